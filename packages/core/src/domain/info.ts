@@ -1,0 +1,81 @@
+import * as Schema from "effect/Schema"
+
+/** Where a supervised process stands. */
+export const ProcessState = Schema.Literals([
+  "waiting",
+  "starting",
+  "ready",
+  "backoff",
+  "completed",
+  "stopped",
+  "failed",
+  "blocked",
+])
+export type ProcessState = typeof ProcessState.Type
+
+/** Why a session needs a person, and what showed it. */
+export const Attention = Schema.Struct({
+  reason: Schema.Literals(["crashed", "crash-loop", "prompt", "bell", "finished"]),
+  evidence: Schema.String,
+})
+export type Attention = typeof Attention.Type
+
+/** What ended a run: the program itself (or an outsider's signal), a stop, a restart, or the death of the daemon. */
+export const EndedBy = Schema.Literals(["program", "stop", "restart", "daemon-crash"])
+export type EndedBy = typeof EndedBy.Type
+
+/** All that is known of a session, but for its output. */
+export const Info = Schema.Struct({
+  id: Schema.String,
+  name: Schema.String,
+  title: Schema.String,
+  command: Schema.String,
+  args: Schema.Array(Schema.String),
+  cwd: Schema.String,
+  status: Schema.Literals(["pending", "running", "exited"]),
+  pid: Schema.NullOr(Schema.Int),
+  /** 128 + the signal's number after a signal. */
+  exitCode: Schema.NullOr(Schema.Int),
+  signal: Schema.NullOr(Schema.String),
+  cols: Schema.Int,
+  rows: Schema.Int,
+  /** Null unless supervised. */
+  state: Schema.NullOr(ProcessState),
+  restarts: Schema.Int,
+  attention: Schema.NullOr(Attention),
+  /** The stack that the session belongs to. */
+  stack: Schema.NullOr(Schema.String),
+  /** The supervisor's explanation of `state`. */
+  why: Schema.NullOr(Schema.String),
+  /** The number of the current or last run, from 1; 0 while pending. */
+  run: Schema.Int,
+  /** When the current or last run began and ended, in milliseconds since 1970. */
+  startedAt: Schema.NullOr(Schema.Finite),
+  endedAt: Schema.NullOr(Schema.Finite),
+  endedBy: Schema.NullOr(EndedBy),
+  /** Processes of the last run that outlived SIGKILL, each as `command (pid)`. */
+  survivors: Schema.Array(Schema.String),
+  /** How many viewers are attached. */
+  viewers: Schema.Int,
+  /** Whether a dashboard may fit the session to its pane while nobody is attached. */
+  autoSize: Schema.Boolean,
+  /** Why the log on disk is not being written. */
+  logError: Schema.NullOr(Schema.String),
+  /** The host that runs the session, in a view over several hosts. */
+  host: Schema.optionalKey(Schema.String),
+})
+export type Info = typeof Info.Type
+
+const liveStates: ReadonlyArray<ProcessState | null> = ["waiting", "starting", "ready", "backoff"]
+
+/** Whether a session has ended with no restart to come. */
+export const isOver = (info: Info): boolean =>
+  info.status === "exited" && info.endedBy !== "restart" && !liveStates.includes(info.state)
+
+/** How a run ended. `exitCode` is 128 + the signal's number after a signal. */
+export const ExitStatus = Schema.Struct({ exitCode: Schema.Int, signal: Schema.NullOr(Schema.String) })
+export type ExitStatus = typeof ExitStatus.Type
+
+/** What a session's process tree uses. `cpuMs` is a running total: divide a difference by the time between. */
+export const Usage = Schema.Struct({ id: Schema.String, cpuMs: Schema.Finite, memoryBytes: Schema.Finite })
+export type Usage = typeof Usage.Type

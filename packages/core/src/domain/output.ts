@@ -1,0 +1,29 @@
+import * as Schema from "effect/Schema"
+
+/** Up to 64 KiB of a session's output. `offset` counts the bytes before it, over all runs. */
+export const OutputChunk = Schema.Struct({ offset: Schema.Int, data: Schema.Uint8Array })
+export type OutputChunk = typeof OutputChunk.Type
+
+/** What a viewer receives. Terminal queries are already taken out of `data`. */
+export const AttachMessage = Schema.TaggedUnion({
+  /** Bytes that rebuild the screen on a fresh terminal. `gap` says that the viewer fell behind and missed output. */
+  Snapshot: { data: Schema.Uint8Array, cols: Schema.Int, rows: Schema.Int, gap: Schema.Boolean },
+  /** Up to 64 KiB, which may end inside a character. */
+  Output: { data: Schema.Uint8Array },
+  /** A run ended. The stream goes on if another is to come. */
+  Exit: { exitCode: Schema.Int, signal: Schema.NullOr(Schema.String) },
+})
+export type AttachMessage = typeof AttachMessage.Type
+
+const time = Schema.Finite
+
+/** An entry in a session's log. `time` is in milliseconds since 1970. */
+export const LogRecord = Schema.TaggedUnion({
+  Start: { time, run: Schema.Int, cols: Schema.Int, rows: Schema.Int },
+  Output: { time, data: Schema.Uint8Array },
+  Resize: { time, cols: Schema.Int, rows: Schema.Int },
+  Exit: { time, exitCode: Schema.Int },
+  /** Output is missing here: the cap dropped it, or the file is damaged. The size is the one in force afterwards. */
+  Gap: { time, bytes: Schema.Int, cols: Schema.Int, rows: Schema.Int },
+})
+export type LogRecord = typeof LogRecord.Type

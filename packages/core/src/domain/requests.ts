@@ -1,0 +1,160 @@
+import * as Schema from "effect/Schema"
+import { Env, Name, Signal, Size, Time } from "./basics.ts"
+import { Attention, ProcessState } from "./info.ts"
+import { Condition } from "./wait.ts"
+
+const { optional } = Schema
+const flag = optional(Schema.Boolean)
+const Title = Schema.String.check(Schema.isMaxLength(1024, { message: "a title has at most 1024 characters" }))
+
+/** A session's id, its exact name, or `STACK/NAME`. */
+const id = Schema.String
+
+/** Names one session. */
+export const Target = Schema.Struct({ id })
+export type Target = typeof Target.Type
+
+/** What to run. */
+export const Program = Schema.Struct({
+  /** Default: the user's shell. A shell with no arguments is started as a login shell. */
+  command: optional(Schema.String),
+  args: optional(Schema.Array(Schema.String)),
+  /** Default, and the base of a relative one: the caller's folder. */
+  cwd: optional(Schema.String),
+  /** Laid over `baseEnv` and `TERM=xterm-256color`. */
+  env: optional(Env),
+  /** Default: the caller's environment. */
+  baseEnv: optional(Env),
+})
+export type Program = typeof Program.Type
+
+/** A new session. */
+export const CreateRequest = Schema.Struct({
+  ...Program.fields,
+  /** Default: made from the command, and unique. An ended session of this name is replaced. */
+  name: optional(Name),
+  title: optional(Title),
+  size: optional(Size),
+  /** Let a dashboard fit the session to its pane. */
+  autoSize: flag,
+  /** `false` keeps the output off the disk. */
+  log: flag,
+  /** Remove the session when this client's connection to the daemon ends, in whatever way. */
+  owned: flag,
+  /** Drop no output before the first lossless reader comes: hold the program back instead. */
+  hold: flag,
+  /** Do not run it yet: `restart` begins the first run. */
+  pending: flag,
+  /** For supervisors: the first `state`. Whenever a supervised program ends, its whole tree is swept. */
+  state: optional(ProcessState),
+  /** For supervisors: names need only be unique within a stack. */
+  stack: optional(Name),
+})
+export type CreateRequest = typeof CreateRequest.Type
+
+/** Changes to a session. */
+export const UpdateRequest = Schema.Struct({
+  id,
+  name: optional(Name),
+  title: optional(Title),
+  size: optional(Size),
+  autoSize: flag,
+  /** A person has looked at the session, which clears its attention. */
+  seen: flag,
+  /** For supervisors. Each field that is given replaces the one in `Info`. */
+  supervision: optional(
+    Schema.Struct({
+      state: optional(ProcessState),
+      why: optional(Schema.String),
+      restarts: optional(Schema.Int),
+      attention: optional(Schema.NullOr(Attention)),
+    }),
+  ),
+})
+export type UpdateRequest = typeof UpdateRequest.Type
+
+/** A new size. */
+export const ResizeRequest = Schema.Struct({ id, size: Size })
+export type ResizeRequest = typeof ResizeRequest.Type
+
+/** Raw input. An attached terminal gives its `size`, so that the last to type decides the session's. */
+export const WriteRequest = Schema.Struct({
+  id,
+  data: Schema.Union([Schema.Uint8Array, Schema.String]),
+  size: optional(Size),
+})
+export type WriteRequest = typeof WriteRequest.Type
+
+/** Text to type. `paste` brackets it if the program asked for that; `enter` submits it. */
+export const SendRequest = Schema.Struct({ id, text: Schema.String, enter: flag, paste: flag })
+export type SendRequest = typeof SendRequest.Type
+
+/** Keys to press, such as `Enter`, `Up`, `F5`, `C-c` or `ctrl+c`. */
+export const KeysRequest = Schema.Struct({ id, keys: Schema.Array(Schema.String) })
+export type KeysRequest = typeof KeysRequest.Type
+
+/** A signal for the program's process group. */
+export const SignalRequest = Schema.Struct({ id, signal: Signal })
+export type SignalRequest = typeof SignalRequest.Type
+
+/** How to end a run. */
+export const StopOptions = Schema.Struct({
+  /** Sent to the whole process tree. Default: SIGTERM, and SIGHUP to an interactive shell. SIGKILL ends it at once. */
+  signal: optional(Signal),
+  /** Pressed instead of sending a signal. */
+  keys: optional(Schema.Array(Schema.String)),
+  /** How long until SIGKILL. Default: 2 seconds. */
+  grace: optional(Time),
+})
+export type StopOptions = typeof StopOptions.Type
+
+/** A session to stop or remove. */
+export const StopRequest = Schema.Struct({ id, ...StopOptions.fields })
+export type StopRequest = typeof StopRequest.Type
+
+/** A session to run again; with `program`, that replaces what it runs. */
+export const RestartRequest = Schema.Struct({ ...StopRequest.fields, program: optional(Program) })
+export type RestartRequest = typeof RestartRequest.Type
+
+/** A screen to read. */
+export const ScreenRequest = Schema.Struct({ id, scrollback: flag, cells: flag })
+export type ScreenRequest = typeof ScreenRequest.Type
+
+/** A screen to follow, at most once each `interval` (default 33 ms). */
+export const ViewRequest = Schema.Struct({ id, interval: optional(Time) })
+export type ViewRequest = typeof ViewRequest.Type
+
+/** Output to read. Default `from`: the start of the current run, as far as the buffer still has it. */
+export const OutputRequest = Schema.Struct({ id, from: optional(Schema.Int) })
+export type OutputRequest = typeof OutputRequest.Type
+
+/** A session to attach to. */
+export const AttachRequest = Schema.Struct({
+  id,
+  /** The viewer's size, which the session takes. A read-only viewer gives none. */
+  size: optional(Size),
+  /** Start from a snapshot (`screen`, the default) or from the buffered output. */
+  replay: optional(Schema.Literals(["screen", "buffer"])),
+  /** How many rows of scrollback the first snapshot has. Default: all. */
+  history: optional(Schema.Int),
+})
+export type AttachRequest = typeof AttachRequest.Type
+
+/** A log to read. `follow` goes on through later runs, until the session is removed. */
+export const LogsRequest = Schema.Struct({ id, follow: flag })
+export type LogsRequest = typeof LogsRequest.Type
+
+/** With `listed`, events start with a `pty.listed` that nothing can slip past, and repeat it after `pty.missed`. */
+export const EventsRequest = Schema.Struct({ listed: flag })
+export type EventsRequest = typeof EventsRequest.Type
+
+/** A wait for the first of some conditions. */
+export const WaitRequest = Schema.Struct({
+  id,
+  conditions: Schema.Array(Condition),
+  /** Default: 30 seconds, or no limit when the only condition is the exit. */
+  timeout: optional(Time),
+  /** Match output past this offset (0: the whole run) instead of the output since the last `send` or `keys`. */
+  after: optional(Schema.Int),
+})
+export type WaitRequest = typeof WaitRequest.Type

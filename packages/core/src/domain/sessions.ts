@@ -1,0 +1,57 @@
+import * as Context from "effect/Context"
+import type { Effect } from "effect/Effect"
+import type { Stream } from "effect/Stream"
+import type * as E from "./errors.ts"
+import type { SessionEvent } from "./events.ts"
+import type { ExitStatus, Info, Usage } from "./info.ts"
+import type { AttachMessage, LogRecord, OutputChunk } from "./output.ts"
+import type * as R from "./requests.ts"
+import type { ScreenState } from "./screen.ts"
+import type { Match } from "./wait.ts"
+
+/** How any request about one session can fail. */
+export type LookupError = E.SessionNotFound | E.InvalidRequest | E.Unreachable
+/** How typing into a session can fail. */
+export type InputError = LookupError | E.SessionExited | E.InputQueueFull
+/** How making a session can fail. */
+export type CreateError = E.CannotSpawn | E.NameTaken | E.InvalidRequest | E.Unreachable
+
+/** The operations of the `Sessions` service. */
+export interface SessionsApi {
+  /** Starts a program in a new session, which lives until it is removed. */
+  readonly create: (request?: R.CreateRequest) => Effect<Info, CreateError>
+  /** All sessions, oldest first. */
+  readonly list: () => Effect<ReadonlyArray<Info>, E.Unreachable>
+  readonly get: (request: R.Target) => Effect<Info, LookupError>
+  readonly update: (request: R.UpdateRequest) => Effect<Info, LookupError | E.NameTaken | E.SessionExited>
+  readonly resize: (request: R.ResizeRequest) => Effect<Info, LookupError | E.SessionExited>
+  /** Types bytes as a person would. Unlike `send` and `keys`, it does not move the point that waits start from. */
+  readonly write: (request: R.WriteRequest) => Effect<void, InputError>
+  readonly send: (request: R.SendRequest) => Effect<void, InputError>
+  readonly keys: (request: R.KeysRequest) => Effect<void, InputError>
+  readonly signal: (request: R.SignalRequest) => Effect<void, LookupError | E.SessionExited>
+  /** Ends the run and its whole process tree, and returns when they are gone. It succeeds on an ended session too. */
+  readonly stop: (request: R.StopRequest) => Effect<Info, LookupError>
+  /** Stops the run, if there is one, and begins the next. */
+  readonly restart: (request: R.RestartRequest) => Effect<Info, LookupError | E.CannotSpawn>
+  /** Stops the session, closes its readers, and forgets it and its logs. */
+  readonly remove: (request: R.StopRequest) => Effect<void, LookupError>
+  /** Waits for the end of the current run; of the first run, if there has been none. */
+  readonly awaitExit: (request: R.Target) => Effect<ExitStatus, LookupError>
+  readonly wait: (request: R.WaitRequest) => Effect<Match, LookupError | E.WaitFailed>
+  readonly screen: (request: R.ScreenRequest) => Effect<ScreenState, LookupError>
+  /** The screen now and after each change, until the session is removed. A slow reader skips screens. */
+  readonly view: (request: R.ViewRequest) => Stream<ScreenState, LookupError>
+  /** Every byte, to the end of the current run. A slow reader holds the program back. */
+  readonly output: (request: R.OutputRequest) => Stream<OutputChunk, LookupError>
+  /** A viewer's stream, until the session is removed or ends with no restart to come. It never slows anyone. */
+  readonly attach: (request: R.AttachRequest) => Stream<AttachMessage, LookupError>
+  /** The session's history over all runs: from its log on disk, or from the buffer if it has none. */
+  readonly logs: (request: R.LogsRequest) => Stream<LogRecord, LookupError>
+  readonly events: (request?: R.EventsRequest) => Stream<SessionEvent, E.Unreachable>
+  /** CPU time and memory of each running session's process tree. */
+  readonly usage: () => Effect<ReadonlyArray<Usage>, E.Unreachable>
+}
+
+/** Terminal sessions, in this process (`LocalSessions`) or in a daemon (`RemoteSessions`). */
+export class Sessions extends Context.Service<Sessions, SessionsApi>()("@ptyard/core/Sessions") {}

@@ -1,0 +1,31 @@
+import type { Size } from "../terminal/types.ts"
+
+const millisPer = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 }
+
+/** Reads `500ms`, `2s`, `1.5m` or `1h` as milliseconds. A bare number is not a duration. */
+export const parseDuration = (text: string): number | undefined => {
+  const [, amount, unit] = /^(\d{1,12}(?:\.\d{1,12})?)(ms|s|m|h)$/.exec(text.trim()) ?? []
+  // The pattern admits no other unit.
+  return unit === undefined ? undefined : Number(amount) * millisPer[unit as keyof typeof millisPer]
+}
+
+/** What to say of text that `parseDuration` refuses. */
+export const notADuration = (text: string): string =>
+  `"${text}" is not a duration; give a number and a unit (ms, s, m or h), as in 500ms or 2s`
+
+/** Writes milliseconds in at most two units: `250ms`, `1.5s`, `3m20s`, `2h5m`, `3d4h`. */
+export const formatDuration = (millis: number): string => {
+  if (millis < 1000) return `${Math.max(0, Math.round(millis))}ms`
+  if (millis < 60_000) return `${Math.floor(millis / 100) / 10}s`
+  const pair = (count: number, per: number, large: string, small: string) =>
+    `${Math.floor(count / per)}${large}${count % per === 0 ? "" : `${count % per}${small}`}`
+  if (millis < 3_600_000) return pair(Math.floor(millis / 1000), 60, "m", "s")
+  if (millis < 86_400_000) return pair(Math.floor(millis / 60_000), 60, "h", "m")
+  return pair(Math.floor(millis / 3_600_000), 24, "d", "h")
+}
+
+/** Reads `120x40`, columns first. It does not check the range. */
+export const parseSize = (text: string): Size | undefined => {
+  const [, cols, rows] = /^(\d{1,9})[xX×](\d{1,9})$/.exec(text.trim()) ?? []
+  return cols === undefined ? undefined : { cols: Number(cols), rows: Number(rows) }
+}

@@ -1,0 +1,31 @@
+// Compiles the two libraries file by file, and bundles the command: unbundled, it starts six times slower.
+import { build } from "esbuild"
+import { execFileSync } from "node:child_process"
+import { chmodSync, rmSync } from "node:fs"
+import { join } from "node:path"
+
+process.chdir(join(import.meta.dirname, ".."))
+
+for (const name of ["core", "dashboard", "cli"]) rmSync(`packages/${name}/dist`, { recursive: true, force: true })
+for (const name of ["core", "dashboard"]) {
+  execFileSync("node_modules/.bin/tsc", ["-p", `packages/${name}/tsconfig.build.json`], { stdio: "inherit" })
+}
+
+await build({
+  entryPoints: { ptyard: "packages/cli/src/main.ts" },
+  outdir: "packages/cli/dist",
+  bundle: true,
+  splitting: true,
+  minify: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  jsx: "automatic",
+  conditions: ["@ptyard/source"],
+  external: ["node-pty", "react-devtools-core"],
+  define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
+  // Bundled CommonJS packages call `require` for Node's own modules.
+  banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+  logLevel: "warning",
+})
+chmodSync("packages/cli/dist/ptyard.js", 0o755)

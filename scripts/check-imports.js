@@ -1,0 +1,65 @@
+// Checks that source files import only in the directions that docs/architecture.md describes.
+import { readdirSync, readFileSync } from "node:fs"
+import { dirname, join, relative } from "node:path"
+
+const packages = join(import.meta.dirname, "../packages")
+
+/** The workspace packages that each package may import. */
+const packageUses = { core: [], dashboard: ["core"], cli: ["core", "dashboard"] }
+
+/** The folders of core that each folder may import, beside itself and the shared ones. */
+const shared = ["domain", "terminal", "text"]
+const folderUses = {
+  domain: [],
+  terminal: [],
+  text: [],
+  process: [],
+  wait: [],
+  store: [],
+  pty: ["process"],
+  session: ["pty", "process", "store", "wait"],
+  client: [],
+  capture: ["client", "wait"],
+  recording: ["client"],
+  supervisor: ["client", "process"],
+  stack: ["supervisor"],
+  rpc: ["process", "supervisor"],
+  http: ["client"],
+  daemon: ["rpc", "session", "store", "supervisor", "process"],
+}
+
+/** Libraries that one folder of core keeps to itself. */
+const owners = { "node-pty": "pty", "@xterm/headless": "terminal" }
+
+const faultOf = (name, file, specifier, typeOnly) => {
+  const folder = file.includes("/") ? file.split("/")[0] : undefined
+  const used = /^@ptyard\/(\w+)/.exec(specifier)?.[1]
+  if (used && !packageUses[name].includes(used)) return `${name} may not use ${used}`
+  if (specifier in owners && (name !== "core" || folder !== owners[specifier])) {
+    return `only core's ${owners[specifier]}/ may`
+  }
+  if (/^(effect|@effect\/platform-node)$/.test(specifier)) return "import by subpath, which loads and bundles less"
+  if (name === "core" && folder === "terminal" && !typeOnly && /^effect|\/domain\//.test(specifier)) {
+    return "terminal/ is plain TypeScript"
+  }
+  if (!specifier.startsWith(".")) return
+  const [target] = relative(".", join(dirname(file), specifier)).split("/")
+  if (target === ".." && !specifier.endsWith("package.json")) return "that is outside the package's source"
+  if (name !== "core" || !folder || target === folder || target === "..") return
+  if (![...shared, ...(folderUses[folder] ?? [])].includes(target)) return `${folder}/ may not use ${target}`
+}
+
+const imports = /^(?:import|export)( type)?\s[^"=]*?from "([^"]+)"|\bimport\("([^"]+)"\)/gm
+const faults = Object.keys(packageUses).flatMap((name) =>
+  readdirSync(join(packages, name, "src"), { recursive: true })
+    .filter((file) => /\.tsx?$/.test(file) && !file.includes(".test."))
+    .flatMap((file) =>
+      [...readFileSync(join(packages, name, "src", file), "utf8").matchAll(imports)].flatMap(([, type, a, b]) => {
+        const fault = faultOf(name, file, a ?? b, type !== undefined)
+        return fault ? [`packages/${name}/src/${file} imports "${a ?? b}": ${fault}`] : []
+      }),
+    ),
+)
+
+console.log(faults.length > 0 ? faults.join("\n") : "Imports follow the allowed directions.")
+process.exitCode = faults.length > 0 ? 1 : 0
