@@ -1,0 +1,139 @@
+import * as Schedule from "effect/Schedule"
+import * as Schema from "effect/Schema"
+import * as SchemaGetter from "effect/SchemaGetter"
+import { Env, Name, Size, Time } from "../domain/basics.ts"
+import type { ExitStatus } from "../domain/info.ts"
+import { StopOptions } from "../domain/requests.ts"
+
+const { optional } = Schema
+
+/** The most processes that a stack can have. Each takes a PTY, of which macOS has 511 by default. */
+export const maxProcesses = 500
+
+/** A program and its arguments, run without a shell. */
+const Argv = Schema.NonEmptyArray(Schema.String)
+
+/** A TCP port. */
+export const Port = Schema.Int.check(
+  Schema.isBetween({ minimum: 1, maximum: 65_535 }, { message: "a port is a number from 1 to 65535" }),
+)
+
+const Positive = Schema.Int.check(Schema.isGreaterThan(0))
+
+/** When a process that ended is run again. */
+export const RestartPolicy = Schema.Literals(["never", "on-failure", "always"])
+export type RestartPolicy = typeof RestartPolicy.Type
+
+/** The delays before restarts. It is given each exit, and its end is the end of restarting. */
+export type Backoff = Schedule.Schedule<unknown, ExitStatus>
+
+/** Why a `Backoff` is refused on its way to a daemon. */
+export const scheduleStaysLocal =
+  "a Schedule cannot be sent to a daemon; give backoff and maxBackoff, or run ProcessSupervisor.layer in this process"
+
+const refused = SchemaGetter.forbidden<never, unknown>(() => scheduleStaysLocal)
+const Backoff = Schema.Null.pipe(
+  Schema.decodeTo(
+    Schema.declare((value): value is Backoff => Schedule.isSchedule(value), { expected: "a Schedule" }),
+    { decode: refused, encode: refused },
+  ),
+)
+
+/** A restart policy with its limits, or just the policy. */
+export const Restart = Schema.Union([
+  RestartPolicy,
+  Schema.Struct({
+    policy: RestartPolicy,
+    /** The most restarts `within` the period; it may be `Infinity`. Defaults: 5, and 1 minute. */
+    max: optional(Schema.Number.check(Schema.isGreaterThanOrEqualTo(0))),
+    within: optional(Time),
+    /** Past `max`, a process has `failed` (the default), or is judged by its `last-exit`. */
+    pastMax: optional(Schema.Literals(["failed", "last-exit"])),
+    /** The first delay, which doubles up to `maxBackoff`. Defaults: 200 ms, and 30 seconds. */
+    backoff: optional(Time),
+    maxBackoff: optional(Time),
+    /** Replaces `backoff` and `maxBackoff`. It works in-process only. */
+    schedule: optional(Backoff),
+  }),
+])
+export type Restart = typeof Restart.Type
+
+const checks = {
+  /** Passes when the port takes a connection on 127.0.0.1 or ::1. */
+  port: optional(Port),
+  /** Passes when a GET of this URL answers with `status`; by default, with any from 200 to 399. */
+  http: optional(Schema.String),
+  status: optional(Schema.Int),
+  headers: optional(Schema.Record(Schema.String, Schema.String)),
+  /** Passes when this exits with 0. It gets the process's environment and, unless `cwd` is given, its folder. */
+  exec: optional(Argv),
+  cwd: optional(Schema.String),
+  /** The time before the first check, and between two. */
+  delay: optional(Time),
+  interval: optional(Time),
+}
+
+/** How to tell that a process is ready: by one of `log`, `port`, `http` and `exec`. */
+export const Readiness = Schema.Struct({
+  /** A regular expression, matched on the plain text of the run's output. */
+  log: optional(Schema.String),
+  ...checks,
+  /** How long one check may take. Default: 5 seconds. */
+  checkTimeout: optional(Time),
+  /** A run that is not ready by then is stopped, and counts as a failure. Default: 1 minute. */
+  timeout: optional(Time),
+})
+export type Readiness = typeof Readiness.Type
+
+/** How to tell that a ready process hangs: by one of `port`, `http` and `exec`. */
+export const Health = Schema.Struct({
+  ...checks,
+  /** How long one check may take. Default: 5 seconds. */
+  timeout: optional(Time),
+  /** After this many failed checks in a row the process is restarted. Default: 3. */
+  failures: optional(Positive),
+})
+export type Health = typeof Health.Type
+
+/** What a dependency must be. `completed` is exit code 0; `ended` is any exit with no restart to come. */
+export const Need = Schema.Literals(["started", "ready", "completed", "ended"])
+export type Need = typeof Need.Type
+
+/** A process to keep running. */
+export const ProcessSpec = Schema.Struct({
+  name: Name,
+  command: Schema.String,
+  args: optional(Schema.Array(Schema.String)),
+  title: optional(Schema.String),
+  /** Default, and the base of a relative one: the stack's folder. */
+  cwd: optional(Schema.String),
+  env: optional(Env),
+  /** Variables to take out of the caller's environment. */
+  unsetEnv: optional(Schema.Array(Schema.String)),
+  /** Without one, a dashboard fits the session to its pane. */
+  size: optional(Size),
+  dependsOn: optional(Schema.Record(Schema.String, Need)),
+  /** Default: once it has run for 500 ms. */
+  ready: optional(Readiness),
+  health: optional(Health),
+  /** Default: `never`; but a process with `health` that hangs is restarted, unless `never` is spelled out. */
+  restart: optional(Restart),
+  /** `command` is run first, for at most `grace`. What is left of the process afterwards is stopped as usual. */
+  stop: optional(Schema.Struct({ ...StopOptions.fields, command: optional(Argv) })),
+  /** Files, folders and globs, relative to `cwd`. A change in one restarts the process. */
+  watch: optional(Schema.Array(Schema.String)),
+  /** `false` leaves it stopped until it is named, or needed by another. */
+  autostart: optional(Schema.Boolean),
+  /** Takes the whole stack down when this process has failed, or (`always`) failed or completed. */
+  endsStack: optional(Schema.Literals(["on-failure", "always"])),
+})
+export type ProcessSpec = typeof ProcessSpec.Type
+
+/** Processes that are brought up and down together. */
+export const StackSpec = Schema.Struct({
+  name: Name,
+  /** Where the stack is from. While it is up, no other folder can use its name. Default: the caller's folder. */
+  folder: optional(Schema.String),
+  processes: Schema.Array(ProcessSpec),
+})
+export type StackSpec = typeof StackSpec.Type
