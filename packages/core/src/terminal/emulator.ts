@@ -1,0 +1,118 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib"
+import { answerTo } from "./answers.ts"
+import { makeCollector } from "./collector.ts"
+import { type Grid, type GridState, scrollbackRows } from "./grid.ts"
+import { makeNotificationReader } from "./notifications.ts"
+import { clamped, isQuery } from "./queries.ts"
+import { modesOf, readScreen, textOf } from "./read.ts"
+import { leaveRun, ruleOf } from "./restart.ts"
+import { applySetting, makeSettings } from "./settings.ts"
+import { snapshotOf } from "./snapshot.ts"
+import { makeTokenizer } from "./tokenizer.ts"
+import type { Emulator, EmulatorHooks, Size } from "./types.ts"
+import { makeGrid } from "./xterm.ts"
+
+const BEL = 0x07
+const nothing = new Uint8Array(0)
+
+/**
+ * A terminal without a display. The tokenizer stands in front of the grid: it keeps what is half received, and
+ * queries, alerts and escape strings never reach the grid.
+ */
+export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}): Emulator => {
+  let size = { cols: initial.cols, rows: initial.rows }
+  let awake: Grid | undefined
+  /** The deflated snapshot of a sleeping grid. */
+  let asleep: Uint8Array | undefined
+  const settings = makeSettings()
+  const drawn = makeCollector()
+  const notificationOf = makeNotificationReader()
+
+  const grid = (): Grid => {
+    if (awake) return awake
+    awake = makeGrid(size)
+    if (asleep) awake.write(inflateRawSync(asleep))
+    asleep = undefined
+    return awake
+  }
+
+  const draw = () => {
+    const bytes = drawn.take()
+    if (bytes.length > 0) grid().write(bytes)
+  }
+
+  const state = (): GridState => {
+    draw()
+    return grid().state()
+  }
+
+  const tokenizer = makeTokenizer({
+    text: drawn.add,
+    control(code) {
+      if (code === BEL) hooks.onAlert?.(undefined)
+      drawn.addControl(code)
+    },
+    sequence(sequence) {
+      applySetting(settings, sequence)
+      if (isQuery(sequence)) {
+        const answer = hooks.onAnswer && answerTo(sequence, state, settings)
+        if (answer) hooks.onAnswer?.(answer)
+      } else if (sequence.kind === "osc") {
+        const notification = notificationOf(sequence)
+        if (notification !== undefined) hooks.onAlert?.(notification)
+      } else if (sequence.kind === "csi" || sequence.kind === "esc") {
+        const shorter = clamped(sequence)
+        if (shorter) drawn.addText(shorter)
+        else drawn.add(sequence.data, sequence.start, sequence.end)
+      }
+    },
+  })
+
+  const write = (data: Uint8Array) => {
+    drawn.open(data)
+    tokenizer.push(data)
+    draw()
+    drawn.open(nothing)
+  }
+
+  const writeText = (text: string): Uint8Array => {
+    const bytes = Buffer.from(text)
+    write(bytes)
+    return bytes
+  }
+
+  return {
+    write,
+    resize({ cols, rows }) {
+      if (cols === size.cols && rows === size.rows) return
+      if (awake || asleep) grid().resize({ cols, rows })
+      size = { cols, rows }
+    },
+    read: (options) => readScreen(state(), settings, options),
+    lines() {
+      const { page, rows } = state()
+      return Array.from({ length: rows }, (_, y) => textOf(page.row(y)))
+    },
+    cursor: () => state().cursor,
+    modes: () => modesOf(state(), settings),
+    snapshot: (options) =>
+      Buffer.concat([
+        Buffer.from(snapshotOf(state(), settings, options?.history ?? scrollbackRows)),
+        tokenizer.pending(),
+      ]),
+    markRestart(label) {
+      const cancel = writeText(tokenizer.idle() ? "" : "\x18")
+      const leave = writeText(leaveRun(state(), settings))
+      return Buffer.concat([cancel, leave, writeText(ruleOf(state(), label))])
+    },
+    sleep() {
+      if (!awake) return
+      // The copy is of the exact size, where zlib's result is a slice of a larger buffer.
+      asleep = new Uint8Array(deflateRawSync(snapshotOf(state(), makeSettings(), scrollbackRows), { level: 1 }))
+      awake = undefined
+    },
+    dispose() {
+      awake = asleep = undefined
+    },
+  }
+}

@@ -1,0 +1,94 @@
+import type { Cell, Cursor, Modes, Size } from "./types.ts"
+
+export type Style = Omit<Cell, "text" | "width">
+
+/** How characters are drawn. */
+export interface Pen {
+  /** The SGR parameters that set it, starting from the default pen. */
+  readonly sgr: string
+  readonly style: Style
+  /** Whether selective erasing spares the character. */
+  readonly guarded: boolean
+}
+
+export const defaultPen: Pen = { sgr: "", style: {}, guarded: false }
+
+/** Neighbouring cells with one pen and one width. A character with combining marks is a run of its own. */
+export interface Run {
+  /** Empty for cells that were erased or never written, whose pen has only a background. */
+  readonly text: string
+  readonly cells: number
+  readonly cellWidth: number
+  readonly pen: Pen
+}
+
+/** A row's runs cover all of its columns. */
+export interface Row {
+  readonly runs: ReadonlyArray<Run>
+  /** Whether it continues the row above. */
+  readonly wrapped: boolean
+}
+
+/** The designators of G0 to G3 (`B` is ASCII), and which of them is in use. */
+export interface Charsets {
+  readonly slots: ReadonlyArray<string>
+  readonly active: number
+}
+
+/** What saving the cursor saves. */
+export interface Place {
+  /** One past the last column while a wrap is pending. */
+  readonly x: number
+  readonly y: number
+  readonly pen: Pen
+  readonly charsets: Charsets
+}
+
+/** The main or the alternate screen. */
+export interface Page {
+  /** How many rows of scrollback it has. */
+  readonly history: number
+  /** Row 0 is the top of the screen, and the scrollback has negative numbers. */
+  row(y: number): Row
+  readonly top: number
+  readonly bottom: number
+  readonly tabs: ReadonlyArray<number>
+  readonly saved: Place | undefined
+}
+
+export interface GridModes extends Omit<Modes, "kittyKeyboard" | "modifyOtherKeys"> {
+  readonly insert: boolean
+  readonly newLine: boolean
+  readonly origin: boolean
+  readonly wrap: boolean
+  readonly reverseWrap: boolean
+  readonly blink: boolean
+  readonly synchronized: boolean
+}
+
+/** A view of a grid, valid until its next write. */
+export interface GridState extends Size {
+  readonly main: Page
+  /** The page that shows. */
+  readonly page: Page
+  readonly place: Place
+  readonly cursor: Cursor
+  /** The parameter of the sequence that set the cursor's shape; 0 is the default. */
+  readonly cursorStyle: number
+  readonly modes: GridModes
+  /** Whether the last thing written was the character before the cursor, which a program can then repeat. */
+  readonly repeatable: boolean
+}
+
+/** The cells, the cursor and the modes that govern them. It takes whole tokens, and no escape strings. */
+export interface Grid {
+  write(data: Uint8Array | string): void
+  resize(size: Size): void
+  state(): GridState
+}
+
+export const scrollbackRows = 1000
+
+/** A run's characters, one a cell. */
+export const charactersOf = (run: Run): Array<string> =>
+  run.text === "" ? Array<string>(run.cells).fill("") : run.cells === 1 ? [run.text] : [...run.text]

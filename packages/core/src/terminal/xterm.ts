@@ -1,0 +1,390 @@
+// The only file that knows xterm's private API. The package is pinned, and xterm.test.ts covers each use.
+import { Unicode11Addon } from "@xterm/addon-unicode11"
+import headless from "@xterm/headless"
+import {
+  type Charsets,
+  defaultPen,
+  type Grid,
+  type GridState,
+  type Page,
+  type Pen,
+  type Row,
+  type Run,
+} from "./grid.ts"
+import { type Place, scrollbackRows, type Style } from "./grid.ts"
+import type { Color, Size } from "./types.ts"
+
+interface Extended {
+  readonly underlineStyle: number
+  readonly underlineColor: number
+}
+
+interface Attributes {
+  fg: number
+  bg: number
+  extended: Extended
+  clone(): Attributes
+}
+
+interface Line {
+  /** Three words a cell: content, foreground, background. */
+  readonly _data: Uint32Array
+  readonly _extendedAttrs: Record<number, Extended | undefined>
+  isWrapped: boolean
+  getString(x: number): string
+  getWidth(x: number): number
+  addCodepointToCell(x: number, code: number, width: number): void
+}
+
+interface XBuffer {
+  x: number
+  y: number
+  savedY: number
+  readonly ybase: number
+  readonly scrollTop: number
+  readonly scrollBottom: number
+  readonly tabs: Record<number, boolean | undefined>
+  readonly lines: { get(index: number): Line }
+}
+
+interface Params {
+  readonly params: Int32Array
+}
+
+type Counted = "insertLines" | "deleteLines" | "scrollUp" | "scrollDown"
+
+interface Handler extends Record<Counted, (params: Params) => boolean> {
+  _curAttrData: Attributes
+  readonly _parser: { precedingJoinState: number; reset(): void }
+  parse(data: Uint8Array | string): void
+  print(data: Uint32Array, start: number, end: number): void
+  saveCursor(): boolean
+  restoreCursor(): boolean
+  softReset(params: Params): boolean
+  selectCharset(designation: string): boolean
+  eraseInDisplay(params: Params, selective: boolean): boolean
+  _eraseInBufferLine(y: number, start: number, end: number, unwrap: boolean, selective: boolean): void
+  _resetBufferLine(y: number, selective: boolean): void
+  _restrictCursor(maxColumn?: number): void
+}
+
+interface Core {
+  readonly _inputHandler: Handler
+  readonly buffers: { readonly active: XBuffer; readonly normal: XBuffer; readonly alt: XBuffer }
+  readonly _charsetService: { glevel: number; _charsets: Array<object | undefined>; setgLevel(level: number): void }
+  readonly coreService: {
+    isCursorHidden: boolean
+    readonly decPrivateModes: { readonly cursorStyle?: "block" | "underline" | "bar"; readonly cursorBlink?: boolean }
+  }
+  readonly coreMouseService: { readonly activeEncoding: "DEFAULT" | "SGR" | "SGR_PIXELS" }
+  readonly unicodeService: { wcwidth(code: number): number }
+}
+
+const CODE = 0x1fffff
+const COMBINED = 0x200000
+const WIDTH_SHIFT = 22
+const COLOR = 0x3ffffff
+const EXTENDED = 0x10000000
+const GUARDED = 0x20000000
+
+/** Each style's name, SGR parameter, word and bit. */
+const flags = [
+  ["bold", 1, "fg", 0x8000000],
+  ["dim", 2, "bg", 0x8000000],
+  ["italic", 3, "bg", 0x4000000],
+  ["underline", 4, "fg", 0x10000000],
+  ["blink", 5, "fg", 0x20000000],
+  ["inverse", 7, "fg", 0x4000000],
+  ["invisible", 8, "fg", 0x40000000],
+  ["strikethrough", 9, "fg", 0x80000000],
+  ["overline", 53, "bg", 0x40000000],
+] as const
+
+/** `base` is 30 for text, 40 for the background and 50 for the underline. */
+const unpackColor = (word: number, base: number): { readonly color: Color; readonly sgr: string } | undefined => {
+  const mode = (word >>> 24) & 3
+  const index = word & 0xff
+  if (mode === 0) return undefined
+  if (mode === 1) return { color: index, sgr: `${index < 8 ? base + index : base + 52 + index}` }
+  if (mode === 2) return { color: index, sgr: `${base + 8};5;${index}` }
+  const color = `#${(word & 0xffffff).toString(16).padStart(6, "0")}`
+  return { color, sgr: `${base + 8};2;${(word >>> 16) & 0xff};${(word >>> 8) & 0xff};${index}` }
+}
+
+const unpackPen = (words: { fg: number; bg: number }, extended: Extended | undefined): Pen => {
+  const style: { -readonly [K in keyof Style]: Style[K] } = {}
+  const sgr: Array<string | number> = []
+  for (const [name, parameter, word, bit] of flags) {
+    if (!(words[word] & bit)) continue
+    style[name] = true
+    sgr.push(
+      name === "underline" && extended && extended.underlineStyle > 1 ? `4:${extended.underlineStyle}` : parameter,
+    )
+  }
+  const fg = unpackColor(words.fg, 30)
+  const bg = unpackColor(words.bg, 40)
+  // xterm writes "no colour" as all ones.
+  const underline = extended && extended.underlineColor !== COLOR ? unpackColor(extended.underlineColor, 50) : undefined
+  if (fg) style.fg = fg.color
+  if (bg) style.bg = bg.color
+  for (const color of [fg, bg, underline]) if (color) sgr.push(color.sgr)
+  return { sgr: sgr.join(";"), style, guarded: (words.bg & GUARDED) !== 0 }
+}
+
+/** Pens by background and foreground word. It is emptied when full, since a picture can have a pen for each cell. */
+const pens = new Map<number, Map<number, Pen>>()
+let cachedPens = 0
+
+const penOf = (fg: number, bg: number, extended?: Extended): Pen => {
+  if (fg === 0 && bg === 0) return defaultPen
+  if (bg & EXTENDED) return unpackPen({ fg, bg }, extended)
+  let pen = pens.get(bg)?.get(fg)
+  if (pen) return pen
+  if (cachedPens++ % 4096 === 0) pens.clear()
+  pen = unpackPen({ fg, bg }, undefined)
+  pens.set(bg, (pens.get(bg) ?? new Map<number, Pen>()).set(fg, pen))
+  return pen
+}
+
+const readRow = (line: Line, cols: number): Row => {
+  const data = line._data
+  const runs: Array<Run> = []
+  /** 0 for an empty cell, and for half of a wide character. */
+  const widthAt = (x: number) => {
+    const width = data[x * 3]! & (CODE | COMBINED) ? data[x * 3]! >>> WIDTH_SHIFT : 0
+    return width === 2 && (x + 1 === cols || data[x * 3 + 3] !== 0) ? 0 : width
+  }
+  for (let x = 0; x < cols;) {
+    const start = x
+    const width = widthAt(x)
+    const fg = data[x * 3 + 1]!
+    const bg = data[x * 3 + 2]!
+    if (width === 0) {
+      while (x < cols && widthAt(x) === 0 && ((data[x * 3 + 2]! ^ bg) & COLOR) === 0) x++
+      runs.push({ text: "", cells: x - start, cellWidth: 1, pen: penOf(0, bg & COLOR) })
+      continue
+    }
+    const extended = bg & EXTENDED ? line._extendedAttrs[x] : undefined
+    const codes: Array<number> = []
+    while (x < cols && data[x * 3 + 1] === fg && data[x * 3 + 2] === bg && !(data[x * 3]! & COMBINED)) {
+      if (widthAt(x) !== width || (extended && line._extendedAttrs[x] !== extended)) break
+      codes.push(data[x * 3]! & CODE)
+      x += width
+    }
+    if (x === start) x += width
+    const text = codes.length === 0 ? line.getString(start) : String.fromCodePoint(...codes)
+    runs.push({ text, cells: codes.length || 1, cellWidth: width, pen: penOf(fg, bg, extended) })
+  }
+  return { runs, wrapped: line.isWrapped }
+}
+
+/** A cell keeps this many UTF-16 units of a character and its combining marks. */
+const maxCellLength = 32
+
+/** Joins a zero-width character to the one before the cursor. xterm lets them pile up, or gives them a column. */
+const mendCombining = (core: Core, cols: () => number) => {
+  const handler = core._inputHandler
+  const print = handler.print.bind(handler)
+  handler.print = (data, start, end) => {
+    for (let at = start; at < end; at++) {
+      if (data[at]! < 0x300 || core.unicodeService.wcwidth(data[at]!) !== 0) continue
+      if (at > start) print(data, start, at)
+      start = at + 1
+      const buffer = core.buffers.active
+      const line = buffer.lines.get(buffer.ybase + buffer.y)
+      const after = Math.min(buffer.x, cols())
+      const x = after > 1 && line.getWidth(after - 2) === 2 ? after - 2 : after - 1
+      const length = x < 0 ? 0 : line.getString(x).length
+      if (length > 0 && length < maxCellLength) line.addCodepointToCell(x, data[at]!, 0)
+    }
+    if (end > start) print(data, start, end)
+  }
+}
+
+/** xterm scrolls once for each of a count, and erasing upwards from the last column touches a row that may not exist. */
+const mendEditing = (handler: Handler, core: Core, size: Size) => {
+  for (const name of ["insertLines", "deleteLines", "scrollUp", "scrollDown"] as const) {
+    const edit = handler[name].bind(handler)
+    handler[name] = (params) => {
+      params.params[0] = Math.min(params.params[0]!, size.rows)
+      return edit(params)
+    }
+  }
+  const erase = handler.eraseInDisplay.bind(handler)
+  handler.eraseInDisplay = (params, selective) => {
+    if (params.params[0] !== 1) return erase(params, selective)
+    handler._restrictCursor(size.cols)
+    const { x, y } = core.buffers.active
+    handler._eraseInBufferLine(y, 0, x + 1, true, selective)
+    for (let above = 0; above < y; above++) handler._resetBufferLine(above, selective)
+    return true
+  }
+}
+
+interface Saved {
+  readonly x: number
+  y: number
+  readonly attributes: Attributes
+  readonly charsets: ReadonlyArray<object | undefined>
+  readonly level: number
+}
+
+/** xterm's saved cursor drifts as the scrollback fills, and leaves out part of the pen and the character sets. */
+const mendSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
+  const handler = core._inputHandler
+  const charsets = core._charsetService
+  const blank = handler._curAttrData.clone()
+  handler.saveCursor = () => {
+    const { x, y } = core.buffers.active
+    const attributes = handler._curAttrData.clone()
+    saved.set(core.buffers.active, { x, y, attributes, charsets: [...charsets._charsets], level: charsets.glevel })
+    return true
+  }
+  handler.restoreCursor = () => {
+    const buffer = core.buffers.active
+    const place = saved.get(buffer) ?? { x: 0, y: 0, attributes: blank, charsets: [], level: 0 }
+    buffer.x = place.x
+    buffer.y = place.y
+    handler._curAttrData = place.attributes.clone()
+    charsets._charsets = [...place.charsets]
+    charsets.setgLevel(place.level)
+    handler._restrictCursor()
+    return true
+  }
+  const softReset = handler.softReset.bind(handler)
+  handler.softReset = (params) => {
+    saved.delete(core.buffers.active)
+    return softReset(params)
+  }
+}
+
+/** The designator of each of xterm's character sets, learnt as they are chosen. */
+const designators = new Map<object | undefined, string>([[undefined, "B"]])
+
+const charsetsOf = (slots: ReadonlyArray<object | undefined>, active: number): Charsets => ({
+  slots: [0, 1, 2, 3].map((slot) => designators.get(slots[slot]) ?? "B"),
+  active,
+})
+
+const mouseModes = { none: "none", x10: "x10", vt200: "click", drag: "drag", any: "any" } as const
+const mouseEncodings = { DEFAULT: "default", SGR: "sgr", SGR_PIXELS: "sgr-pixels" } as const
+const cursorStyles = { block: 2, underline: 4, bar: 6 }
+
+/** xterm keeps a buffer of four bytes for each byte of the largest write, so writes are cut to its initial size. */
+const writeBytes = 4096
+
+/** A grid on xterm. */
+export const makeGrid = (size: Size): Grid => {
+  const terminal = new headless.Terminal({
+    ...size,
+    scrollback: scrollbackRows,
+    allowProposedApi: true,
+    logLevel: "off",
+  })
+  terminal.loadAddon(new Unicode11Addon())
+  terminal.unicode.activeVersion = "11"
+  // The typings leave out `_core`.
+  const core = (terminal as unknown as { readonly _core: Core })._core
+  const handler = core._inputHandler
+  const charsets = core._charsetService
+  const saved = new Map<XBuffer, Saved>()
+
+  mendCombining(core, () => terminal.cols)
+  mendEditing(handler, core, terminal)
+  mendSaving(core, saved)
+  const selectCharset = handler.selectCharset.bind(handler)
+  handler.selectCharset = (designation) => {
+    selectCharset(designation)
+    const chosen =
+      charsets._charsets[("()*+-.".indexOf(designation[0]!) % 4) + ("-.".includes(designation[0]!) ? 1 : 0)]
+    if (!designators.has(chosen)) designators.set(chosen, designation[1]!)
+    return true
+  }
+  terminal.buffer.onBufferChange(() => {
+    for (const buffer of saved.keys()) if (buffer !== core.buffers.normal) saved.delete(buffer)
+  })
+  terminal.parser.registerEscHandler({ final: "c" }, () => {
+    core.coreService.isCursorHidden = false
+    terminal.options.convertEol = terminal.options.cursorBlink = false
+    return false
+  })
+
+  const placeOf = ({ x, y, attributes, charsets, level }: Saved): Place => ({
+    x,
+    y,
+    pen: penOf(attributes.fg >>> 0, attributes.bg >>> 0, attributes.extended),
+    charsets: charsetsOf(charsets, level),
+  })
+
+  const pageOf = (buffer: XBuffer): Page => {
+    const place = saved.get(buffer)
+    return {
+      history: buffer.ybase,
+      row: (y) => readRow(buffer.lines.get(buffer.ybase + y), terminal.cols),
+      top: buffer.scrollTop,
+      bottom: buffer.scrollBottom,
+      get tabs() {
+        return Array.from({ length: terminal.cols }, (_, x) => x).filter((x) => x > 0 && buffer.tabs[x])
+      },
+      saved: place && placeOf(place),
+    }
+  }
+
+  const state = (): GridState => {
+    const { cols, rows, modes, options } = terminal
+    const { active, normal } = core.buffers
+    const { cursorStyle: shape, cursorBlink } = core.coreService.decPrivateModes
+    const { x, y } = active
+    return {
+      cols,
+      rows,
+      main: pageOf(normal),
+      page: pageOf(active),
+      place: placeOf({ x, y, attributes: handler._curAttrData, charsets: charsets._charsets, level: charsets.glevel }),
+      cursor: {
+        x: Math.min(x, cols - 1),
+        y,
+        visible: !core.coreService.isCursorHidden,
+        shape: shape ?? "default",
+        blinking: (shape ? cursorBlink : options.cursorBlink) === true,
+      },
+      cursorStyle: shape ? cursorStyles[shape] - (cursorBlink ? 1 : 0) : 0,
+      modes: {
+        alternateScreen: active !== normal,
+        applicationCursor: modes.applicationCursorKeysMode,
+        applicationKeypad: modes.applicationKeypadMode,
+        bracketedPaste: modes.bracketedPasteMode,
+        focusEvents: modes.sendFocusMode,
+        mouse: mouseModes[modes.mouseTrackingMode],
+        mouseEncoding: mouseEncodings[core.coreMouseService.activeEncoding],
+        insert: modes.insertMode,
+        newLine: options.convertEol === true,
+        origin: modes.originMode,
+        wrap: modes.wraparoundMode,
+        reverseWrap: modes.reverseWraparoundMode,
+        blink: options.cursorBlink === true,
+        synchronized: modes.synchronizedOutputMode,
+      },
+      repeatable: handler._parser.precedingJoinState !== 0,
+    }
+  }
+
+  return {
+    state,
+    write(data) {
+      const bytes = typeof data === "string" ? Buffer.from(data) : data
+      for (let at = 0, end = 0; at < bytes.length; at = end) {
+        // xterm's decoder loses some characters that are split between writes.
+        for (end = Math.min(at + writeBytes, bytes.length); (bytes[end] ?? 0) >> 6 === 2;) end--
+        handler.parse(bytes.subarray(at, end))
+      }
+    },
+    resize({ cols, rows }) {
+      // xterm moves its own saved row along with the text that it rewraps.
+      for (const [buffer, place] of saved) buffer.savedY = buffer.ybase + place.y
+      terminal.resize(cols, rows)
+      for (const [buffer, place] of saved) place.y = Math.max(0, Math.min(rows - 1, buffer.savedY - buffer.ybase))
+      handler._parser.precedingJoinState = 0
+    },
+  }
+}
