@@ -298,6 +298,15 @@ importers:
         specifier: ^4.3.0
         version: 4.11.1
 
+  test:
+    devDependencies:
+      '@ptyard/core':
+        specifier: workspace:*
+        version: link:../packages/core
+      effect:
+        specifier: 4.2.1
+        version: 4.2.1
+
 packages:
 
   '@alcalzone/ansi-tokenize@0.3.2':

@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - examples
+  - test
 
 # Both ship their binaries inside the package, so no install script (and no compiler) is needed.
 allowBuilds:

@@ -1,7 +1,7 @@
 // Compiles the two libraries file by file, and bundles the command: unbundled, it starts six times slower.
 import { build } from "esbuild"
 import { execFileSync } from "node:child_process"
-import { chmodSync, rmSync } from "node:fs"
+import { chmodSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 
 process.chdir(join(import.meta.dirname, ".."))
@@ -12,7 +12,7 @@ for (const name of ["core", "dashboard"]) {
 }
 
 await build({
-  entryPoints: { ptyard: "packages/cli/src/main.ts" },
+  entryPoints: { ptyard: "packages/cli/src/main.ts", reaper: "packages/core/src/process/reaper.ts" },
   outdir: "packages/cli/dist",
   bundle: true,
   splitting: true,
@@ -29,3 +29,6 @@ await build({
   logLevel: "warning",
 })
 chmodSync("packages/cli/dist/ptyard.js", 0o755)
+// Core finds the programs that it starts through these names, bundled or not.
+const imports = { "#daemon": "./daemon.js", "#reaper": "./reaper.js" }
+writeFileSync("packages/cli/dist/package.json", JSON.stringify({ type: "module", imports }))

@@ -18,7 +18,7 @@ const folderUses = {
   store: [],
   pty: ["process"],
   session: ["pty", "process", "store", "wait"],
-  client: [],
+  client: ["process"],
   capture: ["client", "wait"],
   recording: ["client"],
   supervisor: ["client", "process"],

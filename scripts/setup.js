@@ -7,7 +7,7 @@ import { join } from "node:path"
 const root = join(import.meta.dirname, "..")
 const at = (path) => join(root, path)
 const packages = readdirSync(at("packages")).map((name) => `packages/${name}`)
-const manifests = [".", "examples", ...packages].map((folder) => `${folder}/package.json`)
+const manifests = [".", "examples", "test", ...packages].map((folder) => `${folder}/package.json`)
 
 const filesIn = (folder) =>
   readdirSync(at(folder), { recursive: true })

@@ -64,7 +64,7 @@ export const Info = Schema.Struct({
   /** The host that runs the session, in a view over several hosts. */
   host: Schema.optionalKey(Schema.String),
 })
-export type Info = typeof Info.Type
+export interface Info extends Schema.Schema.Type<typeof Info> {}
 
 const liveStates: ReadonlyArray<ProcessState | null> = ["waiting", "starting", "ready", "backoff"]
 

@@ -39,6 +39,12 @@ export const CreateRequest = Schema.Struct({
   autoSize: flag,
   /** `false` keeps the output off the disk. */
   log: flag,
+  /** The cap on its log, in bytes. Default: 16 MiB. */
+  logLimit: optional(
+    Schema.Int.check(Schema.isGreaterThanOrEqualTo(64 * 1024, { message: "a log's limit is at least 64 KiB" })),
+  ),
+  /** Where to run it, in a view over several hosts. Default: the first. */
+  host: optional(Schema.String),
   /** Remove the session when this client's connection to the daemon ends, in whatever way. */
   owned: flag,
   /** Drop no output before the first lossless reader comes: hold the program back instead. */
@@ -82,6 +88,8 @@ export const WriteRequest = Schema.Struct({
   id,
   data: Schema.Union([Schema.Uint8Array, Schema.String]),
   size: optional(Size),
+  /** When the input queue is full, wait until it has room instead of failing. Writes keep their order. */
+  wait: flag,
 })
 export type WriteRequest = typeof WriteRequest.Type
 

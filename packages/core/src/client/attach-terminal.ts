@@ -1,0 +1,130 @@
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
+import * as Stream from "effect/Stream"
+import { maxDimension, type Size } from "../domain/basics.ts"
+import { InvalidRequest } from "../domain/errors.ts"
+import type { ExitStatus } from "../domain/info.ts"
+import { type LookupError, Sessions } from "../domain/sessions.ts"
+import { spawnMasked } from "../process/masked.ts"
+import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/detach-key.ts"
+import { makeModeTracker } from "../terminal/reset.ts"
+
+export interface AttachOptions {
+  readonly id: string
+  /** Default: `C-\`. */
+  readonly detachKey?: DetachKey | string | undefined
+  readonly readOnly?: boolean | undefined
+}
+
+/** Why the terminal came back. `exit` is that of the last run that ended meanwhile. */
+export interface AttachResult {
+  readonly reason: "detached" | "ended"
+  readonly exit: ExitStatus | undefined
+}
+
+/** Typing does not wait for a reply to each key, but only this many writes, of up to 64 KiB, are under way at once. */
+const writesInFlight = 32
+const writeBytes = 64 * 1024
+
+/** This process's terminal size within a session's limits, if it has one. */
+export const terminalSize = ({ columns, rows } = process.stdout): Size | undefined =>
+  columns >= 2 && rows >= 1 ? { cols: Math.min(columns, maxDimension), rows: Math.min(rows, maxDimension) } : undefined
+
+const listen = (emitter: NodeJS.EventEmitter, event: string, listener: (data: Buffer) => void) =>
+  Effect.acquireRelease(
+    Effect.sync(() => emitter.on(event, listener)),
+    () => Effect.sync(() => emitter.off(event, listener)),
+  )
+
+const rawMode = Effect.acquireRelease(
+  Effect.callback<boolean>((resume) => {
+    const wasRaw = process.stdin.isRaw
+    const done = () => resume(Effect.succeed(wasRaw))
+    process.stdin.setRawMode(true)
+    // Node's raw mode still turns LF into CR LF, which would move the cursor under programs that use a bare LF.
+    spawnMasked("/bin/sh", ["-c", "stty -opost <&3"], { stdio: ["ignore", "ignore", "ignore", 0] })
+      .on("close", done)
+      .on("error", done)
+  }),
+  (wasRaw) =>
+    Effect.sync(() => {
+      // Leaving raw mode puts back every setting that the terminal had when it was entered.
+      process.stdin.pause().setRawMode(false).setRawMode(wasRaw)
+    }),
+)
+
+/** Hands this process's terminal to a session until the detach key or the session's end, then puts it back. */
+export const attachTerminal = Effect.fnUntraced(function* (options: AttachOptions) {
+  const { stdin, stdout } = process
+  const sessions = yield* Sessions
+  const { id, name } = yield* sessions.get({ id: options.id })
+  const refuse = (message: string) => new InvalidRequest({ message })
+  const key = typeof options.detachKey === "object" ? options.detachKey : parseDetachKey(options.detachKey)
+  if (!key) return yield* refuse(`unknown detach key "${options.detachKey}"; name one such as C-a`)
+  if (id === process.env.PTYARD_SESSION) return yield* refuse(`cannot attach "${name}" to itself`)
+  if (!stdin.isTTY || !stdout.isTTY) {
+    return yield* refuse("attaching needs a terminal; from a script, use send, keys, screen or logs")
+  }
+
+  const tracker = makeModeTracker()
+  const show = (data: Uint8Array | string) => {
+    stdout.write(data)
+    if (typeof data !== "string") tracker.push(data)
+  }
+  const size = () => (options.readOnly ? undefined : terminalSize())
+  const detached = yield* Deferred.make<void>()
+  const detach = () => void Deferred.doneUnsafe(detached, Effect.void)
+  // A terminal that was closed fails every read and write.
+  yield* Effect.all([listen(stdin, "error", detach), listen(stdin, "end", detach), listen(stdout, "error", detach)])
+  yield* rawMode
+  yield* Effect.addFinalizer(() => Effect.sync(() => show(tracker.restore())))
+
+  const writes = yield* FiberSet.make()
+  const fork = yield* FiberSet.runtime(writes)()
+  const typed: Array<Uint8Array> = []
+  let inFlight = 0
+  const pump = () => {
+    while (typed.length > 0 && inFlight < writesInFlight) {
+      let bytes = 0
+      const count = typed.findIndex((piece, index) => (bytes += piece.length) > writeBytes && index > 0)
+      const data = Buffer.concat(typed.splice(0, count < 0 ? typed.length : count))
+      inFlight++
+      // Keys pressed between two runs have nowhere to go, and a lost daemon ends the stream below.
+      const write = Effect.ignore(sessions.write({ id, data, size: size(), wait: true }))
+      fork(Effect.map(write, () => (inFlight--, pump())))
+    }
+  }
+  const scanner = makeDetachScanner(key)
+  const onKeys = (data: Buffer | string) => {
+    if (Deferred.isDoneUnsafe(detached)) return
+    // It is a string if Ink has set an encoding.
+    const scanned = scanner.push(typeof data === "string" ? Buffer.from(data) : data)
+    if (scanned.before.length > 0 && !options.readOnly) typed.push(scanned.before)
+    pump()
+    if (scanned.detached) detach()
+  }
+  const onResize = () => {
+    const next = size()
+    if (next) fork(Effect.ignore(sessions.resize({ id, size: next })))
+  }
+  yield* Effect.all([listen(stdin, "data", onKeys), listen(stdout, "resize", onResize)])
+  stdin.ref().resume()
+
+  let exit: ExitStatus | undefined
+  const watch = Stream.runForEachArray(sessions.attach({ id, size: size() }), (messages) =>
+    Effect.sync(() => {
+      for (const message of messages) {
+        if (message._tag === "Exit") exit = { exitCode: message.exitCode, signal: message.signal }
+        // What the terminal showed before is scrolled into its history, not erased.
+        if (message._tag === "Snapshot")
+          show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}\x1b[H\x1b[J`)
+        if (message._tag !== "Exit") show(message.data)
+      }
+    }),
+  )
+  // What was typed before the detach key still arrives, unless the program has stopped reading.
+  const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(FiberSet.awaitEmpty(writes), "1 second"))
+  const reason = yield* Effect.raceFirst(Effect.as(watch, "ended" as const), Effect.as(leave, "detached" as const))
+  return { reason, exit }
+}, Effect.scoped) satisfies (options: AttachOptions) => Effect.Effect<AttachResult, LookupError, Sessions>

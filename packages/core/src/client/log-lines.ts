@@ -1,0 +1,43 @@
+import * as Stream from "effect/Stream"
+import type { LogRecord } from "../domain/output.ts"
+import { type LineReaderOptions, makeLineReader } from "../terminal/plain-lines.ts"
+
+/** A line of a log: the program's own, a restart mark, or word of missing output. */
+export interface LogLine {
+  readonly kind: "output" | "restart" | "gap"
+  readonly time: number
+  readonly text: string
+}
+
+/** What to say of a `Gap`. */
+export const describeGap = (bytes: number): string =>
+  `${bytes} bytes of output are missing here: past the log's limit the oldest are dropped`
+
+/** A session's log as plain lines. An unfinished line comes out when its run or the log ends. */
+export const logLines = <E, R>(
+  records: Stream.Stream<LogRecord, E, R>,
+  options?: LineReaderOptions,
+): Stream.Stream<LogLine, E, R> =>
+  Stream.suspend(() => {
+    const reader = makeLineReader(options)
+    let time = 0
+    const output = (text: string): LogLine => ({ kind: "output", time, text })
+    const flush = () => [reader.flush() ?? []].flat().map(output)
+    const linesOf = (record: LogRecord): Array<LogLine> => {
+      if (record._tag === "Resize") return []
+      if (record._tag === "Output") {
+        time = record.time
+        return reader.push(record.data).map(output)
+      }
+      const lines = flush()
+      if (record._tag === "Gap") lines.push({ kind: "gap", time: record.time, text: describeGap(record.bytes) })
+      if (record._tag === "Start" && record.run > 1)
+        lines.push({ kind: "restart", time: record.time, text: "── restarted ──" })
+      return lines
+    }
+    return Stream.chunks(records).pipe(
+      Stream.map((batch) => batch.flatMap(linesOf)),
+      Stream.concat(Stream.sync(flush)),
+      Stream.flattenIterable,
+    )
+  })

@@ -1,0 +1,23 @@
+import { resolve } from "node:path"
+import type { Env } from "./basics.ts"
+import type { Program } from "./requests.ts"
+
+/** This process's environment. */
+export const currentEnv = (): Env =>
+  Object.fromEntries(Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
+
+/** A folder made absolute. If the current one was deleted, its old name gives the clearest error later. */
+const absolute = (folder = ".") => {
+  try {
+    return resolve(folder)
+  } catch {
+    return resolve(process.env.PWD ?? "/", folder)
+  }
+}
+
+/** Fills in this process's folder and environment where a program leaves them open. */
+export const fromCaller = <P extends Program>(program: P): P & { readonly cwd: string; readonly baseEnv: Env } => ({
+  ...program,
+  cwd: absolute(program.cwd),
+  baseEnv: program.baseEnv ?? currentEnv(),
+})

@@ -1,0 +1,50 @@
+import * as Effect from "effect/Effect"
+import { randomUUID } from "node:crypto"
+import { constants } from "node:os"
+import { spawnMasked } from "./masked.ts"
+import { makeProcessTree, tagEnvironment } from "./tree.ts"
+
+/** How much of a command's output is kept: enough to show why it failed. */
+const keptCharacters = 4096
+
+/** A short command that needs no terminal. */
+export interface Command {
+  readonly command: string
+  readonly args: ReadonlyArray<string>
+  readonly cwd: string
+  /** Its whole environment. */
+  readonly env: Readonly<Record<string, string>>
+}
+
+/**
+ * Runs a command to its end and gives its exit code (127 if it cannot start) and the tail of its output.
+ * Whatever it started is killed when it ends or the fiber is interrupted.
+ */
+export const runCommand = ({ command, args, cwd, env }: Command): Effect.Effect<{ exitCode: number; output: string }> =>
+  Effect.acquireUseRelease(
+    Effect.sync(() => {
+      const tag = randomUUID()
+      return { tag, tree: makeProcessTree(tag) }
+    }),
+    ({ tag, tree }) =>
+      Effect.promise(() =>
+        new Promise<{ exitCode: number; output: string }>((resolve, reject) => {
+          const child = spawnMasked(command, args, {
+            cwd,
+            env: { ...env, ...tagEnvironment(tag) },
+            detached: true,
+            stdio: ["ignore", "pipe", "pipe"],
+          }).on("error", reject)
+          if (child.pid !== undefined) tree.lead(child.pid)
+          let output = ""
+          for (const pipe of [child.stdout, child.stderr]) {
+            pipe?.setEncoding("utf8").on("data", (text: string) => (output = (output + text).slice(-keptCharacters)))
+          }
+          // Not "close", which a background child that holds the pipes would put off. One more turn reads the rest.
+          child.on("exit", (code, signal) =>
+            setImmediate(() => resolve({ exitCode: code ?? 128 + (signal ? constants.signals[signal] : 0), output })),
+          )
+        }).catch((error: Error) => ({ exitCode: 127, output: error.message })),
+      ),
+    ({ tree }) => Effect.promise(() => tree.sweep({ signal: "SIGKILL", graceMs: 0 })),
+  )

@@ -1,0 +1,24 @@
+import { type ChildProcess, type IOType, spawn, type SpawnOptions } from "node:child_process"
+import { closeSync, openSync } from "node:fs"
+
+/** The open PTY masters. They lack close-on-exec, and a child that inherits one keeps that terminal from closing. */
+export const openMasters = new Set<number>()
+
+type Stdio = IOType | number
+
+/** `child_process.spawn`, with /dev/null laid over every PTY master. Every child that is not a session starts here. */
+export const spawnMasked = (
+  command: string,
+  args: ReadonlyArray<string>,
+  options: Omit<SpawnOptions, "stdio"> & { readonly stdio: ReadonlyArray<Stdio> },
+): ChildProcess => {
+  const nothing = openSync("/dev/null", "r")
+  try {
+    const length = Math.max(options.stdio.length - 1, ...openMasters) + 1
+    // Node drops holes from this list, so the other places say "ignore", which past stderr leaves them alone.
+    const stdio = Array.from({ length }, (_, fd) => options.stdio[fd] ?? (openMasters.has(fd) ? nothing : "ignore"))
+    return spawn(command, args, { ...options, stdio })
+  } finally {
+    closeSync(nothing)
+  }
+}

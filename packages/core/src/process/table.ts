@@ -1,0 +1,180 @@
+import { execFileSync } from "node:child_process"
+import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs"
+import { basename } from "node:path"
+
+/** The variable that marks a session's processes. It holds the ids of the session and of those around it. */
+export const tagVariable = "PTYARD_TAGS"
+
+/** A live process. */
+export interface ProcessRow {
+  readonly pid: number
+  readonly parent: number
+  /** Its kernel session; on macOS, whose `ps` does not show that, its process group. */
+  readonly session: number
+  /** The same pid with another start time is another process. */
+  readonly started: string
+  readonly name: string
+  readonly tags: ReadonlyArray<string>
+  /** Its own CPU time and that of the children it has waited for. */
+  readonly cpuMs: number
+  readonly memoryBytes: number
+  readonly argv: () => ReadonlyArray<string>
+}
+
+const isGone = (error: unknown) =>
+  ["ENOENT", "ESRCH", "EACCES", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "")
+
+/** Reads from /proc, where a process can end at any moment and another user's files are closed to us. */
+const orNothing = (read: () => string): string => {
+  try {
+    return read()
+  } catch (error) {
+    if (isGone(error)) return ""
+    throw error
+  }
+}
+
+const scratch = Buffer.allocUnsafe(2048)
+
+// One read into a shared buffer takes half the time of `readFileSync`, and this runs for every process.
+const readStat = (pid: string) =>
+  orNothing(() => {
+    const fd = openSync(`/proc/${pid}/stat`, "r")
+    try {
+      return scratch.toString("utf8", 0, readSync(fd, scratch))
+    } finally {
+      closeSync(fd)
+    }
+  })
+
+const readList = (pid: string, file: string) =>
+  orNothing(() => readFileSync(`/proc/${pid}/${file}`, "utf8")).split("\0")
+
+const tagsIn = (variables: ReadonlyArray<string>) =>
+  variables
+    .findLast((each) => each.startsWith(`${tagVariable}=`))
+    ?.slice(tagVariable.length + 1)
+    .split(",") ?? []
+
+const msPerTick = 10
+let pageBytes: number | undefined
+let tagCache = new Map<string, ReadonlyArray<string>>()
+
+/** The process table from Linux's /proc. */
+export const readProc = (): Array<ProcessRow> => {
+  const earlier = tagCache
+  tagCache = new Map()
+  pageBytes ??=
+    Number(/KernelPageSize:\s*(\d+)/.exec(orNothing(() => readFileSync("/proc/self/smaps", "utf8")))?.[1] ?? 4) * 1024
+  const page = pageBytes
+  return readdirSync("/proc").flatMap((pid) => {
+    const stat = /^\d/.test(pid) ? readStat(pid) : ""
+    const close = stat.lastIndexOf(")")
+    const fields = stat.slice(close + 2).split(" ")
+    // Numbered as in proc(5).
+    const field = (number: number) => Number(fields[number - 3])
+    // A zombie with more than one thread is a live process whose first thread has ended.
+    if (stat === "" || (fields[0] === "Z" && field(20) <= 1)) return []
+    const name = stat.slice(stat.indexOf("(") + 1, close)
+    // An exec replaces the environment, and moves it (field 50).
+    const key = `${pid} ${field(22)} ${field(50)} ${name}`
+    const tags = earlier.get(key) ?? tagsIn(readList(pid, "environ"))
+    tagCache.set(key, tags)
+    return {
+      pid: Number(pid),
+      parent: field(4),
+      session: field(6),
+      started: String(field(22)),
+      name,
+      tags,
+      cpuMs: (field(14) + field(15) + field(16) + field(17)) * msPerTick,
+      memoryBytes: field(24) * page,
+      argv: () => readList(pid, "cmdline").slice(0, -1),
+    }
+  })
+}
+
+const psLine = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\d+)\s+(?:(\d+)-)?([\d:.]+)\s+((?:\S+\s+){4}\d{4})\s+(.*)$/gm
+
+/** The process table from `ps`, for systems without /proc. */
+export const readPs = (): Array<ProcessRow> => {
+  const withEnvironment = process.platform === "darwin" ? ["-axwwE", "-o"] : ["axwwe", "-o"]
+  const text = execFileSync("/bin/ps", [...withEnvironment, "pid=,ppid=,pgid=,stat=,rss=,time=,lstart=,command="], {
+    encoding: "utf8",
+    env: { LC_ALL: "C" },
+    maxBuffer: Infinity,
+  })
+  return [...text.matchAll(psLine)].map(
+    ([, pid, parent, group, , kib, days = "0", time = "", started = "", line = ""]) => {
+      const words = line.split(" ")
+      const seconds = time.split(":").reduce((total, part) => total * 60 + Number(part), 0) + Number(days) * 86_400
+      const firstVariable = words.findIndex((word) => /^\w+=/.test(word))
+      return {
+        pid: Number(pid),
+        parent: Number(parent),
+        session: Number(group),
+        started,
+        name: basename(words[0] ?? "").replace(/^-/, ""),
+        tags: tagsIn(words),
+        cpuMs: seconds * 1000,
+        memoryBytes: Number(kib) * 1024,
+        argv: () => (firstVariable < 0 ? words : words.slice(0, firstVariable)),
+      }
+    },
+  )
+}
+
+/** The live processes at one moment, indexed by what relates them. */
+export interface ProcessTable {
+  readonly byPid: ReadonlyMap<number, ProcessRow>
+  readonly byParent: ReadonlyMap<number, ReadonlyArray<ProcessRow>>
+  readonly bySession: ReadonlyMap<number, ReadonlyArray<ProcessRow>>
+  readonly byTag: ReadonlyMap<string, ReadonlyArray<ProcessRow>>
+}
+
+const group = <Key>(rows: ReadonlyArray<ProcessRow>, keysOf: (row: ProcessRow) => ReadonlyArray<Key>) => {
+  const groups = new Map<Key, Array<ProcessRow>>()
+  for (const row of rows) {
+    for (const key of keysOf(row)) {
+      if (groups.get(key)?.push(row) === undefined) groups.set(key, [row])
+    }
+  }
+  return groups
+}
+
+export const indexProcesses = (rows: ReadonlyArray<ProcessRow>): ProcessTable => ({
+  byPid: new Map(rows.map((row) => [row.pid, row])),
+  byParent: group(rows, (row) => [row.parent]),
+  bySession: group(rows, (row) => [row.session]),
+  byTag: group(rows, (row) => row.tags),
+})
+
+// A descriptor kept for the scan, so that processes can still be stopped when all the others are in use.
+let spare: number | undefined
+let upcoming: Promise<ProcessTable> | undefined
+let restUntil = 0
+
+/** Sets the scan's descriptor aside. */
+export const reserveScan = (): void => {
+  spare ??= openSync("/dev/null", "r")
+}
+
+const scanNow = () => {
+  upcoming = undefined
+  const began = performance.now()
+  if (spare !== undefined) closeSync(spare)
+  spare = undefined
+  try {
+    return indexProcesses(process.platform === "linux" ? readProc() : readPs())
+  } finally {
+    reserveScan()
+    restUntil = 2 * performance.now() - began
+  }
+}
+
+/**
+ * A table read after this call. Callers that ask at about the same time share one reading, and each reading is
+ * followed by a rest as long as itself, so that stopping hundreds of sessions costs about as much as stopping one.
+ */
+export const scanProcesses = (): Promise<ProcessTable> =>
+  (upcoming ??= new Promise((resolve) => setTimeout(resolve, Math.max(0, restUntil - performance.now()))).then(scanNow))

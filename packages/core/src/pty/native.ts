@@ -1,0 +1,61 @@
+import { createRequire } from "node:module"
+import { dirname, join } from "node:path"
+import type { Size } from "../domain/basics.ts"
+
+/**
+ * node-pty's addon, without its JavaScript wrapper, which loses output at exit and types a dead session's input into
+ * the next one. The addon is not public API, hence the exact pin on its version.
+ */
+interface Addon {
+  fork(
+    file: string,
+    args: ReadonlyArray<string>,
+    env: ReadonlyArray<string>,
+    cwd: string,
+    cols: number,
+    rows: number,
+    uid: number,
+    gid: number,
+    utf8: boolean,
+    helperPath: string,
+    onExit: (code: number, signal: number) => void,
+  ): { readonly fd: number; readonly pid: number; readonly pty: string }
+  resize(fd: number, cols: number, rows: number, widthPixels: number, heightPixels: number): void
+}
+
+const load = createRequire(import.meta.url)
+const addon: Addon = load("node-pty").native
+
+// macOS starts programs through this helper, which takes the terminal and changes folder.
+const helperPath = join(
+  dirname(load.resolve("node-pty")),
+  `../prebuilds/${process.platform}-${process.arch}/spawn-helper`,
+)
+
+/** A program with nothing left to default. */
+export interface Launch {
+  readonly command: string
+  readonly args: ReadonlyArray<string>
+  readonly cwd: string
+  readonly env: Readonly<Record<string, string>>
+}
+
+const sameUser = -1
+
+export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: number) => void) =>
+  addon.fork(
+    launch.command,
+    launch.args,
+    Object.entries(launch.env).map(([key, value]) => `${key}=${value}`),
+    launch.cwd,
+    size.cols,
+    size.rows,
+    sameUser,
+    sameUser,
+    // IUTF8: without it, a backspace in cooked mode removes one byte of a character.
+    true,
+    helperPath,
+    onExit,
+  )
+
+export const resize = (fd: number, size: Size): void => addon.resize(fd, size.cols, size.rows, 0, 0)

@@ -1,0 +1,69 @@
+/** How much output a session keeps. */
+export const bufferBytes = 2 * 1024 * 1024
+
+/** The largest piece that a reader is given, and the size of the ring's blocks. */
+export const chunkBytes = 64 * 1024
+
+/**
+ * The newest output of a session, addressed by absolute offset. It is a row of blocks that are written once and
+ * then dropped, so a read needs no copy and a quiet session holds little.
+ */
+export class ByteRing {
+  #blocks: Array<Uint8Array> = []
+  /** The offset of the first block, and of the byte after the last one written. */
+  #base: number
+  #end: number
+
+  constructor(offset = 0) {
+    this.#base = this.#end = offset
+  }
+
+  get end(): number {
+    return this.#end
+  }
+
+  /** Where a new reader starts. */
+  get start(): number {
+    return Math.max(this.#base, this.#end - bufferBytes)
+  }
+
+  /** The first byte that can still be read, which is before `start` while a reader holds on to it. */
+  get oldest(): number {
+    return this.#base
+  }
+
+  append(data: Uint8Array): void {
+    for (let done = 0; done < data.length;) {
+      const used = (this.#end - this.#base) % chunkBytes
+      const piece = data.subarray(done, done + chunkBytes - used)
+      let block = used === 0 ? undefined : this.#blocks.pop()
+      if (block === undefined || block.length < used + piece.length) {
+        // The first block grows by doubling. Once it is full, the session has shown that it needs whole ones.
+        const size = this.#blocks.length > 0 ? chunkBytes : Math.min(chunkBytes, 2 * (used + piece.length))
+        const grown = Buffer.allocUnsafeSlow(size)
+        if (block) grown.set(block.subarray(0, used))
+        block = grown
+      }
+      block.set(piece, used)
+      this.#blocks.push(block)
+      this.#end += piece.length
+      done += piece.length
+    }
+  }
+
+  /** Drops what is older than both `start` and `keepFrom`. */
+  trim(keepFrom: number): void {
+    while (this.#base + chunkBytes <= Math.min(keepFrom, this.#end - bufferBytes)) {
+      this.#blocks.shift()
+      this.#base += chunkBytes
+    }
+  }
+
+  /** Up to `chunkBytes` from `offset`, stopping before `limit`. It is empty only if there is nothing in that range. */
+  read(offset: number, limit = this.#end): Uint8Array {
+    const block = this.#blocks[Math.floor((offset - this.#base) / chunkBytes)]
+    if (block === undefined) return new Uint8Array()
+    const from = (offset - this.#base) % chunkBytes
+    return block.subarray(from, from + Math.max(0, Math.min(limit, this.#end) - offset))
+  }
+}

@@ -1,0 +1,157 @@
+// The streams that follow a session. Each is a cursor on the same ring and timeline.
+import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { isOver } from "../domain/info.ts"
+import type { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
+import type { AttachRequest, ViewRequest } from "../domain/requests.ts"
+import type { ScreenState } from "../domain/screen.ts"
+import { makeQueryFilter } from "../terminal/query-filter.ts"
+import { chunkBytes } from "./byte-ring.ts"
+import type { Hold, SessionState } from "./state.ts"
+import type { Cursor } from "./timeline.ts"
+
+/**
+ * Repeats `take` whenever there is more past the cursor. It ends when it has caught up and `isDone`, and at once
+ * when `isCut`.
+ */
+const follow = <A>(
+  state: SessionState,
+  cursor: Cursor,
+  isDone: () => boolean,
+  take: () => Array<A>,
+  isCut = () => false,
+) =>
+  Stream.fromIterableEffectRepeat(
+    Effect.flatMap(
+      state.until(() => {
+        if (isCut()) return "done"
+        return state.timeline.hasMore(state.ring, cursor) ? "more" : (state.removed || isDone()) && "done"
+      }),
+      (next) => (next === "done" ? Cause.done() : Effect.succeed(take())),
+    ),
+  )
+
+/** A lossless cursor. It takes over from the hold that a session made with `hold` starts with. */
+const losslessCursor = (state: SessionState, firstHold: Hold, from: number) =>
+  state.hold(() => {
+    const oldest = state.holds.delete(firstHold) ? state.ring.oldest : state.ring.start
+    return state.timeline.cursorAt(Math.min(Math.max(from, oldest), state.ring.end))
+  })
+
+const takeAndRelease = (state: SessionState, cursor: Cursor) => {
+  const taken = state.timeline.take(state.ring, cursor)
+  state.onRoom()
+  return taken
+}
+
+export const outputStream = (state: SessionState, firstHold: Hold, from?: number): Stream.Stream<OutputChunk> =>
+  Stream.unwrap(
+    Effect.suspend(() => {
+      const { status } = state.info
+      // Exits before this milestone belong to earlier runs.
+      const firstOwn = state.timeline.count - (status === "exited" ? 1 : 0)
+      return Effect.map(losslessCursor(state, firstHold, from ?? state.runStart), (cursor) => {
+        let ended = false
+        const take = () => {
+          let number = cursor.milestone
+          return takeAndRelease(state, cursor).flatMap((item) => {
+            if ("data" in item) return ended ? [] : [item]
+            if (number++ >= firstOwn && item.record._tag === "Exit") ended = true
+            return []
+          })
+        }
+        return follow(
+          state,
+          cursor,
+          () => state.info.status === "exited",
+          take,
+          () => ended,
+        )
+      })
+    }),
+  )
+
+/** The log of a session that has none on disk. Its output is stamped when it is read. */
+export const bufferedLog = (state: SessionState, firstHold: Hold, following: boolean): Stream.Stream<LogRecord> =>
+  Stream.unwrap(
+    Effect.gen(function* () {
+      const clock = yield* Clock.Clock
+      const cursor = yield* losslessCursor(state, firstHold, 0)
+      const last = following ? undefined : { offset: state.ring.end, milestone: state.timeline.count }
+      let expected = 0
+      const take = () =>
+        takeAndRelease(state, cursor).flatMap((item): Array<LogRecord> => {
+          const time = clock.currentTimeMillisUnsafe()
+          const { cols, rows } = state.info
+          const bytes = item.offset - expected
+          expected = item.offset + ("data" in item ? item.data.length : 0)
+          const record: LogRecord = "data" in item ? { _tag: "Output", time, data: item.data } : item.record
+          return bytes > 0 ? [{ _tag: "Gap", time, bytes, cols, rows }, record] : [record]
+        })
+      const passed = () => last !== undefined && cursor.offset >= last.offset && cursor.milestone >= last.milestone
+      return follow(state, cursor, () => !following, take, passed)
+    }),
+  )
+
+const inChunks = (data: Uint8Array) =>
+  Array.from({ length: Math.ceil(data.length / chunkBytes) }, (_, index) =>
+    data.subarray(index * chunkBytes, (index + 1) * chunkBytes),
+  )
+
+/** The first offset from `offset` that is not inside a UTF-8 character. */
+const characterStart = (state: SessionState, offset: number) => {
+  const isInside = (at: number) => ((state.ring.read(at)[0] ?? 0) & 0xc0) === 0x80
+  return [0, 1, 2].map((skip) => offset + skip).find((at) => !isInside(at)) ?? offset + 3
+}
+
+export const attachStream = (state: SessionState, { replay, history }: AttachRequest): Stream.Stream<AttachMessage> =>
+  Stream.suspend(() => {
+    const { ring, timeline } = state
+    const cursor = timeline.cursorAt(ring.start === 0 ? 0 : characterStart(state, ring.start))
+    let filter = makeQueryFilter()
+    const visible = (data: Uint8Array) =>
+      inChunks(filter.push(data)).map((data): AttachMessage => ({ _tag: "Output", data }))
+
+    const snapshot = (gap: boolean): Array<AttachMessage> => {
+      const { cols, rows, status, exitCode, signal } = state.info
+      cursor.offset = ring.end
+      cursor.milestone = timeline.count
+      filter = makeQueryFilter()
+      // After a gap the viewer has history of its own, which the snapshot's would repeat.
+      const depth = gap ? 0 : history
+      const data = filter.push(state.screen.snapshot(depth === undefined ? {} : { history: depth }))
+      const exit = status === "exited" && exitCode !== null ? [{ _tag: "Exit", exitCode, signal } as const] : []
+      return [{ _tag: "Snapshot", data, cols, rows, gap }, ...exit]
+    }
+
+    const take = () =>
+      cursor.offset < ring.oldest
+        ? snapshot(true)
+        : timeline.take(ring, cursor).flatMap((item): Array<AttachMessage> => {
+            if ("data" in item) return visible(item.data)
+            if (item.mark) return visible(item.mark)
+            return item.status ? [{ _tag: "Exit", ...item.status }] : []
+          })
+
+    const first = replay === "buffer" ? [] : snapshot(false)
+    return Stream.concat(
+      Stream.fromIterable(first),
+      follow(state, cursor, () => isOver(state.info), take),
+    )
+  })
+
+export const viewStream = (state: SessionState, { interval = 33 }: ViewRequest): Stream.Stream<ScreenState> =>
+  Stream.suspend(() => {
+    const version = () => `${state.ring.end} ${state.info.run} ${state.info.cols} ${state.info.rows}`
+    let shown: string | undefined
+    const next = Effect.gen(function* () {
+      if (shown !== undefined) yield* Effect.sleep(interval)
+      yield* state.until(() => state.removed || version() !== shown)
+      if (state.removed) return yield* Cause.done()
+      shown = version()
+      return state.screen.read()
+    })
+    return Stream.fromEffectRepeat(next)
+  })
