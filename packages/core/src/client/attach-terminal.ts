@@ -9,12 +9,15 @@ import { type LookupError, Sessions } from "../domain/sessions.ts"
 import { spawnMasked } from "../process/masked.ts"
 import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/detach-key.ts"
 import { makeModeTracker } from "../terminal/reset.ts"
+import { makeTypist } from "./typist.ts"
 
 export interface AttachOptions {
   readonly id: string
   /** Default: `C-\`. */
   readonly detachKey?: DetachKey | string | undefined
   readonly readOnly?: boolean | undefined
+  /** Spare the terminal's own history: add none of the session's past to it, and let no program erase it. */
+  readonly keepHistory?: boolean | undefined
 }
 
 /** Why the terminal came back. `exit` is that of the last run that ended meanwhile. */
@@ -23,9 +26,13 @@ export interface AttachResult {
   readonly exit: ExitStatus | undefined
 }
 
-/** Typing does not wait for a reply to each key, but only this many writes, of up to 64 KiB, are under way at once. */
-const writesInFlight = 32
-const writeBytes = 64 * 1024
+const withoutHistoryErase = (data: Uint8Array): Uint8Array =>
+  Buffer.from(
+    Buffer.from(data)
+      .toString("latin1")
+      .replace(/\x1b\[\??3J/g, ""),
+    "latin1",
+  )
 
 /** This process's terminal size within a session's limits, if it has one. */
 export const terminalSize = ({ columns, rows } = process.stdout): Size | undefined =>
@@ -80,28 +87,15 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   yield* rawMode
   yield* Effect.addFinalizer(() => Effect.sync(() => show(tracker.restore())))
 
-  const writes = yield* FiberSet.make()
-  const fork = yield* FiberSet.runtime(writes)()
-  const typed: Array<Uint8Array> = []
-  let inFlight = 0
-  const pump = () => {
-    while (typed.length > 0 && inFlight < writesInFlight) {
-      let bytes = 0
-      const count = typed.findIndex((piece, index) => (bytes += piece.length) > writeBytes && index > 0)
-      const data = Buffer.concat(typed.splice(0, count < 0 ? typed.length : count))
-      inFlight++
-      // Keys pressed between two runs have nowhere to go, and a lost daemon ends the stream below.
-      const write = Effect.ignore(sessions.write({ id, data, size: size(), wait: true }))
-      fork(Effect.map(write, () => (inFlight--, pump())))
-    }
-  }
+  const fork = yield* FiberSet.makeRuntime()
+  // Keys pressed between two runs have nowhere to go, and a lost daemon ends the stream below.
+  const typist = yield* makeTypist((data) => Effect.ignore(sessions.write({ id, data, size: size(), wait: true })))
   const scanner = makeDetachScanner(key)
   const onKeys = (data: Buffer | string) => {
     if (Deferred.isDoneUnsafe(detached)) return
     // It is a string if Ink has set an encoding.
     const scanned = scanner.push(typeof data === "string" ? Buffer.from(data) : data)
-    if (scanned.before.length > 0 && !options.readOnly) typed.push(scanned.before)
-    pump()
+    if (!options.readOnly) typist.type(scanned.before)
     if (scanned.detached) detach()
   }
   const onResize = () => {
@@ -112,19 +106,20 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   stdin.ref().resume()
 
   let exit: ExitStatus | undefined
-  const watch = Stream.runForEachArray(sessions.attach({ id, size: size() }), (messages) =>
+  const history = options.keepHistory ? 0 : undefined
+  const watch = Stream.runForEachArray(sessions.attach({ id, size: size(), history }), (messages) =>
     Effect.sync(() => {
       for (const message of messages) {
         if (message._tag === "Exit") exit = { exitCode: message.exitCode, signal: message.signal }
         // What the terminal showed before is scrolled into its history, not erased.
         if (message._tag === "Snapshot")
           show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}\x1b[H\x1b[J`)
-        if (message._tag !== "Exit") show(message.data)
+        if (message._tag !== "Exit") show(options.keepHistory ? withoutHistoryErase(message.data) : message.data)
       }
     }),
   )
   // What was typed before the detach key still arrives, unless the program has stopped reading.
-  const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(FiberSet.awaitEmpty(writes), "1 second"))
+  const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(typist.settled, "1 second"))
   const reason = yield* Effect.raceFirst(Effect.as(watch, "ended" as const), Effect.as(leave, "detached" as const))
   return { reason, exit }
 }, Effect.scoped) satisfies (options: AttachOptions) => Effect.Effect<AttachResult, LookupError, Sessions>
