@@ -275,6 +275,12 @@ importers:
 
   packages/dashboard:
     dependencies:
+      '@xterm/addon-unicode11':
+        specifier: 0.9.0
+        version: 0.9.0
+      chalk:
+        specifier: ^6.0.1
+        version: 6.0.1
       ink:
         specifier: 8.0.0
         version: 8.0.0(@types/react@19.3.4)(react@19.3.1)

@@ -1,1 +1,1 @@
-export {}
+export { Dashboard, type DashboardOptions, NoTerminal } from "./dashboard.ts"

@@ -1,0 +1,63 @@
+import { InvalidRequest, Sessions, type Unreachable } from "@ptyard/core"
+import { parseDetachKey } from "@ptyard/core/internal"
+import * as Console from "effect/Console"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { homedir } from "node:os"
+import { loop } from "./runtime/loop.ts"
+import { hasTerminal } from "./tty/tty.ts"
+
+/** The dashboard was run without a terminal on standard input and output. */
+export class NoTerminal extends Schema.TaggedError<NoTerminal>()("NoTerminal", { message: Schema.String }) {}
+
+/** How to run the dashboard. */
+export interface DashboardOptions {
+  /** The key that returns from a session to the list, named as for `keys`. Default: `C-\`. */
+  readonly detachKey?: string | undefined
+  /**
+   * Whether the sessions go on after the dashboard, as a daemon's do. If so, quitting says how many still run.
+   * If not, which is the default, it asks before quitting while any runs.
+   */
+  readonly sessionsOutlive?: boolean | undefined
+}
+
+const run = Effect.fnUntraced(function* (
+  options: DashboardOptions = {},
+): Effect.fn.Return<void, NoTerminal | InvalidRequest | Unreachable, Sessions> {
+  const { sessionsOutlive = false } = options
+  const detachKey = parseDetachKey(options.detachKey)
+  if (detachKey === undefined) {
+    return yield* new InvalidRequest({
+      message: `unknown detach key "${options.detachKey}"; use a name such as C-] or F12`,
+    })
+  }
+  if (!hasTerminal()) {
+    return yield* new NoTerminal({
+      message: "the dashboard needs a terminal; `ptyard ls` lists the sessions without one",
+    })
+  }
+  // Before the terminal is taken, so that a daemon that never answered is an error and ssh can ask for a password.
+  yield* Sessions.use((sessions) => sessions.list())
+  const settings = {
+    detachKey: detachKey.name.replace(/^(?:C-|ctrl\+)/i, "Ctrl-"),
+    sessionsOutlive,
+    color: !process.env.NO_COLOR,
+    home: homedir(),
+    ownId: process.env.PTYARD_SESSION,
+  }
+  const { sessions = [], lost } = yield* loop(settings, detachKey)
+  const running = sessions.filter(({ status }) => status === "running").length
+  if (sessionsOutlive && running > 0 && lost === undefined) {
+    const count = running === 1 ? "1 session is" : `${running} sessions are`
+    yield* Console.error(`${count} still running. \`ptyard\` brings you back.`)
+  }
+})
+
+/** The full-screen dashboard. */
+export const Dashboard = {
+  /**
+   * Shows the sessions on the process's terminal until the user quits. However it ends, the terminal is left as it
+   * was found. SIGINT, SIGTERM, SIGHUP and SIGQUIT interrupt it.
+   */
+  run,
+}

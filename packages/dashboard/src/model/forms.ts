@@ -1,0 +1,127 @@
+import type { CreateRequest, Info, Size } from "@ptyard/core"
+import { didYouMean, maxDimension, parseSize } from "@ptyard/core/internal"
+import type { Input } from "../tty/input.ts"
+import { programOf } from "./command-line.ts"
+import { edit, field } from "./field.ts"
+import { actionOf } from "./keymap.ts"
+import { layoutOf, selectedPane, sizeIn } from "./layout.ts"
+import { ask, clamp, type Form, listMode, type Model, sessionOf, type Step } from "./model.ts"
+
+const entry = (label: string, placeholder: string, value = "") => ({ label, placeholder, ...field(value) })
+
+const form = (purpose: Form["purpose"], id: string, fields: Form["fields"]): Form => ({
+  kind: "form",
+  purpose,
+  id,
+  fields,
+  focus: 0,
+  error: undefined,
+})
+
+export const formatSize = ({ cols, rows }: Size): string => `${cols}x${rows}`
+const sizeEntry = (size: Size) => ({ ...entry("Size", "columns x rows", formatSize(size)), fresh: true })
+
+export const newForm = (model: Model): Form => {
+  const host = sessionOf(model, model.selected)?.host ?? model.hosts.find(({ state }) => state === "up")?.host
+  return form("new", "", [
+    entry("Command", "your shell"),
+    entry("Name", "from the command"),
+    entry("Folder", model.hosts.length > 0 ? "the host's default" : "this folder"),
+    ...(model.hosts.length > 0
+      ? [{ ...entry("Host", model.hosts.map((each) => each.host).join(", "), host), fresh: true }]
+      : []),
+  ])
+}
+
+export const renameForm = (info: Info): Form => form("rename", info.id, [entry("Name", "", info.name)])
+export const resizeForm = (info: Info): Form => form("resize", info.id, [sizeEntry(info)])
+export const grepForm = (query = ""): Form => form("grep", "", [{ ...entry("Text", "", query), fresh: true }])
+
+const refuse = (model: Model, current: Form, error: string): Step => [{ ...model, mode: { ...current, error } }]
+
+const unusedName = (model: Model, base: string): string => {
+  const taken = new Set(model.sessions?.map(({ name }) => name))
+  let name = base
+  for (let count = 2; taken.has(name); count++) name = `${base}-${count}`
+  return name
+}
+
+const create = (model: Model, current: Form): Step => {
+  const [line = "", name, folder, host] = current.fields.map(({ value }) => value.trim())
+  const hosts = model.hosts.map((each) => each.host)
+  if (host !== undefined && !hosts.includes(host))
+    return refuse(model, current, `no host "${host}"${didYouMean(host, hosts)}`)
+  const { label, ...program } = programOf(line)
+  // The list appears with the first session, so the pane will be narrower than the empty window is now.
+  const { main } = layoutOf({ ...model, hosts: [{ host: "", state: "up", error: null }] })
+  const request: CreateRequest = {
+    ...program,
+    ...(host !== undefined && { host }),
+    name: name || (label === undefined ? undefined : unusedName(model, label)),
+    cwd: (host === undefined ? folder?.replace(/^~(?=\/|$)/, () => model.settings.home) : folder) || undefined,
+    size: sizeIn(main),
+    autoSize: true,
+  }
+  return ask(model, { kind: "create", request })
+}
+
+const submit = (model: Model, current: Form): Step => {
+  const { id, purpose, fields } = current
+  const value = fields[0]?.value ?? ""
+  switch (purpose) {
+    case "new":
+      return create(model, current)
+    case "rename":
+      return ask(model, { kind: "rename", id, name: value.trim() })
+    case "resize": {
+      const size = parseSize(value)
+      if (size === undefined)
+        return refuse(model, current, `"${value}" is not a size; give columns and rows, as in 120x40`)
+      return ask(model, { kind: "resize", id, size, autoSize: false })
+    }
+    case "grep":
+      if (value === "") return refuse(model, current, "type the text to search for")
+      return [
+        { ...model, mode: { kind: "results", query: value, hits: [], total: 0, searching: true, cursor: 0, top: 0 } },
+        { kind: "search", query: value, ids: model.sessions?.map((info) => info.id) ?? [] },
+      ]
+  }
+}
+
+export const onFormInput = (model: Model, current: Form, input: Input): Step => {
+  const { id, fields, focus } = current
+  const to = (changes: Partial<Form>): Step => [{ ...model, mode: { ...current, ...changes } }]
+  const nudge = (cols: number, rows: number): Step => {
+    const size = parseSize(fields[0]?.value ?? "") ?? sessionOf(model, id)
+    if (size === undefined) return [model]
+    const next = { cols: clamp(size.cols + cols, 2, maxDimension), rows: clamp(size.rows + rows, 1, maxDimension) }
+    return to({ fields: [sizeEntry(next)], error: undefined })
+  }
+  switch (current.purpose === "resize" ? actionOf("resize", input) : actionOf("form", input)) {
+    case "submit":
+      return submit(model, current)
+    case "cancel":
+      return [{ ...model, mode: listMode }]
+    case "next":
+      return to({ focus: (focus + 1) % fields.length })
+    case "previous":
+      return to({ focus: (focus + fields.length - 1) % fields.length })
+    case "fit":
+      return ask(model, {
+        kind: "resize",
+        id,
+        size: sizeIn(selectedPane(model)?.box ?? layoutOf(model).main),
+        autoSize: true,
+      })
+    case "narrower":
+      return nudge(-1, 0)
+    case "wider":
+      return nudge(1, 0)
+    case "shorter":
+      return nudge(0, -1)
+    case "taller":
+      return nudge(0, 1)
+    case undefined:
+      return to({ fields: fields.map((each, index) => (index === focus ? { ...each, ...edit(each, input) } : each)) })
+  }
+}

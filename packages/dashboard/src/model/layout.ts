@@ -1,0 +1,153 @@
+import type { Info, ScreenState, Size } from "@ptyard/core"
+import { maxDimension, printable } from "@ptyard/core/internal"
+import { widthOf, wrap } from "../tty/cells.ts"
+import { listed, outageOf } from "./list.ts"
+import { clamp, type Model } from "./model.ts"
+
+export interface Rect {
+  readonly x: number
+  readonly y: number
+  readonly width: number
+  readonly height: number
+}
+
+/** A session's box. The banner takes rows from `body`, but the session is fitted to the whole inside of `box`. */
+export interface Pane {
+  readonly info: Info
+  readonly box: Rect
+  readonly banner: ReadonlyArray<string>
+  readonly body: Rect
+}
+
+export interface Layout {
+  readonly list: Rect | undefined
+  /** All that the list and the hints leave. */
+  readonly main: Rect
+  readonly panes: ReadonlyArray<Pane>
+  /** How many panes lie side by side. */
+  readonly columns: number
+}
+
+/** Below this the dashboard only asks for a larger window. */
+export const leastWindow: Size = { cols: 30, rows: 7 }
+const leastTile: Size = { cols: 38, rows: 7 }
+const mostTilesAcross = 4
+
+export const inside = ({ x, y, width, height }: Rect): Rect => ({
+  x: x + 1,
+  y: y + 1,
+  width: width - 2,
+  height: height - 2,
+})
+
+export const contains = ({ x, y, width, height }: Rect, at: { x: number; y: number }): boolean =>
+  at.x >= x && at.x < x + width && at.y >= y && at.y < y + height
+
+/** The size of a session that fills a box. */
+export const sizeIn = (box: Rect): Size => ({
+  cols: clamp(box.width - 2, 2, maxDimension),
+  rows: clamp(box.height - 2, 1, maxDimension),
+})
+
+/** From 112 columns on, the pane has the 80 that most programs expect, and the list grows with what is left. */
+const listWidth = (cols: number) => (cols < 112 ? clamp(Math.floor(cols * 0.35), 14, 30) : Math.min(cols - 82, 52))
+
+const explained = new Set(["waiting", "starting", "backoff", "failed", "blocked"])
+
+const bannerOf = (model: Model, info: Info, { width, height }: Rect): Array<string> => {
+  const notes = [
+    model.lost === undefined ? outageOf(model, info) : undefined,
+    info.id === model.settings.ownId ? "This dashboard runs in this session." : undefined,
+    explained.has(info.state ?? "") ? info.why : undefined,
+    info.survivors.length > 0 ? `Outlived SIGKILL: ${info.survivors.join(", ")}` : undefined,
+    info.logError === null ? undefined : `The log is not being written: ${info.logError}`,
+  ]
+  return notes.flatMap((note) => (note ? wrap(printable(note), width - 2) : [])).slice(0, Math.floor(height / 2))
+}
+
+const paneOf = (model: Model, info: Info, box: Rect): Pane => {
+  const room = inside(box)
+  const banner = bannerOf(model, info, room)
+  return { info, box, banner, body: { ...room, y: room.y + banner.length, height: room.height - banner.length } }
+}
+
+const share = (start: number, length: number, index: number, count: number) => {
+  const edge = (at: number) => start + Math.round((length * at) / count)
+  return [edge(index), edge(index + 1) - edge(index)] as const
+}
+
+/** The page of the grid that holds the selected session. A short last row is stretched, so no gap is left. */
+const tiles = (model: Model, main: Rect) => {
+  const all = listed(model)
+  const across = clamp(Math.floor(main.width / leastTile.cols), 1, mostTilesAcross)
+  const down = clamp(Math.floor(main.height / leastTile.rows), 1, mostTilesAcross)
+  const page = Math.floor(
+    Math.max(
+      0,
+      all.findIndex(({ id }) => id === model.selected),
+    ) /
+      (across * down),
+  )
+  const shown = all.slice(page * across * down, (page + 1) * across * down)
+  const columns = clamp(Math.max(Math.round(Math.sqrt(shown.length) + 0.2), Math.ceil(shown.length / down)), 1, across)
+  const panes = shown.map((info, index) => {
+    const row = Math.floor(index / columns)
+    const [x, width] = share(main.x, main.width, index % columns, Math.min(columns, shown.length - row * columns))
+    const [y, height] = share(main.y, main.height, row, Math.ceil(shown.length / columns))
+    return paneOf(model, info, { x, y, width, height })
+  })
+  return { panes, columns }
+}
+
+export const layoutOf = (model: Model): Layout => {
+  const { cols, rows } = model.window
+  const empty = !model.sessions?.length && model.hosts.length === 0
+  const hidden = empty || model.zoom || (model.grid && cols < 160 && model.mode.kind !== "filter")
+  const x = hidden ? 0 : listWidth(cols)
+  const list = hidden ? undefined : { x: 0, y: 0, width: x, height: rows - 1 }
+  const main = { x, y: 0, width: cols - x, height: rows - 1 }
+  const info = model.sessions?.find(({ id }) => id === model.selected)
+  if (info === undefined || cols < leastWindow.cols || rows < leastWindow.rows)
+    return { list, main, panes: [], columns: 1 }
+  if (model.grid && !model.zoom) return { list, main, ...tiles(model, main) }
+  return { list, main, panes: [paneOf(model, info, main)], columns: 1 }
+}
+
+export const selectedPane = (model: Model): Pane | undefined =>
+  layoutOf(model).panes.find(({ info }) => info.id === model.selected)
+
+/**
+ * The cell of a screen that shows at the top left of a smaller pane: the last rows in use, but never without the
+ * cursor. Columns follow the cursor only for a typist, since the start of a line says most.
+ */
+export const viewportOf = (screen: ScreenState, body: Rect, typing: boolean): { top: number; left: number } => {
+  const { cursor } = screen
+  const used = Math.max(screen.text.split("\n").length - screen.scrollback, cursor.y + 1)
+  const top = Math.max(0, Math.min(used - body.height, cursor.visible ? cursor.y : Infinity))
+  const left = typing && cursor.visible ? clamp(cursor.x + 4 - body.width, 0, screen.cols - body.width) : 0
+  return { top, left }
+}
+
+/** How far the rows reach to the right. */
+export const widest = (rows: ReadonlyArray<string>): number => Math.max(0, ...rows.map(widthOf))
+
+/** A box in the middle of the window, above the hints. */
+export const centred = ({ cols, rows }: Size, wanted: { width: number; height: number }): Rect => {
+  const width = Math.min(wanted.width, cols)
+  const height = Math.min(wanted.height, rows - 1)
+  return { x: Math.floor((cols - width) / 2), y: Math.floor((rows - 1 - height) * 0.4), width, height }
+}
+
+/** The width of one column of the help. */
+export const helpColumn = 46
+
+/** The help's box and how its lines are dealt into columns; only what the window cannot hold at once scrolls. */
+export const helpLayout = (window: Size, lines: number) => {
+  const columns = clamp(Math.floor((window.cols - 4) / helpColumn), 1, 3)
+  const length = Math.ceil(lines / columns)
+  const box = centred(window, { width: columns * helpColumn + 4, height: length + 2 })
+  return { box, columns, length, lastTop: Math.max(0, length - inside(box).height) }
+}
+
+/** The box of the hits in the logs. */
+export const resultsBox = (window: Size): Rect => centred(window, { width: 140, height: 32 })

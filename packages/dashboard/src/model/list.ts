@@ -1,0 +1,63 @@
+import type { Attention, HostStatus, Info } from "@ptyard/core"
+import type { Model } from "./model.ts"
+
+/** A row of the session list. */
+export type Line =
+  | { readonly kind: "host"; readonly status: HostStatus }
+  | { readonly kind: "host-error" | "stack"; readonly text: string }
+  | { readonly kind: "session"; readonly info: Info }
+  | { readonly kind: "evidence"; readonly info: Info; readonly attention: Attention }
+
+/** One word for where a session stands. */
+export const stateOf = (info: Info): string => info.state ?? (info.endedBy === "stop" ? "stopped" : info.status)
+
+/** A session's attention, or, while it stays selected, the one that looking at it cleared. */
+export const attentionOf = (model: Model, info: Info): Attention | undefined =>
+  info.attention ?? (info.id === model.selected ? model.seen : undefined)
+
+/** Why a session cannot be reached. */
+export const outageOf = (model: Model, info: Info): string | undefined => {
+  const host = model.hosts.find((each) => each.host === info.host)
+  return model.lost ?? (host?.state === "down" ? `${host.host} is down: ${host.error ?? "no answer"}` : undefined)
+}
+
+const groupBy = <Key>(sessions: ReadonlyArray<Info>, first: ReadonlyArray<Key>, keyOf: (info: Info) => Key) => {
+  const groups = new Map(first.map((key): [Key, Array<Info>] => [key, []]))
+  for (const info of sessions) if (groups.get(keyOf(info))?.push(info) === undefined) groups.set(keyOf(info), [info])
+  return [...groups]
+}
+
+const filtered = (model: Model): ReadonlyArray<Info> => {
+  const words = model.filter.value.toLowerCase().split(" ").filter(Boolean)
+  const matches = (info: Info) => {
+    const { name, title, stack, host, status, attention } = info
+    const text = [name, title, stack, host, status, stateOf(info), attention?.reason].join(" ").toLowerCase()
+    return words.every((word) => text.includes(word))
+  }
+  return words.length === 0 ? (model.sessions ?? []) : (model.sessions ?? []).filter(matches)
+}
+
+/** The sessions that pass the filter, by host and then by stack. Those of no stack come first, under no heading. */
+export const linesOf = (model: Model): Array<Line> => {
+  const lines: Array<Line> = []
+  const names = model.hosts.map(({ host }): string | undefined => host)
+  for (const [host, sessions] of groupBy(filtered(model), names, (info) => info.host)) {
+    const status = model.hosts.find((each) => each.host === host)
+    if (host !== undefined) lines.push({ kind: "host", status: status ?? { host, state: "up", error: null } })
+    if (status?.state === "down" && status.error !== null) lines.push({ kind: "host-error", text: status.error })
+    for (const [stack, members] of groupBy<string | null>(sessions, [null], (info) => info.stack)) {
+      if (stack !== null) lines.push({ kind: "stack", text: stack })
+      for (const info of members) {
+        lines.push({ kind: "session", info })
+        if (info.attention !== null) lines.push({ kind: "evidence", info, attention: info.attention })
+      }
+    }
+  }
+  return lines
+}
+
+/** The sessions of the list, from the top. */
+export const listed = (model: Model): Array<Info> =>
+  linesOf(model)
+    .filter((line) => line.kind === "session")
+    .map((line) => line.info)

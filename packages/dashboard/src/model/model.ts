@@ -1,0 +1,224 @@
+import type { Attention, CreateRequest, HostStatus, Info, ScreenState, SessionEvent, Size, Usage } from "@ptyard/core"
+import type { Bytes, Input, Mouse } from "../tty/input.ts"
+import type { Field } from "./field.ts"
+
+/** What stays the same while the dashboard runs. */
+export interface Settings {
+  /** The detach key, as hints show it. */
+  readonly detachKey: string
+  readonly sessionsOutlive: boolean
+  readonly color: boolean
+  readonly home: string
+  /** The session that the dashboard itself runs in. */
+  readonly ownId: string | undefined
+}
+
+/** A request that ends or restarts a session's run. */
+export type Ending = "stop" | "kill" | "restart" | "remove"
+
+export interface Form {
+  readonly kind: "form"
+  readonly purpose: "new" | "rename" | "resize" | "grep"
+  /** The session that it changes; empty if there is none. */
+  readonly id: string
+  readonly fields: ReadonlyArray<Field & { readonly label: string; readonly placeholder: string }>
+  readonly focus: number
+  readonly error: string | undefined
+}
+
+/** Characters `start` to `end` of one row. */
+export interface Stretch {
+  readonly row: number
+  readonly start: number
+  readonly end: number
+}
+
+/** A session's past, held still. */
+export interface History {
+  readonly kind: "history"
+  readonly id: string
+  readonly ansi: ReadonlyArray<string>
+  readonly text: ReadonlyArray<string>
+  /** The rows that continue the row above. */
+  readonly wrapped: ReadonlySet<number>
+  readonly top: number
+  readonly left: number
+  /** The current row, and the other end of the selection. */
+  readonly cursor: number
+  readonly anchor: number | undefined
+  readonly dragging: boolean
+  readonly query: Field
+  readonly editing: boolean
+  /** A match has a stretch for each row that it crosses. */
+  readonly matches: ReadonlyArray<ReadonlyArray<Stretch>>
+  readonly match: number
+  /** The mode that it was opened from. From `results`, its rows are lines of the log. */
+  readonly back: Mode
+}
+
+/** A line of a log that holds the text searched for. `line` counts from 0. */
+export interface Hit {
+  readonly id: string
+  readonly line: number
+  readonly text: string
+}
+
+export interface Results {
+  readonly kind: "results"
+  readonly query: string
+  readonly hits: ReadonlyArray<Hit>
+  /** How many lines matched, the ones left out of `hits` included. */
+  readonly total: number
+  readonly searching: boolean
+  readonly cursor: number
+  readonly top: number
+}
+
+export interface Help {
+  readonly kind: "help"
+  readonly top: number
+  readonly back: Mode
+}
+
+export type Mode =
+  | { readonly kind: "list" }
+  | { readonly kind: "typing"; readonly id: string }
+  | { readonly kind: "filter" }
+  | Help
+  | { readonly kind: "confirm"; readonly question: string; readonly detail: string; readonly command: Command }
+  | Form
+  | History
+  | Results
+
+/** A process tree's last sample. `cpu` is in percent of a core, and takes two samples. */
+export interface Load extends Usage {
+  readonly at: number
+  readonly cpu: number | undefined
+}
+
+export interface Model {
+  readonly settings: Settings
+  readonly window: Size
+  readonly now: number
+  /** Undefined until the first list arrives. */
+  readonly sessions: ReadonlyArray<Info> | undefined
+  /** Why the sessions cannot be reached. */
+  readonly lost: string | undefined
+  readonly hosts: ReadonlyArray<HostStatus>
+  readonly loads: ReadonlyMap<string, Load>
+  readonly screens: ReadonlyMap<string, ScreenState>
+  /** The size last asked for each session that follows its pane. */
+  readonly fitted: ReadonlyMap<string, string>
+  readonly stackFile: string | undefined
+  readonly selected: string | undefined
+  readonly listTop: number
+  readonly filter: Field
+  readonly zoom: boolean
+  readonly grid: boolean
+  readonly mode: Mode
+  /** The answer to a request decides what the next key means, so input waits for it. */
+  readonly busy: boolean
+  readonly notice: { readonly text: string; readonly bad: boolean; readonly until: number } | undefined
+  /** Since when a person is known to have had the selected session's attention before them. */
+  readonly lookingSince: number | undefined
+  /** The selected session's attention after it was cleared, so that its evidence can still be read. */
+  readonly seen: Attention | undefined
+  /** Where the mouse button went down in the pane. */
+  readonly press: Mouse | undefined
+  /** Until then, keys may have been meant for a program that ended under the typist's hands. */
+  readonly strayUntil: number
+}
+
+/** What happened. */
+export type Message =
+  | { readonly kind: "input"; readonly input: Input }
+  | { readonly kind: "tick" }
+  | { readonly kind: "window"; readonly size: Size }
+  | { readonly kind: "event"; readonly event: SessionEvent }
+  | { readonly kind: "lost"; readonly reason: string }
+  | { readonly kind: "hosts"; readonly hosts: ReadonlyArray<HostStatus> }
+  | { readonly kind: "usage"; readonly usage: ReadonlyArray<Usage> }
+  | { readonly kind: "screen"; readonly id: string; readonly screen: ScreenState }
+  | { readonly kind: "stack-file"; readonly path: string }
+  | { readonly kind: "notice"; readonly text: string; readonly bad: boolean }
+  | { readonly kind: "hits"; readonly hits: ReadonlyArray<Hit>; readonly total: number; readonly done: boolean }
+  | Answer
+
+/** The messages that end `busy`. */
+export type Answer =
+  | { readonly kind: "accepted"; readonly info: Info }
+  | { readonly kind: "refused"; readonly reason: string }
+  | {
+      readonly kind: "history"
+      readonly id: string
+      readonly screen: ScreenState
+      readonly replay: ReadonlyArray<Input>
+    }
+  | { readonly kind: "log"; readonly id: string; readonly lines: ReadonlyArray<string>; readonly at: number }
+
+/** What to do. */
+export type Command =
+  | { readonly kind: "quit" | "redraw" | "stop-search" }
+  | { readonly kind: Ending | "attach" | "seen"; readonly id: string }
+  | { readonly kind: "fit"; readonly id: string; readonly size: Size }
+  | { readonly kind: "write"; readonly id: string; readonly data: Bytes }
+  | { readonly kind: "copy"; readonly text: string }
+  | { readonly kind: "up"; readonly path: string }
+  | { readonly kind: "search"; readonly query: string; readonly ids: ReadonlyArray<string> }
+  | Request
+
+/** The commands that get an `Answer`. */
+export type Request =
+  | { readonly kind: "create"; readonly request: CreateRequest }
+  | { readonly kind: "rename"; readonly id: string; readonly name: string }
+  | { readonly kind: "resize"; readonly id: string; readonly size: Size; readonly autoSize: boolean }
+  | { readonly kind: "read-history"; readonly id: string; readonly replay: ReadonlyArray<Input> }
+  | { readonly kind: "read-log"; readonly hit: Hit }
+
+/** The next model, and what to do on the way there. */
+export type Step = readonly [model: Model, ...commands: ReadonlyArray<Command>]
+
+export const listMode: Mode = { kind: "list" }
+
+export const initial = (settings: Settings, window: Size, now: number): Model => ({
+  settings,
+  window,
+  now,
+  sessions: undefined,
+  lost: undefined,
+  hosts: [],
+  loads: new Map(),
+  screens: new Map(),
+  fitted: new Map(),
+  stackFile: undefined,
+  selected: undefined,
+  listTop: 0,
+  filter: { value: "", at: 0 },
+  zoom: false,
+  grid: false,
+  mode: listMode,
+  busy: false,
+  notice: undefined,
+  lookingSince: undefined,
+  seen: undefined,
+  press: undefined,
+  strayUntil: 0,
+})
+
+export const sessionOf = (model: Model, id: string | undefined): Info | undefined =>
+  model.sessions?.find((info) => info.id === id)
+
+/** Shows a message for a while; a bad one for longer. */
+export const notify = (model: Model, text: string, bad = false): Model => ({
+  ...model,
+  notice: { text, bad, until: model.now + (bad ? 10_000 : 3000) },
+})
+
+/** Sends a request, and holds input back until its answer. */
+export const ask = (model: Model, request: Request): Step => [{ ...model, busy: true }, request]
+
+export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most))
+
+/** The first row of a view of `height` rows that shows rows `first` to `last`, moved as little as can be from `top`. */
+export const reveal = (top: number, height: number, first: number, last = first): number =>
+  Math.max(0, Math.min(first, Math.max(top, last - height + 1)))

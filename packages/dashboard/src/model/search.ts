@@ -1,0 +1,41 @@
+import type { Stretch } from "./model.ts"
+
+/** Finds `query` as it is written, ignoring case unless it has a capital. */
+export const patternOf = (query: string): RegExp =>
+  new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), query === query.toLowerCase() ? "giu" : "gu")
+
+/** Rows `first` to `last` as lines: a row that continues the one above is joined to it. */
+export const joinRows = (
+  rows: ReadonlyArray<string>,
+  wrapped: ReadonlySet<number>,
+  first: number,
+  last: number,
+): string =>
+  rows
+    .slice(first, last + 1)
+    .map((row, index) => (index === 0 || wrapped.has(first + index) ? row : `\n${row}`))
+    .join("")
+
+/** Every match from the top, also across the end of a row that wrapped. */
+export const matchesIn = (
+  rows: ReadonlyArray<string>,
+  wrapped: ReadonlySet<number>,
+  query: string,
+): Array<Array<Stretch>> => {
+  if (query === "") return []
+  let row = 0
+  let rowStart = 0
+  const rowEnd = () => rowStart + (rows[row]?.length ?? 0)
+  return Array.from(joinRows(rows, wrapped, 0, rows.length - 1).matchAll(patternOf(query)), ({ index, 0: text }) => {
+    const stretches: Array<Stretch> = []
+    const end = index + text.length
+    for (;;) {
+      if (index < rowEnd()) {
+        stretches.push({ row, start: Math.max(0, index - rowStart), end: Math.min(end, rowEnd()) - rowStart })
+      }
+      if (end <= rowEnd()) return stretches
+      rowStart = rowEnd() + (wrapped.has(row + 1) ? 0 : 1)
+      row += 1
+    }
+  })
+}

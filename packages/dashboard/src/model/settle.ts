@@ -1,0 +1,86 @@
+import { obstacleTo, select } from "./browse.ts"
+import { formatSize } from "./forms.ts"
+import { inside, layoutOf, sizeIn } from "./layout.ts"
+import { linesOf, listed, outageOf } from "./list.ts"
+import { type Command, listMode, type Mode, type Model, notify, reveal, sessionOf, type Step } from "./model.ts"
+
+/** How long a session is before a person's eyes until it counts as seen: longer than a pass on the way down the list. */
+export const lookMillis = 1000
+const strayMillis = 2000
+
+/** The session that a mode acts on. */
+const subjectOf = (mode: Mode): string | undefined => {
+  if (mode.kind === "confirm") return "id" in mode.command ? mode.command.id : undefined
+  if (mode.kind === "help") return subjectOf(mode.back)
+  return "id" in mode && mode.id !== "" ? mode.id : undefined
+}
+
+/** A mode ends with its session. */
+const settleMode = (model: Model): Model => {
+  const id = subjectOf(model.mode)
+  if (id === undefined) return model
+  const info = sessionOf(model, id)
+  const typing = model.mode.kind === "typing"
+  const obstacle = info === undefined ? "That session was removed." : typing ? obstacleTo(model, info) : undefined
+  if (obstacle === undefined) return model
+  return notify({ ...model, mode: listMode, strayUntil: typing ? model.now + strayMillis : model.strayUntil }, obstacle)
+}
+
+/** The selection is always in the list. When its session goes, the one that takes its row takes it. */
+const settleSelection = (before: Model, model: Model): Model => {
+  const sessions = listed(model)
+  if (sessions.some(({ id }) => id === model.selected) || subjectOf(model.mode) !== undefined) return model
+  const row =
+    before.filter.value === model.filter.value ? listed(before).findIndex(({ id }) => id === model.selected) : 0
+  return select(model, (sessions[Math.max(0, row)] ?? sessions.at(-1))?.id)
+}
+
+/** The selected row stays in sight, with its evidence and the headings right above it. */
+const settleScroll = (model: Model): Model => {
+  const { list } = layoutOf(model)
+  if (list === undefined) return model
+  const { height } = inside(list)
+  const lines = linesOf(model)
+  const row = lines.findIndex((line) => line.kind === "session" && line.info.id === model.selected)
+  const first = Math.max(row - 2, lines.findLastIndex((line, at) => at < row && "info" in line) + 1)
+  const last = lines[row + 1]?.kind === "evidence" ? row + 1 : row
+  const listTop = reveal(Math.min(model.listTop, lines.length - height), height, first, last)
+  return listTop === model.listTop ? model : { ...model, listTop }
+}
+
+const settleAttention = (model: Model): Step => {
+  const info = sessionOf(model, model.selected)
+  if (!info?.attention || model.lookingSince === undefined || model.now - model.lookingSince < lookMillis)
+    return [model]
+  return [
+    { ...model, lookingSince: undefined, seen: info.attention },
+    { kind: "seen", id: info.id },
+  ]
+}
+
+/**
+ * Fits the sessions that follow their pane, and forgets the screens of those out of sight. Each size is asked for
+ * once: two dashboards that answered each other's sizes would never stop.
+ */
+const settlePanes = (model: Model): Step => {
+  const { panes } = layoutOf(model)
+  const commands: Array<Command> = []
+  const fitted = new Map<string, string>()
+  for (const { info, box } of panes) {
+    const { id, autoSize, viewers, status } = info
+    if (!autoSize || viewers > 0 || status !== "running" || id === model.settings.ownId || outageOf(model, info))
+      continue
+    const size = sizeIn(box)
+    fitted.set(id, formatSize(size))
+    if (![model.fitted.get(id), formatSize(info)].includes(formatSize(size))) commands.push({ kind: "fit", id, size })
+  }
+  const screens = new Map([...model.screens].filter(([id]) => panes.some(({ info }) => info.id === id)))
+  return [{ ...model, fitted, screens }, ...commands]
+}
+
+/** Restores what must always hold, whatever changed between `before` and `model`. */
+export const settle = (before: Model, model: Model): Step => {
+  const [looked, ...seen] = settleAttention(settleScroll(settleSelection(before, settleMode(model))))
+  const [settled, ...fits] = settlePanes(looked)
+  return [settled, ...seen, ...fits]
+}

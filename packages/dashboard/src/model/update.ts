@@ -1,0 +1,163 @@
+import type { Info, SessionEvent, Usage } from "@ptyard/core"
+import type { Input } from "../tty/input.ts"
+import { onFilterInput, onListInput, select } from "./browse.ts"
+import { onConfirmInput, onHelpInput, onResultsInput } from "./dialogs.ts"
+import { field } from "./field.ts"
+import { onFormInput } from "./forms.ts"
+import { holdLog, holdScreen, onHistoryInput } from "./history.ts"
+import { contains, layoutOf, selectedPane } from "./layout.ts"
+import { listed } from "./list.ts"
+import { type Answer, listMode, type Load, type Message, type Model, notify, sessionOf, type Step } from "./model.ts"
+import { settle } from "./settle.ts"
+import { onTypingInput } from "./typing.ts"
+
+const onInput = (model: Model, input: Input): Step => {
+  const { mode } = model
+  switch (mode.kind) {
+    case "list":
+      return onListInput(model, input)
+    case "filter":
+      return onFilterInput(model, input)
+    case "typing":
+      return onTypingInput(model, mode.id, input)
+    case "history": {
+      const box = selectedPane(model)?.box ?? layoutOf(model).main
+      const away = input.kind === "mouse" && input.action === "press" && !contains(box, input)
+      return away ? onListInput({ ...model, mode: listMode }, input) : onHistoryInput(model, mode, input)
+    }
+    case "form":
+      return onFormInput(model, mode, input)
+    case "confirm":
+      return onConfirmInput(model, mode.command, input)
+    case "help":
+      return onHelpInput(model, mode, input)
+    case "results":
+      return onResultsInput(model, mode, input)
+  }
+}
+
+/** A key or a click shows that somebody is there; a dashboard left open overnight has seen nothing. */
+const looking = (model: Model): Model => {
+  const inSight = ["list", "typing", "history"].includes(model.mode.kind)
+  return { ...model, lookingSince: inSight ? (model.lookingSince ?? model.now) : undefined }
+}
+
+const withSessions = (model: Model, sessions: ReadonlyArray<Info>): Model => {
+  const next = { ...model, sessions }
+  const before = sessionOf(model, model.selected)
+  const after = sessionOf(next, model.selected)
+  const raised = after?.attention && JSON.stringify(after.attention) !== JSON.stringify(before?.attention)
+  if (raised) return { ...next, lookingSince: undefined, seen: undefined }
+  return after?.run === before?.run && after?.status === before?.status ? next : { ...next, seen: undefined }
+}
+
+const withSession = (model: Model, info: Info): Model => {
+  const sessions = model.sessions ?? []
+  const at = sessions.findIndex(({ id }) => id === info.id)
+  return withSessions(model, at < 0 ? [...sessions, info] : sessions.with(at, info))
+}
+
+const onEvent = (model: Model, event: SessionEvent): Model => {
+  switch (event.type) {
+    case "pty.listed": {
+      const next = withSessions({ ...model, lost: undefined }, event.properties.sessions)
+      return model.lost === undefined ? next : notify(next, "Connected again.")
+    }
+    case "pty.created":
+    case "pty.updated":
+      return withSession(model, event.properties.info)
+    case "pty.deleted":
+      return withSessions(model, model.sessions?.filter(({ id }) => id !== event.properties.id) ?? [])
+    default:
+      return model
+  }
+}
+
+const loadOf = (model: Model, usage: Usage): Load => {
+  const last = model.loads.get(usage.id)
+  // The total falls when a process leaves the tree.
+  const spent = Math.max(0, usage.cpuMs - (last?.cpuMs ?? 0))
+  return {
+    ...usage,
+    at: model.now,
+    cpu: last && model.now > last.at ? (100 * spent) / (model.now - last.at) : undefined,
+  }
+}
+
+/** Selects a session, dropping the filter if that would hide it. */
+const show = (model: Model, id: string): Model =>
+  select(listed(model).some((info) => info.id === id) ? model : { ...model, filter: field() }, id)
+
+const onAnswer = (model: Model, answer: Answer): Step => {
+  const { mode } = model
+  switch (answer.kind) {
+    case "accepted": {
+      // Events are in order and this answer is not, so it never replaces what they said.
+      const known = sessionOf(model, answer.info.id) === undefined ? withSession(model, answer.info) : model
+      return [{ ...show(known, answer.info.id), mode: listMode }]
+    }
+    case "refused":
+      return [
+        mode.kind === "form"
+          ? { ...model, mode: { ...mode, error: answer.reason } }
+          : notify(model, answer.reason, true),
+      ]
+    case "history": {
+      const pane = selectedPane(model)
+      if (pane?.info.id !== answer.id) return [model]
+      const held: Model = { ...model, mode: holdScreen(model, answer.id, answer.screen, pane.body) }
+      return [answer.replay.reduce((current, input) => onInput(current, input)[0], held)]
+    }
+    case "log": {
+      const shown = show(model, answer.id)
+      const body = selectedPane(shown)?.body
+      if (body === undefined || mode.kind !== "results") return [model]
+      return [{ ...shown, mode: holdLog(shown, answer.id, answer.lines, answer.at, mode.query, body) }]
+    }
+  }
+}
+
+const onMessage = (model: Model, message: Message): Step => {
+  switch (message.kind) {
+    case "input": {
+      const acted = message.input.kind === "key" || (message.input.kind === "mouse" && message.input.action === "press")
+      const [next, ...commands] = onInput(acted ? { ...model, notice: undefined } : model, message.input)
+      return [acted ? looking(next) : next, ...commands]
+    }
+    case "tick":
+      return [model.notice !== undefined && model.notice.until <= model.now ? { ...model, notice: undefined } : model]
+    case "window":
+      return [{ ...model, window: message.size }]
+    case "event":
+      return [onEvent(model, message.event)]
+    case "lost":
+      return [{ ...model, lost: message.reason, loads: new Map() }]
+    case "hosts":
+      return [{ ...model, hosts: message.hosts }]
+    case "usage":
+      return [{ ...model, loads: new Map(message.usage.map((usage) => [usage.id, loadOf(model, usage)])) }]
+    case "screen":
+      return [{ ...model, screens: new Map(model.screens).set(message.id, message.screen) }]
+    case "stack-file":
+      return [{ ...model, stackFile: message.path }]
+    case "notice":
+      return [notify(model, message.text, message.bad)]
+    case "hits": {
+      const { mode } = model
+      const results = mode.kind === "history" ? mode.back : mode
+      if (results.kind !== "results") return [model]
+      const { hits, total, done } = message
+      const back = { ...results, hits: [...results.hits, ...hits], total: results.total + total, searching: !done }
+      return [{ ...model, mode: mode.kind === "history" ? { ...mode, back } : back }]
+    }
+    default:
+      return onAnswer({ ...model, busy: false, notice: undefined }, message)
+  }
+}
+
+/** The whole behaviour of the dashboard: what a message that arrives at `now` changes, and what must be done. */
+export const update = (before: Model, message: Message, now: number): Step => {
+  const [changed, ...commands] = onMessage({ ...before, now }, message)
+  const [model, ...more] = settle(before, changed)
+  return [model, ...commands, ...more]
+}

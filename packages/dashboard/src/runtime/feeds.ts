@@ -1,0 +1,65 @@
+import { Hosts, Sessions } from "@ptyard/core"
+import * as Effect from "effect/Effect"
+import * as FiberMap from "effect/FiberMap"
+import * as Stream from "effect/Stream"
+import { layoutOf } from "../model/layout.ts"
+import { outageOf } from "../model/list.ts"
+import type { Message, Model } from "../model/model.ts"
+
+/** Hands a message to the model. */
+export type Post = (message: Message) => Effect.Effect<void>
+
+const retryAfter = "1 second"
+/** Each sample walks the table of all processes. */
+const usageEvery = "2 seconds"
+/** Milliseconds between screens. A grid's other sessions are glanced at, not read, and there can be sixteen. */
+const intervals = { selected: 33, other: 200 }
+
+/** Follows the sessions, their hosts, their load and the clock, for as long as the scope lasts. */
+export const startFeeds = Effect.fnUntraced(function* (post: Post, watching: () => boolean) {
+  const sessions = yield* Sessions
+  const hosts = yield* Hosts
+  const events = sessions.events({ listed: true }).pipe(
+    Stream.runForEach((event) => post({ kind: "event", event })),
+    Effect.catch(({ message }) => post({ kind: "lost", reason: message })),
+    Effect.andThen(Effect.sleep(retryAfter)),
+  )
+  const usage = sessions.usage().pipe(
+    Effect.flatMap((samples) => post({ kind: "usage", usage: samples })),
+    // The events report an outage.
+    Effect.catchTag("Unreachable", () => Effect.void),
+    Effect.when(Effect.sync(watching)),
+    Effect.andThen(Effect.sleep(usageEvery)),
+  )
+  const clock = Effect.andThen(Effect.sleep("1 second"), post({ kind: "tick" }))
+  const hostChanges = Stream.runForEach(hosts, (all) => post({ kind: "hosts", hosts: all }))
+  const forever = [events, usage, clock].map((feed) => Effect.forever(feed))
+  yield* Effect.all([...forever, hostChanges], { concurrency: "unbounded" })
+})
+
+/** The sessions whose screens are in sight, and how often each is wanted. */
+export const viewsOf = (model: Model): Array<{ id: string; interval: number }> =>
+  layoutOf(model)
+    .panes.filter(({ info }) => info.id !== model.settings.ownId && outageOf(model, info) === undefined)
+    .filter(({ info }) => model.mode.kind !== "history" || info.id !== model.mode.id)
+    .map(({ info: { id } }) => ({ id, interval: id === model.selected ? intervals.selected : intervals.other }))
+
+/** Gives a function that follows just the screens that it is told to. */
+export const makeViews = Effect.fnUntraced(function* (post: Post) {
+  const sessions = yield* Sessions
+  const fibers = yield* FiberMap.make<string>()
+  const follow = (view: { id: string; interval: number }) =>
+    sessions.view(view).pipe(
+      Stream.runForEach((screen) => post({ kind: "screen", id: view.id, screen })),
+      // The events say whether the session or its host is gone, and this fiber then ends.
+      Effect.catch(() => Effect.void),
+      Effect.andThen(Effect.sleep(retryAfter)),
+      Effect.forever,
+    )
+  return Effect.fnUntraced(function* (views: ReadonlyArray<{ id: string; interval: number }>) {
+    const wanted = new Map(views.map((view) => [`${view.interval} ${view.id}`, view]))
+    // Ending a remote stream may take a round trip, which no key should wait for.
+    for (const [key, fiber] of fibers) if (!wanted.delete(key)) fiber.interruptUnsafe()
+    for (const [key, view] of wanted) yield* FiberMap.run(fibers, key, follow(view))
+  })
+})

@@ -1,0 +1,38 @@
+import { type Info, type SessionError, Sessions, type SessionsApi } from "@ptyard/core"
+import * as Effect from "effect/Effect"
+import type { Answer, Ending, Request } from "../model/model.ts"
+import { readAround } from "./logs.ts"
+
+const accepted = Effect.map((info: Info): Answer => ({ kind: "accepted", info }))
+
+const send = (sessions: SessionsApi, request: Request): Effect.Effect<Answer, SessionError, Sessions> => {
+  switch (request.kind) {
+    case "create":
+      return accepted(sessions.create(request.request))
+    case "rename":
+      return accepted(sessions.update({ id: request.id, name: request.name }))
+    case "resize":
+      return accepted(sessions.update({ id: request.id, size: request.size, autoSize: request.autoSize }))
+    case "read-history":
+      return Effect.map(sessions.screen({ id: request.id, scrollback: true }), (screen) => ({
+        ...request,
+        kind: "history",
+        screen,
+      }))
+    case "read-log":
+      return readAround(request.hit)
+  }
+}
+
+/** Every request is answered, if only by a refusal. */
+export const answer = (request: Request): Effect.Effect<Answer, never, Sessions> =>
+  Sessions.use((sessions) => send(sessions, request)).pipe(
+    Effect.catch(({ message }) => Effect.succeed<Answer>({ kind: "refused", reason: message })),
+  )
+
+export const endings: Record<Ending, (sessions: SessionsApi, id: string) => Effect.Effect<unknown, SessionError>> = {
+  stop: (sessions, id) => sessions.stop({ id }),
+  kill: (sessions, id) => sessions.stop({ id, signal: "SIGKILL" }),
+  restart: (sessions, id) => sessions.restart({ id }),
+  remove: (sessions, id) => sessions.remove({ id }),
+}

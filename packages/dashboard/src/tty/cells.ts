@@ -1,0 +1,82 @@
+import { Unicode11Addon } from "@xterm/addon-unicode11"
+
+interface Widths {
+  wcwidth(codePoint: number): number
+}
+
+/** The emulator's own table. The addon gives it out only by registering it with a terminal. */
+const loadWidths = (): Widths => {
+  const registered: Array<Widths> = []
+  const terminal = { unicode: { register: (widths: Widths) => registered.push(widths) } }
+  // `activate` touches nothing of the terminal but `unicode.register`.
+  new Unicode11Addon().activate(terminal as never)
+  const [widths] = registered
+  if (widths === undefined) throw new Error("the Unicode 11 addon registered no table of widths")
+  return widths
+}
+
+const widths = loadWidths()
+const charWidth = (char: string): number => widths.wcwidth(char.codePointAt(0) ?? 0)
+
+/** How many columns plain text takes. */
+export const widthOf = (text: string): number => {
+  if (/^[ -~]*$/.test(text)) return text.length
+  let width = 0
+  for (const char of text) width += charWidth(char)
+  return width
+}
+
+/** A change of pen, a run of ASCII, something that must never reach the terminal, or one character. */
+const token = /(\x1b\[[\d;:]*m)|([ -~]+)|([\p{Cc}\u2028-\u202e\u2066-\u2069])|[^]/gu
+
+/**
+ * The part of a coloured row that lies in `width` columns starting at `from`. Half of a wide character becomes a
+ * blank. The result holds no control but SGR, and never opens with a mark that would join the cell to its left.
+ */
+export const cut = (row: string, from: number, width: number): string => {
+  const end = from + width
+  let result = ""
+  let column = 0
+  let joinable = false
+  for (const [text, pen, ascii, control] of row.matchAll(token)) {
+    if (control !== undefined) continue
+    if (pen !== undefined) {
+      result += pen
+      continue
+    }
+    const next = column + (ascii === undefined ? charWidth(text) : ascii.length)
+    const inside = Math.min(next, end) - Math.max(column, from)
+    if (next === column) {
+      if (joinable) result += text
+      continue
+    }
+    if (column >= end) break
+    joinable = inside === next - column
+    if (joinable) result += text
+    else if (inside > 0) {
+      result += ascii === undefined ? " " : ascii.slice(Math.max(0, from - column), end - column)
+      joinable = ascii !== undefined && next <= end
+    }
+    column = next
+  }
+  return result
+}
+
+/** Breaks plain text into lines of at most `width` columns, between words where it can. */
+export const wrap = (text: string, width: number): Array<string> => {
+  const lines: Array<string> = []
+  let line = ""
+  let used = 0
+  for (const char of text) {
+    if (used + charWidth(char) > width && line !== "") {
+      const space = char === " " ? line.length : line.lastIndexOf(" ")
+      lines.push(space > 0 ? line.slice(0, space) : line)
+      line = space > 0 ? line.slice(space + 1) : ""
+      used = widthOf(line)
+      if (char === " ") continue
+    }
+    line += char
+    used += charWidth(char)
+  }
+  return line === "" ? lines : [...lines, line]
+}

@@ -1,0 +1,77 @@
+import type { Modes } from "@ptyard/core"
+import type { Bytes, Mouse } from "./input.ts"
+
+const flag = (mode: number, on: boolean) => `\x1b[?${mode}${on ? "h" : "l"}`
+
+/**
+ * Makes the real terminal send what a program with `modes` expects, given that it now does so for one with `before`.
+ * Undefined stands for the dashboard itself. Pastes stay bracketed and the mouse stays in SGR: we translate those.
+ */
+export const mirror = (before: Modes | undefined, modes: Modes | undefined): string => {
+  const change = <A>(read: (each: Modes) => A, off: A, write: (value: A) => string) => {
+    const value = modes === undefined ? off : read(modes)
+    return value === (before === undefined ? off : read(before)) ? "" : write(value)
+  }
+  return [
+    change(
+      (each) => each.applicationCursor,
+      false,
+      (on) => flag(1, on),
+    ),
+    change(
+      (each) => each.applicationKeypad,
+      false,
+      (on) => (on ? "\x1b=" : "\x1b>"),
+    ),
+    change(
+      (each) => each.focusEvents,
+      false,
+      (on) => flag(1004, on),
+    ),
+    change(
+      (each) => each.mouse === "any",
+      false,
+      (on) => (on ? flag(1003, true) : flag(1003, false) + flag(1002, true)),
+    ),
+    change(
+      (each) => each.modifyOtherKeys,
+      0,
+      (level) => (level === 0 ? "\x1b[>4m" : `\x1b[>4;${level}m`),
+    ),
+    change(
+      (each) => each.kittyKeyboard,
+      0,
+      (flags) => (before?.kittyKeyboard ? "\x1b[<u" : "") + (flags ? `\x1b[>${flags}u` : ""),
+    ),
+  ].join("")
+}
+
+/** Takes the terminal: the alternate screen, no autowrap, bracketed paste, and the mouse with drags, in SGR. */
+export const take = "\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?2004h\x1b[?1002h\x1b[?1006h"
+
+/** Undoes `take`, and whatever a frame sets. */
+export const giveBack = "\x1b[?1006l\x1b[?1002l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?7h\x1b[?1049l\x1b[?25h"
+
+/** The size that we give a cell for a program that wants the mouse in pixels. */
+const cellPixels = { width: 8, height: 16 }
+
+/** The report that a program with `modes` gets for the mouse at its own cell `x`, `y`; empty if it did not ask for it. */
+export const mouseReport = (modes: Modes, { action, code }: Mouse, x: number, y: number): Bytes => {
+  const released = action === "release"
+  const moved = (code & 32) !== 0
+  const wanted = {
+    none: false,
+    x10: !released && !moved && code < 64,
+    click: !moved,
+    drag: !moved || (code & 3) !== 3,
+    any: true,
+  }
+  if (!wanted[modes.mouse]) return ""
+  const button = modes.mouse === "x10" ? code & 3 : code
+  if (modes.mouseEncoding === "default") {
+    const fields = [released ? button | 3 : button, x + 1, y + 1].map((field) => field + 32)
+    return fields.some((field) => field > 255) ? "" : `\x1b[M${String.fromCharCode(...fields)}`
+  }
+  const scale = modes.mouseEncoding === "sgr" ? { width: 1, height: 1 } : cellPixels
+  return `\x1b[<${button};${x * scale.width + 1};${y * scale.height + 1}${released ? "m" : "M"}`
+}

@@ -1,0 +1,94 @@
+import type { Modes, Size } from "@ptyard/core"
+import { defaultSize, terminalSize } from "@ptyard/core/internal"
+import * as Effect from "effect/Effect"
+import { Buffer } from "node:buffer"
+import type { EventEmitter } from "node:events"
+import { giveBack, mirror, take } from "./modes.ts"
+import { type Frame, paint } from "./painter.ts"
+
+const { stdin, stdout } = process
+
+export const hasTerminal = (): boolean => stdin.isTTY && stdout.isTTY && process.env.TERM !== "dumb"
+
+/** A terminal that was never given a size reports 0 by 0. */
+export const windowSize = (): Size => terminalSize() ?? defaultSize
+
+export interface TtyHooks {
+  readonly onData: (data: Uint8Array) => void
+  readonly onResize: () => void
+  /** The terminal is gone, or a signal asks the process to end. */
+  readonly onHangUp: () => void
+}
+
+export interface Tty {
+  /** Shows a frame, and has keys sent as a program with `modes` expects them. */
+  readonly show: (frame: Frame, modes: Modes | undefined) => void
+  /** Makes the next frame paint every row. */
+  readonly forget: () => void
+  readonly copy: (text: string) => void
+  /** Gives another reader the main screen, with what the user had there scrolled into history, and `unread` first. */
+  readonly lend: (unread: Uint8Array) => void
+  /** Takes the terminal again, and clears what the other left on the main screen. */
+  readonly reclaim: () => void
+}
+
+const listen = (emitter: EventEmitter, event: string, listener: () => void) =>
+  Effect.acquireRelease(
+    Effect.sync(() => emitter.on(event, listener)),
+    () => Effect.sync(() => emitter.off(event, listener)),
+  )
+
+/** Takes the process's terminal until the scope closes, or until the process exits without closing it. */
+export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp }: TtyHooks) {
+  const wasRaw = stdin.isRaw
+  let held = false
+  let shown: Frame | undefined
+  let mirrored: Modes | undefined
+
+  const acquire = (first = "") => {
+    held = true
+    stdin.setRawMode(true).on("data", onData).resume()
+    stdout.write(first + take)
+  }
+
+  const release = (last = "") => {
+    held = false
+    stdout.write(mirror(mirrored, undefined) + giveBack + last)
+    shown = mirrored = undefined
+    stdin.off("data", onData).pause()
+  }
+
+  const tty: Tty = {
+    show(frame, modes) {
+      const bytes = mirror(mirrored, modes) + paint(shown, frame)
+      if (bytes !== "") stdout.write(bytes)
+      shown = frame
+      mirrored = modes
+    },
+    forget: () => void (shown = undefined),
+    copy: (text) => void stdout.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`),
+    // It stays raw meanwhile: a key typed in between must be neither echoed nor turned into a signal.
+    lend(unread) {
+      release(`${"\n".repeat(windowSize().rows)}\x1b[H`)
+      stdin.unshift(unread)
+    },
+    reclaim: () => acquire("\x1b[H\x1b[J"),
+  }
+
+  const restore = () => {
+    if (held) release()
+    stdin.setRawMode(wasRaw)
+  }
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]) yield* listen(process, signal, onHangUp)
+  yield* listen(stdin, "end", onHangUp)
+  yield* listen(stdin, "error", onHangUp)
+  yield* listen(stdout, "error", onHangUp)
+  yield* listen(stdout, "resize", onResize)
+  yield* listen(process, "exit", restore)
+  // A write to a terminal that has gone fails a tick later, and must still find its listener.
+  yield* Effect.acquireRelease(
+    Effect.sync(() => acquire()),
+    () => Effect.andThen(Effect.sync(restore), Effect.sleep(1)),
+  )
+  return tty
+})

@@ -1,0 +1,130 @@
+import { printable } from "@ptyard/core/internal"
+import { helpLines } from "../model/keymap.ts"
+import { centred, helpColumn, helpLayout, inside, resultsBox } from "../model/layout.ts"
+import { clamp, type Form, type Help, type Hit, type Model, type Results, sessionOf } from "../model/model.ts"
+import { patternOf } from "../model/search.ts"
+import { cut, widthOf, wrap } from "../tty/cells.ts"
+import type { Span } from "../tty/painter.ts"
+import type { Draw } from "./draw.tsx"
+import { boxed, counted, fieldRuns, stacked } from "./parts.tsx"
+import type { Run, Tone } from "./theme.tsx"
+
+type Lines = Array<Array<Run>>
+
+const paragraph = (text: string | undefined, width: number, tone: Tone): Lines =>
+  wrap(printable(text ?? ""), width - 2).map((line) => [[` ${line}`, tone]])
+
+/** A box in the middle. Its parts are set apart by blank rows if the window has the room. */
+const dialog = (draw: Draw, model: Model, title: string, tone: Tone, partsFor: (width: number) => Array<Lines>) => {
+  const width = Math.min(model.window.cols, 68)
+  const parts = partsFor(width - 2).filter((part) => part.length > 0)
+  const airy = [...parts.flatMap((part) => [[], ...part]), []]
+  const rows = airy.length + 3 <= model.window.rows ? airy : parts.flat()
+  const box = centred(model.window, { width, height: rows.length + 2 })
+  const content = stacked(
+    draw,
+    inside(box),
+    rows.map((left) => ({ left })),
+  )
+  return boxed(draw, box, { tone, top: { left: [[title, "strong"]] } }, content)
+}
+
+const formView = (draw: Draw, model: Model, { purpose, id, fields, focus, error }: Form) => {
+  const name = sessionOf(model, id)?.name
+  const titles = { new: "New session", rename: `Rename ${name}`, resize: `Resize ${name}`, grep: "Search all logs" }
+  const labelWidth = Math.max(...fields.map(({ label }) => label.length)) + 2
+  const note = purpose === "resize" ? "Type a size, nudge it with the arrows, or fit the pane with f." : undefined
+  return dialog(draw, model, titles[purpose], "accent", (width) => [
+    fields.map((each, index): Array<Run> => [
+      [
+        `${index === focus ? "›" : " "}${each.label.padEnd(labelWidth)}`,
+        index === focus ? "accent" : "plain",
+        index === focus,
+      ],
+      ...(index === focus ? fieldRuns(each, width - labelWidth - 1) : [[each.value.slice(0, width)] as const]),
+      [each.value === "" ? each.placeholder : "", "dim"],
+    ]),
+    error === undefined ? paragraph(note, width, "dim") : paragraph(error, width, "bad"),
+  ])
+}
+
+const helpView = (draw: Draw, model: Model, help: Help) => {
+  const lines = helpLines(model.settings.detachKey)
+  const { box, columns, length, lastTop } = helpLayout(model.window, lines.length)
+  const top = Math.min(help.top, lastTop)
+  const cell = (index: number): Array<Run> => {
+    const { keys = "", text = "" } = lines[index] ?? {}
+    if (keys === "") return [[text.padEnd(helpColumn), "strong"]]
+    return [[`${keys.padEnd(box.width < helpColumn ? 5 : 14)} `, "accent"], [text.padEnd(helpColumn - 15)]]
+  }
+  const rows = Array.from({ length: length - top }, (_, row) => {
+    const runs = Array.from({ length: columns }, (__, column) => cell(column * length + top + row)).flat()
+    return {
+      left: [
+        [" "] as const,
+        ...runs.map(([text, tone], at): Run => [at === runs.length - 1 ? text.trimEnd() : text, tone]),
+      ],
+    }
+  })
+  const mouse: Array<Run> = [["A click selects, the wheel scrolls, a drag copies.", "dim"]]
+  const border = { top: { left: [["Keys", "strong"] as const] }, bottom: { left: mouse }, scroll: { top, length } }
+  return boxed(draw, box, { tone: "accent", ...border }, stacked(draw, inside(box), rows))
+}
+
+/** A hit's line, moved left if the match would be out of sight. */
+const hitRuns = ({ text }: Hit, query: string, width: number): Array<Run> => {
+  const { index = 0, 0: found = "" } = patternOf(query).exec(text) ?? {}
+  const before = text.slice(0, index).trimStart()
+  const lead = widthOf(before + found) < width ? before : `…${before.slice(-Math.ceil(width / 4)).toWellFormed()}`
+  return [[lead], [found, "warn", true], [text.slice(index + found.length)]]
+}
+
+const resultsView = (draw: Draw, model: Model, { query, hits, total, searching, cursor, top }: Results) => {
+  const box = resultsBox(model.window)
+  const room = inside(box)
+  const shown = hits
+    .slice(top, top + room.height)
+    .map((hit) => ({ hit, name: sessionOf(model, hit.id)?.name ?? "(removed)" }))
+  const nameWidth = clamp(Math.max(...shown.map(({ name }) => widthOf(name))), 1, Math.floor(room.width / 4))
+  const rows = shown.map(({ hit, name }, index) => {
+    const label = cut(name + " ".repeat(nameWidth), 0, nameWidth)
+    const selected = top + index === cursor
+    const left: Array<Run> = [
+      [selected ? "›" : " "],
+      [`${label}  `, "accent"],
+      ...hitRuns(hit, query, room.width - nameWidth - 4),
+    ]
+    return { left, fill: selected ? ("selected" as const) : undefined }
+  })
+  const count =
+    total > hits.length ? `${hits.length} of ${total} lines: the newest of each log` : counted(total, "line")
+  const border = {
+    top: {
+      left: [
+        ["All logs: ", "strong"],
+        [query, "warn"],
+      ] satisfies Array<Run>,
+    },
+    bottom: { left: [[searching ? `${count}, searching…` : count, "dim"]] satisfies Array<Run> },
+    scroll: { top, length: hits.length },
+  }
+  const nothing = [{ left: [[searching ? " Searching…" : " No log has that.", "dim"] as const] }]
+  return boxed(draw, box, { tone: "accent", ...border }, stacked(draw, room, rows.length > 0 ? rows : nothing))
+}
+
+/** The box that the current mode lays over everything else, if it has one. */
+export const dialogView = (draw: Draw, model: Model): Array<Span> => {
+  const { mode } = model
+  switch (mode.kind) {
+    case "form":
+      return formView(draw, model, mode)
+    case "help":
+      return helpView(draw, model, mode)
+    case "results":
+      return resultsView(draw, model, mode)
+    case "confirm":
+      return dialog(draw, model, `${mode.question} (y/n)`, "warn", (width) => [paragraph(mode.detail, width, "plain")])
+    default:
+      return []
+  }
+}

@@ -1,0 +1,39 @@
+import { type Binding, bindingsOf, contextOf, keymap, labelOf } from "../model/keymap.ts"
+import type { Model } from "../model/model.ts"
+import type { Span } from "../tty/painter.ts"
+import type { Draw } from "./draw.tsx"
+import { fieldRuns, lengthOf, Row } from "./parts.tsx"
+import type { Run } from "./theme.tsx"
+
+const { list } = keymap
+
+/** Keys that would do nothing now get no hint. */
+const useful = (model: Model, binding: Binding): boolean => {
+  if (binding === list.attention) return model.sessions?.some(({ attention }) => attention !== null) ?? false
+  if (binding === keymap.form.next) return model.mode.kind === "form" && model.mode.fields.length > 1
+  if (contextOf(model) !== "list" || model.selected !== undefined) return true
+  return [list.new, list.help, list.quit].includes(binding) || (binding === list.filter && model.filter.value !== "")
+}
+
+/** The bottom row: what is being typed, if anything, and the keys of the current mode. The way out always shows. */
+export const hintsView = (draw: Draw, model: Model): Array<Span> => {
+  const { mode, window, settings } = model
+  const context = contextOf(model)
+  const hints = bindingsOf(context)
+    .filter((binding) => binding.hint !== undefined && useful(model, binding))
+    .map(({ keys: [key = ""], hint }): Array<Run> => [
+      [` ${labelOf(key, settings.detachKey)}`, "accent", true],
+      [` ${hint} `, "dim"],
+    ])
+  const rect = { x: 0, y: window.rows - 1, width: window.cols, height: 1 }
+  if (context === "prompt") {
+    const right = (window.cols < 60 ? hints.slice(-1) : hints).flat()
+    const [label, field] = mode.kind === "history" ? [" /", mode.query] : [" filter: ", model.filter]
+    const left = [[label, "accent", true] as const, ...fieldRuns(field, window.cols - lengthOf(right) - label.length)]
+    return draw(rect, Row, { left, right, width: window.cols })
+  }
+  const exits = context === "list" ? hints.splice(-2).flat() : hints.splice(-1).flat()
+  while (hints.length > 0 && lengthOf([...hints.flat(), ...exits]) > window.cols) hints.pop()
+  const row = context === "list" ? { left: hints.flat(), right: exits } : { left: [...hints.flat(), ...exits] }
+  return draw(rect, Row, { ...row, width: window.cols })
+}

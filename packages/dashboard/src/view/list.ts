@@ -1,0 +1,110 @@
+import type { Info } from "@ptyard/core"
+import { inside, type Rect } from "../model/layout.ts"
+import { type Line, linesOf } from "../model/list.ts"
+import type { Model } from "../model/model.ts"
+import type { Span } from "../tty/painter.ts"
+import type { Draw } from "./draw.tsx"
+import { boxed, type RowProps, stacked } from "./parts.tsx"
+import { describe, isYoung, statusOf, toneOf } from "./status.ts"
+import type { Run } from "./theme.tsx"
+
+/** A row that counts seconds is drawn again every second. With more of them than this, they wait for the minute. */
+const mostTicking = 12
+
+/** A narrower list drops the figures, then the state's word; the pane's edge still has them for the selected one. */
+const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Run> => {
+  const { state, tone, running, exit, uptime, cpu, memory } = status
+  const calm = state === "running" || state === "ready"
+  const word = (pad = 0): Run => [` ${state.padEnd(pad)}`, tone]
+  const load = `${cpu.padStart(5)}${memory.padStart(5)}`
+  if (width >= 46) return [word(9), [(running ? `${uptime.padStart(6)}${load}` : exit).padStart(16), "dim"]]
+  if (width < 20) return []
+  if (running) return [calm ? [` ${uptime}`, "dim"] : word(), [width >= 32 ? load : "", "dim"]]
+  if (width >= 32) return [word(), [exit && ` ${exit}`, "dim"]]
+  return [state === "exited" && exit !== "" ? [` ${exit}`, tone] : word()]
+}
+
+const sessionRow = (model: Model, info: Info, width: number, seconds: boolean): Omit<RowProps, "width"> => {
+  const status = statusOf(model, info, seconds)
+  const selected = info.id === model.selected
+  const { attention, restarts } = info
+  return {
+    left: [
+      [selected ? "›" : " "],
+      [`${status.symbol} `, status.tone],
+      [info.name, attention ? toneOf(attention) : "plain", selected || attention !== null],
+    ],
+    right: [[restarts > 0 && width >= 20 ? ` ↻${restarts}` : "", "warn"], ...figures(status, width), [" "]],
+    fill: selected ? "selected" : undefined,
+  }
+}
+
+const hostTones = { up: "good", connecting: "dim", down: "bad" } as const
+
+const rowOf = (model: Model, line: Line, width: number, seconds: boolean): Omit<RowProps, "width"> => {
+  switch (line.kind) {
+    case "session":
+      return sessionRow(model, line.info, width, seconds)
+    case "evidence":
+      return {
+        left: [
+          ["   ! ", toneOf(line.attention), true],
+          [describe(line.attention), toneOf(line.attention)],
+        ],
+      }
+    case "stack":
+      return { left: [[` ${line.text}`, "accent", true]] }
+    case "host":
+      return {
+        left: [[` @${line.status.host}`, "strong"]],
+        right: [[` ${line.status.state} `, hostTones[line.status.state]]],
+      }
+    case "host-error":
+      return { left: [[`   ${line.text}`, "bad"]] }
+  }
+}
+
+/** How many sessions wait for a person, in as many words as there is room for. */
+export const needsYou = (model: Model, room: number): Array<Run> => {
+  const count = model.sessions?.filter(({ attention }) => attention !== null).length ?? 0
+  if (count === 0) return []
+  return [[room < 26 ? `!${count}` : `${count} ${count === 1 ? "needs" : "need"} you`, "warn", true]]
+}
+
+export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
+  const room = inside(box)
+  const lines = linesOf(model)
+  const shown = lines.slice(model.listTop, model.listTop + room.height)
+  const seconds = shown.filter((line) => line.kind === "session" && isYoung(model, line.info)).length <= mostTicking
+  const sessions = model.sessions ?? []
+  const running = sessions.filter(({ status }) => status === "running").length
+  const passed = lines.filter(({ kind }) => kind === "session").length
+  const filtered = model.filter.value !== ""
+  return boxed(
+    draw,
+    box,
+    {
+      tone: "dim",
+      top: { left: [["ptyard", "strong"]], right: needsYou(model, box.width) },
+      bottom: filtered
+        ? {
+            left: [
+              ["filter: ", "dim"],
+              [model.filter.value, "accent"],
+            ],
+            right: [[`${passed}/${sessions.length}`, "dim"]],
+          }
+        : {
+            left: [
+              [box.width < 26 ? `${running}/${sessions.length}` : `${running} of ${sessions.length} running`, "dim"],
+            ],
+          },
+      scroll: { top: model.listTop, length: lines.length },
+    },
+    stacked(
+      draw,
+      room,
+      shown.map((line) => rowOf(model, line, room.width, seconds)),
+    ),
+  )
+}

@@ -1,0 +1,109 @@
+import type { Cursor, Info } from "@ptyard/core"
+import { commandLineOf } from "../model/command-line.ts"
+import { formatSize } from "../model/forms.ts"
+import { inside, type Pane } from "../model/layout.ts"
+import { attentionOf } from "../model/list.ts"
+import type { History, Model } from "../model/model.ts"
+import type { Span } from "../tty/painter.ts"
+import { historyContent, isCropped, liveContent } from "./content.ts"
+import type { Draw } from "./draw.tsx"
+import { needsYou } from "./list.ts"
+import { boxed, counted, type Labels, lengthOf, stacked } from "./parts.tsx"
+import { describe, statusOf, toneOf } from "./status.ts"
+import { type Run, Runs } from "./theme.tsx"
+
+/** As many of `parts` as fit in `room`, from the first. */
+const fitting = (parts: ReadonlyArray<Run>, room: number): Array<Run> =>
+  parts
+    .filter(([text]) => text !== "")
+    .reduce<Array<Run>>((runs, part) => {
+      const longer: Array<Run> = runs.length === 0 ? [part] : [...runs, [" · ", "dim"], part]
+      return lengthOf(longer) <= room ? longer : runs
+    }, [])
+
+const header = (model: Model, { info, box }: Pane, selected: boolean, cropped: boolean): Labels => {
+  const { symbol, tone } = statusOf(model, info, false)
+  const command = commandLineOf(info.command, info.args)
+  const title = [info.name, info.command, command].includes(info.title) ? "" : info.title
+  const name: Array<Run> = [
+    [`${symbol} `, tone],
+    [info.host === undefined ? "" : `${info.host}:`, "dim"],
+    selected && model.grid && !model.zoom ? [` ${info.name} `, "selected", true] : [info.name, "strong"],
+  ]
+  const facts: Array<Run> = [
+    [info.pid === null ? "" : `pid ${info.pid}`, "dim"],
+    [formatSize(info), "dim"],
+    [cropped ? "cropped" : "", "warn"],
+    [info.viewers > 0 ? `${info.viewers} attached` : "", "accent"],
+  ]
+  const rest: Array<Run> = [[title && `  ${title}`], [`  ${command}`.slice(0, box.width), "dim"]]
+  const room = box.width - 7 - lengthOf(name) - Math.min(lengthOf(rest), box.width < 60 ? 0 : 16)
+  const right = fitting(facts, room)
+  const left = box.width - 7 - lengthOf([...name, ...right]) < 8 ? name : [...name, ...rest]
+  return { left, right }
+}
+
+const endingOf = ({ endedBy, signal }: Info) => (endedBy === "daemon-crash" ? "the daemon crashed" : (signal ?? ""))
+
+const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<Run>): Labels => {
+  const { state, tone, exit, uptime, cpu, memory } = statusOf(model, info, info.id === model.selected)
+  const attention = attentionOf(model, info)
+  const evidence: Array<Run> = attention === undefined ? [] : [[`! ${describe(attention)}`, toneOf(attention), true]]
+  const left = mode.length > 0 ? mode : evidence
+  const figures: Array<Run> = [
+    ...(alone ? needsYou(model, box.width) : []),
+    [state, tone],
+    [exit, "dim"],
+    [exit && endingOf(info), "dim"],
+    [uptime && `up ${uptime}`, "dim"],
+    [info.restarts > 0 ? counted(info.restarts, "restart") : "", "warn"],
+    [cpu && `cpu ${cpu}`, "dim"],
+    [memory && `mem ${memory}`, "dim"],
+  ]
+  return { left, right: fitting(figures, box.width - 4 - (left.length > 0 ? lengthOf(left) + 3 : 0)) }
+}
+
+const historyLabel = ({ back, cursor, text, query, matches, match }: History): Array<Run> => {
+  const place: Run = [` ${back.kind === "results" ? "log" : "history"} ${cursor + 1}/${text.length} `, "selected"]
+  if (query.value === "") return [place]
+  const found: Run =
+    matches.length === 0 ? [" no match", "bad"] : [` match ${matches.length - match} of ${matches.length}`, "accent"]
+  return [place, found, [` /${query.value}`, "dim"]]
+}
+
+/** A session's box. `alone` says that there is no list beside it to tell who needs a person. */
+export const paneView = (
+  draw: Draw,
+  model: Model,
+  pane: Pane,
+  alone: boolean,
+): { spans: Array<Span>; cursor?: Cursor } => {
+  const { info, box, body, banner } = pane
+  const { mode } = model
+  const selected = info.id === model.selected
+  const history = selected && mode.kind === "history" ? mode : undefined
+  const typing = selected && mode.kind === "typing"
+  const content = history
+    ? { spans: historyContent(history, body, model.settings.color), cursor: undefined }
+    : liveContent(model.screens.get(info.id), body, typing)
+  const bannerTone = info.state === "waiting" || info.state === "starting" ? "selected" : "alarm"
+  const bannerRows = banner.map((line) => ({ left: [[` ${line}`] as const], fill: bannerTone }) as const)
+  const label: Array<Run> = history ? historyLabel(history) : typing ? [[" typing ", "selected"]] : []
+  const focused = label.length > 0 || (selected && model.grid && !model.zoom)
+  const spans = boxed(
+    draw,
+    box,
+    {
+      tone: focused ? "accent" : model.grid && info.attention !== null ? toneOf(info.attention) : "dim",
+      top: header(model, pane, selected, isCropped(model.screens.get(info.id), body)),
+      bottom: footer(model, pane, alone && selected, label),
+      scroll: history && { top: history.top, length: history.text.length },
+    },
+    [...stacked(draw, { ...inside(box), height: banner.length }, bannerRows), ...content.spans],
+  )
+  const row = history === undefined ? -1 : history.cursor - history.top
+  if (row >= 0 && row < body.height) {
+    spans.push(...draw({ x: box.x, y: body.y + row, width: 1, height: 1 }, Runs, { runs: [["›", "selected", true]] }))
+  }
+  return { spans, cursor: selected && info.status === "running" ? content.cursor : undefined }
+}

@@ -1,0 +1,121 @@
+import { Box } from "ink"
+import { characterAt, type Field } from "../model/field.ts"
+import type { Rect } from "../model/layout.ts"
+import { widthOf } from "../tty/cells.ts"
+import type { Span } from "../tty/painter.ts"
+import type { Draw } from "./draw.tsx"
+import { type Run, Runs, type Tone, usePens } from "./theme.tsx"
+
+export const lengthOf = (runs: ReadonlyArray<Run>): number => runs.reduce((sum, [text]) => sum + widthOf(text), 0)
+
+export interface RowProps {
+  /** Gives way when the row is too narrow. */
+  readonly left: ReadonlyArray<Run>
+  readonly right?: ReadonlyArray<Run>
+  /** A tone for the whole row, its blanks too. */
+  readonly fill?: Tone | undefined
+  readonly width: number
+}
+
+/** One row, with text at both ends. */
+export const Row = ({ left, right = [], fill, width }: RowProps) => {
+  const toned = (runs: ReadonlyArray<Run>) => runs.map(([text, tone, bold]): Run => [text, fill ?? tone, bold])
+  const gap = " ".repeat(Math.max(0, width - lengthOf(left) - lengthOf(right)))
+  return (
+    <Box height={1}>
+      <Box flexGrow={1} flexBasis={0}>
+        <Runs runs={toned([...left, [gap]])} />
+      </Box>
+      <Box flexShrink={0}>
+        <Runs runs={toned(right)} />
+      </Box>
+    </Box>
+  )
+}
+
+/** Rows one below another. */
+export const Rows = ({ rows }: { readonly rows: ReadonlyArray<ReadonlyArray<Run>> }) =>
+  rows.map((runs, index) => (
+    <Box key={index} height={1} flexShrink={0}>
+      <Runs runs={runs} />
+    </Box>
+  ))
+
+/** What is written into a box's top or bottom edge. */
+export interface Labels {
+  readonly left?: ReadonlyArray<Run>
+  readonly right?: ReadonlyArray<Run>
+}
+
+const Edge = ({ corners, tone, left = [], right = [] }: Labels & { readonly corners: string; readonly tone: Tone }) => {
+  const { color, dimColor } = usePens()[tone]
+  const spaced = (runs: ReadonlyArray<Run>): Array<Run> => (runs.length === 0 ? [] : [[" "], ...runs, [" "]])
+  const sides = { borderBottom: false, borderLeft: false, borderRight: false }
+  return (
+    <Box height={1}>
+      <Box flexShrink={0}>
+        <Runs runs={[[corners.charAt(0), tone]]} />
+      </Box>
+      <Runs runs={spaced(left)} />
+      <Box flexGrow={1} borderStyle="round" borderColor={color} borderDimColor={dimColor} {...sides} />
+      <Box flexShrink={0}>
+        <Runs runs={[...spaced(right), [corners.charAt(1), tone]]} />
+      </Box>
+    </Box>
+  )
+}
+
+export interface Border {
+  readonly tone: Tone
+  readonly top?: Labels
+  readonly bottom?: Labels
+  /** The first row in sight and the number of rows, of content that scrolls. */
+  readonly scroll?: { readonly top: number; readonly length: number }
+}
+
+/** A box around `content`. The right side comes last, so that it covers whatever the content spills. */
+export const boxed = (
+  draw: Draw,
+  box: Rect,
+  { tone, top, bottom, scroll }: Border,
+  content: ReadonlyArray<Span>,
+): Array<Span> => {
+  const height = box.height - 2
+  const thumb = scroll && scroll.length > height ? Math.max(1, Math.floor((height * height) / scroll.length)) : 0
+  const thumbAt = scroll && thumb > 0 ? Math.round(((height - thumb) * scroll.top) / (scroll.length - height)) : 0
+  const stroke = (x: number, from: number, length: number, run: Run) => {
+    const [span] = draw({ x, y: 0, width: 1, height: 1 }, Runs, { runs: [run] })
+    return span === undefined ? [] : Array.from({ length }, (_, row) => ({ ...span, y: box.y + 1 + from + row }))
+  }
+  const right = box.x + box.width - 1
+  return [
+    ...draw({ ...box, height: 1 }, Edge, { corners: "╭╮", tone, ...top }),
+    ...stroke(box.x, 0, height, ["│", tone]),
+    ...content,
+    ...stroke(right, 0, height, ["│", tone]),
+    ...stroke(right, Math.min(thumbAt, height - thumb), thumb, ["┃", "accent"]),
+    ...draw({ ...box, y: box.y + box.height - 1, height: 1 }, Edge, { corners: "╰╯", tone, ...bottom }),
+  ]
+}
+
+/** Draws rows into `room` one by one, so that a change to one costs only that one. Rows past the last are blank. */
+export const stacked = (draw: Draw, room: Rect, rows: ReadonlyArray<Omit<RowProps, "width">>): Array<Span> =>
+  Array.from({ length: Math.max(0, room.height) }, (_, index) => {
+    const row = rows[index]
+    const rect = { ...room, y: room.y + index, height: 1 }
+    return row === undefined ? [{ ...rect, text: "" }] : draw(rect, Row, { ...row, width: room.width })
+  }).flat()
+
+/** A field with its cursor, scrolled so that the cursor lies within `width` columns. */
+export const fieldRuns = ({ value, at, fresh }: Field, width: number): Array<Run> => {
+  if (fresh && value !== "") return [[value, "selected"]]
+  const under = characterAt(value, at)
+  const before = Array.from(value.slice(Math.max(0, at - 2 * width), at))
+  const room = width - 4
+  const scrolled = widthOf(before.join("")) > room
+  while (before.length > 0 && widthOf(before.join("")) > room) before.shift()
+  const after = value.slice(at + under.length, at + 2 * width)
+  return [[scrolled ? "…" : "", "dim"], [before.join("")], [under || " ", "selected"], [after]]
+}
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`

@@ -1,0 +1,164 @@
+import fc from "fast-check"
+import { describe, expect, it } from "vitest"
+import { drag, drive, ended, info, press, screenOf, terminal, wheelUp } from "../../test/drive.ts"
+import { bindingsOf, keymap } from "../model/keymap.ts"
+import { layoutOf } from "../model/layout.ts"
+import { widthOf } from "../tty/cells.ts"
+import { take } from "../tty/modes.ts"
+import { paint } from "../tty/painter.ts"
+
+const sessions = [
+  info("api", { stack: "shop", state: "ready", restarts: 2 }),
+  ended("worker", 3, {
+    stack: "shop",
+    state: "failed",
+    why: "It failed six times.",
+    attention: { reason: "crash-loop", evidence: "boom" },
+  }),
+  info("中文 name that is far too long for any list", { stack: "shop" }),
+]
+const shown = (board) => terminal(board.model.window, take + paint(undefined, board.frame()))
+
+describe("the list", () => {
+  it("shows state, uptime, restarts, exit code, load and evidence", () => {
+    const board = drive(sessions, { cols: 160 })
+    board.wait(7_500_000)
+    board.send({ kind: "usage", usage: [{ id: "api", cpuMs: 1000, memoryBytes: 0 }] })
+    board.wait(2000)
+    board.send({ kind: "usage", usage: [{ id: "api", cpuMs: 1500, memoryBytes: 48 * 2 ** 20 }] })
+    expect(board.text()).toMatch(
+      /shop.*\n.*● api +↻2 ready +2h5m +25% +48M.*\n.*✗ worker +failed +exit 3.*\n.*! crash-loop: boom/,
+    )
+  })
+
+  it("groups by host, and marks one that is down", () => {
+    const board = drive([info("api", { host: "b" }), info("db", { host: "a" })], { cols: 160 })
+    board.send({
+      kind: "hosts",
+      hosts: [
+        { host: "a", state: "up", error: null },
+        { host: "b", state: "down", error: "no route" },
+      ],
+    })
+    expect(board.text()).toMatch(/@a +up.*\n.*● db +running.*\n.*@b +down.*\n.*no route.*\n.*\? api +unknown/)
+  })
+
+  it("writes nothing from second to second for a hundred quiet sessions but the selected one's uptime", () => {
+    const board = drive(
+      Array.from({ length: 100 }, (_, n) => info(`s${n}`)),
+      { cols: 200, rows: 50 },
+    )
+    const changedRows = () => {
+      const before = board.text().split("\n")
+      board.wait(1000)
+      return board
+        .text()
+        .split("\n")
+        .filter((row, y) => row !== before[y]).length
+    }
+    expect(changedRows()).toBe(1)
+    board.wait(60_000)
+    expect(changedRows()).toBe(0)
+  })
+})
+
+describe("the pane", () => {
+  it("has the program's cells and cursor", () => {
+    const screen = screenOf("\x1b[1;38;5;208;48;2;1;2;3ma中\x1b[m\x1b[3;4;7me\u0301\x1b[5 q", undefined, {
+      cells: true,
+    })
+    const board = drive(sessions)
+    board.send({ kind: "screen", id: "api", screen })
+    const { cells, cursor } = shown(board).read({ cells: true })
+    expect(cells[1].slice(39, 42)).toEqual(screen.cells[0])
+    expect(cursor).toEqual({ ...screen.cursor, x: 43, y: 1 })
+  })
+
+  it("shows the last rows of a taller session, and says that it is cropped", () => {
+    const board = drive(sessions, { rows: 10 })
+    board.send({ kind: "screen", id: "api", screen: screenOf("first\x1b[24Hlast") })
+    expect(board.text()).toMatch(/node api\.js.*pid 4242 · 80x24 · cropped[^]*last/)
+    expect(board.text()).not.toContain("first")
+  })
+
+  it("says why a process has failed", () => {
+    const board = drive(sessions)
+    board.type("j")
+    expect(board.text()).toContain("It failed six times.")
+  })
+
+  it("keeps names, titles and evidence as text", () => {
+    const evil = "\x1b[2J\x1b[41m\x1b]0;x\x07\n\u202e"
+    const board = drive([
+      info("a", {
+        title: evil,
+        args: [evil],
+        stack: evil,
+        state: "failed",
+        why: evil,
+        attention: { reason: "bell", evidence: evil },
+      }),
+    ])
+    board.send({ kind: "notice", text: evil, bad: true })
+    for (const { text } of board.frame().rows.flat())
+      expect(text.replace(/\x1b\[(?!41m)[\d;]*m/g, "")).not.toMatch(/[\p{Cc}\u202e]/u)
+  })
+})
+
+it("uses no colour under NO_COLOR, and still marks the selection", () => {
+  const board = drive(sessions, { color: false })
+  const cells = ["", "j", "g", "X"].flatMap((key) => (board.type(key), shown(board).read({ cells: true }).cells.flat()))
+  expect(cells.filter((cell) => "fg" in cell || "bg" in cell)).toEqual([])
+  expect(cells.find(({ text }) => text === "›")).toMatchObject({ inverse: true })
+})
+
+it("lists every key of the keymap in the help", () => {
+  const board = drive(sessions, { cols: 200, rows: 50 })
+  board.type("?")
+  const text = board.text()
+  for (const { help } of Object.keys(keymap).flatMap(bindingsOf)) expect(text).toContain(help)
+})
+
+it("says how to start a session, and offers the folder's stack", () => {
+  const board = drive([])
+  board.send({ kind: "stack-file", path: "/srv/Procfile" })
+  expect(board.text()).toMatch(/n +start a shell[^]*u +start Procfile/)
+  expect(board.type("u")).toEqual([{ kind: "up", path: "/srv/Procfile" }])
+})
+
+it("fills a window of any size, with hints, after any keys", () => {
+  const keys = [..."jkhlaizgfnRe?SsvyqXx/\r\t\x1b\x1c", "中", press(20, 3), drag(25, 5), wheelUp(30, 4)]
+  const window = fc.record({ cols: fc.integer({ min: 40, max: 300 }), rows: fc.integer({ min: 10, max: 100 }) })
+  const full = screenOf("中x".repeat(900), undefined, { scrollback: true })
+  const property = fc.property(
+    fc.oneof(window, fc.constant({ cols: 40, rows: 10 })),
+    fc.array(fc.constantFrom(...keys), { maxLength: 8 }),
+    (size, typed) => {
+      const board = drive(sessions)
+      for (const key of typed) {
+        const request = board.type(key).find(({ kind }) => kind === "read-history")
+        if (request) board.send({ ...request, kind: "history", screen: full })
+      }
+      board.send({ kind: "window", size })
+      for (const {
+        info: { id },
+      } of layoutOf(board.model).panes)
+        board.send({ kind: "screen", id, screen: screenOf("中x".repeat(900)) })
+      const lines = shown(board).lines()
+      for (const line of lines.slice(0, -1)) {
+        expect(line).toMatch(/^[╭│╰›].*[╮│┃╯]$/)
+        expect(widthOf(line)).toBe(size.cols)
+      }
+      expect(lines.at(-1)).toMatch(/quit|back|cancel|close|no$/)
+    },
+  )
+  fc.assert(property, { seed: 6, numRuns: 100 })
+})
+
+it("asks for a larger window when it has too little room", () => {
+  for (const size of [
+    { cols: 1, rows: 1 },
+    { cols: 200, rows: 2 },
+  ])
+    expect(drive(sessions, size).text()).toMatch(/^T/)
+})

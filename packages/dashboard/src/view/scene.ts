@@ -1,0 +1,52 @@
+import { printable } from "@ptyard/core/internal"
+import { formatSize } from "../model/forms.ts"
+import { layoutOf, leastWindow } from "../model/layout.ts"
+import type { Model } from "../model/model.ts"
+import { widthOf, wrap } from "../tty/cells.ts"
+import { compose, type Frame, type Span } from "../tty/painter.ts"
+import { dialogView } from "./dialogs.ts"
+import type { Draw } from "./draw.tsx"
+import { hintsView } from "./hints.ts"
+import { listView } from "./list.ts"
+import { paneView } from "./pane.ts"
+import { stacked } from "./parts.tsx"
+import { welcomeView } from "./welcome.tsx"
+
+/** A message lies over the bottom of the boxes. Given rows of its own, it would resize the sessions as it came and went. */
+const noticeView = (draw: Draw, { lost, notice, window }: Model): Array<Span> => {
+  const shown =
+    notice ?? (lost === undefined ? undefined : { text: `Connection lost, reconnecting… ${lost}`, bad: true })
+  if (shown === undefined) return []
+  const lines = wrap(printable(shown.text), window.cols - 4).slice(0, Math.floor(window.rows / 3))
+  const width = Math.max(...lines.map(widthOf)) + 2
+  const room = { x: window.cols - 1 - width, y: window.rows - 1 - lines.length, width, height: lines.length }
+  return stacked(
+    draw,
+    room,
+    lines.map((line) => ({ left: [[` ${line}`]], fill: shown.bad ? "alarm" : "selected" })),
+  )
+}
+
+/** All that the dashboard shows for a model. */
+export const sceneOf = (draw: Draw, model: Model): Frame => {
+  const { window } = model
+  if (window.cols < leastWindow.cols || window.rows < leastWindow.rows) {
+    const lines = wrap(`The window is too small; it needs ${formatSize(leastWindow)}. q quits.`, window.cols)
+    return compose(
+      window,
+      lines.map((text, y) => ({ x: 0, y, width: window.cols, text })),
+    )
+  }
+  const { list, main, panes } = layoutOf(model)
+  const views = panes.map((pane) => paneView(draw, model, pane, list === undefined))
+  const dialog = dialogView(draw, model)
+  const spans = [
+    ...(list === undefined ? [] : listView(draw, model, list)),
+    ...(views.length === 0 ? welcomeView(draw, model, main) : views.flatMap((view) => view.spans)),
+    ...dialog,
+    ...noticeView(draw, model),
+    ...hintsView(draw, model),
+  ]
+  const live = model.mode.kind === "list" || model.mode.kind === "typing"
+  return compose(window, spans, live ? views.find(({ cursor }) => cursor !== undefined)?.cursor : undefined)
+}

@@ -1,0 +1,64 @@
+import type { Attention, Info } from "@ptyard/core"
+import { formatDuration } from "@ptyard/core/internal"
+import { outageOf, stateOf } from "../model/list.ts"
+import type { Model } from "../model/model.ts"
+import type { Tone } from "./theme.tsx"
+
+/** Each state has a symbol of its own kind, so that none depends on colour. */
+const looks: Record<string, readonly [symbol: string, tone: Tone]> = {
+  running: ["●", "good"],
+  ready: ["●", "good"],
+  starting: ["◐", "accent"],
+  pending: ["○", "dim"],
+  waiting: ["○", "accent"],
+  backoff: ["↻", "warn"],
+  completed: ["✓", "good"],
+  stopped: ["■", "dim"],
+  blocked: ["⊘", "warn"],
+  failed: ["✗", "bad"],
+}
+
+const minute = 60_000
+
+export const isYoung = (model: Model, { status, startedAt }: Info): boolean =>
+  status === "running" && startedAt !== null && model.now - startedAt < minute
+
+const formatUptime = (millis: number, seconds: boolean): string => {
+  if (millis < minute) return seconds ? `${Math.max(0, Math.floor(millis / 1000))}s` : "<1m"
+  return formatDuration(millis - (millis % minute))
+}
+
+export const formatBytes = (bytes: number): string => {
+  const mebibytes = bytes / 2 ** 20
+  if (mebibytes < 999.5) return `${Math.max(1, Math.round(mebibytes))}M`
+  return `${(mebibytes / 1024).toFixed(mebibytes < 10_188 ? 1 : 0)}G`
+}
+
+/** What the list and the pane say of a session. A figure that does not apply is empty. */
+export const statusOf = (model: Model, info: Info, seconds: boolean) => {
+  const reachable = outageOf(model, info) === undefined
+  const state = reachable ? stateOf(info) : "unknown"
+  const ended = reachable && info.status === "exited"
+  const running = reachable && info.status === "running"
+  const [symbol, tone] = looks[state === "exited" ? (info.exitCode === 0 ? "completed" : "failed") : state] ?? [
+    "?",
+    "dim",
+  ]
+  const load = running ? model.loads.get(info.id) : undefined
+  return {
+    state,
+    symbol,
+    tone,
+    running,
+    exit: ended && info.exitCode !== null ? `exit ${info.exitCode}` : "",
+    uptime: running && info.startedAt !== null ? formatUptime(model.now - info.startedAt, seconds) : "",
+    cpu: load?.cpu === undefined ? "" : `${Math.round(load.cpu)}%`,
+    memory: load === undefined ? "" : formatBytes(load.memoryBytes),
+  }
+}
+
+export const toneOf = ({ reason }: Attention): Tone =>
+  reason === "crashed" || reason === "crash-loop" ? "bad" : "warn"
+
+export const describe = ({ reason, evidence }: Attention): string =>
+  evidence === "" ? reason : `${reason}: ${evidence}`

@@ -1,0 +1,60 @@
+import { printable } from "@ptyard/core/internal"
+import { Text, type TextProps } from "ink"
+import { createContext, use } from "react"
+
+export type Tone = "plain" | "dim" | "strong" | "accent" | "good" | "warn" | "bad" | "selected" | "alarm"
+
+/**
+ * Text is the terminal's own colour wherever it can be. Blue and amber come from the middle of the 256 colours,
+ * since the basic blue is lost on black and the basic yellow on white. A background always brings its foreground.
+ */
+const colored: Record<Tone, TextProps> = {
+  plain: {},
+  dim: { dimColor: true },
+  strong: { bold: true },
+  accent: { color: "ansi256(32)" },
+  good: { color: "green" },
+  warn: { color: "ansi256(172)" },
+  bad: { color: "red" },
+  selected: { color: "ansi256(231)", backgroundColor: "ansi256(25)" },
+  alarm: { color: "ansi256(231)", backgroundColor: "ansi256(124)" },
+}
+
+const colorless: Record<Tone, TextProps> = {
+  ...colored,
+  accent: { bold: true },
+  good: {},
+  warn: { bold: true },
+  bad: { bold: true },
+  selected: { inverse: true },
+  alarm: { inverse: true, bold: true },
+}
+
+/** Whether to use colour. */
+export const Color = createContext(true)
+
+export const usePens = (): Record<Tone, TextProps> => (use(Color) ? colored : colorless)
+
+/** A stretch of text in one tone. */
+export type Run = readonly [text: string, tone?: Tone, bold?: boolean]
+
+/** One line of text, cut short if it must be. All of the chrome's text passes through here, and is made printable. */
+export const Runs = ({ runs }: { readonly runs: ReadonlyArray<Run> }) => {
+  const pens = usePens()
+  return (
+    <Text wrap="truncate-end">
+      {runs.map(([text, tone = "plain", bold], index) => (
+        <Text key={index} {...pens[tone]} {...(bold && { bold })}>
+          {printable(text)}
+        </Text>
+      ))}
+    </Text>
+  )
+}
+
+/** The painter's pens, for what it marks within a pane. */
+export const marks = (color: boolean) => ({
+  selection: "\x1b[7m",
+  match: color ? "\x1b[38;5;16;48;5;222m" : "\x1b[4m",
+  current: color ? "\x1b[1;38;5;16;48;5;208m" : "\x1b[1;4;7m",
+})

@@ -1,0 +1,49 @@
+import { Box } from "ink"
+import { basename } from "node:path"
+import { keymap } from "../model/keymap.ts"
+import { inside, type Rect } from "../model/layout.ts"
+import type { Model } from "../model/model.ts"
+import type { Span } from "../tty/painter.ts"
+import type { Draw } from "./draw.tsx"
+import { boxed, lengthOf, Rows } from "./parts.tsx"
+import type { Run } from "./theme.tsx"
+
+type Lines = ReadonlyArray<ReadonlyArray<Run>>
+
+const Centred = ({ rows }: { readonly rows: Lines }) => (
+  <Box flexGrow={1} alignItems="center" justifyContent="center">
+    <Box flexDirection="column">
+      <Rows rows={rows} />
+    </Box>
+  </Box>
+)
+
+const offer = ({ keys: [key = ""] }: { keys: ReadonlyArray<string> }, text: string): Array<Run> => [
+  [key, "accent", true],
+  [`  ${text}`],
+]
+
+const linesFor = (model: Model, room: Rect): Lines => {
+  if (model.sessions === undefined) return [[["Connecting…", "dim"]]]
+  if (model.sessions.length > 0) return [[["Nothing matches.", "strong"]], [["Esc drops the filter.", "dim"]]]
+  const { list } = keymap
+  const shell: Array<Run> = [["Or from a shell: ", "dim"], ["ptyard start -- COMMAND"]]
+  const roomy = model.settings.sessionsOutlive && room.height > 7 && room.width > lengthOf(shell)
+  return [
+    [["No sessions yet.", "strong"]],
+    [],
+    offer(list.new, "start a shell or a command"),
+    ...(model.stackFile === undefined ? [] : [offer(list.up, `start ${basename(model.stackFile)}`)]),
+    offer(list.help, list.help.help),
+    ...(roomy ? [[], shell] : []),
+  ]
+}
+
+/** What stands in for the pane while no session is selected. */
+export const welcomeView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
+  const room = inside(box)
+  const rows = linesFor(model, room).slice(0, room.height)
+  const rect = { ...room, y: room.y + Math.floor((room.height - rows.length) * 0.4), height: rows.length }
+  const top = { left: box.x === 0 ? [["ptyard", "strong"] as const] : [] }
+  return boxed(draw, box, { tone: "dim", top }, draw(rect, Centred, { rows }))
+}
