@@ -1,5 +1,6 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib"
 import { answerTo } from "./answers.ts"
+import { makeBacklog } from "./backlog.ts"
 import { makeCollector } from "./collector.ts"
 import { type Grid, type GridState, scrollbackRows } from "./grid.ts"
 import { makeNotificationReader } from "./notifications.ts"
@@ -8,18 +9,33 @@ import { modesOf, readScreen, textOf } from "./read.ts"
 import { leaveRun, ruleOf } from "./restart.ts"
 import { applySetting, makeSettings } from "./settings.ts"
 import { snapshotOf } from "./snapshot.ts"
+import { stretchAt } from "./stretch.ts"
 import { makeTokenizer } from "./tokenizer.ts"
 import type { Emulator, EmulatorHooks, Size } from "./types.ts"
 import { makeGrid } from "./xterm.ts"
 
 const BEL = 0x07
+const LF = 0x0a
+const ESC = 0x1b
 const nothing = new Uint8Array(0)
+
+/** Where a stretch could next begin. It is some way off, since changing paths costs more than a few bytes do. */
+const nextBoundary = (data: Uint8Array, from: number): number => {
+  let at = Math.min(from + 32, data.length)
+  while (at < data.length && data[at] !== ESC && data[at - 1] !== LF) at++
+  return at
+}
+
+export interface EmulatorOptions {
+  /** Take no fast path. Tests compare the two. */
+  readonly plain?: boolean
+}
 
 /**
  * A terminal without a display. The tokenizer stands in front of the grid: it keeps what is half received, and
  * queries, alerts and escape strings never reach the grid.
  */
-export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}): Emulator => {
+export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}, { plain = false }: EmulatorOptions = {}): Emulator => {
   let size = { cols: initial.cols, rows: initial.rows }
   let awake: Grid | undefined
   /** The deflated snapshot of a sleeping grid. */
@@ -30,19 +46,25 @@ export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}): Emulator
 
   const grid = (): Grid => {
     if (awake) return awake
-    awake = makeGrid(size)
+    awake = makeGrid(size, plain)
     if (asleep) awake.write(inflateRawSync(asleep))
     asleep = undefined
     return awake
   }
 
+  const backlog = makeBacklog({ grid, isAwake: () => awake !== undefined, rows: () => size.rows })
+
   const draw = () => {
     const bytes = drawn.take()
-    if (bytes.length > 0) grid().write(bytes)
+    if (plain) return grid().write(bytes)
+    if (bytes.length === 0) return
+    const stretch = stretchAt(bytes, 0)
+    backlog.add(bytes, stretch.end === bytes.length ? stretch : undefined)
   }
 
   const state = (): GridState => {
     draw()
+    backlog.flush()
     return grid().state()
   }
 
@@ -68,11 +90,23 @@ export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}): Emulator
     },
   })
 
-  const write = (data: Uint8Array) => {
+  const tokenize = (data: Uint8Array) => {
     drawn.open(data)
     tokenizer.push(data)
     draw()
     drawn.open(nothing)
+  }
+
+  const write = (data: Uint8Array) => {
+    if (plain) return tokenize(data)
+    for (let at = 0; at < data.length; ) {
+      if (tokenizer.idle()) {
+        const stretch = stretchAt(data, at)
+        backlog.add(data.subarray(at, stretch.end), stretch)
+        at = stretch.end
+      }
+      if (at < data.length) tokenize(data.subarray(at, (at = nextBoundary(data, at))))
+    }
   }
 
   const writeText = (text: string): Uint8Array => {
@@ -85,6 +119,7 @@ export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}): Emulator
     write,
     resize({ cols, rows }) {
       if (cols === size.cols && rows === size.rows) return
+      backlog.flush()
       if (awake || asleep) grid().resize({ cols, rows })
       size = { cols, rows }
     },
@@ -106,12 +141,13 @@ export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}): Emulator
       return Buffer.concat([cancel, leave, writeText(ruleOf(state(), label))])
     },
     sleep() {
-      if (!awake) return
+      if (!awake && backlog.isSmall()) return
       // The copy is of the exact size, where zlib's result is a slice of a larger buffer.
       asleep = new Uint8Array(deflateRawSync(snapshotOf(state(), makeSettings(), scrollbackRows), { level: 1 }))
       awake = undefined
     },
     dispose() {
+      backlog.clear()
       awake = asleep = undefined
     },
   }

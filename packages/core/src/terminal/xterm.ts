@@ -49,15 +49,25 @@ interface XBuffer {
 
 interface Params {
   readonly params: Int32Array
+  reset(): void
+  addParam(value: number): void
 }
 
 type Counted = "insertLines" | "deleteLines" | "scrollUp" | "scrollDown"
 
 interface Handler extends Record<Counted, (params: Params) => boolean> {
   _curAttrData: Attributes
-  readonly _parser: { precedingJoinState: number; reset(): void }
-  parse(data: Uint8Array | string): void
+  readonly _activeBuffer: XBuffer
+  readonly _parser: {
+    precedingJoinState: number
+    readonly _params: Params
+    readonly _executeHandlers: Record<number, (() => void) | undefined>
+  }
+  parse(data: Uint8Array): void
   print(data: Uint32Array, start: number, end: number): void
+  charAttributes(params: Params): boolean
+  cursorPosition(params: Params): boolean
+  eraseInLine(params: Params, selective: boolean): boolean
   saveCursor(): boolean
   restoreCursor(): boolean
   softReset(params: Params): boolean
@@ -71,9 +81,11 @@ interface Handler extends Record<Counted, (params: Params) => boolean> {
 interface Core {
   readonly _inputHandler: Handler
   readonly buffers: { readonly active: XBuffer; readonly normal: XBuffer; readonly alt: XBuffer }
-  readonly _charsetService: { glevel: number; _charsets: Array<object | undefined>; setgLevel(level: number): void }
+  readonly _bufferService: Size
+  readonly _charsetService: { readonly charset: object | undefined; glevel: number; _charsets: Array<object | undefined>; setgLevel(level: number): void }
   readonly coreService: {
     isCursorHidden: boolean
+    readonly modes: { readonly insertMode: boolean }
     readonly decPrivateModes: { readonly cursorStyle?: "block" | "underline" | "bar"; readonly cursorBlink?: boolean }
   }
   readonly coreMouseService: { readonly activeEncoding: "DEFAULT" | "SGR" | "SGR_PIXELS" }
@@ -136,8 +148,8 @@ const pens = new Map<number, Map<number, Pen>>()
 let cachedPens = 0
 
 const penOf = (fg: number, bg: number, extended?: Extended): Pen => {
+  if (extended) return unpackPen({ fg, bg }, extended)
   if (fg === 0 && bg === 0) return defaultPen
-  if (bg & EXTENDED) return unpackPen({ fg, bg }, extended)
   let pen = pens.get(bg)?.get(fg)
   if (pen) return pen
   if (cachedPens++ % 4096 === 0) pens.clear()
@@ -270,11 +282,86 @@ const mouseModes = { none: "none", x10: "x10", vt200: "click", drag: "drag", any
 const mouseEncodings = { DEFAULT: "default", SGR: "sgr", SGR_PIXELS: "sgr-pixels" } as const
 const cursorStyles = { block: 2, underline: 4, bar: 6 }
 
-/** xterm keeps a buffer of four bytes for each byte of the largest write, so writes are cut to its initial size. */
-const writeBytes = 4096
+/** What xterm remembers after a character of one column. */
+const afterNarrow = 1 << 1
+const codePoints = new Uint32Array(256)
 
-/** A grid on xterm. */
-export const makeGrid = (size: Size): Grid => {
+/** Stores ASCII straight in the cells, as far as that is all there is to do, and returns where it stopped. */
+const storeAscii = (core: Core, bytes: Uint8Array, start: number): number => {
+  const handler = core._inputHandler
+  const { fg, bg } = handler._curAttrData
+  if (bg & EXTENDED || core._charsetService.charset || core.coreService.modes.insertMode) return start
+  const buffer = handler._activeBuffer
+  const cells = buffer.lines.get(buffer.ybase + buffer.y)._data
+  const stop = Math.min(bytes.length, start + core._bufferService.cols - buffer.x)
+  let word = buffer.x * 3
+  let at = start
+  // Wrapping, and overwriting half of a wide character, are left to xterm.
+  if (word > 0 && cells[word - 3]! >>> WIDTH_SHIFT === 2) return start
+  for (; at < stop && (bytes[at]! - 0x20) >>> 0 < 0x5f && cells[word]! >>> WIDTH_SHIFT === 1; at++, word += 3) {
+    cells[word] = bytes[at]! | (1 << WIDTH_SHIFT)
+    cells[word + 1] = fg
+    cells[word + 2] = bg
+  }
+  buffer.x += at - start
+  if (at > start) handler._parser.precedingJoinState = afterNarrow
+  return at
+}
+
+/** Has xterm print one character and the non-ASCII ones after it, and returns where they end. */
+const printCharacters = (handler: Handler, bytes: Uint8Array, at: number): number => {
+  let count = 0
+  do {
+    const lead = bytes[at++]!
+    let more = lead < 0x80 ? 0 : lead < 0xe0 ? 1 : lead < 0xf0 ? 2 : 3
+    let code = more === 0 ? lead : lead & (0x3f >> more)
+    while (more-- > 0) code = (code << 6) | (bytes[at++]! & 0x3f)
+    codePoints[count++] = code
+  } while (at < bytes.length && bytes[at]! >= 0x80 && count < codePoints.length)
+  handler.print(codePoints, 0, count)
+  return at
+}
+
+/** Runs the sequence at `start`, and returns where it ends. Those that redraws are made of skip xterm's parser. */
+const runSequence = (handler: Handler, bytes: Uint8Array, start: number): number => {
+  const isCsi = bytes[start + 1] === 0x5b
+  let at = start + (isCsi ? 2 : 1)
+  if (isCsi) {
+    const params = handler._parser._params
+    params.reset()
+    let value = 0
+    for (let byte = bytes[at]!; byte >= 0x30 && byte <= 0x3b && byte !== 0x3a && value < 1e6; byte = bytes[++at]!) {
+      if (byte === 0x3b) params.addParam(value)
+      value = byte === 0x3b ? 0 : value * 10 + byte - 0x30
+    }
+    params.addParam(value)
+    if (bytes[at] === 0x6d && handler.charAttributes(params)) return at + 1
+    if (bytes[at] === 0x48 && handler.cursorPosition(params)) return at + 1
+    if (bytes[at] === 0x4b && handler.eraseInLine(params, false)) return at + 1
+  }
+  while (bytes[at]! < (isCsi ? 0x40 : 0x30)) at++
+  handler.parse(bytes.subarray(start, at + 1))
+  return at + 1
+}
+
+/** Does what xterm's decoder and parser would, but faster, because the bytes are known to be whole, valid tokens. */
+const writeTokens = (core: Core, bytes: Uint8Array) => {
+  const handler = core._inputHandler
+  for (let at = 0; at < bytes.length; ) {
+    const byte = bytes[at]!
+    if (byte >= 0x20) {
+      const end = byte < 0x80 ? storeAscii(core, bytes, at) : at
+      at = end > at ? end : printCharacters(handler, bytes, at)
+      continue
+    }
+    if (byte === 0x1b) at = runSequence(handler, bytes, at)
+    else handler._parser._executeHandlers[bytes[at++]!]?.()
+    handler._parser.precedingJoinState = 0
+  }
+}
+
+/** A grid on xterm. A `plain` one takes no fast path. */
+export const makeGrid = (size: Size, plain: boolean): Grid => {
   const terminal = new headless.Terminal({
     ...size,
     scrollback: scrollbackRows,
@@ -373,11 +460,8 @@ export const makeGrid = (size: Size): Grid => {
     state,
     write(data) {
       const bytes = typeof data === "string" ? Buffer.from(data) : data
-      for (let at = 0, end = 0; at < bytes.length; at = end) {
-        // xterm's decoder loses some characters that are split between writes.
-        for (end = Math.min(at + writeBytes, bytes.length); (bytes[end] ?? 0) >> 6 === 2;) end--
-        handler.parse(bytes.subarray(at, end))
-      }
+      if (plain) handler.parse(bytes)
+      else writeTokens(core, bytes)
     },
     resize({ cols, rows }) {
       // xterm moves its own saved row along with the text that it rewraps.

@@ -1,0 +1,114 @@
+import { type Grid, scrollbackRows } from "./grid.ts"
+import { penAfter, type Stretch } from "./stretch.ts"
+
+/** Output on its way to the grid. Drawing waits until someone looks, and skips lines that nobody could then see. */
+export interface Backlog {
+  /** Takes whole tokens. `stretch` describes them if they are one. */
+  add(data: Uint8Array, stretch: Stretch | undefined): void
+  /** Draws everything. */
+  flush(): void
+  clear(): void
+  /** Whether it holds so little that a grid would cost more. */
+  isSmall(): boolean
+}
+
+export interface BacklogTarget {
+  /** Makes or wakes the grid if need be. */
+  grid(): Grid
+  isAwake(): boolean
+  rows(): number
+}
+
+/** Up to this much of any output waits rather than wake the grid. */
+const smallBytes = 16 * 1024
+/** More lets longer lines be skipped, but makes a reader wait longer, and costs that much in each flooding session. */
+const maxBytes = 512 * 1024
+
+const nothing = Buffer.alloc(0)
+
+export const makeBacklog = (target: BacklogTarget): Backlog => {
+  let buffer = nothing
+  let length = 0
+  /** From here on, the output only ever moves down. */
+  let runStart = 0
+  /** Places in that run where it can be cut, with the number of lines since the place before. */
+  let cuts: Array<{ end: number; readonly lines: number }> = []
+  let lines = 0
+
+  /**
+   * After this many lines the grid no longer depends on what came before, but for the pen: one screen takes the
+   * cursor to the bottom, and another and the scrollback push out every older row. A scroll region keeps rows in.
+   */
+  const enough = () => scrollbackRows + 2 * target.rows()
+
+  const append = (data: Uint8Array) => {
+    if (length + data.length > buffer.length) {
+      const larger = Buffer.allocUnsafeSlow(Math.min(2 * (length + data.length), maxBytes + data.length))
+      buffer.copy(larger, 0, 0, length)
+      buffer = larger
+    }
+    buffer.set(data, length)
+    length += data.length
+  }
+
+  const skip = () => {
+    let count = 0
+    let left = lines
+    while (count < cuts.length && left - cuts[count]!.lines >= enough()) left -= cuts[count++]!.lines
+    const end = cuts[count - 1]?.end
+    if (end === undefined) return
+    const grid = target.grid()
+    grid.write(buffer.subarray(0, runStart))
+    const { page, rows } = grid.state()
+    const skipped = buffer.subarray(runStart, end)
+    grid.write(page.top === 0 && page.bottom === rows - 1 ? penAfter(skipped) : skipped)
+    buffer.copyWithin(0, end, length)
+    length -= end
+    runStart = 0
+    cuts = cuts.slice(count)
+    for (const cut of cuts) cut.end -= end
+    lines = left
+  }
+
+  const startRun = () => {
+    runStart = length
+    if (lines > 0) cuts = []
+    lines = 0
+  }
+
+  const clear = () => {
+    buffer = nothing
+    length = 0
+    startRun()
+  }
+
+  const flush = () => {
+    if (length === 0) return
+    skip()
+    target.grid().write(buffer.subarray(0, length))
+    clear()
+  }
+
+  return {
+    add(data, stretch) {
+      if (data.length === 0) return
+      if (stretch && !stretch.jumps) {
+        append(data)
+        if (stretch.lines > 0) cuts.push({ end: length, lines: stretch.lines })
+        lines += stretch.lines
+        if (length <= maxBytes && lines < 3 * enough()) return
+        skip()
+        if (length > maxBytes * 0.75) flush()
+      } else if (!target.isAwake() && length + data.length <= smallBytes) {
+        append(data)
+        startRun()
+      } else {
+        flush()
+        target.grid().write(data)
+      }
+    },
+    flush,
+    clear,
+    isSmall: () => length <= smallBytes,
+  }
+}
