@@ -12,3 +12,5 @@ export type * from "./supervisor/service.ts"
 export type { Backoff, Health, Need, ProcessSpec, Readiness, Restart, StackSpec } from "./supervisor/spec.ts"
 export { RestartPolicy } from "./supervisor/spec.ts"
 export { Session, type WaitOptions } from "./client/session.ts"
+/** Renders terminal output from anywhere, and draws screens. */
+export * as Screen from "./screen.ts"

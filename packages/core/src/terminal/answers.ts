@@ -56,7 +56,7 @@ const answerCsi = (query: Sequence, grid: () => GridState, settings: Settings): 
     case "c":
       return first === 0 ? deviceAttributes : undefined
     case ">c":
-      return query.end - query.start <= 5 && first === 0 ? `${CSI}>1;276;0c` : undefined
+      return first === 0 ? `${CSI}>1;276;0c` : undefined
     case "=c":
       return first === 0 ? dcs("!|00000000") : undefined
     case ">q":
@@ -70,7 +70,8 @@ const answerCsi = (query: Sequence, grid: () => GridState, settings: Settings): 
     case "?$p":
       return `${CSI}?${first};${modeStatus(privateMode(first, grid()))}$y`
     case "?u":
-      return `${CSI}?${kittyStack(settings).at(-1)}u`
+      // With a number it is an answer, which a program that echoes its input would send back for ever.
+      return bodyOf(query) === "?" ? `${CSI}?${kittyStack(settings).at(-1)}u` : undefined
     case "?m":
       return first === 4 ? `${CSI}>4;${settings.modifyOtherKeys}m` : undefined
     case "t":

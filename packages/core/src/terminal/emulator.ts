@@ -35,7 +35,11 @@ export interface EmulatorOptions {
  * A terminal without a display. The tokenizer stands in front of the grid: it keeps what is half received, and
  * queries, alerts and escape strings never reach the grid.
  */
-export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}, { plain = false }: EmulatorOptions = {}): Emulator => {
+export const makeEmulator = (
+  initial: Size,
+  hooks: EmulatorHooks = {},
+  { plain = false }: EmulatorOptions = {},
+): Emulator => {
   let size = { cols: initial.cols, rows: initial.rows }
   let awake: Grid | undefined
   /** The deflated snapshot of a sleeping grid. */
@@ -99,7 +103,7 @@ export const makeEmulator = (initial: Size, hooks: EmulatorHooks = {}, { plain =
 
   const write = (data: Uint8Array) => {
     if (plain) return tokenize(data)
-    for (let at = 0; at < data.length; ) {
+    for (let at = 0; at < data.length;) {
       if (tokenizer.idle()) {
         const stretch = stretchAt(data, at)
         backlog.add(data.subarray(at, stretch.end), stretch)

@@ -17,8 +17,8 @@ export interface LineReaderOptions {
 
 /** A longer line is cut into lines of this many UTF-16 units. */
 export const maxLineLength = 16_384
-/** The furthest that a cursor movement reaches past the end of a line, so that a few bytes cannot make many. */
-const maxIndent = 256
+/** The most columns that one sequence adds or blanks, so that a few bytes cannot make much work. */
+const maxReach = 256
 
 const BS = 0x08
 const TAB = 0x09
@@ -33,7 +33,7 @@ const CR = 0x0d
  */
 export const makeLineReader = (options: LineReaderOptions = {}): LineReader => {
   let lines: Array<string> = []
-  // While text is only appended, the line is the string `text`, with its colours in `painted`. The first edit
+  // While text is only appended, the line is the string `text`, with its colours in `spans`. The first edit
   // spreads it over `cells` and `pens`.
   let text = ""
   let spans: Array<{ readonly from: number; readonly pen: string }> = []
@@ -129,7 +129,7 @@ export const makeLineReader = (options: LineReaderOptions = {}): LineReader => {
   }
 
   const moveTo = (target: number) => {
-    column = target <= 0 ? 0 : Math.min(target, spread().length + maxIndent)
+    column = target <= 0 ? 0 : Math.min(target, spread().length + maxReach)
   }
 
   const erase = (from: number, to: number) => {
@@ -144,9 +144,9 @@ export const makeLineReader = (options: LineReaderOptions = {}): LineReader => {
 
   const eraseInLine = (mode: number) => {
     if (mode === 0 && column !== undefined) erase(column, Infinity)
-    else if (mode === 1) erase(0, here() + 1)
+    else if (mode === 1) erase(Math.max(0, here() - maxReach), here() + 1)
     else if (mode === 2) {
-      column ??= [...text].length
+      column = Math.min(column ?? [...text].length, maxReach)
       clear()
     }
   }
@@ -168,17 +168,17 @@ export const makeLineReader = (options: LineReaderOptions = {}): LineReader => {
       case "`":
         return moveTo(count - 1)
       case "X":
-        return erase(here(), here() + count)
+        return erase(here(), here() + Math.min(count, maxReach))
       case "P":
         spread().splice(here(), count)
         return void pens.splice(here(), count)
       case "@": {
-        const blanks = here() < spread().length ? Math.min(count, maxIndent, maxLineLength - spread().length) : 0
+        const blanks = here() < spread().length ? Math.min(count, maxReach, maxLineLength - spread().length) : 0
         spread().splice(here(), 0, ...Array<string>(Math.max(0, blanks)).fill(" "))
         return void pens.splice(here(), 0, ...Array<string>(Math.max(0, blanks)).fill(""))
       }
       case "b":
-        return print((spread()[here() - 1] ?? "").repeat(Math.min(count, maxIndent)))
+        return print((spread()[here() - 1] ?? "").repeat(Math.min(count, maxReach)))
       case "H":
       case "f":
         if (count !== row) leaveRow()

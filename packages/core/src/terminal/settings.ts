@@ -6,6 +6,8 @@ export interface Settings {
   /** The stacks of kitty keyboard flags, of the main and of the alternate screen. The first entry was never pushed. */
   readonly kitty: readonly [Array<number>, Array<number>]
   modifyOtherKeys: number
+  /** Those of `passedModes` that are on. */
+  readonly modes: Set<number>
   /** Colour specifications by what they set: `4;N` for the palette, `10` to `19` for text, background and so on. */
   readonly colors: Map<string, string>
   title: string
@@ -16,6 +18,7 @@ export const makeSettings = (): Settings => ({
   alternateScreen: false,
   kitty: [[0], [0]],
   modifyOtherKeys: 0,
+  modes: new Set(),
   colors: new Map(),
   title: "",
   titleStack: [],
@@ -26,6 +29,9 @@ export const maxTitleLength = 1024
 const maxStackDepth = 16
 
 export const alternateScreenModes: ReadonlySet<number> = new Set([47, 1047, 1049])
+
+/** Modes that only matter to a viewer's terminal: reverse video, the backspace key, and two older mouse encodings. */
+const passedModes = [5, 67, 1005, 1015]
 
 export const kittyStack = (settings: Settings): Array<number> => settings.kitty[settings.alternateScreen ? 1 : 0]
 
@@ -67,6 +73,8 @@ const applyCsi = (settings: Settings, sequence: Sequence) => {
     case "?h":
     case "?l":
       if (params.some((mode) => alternateScreenModes.has(mode))) settings.alternateScreen = sequence.id === "?h"
+      for (const mode of passedModes)
+        if (params.includes(mode)) settings.modes[sequence.id === "?h" ? "add" : "delete"](mode)
       return
     case ">u":
       if (stack.push(first & 31) > maxStackDepth) stack.splice(1, 1)
@@ -99,6 +107,7 @@ export const applySetting = (settings: Settings, sequence: Sequence): void => {
   else if (sequence.kind === "esc" && sequence.id === "c") {
     settings.alternateScreen = false
     settings.modifyOtherKeys = 0
+    settings.modes.clear()
     for (const stack of settings.kitty) stack.splice(0, stack.length, 0)
   }
 }

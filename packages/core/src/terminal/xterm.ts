@@ -1,4 +1,4 @@
-// The only file that knows xterm's private API. The package is pinned, and xterm.test.ts covers each use.
+// The only file that knows xterm's private API. The package is pinned, and xterm.test.ts covers what is mended.
 import { Unicode11Addon } from "@xterm/addon-unicode11"
 import headless from "@xterm/headless"
 import {
@@ -30,7 +30,8 @@ interface Line {
   /** Three words a cell: content, foreground, background. */
   readonly _data: Uint32Array
   readonly _extendedAttrs: Record<number, Extended | undefined>
-  isWrapped: boolean
+  readonly isWrapped: boolean
+  resize(cols: number, fill: unknown): void
   getString(x: number): string
   getWidth(x: number): number
   addCodepointToCell(x: number, code: number, width: number): void
@@ -44,7 +45,8 @@ interface XBuffer {
   readonly scrollTop: number
   readonly scrollBottom: number
   readonly tabs: Record<number, boolean | undefined>
-  readonly lines: { get(index: number): Line }
+  readonly lines: { readonly length: number; get(index: number): Line }
+  getNullCell(): unknown
 }
 
 interface Params {
@@ -82,11 +84,20 @@ interface Core {
   readonly _inputHandler: Handler
   readonly buffers: { readonly active: XBuffer; readonly normal: XBuffer; readonly alt: XBuffer }
   readonly _bufferService: Size
-  readonly _charsetService: { readonly charset: object | undefined; glevel: number; _charsets: Array<object | undefined>; setgLevel(level: number): void }
+  readonly _charsetService: {
+    readonly charset: object | undefined
+    glevel: number
+    _charsets: Array<object | undefined>
+    setgLevel(level: number): void
+  }
   readonly coreService: {
     isCursorHidden: boolean
     readonly modes: { readonly insertMode: boolean }
-    readonly decPrivateModes: { readonly cursorStyle?: "block" | "underline" | "bar"; readonly cursorBlink?: boolean }
+    readonly decPrivateModes: {
+      readonly wraparound: boolean
+      readonly cursorStyle?: "block" | "underline" | "bar"
+      readonly cursorBlink?: boolean
+    }
   }
   readonly coreMouseService: { readonly activeEncoding: "DEFAULT" | "SGR" | "SGR_PIXELS" }
   readonly unicodeService: { wcwidth(code: number): number }
@@ -193,23 +204,37 @@ const readRow = (line: Line, cols: number): Row => {
 /** A cell keeps this many UTF-16 units of a character and its combining marks. */
 const maxCellLength = 32
 
+const addMark = (buffer: XBuffer, cols: number, mark: number) => {
+  const line = buffer.lines.get(buffer.ybase + buffer.y)
+  const x = buffer.x > 1 && line.getWidth(buffer.x - 2) === 2 ? buffer.x - 2 : buffer.x - 1
+  if (x < 0 || x >= cols) return
+  if (line.getString(x) === "") line._data.set([0x20 | (1 << WIDTH_SHIFT), 0, line._data[x * 3 + 2]! & COLOR], x * 3)
+  if (line.getString(x).length < maxCellLength) line.addCodepointToCell(x, mark, 0)
+}
+
 /** Joins a zero-width character to the one before the cursor. xterm lets them pile up, or gives them a column. */
-const mendCombining = (core: Core, cols: () => number) => {
+const mendPrinting = (core: Core) => {
   const handler = core._inputHandler
+  const size = core._bufferService
   const print = handler.print.bind(handler)
+  const printRun: Handler["print"] = (data, start, end) => {
+    if (core.coreService.decPrivateModes.wraparound) return print(data, start, end)
+    // Without wrapping, a wide character that does not fit is dropped. xterm would also disturb its neighbour.
+    for (let at = start; at < end; at++) {
+      const buffer = handler._activeBuffer
+      if (core.unicodeService.wcwidth(data[at]!) === 2 && buffer.x + 2 > size.cols) continue
+      buffer.x = Math.min(buffer.x, size.cols - 1)
+      print(data, at, at + 1)
+    }
+  }
   handler.print = (data, start, end) => {
     for (let at = start; at < end; at++) {
       if (data[at]! < 0x300 || core.unicodeService.wcwidth(data[at]!) !== 0) continue
-      if (at > start) print(data, start, at)
+      if (at > start) printRun(data, start, at)
+      addMark(handler._activeBuffer, size.cols, data[at]!)
       start = at + 1
-      const buffer = core.buffers.active
-      const line = buffer.lines.get(buffer.ybase + buffer.y)
-      const after = Math.min(buffer.x, cols())
-      const x = after > 1 && line.getWidth(after - 2) === 2 ? after - 2 : after - 1
-      const length = x < 0 ? 0 : line.getString(x).length
-      if (length > 0 && length < maxCellLength) line.addCodepointToCell(x, data[at]!, 0)
     }
-    if (end > start) print(data, start, end)
+    if (end > start) printRun(data, start, end)
   }
 }
 
@@ -347,7 +372,7 @@ const runSequence = (handler: Handler, bytes: Uint8Array, start: number): number
 /** Does what xterm's decoder and parser would, but faster, because the bytes are known to be whole, valid tokens. */
 const writeTokens = (core: Core, bytes: Uint8Array) => {
   const handler = core._inputHandler
-  for (let at = 0; at < bytes.length; ) {
+  for (let at = 0; at < bytes.length;) {
     const byte = bytes[at]!
     if (byte >= 0x20) {
       const end = byte < 0x80 ? storeAscii(core, bytes, at) : at
@@ -376,15 +401,13 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
   const charsets = core._charsetService
   const saved = new Map<XBuffer, Saved>()
 
-  mendCombining(core, () => terminal.cols)
+  mendPrinting(core)
   mendEditing(handler, core, terminal)
   mendSaving(core, saved)
   const selectCharset = handler.selectCharset.bind(handler)
   handler.selectCharset = (designation) => {
     selectCharset(designation)
-    const chosen =
-      charsets._charsets[("()*+-.".indexOf(designation[0]!) % 4) + ("-.".includes(designation[0]!) ? 1 : 0)]
-    if (!designators.has(chosen)) designators.set(chosen, designation[1]!)
+    for (const chosen of charsets._charsets) if (!designators.has(chosen)) designators.set(chosen, designation[1]!)
     return true
   }
   terminal.buffer.onBufferChange(() => {
@@ -468,6 +491,9 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
       for (const [buffer, place] of saved) buffer.savedY = buffer.ybase + place.y
       terminal.resize(cols, rows)
       for (const [buffer, place] of saved) place.y = Math.max(0, Math.min(rows - 1, buffer.savedY - buffer.ybase))
+      // It does not cut the alternate screen's rows, whose hidden ends an edit would then pull in.
+      const { alt } = core.buffers
+      for (let y = 0; y < alt.lines.length; y++) alt.lines.get(y).resize(cols, alt.getNullCell())
       handler._parser.precedingJoinState = 0
     },
   }

@@ -1,0 +1,69 @@
+import fc from "fast-check"
+import { expect, test } from "vitest"
+import { lengths, noise, output, piece, runs, sgr, size, split, text } from "../../test/terminal-output.ts"
+import { makeBacklog } from "./backlog.ts"
+import { makeEmulator } from "./emulator.ts"
+import { stretchAt } from "./stretch.ts"
+import { makeGrid } from "./xterm.ts"
+
+/** Everything that can be observed after these chunks. */
+const outcome = (size, chunks, options) => {
+  const told = []
+  const emulator = makeEmulator(size, { onAnswer: (a) => told.push(a), onAlert: (a) => told.push(a) }, options)
+  for (const chunk of chunks) emulator.write(chunk)
+  return { told, screen: emulator.read({ scrollback: true }), snapshot: emulator.snapshot().toString() }
+}
+
+const expectSameAsPlain = (size, data, sizes) => {
+  expect(outcome(size, split(data, sizes))).toEqual(outcome(size, [data], { plain: true }))
+}
+
+test("the fast paths give the plain one's screen and answers for any output, however split", () => {
+  fc.assert(fc.property(size, fc.oneof(output, output, noise), lengths(80), expectSameAsPlain), runs(800))
+})
+
+const inLine = fc.oneof(text, text, sgr, fc.constantFrom("\t", "\r", "\n", "\x1b[K", "\x1b[3G", "\x1b[2X"))
+const flood = fc
+  .tuple(fc.array(inLine, { maxLength: 5 }), fc.array(sgr, { maxLength: 4 }), fc.integer({ min: 990, max: 3300 }))
+  .map(([line, pens, count]) =>
+    Array.from({ length: count }, (_, n) => `${n % 7 ? "" : (pens[n / 7] ?? "")}${n}${line.join("")}\r\n`).join(""),
+  )
+const between = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.join(""))
+
+test("skipping lines gives the plain path's screen, scrollback and answers", () => {
+  fc.assert(
+    fc.property(size, fc.tuple(between, flood, between), lengths(5000), (size, parts, sizes) =>
+      expectSameAsPlain(size, Buffer.from(parts.join("")), sizes),
+    ),
+    runs(60),
+  )
+})
+
+test.each([1000, 1003, 1006, 1007, 1008, 1009])("%i lines after a full screen leave nothing of it wrongly", (count) => {
+  const chunks = ["old text\r\n".repeat(9) + "\x1b[H", "a\r\n".repeat(3), "b\r\n".repeat(count)].map((s) =>
+    Buffer.from(s),
+  )
+  const size = { cols: 10, rows: 4 }
+  expect(outcome(size, chunks)).toEqual(outcome(size, chunks, { plain: true }))
+})
+
+const bytesDrawn = (start, line, count) => {
+  const grid = makeGrid({ cols: 80, rows: 24 }, false)
+  let drawn = 0
+  const counting = { ...grid, write: (data) => ((drawn += data.length), grid.write(data)) }
+  const backlog = makeBacklog({ grid: () => counting, isAwake: () => true, rows: () => 24 })
+  backlog.add(Buffer.from(start), undefined)
+  const chunk = Buffer.from(line.repeat(100))
+  for (let n = 0; n < count / 100; n++) backlog.add(chunk, stretchAt(chunk, 0))
+  backlog.flush()
+  return drawn - start.length
+}
+
+test("of a flood of lines, little more than the scrollback is drawn", () => {
+  const line = "\x1b[32mok\x1b[39m 12345\r\n"
+  expect(bytesDrawn("", line, 50_000)).toBeLessThan(1200 * line.length)
+})
+
+test("nothing is skipped inside a scroll region", () => {
+  expect(bytesDrawn("\x1b[2;9r", "line\r\n", 5000)).toBe(30_000)
+})

@@ -1,0 +1,48 @@
+import { expect, test } from "vitest"
+import { makeEmulator } from "./emulator.ts"
+
+const after = (...steps) => {
+  const emulator = makeEmulator({ cols: 6, rows: 3 })
+  for (const step of steps) {
+    if (typeof step === "string") emulator.write(Buffer.from(step))
+    else emulator.resize(step)
+  }
+  return emulator.read({ cells: true })
+}
+
+test("every attribute is read from its bit", () => {
+  const names = ["bold", "dim", "italic", "underline", "blink", "inverse", "invisible", "strikethrough", "overline"]
+  const cells = [1, 2, 3, 4, 5, 7, 8, 9, 53].map((code) => after(`\x1b[${code}mx`).cells[0][0])
+  expect(cells).toEqual(names.map((name) => ({ text: "x", width: 1, [name]: true })))
+})
+
+test.each(["31;102", "38;5;1;48;5;255", "38;2;1;2;3", "4:3;58;5;9"])("the pen %s comes back as it was set", (pen) => {
+  expect(after(`\x1b[${pen}mx`).ansi).toBe(`\x1b[${pen}mx\x1b[0m`)
+})
+
+test("a combining mark joins its character, even after a change of colour, up to a limit", () => {
+  expect(after("中\x1b[1m\u0301x")).toMatchObject({ text: "中\u0301x", cursor: { x: 3 } })
+  expect(after(`e${"\u0301".repeat(999)}`).text).toHaveLength(32)
+})
+
+test("without wrapping, a wide character that does not fit changes nothing", () => {
+  expect(after("\x1b[?7labcd中文").text).toBe("abcd中")
+})
+
+test("erasing upwards works from the last cell", () => expect(after("a\x1b[3;6H\x1b[1Jb").text).toBe("\n\n     b"))
+
+test("the saved cursor keeps its row while text scrolls", () => {
+  expect(after("\x1b[2;2H\x1b7\n\n\n\n\x1b8").cursor).toMatchObject({ x: 1, y: 1 })
+})
+
+test("the saved cursor keeps the underline's style and the character sets", () => {
+  expect(after("\x1b[4:3m\x1b)0\x0e\x1b7\x1b[m\x0f\x1b)B\x1b8q\x0fq").ansi).toBe("\x1b[4:3m─q\x1b[0m")
+})
+
+test("the main screen's cursor follows its line through a resize under the alternate screen", () => {
+  expect(after("12345678\r\n$\x1b[?1049h", { cols: 10, rows: 3 }, "\x1b[?1049lx").text).toBe("12345678\n$x")
+})
+
+test("narrowing the alternate screen leaves no hidden columns", () => {
+  expect(after("\x1b[?1049habcdef\r", { cols: 4, rows: 3 }, "\x1b[2P").text).toBe("cd")
+})
