@@ -49,6 +49,8 @@ export const Restart = Schema.Union([
     within: optional(Time),
     /** Past `max`, a process has `failed` (the default), or is judged by its `last-exit`. */
     pastMax: optional(Schema.Literals(["failed", "last-exit"])),
+    /** A run that is shorter than this is not restarted. */
+    minUptime: optional(Time),
     /** The first delay, which doubles up to `maxBackoff`. Defaults: 200 ms, and 30 seconds. */
     backoff: optional(Time),
     maxBackoff: optional(Time),

@@ -1,0 +1,142 @@
+// ptyard.yaml
+import * as Effect from "effect/Effect"
+import * as JsonSchema from "effect/JsonSchema"
+import * as Schema from "effect/Schema"
+import { resolve } from "node:path"
+import { type Env, Name, Signal, Size } from "../domain/basics.ts"
+import { Need, Port, type ProcessSpec, RestartPolicy } from "../supervisor/spec.ts"
+import { notADuration, parseDuration, parseSize } from "../text/units.ts"
+import { Count, decodeYaml, type Dialect, Flag, locator, readAs, Text, Texts } from "./decode.ts"
+import { inShell, programOf, type Reading, readEnvFile, type Source } from "./source.ts"
+import type { Yaml } from "./yaml.ts"
+
+/** An optional key, with what an editor shows of it. */
+const key = <S extends Schema.Top>(schema: S, description: string) =>
+  Schema.optionalKey(schema.pipe(Schema.annotateEncoded({ description })))
+
+const Time = readAs(
+  Schema.String.annotate({ expected: "a duration with a unit (ms, s, m or h), such as 2s" }).check(
+    Schema.makeFilter((text) => parseDuration(text) !== undefined || notADuration(text)),
+  ),
+  Schema.Finite,
+  (text) => parseDuration(text) ?? 0,
+)
+
+const expectedSize = "columns and rows, such as 120x40"
+const SizeText = readAs(
+  Schema.String.annotate({ expected: expectedSize }).check(
+    Schema.makeFilter((text) => parseSize(text) !== undefined, { expected: expectedSize }),
+  ),
+  Size,
+  (text) => parseSize(text) ?? { cols: 0, rows: 0 },
+)
+
+const Command = readAs(
+  Schema.Union([Text, Schema.NonEmptyArray(Text)]),
+  Schema.NonEmptyArray(Schema.String),
+  (command) => (typeof command !== "string" ? command : command.trim() === "" ? ([""] as const) : inShell(command)),
+)
+
+const checks = {
+  port: key(readAs(Count, Port, Number), "A TCP port that takes connections on 127.0.0.1 or ::1."),
+  http: key(Schema.String, "A URL that answers a GET with a status from 200 to 399."),
+  exec: key(Command, "A command that exits with 0."),
+  delay: key(Time, "The time before the first check."),
+}
+
+const Ready = Schema.Struct({
+  log: key(Text, "A regular expression that the output matches."),
+  ...checks,
+  interval: key(Time, "The time between checks. Default: from 25ms up to 500ms."),
+  timeout: key(Time, "A run that is not ready by then is stopped, and counts as a failure. Default: 60s."),
+})
+
+const Health = Schema.Struct({
+  ...checks,
+  interval: key(Time, "The time between checks. Default: 10s."),
+  timeout: key(Time, "How long one check may take. Default: 5s."),
+  failures: key(
+    readAs(Count, Schema.Int.check(Schema.isGreaterThan(0)), Number),
+    "This many failed checks in a row restart the process. Default: 3.",
+  ),
+})
+
+const Restart = Schema.Struct({
+  policy: RestartPolicy,
+  max: key(Count, "More restarts than this within the period are a failure. Default: 5."),
+  within: key(Time, "The period for max. Default: 1m."),
+  backoff: key(Time, "The delay before the first restart; it doubles with each. Default: 200ms."),
+  maxBackoff: key(Time, "The longest delay. Default: 30s."),
+})
+
+const Stop = Schema.Struct({
+  signal: key(readAs(Text, Signal, String), "Sent to the process tree. Default: SIGTERM."),
+  keys: key(Texts, "Pressed instead of sending a signal, such as [C-c]."),
+  command: key(Command, "Run first, for at most the grace period."),
+  grace: key(Time, "The time until SIGKILL. Default: 2s."),
+})
+
+const Process = Schema.Struct({
+  command: Command.pipe(
+    Schema.annotateEncoded({ description: "Text for /bin/sh, or a list that runs without a shell." }),
+  ),
+  cwd: key(Text, "The working folder, relative to this file."),
+  env: key(Schema.Record(Schema.String, Schema.NullOr(Text)), "Environment variables, taken as written."),
+  size: key(SizeText, "The terminal's size, such as 120x40. Default: that of the dashboard's pane."),
+  dependsOn: key(
+    Schema.Union([Schema.Array(Text), Schema.Record(Schema.String, Need)]),
+    "What must come first. A list waits for each to be ready.",
+  ),
+  ready: key(Ready, "How to tell that it is ready: one of log, port, http and exec. Default: it has run for 500ms."),
+  health: key(Health, "How to tell that it hangs: one of port, http and exec."),
+  restart: key(Schema.Union([RestartPolicy, Restart]), "When it is run again. Default: never."),
+  stop: key(Stop, "How it is stopped."),
+  watch: key(Texts, "Files, folders and globs, relative to cwd. A change in one restarts the process."),
+  autostart: key(Flag, "With false, it runs only when it is named or another needs it."),
+})
+
+const File = Schema.Struct({
+  name: key(readAs(Text, Name, String), "The stack's name. Default: the folder's name."),
+  envFile: key(Texts, "Files of variables for every process; a later one wins. Default: .env, if it exists."),
+  processes: Schema.Record(Schema.String, Schema.Union([Command, Process])),
+})
+
+const dialect: Dialect = { processes: "processes", otherKeys: "error" }
+
+/** The JSON Schema of ptyard.yaml, for editors. */
+export const jsonSchema = (): JsonSchema.JsonSchema => {
+  const { schema } = JsonSchema.toDocumentDraft07(Schema.toJsonSchemaDocument(File, { onExcessProperty: "error" }))
+  return {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    title: "ptyard.yaml",
+    ...schema,
+    patternProperties: { "^x-": {} },
+  }
+}
+
+const isList = (value: unknown): value is ReadonlyArray<unknown> => Array.isArray(value)
+
+const specOf = (name: string, entry: typeof Process.Type, folder: string, shared: Env): ProcessSpec => {
+  const { command, cwd = ".", env = {}, dependsOn = {}, ...rest } = entry
+  return {
+    name,
+    ...programOf(command),
+    cwd: resolve(folder, cwd),
+    env: { ...shared, ...Object.fromEntries(Object.entries(env).map(([variable, value]) => [variable, value ?? ""])) },
+    dependsOn: isList(dependsOn) ? Object.fromEntries(dependsOn.map((on) => [on, "ready"])) : dependsOn,
+    ...rest,
+  }
+}
+
+/** Reads a ptyard.yaml. */
+export const readPtyard = Effect.fnUntraced(function* (source: Source, yaml: Yaml) {
+  const file = yield* decodeYaml(source, yaml, File, dialect)
+  const envs = yield* Effect.forEach(file.envFile ?? [undefined], (name) =>
+    readEnvFile(source, name, yaml.lineOf(["envFile"])),
+  )
+  const shared = Object.fromEntries(envs.flatMap((env) => Object.entries(env)))
+  const processes = Object.entries(file.processes).map(([name, entry]) =>
+    specOf(name, "command" in entry ? entry : { command: entry }, source.folder, shared),
+  )
+  return { name: file.name, processes, locate: locator(yaml, dialect) } satisfies Reading
+})

@@ -1,0 +1,114 @@
+// A stack's files as text, and what is said about them.
+import { parse } from "dotenv"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { existsSync, readFileSync, statSync } from "node:fs"
+import { dirname, relative, resolve } from "node:path"
+import type { Env } from "../domain/basics.ts"
+import type { ProcessSpec } from "../supervisor/spec.ts"
+import { printable } from "../text/printable.ts"
+
+/** The largest stack file or env file. 500 processes with every setting take about a third of it. */
+export const maxFileBytes = 512 * 1024
+
+/** More problems than this in one file are counted, not listed. */
+const maxListed = 10
+
+/** A stack file cannot be used. `message` has one line for each problem, as `file:line: cause`. */
+export class StackFileError extends Schema.TaggedError<StackFileError>()("StackFileError", {
+  file: Schema.String,
+  message: Schema.String,
+}) {}
+
+/** Something to say about a file, or about one of its lines. */
+export interface Remark {
+  readonly line?: number | undefined
+  readonly message: string
+}
+
+/** A file that is being read. */
+export interface Source {
+  readonly path: string
+  readonly folder: string
+  readonly text: string
+  /** The environment of whoever reads it. */
+  readonly env: Readonly<Record<string, string | undefined>>
+  /** Gathers what is worth saying but does not stop the stack. */
+  readonly warnings: Array<string>
+}
+
+/** What the reader of one format makes of a file. */
+export interface Reading {
+  readonly name?: string | undefined
+  readonly processes: ReadonlyArray<ProcessSpec>
+  /** Where a place in `processes` (a name, then a spec's keys) is in the file, and what the file calls it. */
+  readonly locate: (path: ReadonlyArray<string>) => { readonly line: number | undefined; readonly label: string }
+}
+
+const lineFor = (path: string, { line, message }: Remark): string => {
+  const near = relative(process.cwd(), path)
+  return printable(`${near === "" || near.startsWith("..") ? path : near}${line ? `:${line}` : ""}: ${message}`)
+}
+
+/** The error for these problems in the file at `path`. */
+export const refuse = (path: string, problems: ReadonlyArray<Remark>): StackFileError => {
+  const sorted = problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
+  const lines = sorted.slice(0, maxListed).map((problem) => lineFor(path, problem))
+  if (problems.length > maxListed) lines.push(`and ${problems.length - maxListed} more`)
+  return new StackFileError({ file: path, message: lines.join("\n") })
+}
+
+/** Notes a warning about the source, or about another file that it uses. */
+export const warn = (source: Source, remark: Remark, path = source.path): void => {
+  source.warnings.push(lineFor(path, remark))
+}
+
+const causes: Readonly<Record<string, string>> = {
+  ENOENT: "there is no such file",
+  EACCES: "there is no permission to read it",
+  ERR_ENCODING_INVALID_ENCODED_DATA: "it is not UTF-8 text; save it as UTF-8",
+}
+
+/** A file's text, with `\n` for each line end. */
+export const readText = (path: string): Effect.Effect<string, StackFileError> =>
+  Effect.try({
+    try: () => {
+      const stats = statSync(path)
+      if (!stats.isFile()) throw new Error("it is not a file")
+      if (stats.size > maxFileBytes) throw new Error(`it is larger than the limit of ${maxFileBytes / 1024} KiB`)
+      const text = new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path))
+      if (text.includes("\0")) throw new Error(causes.ERR_ENCODING_INVALID_ENCODED_DATA)
+      return text.replace(/\r\n?/g, "\n")
+    },
+    catch: (error) => {
+      // Each call above throws an Error.
+      const { code = "", message } = error as NodeJS.ErrnoException
+      return refuse(path, [{ message: causes[code] ?? message }])
+    },
+  })
+
+/** Opens the file at an absolute path. */
+export const openSource = (path: string, env: Source["env"]): Effect.Effect<Source, StackFileError> =>
+  Effect.map(readText(path), (text) => ({ path, folder: dirname(path), text, env, warnings: [] }))
+
+/** The variables of an env file that the source names at `line`; with no name, of `.env` if there is one. */
+export const readEnvFile = Effect.fnUntraced(function* (source: Source, name?: string, line?: number) {
+  const path = resolve(source.folder, name ?? ".env")
+  // A Python virtual environment is often a folder called .env.
+  if (name === undefined && !(existsSync(path) && statSync(path).isFile())) return {}
+  if (!existsSync(path)) return yield* refuse(source.path, [{ line, message: `the env file ${path} does not exist` }])
+  const text = yield* readText(path)
+  const env: Env = parse(text)
+  const continued = new Set(Object.values(env).flatMap((value) => value.split("\n").map((part) => part.trim())))
+  for (const [index, row] of text.split("\n").entries()) {
+    if (/^\s*(#|$|(export\s+)?[\w.-]+(\s*=|:\s))/.test(row) || continued.has(row.trim().replace(/["'`]$/, ""))) continue
+    warn(source, { line: index + 1, message: "this line is not NAME=value, and is ignored" }, path)
+  }
+  return env
+})
+
+/** The program and arguments that give a command line to the shell untouched. */
+export const inShell = (line: string): readonly [string, ...Array<string>] => ["/bin/sh", "-c", line]
+
+/** A program and its arguments, as a spec has them. */
+export const programOf = ([command, ...args]: readonly [string, ...Array<string>]) => ({ command, args })

@@ -1,0 +1,111 @@
+// The requests, results and errors of the `ProcessSupervisor` service.
+import type * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Env, Time } from "../domain/basics.ts"
+import type { InvalidRequest, Unreachable } from "../domain/errors.ts"
+import type { Info } from "../domain/info.ts"
+import { fromCaller } from "../domain/program.ts"
+import { CreateRequest } from "../domain/requests.ts"
+import type { CreateError } from "../domain/sessions.ts"
+import { Restart, StackSpec } from "./spec.ts"
+
+const { optional } = Schema
+const stack = Schema.String
+const message = Schema.String
+
+/** No stack of this name is up. */
+export class StackNotFound extends Schema.TaggedError<StackNotFound>()("StackNotFound", { stack, message }) {}
+
+/** A stack of this name is up from another folder. */
+export class StackConflict extends Schema.TaggedError<StackConflict>()("StackConflict", { stack, message }) {}
+
+/** A stack did not become ready: the process `process`, whose session is `id`, failed, was stopped or took too long. */
+export class StackNotReady extends Schema.TaggedError<StackNotReady>()("StackNotReady", {
+  stack,
+  process: Schema.String,
+  id: Schema.String,
+  reason: Schema.Literals(["failed", "timeout"]),
+  message,
+}) {}
+
+/** Any error that is particular to the `ProcessSupervisor` service. */
+export const SupervisorError = Schema.Union([StackNotFound, StackConflict, StackNotReady])
+export type SupervisorError = typeof SupervisorError.Type
+
+/** A stack to bring up, or a new version of one that is up. */
+export const UpRequest = Schema.Struct({
+  stack: StackSpec,
+  /** Start only these, and what they depend on. Default: all but those with `autostart: false`. */
+  names: optional(Schema.Array(Schema.String)),
+  /** Default: the caller's environment. A change in it restarts nothing, and holds from each process's next run. */
+  baseEnv: optional(Env),
+  /** As in `CreateRequest`. */
+  hold: optional(Schema.Boolean),
+})
+export type UpRequest = typeof UpRequest.Type
+
+/** Fills in this process's folder and environment where a request leaves them open. */
+export const upFromCaller = (request: UpRequest) => {
+  const { cwd: folder, baseEnv } = fromCaller({ cwd: request.stack.folder, baseEnv: request.baseEnv })
+  return { ...request, stack: { ...request.stack, folder }, baseEnv }
+}
+
+/** What `up` does with each process, in start order. One that is `idle` was not asked for, and is not running. */
+export const UpResult = Schema.Struct({
+  stack,
+  processes: Schema.Array(
+    Schema.Struct({
+      name: Schema.String,
+      id: Schema.String,
+      change: Schema.Literals(["started", "restarted", "unchanged", "idle", "removed"]),
+    }),
+  ),
+})
+export type UpResult = typeof UpResult.Type
+
+/** A stack to stop. */
+export const DownRequest = Schema.Struct({
+  stack,
+  /** Refuse if the stack is up from another folder than this. */
+  folder: optional(Schema.String),
+  /** Send SIGKILL to all at once, also in the middle of an earlier `down`. */
+  kill: optional(Schema.Boolean),
+})
+export type DownRequest = typeof DownRequest.Type
+
+/** A stack to wait for. Default `names`: all that were asked to run. Default `timeout`: none but each probe's own. */
+export const AwaitReadyRequest = Schema.Struct({
+  stack,
+  names: optional(Schema.Array(Schema.String)),
+  timeout: optional(Time),
+})
+export type AwaitReadyRequest = typeof AwaitReadyRequest.Type
+
+/** Names one stack. */
+export const StackTarget = Schema.Struct({ stack })
+export type StackTarget = typeof StackTarget.Type
+
+/** How a stack's run ended. `process` is the one that decided it, or null when there was nothing left to run. */
+export const StackEnd = Schema.Struct({ exitCode: Schema.Int, process: Schema.NullOr(Schema.String), message })
+export type StackEnd = typeof StackEnd.Type
+
+/** A single session to keep running. */
+export const StartRequest = Schema.Struct({ ...CreateRequest.fields, restart: Restart })
+export type StartRequest = typeof StartRequest.Type
+
+/** How any request about a stack that is up can fail. */
+export type StackLookupError = StackNotFound | InvalidRequest | Unreachable
+
+/** The operations of the `ProcessSupervisor` service. */
+export interface ProcessSupervisorApi {
+  /** Starts a stack, or applies a new version of it. It returns once every process has a session. */
+  readonly up: (request: UpRequest) => Effect.Effect<UpResult, StackConflict | CreateError>
+  /** Stops a stack, dependents first, and returns its sessions, which stay readable. */
+  readonly down: (request: DownRequest) => Effect.Effect<ReadonlyArray<Info>, StackLookupError | StackConflict>
+  /** Waits until the processes are ready or have completed, and fails as soon as one cannot be. */
+  readonly awaitReady: (request: AwaitReadyRequest) => Effect.Effect<void, StackLookupError | StackNotReady>
+  /** Waits until a process has failed for good, or nothing is left to run. It stops nothing. */
+  readonly awaitEnd: (request: StackTarget) => Effect.Effect<StackEnd, StackLookupError>
+  /** Starts one session with a restart policy, outside any stack. */
+  readonly start: (request: StartRequest) => Effect.Effect<Info, CreateError>
+}

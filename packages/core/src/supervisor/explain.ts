@@ -1,0 +1,174 @@
+// What the supervisor tells others about a stack: each process's state with its reason, and the verdicts on the whole.
+import type { Attention, ProcessState } from "../domain/info.ts"
+import { formatDuration } from "../text/units.ts"
+import { type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
+import { withDependencies } from "./order.ts"
+import { settleMillis } from "./policy.ts"
+import type { StackEnd } from "./api.ts"
+import type { Need, Readiness } from "./spec.ts"
+
+/** This many quick restarts in a row are a crash loop. Fewer are often a port that is not free yet. */
+const loopStreak = 3
+
+/** How a process stands. `why` is a clause that can follow "api is blocked:". */
+export interface Standing {
+  readonly state: ProcessState
+  readonly why: string
+  /** What the session cannot tell by itself. Null clears it, and undefined leaves it. */
+  readonly attention: Attention | null | undefined
+}
+
+type Said = readonly [ProcessState, string]
+
+const toBe: Record<Need, string> = { started: "start", ready: "be ready", completed: "complete", ended: "end" }
+
+/** What a probe waits for, as a clause. */
+export const goalOf = (probe: Readiness | undefined): string => {
+  if (probe === undefined) return `it has run for ${formatDuration(settleMillis)}`
+  if (probe.log !== undefined) return `its output matches /${probe.log}/`
+  if (probe.port !== undefined) return `port ${probe.port} takes connections`
+  if (probe.http !== undefined) return `${probe.http} answers`
+  return `\`${probe.exec?.[1] === "-c" ? probe.exec[2] : probe.exec?.join(" ")}\` succeeds`
+}
+
+const whileRunning = ({ spec, want, after }: Process, { stage, halt, note }: Running): Said => {
+  if (halt?.fault) return ["starting", `it ${halt.fault.cause}, and is being stopped`]
+  if (halt && want === "up") return ["starting", `it is being stopped for a restart${after ? `, after ${after}` : ""}`]
+  const state = stage === "ready" ? "ready" : "starting"
+  if (halt) return [state, halt.sent ? "it is being stopped" : "it will be stopped once its dependents have been"]
+  const restarted = after ? `; it was restarted after ${after}` : ""
+  if (state === "ready") return [state, `${goalOf(spec.ready)}${note ? `, but ${note}` : ""}${restarted}`]
+  return [state, `it will be ready once ${goalOf(spec.ready)}${note ? ` (last check: ${note})` : ""}${restarted}`]
+}
+
+const whyStopped = ({ want, epoch, spec }: Process, { end }: Stack): string => {
+  if (want === "stopped") return "it was stopped on request, and stays so until `ptyard restart` or `ptyard up`"
+  if (end) return `the stack was taken down when ${end.message}`
+  if (epoch > 0) return "it was taken down"
+  return `${spec.autostart === false ? "autostart is off" : "it has not been started"}; \`ptyard up ${spec.name}\` starts it`
+}
+
+const attentionOf = ({ phase, streak }: Process): Attention | undefined => {
+  if (phase.is === "backoff" && streak >= loopStreak) {
+    return { reason: "crash-loop", evidence: `${phase.ending.cause}, and has ended ${streak} times in a row` }
+  }
+  if (phase.is !== "failed") return undefined
+  if (phase.looped) return { reason: "crash-loop", evidence: `${phase.ending.cause}${phase.remark}` }
+  return phase.ending.by === "program" ? undefined : { reason: "crashed", evidence: phase.ending.cause }
+}
+
+/** How each process stands. */
+export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
+  const all = new Map<string, Standing>()
+  /** For each process that will not change unless someone acts: the cause at the root of that. */
+  const roots = new Map<string, string>()
+
+  const whileWaiting = ({ spec }: Process): Said => {
+    const unmet = unmetNeeds(stack, spec)
+    const [name, need] = unmet.find(([on]) => roots.has(on)) ?? []
+    if (name === undefined || need === undefined) {
+      return ["waiting", `it needs ${unmet.map(([on, wanted]) => `${on} to ${toBe[wanted]}`).join(" and ")}`]
+    }
+    const root = roots.get(name) ?? ""
+    roots.set(spec.name, root)
+    const through = all.get(name)?.state === "blocked" ? `${name} is blocked because ` : ""
+    return ["blocked", `it needs ${name} to ${toBe[need]}, but ${through}${root}`]
+  }
+
+  const say = (process: Process, name: string): Said => {
+    const { phase } = process
+    switch (phase.is) {
+      case "running":
+        return whileRunning(process, phase)
+      case "backoff": {
+        const when = phase.delay === undefined ? "" : ` after ${formatDuration(phase.delay)}`
+        return ["backoff", `it ${phase.ending.cause}, and will be restarted${when}`]
+      }
+      case "completed":
+        roots.set(name, `${name} exited before it was ready`)
+        return [phase.is, `it ${phase.ending.cause}${phase.remark}`]
+      case "failed":
+        roots.set(name, `${name} failed: it ${phase.ending.cause}`)
+        return [phase.is, `it ${phase.ending.cause}${phase.remark}`]
+      case "idle":
+        if (process.want === "up") return whileWaiting(process)
+        roots.set(name, `${name} is stopped`)
+        return ["stopped", whyStopped(process, stack)]
+    }
+  }
+
+  for (const [name, process] of stack.processes) {
+    const { survivors } = process
+    const [state, why] = say(process, name)
+    all.set(name, {
+      state,
+      why: survivors.length === 0 ? why : `${why}; SIGKILL did not end ${survivors.join(", ")}`,
+      attention: state === "stopped" ? null : attentionOf(process),
+    })
+  }
+  return all
+}
+
+/** One sentence on a process. */
+export const sentence = (name: string, state: ProcessState, why: string): string => {
+  const verbs: Partial<Record<ProcessState, string>> = {
+    completed: "has completed",
+    failed: "has failed",
+    backoff: "is in backoff",
+  }
+  return `${name} ${verbs[state] ?? `is ${state}`}: ${why}`
+}
+
+/** Whether a process's failure was planned for: another waits for it to end in any way. */
+const mayFail = (stack: Stack, name: string): boolean =>
+  [...stack.processes.values()].some(({ spec, want }) => want === "up" && spec.dependsOn?.[name] === "ended")
+
+/** Whom a wait for these names is for. With none, it is for all that are meant to be up, or were before a `down`. */
+export const awaitedOf = ({ processes }: Stack, names: ReadonlyArray<string> | undefined): ReadonlySet<string> => {
+  const specs = Array.from(processes.values(), ({ spec }) => spec)
+  const up = specs.flatMap(({ name }) => (processes.get(name)?.want === "up" ? name : []))
+  const usual = specs.flatMap(({ name, autostart }) => (autostart === false ? [] : name))
+  return withDependencies(specs, names ?? (up.length > 0 ? up : usual))
+}
+
+/** A process that keeps a stack from being ready; `hopeless` if waiting cannot help. */
+export interface Laggard {
+  readonly name: string
+  readonly hopeless: boolean
+  readonly message: string
+}
+
+/** Of these processes, the one that is most to blame for not being ready, if any is not. */
+export const laggardOf = (stack: Stack, names: ReadonlySet<string>): Laggard | undefined => {
+  const late = [...standings(stack)].filter(([name, { state }]) => {
+    const { phase } = stack.processes.get(name) ?? {}
+    if (!names.has(name) || state === "completed" || (state === "failed" && mayFail(stack, name))) return false
+    return state !== "ready" || (phase?.is === "running" && phase.halt !== undefined)
+  })
+  const lost = ["failed", "stopped", "blocked"].flatMap((worst) => late.filter(([, { state }]) => state === worst))
+  const [first] = [...lost, ...late]
+  return (
+    first && { name: first[0], hopeless: lost.length > 0, message: sentence(first[0], first[1].state, first[1].why) }
+  )
+}
+
+/** Whether anything runs, or is about to. */
+export const isActive = ({ processes }: Stack): boolean =>
+  [...processes.values()].some(({ phase }) => phase.is === "running" || phase.is === "backoff")
+
+/** How the stack's run has ended, if it has. */
+export const endOf = (stack: Stack): StackEnd | undefined => {
+  if (stack.end) return stack.end
+  const all = standings(stack)
+  const blame = (name: string, exitCode: number): StackEnd | undefined => {
+    const standing = all.get(name)
+    return standing && { exitCode, process: name, message: sentence(name, standing.state, standing.why) }
+  }
+  const [failure] = [...stack.processes]
+    .flatMap(([name, { phase }]) => (phase.is === "failed" && !mayFail(stack, name) ? { name, ...phase } : []))
+    .sort((a, b) => a.at - b.at)
+  if (failure) return blame(failure.name, failure.ending.exitCode || 1)
+  if (isActive(stack)) return undefined
+  const [blocked] = [...all].find(([, { state }]) => state === "blocked") ?? []
+  return blocked === undefined ? { exitCode: 0, process: null, message: "nothing is left to run" } : blame(blocked, 1)
+}

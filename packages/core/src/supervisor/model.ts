@@ -1,0 +1,121 @@
+// What the supervisor knows of one stack, what it can be told, and what it can decide to do.
+import type { EndedBy, ExitStatus } from "../domain/info.ts"
+import type { StopOptions } from "../domain/requests.ts"
+import type { Ending } from "./policy.ts"
+import type { StackEnd } from "./api.ts"
+import type { Need, ProcessSpec } from "./spec.ts"
+
+/** A decision to end a run. */
+export interface Halt {
+  /** Laid over the process's own stop settings. */
+  readonly options: StopOptions
+  /** Wait until the dependents that are also to stop have gone. */
+  readonly ordered: boolean
+  readonly sent: boolean
+  /** Set when a probe made the decision: the run then counts as this, however it exits. */
+  readonly fault?: Ending
+}
+
+/** A run, from the decision to start it until its tree is gone. */
+export interface Running {
+  readonly is: "running"
+  readonly stage: "spawning" | "starting" | "ready"
+  readonly since: number
+  /** What the last failed check said. */
+  readonly note?: string | undefined
+  readonly halt?: Halt
+}
+
+export type Phase =
+  | { readonly is: "idle" }
+  | Running
+  | { readonly is: "backoff"; readonly ending: Ending; readonly delay?: number }
+  | {
+      readonly is: "completed" | "failed"
+      readonly ending: Ending
+      readonly remark: string
+      readonly at: number
+      readonly wasReady: boolean
+      readonly looped: boolean
+    }
+
+export interface Process {
+  readonly spec: ProcessSpec
+  /** `down` may be brought up by a dependent, but `stopped` only by name. `removed` has left the stack's file. */
+  readonly want: "up" | "down" | "stopped" | "removed"
+  readonly phase: Phase
+  /** Counts the runs. A report that carries an older number is stale. */
+  readonly epoch: number
+  /** Runs since it was last brought up. */
+  readonly runs: number
+  /** The times of the restarts that count against its limit. */
+  readonly recent: ReadonlyArray<number>
+  /** Restarts by policy since the last steady run. */
+  readonly streak: number
+  /** Why the next or current run is not the first, to follow "after". */
+  readonly after: string | undefined
+  readonly survivors: ReadonlyArray<string>
+}
+
+export interface Stack {
+  /** Each comes after all that it depends on. */
+  readonly processes: ReadonlyMap<string, Process>
+  /** Set when a process with `endsStack` took the stack down. */
+  readonly end?: StackEnd | undefined
+}
+
+export const emptyStack: Stack = { processes: new Map() }
+
+/** What happened to a run. */
+export type Report =
+  | { readonly type: "spawned" }
+  | { readonly type: "spawn-failed"; readonly message: string; readonly exitCode: number }
+  /** Its session was removed, or can no longer be reached. */
+  | { readonly type: "lost" }
+  | { readonly type: "ready" }
+  | { readonly type: "checked"; readonly note: string | undefined }
+  | { readonly type: "not-ready" | "hung"; readonly cause: string }
+  | {
+      readonly type: "exited"
+      readonly exit: ExitStatus
+      readonly endedBy: EndedBy | null
+      readonly survivors: ReadonlyArray<string>
+    }
+  | { readonly type: "delayed"; readonly delay: number }
+  | { readonly type: "delay-over" | "schedule-over" }
+
+export type Input =
+  | { readonly type: "up"; readonly specs: ReadonlyArray<ProcessSpec>; readonly names?: ReadonlyArray<string> }
+  | { readonly type: "down"; readonly options: StopOptions }
+  | { readonly type: "stop" | "restart"; readonly name: string; readonly options: StopOptions }
+  | { readonly type: "file-changed"; readonly name: string; readonly path: string }
+  | { readonly type: "report"; readonly name: string; readonly epoch: number; readonly report: Report }
+
+export type Action = { readonly spec: ProcessSpec; readonly epoch: number } & (
+  | { readonly type: "spawn"; readonly first: boolean }
+  | { readonly type: "remove" }
+  | { readonly type: "halt"; readonly options: StopOptions }
+  | { readonly type: "delay"; readonly exit: ExitStatus; readonly afresh: boolean }
+)
+
+/** Whether a process is, right now, what a dependent needs it to be. */
+export const meets = ({ phase, spec }: Process, need: Need): boolean => {
+  switch (phase.is) {
+    case "running":
+      if (phase.halt) return false
+      return need === "started" ? phase.stage !== "spawning" : need === "ready" && phase.stage === "ready"
+    case "completed":
+      return need !== "ready" || phase.wasReady || spec.ready === undefined
+    case "failed":
+      return need === "ended"
+    default:
+      return false
+  }
+}
+
+/** The dependencies that keep a process from starting. */
+export const unmetNeeds = (stack: Stack, spec: ProcessSpec): ReadonlyArray<readonly [string, Need]> =>
+  Object.entries(spec.dependsOn ?? {}).filter(([name, need]) => {
+    const dependency = stack.processes.get(name)
+    return dependency === undefined || !meets(dependency, need)
+  })

@@ -1,0 +1,65 @@
+import * as Duration from "effect/Duration"
+import * as Schedule from "effect/Schedule"
+import { formatDuration } from "../text/units.ts"
+import type { Backoff, ProcessSpec } from "./spec.ts"
+
+/** A run that lasts this long starts the backoff afresh, so that a rare crash is not made to wait for old ones. */
+export const steadyRunMillis = 10_000
+
+/** How long a process without a probe runs before it counts as ready: long enough for a bad flag to end it. */
+export const settleMillis = 500
+
+/** How a run ended. */
+export interface Ending {
+  /** The program's own, or 124 if it was not ready in time, 1 if it hung, 126 or 127 if it could not start. */
+  readonly exitCode: number
+  readonly signal: string | null
+  /** What the run did, to follow "it": `exited with code 1`. */
+  readonly cause: string
+  /** What decided it: the program, a spawn that failed, or a probe. */
+  readonly by: "program" | "spawn" | "not-ready" | "hung"
+}
+
+const optionsOf = ({ restart }: ProcessSpec) => (typeof restart === "string" ? { policy: restart } : restart)
+
+/** The delays before a process's restarts. */
+export const backoffOf = (spec: ProcessSpec): Backoff => {
+  const { schedule, backoff = 200, maxBackoff } = optionsOf(spec) ?? {}
+  const cap = maxBackoff ?? Math.max(30_000, Duration.toMillis(backoff))
+  return schedule ?? Schedule.min([Schedule.exponential(backoff), Schedule.spaced(cap)])
+}
+
+/** Whether every exit of a process leads to a restart or to failure. */
+export const neverCompletes = (spec: ProcessSpec): boolean => {
+  const options = optionsOf(spec)
+  return options?.policy === "always" && options.pastMax !== "last-exit"
+}
+
+/** What follows a run. `recent` holds the times of the restarts that count against the limit. */
+export type Verdict =
+  | { readonly next: "restart"; readonly recent: ReadonlyArray<number> }
+  | { readonly next: "completed" | "failed"; readonly remark: string; readonly looped: boolean }
+
+/** Applies a process's restart policy to a run that ended `now`, after `uptime` milliseconds. */
+export const judge = (
+  spec: ProcessSpec,
+  ending: Ending,
+  { now, uptime, recent }: { readonly now: number; readonly uptime: number; readonly recent: ReadonlyArray<number> },
+): Verdict => {
+  const options = optionsOf(spec) ?? { policy: ending.by === "hung" ? "on-failure" : "never" }
+  const { policy, max = 5, within = 60_000, minUptime = 0, pastMax } = options
+  const byExit = ending.exitCode === 0 ? "completed" : "failed"
+  if (policy === "never" || (policy === "on-failure" && byExit === "completed")) {
+    return { next: byExit, remark: byExit === "failed" ? ", and its restart policy is never" : "", looped: false }
+  }
+  if (uptime < Duration.toMillis(minUptime)) {
+    const remark = ` within ${formatDuration(Duration.toMillis(minUptime))} of its start, too soon for a restart`
+    return { next: byExit, remark, looped: false }
+  }
+  const period = Duration.toMillis(within)
+  const counted = max === Infinity ? [] : recent.filter((time) => now - time < period)
+  if (counted.length < max) return { next: "restart", recent: [...counted, now] }
+  const next = pastMax === "last-exit" ? byExit : "failed"
+  const span = period === Infinity ? "" : ` within ${formatDuration(period)}`
+  return { next, remark: `, and had used its ${max} restart${max === 1 ? "" : "s"}${span}`, looped: next === "failed" }
+}

@@ -1,0 +1,81 @@
+import * as Duration from "effect/Duration"
+import { keyNames, parseChord } from "../terminal/keys.ts"
+import { didYouMean } from "../text/nearest.ts"
+import { dependenciesOf, findCycle } from "./order.ts"
+import { neverCompletes } from "./policy.ts"
+import { type Health, maxProcesses, type ProcessSpec, type Readiness } from "./spec.ts"
+
+/** Something wrong with a stack. `path` leads to it from the list of processes: a name, then keys. */
+export interface Flaw {
+  readonly path: ReadonlyArray<string>
+  readonly message: string
+}
+
+/** What to say of a stack that is too large. */
+export const tooMany = (count: number): string => `a stack has at most ${maxProcesses} processes, and this has ${count}`
+
+/** What to say of the first of these keys that does not exist. */
+export const unknownKeyIn = (keys: ReadonlyArray<string> = []): string | undefined => {
+  const key = keys.find((each) => parseChord(each) === undefined)
+  return key === undefined ? undefined : `unknown key "${key}"${didYouMean(key, keyNames)}`
+}
+
+function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kinds: ReadonlyArray<keyof Readiness>) {
+  const given = kinds.filter((kind) => probe[kind] !== undefined)
+  if (given.length !== 1) {
+    const has = given.length === 0 ? "none" : given.join(" and ")
+    yield { path, message: `needs exactly one of ${kinds.join(", ")}, and has ${has}` }
+  }
+  if (probe.http !== undefined && !(/^https?:\/\//i.test(probe.http) && URL.canParse(probe.http))) {
+    yield { path: [...path, "http"], message: `"${probe.http}" is not a URL such as http://localhost:3000/` }
+  }
+  for (const key of ["interval", "timeout"] as const) {
+    if (Duration.toMillis(probe[key] ?? 1) <= 0) yield { path: [...path, key], message: "must be more than zero" }
+  }
+  try {
+    RegExp(probe.log ?? "")
+  } catch (error) {
+    yield { path: [...path, "log"], message: error instanceof Error ? error.message : String(error) }
+  }
+}
+
+function* processFlaws(spec: ProcessSpec, all: ReadonlyMap<string, ProcessSpec>): Generator<Flaw> {
+  const { name } = spec
+  if (all.get(name) !== spec) yield { path: [name], message: "two processes have this name" }
+  if (spec.command.trim() === "") yield { path: [name, "command"], message: "is empty" }
+  for (const on of dependenciesOf(spec)) {
+    const path = [name, "dependsOn", on]
+    const dependency = all.get(on)
+    if (dependency === undefined) {
+      const others = [...all.keys()].filter((other) => other !== name)
+      yield { path, message: `there is no process "${on}"${didYouMean(on, others)}` }
+    } else if (spec.dependsOn?.[on] === "completed" && neverCompletes(dependency)) {
+      yield { path, message: `${on} can never complete, because its restart policy is always` }
+    }
+  }
+  if (spec.ready) yield* probeFlaws([name, "ready"], spec.ready, ["log", "port", "http", "exec"])
+  if (spec.health) yield* probeFlaws([name, "health"], spec.health, ["port", "http", "exec"])
+  if (spec.stop?.keys && spec.stop.signal) yield { path: [name, "stop"], message: "takes a signal or keys, not both" }
+  const message = unknownKeyIn(spec.stop?.keys)
+  if (message) yield { path: [name, "stop", "keys"], message }
+  for (const key of Object.keys(spec.env ?? {})) {
+    if (!/^[^=\0]+$/.test(key)) yield { path: [name, "env", key], message: "is not the name of a variable" }
+  }
+  if (spec.watch?.includes("")) yield { path: [name, "watch"], message: "has an empty path" }
+}
+
+/** What keeps these processes from being run as a stack, beyond what their Schema checks. */
+export const flawsOf = (specs: ReadonlyArray<ProcessSpec>): ReadonlyArray<Flaw> => {
+  if (specs.length === 0) return [{ path: [], message: "there are no processes to run" }]
+  if (specs.length > maxProcesses) return [{ path: [], message: tooMany(specs.length) }]
+  const all = new Map(specs.map((spec) => [spec.name, spec]))
+  const flaws = specs.flatMap((spec) => [...processFlaws(spec, all)])
+  const cycle = flaws.length === 0 ? findCycle(specs) : undefined
+  if (cycle === undefined) return flaws
+  const [first = "", second = ""] = cycle
+  return [{ path: [first, "dependsOn", second], message: `the dependencies form a cycle: ${cycle.join(" -> ")}` }]
+}
+
+/** A flaw as one line. */
+export const describeFlaw = ({ path, message }: Flaw): string =>
+  path.length === 0 ? message : `${path.join(".")}: ${message}`

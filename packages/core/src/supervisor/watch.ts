@@ -1,0 +1,51 @@
+import { watch } from "chokidar"
+import * as Effect from "effect/Effect"
+import * as Queue from "effect/Queue"
+import * as Stream from "effect/Stream"
+import { relative, resolve } from "node:path"
+import picomatch from "picomatch"
+
+/** A save or a checkout touches files for a while. The restart comes once they have been quiet for this long. */
+export const debounceMillis = 200
+
+/** Version control, installed packages, and what editors leave beside a file. */
+const noise = /(^|\/)(\.git|node_modules|__pycache__)(\/|$)|(\.sw[a-p]|~|(^|\/)(4913|\.#[^/]*|\.DS_Store))$/
+
+/** Which files under which roots some patterns select. One that starts with `!` takes files out again. */
+const selection = (cwd: string, patterns: ReadonlyArray<string>) => {
+  const parts = patterns.map((pattern) => {
+    const { base, glob, negated } = picomatch.scan(pattern, { unescape: true })
+    const root = resolve(cwd, base)
+    const matches = glob === "" ? () => true : picomatch([glob, `${glob}/**`], { dot: true })
+    const inside = (path: string) => (relative(root, path).split("/")[0] === ".." ? undefined : relative(root, path))
+    return { root, negated, inside, has: (path: string) => inside(path) !== undefined && matches(relative(root, path)) }
+  })
+  const wanted = parts.filter(({ negated }) => !negated)
+  const excluded = (path: string) => parts.some(({ negated, has }) => negated && has(path))
+  const isNoise = (path: string) => {
+    const insides = wanted.flatMap(({ inside }) => inside(path) ?? [])
+    return insides.length > 0 && insides.every((each) => noise.test(each))
+  }
+  return {
+    roots: wanted.map(({ root }) => root),
+    ignores: (path: string) => isNoise(path) || excluded(path),
+    selects: (path: string) => wanted.some(({ has }) => has(path)),
+  }
+}
+
+/** After each burst of changes to these files, folders and globs: the last path that changed, relative to `cwd`. */
+export const fileChanges = (cwd: string, patterns: ReadonlyArray<string>): Stream.Stream<string> =>
+  Stream.callback<string>(
+    (queue) => {
+      const { roots, ignores, selects } = selection(cwd, patterns)
+      const open = () =>
+        watch(roots, { ignoreInitial: true, ignored: ignores, ignorePermissionErrors: true })
+          .on("all", (event, path) => {
+            if (!event.endsWith("Dir") && selects(path)) Queue.offerUnsafe(queue, relative(cwd, path))
+          })
+          // Such as the system's limit on watches. What is already watched stays so.
+          .on("error", (error) => Effect.runFork(Effect.logWarning(`cannot watch all of ${cwd}: ${String(error)}`)))
+      return Effect.acquireRelease(Effect.sync(open), (watcher) => Effect.promise(() => watcher.close()))
+    },
+    { bufferSize: 1, strategy: "sliding" },
+  ).pipe(Stream.debounce(debounceMillis))
