@@ -26,8 +26,8 @@ export const widthOf = (text: string): number => {
   return width
 }
 
-/** A change of pen, a run of ASCII, something that must never reach the terminal, or one character. */
-const token = /(\x1b\[[\d;:]*m)|([ -~]+)|([\p{Cc}\u2028-\u202e\u2066-\u2069])|[^]/gu
+/** A change of pen, a run of ASCII and box lines, which are one column each, something that must never reach the terminal, or one character. */
+const token = /(\x1b\[[\d;:]*m)|([ -~─-╿]+)|([\p{Cc}\u2028-\u202e\u2066-\u2069])|[^]/gu
 
 /**
  * The part of a coloured row that lies in `width` columns starting at `from`. Half of a wide character becomes a
@@ -38,13 +38,13 @@ export const cut = (row: string, from: number, width: number): string => {
   let result = ""
   let column = 0
   let joinable = false
-  for (const [text, pen, ascii, control] of row.matchAll(token)) {
+  for (const [text, pen, narrow, control] of row.matchAll(token)) {
     if (control !== undefined) continue
     if (pen !== undefined) {
       result += pen
       continue
     }
-    const next = column + (ascii === undefined ? charWidth(text) : ascii.length)
+    const next = column + (narrow === undefined ? charWidth(text) : narrow.length)
     const inside = Math.min(next, end) - Math.max(column, from)
     if (next === column) {
       if (joinable) result += text
@@ -54,8 +54,8 @@ export const cut = (row: string, from: number, width: number): string => {
     joinable = inside === next - column
     if (joinable) result += text
     else if (inside > 0) {
-      result += ascii === undefined ? " " : ascii.slice(Math.max(0, from - column), end - column)
-      joinable = ascii !== undefined && next <= end
+      result += narrow === undefined ? " " : narrow.slice(Math.max(0, from - column), end - column)
+      joinable = narrow !== undefined && next <= end
     }
     column = next
   }

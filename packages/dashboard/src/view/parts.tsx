@@ -20,7 +20,7 @@ export interface RowProps {
 /** One row, with text at both ends. */
 export const Row = ({ left, right = [], fill, width }: RowProps) => {
   const toned = (runs: ReadonlyArray<Run>) => runs.map(([text, tone, bold]): Run => [text, fill ?? tone, bold])
-  const gap = " ".repeat(Math.max(0, width - lengthOf(left) - lengthOf(right)))
+  const gap = fill === undefined ? "" : " ".repeat(Math.max(0, width - lengthOf(left) - lengthOf(right)))
   return (
     <Box height={1}>
       <Box flexGrow={1} flexBasis={0}>
@@ -47,22 +47,24 @@ export interface Labels {
   readonly right?: ReadonlyArray<Run>
 }
 
-const Edge = ({ corners, tone, left = [], right = [] }: Labels & { readonly corners: string; readonly tone: Tone }) => {
+const Outline = ({ tone }: { readonly tone: Tone }) => {
   const { color, dimColor } = usePens()[tone]
-  const spaced = (runs: ReadonlyArray<Run>): Array<Run> => (runs.length === 0 ? [] : [[" "], ...runs, [" "]])
-  const sides = { borderBottom: false, borderLeft: false, borderRight: false }
-  return (
-    <Box height={1}>
-      <Box flexShrink={0}>
-        <Runs runs={[[corners.charAt(0), tone]]} />
-      </Box>
-      <Runs runs={spaced(left)} />
-      <Box flexGrow={1} borderStyle="round" borderColor={color} borderDimColor={dimColor} {...sides} />
-      <Box flexShrink={0}>
-        <Runs runs={[...spaced(right), [corners.charAt(1), tone]]} />
-      </Box>
-    </Box>
-  )
+  return <Box flexGrow={1} borderStyle="round" borderColor={color} borderDimColor={dimColor} />
+}
+
+/** Labels change far more often than the edge under them, so they are pieces of their own. */
+const labelled = (draw: Draw, edge: Rect, { left = [], right = [] }: Labels = {}): Array<Span> => {
+  const room = edge.width - 2
+  const spaced = (runs: ReadonlyArray<Run>, most: number) => ({
+    runs: [[" "], ...runs, [" "]] as const,
+    width: runs.length === 0 ? 0 : Math.min(most, lengthOf(runs) + 2),
+  })
+  const last = spaced(right, room)
+  const first = spaced(left, room - last.width)
+  return [
+    ...draw({ ...edge, x: edge.x + 1, width: first.width }, Runs, { runs: first.runs }),
+    ...draw({ ...edge, x: edge.x + 1 + room - last.width, width: last.width }, Runs, { runs: last.runs }),
+  ]
 }
 
 export interface Border {
@@ -88,13 +90,16 @@ export const boxed = (
     return span === undefined ? [] : Array.from({ length }, (_, row) => ({ ...span, y: box.y + 1 + from + row }))
   }
   const right = box.x + box.width - 1
+  const lastRow = box.y + box.height - 1
+  const edges = draw({ ...box, height: 2 }, Outline, { tone })
   return [
-    ...draw({ ...box, height: 1 }, Edge, { corners: "╭╮", tone, ...top }),
+    ...edges.map((edge, index) => ({ ...edge, y: index === 0 ? box.y : lastRow })),
+    ...labelled(draw, { ...box, height: 1 }, top),
+    ...labelled(draw, { ...box, y: lastRow, height: 1 }, bottom),
     ...stroke(box.x, 0, height, ["│", tone]),
     ...content,
     ...stroke(right, 0, height, ["│", tone]),
     ...stroke(right, Math.min(thumbAt, height - thumb), thumb, ["┃", "accent"]),
-    ...draw({ ...box, y: box.y + box.height - 1, height: 1 }, Edge, { corners: "╰╯", tone, ...bottom }),
   ]
 }
 

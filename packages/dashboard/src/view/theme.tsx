@@ -43,11 +43,13 @@ export const Runs = ({ runs }: { readonly runs: ReadonlyArray<Run> }) => {
   const pens = usePens()
   return (
     <Text wrap="truncate-end">
-      {runs.map(([text, tone = "plain", bold], index) => (
-        <Text key={index} {...pens[tone]} {...(bold && { bold })}>
-          {printable(text)}
-        </Text>
-      ))}
+      {runs
+        .filter(([text]) => text !== "")
+        .map(([text, tone = "plain", bold], index) => (
+          <Text key={index} {...pens[tone]} {...(bold && { bold })}>
+            {printable(text)}
+          </Text>
+        ))}
     </Text>
   )
 }
