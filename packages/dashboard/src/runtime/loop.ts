@@ -16,6 +16,7 @@ import { sceneOf } from "../view/scene.ts"
 import { makeViews, type Post, startFeeds, viewsOf } from "./feeds.ts"
 import { searchLogs } from "./logs.ts"
 import { answer, endings } from "./requests.ts"
+import { offerStack, startStack } from "./stack.ts"
 import { makeTyping } from "./typing.ts"
 
 /**
@@ -75,8 +76,6 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
 
   const perform = (command: Command): Effect.Effect<unknown, never, Sessions> => {
     switch (command.kind) {
-      case "up":
-        return Effect.void
       case "quit":
         return Effect.sync(() => (state = "done"))
       case "redraw":
@@ -97,6 +96,8 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       case "restart":
       case "remove":
         return start(command, endings[command.kind](sessions, command.id))
+      case "up":
+        return start(command, startStack(post, command.path))
       case "search":
         return start("search", searchLogs(post, command.ids, command.query))
       case "stop-search":
@@ -146,6 +147,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     "feeds",
     startFeeds(post, () => state === "showing" && model.lost === undefined),
   )
+  yield* start("stack", offerStack(post))
   yield* Effect.raceAllFirst([
     Effect.repeat(turn, { until: () => state === "done" }),
     // A defect in any job ends the dashboard, which gives the terminal back before the defect is reported.
