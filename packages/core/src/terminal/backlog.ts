@@ -5,6 +5,8 @@ import { penAfter, type Stretch } from "./stretch.ts"
 export interface Backlog {
   /** Takes whole tokens. `stretch` describes them if they are one. */
   add(data: Uint8Array, stretch: Stretch | undefined): void
+  /** Takes a full reset, which is slow to draw but makes everything before it void. */
+  reset(): void
   /** Draws everything. */
   flush(): void
   clear(): void
@@ -24,6 +26,7 @@ const smallBytes = 16 * 1024
 /** More lets longer lines be skipped, but makes a reader wait longer, and costs that much in each flooding session. */
 const maxBytes = 512 * 1024
 
+const fullReset = Buffer.from("\x1bc")
 const nothing = Buffer.alloc(0)
 
 export const makeBacklog = (target: BacklogTarget): Backlog => {
@@ -70,6 +73,8 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
     lines = left
   }
 
+  const startsWithReset = () => length > 0 && buffer[0] === fullReset[0] && buffer[1] === fullReset[1]
+
   const startRun = () => {
     runStart = length
     if (lines > 0) cuts = []
@@ -99,13 +104,18 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
         if (length <= maxBytes && lines < 3 * enough()) return
         skip()
         if (length > maxBytes * 0.75) flush()
-      } else if (!target.isAwake() && length + data.length <= smallBytes) {
+      } else if ((startsWithReset() || !target.isAwake()) && length + data.length <= smallBytes) {
         append(data)
         startRun()
       } else {
         flush()
         target.grid().write(data)
       }
+    },
+    reset() {
+      length = 0
+      append(fullReset)
+      startRun()
     },
     flush,
     clear,

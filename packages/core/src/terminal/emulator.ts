@@ -86,6 +86,9 @@ export const makeEmulator = (
       } else if (sequence.kind === "osc") {
         const notification = notificationOf(sequence)
         if (notification !== undefined) hooks.onAlert?.(notification)
+      } else if (sequence.kind === "esc" && sequence.id === "c" && !plain) {
+        drawn.take()
+        backlog.reset()
       } else if (sequence.kind === "csi" || sequence.kind === "esc") {
         const shorter = clamped(sequence)
         if (shorter) drawn.addText(shorter)

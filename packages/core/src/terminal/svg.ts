@@ -23,7 +23,9 @@ const escape = (text: string) =>
 const cssColor = (color: Color | undefined, fallback: string) =>
   typeof color === "number" ? paletteColor(color) : escape(color ?? fallback)
 
-const inkOf = (cell: Cell) => (cell.inverse ? cssColor(cell.bg, background) : cssColor(cell.fg, foreground))
+// Programs use bold black for grey.
+const inkOf = ({ inverse, bold, fg, bg }: Cell) =>
+  inverse ? cssColor(bg, background) : cssColor(bold && fg === 0 ? 8 : fg, foreground)
 const paperOf = (cell: Cell) => (cell.inverse ? cssColor(cell.fg, foreground) : cssColor(cell.bg, background))
 const paint = (cell: Cell) => ` fill="${inkOf(cell)}"${cell.dim ? ' opacity=".6"' : ""}`
 

@@ -30,7 +30,7 @@ interface Line {
   /** Three words a cell: content, foreground, background. */
   readonly _data: Uint32Array
   readonly _extendedAttrs: Record<number, Extended | undefined>
-  readonly isWrapped: boolean
+  isWrapped: boolean
   resize(cols: number, fill: unknown): void
   getString(x: number): string
   getWidth(x: number): number
@@ -45,7 +45,7 @@ interface XBuffer {
   readonly scrollTop: number
   readonly scrollBottom: number
   readonly tabs: Record<number, boolean | undefined>
-  readonly lines: { readonly length: number; get(index: number): Line }
+  readonly lines: { readonly length: number; get(index: number): Line; set(index: number, line: Line): void }
   getNullCell(): unknown
 }
 
@@ -238,14 +238,51 @@ const mendPrinting = (core: Core) => {
   }
 }
 
-/** xterm scrolls once for each of a count, and erasing upwards from the last column touches a row that may not exist. */
-const mendEditing = (handler: Handler, core: Core, size: Size) => {
-  for (const name of ["insertLines", "deleteLines", "scrollUp", "scrollDown"] as const) {
-    const edit = handler[name].bind(handler)
-    handler[name] = (params) => {
-      params.params[0] = Math.min(params.params[0]!, size.rows)
-      return edit(params)
+/** The cells of a blank row. Copying them is many times faster than xterm's way of filling one. */
+let blankCells = new Uint32Array(0)
+
+const blank = (line: Line, background: number) => {
+  if (blankCells.length !== line._data.length || blankCells[2] !== background) {
+    blankCells = new Uint32Array(line._data.length)
+    for (let word = 0; word < blankCells.length; word += 3) {
+      blankCells[word] = 1 << WIDTH_SHIFT
+      blankCells[word + 2] = background
     }
+  }
+  line._data.set(blankCells)
+  line.isWrapped = false
+}
+
+/** Moves the rows from `top` to the end of the scroll region up, or with a negative count down. */
+const shiftRows = (handler: Handler, top: number, count: number): true => {
+  const { lines, ybase, scrollBottom } = handler._activeBuffer
+  const rows: Array<Line> = []
+  for (let y = top; y <= scrollBottom; y++) rows.push(lines.get(ybase + y))
+  const gone = count > 0 ? rows.splice(0, count) : rows.splice(count)
+  for (const line of gone) blank(line, handler._curAttrData.bg & COLOR)
+  const shifted = count > 0 ? rows.concat(gone) : gone.concat(rows)
+  shifted.forEach((line, index) => lines.set(ybase + top + index, line))
+  return true
+}
+
+/** xterm makes a new row for each of a count, and erasing upwards from the last column touches one that may not exist. */
+const mendEditing = (handler: Handler, core: Core, size: Size) => {
+  const shiftFromCursor = (count: number) => {
+    handler._restrictCursor()
+    const buffer = handler._activeBuffer
+    if (buffer.y < buffer.scrollTop || buffer.y > buffer.scrollBottom) return true
+    buffer.x = 0
+    return shiftRows(handler, buffer.y, count)
+  }
+  handler.deleteLines = ({ params }) => shiftFromCursor(params[0] || 1)
+  handler.insertLines = ({ params }) => shiftFromCursor(-(params[0] || 1))
+  handler.scrollUp = ({ params }) => shiftRows(handler, handler._activeBuffer.scrollTop, params[0] || 1)
+  handler.scrollDown = ({ params }) => shiftRows(handler, handler._activeBuffer.scrollTop, -(params[0] || 1))
+  const resetLine = handler._resetBufferLine.bind(handler)
+  handler._resetBufferLine = (y, selective) => {
+    const { lines, ybase } = handler._activeBuffer
+    if (selective) resetLine(y, true)
+    else blank(lines.get(ybase + y), handler._curAttrData.bg & COLOR)
   }
   const erase = handler.eraseInDisplay.bind(handler)
   handler.eraseInDisplay = (params, selective) => {
@@ -270,7 +307,7 @@ interface Saved {
 const mendSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
   const handler = core._inputHandler
   const charsets = core._charsetService
-  const blank = handler._curAttrData.clone()
+  const plain = handler._curAttrData.clone()
   handler.saveCursor = () => {
     const { x, y } = core.buffers.active
     const attributes = handler._curAttrData.clone()
@@ -279,7 +316,7 @@ const mendSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
   }
   handler.restoreCursor = () => {
     const buffer = core.buffers.active
-    const place = saved.get(buffer) ?? { x: 0, y: 0, attributes: blank, charsets: [], level: 0 }
+    const place = saved.get(buffer) ?? { x: 0, y: 0, attributes: plain, charsets: [], level: 0 }
     buffer.x = place.x
     buffer.y = place.y
     handler._curAttrData = place.attributes.clone()
