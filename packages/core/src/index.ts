@@ -14,3 +14,5 @@ export { RestartPolicy } from "./supervisor/spec.ts"
 export { Session, type WaitOptions } from "./client/session.ts"
 /** Renders terminal output from anywhere, and draws screens. */
 export * as Screen from "./screen.ts"
+/** Writes, reads and plays asciicast recordings. */
+export * as Recording from "./recording/index.ts"
