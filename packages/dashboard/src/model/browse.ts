@@ -127,7 +127,10 @@ export const onListInput = (model: Model, input: Input): Step => {
     case "attention":
       return [nextAttention(model)]
     case "attach":
-      return withKeyboard(({ id }) => [model, { kind: "attach", id }])
+      return withKeyboard(({ id }) => [
+        { ...model, seen: undefined },
+        { kind: "attach", id },
+      ])
     case "type":
       return withKeyboard(({ id }) => open({ kind: "typing", id }))
     case "new":

@@ -17,6 +17,7 @@ export const detach = "Detach"
 export const keymap = {
   list: {
     attach: bind("Enter", "attach, full screen", "attach"),
+    back: bind("Esc", "undo zoom, grid or filter", "back"),
     new: bind("n", "start a new session", "new"),
     attention: bind("a Tab", "next session that needs you", "needs you"),
     type: bind("i", "type into the pane", "type"),
@@ -40,7 +41,6 @@ export const keymap = {
     right: bind("l Right", "in the grid, to the right"),
     first: bind("Home", "first session"),
     last: bind("G End", "last session"),
-    back: bind("Esc", "undo zoom, grid or filter"),
     redraw: bind("C-l", "draw the screen again"),
     help: bind("?", "list all keys", "help"),
     quit: bind("q C-c", "quit", "quit"),

@@ -1,7 +1,7 @@
 import type { Info, ScreenState, Size } from "@ptyard/core"
 import { maxDimension, printable } from "@ptyard/core/internal"
 import { widthOf, wrap } from "../tty/cells.ts"
-import { listed, outageOf } from "./list.ts"
+import { attentionOf, describe, listed, outageOf } from "./list.ts"
 import { clamp, type Model } from "./model.ts"
 
 export interface Rect {
@@ -55,10 +55,13 @@ const listWidth = (cols: number) => (cols < 112 ? clamp(Math.floor(cols * 0.35),
 const explained = new Set(["waiting", "starting", "backoff", "failed", "blocked"])
 
 const bannerOf = (model: Model, info: Info, { width, height }: Rect): Array<string> => {
+  const attention = attentionOf(model, info)
+  const evidence = attention === undefined ? "" : describe(attention)
   const notes = [
     model.lost === undefined ? outageOf(model, info) : undefined,
     info.id === model.settings.ownId ? "This dashboard runs in this session." : undefined,
-    explained.has(info.state ?? "") ? info.why : undefined,
+    // Evidence goes on the bottom edge, and here too if that cannot hold it.
+    explained.has(info.state ?? "") ? info.why : widthOf(evidence) > width - 4 ? evidence : undefined,
     info.survivors.length > 0 ? `Outlived SIGKILL: ${info.survivors.join(", ")}` : undefined,
     info.logError === null ? undefined : `The log is not being written: ${info.logError}`,
   ]

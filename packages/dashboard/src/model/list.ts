@@ -4,6 +4,7 @@ import type { Model } from "./model.ts"
 /** A row of the session list. */
 export type Line =
   | { readonly kind: "host"; readonly status: HostStatus }
+  | { readonly kind: "gap" }
   | { readonly kind: "host-error" | "stack"; readonly text: string }
   | { readonly kind: "session"; readonly info: Info }
   | { readonly kind: "evidence"; readonly info: Info; readonly attention: Attention }
@@ -14,6 +15,9 @@ export const stateOf = (info: Info): string => info.state ?? (info.endedBy === "
 /** A session's attention, or, while it stays selected, the one that looking at it cleared. */
 export const attentionOf = (model: Model, info: Info): Attention | undefined =>
   info.attention ?? (info.id === model.selected ? model.seen : undefined)
+
+export const describe = ({ reason, evidence }: Attention): string =>
+  evidence === "" ? reason : `${reason}: ${evidence}`
 
 /** Why a session cannot be reached. */
 export const outageOf = (model: Model, info: Info): string | undefined => {
@@ -37,16 +41,25 @@ const filtered = (model: Model): ReadonlyArray<Info> => {
   return words.length === 0 ? (model.sessions ?? []) : (model.sessions ?? []).filter(matches)
 }
 
+/** A window of this many rows can spare one between groups. */
+const roomyRows = 20
+
 /** The sessions that pass the filter, by host and then by stack. Those of no stack come first, under no heading. */
 export const linesOf = (model: Model): Array<Line> => {
   const lines: Array<Line> = []
+  const startGroup = (heading: Line) => {
+    const last = lines.at(-1)
+    const apart =
+      last !== undefined && (last.kind !== "host" || heading.kind === "host") && model.window.rows >= roomyRows
+    lines.push(...(apart ? [{ kind: "gap" } as const] : []), heading)
+  }
   const names = model.hosts.map(({ host }): string | undefined => host)
   for (const [host, sessions] of groupBy(filtered(model), names, (info) => info.host)) {
     const status = model.hosts.find((each) => each.host === host)
-    if (host !== undefined) lines.push({ kind: "host", status: status ?? { host, state: "up", error: null } })
+    if (host !== undefined) startGroup({ kind: "host", status: status ?? { host, state: "up", error: null } })
     if (status?.state === "down" && status.error !== null) lines.push({ kind: "host-error", text: status.error })
     for (const [stack, members] of groupBy<string | null>(sessions, [null], (info) => info.stack)) {
-      if (stack !== null) lines.push({ kind: "stack", text: stack })
+      if (stack !== null) startGroup({ kind: "stack", text: stack })
       for (const info of members) {
         lines.push({ kind: "session", info })
         if (info.attention !== null) lines.push({ kind: "evidence", info, attention: info.attention })

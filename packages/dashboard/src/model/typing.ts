@@ -7,7 +7,12 @@ import { contains, selectedPane, viewportOf } from "./layout.ts"
 import { clamp, listMode, type Model, type Step } from "./model.ts"
 
 const write = (model: Model, id: string, data: Bytes): Step =>
-  data === "" ? [model] : [model, { kind: "write", id, data }]
+  data === ""
+    ? [model]
+    : [
+        { ...model, seen: undefined },
+        { kind: "write", id, data },
+      ]
 
 const onTypingMouse = (model: Model, id: string, mouse: Mouse): Step => {
   const body = selectedPane(model)?.body

@@ -10,6 +10,7 @@ const { list } = keymap
 /** Keys that would do nothing now get no hint. */
 const useful = (model: Model, binding: Binding): boolean => {
   if (binding === list.attention) return model.sessions?.some(({ attention }) => attention !== null) ?? false
+  if (binding === list.back) return model.zoom || model.grid || model.filter.value !== ""
   if (binding === keymap.form.next) return model.mode.kind === "form" && model.mode.fields.length > 1
   if (contextOf(model) !== "list" || model.selected !== undefined) return true
   return [list.new, list.help, list.quit].includes(binding) || (binding === list.filter && model.filter.value !== "")

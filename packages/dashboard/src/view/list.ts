@@ -1,11 +1,11 @@
 import type { Info } from "@ptyard/core"
 import { inside, type Rect } from "../model/layout.ts"
-import { type Line, linesOf } from "../model/list.ts"
+import { describe, type Line, linesOf } from "../model/list.ts"
 import type { Model } from "../model/model.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
 import { boxed, type RowProps, stacked } from "./parts.tsx"
-import { describe, isYoung, statusOf, toneOf } from "./status.ts"
+import { isYoung, statusOf, toneOf } from "./status.ts"
 import type { Run } from "./theme.tsx"
 
 /** A row that counts seconds is drawn again every second. With more of them than this, they wait for the minute. */
@@ -52,6 +52,8 @@ const rowOf = (model: Model, line: Line, width: number, seconds: boolean): Omit<
           [describe(line.attention), toneOf(line.attention)],
         ],
       }
+    case "gap":
+      return { left: [] }
     case "stack":
       return { left: [[` ${line.text}`, "accent", true]] }
     case "host":

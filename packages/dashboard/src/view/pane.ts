@@ -2,14 +2,14 @@ import type { Cursor, Info } from "@ptyard/core"
 import { commandLineOf } from "../model/command-line.ts"
 import { formatSize } from "../model/forms.ts"
 import { inside, type Pane } from "../model/layout.ts"
-import { attentionOf } from "../model/list.ts"
+import { attentionOf, describe } from "../model/list.ts"
 import type { History, Model } from "../model/model.ts"
 import type { Span } from "../tty/painter.ts"
 import { historyContent, isCropped, liveContent } from "./content.ts"
 import type { Draw } from "./draw.tsx"
 import { needsYou } from "./list.ts"
 import { boxed, counted, type Labels, lengthOf, stacked } from "./parts.tsx"
-import { describe, statusOf, toneOf } from "./status.ts"
+import { statusOf, toneOf } from "./status.ts"
 import { type Run, Runs } from "./theme.tsx"
 
 /** As many of `parts` as fit in `room`, from the first. */
@@ -36,7 +36,10 @@ const header = (model: Model, { info, box }: Pane, selected: boolean, cropped: b
     [cropped ? "cropped" : "", "warn"],
     [info.viewers > 0 ? `${info.viewers} attached` : "", "accent"],
   ]
-  const rest: Array<Run> = [[title && `  ${title}`], [`  ${command}`.slice(0, box.width), "dim"]]
+  const rest: Array<Run> = [
+    [title && `  ${title}`],
+    [command === info.name ? "" : `  ${command}`.slice(0, box.width), "dim"],
+  ]
   const room = box.width - 7 - lengthOf(name) - Math.min(lengthOf(rest), box.width < 60 ? 0 : 16)
   const right = fitting(facts, room)
   const left = box.width - 7 - lengthOf([...name, ...right]) < 8 ? name : [...name, ...rest]
@@ -48,7 +51,10 @@ const endingOf = ({ endedBy, signal }: Info) => (endedBy === "daemon-crash" ? "t
 const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<Run>): Labels => {
   const { state, tone, exit, uptime, cpu, memory } = statusOf(model, info, info.id === model.selected)
   const attention = attentionOf(model, info)
-  const evidence: Array<Run> = attention === undefined ? [] : [[`! ${describe(attention)}`, toneOf(attention), true]]
+  const evidence: Array<Run> =
+    attention === undefined
+      ? []
+      : [[`! ${describe(attention)}`, info.attention === null ? "plain" : toneOf(attention), info.attention !== null]]
   const left = mode.length > 0 ? mode : evidence
   const figures: Array<Run> = [
     ...(alone ? needsYou(model, box.width) : []),
@@ -86,8 +92,9 @@ export const paneView = (
   const content = history
     ? { spans: historyContent(history, body, model.settings.color), cursor: undefined }
     : liveContent(model.screens.get(info.id), body, typing)
-  const bannerTone = info.state === "waiting" || info.state === "starting" ? "selected" : "alarm"
-  const bannerRows = banner.map((line) => ({ left: [[` ${line}`] as const], fill: bannerTone }) as const)
+  const { tone } = statusOf(model, info, false)
+  const bannerTone = tone === "good" || tone === "dim" ? "warn" : tone
+  const bannerRows = banner.map((line): { left: Array<Run> } => ({ left: [[`▌ ${line}`, bannerTone]] }))
   const label: Array<Run> = history ? historyLabel(history) : typing ? [[" typing ", "selected"]] : []
   const focused = label.length > 0 || (selected && model.grid && !model.zoom)
   const spans = boxed(

@@ -52,18 +52,21 @@ const Outline = ({ tone }: { readonly tone: Tone }) => {
   return <Box flexGrow={1} borderStyle="round" borderColor={color} borderDimColor={dimColor} />
 }
 
+const Label = ({ runs }: { readonly runs: ReadonlyArray<Run> }) => (
+  <Box paddingX={1}>
+    <Runs runs={runs} />
+  </Box>
+)
+
 /** Labels change far more often than the edge under them, so they are pieces of their own. */
 const labelled = (draw: Draw, edge: Rect, { left = [], right = [] }: Labels = {}): Array<Span> => {
   const room = edge.width - 2
-  const spaced = (runs: ReadonlyArray<Run>, most: number) => ({
-    runs: [[" "], ...runs, [" "]] as const,
-    width: runs.length === 0 ? 0 : Math.min(most, lengthOf(runs) + 2),
-  })
-  const last = spaced(right, room)
-  const first = spaced(left, room - last.width)
+  const widthFor = (runs: ReadonlyArray<Run>, most: number) =>
+    runs.length === 0 ? 0 : Math.min(most, lengthOf(runs) + 2)
+  const last = widthFor(right, room)
   return [
-    ...draw({ ...edge, x: edge.x + 1, width: first.width }, Runs, { runs: first.runs }),
-    ...draw({ ...edge, x: edge.x + 1 + room - last.width, width: last.width }, Runs, { runs: last.runs }),
+    ...draw({ ...edge, x: edge.x + 1, width: widthFor(left, room - last) }, Label, { runs: left }),
+    ...draw({ ...edge, x: edge.x + 1 + room - last, width: last }, Label, { runs: right }),
   ]
 }
 

@@ -40,7 +40,7 @@ describe("the list", () => {
         { host: "b", state: "down", error: "no route" },
       ],
     })
-    expect(board.text()).toMatch(/@a +up.*\n.*● db +running.*\n.*@b +down.*\n.*no route.*\n.*\? api +unknown/)
+    expect(board.text()).toMatch(/@a +up.*\n.*● db +running.*\n.*\n.*@b +down.*\n.*no route.*\n.*\? api +unknown/)
   })
 
   it("writes nothing from second to second for a hundred quiet sessions but the selected one's uptime", () => {
@@ -85,6 +85,13 @@ describe("the pane", () => {
     const board = drive(sessions)
     board.type("j")
     expect(board.text()).toContain("It failed six times.")
+  })
+
+  it("shows all of an evidence that is too long for its edge", () => {
+    const board = drive([
+      info("api", { attention: { reason: "prompt", evidence: `${"Really ".repeat(20)}delete? [y/N]` } }),
+    ])
+    expect(board.text()).toContain("[y/N]")
   })
 
   it("keeps names, titles and evidence as text", () => {

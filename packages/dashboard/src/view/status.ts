@@ -59,6 +59,3 @@ export const statusOf = (model: Model, info: Info, seconds: boolean) => {
 
 export const toneOf = ({ reason }: Attention): Tone =>
   reason === "crashed" || reason === "crash-loop" ? "bad" : "warn"
-
-export const describe = ({ reason, evidence }: Attention): string =>
-  evidence === "" ? reason : `${reason}: ${evidence}`
