@@ -12,7 +12,11 @@ for (const name of ["core", "dashboard"]) {
 }
 
 await build({
-  entryPoints: { ptyard: "packages/cli/src/main.ts", reaper: "packages/core/src/process/reaper.ts" },
+  entryPoints: {
+    ptyard: "packages/cli/src/main.ts",
+    daemon: "packages/core/src/daemon/main.ts",
+    reaper: "packages/core/src/process/reaper.ts",
+  },
   outdir: "packages/cli/dist",
   bundle: true,
   splitting: true,

@@ -1,8 +1,31 @@
 import { LocalSessions } from "@ptyard/core/local"
-import { Effect, Schedule } from "effect"
+import { RemoteSessions } from "@ptyard/core/remote"
+import { findDaemon, stopDaemon } from "@ptyard/core/internal"
+import { Effect, Layer, Schedule } from "effect"
+import { mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+
+/** A home folder whose daemon is stopped, and which is deleted, when the scope closes. */
+export const scopedHome = Effect.acquireRelease(
+  Effect.sync(() => mkdtempSync(join(tmpdir(), "ptyard-test-"))),
+  (home) =>
+    findDaemon(home).pipe(
+      Effect.flatMap((link) => (link ? stopDaemon(link) : Effect.void)),
+      Effect.scoped,
+      Effect.orDie,
+      Effect.map(() => rmSync(home, { recursive: true })),
+    ),
+)
+
+/** The remote layer, on a daemon of its own. */
+export const remoteLayer = Layer.unwrap(Effect.map(scopedHome, RemoteSessions.layerHome))
 
 /** Each `Sessions` layer, for `describe.each(layers)("$name", ({ layer }) => ...)`. */
-export const layers = [{ name: "local", layer: LocalSessions.layer }]
+export const layers = [
+  { name: "local", layer: LocalSessions.layer },
+  { name: "remote", layer: remoteLayer },
+]
 
 /** Runs a scoped program on a layer. */
 export const runOn = (layer, body) => Effect.runPromise(Effect.gen(body).pipe(Effect.scoped, Effect.provide(layer)))

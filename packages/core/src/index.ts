@@ -16,3 +16,4 @@ export { Session, type WaitOptions } from "./client/session.ts"
 export * as Screen from "./screen.ts"
 /** Writes, reads and plays asciicast recordings. */
 export * as Recording from "./recording/index.ts"
+export * as Capture from "./capture/capture.ts"

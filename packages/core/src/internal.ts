@@ -7,3 +7,8 @@ export { type AttachOptions, type AttachResult, attachTerminal, terminalSize } f
 export { describeGap, type LogLine, logLines } from "./client/log-lines.ts"
 export { makeTypist } from "./client/typist.ts"
 export { type DetachKey, makeDetachScanner, parseDetachKey } from "./terminal/detach-key.ts"
+export { version } from "./domain/version.ts"
+export { proxyDaemon, stopDaemon } from "./rpc/control.ts"
+export { defaultHome } from "./rpc/home.ts"
+export { findDaemon, socketTransport } from "./rpc/socket-transport.ts"
+export { sshTransport } from "./rpc/ssh.ts"

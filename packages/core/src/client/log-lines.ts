@@ -2,9 +2,9 @@ import * as Stream from "effect/Stream"
 import type { LogRecord } from "../domain/output.ts"
 import { type LineReaderOptions, makeLineReader } from "../terminal/plain-lines.ts"
 
-/** A line of a log: the program's own, a restart mark, or word of missing output. */
+/** A line of a log: the program's own, a restart mark, or word of missing output. `live` ends a followed backlog. */
 export interface LogLine {
-  readonly kind: "output" | "restart" | "gap"
+  readonly kind: "output" | "restart" | "gap" | "live"
   readonly time: number
   readonly text: string
 }
@@ -25,6 +25,7 @@ export const logLines = <E, R>(
     const flush = () => [reader.flush() ?? []].flat().map(output)
     const linesOf = (record: LogRecord): Array<LogLine> => {
       if (record._tag === "Resize") return []
+      if (record._tag === "Live") return [{ kind: "live", time: record.time, text: "" }]
       if (record._tag === "Output") {
         time = record.time
         return reader.push(record.data).map(output)

@@ -23,6 +23,8 @@ export const LogRecord = Schema.TaggedUnion({
   Output: { time, data: Schema.Uint8Array },
   Resize: { time, cols: Schema.Int, rows: Schema.Int },
   Exit: { time, exitCode: Schema.Int },
+  /** When a log is followed: all that was stored at the start has been given. */
+  Live: { time },
   /** Output is missing here: the cap dropped it, or the file is damaged. The size is the one in force afterwards. */
   Gap: { time, bytes: Schema.Int, cols: Schema.Int, rows: Schema.Int },
 })

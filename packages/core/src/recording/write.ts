@@ -44,6 +44,8 @@ export const makeConverter = (defaults: Header) => {
       case "Exit":
         exitCode = record.exitCode
         return []
+      case "Live":
+        return []
       case "Gap":
         filter = makeQueryFilter()
         return [...event("m", `${record.bytes} bytes are missing`), ...resize(record)]

@@ -79,7 +79,7 @@ export const bufferedLog = (state: SessionState, firstHold: Hold, following: boo
     Effect.gen(function* () {
       const clock = yield* Clock.Clock
       const cursor = yield* losslessCursor(state, firstHold, 0)
-      const last = following ? undefined : { offset: state.ring.end, milestone: state.timeline.count }
+      const last = { offset: state.ring.end, milestone: state.timeline.count }
       let expected = 0
       const take = () =>
         takeAndRelease(state, cursor).flatMap((item): Array<LogRecord> => {
@@ -90,8 +90,11 @@ export const bufferedLog = (state: SessionState, firstHold: Hold, following: boo
           const record: LogRecord = "data" in item ? { _tag: "Output", time, data: item.data } : item.record
           return bytes > 0 ? [{ _tag: "Gap", time, bytes, cols, rows }, record] : [record]
         })
-      const passed = () => last !== undefined && cursor.offset >= last.offset && cursor.milestone >= last.milestone
-      return follow(state, cursor, () => !following, take, passed)
+      const passed = () => cursor.offset >= last.offset && cursor.milestone >= last.milestone
+      const backlog = follow(state, cursor, () => true, take, passed)
+      if (!following) return backlog
+      const live = Stream.sync((): LogRecord => ({ _tag: "Live", time: clock.currentTimeMillisUnsafe() }))
+      return backlog.pipe(Stream.concat(live), Stream.concat(follow(state, cursor, () => false, take)))
     }),
   )
 

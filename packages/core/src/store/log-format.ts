@@ -6,7 +6,7 @@ import type { LogRecord } from "../domain/output.ts"
 /** The first line of every log file. The number is the format's version. */
 export const fileHeader = Buffer.from("ptyard-log 1\n")
 
-export type StoredRecord = Exclude<LogRecord, { _tag: "Gap" }>
+export type StoredRecord = Exclude<LogRecord, { _tag: "Gap" | "Live" }>
 
 /** A record with its place in the output and the terminal's size, so that each can be read without the others. */
 export interface Entry extends Size {

@@ -1,4 +1,5 @@
 import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Latch from "effect/Latch"
 import * as Stream from "effect/Stream"
@@ -37,6 +38,7 @@ const orNothing = <A>(io: () => A): A | undefined => {
 /** Reads segments in order, a piece at a time. */
 export const makeSegmentReader = (segments: ReadonlyArray<Segment>) => {
   const queue: Array<{ readonly segment: Segment; readonly fd: number; position: number }> = []
+  let consumed = 0
   const dropFirst = () => queue.splice(0, 1).forEach(({ fd }) => closeSync(fd))
   const add = (segment: Segment) => {
     const fd = orNothing(() => openSync(segment.path, "r"))
@@ -46,6 +48,8 @@ export const makeSegmentReader = (segments: ReadonlyArray<Segment>) => {
 
   return {
     add,
+    unread: () => queue.reduce((sum, { segment, position }) => sum + segment.bytes - position, 0),
+    consumed: () => consumed,
     close: () => queue.splice(0).forEach(({ fd }) => closeSync(fd)),
     /** The next entries, or `undefined` when it has caught up. */
     next: (): Array<Entry> | undefined => {
@@ -58,6 +62,7 @@ export const makeSegmentReader = (segments: ReadonlyArray<Segment>) => {
       const last = length === left || length < piece.length
       const { entries, used } = decodeEntries(piece.subarray(0, length), last)
       current.position += last ? left : used
+      consumed += last ? left : used
       return entries
     },
   }
@@ -98,8 +103,13 @@ export const readLog = (
         return bytes > 0 ? [{ _tag: "Gap", time: record.time, bytes, cols, rows }, record] : [record]
       }
 
+      let backlog = following ? reader.unread() : undefined
       return Stream.fromIterableEffectRepeat(
         Effect.suspend(() => {
+          if (backlog !== undefined && (reader.consumed() >= backlog || reader.unread() === 0)) {
+            backlog = undefined
+            return Effect.map(Clock.currentTimeMillis, (time): Array<LogRecord> => [{ _tag: "Live", time }])
+          }
           grown.closeUnsafe()
           const entries = reader.next()
           // Files are read synchronously, so other work gets a turn between pieces.

@@ -1,0 +1,63 @@
+import { defaultHome, findDaemon, proxyDaemon, socketTransport, sshTransport, stopDaemon } from "@ptyard/core/internal"
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import { noHost, oneHost } from "../connection.ts"
+import { Finished } from "../finished.ts"
+import * as flags from "../flags.ts"
+import { print, printJson, warn } from "../output.ts"
+
+/** The daemon that the command is about. Another host's is started by the very act of reaching it. */
+const reach = Effect.fnUntraced(function* (start: boolean) {
+  const host = yield* oneHost
+  if (host !== undefined) return yield* (yield* sshTransport(host, process.stdin.isTTY === true)).open({ start })
+  return yield* start ? socketTransport(defaultHome()).open({ start }) : findDaemon(defaultHome())
+})
+
+const report = Effect.fnUntraced(function* (start: boolean, json: boolean) {
+  const link = yield* reach(start)
+  if (!link) {
+    if (json) yield* printJson({ running: false, pid: null, version: null, protocol: null, socket: null })
+    return yield* new Finished({ exitCode: 4, message: "the daemon is not running" })
+  }
+  const { ptyard: version, pid, protocol, socket, stopping } = link.greeting
+  if (json) return yield* printJson({ running: !stopping, pid, version, protocol, socket })
+  yield* print(`ptyard ${version} is ${stopping ? "stopping" : "running"} as pid ${pid}, on ${socket}`)
+}, Effect.scoped)
+
+const start = Command.make("start", { json: flags.json }, ({ json }) => report(true, json)).pipe(
+  Command.withDescription("Start the daemon, unless it is running"),
+  Command.withExamples([{ command: "ptyard daemon start" }]),
+)
+
+const status = Command.make("status", { json: flags.json }, ({ json }) => report(false, json)).pipe(
+  Command.withDescription("Print the daemon's pid, version and socket; exits with 4 if there is none"),
+  Command.withExamples([{ command: "ptyard daemon status --json" }]),
+)
+
+const stop = Command.make("stop", {}, () =>
+  Effect.scoped(
+    Effect.flatMap(reach(false), (link) =>
+      link ? stopDaemon(link) : Effect.sync(() => warn("the daemon is not running")),
+    ),
+  ),
+).pipe(
+  Command.withDescription("Stop every session in good order, then the daemon; logs are kept"),
+  Command.withExamples([{ command: "ptyard daemon stop" }]),
+)
+
+const proxy = Command.make("proxy", {}, () =>
+  noHost("daemon proxy").pipe(
+    Effect.andThen(socketTransport(defaultHome()).open({ start: true })),
+    Effect.flatMap(proxyDaemon),
+    Effect.scoped,
+  ),
+).pipe(
+  Command.withDescription("Join stdin and stdout to the daemon; --host runs this on the other machine"),
+  Command.withExamples([{ command: "ssh dev1 ptyard daemon proxy" }]),
+)
+
+export const daemon = Command.make("daemon").pipe(
+  Command.withDescription("Start, stop or inspect the daemon that keeps the sessions"),
+  Command.withExamples([{ command: "ptyard daemon status" }]),
+  Command.withSubcommands([start, stop, status, proxy]),
+)

@@ -1,0 +1,40 @@
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import { escape } from "effect/RegExp"
+import * as Stream from "effect/Stream"
+import { sessionsNamed, withSessions } from "../connection.ts"
+import { Finished, usageError } from "../finished.ts"
+import * as flags from "../flags.ts"
+import { mergeLogs } from "../logs/merge.ts"
+import { printLines } from "../logs/print.ts"
+
+export const grep = Command.make(
+  "grep",
+  {
+    pattern: Argument.String("pattern").pipe(Argument.withDescription("A JavaScript regular expression")),
+    names: flags.names(0, "Sessions, by name or id (default: all)"),
+    ignoreCase: flags.toggle("ignore-case", "Ignore case").pipe(Flag.withAlias("i")),
+    fixed: flags.toggle("fixed-strings", "Take the pattern as plain text").pipe(Flag.withAlias("F")),
+    timestamps: flags.toggle("timestamps", "Show when each line was printed"),
+    json: flags.json,
+  },
+  Effect.fnUntraced(function* ({ pattern, names, ignoreCase, fixed, timestamps, json }) {
+    const regex = yield* Effect.try({
+      try: () => new RegExp(fixed ? escape(pattern) : pattern, ignoreCase ? "i" : ""),
+      catch: (error) => usageError(`${(error as Error).message}; -F searches for plain text`),
+    })
+    const infos = yield* sessionsNamed(names)
+    let found = false
+    const hits = Stream.fromIterable(infos).pipe(
+      Stream.flatMap((info) => mergeLogs([info], {})),
+      Stream.filter(({ kind, text }) => kind === "gap" || (kind === "output" && regex.test(text) && (found = true))),
+    )
+    yield* printLines(hits, { prefixes: infos, timestamps, json })
+    if (!found) return yield* new Finished({ exitCode: 1 })
+  }, withSessions),
+).pipe(
+  Command.withDescription("Search the logs of all sessions; exits with 1 if nothing matches"),
+  Command.withExamples([{ command: "ptyard grep -i 'error|timeout'" }]),
+)

@@ -1,0 +1,32 @@
+import * as Command from "effect/cli/Command"
+import { HostFlag } from "../connection.ts"
+import { attach } from "./attach.ts"
+import { capture } from "./capture.ts"
+import { daemon } from "./daemon.ts"
+import { dashboard } from "./dashboard.ts"
+import { events } from "./events.ts"
+import { grep } from "./grep.ts"
+import { keys } from "./keys.ts"
+import { kill } from "./kill.ts"
+import { logs } from "./logs.ts"
+import { ls } from "./ls.ts"
+import { rename } from "./rename.ts"
+import { resize } from "./resize.ts"
+import { restart } from "./restart.ts"
+import { rm } from "./rm.ts"
+import { screen } from "./screen.ts"
+import { send } from "./send.ts"
+import { start } from "./start.ts"
+import { stop } from "./stop.ts"
+import { title } from "./title.ts"
+import { wait } from "./wait.ts"
+
+export const ptyard = dashboard.pipe(
+  Command.withSubcommands([
+    { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm] },
+    { group: "Scripting", commands: [send, keys, wait, screen, capture, events] },
+    { group: "Logs", commands: [logs, grep] },
+    { group: "Servers", commands: [daemon] },
+  ]),
+  Command.withGlobalFlags([HostFlag]),
+)

@@ -1,0 +1,20 @@
+import { Sessions } from "@ptyard/core"
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import { withSessions } from "../connection.ts"
+import * as flags from "../flags.ts"
+
+export const keys = Command.make(
+  "keys",
+  {
+    id: flags.name,
+    keys: Argument.String("key").pipe(
+      Argument.withDescription("Such as Enter, Up, F5, C-c or ctrl+c"),
+      Argument.variadic({ min: 1 }),
+    ),
+  },
+  (request) => withSessions(Sessions.use((sessions) => sessions.keys(request))),
+).pipe(
+  Command.withDescription("Press keys in a session"),
+  Command.withExamples([{ command: "ptyard keys shell Up Enter" }]),
+)

@@ -1,0 +1,64 @@
+import { type Info, Sessions } from "@ptyard/core"
+import { describeGap } from "@ptyard/core/internal"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { sessionsNamed, withSessions } from "../connection.ts"
+import { usageError } from "../finished.ts"
+import * as flags from "../flags.ts"
+import { mergeLogs } from "../logs/merge.ts"
+import { printLines } from "../logs/print.ts"
+import { warn, write } from "../output.ts"
+
+const printRaw = ({ id, name }: Info, follow: boolean) =>
+  Sessions.use((sessions) =>
+    Stream.runForEachArray(sessions.logs({ id, follow }), (records) => {
+      for (const record of records) if (record._tag === "Gap") warn(`${name}: ${describeGap(record.bytes)}`)
+      return write(Buffer.concat(records.flatMap((record) => (record._tag === "Output" ? [record.data] : []))))
+    }),
+  )
+
+/** The lines of sessions that are not among `known`, as they are made. */
+const laterSessions = (known: ReadonlyArray<Info>) =>
+  Stream.unwrap(
+    Sessions.useSync((sessions) => {
+      const seen = new Set(known.map(({ id }) => id))
+      return sessions.events({ listed: true }).pipe(
+        Stream.map(({ type, properties }) =>
+          type === "pty.listed" ? properties.sessions : type === "pty.created" ? [properties.info] : [],
+        ),
+        Stream.flattenIterable,
+        Stream.filter(({ id }) => !seen.has(id) && Boolean(seen.add(id))),
+        Stream.flatMap((info) => mergeLogs([info], { follow: true }), { concurrency: "unbounded" }),
+      )
+    }),
+  )
+
+export const logs = Command.make(
+  "logs",
+  {
+    names: flags.names(0, "Sessions, by name or id (default: all)"),
+    follow: flags.toggle("follow", "Go on with new output, through restarts").pipe(Flag.withAlias("f")),
+    tail: flags.maybe(flags.count("lines", "Only the last N lines of each").pipe(Flag.withAlias("n"))),
+    raw: flags.toggle("raw", "The exact bytes, of one session"),
+    timestamps: flags.toggle("timestamps", "Show when each line was printed"),
+    json: flags.json,
+  },
+  Effect.fnUntraced(function* ({ names, follow, tail, raw, timestamps, json }) {
+    const infos = yield* sessionsNamed(names)
+    if (raw) {
+      const [only] = infos
+      if (!only || infos.length > 1) return yield* usageError("--raw takes exactly one session")
+      if (tail !== undefined || timestamps || json)
+        return yield* usageError("--raw goes with none of -n, --timestamps and --json")
+      return yield* printRaw(only, follow)
+    }
+    const lines = mergeLogs(infos, { follow, tail })
+    const all = follow && names.length === 0 ? Stream.merge(lines, laterSessions(infos)) : lines
+    yield* printLines(all, { prefixes: names.length === 1 ? undefined : infos, timestamps, json })
+  }, withSessions),
+).pipe(
+  Command.withDescription("Print sessions' output as plain lines, earlier runs included"),
+  Command.withExamples([{ command: "ptyard logs -f -n 20 api worker" }]),
+)

@@ -1,0 +1,51 @@
+import { Sessions } from "@ptyard/core"
+import * as Argument from "effect/cli/Argument"
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schedule from "effect/Schedule"
+import { withSessions } from "../connection.ts"
+import { usageError } from "../finished.ts"
+import * as flags from "../flags.ts"
+
+const maxStdinCharacters = 64 * 1024 * 1024
+
+/** Longer text goes in pieces, each when the session's input queue has room. */
+const piece = /[^]{1,262144}/gu
+const untilRoom = Schedule.spaced("50 millis").pipe(Schedule.upTo({ duration: "10 seconds" }))
+
+const readStdin = Effect.tryPromise({
+  try: async () => {
+    let text = ""
+    for await (const part of process.stdin.setEncoding("utf8")) {
+      if ((text += part).length > maxStdinCharacters) throw new Error("it is longer than 64 MiB")
+    }
+    return text
+  },
+  catch: (error) => usageError(`cannot send stdin: ${(error as Error).message}`),
+})
+
+export const send = Command.make(
+  "send",
+  {
+    id: flags.name,
+    text: Argument.String("text").pipe(Argument.withDescription("Typed literally (default: stdin)"), Argument.optional),
+    enter: flags.toggle("enter", "Press Enter afterwards"),
+    paste: flags.toggle("paste", "Send it as a paste, bracketed if the program asked for that"),
+  },
+  Effect.fnUntraced(function* ({ enter, paste, ...given }) {
+    const sessions = yield* Sessions
+    const { id } = yield* sessions.get({ id: given.id })
+    const fallback = process.stdin.isTTY && enter ? Effect.succeed("") : readStdin
+    const text = Option.isSome(given.text) ? given.text.value : yield* fallback
+    const pieces = (!paste && text.match(piece)) || [text]
+    for (const [index, part] of pieces.entries()) {
+      yield* sessions
+        .send({ id, text: part, paste, enter: enter && index === pieces.length - 1 })
+        .pipe(Effect.retry({ while: (error) => index > 0 && error._tag === "InputQueueFull", schedule: untilRoom }))
+    }
+  }, withSessions),
+).pipe(
+  Command.withDescription("Type text into a session"),
+  Command.withExamples([{ command: "ptyard send shell 'make test' --enter" }]),
+)

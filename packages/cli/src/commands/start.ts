@@ -1,0 +1,55 @@
+import { ProcessSupervisor, RestartPolicy, Sessions } from "@ptyard/core"
+import { terminalSize } from "@ptyard/core/internal"
+import * as Command from "effect/cli/Command"
+import * as Flag from "effect/cli/Flag"
+import * as Effect from "effect/Effect"
+import { withDaemon } from "../connection.ts"
+import { usageError } from "../finished.ts"
+import * as flags from "../flags.ts"
+import { print, printJson } from "../output.ts"
+import { attachTo } from "./attach.ts"
+
+const parseBytes = (given: string) => {
+  const [, amount, unit = ""] = /^(\d{1,6})([KMG])(?:i?B)?$/i.exec(given) ?? []
+  return amount === undefined ? undefined : Number(amount) * 1024 ** ("KMG".indexOf(unit.toUpperCase()) + 1)
+}
+
+export const start = Command.make(
+  "start",
+  {
+    name: flags.maybe(
+      flags.text("name", "NAME", "The session's name (default: from the command)").pipe(Flag.withAlias("n")),
+    ),
+    title: flags.maybe(flags.text("title", "TITLE", "A title to show beside the name")),
+    cwd: flags.cwd,
+    env: flags.env,
+    size: flags.size,
+    restart: flags.maybe(
+      Flag.Literals("restart", RestartPolicy.literals).pipe(Flag.withDescription("Run it again when it ends")),
+    ),
+    noLog: flags.toggle("no-log", "Keep its output off the disk"),
+    logLimit: flags.maybe(
+      flags.parsed(
+        flags.text("log-limit", "BYTES", "The cap on its log (default 16M)"),
+        parseBytes,
+        () => "a size such as 512K, 64M or 1G",
+      ),
+    ),
+    attach: flags.toggle("attach", "Attach to it").pipe(Flag.withAlias("a")),
+    detachKey: flags.detachKey,
+    json: flags.json,
+    argv: flags.argv(0, "The program and its arguments, after -- (default: your shell)"),
+  },
+  Effect.fnUntraced(function* ({ argv: [command, ...args], restart, noLog, attach, detachKey, json, size, ...rest }) {
+    if (attach && !(process.stdin.isTTY && process.stdout.isTTY)) return yield* usageError("--attach needs a terminal")
+    const request = { ...rest, command, args, log: !noLog, size: size ?? (attach ? terminalSize() : undefined) }
+    const info = yield* restart === undefined || restart === "never"
+      ? (yield* Sessions).create(request)
+      : (yield* ProcessSupervisor).start({ ...request, restart })
+    yield* json ? printJson(info) : print(info.id)
+    if (attach) yield* attachTo({ id: info.id, detachKey })
+  }, withDaemon),
+).pipe(
+  Command.withDescription("Start a session, and print its id"),
+  Command.withExamples([{ command: "ptyard start -n api --restart on-failure -- npm run dev" }]),
+)

@@ -1,0 +1,52 @@
+import { type InvalidRequest, type ProcessSupervisor, Sessions } from "@ptyard/core"
+import { RemoteSessions } from "@ptyard/core/remote"
+import * as Flag from "effect/cli/Flag"
+import * as GlobalFlag from "effect/cli/GlobalFlag"
+import * as Effect from "effect/Effect"
+import type * as Layer from "effect/Layer"
+import { usageError } from "./finished.ts"
+import { text } from "./flags.ts"
+
+/** The hosts given with `--host`. */
+export const HostFlag = GlobalFlag.Setting("host")({
+  flag: text("host", "HOST", "Act on that host's daemon, through ssh; may be repeated").pipe(Flag.atLeast(0)),
+})
+
+const daemonOf = (host: string | undefined): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest> =>
+  host === undefined ? RemoteSessions.layer : RemoteSessions.layerSsh(host, { prompts: process.stdin.isTTY === true })
+
+/** Provides the sessions of the daemon, or of the hosts that were named. */
+export const withSessions = <A, E, R>(command: Effect.Effect<A, E, R>) =>
+  Effect.flatMap(HostFlag, (hosts) =>
+    Effect.provide(command, hosts.length > 1 ? RemoteSessions.layerHosts(hosts) : daemonOf(hosts[0])),
+  )
+
+/** The host that was named, for a command that takes at most one. */
+export const oneHost = Effect.flatMap(HostFlag, (hosts) =>
+  hosts.length > 1 ? Effect.fail(usageError("this command takes one --host at most")) : Effect.succeed(hosts[0]),
+)
+
+/** Provides the sessions and the supervisor of one daemon. */
+export const withDaemon = <A, E, R>(command: Effect.Effect<A, E, R>) =>
+  Effect.flatMap(oneHost, (host) => Effect.provide(command, daemonOf(host)))
+
+/** Refuses `--host`, for something that happens on this machine only. */
+export const noHost = (what: string) =>
+  Effect.flatMap(HostFlag, (hosts) =>
+    hosts.length > 0
+      ? Effect.fail(usageError(`${what} works on this machine only, so it takes no --host`))
+      : Effect.void,
+  )
+
+/** Provides sessions and a supervisor that this process owns, and that end with it. */
+export const withLocalSessions = <A, E, R>(command: Effect.Effect<A, E, R>) =>
+  Effect.flatMap(
+    Effect.promise(() => import("./local.ts")),
+    ({ localLayer }) => Effect.provide(command, localLayer),
+  )
+
+/** The named sessions, or all of them when none is named. */
+export const sessionsNamed = (names: ReadonlyArray<string>) =>
+  Sessions.use((sessions) =>
+    names.length === 0 ? sessions.list() : Effect.forEach(new Set(names), (id) => sessions.get({ id })),
+  )

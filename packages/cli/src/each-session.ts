@@ -1,0 +1,26 @@
+import { type Info, Sessions, type SessionsApi } from "@ptyard/core"
+import * as Effect from "effect/Effect"
+import { withSessions } from "./connection.ts"
+import { reportError } from "./failure.ts"
+import { Finished } from "./finished.ts"
+import { printJson } from "./output.ts"
+
+const survivorsOf = ({ name, survivors }: Info) =>
+  survivors.length === 0 ? [] : [new Error(`these processes of "${name}" outlived SIGKILL: ${survivors.join(", ")}`)]
+
+/** Does the same to several sessions at once. One that fails does not spare the others, and decides the exit code. */
+export const eachSession = <E>(
+  { names, json }: { readonly names: ReadonlyArray<string>; readonly json: boolean },
+  act: (sessions: SessionsApi, id: string) => Effect.Effect<Info, E>,
+) =>
+  Effect.gen(function* () {
+    const sessions = yield* Sessions
+    const results = yield* Effect.forEach(new Set(names), (id) => Effect.result(act(sessions, id)), {
+      concurrency: "unbounded",
+    })
+    const done = results.flatMap((result) => (result._tag === "Success" ? [result.success] : []))
+    const errors = results.flatMap((result) => (result._tag === "Failure" ? [result.failure] : []))
+    if (json) yield* printJson(done)
+    const [exitCode] = [...errors, ...done.flatMap(survivorsOf)].map(reportError)
+    if (exitCode !== undefined) return yield* new Finished({ exitCode })
+  }).pipe(withSessions)

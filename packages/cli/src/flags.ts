@@ -1,0 +1,93 @@
+// Flags and arguments that several commands share.
+import { maxDimension, notADuration, parseDuration, parseSize } from "@ptyard/core/internal"
+import * as Argument from "effect/cli/Argument"
+import * as Flag from "effect/cli/Flag"
+import * as Option from "effect/Option"
+import { constants } from "node:os"
+
+export const toggle = (name: string, description: string): Flag.Flag<boolean> =>
+  Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withoutNegation, Flag.withDefault(false))
+
+/** Makes a flag optional, as `undefined`. */
+export const maybe = <A>(flag: Flag.Flag<A>): Flag.Flag<A | undefined> =>
+  Flag.map(Flag.optional(flag), Option.getOrUndefined)
+
+export const text = (name: string, metavar: string, description: string): Flag.Flag<string> =>
+  Flag.String(name).pipe(Flag.withMetavar(metavar), Flag.withDescription(description))
+
+/** A flag whose value `parse` reads. `expected` completes "Expected: …" when it cannot. */
+export const parsed = <A>(
+  flag: Flag.Flag<string>,
+  parse: (text: string) => A | undefined,
+  expected: (text: string) => string,
+) => Flag.filterMap(flag, (given) => Option.fromUndefinedOr(parse(given)), expected)
+
+/** In milliseconds. */
+export const duration = (name: string, description: string): Flag.Flag<number | undefined> =>
+  maybe(parsed(text(name, "DURATION", description), parseDuration, (given) => `a duration (${notADuration(given)})`))
+
+export const count = (name: string, description: string): Flag.Flag<number> =>
+  parsed(
+    text(name, "N", description),
+    (given) => (/^\d{1,15}$/.test(given) ? Number(given) : undefined),
+    () => "a whole number",
+  )
+
+export const sizeExpected = `a size such as 120x40, columns first, from 2x1 to ${maxDimension}x${maxDimension}`
+
+export const validSize = (given: string) => {
+  const size = parseSize(given)
+  return size && size.cols >= 2 && size.rows >= 1 && Math.max(size.cols, size.rows) <= maxDimension ? size : undefined
+}
+
+export const size = maybe(
+  parsed(text("size", "COLSxROWS", "The terminal's size (default 80x24)"), validSize, () => sizeExpected),
+)
+
+const signalName = (given: string) =>
+  Object.entries(constants.signals).find(([name, number]) =>
+    [name, name.slice(3), String(number)].includes(given.toUpperCase()),
+  )?.[0]
+
+export const signal = (description: string): Flag.Flag<string | undefined> =>
+  maybe(
+    parsed(text("signal", "SIGNAL", description), signalName, () => "a signal, such as TERM, SIGHUP or 9").pipe(
+      Flag.withAlias("s"),
+    ),
+  )
+
+export const json = toggle("json", "Print JSON")
+
+export const cwd = maybe(text("cwd", "FOLDER", "The working folder (default: this one)"))
+
+export const env = parsed(
+  text("env", "KEY=VALUE", "Set a variable; may be repeated").pipe(Flag.withAlias("e")),
+  (given) => {
+    const [, key, value = ""] = /^([^=]+)=(.*)$/s.exec(given) ?? []
+    return key === undefined ? undefined : ([key, value] as const)
+  },
+  () => "KEY=VALUE",
+).pipe(
+  Flag.atLeast(0),
+  Flag.map((pairs) => Object.fromEntries(pairs)),
+)
+
+export const detachKey = maybe(
+  text("detach-key", "KEY", "The key that detaches (default: $PTYARD_DETACH_KEY, or C-\\)"),
+).pipe(Flag.map((given) => given ?? (process.env.PTYARD_DETACH_KEY || undefined)))
+
+export const name = Argument.String("name").pipe(Argument.withDescription("A session's name or id"))
+
+export const names = (min: number, description = "Sessions, by name or id") =>
+  Argument.String("name").pipe(Argument.withDescription(description), Argument.variadic({ min }))
+
+export const argv = (min: number, description: string) =>
+  Argument.String("command").pipe(Argument.withDescription(description), Argument.variadic({ min }))
+
+/** The sessions to end, and how. */
+export const stopping = {
+  names: names(1),
+  signal: signal("The first signal (default: TERM, and HUP for interactive shells)"),
+  grace: duration("grace", "How long until SIGKILL (default 2s)"),
+  json,
+}

@@ -1,0 +1,91 @@
+import { type Info, type LookupError, Sessions } from "@ptyard/core"
+import { type LogLine, logLines } from "@ptyard/core/internal"
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Pull from "effect/Pull"
+import * as Stream from "effect/Stream"
+
+/** A line, and the session that printed it. */
+export interface SessionLine extends LogLine {
+  readonly session: Info
+}
+
+export interface MergeOptions {
+  readonly follow?: boolean | undefined
+  /** Only this many lines of each session's past. */
+  readonly tail?: number | undefined
+  readonly color?: boolean | undefined
+}
+
+type Lines = Stream.Stream<SessionLine, LookupError>
+
+/** One session's log in two parts, to be read in turn: what was there at the start, and what comes after. */
+const open = Effect.fnUntraced(function* (session: Info, { follow, tail, color }: MergeOptions) {
+  const sessions = yield* Sessions
+  const pull = yield* logLines(sessions.logs({ id: session.id, follow }), { color }).pipe(
+    Stream.map((line): SessionLine => ({ ...line, session })),
+    // It was removed since it was listed.
+    Stream.catchTag("SessionNotFound", () => Stream.empty),
+    Stream.toPull,
+  )
+  let firstLive: ReadonlyArray<SessionLine> | undefined
+  const nextPast = Effect.map(pull, (lines) => {
+    const end = lines.findIndex((line) => line.kind === "live")
+    if (end >= 0) firstLive = lines.slice(end + 1)
+    return end < 0 ? lines : lines.slice(0, end)
+  })
+  const past: Lines = Stream.fromIterableEffectRepeat(Effect.suspend(() => (firstLive ? Cause.done() : nextPast)))
+  const live: Lines = Stream.suspend(() =>
+    firstLive ? Stream.concat(Stream.fromIterable(firstLive), Stream.fromPull(Effect.succeed(pull))) : Stream.empty,
+  )
+  const lastLines = () => (tail === 0 ? Stream.drain(past) : Stream.takeRight(past, tail ?? 0))
+  return { past: tail === undefined ? past : lastLines(), live }
+})
+
+/** Merges streams that are each in order of time, holding one batch of each. */
+const byTime = (streams: ReadonlyArray<Lines>): Lines =>
+  Stream.unwrap(
+    Effect.map(Effect.forEach(streams, Stream.toPull), (pulls) => {
+      const sources = new Set(pulls.map((pull) => ({ pull, held: [] as ReadonlyArray<SessionLine> })))
+      const next = Effect.gen(function* () {
+        for (const source of sources) {
+          if (source.held.length === 0) source.held = yield* Pull.catchDone(source.pull, () => Effect.succeed([]))
+          if (source.held.length === 0) sources.delete(source)
+        }
+        if (sources.size === 0) return yield* Cause.done()
+        // No line still to be pulled is older than this.
+        const safe = Math.min(...Array.from(sources, ({ held }) => held.at(-1)?.time ?? 0))
+        return Array.from(sources)
+          .flatMap((source) => {
+            const count = source.held.findLastIndex((line) => line.time <= safe) + 1
+            const ready = source.held.slice(0, count)
+            source.held = source.held.slice(count)
+            return ready
+          })
+          .sort((a, b) => a.time - b.time)
+      })
+      return Stream.fromIterableEffectRepeat(next)
+    }),
+  )
+
+/** The lines of several sessions: their past in order of time, then, when following, each line as it comes. */
+export const mergeLogs = (
+  infos: ReadonlyArray<Info>,
+  options: MergeOptions,
+): Stream.Stream<SessionLine, LookupError, Sessions> =>
+  Stream.unwrap(
+    Effect.map(
+      Effect.forEach(infos, (info) => open(info, options)),
+      (logs) => {
+        const [only] = logs
+        const past = only && logs.length === 1 ? only.past : byTime(logs.map((log) => log.past))
+        return Stream.concat(
+          past,
+          Stream.mergeAll(
+            logs.map((log) => log.live),
+            { concurrency: "unbounded" },
+          ),
+        )
+      },
+    ),
+  )

@@ -1,0 +1,53 @@
+import type { Info } from "@ptyard/core"
+import { printable } from "@ptyard/core/internal"
+import { displayWidth } from "effect/cli/CliOutput"
+import type * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Finished } from "../finished.ts"
+import { paint, type Style, toJson, warn, write } from "../output.ts"
+import type { SessionLine } from "./merge.ts"
+
+export interface PrintOptions {
+  /** Put each line under its session's name, aligned for these sessions. */
+  readonly prefixes?: ReadonlyArray<Info> | undefined
+  readonly timestamps?: boolean | undefined
+  readonly json?: boolean | undefined
+}
+
+const prefixStyles: ReadonlyArray<Style> = ["cyan", "yellow", "green", "magenta", "blue"]
+
+/** Gives each session a coloured `name | `, as wide as the others. */
+export const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) => string) => {
+  const label = ({ id, host, stack, name }: Info) => {
+    const shared = stack !== null && sessions.some((other) => other.name === name && other.id !== id)
+    return printable(`${host ? `${host}:` : ""}${shared ? `${stack}/` : ""}${name}`)
+  }
+  const width = Math.max(0, ...sessions.map((session) => displayWidth(label(session))))
+  const made = new Map<string, string>()
+  const prefixOf = (session: Info) => {
+    const known = made.get(session.id)
+    if (known !== undefined) return known
+    const text = label(session)
+    const padding = " ".repeat(Math.max(0, width - displayWidth(text)))
+    const prefix = `${paint(prefixStyles[made.size % prefixStyles.length], `${text}${padding} |`)} `
+    made.set(session.id, prefix)
+    return prefix
+  }
+  sessions.forEach(prefixOf)
+  return prefixOf
+}
+
+/** Prints log lines as fast as stdout takes them. Word of missing output goes to stderr. */
+export const printLines = <E, R>(
+  lines: Stream.Stream<SessionLine, E, R>,
+  { prefixes, timestamps, json }: PrintOptions,
+): Effect.Effect<void, E | Finished, R> => {
+  const prefixOf = prefixes ? makePrefixes(prefixes) : () => ""
+  const format = ({ session, kind, time, text }: SessionLine) => {
+    if (json) return `${toJson({ id: session.id, name: session.name, time: new Date(time), kind, text })}\n`
+    if (kind === "gap") return (warn(`${session.name}: ${text}`), "")
+    const stamp = timestamps ? `${paint("dim", new Date(time).toISOString())} ` : ""
+    return `${prefixOf(session)}${stamp}${kind === "restart" ? paint("dim", text) : text}\n`
+  }
+  return Stream.runForEachArray(lines, (batch) => write(batch.map(format).join("")))
+}

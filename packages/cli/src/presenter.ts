@@ -1,0 +1,19 @@
+import * as CliOutput from "effect/cli/CliOutput"
+import * as Effect from "effect/Effect"
+import { usesColor, warn } from "./output.ts"
+
+/** Help goes to stdout when it was asked for. After a mistake, stderr gets the cause and the usage line only. */
+export const presenter: CliOutput.Presenter = {
+  present: (event) =>
+    Effect.sync(() => {
+      if (event._tag === "Version") return void process.stdout.write(`${event.version}\n`)
+      if (event._tag === "Help") {
+        const stream = event.reason === "Requested" ? process.stdout : process.stderr
+        return void stream.write(
+          `${CliOutput.defaultFormatter({ colors: usesColor(stream) }).formatHelpDoc(event.helpDoc)}\n`,
+        )
+      }
+      for (const { message } of event.errors) warn(message.replace(/\s*\n\s*/g, " "))
+      process.stderr.write(`usage: ${event.helpDoc.usage}\nsee "${event.commandPath.join(" ")} --help"\n`)
+    }),
+}

@@ -1,0 +1,36 @@
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as Queue from "effect/Queue"
+import type { Scope } from "effect/Scope"
+import { constants } from "node:os"
+import { Finished } from "./finished.ts"
+
+const signals = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const
+export type EndingSignal = (typeof signals)[number]
+
+let taker: ((signal: EndingSignal) => void) | undefined
+
+/** The exit code of a process that a signal ended. */
+export const exitCodeOf = (signal: EndingSignal): number => 128 + constants.signals[signal]
+
+/** Interrupts a command on a signal, so that its finalizers restore the terminal and stop what it started. */
+export const untilSignalled = <A, E, R>(command: Effect.Effect<A, E, R>): Effect.Effect<A, E | Finished, R> =>
+  Effect.suspend(() => {
+    const signalled = Deferred.makeUnsafe<never, Finished>()
+    for (const signal of signals) {
+      process.on(signal, () =>
+        taker
+          ? taker(signal)
+          : Deferred.doneUnsafe(signalled, Effect.fail(new Finished({ exitCode: exitCodeOf(signal) }))),
+      )
+    }
+    return Effect.raceFirst(command, Deferred.await(signalled))
+  })
+
+/** While the scope is open, the signals that would end the command come to this queue instead. */
+export const takeSignals: Effect.Effect<Queue.Dequeue<EndingSignal>, never, Scope> = Effect.acquireRelease(
+  Effect.tap(Queue.unbounded<EndingSignal>(), (queue) =>
+    Effect.sync(() => (taker = (signal) => Queue.offerUnsafe(queue, signal))),
+  ),
+  () => Effect.sync(() => (taker = undefined)),
+)

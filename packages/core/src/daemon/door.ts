@@ -1,0 +1,37 @@
+import * as Effect from "effect/Effect"
+import * as Queue from "effect/Queue"
+import type { Socket } from "node:net"
+import type { Duplex } from "node:stream"
+import { version } from "../domain/version.ts"
+import { ClientGreeting, protocol, readGreeting, writeGreeting } from "../rpc/greeting.ts"
+import { socketPath } from "../rpc/home.ts"
+
+/** A client with this much unread is asking without listening, and is cut off. Streams alone never get near it. */
+const maxUnreadBytes = 256 * 1024 * 1024
+
+/** Greets each connection, and passes on those that want the RPC. */
+export const makeDoor = (home: string, clients: Queue.Enqueue<Duplex>, stop: () => void, isStopping: () => boolean) => {
+  const open = new Set<Socket>()
+  return {
+    admit: (socket: Socket) => {
+      open.add(socket)
+      socket.on("error", () => {}).on("close", () => open.delete(socket))
+      writeGreeting(socket, {
+        ptyard: version,
+        protocol,
+        pid: process.pid,
+        socket: socketPath(home),
+        stopping: isStopping(),
+      })
+      Effect.runFork(
+        Effect.map(readGreeting(socket, ClientGreeting), (greeting) => {
+          // That connection stays open, so its end tells the client that the daemon has gone.
+          if (greeting?.wants === "stop") stop()
+          else if (greeting?.protocol === protocol && !socket.destroyed) Queue.offerUnsafe(clients, socket)
+          else socket.destroy()
+        }),
+      )
+    },
+    dropDeaf: () => open.forEach((socket) => socket.writableLength > maxUnreadBytes && socket.destroy()),
+  }
+}

@@ -1,0 +1,50 @@
+// One daemon a home. A lock is a listening socket, so the kernel releases it however its holder dies.
+import { randomBytes } from "node:crypto"
+import { once } from "node:events"
+import { linkSync, readdirSync, renameSync, rmSync, statSync } from "node:fs"
+import { createServer, type Server, type Socket } from "node:net"
+import { join } from "node:path"
+import { dial, makeRunFolder, runFolder, socketPath, withAddress } from "../rpc/home.ts"
+
+export interface Lock {
+  readonly server: Server
+  /** Whether the daemon's socket still leads here. */
+  isPublished(): boolean
+  release(): void
+}
+
+const inode = (path: string) => statSync(path, { throwIfNoEntry: false })?.ino
+
+/**
+ * Takes the lock and publishes the socket, or gives `undefined` if another process holds or wants it. Each
+ * contender shows its own socket before it looks for others, so of any two at least one sees the other.
+ */
+export const tryLock = async (home: string, onClient: (socket: Socket) => void): Promise<Lock | undefined> => {
+  makeRunFolder(home)
+  const folder = runFolder(home)
+  const suffix = randomBytes(6).toString("hex")
+  const [draft, own] = [join(folder, `new-${suffix}`), join(folder, `lock-${suffix}`)]
+  const server = createServer(onClient)
+  // Under another name until it listens, or a rival would take it for a dead one's.
+  await withAddress(draft, (address) => once(server.listen({ path: address, backlog: 1024 }), "listening"))
+  renameSync(draft, own)
+  const ownInode = inode(own)
+  const isPublished = () => inode(socketPath(home)) === ownInode
+  const release = () => {
+    if (isPublished()) rmSync(socketPath(home))
+    rmSync(own, { force: true })
+    server.close()
+  }
+
+  for (const name of readdirSync(folder)) {
+    const path = join(folder, name)
+    if (!name.startsWith("lock-") || path === own) continue
+    const rival = await dial(path)
+    rival?.destroy()
+    if (rival) return void release()
+    rmSync(path, { force: true })
+  }
+  linkSync(own, draft)
+  renameSync(draft, socketPath(home))
+  return { server, isPublished, release }
+}

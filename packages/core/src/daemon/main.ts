@@ -1,0 +1,82 @@
+// The daemon's program. Its argument is the home folder; on descriptor 3 it reports "ready", or why it cannot start.
+import * as Cause from "effect/Cause"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Queue from "effect/Queue"
+import { closeSync, existsSync, writeSync } from "node:fs"
+import type { Duplex } from "node:stream"
+import { version } from "../domain/version.ts"
+import { findDaemon } from "../rpc/socket-transport.ts"
+import { makeDoor } from "./door.ts"
+import { type Lock, tryLock } from "./lock.ts"
+import { makeDaemonLog } from "./log.ts"
+
+const [home = ""] = process.argv.slice(2)
+const log = makeDaemonLog(home)
+process.title = `ptyard daemon ${home}`
+
+let reported = false
+const report = (text: string) => {
+  if (reported) return
+  reported = true
+  try {
+    writeSync(3, text)
+    closeSync(3)
+  } catch {
+    // Whoever started us has gone.
+  }
+}
+
+const stopped = Deferred.makeUnsafe<string>()
+const stop = (why: string) => void Deferred.doneUnsafe(stopped, Effect.succeed(why))
+for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stop(`got ${signal}`))
+// One defect must not take every session with it.
+process.on("uncaughtException", (error) => log(`defect: ${error.stack}`))
+
+const daemon = Effect.gen(function* () {
+  const clients = yield* Queue.unbounded<Duplex>()
+  const door = makeDoor(
+    home,
+    clients,
+    () => stop("asked to stop"),
+    () => Deferred.isDoneUnsafe(stopped),
+  )
+  const attemptLock = Effect.promise(() => tryLock(home, door.admit))
+
+  let lock: Lock | undefined
+  yield* Effect.addFinalizer(() => Effect.sync(() => lock?.release()))
+  while (!(lock = yield* attemptLock)) {
+    const other = yield* Effect.scoped(findDaemon(home))
+    if (other && !other.greeting.stopping) return report("ready")
+    // The rival is starting too, or stopping. The pause is random so that two do not keep meeting.
+    yield* Effect.sleep(10 + Math.random() * 90)
+  }
+
+  // Loaded only now, so that those who lose the race cost little.
+  const { hostServices } = yield* Effect.promise(() => import("./services.ts"))
+  yield* hostServices(home, log, clients)
+  log(`ptyard ${version} started, on Node ${process.version}`)
+  report("ready")
+
+  const upkeep = Effect.gen(function* () {
+    door.dropDeaf()
+    if (lock?.isPublished()) return
+    // Sessions that nobody can reach would be orphans.
+    if (!existsSync(home)) return stop("the home folder is gone")
+    lock?.release()
+    lock = yield* attemptLock
+    if (lock) log("the socket was deleted; made a new one")
+    else stop("another daemon has taken the home folder")
+  })
+  yield* upkeep.pipe(Effect.ignoreCause, Effect.delay("1 second"), Effect.forever, Effect.forkScoped)
+  log(`stopping: ${yield* Deferred.await(stopped)}`)
+})
+
+const exit = await Effect.runPromiseExit(Effect.scoped(daemon))
+if (Exit.isFailure(exit)) {
+  const error = Cause.squash(exit.cause)
+  log(`failed: ${Cause.pretty(exit.cause)}`)
+  report(error instanceof Error ? error.message.split("\n", 1).join() : String(error))
+}
+process.exit(Exit.isFailure(exit) ? 1 : 0)

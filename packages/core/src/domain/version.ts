@@ -1,0 +1,2 @@
+/** This release. A test keeps it equal to the packages' versions. */
+export const version = "0.1.0"

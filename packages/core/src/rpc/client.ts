@@ -1,0 +1,85 @@
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { posix } from "node:path"
+import { InvalidRequest, Unreachable } from "../domain/errors.ts"
+import { fromCaller } from "../domain/program.ts"
+import type { Program, RestartRequest } from "../domain/requests.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
+import { invalidRequest } from "../domain/validate.ts"
+import type { ProcessSupervisorApi } from "../supervisor/service.ts"
+import { maxRequestBytes, type Method, sessionMethods, supervisorMethods } from "./api.ts"
+import { type Connection, makeConnector } from "./connection.ts"
+import type { Transport } from "./link.ts"
+
+/** The services of one daemon. */
+export interface Remote {
+  readonly sessions: SessionsApi
+  readonly supervisor: ProcessSupervisorApi
+}
+
+/** The methods that make sessions. Only they start a new daemon after one was lost: reading must not undo a stop. */
+const makers = new Set(["create", "start", "up"])
+
+/** A program runs with the folder and environment of whoever asked: ours, or on another host those of the proxy. */
+const withCaller = (method: string, request: RestartRequest & Program, { caller }: Connection) => {
+  const fill = <P extends Program>(program: P) =>
+    caller
+      ? { ...program, cwd: posix.resolve(caller.cwd, program.cwd ?? "."), baseEnv: program.baseEnv ?? caller.env }
+      : fromCaller(program)
+  if (makers.has(method)) return fill(request)
+  return method === "restart" && request.program ? { ...request, program: fill(request.program) } : request
+}
+
+const inputBytes = ({ text = "", data = text }: { readonly text?: string; readonly data?: Uint8Array | string }) =>
+  Buffer.byteLength(data)
+
+/** The services of the daemon behind a transport. It connects at the first call, and again after a loss. */
+export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
+  const connector = yield* makeConnector(transport)
+
+  /** The transport's own failures, and the daemon's giving up on a call as it stops, are both a lost daemon. */
+  const asLost = (connection: Connection, cause: Cause.Cause<unknown>) => {
+    if (!Cause.hasInterruptsOnly(cause) && !Predicate.isTagged(Cause.squash(cause), "RpcClientError")) return cause
+    connection.drop()
+    return Cause.fail(new Unreachable({ message: `lost the connection to ${transport.name}` }))
+  }
+
+  const adapt = (name: string, method: Method) => {
+    const prepare = (request: RestartRequest & Program & { readonly text?: string }) =>
+      Effect.suspend(() => Schema.encodeUnknownEffect(method.request)(request)).pipe(
+        Effect.mapError(invalidRequest),
+        Effect.filterOrFail(
+          () => inputBytes(request) <= maxRequestBytes / 2,
+          () => new InvalidRequest({ message: "that is too much input at once (at most 4 MiB may wait)" }),
+        ),
+        Effect.flatMap(() => connector(makers.has(name))),
+        Effect.map((connection) => ({ connection, payload: withCaller(name, request, connection) })),
+      )
+    // Whatever a caller passes is checked against the method's schema first.
+    return (request = {} as Parameters<typeof prepare>[0]) =>
+      method.stream
+        ? Stream.unwrap(
+            Effect.map(prepare(request), ({ connection, payload }) =>
+              Stream.flattenIterable(connection.stream(name, payload)).pipe(
+                Stream.catchCause((cause) => Stream.failCause(asLost(connection, cause))),
+              ),
+            ),
+          )
+        : Effect.flatMap(prepare(request), ({ connection, payload }) =>
+            Effect.catchCause(connection.call(name, payload), (cause) => Effect.failCause(asLost(connection, cause))),
+          )
+  }
+
+  // Each table is checked against its service where it is declared.
+  const service = <Api>(table: Readonly<Record<keyof Api, Method>>) =>
+    Object.fromEntries(Object.entries<Method>(table).map(([name, method]) => [name, adapt(name, method)])) as Api
+
+  const remote: Remote = {
+    sessions: service<SessionsApi>(sessionMethods),
+    supervisor: service<ProcessSupervisorApi>(supervisorMethods),
+  }
+  return remote
+})

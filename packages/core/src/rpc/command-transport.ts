@@ -1,0 +1,81 @@
+import * as Effect from "effect/Effect"
+import { Duplex, PassThrough } from "node:stream"
+import { Unreachable } from "../domain/errors.ts"
+import { spawnMasked } from "../process/masked.ts"
+import { DaemonGreeting, readGreeting } from "./greeting.ts"
+import type { Transport } from "./link.ts"
+
+/** A command whose standard input and output lead to `ptyard daemon proxy` on another machine. */
+export interface ProxyCommand {
+  /** The program and its arguments. */
+  readonly argv: ReadonlyArray<string>
+  /** What to call that machine in messages. Default: the program. */
+  readonly host?: string | undefined
+  /** Let the first connection ask for a password on the terminal, and wait for it without limit. */
+  readonly prompts?: boolean | undefined
+}
+
+const connectTimeout = "30 seconds"
+
+const explain = (program: string, code: number | string | null, stderr: string) => {
+  const said = stderr.trim().split(/\r?\n/).slice(-3).join("; ")
+  const missing = code === 127 && /ptyard\b.*(not found|no such file)|not found.*ptyard/i.test(said)
+  const advice = missing ? "; install ptyard there, on the PATH of a shell that is not interactive" : ""
+  return `${said || `${program} ended (${code}) without a greeting`}${advice}`
+}
+
+export const commandTransport = ({
+  argv: [program = "", ...args],
+  host = program,
+  prompts = false,
+}: ProxyCommand): Transport => {
+  let mayPrompt = prompts
+  const unreachable = (why: string) => new Unreachable({ message: `cannot reach ${host}: ${why}` })
+  return {
+    name: `the daemon on ${host}`,
+    stopCommand: `ptyard daemon stop, on ${host}`,
+    open: Effect.fnUntraced(function* () {
+      const prompting = mayPrompt
+      mayPrompt = false
+      const { stream, ended } = yield* Effect.acquireRelease(
+        Effect.try({
+          try: () => {
+            // Without the terminal, it cannot write a prompt across a dashboard.
+            const child = spawnMasked(program, args, { detached: !prompting, stdio: ["pipe", "pipe", "pipe"] })
+            let stderr = ""
+            child.stderr?.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-2000)))
+            const ended = new Promise<string>((resolve) => {
+              child.on("error", (error) => resolve(`cannot run ${program}: ${error.message}`))
+              child.on("close", (code, signal) => resolve(explain(program, code ?? signal, stderr)))
+            })
+            const stream = Duplex.from({
+              readable: child.stdout ?? new PassThrough(),
+              writable: child.stdin ?? new PassThrough(),
+            })
+            return { child, ended, stream: stream.on("error", () => {}) }
+          },
+          catch: (error) => unreachable((error as Error).message),
+        }),
+        ({ child, stream }) =>
+          Effect.sync(() => {
+            stream.destroy()
+            child.stderr?.destroy()
+            child.kill()
+          }),
+      )
+      const greeted = Effect.flatMap(readGreeting(stream, DaemonGreeting), (greeting) =>
+        greeting
+          ? Effect.succeed({ stream, greeting })
+          : Effect.flatMap(
+              Effect.promise(() => (stream.destroy(), ended)),
+              unreachable,
+            ),
+      )
+      const duration = prompting ? Infinity : connectTimeout
+      return yield* Effect.timeoutOrElse(greeted, {
+        duration,
+        orElse: () => unreachable(`no answer in ${connectTimeout}`),
+      })
+    }),
+  }
+}

@@ -1,0 +1,63 @@
+// The lines of JSON that open a connection, before any RPC. Their shape never changes, so that any client can
+// tell any daemon's version, and stop it.
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import type { Duplex } from "node:stream"
+import { Env } from "../domain/basics.ts"
+
+/** Raised whenever the RPC's messages change. */
+export const protocol = 1
+
+/** The daemon speaks first. `stopping` means that it takes no more requests. */
+export const DaemonGreeting = Schema.Struct({
+  ptyard: Schema.String,
+  protocol: Schema.Int,
+  pid: Schema.Int,
+  socket: Schema.String,
+  stopping: Schema.Boolean,
+  /** Added by `daemon proxy`: the folder and environment that stand for the caller's on that host. */
+  caller: Schema.optionalKey(Schema.Struct({ cwd: Schema.String, env: Env })),
+})
+export type DaemonGreeting = typeof DaemonGreeting.Type
+
+/** The client's answer. */
+export const ClientGreeting = Schema.Struct({ protocol: Schema.Int, wants: Schema.Literals(["rpc", "stop"]) })
+export type ClientGreeting = typeof ClientGreeting.Type
+
+/** How much may come before a greeting's end. A proxy's holds an environment, and a login script may print first. */
+const maxGreetingBytes = 2 * 1024 * 1024
+
+export const writeGreeting = (stream: NodeJS.WritableStream, greeting: DaemonGreeting | ClientGreeting): void =>
+  void stream.write(`\n${JSON.stringify(greeting)}\n`)
+
+/** Reads up to the first line that is a greeting, and no further. `undefined` if the stream ends without one. */
+export const readGreeting = <A>(stream: Duplex, schema: Schema.Codec<A>): Effect.Effect<A | undefined> =>
+  Effect.callback((resume) => {
+    const decode = Schema.decodeUnknownOption(Schema.fromJsonString(schema))
+    let pending = Buffer.alloc(0)
+    let total = 0
+    const detach = () => void stream.off("readable", onReadable).off("close", onEnd).off("end", onEnd)
+    const finish = (greeting: A | undefined) => {
+      detach()
+      if (greeting !== undefined && pending.length > 0) stream.unshift(pending)
+      // Node settles the stream's mode a tick after its last "readable" listener goes, and must do so before the next.
+      setImmediate(() => resume(Effect.succeed(greeting)))
+    }
+    const onEnd = () => finish(undefined)
+    const onReadable = () => {
+      for (let data: Buffer | null = stream.read(); data !== null; data = stream.read()) {
+        pending = Buffer.concat([pending, data])
+        for (let end = pending.indexOf(10); end >= 0; end = pending.indexOf(10)) {
+          const line = pending.toString("utf8", 0, end)
+          pending = pending.subarray(end + 1)
+          const greeting = line.startsWith("{") ? decode(line) : Option.none()
+          if (Option.isSome(greeting)) return finish(greeting.value)
+        }
+        if ((total += data.length) > maxGreetingBytes) return onEnd()
+      }
+    }
+    if (stream.destroyed) return onEnd()
+    stream.on("readable", onReadable).on("close", onEnd).on("end", onEnd)
+    return Effect.sync(detach)
+  })

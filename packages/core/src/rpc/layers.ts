@@ -1,0 +1,53 @@
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { resolve } from "node:path"
+import type { InvalidRequest } from "../domain/errors.ts"
+import { Hosts } from "../domain/hosts.ts"
+import { Sessions } from "../domain/sessions.ts"
+import { ProcessSupervisor } from "../supervisor/service.ts"
+import { makeRemote } from "./client.ts"
+import { commandTransport, type ProxyCommand } from "./command-transport.ts"
+import { defaultHome } from "./home.ts"
+import { mergeHosts } from "./hosts.ts"
+import type { Transport } from "./link.ts"
+import { socketTransport } from "./socket-transport.ts"
+import { sshTransport } from "./ssh.ts"
+
+export type { ProxyCommand }
+
+const over = <E>(transport: Effect.Effect<Transport, E>): Layer.Layer<Sessions | ProcessSupervisor, E> =>
+  Layer.effectContext(
+    Effect.map(Effect.flatMap(transport, makeRemote), ({ sessions, supervisor }) =>
+      Context.make(Sessions, sessions).pipe(Context.add(ProcessSupervisor, supervisor)),
+    ),
+  )
+
+/** The sessions and the supervisor of the daemon in `PTYARD_HOME`, which the first call starts if need be. */
+export const layer: Layer.Layer<Sessions | ProcessSupervisor> = over(Effect.sync(() => socketTransport(defaultHome())))
+
+/** The same for the daemon of another home folder. */
+export const layerHome = (home: string): Layer.Layer<Sessions | ProcessSupervisor> =>
+  over(Effect.sync(() => socketTransport(resolve(home))))
+
+/** The daemon behind any command that leads to `ptyard daemon proxy`, such as `docker exec -i` or `kubectl exec -i`. */
+export const layerCommand = (command: ProxyCommand): Layer.Layer<Sessions | ProcessSupervisor> =>
+  over(Effect.sync(() => commandTransport(command)))
+
+/** The daemon of another host, through ssh and the user's ssh config. `PTYARD_SSH` replaces the ssh command line. */
+export const layerSsh = (
+  host: string,
+  options?: Pick<ProxyCommand, "prompts">,
+): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest> => over(sshTransport(host, options?.prompts))
+
+/** The sessions of several hosts as one, each reached through ssh. `Hosts` tells how the connections stand. */
+export const layerHosts = (hosts: ReadonlyArray<string>): Layer.Layer<Sessions, InvalidRequest> =>
+  Layer.effectContext(
+    Effect.gen(function* () {
+      const apis = yield* Effect.forEach(new Set(hosts), (host) =>
+        Effect.map(Effect.flatMap(sshTransport(host), makeRemote), ({ sessions }) => [host, sessions] as const),
+      )
+      const { sessions, status } = yield* mergeHosts(new Map(apis))
+      return Context.make(Sessions, sessions).pipe(Context.add(Hosts, status))
+    }),
+  )

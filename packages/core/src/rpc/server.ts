@@ -1,0 +1,83 @@
+import * as NodeSocket from "@effect/platform-node/NodeSocket"
+import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
+import * as Layer from "effect/Layer"
+import * as NetAddress from "effect/net/NetAddress"
+import * as Queue from "effect/Queue"
+import * as RpcSerialization from "effect/rpc/RpcSerialization"
+import * as RpcServer from "effect/rpc/RpcServer"
+import { SocketServer } from "effect/socket/SocketServer"
+import * as Stream from "effect/Stream"
+import type { Duplex } from "node:stream"
+import type { Info } from "../domain/info.ts"
+import type { CreateRequest } from "../domain/requests.ts"
+import { Api, maxRequestBytes, methods } from "./api.ts"
+import type { Remote } from "./client.ts"
+
+type Handler = (request: never, meta: { readonly client: { readonly id: number } }) => unknown
+
+/** Serves the services to each stream from `clients`, which has greeted already. */
+export const serveRpc = Effect.fnUntraced(function* (services: Remote, path: string, clients: Queue.Dequeue<Duplex>) {
+  const { sessions, supervisor } = services
+  const fork = yield* FiberSet.makeRuntime<never>()
+  const server = SocketServer.of({
+    address: NetAddress.unixPathAddress(path),
+    run: (handle) =>
+      Effect.forever(
+        Effect.flatMap(Queue.take(clients), (stream) =>
+          NodeSocket.fromDuplex(Effect.succeed(stream), { disableReconnects: true }).pipe(
+            Effect.flatMap(handle),
+            // However a client's connection ends, it is nobody else's concern.
+            Effect.ignoreCause,
+            Effect.ensuring(Effect.sync(() => stream.destroy())),
+            Effect.forkChild,
+          ),
+        ),
+      ),
+  })
+  const protocol = yield* RpcServer.makeProtocolSocketServer.pipe(
+    Effect.provideService(SocketServer, server),
+    Effect.provideContext(yield* Layer.build(RpcSerialization.layerSchemaBinary({ maxFrameSize: maxRequestBytes }))),
+  )
+
+  /** The client that each owned session ends with. */
+  const owners = new Map<string, number>()
+  const release = (id: string) => Effect.ignore(sessions.remove({ id }))
+  fork(
+    Stream.runForEach(sessions.events(), (event) =>
+      Effect.sync(() => event.type === "pty.deleted" && owners.delete(event.properties.id)),
+    ),
+  )
+  const owning =
+    <Request extends CreateRequest, E>(make: (request: Request) => Effect.Effect<Info, E>) =>
+    (request: Request, { client }: Parameters<Handler>[1]) =>
+      Effect.uninterruptible(
+        Effect.tap(make(request), ({ id }) =>
+          Effect.flatMap(protocol.clientIds, (connected) => {
+            if (!request.owned) return Effect.void
+            return connected.has(client.id) ? Effect.sync(() => owners.set(id, client.id)) : release(id)
+          }),
+        ),
+      )
+  const onDisconnect = (client: number) =>
+    Effect.sync(() => owners.forEach((owner, id) => owner === client && fork(release(id))))
+
+  const offered: Record<string, Handler> = {
+    ...sessions,
+    ...supervisor,
+    create: owning(sessions.create),
+    start: owning(supervisor.start),
+  }
+  const handlers = Object.entries(offered).map(([name, method]): [string, Handler] => [
+    name,
+    // The table says which methods give streams.
+    methods[name]?.stream ? (request, meta) => Stream.chunks(method(request, meta) as Stream.Stream<unknown>) : method,
+  ])
+
+  yield* RpcServer.make(Api, { disableFatalDefects: true, disableTracing: true, onDisconnect }).pipe(
+    Effect.provideService(RpcServer.Protocol, protocol),
+    // The table is checked against the services, so these fit it.
+    Effect.provideContext(yield* Api.toHandlers(Object.fromEntries(handlers) as never)),
+    Effect.forkScoped,
+  )
+})

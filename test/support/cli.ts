@@ -1,0 +1,122 @@
+// Drives the built command, as a script or a person would.
+import { Session } from "@ptyard/core"
+import { LocalSessions } from "@ptyard/core/local"
+import { Effect, ManagedRuntime, Scope, Exit, Stream } from "effect"
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { join } from "node:path"
+import { expect, onTestFinished } from "vitest"
+import { shows } from "./layers.ts"
+import { tempFolder } from "./system.ts"
+
+export const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
+
+/** The test's own environment, without what would tie a command to a terminal or a session around the test. */
+const cleanEnv = () =>
+  Object.fromEntries(Object.entries(process.env).filter(([key]) => !/^(PTYARD_|NO_COLOR|FORCE_COLOR|TMUX)/.test(key)))
+
+/** Starts a process whose output is collected. It is killed, if need be, when the test ends. */
+export const startProcess = (command, args, { input = undefined, ...options } = {}) => {
+  const child = spawn(command, args, options)
+  const output = { stdout: [], stderr: [] }
+  for (const name of ["stdout", "stderr"]) child[name].on("data", (data) => output[name].push(data))
+  child.stdin.on("error", () => {})
+  if (input !== null) child.stdin.end(input)
+  const text = (name) => Buffer.concat(output[name]).toString()
+  const done = once(child, "close").then(([code, signal]) => ({
+    code,
+    signal,
+    stdout: text("stdout"),
+    stderr: text("stderr"),
+    get bytes() {
+      return Buffer.concat(output.stdout)
+    },
+  }))
+  onTestFinished(async () => {
+    if (child.exitCode === null && child.signalCode === null) {
+      child.kill("SIGKILL")
+      await once(child, "exit")
+    }
+  })
+  return { child, done, stdout: () => text("stdout"), stderr: () => text("stderr") }
+}
+
+/** Runs a program in a real terminal, which closes when the test ends. */
+export const openTerminal = async (request) => {
+  const runtime = ManagedRuntime.make(LocalSessions.layer)
+  const scope = Scope.makeUnsafe()
+  onTestFinished(async () => {
+    await runtime.runPromise(Scope.close(scope, Exit.void))
+    await runtime.dispose()
+  })
+  const run = runtime.runPromise
+  const session = await run(
+    Scope.provide(Session.spawn({ size: { cols: 100, rows: 30 }, hold: true, ...request }), scope),
+  )
+  const received = []
+  runtime.runFork(Stream.runForEach(session.output, (data) => Effect.sync(() => received.push(data))))
+  return {
+    session,
+    run,
+    pid: (await run(session.info)).pid,
+    type: (data) => run(session.write(data)),
+    keys: (...keys) => run(session.keys(...keys)),
+    resize: (cols, rows) => run(session.resize({ cols, rows })),
+    screen: (options = {}) => run(session.screenWith(options)),
+    text: async () => (await run(session.screen)).text,
+    /** Waits until the screen shows `text`, and gives the screen. */
+    shows: (text) => run(shows(session, text)),
+    /** All that the program has written. */
+    raw: () => Buffer.concat(received).toString(),
+    exit: () => run(session.awaitExit),
+  }
+}
+
+/** A private home and working folder. Its daemon is stopped when the test ends. */
+export const makeCli = ({ home = undefined, env: extra = {} } = {}) => {
+  const cwd = tempFolder()
+  home ??= join(cwd, "home")
+  const env = { ...cleanEnv(), PTYARD_HOME: home, SHELL: "/bin/sh", ...extra }
+  onTestFinished(async () => {
+    await once(spawn(process.execPath, [bin, "daemon", "stop"], { env, stdio: "ignore" }), "exit")
+  })
+
+  /** Options: `input` (null leaves stdin open), `env`, `cwd`. */
+  const start = (args, options = {}) =>
+    startProcess(process.execPath, [bin, ...args], { cwd, ...options, env: { ...env, ...options.env } })
+  const run = (args, options = {}) => start(args, options).done
+  /** Runs a command that must succeed, and gives its stdout without the last newline. */
+  const ok = async (...args) => {
+    const { code, stdout, stderr } = await run(args)
+    expect(code, `ptyard ${args.join(" ")}: ${stderr}`).toBe(0)
+    return stdout.replace(/\n$/, "")
+  }
+  const list = async () => JSON.parse(await ok("ls", "--json"))
+  return {
+    home,
+    cwd,
+    env,
+    start,
+    run,
+    ok,
+    list,
+    info: async (name) => (await list()).find((info) => info.name === name),
+    /** Starts `sh -c script` as a session. */
+    sh: (name, script, ...flags) => ok("start", "-n", name, ...flags, "--", "sh", "-c", script),
+    /** Waits until a session's screen shows `text`. */
+    shows: (name, text) => ok("wait", name, "--screen", "--text", text, "--timeout", "60s"),
+    daemonPid: async () => JSON.parse(await ok("daemon", "status", "--json")).pid,
+    /** Runs the command in a real terminal. Options are those of `Session.spawn`. */
+    terminal: (args, options = {}) =>
+      openTerminal({ command: process.execPath, args: [bin, ...args], cwd, baseEnv: env, ...options }),
+    /** Runs a shell script in a real terminal, with the command as `ptyard`. */
+    shell: (script, options = {}) =>
+      openTerminal({
+        command: "sh",
+        args: ["-c", `ptyard() { "$NODE" "$BIN" "$@"; }; ${script}`],
+        cwd,
+        baseEnv: { ...env, NODE: process.execPath, BIN: bin },
+        ...options,
+      }),
+  }
+}
