@@ -5,11 +5,13 @@ import { capture } from "./capture.ts"
 import { daemon } from "./daemon.ts"
 import { dashboard } from "./dashboard.ts"
 import { events } from "./events.ts"
+import { exportCast } from "./export.ts"
 import { grep } from "./grep.ts"
 import { keys } from "./keys.ts"
 import { kill } from "./kill.ts"
 import { logs } from "./logs.ts"
 import { ls } from "./ls.ts"
+import { play } from "./play.ts"
 import { rename } from "./rename.ts"
 import { resize } from "./resize.ts"
 import { restart } from "./restart.ts"
@@ -25,7 +27,7 @@ export const ptyard = dashboard.pipe(
   Command.withSubcommands([
     { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm] },
     { group: "Scripting", commands: [send, keys, wait, screen, capture, events] },
-    { group: "Logs", commands: [logs, grep] },
+    { group: "Logs", commands: [logs, grep, exportCast, play] },
     { group: "Servers", commands: [daemon] },
   ]),
   Command.withGlobalFlags([HostFlag]),

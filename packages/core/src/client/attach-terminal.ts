@@ -38,13 +38,14 @@ const withoutHistoryErase = (data: Uint8Array): Uint8Array =>
 export const terminalSize = ({ columns, rows } = process.stdout): Size | undefined =>
   columns >= 2 && rows >= 1 ? { cols: Math.min(columns, maxDimension), rows: Math.min(rows, maxDimension) } : undefined
 
-const listen = (emitter: NodeJS.EventEmitter, event: string, listener: (data: Buffer) => void) =>
+export const listen = (emitter: NodeJS.EventEmitter, event: string, listener: (data: Buffer) => void) =>
   Effect.acquireRelease(
     Effect.sync(() => emitter.on(event, listener)),
     () => Effect.sync(() => emitter.off(event, listener)),
   )
 
-const rawMode = Effect.acquireRelease(
+/** Holds the terminal on stdin in raw mode, for output too. */
+export const rawMode = Effect.acquireRelease(
   Effect.callback<boolean>((resume) => {
     const wasRaw = process.stdin.isRaw
     const done = () => resume(Effect.succeed(wasRaw))

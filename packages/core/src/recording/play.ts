@@ -16,14 +16,14 @@ export interface PlayOptions {
 /** A player that is further behind than this was stopped or starved, and goes on from there instead of racing. */
 const maxLagMs = 1000
 
-/** A recording's output, each piece at its time, and without the terminal queries that a terminal would answer. */
+/** A recording's output, each piece at its time, without the queries and modes that would make a terminal type. */
 export const play = <E, R>(
   entries: Stream.Stream<Entry, E, R>,
   { speed = 1, maxPause }: PlayOptions = {},
 ): Stream.Stream<Uint8Array, E | InvalidRequest, R> =>
   Stream.suspend((): Stream.Stream<Uint8Array, E | InvalidRequest, R> => {
     if (!(speed > 0)) return Stream.fail(new InvalidRequest({ message: `the speed must be above 0, not ${speed}` }))
-    const filter = makeQueryFilter()
+    const filter = makeQueryFilter({ unread: true })
     let limitMs = maxPause === undefined ? undefined : Duration.toMillis(maxPause)
     let last = 0
     // Each pause is counted from when the last piece was due, so that the timers' errors do not add up.

@@ -158,5 +158,10 @@ describe("playing", () => {
     expect(await played(`${v2}\n[0, "o", "a\\u001b["]\n[1, "o", "6nb"]`)).toBe("a@0 b@1000")
   })
 
+  test("mouse and focus reporting and keyboard protocols are left out", async () => {
+    const event = JSON.stringify([0, "o", "\x1b[?1049;1003;1004h\x1b[>1u\x1b[>4;2m"])
+    expect(await played(`${v2}\n${event}`)).toBe("\x1b[?1049h@0")
+  })
+
   test("a speed of 0 is refused", () => expect(played(v2, { speed: 0 })).rejects.toThrow("above 0"))
 })

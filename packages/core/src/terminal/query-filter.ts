@@ -10,15 +10,23 @@ export interface QueryFilter {
   push(data: Uint8Array): Uint8Array
 }
 
-const withoutReports = (sequence: Sequence): string | undefined => {
+export interface QueryFilterOptions {
+  /** Nobody will read the terminal's input, so leave out mouse and focus reporting and keyboard protocols too. */
+  readonly unread?: boolean | undefined
+}
+
+const inputModes = new Set([...reportingModes, 9, 1000, 1001, 1002, 1003, 1004, 9001])
+const keyProtocols = new Set([">u", "<u", "=u", ">m"])
+
+const withoutModes = (sequence: Sequence, unwanted: ReadonlySet<number>): string | undefined => {
   if (sequence.id !== "?h") return undefined
   const modes = paramsOf(sequence)
-  const kept = modes.filter((mode) => !reportingModes.has(mode))
+  const kept = modes.filter((mode) => !unwanted.has(mode))
   return kept.length === modes.length ? undefined : kept.map((mode) => `\x1b[?${mode}h`).join("")
 }
 
 /** Takes terminal queries out of one viewer's output: the session has answered them, and a second answer is typing. */
-export const makeQueryFilter = (): QueryFilter => {
+export const makeQueryFilter = ({ unread }: QueryFilterOptions = {}): QueryFilter => {
   const kept = makeCollector()
   const tokenizer = makeTokenizer({
     text: kept.add,
@@ -26,8 +34,8 @@ export const makeQueryFilter = (): QueryFilter => {
       if (code !== ENQ) kept.addControl(code)
     },
     sequence(sequence) {
-      if (isQuery(sequence)) return
-      const rewritten = clamped(sequence) ?? withoutReports(sequence)
+      if (isQuery(sequence) || (unread && keyProtocols.has(sequence.id))) return
+      const rewritten = clamped(sequence) ?? withoutModes(sequence, unread ? inputModes : reportingModes)
       if (rewritten === undefined) kept.add(sequence.data, sequence.start, sequence.end)
       else kept.addText(rewritten)
     },
