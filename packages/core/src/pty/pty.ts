@@ -13,6 +13,7 @@ import { makeInputQueue } from "./input-queue.ts"
 import { type LineMode, readLineMode } from "./line-mode.ts"
 import * as native from "./native.ts"
 import { cannotSpawn } from "./preflight.ts"
+import { hasUnreadInput } from "./unread.ts"
 
 /** The most that is read after the exit: more than the kernel buffers, so only a background writer reaches it. */
 const drainLimit = 256 * 1024
@@ -42,6 +43,8 @@ export interface Pty {
   /** Passes all that the kernel still holds to `onData`, paused or not. */
   drain(): void
   readonly lineMode: Effect.Effect<LineMode>
+  /** Whether the terminal holds input that the program could read and has not. */
+  readonly hasUnreadInput: Effect.Effect<boolean>
 }
 
 const exitStatus = (code: number, signal: number): ExitStatus =>
@@ -116,6 +119,7 @@ const open = (launch: native.Launch, size: Size, hooks: PtyHooks): Pty & { close
       }
     },
     lineMode: readLineMode(slavePath),
+    hasUnreadInput: Effect.suspend(() => (isOpen() ? hasUnreadInput(slavePath) : Effect.succeed(false))),
     close: () => {
       input.close()
       unmask()

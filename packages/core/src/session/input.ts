@@ -1,24 +1,36 @@
 import * as Effect from "effect/Effect"
+import * as Schedule from "effect/Schedule"
 import * as Semaphore from "effect/Semaphore"
 import { InputQueueFull, InvalidRequest, type SessionExited } from "../domain/errors.ts"
 import type { KeysRequest, SendRequest, WriteRequest } from "../domain/requests.ts"
+import type { Pty } from "../pty/pty.ts"
 import { encodeKey, encodePaste, keyNames } from "../terminal/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
+import { makeMark, type Mark, remember } from "../wait/mark.ts"
 import type { SessionState } from "./state.ts"
 
 /** How much input may wait for a program that is not reading. */
 export const inputQueueBytes = 4 * 1024 * 1024
 
-/** Programs take an Enter that follows text within about 120 ms for part of a paste. */
-const enterDelay = "200 millis"
+/** Programs take an Enter that they read within about 120 ms of text for part of a paste. */
+const keyGapMs = 160
+
+/** How long a key is kept back from a program that does not read what came before it. */
+const readPatience = "10 seconds"
+
+const untilRead = Schedule.min([Schedule.exponential(5), Schedule.spaced(100)])
 
 type TypingError = SessionExited | InputQueueFull
 
 /** Everything that types into a session. */
-export const makeInput = (state: SessionState, onTyped: () => void) => {
+export const makeInput = (state: SessionState, onTyped: (data: Uint8Array) => void) => {
   // A `send` with Enter is two writes, and another's must not come between them.
   const turn = Semaphore.makeUnsafe(1)
-  let mark = 0
+  let marks: ReadonlyArray<Mark> = []
+  let markedRun = 0
+  const currentMarks = () => (markedRun === state.info.run ? marks : [])
+  /** The last thing typed was text that no Enter has followed. */
+  let unsubmitted = false
 
   const type = (text: Uint8Array | string, limit = inputQueueBytes): Effect.Effect<void, TypingError> =>
     Effect.flatMap(state.running, (pty) => {
@@ -30,23 +42,67 @@ export const makeInput = (state: SessionState, onTyped: () => void) => {
       }
       state.onInput()
       pty.write(data)
-      onTyped()
+      onTyped(data)
       return Effect.void
     })
 
   const drained = (below: number) => state.until(() => (state.pty?.pendingInput() ?? 0) <= below)
 
-  const encodeKeys = (keys: ReadonlyArray<string>): Effect.Effect<string, InvalidRequest> =>
+  const encodeKeys = (keys: ReadonlyArray<string>): Effect.Effect<Array<string>, InvalidRequest> =>
     Effect.suspend(() => {
       const modes = state.screen.modes()
       const unknown = keys.find((key) => encodeKey(key, modes) === undefined)
-      if (unknown === undefined) return Effect.succeed(keys.map((key) => encodeKey(key, modes)).join(""))
+      if (unknown === undefined) return Effect.succeed(keys.map((key) => encodeKey(key, modes) ?? ""))
       return Effect.fail(new InvalidRequest({ message: `unknown key "${unknown}"${didYouMean(unknown, keyNames)}` }))
     })
 
+  /** Types `text`, and makes this the point that waits start from. `later` is what the same call goes on to type. */
+  const typeMarked = Effect.fnUntraced(function* (text: string, later = "") {
+    const pty = yield* state.running
+    const mode = /[^\r\n]/.test(text + later) ? yield* pty.lineMode : { echo: true, canonical: true }
+    const { screen, ring, info } = state
+    const mark = makeMark(
+      ring.end,
+      { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() },
+      text + later,
+      mode,
+    )
+    const earlier = currentMarks()
+    // Before the write, which wakes those who wait.
+    marks = remember(earlier, mark)
+    markedRun = info.run
+    yield* Effect.tapError(type(text), () => Effect.sync(() => (marks = earlier)))
+    if (text !== "") unsubmitted = !/[\r\n]$/.test(text)
+  })
+
+  /** A program that takes whole lines reads nothing before the Enter, and cannot tell when the rest was typed. */
+  const isBehind = (pty: Pty) =>
+    Effect.gen(function* () {
+      const unread = pty.pendingInput() > 0 || (yield* pty.hasUnreadInput)
+      return unread && !(yield* pty.lineMode).canonical
+    })
+
+  /** Waits until the program has read all input and a moment has passed, so that the next key stands alone. */
+  const pause = Effect.gen(function* () {
+    const pty = yield* state.running
+    const before = state.ring.end
+    do {
+      yield* Effect.repeat(isBehind(pty), { while: (behind) => behind, schedule: untilRead })
+      // Its echo shows that it has not only read the text but handled it.
+      yield* Effect.timeoutOption(
+        state.until(() => state.ring.end > before),
+        keyGapMs / 4,
+      )
+      yield* Effect.sleep(keyGapMs)
+      // A program that has only now left line mode finds the text waiting.
+    } while (yield* isBehind(pty))
+  }).pipe(Effect.timeoutOption(readPatience))
+
+  const enterKey = () => encodeKey("Enter", state.screen.modes()) ?? "\r"
+
   return {
-    /** The offset of the output at the last `send` or `keys`. */
-    mark: () => Math.max(mark, state.runStart),
+    /** The `send` and `keys` of this run that are remembered, oldest first. */
+    marks: currentMarks,
 
     write: ({ data, wait }: WriteRequest) =>
       wait
@@ -57,21 +113,30 @@ export const makeInput = (state: SessionState, onTyped: () => void) => {
     send: ({ text, enter, paste }: SendRequest): Effect.Effect<void, TypingError> =>
       turn.withPermit(
         Effect.gen(function* () {
-          const before = state.ring.end
-          yield* type(paste ? encodePaste(text, state.screen.modes()) : text)
-          mark = before
+          const { run } = state.info
+          yield* typeMarked(paste ? encodePaste(text, state.screen.modes()) : text)
           if (!enter) return
-          if (text !== "") yield* Effect.sleep(enterDelay)
-          yield* type("\r")
+          if (text !== "" || unsubmitted) yield* Effect.ignore(pause)
+          // A program that took one key and ended has had its answer.
+          if (state.pty && state.info.run === run) yield* type(enterKey())
+          unsubmitted = false
         }),
       ),
 
     keys: ({ keys }: Pick<KeysRequest, "keys">): Effect.Effect<void, TypingError | InvalidRequest> =>
       turn.withPermit(
         Effect.gen(function* () {
-          const before = state.ring.end
-          yield* type(yield* encodeKeys(keys))
-          mark = before
+          const codes = yield* encodeKeys(keys)
+          const enter = enterKey()
+          // Read together with its neighbour, Enter would be part of a paste, and Escape would be Alt.
+          const starts = codes.flatMap((code, at) =>
+            at === 0 || (code === enter && codes[at - 1] !== enter) || codes[at - 1] === "\x1b" ? [at] : [],
+          )
+          const groups = starts.map((start, index) => codes.slice(start, starts[index + 1]).join(""))
+          if (codes[0] === enter && unsubmitted) yield* pause
+          yield* typeMarked(groups.shift() ?? "", groups.join(""))
+          for (const group of groups) yield* Effect.andThen(pause, type(group))
+          unsubmitted = codes.at(-1) !== enter
         }),
       ),
   }

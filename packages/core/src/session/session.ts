@@ -48,7 +48,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   if (options.hold && !files?.log) state.holds.add(firstHold)
 
   const tree = makeProcessTree(id)
-  const attention = makeAttention(state)
+  const attention = yield* makeAttention(state).pipe(Scope.provide(scope))
   const input = makeInput(state, attention.onTyped)
   const actor = yield* makeActor({
     state,
@@ -123,7 +123,9 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     attach: (request: R.AttachRequest) =>
       Stream.unwrap(
         Effect.gen(function* () {
-          yield* Effect.acquireRelease(countViewer(1), () => countViewer(-1))
+          yield* Effect.acquireRelease(countViewer(1), () =>
+            Effect.andThen(countViewer(-1), Effect.sync(attention.onSeen)),
+          )
           attention.onSeen()
           if (request.size && state.info.status !== "exited") yield* resize(request.size)
           return attachStream(state, request)

@@ -1,0 +1,58 @@
+import type { Typing } from "./echo.ts"
+import type { Picture } from "./typesetter.ts"
+
+/** The moment of a `send` or `keys`: where the output stood, what the screen showed, and what was typed. */
+export interface Mark extends Picture {
+  readonly offset: number
+  /** Absent when it was a secret. */
+  readonly typing: Typing | undefined
+}
+
+/** How the terminal treated input at that moment. */
+export interface InputMode {
+  readonly echo: boolean
+  readonly canonical: boolean
+}
+
+/** The kernel shows a control character as `^C`. */
+const kernelSpelling = (input: string) =>
+  input.replace(/[\x00-\x08\x0b\x0c\x0e-\x1f]/g, (key) =>
+    key === "\x04" ? "" : `^${String.fromCharCode(key.charCodeAt(0) + 64)}`,
+  )
+
+/** An editor shows no key, and may put what follows one somewhere else. */
+const editorSpelling = (input: string) => input.replace(/\x1b(?:\[[0-?]*[ -/]*[@-~]|O.)?|[\x00-\x08\x0b-\x1f]/g, "\n")
+
+/** Applies each Backspace to the text before it. What it rubs out was shown too, so that is kept as a line. */
+const withErasures = (line: string): Array<string> => {
+  const [first = "", ...rest] = line.split("\x7f")
+  const last = rest.reduce((text, more) => text.slice(0, -1) + more, first)
+  return rest.length === 0 ? [line] : [first, last]
+}
+
+export const makeMark = (offset: number, picture: Picture, input: string, mode: InputMode): Mark => {
+  const spelt = mode.echo ? kernelSpelling(input) : editorSpelling(input)
+  const lines = spelt.split(/[\r\n]+/).flatMap(withErasures)
+  const prompt = (picture.lines[picture.cursor.y] ?? "").slice(0, picture.cursor.x)
+  // Without echo, a terminal that edits lines itself is reading a secret, which is not kept.
+  const silent = mode.canonical && !mode.echo
+  return {
+    ...picture,
+    offset,
+    typing: silent ? undefined : { offset, echoer: mode.echo ? "kernel" : "program", lines, prompt },
+  }
+}
+
+/** How many inputs are remembered, and how much of their text beside the last one's. */
+const maxMarks = 32
+const maxCharacters = 256 * 1024
+
+/** Adds a mark. Earlier ones are kept because their echo may be yet to come. */
+export const remember = (marks: ReadonlyArray<Mark>, mark: Mark): Array<Mark> => {
+  let characters = 0
+  const recent = marks.slice(1 - maxMarks)
+  const tooOld = recent.findLastIndex(
+    ({ typing }) => (characters += typing?.lines.reduce((sum, line) => sum + line.length, 0) ?? 0) > maxCharacters,
+  )
+  return [...recent.slice(tooOld + 1), mark]
+}

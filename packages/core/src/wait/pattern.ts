@@ -1,0 +1,80 @@
+import { createContext, Script } from "node:vm"
+import { reach } from "./line.ts"
+
+/** A pattern that is broken, or too slow. */
+export class PatternError extends Error {}
+
+/** What a pattern matched. */
+export interface Hit {
+  readonly text: string
+  readonly groups: ReadonlyArray<string | null>
+  readonly named: Readonly<Record<string, string | null>>
+}
+
+export const hitOf = (match: RegExpExecArray): Hit => ({
+  text: match[0],
+  groups: match.slice(1).map((group) => group ?? null),
+  named: Object.fromEntries(Object.entries(match.groups ?? {}).map(([name, group]) => [name, group ?? null])),
+})
+
+const checkLength = (source: string, what: string) => {
+  if (source === "") throw new PatternError(`the ${what} is empty`)
+  if (source.length > reach) throw new PatternError(`the ${what} is longer than ${reach} characters`)
+}
+
+/** A pattern for literal text. A terminal shows a tab as blanks, and has no carriage returns. */
+export const literal = (text: string): RegExp => {
+  checkLength(text, "text to wait for")
+  const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\r\n?/g, "\n")
+  return new RegExp(
+    escaped.replace(/\t+/g, (tabs) => ` {1,${8 * tabs.length}}`),
+    "g",
+  )
+}
+
+/** A caller's pattern, with `^` and `$` at the ends of lines. */
+export const regex = (pattern: string | RegExp): RegExp => {
+  const { source, flags } = typeof pattern === "string" ? { source: pattern, flags: "" } : pattern
+  checkLength(source, "pattern")
+  // Without the `u` flag, `\p{L}` would quietly mean "p{L}".
+  const unicode = typeof pattern === "string" && /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(source) ? "u" : ""
+  try {
+    return new RegExp(source, `${flags.replace(/[gmy]/g, "")}${unicode}gm`)
+  } catch (error) {
+    const cause = error instanceof Error ? error.message.split(": ").at(-1) : String(error)
+    throw new PatternError(`/${source}/ is not a regular expression: ${cause}`)
+  }
+}
+
+/** How long patterns may work on one piece of output, during which the process does nothing else. */
+export const budgetMs = 200
+
+let sandbox: { readonly context: { job?: (() => unknown) | undefined }; readonly script: Script } | undefined
+
+/**
+ * Runs a job that uses a caller's patterns, and cuts it off past the budget. The job may be run again, so it must
+ * change nothing: the timer counts wall time, of which a busy machine may have given it little.
+ */
+export const withinBudget = <A>(patterns: ReadonlyArray<RegExp>, job: () => A): A => {
+  const { context, script } = (sandbox ??= { context: createContext(), script: new Script("job()") })
+  context.job = job
+  try {
+    for (const started = process.cpuUsage(); ;) {
+      try {
+        return script.runInContext(context, { timeout: budgetMs })
+      } catch (error) {
+        // The error comes from the sandbox's realm, so `instanceof` does not know it.
+        const timedOut = Object(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT"
+        if (timedOut && process.cpuUsage(started).user < budgetMs * 750) continue
+        const names = patterns.map(({ source }) => `/${source}/`).join(" or ")
+        throw new PatternError(
+          timedOut
+            ? `the pattern ${names} ran for over ${budgetMs}ms on one piece of output; make it backtrack less`
+            : `the pattern ${names} cannot be run: ${Object(error).message}`,
+        )
+      }
+    }
+  } finally {
+    context.job = undefined
+  }
+}

@@ -1,0 +1,75 @@
+import { isCommandLine } from "./prompt.ts"
+
+/** What the question detector looks at. */
+export interface Scene {
+  /** Every row of the screen, right-trimmed. */
+  readonly lines: ReadonlyArray<string>
+  readonly cols: number
+  readonly cursor: { readonly x: number; readonly y: number }
+  readonly alternateScreen: boolean
+  /** How many bytes the program has printed since anything was typed. */
+  readonly printed: number
+}
+
+/** A default or a hint that follows a question: ` [main]`, ` (optional)`. */
+const hint = String.raw`(?: ?(?:\[[^\]]{0,200}\]|\([^)]{0,200}\)))*`
+
+/** These ask, wherever they are found. */
+const certain = [
+  /[[(] ?y(?:es)? ?(?:\/|\||,| or ) ?no?\b[^\n]{0,60}[\])][ ?:>›»]*$/i,
+  /\by(?:es)?\/no?[ ?:>]*$/i,
+  /\b(?:password|passphrase|passcode|pin|verification code)\b.{0,200}:$/i,
+  /\b(?:press|hit) (?:any key|[<[]?(?:enter|return)\b)/i,
+]
+const asks = new RegExp(String.raw`[\p{L}\p{N}'"’”)\]] ?[?？]${hint}[ :>›»]*$`, "u")
+const label = new RegExp(String.raw`\p{L}.{0,200}[:：]${hint}$`, "u")
+/** `Downloading index:` is a report that is about to go on. */
+const report = /^\W*(?!string|setting:|warning)\p{L}+ing\b/iu
+/** The prompt libraries of Node and Go open a question with `? `, or with `◆` while it is unanswered. */
+const opened = /^(?:\? |◆ +)\S/u
+const choice = /^[\s│]*(?:[❯›>] +\S|● )/u
+
+/** The line that ends on row `y`. A row that fills the screen's width is taken to go on in the next. */
+const lineEndingAt = ({ lines, cols }: Scene, y: number): string => {
+  let first = y
+  while (first > y - 4 && (lines[first - 1]?.length ?? 0) >= cols - 1) first--
+  return lines
+    .slice(first, y + 1)
+    .map((row) => row.padEnd(cols))
+    .join("")
+    .trimEnd()
+}
+
+/** A question above a list of choices, which is the last thing on the screen. */
+const menuQuestion = ({ lines, cursor }: Scene): string | undefined => {
+  const last = lines.findLastIndex((row) => row !== "")
+  const chosen = lines.findLastIndex((row) => choice.test(row))
+  if (chosen < 0 || cursor.y > last + 1) return
+  const asked = lines.slice(0, chosen).findLastIndex((row) => opened.test(row))
+  const list = lines.slice(asked + 1, last + 1)
+  const isMenu = asked >= 0 && list.length > 1 && list.every((row) => choice.test(row) || !/^[^\s│└↑(]/.test(row))
+  return isMenu ? lines[asked] : undefined
+}
+
+/** The question that a program which has gone quiet is waiting at, if it is at one. */
+export const findQuestion = (scene: Scene): string | undefined => {
+  const { cursor, lines, alternateScreen, printed } = scene
+  const row = lines[cursor.y] ?? ""
+  const below = row === "" && cursor.x === 0 && cursor.y > 0
+  const line = lineEndingAt(scene, below ? cursor.y - 1 : cursor.y)
+  const text = line.trim()
+
+  // A question that was already there when Enter was pressed has had its answer, and one that was typed is none.
+  const fresh = printed >= text.length
+  if (text !== "" && fresh && !isCommandLine(`${line} `.replace(/^> (?=.*[?:] $)/, ""))) {
+    const atEnd = below || cursor.x >= row.length
+    if (atEnd && certain.some((pattern) => pattern.test(text))) return text
+    // In an editor, the cursor may rest after any text at all.
+    if (!alternateScreen) {
+      if (atEnd && asks.test(text) && (!below || /\p{L} [^\s/]+$/u.test(text))) return text
+      if (!below && atEnd && label.test(text) && !report.test(text)) return text
+      if (!below && opened.test(line)) return text
+    }
+  }
+  return menuQuestion(scene)
+}

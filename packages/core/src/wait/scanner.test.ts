@@ -1,0 +1,222 @@
+import fc from "fast-check"
+import { describe, expect, it } from "vitest"
+import { makeEmulator } from "../terminal/emulator.ts"
+import { makeMark } from "./mark.ts"
+import { literal, regex } from "./pattern.ts"
+import { Scanner } from "./scanner.ts"
+import { Typesetter } from "./typesetter.ts"
+
+const cooked = (input) => ({ input, mode: { echo: true, canonical: true } })
+const raw = (input) => ({ input, mode: { echo: false, canonical: false } })
+const secret = (input) => ({ input, mode: { echo: false, canonical: true } })
+
+/** Plays output (strings) and input, and looks for a pattern as a wait made after the last input would. */
+const scan = (script, pattern, { step = 8192, cols = 40, rows = 6, after = undefined } = {}) => {
+  const screen = makeEmulator({ cols, rows })
+  const marks = []
+  let bytes = Buffer.alloc(0)
+  for (const each of script) {
+    if (typeof each === "string") {
+      screen.write(Buffer.from(each))
+      bytes = Buffer.concat([bytes, Buffer.from(each)])
+    } else
+      marks.push(
+        makeMark(bytes.length, { cols, lines: screen.lines(), cursor: screen.cursor() }, each.input, each.mode),
+      )
+  }
+  const untrusted = pattern instanceof RegExp
+  const targets = [{ pattern: untrusted ? regex(pattern) : literal(pattern), untrusted }]
+  const scanner = new Scanner({
+    targets,
+    marks,
+    since: after ?? marks.at(-1)?.offset ?? 0,
+    oldest: 0,
+    size: { cols, rows },
+  })
+  while (scanner.offset < bytes.length) scanner.feed(bytes.subarray(scanner.offset, scanner.offset + step))
+  return scanner.finding
+}
+
+const steps = [1, 3, 8192]
+const command = "sleep 2; echo DONE"
+const box = (...rows) => ["╭────╮", ...rows.map((row) => `│ ${row} │`), "╰────╯"].join("\r\n")
+const wipe = (count) => `${"\x1b[2K\x1b[A".repeat(count - 1)}\x1b[2K\r`
+
+describe("what matches", () => {
+  it.each([
+    ["through colours", ["ready on \x1b[1m3000\x1b[0m"], "ready on 3000"],
+    ["across a wrap", [`${"x".repeat(37)}needle`], "needle"],
+    ["across a wrap at a blank", [`${"x".repeat(37)}ab cd`], "ab cd"],
+    ["across a wrap before a wide character", [`${"x".repeat(38)}a中文`], "a中文"],
+    ["across lines", ["one\r\n\r\ntwo\r\n"], "one\n\ntwo\n"],
+    ["a tab", ["a\tb"], "a\tb"],
+    ["emoji and combining marks", ["🎉 e\u0301!"], "🎉 e\u0301!"],
+    ["text drawn out of order", ["\x1b[3;7Hworld\x1b[1;1Hx\x1b[3;1Hhello"], "hello world"],
+    ["a gap made by moving the cursor", ["a\x1b[2Cb"], "a  b"],
+    ["a repeated character", ["=\x1b[4b"], "====="],
+    ["text that is overwritten", ["10%\r50%\r100%"], "50%"],
+    ["text that is erased", ["gone\x1b[2J"], "gone"],
+    ["text on a screen that is left", ["\x1b[?1049hgone\x1b[?1049l"], "gone"],
+    ["a line that scrolls past", [`needle\r\n${"hay\r\n".repeat(99)}`], "needle"],
+    ["inside a line longer than the screen", [`${"x".repeat(9000)}needle${"x".repeat(9000)}`], "xneedlex"],
+    ["old text that a redraw completes", ["count: 1\r\n", raw("+"), "\x1b[1;8H2"], "count: 2"],
+    ["the same text after a clear screen", ["DONE\r\n", raw("\r"), "\x1b[H\x1b[2JDONE\r\n"], "DONE"],
+    ["cat's copy", [cooked("hello there"), "hello there\r\nhello there\r\n"], "there"],
+    ["cat's copy without echo", [secret("hello"), "hello\r\n"], "hello"],
+    ["input that the program quotes", [cooked("hello"), "hello\r\ngot: hello\r\n"], "hello"],
+    ["input quoted after an editor's echo", ["Name? ", raw("Al Smith"), "Al Smith\r\nHi, Al Smith!\r\n"], "Smith"],
+    ["input quoted after a prompt's sign", [cooked("hello"), "hello\r\n> hello\r\n"], "> hello"],
+    ["a result equal to the input", [">>> ", raw("42"), "42\r\n42\r\n"], "42"],
+    ["a word that starts with the key pressed", [raw("q"), "quitting\r\n"], "quitting"],
+    ["a reply that quotes input with no echo", [raw("hello"), "said: hello\r\n"], /said: (\w+)/],
+    ["the next prompt", [">>> ", raw("1"), "1\r\n1\r\n>>> "], ">>> "],
+  ])("%s", (_, script, pattern) => {
+    const sizes = script[0].length > 1000 ? [701, 8192] : steps
+    for (const step of sizes) expect(scan(script, pattern, { step }), `in reads of ${step}`).toBeDefined()
+  })
+
+  it.each([
+    ["older output", ["DONE\r\n", raw("x"), "more"], "DONE"],
+    ["older output that new output goes on from", ["DO", secret("x"), "NE"], "DONE"],
+    ["older output beside a change", ["DONE 1\r\n", raw("x"), "\x1b[1;6H2"], "DONE"],
+    ["older output that is painted again", ["DONE\r\n> ", raw("x"), `${wipe(2)}DONE\r\n> x`], "DONE"],
+    ["a prompt that is painted again", ["> ", raw("1+1"), "\r\x1b[J> 1\r\x1b[J> 1+1"], "> "],
+    ["a title", ["\x1b]0;DONE\x07"], "DONE"],
+    ["rows that are apart", ["\x1b[1;1HDO\x1b[3;1HNE"], /DO\s*NE/],
+    ["the middle of a line as its start", ["not DONE\r\n"], /^DONE/],
+    ["the end of a read as a line's end", ["DONEx\r\n"], /DONE$/],
+    ["the echo of a control key", [cooked("\x03"), "^C"], "^C"],
+  ])("not %s", (_, script, pattern) => {
+    for (const step of steps) expect(scan(script, pattern, { step }), `in reads of ${step}`).toBeUndefined()
+  })
+})
+
+describe("echo", () => {
+  const echoes = [
+    ["from the kernel", ["$ ", cooked(command), `${command}\r\n`]],
+    ["from a line editor", ["$ ", raw(command), `${command}\r\n`]],
+    ["redrawn in colour", ["$ ", raw(command), `${command}\r\x1b[K$ \x1b[32m${command}\x1b[m\r\n`]],
+    ["with a guess after it", ["$ ", raw("sl"), "sl", raw("eep 2; echo DONE"), "eep 2; echo DONE\r\n"]],
+    ["wrapped with a mark", ["$ ", raw(command), "sleep 2; echo \\\r\nDONE\r\n"]],
+    ["typed before the prompt", [cooked(command), `${command}\r\nuser@host:~$ ${command}\r\n`]],
+    ["typed before a strange prompt", [cooked(command), `${command}\r\n\x1b[?2004hyes: ${command}\r\n\x1b[?2004l`]],
+    ["twice on one line", [cooked(command), `${command}>>> ${command}\r\n`]],
+    ["of the send before", ["$ ", raw(command), raw("\r"), `${command}\r\n`]],
+    ["of a word sent in pieces", ["$ ", raw("echo "), raw("DO"), raw("NE"), "echo DONE\r\n"]],
+    ["of a line recalled from history", ["$ ", raw(command), `${command}\r\n$ `, raw("\x1b[A\r"), `${command}\r\n`]],
+    [
+      "of a paste",
+      ["$ ", raw(`\x1b[200~true\r${command}\x1b[201~`), `true\r\n${command}\x1b[A\r$ true\r\n${command}\r\n`],
+    ],
+    [
+      "in a box, and then in the transcript",
+      [
+        box("> "),
+        raw(command),
+        wipe(3) + box("> sleep 2; echo", "  DONE"),
+        `${wipe(4)}You: ${command}\r\n${box("> ")}\r\n`,
+      ],
+    ],
+    [
+      "longer than the screen",
+      ["$ ", raw(`: ${"a".repeat(12_000)}; ${command}`), `: ${"a".repeat(12_000)}; ${command}\r\n`],
+    ],
+  ]
+
+  it.each(echoes)("%s does not match, and the output after it does", (_, script) => {
+    const length = Buffer.byteLength(script.filter((each) => typeof each === "string").join(""))
+    for (const step of length > 1000 ? [701, 8192] : steps) {
+      for (const pattern of ["DONE", /DO+NE/, /DONE\s/]) {
+        expect(scan(script, pattern, { step }), `${pattern} in reads of ${step}`).toBeUndefined()
+        expect(scan([...script, "DONE\r\n"], pattern, { step })?.offset).toBeGreaterThanOrEqual(length + 4)
+      }
+    }
+  })
+
+  it("of a long paste does not match on any line", () => {
+    const lines = Array.from({ length: 500 }, (_, n) => `echo DONE ${n}`)
+    expect(scan([cooked(lines.join("\n")), lines.join("\r\n")], "DONE")).toBeUndefined()
+    expect(scan(["$ ", raw(lines.join("\r")), lines.join("\r\n$ ")], "DONE")).toBeUndefined()
+  })
+})
+
+describe("a match", () => {
+  it("has the offset past its last byte, from which the next is found", () => {
+    const script = ["é a1 \x1b[1ma2\x1b[m\r\na3"]
+    const first = scan(script, /a(\d)/)
+    const second = scan(script, /a(\d)/, { after: first.offset })
+    const third = scan(script, /a(\d)/, { after: second.offset })
+    expect([first, second, third].map(({ offset, groups }) => [offset, groups[0]])).toEqual([
+      [5, "1"],
+      [12, "2"],
+      [19, "3"],
+    ])
+    expect(scan(script, /a(\d)/, { after: third.offset })).toBeUndefined()
+  })
+
+  it("at the end of a read takes in what follows", () => {
+    expect(scan(["port 3000\r\n"], /port (?<port>\d+)(x)?/, { step: 1 })).toMatchObject({
+      groups: ["3000", null],
+      named: { port: "3000" },
+    })
+  })
+
+  it("is given up when its pattern backtracks without end", () => {
+    expect(() => scan([`${"a".repeat(39)}!`], /(a+)+$/)).toThrow("/(a+)+$/ ran for over 200ms")
+  })
+
+  it("is found however the output is coloured, wrapped and split", () => {
+    const noise = fc.array(fc.constantFrom("ab ", "中", "\r\n", "\x1b[31m", "\x1b[H", "\x1b[2J", "\t", "\x1b]0;x\x07"))
+    const colours = fc.array(fc.constantFrom("", "\x1b[1m", "\x1b[38;5;9m"), { minLength: 6, maxLength: 6 })
+    fc.assert(
+      fc.property(
+        noise,
+        colours,
+        noise,
+        fc.integer({ min: 1, max: 20 }),
+        fc.integer({ min: 4, max: 20 }),
+        (before, between, after, step, cols) => {
+          const head = before.join("") + [..."NEÉDLE"].map((letter, n) => between[n] + letter).join("")
+          expect(scan([head + after.join("")], "NEÉDLE", { step, cols })?.offset).toBe(Buffer.byteLength(head))
+        },
+      ),
+      { seed: 5, numRuns: 300 },
+    )
+  })
+})
+
+it("the sheet shows what the emulator shows", () => {
+  const count = fc.integer({ min: 0, max: 6 })
+  const piece = fc.oneof(
+    fc.constantFrom(
+      "ab",
+      "cde f",
+      "é",
+      "\r",
+      "\n",
+      "\r\n",
+      "\b",
+      "\t",
+      "\x1bM",
+      "\x1bE",
+      "\x1b[4h",
+      "\x1b[4l",
+      "\x1b[K",
+      "\x1b[1K",
+      "\x1b[2J",
+    ),
+    fc.tuple(count, fc.constantFrom(..."ABCDEFGdX@PLMST")).map(([n, final]) => `\x1b[${n}${final}`),
+    fc.tuple(count, count, fc.constantFrom("H", "r")).map(([a, b, final]) => `\x1b[${a};${b}${final}`),
+  )
+  fc.assert(
+    fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) => {
+      const size = { cols: 10, rows: 5 }
+      const data = Buffer.from(pieces.join(""))
+      const [emulator, typesetter] = [makeEmulator(size), new Typesetter(size, 0, () => {})]
+      emulator.write(data)
+      typesetter.write(data)
+      expect(typesetter.sheet.rows.map((row) => row.text.trimEnd())).toEqual(emulator.lines())
+    }),
+    { seed: 5, numRuns: 500 },
+  )
+})
