@@ -17,3 +17,5 @@ export * as Screen from "./screen.ts"
 /** Writes, reads and plays asciicast recordings. */
 export * as Recording from "./recording/index.ts"
 export * as Capture from "./capture/capture.ts"
+/** Reads the screens of coding agents, and prompts them. */
+export * as Agent from "./agent/index.ts"

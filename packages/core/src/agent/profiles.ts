@@ -26,7 +26,7 @@ export interface Profile {
 const re = (source: TemplateStringsArray, ...parts: Array<string>) => new RegExp(String.raw(source, ...parts), "u")
 
 /** Rows of hints below an input box. A shell's prompt, after the agent has quit, is not indented and so not one. */
-const hints = String.raw`(?:\n(?: .*)?){0,12}`
+const hints = String.raw`(?:\n(?: .*|[?⏵].*|esc to .*)?){0,12}`
 const roundBox = (mark: string) => String.raw`╭─+╮\n *│ ${mark}(?: .*)?│\n(?: *│.*\n)* *╰─+╯`
 const ruledBox = String.raw`[─╌]{8}.*\n ?[❯>│](?!\s\d\. )(?:\s.*)?\n(?:(?:  .*)?\n)* ?[─╌]{8,}`
 
@@ -38,7 +38,7 @@ const claude: Profile = {
   approval: /^[ │]*(.*\?)[ │]*\n(?:.*\n){0,12}?[ │]*❯ \d\. /m,
   blocks: [
     { kind: "working", start: /^[·✢✳✶✻✽*] \S.*(?:…|\.\.\.)/ },
-    { kind: "prompt", start: /^[>❯]\s(?!\d\. (?:Yes|No))/ },
+    { kind: "prompt", start: /^[>❯](?!.*(?:\n {2}.*)*\n ?[─╌]{8}) (?!\d\. (?:Yes|No))/ },
     {
       kind: "tool",
       start: /^[⏺●] (?:.*\(MCP\)|[A-Z][\w:-]*(?: [A-Z]\w*)?\((?:[^]*\))?(?:…)?$|.*\(ctrl\+o to expand\))/,

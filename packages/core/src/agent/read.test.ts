@@ -1,0 +1,117 @@
+import { readFileSync } from "node:fs"
+import { describe, expect, it } from "vitest"
+import { inspect, read } from "./read.ts"
+import { Turn } from "./turn.ts"
+
+const rule = "─".repeat(40)
+const claude = (...rows) => [...rows, "", rule, "❯ ", rule, "  ? for shortcuts"].join("\n")
+const approval = [rule, " Bash command", "", " Do you want to proceed?", " ❯ 1. Yes", "   2. No"]
+
+describe("Claude Code", () => {
+  it.each([
+    ["a spinner", claude("> hi", "", "✻ Pondering… (2m 18s · ↓ 4.8k tokens)"), "working", ""],
+    [
+      "a spinner above a tip",
+      claude("> hi", "", "⏺ One", "", "· Reading files…", "  ⎿  Tip: try /help"),
+      "working",
+      "One",
+    ],
+    ["a spinner that lingers", claude("> hi", "", "✶ Pondering…", "", "⏺ Hello"), "idle", "Hello"],
+    [
+      "the time that it took",
+      claude("> hi", "", "⏺ Hello", "", "✶ Pondering…", "✻ Worked for 3m 38s"),
+      "idle",
+      "Hello",
+    ],
+    ["only the last turn", claude("> a", "", "⏺ Old", "", "> b", "  more", "", "⏺ New"), "idle", "New"],
+    ["tool calls", claude("⏺ Bash(ls)", "  ⎿  a", "", "⏺ Done", "", "● Web Search(x)"), "idle", "Done"],
+    [
+      "a reply that starts like a call",
+      claude("⏺ parse(x) returns 3", "  * and so on…"),
+      "idle",
+      "parse(x) returns 3\n* and so on…",
+    ],
+    ["an approval", ["⏺ Let me.", "", "⏺ Bash(rm x)", "", ...approval].join("\n"), "approval", "Let me."],
+    ["an approval above the box", claude("⏺ Let me.", "", ...approval), "approval", "Let me."],
+    [
+      "an approval in a reply",
+      claude("⏺ It asks:", "  Proceed?", "  ❯ 1. Yes"),
+      "idle",
+      "It asks:\nProceed?\n❯ 1. Yes",
+    ],
+    ["a shell, after it has quit", `${claude("⏺ Bye")}\ndev@box:~$ `, "unknown", "Bye"],
+    [
+      "a screen saved with CRLF",
+      `\ufeff${claude("⏺ Hi", "  there").replaceAll("\n", "\r\n")}\r\n`,
+      "idle",
+      "Hi\nthere",
+    ],
+  ])("reads %s", (_, screen, state, reply) => expect(read(screen)).toEqual({ agent: "claude", state, reply }))
+})
+
+it.each(["", "$ ls\nfoo", "~/src\n❯ ", "● nginx.service - A web server", "> 1 + 1\n2\n> "])(
+  "no agent shows %j",
+  (screen) => expect(read(screen)).toEqual({ agent: null, state: "unknown", reply: "" }),
+)
+
+it("a caller's profile reads another program", () => {
+  const blocks = [
+    { kind: "prompt", start: /^you: / },
+    { kind: "reply", start: /^bot: / },
+  ]
+  const profiles = [{ name: "bot", signs: [], input: /\nyou:$/g, approval: /Allow\?/, blocks }]
+  for (const _ of [1, 2]) {
+    expect(read("you: hi\nbot: hello\n  again\nyou:", { profiles })).toEqual({
+      agent: "bot",
+      state: "idle",
+      reply: "hello\nagain",
+    })
+  }
+})
+
+it("a turn gives neither the reply before it nor a half-drawn frame, and retracts what is rewritten", () => {
+  const see = (text) => inspect(text.split("\n"))
+  const old = ["> a", "", "⏺ Old words here"]
+  const turn = new Turn(see(claude(...old)))
+  const frames = [
+    claude(...old, "", "✻ Thinking…"),
+    ...["one two thr", "one", "one 2 three four"].map((text) => claude(...old, "", "> b", "", `⏺ ${text}`)),
+  ]
+  expect(frames.map((frame) => turn.see(see(frame)))).toMatchObject([
+    { state: "working", delta: "" },
+    { delta: "one two", retract: 0 },
+    undefined,
+    { delta: "2 three", retract: 3 },
+  ])
+})
+
+// The screens are coder/agentapi's. The expected readings are model-labelled.
+it.for([
+  ["claude/auto-accept-edits", "idle", /^$/],
+  ["claude/first_message", "idle", /^$/],
+  ["claude/not_ready", "unknown", /^$/],
+  ["claude/ready", "idle", /^$/],
+  ["claude/ready_dashed_box", "idle", /^$/],
+  ["claude/ready_slim_dashed_box", "idle", /^$/],
+  [
+    "claude/remove-task-tool-call",
+    "idle",
+    /^I'll build a snake game[^⎿●]*\n\nNow I'll[^⎿●]*\n\nI've built[^⎿●]*your score!$/,
+  ],
+  ["claude/second_message", "idle", /^I'm doing well!.*today\?$/],
+  ["codex/confirmation_box", "approval", /^$/],
+  ["codex/first_message", "idle", /^$/],
+  ["codex/multi-line-input", "idle", /^The `formatCodexMessage`.*\n\n.*line 219\)$/],
+  ["codex/not_ready", "unknown", /^$/],
+  ["codex/ready", "idle", /^$/],
+  ["codex/remove-task-tool-call", "unknown", /^Codex says:[^└]*\n\nI'm drafting[^└]*header\.$/],
+  ["codex/thinking", "working", /^$/],
+  ["gemini/first_message", "idle", /^$/],
+  ["gemini/multi-line-input", "idle", /^I couldn't find[^│]*something else\?$/],
+  ["gemini/not_ready", "unknown", /^$/],
+  ["gemini/ready", "idle", /^$/],
+])("the real screen %s is %s", ([name, state, reply], { skip }) => {
+  if (!process.env.PTYARD_CORPUS) skip("PTYARD_CORPUS is not set")
+  const screen = readFileSync(`${process.env.PTYARD_CORPUS}/agents/${name}.screen.txt`, "utf8")
+  expect(read(screen)).toEqual({ agent: name.split("/")[0], state, reply: expect.stringMatching(reply) })
+})
