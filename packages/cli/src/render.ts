@@ -1,4 +1,8 @@
-// In a file of its own, so that only the commands that draw a screen load the emulator.
-import { Screen } from "@ptyard/core"
+// In a file of its own, so that only the commands that draw a screen load the emulator. It avoids `Screen`: whatever
+// the bundle uses of core's index is loaded by every command.
+import { defaultSize } from "@ptyard/core/internal"
+import { render as renderAt } from "@ptyard/core/internal/render"
 
-export const { render, toSvg } = Screen
+export { toSvg } from "@ptyard/core/internal/render"
+
+export const render = (raw: Uint8Array | string, size = defaultSize) => renderAt(raw, size)

@@ -10,11 +10,14 @@ const makeReader = (): ((text: string | undefined) => Array<Entry | InvalidRecor
   let rest = ""
   let line = 1
   let isEmpty = true
+  let afterCr = false
   const fault = (reason: string) => new InvalidRecording({ line, message: `line ${line}: ${reason}` })
 
   return (text) => {
     const found: Array<Entry | InvalidRecording> = []
-    for (const [index, piece] of (text ?? "\n").split("\n").entries()) {
+    const pieces = (text ?? "\r").replace(/^\n/, afterCr ? "" : "\n").split(/\r\n?|\n/)
+    if (text) afterCr = text.endsWith("\r")
+    for (const [index, piece] of pieces.entries()) {
       if (index > 0) {
         const entry = parse(rest)
         if (typeof entry === "string") return [...found, fault(entry)]

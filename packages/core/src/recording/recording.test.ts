@@ -42,6 +42,11 @@ describe("reading", () => {
     [`${v2}\n${v2}`, "line 2: a second header"],
   ])("%j is refused: %s", (text, message) => expect(faultIn(text).message).toMatch(message))
 
+  test.each(["\n", "\r\n", "\r"])("lines that end in %j are counted once, however they are read", (end) => {
+    const entries = entriesIn([v2, "", '[1, "o", "a"]', "bad"].join(end), [1])
+    expect(Effect.runSync(Effect.flip(Stream.runDrain(entries))).line).toBe(4)
+  })
+
   test("what precedes a faulty line is still read", () => {
     const entries = entriesIn(`${v2}\n[1, "o", "a"]\n[2,\n`).pipe(Stream.catch(() => Stream.empty))
     expect(outputOf(Effect.runSync(Stream.runCollect(entries)))).toBe("a")

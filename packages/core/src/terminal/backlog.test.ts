@@ -39,13 +39,16 @@ test("skipping lines gives the plain path's screen, scrollback and answers", () 
   )
 })
 
-test.each([1000, 1003, 1006, 1007, 1008, 1009])("%i lines after a full screen leave nothing of it wrongly", (count) => {
-  const chunks = ["old text\r\n".repeat(9) + "\x1b[H", "a\r\n".repeat(3), "b\r\n".repeat(count)].map((s) =>
-    Buffer.from(s),
-  )
-  const size = { cols: 10, rows: 4 }
-  expect(outcome(size, chunks)).toEqual(outcome(size, chunks, { plain: true }))
-})
+test.each([1003, 1004, 1005, 1006, 1007, 1008, 1009])(
+  "%i lines after a full screen leave nothing of it wrongly",
+  (count) => {
+    const chunks = ["old text\r\n".repeat(9) + "\x1b[H", "a\r\n".repeat(3), "b\r\n".repeat(count)].map((s) =>
+      Buffer.from(s),
+    )
+    const size = { cols: 10, rows: 4 }
+    expect(outcome(size, chunks)).toEqual(outcome(size, chunks, { plain: true }))
+  },
+)
 
 const bytesDrawn = (start, line, count) => {
   const grid = makeGrid({ cols: 80, rows: 24 }, false)
