@@ -4,7 +4,7 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Queue from "effect/Queue"
-import { closeSync, existsSync, writeSync } from "node:fs"
+import { closeSync, existsSync, statSync, writeSync } from "node:fs"
 import type { Duplex } from "node:stream"
 import { version } from "../domain/version.ts"
 import { findDaemon } from "../rpc/socket-transport.ts"
@@ -53,6 +53,8 @@ const daemon = Effect.gen(function* () {
     yield* Effect.sleep(10 + Math.random() * 90)
   }
 
+  // Node 20's module loader stops following symbolic links while the last thing given to `statSync` was a socket.
+  statSync(home)
   // Loaded only now, so that those who lose the race cost little.
   const { hostServices } = yield* Effect.promise(() => import("./services.ts"))
   yield* hostServices(home, log, clients)
