@@ -1,5 +1,7 @@
 import * as Command from "effect/cli/Command"
 import { HostFlag } from "../connection.ts"
+import { agent } from "./agent.ts"
+import { ask } from "./ask.ts"
 import { attach } from "./attach.ts"
 import { capture } from "./capture.ts"
 import { daemon } from "./daemon.ts"
@@ -11,6 +13,7 @@ import { keys } from "./keys.ts"
 import { kill } from "./kill.ts"
 import { logs } from "./logs.ts"
 import { ls } from "./ls.ts"
+import { mcp } from "./mcp.ts"
 import { play } from "./play.ts"
 import { rename } from "./rename.ts"
 import { resize } from "./resize.ts"
@@ -27,6 +30,7 @@ export const ptyard = dashboard.pipe(
   Command.withSubcommands([
     { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm] },
     { group: "Scripting", commands: [send, keys, wait, screen, capture, events] },
+    { group: "Agents", commands: [ask, agent, mcp] },
     { group: "Logs", commands: [logs, grep, exportCast, play] },
     { group: "Servers", commands: [daemon] },
   ]),
