@@ -1,6 +1,7 @@
 import { Effect, Stream } from "effect"
 import { describe, expect, it } from "vitest"
-import { layers, runOn, sh } from "../../../../test/support/layers.ts"
+import { layers, sh } from "../../../../test/support/layers.ts"
+import { shareLayer } from "../../../../test/support/shared-layer.ts"
 import { Session } from "../client/session.ts"
 import * as Agent from "./index.ts"
 
@@ -15,7 +16,8 @@ const replay = (updates) =>
   updates.reduce((text, { retract, delta }) => text.slice(0, text.length - retract) + delta, "")
 
 describe.each(layers)("Agent.ask, $name", ({ layer }) => {
-  const test = (name, body) => it.concurrent(name, () => runOn(layer, body))
+  const run = shareLayer(layer)
+  const test = (name, body) => it.concurrent(name, () => run(body))
 
   test("streams a reply whose words are wrapped anew, and does so again for the same prompt", function* () {
     const agent = yield* standIn(30)

@@ -1,6 +1,7 @@
 import { Effect, Fiber, Stream } from "effect"
 import { describe, expect, it } from "vitest"
-import { eventually, layers, runOn, sh, shows } from "../../../../test/support/layers.ts"
+import { eventually, layers, sh, shows } from "../../../../test/support/layers.ts"
+import { shareLayer } from "../../../../test/support/shared-layer.ts"
 import { hasProgram, tempFolder } from "../../../../test/support/system.ts"
 import { Session } from "../client/session.ts"
 import { Sessions } from "../domain/sessions.ts"
@@ -14,7 +15,8 @@ const staysCalm = (session) =>
   )
 
 describe.each(layers)("attention, $name", ({ layer }) => {
-  const test = (name, body) => it.concurrent(name, () => runOn(layer, body))
+  const run = shareLayer(layer)
+  const test = (name, body) => it.concurrent(name, () => run(body))
 
   it.for([
     ["bash", `bash -c 'read -p "Deploy? [y/N] " x'`, "Deploy? [y/N]"],
@@ -26,7 +28,7 @@ describe.each(layers)("attention, $name", ({ layer }) => {
   ])("%s asks: %s", ([program, script, evidence], { skip }) => {
     if (!hasProgram(program)) skip(`${program} is not installed`)
     const cwd = tempFolder()
-    return runOn(layer, function* () {
+    return run(function* () {
       const session = yield* Session.spawn(sh(script, { cwd, env: { LC_ALL: "C" } }))
       expect(yield* raised(session)).toEqual({ reason: "prompt", evidence: expect.stringContaining(evidence) })
     })

@@ -1,6 +1,7 @@
 import { Effect, Fiber } from "effect"
 import { describe, expect, it } from "vitest"
-import { eventually, layers, runOn, sh, shows } from "../../../../test/support/layers.ts"
+import { eventually, layers, sh, shows } from "../../../../test/support/layers.ts"
+import { shareLayer } from "../../../../test/support/shared-layer.ts"
 import { Session } from "../client/session.ts"
 import { Sessions } from "../domain/sessions.ts"
 
@@ -10,7 +11,8 @@ const unmet = (session, condition, timeout = 0) =>
   Effect.map(Effect.flip(session.waitFor(condition, { timeout })), (error) => expect(error.reason).toBe("timeout"))
 
 describe.each(layers)("waits, $name", ({ layer }) => {
-  const test = (name, body) => it.concurrent(name, () => runOn(layer, body))
+  const run = shareLayer(layer)
+  const test = (name, body) => it.concurrent(name, () => run(body))
 
   test("text matches through split reads and colours", function* () {
     const session = yield* Session.spawn(sh(String.raw`printf rea; sleep .2; printf 'dy on \033[1m3000\033[0m'; cat`))
