@@ -1,4 +1,4 @@
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test, vi } from "vitest"
 import { makeEmulator } from "./emulator.ts"
 
 const after = (...steps) => {
@@ -45,4 +45,11 @@ test("the main screen's cursor follows its line through a resize under the alter
 
 test("narrowing the alternate screen leaves no hidden columns", () => {
   expect(after("\x1b[?1049habcdef\r", { cols: 4, rows: 3 }, "\x1b[2P").text).toBe("cd")
+})
+
+test("narrowing a screen leaves no timer behind", () => {
+  vi.useFakeTimers()
+  onTestFinished(() => void vi.useRealTimers())
+  after({ cols: 200, rows: 3 }, "x", { cols: 10, rows: 3 })
+  expect(vi.getTimerCount()).toBe(0)
 })

@@ -46,6 +46,7 @@ interface XBuffer {
   readonly scrollBottom: number
   readonly tabs: Record<number, boolean | undefined>
   readonly lines: { readonly length: number; get(index: number): Line; set(index: number, line: Line): void }
+  readonly _memoryCleanupQueue: { clear(): void }
   getNullCell(): unknown
 }
 
@@ -529,8 +530,10 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
       terminal.resize(cols, rows)
       for (const [buffer, place] of saved) place.y = Math.max(0, Math.min(rows - 1, buffer.savedY - buffer.ybase))
       // It does not cut the alternate screen's rows, whose hidden ends an edit would then pull in.
-      const { alt } = core.buffers
+      const { alt, normal } = core.buffers
       for (let y = 0; y < alt.lines.length; y++) alt.lines.get(y).resize(cols, alt.getNullCell())
+      // Its timer for shrinking rows warns on the console when the machine is busy. Sleeping frees that memory too.
+      for (const buffer of [alt, normal]) buffer._memoryCleanupQueue.clear()
       handler._parser.precedingJoinState = 0
     },
   }
