@@ -1,8 +1,9 @@
-import { InvalidRequest, Sessions, type Unreachable } from "@ptyard/core"
+import { Hosts, InvalidRequest, Sessions, type Unreachable } from "@ptyard/core"
 import { parseDetachKey } from "@ptyard/core/internal"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
 import { homedir } from "node:os"
 import { loop } from "./runtime/loop.ts"
 import { hasTerminal } from "./tty/tty.ts"
@@ -19,6 +20,8 @@ export interface DashboardOptions {
    * If not, which is the default, it asks before quitting while any runs.
    */
   readonly sessionsOutlive?: boolean | undefined
+  /** The machine that the sessions run on, if it is another: the title names it, and no local stack file is offered. */
+  readonly host?: string | undefined
 }
 
 const run = Effect.fnUntraced(function* (
@@ -37,19 +40,23 @@ const run = Effect.fnUntraced(function* (
     })
   }
   // Before the terminal is taken, so that a daemon that never answered is an error and ssh can ask for a password.
-  yield* Sessions.use((sessions) => sessions.list())
+  // Of several hosts, none may keep the others waiting.
+  const [hosts = []] = yield* Stream.runCollect(Stream.take(yield* Hosts, 1))
+  if (hosts.length === 0) yield* Sessions.use((sessions) => sessions.list())
   const settings = {
     detachKey: detachKey.name.replace(/^(?:C-|ctrl\+)/i, "Ctrl-"),
     sessionsOutlive,
     color: !process.env.NO_COLOR,
-    home: homedir(),
+    host: options.host,
+    // On another host, a relative folder starts where ssh does: at home.
+    home: options.host === undefined && hosts.length === 0 ? homedir() : ".",
     ownId: process.env.PTYARD_SESSION,
   }
   const { sessions = [], lost } = yield* loop(settings, detachKey)
   const running = sessions.filter(({ status }) => status === "running").length
   if (sessionsOutlive && running > 0 && lost === undefined) {
     const count = running === 1 ? "1 session is" : `${running} sessions are`
-    yield* Console.error(`${count} still running. \`ptyard\` brings you back.`)
+    yield* Console.error(`${count} still running in the background.`)
   }
 })
 

@@ -1,17 +1,15 @@
+import type { DashboardOptions } from "@ptyard/dashboard"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { noHost, withLocalSessions, withSessions } from "../connection.ts"
+import { HostFlag, noHost, withLocalSessions, withSessions } from "../connection.ts"
 import * as flags from "../flags.ts"
 
 /** Opens the dashboard over whichever sessions are provided. */
-export const openDashboard = (options: {
-  readonly detachKey?: string | undefined
-  readonly sessionsOutlive: boolean
-}) =>
-  Effect.flatMap(
-    Effect.promise(() => import("@ptyard/dashboard")),
-    ({ Dashboard }) => Dashboard.run(options),
-  )
+export const openDashboard = Effect.fnUntraced(function* (options: Omit<DashboardOptions, "host">) {
+  const { Dashboard } = yield* Effect.promise(() => import("@ptyard/dashboard"))
+  const hosts = yield* HostFlag
+  yield* Dashboard.run({ ...options, host: hosts.length === 1 ? hosts[0] : undefined })
+})
 
 export const dashboard = Command.make(
   "ptyard",

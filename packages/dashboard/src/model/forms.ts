@@ -22,11 +22,12 @@ export const formatSize = ({ cols, rows }: Size): string => `${cols}x${rows}`
 const sizeEntry = (size: Size) => ({ ...entry("Size", "columns x rows", formatSize(size)), fresh: true })
 
 export const newForm = (model: Model): Form => {
-  const host = sessionOf(model, model.selected)?.host ?? model.hosts.find(({ state }) => state === "up")?.host
+  const host =
+    sessionOf(model, model.selected)?.host ?? (model.hosts.find(({ state }) => state === "up") ?? model.hosts[0])?.host
   return form("new", "", [
     entry("Command", "your shell"),
     entry("Name", "from the command"),
-    entry("Folder", model.hosts.length > 0 ? "the host's default" : "this folder"),
+    entry("Folder", (host ?? model.settings.host) !== undefined ? "home, on the host" : "this folder"),
     ...(model.hosts.length > 0
       ? [{ ...entry("Host", model.hosts.map((each) => each.host).join(", "), host), fresh: true }]
       : []),
@@ -58,7 +59,7 @@ const create = (model: Model, current: Form): Step => {
     ...program,
     ...(host !== undefined && { host }),
     name: name || (label === undefined ? undefined : unusedName(model, label)),
-    cwd: (host === undefined ? folder?.replace(/^~(?=\/|$)/, () => model.settings.home) : folder) || undefined,
+    cwd: folder?.replace(/^~(?=\/|$)/, () => model.settings.home) || undefined,
     size: sizeIn(main),
     autoSize: true,
   }

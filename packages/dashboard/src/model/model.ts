@@ -8,6 +8,9 @@ export interface Settings {
   readonly detachKey: string
   readonly sessionsOutlive: boolean
   readonly color: boolean
+  /** The one other machine that the sessions run on. */
+  readonly host: string | undefined
+  /** What `~` stands for in a folder. */
   readonly home: string
   /** The session that the dashboard itself runs in. */
   readonly ownId: string | undefined

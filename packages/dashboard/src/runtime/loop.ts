@@ -147,7 +147,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     "feeds",
     startFeeds(post, () => state === "showing" && model.lost === undefined),
   )
-  yield* start("stack", offerStack(post))
+  if (settings.host === undefined) yield* start("stack", offerStack(post))
   yield* Effect.raceAllFirst([
     Effect.repeat(turn, { until: () => state === "done" }),
     // A defect in any job ends the dashboard, which gives the terminal back before the defect is reported.

@@ -73,6 +73,11 @@ export const needsYou = (model: Model, room: number): Array<Run> => {
   return [[room < 26 ? `!${count}` : `${count} ${count === 1 ? "needs" : "need"} you`, "warn", true]]
 }
 
+export const titleOf = ({ settings: { host } }: Model): Array<Run> => [
+  ["ptyard", "strong"],
+  [host === undefined ? "" : ` @${host}`, "accent"],
+]
+
 export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
   const room = inside(box)
   const lines = linesOf(model)
@@ -87,7 +92,7 @@ export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
     box,
     {
       tone: "dim",
-      top: { left: [["ptyard", "strong"]], right: needsYou(model, box.width) },
+      top: { left: titleOf(model), right: needsYou(model, box.width) },
       bottom: filtered
         ? {
             left: [

@@ -5,6 +5,7 @@ import { inside, type Rect } from "../model/layout.ts"
 import type { Model } from "../model/model.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
+import { titleOf } from "./list.ts"
 import { boxed, lengthOf, Rows } from "./parts.tsx"
 import type { Run } from "./theme.tsx"
 
@@ -24,7 +25,8 @@ const offer = ({ keys: [key = ""] }: { keys: ReadonlyArray<string> }, text: stri
 ]
 
 const linesFor = (model: Model, room: Rect): Lines => {
-  if (model.sessions === undefined) return [[["Connecting…", "dim"]]]
+  const waiting = model.hosts.length > 0 && model.hosts.every(({ state }) => state !== "up")
+  if (model.sessions === undefined || (waiting && model.sessions.length === 0)) return [[["Connecting…", "dim"]]]
   if (model.sessions.length > 0) return [[["Nothing matches.", "strong"]], [["Esc drops the filter.", "dim"]]]
   const { list } = keymap
   const shell: Array<Run> = [["Or from a shell: ", "dim"], ["ptyard start -- COMMAND"]]
@@ -44,6 +46,6 @@ export const welcomeView = (draw: Draw, model: Model, box: Rect): Array<Span> =>
   const room = inside(box)
   const rows = linesFor(model, room).slice(0, room.height)
   const rect = { ...room, y: room.y + Math.floor((room.height - rows.length) * 0.4), height: rows.length }
-  const top = { left: box.x === 0 ? [["ptyard", "strong"] as const] : [] }
+  const top = { left: box.x === 0 ? titleOf(model) : [] }
   return boxed(draw, box, { tone: "dim", top }, draw(rect, Centred, { rows }))
 }
