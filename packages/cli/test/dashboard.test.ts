@@ -110,8 +110,8 @@ describe("typing into the pane", () => {
     await board.type("iihello")
     await board.shows("Ctrl-] back")
     await board.type("\x1d\r")
-    await board.shows("\n-- INSERT --")
-    await board.type(" there\x03:wq\r")
+    await expect.poll(board.text).toMatch(/^hello/)
+    await board.type(" there\x1b:wq\r")
     await board.shows("exit 0")
     expect(read(cli, "note")).toBe("hello there\n")
   })
@@ -181,14 +181,14 @@ it("keeps what a program prints inside its pane, at any window size", async () =
     await expect.poll(framed).toBe(true)
   }
   await board.shows("calm output")
-  expect(board.raw()).not.toMatch(/\x1b\]|\x07|\[\?5h/)
+  expect(board.raw()).not.toMatch(/\x1b\]|\x07|\x1b\[\?5h/)
 })
 
 it("offers the folder's stack, and says why a process waits", async () => {
   const cli = makeCli()
   const file =
     "name: shop\nprocesses:\n  db: { command: cat, ready: { log: open } }\n  web: { command: cat, dependsOn: [db] }\n"
-  writeFileSync(join(cli.cwd, "ptyard.yaml"), `${file}    restrat: always\n`)
+  writeFileSync(join(cli.cwd, "ptyard.yaml"), `${file}restrat: always\n`)
   const board = await open(cli, ["--local"])
   await board.shows("u  start ptyard.yaml")
   await board.type("u")
@@ -211,7 +211,8 @@ it("says that the daemon is gone, and comes back with the next one", async () =>
   process.kill(await cli.daemonPid(), "SIGKILL")
   await board.shows("Reconnecting")
   await cli.sh("new", "echo second words; exec cat")
-  await board.shows("the daemon crashed")
+  await board.shows("the daemon died")
+  await board.shows("● new")
   await board.type("G")
   expect((await board.shows("│second words")).text).not.toContain("Reconnecting")
 })

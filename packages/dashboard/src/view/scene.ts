@@ -14,7 +14,7 @@ import { welcomeView } from "./welcome.tsx"
 
 /** A message lies over the bottom of the boxes. Given rows of its own, it would resize the sessions as it came and went. */
 const noticeView = (draw: Draw, { lost, notice, window }: Model): Array<Span> => {
-  const shown = notice ?? (lost === undefined ? undefined : { text: `Disconnected: ${lost}. Reconnecting…`, bad: true })
+  const shown = lost === undefined ? notice : { text: `Disconnected: ${lost}. Reconnecting…`, bad: true }
   if (shown === undefined) return []
   const lines = wrap(printable(shown.text), window.cols - 4).slice(0, Math.floor(window.rows / 3))
   const width = Math.max(...lines.map(widthOf)) + 2
