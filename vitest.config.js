@@ -1,5 +1,12 @@
 import { defineConfig } from "vitest/config"
 
+// Vitest needs this to print a failure, and Node 20 lacks it. Only the reporter's process gets it, not the tests.
+Map.groupBy ??= (items, keyOf) =>
+  [...items].reduce((groups, item, index) => {
+    const key = keyOf(item, index)
+    return groups.set(key, [...(groups.get(key) ?? []), item])
+  }, new Map())
+
 const conditions = ["@ptyard/source"]
 
 export default defineConfig({
