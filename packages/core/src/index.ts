@@ -8,7 +8,18 @@ export * from "./domain/sessions.ts"
 export { Condition, Match } from "./domain/wait.ts"
 export type { Cell, Color, Cursor, Modes, ScreenState, Size } from "./terminal/types.ts"
 export { ProcessSupervisor, StackConflict, StackNotFound, StackNotReady } from "./supervisor/service.ts"
-export type * from "./supervisor/service.ts"
+export type {
+  AwaitReadyRequest,
+  DownRequest,
+  ProcessSupervisorApi,
+  StackEnd,
+  StackLookupError,
+  StackTarget,
+  StartRequest,
+  SupervisorError,
+  UpRequest,
+  UpResult,
+} from "./supervisor/service.ts"
 export type { Backoff, Health, Need, ProcessSpec, Readiness, Restart, StackSpec } from "./supervisor/spec.ts"
 export { RestartPolicy } from "./supervisor/spec.ts"
 export { Session, type WaitOptions } from "./client/session.ts"
@@ -16,6 +27,7 @@ export { Session, type WaitOptions } from "./client/session.ts"
 export * as Screen from "./screen.ts"
 /** Writes, reads and plays asciicast recordings. */
 export * as Recording from "./recording/index.ts"
+/** Runs a program, or follows a session, until it goes quiet, and gives its output as frames. */
 export * as Capture from "./capture/capture.ts"
 /** Reads the screens of coding agents, and prompts them. */
 export * as Agent from "./agent/index.ts"

@@ -6,6 +6,7 @@ import { InvalidRequest } from "../domain/errors.ts"
 import { makeQueryFilter } from "../terminal/query-filter.ts"
 import type { Entry } from "./asciicast.ts"
 
+/** The pace of a replay. */
 export interface PlayOptions {
   /** 2 is twice as fast. Default: 1. */
   readonly speed?: number | undefined

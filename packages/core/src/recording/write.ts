@@ -70,6 +70,7 @@ export const makeConverter = (defaults: Header) => {
   }
 }
 
+/** Which session to export, and in which version of the format. */
 export interface ExportOptions {
   /** The session's id or name. */
   readonly id: string

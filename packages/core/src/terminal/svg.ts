@@ -1,6 +1,7 @@
 import { background, foreground, paletteColor } from "./palette.ts"
 import type { Cell, Color, ScreenState } from "./types.ts"
 
+/** How a picture of a screen is framed. */
 export interface SvgOptions {
   /** `false` leaves out the cursor. */
   readonly cursor?: boolean | undefined
