@@ -1,17 +1,19 @@
 // Compiles the two libraries file by file, and bundles the command: unbundled, it starts six times slower.
 import { build } from "esbuild"
 import { execFileSync } from "node:child_process"
-import { chmodSync, rmSync, writeFileSync } from "node:fs"
+import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { licensesOf } from "./licenses.js"
 
 process.chdir(join(import.meta.dirname, ".."))
 
 for (const name of ["core", "dashboard", "cli"]) rmSync(`packages/${name}/dist`, { recursive: true, force: true })
 for (const name of ["core", "dashboard"]) {
   execFileSync("node_modules/.bin/tsc", ["-p", `packages/${name}/tsconfig.build.json`], { stdio: "inherit" })
+  copyFileSync("LICENSE", `packages/${name}/LICENSE`)
 }
 
-await build({
+const command = await build({
   entryPoints: {
     ptyard: "packages/cli/src/main.ts",
     daemon: "packages/core/src/daemon/main.ts",
@@ -30,8 +32,10 @@ await build({
   define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+  metafile: true,
   logLevel: "warning",
 })
+writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command))
 chmodSync("packages/cli/dist/ptyard.js", 0o755)
 // Core finds the programs that it starts through these names, bundled or not.
 const imports = { "#daemon": "./daemon.js", "#reaper": "./reaper.js" }

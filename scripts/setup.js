@@ -44,16 +44,26 @@ const step = ({ name, inputs, outputs, command: [program, ...args] }) => {
 
 const { packageManager } = JSON.parse(readFileSync(at("package.json"), "utf8"))
 const dependencies = ["pnpm-lock.yaml", "pnpm-workspace.yaml", ...manifests]
+const settings = ["LICENSE", "tsconfig.base.json", "scripts/build.js", "scripts/licenses.js"]
+const sourcesOf = (folder) => [
+  ...filesIn(`${folder}/src`),
+  ...[`${folder}/tsconfig.build.json`].filter((path) => existsSync(at(path))),
+]
 
-step({
-  name: "install",
-  inputs: dependencies,
-  outputs: packages.map((folder) => `${folder}/node_modules`),
-  command: ["npx", "--yes", packageManager, "install", "--frozen-lockfile", "--ignore-scripts"],
-})
+// pnpm runs this as `prepare` at the end of its own install, which must not start another.
+const insidePnpm =
+  process.env.npm_lifecycle_event === "prepare" && process.env.npm_config_user_agent?.startsWith("pnpm")
+
+if (!insidePnpm)
+  step({
+    name: "install",
+    inputs: dependencies,
+    outputs: packages.map((folder) => `${folder}/node_modules`),
+    command: ["npx", "--yes", packageManager, "install", "--frozen-lockfile", "--ignore-scripts"],
+  })
 step({
   name: "build",
-  inputs: [...dependencies, "tsconfig.base.json", "scripts/build.js", ...packages.flatMap((p) => filesIn(`${p}/src`))],
+  inputs: [...dependencies, ...settings, ...packages.flatMap(sourcesOf)],
   outputs: packages.map((folder) => `${folder}/dist`),
   command: [process.execPath, "scripts/build.js"],
 })

@@ -1,0 +1,239 @@
+// Installs ptyard in every supported way, outside the checkout, and uses what was installed.
+import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest"
+import root from "../../package.json" with { type: "json" }
+import core from "../../packages/core/package.json" with { type: "json" }
+import { blocksOf, readPage } from "../docs/pages.ts"
+import { openTerminal, startProcess } from "../support/cli.ts"
+import { processesWith, tempFolder, uniqueSeconds } from "../support/system.ts"
+import { makeMachine } from "./machine.ts"
+
+const machine = makeMachine()
+const { folder, run } = machine
+afterAll(machine.remove)
+
+let repository
+beforeAll(async () => void (repository = await machine.repository()))
+
+const clone = async (name) => {
+  await run(folder(name), ["git", "clone", repository, "."])
+  return folder(name)
+}
+
+const newProject = (name) => {
+  writeFileSync(join(folder(name), "package.json"), JSON.stringify({ private: true, type: "module" }))
+  return folder(name)
+}
+
+const pack = async (cwd) => {
+  const { stdout } = await run(cwd, ["npm", "pack", "--json", "--pack-destination", folder("tarballs")])
+  const [{ filename, files }] = JSON.parse(stdout)
+  return { tarball: join(folder("tarballs"), filename), files: files.map(({ path }) => path).sort() }
+}
+
+/** A capture, a daemon session, the dashboard and the watchdog, each of which is a different part of the bundle. */
+const expectWorking = async (bin) => {
+  const cwd = tempFolder()
+  const home = { PTYARD_HOME: join(cwd, "home") }
+  const ptyard = async (...args) => (await run(cwd, [bin, ...args], home)).stdout.trim()
+  onTestFinished(() => ptyard("daemon", "stop"))
+
+  expect(await ptyard("--version")).toBe(root.version)
+  expect(await ptyard("capture", "--until", "42", "--", "sh", "-c", "echo $((6 * 7))")).toBe("42")
+
+  // It ignores the hang-up, so only the watchdog can end it once the daemon is dead.
+  const seconds = uniqueSeconds()
+  await ptyard("start", "-n", "sum", "--", "sh", "-c", `trap "" HUP; read x; echo "sum $(($x))"; sleep ${seconds}`)
+  await ptyard("send", "sum", "20 + 22", "--enter")
+  await ptyard("wait", "sum", "--text", "sum 42")
+
+  const dashboard = await openTerminal({ command: bin, cwd, baseEnv: { ...machine.env, ...home } })
+  await dashboard.shows("sum 42")
+  await dashboard.keys("q")
+  expect((await dashboard.exit()).exitCode).toBe(0)
+
+  expect(processesWith(seconds)).not.toEqual([])
+  process.kill(JSON.parse(await ptyard("daemon", "status", "--json")).pid, "SIGKILL")
+  await expect.poll(() => processesWith(seconds)).toEqual([])
+}
+
+const installGlobally = async (name, ...args) => {
+  await run(folder(name), ["npm", "install", "--global", "--prefix", folder(name), ...args])
+  return join(folder(name), "bin/ptyard")
+}
+
+test("the machine has no compiler and no pnpm", async () => {
+  const look = "for name in node cc c++ gcc g++ clang make pnpm; do command -v $name >/dev/null && echo $name; done; :"
+  expect((await run(repository, ["sh", "-c", look])).stdout).toBe("node\n")
+})
+
+describe("a fresh clone", () => {
+  const steps = ({ stderr }) => [...stderr.matchAll(/running the (\w+) step/g)].map(([, name]) => name)
+  const start = ["npm", "start", "--silent", "--", "capture", "--", "sh", "-c", "echo $((6 * 7))"]
+  const oneTest = ["npm", "test", "--", "test/surface/version.test.ts"]
+  let checkout
+  beforeAll(async () => void (checkout = await clone("checkout")))
+
+  test("npm start sets up, runs the command, and leaves git with nothing to report", async () => {
+    const result = await run(checkout, start)
+    expect([steps(result), result.stdout]).toEqual([["install", "build"], "42\n"])
+    expect((await run(checkout, ["git", "status", "--porcelain"])).stdout).toBe("")
+  })
+
+  test("npm start and npm test then skip the set-up", async () => {
+    expect(steps(await run(checkout, start))).toEqual([])
+    expect(steps(await run(checkout, oneTest))).toEqual([])
+  })
+
+  test("they skip it under another Node too", async ({ skip }) => {
+    const other = process.env.PTYARD_OTHER_NODE
+    if (!other) skip("PTYARD_OTHER_NODE does not name another version's node")
+    const path = { PATH: `${dirname(other)}:${machine.env.PATH}` }
+    expect((await run(checkout, ["node", "--version"], path)).stdout.trim()).not.toBe(process.version)
+    const result = await run(checkout, start, path)
+    expect([steps(result), result.stdout]).toEqual([[], "42\n"])
+    expect(steps(await run(checkout, oneTest, path))).toEqual([])
+  })
+
+  test("a changed source file is built, with no new install", async () => {
+    writeFileSync(join(checkout, "packages/core/src/index.ts"), "// A change.\n", { flag: "a" })
+    expect(steps(await run(checkout, start))).toEqual(["build"])
+  })
+
+  test("npm test sets up by itself", async () => {
+    expect(steps(await run(await clone("tested"), oneTest))).toEqual(["install", "build"])
+  })
+})
+
+describe("the command", () => {
+  let packed
+  beforeAll(async () => void (packed = await pack(await clone("packed"))))
+
+  test("its tarball holds the bundle and nothing else", () => {
+    expect(packed.files.filter((path) => !/^packages\/cli\/dist\/[\w-]+\.js$/.test(path))).toEqual([
+      "LICENSE",
+      "README.md",
+      "package.json",
+      "packages/cli/dist/THIRD-PARTY-LICENSES.txt",
+      "packages/cli/dist/package.json",
+      "packages/core/ptyard.schema.json",
+    ])
+  })
+
+  test("works from npm install -g TARBALL, and comes with the licences of what is bundled", async () => {
+    const bin = await installGlobally("from-tarball", packed.tarball)
+    await expectWorking(bin)
+    const licenses = readFileSync(join(dirname(realpathSync(bin)), "THIRD-PARTY-LICENSES.txt"), "utf8")
+    for (const name of ["effect", "ink", "react", "yoga-layout", "yaml", "@xterm/headless"]) {
+      expect(licenses).toMatch(new RegExp(`^${name} \\d.*\n\n(.*\n){0,3}Copyright`, "m"))
+    }
+  })
+
+  test("works from npm install git+file://…", async () => {
+    const project = newProject("from-git")
+    await run(project, ["npm", "install", `git+file://${repository}`])
+    await expectWorking(join(project, "node_modules/.bin/ptyard"))
+  })
+
+  test("works from npm install -g --install-links git+file://…", async () => {
+    await expectWorking(await installGlobally("from-git-globally", "--install-links", `git+file://${repository}`))
+  })
+})
+
+describe("the libraries, in a new project beside effect", () => {
+  const entries = Object.keys(core.exports)
+    .filter((path) => !path.endsWith(".json"))
+    .map((path) => core.name + path.slice(1))
+  const sampleOf = (page) => blocksOf(readPage(page), "ts")[0].text
+  const programs = {
+    python: sampleOf("packages/core/README.md"),
+    dashboard: sampleOf("packages/dashboard/README.md"),
+    entries: [...entries, "@ptyard/dashboard"].map((name, index) => `export * as _${index} from "${name}"`).join("\n"),
+    sleeper: `
+      import { Session } from "@ptyard/core"
+      import { LocalSessions } from "@ptyard/core/local"
+      import { RemoteSessions } from "@ptyard/core/remote"
+      import { Effect } from "effect"
+
+      const program = Effect.gen(function* () {
+        const session = yield* Session.spawn({ command: "sh", args: ["-c", 'trap "" HUP; echo up; sleep $NAP'] })
+        yield* session.waitFor({ text: "up" })
+        console.log("running")
+        yield* session.awaitExit
+      })
+      const layer = process.argv[2] === "remote" ? RemoteSessions.layer : LocalSessions.layer
+      await Effect.runPromise(program.pipe(Effect.scoped, Effect.provide(layer)))`,
+  }
+  const project = newProject("libraries")
+  const packed = {}
+  let compiled
+
+  beforeAll(async () => {
+    const checkout = await clone("packed-libraries")
+    for (const name of ["dashboard", "core"]) packed[name] = await pack(join(checkout, "packages", name))
+    const tools = ["typescript", "@types/node"].map((name) => `${name}@${root.devDependencies[name]}`)
+    const effect = `effect@${core.peerDependencies.effect}`
+    await run(project, ["npm", "install", packed.core.tarball, packed.dashboard.tarball, effect, ...tools])
+    for (const [name, text] of Object.entries(programs)) writeFileSync(join(project, `${name}.ts`), text)
+    const compilerOptions = { strict: true, skipLibCheck: false, module: "nodenext", types: ["node"] }
+    writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions }))
+    compiled = await run(project, ["node_modules/.bin/tsc"]).then(({ stdout }) => stdout, String)
+  })
+
+  test.for([
+    ["core", ["ptyard.schema.json"]],
+    ["dashboard", []],
+  ])("the tarball of %s holds code with its types, and no tests", ([name, extra]) => {
+    const { files } = packed[name]
+    expect(files.filter((path) => !path.startsWith("dist/"))).toEqual([
+      "LICENSE",
+      "README.md",
+      "package.json",
+      ...extra,
+    ])
+    expect(files.filter((path) => /\.test\.|fixture|\.map$/.test(path))).toEqual([])
+    expect(files).toEqual(expect.arrayContaining(["dist/index.js", "dist/index.d.ts"]))
+  })
+
+  test("they bring no Redis client, and share the project's effect", () => {
+    expect(readdirSync(join(project, "node_modules"))).not.toContain("redis")
+    for (const name of ["core", "dashboard"]) {
+      expect(existsSync(join(project, "node_modules/@ptyard", name, "node_modules/effect"))).toBe(false)
+    }
+  })
+
+  test("programs and every entry point type-check under strict, declaration files included", () => {
+    expect(compiled).toBe("")
+  })
+
+  test("every entry point loads", async () => {
+    expect((await run(project, ["node", "entries.js"])).stderr).toBe("")
+  })
+
+  test("a program drives python3", async () => {
+    expect((await run(project, ["node", "python.js"])).stdout).toContain(">>> 6 * 7\n42")
+  })
+
+  test("a program shows its own sessions in the dashboard", async () => {
+    const terminal = await openTerminal({ command: "node", args: ["dashboard.js"], cwd: project, baseEnv: machine.env })
+    await terminal.shows(`${new Date().getFullYear()}`)
+    await terminal.keys("q")
+    await terminal.shows("Quit?")
+    await terminal.keys("y")
+    expect((await terminal.exit()).exitCode).toBe(0)
+  })
+
+  test.for(["local", "remote"])("on the %s layer, SIGKILL of a session's owner leaves no process", async (layer) => {
+    const NAP = uniqueSeconds()
+    const home = join(tempFolder(), "home")
+    const env = { ...machine.env, NAP, PTYARD_HOME: home }
+    const program = startProcess("node", ["sleeper.js", layer], { cwd: project, env })
+    await expect.poll(() => program.stdout() + program.stderr()).toBe("running\n")
+    await expect.poll(() => processesWith(NAP)).not.toEqual([])
+    const [owner] = layer === "local" ? [program.child.pid] : processesWith(`ptyard daemon ${home}`)
+    process.kill(owner, "SIGKILL")
+    await expect.poll(() => processesWith(NAP)).toEqual([])
+    await program.done
+  })
+})
