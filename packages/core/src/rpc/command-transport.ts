@@ -4,16 +4,7 @@ import { Unreachable } from "../domain/errors.ts"
 import { spawnMasked } from "../process/masked.ts"
 import { DaemonGreeting, readGreeting } from "./greeting.ts"
 import type { Transport } from "./link.ts"
-
-/** A command whose standard input and output lead to `ptyard daemon proxy` on another machine. */
-export interface ProxyCommand {
-  /** The program and its arguments. */
-  readonly argv: ReadonlyArray<string>
-  /** What to call that machine in messages. Default: the program. */
-  readonly host?: string | undefined
-  /** Let the first connection ask for a password on the terminal, and wait for it without limit. */
-  readonly prompts?: boolean | undefined
-}
+import type { ProxyCommand } from "./proxy-command.ts"
 
 const connectTimeout = "30 seconds"
 
