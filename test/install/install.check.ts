@@ -70,7 +70,8 @@ test("the machine has no compiler and no pnpm", async () => {
 
 describe("a fresh clone", () => {
   const steps = ({ stderr }) => [...stderr.matchAll(/running the (\w+) step/g)].map(([, name]) => name)
-  const start = ["npm", "start", "--silent", "--", "capture", "--", "sh", "-c", "echo $((6 * 7))"]
+  const capture = (script) => [..."npm start --silent -- capture --size 300x10 -- sh -c".split(" "), script]
+  const start = capture("echo $((6 * 7))")
   const oneTest = ["npm", "test", "--", "test/surface/version.test.ts"]
   let checkout
   beforeAll(async () => void (checkout = await clone("checkout")))
@@ -84,6 +85,13 @@ describe("a fresh clone", () => {
   test("npm start and npm test then skip the set-up", async () => {
     expect(steps(await run(checkout, start))).toEqual([])
     expect(steps(await run(checkout, oneTest))).toEqual([])
+  })
+
+  test("a program that npm start runs has the caller's folder, and none of npm's variables", async () => {
+    const script = 'pwd; echo "$npm_config_prefix$npm_lifecycle_event$npm_package_name"; command -v vitest; echo end'
+    const cwd = join(checkout, "docs")
+    const { stdout } = await run(cwd, capture(script))
+    expect(stdout).toBe(`${cwd}\n\nend\n`)
   })
 
   test("they skip it under another Node too", async ({ skip }) => {
@@ -205,6 +213,11 @@ describe("the libraries, in a new project beside effect", () => {
 
   test("programs and every entry point type-check under strict, declaration files included", () => {
     expect(compiled).toBe("")
+  })
+
+  test("the first example needs no @types/node", async () => {
+    const options = "--ignoreConfig --noEmit --strict --skipLibCheck false --module nodenext".split(" ")
+    expect((await run(project, ["node_modules/.bin/tsc", ...options, "python.ts"])).stdout).toBe("")
   })
 
   test("every entry point loads", async () => {
