@@ -142,7 +142,10 @@ processes:
     ["processes: &p\n  a: *p", ":2: the alias *p is inside its own anchor"],
     ['processes:\n  "\\e[2J": x', ":2: processes.\ufffd[2J: a name needs"],
     ["processes: {}", ": there are no processes to run"],
-    ["", ": processes: is missing"],
+    ["", ": the file is empty"],
+    ["name: x", ": processes: is missing"],
+    [`name:\u00a0x\n${a}`, ":1: invalid YAML: this line has a no-break space"],
+    [`\`\`\`yaml\n${a}\`\`\``, ":1: invalid YAML: remove the Markdown fence"],
     [`x-0: &l0 x\n${laughs}${a}`, ": invalid YAML: Excessive alias count"],
     [
       `processes:\n${Array.from({ length: 501 }, (_, n) => `  p${n}: x\n`).join("")}`,

@@ -66,22 +66,32 @@ const inspect = (document: Document, lineAt: (node: unknown) => number | undefin
 
 const plainer: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation here, and quote text that has ": " in it',
+  MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon',
   MULTIPLE_DOCS: "a stack file holds one document, and a second starts here",
   TAB_AS_INDENT: "indent with spaces, not tabs",
   TAG_RESOLVE_FAILED: "quote text that starts with !",
 }
 
+/** What comes along with text that is copied from a page, and is hard to see. */
+const pasted = [
+  ["\u00a0", "this line has a no-break space; type an ordinary one"],
+  ["```", "remove the Markdown fence"],
+] as const
+
 /** Parses a source as YAML, with its anchors and merge keys resolved. */
 export const parseYaml = (source: Source): Effect.Effect<Yaml, StackFileError> =>
   Effect.suspend(() => {
+    if (source.text.trim() === "") return Effect.fail(refuse(source.path, [{ message: "the file is empty" }]))
     const lineCounter = new LineCounter()
     const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const
     const document = parseDocument(source.text, options)
     // Errors after the first mostly follow from it. A tag that is merely warned of would drop a part of a command.
     const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED")
     if (error) {
-      const message = `invalid YAML: ${plainer[error.code] ?? error.message}`
-      return Effect.fail(refuse(source.path, [{ line: lineCounter.linePos(error.pos[0]).line, message }]))
+      const { line } = lineCounter.linePos(error.pos[0])
+      const row = source.text.split("\n")[line - 1] ?? ""
+      const cause = pasted.find(([sign]) => row.includes(sign))?.[1] ?? plainer[error.code] ?? error.message
+      return Effect.fail(refuse(source.path, [{ line, message: `invalid YAML: ${cause}` }]))
     }
     const lineAt = (node: unknown) => (isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined)
     const lineOf: Yaml["lineOf"] = (path) => {
