@@ -5,7 +5,8 @@ import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
 import { printJson } from "./output.ts"
 
-const survivorsOf = ({ name, survivors }: Info) =>
+/** The error for a session's survivors, if it has any. */
+export const survivorsOf = ({ name, survivors }: Info) =>
   survivors.length === 0 ? [] : [new Error(`these processes of "${name}" outlived SIGKILL: ${survivors.join(", ")}`)]
 
 /** Does the same to several sessions at once. One that fails does not spare the others, and decides the exit code. */

@@ -4,8 +4,10 @@ import { agent } from "./agent.ts"
 import { ask } from "./ask.ts"
 import { attach } from "./attach.ts"
 import { capture } from "./capture.ts"
+import { check } from "./check.ts"
 import { daemon } from "./daemon.ts"
 import { dashboard } from "./dashboard.ts"
+import { down } from "./down.ts"
 import { events } from "./events.ts"
 import { exportCast } from "./export.ts"
 import { grep } from "./grep.ts"
@@ -24,12 +26,15 @@ import { send } from "./send.ts"
 import { start } from "./start.ts"
 import { stop } from "./stop.ts"
 import { title } from "./title.ts"
+import { up } from "./up.ts"
 import { wait } from "./wait.ts"
+import { why } from "./why.ts"
 
 export const ptyard = dashboard.pipe(
   Command.withSubcommands([
     { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm] },
     { group: "Scripting", commands: [send, keys, wait, screen, capture, events] },
+    { group: "Stacks", commands: [up, down, check, why] },
     { group: "Agents", commands: [ask, agent, mcp] },
     { group: "Logs", commands: [logs, grep, exportCast, play] },
     { group: "Servers", commands: [daemon] },

@@ -9,7 +9,7 @@ import { fromCaller } from "../domain/program.ts"
 import type { Program, RestartRequest } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { invalidRequest } from "../domain/validate.ts"
-import type { ProcessSupervisorApi } from "../supervisor/service.ts"
+import type { ProcessSupervisorApi, UpRequest } from "../supervisor/service.ts"
 import { maxRequestBytes, type Method, sessionMethods, supervisorMethods } from "./api.ts"
 import { type Connection, makeConnector } from "./connection.ts"
 import type { Transport } from "./link.ts"
@@ -23,12 +23,19 @@ export interface Remote {
 /** The methods that make sessions. Only they start a new daemon after one was lost: reading must not undo a stop. */
 const makers = new Set(["create", "start", "up"])
 
+/** The parts of requests that depend on where the caller is. */
+type Placed = RestartRequest & Program & Partial<Pick<UpRequest, "stack">>
+
 /** A program runs with the folder and environment of whoever asked: ours, or on another host those of the proxy. */
-const withCaller = (method: string, request: RestartRequest & Program, { caller }: Connection) => {
+const withCaller = (method: string, request: Placed, { caller }: Connection) => {
   const fill = <P extends Program>(program: P) =>
     caller
       ? { ...program, cwd: posix.resolve(caller.cwd, program.cwd ?? "."), baseEnv: program.baseEnv ?? caller.env }
       : fromCaller(program)
+  if (method === "up" && request.stack) {
+    const { cwd: folder, baseEnv } = fill({ cwd: request.stack.folder, baseEnv: request.baseEnv })
+    return { ...request, baseEnv, stack: { ...request.stack, folder } }
+  }
   if (makers.has(method)) return fill(request)
   return method === "restart" && request.program ? { ...request, program: fill(request.program) } : request
 }
@@ -48,12 +55,16 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
   }
 
   const adapt = (name: string, method: Method) => {
-    const prepare = (request: RestartRequest & Program & { readonly text?: string }) =>
+    const prepare = (request: Placed & { readonly text?: string }) =>
       Effect.suspend(() => Schema.encodeUnknownEffect(method.request)(request)).pipe(
         Effect.mapError(invalidRequest),
         Effect.filterOrFail(
           () => inputBytes(request) <= maxRequestBytes / 2,
           () => new InvalidRequest({ message: "that is too much input at once (at most 4 MiB may wait)" }),
+        ),
+        Effect.filterOrFail(
+          (encoded) => typeof encoded !== "string" || Buffer.byteLength(encoded) <= maxRequestBytes / 2,
+          () => new InvalidRequest({ message: "the request is larger than the limit of 8 MiB" }),
         ),
         Effect.flatMap(() => connector(makers.has(name))),
         Effect.map((connection) => ({ connection, payload: withCaller(name, request, connection) })),

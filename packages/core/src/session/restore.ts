@@ -15,7 +15,7 @@ export const restoredInfo = (info: Info, lastActive: number): Info => {
     ...info,
     viewers: 0,
     endedBy: info.endedBy === "restart" ? "stop" : info.endedBy,
-    ...(settled ? {} : { state: crashed ? "failed" : "stopped", why: "The daemon that supervised it has ended." }),
+    ...(settled ? {} : { state: crashed ? "failed" : "stopped", why: "the daemon that supervised it has ended" }),
     ...(crashed && {
       status: "exited",
       exitCode: 129,

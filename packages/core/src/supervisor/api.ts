@@ -65,7 +65,8 @@ export type UpResult = typeof UpResult.Type
 
 /** A stack to stop. */
 export const DownRequest = Schema.Struct({
-  stack,
+  /** Default: the one stack that is up from `folder`. */
+  stack: optional(stack),
   /** Refuse if the stack is up from another folder than this. */
   folder: optional(Schema.String),
   /** Send SIGKILL to all at once, also in the middle of an earlier `down`. */

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { eventually, runOn, sh } from "../../../../test/support/layers.ts"
+import { eventually, remoteLayer, runOn, sh } from "../../../../test/support/layers.ts"
 import { processesWith, tempFolder, uniqueSeconds } from "../../../../test/support/system.ts"
 
 const layer = ProcessSupervisor.layer.pipe(Layer.provide(LocalSessions.layer))
@@ -392,5 +392,35 @@ describe("up again", () => {
       )
       yield* ready
       expect(yield* sessions.list()).toMatchObject([{ run: 1 }])
+    }))
+})
+
+describe("in a daemon", () => {
+  it("runs a stack in the caller's folder, with limits that are infinite", () =>
+    runOn(remoteLayer, function* () {
+      const supervisor = yield* ProcessSupervisor
+      const endless = {
+        ready: { log: "up", timeout: Infinity },
+        restart: { policy: "always", max: Infinity, within: Infinity },
+      }
+      yield* supervisor.up({ stack: { name: "s", processes: [server("a", endless)] } })
+      yield* supervisor.awaitReady({ stack: "s" })
+      expect(yield* supervisor.down({ folder: process.cwd() })).toMatchObject([
+        { cwd: process.cwd(), state: "stopped" },
+      ])
+      expect((yield* Effect.flip(supervisor.awaitEnd({ stack: "t" })))._tag).toBe("StackNotFound")
+    }))
+
+  it("refuses a Schedule, and says why", () =>
+    runOn(remoteLayer, function* () {
+      const supervisor = yield* ProcessSupervisor
+      const restart = { policy: "always", schedule: Schedule.forever }
+      const stack = { name: "s", processes: [server("a", { restart })] }
+      for (const call of [supervisor.up({ stack }), supervisor.start({ restart })]) {
+        expect(yield* Effect.flip(call)).toMatchObject({
+          _tag: "InvalidRequest",
+          message: expect.stringContaining("cannot be sent to a daemon"),
+        })
+      }
     }))
 })

@@ -127,8 +127,20 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     return yield* bringUp(sessions, keeper, request)
   }, exclusively)
 
+  const onlyStackFrom = (folder: string | undefined) => {
+    const [only, ...others] = [...entries].flatMap(({ keeper, stack }) =>
+      stack && stack.folder === folder && isActive(keeper.stack()) ? stack.name : [],
+    )
+    if (only !== undefined && others.length === 0) return Effect.succeed(only)
+    const message = `${only === undefined ? "no stack is" : "several stacks are"} up from ${folder}`
+    return Effect.fail(new Api.StackNotFound({ stack: "", message }))
+  }
+
   const down = Effect.fnUntraced(function* (request: Api.DownRequest) {
-    const { stack, folder, kill } = yield* validator(Api.DownRequest)(request)
+    const { folder, kill } = yield* validator(Api.DownRequest)(request)
+    if ((request.stack ?? folder) === undefined)
+      return yield* new InvalidRequest({ message: "give a stack or a folder" })
+    const stack = request.stack ?? (yield* onlyStackFrom(folder))
     const { keeper, stack: origin } = yield* entryOf(stack)
     if (origin && folder !== undefined && origin.folder !== folder) {
       if (isActive(keeper.stack())) return yield* conflict(stack, origin.folder)

@@ -1,0 +1,37 @@
+import { type Info, Sessions } from "@ptyard/core"
+import { printable, sentence } from "@ptyard/core/internal"
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import { withSessions } from "../connection.ts"
+import * as flags from "../flags.ts"
+import { print, printJson } from "../output.ts"
+
+const unsupervised = ({ status, endedBy, signal, exitCode }: Info) => {
+  if (status !== "exited") return status === "running" ? "is running" : "has not been started"
+  if (endedBy === "daemon-crash") return "ended when the daemon died"
+  if (endedBy === "stop") return "was stopped on request"
+  return signal === null ? `exited with code ${exitCode}` : `was ended by ${signal}`
+}
+
+const explain = (info: Info) => {
+  const { name, state, why, restarts } = info
+  if (state === null) return `${name} ${unsupervised(info)}. It is not supervised, so nothing restarts it.`
+  const count = restarts === 0 ? "" : ` It has been restarted ${restarts === 1 ? "once" : `${restarts} times`}.`
+  return `${why === null ? `${name} is ${state}` : sentence(name, state, why)}.${count}`
+}
+
+export const why = Command.make(
+  "why",
+  { id: flags.name, json: flags.json },
+  Effect.fnUntraced(function* ({ id, json }) {
+    const info = yield* (yield* Sessions).get({ id })
+    const { name, status, state, restarts, exitCode } = info
+    const text = explain(info)
+    yield* json
+      ? printJson({ id: info.id, name, status, state, restarts, exitCode, why: text })
+      : print(printable(text))
+  }, withSessions),
+).pipe(
+  Command.withDescription("Explain why a process is in its state"),
+  Command.withExamples([{ command: "ptyard why api" }]),
+)

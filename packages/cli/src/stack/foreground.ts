@@ -1,0 +1,74 @@
+// A stack that lives and dies with this process.
+import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
+import { logLines } from "@ptyard/core/internal"
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import * as Queue from "effect/Queue"
+import * as Stream from "effect/Stream"
+import { survivorsOf } from "../each-session.ts"
+import { Finished } from "../finished.ts"
+import { printLines } from "../logs/print.ts"
+import { usesColor, warn } from "../output.ts"
+import { exitCodeOf, takeSignals } from "../signals.ts"
+import { showProgress } from "./progress.ts"
+
+/** Prints the sessions' lines as they come. `drain` removes the sessions, and waits for their last line. */
+const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json: boolean) {
+  const sessions = yield* Sessions
+  const color = usesColor() && !json
+  const logs = infos.map((session) => {
+    const opened = Deferred.makeUnsafe<void>()
+    const records = Stream.onFirst(sessions.logs({ id: session.id, follow: true }), () =>
+      Deferred.succeed(opened, undefined),
+    )
+    const lines = logLines(records, { color }).pipe(
+      Stream.filter(({ kind }) => kind !== "live"),
+      Stream.map((line) => ({ ...line, session })),
+    )
+    // A session that went before its log was opened would take its output along.
+    return { lines, close: Effect.andThen(Deferred.await(opened), sessions.remove({ id: session.id })) }
+  })
+  const merged = Stream.mergeAll(
+    logs.map(({ lines }) => lines),
+    { concurrency: "unbounded" },
+  )
+  const printed = Fiber.join(yield* Effect.forkScoped(printLines(merged, { prefixes: infos, json })))
+  const closeAll = Effect.forEach(logs, ({ close }) => close, { concurrency: "unbounded" })
+  return { printed, drain: Effect.all([closeAll, printed], { concurrency: 2, discard: true }) }
+})
+
+/** Runs a stack until it ends or a signal comes, and ends with the exit code for that. */
+export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, json: boolean) {
+  const supervisor = yield* ProcessSupervisor
+  const stack = request.stack.name
+  const signals = yield* takeSignals
+  const signalled = Effect.map(Queue.take(signals), (signal) => {
+    warn(`${signal}: stopping; another one kills`)
+    return new Finished({ exitCode: exitCodeOf(signal) })
+  })
+  const finished = Effect.map(supervisor.awaitEnd({ stack }), ({ exitCode, process }) => {
+    const message = process === null ? "" : `the run was ended by ${process}, with exit code ${exitCode}`
+    return new Finished({ exitCode, message })
+  })
+
+  yield* supervisor.up({ ...request, hold: true })
+  const { printed, drain } = yield* printLogs(yield* (yield* Sessions).list(), json)
+  const ending = yield* Effect.scoped(
+    Effect.gen(function* () {
+      yield* showProgress(stack, ["ready", "backoff", "completed", "failed", "blocked"])
+      return yield* Effect.raceAllFirst([finished, signalled, Effect.andThen(printed, Effect.never)])
+    }),
+  ).pipe(Effect.catchTag("Finished", Effect.succeed))
+
+  const kill = Effect.andThen(Queue.take(signals), supervisor.down({ stack, kill: true }))
+  const stopped = yield* Effect.raceFirst(supervisor.down({ stack }), kill)
+  for (const { message } of stopped.flatMap(survivorsOf)) warn(message)
+  // A reader that has stalled must not keep the command from a signal, nor one that has gone change the exit code.
+  yield* Effect.raceFirst(drain, Queue.take(signals)).pipe(
+    Effect.catchTag("Finished", (closed) =>
+      closed.exitCode === 0 || ending.exitCode !== 0 ? Effect.void : Effect.fail(closed),
+    ),
+  )
+  return yield* ending
+}, Effect.scoped)
