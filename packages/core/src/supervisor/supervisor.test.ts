@@ -176,14 +176,11 @@ describe("probes", () => {
     }))
 
   it("does not take an earlier run's output for readiness", () =>
-    supervised(function* ({ up, ready, sessions }) {
-      yield* up([
-        sh("[ -e n ] || { touch n; echo up; }; sleep 600", { name: "a", ready: { log: "up", timeout: 1500 } }),
-      ])
-      yield* ready
-      yield* sessions.restart({ id: "a" })
+    supervised(function* ({ up, ready }) {
+      yield* Effect.andThen(up([server("a")]), ready)
+      yield* up([sh("sleep 600", { name: "a", ready: { log: "up", timeout: 300 } })])
       expect((yield* Effect.flip(ready)).message).toContain(
-        "was not ready within 1.5s, waiting until its output matches /up/",
+        "was not ready within 300ms, waiting until its output matches /up/",
       )
     }))
 
@@ -236,7 +233,7 @@ describe("probes", () => {
         (count) => count > 3,
       )
       mock.status = 0
-      const { why } = yield* eventually(sessions.get({ id: "a" }), ({ run }) => run > 1)
+      const { why } = yield* eventually(sessions.get({ id: "a" }), ({ run, state }) => run > 1 && state === "ready")
       expect(why).toContain("restarted after it failed 2 health checks in a row (no answer within 1s)")
     })
   })

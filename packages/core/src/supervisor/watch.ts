@@ -38,9 +38,16 @@ export const fileChanges = (cwd: string, patterns: ReadonlyArray<string>): Strea
   Stream.callback<string>(
     (queue) => {
       const { roots, ignores, selects } = selection(cwd, patterns)
+      // A large tree takes a while to scan, and a file that was saved meanwhile is a change too. Files are stamped
+      // by the system's clock, so Effect's is of no use here.
+      const since = Date.now() + 1
+      let scanned = false
       const open = () =>
-        watch(roots, { ignoreInitial: true, ignored: ignores, ignorePermissionErrors: true })
-          .on("all", (event, path) => {
+        watch(roots, { alwaysStat: true, ignored: ignores, ignorePermissionErrors: true })
+          .on("ready", () => (scanned = true))
+          .on("all", (event, path, stats) => {
+            const mtimeMs = stats?.mtimeMs ?? 0
+            if (event === "add" && !scanned && (mtimeMs < since || mtimeMs > Date.now() + 1)) return
             if (!event.endsWith("Dir") && selects(path)) Queue.offerUnsafe(queue, relative(cwd, path))
           })
           // Such as the system's limit on watches. What is already watched stays so.
