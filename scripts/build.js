@@ -35,7 +35,18 @@ const command = await build({
   metafile: true,
   logLevel: "warning",
 })
-writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command))
+const page = await build({
+  entryPoints: ["index.html", "main.ts", "style.css", "icon.svg"].map((file) => `packages/cli/src/page/${file}`),
+  outdir: "packages/cli/dist/page",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  loader: { ".html": "copy", ".svg": "copy" },
+  metafile: true,
+  logLevel: "warning",
+})
+writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command, page))
 chmodSync("packages/cli/dist/ptyard.js", 0o755)
 // Core finds the programs that it starts through these names, bundled or not.
 const imports = { "#daemon": "./daemon.js", "#reaper": "./reaper.js" }

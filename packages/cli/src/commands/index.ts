@@ -23,6 +23,7 @@ import { restart } from "./restart.ts"
 import { rm } from "./rm.ts"
 import { screen } from "./screen.ts"
 import { send } from "./send.ts"
+import { serve } from "./serve.ts"
 import { start } from "./start.ts"
 import { stop } from "./stop.ts"
 import { title } from "./title.ts"
@@ -37,7 +38,7 @@ export const ptyard = dashboard.pipe(
     { group: "Stacks", commands: [up, down, check, why] },
     { group: "Agents", commands: [ask, agent, mcp] },
     { group: "Logs", commands: [logs, grep, exportCast, play] },
-    { group: "Servers", commands: [daemon] },
+    { group: "Servers", commands: [serve, daemon] },
   ]),
   Command.withGlobalFlags([HostFlag]),
 )

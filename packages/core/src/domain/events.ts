@@ -1,7 +1,8 @@
 import * as Schema from "effect/Schema"
 import { Info } from "./info.ts"
 
-const event = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, properties: Fields) =>
+/** The schema of one kind of event. */
+export const event = <const Type extends string, Fields extends Schema.Struct.Fields>(type: Type, properties: Fields) =>
   Schema.Struct({ type: Schema.Literal(type), properties: Schema.Struct(properties) })
 
 /**

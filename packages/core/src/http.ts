@@ -1,0 +1,2 @@
+/** Sessions over HTTP and WebSocket, on the routes of opencode's PTY API. */
+export * as SessionsHttp from "./http/index.ts"

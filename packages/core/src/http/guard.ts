@@ -1,0 +1,103 @@
+import * as ByteSize from "effect/ByteSize"
+import * as Effect from "effect/Effect"
+import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
+import * as Headers from "effect/http/Headers"
+import { MaxBodySize } from "effect/http/HttpIncomingMessage"
+import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerRequest"
+import * as HttpServerResponse from "effect/http/HttpServerResponse"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import { createHash, timingSafeEqual } from "node:crypto"
+import { IncomingMessage } from "node:http"
+import { InvalidRequest } from "../domain/errors.ts"
+import { invalidRequest } from "../domain/validate.ts"
+import { Explain, Guard } from "./api.ts"
+import { BodyTooLarge, Forbidden, Unauthorized } from "./errors.ts"
+import { maxMessageBytes, type Options } from "./options.ts"
+
+const loopbackNames = ["localhost", "127.0.0.1", "::1"]
+
+/** A name or an address as it is compared: an IPv4 client of an IPv6 listener arrives at `::ffff:` and its address. */
+const canonical = (name: string) => name.toLowerCase().replace(/^\[(.*)\]$|^::ffff:(?=.*\.)/, "$1")
+
+/**
+ * Why a request is foreign, if it is. Another site's page shows in `Origin`; one that has pointed its own name at
+ * this machine shows in `Host`. The port of `Host` is free, since a tunnel changes it.
+ */
+export const foreignness = (
+  { host = "", origin }: Readonly<Record<string, string | undefined>>,
+  names: ReadonlyArray<string>,
+): string | undefined => {
+  const [, name = ""] = /^(\[[^\]]+\]|[^:]+)(?::\d*)?$/.exec(host) ?? []
+  if (name === "" || ![...loopbackNames, ...names].map(canonical).includes(canonical(name))) {
+    return `this server does not answer to the name "${host}"`
+  }
+  const own = [`http://${host}`, `https://${host}`].map((url) => url.toLowerCase())
+  return origin === undefined || own.includes(origin.toLowerCase())
+    ? undefined
+    : `a page from ${origin} may not use this server`
+}
+
+const foreignnessOf = (
+  { headers, source }: HttpServerRequest,
+  { allowedHosts = [] }: Pick<Options, "allowedHosts">,
+) => {
+  const arrivedAt = source instanceof IncomingMessage ? source.socket.localAddress : undefined
+  return foreignness(headers, arrivedAt ? [arrivedAt, ...allowedHosts] : allowedHosts)
+}
+
+/** Gives a route of your own, such as a page, the API's check of `Origin` and `Host`. */
+export const refuseForeign =
+  (options: Pick<Options, "allowedHosts"> = {}) =>
+  <E, R>(
+    route: Effect.Effect<HttpServerResponse.HttpServerResponse, E, R>,
+  ): Effect.Effect<HttpServerResponse.HttpServerResponse, E, R | HttpServerRequest> =>
+    Effect.flatMap(HttpServerRequest, (request) => {
+      const message = foreignnessOf(request, options)
+      if (message === undefined) return route
+      return Effect.succeed(HttpServerResponse.jsonUnsafe({ _tag: "Forbidden", message }, { status: 403 }))
+    })
+
+/** Digests have one length, so comparing them tells nothing of the token's. */
+const digest = (token: string) => createHash("sha256").update(token).digest()
+
+/** The request with its body read. A body is JSON whatever its label, since `curl -d` gives it a wrong one. */
+const withBody = Effect.fnUntraced(function* (given: HttpServerRequest) {
+  if (given.method === "GET") return given
+  const request = given.modify({ headers: Headers.set(given.headers, "content-type", "application/json") })
+  yield* request.arrayBuffer.pipe(
+    Effect.provideService(MaxBodySize, ByteSize.bytes(maxMessageBytes)),
+    Effect.mapError(({ reason }) =>
+      reason._tag === "RequestParseError" && reason.reason === "BodyTooLarge"
+        ? new BodyTooLarge({ message: "a body holds at most 1 MiB" })
+        : new InvalidRequest({ message: "the body could not be read" }),
+    ),
+  )
+  return request
+})
+
+export const guardLayer = (options: Options): Layer.Layer<Guard> =>
+  Layer.sync(Guard, () => {
+    const token = typeof options.token === "string" ? options.token : Redacted.value(options.token)
+    const wanted = digest(token)
+    return Guard.of({
+      bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
+        const request = yield* HttpServerRequest
+        const message = foreignnessOf(request, options)
+        if (message !== undefined) return yield* new Forbidden({ message })
+        // A browser cannot give a WebSocket a header.
+        const inQuery = endpoint.identifier === "connect" ? (yield* ParsedSearchParams).token : undefined
+        const given = Redacted.value(credential) || inQuery
+        if (typeof given !== "string" || given === "") {
+          return yield* new Unauthorized({ message: 'no token; send it as "Authorization: Bearer TOKEN"' })
+        }
+        if (!timingSafeEqual(digest(given), wanted)) return yield* new Unauthorized({ message: "wrong token" })
+        return yield* Effect.provideService(route, HttpServerRequest, yield* withBody(request))
+      }),
+    })
+  })
+
+export const explainLayer: Layer.Layer<Explain> = HttpApiMiddleware.layerSchemaErrorTransform(Explain, (error) =>
+  // "Body" is the reply's, and so our own fault.
+  Effect.fail(error.kind === "Body" ? error : invalidRequest(error.cause)),
+)
