@@ -9,6 +9,8 @@ let provider: Provider | undefined
 export const widthOf = (code: number): number => {
   // The addon hands over its table only by registering it, which is all that it asks of a terminal.
   if (!provider)
-    new Unicode11Addon().activate({ unicode: { register: (table: Provider) => void (provider = table) } } as Host)
+    new Unicode11Addon().activate({
+      unicode: { register: (table: Provider) => void (provider = table) },
+    } as unknown as Host)
   return provider?.wcwidth(code) ?? 1
 }
