@@ -1,7 +1,7 @@
 import { LocalSessions } from "@ptyard/core/local"
 import { RemoteSessions } from "@ptyard/core/remote"
 import { findDaemon, stopDaemon } from "@ptyard/core/internal"
-import { Effect, Layer, Schedule } from "effect"
+import { Effect, Layer, Schedule, Stream } from "effect"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
@@ -48,3 +48,15 @@ export const eventually = (effect, check) =>
 export const shows = (session, text) => eventually(session.screen, (screen) => screen.text.includes(text))
 
 export const sh = (script, options = {}) => ({ command: "sh", args: ["-c", script], ...options })
+
+/** An array that fills with events, returned once the subscription stands. */
+export const subscribe = (sessions) =>
+  Effect.gen(function* () {
+    const events = []
+    yield* Effect.forkScoped(
+      Stream.runForEach(sessions.events({ listed: true }), (event) => Effect.sync(() => events.push(event))),
+    )
+    yield* eventually(Effect.succeed(events), (all) => all.length > 0)
+    events.shift()
+    return events
+  })

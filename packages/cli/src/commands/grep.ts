@@ -8,7 +8,7 @@ import { sessionsNamed, withSessions } from "../connection.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
-import { printLines } from "../logs/print.ts"
+import { printLines, warnOfLogErrors } from "../logs/print.ts"
 
 export const grep = Command.make(
   "grep",
@@ -26,6 +26,7 @@ export const grep = Command.make(
       catch: (error) => usageError(`${(error as Error).message}; -F searches for plain text`),
     })
     const infos = yield* sessionsNamed(names)
+    warnOfLogErrors(infos)
     let found = false
     const hits = Stream.fromIterable(infos).pipe(
       Stream.flatMap((info) => mergeLogs([info], {})),

@@ -8,7 +8,7 @@ import { sessionsNamed, withSessions } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
-import { printLines } from "../logs/print.ts"
+import { printLines, warnOfLogErrors } from "../logs/print.ts"
 import { warn, write } from "../output.ts"
 
 const printRaw = ({ id, name }: Info, follow: boolean) =>
@@ -47,6 +47,7 @@ export const logs = Command.make(
   },
   Effect.fnUntraced(function* ({ names, follow, tail, raw, timestamps, json }) {
     const infos = yield* sessionsNamed(names)
+    warnOfLogErrors(infos)
     if (raw) {
       const [only] = infos
       if (!only || infos.length > 1) return yield* usageError("--raw takes exactly one session")

@@ -14,6 +14,11 @@ export interface PrintOptions {
   readonly json?: boolean | undefined
 }
 
+/** Says which of these sessions' logs are incomplete because the disk failed. */
+export const warnOfLogErrors = (sessions: ReadonlyArray<Info>): void => {
+  for (const { name, logError } of sessions) if (logError) warn(`${name}: not all output could be stored: ${logError}`)
+}
+
 const prefixStyles: ReadonlyArray<Style> = ["cyan", "yellow", "green", "magenta", "blue"]
 
 /** Gives each session a coloured `name | `, as wide as the others. */

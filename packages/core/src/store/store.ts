@@ -74,7 +74,9 @@ export const openStore = (home: string, report: (message: string) => void): Stor
     return {
       log,
       save: (info, { env }) => {
-        const record = { version: formatVersion, createdAt, info: { ...info, viewers: 0 }, env, logLimit }
+        // Evidence quotes the output, so it is stored only where the output is.
+        const attention = log && info.status === "exited" ? info.attention : null
+        const record = { version: formatVersion, createdAt, info: { ...info, viewers: 0, attention }, env, logLimit }
         const summary = JSON.stringify(record.info)
         if (closed || summary === saved) return
         attempt(() => {
