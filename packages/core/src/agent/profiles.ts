@@ -50,7 +50,7 @@ const claude: Profile = {
   ],
 }
 
-const codexStatus = String.raw`.*(?:\d+% (?:context )?left|⏎ send|\? for shortcuts).*`
+const codexStatus = String.raw`(?=.*(?:\d% (?:context )?left|⏎ send|\? for shortcuts)).*`
 const codexTools = "Called|Calling|Ran|Running|Explored|Exploring|Edited|Added|Deleted|Searched|Waited|Updated Plan"
 
 const codex: Profile = {
@@ -77,7 +77,7 @@ const codex: Profile = {
   ],
 }
 
-const geminiStatus = String.raw`.*(?:sandbox|context left|gemini-).*`
+const geminiStatus = String.raw`(?=.*(?:sandbox|context left|gemini-))\S.*`
 
 const gemini: Profile = {
   name: "gemini",

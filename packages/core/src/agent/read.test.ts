@@ -54,6 +54,11 @@ it.each(["", "$ ls\nfoo", "~/src\n❯ ", "● nginx.service - A web server", "> 
   (screen) => expect(read(screen)).toEqual({ agent: null, state: "unknown", reply: "" }),
 )
 
+it("a screen that nearly fits a profile in very many ways is still read", () => {
+  const screen = ["╭──╮", "│ > │", "╰──╯", ...Array(12).fill(" sandbox".repeat(20)), "$"].join("\n")
+  expect(read(screen).state).toBe("unknown")
+})
+
 it("a caller's profile reads another program", () => {
   const blocks = [
     { kind: "prompt", start: /^you: / },

@@ -71,6 +71,17 @@ export class Line {
     return run ? endOf(run, index - (this.#starts[low] ?? 0)) : noOffset
   }
 
+  /** The stretches of the text that were printed past `after` and up to `until`. */
+  *printedBetween(after: number, until: number): Generator<{ readonly from: number; readonly to: number }> {
+    for (const [index, run] of this.#runs.entries()) {
+      if (endOf(run) <= after || endOf(run, 0) > until) continue
+      const start = this.#starts[index] ?? 0
+      const count = (offset: number) => Math.min(Math.max(0, Math.floor((offset - run.offset) / run.step)), run.width)
+      const isWhole = run.whole || run.step === 0
+      yield { from: start + (isWhole ? 0 : count(after)), to: start + (isWhole ? run.text.length : count(until)) }
+    }
+  }
+
   /** The index after the last character that was printed at or before `offset`. */
   firstAfter(offset: number): number {
     const last = this.#runs.findLastIndex((run) => endOf(run) <= offset && (run.step > 0 || run.text.trim() !== ""))

@@ -27,7 +27,7 @@ export const literal = (text: string): RegExp => {
   checkLength(text, "text to wait for")
   const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\r\n?/g, "\n")
   return new RegExp(
-    escaped.replace(/\t+/g, (tabs) => ` {1,${8 * tabs.length}}`),
+    escaped.replace(/[ \t]+/g, (blanks) => (blanks.includes("\t") ? ` {1,${8 * blanks.length}}` : blanks)),
     "g",
   )
 }

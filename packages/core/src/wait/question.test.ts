@@ -27,6 +27,7 @@ it.each([
   "Which one do you want?\n",
   "? Project name › app",
   "¿Continuar? ",
+  "#? ",
 ])("asks: %j", (output) => expect(ask(`earlier\n${output}`)).toBe(output.trim()))
 
 it("finds the question above a menu", () => {
@@ -38,6 +39,7 @@ it.each([
   "",
   "$ ",
   "dev@box:~/src$ ",
+  "dev@box:~/src: ",
   "bash-5.2# ls what?",
   "~/src main ? ❯ ",
   "box% echo [y/N]",

@@ -16,6 +16,7 @@ const hint = String.raw`(?: ?(?:\[[^\]]{0,200}\]|\([^)]{0,200}\)))*`
 
 /** These ask, wherever they are found. */
 const certain = [
+  /^#\?$/,
   /[[(] ?y(?:es)? ?(?:\/|\||,| or ) ?no?\b[^\n]{0,60}[\])][ ?:>›»]*$/i,
   /\by(?:es)?\/no?[ ?:>]*$/i,
   /\b(?:password|passphrase|passcode|pin|verification code)\b.{0,200}:$/i,
@@ -25,6 +26,8 @@ const asks = new RegExp(String.raw`[\p{L}\p{N}'"’”)\]] ?[?？]${hint}[ :>›
 const label = new RegExp(String.raw`\p{L}.{0,200}[:：]${hint}$`, "u")
 /** `Downloading index:` is a report that is about to go on. */
 const report = /^\W*(?!string|setting:|warning)\p{L}+ing\b/iu
+/** `dev@box:~/src:` is a shell that says where it is. */
+const place = /^\S*[~/@]\S*$/
 /** The prompt libraries of Node and Go open a question with `? `, or with `◆` while it is unanswered. */
 const opened = /^(?:\? |◆ +)\S/u
 const choice = /^[\s│]*(?:[❯›>] +\S|● )/u
@@ -67,7 +70,7 @@ export const findQuestion = (scene: Scene): string | undefined => {
     // In an editor, the cursor may rest after any text at all.
     if (!alternateScreen) {
       if (atEnd && asks.test(text) && (!below || /\p{L} [^\s/]+$/u.test(text))) return text
-      if (!below && atEnd && label.test(text) && !report.test(text)) return text
+      if (!below && atEnd && label.test(text) && !report.test(text) && !place.test(text)) return text
       if (!below && opened.test(line)) return text
     }
   }

@@ -1,4 +1,4 @@
-import type { Span } from "./echo.ts"
+import type { Span } from "./typed.ts"
 import { type Line, reach } from "./line.ts"
 import { type Hit, hitOf } from "./pattern.ts"
 

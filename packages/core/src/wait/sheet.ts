@@ -52,6 +52,10 @@ export class Sheet {
   /** Hands over the line through row `y`, and gives its last row. */
   #read(y: number, end?: number): number {
     const first = this.#startOf(y)
+    // An echo is followed from the top down.
+    let top = first
+    while (this.#at(top - 1)?.unread !== undefined) top--
+    this.flush(top, first)
     const rows: Array<Row> = []
     for (let row = this.#at(first); row && (rows.length === 0 || row.wrapped); row = this.#at(first + rows.length))
       rows.push(row)
