@@ -56,7 +56,7 @@ describe("up in the foreground", () => {
     await expect.poll(up.stderr).toContain("web is ready")
     up.child.kill("SIGTERM")
     await expect.poll(() => cli.lines("n")).toEqual(["web", "db"])
-    up.child.kill("SIGTERM")
+    await expect.poll(() => up.child.kill("SIGTERM")).toBe(false)
     expect(await up.done).toMatchObject({ code: 143, stdout: expect.stringContaining("web | bye") })
   })
 
@@ -129,7 +129,7 @@ describe("up in the daemon", () => {
       "200ms",
     ])
     expect(code).toBe(124)
-    expect(stderr).toContain("timed out after 200ms; a is starting: it will be ready once its output matches /never/")
+    expect(stderr).toContain("timed out after 200ms; a is starting: it will be ready once its output matches `never`")
   })
 
   it("applies an edited file, ignores an invalid one, and goes down despite it", async () => {

@@ -13,6 +13,19 @@ import { usesColor, warn } from "../output.ts"
 import { exitCodeOf, takeSignals } from "../signals.ts"
 import { showProgress } from "./progress.ts"
 
+/** One Ctrl-C comes twice under a wrapper that passes signals on, as npm does. Within this time, it counts once. */
+const echoTime = "100 millis"
+
+const awaitSignals = Effect.gen(function* () {
+  const signals = yield* takeSignals
+  const announced = Effect.tap(Queue.take(signals), (signal) =>
+    Effect.sync(() => warn(`${signal}: stopping; another one kills`)),
+  )
+  const first = Fiber.join(yield* Effect.forkScoped(announced))
+  const steps = Effect.all([first, Effect.sleep(echoTime), Queue.clear(signals), Queue.take(signals)])
+  return { first, second: Fiber.join(yield* Effect.forkScoped(steps)) }
+})
+
 /** Prints the sessions' lines as they come. `drain` removes the sessions, and waits for their last line. */
 const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json: boolean) {
   const sessions = yield* Sessions
@@ -42,11 +55,8 @@ const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json:
 export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, json: boolean) {
   const supervisor = yield* ProcessSupervisor
   const stack = request.stack.name
-  const signals = yield* takeSignals
-  const signalled = Effect.map(Queue.take(signals), (signal) => {
-    warn(`${signal}: stopping; another one kills`)
-    return new Finished({ exitCode: exitCodeOf(signal) })
-  })
+  const { first, second } = yield* awaitSignals
+  const signalled = Effect.map(first, (signal) => new Finished({ exitCode: exitCodeOf(signal) }))
   const finished = Effect.map(supervisor.awaitEnd({ stack }), ({ exitCode, process }) => {
     const message = process === null ? "" : `the run was ended by ${process}, with exit code ${exitCode}`
     return new Finished({ exitCode, message })
@@ -61,11 +71,11 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
     }),
   ).pipe(Effect.catchTag("Finished", Effect.succeed))
 
-  const kill = Effect.andThen(Queue.take(signals), supervisor.down({ stack, kill: true }))
+  const kill = Effect.andThen(second, supervisor.down({ stack, kill: true }))
   const stopped = yield* Effect.raceFirst(supervisor.down({ stack }), kill)
   for (const { message } of stopped.flatMap(survivorsOf)) warn(message)
-  // A reader that has stalled must not keep the command from a signal, nor one that has gone change the exit code.
-  yield* Effect.raceFirst(drain, Queue.take(signals)).pipe(
+  // A reader that has stalled must not outlast a kill, nor one that has gone change the exit code.
+  yield* Effect.raceFirst(drain, Effect.andThen(second, Effect.sleep("1 second"))).pipe(
     Effect.catchTag("Finished", (closed) =>
       closed.exitCode === 0 || ending.exitCode !== 0 ? Effect.void : Effect.fail(closed),
     ),

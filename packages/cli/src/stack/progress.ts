@@ -11,9 +11,9 @@ import { warn } from "../output.ts"
 export const showProgress = Effect.fnUntraced(function* (stack: string, states: ReadonlyArray<Info["state"]>) {
   const sessions = yield* Sessions
   const shown = new Map<string, string>()
-  const show = ({ id, name, state, why, run, stack: own }: Info) => {
-    if (own !== stack || state === null || why === null || shown.get(id) === `${state} ${run}`) return
-    shown.set(id, `${state} ${run}`)
+  const show = ({ id, name, state, why, stack: own }: Info) => {
+    if (own !== stack || state === null || why === null || shown.get(id) === state) return
+    shown.set(id, state)
     if (states.includes(state)) warn(sentence(name, state, why))
   }
   yield* Effect.addFinalizer(() => Effect.ignore(Effect.map(sessions.list(), (all) => all.forEach(show))))

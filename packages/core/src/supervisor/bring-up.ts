@@ -37,9 +37,16 @@ export const bringUp = (sessions: SessionsApi, keeper: Keeper, request: ReturnTy
     Effect.fnUntraced(function* (apply) {
       const { stack, names, baseEnv, hold } = request
       const { slots } = keeper
+      const listed = yield* sessions.list()
+      // Word of a removal may be late, or among events that were missed.
+      for (const [name, slot] of slots) {
+        if (listed.some(({ id }) => id === slot.id)) continue
+        yield* apply({ type: "stop", name, options: {} })
+        slots.delete(name)
+      }
       const own = new Set(Array.from(slots.values(), ({ id }) => id))
       // What an earlier daemon, or an earlier stack of this name, has left.
-      const leftovers = (yield* sessions.list()).filter((info) => info.stack === stack.name && !own.has(info.id))
+      const leftovers = listed.filter((info) => info.stack === stack.name && !own.has(info.id))
       const running = leftovers.find(({ status }) => status === "running")
       if (running) {
         const message = `"${running.name}" of the stack "${stack.name}" is running under another supervisor; stop it first`

@@ -25,7 +25,7 @@ const toBe: Record<Need, string> = { started: "start", ready: "be ready", comple
 /** What a probe waits for, as a clause. */
 export const goalOf = (probe: Readiness | undefined): string => {
   if (probe === undefined) return `it has run for ${formatDuration(settleMillis)}`
-  if (probe.log !== undefined) return `its output matches /${probe.log}/`
+  if (probe.log !== undefined) return `its output matches \`${probe.log}\``
   if (probe.port !== undefined) return `port ${probe.port} takes connections`
   if (probe.http !== undefined) return `${probe.http} answers`
   return `\`${probe.exec?.[1] === "-c" ? probe.exec[2] : probe.exec?.join(" ")}\` succeeds`

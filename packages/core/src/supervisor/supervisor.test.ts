@@ -2,7 +2,7 @@ import { ProcessSupervisor, Sessions } from "@ptyard/core"
 import { LocalSessions } from "@ptyard/core/local"
 import { Effect, Fiber, Layer, Schedule, Stream } from "effect"
 import { TestClock } from "effect/testing"
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
@@ -159,6 +159,22 @@ describe("restarting", () => {
     }))
 })
 
+it("goes on watching a folder that a build deletes and makes again", () =>
+  supervised(function* ({ up, sessions, path }) {
+    const restartedBy = (file) =>
+      eventually(sessions.get({ id: "a" }), ({ state, why }) => state === "ready" && why.includes(file))
+    yield* up([sh("sleep 600", { name: "a", watch: ["build/out"] })])
+    yield* restartedBy("")
+    for (const file of ["build/out/one", "build/out/two"]) {
+      mkdirSync(path("build/out"), { recursive: true })
+      writeFileSync(path(file), "")
+      yield* restartedBy(file)
+      const { run } = yield* sessions.get({ id: "a" })
+      rmSync(path("build"), { recursive: true })
+      yield* eventually(sessions.get({ id: "a" }), (info) => info.run > run)
+    }
+  }))
+
 describe("probes", () => {
   it("matches a log pattern that was split and coloured, and one on a program's last line", () =>
     supervised(function* ({ up, ready, lines, reaches }) {
@@ -180,7 +196,7 @@ describe("probes", () => {
       yield* Effect.andThen(up([server("a")]), ready)
       yield* up([sh("sleep 600", { name: "a", ready: { log: "up", timeout: 300 } })])
       expect((yield* Effect.flip(ready)).message).toContain(
-        "was not ready within 300ms, waiting until its output matches /up/",
+        "was not ready within 300ms, waiting until its output matches `up`",
       )
     }))
 

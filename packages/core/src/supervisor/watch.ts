@@ -2,7 +2,8 @@ import { watch } from "chokidar"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
-import { relative, resolve } from "node:path"
+import { existsSync } from "node:fs"
+import { dirname, relative, resolve } from "node:path"
 import picomatch from "picomatch"
 
 /** A save or a checkout touches files for a while. The restart comes once they have been quiet for this long. */
@@ -11,24 +12,28 @@ export const debounceMillis = 200
 /** Version control, installed packages, and what editors leave beside a file. */
 const noise = /(^|\/)(\.git|node_modules|__pycache__)(\/|$)|(\.sw[a-p]|~|(^|\/)(4913|\.#[^/]*|\.DS_Store))$/
 
-/** Which files under which roots some patterns select. One that starts with `!` takes files out again. */
+const isWithin = (folder: string, path: string) => relative(folder, path).split("/")[0] !== ".."
+
+/** Where to watch from to see `root` come and go, as a build's output folder does. */
+const vantage = (cwd: string, root: string): string => {
+  if (isWithin(cwd, root)) return cwd
+  return existsSync(dirname(root)) ? dirname(root) : vantage(cwd, dirname(root))
+}
+
+/** Which files some patterns select. One that starts with `!` takes files out again. */
 const selection = (cwd: string, patterns: ReadonlyArray<string>) => {
   const parts = patterns.map((pattern) => {
     const { base, glob, negated } = picomatch.scan(pattern, { unescape: true })
     const root = resolve(cwd, base)
     const matches = glob === "" ? () => true : picomatch([glob, `${glob}/**`], { dot: true })
-    const inside = (path: string) => (relative(root, path).split("/")[0] === ".." ? undefined : relative(root, path))
-    return { root, negated, inside, has: (path: string) => inside(path) !== undefined && matches(relative(root, path)) }
+    return { root, negated, has: (path: string) => isWithin(root, path) && matches(relative(root, path)) }
   })
   const wanted = parts.filter(({ negated }) => !negated)
-  const excluded = (path: string) => parts.some(({ negated, has }) => negated && has(path))
-  const isNoise = (path: string) => {
-    const insides = wanted.flatMap(({ inside }) => inside(path) ?? [])
-    return insides.length > 0 && insides.every((each) => noise.test(each))
-  }
+  const matters = (path: string) =>
+    wanted.some(({ root }) => isWithin(path, root) || (isWithin(root, path) && !noise.test(relative(root, path))))
   return {
-    roots: wanted.map(({ root }) => root),
-    ignores: (path: string) => isNoise(path) || excluded(path),
+    roots: [...new Set(wanted.map(({ root }) => vantage(cwd, root)))],
+    ignores: (path: string) => !matters(path) || parts.some(({ negated, has }) => negated && has(path)),
     selects: (path: string) => wanted.some(({ has }) => has(path)),
   }
 }
