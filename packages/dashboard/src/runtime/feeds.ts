@@ -5,18 +5,17 @@ import * as Stream from "effect/Stream"
 import { layoutOf } from "../model/layout.ts"
 import { outageOf } from "../model/list.ts"
 import type { Message, Model } from "../model/model.ts"
+import { needsClock, usageInterval } from "../model/pace.ts"
 
 /** Hands a message to the model. */
 export type Post = (message: Message) => Effect.Effect<void>
 
 const retryAfter = "1 second"
-/** Each sample walks the table of all processes. */
-const usageEvery = "2 seconds"
 /** Milliseconds between screens. A grid's other sessions are glanced at, not read, and there can be sixteen. */
 const intervals = { selected: 33, other: 200 }
 
 /** Follows the sessions, their hosts, their load and the clock, for as long as the scope lasts. */
-export const startFeeds = Effect.fnUntraced(function* (post: Post, watching: () => boolean) {
+export const startFeeds = Effect.fnUntraced(function* (post: Post, model: () => Model, showing: () => boolean) {
   const sessions = yield* Sessions
   const hosts = yield* Hosts
   const events = sessions.events({ listed: true }).pipe(
@@ -28,10 +27,13 @@ export const startFeeds = Effect.fnUntraced(function* (post: Post, watching: () 
     Effect.flatMap((samples) => post({ kind: "usage", usage: samples })),
     // The events report an outage.
     Effect.catchTag("Unreachable", () => Effect.void),
-    Effect.when(Effect.sync(watching)),
-    Effect.andThen(Effect.sleep(usageEvery)),
+    Effect.when(Effect.sync(() => showing() && model().lost === undefined)),
+    Effect.andThen(() => Effect.sleep(usageInterval(model()))),
   )
-  const clock = Effect.andThen(Effect.sleep("1 second"), post({ kind: "tick" }))
+  const clock = post({ kind: "tick" }).pipe(
+    Effect.when(Effect.sync(() => needsClock(model()))),
+    Effect.delay("1 second"),
+  )
   const hostChanges = Stream.runForEach(hosts, (all) => post({ kind: "hosts", hosts: all }))
   const forever = [events, usage, clock].map((feed) => Effect.forever(feed))
   yield* Effect.all([...forever, hostChanges], { concurrency: "unbounded" })

@@ -145,7 +145,11 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
 
   yield* start(
     "feeds",
-    startFeeds(post, () => state === "showing" && model.lost === undefined),
+    startFeeds(
+      post,
+      () => model,
+      () => state === "showing",
+    ),
   )
   if (settings.host === undefined) yield* start("stack", offerStack(post))
   yield* Effect.raceAllFirst([

@@ -2,14 +2,12 @@ import type { Info } from "@ptyard/core"
 import { inside, type Rect } from "../model/layout.ts"
 import { describe, type Line, linesOf } from "../model/list.ts"
 import type { Model } from "../model/model.ts"
+import { showsSeconds } from "../model/pace.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
 import { boxed, type RowProps, stacked } from "./parts.tsx"
-import { isYoung, statusOf, toneOf } from "./status.ts"
+import { statusOf, toneOf } from "./status.ts"
 import type { Run } from "./theme.tsx"
-
-/** A row that counts seconds is drawn again every second. With more of them than this, they wait for the minute. */
-const mostTicking = 12
 
 /** A narrower list drops the figures, then the state's word; the pane's edge still has them for the selected one. */
 const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Run> => {
@@ -82,7 +80,7 @@ export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
   const room = inside(box)
   const lines = linesOf(model)
   const shown = lines.slice(model.listTop, model.listTop + room.height)
-  const seconds = shown.filter((line) => line.kind === "session" && isYoung(model, line.info)).length <= mostTicking
+  const seconds = showsSeconds(model)
   const sessions = model.sessions ?? []
   const running = sessions.filter(({ status }) => status === "running").length
   const passed = lines.filter(({ kind }) => kind === "session").length

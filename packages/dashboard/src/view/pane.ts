@@ -4,6 +4,7 @@ import { formatSize } from "../model/forms.ts"
 import { inside, type Pane } from "../model/layout.ts"
 import { attentionOf, describe } from "../model/list.ts"
 import type { History, Model } from "../model/model.ts"
+import { showsSeconds } from "../model/pace.ts"
 import type { Span } from "../tty/painter.ts"
 import { historyContent, isCropped, liveContent } from "./content.ts"
 import type { Draw } from "./draw.tsx"
@@ -49,7 +50,7 @@ const header = (model: Model, { info, box }: Pane, selected: boolean, cropped: b
 const endingOf = ({ endedBy, signal }: Info) => (endedBy === "daemon-crash" ? "the daemon crashed" : (signal ?? ""))
 
 const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<Run>): Labels => {
-  const { state, tone, exit, uptime, cpu, memory } = statusOf(model, info, info.id === model.selected)
+  const { state, tone, exit, uptime, cpu, memory } = statusOf(model, info, showsSeconds(model))
   const attention = attentionOf(model, info)
   const evidence: Array<Run> =
     attention === undefined

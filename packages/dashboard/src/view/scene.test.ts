@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest"
 import { drag, drive, ended, info, press, screenOf, terminal, wheelUp } from "../../test/drive.ts"
 import { bindingsOf, keymap } from "../model/keymap.ts"
 import { layoutOf } from "../model/layout.ts"
+import { needsClock } from "../model/pace.ts"
 import { widthOf } from "../tty/cells.ts"
 import { take } from "../tty/modes.ts"
 import { paint } from "../tty/painter.ts"
@@ -43,22 +44,18 @@ describe("the list", () => {
     expect(board.text()).toMatch(/@a +up.*\n.*● db +running.*\n.*\n.*@b +down.*\n.*no route.*\n.*\? api +unknown/)
   })
 
-  it("writes nothing from second to second for a hundred quiet sessions but the selected one's uptime", () => {
+  it("counts seconds for a few new sessions, and needs no clock for a hundred or for old ones", () => {
     const board = drive(
       Array.from({ length: 100 }, (_, n) => info(`s${n}`)),
       { cols: 200, rows: 50 },
     )
-    const changedRows = () => {
-      const before = board.text().split("\n")
-      board.wait(1000)
-      return board
-        .text()
-        .split("\n")
-        .filter((row, y) => row !== before[y]).length
-    }
-    expect(changedRows()).toBe(1)
-    board.wait(60_000)
-    expect(changedRows()).toBe(0)
+    const few = drive(sessions)
+    for (const each of [board, few]) each.wait(7000)
+    expect([needsClock(board.model), needsClock(few.model)]).toEqual([false, true])
+    expect(board.text()).toMatch(/s0 +running +<1m/)
+    expect(few.text()).toMatch(/api +↻2 7s/)
+    few.wait(60_000)
+    expect(needsClock(few.model)).toBe(false)
   })
 })
 

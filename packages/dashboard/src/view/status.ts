@@ -2,6 +2,7 @@ import type { Attention, Info } from "@ptyard/core"
 import { formatDuration } from "@ptyard/core/internal"
 import { outageOf, stateOf } from "../model/list.ts"
 import type { Model } from "../model/model.ts"
+import { minute } from "../model/pace.ts"
 import type { Tone } from "./theme.tsx"
 
 /** Each state has a symbol of its own kind, so that none depends on colour. */
@@ -17,11 +18,6 @@ const looks: Record<string, readonly [symbol: string, tone: Tone]> = {
   blocked: ["⊘", "warn"],
   failed: ["✗", "bad"],
 }
-
-const minute = 60_000
-
-export const isYoung = (model: Model, { status, startedAt }: Info): boolean =>
-  status === "running" && startedAt !== null && model.now - startedAt < minute
 
 const formatUptime = (millis: number, seconds: boolean): string => {
   if (millis < minute) return seconds ? `${Math.max(0, Math.floor(millis / 1000))}s` : "<1m"

@@ -1,0 +1,22 @@
+// How often a dashboard that nobody touches wakes up. Each waking costs a few milliseconds, most of them for cold code.
+import { clamp, type Model, sessionOf } from "./model.ts"
+
+export const minute = 60_000
+
+/** Each uptime that counts seconds is drawn again every second. With more of them than this, they wait for the minute. */
+const mostTicking = 12
+
+/** Whether the sessions in their first minute show their seconds. */
+export const showsSeconds = ({ sessions = [], now }: Model): boolean => {
+  const young = sessions.filter(({ status, startedAt }) => status === "running" && now - (startedAt ?? 0) < minute)
+  return young.length > 0 && young.length <= mostTicking
+}
+
+/** Whether the next second can change anything. Minutes need no clock of their own: they move with each sample of usage. */
+export const needsClock = (model: Model): boolean =>
+  model.notice !== undefined ||
+  (model.lookingSince !== undefined && Boolean(sessionOf(model, model.selected)?.attention)) ||
+  showsSeconds(model)
+
+/** Milliseconds between samples of CPU and memory. A sample costs the daemon, and us, in proportion to the sessions. */
+export const usageInterval = ({ sessions = [] }: Model): number => clamp(sessions.length * 50, 2000, 30_000)
