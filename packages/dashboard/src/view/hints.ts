@@ -2,7 +2,7 @@ import { type Binding, bindingsOf, contextOf, keymap, labelOf } from "../model/k
 import type { Model } from "../model/model.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
-import { fieldRuns, lengthOf, Row } from "./parts.tsx"
+import { fieldRuns, lengthOf, stacked } from "./parts.tsx"
 import type { Run } from "./theme.tsx"
 
 const { list } = keymap
@@ -31,10 +31,10 @@ export const hintsView = (draw: Draw, model: Model): Array<Span> => {
     const right = (window.cols < 60 ? hints.slice(-1) : hints).flat()
     const [label, field] = mode.kind === "history" ? [" /", mode.query] : [" filter: ", model.filter]
     const left = [[label, "accent", true] as const, ...fieldRuns(field, window.cols - lengthOf(right) - label.length)]
-    return draw(rect, Row, { left, right, width: window.cols })
+    return stacked(draw, rect, [{ left, right }])
   }
   const exits = context === "list" ? hints.splice(-2).flat() : hints.splice(-1).flat()
   while (hints.length > 0 && lengthOf([...hints.flat(), ...exits]) > window.cols) hints.pop()
   const row = context === "list" ? { left: hints.flat(), right: exits } : { left: [...hints.flat(), ...exits] }
-  return draw(rect, Row, { ...row, width: window.cols })
+  return stacked(draw, rect, [row])
 }

@@ -5,7 +5,7 @@ import type { Model } from "../model/model.ts"
 import { showsSeconds } from "../model/pace.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
-import { boxed, type RowProps, stacked } from "./parts.tsx"
+import { boxed, type Row, stacked } from "./parts.tsx"
 import { statusOf, toneOf } from "./status.ts"
 import type { Run } from "./theme.tsx"
 
@@ -22,7 +22,7 @@ const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Run>
   return [state === "exited" && exit !== "" ? [` ${exit}`, tone] : word()]
 }
 
-const sessionRow = (model: Model, info: Info, width: number, seconds: boolean): Omit<RowProps, "width"> => {
+const sessionRow = (model: Model, info: Info, width: number, seconds: boolean): Row => {
   const status = statusOf(model, info, seconds)
   const selected = info.id === model.selected
   const { attention, restarts } = info
@@ -39,7 +39,7 @@ const sessionRow = (model: Model, info: Info, width: number, seconds: boolean): 
 
 const hostTones = { up: "good", connecting: "dim", down: "bad" } as const
 
-const rowOf = (model: Model, line: Line, width: number, seconds: boolean): Omit<RowProps, "width"> => {
+const rowOf = (model: Model, line: Line, width: number, seconds: boolean): Row => {
   switch (line.kind) {
     case "session":
       return sessionRow(model, line.info, width, seconds)

@@ -8,29 +8,13 @@ import { type Run, Runs, type Tone, usePens } from "./theme.tsx"
 
 export const lengthOf = (runs: ReadonlyArray<Run>): number => runs.reduce((sum, [text]) => sum + widthOf(text), 0)
 
-export interface RowProps {
+/** One row, with text at both ends. */
+export interface Row {
   /** Gives way when the row is too narrow. */
   readonly left: ReadonlyArray<Run>
   readonly right?: ReadonlyArray<Run>
   /** A tone for the whole row, its blanks too. */
   readonly fill?: Tone | undefined
-  readonly width: number
-}
-
-/** One row, with text at both ends. */
-export const Row = ({ left, right = [], fill, width }: RowProps) => {
-  const toned = (runs: ReadonlyArray<Run>) => runs.map(([text, tone, bold]): Run => [text, fill ?? tone, bold])
-  const gap = fill === undefined ? "" : " ".repeat(Math.max(0, width - lengthOf(left) - lengthOf(right)))
-  return (
-    <Box height={1}>
-      <Box flexGrow={1} flexBasis={0}>
-        <Runs runs={toned([...left, [gap]])} />
-      </Box>
-      <Box flexShrink={0}>
-        <Runs runs={toned(right)} />
-      </Box>
-    </Box>
-  )
 }
 
 /** Rows one below another. */
@@ -106,12 +90,25 @@ export const boxed = (
   ]
 }
 
-/** Draws rows into `room` one by one, so that a change to one costs only that one. Rows past the last are blank. */
-export const stacked = (draw: Draw, room: Rect, rows: ReadonlyArray<Omit<RowProps, "width">>): Array<Span> =>
+const filled = (runs: ReadonlyArray<Run>, fill: Tone | undefined, width: number): ReadonlyArray<Run> => {
+  if (fill === undefined) return runs
+  return [
+    ...runs.map(([text, , bold]): Run => [text, fill, bold]),
+    [" ".repeat(Math.max(0, width - lengthOf(runs))), fill],
+  ]
+}
+
+/**
+ * Draws rows into `room`, blank past the last. Each end of a row is a piece of its own: when a minute passes, the
+ * names stay as they are and most rows have the same figures.
+ */
+export const stacked = (draw: Draw, room: Rect, rows: ReadonlyArray<Row>): Array<Span> =>
   Array.from({ length: Math.max(0, room.height) }, (_, index) => {
-    const row = rows[index]
-    const rect = { ...room, y: room.y + index, height: 1 }
-    return row === undefined ? [{ ...rect, text: "" }] : draw(rect, Row, { ...row, width: room.width })
+    const { left = [], right = [], fill } = rows[index] ?? {}
+    const split = Math.max(0, room.width - lengthOf(right))
+    const piece = (x: number, width: number, runs: ReadonlyArray<Run>) =>
+      draw({ x: room.x + x, y: room.y + index, width, height: 1 }, Runs, { runs: filled(runs, fill, width) })
+    return [...piece(0, split, left), ...piece(split, room.width - split, right)]
   }).flat()
 
 /** A field with its cursor, scrolled so that the cursor lies within `width` columns. */
