@@ -97,7 +97,10 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     // It is a string if Ink has set an encoding.
     const scanned = scanner.push(typeof data === "string" ? Buffer.from(data) : data)
     if (!options.readOnly) typist.type(scanned.before)
-    if (scanned.detached) detach()
+    if (!scanned.detached) return
+    // What follows the key belongs to the terminal's next reader.
+    stdin.pause().unshift(scanned.after)
+    detach()
   }
   const onResize = () => {
     const next = size()

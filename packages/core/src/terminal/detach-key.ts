@@ -17,8 +17,8 @@ export const parseDetachKey = (name: string = defaultDetachKey): DetachKey | und
 }
 
 export interface DetachScanner {
-  /** `before` is what to pass on: all of `data`, or what precedes the key. */
-  push(data: Uint8Array): { readonly before: Uint8Array; readonly detached: boolean }
+  /** `before` is what to pass on: all of `data`, or what precedes the key. `after` is what follows the key. */
+  push(data: Uint8Array): { readonly before: Uint8Array; readonly after: Uint8Array; readonly detached: boolean }
 }
 
 /** Caps Lock and Num Lock, which kitty reports as modifiers. */
@@ -78,10 +78,11 @@ export const makeDetachScanner = (key: DetachKey): DetachScanner => {
         if (typed === "\x1b[200~" || typed === "\x1b[201~") pasting = typed === "\x1b[200~"
         else if (!pasting && (isDetach(typed) || (typed.length === 2 && typed[1]! < " " && isDetach(typed[1]!)))) {
           const at = isDetach(typed) ? index : index + 1
-          return { before: data.subarray(0, Math.max(0, at - head.length)), detached: true }
+          const after = data.subarray(index + typed.length - head.length)
+          return { before: data.subarray(0, Math.max(0, at - head.length)), after, detached: true }
         } else if (index + typed.length === input.length && unfinished.test(typed)) carried = typed
       }
-      return { before: data, detached: false }
+      return { before: data, after: data.subarray(data.length), detached: false }
     },
   }
 }
