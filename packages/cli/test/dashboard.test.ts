@@ -138,6 +138,17 @@ it("gives an attached session each key once, and none of its own paint", async (
   expect(read(cli, "got")).toBe(letters.repeat(20))
 })
 
+it("loses nothing of a burst that attaches, types, detaches, kills and quits", async () => {
+  const cli = makeCli()
+  await cli.sh("cat", "exec cat > got")
+  await cli.sh("doomed", "exec cat")
+  const board = await open(cli)
+  await board.type(`\rtyped\r${detach}jXyq`)
+  expect((await board.exit()).exitCode).toBe(0)
+  await expect.poll(() => read(cli, "got")).toBe("typed\n")
+  await expect.poll(cli.list).toMatchObject([{ status: "running" }, { signal: "SIGKILL" }])
+})
+
 it("scrolls, searches and copies while output goes on, and finds what only the log still has", async () => {
   const cli = makeCli()
   await cli.sh("other", "exec cat")

@@ -126,7 +126,9 @@ export const selectedPane = (model: Model): Pane | undefined =>
 export const viewportOf = (screen: ScreenState, body: Rect, typing: boolean): { top: number; left: number } => {
   const { cursor } = screen
   const used = Math.max(screen.text.split("\n").length - screen.scrollback, cursor.y + 1)
-  const top = Math.max(0, Math.min(used - body.height, cursor.visible ? cursor.y : Infinity))
+  // A full-screen program that shows no cursor, such as top, is read from its first row.
+  const keep = cursor.visible ? cursor.y : screen.modes.alternateScreen ? 0 : Infinity
+  const top = Math.max(0, Math.min(used - body.height, keep))
   const left = typing && cursor.visible ? clamp(cursor.x + 4 - body.width, 0, screen.cols - body.width) : 0
   return { top, left }
 }

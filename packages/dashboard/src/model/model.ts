@@ -144,6 +144,7 @@ export type Message =
   | { readonly kind: "screen"; readonly id: string; readonly screen: ScreenState }
   | { readonly kind: "stack-file"; readonly path: string }
   | { readonly kind: "notice"; readonly text: string; readonly bad: boolean }
+  | { readonly kind: "retract"; readonly text: string }
   | { readonly kind: "hits"; readonly hits: ReadonlyArray<Hit>; readonly total: number; readonly done: boolean }
   | Answer
 

@@ -142,6 +142,8 @@ const onMessage = (model: Model, message: Message): Step => {
       return [{ ...model, stackFile: message.path }]
     case "notice":
       return [notify(model, message.text, message.bad)]
+    case "retract":
+      return [model.notice?.text === message.text ? { ...model, notice: undefined } : model]
     case "hits": {
       const { mode } = model
       const results = mode.kind === "history" ? mode.back : mode
@@ -151,7 +153,7 @@ const onMessage = (model: Model, message: Message): Step => {
       return [{ ...model, mode: mode.kind === "history" ? { ...mode, back } : back }]
     }
     default:
-      return onAnswer({ ...model, busy: false, notice: undefined }, message)
+      return onAnswer({ ...model, busy: false }, message)
   }
 }
 

@@ -4,6 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
+import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
 import { detach } from "../model/keymap.ts"
 import { type Command, initial, type Message, type Settings } from "../model/model.ts"
@@ -15,7 +16,7 @@ import { makeDraw } from "../view/draw.tsx"
 import { sceneOf } from "../view/scene.ts"
 import { makeViews, type Post, startFeeds, viewsOf } from "./feeds.ts"
 import { searchLogs } from "./logs.ts"
-import { answer, endings } from "./requests.ts"
+import { answer, endings, patiently } from "./requests.ts"
 import { offerStack, startStack } from "./stack.ts"
 import { makeTyping } from "./typing.ts"
 
@@ -45,6 +46,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     onHangUp: () => Deferred.doneUnsafe(hungUp, Effect.void),
   })
   const jobs = yield* FiberMap.make<string | Command, unknown, never>()
+  const errands = yield* FiberSet.make()
   const follow = yield* makeViews(post)
   const typing = yield* makeTyping
   const draw = makeDraw(settings.color)
@@ -58,6 +60,9 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       key,
       Effect.catch(job, ({ message }) => post({ kind: "notice", text: message, bad: true })),
     )
+
+  /** A job that the user asked for, and that a quick `q` must not cancel. */
+  const errand: typeof start = (key, job) => Effect.tap(start(key, job), (fiber) => FiberSet.add(errands, fiber))
 
   const attach = (id: string) => {
     state = "attached"
@@ -95,18 +100,21 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       case "kill":
       case "restart":
       case "remove":
-        return start(command, endings[command.kind](sessions, command.id))
+        return errand(
+          command,
+          patiently(post, "Waiting for the process to end…", endings[command.kind](sessions, command.id)),
+        )
       case "up":
-        return start(command, startStack(post, command.path))
+        return errand(command, startStack(post, command.path))
       case "search":
         return start("search", searchLogs(post, command.ids, command.query))
       case "stop-search":
         return start("search", Effect.void)
-      default: {
-        const slow = post({ kind: "notice", text: "Waiting for an answer; Ctrl-C gives up.", bad: false })
-        const waiting = Effect.forever(Effect.andThen(Effect.sleep("1 second"), slow))
-        return start("request", Effect.flatMap(Effect.raceFirst(answer(command), waiting), post))
-      }
+      default:
+        return start(
+          "request",
+          Effect.flatMap(patiently(post, "Waiting for an answer; Ctrl-C gives up.", answer(command)), post),
+        )
     }
   }
 
@@ -158,6 +166,8 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     FiberMap.join(jobs),
     Effect.andThen(Deferred.await(hungUp), Effect.interrupt),
   ])
-  yield* typing.settled
+  // Neither a program that has stopped reading nor one that is slow to end holds the user up for long.
+  yield* Effect.timeoutOption(Effect.all([typing.settled, FiberSet.awaitEmpty(errands)]), "1 second")
+  for (const message of yield* Queue.clear(mailbox)) model = update(model, message, now())[0]
   return model
 }, Effect.scoped)

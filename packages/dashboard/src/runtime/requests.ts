@@ -1,6 +1,7 @@
 import { type Info, type SessionError, Sessions, type SessionsApi } from "@ptyard/core"
 import * as Effect from "effect/Effect"
 import type { Answer, Ending, Request } from "../model/model.ts"
+import type { Post } from "./feeds.ts"
 import { readAround } from "./logs.ts"
 
 const accepted = Effect.map((info: Info): Answer => ({ kind: "accepted", info }))
@@ -36,3 +37,9 @@ export const endings: Record<Ending, (sessions: SessionsApi, id: string) => Effe
   restart: (sessions, id) => sessions.restart({ id }),
   remove: (sessions, id) => sessions.remove({ id }),
 }
+
+/** Shows `text` for as long as `work` takes, unless it is done before a person would wonder. */
+export const patiently = <A, E, R>(post: Post, text: string, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+  Effect.raceFirst(work, Effect.forever(Effect.delay(post({ kind: "notice", text, bad: false }), "700 millis"))).pipe(
+    Effect.ensuring(post({ kind: "retract", text })),
+  )

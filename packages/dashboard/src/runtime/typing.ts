@@ -28,12 +28,6 @@ export const makeTyping = Effect.gen(function* () {
     }
     typed.clear()
   })
-  // What was typed before quitting still arrives, unless the program has stopped reading.
-  const settled = Effect.suspend(() =>
-    Effect.timeoutOption(
-      Effect.forEach(typists.values(), (each) => each.settled),
-      "1 second",
-    ),
-  )
+  const settled = Effect.suspend(() => Effect.forEach(typists.values(), (each) => each.settled))
   return { type: (id: string, bytes: Bytes) => void typed.set(id, (typed.get(id) ?? "") + bytes), flush, settled }
 })

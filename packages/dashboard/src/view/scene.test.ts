@@ -76,6 +76,8 @@ describe("the pane", () => {
     board.send({ kind: "screen", id: "api", screen: screenOf("first\x1b[24Hlast") })
     expect(board.text()).toMatch(/node api\.js.*pid 4242 · 80x24 · cropped[^]*last/)
     expect(board.text()).not.toContain("first")
+    board.send({ kind: "screen", id: "api", screen: screenOf("\x1b[?1049h\x1b[?25lfirst\x1b[24Hlast") })
+    expect(board.text()).toContain("first")
   })
 
   it("says why a process has failed", () => {
