@@ -48,9 +48,10 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
   const connector = yield* makeConnector(transport)
 
   /** The transport's own failures, and the daemon's giving up on a call as it stops, are both a lost daemon. */
-  const asLost = (connection: Connection, cause: Cause.Cause<unknown>) => {
+  const asLost = (connection: Connection, cause: Cause.Cause<unknown>, ofStream = false) => {
     if (!Cause.hasInterruptsOnly(cause) && !Predicate.isTagged(Cause.squash(cause), "RpcClientError")) return cause
-    connection.drop()
+    // A stream that we close while another fiber reads it is interrupted too, and its connection is sound.
+    if (!(ofStream && Cause.hasInterruptsOnly(cause))) connection.drop()
     return Cause.fail(new Unreachable({ message: `lost the connection to ${transport.name}` }))
   }
 
@@ -75,7 +76,7 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
         ? Stream.unwrap(
             Effect.map(prepare(request), ({ connection, payload }) =>
               Stream.flattenIterable(connection.stream(name, payload)).pipe(
-                Stream.catchCause((cause) => Stream.failCause(asLost(connection, cause))),
+                Stream.catchCause((cause) => Stream.failCause(asLost(connection, cause, true))),
               ),
             ),
           )
