@@ -1,19 +1,24 @@
-import { type InvalidRequest, type ProcessSupervisor, Sessions } from "@ptyard/core"
+import { Hosts, type InvalidRequest, type ProcessSupervisor, Sessions } from "@ptyard/core"
 import { RemoteSessions } from "@ptyard/core/remote"
 import * as Flag from "effect/cli/Flag"
 import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
+import * as Stream from "effect/Stream"
 import { usageError } from "./finished.ts"
 import { text } from "./flags.ts"
+import { warn } from "./output.ts"
 
 /** The hosts given with `--host`. */
 export const HostFlag = GlobalFlag.Setting("host")({
   flag: text("host", "HOST", "Act on that host's daemon, through ssh; may be repeated").pipe(Flag.atLeast(0)),
 })
 
+/** Whether a person is there for ssh to ask. It asks on the terminal, so piped input is no obstacle. */
+export const mayPrompt = (): boolean => process.stdin.isTTY === true || process.stderr.isTTY === true
+
 const daemonOf = (host: string | undefined): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest> =>
-  host === undefined ? RemoteSessions.layer : RemoteSessions.layerSsh(host, { prompts: process.stdin.isTTY === true })
+  host === undefined ? RemoteSessions.layer : RemoteSessions.layerSsh(host, { prompts: mayPrompt() })
 
 /** Provides the sessions of the daemon, or of the hosts that were named. */
 export const withSessions = <A, E, R>(command: Effect.Effect<A, E, R>) =>
@@ -45,8 +50,18 @@ export const withLocalSessions = <A, E, R>(command: Effect.Effect<A, E, R>) =>
     ({ localLayer }) => Effect.provide(command, localLayer),
   )
 
+/** Names each of several hosts that a listing has left out, and says whether there was one. */
+export const warnOfMissingHosts = Effect.gen(function* () {
+  const [hosts = []] = yield* Stream.runCollect(Stream.take(yield* Hosts, 1))
+  const missing = hosts.filter(({ state }) => state !== "up")
+  for (const { host, error } of missing) warn(`${host} is down: ${error ?? "no answer yet"}`)
+  return missing.length > 0
+})
+
 /** The named sessions, or all of them when none is named. */
-export const sessionsNamed = (names: ReadonlyArray<string>) =>
-  Sessions.use((sessions) =>
-    names.length === 0 ? sessions.list() : Effect.forEach(new Set(names), (id) => sessions.get({ id })),
-  )
+export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+  const sessions = yield* Sessions
+  return names.length === 0
+    ? yield* Effect.tap(sessions.list(), warnOfMissingHosts)
+    : yield* Effect.forEach(new Set(names), (id) => sessions.get({ id }))
+})

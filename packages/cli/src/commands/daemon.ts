@@ -1,7 +1,7 @@
 import { defaultHome, findDaemon, proxyDaemon, socketTransport, sshTransport, stopDaemon } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { noHost, oneHost } from "../connection.ts"
+import { mayPrompt, noHost, oneHost } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, warn } from "../output.ts"
@@ -9,7 +9,7 @@ import { print, printJson, warn } from "../output.ts"
 /** The daemon that the command is about. Another host's is started by the very act of reaching it. */
 const reach = Effect.fnUntraced(function* (start: boolean) {
   const host = yield* oneHost
-  if (host !== undefined) return yield* (yield* sshTransport(host, process.stdin.isTTY === true)).open({ start })
+  if (host !== undefined) return yield* (yield* sshTransport(host, mayPrompt())).open({ start })
   return yield* start ? socketTransport(defaultHome()).open({ start }) : findDaemon(defaultHome())
 })
 

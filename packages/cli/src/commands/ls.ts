@@ -1,11 +1,12 @@
-import { Hosts, type Info, Sessions } from "@ptyard/core"
+import { type Info, Sessions } from "@ptyard/core"
 import { formatDuration } from "@ptyard/core/internal"
 import * as Clock from "effect/Clock"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { withSessions } from "../connection.ts"
+import { HostFlag, warnOfMissingHosts, withSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, type Style, warn } from "../output.ts"
@@ -52,18 +53,35 @@ const columns = (now: number): ReadonlyArray<Column<Info>> => [
   { heading: "COMMAND", text: (info) => [info.command, ...info.args].map(quoted).join(" "), least: 10, spare: 5 },
 ]
 
+const printTable = Effect.fnUntraced(function* (sessions: ReadonlyArray<Info>) {
+  const width = (process.stdout.isTTY && process.stdout.columns) || Infinity
+  if (sessions.length > 0) yield* print(table(sessions, columns(yield* Clock.currentTimeMillis), width).join("\n"))
+})
+
+/** The sessions of the hosts that answer at about the same time as the first, so that a silent one delays no rows. */
+const earlyAnswers = Sessions.use((sessions) =>
+  sessions.events({ listed: true }).pipe(
+    Stream.map((event) => (event.type === "pty.listed" ? event.properties.sessions : [])),
+    Stream.filter((listed) => listed.length > 0),
+    Stream.debounce("500 millis"),
+    Stream.runHead,
+    Effect.map(Option.getOrElse(() => [])),
+  ),
+)
+
 export const ls = Command.make(
   "ls",
   { json: flags.json },
   Effect.fnUntraced(function* ({ json }) {
-    const all = yield* (yield* Sessions).list()
-    const hosts = Option.getOrElse(yield* Stream.runHead(yield* Hosts), () => [])
-    const missing = hosts.filter(({ state }) => state !== "up")
-    const width = (process.stdout.isTTY && process.stdout.columns) || Infinity
-    if (json) yield* printJson(all)
-    else if (all.length > 0) yield* print(table(all, columns(yield* Clock.currentTimeMillis), width).join("\n"))
-    else if (missing.length === 0) warn('no sessions; "ptyard start" makes one')
-    for (const { host, error } of missing) warn(`${host} is down: ${error ?? "no answer yet"}`)
-    if (missing.length > 0) return yield* new Finished({ exitCode: 4 })
+    const listing = yield* Effect.forkChild((yield* Sessions).list())
+    const early =
+      json || (yield* HostFlag).length < 2
+        ? []
+        : yield* Effect.raceFirst(earlyAnswers, Effect.as(Fiber.await(listing), []))
+    yield* printTable(early)
+    const all = yield* Fiber.join(listing)
+    yield* json ? printJson(all) : printTable(all.filter(({ id }) => !early.some((shown) => shown.id === id)))
+    if (yield* warnOfMissingHosts) return yield* new Finished({ exitCode: 4 })
+    if (!json && all.length === 0) warn('no sessions; "ptyard start" makes one')
   }, withSessions),
 ).pipe(Command.withDescription("List sessions"), Command.withExamples([{ command: "ptyard ls --json" }]))

@@ -8,11 +8,23 @@ import type { ProxyCommand } from "./proxy-command.ts"
 
 const connectTimeout = "30 seconds"
 
+/** How long a command's last words may take. A child of it, such as a shared ssh connection, can keep the pipes open. */
+const lastWordsMs = 500
+
+const lastLines = (stderr: string) =>
+  stderr
+    .trim()
+    .split(/[\r\n]+/)
+    .slice(-3)
+    .join("; ")
+
+/** How sh, zsh, fish, csh, `env` and container runtimes say that ptyard, or the Node that it needs, is missing. */
+const notInstalled = /\b(ptyard|node)\b.*(not found|no such file)|(not found|unknown command).*\bptyard\b/i
+
 const explain = (program: string, code: number | string | null, stderr: string) => {
-  const said = stderr.trim().split(/\r?\n/).slice(-3).join("; ")
-  const missing = code === 127 && /ptyard\b.*(not found|no such file)|not found.*ptyard/i.test(said)
-  const advice = missing ? "; install ptyard there, on the PATH of a shell that is not interactive" : ""
-  return `${said || `${program} ended (${code}) without a greeting`}${advice}`
+  const said = lastLines(stderr) || `${program} ended (${code}) without a greeting`
+  const advice = "install ptyard and Node there, on the PATH of a shell that is not interactive"
+  return notInstalled.test(said) ? `${said}; ${advice}` : said
 }
 
 export const commandTransport = ({
@@ -28,7 +40,7 @@ export const commandTransport = ({
     open: Effect.fnUntraced(function* () {
       const prompting = mayPrompt
       mayPrompt = false
-      const { stream, ended } = yield* Effect.acquireRelease(
+      const { stream, ended, said } = yield* Effect.acquireRelease(
         Effect.try({
           try: () => {
             // Without the terminal, it cannot write a prompt across a dashboard.
@@ -37,13 +49,14 @@ export const commandTransport = ({
             child.stderr?.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-2000)))
             const ended = new Promise<string>((resolve) => {
               child.on("error", (error) => resolve(`cannot run ${program}: ${error.message}`))
-              child.on("close", (code, signal) => resolve(explain(program, code ?? signal, stderr)))
+              const report = () => resolve(explain(program, child.exitCode ?? child.signalCode, stderr))
+              child.on("close", report).on("exit", () => setTimeout(report, lastWordsMs).unref())
             })
             const stream = Duplex.from({
               readable: child.stdout ?? new PassThrough(),
               writable: child.stdin ?? new PassThrough(),
             })
-            return { child, ended, stream: stream.on("error", () => {}) }
+            return { child, ended, said: () => lastLines(stderr), stream: stream.on("error", () => {}) }
           },
           catch: (error) => unreachable((error as Error).message),
         }),
@@ -65,7 +78,7 @@ export const commandTransport = ({
       const duration = prompting ? Infinity : connectTimeout
       return yield* Effect.timeoutOrElse(greeted, {
         duration,
-        orElse: () => unreachable(`no answer in ${connectTimeout}`),
+        orElse: () => unreachable([`no answer in ${connectTimeout}`, said()].filter(Boolean).join("; ")),
       })
     }),
   }

@@ -1,30 +1,32 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
-import * as SubscriptionRef from "effect/SubscriptionRef"
-import { InvalidRequest, SessionNotFound } from "../domain/errors.ts"
+import { isDeepStrictEqual } from "node:util"
+import { InvalidRequest, SessionNotFound, Unreachable } from "../domain/errors.ts"
 import type { SessionEvent } from "../domain/events.ts"
-import type { HostStatus } from "../domain/hosts.ts"
 import type { Info } from "../domain/info.ts"
 import { findByName } from "../domain/names.ts"
 import type { Target } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
+import { outageOf, watchHosts } from "./host-watch.ts"
 
-/** How long a question to all hosts waits for a silent one. It is then left out, and still marked as connecting. */
-const patience = "5 seconds"
+/** The session that an id or a name means among those of several hosts. No host wins over another. */
+const findAmong = (all: ReadonlyArray<Info>, wanted: string): Info | SessionNotFound | undefined => {
+  const holders = all.filter(({ id, name, stack }) => [id, name, stack && `${stack}/${name}`].includes(wanted))
+  const choices = [...new Set(holders.map(({ host }) => `${host}:${wanted}`))]
+  if (choices.length === 0) return undefined
+  if (choices.length === 1) return holders.find(({ id }) => id === wanted) ?? findByName(holders, wanted)
+  const message = `several hosts have a session "${wanted}"; say which: ${choices.join(", ")}`
+  return new SessionNotFound({ id: wanted, message })
+}
 
-/** A host that is down is tried again after 1, 2, 4 and then every 8 seconds. */
-const retries = Schedule.min([Schedule.exponential("1 second"), Schedule.spaced("8 seconds")])
+const countChanges = (before: ReadonlyMap<string, Info>, after: ReadonlyMap<string, Info>) =>
+  [...new Set([...before.keys(), ...after.keys()])].filter((id) => !isDeepStrictEqual(before.get(id), after.get(id)))
+    .length
 
 /** One `Sessions` over several hosts. Ids are unique everywhere; a name can be qualified as `HOST:NAME`. */
 export const mergeHosts = Effect.fnUntraced(function* (hosts: ReadonlyMap<string, SessionsApi>) {
-  const status = yield* SubscriptionRef.make<ReadonlyArray<HostStatus>>(
-    Array.from(hosts.keys(), (host) => ({ host, state: "connecting", error: null })),
-  )
-  const mark = (host: string, error: string | null) =>
-    SubscriptionRef.update(status, (all) =>
-      all.map((each): HostStatus => (each.host === host ? { host, state: error ? "down" : "up", error } : each)),
-    )
+  const watch = yield* watchHosts(hosts)
 
   const hostOf = new Map<string, string>()
   const from = (host: string) => (info: Info) => {
@@ -32,40 +34,33 @@ export const mergeHosts = Effect.fnUntraced(function* (hosts: ReadonlyMap<string
     return { ...info, host }
   }
 
-  const askAll = <A>(ask: (api: SessionsApi, host: string) => Effect.Effect<ReadonlyArray<A>, Error>, only = hosts) =>
-    Effect.forEach(
-      only,
-      ([host, api]) =>
-        ask(api, host).pipe(
-          Effect.tap(() => mark(host, null)),
-          Effect.catch((error) => Effect.as(mark(host, error.message), [])),
-          Effect.timeoutOrElse({ duration: patience, orElse: () => Effect.succeed([]) }),
-        ),
-      { concurrency: "unbounded" },
-    ).pipe(Effect.map((answers) => answers.flat()))
+  const list = () => watch.askAll((api, host) => Effect.map(api.list(), (all) => all.map(from(host))))
 
-  const list = (only = hosts) => askAll((api, host) => Effect.map(api.list(), (all) => all.map(from(host))), only)
+  const apiOf = Effect.fnUntraced(function* (host: string) {
+    const api = hosts.get(host)
+    if (!api) return yield* new InvalidRequest({ message: `no host "${host}" was given` })
+    yield* watch.requireUp(host)
+    return api
+  })
+
+  const search = Effect.fnUntraced(function* (wanted: string) {
+    const all = yield* list()
+    const missing = yield* watch.missing
+    const found = findAmong(all, wanted)
+    if (!found && missing.length > 0) {
+      const message = `no session "${wanted}" on the hosts that answered; ${missing.map(outageOf).join("; ")}`
+      return yield* new Unreachable({ message })
+    }
+    const info = found ?? findByName(all, wanted)
+    return info instanceof SessionNotFound ? yield* info : info.id
+  })
 
   const locate = Effect.fnUntraced(function* (wanted: string) {
     const prefix = [...hosts.keys()].find((host) => wanted.startsWith(`${host}:`))
-    let id = prefix === undefined ? wanted : wanted.slice(prefix.length + 1)
-    if (prefix === undefined && !hostOf.has(id)) {
-      const all = yield* list()
-      const holders = all.filter((info) => info.name === wanted).map((info) => `${info.host}:${wanted}`)
-      const message = `several hosts have a session "${wanted}"; say which: ${holders.join(", ")}`
-      if (new Set(holders).size > 1) return yield* new SessionNotFound({ id, message })
-      const found = all.find((info) => info.id === wanted) ?? findByName(all, wanted)
-      if (found instanceof SessionNotFound) return yield* found
-      id = found.id
-    }
+    const id = prefix ? wanted.slice(prefix.length + 1) : hostOf.has(wanted) ? wanted : yield* search(wanted)
     const host = prefix ?? hostOf.get(id) ?? ""
-    return { id, host, api: yield* apiOf(host).pipe(Effect.orDie) }
+    return { id, host, api: yield* apiOf(host) }
   })
-
-  const apiOf = (host: string) => {
-    const api = hosts.get(host)
-    return api ? Effect.succeed(api) : Effect.fail(new InvalidRequest({ message: `no host "${host}" was given` }))
-  }
 
   const route =
     <R extends Target, A, E>(pick: (api: SessionsApi, host: string) => (request: R) => Effect.Effect<A, E>) =>
@@ -80,15 +75,18 @@ export const mergeHosts = Effect.fnUntraced(function* (hosts: ReadonlyMap<string
 
   const events = (listed: boolean) =>
     Stream.suspend(() => {
-      const known = new Map(Array.from(hosts.keys(), (host) => [host, new Map<string, Info>()]))
-      const listing = (): Array<SessionEvent> =>
-        listed
-          ? [{ type: "pty.listed", properties: { sessions: [...known.values()].flatMap((own) => [...own.values()]) } }]
-          : []
+      const known = new Map<string, Map<string, Info>>()
+      const listing = (): Array<SessionEvent> => {
+        const sessions = [...hosts.keys()].flatMap((host) => [...(known.get(host)?.values() ?? [])])
+        return listed ? [{ type: "pty.listed", properties: { sessions } }] : []
+      }
       const translate = (host: string, event: SessionEvent): Array<SessionEvent> => {
         if (event.type === "pty.listed") {
-          known.set(host, new Map(event.properties.sessions.map((info) => [info.id, from(host)(info)])))
-          return listing()
+          const now = new Map(event.properties.sessions.map((info) => [info.id, from(host)(info)]))
+          // What changed while a host was away is the least that its events would have told.
+          const count = countChanges(known.get(host) ?? now, now)
+          known.set(host, now)
+          return count > 0 ? [{ type: "pty.missed", properties: { count } }, ...listing()] : listing()
         }
         if (event.type === "pty.deleted") {
           known.get(host)?.delete(event.properties.id)
@@ -101,10 +99,8 @@ export const mergeHosts = Effect.fnUntraced(function* (hosts: ReadonlyMap<string
       }
       // A host that is down keeps its last known sessions in the list.
       const follow = ([host, api]: readonly [string, SessionsApi]) =>
-        api.events({ listed: true }).pipe(
-          Stream.tap((event) => (event.type === "pty.listed" ? mark(host, null) : Effect.void)),
-          Stream.tapError((error) => mark(host, error.message)),
-          Stream.retry(retries),
+        Stream.unwrap(Effect.as(watch.untilUp(host), api.events({ listed: true }))).pipe(
+          Stream.retry(Schedule.spaced("1 second")),
           Stream.map((event) => ({ host, event })),
         )
       const merged = Stream.mergeAll(Array.from(hosts, follow), { concurrency: "unbounded" }).pipe(
@@ -117,7 +113,7 @@ export const mergeHosts = Effect.fnUntraced(function* (hosts: ReadonlyMap<string
   const sessions: SessionsApi = {
     create: ({ host = [...hosts.keys()][0] ?? "", ...request } = {}) =>
       Effect.flatMap(apiOf(host), (api) => Effect.map(api.create(request), from(host))),
-    list: () => list(),
+    list,
     get: routeInfo((api) => api.get),
     update: routeInfo((api) => api.update),
     resize: routeInfo((api) => api.resize),
@@ -136,11 +132,7 @@ export const mergeHosts = Effect.fnUntraced(function* (hosts: ReadonlyMap<string
     attach: routeStream((api) => api.attach),
     logs: routeStream((api) => api.logs),
     events: (request) => events(request?.listed ?? false),
-    usage: () =>
-      Effect.flatMap(SubscriptionRef.get(status), (all) => {
-        const isUp = (host: string) => all.some((each) => each.host === host && each.state === "up")
-        return askAll((api) => api.usage(), new Map([...hosts].filter(([host]) => isUp(host))))
-      }),
+    usage: () => watch.askAll((api) => api.usage()),
   }
-  return { sessions, status: Stream.changes(SubscriptionRef.changes(status)) }
+  return { sessions, status: watch.status }
 })
