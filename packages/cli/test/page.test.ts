@@ -90,6 +90,22 @@ describe.skipIf(!executablePath)("the page", () => {
     expect(errors).toEqual([])
   })
 
+  it("takes Ctrl-C in a flood, and catches up", async () => {
+    const api = await startServe(makeCli())
+    const id = await api.sh("trap 'echo interrupted; exec cat' INT; echo ready; read x; yes flood")
+    const { page, shows, errors } = await visit(linkOf(api))
+    await shows("ready")
+    await page.keyboard.press("Enter")
+    await expect
+      .poll(
+        async () => (await api.ok("POST", `/pty/${id}/wait`, { conditions: [{ text: "flood", screen: true }] })).offset,
+      )
+      .toBeGreaterThan(20_000_000)
+    await page.keyboard.press("Control+c")
+    await shows("interrupted")
+    expect(errors).toEqual([])
+  })
+
   it("asks for a missing token, and comes back by itself when the server does", async () => {
     const cli = makeCli({ env: { PTYARD_TOKEN: "my-own-token" } })
     await cli.sh("one", "echo before; cat")

@@ -52,6 +52,7 @@ export const attach = (parent: HTMLElement, first: Info, onTrouble: (text: strin
   let socket: WebSocket | undefined
   let retry: ReturnType<typeof setTimeout> | undefined
   let undrawn = 0
+  let closed = false
   /** What is typed while a socket opens. */
   let early: Array<Uint8Array<ArrayBuffer>> = []
 
@@ -76,7 +77,7 @@ export const attach = (parent: HTMLElement, first: Info, onTrouble: (text: strin
       terminal.write(data, () => (undrawn -= data.length))
       if (undrawn <= maxUndrawn) return
       disconnect()
-      terminal.write("", () => void (retry = setTimeout(connect)))
+      terminal.write("", () => void (closed || connect()))
     }
     own.onclose = ({ code, reason }) => {
       socket = undefined
@@ -121,6 +122,7 @@ export const attach = (parent: HTMLElement, first: Info, onTrouble: (text: strin
     /** After an outage, in which the socket may have died unnoticed. */
     reconnect: connect,
     close: () => {
+      closed = true
       disconnect()
       observer.disconnect()
       terminal.dispose()
