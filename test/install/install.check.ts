@@ -32,7 +32,7 @@ const pack = async (cwd) => {
   return { tarball: join(folder("tarballs"), filename), files: files.map(({ path }) => path).sort() }
 }
 
-/** A capture, a daemon session, the dashboard and the watchdog, each of which is a different part of the bundle. */
+/** A capture, a daemon session, the dashboard, the page and the watchdog: each needs other files. */
 const expectWorking = async (bin) => {
   const cwd = tempFolder()
   const home = { PTYARD_HOME: join(cwd, "home") }
@@ -52,6 +52,13 @@ const expectWorking = async (bin) => {
   await dashboard.shows("sum 42")
   await dashboard.keys("q")
   expect((await dashboard.exit()).exitCode).toBe(0)
+
+  const server = startProcess(bin, ["serve", "--port", "0", "--json"], { cwd, env: { ...machine.env, ...home } })
+  await expect.poll(server.stdout).toContain("\n")
+  const { origin } = new URL(JSON.parse(server.stdout()).url)
+  expect(await (await fetch(origin)).text()).toContain("main.js")
+  server.child.kill()
+  await server.done
 
   expect(processesWith(seconds)).not.toEqual([])
   process.kill(JSON.parse(await ptyard("daemon", "status", "--json")).pid, "SIGKILL")
@@ -125,6 +132,7 @@ describe("the command", () => {
       "package.json",
       "packages/cli/dist/THIRD-PARTY-LICENSES.txt",
       "packages/cli/dist/package.json",
+      ...["icon.svg", "index.html", "main.js", "style.css"].map((name) => `packages/cli/dist/page/${name}`),
       "packages/core/ptyard.schema.json",
     ])
   })
@@ -133,7 +141,7 @@ describe("the command", () => {
     const bin = await installGlobally("from-tarball", packed.tarball)
     await expectWorking(bin)
     const licenses = readFileSync(join(dirname(realpathSync(bin)), "THIRD-PARTY-LICENSES.txt"), "utf8")
-    for (const name of ["effect", "ink", "react", "yoga-layout", "yaml", "@xterm/headless"]) {
+    for (const name of ["effect", "ink", "react", "yoga-layout", "yaml", "@xterm/headless", "@xterm/xterm"]) {
       expect(licenses).toMatch(new RegExp(`^${name} \\d.*\n\n(.*\n){0,3}Copyright`, "m"))
     }
   })
