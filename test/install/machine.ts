@@ -1,6 +1,6 @@
 // A stranger's machine: Node, npm, git and a shell, with no pnpm and no compiler.
 import { execFile, execFileSync } from "node:child_process"
-import { cpSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs"
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { promisify } from "node:util"
@@ -50,13 +50,11 @@ export const makeMachine = () => {
   /** A repository of the files here as they are now, so that changes need not be committed to be checked. */
   const repository = async () => {
     const to = folder("repository")
-    for (const file of output("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")) {
-      if (file && existsSync(join(root, file))) cpSync(join(root, file), join(to, file))
-    }
     const author = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    await run(to, ["git", "init"])
-    await run(to, ["git", "add", "--all"])
-    await run(to, ["git", ...author, "commit", "--message", "Snapshot"])
+    const git = ["git", ...author, "--git-dir", to, "--work-tree", root]
+    await run(to, ["git", "init", "--bare"])
+    await run(root, [...git, "add", "--all"])
+    await run(root, [...git, "commit", "--message", "Snapshot"])
     return to
   }
 
