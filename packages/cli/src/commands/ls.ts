@@ -1,5 +1,5 @@
 import { type Info, Sessions } from "@ptyard/core"
-import { formatDuration } from "@ptyard/core/internal"
+import { formatDuration, shellWord } from "@ptyard/core/internal"
 import * as Clock from "effect/Clock"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
@@ -23,8 +23,6 @@ const styleOf = ({ status, state, exitCode, endedBy }: Info): Style => {
   if (status === "running") return "green"
   return exitCode === 0 || endedBy === "stop" ? "dim" : "red"
 }
-
-const quoted = (word: string) => (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)
 
 const uptimeOf = ({ status, startedAt }: Info, now: number) =>
   status === "running" && startedAt !== null
@@ -50,7 +48,7 @@ const columns = (now: number): ReadonlyArray<Column<Info>> => [
     least: 20,
   },
   { heading: "TITLE", text: (info) => (info.title === info.name ? "" : info.title), least: 10, spare: 4 },
-  { heading: "COMMAND", text: (info) => [info.command, ...info.args].map(quoted).join(" "), least: 10, spare: 5 },
+  { heading: "COMMAND", text: (info) => [info.command, ...info.args].map(shellWord).join(" "), least: 10, spare: 5 },
 ]
 
 const printTable = Effect.fnUntraced(function* (sessions: ReadonlyArray<Info>) {

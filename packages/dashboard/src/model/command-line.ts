@@ -1,4 +1,5 @@
 import type { Program } from "@ptyard/core"
+import { shellWord } from "@ptyard/core/internal"
 import { basename } from "node:path"
 
 const word = /(?:[\p{L}\p{N}_@%+=:,./-]|'[^']*'|"[^"$`\\]*")+/gu
@@ -23,12 +24,10 @@ export const programOf = (line: string): Pick<Program, "command" | "args"> & { r
   }
 }
 
-const quoted = (text: string) => (/^[\p{L}\p{N}_@%+=:,./-]+$/u.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`)
-
 /** A session's command as a person would type it. */
 export const commandLineOf = (command: string, args: ReadonlyArray<string>): string => {
   const [option, script] = args
   if (/(?:^|\/)(?:ba|da|z)?sh$/.test(command) && option === "-c" && script !== undefined && args.length === 2)
     return script
-  return [basename(command), ...args].map(quoted).join(" ")
+  return [basename(command), ...args].map(shellWord).join(" ")
 }

@@ -1,8 +1,7 @@
 import type { Modes, Size } from "@ptyard/core"
-import { defaultSize, terminalSize } from "@ptyard/core/internal"
+import { defaultSize, listen, terminalSize } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import { Buffer } from "node:buffer"
-import type { EventEmitter } from "node:events"
 import { giveBack, mirror, take } from "./modes.ts"
 import { type Frame, paint } from "./painter.ts"
 
@@ -31,12 +30,6 @@ export interface Tty {
   /** Takes the terminal again, and clears what the other left on the main screen. */
   readonly reclaim: () => void
 }
-
-const listen = (emitter: EventEmitter, event: string, listener: () => void) =>
-  Effect.acquireRelease(
-    Effect.sync(() => emitter.on(event, listener)),
-    () => Effect.sync(() => emitter.off(event, listener)),
-  )
 
 /** Takes the process's terminal until the scope closes, or until the process exits without closing it. */
 export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp }: TtyHooks) {
