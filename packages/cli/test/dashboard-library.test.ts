@@ -24,7 +24,7 @@ const program = (body) => `
 const untouched = { modes: { alternateScreen: false, bracketedPaste: false, mouse: "none" }, cursor: { visible: true } }
 
 it.skipIf(!hasProgram("top"))("runs the manual's example, which ends by itself after q", async () => {
-  const [, source] = /```ts ignore\n([^]*?)```/.exec(readFileSync(join(root, "docs/dashboard.md"), "utf8"))
+  const [, source] = /```ts\n([^]*?)```/.exec(readFileSync(join(root, "docs/dashboard.md"), "utf8"))
   const board = await run(source)
   const pid = Number(/pid (\d+)/.exec((await board.shows("PID")).text)[1])
   await board.type("qy")
