@@ -6,6 +6,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { makeCli } from "../../../test/support/cli.ts"
+import { startServe } from "../../../test/support/http.ts"
 import { runOn, sh } from "../../../test/support/layers.ts"
 import { hasSshd, startHosts } from "../../../test/support/sshd.js"
 import { isAlive } from "../../../test/support/system.ts"
@@ -122,6 +123,17 @@ describe.skipIf(!hasSshd)("one other host", () => {
     expect(existsSync(join(cli.cwd, "ran"))).toBe(false)
     expect(await cli.run(["--host", "a", "ls", "--json"], { env })).toMatchObject({ code: 0, stdout: "[]\n" })
     expect(existsSync(join(cli.cwd, "ran"))).toBe(true)
+  })
+
+  it("is served over HTTP here, also after its connection was cut", async () => {
+    const { a, cli } = await setUp()
+    const api = await startServe(cli, { before: ["--host", "a"] })
+    const id = await api.sh('echo "on $WHERE"; cat')
+    const viewer = await api.connect(id)
+    await viewer.shows("on a")
+    await a.cut()
+    expect(await viewer.closed).toEqual({ code: 1011, reason: "lost the connection to the daemon on a" })
+    await (await api.connect(id)).shows("on a")
   })
 
   it("is a layer over any command, and loses no byte", async () => {

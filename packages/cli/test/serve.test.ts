@@ -11,6 +11,9 @@ it("serves the daemon's sessions on loopback, with its own folder and environmen
   const second = await api.sh('echo "$V [$PTYARD_TOKEN]"; cat')
   await cli.shows(second, "of serve []")
   expect(await api.ok("GET", "/pty")).toMatchObject([{ id: first }, { id: second, cwd: cli.cwd }])
+  const name = `a/${"é".repeat(126)}`
+  await api.ok("PUT", `/pty/${first}`, { name })
+  expect(await api.ok("GET", `/pty/${encodeURIComponent(name)}`)).toMatchObject({ id: first })
   expect(await api.call("GET", "/nope")).toMatchObject({ status: 404, body: { message: expect.any(String) } })
 
   const [viewer, stream] = [await api.connect(first), await api.events()]

@@ -23,6 +23,9 @@ interface ServeOptions {
 /** Twice the limit on streams, so that plain requests are still answered when that is reached. */
 const maxConnections = 1024
 
+/** The router's own limit is shorter than a session's name can be. */
+const maxParamLength = 4096
+
 const cannotListen = ({ listen, port }: ServeOptions, cause: unknown) => {
   // Node's `listen` fails with nothing else.
   const { code = "", message } = cause as NodeJS.ErrnoException
@@ -51,7 +54,7 @@ export const runServer = Effect.fnUntraced(function* (options: ServeOptions) {
   const allowedHosts = [options.listen, ...options.allowHost]
   const routes = yield* HttpRouter.toHttpEffect(
     Layer.merge(SessionsHttp.layer({ token, allowedHosts }), pageRoutes(allowedHosts)),
-  )
+  ).pipe(Effect.provideService(HttpRouter.RouterConfig, { maxParamLength }))
   yield* Effect.gen(function* () {
     const listening = { host: options.listen, port: options.port, gracefulShutdownTimeout: "1 second" } as const
     const server = yield* NodeHttpServer.make(() => node, listening)

@@ -107,6 +107,16 @@ it("types every byte in order, for a program that reads late and a client that h
   await server.shows(id, createHash("sha256").update(bytes).digest("hex"))
 })
 
+it("closes with 1013, rather than lose input unseen, when many clients overfill the queue", async () => {
+  const server = await mount()
+  const id = await server.sh("stty raw -echo; echo set; exec sleep 600")
+  await server.shows(id, "set")
+  const clients = await Promise.all(Array.from({ length: 10 }, () => server.connect(id)))
+  for (const { socket } of clients) socket.send(Buffer.alloc(2 ** 20))
+  const reason = "the program is not reading its input"
+  expect(await Promise.race(clients.map(({ closed }) => closed))).toEqual({ code: 1013, reason })
+})
+
 it("closes with 1009 on a message past 1 MiB", async () => {
   const server = await mount()
   const client = await server.connect(await server.sh("cat"))
