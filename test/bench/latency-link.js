@@ -51,8 +51,19 @@ const lossless = Effect.gen(function* () {
   return rate
 })
 
-const attached = Effect.gen(function* () {
-  const session = yield* flood()
+/** Prints the flood at 8 MB/s. */
+const paced = `process.stdin.once("data", async () => {
+  const [flood, start] = [fs.readFileSync("flood"), Date.now()]
+  for (let at = 0; at < flood.length; at += 80_000) {
+    await new Promise((done) => setTimeout(done, start + at / 8000 - Date.now()))
+    await new Promise((done) => process.stdout.write(flood.subarray(at, at + 80_000), done))
+  }
+  process.exit()
+})`
+
+/** A viewer that falls behind gets a snapshot in place of what it missed, which lowers this rate. */
+const attached = Effect.fnUntraced(function* (program) {
+  const session = yield* flood(program)
   const messages = (yield* Sessions).attach({ id: session.id })
   return (yield* receive(
     session,
@@ -109,8 +120,13 @@ try {
     })
     report("one request", "ms", yield* Effect.replicateEffect(call, 20))
     report(`lossless output, ${floodBytes / 1e6} MB`, "MB/s", yield* repeated(lossless))
-    report("attach during that flood, bytes received", "MB/s", yield* repeated(attached))
-    report("ptyard logs --raw of it, with connecting", "MB/s", yield* repeated(logs))
+    report(
+      "attach to a program that prints 8 MB/s",
+      "MB/s",
+      yield* repeated(attached({ command: process.execPath, args: ["-e", paced] })),
+    )
+    report("attach to a flood, which skips to snapshots", "MB/s", yield* repeated(attached({})))
+    report("ptyard logs --raw of 40 MB, with connecting", "MB/s", yield* repeated(logs))
     report("key to echo, a key each 150 ms", "ms", yield* typing(40, 150))
     report("key to echo, a key each 10 ms", "ms", yield* typing(300, 10))
   }).pipe(Effect.provide(RemoteSessions.layerSsh("far")), Effect.runPromise)
