@@ -1,0 +1,67 @@
+// ptyard and tmux behind one interface, each as its users get it: 80x24 with 1,000 lines of scrollback.
+import { Sessions } from "@ptyard/core"
+import { RemoteSessions } from "@ptyard/core/remote"
+import { ManagedRuntime } from "effect"
+import { execFile } from "node:child_process"
+import { writeFileSync } from "node:fs"
+import { promisify } from "node:util"
+import { bareTerminal, bin, scratchPath } from "./tools.js"
+
+const exec = promisify(execFile)
+
+const ptyard = async () => {
+  const home = scratchPath("home")
+  const env = { ...process.env, PTYARD_HOME: home }
+  const cli = async (...args) => (await exec(process.execPath, [bin, ...args], { env })).stdout
+  const { pid } = JSON.parse(await cli("daemon", "start", "--json"))
+  const runtime = ManagedRuntime.make(RemoteSessions.layerHome(home))
+  const call = (method, request) => runtime.runPromise(Sessions.use((sessions) => sessions[method](request)))
+  return {
+    pid,
+    env,
+    cli,
+    call,
+    start: (name, script) => call("create", { name, command: "sh", args: ["-c", script] }),
+    screen: async (id) => (await call("screen", { id })).text,
+    remove: (id) => call("remove", { id, signal: "SIGKILL" }),
+    attach: (name) => bareTerminal([process.execPath, bin, "attach", name], { env }),
+    close: () => runtime.dispose().then(() => cli("daemon", "stop")),
+  }
+}
+
+const tmux = async () => {
+  const [socket, config] = [scratchPath("tmux"), scratchPath("conf")]
+  writeFileSync(config, "set -g history-limit 1000\nset -g status off\nset -s exit-empty off\nset -s escape-time 0\n")
+  const base = ["-S", socket, "-f", config]
+  const run = async (...args) => (await exec("tmux", [...base, ...args])).stdout
+  return {
+    pid: Number(await run("start-server", ";", "display", "-p", "#{pid}")),
+    start: (name, script) => run("new-session", "-d", "-s", name, "-x", "80", "-y", "24", "sh", "-c", script),
+    screen: (name) => run("capture-pane", "-p", "-t", `=${name}:`),
+    remove: (name) => run("kill-session", "-t", `=${name}`),
+    attach: (name) => bareTerminal(["tmux", ...base, "attach", "-t", `=${name}`]),
+    close: () => run("kill-server"),
+  }
+}
+
+const using = (open) => async (measure) => {
+  const contender = await open()
+  try {
+    return await measure(contender)
+  } finally {
+    await contender.close()
+  }
+}
+
+/** Each runs `measure` on a server of its own. */
+export const withPtyard = using(ptyard)
+export const withTmux = using(tmux)
+
+/** Runs the measures in turn, round after round, so that a busy moment hits all alike. Gives each one's results. */
+export const interleave = async (rounds, measures) => {
+  const results = Object.fromEntries(Object.keys(measures).map((name) => [name, []]))
+  for (let round = 0; round < rounds; round++) {
+    for (const [name, measure] of Object.entries(measures)) results[name].push(await measure())
+  }
+  return results
+}

@@ -1,0 +1,57 @@
+import { withPtyard } from "./contenders.js"
+import { fresh } from "./footprint.js"
+import { bareTerminal, bin, cpuPercent, median, quantile, report, rssMiB, sleep } from "./tools.js"
+import { flood } from "./workloads.js"
+
+const size = { cols: 200, rows: 50 }
+
+/** Runs `measure` on a dashboard over 100 sessions, of which the selected one runs `script`. */
+const onDashboard = (script, measure) =>
+  withPtyard(async ({ env, call, start }) => {
+    await call("create", { name: "selected", command: "sh", args: ["-c", script], autoSize: true })
+    for (let index = 1; index < 100; index++) await start(`quiet${index}`, fresh)
+    const terminal = bareTerminal([process.execPath, bin], { ...size, env })
+    await terminal.answer("", "quiet9")
+    await sleep(5000)
+    await measure(terminal).finally(terminal.close)
+  })
+
+export const dashboard = async () => {
+  await onDashboard(fresh, async ({ pid }) => {
+    report({
+      measure: "Dashboard CPU, 100 quiet sessions",
+      unit: "%",
+      ptyard: await cpuPercent(pid, () => sleep(30_000)),
+      target: "1 %",
+    })
+  })
+  await onDashboard(flood("coloured"), async (terminal) => {
+    let frames = 0
+    const counter = terminal.onData((data) => (frames += data.toString("latin1").split("\x1b[?2026l").length - 1))
+    const cpu = await cpuPercent(terminal.pid, () => sleep(10_000))
+    counter.dispose()
+    report({ measure: "Dashboard CPU, a flood in colour", unit: "%", ptyard: cpu, target: "25 %" })
+    report({ measure: "Its frames a second", unit: "", ptyard: frames / 10 })
+    const times = []
+    for (let round = 0; round < 50; round++) {
+      // The question before a kill, and the hints that come back when it is declined.
+      times.push(await terminal.answer("X", "Kill"))
+      await sleep(100)
+      times.push(await terminal.answer("n", "attach"))
+      await sleep(100)
+    }
+    report({ measure: "A key answered meanwhile, p50", unit: "ms", ptyard: median(times), target: "50 ms" })
+    report({ measure: "A key answered meanwhile, p99", unit: "ms", ptyard: quantile(times, 0.99), target: "50 ms" })
+  })
+}
+
+export const dashboardMemory = () =>
+  onDashboard("while :; do date +%N; done", async ({ pid }) => {
+    const minutes = []
+    for (let minute = 0; minute < 10; minute++) {
+      const samples = []
+      for (let sample = 0; sample < 12; sample++) samples.push(await sleep(5000).then(() => rssMiB(pid)))
+      minutes.push(Math.round(median(samples)))
+    }
+    report({ measure: "Dashboard memory, in each of ten minutes", unit: "MiB", ptyard: minutes.join(", ") })
+  })

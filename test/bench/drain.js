@@ -1,0 +1,45 @@
+import { execFileSync } from "node:child_process"
+import { open, readFile } from "node:fs/promises"
+import { interleave, withPtyard, withTmux } from "./contenders.js"
+import { bareTerminal, median, report, scratchPath, until } from "./tools.js"
+import { workload } from "./workloads.js"
+
+/** Milliseconds from the first byte until the last can be read on the screen. Nothing polls until the writer is done. */
+export const drain = async (contender, files) => {
+  const [go, done] = [scratchPath("go"), scratchPath("done")]
+  execFileSync("mkfifo", [go, done])
+  await contender.start("drain", `read x < ${go}; cat ${files}; printf '\\r\\nTHE-END'; echo > ${done}; exec cat`)
+  const gate = await open(go, "w")
+  const began = performance.now()
+  await gate.close()
+  await readFile(done)
+  await until(async () => (await contender.screen("drain")).includes("THE-END"), 1)
+  const took = performance.now() - began
+  await contender.remove("drain")
+  return took
+}
+
+const bare = async (file) => {
+  const terminal = bareTerminal(["sh", "-c", `read x; cat ${file}; printf THE-END; exec cat`])
+  return terminal.answer("\r", "THE-END").finally(terminal.close)
+}
+
+export const drains = (rounds) =>
+  withPtyard((ptyard) =>
+    withTmux(async (tmux) => {
+      for (const [kind, target] of [
+        ["plain", "0.8×"],
+        ["coloured", "1.0×"],
+        ["redraws", "1.0×"],
+      ]) {
+        const file = workload(kind, 50)
+        const times = await interleave(rounds, {
+          ptyard: () => drain(ptyard, file),
+          tmux: () => drain(tmux, file),
+          bare: () => bare(file),
+        })
+        const medians = Object.fromEntries(Object.entries(times).map(([name, values]) => [name, median(values)]))
+        report({ measure: `Drain 50 MB, ${kind}`, unit: "ms", ...medians, target })
+      }
+    }),
+  )

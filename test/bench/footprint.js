@@ -1,0 +1,64 @@
+import { spawnSync } from "node:child_process"
+import { interleave, withPtyard, withTmux } from "./contenders.js"
+import { bin, cpuMs, cpuPercent, median, report, rssMiB, sleep } from "./tools.js"
+import { workload } from "./workloads.js"
+
+/** Long enough for screens to go to sleep, and for the garbage collector to follow. */
+const settleMs = 20_000
+
+/** What each of many sessions adds to the server, once all have been looked at and left alone. */
+export const crowd = async (contender, count, script) => {
+  await contender.start("first", script)
+  await sleep(2000)
+  const [before, began] = [rssMiB(contender.pid), performance.now()]
+  for (let index = 0; index < count; index++) await contender.start(`s${index}`, script)
+  const startMs = performance.now() - began
+  for (let index = 0; index < count; index++) await contender.screen(`s${index}`)
+  await sleep(settleMs)
+  const cpu = await cpuPercent(contender.pid, () => sleep(10_000))
+  return { startMs, cpu, kib: (1024 * (rssMiB(contender.pid) - before)) / count }
+}
+
+export const fresh = "printf '$ '; exec cat"
+
+export const memory = async () => {
+  const both = async (script) => [
+    await withPtyard((each) => crowd(each, 500, script)),
+    await withTmux((each) => crowd(each, 500, script)),
+  ]
+  const [ptyard, tmux] = await both(fresh)
+  report({
+    measure: "Memory for each of 500 fresh sessions",
+    unit: "KiB",
+    ptyard: ptyard.kib,
+    tmux: tmux.kib,
+    target: "409.6 KiB",
+  })
+  report({ measure: "CPU with 500 quiet sessions", unit: "%", ptyard: ptyard.cpu, target: "1 %" })
+  const [full, tmuxFull] = await both(`head -n 1024 ${workload("plain", 5)}; exec cat`)
+  report({
+    measure: "The same, idle with 1,000 lines of scrollback",
+    unit: "KiB",
+    ptyard: full.kib,
+    tmux: tmuxFull.kib,
+    target: "1.0×",
+  })
+}
+
+export const startup = (rounds) =>
+  withPtyard(async ({ env, start }) => {
+    await start("one", fresh)
+    // The kernel counts in steps of 10 ms, so each figure is the mean of ten runs.
+    const cpuOf = (args) => () => {
+      const before = cpuMs(process.pid, true)
+      for (let run = 0; run < 10; run++) spawnSync(process.execPath, args, { env })
+      return (cpuMs(process.pid, true) - before) / 10
+    }
+    const { ls, node } = await interleave(rounds, { ls: cpuOf([bin, "ls"]), node: cpuOf(["-e", "0"]) })
+    report({
+      measure: "CPU of `ptyard ls`, over `node -e 0`",
+      unit: "ms",
+      ptyard: median(ls) - median(node),
+      target: "150 ms",
+    })
+  })

@@ -1,0 +1,64 @@
+import { interleave, withPtyard, withTmux } from "./contenders.js"
+import { median, quantile, report, sleep } from "./tools.js"
+import { flood } from "./workloads.js"
+
+const keysPerRound = 300
+
+/** The time of each of many keys, from the attached terminal to `cat` and back. */
+const echoes = async (contender, floods) => {
+  const names = Array.from({ length: floods }, (_, index) => `flood${index}`)
+  await contender.start("echo", "stty raw -echo; printf READY; exec cat")
+  const terminal = contender.attach("echo")
+  await terminal.answer("", "READY")
+  for (const name of names) await contender.start(name, flood("plain"))
+  await sleep(500)
+  const times = []
+  for (let key = 0; key < keysPerRound; key++) {
+    // No escape sequence of either contender holds these characters.
+    times.push(await terminal.answer("&_"[key % 2], "&_"[key % 2]))
+    await sleep(5)
+  }
+  await terminal.close()
+  for (const name of ["echo", ...names]) await contender.remove(name)
+  return times
+}
+
+const interrupt = async (contender) => {
+  await contender.start("shell", "PS1='PROMPT>' exec bash --norc")
+  const terminal = contender.attach("shell")
+  await terminal.answer("", "PROMPT>")
+  await terminal.answer(`sh -c '${flood("plain")}'\r`, "INFO")
+  await sleep(1000)
+  const took = await terminal.answer("\x03", "PROMPT>")
+  await terminal.close()
+  await contender.remove("shell")
+  return took
+}
+
+export const latency = (rounds) =>
+  withPtyard((ptyard) =>
+    withTmux(async (tmux) => {
+      const both = (measure) => interleave(rounds, { ptyard: () => measure(ptyard), tmux: () => measure(tmux) })
+      const at = (times, fraction) => ({
+        unit: "ms",
+        ptyard: quantile(times.ptyard.flat(), fraction),
+        tmux: quantile(times.tmux.flat(), fraction),
+      })
+      report({
+        measure: "Echo through attach, quiet, p50",
+        ...at(await both((each) => echoes(each, 0)), 0.5),
+        target: "3×",
+      })
+      const busy = await both((each) => echoes(each, 4))
+      report({ measure: "Echo beside 4 floods, p50", ...at(busy, 0.5), target: "1.0×" })
+      report({ measure: "Echo beside 4 floods, p99", ...at(busy, 0.99), target: "1.0×" })
+      const stops = await both(interrupt)
+      report({
+        measure: "Ctrl-C in a flood, to the prompt",
+        unit: "ms",
+        ptyard: median(stops.ptyard),
+        tmux: median(stops.tmux),
+        target: "100 ms",
+      })
+    }),
+  )

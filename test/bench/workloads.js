@@ -1,0 +1,35 @@
+import { writeFileSync } from "node:fs"
+import { scratchPath } from "./tools.js"
+
+const paths = ["/api/orders", "/api/users/42/settings", "/health", "/assets/app.3f9c1b.js"]
+const stamp = (n) => new Date(1.7e12 + n * 7).toISOString()
+const request = (n) => `GET ${paths[n % 4]} 200 ${n % 97}ms`
+
+const pieces = {
+  plain: (n) => `${stamp(n)} INFO [http] ${request(n)} #${n}\n`,
+  coloured: (n) =>
+    `\x1b[2m${stamp(n)}\x1b[0m \x1b[1;32mINFO\x1b[0m \x1b[38;5;${n % 256}m[http]\x1b[0m ${request(n)} #${n}\n`,
+  // A whole 80x24 screen, each row addressed and coloured, as top draws it.
+  redraws: (n) =>
+    Array.from({ length: 24 }, (_, row) => {
+      const [left, right] = [`${n + row}`.padStart(8), ` ${request(n + row)} ${stamp(n)}`]
+      return `\x1b[${row + 1};1H\x1b[${31 + ((n + row) % 7)}m${left}\x1b[0m${right}\x1b[K`
+    }).join(""),
+}
+
+const made = new Map()
+
+/** The path of a file with this many megabytes of one kind of output. */
+export const workload = (kind, megabytes) => {
+  const key = `${kind}-${megabytes}`
+  if (!made.has(key)) {
+    const parts = []
+    for (let n = 0, bytes = 0; bytes < megabytes * 1e6; n++) bytes += parts[parts.push(pieces[kind](n)) - 1].length
+    made.set(key, scratchPath(key))
+    writeFileSync(made.get(key), parts.join(""))
+  }
+  return made.get(key)
+}
+
+/** A script that prints one kind of output for ever. */
+export const flood = (kind) => `while cat ${workload(kind, 50)}; do :; done`

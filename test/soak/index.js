@@ -1,0 +1,146 @@
+// npm run soak -- [--seconds N] [--seed N]
+import { Sessions } from "@ptyard/core"
+import { RemoteSessions } from "@ptyard/core/remote"
+import { Effect, ManagedRuntime, Schedule, Stream } from "effect"
+import { execFile, fork, spawnSync } from "node:child_process"
+import { once } from "node:events"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { parseArgs, promisify } from "node:util"
+import { bin, descriptors, rssMiB, scratchPath, sleep, threads, until } from "../bench/tools.js"
+import { makeEventChecker } from "./event-order.js"
+import { logFaults, seeded } from "./shared.js"
+
+const { values } = parseArgs({
+  options: { seconds: { type: "string", default: "180" }, seed: { type: "string", default: "1" } },
+})
+const random = seeded(Number(values.seed))
+const marker = `900.${process.pid}`
+const home = scratchPath("home")
+const env = { ...process.env, PTYARD_HOME: home }
+
+/** How far above its level the daemon's memory may stay: compiled code grows, and malloc keeps some of what is freed. */
+const memorySlackMiB = 30
+
+const faults = []
+const counts = {}
+const count = (name) => (counts[name] = (counts[name] ?? 0) + 1)
+const fault = (message) => (faults.push(message), console.log(`FAULT: ${message}`))
+const settles = (check, describe) => until(check, 200).catch(() => fault(describe()))
+
+const daemon = (verb, ...flags) => promisify(execFile)(process.execPath, [bin, "daemon", verb, ...flags], { env })
+const startDaemon = async () => JSON.parse((await daemon("start", "--json")).stdout).pid
+const pidsOf = (...args) => spawnSync("pgrep", args, { encoding: "utf8" }).stdout.split("\n").filter(Boolean)
+
+let pid = await startDaemon()
+const runtime = ManagedRuntime.make(RemoteSessions.layerHome(home))
+const sessions = await runtime.runPromise(Sessions.useSync((api) => api))
+const run = runtime.runPromise
+
+runtime.runFork(
+  Effect.suspend(() => {
+    const check = makeEventChecker(fault)
+    return Stream.runForEach(sessions.events({ listed: true }), (event) =>
+      Effect.sync(() => (count("events"), check(event))),
+    )
+  }).pipe(Effect.retry(Schedule.spaced(50))),
+)
+
+const startClient = () =>
+  fork(join(import.meta.dirname, "client.js"), [random(1e9), marker], { env })
+    .on("message", (message) => (message.fault ? fault(message.fault) : count(message.did ?? "logs checked")))
+    .on("exit", (code, signal) => signal === "SIGKILL" || fault(`a client ended with ${code ?? signal}`))
+
+const killClient = (client) => client.kill("SIGKILL") && once(client, "exit")
+
+/** Four clients at work, while they, and the daemon if `deadly`, get SIGKILL. */
+const chaos = async (seconds, deadly) => {
+  const clients = Array.from({ length: 4 }, startClient)
+  for (let round = 0, end = Date.now() + seconds * 1000; Date.now() < end; round++) {
+    await sleep(1000 + random(3000))
+    if (deadly && round % 3 === 1) {
+      process.kill(pid, "SIGKILL")
+      count("daemons killed")
+      pid = await startDaemon()
+    } else {
+      const index = random(clients.length)
+      await killClient(clients[index])
+      count("clients killed")
+      clients[index] = startClient()
+    }
+  }
+  await Promise.all(clients.map(killClient))
+}
+
+/** Checks and removes whatever the clients left. A killed client's scoped sessions go by themselves meanwhile. */
+const clear = async () => {
+  const checkAndRemove = ({ id }) =>
+    sessions.stop({ id, grace: 50 }).pipe(
+      Effect.flatMap((info) => logFaults(sessions, info)),
+      Effect.map((found) => (count("logs checked"), found.forEach(fault))),
+      Effect.andThen(sessions.remove({ id })),
+      Effect.catchTag("SessionNotFound", () => Effect.void),
+    )
+  const sweep = Effect.tap(sessions.list(), (all) => Effect.forEach(all, checkAndRemove))
+  await run(
+    sweep.pipe(
+      Effect.retry({ times: 3, schedule: Schedule.spaced(200) }),
+      Effect.repeat({ until: (all) => all.length === 0 }),
+    ),
+  )
+  const left = () => pidsOf("-f", `sleep ${marker}`)
+  await settles(
+    () => left().length === 0,
+    () => `processes are left: ${left()}`,
+  )
+}
+
+const churn = (rounds) =>
+  run(
+    Effect.replicateEffect(
+      Effect.flatMap(sessions.create({ command: "cat" }), ({ id }) => sessions.remove({ id })),
+      rounds,
+      { discard: true },
+    ),
+  )
+
+const level = () => ({
+  descriptors: descriptors(pid),
+  threads: threads(pid),
+  children: pidsOf("-P", `${pid}`).length,
+  mib: Math.round(rssMiB(pid)),
+})
+
+try {
+  await chaos(values.seconds / 2, true)
+  await clear()
+
+  // A leak shows only in a daemon that lives on, so the second half has a fresh one, and spares it.
+  await daemon("stop")
+  pid = await startDaemon()
+  await run(Effect.retry(sessions.list(), Schedule.recurs(3)))
+  await churn(20)
+  const before = level()
+  await chaos(values.seconds / 2, false)
+  await clear()
+  await churn(500)
+  const isLevel = (now) =>
+    Object.keys(before).every((key) => now[key] <= before[key] + (key === "mib" ? memorySlackMiB : 0))
+  await settles(
+    () => isLevel(level()),
+    () => "the daemon did not return to its level",
+  )
+  console.log("before:", before, "\nafter: ", level())
+
+  const complaints = readFileSync(join(home, "daemon.log"), "utf8")
+    .split("\n")
+    .filter((line) => /defect|failed|cannot|skipping/.test(line))
+  complaints.forEach(fault)
+  if (!(counts["logs checked"] > 0 && counts["daemons killed"] > 0)) fault("the run was too short to check anything")
+} finally {
+  await runtime.dispose()
+  await daemon("stop")
+}
+console.log(counts)
+console.log(`seed ${values.seed}, ${values.seconds} s: ${faults.length} faults`)
+process.exitCode = faults.length > 0 ? 1 : 0
