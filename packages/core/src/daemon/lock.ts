@@ -2,14 +2,13 @@
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
 import { linkSync, readdirSync, renameSync, rmSync, statSync } from "node:fs"
-import { createServer, type Server, type Socket } from "node:net"
+import { createServer, type Socket } from "node:net"
 import { join } from "node:path"
 import { dial, makeRunFolder, runFolder, socketPath, withAddress } from "../rpc/home.ts"
 
 export interface Lock {
-  readonly server: Server
-  /** Whether the daemon's socket still leads here. */
-  isPublished(): boolean
+  /** Makes the daemon's socket again if it was deleted. False if the lock itself was. */
+  renew(): boolean
   release(): void
 }
 
@@ -44,7 +43,13 @@ export const tryLock = async (home: string, onClient: (socket: Socket) => void):
     if (rival) return void release()
     rmSync(path, { force: true })
   }
-  linkSync(own, draft)
-  renameSync(draft, socketPath(home))
-  return { server, isPublished, release }
+  const renew = () => {
+    if (inode(own) !== ownInode) return false
+    if (isPublished()) return true
+    linkSync(own, draft)
+    renameSync(draft, socketPath(home))
+    return true
+  }
+  renew()
+  return { renew, release }
 }

@@ -42,16 +42,20 @@ const daemon = Effect.gen(function* () {
     () => stop("asked to stop"),
     () => Deferred.isDoneUnsafe(stopped),
   )
-  const attemptLock = Effect.promise(() => tryLock(home, door.admit))
 
   let lock: Lock | undefined
   yield* Effect.addFinalizer(() => Effect.sync(() => lock?.release()))
-  while (!(lock = yield* attemptLock)) {
-    const other = yield* Effect.scoped(findDaemon(home))
-    if (other && !other.greeting.stopping) return report("ready")
-    // The rival is starting too, or stopping. The pause is random so that two do not keep meeting.
-    yield* Effect.sleep(10 + Math.random() * 90)
-  }
+  /** True once this process has the lock, and false once another daemon serves the home. */
+  const contend = Effect.gen(function* () {
+    while (!(lock = yield* Effect.promise(() => tryLock(home, door.admit)))) {
+      const other = yield* Effect.scoped(findDaemon(home))
+      if (other && !other.greeting.stopping) return false
+      // The rival is starting too, or stopping. The pause is random so that two do not keep meeting.
+      yield* Effect.sleep(10 + Math.random() * 90)
+    }
+    return true
+  })
+  if (!(yield* contend)) return report("ready")
 
   // Node 20's module loader stops following symbolic links while the last thing given to `statSync` was a socket.
   statSync(home)
@@ -63,13 +67,11 @@ const daemon = Effect.gen(function* () {
 
   const upkeep = Effect.gen(function* () {
     door.dropDeaf()
-    if (lock?.isPublished()) return
+    if (lock?.renew()) return
     // Sessions that nobody can reach would be orphans.
     if (!existsSync(home)) return stop("the home folder is gone")
     lock?.release()
-    lock = yield* attemptLock
-    if (lock) log("the socket was deleted; made a new one")
-    else stop("another daemon has taken the home folder")
+    if (!(yield* contend)) stop("another daemon has taken the home folder")
   })
   yield* upkeep.pipe(Effect.ignoreCause, Effect.delay("1 second"), Effect.forever, Effect.forkScoped)
   log(`stopping: ${yield* Deferred.await(stopped)}`)
