@@ -1,20 +1,28 @@
 #!/usr/bin/env node
-import * as NodeServices from "@effect/platform-node/NodeServices"
+import * as NodeStdio from "@effect/platform-node/NodeStdio"
 import { version } from "@ptyard/core/internal"
 import * as CliConfig from "effect/cli/CliConfig"
 import * as CliOutput from "effect/cli/CliOutput"
 import * as Command from "effect/cli/Command"
 import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Effect from "effect/Effect"
+import type { FileSystem } from "effect/FileSystem"
 import * as Layer from "effect/Layer"
+import type { Path } from "effect/Path"
+import type { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
+import type { Terminal } from "effect/Terminal"
 import { ptyard } from "./commands/index.ts"
 import { reportExit } from "./failure.ts"
 import { flushOutput } from "./output.ts"
 import { presenter } from "./presenter.ts"
 import { untilSignalled } from "./signals.ts"
 
+/** effect/cli asks for these for its prompts and file flags. We use neither, and loading them would slow every start. */
+const unused = Layer.empty as Layer.Layer<FileSystem | Path | Terminal | ChildProcessSpawner>
+
 const environment = Layer.mergeAll(
-  NodeServices.layer,
+  unused,
+  NodeStdio.layer,
   CliOutput.layerPresenter(presenter),
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
 )

@@ -11,6 +11,7 @@ import { findDaemon } from "../rpc/socket-transport.ts"
 import { makeDoor } from "./door.ts"
 import { type Lock, tryLock } from "./lock.ts"
 import { makeDaemonLog } from "./log.ts"
+import { makeMemoryReturner } from "./memory.ts"
 
 const [home = ""] = process.argv.slice(2)
 const log = makeDaemonLog(home)
@@ -65,8 +66,10 @@ const daemon = Effect.gen(function* () {
   log(`ptyard ${version} started, on Node ${process.version}`)
   report("ready")
 
+  const returnMemory = makeMemoryReturner()
   const upkeep = Effect.gen(function* () {
     door.dropDeaf()
+    returnMemory()
     if (lock?.renew()) return
     // Sessions that nobody can reach would be orphans.
     if (!existsSync(home)) return stop("the home folder is gone")

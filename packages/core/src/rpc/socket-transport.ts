@@ -16,6 +16,13 @@ const greetingTimeout = "15 seconds"
 /** Long enough for a daemon that is stopping to end its sessions, and the next to start. */
 const startTimeout = "60 seconds"
 
+/** For a small daemon: a young generation of 12 MiB instead of 48, an old one that is collected sooner, and
+ * buffers that glibc returns when they are freed. */
+const tuning = {
+  flags: ["--max-semi-space-size=4", "--heap-growing-percent=30"],
+  env: { MALLOC_MMAP_THRESHOLD_: "65536" },
+}
+
 const attempt = <A>(what: string, action: () => Promise<A>) =>
   Effect.tryPromise({
     try: action,
@@ -51,9 +58,9 @@ const launchDaemon = async (home: string) => {
   const log = openSync(daemonLogPath(home), "a", 0o600)
   const logged = statSync(daemonLogPath(home)).size
   // The shell ends at once, so the daemon is nobody's descendant, and no tree that is swept includes it.
-  const child = spawnMasked("/bin/sh", ["-c", '"$@" &', "sh", process.execPath, program, home], {
+  const child = spawnMasked("/bin/sh", ["-c", '"$@" &', "sh", process.execPath, ...tuning.flags, program, home], {
     cwd: "/",
-    env,
+    env: { ...tuning.env, ...env },
     detached: true,
     stdio: ["ignore", "ignore", log, "pipe"],
   })

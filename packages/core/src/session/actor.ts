@@ -117,7 +117,7 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
       Queue.offerUnsafe(mailbox, { _tag: "OutputReady" })
     }
     const takeOutput = () => {
-      recorder.output(output.takeAll())
+      output.takeAll(recorder.output)
       pty.resume()
       parts.onOutput()
       state.notify()

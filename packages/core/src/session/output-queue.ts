@@ -4,18 +4,23 @@ const capacity = 64 * 1024
 /** Reads that follow each other within this time are gathered, so that Effect runs once a batch. */
 const gatherMs = 2
 
+/** Buffers that no queue is using. A quiet session holds none, and a flood makes no garbage. */
+const spare: Array<Buffer> = []
+const maxSpare = 8
+
 /** The bounded queue between the PTY's callback and the actor. */
 export interface OutputQueue {
   /** Copies `data` in, and says whether there is room for more. */
   offer(data: Uint8Array): boolean
-  takeAll(): Uint8Array
+  /** Empties the queue into `use`, whose argument is valid only during the call. */
+  takeAll(use: (batch: Uint8Array) => void): void
   /** The next read is likely an echo: announce it at once. */
   expectEcho(): void
 }
 
 /** `onReady` is called when a batch is worth taking, and not again until it has been taken. */
 export const makeOutputQueue = (onReady: () => void): OutputQueue => {
-  let reads: Array<Uint8Array> = []
+  let buffer: Buffer | undefined
   let bytes = 0
   let announced = false
   let takenAt = -Infinity
@@ -30,7 +35,11 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
 
   return {
     offer: (data) => {
-      reads.push(Buffer.from(data))
+      buffer ??= spare.pop() ?? Buffer.allocUnsafeSlow(2 * capacity)
+      // Only the last reads after an exit, which cannot be refused, go past the bound by more than one read.
+      if (bytes + data.length > buffer.length)
+        buffer = Buffer.concat([buffer.subarray(0, bytes)], 2 * (bytes + data.length))
+      buffer.set(data, bytes)
       bytes += data.length
       if (!announced) {
         if (bytes >= capacity || performance.now() - takenAt >= gatherMs) announce()
@@ -38,15 +47,16 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
       }
       return bytes < capacity
     },
-    takeAll: () => {
-      const batch = reads.length === 1 && reads[0] ? reads[0] : Buffer.concat(reads)
+    takeAll: (use) => {
+      const [taken, length] = [buffer, bytes]
       clearTimeout(timer)
-      timer = undefined
-      reads = []
+      buffer = timer = undefined
       bytes = 0
       announced = false
       takenAt = performance.now()
-      return batch
+      if (!taken) return
+      use(taken.subarray(0, length))
+      if (spare.length < maxSpare) spare.push(taken)
     },
     expectEcho: () => void (takenAt = -Infinity),
   }

@@ -24,7 +24,6 @@ export const makeRecorder = (state: SessionState, log: SessionLog | undefined, c
     hasRoom: () => state.ring.end - slowest() < bufferBytes,
 
     output: (data: Uint8Array) => {
-      if (data.length === 0) return
       const { ring } = state
       log?.append({ _tag: "Output", time: clock.currentTimeMillisUnsafe(), data }, ring.end, state.info)
       ring.append(data)

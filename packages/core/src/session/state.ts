@@ -8,13 +8,11 @@ import type { Pty } from "../pty/pty.ts"
 import { makeEmulator } from "../terminal/emulator.ts"
 import type { Emulator } from "../terminal/types.ts"
 import { ByteRing } from "./byte-ring.ts"
+import { makeSleeper } from "./sleeper.ts"
 import { Timeline } from "./timeline.ts"
 
 /** A program that asks and never reads gets no more answers once this many bytes wait for it. */
 const maxPendingAnswers = 64 * 1024
-
-/** A screen that nobody has written or read for this long is packed away. */
-const sleepAfterMs = 5000
 
 /** The place of a lossless reader. The program is held back rather than let the ring drop what lies past it. */
 export interface Hold {
@@ -27,7 +25,7 @@ export class SessionState {
   readonly #onInfo: (info: Info) => void
   readonly #waiters = new Set<() => void>()
   readonly #screen: Emulator
-  #sleepTimer: NodeJS.Timeout | undefined
+  readonly #sleeper = makeSleeper(() => this.#screen.sleep())
 
   /** The buffer ref: the last 2 MiB of output. */
   readonly buffer: Ref.Ref<ByteRing> = Ref.makeUnsafe(new ByteRing())
@@ -64,8 +62,7 @@ export class SessionState {
   }
 
   get screen(): Emulator {
-    if (this.#sleepTimer) this.#sleepTimer.refresh()
-    else if (!this.removed) this.#sleepTimer = setTimeout(() => this.#screen.sleep(), sleepAfterMs).unref()
+    if (!this.removed) this.#sleeper.touch()
     return this.#screen
   }
 
@@ -125,8 +122,7 @@ export class SessionState {
 
   markRemoved(): void {
     this.removed = true
-    clearTimeout(this.#sleepTimer)
-    this.#sleepTimer = undefined
+    this.#sleeper.cancel()
     this.notify()
   }
 

@@ -12,6 +12,7 @@ import {
   type Run,
 } from "./grid.ts"
 import { type Place, scrollbackRows, type Style } from "./grid.ts"
+import { makeSlabs } from "./slabs.ts"
 import type { Color, Size } from "./types.ts"
 
 interface Extended {
@@ -28,7 +29,7 @@ interface Attributes {
 
 interface Line {
   /** Three words a cell: content, foreground, background. */
-  readonly _data: Uint32Array
+  _data: Uint32Array
   readonly _extendedAttrs: Record<number, Extended | undefined>
   isWrapped: boolean
   resize(cols: number, fill: unknown): void
@@ -45,7 +46,12 @@ interface XBuffer {
   readonly scrollTop: number
   readonly scrollBottom: number
   readonly tabs: Record<number, boolean | undefined>
-  readonly lines: { readonly length: number; get(index: number): Line; set(index: number, line: Line): void }
+  readonly lines: {
+    readonly length: number
+    get(index: number): Line
+    set(index: number, line: Line): void
+    push(line: Line): void
+  }
   readonly _memoryCleanupQueue: { clear(): void }
   getNullCell(): unknown
 }
@@ -424,6 +430,32 @@ const writeTokens = (core: Core, bytes: Uint8Array) => {
 }
 
 /** A grid on xterm. A `plain` one takes no fast path. */
+/** Keeps the scrollback's cells in slabs. xterm's resize takes a row's buffer for its own, so it never meets one. */
+const packScrollback = (core: Core) => {
+  const intoSlab = makeSlabs()
+  let packed: XBuffer["lines"] | undefined
+  let resizing = false
+  return {
+    /** A reset replaces the list of rows, so this precedes each write. */
+    attach() {
+      const { lines } = core.buffers.normal
+      if (lines === packed) return
+      const push = (packed = lines).push.bind(lines)
+      lines.push = (line) => {
+        if (!resizing && lines.length >= 64) line._data = intoSlab(line._data)
+        push(line)
+      }
+    },
+    unpackedFor(resize: () => void) {
+      const { lines } = core.buffers.normal
+      for (let y = 0; y < lines.length; y++) lines.get(y)._data = lines.get(y)._data.slice()
+      resizing = true
+      resize()
+      resizing = false
+    },
+  }
+}
+
 export const makeGrid = (size: Size, plain: boolean): Grid => {
   const terminal = new headless.Terminal({
     ...size,
@@ -439,6 +471,7 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
   const charsets = core._charsetService
   const saved = new Map<XBuffer, Saved>()
 
+  const scrollback = packScrollback(core)
   mendPrinting(core)
   mendEditing(handler, core, terminal)
   mendSaving(core, saved)
@@ -521,13 +554,14 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
     state,
     write(data) {
       const bytes = typeof data === "string" ? Buffer.from(data) : data
-      if (plain) handler.parse(bytes)
-      else writeTokens(core, bytes)
+      if (plain) return handler.parse(bytes)
+      scrollback.attach()
+      writeTokens(core, bytes)
     },
     resize({ cols, rows }) {
       // xterm moves its own saved row along with the text that it rewraps.
       for (const [buffer, place] of saved) buffer.savedY = buffer.ybase + place.y
-      terminal.resize(cols, rows)
+      scrollback.unpackedFor(() => terminal.resize(cols, rows))
       for (const [buffer, place] of saved) place.y = Math.max(0, Math.min(rows - 1, buffer.savedY - buffer.ybase))
       // It does not cut the alternate screen's rows, whose hidden ends an edit would then pull in.
       const { alt, normal } = core.buffers

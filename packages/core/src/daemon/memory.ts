@@ -1,0 +1,42 @@
+import { Session } from "node:inspector"
+
+/** The daemon is at rest once its event loop has been this idle for this many checks in a row. */
+const restingUtilization = 0.02
+const restingChecks = 3
+
+/** Less than this is not worth a pause of some tens of milliseconds. */
+const worthwhileBytes = 8 * 1024 * 1024
+
+/** After screens have gone to sleep there is garbage, though the process has not grown. */
+const secondLookChecks = 10
+
+/** V8's most thorough collection, which also shrinks the heap. The inspector is used in-process, and opens no port. */
+const collect = () => {
+  const session = new Session()
+  session.connect()
+  session.post("HeapProfiler.collectGarbage", () => setImmediate(() => session.disconnect()))
+}
+
+/**
+ * Gives a check to run each second. V8 keeps what a burst of work made it take, and a daemon may then rest for days,
+ * so the memory is handed back when the rest begins.
+ */
+export const makeMemoryReturner = (): (() => void) => {
+  let mark = performance.eventLoopUtilization()
+  let level = process.memoryUsage.rss()
+  let rested = 0
+  let collectedAgo = Infinity
+  return () => {
+    const { utilization } = performance.eventLoopUtilization(mark)
+    mark = performance.eventLoopUtilization()
+    rested = utilization < restingUtilization ? rested + 1 : 0
+    collectedAgo++
+    if (rested < restingChecks) return
+    const rss = process.memoryUsage.rss()
+    const grown = rss > level + worthwhileBytes
+    level = grown ? rss : Math.min(level, rss)
+    if (!grown && !(collectedAgo >= secondLookChecks && collectedAgo < Infinity)) return
+    collectedAgo = grown ? 0 : Infinity
+    collect()
+  }
+}
