@@ -31,7 +31,9 @@ const command = await build({
   external: ["node-pty", "react-devtools-core"],
   define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
   // Bundled CommonJS packages call `require` for Node's own modules.
-  banner: { js: 'import{createRequire as __require}from"node:module";const require=__require(import.meta.url);' },
+  banner: {
+    js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
+  },
   metafile: true,
   logLevel: "warning",
 })

@@ -24,7 +24,7 @@ const folderUses = {
   recording: ["client"],
   supervisor: ["client", "process"],
   stack: ["supervisor"],
-  rpc: ["process", "supervisor"],
+  rpc: ["client", "process", "supervisor"],
   http: ["client"],
   daemon: ["rpc", "session", "store", "supervisor", "process"],
 }

@@ -1,18 +1,26 @@
+const stateOf = (info) => ({ run: info.run, exited: info.status === "exited" })
+
+/** Whether an event may follow what is known of its session. */
+const fits = (state, { type, properties: { info } }) => {
+  if (type === "pty.missed") return false
+  if (type === "pty.created" || !state) return type === "pty.created" && !state
+  if (type === "pty.exited") return !state.exited
+  if (type === "pty.deleted") return state.exited
+  if (info.run !== state.run) return state.exited && info.run === state.run + 1
+  return !state.exited || info.status === "exited"
+}
+
 /** Checks one daemon's events: created first, one exit for each run before the next, and deleted last. */
 export const makeEventChecker = (fault) => {
   const known = new Map()
-  const stateOf = (info) => ({ run: info.run, exited: info.status === "exited" })
-  return ({ type, properties }) => {
+  return (event) => {
+    const { type, properties } = event
+    if (type === "pty.listed") return properties.sessions.forEach((each) => known.set(each.id, stateOf(each)))
     const { info, id = info?.id } = properties
     const state = known.get(id)
-    const expect = (holds) => holds || fault(`${type} of ${id} came after ${JSON.stringify(state)}`)
-    if (type === "pty.listed") properties.sessions.forEach((each) => known.set(each.id, stateOf(each)))
-    else if (type === "pty.created") expect(!state) && known.set(id, stateOf(info))
-    else if (type === "pty.exited") expect(state?.exited === false) && (state.exited = true)
-    else if (type === "pty.deleted") expect(state?.exited) && known.delete(id)
-    else if (type === "pty.missed") fault("events were missed")
-    else if (info.run !== state?.run)
-      expect(state?.exited && info.run === state.run + 1) && known.set(id, stateOf(info))
-    else expect(!state.exited || info.status === "exited")
+    if (!fits(state, event)) fault(`${type} of ${id} came after ${JSON.stringify(state)}`)
+    if (type === "pty.deleted") known.delete(id)
+    else if (type === "pty.exited") known.set(id, { ...state, exited: true })
+    else if (info && info.run !== state?.run) known.set(id, stateOf(info))
   }
 }

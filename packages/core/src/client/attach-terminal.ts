@@ -1,7 +1,5 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
-import * as FiberSet from "effect/FiberSet"
-import * as Stream from "effect/Stream"
 import { maxDimension, type Size } from "../domain/basics.ts"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { ExitStatus } from "../domain/info.ts"
@@ -9,7 +7,7 @@ import { type LookupError, Sessions } from "../domain/sessions.ts"
 import { spawnMasked } from "../process/masked.ts"
 import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/detach-key.ts"
 import { makeModeTracker } from "../terminal/reset.ts"
-import { makeTypist } from "./typist.ts"
+import { openTerminalLink } from "./terminal-link.ts"
 
 export interface AttachOptions {
   readonly id: string
@@ -88,15 +86,13 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   yield* rawMode
   yield* Effect.addFinalizer(() => Effect.sync(() => show(tracker.restore())))
 
-  const fork = yield* FiberSet.makeRuntime()
-  // Keys pressed between two runs have nowhere to go, and a lost daemon ends the stream below.
-  const typist = yield* makeTypist((data) => Effect.ignore(sessions.write({ id, data, size: size(), wait: true })))
+  const link = yield* openTerminalLink(sessions, { id, size: size(), history: options.keepHistory ? 0 : undefined })
   const scanner = makeDetachScanner(key)
   const onKeys = (data: Buffer | string) => {
     if (Deferred.isDoneUnsafe(detached)) return
     // It is a string if Ink has set an encoding.
     const scanned = scanner.push(typeof data === "string" ? Buffer.from(data) : data)
-    if (!options.readOnly) typist.type(scanned.before)
+    if (!options.readOnly) link.type(scanned.before)
     if (!scanned.detached) return
     // What follows the key belongs to the terminal's next reader.
     stdin.pause().unshift(scanned.after)
@@ -104,26 +100,20 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   }
   const onResize = () => {
     const next = size()
-    if (next) fork(Effect.ignore(sessions.resize({ id, size: next })))
+    if (next) link.resize(next)
   }
   yield* Effect.all([listen(stdin, "data", onKeys), listen(stdout, "resize", onResize)])
   stdin.ref().resume()
 
   let exit: ExitStatus | undefined
-  const history = options.keepHistory ? 0 : undefined
-  const watch = Stream.runForEachArray(sessions.attach({ id, size: size(), history }), (messages) =>
-    Effect.sync(() => {
-      for (const message of messages) {
-        if (message._tag === "Exit") exit = { exitCode: message.exitCode, signal: message.signal }
-        // What the terminal showed before is scrolled into its history, not erased.
-        if (message._tag === "Snapshot")
-          show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}\x1b[H\x1b[J`)
-        if (message._tag !== "Exit") show(options.keepHistory ? withoutHistoryErase(message.data) : message.data)
-      }
-    }),
-  )
+  const watch = link.watch((message) => {
+    if (message._tag === "Exit") exit = { exitCode: message.exitCode, signal: message.signal }
+    // What the terminal showed before is scrolled into its history, not erased.
+    if (message._tag === "Snapshot") show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}\x1b[H\x1b[J`)
+    if (message._tag !== "Exit") show(options.keepHistory ? withoutHistoryErase(message.data) : message.data)
+  })
   // What was typed before the detach key still arrives, unless the program has stopped reading.
-  const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(typist.settled, "1 second"))
+  const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(link.settled, "1 second"))
   const reason = yield* Effect.raceFirst(Effect.as(watch, "ended" as const), Effect.as(leave, "detached" as const))
   return { reason, exit }
 }, Effect.scoped) satisfies (options: AttachOptions) => Effect.Effect<AttachResult, LookupError, Sessions>

@@ -9,8 +9,11 @@ import { socketPath } from "../rpc/home.ts"
 /** A client with this much unread is asking without listening, and is cut off. Streams alone never get near it. */
 const maxUnreadBytes = 256 * 1024 * 1024
 
-/** Greets each connection, and passes on those that want the RPC. */
-export const makeDoor = (home: string, clients: Queue.Enqueue<Duplex>, stop: () => void, isStopping: () => boolean) => {
+/** Where connections go after the greeting, by what they want. */
+export type Clients = Readonly<Record<"rpc" | "terminal", Queue.Queue<Duplex>>>
+
+/** Greets each connection, and passes it on. */
+export const makeDoor = (home: string, clients: Clients, stop: () => void, isStopping: () => boolean) => {
   const open = new Set<Socket>()
   return {
     admit: (socket: Socket) => {
@@ -27,7 +30,8 @@ export const makeDoor = (home: string, clients: Queue.Enqueue<Duplex>, stop: () 
         Effect.map(readGreeting(socket, ClientGreeting), (greeting) => {
           // That connection stays open, so its end tells the client that the daemon has gone.
           if (greeting?.wants === "stop") stop()
-          else if (greeting?.protocol === protocol && !socket.destroyed) Queue.offerUnsafe(clients, socket)
+          else if (greeting?.protocol === protocol && !socket.destroyed)
+            Queue.offerUnsafe(clients[greeting.wants], socket)
           else socket.destroy()
         }),
       )

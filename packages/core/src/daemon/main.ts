@@ -36,7 +36,7 @@ for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => s
 process.on("uncaughtException", (error) => log(`defect: ${error.stack}`))
 
 const daemon = Effect.gen(function* () {
-  const clients = yield* Queue.unbounded<Duplex>()
+  const clients = { rpc: yield* Queue.unbounded<Duplex>(), terminal: yield* Queue.unbounded<Duplex>() }
   const door = makeDoor(
     home,
     clients,

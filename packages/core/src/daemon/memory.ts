@@ -1,4 +1,5 @@
 import { Session } from "node:inspector"
+import { performance } from "node:perf_hooks"
 
 /** The daemon is at rest once its event loop has been this idle for this many checks in a row. */
 const restingUtilization = 0.02

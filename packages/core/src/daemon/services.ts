@@ -4,27 +4,28 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
-import type * as Queue from "effect/Queue"
 import * as Scope from "effect/Scope"
-import type { Duplex } from "node:stream"
 import { Sessions } from "../domain/sessions.ts"
 import { socketPath } from "../rpc/home.ts"
 import { serveRpc } from "../rpc/server.ts"
+import { serveTerminals } from "../rpc/terminal-server.ts"
 import { makeLocalSessions } from "../session/local-sessions.ts"
 import { openStore } from "../store/store.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
+import type { Clients } from "./door.ts"
 
 /** Time for clients to be told how their sessions ended, before their connections close. */
 const farewell = "100 millis"
 
 /** Hosts the sessions and the supervisor for `clients`. Closing the scope stops every session in good order. */
-export const hostServices = (home: string, log: (message: string) => void, clients: Queue.Dequeue<Duplex>) =>
+export const hostServices = (home: string, log: (message: string) => void, clients: Clients) =>
   Effect.gen(function* () {
     const scope = yield* Scope.fork(yield* Effect.scope)
     const local = Layer.effect(Sessions, makeLocalSessions(openStore(home, log)))
     const context = yield* Layer.buildWithScope(Layer.provideMerge(ProcessSupervisor.layer, local), scope)
     const services = { sessions: Context.get(context, Sessions), supervisor: Context.get(context, ProcessSupervisor) }
-    yield* serveRpc(services, socketPath(home), clients)
+    yield* serveRpc(services, socketPath(home), clients.rpc)
+    yield* serveTerminals(services.sessions, clients.terminal)
     yield* Effect.addFinalizer(() => Effect.andThen(Scope.close(scope, Exit.void), Effect.sleep(farewell)))
   }).pipe(
     Effect.provide(

@@ -4,15 +4,17 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { posix } from "node:path"
-import { InvalidRequest, Unreachable } from "../domain/errors.ts"
+import { directLinks } from "../client/terminal-link.ts"
+import { InvalidRequest } from "../domain/errors.ts"
 import { fromCaller } from "../domain/program.ts"
 import type { Program, RestartRequest } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { invalidRequest } from "../domain/validate.ts"
 import type { ProcessSupervisorApi, UpRequest } from "../supervisor/service.ts"
 import { maxRequestBytes, type Method, sessionMethods, supervisorMethods } from "./api.ts"
-import { type Connection, makeConnector } from "./connection.ts"
+import { type Connection, lostConnection, makeConnector } from "./connection.ts"
 import type { Transport } from "./link.ts"
+import { directLink } from "./terminal-client.ts"
 
 /** The services of one daemon. */
 export interface Remote {
@@ -52,7 +54,7 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
     if (!Cause.hasInterruptsOnly(cause) && !Predicate.isTagged(Cause.squash(cause), "RpcClientError")) return cause
     // A stream that we close while another fiber reads it is interrupted too, and its connection is sound.
     if (!(ofStream && Cause.hasInterruptsOnly(cause))) connection.drop()
-    return Cause.fail(new Unreachable({ message: `lost the connection to ${transport.name}` }))
+    return Cause.fail(lostConnection(transport))
   }
 
   const adapt = (name: string, method: Method) => {
@@ -93,5 +95,6 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
     sessions: service<SessionsApi>(sessionMethods),
     supervisor: service<ProcessSupervisorApi>(supervisorMethods),
   }
+  if (transport.isLocal) directLinks.set(remote.sessions, directLink(transport))
   return remote
 })

@@ -34,10 +34,19 @@ const mismatch = ({ name, stopCommand }: Transport, theirs: DaemonGreeting) =>
       `Its sessions are untouched: reach them with ptyard ${theirs.ptyard}, or end them with "${stopCommand}" and try again`,
   })
 
+export const lostConnection = ({ name }: Transport): Unreachable =>
+  new Unreachable({ message: `lost the connection to ${name}` })
+
+/** Opens a link to a daemon of our protocol, and says what it is for. */
+export const greet = Effect.fnUntraced(function* (transport: Transport, start: boolean, wants: "rpc" | "terminal") {
+  const link = yield* transport.open({ start })
+  if (link.greeting.protocol !== protocol) return yield* mismatch(transport, link.greeting)
+  writeGreeting(link.stream, { protocol, wants })
+  return link
+})
+
 const connect = Effect.fnUntraced(function* (transport: Transport, start: boolean, drop: () => void) {
-  const { stream, greeting } = yield* transport.open({ start })
-  if (greeting.protocol !== protocol) return yield* mismatch(transport, greeting)
-  writeGreeting(stream, { protocol, wants: "rpc" })
+  const { stream, greeting } = yield* greet(transport, start, "rpc")
   const socket = yield* NodeSocket.fromDuplex(Effect.succeed(stream), { disableReconnects: true })
   const services = yield* Layer.build(RpcSerialization.layerSchemaBinary({ maxFrameSize: "unbounded" }))
   const rpc = yield* RpcClient.makeProtocolSocket({ ...pings, retryPolicy: Schedule.recurs(0) }).pipe(

@@ -22,7 +22,10 @@ export const DaemonGreeting = Schema.Struct({
 export type DaemonGreeting = typeof DaemonGreeting.Type
 
 /** The client's answer. */
-export const ClientGreeting = Schema.Struct({ protocol: Schema.Int, wants: Schema.Literals(["rpc", "stop"]) })
+export const ClientGreeting = Schema.Struct({
+  protocol: Schema.Int,
+  wants: Schema.Literals(["rpc", "terminal", "stop"]),
+})
 export type ClientGreeting = typeof ClientGreeting.Type
 
 /** How much may come before a greeting's end. A proxy's holds an environment, and a login script may print first. */

@@ -16,6 +16,8 @@ export interface Transport {
   readonly name: string
   /** The command that stops it. */
   readonly stopCommand: string
+  /** Whether a second connection costs next to nothing. */
+  readonly isLocal?: true
   /** With `start`, a daemon is started if none runs. */
   readonly open: (options: { readonly start: boolean }) => Effect.Effect<Link, Unreachable, Scope>
 }

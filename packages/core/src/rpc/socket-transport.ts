@@ -79,6 +79,7 @@ const launchDaemon = async (home: string) => {
 export const socketTransport = (home: string): Transport => ({
   name: "the daemon",
   stopCommand: "ptyard daemon stop",
+  isLocal: true,
   open: ({ start }) =>
     Effect.gen(function* () {
       while (true) {
