@@ -2,7 +2,7 @@
 import { build } from "esbuild"
 import { execFileSync } from "node:child_process"
 import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { licensesOf } from "./licenses.js"
 
 process.chdir(join(import.meta.dirname, ".."))
@@ -13,29 +13,55 @@ for (const name of ["core", "dashboard"]) {
   copyFileSync("LICENSE", `packages/${name}/LICENSE`)
 }
 
-const command = await build({
-  entryPoints: {
-    ptyard: "packages/cli/src/main.ts",
-    daemon: "packages/core/src/daemon/main.ts",
-    reaper: "packages/core/src/process/reaper.ts",
-  },
+const forNode = {
   outdir: "packages/cli/dist",
   bundle: true,
-  splitting: true,
   minify: true,
   format: "esm",
   platform: "node",
   target: "node20",
-  jsx: "automatic",
   conditions: ["@ptyard/source"],
+  metafile: true,
+  logLevel: "warning",
+}
+
+const command = await build({
+  ...forNode,
+  entryPoints: {
+    main: "packages/cli/src/main.ts",
+    daemon: "packages/core/src/daemon/main.ts",
+    reaper: "packages/core/src/process/reaper.ts",
+  },
+  splitting: true,
+  jsx: "automatic",
   external: ["node-pty", "react-devtools-core"],
   define: { "process.env.NODE_ENV": '"production"', "process.env.DEV": '"false"' },
   // Bundled CommonJS packages call `require` for Node's own modules.
   banner: {
     js: 'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);',
   },
-  metafile: true,
-  logLevel: "warning",
+})
+
+// The same command without the parts that it loads later, as one script: launcher.ts says why.
+const withoutLazyParts = {
+  name: "without-lazy-parts",
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : null)),
+}
+const quick = await build({
+  ...forNode,
+  entryPoints: ["packages/cli/src/main.ts"],
+  entryNames: "quick-[hash]",
+  outExtension: { ".js": ".cjs" },
+  format: "cjs",
+  define: { "import.meta.url": "bundleUrl" },
+  banner: { js: '"use strict";' },
+  plugins: [withoutLazyParts],
+})
+await build({
+  ...forNode,
+  entryPoints: { ptyard: "packages/cli/src/launcher.ts" },
+  define: { QUICK_BUNDLE: JSON.stringify(basename(Object.keys(quick.metafile.outputs)[0])) },
 })
 const page = await build({
   entryPoints: ["index.html", "main.ts", "style.css", "icon.svg"].map((file) => `packages/cli/src/page/${file}`),
@@ -48,7 +74,7 @@ const page = await build({
   metafile: true,
   logLevel: "warning",
 })
-writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command, page))
+writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command, quick, page))
 chmodSync("packages/cli/dist/ptyard.js", 0o755)
 // Core finds the programs that it starts through these names, bundled or not.
 const imports = { "#daemon": "./daemon.js", "#reaper": "./reaper.js" }

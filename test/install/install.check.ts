@@ -126,7 +126,7 @@ describe("the command", () => {
   beforeAll(async () => void (packed = await pack(await clone("packed"))))
 
   test("its tarball holds the bundle and nothing else", () => {
-    expect(packed.files.filter((path) => !/^packages\/cli\/dist\/[\w-]+\.js$/.test(path))).toEqual([
+    expect(packed.files.filter((path) => !/^packages\/cli\/dist\/[\w-]+\.c?js$/.test(path))).toEqual([
       "LICENSE",
       "README.md",
       "package.json",

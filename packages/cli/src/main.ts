@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import * as NodeStdio from "@effect/platform-node/NodeStdio"
 import { version } from "@ptyard/core/internal"
 import * as CliConfig from "effect/cli/CliConfig"
@@ -27,12 +26,12 @@ const environment = Layer.mergeAll(
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
 )
 
-const exitCode = await Command.runWith(ptyard, { version })(process.argv.slice(2)).pipe(
+Command.runWith(ptyard, { version })(process.argv.slice(2)).pipe(
   Effect.provide(environment),
   untilSignalled,
   Effect.exit,
   Effect.map(reportExit),
-  Effect.runPromise,
+  Effect.tap(Effect.promise(flushOutput)),
+  Effect.map(process.exit),
+  Effect.runFork,
 )
-await flushOutput()
-process.exit(exitCode)

@@ -1,6 +1,6 @@
 import { printable } from "@ptyard/core/internal"
-import { displayWidth } from "effect/cli/CliOutput"
 import { paint, type Style } from "./output.ts"
+import { widthOf } from "./width.ts"
 
 export interface Column<Row> {
   readonly heading: string
@@ -15,10 +15,10 @@ export interface Column<Row> {
 const gap = "  "
 
 const clip = (text: string, width: number) => {
-  if (displayWidth(text) <= width) return text
+  if (widthOf(text) <= width) return text
   let kept = ""
   for (const { segment } of new Intl.Segmenter().segment(text)) {
-    if (displayWidth(kept + segment) >= width) break
+    if (widthOf(kept + segment) >= width) break
     kept += segment
   }
   return `${kept}…`
@@ -34,7 +34,7 @@ export const table = <Row>(
     .map((column) => ({ ...column, cells: rows.map((row) => printable(column.text(row))) }))
     .filter(({ cells }) => cells.some((cell) => cell !== ""))
     .map((column) => {
-      const widest = Math.max(...[column.heading, ...column.cells].map(displayWidth))
+      const widest = Math.max(...[column.heading, ...column.cells].map(widthOf))
       return { ...column, width: widest, least: Math.min(widest, column.least ?? widest) }
     })
   const total = (field: "width" | "least") =>
@@ -58,7 +58,7 @@ export const table = <Row>(
       .map((column) => {
         const [whole, style] = cell(column)
         const text = clip(whole, column.width)
-        return (text && paint(style, text)) + " ".repeat(Math.max(0, column.width - displayWidth(text)))
+        return (text && paint(style, text)) + " ".repeat(Math.max(0, column.width - widthOf(text)))
       })
       .join(gap)
       .trimEnd()

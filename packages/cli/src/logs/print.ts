@@ -1,11 +1,11 @@
 import type { Info } from "@ptyard/core"
 import { printable } from "@ptyard/core/internal"
-import { displayWidth } from "effect/cli/CliOutput"
 import type * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Finished } from "../finished.ts"
 import { paint, type Style, toJson, warn, write } from "../output.ts"
 import type { SessionLine } from "./merge.ts"
+import { widthOf } from "../width.ts"
 
 export interface PrintOptions {
   /** Put each line under its session's name, aligned for these sessions. */
@@ -27,13 +27,13 @@ export const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) =>
     const shared = stack !== null && sessions.some((other) => other.name === name && other.id !== id)
     return printable(`${host ? `${host}:` : ""}${shared ? `${stack}/` : ""}${name}`)
   }
-  const width = Math.max(0, ...sessions.map((session) => displayWidth(label(session))))
+  const width = Math.max(0, ...sessions.map((session) => widthOf(label(session))))
   const made = new Map<string, string>()
   const prefixOf = (session: Info) => {
     const known = made.get(session.id)
     if (known !== undefined) return known
     const text = label(session)
-    const padding = " ".repeat(Math.max(0, width - displayWidth(text)))
+    const padding = " ".repeat(Math.max(0, width - widthOf(text)))
     const prefix = `${paint(prefixStyles[made.size % prefixStyles.length], `${text}${padding} |`)} `
     made.set(session.id, prefix)
     return prefix

@@ -5,11 +5,12 @@ export const bufferBytes = 2 * 1024 * 1024
 export const chunkBytes = 64 * 1024
 
 /**
- * The newest output of a session, addressed by absolute offset. It is a row of blocks that are written once and
- * then dropped, so a read needs no copy and a quiet session holds little.
+ * The newest output of a session, addressed by absolute offset. It is a row of blocks, so a quiet session
+ * holds little. The oldest is reused for the newest, so a flood makes no garbage, whose collection would delay keys.
  */
 export class ByteRing {
   #blocks: Array<Uint8Array> = []
+  #dropped: Array<Uint8Array> = []
   /** The offset of the first block, and of the byte after the last one written. */
   #base: number
   #end: number
@@ -40,7 +41,7 @@ export class ByteRing {
       if (block === undefined || block.length < used + piece.length) {
         // The first block grows by doubling. Once it is full, the session has shown that it needs whole ones.
         const size = this.#blocks.length > 0 ? chunkBytes : Math.min(chunkBytes, 2 * (used + piece.length))
-        const grown = Buffer.allocUnsafeSlow(size)
+        const grown = this.#dropped.pop() ?? Buffer.allocUnsafeSlow(size)
         if (block) grown.set(block.subarray(0, used))
         block = grown
       }
@@ -54,16 +55,17 @@ export class ByteRing {
   /** Drops what is older than both `start` and `keepFrom`. */
   trim(keepFrom: number): void {
     while (this.#base + chunkBytes <= Math.min(keepFrom, this.#end - bufferBytes)) {
-      this.#blocks.shift()
+      const block = this.#blocks.shift()
+      if (block && this.#dropped.length < 2) this.#dropped.push(block)
       this.#base += chunkBytes
     }
   }
 
-  /** Up to `chunkBytes` from `offset`, stopping before `limit`. It is empty only if there is nothing in that range. */
+  /** A copy of up to `chunkBytes` from `offset`, stopping before `limit`. It is empty only if there is nothing in that range. */
   read(offset: number, limit = this.#end): Uint8Array {
     const block = this.#blocks[Math.floor((offset - this.#base) / chunkBytes)]
     if (block === undefined) return new Uint8Array()
     const from = (offset - this.#base) % chunkBytes
-    return block.subarray(from, from + Math.max(0, Math.min(limit, this.#end) - offset))
+    return Buffer.from(block.subarray(from, from + Math.max(0, Math.min(limit, this.#end) - offset)))
   }
 }

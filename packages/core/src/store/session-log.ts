@@ -1,5 +1,5 @@
 import type { Stream } from "effect/Stream"
-import { closeSync, openSync, readdirSync, rmSync, statSync, writevSync } from "node:fs"
+import { closeSync, openSync, readdirSync, statSync, unlink, writevSync } from "node:fs"
 import { join } from "node:path"
 import type { Size } from "../domain/basics.ts"
 import type { LogRecord } from "../domain/output.ts"
@@ -62,7 +62,8 @@ export const openSessionLog = ({ folder, limit, isNew, onError }: LogOptions): S
     current = undefined
     let total = segments.reduce((sum, segment) => sum + segment.bytes, 0)
     for (let oldest = segments[0]; oldest && total + segmentBytes > limit; oldest = segments[0]) {
-      rmSync(oldest.path, { force: true })
+      // Off the event loop, since freeing a file takes as long as several keystrokes. A file that stays is only too many.
+      unlink(oldest.path, () => {})
       total -= oldest.bytes
       segments.shift()
     }
