@@ -235,9 +235,6 @@ importers:
         specifier: 4.2.1
         version: 4.2.1
     devDependencies:
-      '@effect/vitest':
-        specifier: 4.2.1
-        version: 4.2.1(effect@4.2.1)(vitest@5.1.2(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1)))
       '@modelcontextprotocol/sdk':
         specifier: 1.32.3
         version: 1.32.3(zod@4.6.7)
@@ -324,9 +321,6 @@ importers:
         specifier: 19.3.1
         version: 19.3.1
     devDependencies:
-      '@effect/vitest':
-        specifier: 4.2.1
-        version: 4.2.1(effect@4.2.1)(vitest@5.1.2(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1)))
       '@ptyard/core':
         specifier: workspace:*
         version: link:../core

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 export { sleep }
 export const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
 
-export const scratch = mkdtempSync(join(tmpdir(), "ptyard-bench-"))
+const scratch = mkdtempSync(join(tmpdir(), "ptyard-bench-"))
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }))
 let files = 0
 export const scratchPath = (name) => join(scratch, `${name}-${files++}`)

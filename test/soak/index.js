@@ -24,6 +24,7 @@ const memorySlackMiB = 30
 
 const faults = []
 const counts = {}
+let done = 0
 const count = (name) => (counts[name] = (counts[name] ?? 0) + 1)
 const fault = (message) => (faults.push(message), console.log(`FAULT: ${message}`))
 const settles = (check, describe) => until(check, 200).catch(() => fault(describe()))
@@ -48,7 +49,7 @@ runtime.runFork(
 
 const startClient = () =>
   fork(join(import.meta.dirname, "client.js"), [random(1e9), marker], { env })
-    .on("message", (message) => (message.fault ? fault(message.fault) : count(message.did ?? "logs checked")))
+    .on("message", ({ fault: found, did = "logs checked" }) => (found ? fault(found) : (done++, count(did))))
     .on("exit", (code, signal) => signal === "SIGKILL" || fault(`a client ended with ${code ?? signal}`))
 
 const killClient = (client) => client.kill("SIGKILL") && once(client, "exit")
@@ -56,8 +57,11 @@ const killClient = (client) => client.kill("SIGKILL") && once(client, "exit")
 /** Four clients at work, while they, and the daemon if `deadly`, get SIGKILL. */
 const chaos = async (seconds, deadly) => {
   const clients = Array.from({ length: 4 }, startClient)
-  for (let round = 0, end = Date.now() + seconds * 1000; Date.now() < end; round++) {
+  for (let round = 0, end = Date.now() + seconds * 1000; Date.now() < end || round < 3; round++) {
+    // On a busy machine a round lasts longer rather than do less.
+    const enough = done + 40
     await sleep(1000 + random(3000))
+    await until(() => done >= enough, 50)
     if (deadly && round % 3 === 1) {
       process.kill(pid, "SIGKILL")
       count("daemons killed")

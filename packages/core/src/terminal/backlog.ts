@@ -9,7 +9,6 @@ export interface Backlog {
   reset(): void
   /** Draws everything. */
   flush(): void
-  clear(): void
   /** Whether it holds so little that a grid would cost more. */
   isSmall(): boolean
 }
@@ -118,7 +117,6 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
       startRun()
     },
     flush,
-    clear,
     isSmall: () => length <= smallBytes,
   }
 }

@@ -6,7 +6,7 @@ export interface DetachKey extends Chord {
   readonly name: string
 }
 
-export const defaultDetachKey = "C-\\"
+const defaultDetachKey = "C-\\"
 
 const legacyModes = { applicationCursor: false, kittyKeyboard: 0, modifyOtherKeys: 0 }
 

@@ -153,9 +153,5 @@ export const makeEmulator = (
       asleep = new Uint8Array(deflateRawSync(snapshotOf(state(), makeSettings(), scrollbackRows), { level: 1 }))
       awake = undefined
     },
-    dispose() {
-      backlog.clear()
-      awake = asleep = undefined
-    },
   }
 }

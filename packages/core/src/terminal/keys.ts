@@ -2,7 +2,7 @@ import type { Modes } from "./types.ts"
 
 /** Modifier bits, as xterm and kitty number them. */
 export const SHIFT = 1
-export const ALT = 2
+const ALT = 2
 export const CTRL = 4
 
 /** A key with its modifiers. `key` is a character, or a name from `keyNames`. */

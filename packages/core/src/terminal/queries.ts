@@ -53,7 +53,7 @@ export const isQuery = (sequence: Sequence): boolean => {
 export const ENQ = 0x05
 
 /** The most that one sequence repeats, scrolls or tabs. A terminal may take seconds over a count of millions. */
-export const maxCount = 1000
+const maxCount = 1000
 
 const counted = new Set(["b", "L", "M", "S", "T", "I", "Z"])
 

@@ -25,7 +25,7 @@ export const makeSettings = (): Settings => ({
 })
 
 /** Titles and notifications are cut to this many characters. */
-export const maxTitleLength = 1024
+const maxTitleLength = 1024
 const maxStackDepth = 16
 
 export const alternateScreenModes: ReadonlySet<number> = new Set([47, 1047, 1049])

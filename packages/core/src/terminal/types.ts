@@ -100,5 +100,4 @@ export interface Emulator {
   markRestart(label: string): Uint8Array
   /** Gives up nearly all memory until the next call that needs the screen. */
   sleep(): void
-  dispose(): void
 }
