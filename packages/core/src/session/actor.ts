@@ -21,6 +21,15 @@ import type { SessionState } from "./state.ts"
 /** How long a tree is given between the polite signal and SIGKILL, unless the caller says otherwise. */
 export const defaultGraceMs = 2000
 
+/** How long output is drawn before other sessions get their turn. An ordinary batch takes less. */
+const turnMs = 8
+
+/** A resize waits this long for the output that was printed for the old size. */
+const beforeResizeMs = 100
+
+/** The turns that the last output of a run gets. What is left then is kept but not drawn, so that a stop is prompt. */
+const lastTurns = 200
+
 type Start = { readonly _tag: "Start"; readonly launch: Launch; readonly reply: Deferred.Deferred<Info, CannotSpawn> }
 
 type Message =
@@ -116,11 +125,12 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
       heldBack = false
       Queue.offerUnsafe(mailbox, { _tag: "OutputReady" })
     }
-    const takeOutput = () => {
-      output.takeAll(recorder.output)
-      pty.resume()
+    const takeOutput = (millis: number) => {
+      const emptied = output.take((batch) => recorder.output(batch, millis))
+      if (emptied) pty.resume()
       parts.onOutput()
       state.notify()
+      return emptied
     }
 
     const started = announceStart(launch, pty.pid)
@@ -136,7 +146,7 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
       if (phase._tag === "Draining") {
         yield* Effect.promise(tree.release)
         pty.drain()
-        takeOutput()
+        for (let turn = 0; !takeOutput(turn < lastTurns ? turnMs : 0); turn++) yield* Effect.yieldNow
         phase = transition(phase, { _tag: "Drained" })
         continue
       }
@@ -144,11 +154,10 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
       switch (message._tag) {
         case "OutputReady":
           heldBack = !recorder.hasRoom()
-          if (!heldBack) takeOutput()
+          if (!heldBack) takeOutput(turnMs)
           break
         case "Resize":
-          // What was printed for the old size is drawn at the old size.
-          if (!heldBack) takeOutput()
+          if (!heldBack) takeOutput(beforeResizeMs)
           yield* Deferred.succeed(message.reply, resize(message.size))
           break
         case "Stop":

@@ -12,8 +12,11 @@ const maxSpare = 8
 export interface OutputQueue {
   /** Copies `data` in, and says whether there is room for more. */
   offer(data: Uint8Array): boolean
-  /** Empties the queue into `use`, whose argument is valid only during the call. */
-  takeAll(use: (batch: Uint8Array) => void): void
+  /**
+   * Shows all that is queued to `use`, whose argument is valid only during the call, and drops as many bytes as it
+   * returns. Says whether the queue is now empty. What is left is announced again once other work has had its turn.
+   */
+  take(use: (batch: Uint8Array) => number): boolean
   /** The next read is likely an echo: announce it at once. */
   expectEcho(): void
 }
@@ -25,6 +28,7 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
   let announced = false
   let takenAt = -Infinity
   let timer: NodeJS.Timeout | undefined
+  let nextTurn: NodeJS.Immediate | undefined
 
   const announce = () => {
     clearTimeout(timer)
@@ -47,16 +51,23 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
       }
       return bytes < capacity
     },
-    takeAll: (use) => {
-      const [taken, length] = [buffer, bytes]
+    take: (use) => {
       clearTimeout(timer)
-      buffer = timer = undefined
-      bytes = 0
-      announced = false
+      clearImmediate(nextTurn)
+      timer = nextTurn = undefined
+      if (buffer) {
+        const used = use(buffer.subarray(0, bytes))
+        buffer.copyWithin(0, used, bytes)
+        bytes -= used
+      }
       takenAt = performance.now()
-      if (!taken) return
-      use(taken.subarray(0, length))
-      if (spare.length < maxSpare) spare.push(taken)
+      announced = bytes > 0
+      if (announced) nextTurn = setImmediate(announce)
+      else {
+        if (buffer && spare.length < maxSpare) spare.push(buffer)
+        buffer = undefined
+      }
+      return !announced
     },
     expectEcho: () => void (takenAt = -Infinity),
   }

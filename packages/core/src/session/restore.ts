@@ -4,7 +4,11 @@ import type { Size } from "../domain/basics.ts"
 import type { Info } from "../domain/info.ts"
 import type { SessionLog } from "../store/session-log.ts"
 import { bufferBytes, ByteRing } from "./byte-ring.ts"
+import { drawFor } from "./draw.ts"
 import type { SessionState } from "./state.ts"
+
+/** A whole buffer of ordinary output is drawn in a small part of this. What is left then is kept but not drawn. */
+const drawingMs = 3000
 
 /** What a stored session is to a new daemon. One that was still running ended when its terminal was hung up. */
 export const restoredInfo = (info: Info, lastActive: number): Info => {
@@ -34,6 +38,7 @@ export const restoreOutput = (state: SessionState, log: SessionLog | undefined):
   state.onAlert = () => {}
   let ring = new ByteRing()
   let size: Size = info
+  const deadline = performance.now() + drawingMs
   for (const entry of log?.tail(bufferBytes) ?? []) {
     const { record, offset } = entry
     if (offset !== ring.end) {
@@ -46,7 +51,8 @@ export const restoreOutput = (state: SessionState, log: SessionLog | undefined):
       if (record.run > 1) screen.markRestart("restarted")
     } else if (record._tag === "Output") {
       ring.append(record.data)
-      screen.write(record.data)
+      const millis = deadline - performance.now()
+      if (millis > 0) drawFor(millis, screen, size, record.data)
     }
   }
   screen.resize(info)

@@ -43,6 +43,9 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
    */
   const enough = () => scrollbackRows + 2 * target.rows()
 
+  /** What waits is later drawn in one go, and on a large screen a few bytes can cost milliseconds. */
+  const waitingBytes = () => smallBytes * Math.min(1, (32 / target.rows()) ** 2)
+
   const append = (data: Uint8Array) => {
     if (length + data.length > buffer.length) {
       const larger = Buffer.allocUnsafeSlow(Math.min(2 * (length + data.length), maxBytes + data.length))
@@ -103,7 +106,7 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
         if (length <= maxBytes && lines < 3 * enough()) return
         skip()
         if (length > maxBytes * 0.75) flush()
-      } else if ((startsWithReset() || !target.isAwake()) && length + data.length <= smallBytes) {
+      } else if ((startsWithReset() || !target.isAwake()) && length + data.length <= waitingBytes()) {
         append(data)
         startRun()
       } else {
