@@ -69,6 +69,15 @@ describe("input that a program prints again", () => {
   )
 })
 
+it("a line that was sent with Enter is not continued by the next", () =>
+  runOn(LocalSessions.layer, function* () {
+    const session = yield* Session.spawn(sh("exec cat"))
+    for (const text of ["42", "42", "42"]) {
+      yield* session.send(text, { enter: true })
+      expect(yield* session.waitFor({ text })).toMatchObject({ text })
+    }
+  }))
+
 it("a wait in vim sees its messages and not the typing", ({ skip }) => {
   if (!hasProgram("vim")) skip("vim is not installed")
   return runOn(LocalSessions.layer, function* () {

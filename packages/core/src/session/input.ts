@@ -114,7 +114,7 @@ export const makeInput = (state: SessionState, onTyped: (data: Uint8Array) => vo
       turn.withPermit(
         Effect.gen(function* () {
           const { run } = state.info
-          yield* typeMarked(paste ? encodePaste(text, state.screen.modes()) : text)
+          yield* typeMarked(paste ? encodePaste(text, state.screen.modes()) : text, enter ? "\r" : "")
           if (!enter) return
           if (text !== "" || unsubmitted) yield* Effect.ignore(pause)
           // A program that took one key and ended has had its answer.

@@ -38,6 +38,8 @@ export class Echoes {
   #activeAt = 0
   /** The line that the last input left unfinished. */
   #begun: Pick<Typed, "text" | "prompt"> | undefined
+  /** The inputs that did not stop in mid-line. */
+  readonly #submitted: Array<Typed> = []
   /** The prompts of the lines that are being edited. */
   readonly #edited = new WeakMap<object, string>()
   /** The offsets of the echoes on each row: what is left of one that is partly overwritten is still echo. */
@@ -50,6 +52,8 @@ export class Echoes {
     let first: Typed | undefined
     const before = squash(prompt)
     this.#activeAt = offset
+    // What was submitted, echoed and wiped before this input, as by `clear`, is no longer being edited.
+    for (const typed of this.#submitted) if (typed.home !== undefined && isHomeless(typed)) typed.home = "past"
     for (const text of lines.map(squash).toReversed()) {
       if (text === "") continue
       first = { text, prompt: before, offset, echoer, home: past ? "past" : undefined, next: first }
@@ -62,6 +66,7 @@ export class Echoes {
     const text = (begun?.text ?? "") + squash(lines[0] ?? "")
     const joined = begun && first && text.length <= reach ? { ...first, text, prompt: begun.prompt } : undefined
     if (joined) this.#inputs.unshift(joined)
+    if (lines.at(-1) === "") this.#submitted.push(...[first, joined].filter((typed) => typed !== undefined))
     this.#begun = lines.length === 1 ? (joined ?? first) : { text: squash(lines.at(-1) ?? ""), prompt: "" }
     if (this.#begun?.text === "") this.#begun = undefined
   }
@@ -105,6 +110,8 @@ export class Echoes {
     const spans: Array<Span> = []
     const unfinished: Array<Unfinished> = []
     let complete = false
+    /** The line ends in an input's own echo, so it is not the beginning of a longer one that was echoed elsewhere. */
+    let owned = false
     /** The copies that have an owner: of two equal inputs, each has its own. */
     const taken = new Set<string>()
     const keyOf = (typed: Typed, { start, length }: Copy) => `${start + length} ${typed.text.length}`
@@ -124,6 +131,7 @@ export class Echoes {
         return false
       }
       complete ||= seen.endsAt(end) && copy.length > telling
+      owned ||= home && seen.endsAt(end) && copy.at === 0 && typed === this.#submitted.at(-1)
       taken.add(keyOf(typed, copy))
       if (home) this.#settle(typed, line, seen.offset(end - 1))
       else this.#repeated = typed
@@ -154,7 +162,7 @@ export class Echoes {
       note(typed, excerpt, true)
     }
 
-    this.#unfinished.set(line.id, complete ? [] : unfinished)
+    this.#unfinished.set(line.id, complete ? [] : unfinished.filter(({ typed }) => !owned || mayLiveHere(typed)))
     return spans
   }
 

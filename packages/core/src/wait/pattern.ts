@@ -32,6 +32,10 @@ export const literal = (text: string): RegExp => {
   )
 }
 
+/** Those who know that terminals end lines in `\r\n` write that, but a drawn line ends in `\n`. */
+const withoutReturns = (source: string) =>
+  source.replace(/(\\r\\n(?![?*{]))|\\./gs, (escape, lineEnd) => (lineEnd ? "\\n" : escape))
+
 /** A caller's pattern, with `^` and `$` at the ends of lines. */
 export const regex = (pattern: string | RegExp): RegExp => {
   const { source, flags } = typeof pattern === "string" ? { source: pattern, flags: "" } : pattern
@@ -39,7 +43,7 @@ export const regex = (pattern: string | RegExp): RegExp => {
   // Without the `u` flag, `\p{L}` would quietly mean "p{L}".
   const unicode = typeof pattern === "string" && /\\[pPu]\{|[\u{10000}-\u{10ffff}]/u.test(source) ? "u" : ""
   try {
-    return new RegExp(source, `${flags.replace(/[gmy]/g, "")}${unicode}gm`)
+    return new RegExp(withoutReturns(source), `${flags.replace(/[gmy]/g, "")}${unicode}gm`)
   } catch (error) {
     const cause = error instanceof Error ? error.message.split(": ").at(-1) : String(error)
     throw new PatternError(`/${source}/ is not a regular expression: ${cause}`)

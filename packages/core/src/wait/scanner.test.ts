@@ -69,6 +69,18 @@ describe("what matches", () => {
     ["a result equal to the input", [">>> ", raw("42"), "42\r\n42\r\n"], "42"],
     ["a word that starts with the key pressed", [raw("q"), "quitting\r\n"], "quitting"],
     ["a reply that quotes input with no echo", [raw("hello"), "said: hello\r\n"], /said: (\w+)/],
+    ["a line's end spelt as a terminal sends it", ["12\r\n"], /\d+\r\n/],
+    ["a backslash before an r and a line's end", ["a\\r\r\n"], /a\\r\n/],
+    [
+      "what was typed before the screen was cleared",
+      ["$ ", raw("some words\r"), "some words\r\n\x1b[H\x1b[2J$ ", raw("cat f\r"), "cat f\r\nsome words\r\n"],
+      "some words",
+    ],
+    [
+      "the rest of an earlier, longer command",
+      ["$ ", raw("ls docs\r"), "ls docs\r\n$ ", raw("ls\r"), "ls\r\ndocs\r\n$ "],
+      "docs",
+    ],
     ["the next prompt", [">>> ", raw("1"), "1\r\n1\r\n>>> "], ">>> "],
   ])("%s", (_, script, pattern) => {
     const sizes = script[0].length > 1000 ? [701, 8192] : steps
