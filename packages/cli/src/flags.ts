@@ -5,8 +5,25 @@ import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"
 import { constants } from "node:os"
 
+/** Without the optional value, a toggle would take a `yes`, `n` or `1` that follows it for its own. */
 export const toggle = (name: string, description: string): Flag.Flag<boolean> =>
-  Flag.Boolean(name).pipe(Flag.withDescription(description), Flag.withoutNegation, Flag.withDefault(false))
+  Flag.Boolean(name).pipe(
+    Flag.withDescription(description),
+    Flag.withoutNegation,
+    Flag.withOptionalValue("true"),
+    Flag.withDefault(false),
+  )
+
+const freeText = new Set(["--text", "--regex", "--ignore", "--until", "--input", "--title"])
+
+/** Joins each flag that takes any text to its value, which would be read as a flag if it began with `-`. */
+export const withValuesAttached = (args: ReadonlyArray<string>): Array<string> => {
+  const all = [...args]
+  for (let at = 0; at < all.length - 1 && all[at] !== "--"; at++) {
+    if (freeText.has(all[at] ?? "") && all[at + 1] !== "--") all.splice(at, 2, `${all[at]}=${all[at + 1]}`)
+  }
+  return all
+}
 
 /** Makes a flag optional, as `undefined`. */
 export const maybe = <A>(flag: Flag.Flag<A>): Flag.Flag<A | undefined> =>

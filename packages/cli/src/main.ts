@@ -12,6 +12,7 @@ import type { ChildProcessSpawner } from "effect/process/ChildProcessSpawner"
 import type { Terminal } from "effect/Terminal"
 import { ptyard } from "./commands/index.ts"
 import { reportExit } from "./failure.ts"
+import { withValuesAttached } from "./flags.ts"
 import { flushOutput } from "./output.ts"
 import { presenter } from "./presenter.ts"
 import { untilSignalled } from "./signals.ts"
@@ -26,7 +27,7 @@ const environment = Layer.mergeAll(
   CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
 )
 
-Command.runWith(ptyard, { version })(process.argv.slice(2)).pipe(
+Command.runWith(ptyard, { version })(withValuesAttached(process.argv.slice(2))).pipe(
   Effect.provide(environment),
   untilSignalled,
   Effect.exit,

@@ -9,8 +9,10 @@ export const presenter: CliOutput.Presenter = {
       if (event._tag === "Version") return void process.stdout.write(`${event.version}\n`)
       if (event._tag === "Help") {
         const stream = event.reason === "Requested" ? process.stdout : process.stderr
+        // A toggle's optional value is only there to steer the parser.
+        const flags = event.helpDoc.flags.map((flag) => ({ ...flag, type: flag.type.replace("[=boolean]", "boolean") }))
         return void stream.write(
-          `${CliOutput.defaultFormatter({ colors: usesColor(stream) }).formatHelpDoc(event.helpDoc)}\n`,
+          `${CliOutput.defaultFormatter({ colors: usesColor(stream) }).formatHelpDoc({ ...event.helpDoc, flags })}\n`,
         )
       }
       for (const { message } of event.errors) warn(message.replace(/\s*\n\s*/g, " "))

@@ -60,3 +60,20 @@ it("--attention prints the question, which ls shows until it is answered, and --
   await cli.ok("send", "job", "y", "--enter")
   expect((await cli.info("job")).attention).toBeNull()
 })
+
+it("a word after a toggle is an argument, and the text of a flag may look like a flag", async () => {
+  const cli = makeCli()
+  await cli.sh("y", 'read x; echo "--> $x"; exec cat')
+  await cli.ok("send", "y", "--enter", "yes")
+  await cli.ok("wait", "--json", "y", "--text", "--> yes")
+  expect((await cli.run(["wait", "y", "--text", "--help", "--timeout", "0ms"])).code).toBe(124)
+})
+
+it("send refuses stdin that it could not type exactly", async () => {
+  const cli = makeCli()
+  await cli.sh("cat", "exec cat")
+  expect(await cli.run(["send", "cat"], { input: Buffer.from("caf\xe9", "latin1") })).toMatchObject({
+    code: 2,
+    stderr: "ptyard: cannot send stdin: it is not UTF-8 text\n",
+  })
+})

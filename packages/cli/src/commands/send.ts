@@ -4,11 +4,12 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
+import { isUtf8 } from "node:buffer"
 import { withSessions } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 
-const maxStdinCharacters = 64 * 1024 * 1024
+const maxStdinBytes = 64 * 1024 * 1024
 
 /** Longer text goes in pieces, each when the session's input queue has room. */
 const piece = /[^]{1,262144}/gu
@@ -16,11 +17,15 @@ const untilRoom = Schedule.spaced("50 millis").pipe(Schedule.upTo({ duration: "1
 
 const readStdin = Effect.tryPromise({
   try: async () => {
-    let text = ""
-    for await (const part of process.stdin.setEncoding("utf8")) {
-      if ((text += part).length > maxStdinCharacters) throw new Error("it is longer than 64 MiB")
+    const parts: Array<Buffer> = []
+    let bytes = 0
+    for await (const part of process.stdin) {
+      if ((bytes += part.length) > maxStdinBytes) throw new Error("it is longer than 64 MiB")
+      parts.push(part)
     }
-    return text
+    const data = Buffer.concat(parts)
+    if (!isUtf8(data)) throw new Error("it is not UTF-8 text")
+    return data.toString()
   },
   catch: (error) => usageError(`cannot send stdin: ${(error as Error).message}`),
 })
