@@ -1,6 +1,7 @@
 // The streams that follow a session. Each is a cursor on the same ring and timeline.
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { isOver } from "../domain/info.ts"
@@ -148,11 +149,18 @@ export const attachStream = (state: SessionState, { replay, history }: AttachReq
 export const viewStream = (state: SessionState, { interval = 33 }: ViewRequest): Stream.Stream<ScreenState> =>
   Stream.suspend(() => {
     const version = () => `${state.ring.end} ${state.info.run} ${state.info.cols} ${state.info.rows}`
+    const period = Duration.toMillis(interval)
     let shown: string | undefined
+    let due = -Infinity
     const next = Effect.gen(function* () {
-      if (shown !== undefined) yield* Effect.sleep(interval)
+      // The reader's time with the last screen counts towards the period. It is capped in case the clock was set back.
+      if (shown !== undefined)
+        yield* Effect.sleep(Math.min(period, Math.max(0, due - (yield* Clock.currentTimeMillis))))
       yield* state.until(() => state.removed || version() !== shown)
       if (state.removed) return yield* Cause.done()
+      const now = yield* Clock.currentTimeMillis
+      // Timers fire a little late, which must not add up.
+      due = (Math.abs(now - due) < period / 4 ? due : now) + period
       shown = version()
       return state.screen.read()
     })
