@@ -258,6 +258,20 @@ processes:
       log: { condition: process_completed }
       off:
 `
+  it("lays .env under the caller's variables, then the file's, the env_file in working_dir, and the process's", () => {
+    const files = {
+      "process-compose.yaml": `environment: [C=top, D=top, E=top]
+processes:
+  a: { command: "echo \${B}", working_dir: api, env_file: own.env, environment: [E=process] }`,
+      ".env": "A=dotenv\nB=dotenv\nC=dotenv",
+      "api/own.env": "D=own\nE=own",
+    }
+    const caller = { B: "caller", C: "caller" }
+    const { env, args } = load(files, caller).of.a
+    expect({ ...caller, ...env }).toMatchObject({ A: "dotenv", B: "caller", C: "top", D: "own", E: "process" })
+    expect(args).toEqual(["-c", "echo dotenv"])
+  })
+
   it("keeps its meanings, and names the keys that it ignores", () => {
     const { of, warnings } = load({ "process-compose.yaml": text, ".env": "V=3" }, { HOME: "/h" })
     expect(of["db-1"]).toMatchObject({

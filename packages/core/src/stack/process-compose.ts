@@ -163,11 +163,12 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
     .find(existsSync)
   if (override) warn(source, { message: "override files are not supported, and this one is ignored" }, override)
 
+  // In `${NAME}` the env file wins over the caller's environment, but in a process's own environment it loses.
+  const defaults = Object.fromEntries(Object.entries(dotenv).filter(([name]) => source.env[name] === undefined))
   const locate = locator(yaml, dialect)
   const origins = new Map<string, string>()
   const processes: Array<ProcessSpec> = []
   for (const [name, entry] of Object.entries(file.processes)) {
-    const own = entry.env_file ? yield* readEnvFile(source, entry.env_file, locate([name, "env_file"]).line) : {}
     const note: Context["warn"] = (key, message) => {
       const { line, label } = locate(key === "" ? [name] : [name, key])
       warn(source, { line, message: `${label}: ${message}` })
@@ -177,9 +178,11 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
       const vars = { ...file.vars, ...entry.vars, PC_REPLICA_NUM: given.PC_REPLICA_NUM }
       const render = (text: string) =>
         rendered(text, vars, (form) => note("", `the template ${form} is not supported, and is left as it is`))
+      const envFile = entry.env_file && resolve(source.folder, render(entry.working_dir ?? "."), entry.env_file)
+      const own = envFile ? yield* readEnvFile(source, envFile, locate([name, "env_file"]).line) : {}
       const env = {
         ...given,
-        ...(entry.is_dotenv_disabled ? {} : dotenv),
+        ...(entry.is_dotenv_disabled ? {} : defaults),
         ...file.environment,
         ...own,
         ...entry.environment,
