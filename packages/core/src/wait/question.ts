@@ -32,10 +32,13 @@ const place = /^\S*[~/@]\S*$/
 const opened = /^(?:\? |◆ +)\S/u
 const choice = /^[\s│]*(?:[❯›>] +\S|● )/u
 
-/** The line that ends on row `y`. A row that fills the screen's width is taken to go on in the next. */
+/** A row that fills the screen's width is taken to go on in the next, unless it is a rule, as the restart mark is. */
+const goesOn = (row: string, cols: number) => row.length >= cols - 1 && !row.endsWith("──")
+
+/** The line that ends on row `y`. */
 const lineEndingAt = ({ lines, cols }: Scene, y: number): string => {
   let first = y
-  while (first > y - 4 && (lines[first - 1]?.length ?? 0) >= cols - 1) first--
+  while (first > y - 4 && goesOn(lines[first - 1] ?? "", cols)) first--
   return lines
     .slice(first, y + 1)
     .map((row) => row.padEnd(cols))
