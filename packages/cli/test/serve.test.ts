@@ -1,3 +1,4 @@
+import { once } from "node:events"
 import { expect, it } from "vitest"
 import { makeCli } from "../../../test/support/cli.ts"
 import { makeClient, startServe } from "../../../test/support/http.ts"
@@ -14,7 +15,8 @@ it("serves the daemon's sessions on loopback, with its own folder and environmen
   const name = `a/${"é".repeat(126)}`
   await api.ok("PUT", `/pty/${first}`, { name })
   expect(await api.ok("GET", `/pty/${encodeURIComponent(name)}`)).toMatchObject({ id: first })
-  expect(await api.call("GET", "/nope")).toMatchObject({ status: 404, body: { message: expect.any(String) } })
+  for (const path of ["/nope", "/pty/100%", "/pty/%ff"])
+    expect(await api.call("GET", path)).toMatchObject({ status: 404, body: { message: expect.any(String) } })
 
   const [viewer, stream] = [await api.connect(first), await api.events()]
   api.server.child.kill("SIGINT")
@@ -22,6 +24,25 @@ it("serves the daemon's sessions on loopback, with its own folder and environmen
   expect(await stream.ended).toBe(true)
   expect(await api.server.done).toMatchObject({ code: 130, stderr: "" })
   expect(await cli.list()).toMatchObject([{ status: "running" }, { status: "running" }])
+})
+
+it("prints no warning while many requests wait for room on the way to the daemon", async () => {
+  const cli = makeCli()
+  const api = await startServe(cli)
+  const id = await api.sh("stty raw -echo; echo go; head -c 3000000 | wc -c; cat")
+  await cli.shows(id, "go")
+  const daemon = await cli.daemonPid()
+  const text = "x".repeat(100_000)
+  const viewers = await Promise.all(Array.from({ length: 30 }, () => api.connect(id)))
+  process.kill(daemon, "SIGSTOP")
+  try {
+    // A pong comes after the message before it has been read.
+    await Promise.all(viewers.map(({ socket }) => (socket.send(text), socket.ping(), once(socket, "pong"))))
+  } finally {
+    process.kill(daemon, "SIGCONT")
+  }
+  await cli.shows(id, "3000000")
+  expect(api.server.stderr()).toBe("")
 })
 
 it("prints a link with a new token in its fragment, and never a token that was chosen", async () => {

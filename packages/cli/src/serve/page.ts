@@ -22,7 +22,8 @@ const headers = {
   "cache-control": "no-cache",
 }
 
-const notFound = HttpServerResponse.jsonUnsafe(
+/** The answer to an unknown path. */
+export const notFound = HttpServerResponse.jsonUnsafe(
   { _tag: "RouteNotFound", message: "no such route; /openapi.json lists them" },
   { status: 404 },
 )

@@ -11,7 +11,7 @@ import type { AddressInfo } from "node:net"
 import { Finished, usageError } from "../finished.ts"
 import { print, printJson, warn } from "../output.ts"
 import { urlOf, warningFor } from "./address.ts"
-import { pageRoutes } from "./page.ts"
+import { notFound, pageRoutes } from "./page.ts"
 
 interface ServeOptions {
   readonly port: number
@@ -59,7 +59,8 @@ export const runServer = Effect.fnUntraced(function* (options: ServeOptions) {
     const listening = { host: options.listen, port: options.port, gracefulShutdownTimeout: "1 second" } as const
     const server = yield* NodeHttpServer.make(() => node, listening)
     yield* Effect.addFinalizer(() => Effect.sync(() => node.closeAllConnections()))
-    yield* server.serve(routes)
+    // A path that cannot be decoded, such as /pty/100%, misses even the route for all paths.
+    yield* server.serve(Effect.catchReason(routes, "HttpServerError", "RouteNotFound", () => Effect.succeed(notFound)))
   }).pipe(
     Scope.provide(serverScope),
     Effect.mapError(({ cause }) => cannotListen(options, cause)),

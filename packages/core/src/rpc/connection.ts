@@ -47,6 +47,8 @@ export const greet = Effect.fnUntraced(function* (transport: Transport, start: b
 
 const connect = Effect.fnUntraced(function* (transport: Transport, start: boolean, drop: () => void) {
   const { stream, greeting } = yield* greet(transport, start, "rpc")
+  // Each call that waits for room to write listens to the stream, and Node would print a warning past ten.
+  stream.setMaxListeners(0)
   const socket = yield* NodeSocket.fromDuplex(Effect.succeed(stream), { disableReconnects: true })
   const services = yield* Layer.build(RpcSerialization.layerSchemaBinary({ maxFrameSize: "unbounded" }))
   const rpc = yield* RpcClient.makeProtocolSocket({ ...pings, retryPolicy: Schedule.recurs(0) }).pipe(

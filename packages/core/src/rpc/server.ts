@@ -25,7 +25,8 @@ export const serveRpc = Effect.fnUntraced(function* (services: Remote, path: str
     run: (handle) =>
       Effect.forever(
         Effect.flatMap(Queue.take(clients), (stream) =>
-          NodeSocket.fromDuplex(Effect.succeed(stream), { disableReconnects: true }).pipe(
+          // Each reply that waits for room listens to the stream, and Node would log a warning past ten.
+          NodeSocket.fromDuplex(Effect.succeed(stream.setMaxListeners(0)), { disableReconnects: true }).pipe(
             Effect.flatMap(handle),
             // However a client's connection ends, it is nobody else's concern.
             Effect.ignoreCause,
