@@ -23,6 +23,15 @@ const setUp = async (names = ["a"], options = {}) => {
 }
 const both = ["--host", "a", "--host", "b"]
 
+/** Runs a command on both hosts, again while one is left out for connecting over 3 s after the other. */
+const onBoth = async (cli, ...args) => {
+  let result
+  await expect
+    .poll(async () => (result = await cli.run([...both, ...args])).stderr)
+    .not.toMatch(/no answer yet|not answered yet/)
+  return result
+}
+
 describe.skipIf(!hasSshd)("one other host", () => {
   it("runs the session commands there, with that host's environment and folders", async () => {
     const { a, cli, on } = await setUp()
@@ -168,13 +177,13 @@ describe.skipIf(!hasSshd)("several hosts", () => {
       start("b", "api", "echo on b; cat"),
       start("b", "db", "echo db; cat"),
     ])
-    const listed = JSON.parse(await cli.ok(...both, "ls", "--json"))
+    const listed = JSON.parse((await onBoth(cli, "ls", "--json")).stdout)
     expect(listed.map(({ host, name }) => `${host}:${name}`).sort()).toEqual(["a:api", "b:api", "b:db"])
-    expect([await cli.ok(...both, "screen", "b:api"), await cli.ok(...both, "screen", "db")]).toEqual(["on b", "db"])
-    expect(await cli.run([...both, "stop", "api"])).toMatchObject({
-      code: 3,
-      stderr: expect.stringContaining("a:api, b:api"),
-    })
+    await expect.poll(() => onBoth(cli, "screen", "b:api")).toMatchObject({ code: 0, stdout: "on b\n" })
+    await expect.poll(() => onBoth(cli, "screen", "db")).toMatchObject({ code: 0, stdout: "db\n" })
+    await expect
+      .poll(() => onBoth(cli, "screen", "api"))
+      .toMatchObject({ code: 3, stderr: expect.stringContaining("a:api, b:api") })
   })
 
   it("list the hosts that answer, and name one that is silent or down", async () => {
@@ -191,13 +200,13 @@ describe.skipIf(!hasSshd)("several hosts", () => {
 
     await b.down()
     const stderr = expect.stringContaining("Connection refused")
-    expect(await cli.run([...both, "ls"])).toMatchObject({ code: 4, stdout: rows, stderr })
-    expect(await cli.run([...both, "grep", "hello"])).toMatchObject({
+    expect(await onBoth(cli, "ls")).toMatchObject({ code: 4, stdout: rows, stderr })
+    expect(await onBoth(cli, "grep", "hello")).toMatchObject({
       stdout: expect.stringContaining("hello"),
       stderr,
     })
     // It may well be on the host that is down, so this is not "no such session".
-    expect(await cli.run([...both, "screen", "db"])).toMatchObject({ code: 4, stderr })
+    expect(await onBoth(cli, "screen", "db")).toMatchObject({ code: 4, stderr })
   })
 
   it("share a dashboard, where a host that was silent, then down, comes back with its session still running", async () => {
