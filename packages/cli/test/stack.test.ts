@@ -4,7 +4,7 @@ import { createServer } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { makeCli } from "../../../test/support/cli.ts"
-import { hasProgram, isAlive, processesWith, uniqueSeconds } from "../../../test/support/system.ts"
+import { hasProgram, isAlive, processesWith, tempFolder, uniqueSeconds } from "../../../test/support/system.ts"
 
 /** A folder with these files; an object becomes the processes of its ptyard.yaml. */
 const stackIn = (processes, files = {}) => {
@@ -180,6 +180,49 @@ describe("up in the daemon", () => {
     await cli.ok("up", "--wait")
     expect(await cli.list()).toMatchObject([{ id: before.id, state: "ready", restarts: 0 }, { state: "stopped" }])
     expect(await cli.ok("logs", "a")).toBe("up\n── restarted ──\nup")
+  })
+
+  it("knows a process that was restarted by hand under a new daemon: down stops it, and up takes it over", async () => {
+    const time = uniqueSeconds()
+    const cli = stackIn({ a: serving({ command: `echo up; exec sleep ${time}` }) })
+    await cli.ok("up", "--wait")
+    await cli.ok("daemon", "stop")
+    await cli.ok("restart", "a")
+    expect(await cli.info("a")).toMatchObject({ status: "running", state: null, why: null })
+
+    const elsewhere = join(tempFolder(), "ptyard.yaml")
+    writeFileSync(elsewhere, "{ name: s, processes: { a: sleep 600 } }")
+    for (const command of [["down"], ["up", "-d"]]) {
+      const stderr = expect.stringContaining('"a" of the stack "s" is running in ')
+      expect(await cli.run([...command, "-f", elsewhere])).toMatchObject({ code: 1, stderr })
+    }
+    expect(await cli.run(["down"])).toMatchObject({ code: 0, stderr: "" })
+    expect(processesWith(time)).toEqual([])
+
+    await cli.ok("restart", "a")
+    const { id } = await cli.info("a")
+    await cli.ok("up", "--wait")
+    expect(await cli.list()).toMatchObject([{ id, state: "ready" }])
+    expect(processesWith(time)).toHaveLength(1)
+  })
+
+  it("marks a question that is the first thing after a restart", async () => {
+    const cli = stackIn({ a: "printf 'Overwrite? [y/N] '; read x" })
+    await cli.ok("up", "--wait")
+    await cli.ok("restart", "a")
+    const attention = { reason: "prompt", evidence: "Overwrite? [y/N]" }
+    await expect.poll(() => cli.info("a")).toMatchObject({ run: 2, attention })
+  })
+
+  it("refuses a stack of over 8 MiB before anything starts, and the daemon goes on", async () => {
+    const names = Array.from({ length: 100 }, (_, n) => [`p${n}`, "sleep 600"])
+    const cli = stackIn(Object.fromEntries(names), { ".env": `BIG=${"x".repeat(100_000)}` })
+    await cli.sh("other", "cat")
+    expect(await cli.run(["up", "-d"])).toMatchObject({
+      code: 2,
+      stderr: "ptyard: the request is larger than the limit of 8 MiB\n",
+    })
+    expect(await cli.list()).toMatchObject([{ name: "other", status: "running" }])
   })
 
   it("opens the dashboard on a terminal, and leaves the stack up", async () => {

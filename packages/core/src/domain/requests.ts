@@ -70,8 +70,8 @@ export const UpdateRequest = Schema.Struct({
   /** For supervisors. Each field that is given replaces the one in `Info`. */
   supervision: optional(
     Schema.Struct({
-      state: optional(ProcessState),
-      why: optional(Schema.String),
+      state: optional(Schema.NullOr(ProcessState)),
+      why: optional(Schema.NullOr(Schema.String)),
       restarts: optional(Schema.Int),
       attention: optional(Schema.NullOr(Attention)),
     }),

@@ -5,11 +5,12 @@ import { isDeepStrictEqual } from "node:util"
 import type { Env } from "../domain/basics.ts"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import { StackConflict, type upFromCaller, type UpResult } from "./api.ts"
+import type { upFromCaller, UpResult } from "./api.ts"
 import type { Keeper } from "./keeper.ts"
 import type { Process } from "./model.ts"
 import { startOrder } from "./order.ts"
 import type { ProcessSpec } from "./spec.ts"
+import { stopStrays } from "./strays.ts"
 
 type Change = UpResult["processes"][number]["change"]
 
@@ -47,15 +48,11 @@ export const bringUp = (sessions: SessionsApi, keeper: Keeper, request: ReturnTy
       const own = new Set(Array.from(slots.values(), ({ id }) => id))
       // What an earlier daemon, or an earlier stack of this name, has left.
       const leftovers = listed.filter((info) => info.stack === stack.name && !own.has(info.id))
-      const running = leftovers.find(({ status }) => status === "running")
-      if (running) {
-        const message = `"${running.name}" of the stack "${stack.name}" is running under another supervisor; stop it first`
-        return yield* new StackConflict({ stack: stack.name, message })
-      }
       const specs = startOrder(stack.processes).flat()
       const programs = new Map(specs.map((spec) => [spec.name, programOf(spec, stack.folder, baseEnv)]))
       // The same name in the same folder is the same process, whose id and logs go on.
       const isKept = ({ name, cwd }: Info) => !slots.has(name) && programs.get(name)?.cwd === cwd
+      yield* stopStrays(sessions, stack.name, leftovers, isKept)
       const dropped = leftovers.filter((info) => !isKept(info))
       yield* Effect.forEach(dropped, ({ id }) => Effect.ignore(sessions.remove({ id })), { concurrency: "unbounded" })
 

@@ -6,6 +6,7 @@ import { RestartRequest, type StopRequest } from "../domain/requests.ts"
 import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import type { Keeper, Slot } from "./keeper.ts"
+import { restartUnkept } from "./strays.ts"
 import { unknownKeyIn } from "./validate.ts"
 
 /** A supervised session: its keeper, and the name that it has there. */
@@ -73,7 +74,7 @@ export const throughKeepers = (
         Effect.andThen(stopKept(kept, request), sessions.get({ id })),
       ),
     restart: (request) =>
-      route(request, sessions.restart(request), (kept, id) =>
+      route(request, restartUnkept(sessions, request), (kept, id) =>
         Effect.andThen(restartKept(kept, request), sessions.get({ id })),
       ),
     remove: (request) =>

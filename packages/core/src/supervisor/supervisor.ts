@@ -6,6 +6,7 @@ import * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
 import { InvalidRequest } from "../domain/errors.ts"
+import type { StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import { didYouMean } from "../text/nearest.ts"
@@ -16,6 +17,7 @@ import { awaitedOf, endOf, isActive, type Laggard, laggardOf } from "./explain.t
 import { type Keeper, makeKeeper } from "./keeper.ts"
 import type { Stack } from "./model.ts"
 import { type Kept, throughKeepers } from "./sessions.ts"
+import { isFrom, stopStrays } from "./strays.ts"
 import { describeFlaw, flawsOf } from "./validate.ts"
 
 interface Entry {
@@ -28,8 +30,10 @@ interface Entry {
 const isStill = ({ processes }: Stack) =>
   [...processes.values()].every(({ phase }) => phase.is !== "running" || !phase.halt)
 
-const takeDown = (keeper: Keeper, kill = false) =>
-  Effect.andThen(keeper.dispatch({ type: "down", options: kill ? { signal: "SIGKILL" } : {} }), keeper.until(isStill))
+const stopOptions = (kill = false): StopOptions => (kill ? { signal: "SIGKILL" } : {})
+
+const takeDown = (keeper: Keeper, kill?: boolean) =>
+  Effect.andThen(keeper.dispatch({ type: "down", options: stopOptions(kill) }), keeper.until(isStill))
 
 const checkNames = (names: ReadonlyArray<string> = [], known: ReadonlyArray<string>) => {
   const unknown = names.find((name) => !known.includes(name))
@@ -123,8 +127,11 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       if (isActive(other.keeper.stack())) return yield* conflict(name, other.stack.folder)
       yield* close(other)
     }
-    const { keeper } = named(name) ?? (yield* open({ name, folder }))
-    return yield* bringUp(sessions, keeper, request)
+    const entry = named(name) ?? (yield* open({ name, folder }))
+    // An `up` that was refused must not hold the name.
+    return yield* Effect.tapError(bringUp(sessions, entry.keeper, request), () =>
+      entry.keeper.slots.size === 0 ? close(entry) : Effect.void,
+    )
   }, exclusively)
 
   const onlyStackFrom = (folder: string | undefined) => {
@@ -141,13 +148,19 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     if ((request.stack ?? folder) === undefined)
       return yield* new InvalidRequest({ message: "give a stack or a folder" })
     const stack = request.stack ?? (yield* onlyStackFrom(folder))
+    const members = Effect.map(sessions.list(), (all) => all.filter((info) => info.stack === stack))
+    if (named(stack) === undefined) {
+      const left = yield* members
+      const isOurs = () => folder === undefined || isFrom(folder, left)
+      if ((yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))) > 0) return yield* members
+    }
     const { keeper, stack: origin } = yield* entryOf(stack)
     if (origin && folder !== undefined && origin.folder !== folder) {
       if (isActive(keeper.stack())) return yield* conflict(stack, origin.folder)
       return yield* new Api.StackNotFound({ stack, message: `no stack named "${stack}" is up from ${folder}` })
     }
     yield* takeDown(keeper, kill)
-    return (yield* sessions.list()).filter((info) => info.stack === stack)
+    return yield* members
   })
 
   const awaitReady = Effect.fnUntraced(function* (request: Api.AwaitReadyRequest) {
