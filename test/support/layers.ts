@@ -31,7 +31,7 @@ export const layers = [
 export const runOn = (layer, body) => Effect.runPromise(Effect.gen(body).pipe(Effect.scoped, Effect.provide(layer)))
 
 /** Repeats an effect until its result passes `check`. */
-export const eventually = (effect, check) =>
+export const eventually = (effect, check, what = `passed ${check}`) =>
   Effect.suspend(() => {
     let last
     return effect.pipe(
@@ -39,13 +39,14 @@ export const eventually = (effect, check) =>
       Effect.map(() => last),
       Effect.timeoutOrElse({
         duration: "60 seconds",
-        orElse: () => Effect.die(new Error(`never passed ${check}; last saw ${JSON.stringify(last?.text ?? last)}`)),
+        orElse: () => Effect.die(new Error(`never ${what}; last saw ${JSON.stringify(last?.text ?? last)}`)),
       }),
     )
   })
 
 /** Waits until a session's screen shows `text`, and gives the screen. */
-export const shows = (session, text) => eventually(session.screen, (screen) => screen.text.includes(text))
+export const shows = (session, text) =>
+  eventually(session.screen, (screen) => screen.text.includes(text), `showed ${JSON.stringify(text)}`)
 
 export const sh = (script, options = {}) => ({ command: "sh", args: ["-c", script], ...options })
 

@@ -72,6 +72,19 @@ it("follows the command line and another dashboard, and leaves sessions running"
   await two.shows("No sessions yet")
 })
 
+it("counts a session that is between two runs as still running", async () => {
+  const cli = makeCli()
+  writeFileSync(
+    join(cli.cwd, "ptyard.yaml"),
+    "processes:\n  flaky:\n    command: exit 1\n    restart: { policy: always, backoff: 1h, maxBackoff: 1h }\n",
+  )
+  await cli.ok("up", "-d")
+  const board = await open(cli)
+  await board.shows("backoff")
+  await board.type("q")
+  await board.shows("1 session is still running")
+})
+
 it("jumps to a session at a question, clears the mark, and answers it", async () => {
   const cli = makeCli()
   await cli.sh("quiet", "exec cat")

@@ -1,4 +1,4 @@
-import { Hosts, InvalidRequest, Sessions, type Unreachable } from "@ptyard/core"
+import { Hosts, InvalidRequest, isOver, Sessions, type Unreachable } from "@ptyard/core"
 import { parseDetachKey } from "@ptyard/core/internal"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
@@ -53,7 +53,8 @@ const run = Effect.fnUntraced(function* (
     ownId: process.env.PTYARD_SESSION,
   }
   const { sessions = [], lost } = yield* loop(settings, detachKey)
-  const running = sessions.filter(({ status }) => status === "running").length
+  // One that is between two runs goes on too.
+  const running = sessions.filter((info) => info.status !== "pending" && !isOver(info)).length
   if (sessionsOutlive && running > 0 && lost === undefined) {
     const count = running === 1 ? "1 session is" : `${running} sessions are`
     yield* Console.error(`${count} still running in the background.`)
