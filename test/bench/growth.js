@@ -32,6 +32,19 @@ export const growth = async (rounds) => {
       report({ measure: `The daemon's peak memory meanwhile`, unit: "MiB", ptyard: peakMiB(ptyard.pid) })
     })
   }
+  await withPtyard(async ({ start, call, remove }) => {
+    const underWait = async () => {
+      await start("watched", `read x; cat ${workload("plain", 50)}; echo THE-END; exec cat`)
+      const began = performance.now()
+      const matched = call("wait", { id: "watched", conditions: [{ text: "THE-END" }], timeout: 120_000 })
+      await call("write", { id: "watched", data: "\r" })
+      await matched
+      const took = performance.now() - began
+      await remove("watched")
+      return took
+    }
+    report({ measure: "Drain 50 MB while a wait reads every line", unit: "ms", ptyard: await medianOf(3, underWait) })
+  })
   for (const megabytes of [1, 10]) {
     const options = { command: "cat", args: [workload("plain", megabytes)], snapshotInterval: 10 }
     const deltas = Stream.runForEach(Capture.stream(options), ({ delta }) => Effect.succeed(delta.length))
