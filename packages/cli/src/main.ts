@@ -20,14 +20,19 @@ import { untilSignalled } from "./signals.ts"
 /** effect/cli asks for these for its prompts and file flags. We use neither, and loading them would slow every start. */
 const unused = Layer.empty as Layer.Layer<FileSystem | Path | Terminal | ChildProcessSpawner>
 
+const args = withValuesAttached(process.argv.slice(2))
+
+/** Only without a command: `grep -v` must not print the version and succeed. */
+const versionFlag = args.every((arg) => arg.startsWith("-")) ? [GlobalFlag.Version] : []
+
 const environment = Layer.mergeAll(
   unused,
   NodeStdio.layer,
   CliOutput.layerPresenter(presenter),
-  CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
+  CliConfig.layer({ builtIns: [GlobalFlag.Help, ...versionFlag, GlobalFlag.Completions] }),
 )
 
-Command.runWith(ptyard, { version })(withValuesAttached(process.argv.slice(2))).pipe(
+Command.runWith(ptyard, { version })(args).pipe(
   Effect.provide(environment),
   untilSignalled,
   Effect.exit,

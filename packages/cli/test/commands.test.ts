@@ -138,6 +138,7 @@ test("every command's help shows an example, and completions are valid shell", a
   const names = [...(await cli.ok("--help")).matchAll(/^ {2}([a-z]+) {2,}[A-Z]/gm)].map(([, name]) => name)
   expect(names).toContain("start")
   for (const name of names) expect(await cli.ok(name, "--help")).toMatch(/EXAMPLES[^]*ptyard /)
+  expect(await cli.run(["grep", "-v", "x"])).toMatchObject({ code: 2, stdout: "" })
   expect(await cli.ok("--version")).toMatch(/^\d+\.\d+\.\d+$/)
   expect(spawnSync("bash", ["-n"], { input: await cli.ok("--completions", "bash") }).status).toBe(0)
 })

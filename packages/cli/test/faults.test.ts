@@ -100,6 +100,14 @@ describe("a machine that has run out", () => {
     expect((await cli.list()).map(({ name }) => name).sort()).toEqual(["bystander", "late", "talker"])
   })
 
+  it("fails a start with 126 in a deleted folder, also when no variable names it", async () => {
+    const cli = makeCli()
+    const script = 'mkdir gone; cd gone; rmdir ../gone; exec env -u PWD "$@"'
+    const args = ["-c", script, "sh", process.execPath, bin, "start", "--", "cat"]
+    const { code, stderr } = await startProcess("sh", args, { cwd: cli.cwd, env: cli.env }).done
+    expect([code, stderr]).toEqual([126, 'ptyard: cannot run "cat": the working folder /(deleted) does not exist\n'])
+  })
+
   it("fails a start with 126 when no terminal is left, and starts again when one is free", async ({ skip }) => {
     // The daemon gets a mount namespace with two terminals of its own; the machine's are not touched.
     const isolated = (...command) => [

@@ -11,7 +11,7 @@ export interface LogLine {
 
 /** What to say of a `Gap`. */
 export const describeGap = (bytes: number): string =>
-  `${bytes} bytes of output are missing here: past the log's limit the oldest are dropped`
+  `${bytes} bytes of output are missing here: dropped at the log's limit, or never stored whole`
 
 /** A session's log as plain lines. An unfinished line comes out when its run or the log ends. */
 export const logLines = <E, R>(

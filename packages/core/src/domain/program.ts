@@ -11,7 +11,7 @@ const absolute = (folder = ".") => {
   try {
     return resolve(folder)
   } catch {
-    return resolve(process.env.PWD ?? "/", folder)
+    return resolve(process.env.PWD?.startsWith("/") ? process.env.PWD : "/(deleted)", folder)
   }
 }
 

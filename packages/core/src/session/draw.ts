@@ -2,8 +2,8 @@ import type { Emulator, Size } from "../terminal/types.ts"
 
 const ESC = 0x1b
 
-/** A sequence of three bytes can change every cell. A slice times the screen's cells is about this: some 10 ms at worst. */
-const sliceCells = 8_000_000
+/** A sequence of three bytes can change every cell. A slice times the screen's cells is about this: some 30 ms at worst. */
+const sliceCells = 24_000_000
 const leastSliceBytes = 32
 
 /** Writes slices of `data` to a screen until `millis` have passed, and says how many bytes it wrote. */
