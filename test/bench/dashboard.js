@@ -18,12 +18,11 @@ const onDashboard = (script, measure) =>
 
 export const dashboard = async () => {
   await onDashboard(fresh, async ({ pid }) => {
-    report({
-      measure: "Dashboard CPU, 100 quiet sessions",
-      unit: "%",
-      ptyard: await cpuPercent(pid, () => sleep(30_000)),
-      target: "1 %",
-    })
+    // In a session's first minute its uptime is redrawn each second.
+    for (const when of ["first minute", "second minute"]) {
+      const ptyard = await cpuPercent(pid, () => sleep(60_000))
+      report({ measure: `Dashboard CPU, 100 quiet sessions, ${when}`, unit: "%", ptyard, target: "1 %" })
+    }
   })
   await onDashboard(flood("coloured"), async (terminal) => {
     let frames = 0

@@ -45,6 +45,9 @@ export const growth = async (rounds) => {
     }
     report({ measure: "Drain 50 MB while a wait reads every line", unit: "ms", ptyard: await medianOf(3, underWait) })
   })
+}
+
+export const captures = async (rounds) => {
   for (const megabytes of [1, 10]) {
     const options = { command: "cat", args: [workload("plain", megabytes)], snapshotInterval: 10 }
     const deltas = Stream.runForEach(Capture.stream(options), ({ delta }) => Effect.succeed(delta.length))

@@ -5,10 +5,10 @@ import { parseArgs } from "node:util"
 import { dashboard, dashboardMemory } from "./dashboard.js"
 import { drains } from "./drain.js"
 import { memory, startup } from "./footprint.js"
-import { growth } from "./growth.js"
+import { captures, growth } from "./growth.js"
 import { latency } from "./latency.js"
 
-const usual = { drain: drains, latency, memory, startup, dashboard, growth }
+const usual = { drain: drains, latency, memory, startup, dashboard, growth, captures }
 const parts = { ...usual, "dashboard-memory": dashboardMemory }
 
 const { values, positionals } = parseArgs({
