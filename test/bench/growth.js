@@ -19,7 +19,7 @@ const timed = async (effect) => {
   return performance.now() - began
 }
 
-export const growth = async (rounds) => {
+export const growth = async () => {
   for (const count of [50, 500]) {
     const { startMs, kib } = await withPtyard((ptyard) => crowd(ptyard, count, fresh))
     report({ measure: `Start ${count} sessions`, unit: "ms", ptyard: startMs })
