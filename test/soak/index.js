@@ -19,8 +19,11 @@ const marker = `900.${process.pid}`
 const home = scratchPath("home")
 const env = { ...process.env, PTYARD_HOME: home }
 
-/** How far above its level the daemon's memory may stay: compiled code grows, and malloc keeps some of what is freed. */
+/** How far above its level the daemon's memory may stay, since one random round peaks higher than another. */
 const memorySlackMiB = 30
+
+/** Time for the daemon to notice that it is at rest, and to collect its garbage. */
+const restMs = 6000
 
 const faults = []
 const counts = {}
@@ -124,17 +127,22 @@ try {
   pid = await startDaemon()
   await run(Effect.retry(sessions.list(), Schedule.recurs(3)))
   await churn(20)
-  const before = level()
-  await chaos(values.seconds / 2, false)
+  const fresh = level()
+  // malloc keeps the peak of its heap, so memory's level is the one after a first round of the same work.
+  await chaos(values.seconds / 4, false)
+  await clear()
+  await sleep(restMs)
+  const worked = level()
+  await chaos(values.seconds / 4, false)
   await clear()
   await churn(500)
-  const isLevel = (now) =>
-    Object.keys(before).every((key) => now[key] <= before[key] + (key === "mib" ? memorySlackMiB : 0))
+  const limits = { ...fresh, mib: worked.mib + memorySlackMiB }
   await settles(
-    () => isLevel(level()),
+    () => Object.entries(level()).every(([key, value]) => value <= limits[key]),
     () => "the daemon did not return to its level",
   )
-  console.log("before:", before, "\nafter: ", level())
+  await sleep(restMs)
+  console.table({ fresh, "after one round": worked, "after two, and 500 sessions": level() })
 
   const complaints = readFileSync(join(home, "daemon.log"), "utf8")
     .split("\n")
