@@ -124,12 +124,14 @@ test("a damaged record is skipped and kept, and a damaged log gives the rest", a
   await cli.ok("daemon", "stop")
   const path = (id, name) => join(cli.home, "sessions", id, name)
   writeFileSync(path(broken, "session.json"), "{ half")
+  // What a crash in the middle of a start leaves behind.
   mkdirSync(path("stray", ""))
+  writeFileSync(path("stray", "session.json.new"), "{")
   const log = readFileSync(path(scratched, "00000001.log"))
   log[log.indexOf("ptyard-log 1\n") + 20] ^= 0xff
   writeFileSync(path(scratched, "00000001.log"), log)
   expect((await cli.list()).map(({ name }) => name)).toEqual(["scratched"])
   expect(await cli.ok("logs", "scratched")).toBe("first\nsecond")
   expect(readFileSync(join(cli.home, "daemon.log"), "utf8")).toContain(`skipping ${path(broken, "session.json")}`)
-  expect(existsSync(path(broken, "00000001.log"))).toBe(true)
+  expect([existsSync(path(broken, "00000001.log")), existsSync(path("stray", ""))]).toEqual([true, false])
 })

@@ -116,7 +116,10 @@ export const makeRegistry = Effect.fnUntraced(function* (store: Store | undefine
     if (holder && !isOver(holder.state.info)) return yield* nameTaken(name, holder.state.info)
     picked.add(key)
     if (holder) yield* Effect.orDie(remove(holder))
-    const session = yield* add(info, launch, store?.create(id, request), request.hold)
+    const files = store?.create(id, request)
+    // Before the spawn, so that a crash never leaves a log without a record.
+    files?.save(info, launch)
+    const session = yield* add(info, launch, files, request.hold)
     picked.delete(key)
     return session
   })

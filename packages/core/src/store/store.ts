@@ -98,7 +98,8 @@ export const openStore = (home: string, report: (message: string) => void): Stor
     const path = join(root, id, "session.json")
     try {
       // A session that never ran has nothing to show.
-      const record = readdirSync(join(root, id)).length === 0 ? undefined : decodeRecord(readFileSync(path, "utf8"))
+      const isBlank = readdirSync(join(root, id)).every((name) => name.endsWith(".new"))
+      const record = isBlank ? undefined : decodeRecord(readFileSync(path, "utf8"))
       if (record === undefined || record.info.status === "pending") {
         rmSync(join(root, id), { recursive: true })
         return []
