@@ -76,7 +76,8 @@ export const attach = (parent: HTMLElement, first: Info, onTrouble: (text: strin
       undrawn += data.length
       terminal.write(data, () => (undrawn -= data.length))
       if (undrawn <= maxUndrawn) return
-      disconnect()
+      // The socket stays open meanwhile, because the key that ends the flood must still get through.
+      own.onmessage = null
       terminal.write("", () => void (closed || connect()))
     }
     own.onclose = ({ code, reason }) => {
