@@ -7,9 +7,6 @@ Map.groupBy ??= (items, keyOf) =>
     return groups.set(key, [...(groups.get(key) ?? []), item])
   }, new Map())
 
-// Node parses this file at every start. The tests start it thousands of times, and speak no TLS.
-delete process.env.NODE_EXTRA_CA_CERTS
-
 const conditions = ["@ptyard/source"]
 
 export default defineConfig({

@@ -24,7 +24,7 @@ export const pages = [
 ].map(readPage)
 
 /** The fenced blocks of exactly this language, so `ts` leaves out `ts ignore`. `where` is `page:line`. */
-const blocksOf = (page, language) =>
+export const blocksOf = (page, language) =>
   page.tokens
     .filter(({ type, lang }) => type === "code" && lang === language)
     .map(({ raw, text }) => ({
