@@ -198,6 +198,16 @@ describe.each(layers)("$name", ({ layer }) => {
     expect(processesWith(time)).toEqual([])
   })
 
+  it("lets a kill cut short the grace of what an ended program left behind", function* () {
+    const time = uniqueSeconds()
+    const session = yield* Session.spawn(sh('trap "" HUP TERM; sleep $T & echo done', { env: { T: time } }))
+    yield* session.awaitExit
+    const slow = yield* Effect.forkChild(session.stop({ grace: "1 hour" }), { startImmediately: true })
+    yield* session.stop({ signal: "SIGKILL" })
+    expect(processesWith(time)).toEqual([])
+    expect(yield* Fiber.join(slow)).toMatchObject({ exitCode: 0, survivors: [] })
+  })
+
   it("leaves nothing when a fiber is interrupted at any point of a spawn", function* () {
     const sessions = yield* Sessions
     const time = uniqueSeconds()

@@ -2,6 +2,7 @@
 import * as Clock from "effect/Clock"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
 import type { Scope } from "effect/Scope"
 import type { Size } from "../domain/basics.ts"
@@ -181,10 +182,15 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
     return phase
   }, Effect.scoped)
 
+  /** Sweeps for what an ended program detached. They run beside the mailbox, so that a kill can cut a grace short. */
+  const lateSweeps = yield* FiberSet.make()
+
   /** Between runs. */
   const idle = Effect.gen(function* () {
     const message = yield* Queue.take(mailbox)
     if (message._tag === "Start") {
+      // They would take the new run for a leftover.
+      yield* FiberSet.awaitEmpty(lateSweeps)
       const stoppers: Array<Deferred.Deferred<Info>> = []
       yield* Effect.matchEffect(run(message, stoppers), {
         onFailure: (error) => Deferred.fail(message.reply, error),
@@ -194,9 +200,8 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
         },
       })
     } else if (message._tag === "Stop") {
-      // The program is gone, but what it detached may not be.
-      const survivors = state.info.run === 0 ? [] : yield* sweep(message.how)
-      yield* Deferred.succeed(message.reply, state.setInfo({ survivors }))
+      const answer = (survivors: Info["survivors"]) => Deferred.succeed(message.reply, state.setInfo({ survivors }))
+      yield* state.info.run === 0 ? answer([]) : FiberSet.run(lateSweeps, Effect.flatMap(sweep(message.how), answer))
     } else if (message._tag === "Resize") {
       yield* Deferred.succeed(message.reply, resize(message.size))
     }
