@@ -1,12 +1,11 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
-import { maxDimension, type Size } from "../domain/basics.ts"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { ExitStatus } from "../domain/info.ts"
 import { type LookupError, Sessions } from "../domain/sessions.ts"
-import { spawnMasked } from "../process/masked.ts"
 import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/detach-key.ts"
 import { makeModeTracker } from "../terminal/reset.ts"
+import { listen, rawMode, terminalSize } from "./own-terminal.ts"
 import { openTerminalLink } from "./terminal-link.ts"
 
 export interface AttachOptions {
@@ -31,34 +30,6 @@ const withoutHistoryErase = (data: Uint8Array): Uint8Array =>
       .replace(/\x1b\[\??3J/g, ""),
     "latin1",
   )
-
-/** This process's terminal size within a session's limits, if it has one. */
-export const terminalSize = ({ columns, rows } = process.stdout): Size | undefined =>
-  columns >= 2 && rows >= 1 ? { cols: Math.min(columns, maxDimension), rows: Math.min(rows, maxDimension) } : undefined
-
-export const listen = (emitter: NodeJS.EventEmitter, event: string, listener: (data: Buffer) => void) =>
-  Effect.acquireRelease(
-    Effect.sync(() => emitter.on(event, listener)),
-    () => Effect.sync(() => emitter.off(event, listener)),
-  )
-
-/** Holds the terminal on stdin in raw mode, for output too. */
-export const rawMode = Effect.acquireRelease(
-  Effect.callback<boolean>((resume) => {
-    const wasRaw = process.stdin.isRaw
-    const done = () => resume(Effect.succeed(wasRaw))
-    process.stdin.setRawMode(true)
-    // Node's raw mode still turns LF into CR LF, which would move the cursor under programs that use a bare LF.
-    spawnMasked("/bin/sh", ["-c", "stty -opost <&3"], { stdio: ["ignore", "ignore", "ignore", 0] })
-      .on("close", done)
-      .on("error", done)
-  }),
-  (wasRaw) =>
-    Effect.sync(() => {
-      // Leaving raw mode puts back every setting that the terminal had when it was entered.
-      process.stdin.pause().setRawMode(false).setRawMode(wasRaw)
-    }),
-)
 
 /** Hands this process's terminal to a session until the detach key or the session's end, then puts it back. */
 export const attachTerminal = Effect.fnUntraced(function* (options: AttachOptions) {

@@ -16,7 +16,7 @@ import { restoredInfo } from "./restore.ts"
 import { type LiveSession, makeSession } from "./session.ts"
 
 /** How many ended sessions a daemon keeps, besides those of stacks that still run. Past it the oldest are removed. */
-export const maxEndedSessions = 500
+const maxEndedSessions = 500
 
 const initialInfo = (id: string, name: string, { command, args, cwd }: Launch, request: CreateRequest): Info => ({
   id,

@@ -4,7 +4,7 @@ import { lengths, noise, output, piece, runs, sgr, size, split, text } from "../
 import { makeBacklog } from "./backlog.ts"
 import { makeEmulator } from "./emulator.ts"
 import { stretchAt } from "./stretch.ts"
-import { makeGrid } from "./xterm.ts"
+import { makeGrid } from "./xterm/make-grid.ts"
 
 /** Everything that can be observed after these chunks. */
 const outcome = (size, chunks, options) => {

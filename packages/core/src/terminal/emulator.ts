@@ -12,7 +12,7 @@ import { snapshotOf } from "./snapshot.ts"
 import { stretchAt } from "./stretch.ts"
 import { makeTokenizer } from "./tokenizer.ts"
 import type { Emulator, EmulatorHooks, Size } from "./types.ts"
-import { makeGrid } from "./xterm.ts"
+import { makeGrid } from "./xterm/make-grid.ts"
 
 const BEL = 0x07
 const LF = 0x0a

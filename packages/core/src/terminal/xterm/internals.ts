@@ -1,0 +1,106 @@
+// All of xterm's private API that is used, which is only in this folder. The package is pinned for that reason.
+import type { Size } from "../types.ts"
+
+export interface Extended {
+  readonly underlineStyle: number
+  readonly underlineColor: number
+}
+
+export interface Attributes {
+  fg: number
+  bg: number
+  extended: Extended
+  clone(): Attributes
+}
+
+export interface Line {
+  /** Three words a cell: content, foreground, background. */
+  _data: Uint32Array
+  readonly _extendedAttrs: Record<number, Extended | undefined>
+  isWrapped: boolean
+  resize(cols: number, fill: unknown): void
+  getString(x: number): string
+  getWidth(x: number): number
+  addCodepointToCell(x: number, code: number, width: number): void
+}
+
+export interface XBuffer {
+  x: number
+  y: number
+  savedY: number
+  readonly ybase: number
+  readonly scrollTop: number
+  readonly scrollBottom: number
+  readonly tabs: Record<number, boolean | undefined>
+  readonly lines: {
+    readonly length: number
+    get(index: number): Line
+    set(index: number, line: Line): void
+    push(line: Line): void
+  }
+  readonly _memoryCleanupQueue: { clear(): void }
+  getNullCell(): unknown
+}
+
+interface Params {
+  readonly params: Int32Array
+  reset(): void
+  addParam(value: number): void
+}
+
+type Counted = "insertLines" | "deleteLines" | "scrollUp" | "scrollDown"
+
+export interface Handler extends Record<Counted, (params: Params) => boolean> {
+  _curAttrData: Attributes
+  readonly _activeBuffer: XBuffer
+  readonly _parser: {
+    precedingJoinState: number
+    readonly _params: Params
+    readonly _executeHandlers: Record<number, (() => void) | undefined>
+  }
+  parse(data: Uint8Array): void
+  print(data: Uint32Array, start: number, end: number): void
+  charAttributes(params: Params): boolean
+  cursorPosition(params: Params): boolean
+  eraseInLine(params: Params, selective: boolean): boolean
+  saveCursor(): boolean
+  restoreCursor(): boolean
+  softReset(params: Params): boolean
+  selectCharset(designation: string): boolean
+  eraseInDisplay(params: Params, selective: boolean): boolean
+  _eraseInBufferLine(y: number, start: number, end: number, unwrap: boolean, selective: boolean): void
+  _resetBufferLine(y: number, selective: boolean): void
+  _restrictCursor(maxColumn?: number): void
+}
+
+export interface Core {
+  readonly _inputHandler: Handler
+  readonly buffers: { readonly active: XBuffer; readonly normal: XBuffer; readonly alt: XBuffer }
+  readonly _bufferService: Size
+  readonly _charsetService: {
+    readonly charset: object | undefined
+    glevel: number
+    _charsets: Array<object | undefined>
+    setgLevel(level: number): void
+  }
+  readonly coreService: {
+    isCursorHidden: boolean
+    readonly modes: { readonly insertMode: boolean }
+    readonly decPrivateModes: {
+      readonly wraparound: boolean
+      readonly cursorStyle?: "block" | "underline" | "bar"
+      readonly cursorBlink?: boolean
+    }
+  }
+  readonly coreMouseService: { readonly activeEncoding: "DEFAULT" | "SGR" | "SGR_PIXELS" }
+  readonly unicodeService: { wcwidth(code: number): number }
+}
+
+// A cell's content word: its code point, whether marks are joined to it, and its width.
+export const CODE = 0x1fffff
+export const COMBINED = 0x200000
+export const WIDTH_SHIFT = 22
+// Its colour words: the colour, and in the background word whether it has extended attributes or is guarded.
+export const COLOR = 0x3ffffff
+export const EXTENDED = 0x10000000
+export const GUARDED = 0x20000000

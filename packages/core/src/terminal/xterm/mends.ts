@@ -1,0 +1,134 @@
+// Replaces the parts of xterm that are wrong or slow. mends.test.ts has a case for each.
+import type { Size } from "../types.ts"
+import { type Attributes, COLOR, type Core, type Handler, type Line, WIDTH_SHIFT, type XBuffer } from "./internals.ts"
+
+/** A cell keeps this many UTF-16 units of a character and its combining marks. */
+const maxCellLength = 32
+
+const addMark = (buffer: XBuffer, cols: number, mark: number) => {
+  const line = buffer.lines.get(buffer.ybase + buffer.y)
+  const x = buffer.x > 1 && line.getWidth(buffer.x - 2) === 2 ? buffer.x - 2 : buffer.x - 1
+  if (x < 0 || x >= cols) return
+  if (line.getString(x) === "") line._data.set([0x20 | (1 << WIDTH_SHIFT), 0, line._data[x * 3 + 2]! & COLOR], x * 3)
+  if (line.getString(x).length < maxCellLength) line.addCodepointToCell(x, mark, 0)
+}
+
+/** Joins a zero-width character to the one before the cursor. xterm lets them pile up, or gives them a column. */
+export const mendPrinting = (core: Core) => {
+  const handler = core._inputHandler
+  const size = core._bufferService
+  const print = handler.print.bind(handler)
+  const printRun: Handler["print"] = (data, start, end) => {
+    if (core.coreService.decPrivateModes.wraparound) return print(data, start, end)
+    // Without wrapping, a wide character that does not fit is dropped. xterm would also disturb its neighbour.
+    for (let at = start; at < end; at++) {
+      const buffer = handler._activeBuffer
+      if (core.unicodeService.wcwidth(data[at]!) === 2 && buffer.x + 2 > size.cols) continue
+      buffer.x = Math.min(buffer.x, size.cols - 1)
+      print(data, at, at + 1)
+    }
+  }
+  handler.print = (data, start, end) => {
+    for (let at = start; at < end; at++) {
+      if (data[at]! < 0x300 || core.unicodeService.wcwidth(data[at]!) !== 0) continue
+      if (at > start) printRun(data, start, at)
+      addMark(handler._activeBuffer, size.cols, data[at]!)
+      start = at + 1
+    }
+    if (end > start) printRun(data, start, end)
+  }
+}
+
+/** The cells of a blank row. Copying them is many times faster than xterm's way of filling one. */
+let blankCells = new Uint32Array(0)
+
+const blank = (line: Line, background: number) => {
+  if (blankCells.length !== line._data.length || blankCells[2] !== background) {
+    blankCells = new Uint32Array(line._data.length)
+    for (let word = 0; word < blankCells.length; word += 3) {
+      blankCells[word] = 1 << WIDTH_SHIFT
+      blankCells[word + 2] = background
+    }
+  }
+  line._data.set(blankCells)
+  line.isWrapped = false
+}
+
+/** Moves the rows from `top` to the end of the scroll region up, or with a negative count down. */
+const shiftRows = (handler: Handler, top: number, count: number): true => {
+  const { lines, ybase, scrollBottom } = handler._activeBuffer
+  const rows: Array<Line> = []
+  for (let y = top; y <= scrollBottom; y++) rows.push(lines.get(ybase + y))
+  const gone = count > 0 ? rows.splice(0, count) : rows.splice(count)
+  for (const line of gone) blank(line, handler._curAttrData.bg & COLOR)
+  const shifted = count > 0 ? rows.concat(gone) : gone.concat(rows)
+  shifted.forEach((line, index) => lines.set(ybase + top + index, line))
+  return true
+}
+
+/** xterm makes a new row for each of a count, and erasing upwards from the last column touches one that may not exist. */
+export const mendEditing = (handler: Handler, core: Core, size: Size) => {
+  const shiftFromCursor = (count: number) => {
+    handler._restrictCursor()
+    const buffer = handler._activeBuffer
+    if (buffer.y < buffer.scrollTop || buffer.y > buffer.scrollBottom) return true
+    buffer.x = 0
+    return shiftRows(handler, buffer.y, count)
+  }
+  handler.deleteLines = ({ params }) => shiftFromCursor(params[0] || 1)
+  handler.insertLines = ({ params }) => shiftFromCursor(-(params[0] || 1))
+  handler.scrollUp = ({ params }) => shiftRows(handler, handler._activeBuffer.scrollTop, params[0] || 1)
+  handler.scrollDown = ({ params }) => shiftRows(handler, handler._activeBuffer.scrollTop, -(params[0] || 1))
+  const resetLine = handler._resetBufferLine.bind(handler)
+  handler._resetBufferLine = (y, selective) => {
+    const { lines, ybase } = handler._activeBuffer
+    if (selective) resetLine(y, true)
+    else blank(lines.get(ybase + y), handler._curAttrData.bg & COLOR)
+  }
+  const erase = handler.eraseInDisplay.bind(handler)
+  handler.eraseInDisplay = (params, selective) => {
+    if (params.params[0] !== 1) return erase(params, selective)
+    handler._restrictCursor(size.cols)
+    const { x, y } = core.buffers.active
+    handler._eraseInBufferLine(y, 0, x + 1, true, selective)
+    for (let above = 0; above < y; above++) handler._resetBufferLine(above, selective)
+    return true
+  }
+}
+
+export interface Saved {
+  readonly x: number
+  y: number
+  readonly attributes: Attributes
+  readonly charsets: ReadonlyArray<object | undefined>
+  readonly level: number
+}
+
+/** xterm's saved cursor drifts as the scrollback fills, and leaves out part of the pen and the character sets. */
+export const mendSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
+  const handler = core._inputHandler
+  const charsets = core._charsetService
+  const plain = handler._curAttrData.clone()
+  handler.saveCursor = () => {
+    const { x, y } = core.buffers.active
+    const attributes = handler._curAttrData.clone()
+    saved.set(core.buffers.active, { x, y, attributes, charsets: [...charsets._charsets], level: charsets.glevel })
+    return true
+  }
+  handler.restoreCursor = () => {
+    const buffer = core.buffers.active
+    const place = saved.get(buffer) ?? { x: 0, y: 0, attributes: plain, charsets: [], level: 0 }
+    buffer.x = place.x
+    buffer.y = place.y
+    handler._curAttrData = place.attributes.clone()
+    charsets._charsets = [...place.charsets]
+    charsets.setgLevel(place.level)
+    handler._restrictCursor()
+    return true
+  }
+  const softReset = handler.softReset.bind(handler)
+  handler.softReset = (params) => {
+    saved.delete(core.buffers.active)
+    return softReset(params)
+  }
+}

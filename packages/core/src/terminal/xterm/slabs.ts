@@ -1,0 +1,44 @@
+import type { Core, XBuffer } from "./internals.ts"
+
+/** 128 KiB: large enough for malloc to map it by itself, and so to return it to the system when it is freed. */
+const slabWords = 32 * 1024
+
+/**
+ * Gives a function that copies small arrays into large shared ones. A thousand rows that are each allocated alone
+ * leave holes in the C heap, and the process never shrinks again.
+ */
+const makeSlabs = (): ((words: Uint32Array) => Uint32Array) => {
+  let slab = new Uint32Array(0)
+  let used = 0
+  return (words) => {
+    if (used + words.length > slab.length) [slab, used] = [new Uint32Array(slabWords), 0]
+    slab.set(words, used)
+    return slab.subarray(used, (used += words.length))
+  }
+}
+
+/** Keeps the scrollback's cells in slabs. xterm's resize takes a row's buffer for its own, so it never meets one. */
+export const packScrollback = (core: Core) => {
+  const intoSlab = makeSlabs()
+  let packed: XBuffer["lines"] | undefined
+  let resizing = false
+  return {
+    /** A reset replaces the list of rows, so this precedes each write. */
+    attach() {
+      const { lines } = core.buffers.normal
+      if (lines === packed) return
+      const push = (packed = lines).push.bind(lines)
+      lines.push = (line) => {
+        if (!resizing && lines.length >= 64) line._data = intoSlab(line._data)
+        push(line)
+      }
+    },
+    unpackedFor(resize: () => void) {
+      const { lines } = core.buffers.normal
+      for (let y = 0; y < lines.length; y++) lines.get(y)._data = lines.get(y)._data.slice()
+      resizing = true
+      resize()
+      resizing = false
+    },
+  }
+}
