@@ -1,5 +1,5 @@
 import { once } from "node:events"
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { connect, createServer } from "node:net"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
@@ -83,6 +83,31 @@ test("after SIGKILL no process is left, waiters fail, and the next daemon has th
   expect(await cli.ok("ls")).toContain("daemon crash")
   expect([await cli.ok("logs", "api"), await cli.ok("screen", "api")]).toEqual(["before", "before"])
   expect((await cli.run(["wait", "api", "--exit"])).code).toBe(129)
+})
+
+test("past 500 ended sessions the one that ended first is removed, but not from a stack that still runs", async () => {
+  const cli = makeCli()
+  const id = await cli.sh("model", "true")
+  await cli.ok("wait", id, "--exit")
+  await cli.ok("daemon", "stop")
+  const folderOf = (name) => join(cli.home, "sessions", name)
+  const record = JSON.parse(readFileSync(join(folderOf(id), "session.json"), "utf8"))
+  const store = (name, fields) => {
+    mkdirSync(folderOf(name))
+    const info = { ...record.info, name, ...fields }
+    writeFileSync(join(folderOf(name), "session.json"), JSON.stringify({ ...record, info }))
+  }
+  for (let endedAt = 2; endedAt <= 500; endedAt++) store(`old${endedAt}`, { endedAt })
+  store("step", { endedAt: 1, stack: "shop", state: "completed" })
+  const member = client(cli, `yield* (yield* Sessions).create({ command: "cat", name: "api", stack: "shop" })`)
+  expect((await member.done).code).toBe(0)
+  expect(await cli.list()).toHaveLength(502)
+
+  await cli.sh("newest", "true")
+  await expect.poll(() => existsSync(folderOf("old2"))).toBe(false)
+  const names = (await cli.list()).map(({ name }) => name)
+  expect(names).toEqual(expect.arrayContaining(["step", "old3", "newest"]))
+  expect(names).toHaveLength(502)
 })
 
 test("daemon stop lets sessions clean up, and returns when all is gone", async () => {

@@ -54,7 +54,7 @@ describe("hostile output", () => {
     expect(digest(raw.bytes)).toBe(digest(Buffer.concat([Buffer.from("READY"), output])))
   })
 
-  it("takes turns with output that needs minutes to draw, and keeps all of it at a stop", async () => {
+  it("takes turns with output that needs minutes to draw, and keeps all of it at a stop and in the next daemon", async () => {
     const cli = makeCli()
     const answers = await startBystander(cli)
     const output = repeated("\x1b#8\x1b[?1049h\x1b[?1049l\x1b[999 @", 60_000)()
@@ -64,6 +64,8 @@ describe("hostile output", () => {
     await answers()
     expect((await cli.run(["logs", "flood", "--raw"])).bytes.length).toBeLessThan(output.length)
     await cli.ok("stop", "flood")
+    await cli.ok("daemon", "stop")
+    await cli.ok("screen", "flood")
     expect(digest((await cli.run(["logs", "flood", "--raw"])).bytes)).toBe(digest(output))
   })
 })
