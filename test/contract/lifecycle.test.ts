@@ -1,6 +1,6 @@
 import { Session, Sessions } from "@ptyard/core"
 import { Effect, Fiber, Stream } from "effect"
-import { chmodSync, writeFileSync } from "node:fs"
+import { chmodSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { eventually, layers, runOn, sh, shows, subscribe } from "../support/layers.ts"
@@ -178,6 +178,38 @@ describe.each(layers)("$name", ({ layer }) => {
     const slow = yield* Effect.forkChild(hurried.stop({ grace: "1 hour" }), { startImmediately: true })
     yield* hurried.stop({ signal: "SIGKILL" })
     expect(yield* Fiber.join(slow)).toMatchObject({ signal: "SIGKILL" })
+  })
+
+  // It says "bye" only if no hang-up ends it during its clean-up.
+  const worker = `process.on("SIGTERM", () => setTimeout(() => (console.log("bye"), process.exit()), 300))
+    console.log("ready"); setInterval(() => {}, 1000)`
+  const run = '"$NODE" -e "$WORKER"'
+  test.runIf(process.platform === "linux").for([
+    ["a shell that would go on afterwards", sh(`${run}; echo went on`)],
+    ["shells within shells", sh(`sh -c '${run}; true'; true`)],
+    ["a shell that passes the signal on", sh(`trap 'wait $!; exit' TERM; ${run} & wait`)],
+    ["npm", { command: "npm", args: ["exec", "--no-update-notifier", "-c", `${run}; true`] }],
+    ["an interactive shell", { command: "bash", args: ["--norc"] }, `${run}\r`],
+  ])("gives its grace to a program under %s", ([, program, typed = ""]) =>
+    runOn(layer, function* () {
+      const env = { NODE: process.execPath, WORKER: worker }
+      const session = yield* Session.spawn({ ...program, cwd: tempFolder(), env })
+      yield* session.write(typed)
+      yield* shows(session, "ready")
+      yield* session.stop({ grace: "1 hour" })
+      const { text } = yield* session.screen
+      expect(text).toContain("bye")
+      expect(text).not.toContain("went on")
+    }),
+  )
+
+  it("lets an interactive shell save its history, though a job outlasts the grace", function* () {
+    const history = join(tempFolder(), "history")
+    const shell = yield* Session.spawn({ command: "bash", args: ["--norc"], env: { HISTFILE: history } })
+    yield* shell.write(`sh -c 'trap "" TERM HUP; echo $((6 * 7)); exec sleep 600'\r`)
+    yield* shows(shell, "42")
+    expect(yield* shell.stop({ grace: 50 })).toMatchObject({ exitCode: 129 })
+    expect(readFileSync(history, "utf8")).toContain("sleep 600")
   })
 
   it("hangs up an interactive shell rather than wait out the grace", function* () {

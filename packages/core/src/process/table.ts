@@ -15,6 +15,9 @@ export interface ProcessRow {
   readonly started: string
   readonly name: string
   readonly tags: ReadonlyArray<string>
+  readonly stopped: boolean
+  /** The signals that it neither catches nor ignores, a bit each from SIGHUP up. None where `ps` is the source. */
+  readonly defaultSignals: number
   /** Its own CPU time and that of the children it has waited for. */
   readonly cpuMs: number
   readonly memoryBytes: number
@@ -87,6 +90,8 @@ export const readProc = (): Array<ProcessRow> => {
       started: String(field(22)),
       name,
       tags,
+      stopped: /t/i.test(fields[0] ?? ""),
+      defaultSignals: ~(field(33) | field(34)),
       cpuMs: (field(14) + field(15) + field(16) + field(17)) * msPerTick,
       memoryBytes: field(24) * page,
       argv: () => readList(pid, "cmdline").slice(0, -1),
@@ -105,7 +110,7 @@ export const readPs = (): Array<ProcessRow> => {
     maxBuffer: Infinity,
   })
   return [...text.matchAll(psLine)].map(
-    ([, pid, parent, group, , kib, days = "0", time = "", started = "", line = ""]) => {
+    ([, pid, parent, group, state = "", kib, days = "0", time = "", started = "", line = ""]) => {
       const words = line.split(" ")
       const seconds = time.split(":").reduce((total, part) => total * 60 + Number(part), 0) + Number(days) * 86_400
       const firstVariable = words.findIndex((word) => /^\w+=/.test(word))
@@ -116,6 +121,8 @@ export const readPs = (): Array<ProcessRow> => {
         started,
         name: basename(words[0] ?? "").replace(/^-/, ""),
         tags: tagsIn(words),
+        stopped: state.startsWith("T"),
+        defaultSignals: 0,
         cpuMs: seconds * 1000,
         memoryBytes: Number(kib) * 1024,
         argv: () => (firstVariable < 0 ? words : words.slice(0, firstVariable)),
