@@ -69,6 +69,22 @@ describe("input that a program prints again", () => {
   )
 })
 
+it("a command that bash recalls from its history file is echo", ({ skip }) => {
+  if (!hasProgram("bash")) skip("bash is not installed")
+  const cwd = tempFolder()
+  writeFileSync(`${cwd}/history`, `${shell("gate")}\n`)
+  return runOn(LocalSessions.layer, function* () {
+    const env = { PS1: "ready$ ", HISTFILE: "history" }
+    const bash = yield* Session.spawn({ command: "bash", args: ["--norc"], cwd, env, size: { cols: 47, rows: 30 } })
+    yield* bash.waitFor({ text: "ready$ " })
+    yield* bash.keys("Up", "Enter")
+    yield* bash.waitFor({ text: "BEGUN" })
+    expect(yield* Effect.flip(bash.waitFor({ text: "DONE", timeout: 0 }))).toMatchObject({ reason: "timeout" })
+    writeFileSync(`${cwd}/gate`, "")
+    yield* bash.waitFor({ text: "DONE" })
+  })
+})
+
 it("a line that was sent with Enter is not continued by the next", () =>
   runOn(LocalSessions.layer, function* () {
     const session = yield* Session.spawn(sh("exec cat"))

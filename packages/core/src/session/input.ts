@@ -61,12 +61,10 @@ export const makeInput = (state: SessionState, onTyped: (data: Uint8Array) => vo
     const pty = yield* state.running
     const mode = /[^\r\n]/.test(text + later) ? yield* pty.lineMode : { echo: true, canonical: true }
     const { screen, ring, info } = state
-    const mark = makeMark(
-      ring.end,
-      { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() },
-      text + later,
-      mode,
-    )
+    const picture = { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() }
+    const { bracketedPaste, alternateScreen } = screen.modes()
+    const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
+    const mark = makeMark(ring.end, picture, text + later, { ...mode, editor })
     const earlier = currentMarks()
     // Before the write, which wakes those who wait.
     marks = remember(earlier, mark)

@@ -1,15 +1,14 @@
 import { type Line, reach } from "./line.ts"
+import { type Editing, Recall } from "./recall.ts"
 import { type Copy, squash, Squashed, telling } from "./squashed.ts"
 import { type Echoer, isHomeless, judge, livesOn, type Span, type Typed } from "./typed.ts"
 
 /** Text that was typed, as its echo would spell it. */
-export interface Typing {
+export interface Typing extends Editing {
   readonly offset: number
   readonly echoer: Echoer
   /** Split at each line end and each key: the last is empty unless the input stopped in mid-line. */
   readonly lines: ReadonlyArray<string>
-  /** What stood left of the cursor. */
-  readonly prompt: string
 }
 
 /** An echo that has got as far as `at`, and may go on in the line below. */
@@ -46,9 +45,12 @@ export class Echoes {
   readonly #kept = new WeakMap<object, ReadonlyArray<{ after: number; until: number; sure: boolean }>>()
   readonly #unfinished = new WeakMap<object, ReadonlyArray<Unfinished>>()
   readonly #residents = new WeakMap<object, Set<Typed>>()
+  readonly #recall = new Recall()
 
   /** With `past`, its first echo came before the first line that will be seen. */
-  expect({ offset, echoer, lines, prompt }: Typing, past = false): void {
+  expect(typing: Typing, past = false): void {
+    const { offset, echoer, lines, prompt } = typing
+    if (!past) this.#recall.expect(typing)
     let first: Typed | undefined
     const before = squash(prompt)
     this.#activeAt = offset
@@ -73,7 +75,8 @@ export class Echoes {
 
   /** The parts of a line that are echo, in order and apart. */
   spans(line: Line): Array<Span> {
-    if (this.#inputs.length === 0) return []
+    const recalled = this.#recall.covers(line) ? [{ from: 0, to: line.text.trimEnd().length, sure: true }] : []
+    if (this.#inputs.length === 0) return recalled
     const prompt = this.#edited.get(line.id)
     if (line.end !== undefined) this.#edited.delete(line.id)
     if (prompt?.startsWith(squash(line.text))) return [{ from: 0, to: line.text.length, sure: true }]
@@ -81,7 +84,7 @@ export class Echoes {
     const remains = [...kept].flatMap(({ after, until, sure }) =>
       Array.from(line.printedBetween(after, until), (stretch) => ({ ...stretch, sure })),
     )
-    return merge([...remains, ...this.#find(line)])
+    return merge([...recalled, ...remains, ...this.#find(line)])
   }
 
   #find(line: Line): Array<Span> {

@@ -1,4 +1,5 @@
 import type { Typing } from "./echo.ts"
+import { isCommandPrompt } from "./prompt.ts"
 import type { Picture } from "./typesetter.ts"
 
 /** The moment of a `send` or `keys`: where the output stood, what the screen showed, and what was typed. */
@@ -12,6 +13,8 @@ export interface Mark extends Picture {
 export interface InputMode {
   readonly echo: boolean
   readonly canonical: boolean
+  /** The cursor is shown on the main screen, with bracketed paste on: a line editor, whatever its prompt. */
+  readonly editor?: boolean
 }
 
 /** The kernel shows a control character as `^C`. */
@@ -30,17 +33,19 @@ const withErasures = (line: string): Array<string> => {
   return rest.length === 0 ? [line] : [first, last]
 }
 
+/** Tab, C-n, C-p, C-r, C-y, and the keys that start with Escape, such as Up and M-. */
+const recallingKey = /[\t\x0e\x10\x12\x19]|\x1b(?!\[20[01]~)/
+
 export const makeMark = (offset: number, picture: Picture, input: string, mode: InputMode): Mark => {
   const spelt = mode.echo ? kernelSpelling(input) : editorSpelling(input)
   const lines = spelt.split(/[\r\n]+/).flatMap(withErasures)
   const prompt = (picture.lines[picture.cursor.y] ?? "").slice(0, picture.cursor.x)
   // Without echo, a terminal that edits lines itself is reading a secret, which is not kept.
   const silent = mode.canonical && !mode.echo
-  return {
-    ...picture,
-    offset,
-    typing: silent ? undefined : { offset, echoer: mode.echo ? "kernel" : "program", lines, prompt },
-  }
+  if (silent) return { ...picture, offset, typing: undefined }
+  const atEditor = !mode.canonical && (mode.editor === true || isCommandPrompt(prompt.padEnd(picture.cursor.x)))
+  const editing = { recalls: atEditor && recallingKey.test(input), submits: /[\r\n]$/.test(input), prompt }
+  return { ...picture, offset, typing: { offset, echoer: mode.echo ? "kernel" : "program", lines, ...editing } }
 }
 
 /** How many inputs are remembered, and how much of their text beside the last one's. */

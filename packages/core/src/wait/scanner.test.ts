@@ -8,6 +8,7 @@ import { Typesetter } from "./typesetter.ts"
 
 const cooked = (input) => ({ input, mode: { echo: true, canonical: true } })
 const raw = (input) => ({ input, mode: { echo: false, canonical: false } })
+const editor = (input) => ({ input, mode: { echo: false, canonical: false, editor: true } })
 const secret = (input) => ({ input, mode: { echo: false, canonical: true } })
 
 /** Plays output (strings) and input, and looks for a pattern as a wait made after the last input would. */
@@ -81,6 +82,10 @@ describe("what matches", () => {
       ["$ ", raw("ls docs\r"), "ls docs\r\n$ ", raw("ls\r"), "ls\r\ndocs\r\n$ "],
       "docs",
     ],
+    ["a completion that is not submitted", ["$ ", raw("git che\t"), "git checkout "], "checkout"],
+    ["the answer to a menu", ["Pick: ", raw("\x1b[B\r"), "second\r\n"], "second"],
+    ["the prompt after a recall of nothing", ["$ ", raw("\x1b[A\r"), "\r\n$ "], "$ "],
+    ["output like a prompt after a recall", ["> ", raw("\x1b[A\r"), "npm test\r\n> vitest\r\n"], "vitest"],
     ["the next prompt", [">>> ", raw("1"), "1\r\n1\r\n>>> "], ">>> "],
   ])("%s", (_, script, pattern) => {
     const sizes = script[0].length > 1000 ? [701, 8192] : steps
@@ -122,6 +127,14 @@ describe("echo", () => {
     ["of the send before", ["$ ", raw(command), raw("\r"), `${command}\r\n`]],
     ["of a word sent in pieces", ["$ ", raw("echo "), raw("DO"), raw("NE"), "echo DONE\r\n"]],
     ["of a line recalled from history", ["$ ", raw(command), `${command}\r\n$ `, raw("\x1b[A\r"), `${command}\r\n`]],
+    ["of a line from an earlier session's history", ["$ ", raw("\x1b[A\r"), `${command}\r\n`]],
+    ["recalled, with the Enter sent apart", ["$ ", raw("\x1b[A"), cooked("\r"), `${command}\r\n`]],
+    ["recalled at an empty prompt", [editor("\x1b[A\r"), `${command}\r\n`]],
+    ["that the editor completed", ["$ ", raw("sle\t2; echo DONE\r"), `${command}\r\n`]],
+    [
+      "found by a search of the history",
+      ["$ ", raw("\x12"), "\r(reverse-i-search)`': ", raw("sl\r"), `\b\b\bsl': ${command}\r\x1b[K$ ${command}\r\n`],
+    ],
     [
       "of a paste",
       ["$ ", raw(`\x1b[200~true\r${command}\x1b[201~`), `true\r\n${command}\x1b[A\r$ true\r\n${command}\r\n`],
