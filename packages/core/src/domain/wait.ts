@@ -1,34 +1,53 @@
+import type * as Duration from "effect/Duration"
 import * as Schema from "effect/Schema"
 import { Time } from "./basics.ts"
 
-const { optional } = Schema
+const { optional, optionalKey } = Schema
 
 /** A regular expression, or its source. */
 const Pattern = Schema.Union([Schema.String, Schema.RegExp])
 
+const kinds = ["text", "regex", "idle", "settled", "exit", "ready", "attention"] as const
+
 /** Something to wait for. `screen: true` looks at the screen as it is, instead of at what was printed. */
-export const Condition = Schema.Union([
-  Schema.Struct({ text: Schema.String, screen: optional(Schema.Boolean) }),
-  Schema.Struct({ regex: Pattern, screen: optional(Schema.Boolean) }),
-  Schema.Struct({ idle: Time }),
-  Schema.Struct({
-    settled: Time,
-    /** Text that may change without counting as change. */
-    ignore: optional(Schema.Array(Pattern)),
-    /** Rows that may, from 0 at the top or from -1 at the bottom. */
-    ignoreRows: optional(Schema.Array(Schema.Int)),
+export type Condition =
+  | { readonly text: string; readonly screen?: boolean | undefined }
+  | { readonly regex: string | RegExp; readonly screen?: boolean | undefined }
+  | { readonly idle: Duration.Input }
+  | {
+      readonly settled: Duration.Input
+      /** Text that may change without counting as change. */
+      readonly ignore?: ReadonlyArray<string | RegExp> | undefined
+      /** Rows that may, from 0 at the top or from -1 at the bottom. */
+      readonly ignoreRows?: ReadonlyArray<number> | undefined
+    }
+  | { readonly exit: true }
+  | { readonly ready: true }
+  | { readonly attention: true }
+
+/** One struct, since a union would take a condition of two kinds for one of them, and drop the other. */
+export const Condition = Schema.Struct({
+  text: optionalKey(Schema.String),
+  regex: optionalKey(Pattern),
+  screen: optional(Schema.Boolean),
+  idle: optionalKey(Time),
+  settled: optionalKey(Time),
+  ignore: optional(Schema.Array(Pattern)),
+  ignoreRows: optional(Schema.Array(Schema.Int)),
+  exit: optionalKey(Schema.Literal(true)),
+  ready: optionalKey(Schema.Literal(true)),
+  attention: optionalKey(Schema.Literal(true)),
+}).pipe(
+  Schema.refine((given): given is Condition => kinds.filter((kind) => kind in given).length === 1, {
+    message: `a condition needs exactly one of ${kinds.join(", ")}`,
   }),
-  Schema.Struct({ exit: Schema.Literal(true) }),
-  Schema.Struct({ ready: Schema.Literal(true) }),
-  Schema.Struct({ attention: Schema.Literal(true) }),
-])
-export type Condition = typeof Condition.Type
+)
 
 /** The condition that was met. */
 export const Match = Schema.Struct({
   /** Its place among the conditions given. */
   index: Schema.Int,
-  kind: Schema.Literals(["text", "regex", "idle", "settled", "exit", "ready", "attention"]),
+  kind: Schema.Literals(kinds),
   /** Where in the output it was met. Give it as `after` to wait for the next one. */
   offset: Schema.Int,
   /** The matched text, or the evidence of attention; else empty. */

@@ -7,6 +7,7 @@ import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerReq
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
+import type * as Schema from "effect/Schema"
 import { createHash, timingSafeEqual } from "node:crypto"
 import { IncomingMessage } from "node:http"
 import { InvalidRequest } from "../domain/errors.ts"
@@ -97,7 +98,13 @@ export const guardLayer = (options: Options): Layer.Layer<Guard> =>
     })
   })
 
+/** JSON has no infinite numbers, so Schema names only their spellings where a time is wrong. */
+const notATime = 'Expected "Infinity" | "-Infinity" | "NaN"'
+
+const explain = (cause: Schema.SchemaError) =>
+  new InvalidRequest({ message: invalidRequest(cause).message.replace(notATime, "Expected a number of milliseconds") })
+
 export const explainLayer: Layer.Layer<Explain> = HttpApiMiddleware.layerSchemaErrorTransform(Explain, (error) =>
   // "Body" is the reply's, and so our own fault.
-  Effect.fail(error.kind === "Body" ? error : invalidRequest(error.cause)),
+  Effect.fail(error.kind === "Body" ? error : explain(error.cause)),
 )

@@ -110,6 +110,9 @@ describe.each(layers)("waits, $name", ({ layer }) => {
     for (const [conditions, cause, options] of [
       [[], "1 to 64 conditions"],
       [[{ text: "" }], "is empty"],
+      [[{ text: "never", settled: 1 }], "exactly one of text, regex, idle"],
+      [[{ txt: "a" }], "exactly one of text, regex, idle"],
+      [[{ text: "a", screen: true }], 'cannot go with "after"', { after: 1 }],
       [[{ regex: "(" }], "not a regular expression"],
       [[{ ready: true }], "not supervised"],
       [[{ text: "a" }], "no offset 999", { after: 999 }],

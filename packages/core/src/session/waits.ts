@@ -93,10 +93,16 @@ const makeWatchers = Effect.fnUntraced(function* (
   })
 })
 
-const refusalOf = ({ name, state }: Info, { conditions, after = 0 }: WaitRequest, end: number): string | undefined => {
+const refusalOf = ({ name, state }: Info, { conditions, after }: WaitRequest, end: number): string | undefined => {
   if (conditions.length === 0 || conditions.length > maxConditions)
     return `a wait needs 1 to ${maxConditions} conditions`
-  if (after < 0 || after > end) return `"${name}" has no offset ${after}: it has printed ${end} bytes`
+  if (after !== undefined) {
+    if (after < 0 || after > end) return `"${name}" has no offset ${after}: it has printed ${end} bytes`
+    const patterns = conditions.filter((condition) => "text" in condition || "regex" in condition)
+    if (patterns.length > 0 && patterns.every(({ screen }) => screen)) {
+      return 'the screen is matched however old it is, so "screen" cannot go with "after"'
+    }
+  }
   if (state === null && conditions.some((condition) => "ready" in condition)) {
     return `"${name}" is not supervised, so it is never ready; wait for text that it prints instead`
   }
@@ -163,7 +169,8 @@ export const wait = Effect.fnUntraced(function* (state: SessionState, input: Inp
     if (!behind) {
       const { info } = state
       if (!hopeful && info.state !== null && conditions.some((condition) => "ready" in condition)) {
-        return yield* fail("failed", info, `is ${info.state}${info.why ? ` (${info.why})` : ""}`)
+        const verb = info.state === "failed" ? "has" : "is"
+        return yield* fail("failed", info, `${verb} ${info.state}${info.why ? ` (${info.why})` : ""}`)
       }
       if (!hopeful && ended) {
         const { signal, exitCode } = ended.info
