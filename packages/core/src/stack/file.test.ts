@@ -123,6 +123,15 @@ processes:
     ],
     [`${a}    stop: { signal: SIGNOPE }`, ':4: processes.a.stop.signal: unknown signal "SIGNOPE"'],
     [`${a}    stop: { keys: [Entr] }`, ':4: processes.a.stop.keys: unknown key "Entr"; did you mean "Enter"?'],
+    [
+      `${a}    ready: { port: $P }`,
+      ':4: processes.a.ready.port: expected a port from 1 to 65535, or ${NAME}, but found "$P"',
+    ],
+    [
+      `${a}    health: { port: "\${P}" }`,
+      ':4: processes.a.health.port: a port is a number from 1 to 65535, and ${P} is ""',
+    ],
+    [`${a}    ready: { port: \${P} }`, ":4: invalid YAML: between { } or [ ], quote text that has ${NAME} in it"],
     [`${a}    ready: { port: 70000 }`, ":4: processes.a.ready.port: a port is a number from 1 to 65535"],
     [
       `${a}    ready: { port: 1, log: x }`,
@@ -161,6 +170,35 @@ processes:
     const { warnings, of } = load({ "ptyard.yaml": a, ".env": 'KEY="one\ntwo"\nOOPS 1\n' })
     expect(of.a.env).toEqual({ KEY: "one\ntwo" })
     expect(warnings).toEqual([".env:3: this line is not NAME=value, and is ignored"])
+  })
+
+  it("fills in ${NAME} in env files, env and probes, from what came before and then from the caller", () => {
+    const files = {
+      "ptyard.yaml": `envFile: [.env, local.env]
+processes:
+  a:
+    command: echo \${PORT}
+    env: { PATH: "bin:\${PATH}", BASE: "\${URL}/v1", ECHO: "\${BASE}", KEPT: "$\${PORT} $PORT pa$$" }
+    ready: { port: "\${PORT}" }
+    health: { http: "\${BASE}/up" }`,
+      ".env": "HOST=localhost\nPORT=${PORT:-3000}\nQUOTED='${HOST}'\nGONE=a${constructor}\nOPTIONAL=${NONE:-}",
+      "local.env": 'URL="http://${HOST}:${PORT}"',
+    }
+    const { of, warnings } = load(files, { PATH: "/bin", HOST: "elsewhere" })
+    expect(of.a).toMatchObject({
+      args: ["-c", "echo ${PORT}"],
+      env: {
+        PATH: "bin:/bin",
+        ECHO: "http://localhost:3000/v1",
+        KEPT: "${PORT} $PORT pa$$",
+        QUOTED: "${HOST}",
+        GONE: "a",
+      },
+      ready: { port: 3000 },
+      health: { http: "http://localhost:3000/v1/up" },
+    })
+    expect(warnings).toEqual([".env:4: constructor is not set, so ${constructor} is empty"])
+    expect(load(files, { PORT: "4000" }).of.a.ready).toEqual({ port: 4000 })
   })
 
   it("ships a JSON Schema that is current (run vitest with -u to renew it)", () =>
@@ -300,6 +338,26 @@ processes:
   it("refuses a billion replicas without making them", () => {
     const { error } = load({ "process-compose.yaml": "processes: { a: { command: x, replicas: 1000000000 } }" })
     expect(error).toContain("at most 500 processes")
+  })
+})
+
+describe.each([
+  ["ptyard.yaml", "processes: { a: x }", "1 $A"],
+  ["Procfile", "a: x", "${A} $A"],
+  ["process-compose.yaml", "processes: { a: { command: x } }", "1 1"],
+])("the .env of a %s", (name, text, references) => {
+  it.each([
+    ["pa#ss", "pa#ss"],
+    ["#fff", "#fff"],
+    ["one # two", "one"],
+    ['"a # b"# c', "a # b"],
+    [String.raw`"{\"a\": \"C:\\new\"}\n"`, '{"a": "C:\\new"}\n'],
+    [String.raw`'\\host\"$A'`, String.raw`\\host\"$A`],
+    [String.raw`\\host\new`, String.raw`\\host\new`],
+    ["${A} $A", references],
+  ])("reads V=%s as %j", (written, value) => {
+    const { of, warnings } = load({ [name]: text, ".env": `## a#b\nA=1\nV=${written}\n` })
+    expect([of.a.env.V, warnings]).toEqual([value, []])
   })
 })
 

@@ -6,8 +6,9 @@ import type { Env } from "../domain/basics.ts"
 import { type Health, maxProcesses, type Need, type ProcessSpec } from "../supervisor/spec.ts"
 import { tooMany } from "../supervisor/validate.ts"
 import { decodeYaml, type Dialect, locator } from "./decode.ts"
+import { readEnvFile, references } from "./env-file.ts"
 import { type Condition, expanded, File, type Probe, type Process } from "./process-compose-file.ts"
-import { programOf, type Reading, readEnvFile, refuse, type Source, warn } from "./source.ts"
+import { programOf, type Reading, refuse, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
 
 type Entry = typeof Process.Type
@@ -153,7 +154,8 @@ const rendered = (text: string, vars: Env, unsupported: (form: string) => void):
 
 /** Reads a process-compose.yaml. */
 export const readProcessCompose = Effect.fnUntraced(function* (source: Source, yaml: Yaml) {
-  const dotenv = yield* readEnvFile(source)
+  const syntax = references.compose
+  const dotenv = yield* readEnvFile(source, { syntax })
   const value = expanded(source, yaml, { ...source.env, ...dotenv })
   const file = yield* decodeYaml(source, { ...yaml, value }, File, dialect)
   const count = Object.values(file.processes).reduce((sum, { replicas }) => sum + (replicas || 1), 0)
@@ -179,7 +181,8 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
       const render = (text: string) =>
         rendered(text, vars, (form) => note("", `the template ${form} is not supported, and is left as it is`))
       const envFile = entry.env_file && resolve(source.folder, render(entry.working_dir ?? "."), entry.env_file)
-      const own = envFile ? yield* readEnvFile(source, envFile, locate([name, "env_file"]).line) : {}
+      const { line } = locate([name, "env_file"])
+      const own = envFile ? yield* readEnvFile(source, { name: envFile, line, syntax, earlier: defaults }) : {}
       const env = {
         ...given,
         ...(entry.is_dotenv_disabled ? {} : defaults),

@@ -1,7 +1,8 @@
 // Procfile, as foreman runs it.
 import * as Effect from "effect/Effect"
 import type { ProcessSpec } from "../supervisor/spec.ts"
-import { inShell, programOf, type Reading, readEnvFile, refuse, type Remark, type Source } from "./source.ts"
+import { readEnvFile } from "./env-file.ts"
+import { inShell, programOf, type Reading, refuse, type Remark, type Source } from "./source.ts"
 
 const firstPort = 5000
 const portStep = 100
@@ -9,7 +10,7 @@ const grace = 5000
 
 /** Reads a Procfile. Where foreman skips a line that it cannot read, this refuses it. */
 export const readProcfile = Effect.fnUntraced(function* (source: Source) {
-  const env = yield* readEnvFile(source)
+  const env = yield* readEnvFile(source, {})
   const base = env.PORT || source.env.PORT || String(firstPort)
   const problems: Array<Remark> = /^\d{1,5}$/.test(base) ? [] : [{ message: `PORT is "${base}", which is not a port` }]
   const lines = new Map<string, number>()

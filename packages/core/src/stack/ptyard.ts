@@ -7,7 +7,8 @@ import { type Env, Name, Signal, Size } from "../domain/basics.ts"
 import { Need, Port, type ProcessSpec, RestartPolicy } from "../supervisor/spec.ts"
 import { notADuration, parseDuration, parseSize } from "../text/units.ts"
 import { Count, decodeYaml, type Dialect, Flag, locator, readAs, Text, Texts } from "./decode.ts"
-import { inShell, programOf, type Reading, readEnvFile, type Source } from "./source.ts"
+import { expand, readEnvFile, references } from "./env-file.ts"
+import { inShell, programOf, type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
 
 /** An optional key, with what an editor shows of it. */
@@ -37,9 +38,20 @@ const Command = readAs(
   (command) => (typeof command !== "string" ? command : command.trim() === "" ? ([""] as const) : inShell(command)),
 )
 
+const expectedPort = "a port from 1 to 65535, or ${NAME}"
+
+/** A port, or what is to become one when its variable is filled in. */
+const PortText = readAs(
+  Schema.Union([Port, Schema.String.check(Schema.isPattern(/^\d+$|\$\{/, { expected: expectedPort }))]).annotate({
+    expected: expectedPort,
+  }),
+  Schema.String,
+  String,
+)
+
 const checks = {
-  port: key(readAs(Count, Port, Number), "A TCP port that takes connections on 127.0.0.1 or ::1."),
-  http: key(Schema.String, "A URL that answers a GET with a status from 200 to 399."),
+  port: key(PortText, "A TCP port that takes connections on 127.0.0.1 or ::1, or ${NAME}."),
+  http: key(Schema.String, "A URL that answers a GET with a status from 200 to 399. ${NAME} is filled in."),
   exec: key(Command, "A command that exits with 0."),
   delay: key(Time, "The time before the first check."),
 }
@@ -81,7 +93,7 @@ const Process = Schema.Struct({
     Schema.annotateEncoded({ description: "Text for /bin/sh, or a list that runs without a shell." }),
   ),
   cwd: key(Text, "The working folder, relative to this file."),
-  env: key(Schema.Record(Schema.String, Schema.NullOr(Text)), "Environment variables, taken as written."),
+  env: key(Schema.Record(Schema.String, Schema.NullOr(Text)), "Environment variables. ${NAME} is filled in."),
   size: key(SizeText, "The terminal's size, such as 120x40. Default: that of the dashboard's pane."),
   dependsOn: key(
     Schema.Union([Schema.Array(Text), Schema.Record(Schema.String, Need)]),
@@ -116,14 +128,54 @@ export const jsonSchema = (): JsonSchema.JsonSchema => {
 
 const isList = (value: unknown): value is ReadonlyArray<unknown> => Array.isArray(value)
 
-const specOf = (name: string, entry: typeof Process.Type, folder: string, shared: Env): ProcessSpec => {
-  const { command, cwd = ".", env = {}, dependsOn = {}, ...rest } = entry
+/** What the processes of one file are read with. */
+interface Context {
+  readonly source: Source
+  readonly locate: Reading["locate"]
+  /** The variables of the env files. */
+  readonly shared: Env
+  readonly problems: Array<Remark>
+}
+
+const specOf = (
+  { source, locate, shared, problems }: Context,
+  name: string,
+  entry: typeof Process.Type,
+): ProcessSpec => {
+  const { command, cwd = ".", env: own = {}, dependsOn = {}, ready, health, ...rest } = entry
+  const env = { ...shared }
+  const remark = (path: ReadonlyArray<string>, message: string): Remark => {
+    const { line, label } = locate([name, ...path])
+    return { line, message: `${label}: ${message}` }
+  }
+  const filled = (text: string, ...path: ReadonlyArray<string>) =>
+    expand(text, references.ptyard, {
+      scopes: [env, source.env],
+      warn: (message) => warn(source, remark(path, message)),
+    })
+  for (const [variable, value] of Object.entries(own)) env[variable] = filled(value ?? "", "env", variable)
+
+  const portOf = (written: string, probe: string) => {
+    const text = filled(written, probe, "port")
+    if (!/^\d+$/.test(text) || !Schema.is(Port)(Number(text))) {
+      const found = text === written ? "" : `, and ${written} is "${text}"`
+      problems.push(remark([probe, "port"], `a port is a number from 1 to 65535${found}`))
+    }
+    return Number(text)
+  }
+  const probeOf = <P extends { port?: string; http?: string }>({ port, http, ...others }: P, probe: string) => ({
+    ...others,
+    ...(port !== undefined && { port: portOf(port, probe) }),
+    ...(http !== undefined && { http: filled(http, probe, "http") }),
+  })
   return {
     name,
     ...programOf(command),
-    cwd: resolve(folder, cwd),
-    env: { ...shared, ...Object.fromEntries(Object.entries(env).map(([variable, value]) => [variable, value ?? ""])) },
+    cwd: resolve(source.folder, cwd),
+    env,
     dependsOn: isList(dependsOn) ? Object.fromEntries(dependsOn.map((on) => [on, "ready"])) : dependsOn,
+    ...(ready && { ready: probeOf(ready, "ready") }),
+    ...(health && { health: probeOf(health, "health") }),
     ...rest,
   }
 }
@@ -131,12 +183,15 @@ const specOf = (name: string, entry: typeof Process.Type, folder: string, shared
 /** Reads a ptyard.yaml. */
 export const readPtyard = Effect.fnUntraced(function* (source: Source, yaml: Yaml) {
   const file = yield* decodeYaml(source, yaml, File, dialect)
-  const envs = yield* Effect.forEach(file.envFile ?? [undefined], (name) =>
-    readEnvFile(source, name, yaml.lineOf(["envFile"])),
-  )
-  const shared = Object.fromEntries(envs.flatMap((env) => Object.entries(env)))
+  const line = yaml.lineOf(["envFile"])
+  let shared: Env = {}
+  for (const name of file.envFile ?? [undefined]) {
+    shared = { ...shared, ...(yield* readEnvFile(source, { name, line, syntax: references.ptyard, earlier: shared })) }
+  }
+  const context: Context = { source, locate: locator(yaml, dialect), shared, problems: [] }
   const processes = Object.entries(file.processes).map(([name, entry]) =>
-    specOf(name, "command" in entry ? entry : { command: entry }, source.folder, shared),
+    specOf(context, name, "command" in entry ? entry : { command: entry }),
   )
-  return { name: file.name, processes, locate: locator(yaml, dialect) } satisfies Reading
+  if (context.problems.length > 0) return yield* refuse(source.path, context.problems)
+  return { name: file.name, processes, locate: context.locate } satisfies Reading
 })

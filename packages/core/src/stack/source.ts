@@ -1,15 +1,13 @@
 // A stack's files as text, and what is said about them.
-import { parse } from "dotenv"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { existsSync, readFileSync, statSync } from "node:fs"
-import { dirname, relative, resolve } from "node:path"
-import type { Env } from "../domain/basics.ts"
+import { readFileSync, statSync } from "node:fs"
+import { dirname, relative } from "node:path"
 import type { ProcessSpec } from "../supervisor/spec.ts"
 import { printable } from "../text/printable.ts"
 
 /** The largest stack file or env file. 500 processes with every setting take about a third of it. */
-export const maxFileBytes = 512 * 1024
+const maxFileBytes = 512 * 1024
 
 /** More problems than this in one file are counted, not listed. */
 const maxListed = 10
@@ -90,22 +88,6 @@ export const readText = (path: string): Effect.Effect<string, StackFileError> =>
 /** Opens the file at an absolute path. */
 export const openSource = (path: string, env: Source["env"]): Effect.Effect<Source, StackFileError> =>
   Effect.map(readText(path), (text) => ({ path, folder: dirname(path), text, env, warnings: [] }))
-
-/** The variables of an env file that the source names at `line`; with no name, of `.env` if there is one. */
-export const readEnvFile = Effect.fnUntraced(function* (source: Source, name?: string, line?: number) {
-  const path = resolve(source.folder, name ?? ".env")
-  // A Python virtual environment is often a folder called .env.
-  if (name === undefined && !(existsSync(path) && statSync(path).isFile())) return {}
-  if (!existsSync(path)) return yield* refuse(source.path, [{ line, message: `the env file ${path} does not exist` }])
-  const text = yield* readText(path)
-  const env: Env = parse(text)
-  const continued = new Set(Object.values(env).flatMap((value) => value.split("\n").map((part) => part.trim())))
-  for (const [index, row] of text.split("\n").entries()) {
-    if (/^\s*(#|$|(export\s+)?[\w.-]+(\s*=|:\s))/.test(row) || continued.has(row.trim().replace(/["'`]$/, ""))) continue
-    warn(source, { line: index + 1, message: "this line is not NAME=value, and is ignored" }, path)
-  }
-  return env
-})
 
 /** The program and arguments that give a command line to the shell untouched. */
 export const inShell = (line: string): readonly [string, ...Array<string>] => ["/bin/sh", "-c", line]

@@ -72,10 +72,11 @@ const plainer: Readonly<Record<string, string>> = {
   TAG_RESOLVE_FAILED: "quote text that starts with !",
 }
 
-/** What comes along with text that is copied from a page, and is hard to see. */
-const pasted = [
-  ["\u00a0", "this line has a no-break space; type an ordinary one"],
-  ["```", "remove the Markdown fence"],
+/** Causes that the line itself shows better than the parser does. The first two come with text copied from a page. */
+const signs = [
+  [/\u00a0/, "this line has a no-break space; type an ordinary one"],
+  [/```/, "remove the Markdown fence"],
+  [/: +[[{][^"']*\$\{/, "between { } or [ ], quote text that has ${NAME} in it"],
 ] as const
 
 /** Parses a source as YAML, with its anchors and merge keys resolved. */
@@ -90,7 +91,7 @@ export const parseYaml = (source: Source): Effect.Effect<Yaml, StackFileError> =
     if (error) {
       const { line } = lineCounter.linePos(error.pos[0])
       const row = source.text.split("\n")[line - 1] ?? ""
-      const cause = pasted.find(([sign]) => row.includes(sign))?.[1] ?? plainer[error.code] ?? error.message
+      const cause = signs.find(([sign]) => sign.test(row))?.[1] ?? plainer[error.code] ?? error.message
       return Effect.fail(refuse(source.path, [{ line, message: `invalid YAML: ${cause}` }]))
     }
     const lineAt = (node: unknown) => (isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined)

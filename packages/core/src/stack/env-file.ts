@@ -1,0 +1,86 @@
+// Env files, and references to variables in values.
+import { parse } from "dotenv"
+import * as Effect from "effect/Effect"
+import { existsSync, statSync } from "node:fs"
+import { resolve } from "node:path"
+import type { Env } from "../domain/basics.ts"
+import { readText, refuse, type Source, warn } from "./source.ts"
+
+/** How a format writes references. A match has a name and perhaps a default, or else stands for a plain `$`. */
+export const references = {
+  /** Only with braces, since a bare `$` is common in passwords. */
+  ptyard: /\$\$(?=\{)|\$\{([A-Za-z_]\w*)(?::-([^{}]*))?\}/g,
+  /** As in godotenv, which knows names in capitals only. */
+  compose: /\\\$|\$\{?([A-Z\d_]+)(?::-([^{}]*)(?=\}))?\}?/g,
+} as const
+
+/** Where the references in a value are looked up, in turn, and who is told of one that is not found. */
+interface Lookup {
+  readonly scopes: ReadonlyArray<Source["env"]>
+  readonly warn: (message: string) => void
+}
+
+/** Fills in the references in `text`. */
+export const expand = (text: string, syntax: RegExp, lookup: Lookup): string =>
+  text.replace(syntax, (all, name?: string, fallback?: string) => {
+    if (name === undefined) return "$"
+    const value = lookup.scopes.find((scope) => Object.hasOwn(scope, name))?.[name]
+    if (fallback !== undefined) return value || fallback
+    if (value === undefined) lookup.warn(`${name} is not set, so ${all} is empty`)
+    return value ?? ""
+  })
+
+// dotenv alone takes the # of `pa#ss` for a comment, and the \n of "C:\\new" for a line end. These two are kept from
+// it behind a NUL, which `readText` lets no file have.
+const masked = (text: string) => text.replace(/(?<=[^\s"'`])#/g, "\0h").replaceAll("\\\\", "\0b")
+
+const unmasked = (value: string, quote: string | undefined) => {
+  const text = value.replaceAll("\0h", "#")
+  return quote === '"' ? text.replaceAll('\\"', '"').replaceAll("\0b", "\\") : text.replaceAll("\0b", "\\\\")
+}
+
+const assignment = /^\s*(?:export\s+)?([\w.-]+)(?:\s*=|:\s)\s*(["'`])?/
+
+/** Which env file to read, and how. */
+interface EnvFile {
+  /** Default: `.env`, if there is one. */
+  readonly name?: string | undefined
+  /** Where the source names it. */
+  readonly line?: number | undefined
+  /** Without one, values are taken as they are. So are those in single quotes. */
+  readonly syntax?: RegExp
+  /** What earlier files have set. */
+  readonly earlier?: Env
+}
+
+/** The variables of an env file. */
+export const readEnvFile = Effect.fnUntraced(function* (source: Source, { name, line, syntax, earlier = {} }: EnvFile) {
+  const path = resolve(source.folder, name ?? ".env")
+  const env: Record<string, string> = {}
+  // A Python virtual environment is often a folder called .env.
+  if (name === undefined && !(existsSync(path) && statSync(path).isFile())) return env
+  if (!existsSync(path)) return yield* refuse(source.path, [{ line, message: `the env file ${path} does not exist` }])
+  const text = masked(yield* readText(path))
+  const parsed = Object.entries(parse(text))
+
+  const continued = new Set(parsed.flatMap(([, value]) => value.split("\n").map((part) => part.trim())))
+  const origins = new Map<string, { readonly line: number; readonly quote: string | undefined }>()
+  for (const [index, row] of text.split("\n").entries()) {
+    const [, variable, quote] = assignment.exec(row) ?? []
+    if (variable !== undefined) origins.set(variable, { line: index + 1, quote })
+    else if (!/^\s*(#|$)/.test(row) && !continued.has(row.trim().replace(/["'`]$/, ""))) {
+      warn(source, { line: index + 1, message: "this line is not NAME=value, and is ignored" }, path)
+    }
+  }
+
+  for (const [variable, written] of parsed) {
+    const origin = origins.get(variable)
+    const value = unmasked(written, origin?.quote)
+    const lookup: Lookup = {
+      scopes: [env, earlier, source.env],
+      warn: (message) => warn(source, { line: origin?.line, message }, path),
+    }
+    env[variable] = syntax && origin?.quote !== "'" ? expand(value, syntax, lookup) : value
+  }
+  return env
+})
