@@ -1,13 +1,11 @@
-// What the supervisor tells others about a stack: each process's state with its reason, and the verdicts on the whole.
+// What the supervisor tells others of each process: its state, and the reason.
 import type { Attention, ProcessState } from "../domain/info.ts"
 import { formatDuration } from "../text/units.ts"
-import { type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
-import { withDependencies } from "./order.ts"
+import { meets, type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
 import { settleMillis } from "./policy.ts"
-import type { StackEnd } from "./api.ts"
 import type { Need, Readiness } from "./spec.ts"
 
-/** This many quick restarts in a row are a crash loop. Fewer are often a port that is not free yet. */
+/** This many quick failures in a row are a crash loop. Fewer are often a port that is not free yet. */
 const loopStreak = 3
 
 /** How a process stands. `why` is a clause that can follow "api is blocked:". */
@@ -49,7 +47,7 @@ const whyStopped = ({ want, epoch, spec }: Process, { end }: Stack): string => {
 }
 
 const attentionOf = ({ phase, streak }: Process): Attention | undefined => {
-  if (phase.is === "backoff" && streak >= loopStreak) {
+  if (phase.is === "backoff" && streak >= loopStreak && phase.ending.exitCode !== 0) {
     return { reason: "crash-loop", evidence: `${phase.ending.cause}, and has ended ${streak} times in a row` }
   }
   if (phase.is !== "failed") return undefined
@@ -86,7 +84,10 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
       }
       case "completed":
         roots.set(name, `${name} exited before it was ready`)
-        return [phase.is, `it ${phase.ending.cause}${phase.remark}`]
+        return [
+          phase.is,
+          `it ${phase.ending.cause}${meets(process, "ready") ? "" : " before it was ready"}${phase.remark}`,
+        ]
       case "failed":
         roots.set(name, `${name} failed: it ${phase.ending.cause}`)
         return [phase.is, `it ${phase.ending.cause}${phase.remark}`]
@@ -117,58 +118,4 @@ export const sentence = (name: string, state: ProcessState, why: string): string
     backoff: "is in backoff",
   }
   return `${name} ${verbs[state] ?? `is ${state}`}: ${why}`
-}
-
-/** Whether a process's failure was planned for: another waits for it to end in any way. */
-const mayFail = (stack: Stack, name: string): boolean =>
-  [...stack.processes.values()].some(({ spec, want }) => want === "up" && spec.dependsOn?.[name] === "ended")
-
-/** Whom a wait for these names is for. With none, it is for all that are meant to be up, or were before a `down`. */
-export const awaitedOf = ({ processes }: Stack, names: ReadonlyArray<string> | undefined): ReadonlySet<string> => {
-  const specs = Array.from(processes.values(), ({ spec }) => spec)
-  const up = specs.flatMap(({ name }) => (processes.get(name)?.want === "up" ? name : []))
-  const usual = specs.flatMap(({ name, autostart }) => (autostart === false ? [] : name))
-  return withDependencies(specs, names ?? (up.length > 0 ? up : usual))
-}
-
-/** A process that keeps a stack from being ready; `hopeless` if waiting cannot help. */
-export interface Laggard {
-  readonly name: string
-  readonly hopeless: boolean
-  readonly message: string
-}
-
-/** Of these processes, the one that is most to blame for not being ready, if any is not. */
-export const laggardOf = (stack: Stack, names: ReadonlySet<string>): Laggard | undefined => {
-  const late = [...standings(stack)].filter(([name, { state }]) => {
-    const { phase } = stack.processes.get(name) ?? {}
-    if (!names.has(name) || state === "completed" || (state === "failed" && mayFail(stack, name))) return false
-    return state !== "ready" || (phase?.is === "running" && phase.halt !== undefined)
-  })
-  const lost = ["failed", "stopped", "blocked"].flatMap((worst) => late.filter(([, { state }]) => state === worst))
-  const [first] = [...lost, ...late]
-  return (
-    first && { name: first[0], hopeless: lost.length > 0, message: sentence(first[0], first[1].state, first[1].why) }
-  )
-}
-
-/** Whether anything runs, or is about to. */
-export const isActive = ({ processes }: Stack): boolean =>
-  [...processes.values()].some(({ phase }) => phase.is === "running" || phase.is === "backoff")
-
-/** How the stack's run has ended, if it has. */
-export const endOf = (stack: Stack): StackEnd | undefined => {
-  if (stack.end) return stack.end
-  const all = standings(stack)
-  const blame = (name: string, exitCode: number): StackEnd | undefined => {
-    const standing = all.get(name)
-    return standing && { exitCode, process: name, message: sentence(name, standing.state, standing.why) }
-  }
-  const [failure] = [...stack.processes]
-    .flatMap(([name, { phase }]) => (phase.is === "failed" && !mayFail(stack, name) ? { name, ...phase } : []))
-    .sort((a, b) => a.at - b.at)
-  if (failure) return blame(failure.name, failure.ending.exitCode || 1)
-  if (isActive(stack)) return undefined
-  const [blocked] = [...all].find(([, { state }]) => state === "blocked") ?? []
-  return blocked === undefined ? { exitCode: 0, process: null, message: "nothing is left to run" } : blame(blocked, 1)
 }

@@ -35,6 +35,18 @@ export const neverCompletes = (spec: ProcessSpec): boolean => {
   return options?.policy === "always" && options.pastMax !== "last-exit"
 }
 
+/** The most restarts, and the milliseconds that they are counted over. */
+const limitOf = (spec: ProcessSpec) => {
+  const { max = 5, within = 60_000 } = optionsOf(spec) ?? {}
+  return { max, period: Duration.toMillis(within) }
+}
+
+/** Whether runs that are `delay` milliseconds apart can go on for ever, without reaching the restart limit. */
+export const staysWithinLimit = (spec: ProcessSpec, delay: number): boolean => {
+  const { max, period } = limitOf(spec)
+  return max === Infinity || max * delay >= period
+}
+
 /** What follows a run. `recent` holds the times of the restarts that count against the limit. */
 export type Verdict =
   | { readonly next: "restart"; readonly recent: ReadonlyArray<number> }
@@ -47,7 +59,7 @@ export const judge = (
   { now, uptime, recent }: { readonly now: number; readonly uptime: number; readonly recent: ReadonlyArray<number> },
 ): Verdict => {
   const options = optionsOf(spec) ?? { policy: ending.by === "hung" ? "on-failure" : "never" }
-  const { policy, max = 5, within = 60_000, minUptime = 0, pastMax } = options
+  const { policy, minUptime = 0, pastMax } = options
   const byExit = ending.exitCode === 0 ? "completed" : "failed"
   if (policy === "never" || (policy === "on-failure" && byExit === "completed")) {
     return { next: byExit, remark: byExit === "failed" ? ", and its restart policy is never" : "", looped: false }
@@ -56,7 +68,7 @@ export const judge = (
     const remark = ` within ${formatDuration(Duration.toMillis(minUptime))} of its start, too soon for a restart`
     return { next: byExit, remark, looped: false }
   }
-  const period = Duration.toMillis(within)
+  const { max, period } = limitOf(spec)
   const counted = max === Infinity ? [] : recent.filter((time) => now - time < period)
   if (counted.length < max) return { next: "restart", recent: [...counted, now] }
   const next = pastMax === "last-exit" ? byExit : "failed"

@@ -1,8 +1,9 @@
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
-import { endOf, laggardOf, standings } from "./explain.ts"
+import { standings } from "./explain.ts"
 import { emptyStack } from "./model.ts"
 import { step } from "./reconcile.ts"
+import { endOf, laggardOf } from "./verdicts.ts"
 
 const spec = (name, more = {}) => ({ name, command: name, ...more })
 const exited = (exitCode, endedBy = "program") => ({
@@ -37,6 +38,46 @@ const drive = (specs, names) => {
   world.first = world.send({ type: "up", specs, names })
   return world
 }
+
+describe("a wait for the stack", () => {
+  const laggard = (world, name) => laggardOf(world.stack(), new Set([name]))
+
+  it("fails for a process that exits with 0 before its probe has passed", () => {
+    const world = drive([spec("db", { ready: { port: 1 } })])
+    world.report("db", "spawned", exited(0))
+    const message = "db has completed: it exited with code 0 before it was ready"
+    expect(laggard(world, "db")).toEqual({ name: "db", hopeless: true, message })
+  })
+
+  it("goes on until a job has ended, also when what needs the job was not asked for", () => {
+    const world = drive([spec("migrate"), spec("api", { dependsOn: { migrate: "completed" } })], ["migrate"])
+    world.report("migrate", "spawned", "ready")
+    expect(laggard(world, "migrate")).toMatchObject({ hopeless: false })
+    world.report("migrate", exited(0))
+    expect(laggard(world, "migrate")).toBeUndefined()
+  })
+
+  it.each([
+    [0, 12_000, undefined, true],
+    [0, 1000, Infinity, true],
+    [0, 11_000, undefined, false],
+    [1, 12_000, undefined, false],
+  ])("is met between runs that exit with %i, %i ms apart, with a max of %s: %s", (code, delay, max, met) => {
+    const world = drive([spec("tick", { restart: { policy: "always", max } })])
+    for (let run = 0; run < 4; run++)
+      world.report("tick", "delay-over", "spawned", exited(code), { type: "delayed", delay })
+    expect(laggard(world, "tick") === undefined).toBe(met)
+    expect(world.of("tick").attention?.reason).toBe(code === 0 ? undefined : "crash-loop")
+  })
+})
+
+it("does not call a first run a restart, though the settings changed while it waited", () => {
+  const specs = (more) => [spec("db"), spec("api", { dependsOn: { db: "started" }, ...more })]
+  const world = drive(specs())
+  world.send({ type: "up", specs: specs({ args: ["-v"] }) })
+  expect(world.report("db", "spawned")).toEqual(["spawn api"])
+  expect(world.of("api").why).not.toContain("restarted")
+})
 
 describe("dependencies", () => {
   it("starts independent processes together, and a dependent when its need is met", () => {

@@ -71,7 +71,7 @@ const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArra
       : process.want === "down" && needed.has(spec.name)
     if (bringUp) processes.set(spec.name, broughtUp(process))
     else if (changed && process.want === "up")
-      processes.set(spec.name, again(process, "its settings changed", {}, true))
+      processes.set(spec.name, again(process, process.runs > 0 ? "its settings changed" : undefined, {}, true))
     else processes.set(spec.name, process)
   }
   for (const [name, old] of stack.processes) {

@@ -27,8 +27,7 @@ export type RestartPolicy = typeof RestartPolicy.Type
 /** The delays before restarts. It is given each exit, and its end is the end of restarting. */
 export type Backoff = Schedule.Schedule<unknown, ExitStatus>
 
-/** Why a `Backoff` is refused on its way to a daemon. */
-export const scheduleStaysLocal =
+const scheduleStaysLocal =
   "a Schedule cannot be sent to a daemon; give backoff and maxBackoff, or run ProcessSupervisor.layer in this process"
 
 const refused = SchemaGetter.forbidden<never, unknown>(() => scheduleStaysLocal)

@@ -35,7 +35,6 @@ export const stopStrays = Effect.fnUntraced(function* (
   }
   const stop = ({ id }: Info) => Effect.ignore(sessions.stop({ ...options, id }))
   yield* Effect.forEach(running, stop, { concurrency: "unbounded", discard: true })
-  return running.length
 })
 
 /** Whether a stack of which only sessions are left may have come from `folder`. */

@@ -13,12 +13,12 @@ import { didYouMean } from "../text/nearest.ts"
 import { formatDuration } from "../text/units.ts"
 import * as Api from "./api.ts"
 import { bringUp } from "./bring-up.ts"
-import { awaitedOf, endOf, isActive, type Laggard, laggardOf } from "./explain.ts"
 import { type Keeper, makeKeeper } from "./keeper.ts"
 import type { Stack } from "./model.ts"
 import { type Kept, throughKeepers } from "./sessions.ts"
 import { isFrom, stopStrays } from "./strays.ts"
 import { describeFlaw, flawsOf } from "./validate.ts"
+import { awaitedOf, endOf, isActive, type Laggard, laggardOf } from "./verdicts.ts"
 
 interface Entry {
   readonly keeper: Keeper
@@ -152,7 +152,8 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     if (named(stack) === undefined) {
       const left = yield* members
       const isOurs = () => folder === undefined || isFrom(folder, left)
-      if ((yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))) > 0) return yield* members
+      yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))
+      if (left.length > 0 && isOurs()) return yield* members
     }
     const { keeper, stack: origin } = yield* entryOf(stack)
     if (origin && folder !== undefined && origin.folder !== folder) {

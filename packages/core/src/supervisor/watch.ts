@@ -7,7 +7,7 @@ import { dirname, relative, resolve } from "node:path"
 import picomatch from "picomatch"
 
 /** A save or a checkout touches files for a while. The restart comes once they have been quiet for this long. */
-export const debounceMillis = 200
+const debounceMillis = 200
 
 /** Version control, installed packages, and what editors leave beside a file. */
 const noise = /(^|\/)(\.git|node_modules|__pycache__)(\/|$)|(\.sw[a-p]|~|(^|\/)(4913|\.#[^/]*|\.DS_Store))$/
