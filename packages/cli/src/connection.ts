@@ -58,10 +58,20 @@ export const warnOfMissingHosts = Effect.gen(function* () {
   return missing.length > 0
 })
 
+/** The same names, each once, with the ids of a stack's sessions in place of `STACK/`. */
+export const withStacksExpanded = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+  const all = names.some((name) => name.endsWith("/")) ? yield* (yield* Sessions).list() : []
+  const expanded = names.flatMap((name) => {
+    const members = all.filter(({ host, stack }) => stack !== null && [`${stack}/`, `${host}:${stack}/`].includes(name))
+    return members.length === 0 || all.some((info) => info.name === name) ? name : members.map(({ id }) => id)
+  })
+  return new Set(expanded)
+})
+
 /** The named sessions, or all of them when none is named. */
 export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
   const sessions = yield* Sessions
   return names.length === 0
     ? yield* Effect.tap(sessions.list(), warnOfMissingHosts)
-    : yield* Effect.forEach(new Set(names), (id) => sessions.get({ id }))
+    : yield* Effect.forEach(yield* withStacksExpanded(names), (id) => sessions.get({ id }))
 })

@@ -1,6 +1,6 @@
 import { type Info, Sessions, type SessionsApi } from "@ptyard/core"
 import * as Effect from "effect/Effect"
-import { withSessions } from "./connection.ts"
+import { withSessions, withStacksExpanded } from "./connection.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
 import { printJson } from "./output.ts"
@@ -16,7 +16,7 @@ export const eachSession = <E>(
 ) =>
   Effect.gen(function* () {
     const sessions = yield* Sessions
-    const results = yield* Effect.forEach(new Set(names), (id) => Effect.result(act(sessions, id)), {
+    const results = yield* Effect.forEach(yield* withStacksExpanded(names), (id) => Effect.result(act(sessions, id)), {
       concurrency: "unbounded",
     })
     const done = results.flatMap((result) => (result._tag === "Success" ? [result.success] : []))

@@ -16,11 +16,17 @@ export const toggle = (name: string, description: string): Flag.Flag<boolean> =>
 
 const freeText = new Set(["--text", "--regex", "--ignore", "--until", "--input", "--title"])
 
-/** Joins each flag that takes any text to its value, which would be read as a flag if it began with `-`. */
+/**
+ * Joins flags to their values with `=` where the parser would go wrong: before text that may begin with `-`, and in
+ * `-n20`, which it would read as three flags.
+ */
 export const withValuesAttached = (args: ReadonlyArray<string>): Array<string> => {
   const all = [...args]
-  for (let at = 0; at < all.length - 1 && all[at] !== "--"; at++) {
-    if (freeText.has(all[at] ?? "") && all[at + 1] !== "--") all.splice(at, 2, `${all[at]}=${all[at + 1]}`)
+  for (let at = 0; at < all.length && all[at] !== "--"; at++) {
+    const [flag = "", value = "--"] = all.slice(at, at + 2)
+    if (freeText.has(flag) && value !== "--") all.splice(at, 2, `${flag}=${value}`)
+    const [, toggles, digits] = /^-(f?)n(\d+)$/.exec(flag) ?? []
+    if (digits) all.splice(at, 1, ...(toggles ? ["-f"] : []), `-n=${digits}`)
   }
   return all
 }
@@ -95,7 +101,7 @@ export const detachKey = maybe(
 
 export const name = Argument.String("name").pipe(Argument.withDescription("A session's name or id"))
 
-export const names = (min: number, description = "Sessions, by name or id") =>
+export const names = (min: number, description = "Sessions, by name or id, or STACK/ for all of a stack") =>
   Argument.String("name").pipe(Argument.withDescription(description), Argument.variadic({ min }))
 
 export const argv = (min: number, description: string) =>

@@ -6,12 +6,12 @@ import { constants } from "node:os"
 import { Finished } from "./finished.ts"
 
 const signals = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const
-export type EndingSignal = (typeof signals)[number]
+type EndingSignal = (typeof signals)[number]
 
 let taker: ((signal: EndingSignal) => void) | undefined
 
 /** The exit code of a process that a signal ended. */
-export const exitCodeOf = (signal: EndingSignal): number => 128 + constants.signals[signal]
+export const exitCodeOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal]
 
 /** Interrupts a command on a signal, so that its finalizers restore the terminal and stop what it started. */
 export const untilSignalled = <A, E, R>(command: Effect.Effect<A, E, R>): Effect.Effect<A, E | Finished, R> =>

@@ -65,7 +65,7 @@ describe("up in the foreground", () => {
     const up = stackIn({ a: `sleep ${time} & yes` }).start(["up"])
     await once(up.child.stdout, "data")
     up.child.stdout.destroy()
-    expect((await up.done).code).toBe(0)
+    expect((await up.done).code).toBe(141)
     expect(processesWith(time)).toEqual([])
   })
 
@@ -177,6 +177,8 @@ describe("up in the daemon", () => {
     process.kill(daemon, "SIGKILL")
     await expect.poll(() => isAlive(daemon) || isAlive(before.pid)).toBe(false)
     expect(await cli.ok("why", "a")).toBe("a has failed: the daemon that supervised it has ended.")
+    expect(await cli.run(["down", "s"])).toMatchObject({ code: 0, stderr: "" })
+    expect((await cli.run(["down", "other"])).code).toBe(1)
     await cli.ok("up", "--wait")
     expect(await cli.list()).toMatchObject([{ id: before.id, state: "ready", restarts: 0 }, { state: "stopped" }])
     expect(await cli.ok("logs", "a")).toBe("up\n── restarted ──\nup")
@@ -204,6 +206,19 @@ describe("up in the daemon", () => {
     await cli.ok("up", "--wait")
     expect(await cli.list()).toMatchObject([{ id, state: "ready" }])
     expect(processesWith(time)).toHaveLength(1)
+  })
+
+  it("takes STACK/ for all of one stack's sessions, and tells two stacks apart in JSON", async () => {
+    const cli = stackIn({ a: "seq 2", b: { command: "seq 3", dependsOn: { a: "completed" } } })
+    cli.write("t.yaml", "{ name: t, processes: { a: seq 4 } }")
+    await cli.ok("up", "-d")
+    await cli.ok("up", "-d", "-f", "t.yaml")
+    await expect.poll(async () => (await cli.list()).map(({ state }) => state)).toEqual(Array(3).fill("completed"))
+    expect(await cli.ok("logs", "-n1", "s/")).toBe("a | 2\nb | 3")
+    expect(JSON.parse(await cli.ok("grep", "--json", "2", "t/"))).toMatchObject({ name: "a", stack: "t", text: "2" })
+    await cli.ok("rm", "s/")
+    expect(await cli.list()).toMatchObject([{ name: "a", stack: "t" }])
+    expect((await cli.run(["rm", "s/"])).code).toBe(3)
   })
 
   it("marks a question that is the first thing after a restart", async () => {

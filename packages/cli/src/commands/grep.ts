@@ -14,7 +14,7 @@ export const grep = Command.make(
   "grep",
   {
     pattern: Argument.String("pattern").pipe(Argument.withDescription("A JavaScript regular expression")),
-    names: flags.names(0, "Sessions, by name or id (default: all)"),
+    names: flags.names(0, "Sessions, by name or id, or STACK/ for all of a stack (default: all)"),
     ignoreCase: flags.toggle("ignore-case", "Ignore case").pipe(Flag.withAlias("i")),
     fixed: flags.toggle("fixed-strings", "Take the pattern as plain text").pipe(Flag.withAlias("F")),
     timestamps: flags.toggle("timestamps", "Show when each line was printed"),

@@ -38,7 +38,7 @@ const laterSessions = (known: ReadonlyArray<Info>) =>
 export const logs = Command.make(
   "logs",
   {
-    names: flags.names(0, "Sessions, by name or id (default: all)"),
+    names: flags.names(0, "Sessions, by name or id, or STACK/ for all of a stack (default: all)"),
     follow: flags.toggle("follow", "Go on with new output, through restarts").pipe(Flag.withAlias("f")),
     tail: flags.maybe(flags.count("lines", "Only the last N lines of each").pipe(Flag.withAlias("n"))),
     raw: flags.toggle("raw", "The exact bytes, of one session"),
@@ -57,7 +57,8 @@ export const logs = Command.make(
     }
     const lines = mergeLogs(infos, { follow, tail })
     const all = follow && names.length === 0 ? Stream.merge(lines, laterSessions(infos)) : lines
-    yield* printLines(all, { prefixes: names.length === 1 ? undefined : infos, timestamps, json })
+    const isOne = names.length === 1 && !names[0]?.endsWith("/")
+    yield* printLines(all, { prefixes: isOne ? undefined : infos, timestamps, json })
   }, withSessions),
 ).pipe(
   Command.withDescription("Print sessions' output as plain lines, earlier runs included"),

@@ -4,8 +4,8 @@ import type * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Finished } from "../finished.ts"
 import { paint, type Style, toJson, warn, write } from "../output.ts"
-import type { SessionLine } from "./merge.ts"
 import { widthOf } from "../width.ts"
+import type { SessionLine } from "./merge.ts"
 
 export interface PrintOptions {
   /** Put each line under its session's name, aligned for these sessions. */
@@ -22,7 +22,7 @@ export const warnOfLogErrors = (sessions: ReadonlyArray<Info>): void => {
 const prefixStyles: ReadonlyArray<Style> = ["cyan", "yellow", "green", "magenta", "blue"]
 
 /** Gives each session a coloured `name | `, as wide as the others. */
-export const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) => string) => {
+const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) => string) => {
   const label = ({ id, host, stack, name }: Info) => {
     const shared = stack !== null && sessions.some((other) => other.name === name && other.id !== id)
     return printable(`${host ? `${host}:` : ""}${shared ? `${stack}/` : ""}${name}`)
@@ -49,8 +49,9 @@ export const printLines = <E, R>(
 ): Effect.Effect<void, E | Finished, R> => {
   const prefixOf = prefixes ? makePrefixes(prefixes) : () => ""
   const format = ({ session, kind, time, text }: SessionLine) => {
-    if (json) return `${toJson({ id: session.id, name: session.name, time: new Date(time), kind, text })}\n`
-    if (kind === "gap") return (warn(`${session.name}: ${text}`), "")
+    const { id, name, stack, host } = session
+    if (json) return `${toJson({ id, name, stack, host, time: new Date(time), kind, text })}\n`
+    if (kind === "gap") return (warn(`${name}: ${text}`), "")
     const stamp = timestamps ? `${paint("dim", new Date(time).toISOString())} ` : ""
     return `${prefixOf(session)}${stamp}${kind === "restart" ? paint("dim", text) : text}\n`
   }

@@ -51,6 +51,10 @@ const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json:
   return { printed, drain: Effect.all([closeAll, printed], { concurrency: 2, discard: true }) }
 })
 
+/** A closed pipe ends the run quietly, but not with the 0 that says that all have completed. */
+const cutShort = (unwritten: Finished) =>
+  unwritten.exitCode === 0 ? new Finished({ exitCode: exitCodeOf("SIGPIPE") }) : unwritten
+
 /** Runs a stack until it ends or a signal comes, and ends with the exit code for that. */
 export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, json: boolean) {
   const supervisor = yield* ProcessSupervisor
@@ -69,7 +73,7 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
       yield* showProgress(stack, ["ready", "backoff", "completed", "failed", "blocked"])
       return yield* Effect.raceAllFirst([finished, signalled, Effect.andThen(printed, Effect.never)])
     }),
-  ).pipe(Effect.catchTag("Finished", Effect.succeed))
+  ).pipe(Effect.catchTag("Finished", (unwritten) => Effect.succeed(cutShort(unwritten))))
 
   const kill = Effect.andThen(second, supervisor.down({ stack, kill: true }))
   const stopped = yield* Effect.raceFirst(supervisor.down({ stack }), kill)
