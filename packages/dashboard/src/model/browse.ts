@@ -58,9 +58,10 @@ const end = (model: Model, info: Info, kind: Ending): Step => {
     : [model, command]
 }
 
+/** It leaves the grid first, so that no session stays at the size of a tile. */
 const quit = (model: Model): Step => {
   const running = model.sessions?.filter(({ status }) => status === "running").length ?? 0
-  if (model.settings.sessionsOutlive || running === 0) return [model, { kind: "quit" }]
+  if (model.settings.sessionsOutlive || running === 0) return [{ ...model, grid: false }, { kind: "quit" }]
   return confirm(model, "Quit?", `This ends ${running} running ${running === 1 ? "session" : "sessions"}.`, {
     kind: "quit",
   })

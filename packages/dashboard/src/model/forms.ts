@@ -4,7 +4,7 @@ import type { Input } from "../tty/input.ts"
 import { programOf } from "./command-line.ts"
 import { edit, field } from "./field.ts"
 import { actionOf } from "./keymap.ts"
-import { layoutOf, selectedPane, sizeIn } from "./layout.ts"
+import { formatSize, layoutOf, selectedPane, sizeIn } from "./layout.ts"
 import { ask, clamp, type Form, listMode, type Model, sessionOf, type Step } from "./model.ts"
 
 const entry = (label: string, placeholder: string, value = "") => ({ label, placeholder, ...field(value) })
@@ -18,7 +18,6 @@ const form = (purpose: Form["purpose"], id: string, fields: Form["fields"]): For
   error: undefined,
 })
 
-export const formatSize = ({ cols, rows }: Size): string => `${cols}x${rows}`
 const sizeEntry = (size: Size) => ({ ...entry("Size", "columns x rows", formatSize(size)), fresh: true })
 
 export const newForm = (model: Model): Form => {

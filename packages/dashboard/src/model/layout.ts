@@ -30,6 +30,7 @@ export interface Layout {
 
 /** Below this the dashboard only asks for a larger window. */
 export const leastWindow: Size = { cols: 30, rows: 7 }
+export const isTooSmall = ({ cols, rows }: Size): boolean => cols < leastWindow.cols || rows < leastWindow.rows
 const leastTile: Size = { cols: 38, rows: 7 }
 const mostTilesAcross = 4
 
@@ -42,6 +43,8 @@ export const inside = ({ x, y, width, height }: Rect): Rect => ({
 
 export const contains = ({ x, y, width, height }: Rect, at: { x: number; y: number }): boolean =>
   at.x >= x && at.x < x + width && at.y >= y && at.y < y + height
+
+export const formatSize = ({ cols, rows }: Size): string => `${cols}x${rows}`
 
 /** The size of a session that fills a box. */
 export const sizeIn = (box: Rect): Size => ({
@@ -110,8 +113,7 @@ export const layoutOf = (model: Model): Layout => {
   const list = hidden ? undefined : { x: 0, y: 0, width: x, height: rows - 1 }
   const main = { x, y: 0, width: cols - x, height: rows - 1 }
   const info = model.sessions?.find(({ id }) => id === model.selected)
-  if (info === undefined || cols < leastWindow.cols || rows < leastWindow.rows)
-    return { list, main, panes: [], columns: 1 }
+  if (info === undefined || isTooSmall(model.window)) return { list, main, panes: [], columns: 1 }
   if (model.grid && !model.zoom) return { list, main, ...tiles(model, main) }
   return { list, main, panes: [paneOf(model, info, main)], columns: 1 }
 }

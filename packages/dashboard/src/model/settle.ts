@@ -1,6 +1,6 @@
+import type { Info } from "@ptyard/core"
 import { obstacleTo, select } from "./browse.ts"
-import { formatSize } from "./forms.ts"
-import { inside, layoutOf, sizeIn } from "./layout.ts"
+import { formatSize, inside, isTooSmall, layoutOf, sizeIn } from "./layout.ts"
 import { linesOf, listed, outageOf } from "./list.ts"
 import { type Command, listMode, type Mode, type Model, notify, reveal, sessionOf, type Step } from "./model.ts"
 
@@ -58,6 +58,22 @@ const settleAttention = (model: Model): Step => {
   ]
 }
 
+const followsPane = (model: Model, info: Info): boolean =>
+  info.autoSize &&
+  info.viewers === 0 &&
+  info.status === "running" &&
+  info.id !== model.settings.ownId &&
+  outageOf(model, info) === undefined
+
+/** A session that leaves the grid gets the size of the usual pane, or it would go on in a few rows, unseen. */
+const untiled = (before: Model, model: Model): Array<Command> => {
+  if (!before.grid || isTooSmall(model.window)) return []
+  const size = sizeIn(layoutOf({ ...model, grid: false, zoom: false }).main)
+  return (model.sessions ?? [])
+    .filter((info) => before.fitted.has(info.id) && !model.fitted.has(info.id) && followsPane(model, info))
+    .map(({ id }) => ({ kind: "fit", id, size }))
+}
+
 /**
  * Fits the sessions that follow their pane, and forgets the screens of those out of sight. Each size is asked for
  * once: two dashboards that answered each other's sizes would never stop.
@@ -67,9 +83,8 @@ const settlePanes = (model: Model): Step => {
   const commands: Array<Command> = []
   const fitted = new Map<string, string>()
   for (const { info, box } of panes) {
-    const { id, autoSize, viewers, status } = info
-    if (!autoSize || viewers > 0 || status !== "running" || id === model.settings.ownId || outageOf(model, info))
-      continue
+    if (!followsPane(model, info)) continue
+    const { id } = info
     const size = sizeIn(box)
     fitted.set(id, formatSize(size))
     if (![model.fitted.get(id), formatSize(info)].includes(formatSize(size))) commands.push({ kind: "fit", id, size })
@@ -82,5 +97,5 @@ const settlePanes = (model: Model): Step => {
 export const settle = (before: Model, model: Model): Step => {
   const [looked, ...seen] = settleAttention(settleScroll(settleSelection(before, settleMode(model))))
   const [settled, ...fits] = settlePanes(looked)
-  return [settled, ...seen, ...fits]
+  return [settled, ...seen, ...fits, ...untiled(before, settled)]
 }

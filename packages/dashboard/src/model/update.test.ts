@@ -139,6 +139,23 @@ describe("sizes", () => {
     expect(drive([follower()]).change(follower({ cols: 50, rows: 10 }))).toEqual([])
   })
 
+  it("takes the size back from another dashboard when it is typed into", () => {
+    const board = drive([follower()])
+    board.change(follower({ cols: 50, rows: 10 }))
+    expect(board.type("i")).toEqual(fit(80, 27))
+    board.change(follower({ cols: 80, rows: 27 }))
+    expect(board.type("a").map(({ kind }) => kind)).toEqual(["write"])
+    expect(board.change(follower({ cols: 50, rows: 10 }))).toEqual([])
+    expect(board.type("a").slice(1)).toEqual(fit(80, 27))
+  })
+
+  it.each(["g", "\x1b", "z", "q", "ffirst\r"])("leaves no session at the size of a tile after %j", (keys) => {
+    const board = drive([info("first"), follower()])
+    expect(board.type("g")).toEqual(fit(58, 27))
+    board.change(follower({ cols: 58, rows: 27 }))
+    expect(board.type(keys).findLast(({ kind }) => kind === "fit")).toEqual(fit(80, 27)[0])
+  })
+
   it("neither fits nor types into the session that it runs in", () => {
     const board = drive([follower()], { ownId: "sh" })
     expect([...board.opening, ...board.type("\riw")]).toEqual([])

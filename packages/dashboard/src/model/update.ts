@@ -42,6 +42,12 @@ const looking = (model: Model): Model => {
   return { ...model, lookingSince: inSight ? (model.lookingSince ?? model.now) : undefined }
 }
 
+/** Of several dashboards, the one that is typed into has the say over the size. */
+const claimSize = (model: Model): Model => {
+  const { mode, fitted } = model
+  return mode.kind === "typing" ? { ...model, fitted: new Map([...fitted].filter(([id]) => id !== mode.id)) } : model
+}
+
 const withSessions = (model: Model, sessions: ReadonlyArray<Info>): Model => {
   const next = { ...model, sessions }
   const before = sessionOf(model, model.selected)
@@ -122,7 +128,7 @@ const onMessage = (model: Model, message: Message): Step => {
     case "input": {
       const acted = message.input.kind === "key" || (message.input.kind === "mouse" && message.input.action === "press")
       const [next, ...commands] = onInput(acted ? { ...model, notice: undefined } : model, message.input)
-      return [acted ? looking(next) : next, ...commands]
+      return [acted ? claimSize(looking(next)) : next, ...commands]
     }
     case "tick":
       return [model.notice !== undefined && model.notice.until <= model.now ? { ...model, notice: undefined } : model]

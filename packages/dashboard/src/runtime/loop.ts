@@ -61,7 +61,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       Effect.catch(job, ({ message }) => post({ kind: "notice", text: message, bad: true })),
     )
 
-  /** A job that the user asked for, and that a quick `q` must not cancel. */
+  /** A job that a quick `q` must not cancel. */
   const errand: typeof start = (key, job) => Effect.tap(start(key, job), (fiber) => FiberSet.add(errands, fiber))
 
   const attach = (id: string) => {
@@ -95,7 +95,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       case "seen":
         return start(command, Effect.ignore(sessions.update({ id: command.id, seen: true })))
       case "fit":
-        return start(`fit ${command.id}`, Effect.ignore(sessions.resize({ id: command.id, size: command.size })))
+        return errand(`fit ${command.id}`, Effect.ignore(sessions.resize({ id: command.id, size: command.size })))
       case "stop":
       case "kill":
       case "restart":

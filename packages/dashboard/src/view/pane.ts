@@ -1,7 +1,6 @@
 import type { Cursor, Info } from "@ptyard/core"
 import { commandLineOf } from "../model/command-line.ts"
-import { formatSize } from "../model/forms.ts"
-import { inside, type Pane } from "../model/layout.ts"
+import { formatSize, inside, type Pane } from "../model/layout.ts"
 import { attentionOf, describe } from "../model/list.ts"
 import type { History, Model } from "../model/model.ts"
 import { showsSeconds } from "../model/pace.ts"

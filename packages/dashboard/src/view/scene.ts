@@ -1,6 +1,5 @@
 import { printable } from "@ptyard/core/internal"
-import { formatSize } from "../model/forms.ts"
-import { layoutOf, leastWindow } from "../model/layout.ts"
+import { formatSize, isTooSmall, layoutOf, leastWindow } from "../model/layout.ts"
 import type { Model } from "../model/model.ts"
 import { widthOf, wrap } from "../tty/cells.ts"
 import { compose, type Frame, type Span } from "../tty/painter.ts"
@@ -29,7 +28,7 @@ const noticeView = (draw: Draw, { lost, notice, window }: Model): Array<Span> =>
 /** All that the dashboard shows for a model. */
 export const sceneOf = (draw: Draw, model: Model): Frame => {
   const { window } = model
-  if (window.cols < leastWindow.cols || window.rows < leastWindow.rows) {
+  if (isTooSmall(window)) {
     const lines = wrap(`The window is too small; it needs ${formatSize(leastWindow)}. q quits.`, window.cols)
     return compose(
       window,
