@@ -226,6 +226,16 @@ it("offers the folder's stack, and says why a process waits", async () => {
   await board.shows("● web")
 })
 
+it("starts a stack file that was written after it opened", async () => {
+  const cli = makeCli()
+  const board = await open(cli, ["--local"])
+  await board.type("u")
+  await board.shows("There is no stack file")
+  writeFileSync(join(cli.cwd, "Procfile"), "late: cat\n")
+  await board.type("u")
+  await board.shows("● late")
+})
+
 it("says that the daemon is gone, and comes back with the next one", async () => {
   const cli = makeCli()
   await cli.sh("old", "echo first words; exec cat")

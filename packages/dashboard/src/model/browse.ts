@@ -49,6 +49,8 @@ const endings: Record<Ending, readonly [verb: string, detail: string]> = {
 }
 
 const end = (model: Model, info: Info, kind: Ending): Step => {
+  const outage = outageOf(model, info)
+  if (outage !== undefined) return [notify(model, outage, true)]
   const [verb, detail] = endings[kind]
   const command = { kind, id: info.id }
   if (info.status === "running" || model.now < model.strayUntil)
@@ -163,8 +165,9 @@ export const onListInput = (model: Model, input: Input): Step => {
         model.zoom ? { ...model, zoom: false } : model.grid ? { ...model, grid: false } : { ...model, filter: field() },
       ]
     case "up":
-      if (model.stackFile === undefined) return [notify(model, "There is no stack file to start here.")]
-      return [model, { kind: "up", path: model.stackFile }]
+      if (model.settings.host !== undefined || model.hosts.length > 0)
+        return [notify(model, "There is no stack file to start on another host; run ptyard up there.", true)]
+      return [model, { kind: "up" }]
     case "redraw":
       return [model, { kind: "redraw" }]
     case "help":

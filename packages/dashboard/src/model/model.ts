@@ -162,12 +162,11 @@ export type Answer =
 
 /** What to do. */
 export type Command =
-  | { readonly kind: "quit" | "redraw" | "stop-search" }
+  | { readonly kind: "quit" | "redraw" | "stop-search" | "up" }
   | { readonly kind: Ending | "attach" | "seen"; readonly id: string }
   | { readonly kind: "fit"; readonly id: string; readonly size: Size }
   | { readonly kind: "write"; readonly id: string; readonly data: Bytes }
   | { readonly kind: "copy"; readonly text: string }
-  | { readonly kind: "up"; readonly path: string }
   | { readonly kind: "search"; readonly query: string; readonly ids: ReadonlyArray<string> }
   | Request
 

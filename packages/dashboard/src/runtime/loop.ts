@@ -105,7 +105,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
           patiently(post, "Waiting for the process to end…", endings[command.kind](sessions, command.id)),
         )
       case "up":
-        return errand(command, startStack(post, command.path))
+        return errand(command, startStack(post))
       case "search":
         return start("search", searchLogs(post, command.ids, command.query))
       case "stop-search":

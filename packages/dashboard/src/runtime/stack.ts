@@ -16,10 +16,15 @@ export const offerStack = Effect.fnUntraced(function* (post: Post) {
   if (path !== undefined) yield* post({ kind: "stack-file", path })
 })
 
-export const startStack = Effect.fnUntraced(function* (post: Post, path: string) {
+/** Looks for the file again, since it may have been written in one of the sessions. */
+export const startStack = Effect.fnUntraced(function* (post: Post) {
+  const refuse = (text: string) => post({ kind: "notice", text, bad: true })
   const supervisor = yield* Effect.serviceOption(ProcessSupervisor)
-  if (Option.isNone(supervisor)) return
+  if (Option.isNone(supervisor)) return yield* refuse("This dashboard has no supervisor to run a stack.")
+  const path = yield* (yield* stackFiles).find(process.cwd())
+  if (path === undefined) return yield* refuse(`There is no stack file, such as ptyard.yaml, in ${process.cwd()}.`)
   const { stack, warnings } = yield* (yield* stackFiles).load(path)
   yield* supervisor.value.up({ stack })
-  yield* post({ kind: "notice", text: [`Stack ${stack.name} is up.`, ...warnings].join(" "), bad: warnings.length > 0 })
+  const text = [`Applied the stack ${stack.name}.`, ...warnings].join("\n")
+  yield* post({ kind: "notice", text, bad: warnings.length > 0 })
 })

@@ -5,7 +5,7 @@ import type { Model } from "../model/model.ts"
 import { showsSeconds } from "../model/pace.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
-import { boxed, type Row, stacked } from "./parts.tsx"
+import { boxed, counted, type Row, stacked } from "./parts.tsx"
 import { statusOf, toneOf } from "./status.ts"
 import type { Run } from "./theme.tsx"
 
@@ -64,11 +64,12 @@ const rowOf = (model: Model, line: Line, width: number, seconds: boolean): Row =
   }
 }
 
-/** How many sessions wait for a person, in as many words as there is room for. */
-export const needsYou = (model: Model, room: number): Array<Run> => {
-  const count = model.sessions?.filter(({ attention }) => attention !== null).length ?? 0
+/** How many sessions wait for a person, or how many `besides` one, in as many words as there is room for. */
+export const needsYou = (model: Model, room: number, besides?: string): Array<Run> => {
+  const count = model.sessions?.filter(({ id, attention }) => attention !== null && id !== besides).length ?? 0
   if (count === 0) return []
-  return [[room < 26 ? `!${count}` : `${count} ${count === 1 ? "needs" : "need"} you`, "warn", true]]
+  const who = besides === undefined ? count : counted(count, "other")
+  return [[room < 26 ? `!${count}` : `${who} ${count === 1 ? "needs" : "need"} you`, "warn", true]]
 }
 
 export const titleOf = ({ settings: { host } }: Model): Array<Run> => [
@@ -82,7 +83,7 @@ export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
   const shown = lines.slice(model.listTop, model.listTop + room.height)
   const seconds = showsSeconds(model)
   const sessions = model.sessions ?? []
-  const running = sessions.filter(({ status }) => status === "running").length
+  const running = model.lost === undefined ? sessions.filter(({ status }) => status === "running").length : "?"
   const passed = lines.filter(({ kind }) => kind === "session").length
   const filtered = model.filter.value !== ""
   return boxed(

@@ -57,7 +57,7 @@ const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<R
       : [[`! ${describe(attention)}`, info.attention === null ? "plain" : toneOf(attention), info.attention !== null]]
   const left = mode.length > 0 ? mode : evidence
   const figures: Array<Run> = [
-    ...(alone ? needsYou(model, box.width) : []),
+    ...(alone ? needsYou(model, box.width, info.id) : []),
     [state, tone],
     [exit, "dim"],
     [exit && endingOf(info), "dim"],

@@ -129,7 +129,29 @@ it("says how to start a session, and offers the folder's stack", () => {
   const board = drive([])
   board.send({ kind: "stack-file", path: "/srv/Procfile" })
   expect(board.text()).toMatch(/n +start a shell[^]*u +start Procfile/)
-  expect(board.type("u")).toEqual([{ kind: "up", path: "/srv/Procfile" }])
+  expect(board.type("u")).toEqual([{ kind: "up" }])
+  expect(drive([], { host: "dev1" }).type("u")).toEqual([])
+})
+
+it("gives each line of a message a row, and counts those that have no room", () => {
+  const board = drive(sessions, { rows: 12 })
+  board.send({ kind: "notice", text: "one\ntwo\nthree\nfour\nfive\nsix", bad: true })
+  expect(board.text()).toMatch(/ one .*\n.* two .*\n.* three .*\n.* … 3 more lines /)
+})
+
+it("claims nothing of the sessions of a lost daemon, and says how to get one back", () => {
+  const board = drive(sessions)
+  board.send({ kind: "lost", reason: "the daemon is not running" })
+  expect(board.type("rydy")).toEqual([])
+  expect(board.text()).toMatch(/\? of 3 running.*A new session starts it/)
+})
+
+it("does not pin another session's need on the one that it shows alone", () => {
+  const board = drive(sessions)
+  board.type("z")
+  expect(board.text()).toContain("1 other needs you")
+  board.type("j")
+  expect(board.text()).not.toContain("needs you ·")
 })
 
 it("fills a window of any size, with hints, after any keys", () => {

@@ -1,6 +1,6 @@
 import { printable } from "@ptyard/core/internal"
 import { formatSize, isTooSmall, layoutOf, leastWindow } from "../model/layout.ts"
-import type { Model } from "../model/model.ts"
+import type { Model, Settings } from "../model/model.ts"
 import { widthOf, wrap } from "../tty/cells.ts"
 import { compose, type Frame, type Span } from "../tty/painter.ts"
 import { dialogView } from "./dialogs.ts"
@@ -11,11 +11,19 @@ import { paneView } from "./pane.ts"
 import { stacked } from "./parts.tsx"
 import { welcomeView } from "./welcome.tsx"
 
+const outage = (lost: string, { host }: Settings) => ({
+  // Reconnecting starts the daemon of another host, but never this machine's.
+  text: `Disconnected: ${lost}. ${host === undefined ? "A new session starts it. " : ""}Reconnecting…`,
+  bad: true,
+})
+
 /** A message lies over the bottom of the boxes. Given rows of its own, it would resize the sessions as it came and went. */
-const noticeView = (draw: Draw, { lost, notice, window }: Model): Array<Span> => {
-  const shown = lost === undefined ? notice : { text: `Disconnected: ${lost}. Reconnecting…`, bad: true }
+const noticeView = (draw: Draw, { lost, notice, settings, window }: Model): Array<Span> => {
+  const shown = lost === undefined ? notice : outage(lost, settings)
   if (shown === undefined) return []
-  const lines = wrap(printable(shown.text), window.cols - 4).slice(0, Math.floor(window.rows / 3))
+  const all = shown.text.split("\n").flatMap((line) => wrap(printable(line), window.cols - 4))
+  const most = Math.floor(window.rows / 3)
+  const lines = all.length > most ? [...all.slice(0, most - 1), `… ${all.length - most + 1} more lines`] : all
   const width = Math.max(...lines.map(widthOf)) + 2
   const room = { x: window.cols - 1 - width, y: window.rows - 1 - lines.length, width, height: lines.length }
   return stacked(
