@@ -6,22 +6,22 @@ const word = /(?:[\p{L}\p{N}_@%+=:,./-]|'[^']*'|"[^"$`\\]*")+/gu
 const assignment = /^\w+=/
 /** Words that only a shell knows. */
 const builtins = /^(?:\.|cd|eval|exec|exit|export|read|set|time|trap|ulimit|umask|wait)$/
+/** Commands that only prepare for the one that matters, as in `cd web && npm start`. */
+const preamble = /^(?:\s*(?:cd|export|source|\.) [^&;]*(?:&&|;))+/
+
+const wordsOf = (line: string) => (line.match(word) ?? []).map((each) => each.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"))
 
 /**
  * What to run for a typed line. Plain words, quoted or not, run without a shell, so that a missing program is an
- * error in the form. Anything else goes to `sh -c` untouched, and is named after its first word rather than `sh`.
+ * error in the form. Anything else goes to `sh -c` untouched, and is named after its program rather than `sh`.
  */
 export const programOf = (line: string): Pick<Program, "command" | "args"> & { readonly label?: string } => {
   if (line.trim() === "") return {}
-  const words = (line.match(word) ?? []).map((each) => each.replace(/'([^']*)'|"([^"]*)"/g, "$1$2"))
-  const [command = "", ...args] = words
+  const [command = "", ...args] = wordsOf(line)
   const plain = line.replace(word, "").trim() === "" && !assignment.test(command) && !builtins.test(command)
   if (plain) return { command, args }
-  return {
-    command: "sh",
-    args: ["-c", line],
-    label: basename(words.find((each) => !assignment.test(each)) ?? "").slice(0, 32) || "sh",
-  }
+  const program = wordsOf(line.replace(preamble, "")).find((each) => !assignment.test(each))
+  return { command: "sh", args: ["-c", line], label: basename(program ?? "").slice(0, 32) || "sh" }
 }
 
 /** A session's command as a person would type it. */

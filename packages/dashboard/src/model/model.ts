@@ -136,6 +136,7 @@ export interface Model {
 export type Message =
   | { readonly kind: "input"; readonly input: Input }
   | { readonly kind: "tick" }
+  | { readonly kind: "attached-ended" }
   | { readonly kind: "window"; readonly size: Size }
   | { readonly kind: "event"; readonly event: SessionEvent }
   | { readonly kind: "lost"; readonly reason: string }
@@ -216,6 +217,9 @@ export const notify = (model: Model, text: string, bad = false): Model => ({
   ...model,
   notice: { text, bad, until: model.now + (bad ? 10_000 : 3000) },
 })
+
+/** The keyboard has come back to the list unasked, so for a while a single key ends nothing. */
+export const expectStrays = (model: Model): Model => ({ ...model, strayUntil: model.now + 2000 })
 
 /** Sends a request, and holds input back until its answer. */
 export const ask = (model: Model, request: Request): Step => [{ ...model, busy: true }, request]

@@ -2,11 +2,20 @@ import type { Info } from "@ptyard/core"
 import { obstacleTo, select } from "./browse.ts"
 import { formatSize, inside, isTooSmall, layoutOf, sizeIn } from "./layout.ts"
 import { linesOf, listed, outageOf } from "./list.ts"
-import { type Command, listMode, type Mode, type Model, notify, reveal, sessionOf, type Step } from "./model.ts"
+import {
+  type Command,
+  expectStrays,
+  listMode,
+  type Mode,
+  type Model,
+  notify,
+  reveal,
+  sessionOf,
+  type Step,
+} from "./model.ts"
 
 /** How long a session is before a person's eyes until it counts as seen: longer than a pass on the way down the list. */
 export const lookMillis = 1000
-const strayMillis = 2000
 
 /** The session that a mode acts on. */
 const subjectOf = (mode: Mode): string | undefined => {
@@ -23,7 +32,7 @@ const settleMode = (model: Model): Model => {
   const typing = model.mode.kind === "typing"
   const obstacle = info === undefined ? "That session was removed." : typing ? obstacleTo(model, info) : undefined
   if (obstacle === undefined) return model
-  return notify({ ...model, mode: listMode, strayUntil: typing ? model.now + strayMillis : model.strayUntil }, obstacle)
+  return notify({ ...(typing ? expectStrays(model) : model), mode: listMode }, obstacle)
 }
 
 /** The selection is always in the list. When its session goes, the one that takes its row takes it. */

@@ -73,6 +73,14 @@ describe("ending things", () => {
     ).toEqual(["restart", "remove"])
   })
 
+  it("asks even so just after an attached program has ended, since the key may have been meant for it", () => {
+    const board = drive([ended("api", 1)])
+    board.send({ kind: "attached-ended" })
+    expect(board.type("dn")).toEqual([])
+    board.wait(2000)
+    expect(board.type("d")).toEqual([{ kind: "remove", id: "api" }])
+  })
+
   it("drops the question with its session, so that y cannot reach another", () => {
     const board = drive(three)
     board.type("X")
@@ -183,6 +191,7 @@ describe("a new session", () => {
     ["npm run dev | tee log", { command: "sh", args: ["-c", "npm run dev | tee log"], label: "npm" }],
     ["PORT=1 ./bin/api", { command: "sh", args: ["-c", "PORT=1 ./bin/api"], label: "api" }],
     ['echo "$HOME"', { command: "sh", args: ["-c", 'echo "$HOME"'], label: "echo" }],
+    ["cd web && . ./env; vite", { command: "sh", args: ["-c", "cd web && . ./env; vite"], label: "vite" }],
     ["exit 3", { command: "sh", args: ["-c", "exit 3"], label: "exit" }],
   ])("runs %j as %j", (line, program) => {
     expect(programOf(line)).toEqual(program)

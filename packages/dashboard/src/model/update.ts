@@ -7,7 +7,17 @@ import { onFormInput } from "./forms.ts"
 import { holdLog, holdScreen, onHistoryInput } from "./history.ts"
 import { contains, layoutOf, selectedPane } from "./layout.ts"
 import { listed } from "./list.ts"
-import { type Answer, listMode, type Load, type Message, type Model, notify, sessionOf, type Step } from "./model.ts"
+import {
+  type Answer,
+  expectStrays,
+  listMode,
+  type Load,
+  type Message,
+  type Model,
+  notify,
+  sessionOf,
+  type Step,
+} from "./model.ts"
 import { settle } from "./settle.ts"
 import { onTypingInput } from "./typing.ts"
 
@@ -132,6 +142,8 @@ const onMessage = (model: Model, message: Message): Step => {
     }
     case "tick":
       return [model.notice !== undefined && model.notice.until <= model.now ? { ...model, notice: undefined } : model]
+    case "attached-ended":
+      return [expectStrays(model)]
     case "window":
       return [{ ...model, window: message.size }]
     case "event":

@@ -74,6 +74,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     })
     return attachTerminal({ id, detachKey, keepHistory: true }).pipe(
       Effect.tapError(() => comeBack),
+      Effect.tap(({ reason }) => (reason === "ended" ? post({ kind: "attached-ended" }) : Effect.void)),
       Effect.andThen(comeBack),
       Effect.andThen(Effect.ignore(sessions.update({ id, seen: true }))),
     )
