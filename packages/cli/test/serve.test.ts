@@ -1,5 +1,6 @@
 import { once } from "node:events"
-import { expect, it } from "vitest"
+import { connect } from "node:net"
+import { expect, it, onTestFinished } from "vitest"
 import { makeCli } from "../../../test/support/cli.ts"
 import { makeClient, startServe } from "../../../test/support/http.ts"
 import { urlOf, warningFor } from "../src/serve/address.ts"
@@ -81,6 +82,27 @@ it("tells every client when the daemon is lost, and serves the next daemon", asy
   }
   await (await api.connect(await api.sh("echo two; cat"))).shows("two")
   expect(await api.ok("GET", `/pty/${id}`)).toMatchObject({ status: "exited", pid: expect.any(Number) })
+})
+
+it("closes the connection after the 1,024th, and takes one again when another has gone", async () => {
+  const { url, token } = await startServe(makeCli())
+  const head = `POST /pty HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${token}\r\nContent-Length: 2\r\n`
+  const sockets = []
+  onTestFinished(() => sockets.forEach((socket) => socket.destroy()))
+  // "100 Continue" shows that the connection was taken, and a body that never comes keeps it from idling out.
+  const isTaken = () =>
+    new Promise((resolve) => {
+      const socket = connect(Number(new URL(url).port), "127.0.0.1")
+      sockets.push(socket)
+      socket.on("data", () => resolve(true)).on("close", () => resolve(false))
+      socket.on("error", () => {})
+      socket.write(`${head}Expect: 100-continue\r\n\r\n`)
+    })
+  for (let batch = 0; batch < 8; batch++)
+    expect(await Promise.all(Array.from({ length: 128 }, isTaken))).not.toContain(false)
+  expect(await isTaken()).toBe(false)
+  sockets[0].destroy()
+  await expect.poll(isTaken).toBe(true)
 })
 
 it("says why it cannot start", async () => {
