@@ -90,6 +90,29 @@ describe.skipIf(!executablePath)("the page", () => {
     expect(errors).toEqual([])
   })
 
+  it("shows who needs a person, and asks before it ends a running program", async () => {
+    const api = await startServe(makeCli())
+    const id = await api.sh("echo first; exec cat", { name: "calm" })
+    const { page, shows, errors } = await visit(linkOf(api))
+    await shows("first")
+    await shows(/^echo first; exec cat$/, "#command")
+    await api.sh("printf 'Deploy? [y/N] '; read answer")
+    await shows(/^Deploy\? \[y\/N\]/, "nav .detail")
+    expect(await page.title()).toBe("(1) calm · ptyard")
+
+    for (const name of ["Stop", "Restart"]) {
+      page.once("dialog", (dialog) => dialog.dismiss())
+      await page.getByRole("button", { name, exact: true }).click()
+    }
+    await page.keyboard.type("still here")
+    await shows("still here")
+    expect(await api.ok("GET", `/pty/${id}`)).toMatchObject({ status: "running", run: 1 })
+    page.once("dialog", (dialog) => dialog.accept())
+    await page.getByRole("button", { name: "Stop", exact: true }).click()
+    await shows("stopped", "nav .state")
+    expect(errors).toEqual([])
+  })
+
   it("takes Ctrl-C in a flood, and catches up", async () => {
     const api = await startServe(makeCli())
     const id = await api.sh("trap 'echo interrupted; exec cat' INT; echo ready; read x; yes flood")

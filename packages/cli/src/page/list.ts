@@ -3,7 +3,15 @@ import type { Info } from "@ptyard/core"
 export const nameOf = ({ host, stack, name }: Info): string =>
   `${host ? `${host}:` : ""}${stack ? `${stack}/` : ""}${name}`
 
-export const commandOf = ({ command, args }: Info): string => [command, ...args].join(" ")
+/** A command line to read: a shell's script as it was written, and otherwise words whose ends can be told. */
+export const commandOf = ({ command, args }: Info): string => {
+  const [option, script = ""] = args
+  if (/(?:^|\/)(?:ba|da|z)?sh$/.test(command) && option === "-c" && args.length === 2) return script
+  return [command, ...args].map((word) => (/^[^\s"']+$/.test(word) ? word : JSON.stringify(word))).join(" ")
+}
+
+const detailOf = (info: Info): string =>
+  info.attention?.evidence || (info.title === info.name ? commandOf(info) : info.title)
 
 const stateOf = ({ attention, state, status, signal, exitCode, endedBy }: Info): [text: string, tone: string] => {
   if (attention) return [attention.reason, attention.reason.startsWith("crash") ? "bad" : "busy"]
@@ -32,7 +40,7 @@ export const makeList = (list: HTMLElement, onChoose: (id: string) => void) => {
     for (const info of sessions.values()) {
       const row = rows.get(info.id) ?? addRow(info.id)
       const [state, tone] = stateOf(info)
-      const texts = [nameOf(info), state, info.title === info.name ? commandOf(info) : info.title]
+      const texts = [nameOf(info), state, detailOf(info)]
       row.querySelectorAll("span").forEach((span, index) => (span.textContent = texts[index] ?? ""))
       row.dataset.tone = tone
       row.title = info.attention?.evidence ?? info.why ?? ""

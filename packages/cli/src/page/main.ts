@@ -31,7 +31,8 @@ const render = () => {
   showList(sessions, info?.id)
   element("bar").hidden = !info
   element("empty").hidden = Boolean(info)
-  document.title = info ? `${nameOf(info)} · ptyard` : "ptyard"
+  const needy = [...sessions.values()].filter(({ attention }) => attention !== null).length
+  document.title = `${needy > 0 ? `(${needy}) ` : ""}${info ? `${nameOf(info)} · ` : ""}ptyard`
   if (view?.id !== info?.id) {
     view?.close()
     view = info && attach(element("terminal"), info, notice)
@@ -69,8 +70,15 @@ onClick("new", async () => {
   focusNext = true
   choose(id)
 })
-onClick("restart", () => call("POST", `pty/${view?.id}/restart`).then(() => view?.focus()))
-onClick("stop", () => call("POST", `pty/${view?.id}/stop`))
+const endRun = async (verb: "Restart" | "Stop") => {
+  const info = sessions.get(view?.id ?? "")
+  // Left on the button, the keyboard would press it again with the next space or Enter.
+  view?.focus()
+  if (info && (info.status !== "running" || confirm(`${verb} ${nameOf(info)}?`)))
+    await call("POST", `pty/${info.id}/${verb.toLowerCase()}`)
+}
+onClick("restart", () => endRun("Restart"))
+onClick("stop", () => endRun("Stop"))
 onClick("remove", async () => {
   const info = sessions.get(view?.id ?? "")
   if (info && confirm(`Remove ${nameOf(info)} and its log?`)) await call("DELETE", `pty/${info.id}`)
