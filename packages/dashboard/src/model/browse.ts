@@ -77,7 +77,7 @@ export const obstacleTo = (model: Model, info: Info): string | undefined => {
 }
 
 /** Holds the selected session's history still; `replay` is then handled as if typed there. */
-export const openHistory = (model: Model, ...replay: ReadonlyArray<Input>): Step =>
+const openHistory = (model: Model, ...replay: ReadonlyArray<Input>): Step =>
   model.selected === undefined ? [model] : ask(model, { kind: "read-history", id: model.selected, replay })
 
 /** The mouse, when no program wants it. */

@@ -9,7 +9,7 @@ export interface Field {
 }
 
 /** The most characters in a field, which is what a terminal takes on one line. */
-export const maxFieldLength = 4096
+const maxFieldLength = 4096
 
 export const field = (value = ""): Field => ({ value, at: value.length })
 

@@ -108,8 +108,8 @@ export const keymap = {
   },
 }
 
-export type Context = keyof typeof keymap
-export type Action<C extends Context> = keyof (typeof keymap)[C]
+type Context = keyof typeof keymap
+type Action<C extends Context> = keyof (typeof keymap)[C]
 
 export const bindingsOf = (context: Context): Array<Binding> => Object.values(keymap[context])
 
@@ -146,7 +146,7 @@ const titles: Record<Context, string> = {
 }
 
 /** A line of the help: a heading has no keys, and a blank line no text either. */
-export interface HelpLine {
+interface HelpLine {
   readonly keys: string
   readonly text: string
 }

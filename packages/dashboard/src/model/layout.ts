@@ -19,7 +19,7 @@ export interface Pane {
   readonly body: Rect
 }
 
-export interface Layout {
+interface Layout {
   readonly list: Rect | undefined
   /** All that the list and the hints leave. */
   readonly main: Rect

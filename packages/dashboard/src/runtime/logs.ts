@@ -7,9 +7,9 @@ import { patternOf } from "../model/search.ts"
 import type { Post } from "./feeds.ts"
 
 /** The most hits kept of one log: its newest. The rest are only counted. */
-export const mostHits = 200
+const mostHits = 200
 /** How many lines are held on each side of a hit that is jumped to. */
-export const linesAround = 2000
+const linesAround = 2000
 
 const linesOf = (id: string) =>
   Stream.unwrap(Sessions.useSync((sessions) => logLines(sessions.logs({ id })))).pipe(Stream.map(({ text }) => text))

@@ -20,7 +20,7 @@ export interface Mouse {
 }
 
 /** A paste comes in pieces, so that one of any size costs linear time. */
-export type Paste =
+type Paste =
   | { readonly kind: "paste-start" | "paste-end"; readonly raw: Bytes }
   | { readonly kind: "paste"; readonly text: string; readonly raw: Bytes }
 
@@ -75,7 +75,7 @@ const unfinished = new RegExp(`^(?:\x1b(?:\\[M[^]{0,2}|\\[[ -?]{0,64}|O)?|${half
 const unfinishedPaste = new RegExp(`(?:\x1b(?:\\[(?:2(?:01?)?)?)?|${halfCharacter})$`)
 
 /** One input, and how many bytes it took. */
-export type Decoded = readonly [input: Input, length: number]
+type Decoded = readonly [input: Input, length: number]
 
 const decodePaste = (bytes: Bytes, waited: boolean): Decoded | undefined => {
   const end = bytes.indexOf(pasteEnd)

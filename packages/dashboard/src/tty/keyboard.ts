@@ -4,8 +4,6 @@ import { type Bytes, decode, type Input } from "./input.ts"
 /** How long to wait for the rest of an input. Escape must feel instant; a paste's text must never turn into commands. */
 const patience = { escape: 20, sequence: 500, paste: 5000 }
 
-export type Keyboard = ReturnType<typeof makeKeyboard>
-
 /** Holds what the terminal sent until the model is ready for it. Times are in milliseconds. */
 export const makeKeyboard = () => {
   let bytes: Bytes = ""

@@ -12,14 +12,14 @@ export const hasTerminal = (): boolean => stdin.isTTY && stdout.isTTY && process
 /** A terminal that was never given a size reports 0 by 0. */
 export const windowSize = (): Size => terminalSize() ?? defaultSize
 
-export interface TtyHooks {
+interface TtyHooks {
   readonly onData: (data: Uint8Array) => void
   readonly onResize: () => void
   /** The terminal is gone, or a signal asks the process to end. */
   readonly onHangUp: () => void
 }
 
-export interface Tty {
+interface Tty {
   /** Shows a frame, and has keys sent as a program with `modes` expects them. */
   readonly show: (frame: Frame, modes: Modes | undefined) => void
   /** Makes the next frame paint every row. */

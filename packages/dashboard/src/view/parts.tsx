@@ -54,7 +54,7 @@ const labelled = (draw: Draw, edge: Rect, { left = [], right = [] }: Labels = {}
   ]
 }
 
-export interface Border {
+interface Border {
   readonly tone: Tone
   readonly top?: Labels
   readonly bottom?: Labels

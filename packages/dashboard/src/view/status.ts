@@ -24,7 +24,7 @@ const formatUptime = (millis: number, seconds: boolean): string => {
   return formatDuration(millis - (millis % minute))
 }
 
-export const formatBytes = (bytes: number): string => {
+const formatBytes = (bytes: number): string => {
   const mebibytes = bytes / 2 ** 20
   if (mebibytes < 999.5) return `${Math.max(1, Math.round(mebibytes))}M`
   return `${(mebibytes / 1024).toFixed(mebibytes < 10_188 ? 1 : 0)}G`
