@@ -54,6 +54,15 @@ test.each([
   })
 })
 
+test("a read-only viewer is told when the session was larger than its terminal", async () => {
+  const cli = makeCli()
+  await cli.sh("big", "echo inside; cat", "--size", "200x50")
+  const terminal = await cli.shell("ptyard attach --read-only big; cat", { size: { cols: 120, rows: 30 } })
+  await viewers(cli, "big", 1)
+  await terminal.type(detach)
+  await terminal.shows("the session is 200x50 and this terminal 120x30")
+})
+
 test("under the kitty protocol Shift+Enter arrives, the detach key works, and the mode is popped", async () => {
   const cli = makeCli()
   await cli.sh("kitty", "stty raw -echo; printf '\\033[>1uup '; cat -v")
