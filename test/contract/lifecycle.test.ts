@@ -140,6 +140,25 @@ describe.each(layers)("$name", ({ layer }) => {
     expect(yield* session.awaitExit).toEqual({ exitCode: 137, signal: "SIGKILL" })
   })
 
+  test.runIf(process.platform === "linux")("passes a reload signal by the shell round a program that handles it", () =>
+    runOn(layer, function* () {
+      const server = `let n = 0; process.on("SIGHUP", () => console.log("reload", ++n)); process.stdin.resume(); console.log("up")`
+      const env = { NODE: process.execPath, SERVER: server }
+      const session = yield* Session.spawn(sh('"$NODE" -e "$SERVER"; true', { env }))
+      yield* shows(session, "up")
+      for (const count of [1, 2]) {
+        yield* session.signal("SIGHUP")
+        yield* shows(session, `reload ${count}`)
+      }
+      expect((yield* session.info).status).toBe("running")
+
+      const loop = yield* Session.spawn(sh("echo up; while :; do sleep 600; done"))
+      yield* shows(loop, "up")
+      yield* loop.signal("SIGHUP")
+      expect((yield* loop.awaitExit).signal).toBe("SIGHUP")
+    }),
+  )
+
   it("restarts as the same session, under a mark, with its viewers still attached", function* () {
     const session = yield* Session.spawn(sh("echo $WORD; cat", { env: { WORD: "kept" }, size: { cols: 90, rows: 20 } }))
     const viewer = yield* Effect.forkChild(Stream.runCollect(session.attach()))

@@ -1,7 +1,7 @@
 // Ends a set of processes. It uses real timers, not Effect's clock: processes end in real time, also under a TestClock.
-import { constants } from "node:os"
 import { setTimeout as sleep } from "node:timers/promises"
 import { isInteractiveShell, isShell } from "./shell.ts"
+import { descendantsOf, heeds, sendSignal } from "./signal.ts"
 import { type ProcessRow, type ProcessTable, scanProcesses } from "./table.ts"
 
 /** How long SIGKILL is given. Only a process stuck in the kernel, or another user's, outlasts it. */
@@ -18,26 +18,11 @@ export interface SweepOptions {
   readonly abort?: AbortSignal
 }
 
-/** Sends a signal, and says whether there was a process of ours to take it. */
-export const sendSignal = (pid: number, signal: string): boolean => {
-  try {
-    return process.kill(pid, signal)
-  } catch {
-    return false
-  }
-}
-
-const signalNumbers: Readonly<Record<string, number>> = constants.signals
-
 const keyOf = ({ pid, started }: ProcessRow) => `${pid} ${started}`
 
 const isInteractive = (row: ProcessRow) => isShell(row.name) && isInteractiveShell(row.argv())
 
-const endsAtOnce = (row: ProcessRow, signal: string) =>
-  isInteractive(row) ? signal === "SIGHUP" : (row.defaultSignals & (1 << ((signalNumbers[signal] ?? 0) - 1))) !== 0
-
-const descendantsOf = ({ pid }: ProcessRow, rows: ReadonlyArray<ProcessRow>): Array<ProcessRow> =>
-  rows.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendantsOf(child, rows)])
+const endsAtOnce = (row: ProcessRow, signal: string) => (isInteractive(row) ? signal === "SIGHUP" : !heeds(row, signal))
 
 /**
  * Signals every member, kills those left after the grace period, and names any that survive even that.

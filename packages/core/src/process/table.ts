@@ -9,6 +9,7 @@ export const tagVariable = "PTYARD_TAGS"
 export interface ProcessRow {
   readonly pid: number
   readonly parent: number
+  readonly group: number
   /** Its kernel session; on macOS, whose `ps` does not show that, its process group. */
   readonly session: number
   /** The same pid with another start time is another process. */
@@ -86,6 +87,7 @@ export const readProc = (): Array<ProcessRow> => {
     return {
       pid: Number(pid),
       parent: field(4),
+      group: field(5),
       session: field(6),
       started: String(field(22)),
       name,
@@ -117,6 +119,7 @@ export const readPs = (): Array<ProcessRow> => {
       return {
         pid: Number(pid),
         parent: Number(parent),
+        group: Number(group),
         session: Number(group),
         started,
         name: basename(words[0] ?? "").replace(/^-/, ""),
@@ -139,7 +142,7 @@ export interface ProcessTable {
   readonly byTag: ReadonlyMap<string, ReadonlyArray<ProcessRow>>
 }
 
-const group = <Key>(rows: ReadonlyArray<ProcessRow>, keysOf: (row: ProcessRow) => ReadonlyArray<Key>) => {
+const index = <Key>(rows: ReadonlyArray<ProcessRow>, keysOf: (row: ProcessRow) => ReadonlyArray<Key>) => {
   const groups = new Map<Key, Array<ProcessRow>>()
   for (const row of rows) {
     for (const key of keysOf(row)) {
@@ -151,9 +154,9 @@ const group = <Key>(rows: ReadonlyArray<ProcessRow>, keysOf: (row: ProcessRow) =
 
 export const indexProcesses = (rows: ReadonlyArray<ProcessRow>): ProcessTable => ({
   byPid: new Map(rows.map((row) => [row.pid, row])),
-  byParent: group(rows, (row) => [row.parent]),
-  bySession: group(rows, (row) => [row.session]),
-  byTag: group(rows, (row) => row.tags),
+  byParent: index(rows, (row) => [row.parent]),
+  bySession: index(rows, (row) => [row.session]),
+  byTag: index(rows, (row) => row.tags),
 })
 
 // A descriptor kept for the scan, so that processes can still be stopped when all the others are in use.

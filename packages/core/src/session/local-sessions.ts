@@ -80,7 +80,7 @@ export const makeLocalSessions = Effect.fnUntraced(function* (
     ),
     send: on(R.SendRequest, ({ input }, request) => input.send(request)),
     keys: on(R.KeysRequest, ({ input }, request) => input.keys(request)),
-    signal: on(R.SignalRequest, ({ state }, { signal }) => Effect.map(state.running, (pty) => pty.signal(signal))),
+    signal: on(R.SignalRequest, (session, { signal }) => session.signal(signal)),
     stop: on(R.StopRequest, (session, request) => session.stop(request)),
     restart: on(R.RestartRequest, (session, request) => session.restart(request)),
     remove: on(R.StopRequest, registry.remove),

@@ -6,6 +6,7 @@ import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
 import type { EndedBy, Info } from "../domain/info.ts"
 import type * as R from "../domain/requests.ts"
+import { signalPastShells } from "../process/signal.ts"
 import { makeProcessTree } from "../process/tree.ts"
 import type { Watchdog } from "../process/watchdog.ts"
 import type { Launch } from "../pty/native.ts"
@@ -99,6 +100,11 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     (effect) => restarts.withPermit(Effect.uninterruptible(effect)),
   )
 
+  const signal = Effect.fnUntraced(function* (name: string) {
+    const pty = yield* state.running
+    if (!(yield* Effect.promise(() => signalPastShells(pty.pid, name)))) pty.signal(name)
+  })
+
   const resize = (size: R.ResizeRequest["size"]) =>
     size.cols === state.info.cols && size.rows === state.info.rows ? Effect.succeed(state.info) : actor.resize(size)
 
@@ -113,6 +119,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     start: () => actor.start(launch),
     stop: (how: R.StopOptions) => stop("stop", how),
     restart,
+    signal,
     resize,
     seen: attention.onSeen,
     awaitExit: awaitExit(state),
