@@ -162,7 +162,7 @@ test("garbage, an oversized frame and a silent client harm no other", async () =
   await cli.sh("api", "cat")
   const pid = await cli.daemonPid()
   const hello = Buffer.from('{"protocol":1,"wants":"rpc"}\n')
-  const terminal = Buffer.from(`{"protocol":1,"wants":"terminal"}\n\x01\0\0\0\x02{]`)
+  const terminal = Buffer.from(`{"protocol":1,"wants":"terminal"}\n{"id":"api"}\n\x01\0\0\0\x02{]`)
   const noise = Buffer.from(Uint32Array.from({ length: 50_000 }, (_, index) => Math.imul(index + 1, 2654435761)).buffer)
   const huge = Buffer.concat([hello, Buffer.from([0xff, 0xff, 0xff, 0x7f]), Buffer.alloc(17e6, 1)])
   for (const bytes of [Buffer.alloc(0), noise, Buffer.alloc(3e6, "x"), Buffer.concat([hello, noise]), huge, terminal]) {

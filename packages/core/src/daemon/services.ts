@@ -8,11 +8,12 @@ import * as Scope from "effect/Scope"
 import { Sessions } from "../domain/sessions.ts"
 import { socketPath } from "../rpc/home.ts"
 import { serveRpc } from "../rpc/server.ts"
-import { serveTerminals } from "../rpc/terminal-server.ts"
-import { makeLocalSessions } from "../session/local-sessions.ts"
+import { localSessions } from "../session/local-sessions.ts"
+import { makeRegistry } from "../session/registry.ts"
 import { openStore } from "../store/store.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
 import type { Clients } from "./door.ts"
+import { serveTerminals } from "./terminals.ts"
 
 /** Time for clients to be told how their sessions ended, before their connections close. */
 const farewell = "100 millis"
@@ -21,11 +22,12 @@ const farewell = "100 millis"
 export const hostServices = (home: string, log: (message: string) => void, clients: Clients) =>
   Effect.gen(function* () {
     const scope = yield* Scope.fork(yield* Effect.scope)
-    const local = Layer.effect(Sessions, makeLocalSessions(openStore(home, log)))
+    const registry = yield* Scope.provide(makeRegistry(openStore(home, log)), scope)
+    const local = Layer.succeed(Sessions, localSessions(registry))
     const context = yield* Layer.buildWithScope(Layer.provideMerge(ProcessSupervisor.layer, local), scope)
     const services = { sessions: Context.get(context, Sessions), supervisor: Context.get(context, ProcessSupervisor) }
     yield* serveRpc(services, socketPath(home), clients.rpc)
-    yield* serveTerminals(services.sessions, clients.terminal)
+    yield* serveTerminals(registry, clients.terminal)
     yield* Effect.addFinalizer(() => Effect.andThen(Scope.close(scope, Exit.void), Effect.sleep(farewell)))
   }).pipe(
     Effect.provide(

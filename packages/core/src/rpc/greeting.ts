@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Duplex } from "node:stream"
 import { Env } from "../domain/basics.ts"
+import type { AttachRequest } from "../domain/requests.ts"
 
 /** Raised whenever the RPC's messages change. */
 export const protocol = 1
@@ -31,8 +32,10 @@ export type ClientGreeting = typeof ClientGreeting.Type
 /** How much may come before a greeting's end. A proxy's holds an environment, and a login script may print first. */
 const maxGreetingBytes = 2 * 1024 * 1024
 
-export const writeGreeting = (stream: NodeJS.WritableStream, greeting: DaemonGreeting | ClientGreeting): void =>
-  void stream.write(`\n${JSON.stringify(greeting)}\n`)
+export const writeGreeting = (
+  stream: NodeJS.WritableStream,
+  greeting: DaemonGreeting | ClientGreeting | AttachRequest,
+): void => void stream.write(`\n${JSON.stringify(greeting)}\n`)
 
 /** Reads up to the first line that is a greeting, and no further. `undefined` if the stream ends without one. */
 export const readGreeting = <A>(stream: Duplex, schema: Schema.Codec<A>): Effect.Effect<A | undefined> =>

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { OpenTerminalLink } from "../client/terminal-link.ts"
 import { greet, lostConnection } from "./connection.ts"
+import { writeGreeting } from "./greeting.ts"
 import type { Transport } from "./link.ts"
 import { bytesFrame, fromClient, fromDaemon, inputFrameBytes, makeFrameReader } from "./terminal-frames.ts"
 
@@ -11,13 +12,13 @@ export const directLink = (transport: Transport): OpenTerminalLink =>
     const [outgoing, incoming] = [fromClient(), fromDaemon()]
     const closed = new Promise<void>((resolve) => stream.on("close", resolve))
     let leaving = false
-    stream.write(outgoing.frame({ attach }))
+    writeGreeting(stream, attach)
     return {
       type: (data) => {
         for (let at = 0; at < data.length; at += inputFrameBytes)
           stream.write(bytesFrame(data.subarray(at, at + inputFrameBytes)))
       },
-      resize: (size) => void stream.write(outgoing.frame({ size })),
+      resize: (size) => void stream.write(outgoing.frame(size)),
       watch: (show) =>
         Effect.callback((resume) => {
           const read = makeFrameReader(Infinity, {

@@ -1,9 +1,9 @@
 // The wire of an attached terminal. It has a connection of its own, because through the RPC a key's echo takes two
-// milliseconds longer. A frame is its kind, the length of its body in four bytes, and the body.
+// milliseconds longer. The client names its session in a second line of greeting. Then come frames, each of which is its
+// kind, the length of its body in four bytes, and the body.
 import * as Schema from "effect/Schema"
 import { Size } from "../domain/basics.ts"
 import { AttachMessage } from "../domain/output.ts"
-import { AttachRequest } from "../domain/requests.ts"
 
 /** Keys one way and output the other go as they are. All else is JSON. */
 const kinds = { bytes: 0, json: 1 }
@@ -20,9 +20,8 @@ const json = <A>(schema: Schema.Codec<A, unknown>) => {
   }
 }
 
-/** A client says first what to attach to, and then each new size. */
-export const fromClient = () =>
-  json(Schema.Struct({ attach: Schema.optionalKey(AttachRequest), size: Schema.optionalKey(Size) }))
+/** A client tells each new size. */
+export const fromClient = () => json(Size)
 
 /** Null says that the session has ended, as opposed to the daemon. */
 export const fromDaemon = () => json(Schema.NullOr(AttachMessage))

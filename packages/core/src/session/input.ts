@@ -32,6 +32,12 @@ export const makeInput = (state: SessionState, onTyped: (data: Uint8Array) => vo
   /** The last thing typed was text that no Enter has followed. */
   let unsubmitted = false
 
+  const put = (pty: Pty, data: Uint8Array) => {
+    state.onInput()
+    pty.write(data)
+    onTyped(data)
+  }
+
   const type = (text: Uint8Array | string, limit = inputQueueBytes): Effect.Effect<void, TypingError> =>
     Effect.flatMap(state.running, (pty) => {
       const data = typeof text === "string" ? Buffer.from(text) : text
@@ -40,9 +46,7 @@ export const makeInput = (state: SessionState, onTyped: (data: Uint8Array) => vo
         const message = `cannot type into "${state.info.name}": ${why} (at most 4 MiB may wait)`
         return Effect.fail(new InputQueueFull({ id: state.info.id, message }))
       }
-      state.onInput()
-      pty.write(data)
-      onTyped(data)
+      put(pty, data)
       return Effect.void
     })
 
@@ -101,6 +105,13 @@ export const makeInput = (state: SessionState, onTyped: (data: Uint8Array) => vo
   return {
     /** The `send` and `keys` of this run that are remembered, oldest first. */
     marks: currentMarks,
+
+    /** Keys from an attached terminal; between two runs they go nowhere. After false, await `room` before more. */
+    press: (data: Uint8Array): boolean => {
+      if (state.pty) put(state.pty, data)
+      return (state.pty?.pendingInput() ?? 0) <= inputQueueBytes
+    },
+    room: drained(inputQueueBytes),
 
     write: ({ data, wait }: WriteRequest) =>
       wait

@@ -1,12 +1,10 @@
 import * as Effect from "effect/Effect"
-import type { Scope } from "effect/Scope"
 import * as Stream from "effect/Stream"
 import * as R from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import { scanProcesses } from "../process/table.ts"
-import type { Store } from "../store/store.ts"
-import { makeRegistry } from "./registry.ts"
+import type { Registry } from "./registry.ts"
 import type { LiveSession } from "./session.ts"
 
 const withoutUndefined = <A extends object>(fields: A) =>
@@ -15,12 +13,8 @@ const withoutUndefined = <A extends object>(fields: A) =>
     [K in keyof A]?: Exclude<A[K], undefined>
   }
 
-/** `Sessions` over PTYs that this process owns. With a store, their records and logs are kept on disk. */
-export const makeLocalSessions = Effect.fnUntraced(function* (
-  store?: Store,
-): Effect.fn.Return<SessionsApi, never, Scope> {
-  const registry = yield* makeRegistry(store)
-
+/** `Sessions` over PTYs that this process owns. */
+export const localSessions = (registry: Registry): SessionsApi => {
   /** Checks a request, finds its session, and hands both to `use`. */
   const on = <Request extends R.Target, A, E>(
     schema: Parameters<typeof validator>[0] & { readonly Type: Request },
@@ -89,7 +83,9 @@ export const makeLocalSessions = Effect.fnUntraced(function* (
     screen: onOutput(R.ScreenRequest, ({ state }, request) => Effect.succeed(state.screen.read(request))),
     view: streamOn(R.ViewRequest, (session, request) => session.view(request)),
     output: streamOn(R.OutputRequest, (session, request) => session.output(request)),
-    attach: streamOn(R.AttachRequest, (session, request) => session.attach(request)),
+    attach: streamOn(R.AttachRequest, (session, request) =>
+      Stream.unwrap(Effect.map(session.attach(request), (viewer) => viewer.stream)),
+    ),
     logs: streamOn(R.LogsRequest, (session, request) => session.logs(request), on),
     events: (request) => registry.events.subscribe(request?.listed ? registry.list : undefined),
     usage: () =>
@@ -102,4 +98,4 @@ export const makeLocalSessions = Effect.fnUntraced(function* (
         }),
       ),
   }
-})
+}

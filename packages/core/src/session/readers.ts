@@ -4,12 +4,9 @@ import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { isOver } from "../domain/info.ts"
-import type { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
-import type { AttachRequest, ViewRequest } from "../domain/requests.ts"
+import type { LogRecord, OutputChunk } from "../domain/output.ts"
+import type { ViewRequest } from "../domain/requests.ts"
 import type { ScreenState } from "../domain/screen.ts"
-import { makeQueryFilter } from "../terminal/query-filter.ts"
-import { chunkBytes } from "./byte-ring.ts"
 import type { Hold, SessionState } from "./state.ts"
 import type { Cursor } from "./timeline.ts"
 
@@ -17,7 +14,7 @@ import type { Cursor } from "./timeline.ts"
  * Repeats `take` whenever there is more past the cursor. It ends when it has caught up and `isDone`, and at once
  * when `isCut`.
  */
-const follow = <A>(
+export const follow = <A>(
   state: SessionState,
   cursor: Cursor,
   isDone: () => boolean,
@@ -98,53 +95,6 @@ export const bufferedLog = (state: SessionState, firstHold: Hold, following: boo
       return backlog.pipe(Stream.concat(live), Stream.concat(follow(state, cursor, () => false, take)))
     }),
   )
-
-const inChunks = (data: Uint8Array) =>
-  Array.from({ length: Math.ceil(data.length / chunkBytes) }, (_, index) =>
-    data.subarray(index * chunkBytes, (index + 1) * chunkBytes),
-  )
-
-/** The first offset from `offset` that is not inside a UTF-8 character. */
-const characterStart = (state: SessionState, offset: number) => {
-  const isInside = (at: number) => ((state.ring.read(at)[0] ?? 0) & 0xc0) === 0x80
-  return [0, 1, 2].map((skip) => offset + skip).find((at) => !isInside(at)) ?? offset + 3
-}
-
-export const attachStream = (state: SessionState, { replay, history }: AttachRequest): Stream.Stream<AttachMessage> =>
-  Stream.suspend(() => {
-    const { ring, timeline } = state
-    const cursor = timeline.cursorAt(ring.start === 0 ? 0 : characterStart(state, ring.start))
-    let filter = makeQueryFilter()
-    const visible = (data: Uint8Array) =>
-      inChunks(filter.push(data)).map((data): AttachMessage => ({ _tag: "Output", data }))
-
-    const snapshot = (gap: boolean): Array<AttachMessage> => {
-      const { cols, rows, status, exitCode, signal } = state.info
-      cursor.offset = ring.end
-      cursor.milestone = timeline.count
-      filter = makeQueryFilter()
-      // After a gap the viewer has history of its own, which the snapshot's would repeat.
-      const depth = gap ? 0 : history
-      const data = filter.push(state.screen.snapshot(depth === undefined ? {} : { history: depth }))
-      const exit = status === "exited" && exitCode !== null ? [{ _tag: "Exit", exitCode, signal } as const] : []
-      return [{ _tag: "Snapshot", data, cols, rows, gap }, ...exit]
-    }
-
-    const take = () =>
-      cursor.offset < ring.oldest
-        ? snapshot(true)
-        : timeline.take(ring, cursor).flatMap((item): Array<AttachMessage> => {
-            if ("data" in item) return visible(item.data)
-            if (item.mark) return visible(item.mark)
-            return item.status ? [{ _tag: "Exit", ...item.status }] : []
-          })
-
-    const first = replay === "buffer" ? [] : snapshot(false)
-    return Stream.concat(
-      Stream.fromIterable(first),
-      follow(state, cursor, () => isOver(state.info), take),
-    )
-  })
 
 export const viewStream = (state: SessionState, { interval = 33 }: ViewRequest): Stream.Stream<ScreenState> =>
   Stream.suspend(() => {

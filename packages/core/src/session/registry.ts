@@ -46,8 +46,11 @@ const initialInfo = (id: string, name: string, { command, args, cwd }: Launch, r
   logError: null,
 })
 
-/** The set of sessions: their making, naming, finding and removal. Closing its scope stops them all. */
-export const makeRegistry = Effect.fnUntraced(function* (store: Store | undefined) {
+/**
+ * The set of sessions: their making, naming, finding and removal. With a store, their records and logs are kept on
+ * disk. Closing its scope stops them all.
+ */
+export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const events = yield* makeEventHub
   const watchdog = yield* makeWatchdog
   const inBackground = yield* FiberSet.makeRuntime<never>()
@@ -179,3 +182,5 @@ export const makeRegistry = Effect.fnUntraced(function* (store: Store | undefine
 
   return { events, list, sessions: () => Array.from(listed.values()), find, create, remove, checkName }
 })
+
+export type Registry = Effect.Success<ReturnType<typeof makeRegistry>>

@@ -3,7 +3,6 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
-import * as Stream from "effect/Stream"
 import type { EndedBy, Info } from "../domain/info.ts"
 import type * as R from "../domain/requests.ts"
 import { signalPastShells } from "../process/signal.ts"
@@ -17,9 +16,10 @@ import { makeAttention } from "./attention.ts"
 import type { EventHub } from "./event-hub.ts"
 import { makeInput } from "./input.ts"
 import { resolveLaunch } from "./launch.ts"
-import { attachStream, bufferedLog, outputStream, viewStream } from "./readers.ts"
+import { bufferedLog, outputStream, viewStream } from "./readers.ts"
 import { restoreOutput } from "./restore.ts"
 import { SessionState } from "./state.ts"
+import { makeViewer } from "./viewer.ts"
 import { awaitExit, wait } from "./waits.ts"
 
 export interface SessionOptions {
@@ -127,17 +127,12 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     view: (request: R.ViewRequest) => viewStream(state, request),
     output: ({ from }: R.OutputRequest) => outputStream(state, firstHold, from),
     logs: ({ follow = false }: R.LogsRequest) => files?.log?.read(follow) ?? bufferedLog(state, firstHold, follow),
-    attach: (request: R.AttachRequest) =>
-      Stream.unwrap(
-        Effect.gen(function* () {
-          yield* Effect.acquireRelease(countViewer(1), () =>
-            Effect.andThen(countViewer(-1), Effect.sync(attention.onSeen)),
-          )
-          attention.onSeen()
-          if (request.size && state.info.status !== "exited") yield* resize(request.size)
-          return attachStream(state, request)
-        }),
-      ),
+    attach: Effect.fnUntraced(function* (request: R.AttachRequest) {
+      yield* Effect.acquireRelease(countViewer(1), () => Effect.andThen(countViewer(-1), Effect.sync(attention.onSeen)))
+      attention.onSeen()
+      if (request.size && state.info.status !== "exited") yield* resize(request.size)
+      return makeViewer(state, request)
+    }),
     /** Ends the run, the readers and the fiber. The files stay. */
     close: Effect.fnUntraced(function* (how: R.StopOptions) {
       if (state.removed) return
