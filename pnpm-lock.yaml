@@ -308,9 +308,6 @@ importers:
 
   packages/dashboard:
     dependencies:
-      '@xterm/addon-unicode11':
-        specifier: 0.9.0
-        version: 0.9.0
       chalk:
         specifier: ^6.0.1
         version: 6.0.1

@@ -1,22 +1,6 @@
-import { Unicode11Addon } from "@xterm/addon-unicode11"
+import { widthOf as widthOfCode } from "@ptyard/core/internal/width"
 
-interface Widths {
-  wcwidth(codePoint: number): number
-}
-
-/** The emulator's own table. The addon gives it out only by registering it with a terminal. */
-const loadWidths = (): Widths => {
-  const registered: Array<Widths> = []
-  const terminal = { unicode: { register: (widths: Widths) => registered.push(widths) } }
-  // `activate` touches nothing of the terminal but `unicode.register`.
-  new Unicode11Addon().activate(terminal as never)
-  const [widths] = registered
-  if (widths === undefined) throw new Error("the Unicode 11 addon registered no table of widths")
-  return widths
-}
-
-const widths = loadWidths()
-const charWidth = (char: string): number => widths.wcwidth(char.codePointAt(0) ?? 0)
+const charWidth = (char: string): number => widthOfCode(char.codePointAt(0) ?? 0)
 
 /** How many columns plain text takes. */
 export const widthOf = (text: string): number => {
