@@ -26,8 +26,8 @@ export type Watcher = (moment: Moment) => Found | number
 /** A pattern, and the condition that it stands for. */
 export interface Sought extends Target, Pick<Match, "index" | "kind"> {}
 
-/** How much output patterns get at once. It bounds what one that is quadratic can cost. */
-const sliceBytes = 8192
+/** How much of the latest output is drawn to learn whether a screen has scrolled. */
+const scrollBytes = 64 * 1024
 
 /** How long a match at the very end of the output waits for more, as `\d+` must for the rest of a number. */
 const openMatchMs = 50
@@ -61,8 +61,10 @@ export const watchOutput = (
     state.onRoom()
     const item = scanner.offset < end ? taken.shift() : undefined
     if (item && "data" in item) {
-      scanner.feed(item.data.subarray(0, sliceBytes))
-      if (item.data.length > sliceBytes) taken.unshift({ offset: scanner.offset, data: item.data.subarray(sliceBytes) })
+      const before = scanner.offset
+      scanner.feed(item.data)
+      const rest = item.data.subarray(scanner.offset - before)
+      if (rest.length > 0) taken.unshift({ offset: scanner.offset, data: rest })
     } else if (item && item.record._tag !== "Exit") scanner.resize(item.record)
 
     const behind = scanner.offset < Math.min(end, ring.end)
@@ -121,11 +123,7 @@ export const watchSettled = (state: SessionState, index: number, millis: number,
   let last: (Picture & { readonly offset: number }) | undefined
 
   function* since(offset: number) {
-    for (
-      let at = Math.max(offset, ring.end - 8 * sliceBytes), data;
-      (data = ring.read(at)).length > 0;
-      at += data.length
-    )
+    for (let at = Math.max(offset, ring.end - scrollBytes), data; (data = ring.read(at)).length > 0; at += data.length)
       yield data
   }
 

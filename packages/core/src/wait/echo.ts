@@ -17,7 +17,7 @@ interface Unfinished {
   readonly at: number
 }
 
-const promptSign = /[$#%>❯›»λ➜] |^\(\w+\) |^In \[|^ *\.\.\./
+const promptSign = /[$#%>❯›»λ➜] |^\(\w+\) |^In \[|^ *\.\.\./m
 /** How many lines of a paste, from the last one echoed, are looked for. */
 const lookahead = 8
 
@@ -87,10 +87,19 @@ export class Echoes {
     return merge([...recalled, ...remains, ...this.#find(line)])
   }
 
+  /** Whether these plain lines, printed from `offset` on, are sure to have no echo, and so need not be seen. */
+  canMiss(text: string, offset: number, editingSince: number | undefined): boolean {
+    return this.#inputs.length === 0 || (this.#isStale(offset, editingSince) && !promptSign.test(text))
+  }
+
+  #isStale(now: number, editingSince = 0): boolean {
+    return now - Math.max(this.#activeAt, editingSince) > staleBytes
+  }
+
   #find(line: Line): Array<Span> {
     const prompted = promptSign.test(line.text)
     const now = line.offsetAt(line.text.length - 1)
-    if (!prompted && now - Math.max(this.#activeAt, line.editingSince ?? 0) > staleBytes) return []
+    if (!prompted && this.#isStale(now, line.editingSince)) return []
     const candidates = [...this.#candidates(line)].filter(
       (typed) =>
         prompted ||

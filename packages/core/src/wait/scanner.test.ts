@@ -216,6 +216,61 @@ describe("a match", () => {
   })
 })
 
+describe("a flood", () => {
+  const hay = (count) => "some \x1b[32mhay\x1b[m é\r\n".repeat(count)
+  const targets = [{ pattern: literal("needle"), untrusted: false }]
+  const needleScanner = () => new Scanner({ targets, marks: [], since: 0, oldest: 0, size: { cols: 40, rows: 6 } })
+
+  it("of plain lines is read in long strides, and its offsets stay exact", () => {
+    const data = Buffer.from(`${hay(9000)}nee\x1b[1mdle`)
+    const scanner = needleScanner()
+    let feeds = 0
+    for (; scanner.offset < data.length; feeds++) scanner.feed(data.subarray(scanner.offset))
+    expect([feeds, scanner.finding.offset]).toEqual([3, data.length])
+  })
+
+  it.each([
+    ["over other text", "\x1b[2;4Hdle\x1b[H", "nee"],
+    ["without wrapping", `\x1b[?7l${hay(9)}`, `${"x".repeat(34)}needl...e`],
+  ])("is drawn where that changes what it says: %s", (_, scene, line) => {
+    const scanner = needleScanner()
+    scanner.feed(Buffer.from(scene))
+    scanner.feed(Buffer.from(`\r\n${line}\r\n${hay(9)}`))
+    expect(scanner.finding).toMatchObject({ text: "needle" })
+  })
+
+  it("gives text the match that a regex gets, for which every line is drawn", () => {
+    const piece = fc.oneof(
+      fc.integer({ min: 0, max: 30 }).map(hay),
+      fc.constantFrom(
+        "needle",
+        "nee",
+        "dle",
+        "nee\x1b[1mdle\r\n",
+        "\r",
+        "\n",
+        "\r\n",
+        "\t",
+        "x".repeat(37),
+        "nee\x85dle",
+      ),
+      fc.constantFrom("\x1b[H", "\x1b[2;4H", "\x1b[A", "\x1b[2;4r", "\x1b[r", "\x1b[?7l", "\x1b(0", "\x1b]0;", "\x07"),
+      fc.constantFrom("\x1b[2;1H   dle\x1b[H", "\r\nnee\r\n", "\x1b[2A\rnee", cooked("needle\r"), raw("a needle\r")),
+    )
+    fc.assert(
+      fc.property(
+        fc.array(piece, { maxLength: 25, size: "max" }),
+        fc.integer({ min: 150, max: 900 }),
+        (script, step) => {
+          const options = { step, after: 0 }
+          expect(scan(script, "needle", options)?.offset).toBe(scan(script, /needle/, options)?.offset)
+        },
+      ),
+      { seed: 5, numRuns: 100 },
+    )
+  })
+})
+
 it("the sheet shows what the emulator shows", () => {
   const count = fc.integer({ min: 0, max: 6 })
   const piece = fc.oneof(

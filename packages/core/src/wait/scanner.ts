@@ -3,6 +3,7 @@ import { Echoes } from "./echo.ts"
 import type { Mark } from "./mark.ts"
 import { withinBudget } from "./pattern.ts"
 import { type Located, type Marked, type Passage, search } from "./search.ts"
+import { skim } from "./skim.ts"
 import { Typesetter } from "./typesetter.ts"
 
 /** Something to look for. A caller's own pattern is `untrusted`: it may take for ever. */
@@ -30,6 +31,9 @@ export interface ScanOptions {
 /** How far before `since` earlier inputs are followed, to learn whether their echo has come. */
 const replayBytes = 64 * 1024
 
+/** How much output patterns get at once. It bounds what one that is quadratic can cost. */
+const sliceBytes = 8192
+
 /** Finds the first match in a program's output, leaving out what is older than the wait and the echo of input. */
 export class Scanner {
   /** The offset of the next byte that it wants. It starts at or before `since`. */
@@ -37,6 +41,8 @@ export class Scanner {
   /** The match so far. While it is `open`, more output can replace or undo it. */
   finding: Finding | undefined
   readonly #targets: ReadonlyArray<Target>
+  /** Every target is text within one line, so lines that lack it need not be drawn. */
+  readonly #skips: boolean
   readonly #since: number
   readonly #echoes = new Echoes()
   readonly #typesetter: Typesetter
@@ -51,6 +57,7 @@ export class Scanner {
     const first = usable.find(({ offset }) => offset >= since - replayBytes)
     this.offset = first?.offset ?? Math.max(oldest, since - replayBytes)
     this.#targets = targets
+    this.#skips = targets.every(({ pattern, untrusted }) => !untrusted && !pattern.source.includes("\\n"))
     this.#since = since
     this.#typesetter = new Typesetter(size, this.offset, (line) => {
       const echo = this.#echoes.spans(line)
@@ -78,8 +85,27 @@ export class Scanner {
     this.#typesetter.sheet.resize(size)
   }
 
-  /** Reads the bytes at `offset`. Give it a few KiB at a time, since patterns get a fixed time for each call. */
+  /** Reads some of the bytes at `offset`, and moves that past them. */
   feed(data: Uint8Array): void {
+    const { sheet } = this.#typesetter
+    const maySkip = this.#skips && this.#begun && this.#marks.length === 0
+    const lines = maySkip ? skim(data, sheet.rows.length) : undefined
+    if (!lines || this.#targets.some(({ pattern }) => lines.text.search(pattern) >= 0)) {
+      return this.#draw(data.subarray(0, sliceBytes))
+    }
+    const { scrolled } = sheet
+    this.#draw(data.subarray(0, lines.from))
+    // Once the whole screen has scrolled, each further line is drawn on a blank row.
+    const flows = sheet.scrolled > scrolled && this.#typesetter.isPlain
+    if (!flows || !this.#echoes.canMiss(lines.text, this.offset, sheet.editingSince)) {
+      return this.#draw(data.subarray(lines.from, sliceBytes))
+    }
+    this.#typesetter.skip(lines.to - lines.from)
+    this.offset += lines.to - lines.from
+    this.#draw(data.subarray(lines.to, lines.end))
+  }
+
+  #draw(data: Uint8Array): void {
     const typesetter = this.#typesetter
     for (let rest = data; rest.length > 0;) {
       this.#passMarks()

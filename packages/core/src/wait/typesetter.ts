@@ -23,7 +23,7 @@ const bytesOf = (code: number) => (code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0
 export class Typesetter {
   readonly sheet: Sheet
   readonly #tokenizer
-  readonly #base: number
+  #base: number
   #saved = { x: 0, y: 0 }
   #main: Array<Row> | undefined
   #drawing = false
@@ -48,6 +48,16 @@ export class Typesetter {
 
   write(data: Uint8Array): void {
     this.#tokenizer.push(data)
+  }
+
+  /** Whether text is drawn as it is sent, and none is lost at the right edge. */
+  get isPlain(): boolean {
+    return this.sheet.autowrap && !this.#drawing
+  }
+
+  /** Counts bytes that will not be written. */
+  skip(bytes: number): void {
+    this.#base += bytes
   }
 
   /** Brings the sheet into line with the real screen. Rows that agree keep their offsets. */
