@@ -236,6 +236,22 @@ it("starts a stack file that was written after it opened", async () => {
   await board.shows("● late")
 })
 
+it("says what it waits for when its own sessions are slow to end", async () => {
+  const cli = makeCli()
+  const command = "trap '' TERM; echo armed; until [ -e enough ]; do sleep 0.1; done"
+  writeFileSync(
+    join(cli.cwd, "ptyard.yaml"),
+    JSON.stringify({ processes: { slow: { command, stop: { grace: "1m" } } } }),
+  )
+  const board = await open(cli, ["--local"])
+  await board.type("u")
+  await board.shows("│armed")
+  await board.type("qy")
+  await board.shows("waiting for the sessions to end")
+  writeFileSync(join(cli.cwd, "enough"), "")
+  expect((await board.exit()).exitCode).toBe(0)
+})
+
 it("says that the daemon is gone, and comes back with the next one", async () => {
   const cli = makeCli()
   await cli.sh("old", "echo first words; exec cat")
@@ -294,7 +310,7 @@ describe("the terminal", () => {
     await board.shows("40 of 40 running")
     await board.type(`${"k".repeat(39)}qy`)
     await board.shows("over")
-    expect((await board.screen({ scrollback: true })).text).toBe(`${history}\nover`)
+    expect((await board.screen({ scrollback: true })).text.replace(/ptyard: waiting.*\n/, "")).toBe(`${history}\nover`)
   })
 
   it("has colour though CI is set, and none under NO_COLOR", async () => {

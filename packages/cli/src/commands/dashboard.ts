@@ -1,14 +1,25 @@
 import type { DashboardOptions } from "@ptyard/dashboard"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import * as Latch from "effect/Latch"
 import { HostFlag, noHost, withLocalSessions, withSessions } from "../connection.ts"
 import * as flags from "../flags.ts"
+import { warn } from "../output.ts"
 
 /** Opens the dashboard over whichever sessions are provided. */
 export const openDashboard = Effect.fnUntraced(function* (options: Omit<DashboardOptions, "host">) {
   const { Dashboard } = yield* Effect.promise(() => import("@ptyard/dashboard"))
   const hosts = yield* HostFlag
   yield* Dashboard.run({ ...options, host: hosts.length === 1 ? hosts[0] : undefined })
+})
+
+/** The sessions end after the dashboard, and a stack's process may take all of its grace to do so. */
+const openLocalDashboard = Effect.fnUntraced(function* (detachKey: string | undefined) {
+  yield* noHost("--local")
+  const closed = yield* Latch.make()
+  const explain = Effect.sync(() => warn("waiting for the sessions to end"))
+  yield* Effect.forkChild(closed.whenOpen(Effect.delay(explain, "1 second")))
+  yield* withLocalSessions(Effect.tap(openDashboard({ detachKey }), closed.open))
 })
 
 export const dashboard = Command.make(
@@ -18,8 +29,7 @@ export const dashboard = Command.make(
     detachKey: flags.detachKey,
   },
   Effect.fnUntraced(function* ({ local, detachKey }) {
-    const open = openDashboard({ detachKey, sessionsOutlive: !local })
-    yield* local ? Effect.andThen(noHost("--local"), withLocalSessions(open)) : withSessions(open)
+    yield* local ? openLocalDashboard(detachKey) : withSessions(openDashboard({ detachKey, sessionsOutlive: true }))
   }),
 ).pipe(
   Command.withDescription(
