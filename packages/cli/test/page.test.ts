@@ -129,9 +129,9 @@ describe.skipIf(!executablePath)("the page", () => {
     expect(errors).toEqual([])
   })
 
-  it("asks for a missing token, and comes back by itself when the server does", async () => {
+  it("asks for a missing token, and comes back by itself when the server does, cursor and all", async () => {
     const cli = makeCli({ env: { PTYARD_TOKEN: "my-own-token" } })
-    await cli.sh("one", "echo before; cat")
+    await cli.sh("one", "printf 'before\\n\\033[?25l'; read x; printf '\\033[?25h'; cat")
     const api = await startServe(cli)
     const { page, shows, errors } = await visit(api.url)
     await page.getByLabel("Token").fill(api.token)
@@ -140,13 +140,14 @@ describe.skipIf(!executablePath)("the page", () => {
 
     api.server.child.kill("SIGKILL")
     await shows("Not connected", "#link")
-    await cli.ok("send", "one", "meanwhile")
+    await cli.ok("send", "one", "\rmeanwhile")
     await startServe(cli, { port: new URL(api.url).port })
     await shows("meanwhile")
     await shows(/^Connected/, "#link")
     await page.keyboard.type(" after")
     await cli.shows("one", "meanwhile after")
     await shows("meanwhile after")
+    await page.locator(".xterm-cursor").waitFor()
     expect((await page.locator(".xterm-rows").textContent()).match(/before/g)).toHaveLength(1)
     expect(errors).toEqual([])
   })

@@ -69,7 +69,8 @@ export const attach = (parent: HTMLElement, first: Info, onTrouble: (text: strin
       onTrouble("")
       const { cols, rows } = info.status === "running" ? fitting() : info
       terminal.resize(cols, rows)
-      terminal.write("\x18\x1bc")
+      // In xterm.js, a reset leaves a hidden cursor hidden.
+      terminal.write("\x18\x1bc\x1b[?25h")
       for (const piece of early.splice(0)) own.send(piece)
     }
     own.onmessage = ({ data }: MessageEvent<string>) => {
