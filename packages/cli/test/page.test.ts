@@ -79,8 +79,11 @@ describe.skipIf(!executablePath)("the page", () => {
     await api.ok("DELETE", `/pty/${second}`)
     await names().toEqual(["<b>one</b>"])
 
+    await page.setViewportSize({ width: 800, height: 160 })
     await page.getByText("New shell", { exact: true }).click()
     await shows("sh", "#name")
+    expect(await page.locator("nav").evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(0)
+    await page.setViewportSize({ width: 800, height: 400 })
     await page.keyboard.type("echo $((6 * 7))\n")
     await shows("42")
 

@@ -44,6 +44,7 @@ export const makeList = (list: HTMLElement, onChoose: (id: string) => void) => {
       row.querySelectorAll("span").forEach((span, index) => (span.textContent = texts[index] ?? ""))
       row.dataset.tone = tone
       row.title = info.attention?.evidence ?? info.why ?? ""
+      if (info.id === selected && row.ariaCurrent !== "true") row.scrollIntoView({ block: "nearest" })
       row.ariaCurrent = String(info.id === selected)
     }
   }
