@@ -9,7 +9,7 @@ it("ask prints an agent's reply, agent reads it again, and an approval is left t
   await cli.ok("start", "-n", "bot", "--size", "120x30", "--", process.execPath, standIn)
   expect(await cli.run(["ask", "bot", "cats"])).toMatchObject({ code: 0, stdout: `${replyTo("cats")}\n`, stderr: "" })
   expect(JSON.parse(await cli.ok("agent", "bot"))).toEqual({ agent: "claude", state: "idle", reply: replyTo("cats") })
-  expect(JSON.parse(await cli.ok("ask", "bot", "dogs", "--json")).reply).toBe(replyTo("dogs"))
+  expect(JSON.parse((await cli.run(["ask", "bot", "--json"], { input: "dogs\n" })).stdout).reply).toBe(replyTo("dogs"))
 
   const steps = (await cli.ok("ask", "bot", "draft", "--stream")).split("\n").map((line) => JSON.parse(line))
   expect(steps.at(-1)).toMatchObject({ done: true, reply: replyTo("draft").replace("asked", "wondered") })

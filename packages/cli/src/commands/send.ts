@@ -4,31 +4,13 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
-import { isUtf8 } from "node:buffer"
 import { withSessions } from "../connection.ts"
-import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-
-const maxStdinBytes = 64 * 1024 * 1024
+import { readStdin } from "../stdin.ts"
 
 /** Longer text goes in pieces, each when the session's input queue has room. */
 const piece = /[^]{1,262144}/gu
 const untilRoom = Schedule.spaced("50 millis").pipe(Schedule.upTo({ duration: "10 seconds" }))
-
-const readStdin = Effect.tryPromise({
-  try: async () => {
-    const parts: Array<Buffer> = []
-    let bytes = 0
-    for await (const part of process.stdin) {
-      if ((bytes += part.length) > maxStdinBytes) throw new Error("it is longer than 64 MiB")
-      parts.push(part)
-    }
-    const data = Buffer.concat(parts)
-    if (!isUtf8(data)) throw new Error("it is not UTF-8 text")
-    return data.toString()
-  },
-  catch: (error) => usageError(`cannot send stdin: ${(error as Error).message}`),
-})
 
 export const send = Command.make(
   "send",
