@@ -48,7 +48,13 @@ const handlers = tools.toLayer(
         const types = text !== undefined || enter === true
         if (!types && keys.length === 0) return yield* new ToolFailure({ message: "give text, enter or keys" })
         if (types) yield* sessions.send({ id, text: text ?? "", enter, paste })
-        if (keys.length > 0) yield* sessions.keys({ id, keys })
+        // Told only of a misspelt key, an agent would type the text again.
+        const typed = types ? "the text was typed, but no key was pressed: " : ""
+        if (keys.length > 0) {
+          yield* Effect.catchTag(sessions.keys({ id, keys }), "InvalidRequest", ({ message }) =>
+            Effect.fail(new ToolFailure({ message: typed + message })),
+          )
+        }
         return summary(yield* sessions.get({ id }))
       }, explained),
 

@@ -19,7 +19,9 @@ const about = <S extends Schema.Top>(schema: S, description: string) =>
 const between = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBetween({ minimum, maximum }))
 
 const session = Schema.String.annotate({ description: "The session's name or id" })
-const millis = between(0, 600_000)
+const maxMs = 600_000
+/** Not 0, which a model may give for a field that it means to leave out, and which would be met at once. */
+const quietMs = between(1, maxMs)
 
 const { id, name, status, exitCode, state } = Info.fields
 const Summary = Schema.Struct({
@@ -78,12 +80,12 @@ const wait = Tool.make("wait", {
     text: about(Schema.String, "Text that the program prints"),
     regex: about(Schema.String, "A JavaScript regular expression; ^ and $ match at the ends of lines"),
     onScreen: about(Schema.Boolean, "Match text and regex against the screen as it is, however old"),
-    settledMs: about(millis, "The screen has not changed for this long, spinners and clocks aside"),
-    idleMs: about(millis, "Nothing at all has been printed for this long"),
+    settledMs: about(quietMs, "The screen has not changed for this long, spinners and clocks aside"),
+    idleMs: about(quietMs, "Nothing at all has been printed for this long"),
     exit: about(Schema.Boolean, "The program exits"),
     ready: about(Schema.Boolean, "A supervised process is ready"),
     attention: about(Schema.Boolean, "The program asks a question, rings the bell or ends"),
-    timeoutMs: about(millis, `Default: ${defaultWaitMs}`),
+    timeoutMs: about(between(0, maxMs), `Default: ${defaultWaitMs}`),
   }),
   success: Schema.Struct({
     met: Match.fields.kind,
