@@ -88,6 +88,11 @@ describe.each(layers)("$name", ({ layer }) => {
     expect(frames.at(-1)).toMatchObject({ raw: "hi\r\n", text: "hi", reason: "exited", exitCode: 0 })
   })
 
+  it("starts no program when it is given a session", function* () {
+    expect(yield* Effect.flip(Capture.run({ session: "" }))).toMatchObject({ _tag: "SessionNotFound" })
+    expect((yield* Effect.flip(Capture.run({ session: "a", command: "sh" }))).message).toContain("not both")
+  })
+
   it("cuts a program off at the deadline, and stops it", function* () {
     const time = uniqueSeconds()
     const frame = yield* Capture.run({ command: "sleep", args: [time], idle: 10, maxDuration: 300 })

@@ -40,9 +40,10 @@ const begin = Effect.fnUntraced(function* (given: Options) {
   const elapsed = Effect.map(Clock.currentTimeMillis, (now) => now - began)
   const programScope = yield* Scope.fork(yield* Effect.scope)
   const { session: running, command, args, cwd, env, size } = given
-  const session = running
-    ? yield* Session.get(typeof running === "string" ? running : running.id)
-    : yield* Scope.provide(Session.spawn({ command, args, cwd, env, size, hold: true, log: false }), programScope)
+  const session =
+    running !== undefined
+      ? yield* Session.get(typeof running === "string" ? running : running.id)
+      : yield* Scope.provide(Session.spawn({ command, args, cwd, env, size, hold: true, log: false }), programScope)
 
   const transcript = makeTranscript(Math.max(options.maxRawBytes, options.maxFinalRawBytes))
   const activity = yield* Queue.sliding<void>(1)

@@ -73,7 +73,14 @@ const validate = validator(
     maxDuration: time,
     maxRawBytes: cap,
     maxFinalRawBytes: cap,
-  }),
+    session: Schema.optional(Schema.Unknown),
+    command: Schema.optional(Schema.String),
+  }).check(
+    Schema.makeFilter(
+      ({ session, command }) =>
+        session === undefined || command === undefined || "give a session or a command, not both",
+    ),
+  ),
 )
 
 export const withDefaults = (options: Options) =>
