@@ -16,10 +16,14 @@ const cannot = (action: string, file: string) => (error: unknown) => {
   return new Finished({ exitCode: 1, message: `cannot ${action} ${file}: ${known?.[1] ?? error}` })
 }
 
-export const exportTo = Effect.fnUntraced(function* (file: string | undefined, options: Recording.ExportOptions) {
+export const exportTo = Effect.fnUntraced(function* (
+  file: string | undefined,
+  id: string,
+  options: Recording.ExportOptions,
+) {
   // Before the file is opened, so that a misspelt name does not empty it.
-  const { id } = yield* (yield* Sessions).get({ id: options.id })
-  const text = Stream.mapArray(Recording.fromSession({ ...options, id }), (lines) => [`${lines.join("\n")}\n`])
+  const session = yield* (yield* Sessions).get({ id })
+  const text = Stream.mapArray(Recording.fromSession(session, options), (lines) => [`${lines.join("\n")}\n`])
   if (file === undefined || file === "-") return yield* Stream.runForEach(text, write)
   yield* Stream.run(
     text,

@@ -36,6 +36,11 @@ test("text and title stay text, and hidden text stays hidden", () => {
   expect(svg).not.toMatch(/<script|<a>|\uffff|secret/)
 })
 
-test("a screen without cells is refused, with the remedy", () => {
-  expect(() => Screen.toSvg(Screen.render("x", undefined, { cells: false }))).toThrow("cells: true")
+test("a screen that was read without its cells gives the same picture", () => {
+  const raw =
+    "old\r\n\x1b[1;4;31mwraps 中 round the edge\x1b[m\r\n\x1b[7m \x1b[m e\u0301\x1b[44m\x1b[K\r\n\x1b[2K\x1b[m"
+  const [bare, full] = [false, true].map((cells) =>
+    Screen.render(raw, { cols: 10, rows: 3 }, { cells, scrollback: true }),
+  )
+  expect(Screen.toSvg(bare)).toBe(Screen.toSvg(full))
 })

@@ -16,7 +16,7 @@ export const exportCast = Command.make(
   },
   Effect.fnUntraced(function* ({ id, file, format }) {
     const { exportTo } = yield* Effect.promise(() => import("../recordings.ts"))
-    yield* exportTo(file, { id, version: format === "v3" ? 3 : 2 })
+    yield* exportTo(file, id, { version: format === "v3" ? 3 : 2 })
   }, withSessions),
 ).pipe(
   Command.withDescription("Write a session's log as an asciicast recording"),

@@ -126,7 +126,7 @@ describe("writing", () => {
     const lines = await runOn(layer, function* () {
       const session = yield* Session.spawn(sh("echo héllo; cat", { title: "demo", size: { cols: 50, rows: 9 } }))
       yield* shows(session, "héllo")
-      return yield* Stream.runCollect(Recording.fromSession({ id: session.id }))
+      return yield* Stream.runCollect(Recording.fromSession(session))
     })
     expect(JSON.parse(lines[0])).toMatchObject({ version: 2, width: 50, height: 9, title: "demo" })
     expect(outputOf(read(lines.join("\n")))).toContain("héllo")

@@ -70,10 +70,8 @@ export const makeConverter = (defaults: Header) => {
   }
 }
 
-/** Which session to export, and in which version of the format. */
+/** How to write a recording. */
 export interface ExportOptions {
-  /** The session's id or name. */
-  readonly id: string
   /** Default: 2, which every player knows. */
   readonly version?: Version | undefined
 }
@@ -82,11 +80,14 @@ export interface ExportOptions {
  * A session's log so far, over all runs, as the lines of an asciicast, without their line ends. Terminal queries are
  * left out, since a player's terminal would answer them.
  */
-export const fromSession = ({ id, version = 2 }: ExportOptions): Stream.Stream<string, LookupError, Sessions> =>
+export const fromSession = (
+  session: string | { readonly id: string },
+  { version = 2 }: ExportOptions = {},
+): Stream.Stream<string, LookupError, Sessions> =>
   Stream.unwrap(
     Effect.gen(function* () {
       const sessions = yield* Sessions
-      const info = yield* sessions.get({ id })
+      const info = yield* sessions.get({ id: typeof session === "string" ? session : session.id })
       const converter = makeConverter({ _tag: "Header", version, cols: info.cols, rows: info.rows, title: info.title })
       return sessions
         .logs({ id: info.id })

@@ -20,7 +20,7 @@ describe.each(layers)("waits, $name", ({ layer }) => {
   })
 
   test("a line that scrolls past in a flood longer than the buffer matches", function* () {
-    const session = yield* Session.spawn(sh("read x; seq 400000; echo needle; seq 400000; cat"))
+    const session = yield* Session.spawn(sh("read x; seq -f %075g 35000; echo needle; seq -f %075g 35000; cat"))
     const waiting = yield* Effect.forkChild(session.waitFor({ regex: /^nee(dle)$/, timeout: "100 seconds" }))
     yield* session.write("\n")
     expect((yield* Fiber.join(waiting)).groups).toEqual(["dle"])
