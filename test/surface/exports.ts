@@ -13,6 +13,8 @@ const entryPoints = Object.entries({ core, dashboard }).flatMap(([folder, { name
     .map(([path, { types }]) => ({ name: name + path.slice(1), file: join(packages, folder, types) })),
 )
 
+const modules = await Promise.all(entryPoints.map(({ name }) => import(name)))
+
 const statementOf = (node) =>
   !node.parent || node.parent.kind === SyntaxKind.SourceFile ? node : statementOf(node.parent)
 const hasDoc = (node) => Boolean(statementOf(node).jsDoc?.length)
@@ -52,7 +54,7 @@ export const readExports = () => {
     const targetOf = (symbol) => (symbol.flags & SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol)
 
     const exported = new Set()
-    const exportsOf = (module, prefix) =>
+    const exportsOf = (module, values, prefix) =>
       checker
         .getExportsOfModule(module)
         .toSorted((a, b) => (a.name < b.name ? -1 : 1))
@@ -61,15 +63,20 @@ export const readExports = () => {
           const target = targetOf(symbol)
           const nodes = nodesOf(target)
           if (nodes[0].kind === SyntaxKind.SourceFile) {
-            return [{ name, documented: nodesOf(symbol).some(hasDoc) }, ...exportsOf(target, `${name}.`)]
+            return [
+              { name, documented: nodesOf(symbol).some(hasDoc) },
+              ...exportsOf(target, values[symbol.name], `${name}.`),
+            ]
           }
-          const statements = nodes.map(statementOf)
+          // `export type` leaves out the schema that has the type's name.
+          const isExported = (node) => node.kind !== SyntaxKind.VariableDeclaration || symbol.name in values
+          const statements = nodes.filter(isExported).map(statementOf)
           for (const statement of statements) exported.add(statement)
           return [{ name, documented: nodes.some(hasDoc), text: statements.map(textOf).join("\n") }]
         })
-    const entries = entryPoints.map(({ name, file }) => ({
+    const entries = entryPoints.map(({ name, file }, index) => ({
       name,
-      exports: exportsOf(checker.getSymbolOfSourceFile(file), ""),
+      exports: exportsOf(checker.getSymbolOfSourceFile(file), modules[index], ""),
     }))
 
     // A set's loop also visits what is added on the way.
