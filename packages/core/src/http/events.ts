@@ -21,7 +21,7 @@ export const hasRun = (info: Info): boolean => info.status !== "pending" && info
  * Turns events that start with a listing into a client's, for whom a session is created when it first runs.
  * `server.connected` stands for that listing, so whatever the client does after it is reported.
  */
-export const makeTranslator = (listed: boolean): ((event: SessionEvent) => Array<ServerEvent>) => {
+const makeTranslator = (listed: boolean): ((event: SessionEvent) => Array<ServerEvent>) => {
   let shown: Set<string> | undefined
   return (event) => {
     switch (event.type) {

@@ -10,7 +10,7 @@ import { makeMark, type Mark, remember } from "../wait/mark.ts"
 import type { SessionState } from "./state.ts"
 
 /** How much input may wait for a program that is not reading. */
-export const inputQueueBytes = 4 * 1024 * 1024
+const inputQueueBytes = 4 * 1024 * 1024
 
 /** Programs take an Enter that they read within about 120 ms of text for part of a paste. */
 const keyGapMs = 160

@@ -12,7 +12,7 @@ import type { Cursor } from "./timeline.ts"
 export type Found = Partial<Match> & Pick<Match, "index" | "kind">
 
 /** What a poll is told. */
-export interface Moment {
+interface Moment {
   readonly now: number
   /** When output last came; the start of the wait, if none has. */
   readonly outputAt: number

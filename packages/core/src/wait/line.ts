@@ -4,7 +4,7 @@ import { endOf, noOffset, type Row, type Run } from "./row.ts"
 export const reach = 4096
 
 /** What the grid knows of a line, beside its rows. */
-export interface Surroundings {
+interface Surroundings {
   readonly cols: number
   /** The `id` of the line above. */
   readonly above: object | undefined

@@ -10,7 +10,7 @@ export interface Mark extends Picture {
 }
 
 /** How the terminal treated input at that moment. */
-export interface InputMode {
+interface InputMode {
   readonly echo: boolean
   readonly canonical: boolean
   /** The cursor is shown on the main screen, with bracketed paste on: a line editor, whatever its prompt. */

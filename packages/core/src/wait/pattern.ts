@@ -51,7 +51,7 @@ export const regex = (pattern: string | RegExp): RegExp => {
 }
 
 /** How long patterns may work on one piece of output, during which the process does nothing else. */
-export const budgetMs = 200
+const budgetMs = 200
 
 let sandbox: { readonly context: { job?: (() => unknown) | undefined }; readonly script: Script } | undefined
 

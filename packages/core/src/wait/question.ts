@@ -1,7 +1,7 @@
 import { isCommandLine } from "./prompt.ts"
 
 /** What the question detector looks at. */
-export interface Scene {
+interface Scene {
   /** Every row of the screen, right-trimmed. */
   readonly lines: ReadonlyArray<string>
   readonly cols: number

@@ -17,7 +17,7 @@ export interface Finding extends Located {
   readonly target: number
 }
 
-export interface ScanOptions {
+interface ScanOptions {
   readonly targets: ReadonlyArray<Target>
   /** The inputs of this run, oldest first. */
   readonly marks: ReadonlyArray<Mark>

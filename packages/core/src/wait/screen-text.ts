@@ -1,5 +1,5 @@
 /** A screen's text, with what is needed to undo its wrapping. */
-export interface WrappedText {
+interface WrappedText {
   readonly text: string
   readonly wrapped?: ReadonlyArray<number>
   readonly cols?: number

@@ -3,7 +3,7 @@ const plainStart = /^(?:[^\x00-\x1f\x7f\xc2]+|\xc2[\xa0-\xbf]|\r\n|\x1b\[[\d;:]*
 const colour = /\x1b\[[\d;:]*m/g
 
 /** Whole lines from `from` to `to`, and their text. The plain lines that follow them stop at `end`. */
-export interface Skimmed {
+interface Skimmed {
   readonly from: number
   readonly to: number
   readonly end: number
