@@ -99,11 +99,15 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
   }
 
   for (const [name, process] of stack.processes) {
-    const { survivors } = process
+    const { survivors, stopFailure } = process
     const [state, why] = say(process, name)
+    const remarks = [
+      stopFailure && `its last stop command failed (${stopFailure})`,
+      survivors.length > 0 && `SIGKILL did not end ${survivors.join(", ")}`,
+    ]
     all.set(name, {
       state,
-      why: survivors.length === 0 ? why : `${why}; SIGKILL did not end ${survivors.join(", ")}`,
+      why: [why, ...remarks].filter(Boolean).join("; "),
       attention: state === "stopped" ? null : attentionOf(process),
     })
   }

@@ -1,12 +1,12 @@
 // What the supervisor knows of one stack, what it can be told, and what it can decide to do.
 import type { EndedBy, ExitStatus } from "../domain/info.ts"
 import type { StopOptions } from "../domain/requests.ts"
-import type { Ending } from "./policy.ts"
 import type { StackEnd } from "./api.ts"
+import type { Ending } from "./policy.ts"
 import type { Need, ProcessSpec } from "./spec.ts"
 
 /** A decision to end a run. */
-export interface Halt {
+interface Halt {
   /** Laid over the process's own stop settings. */
   readonly options: StopOptions
   /** Wait until the dependents that are also to stop have gone. */
@@ -26,7 +26,7 @@ export interface Running {
   readonly halt?: Halt
 }
 
-export type Phase =
+type Phase =
   | { readonly is: "idle" }
   | Running
   | { readonly is: "backoff"; readonly ending: Ending; readonly delay?: number }
@@ -55,6 +55,8 @@ export interface Process {
   /** Why the next or current run is not the first, to follow "after". */
   readonly after: string | undefined
   readonly survivors: ReadonlyArray<string>
+  /** How the stop command of its last run failed, if it did. */
+  readonly stopFailure?: string | undefined
 }
 
 export interface Stack {
@@ -80,6 +82,7 @@ export type Report =
       readonly exit: ExitStatus
       readonly endedBy: EndedBy | null
       readonly survivors: ReadonlyArray<string>
+      readonly stopFailure?: string | undefined
     }
   | { readonly type: "delayed"; readonly delay: number }
   | { readonly type: "delay-over" | "schedule-over" }

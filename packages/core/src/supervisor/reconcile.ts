@@ -128,7 +128,7 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
     case "lost":
       return { ...process, phase: idle, want: process.want === "up" ? "stopped" : process.want }
     case "exited": {
-      const gone = { ...process, phase: idle, survivors: report.survivors }
+      const gone = { ...process, phase: idle, survivors: report.survivors, stopFailure: report.stopFailure }
       if (run.halt) return run.halt.fault ? ended(gone, run, run.halt.fault, now) : gone
       // These two were asked of the session itself, past the supervisor.
       if (report.endedBy === "stop") return { ...gone, want: "stopped" }
@@ -197,7 +197,7 @@ const heldByDependents = (stack: Stack): ReadonlySet<string> => {
 }
 
 /** A stack after an input, and what to do about it. */
-export interface Step {
+interface Step {
   readonly stack: Stack
   readonly actions: ReadonlyArray<Action>
 }

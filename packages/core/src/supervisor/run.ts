@@ -1,5 +1,4 @@
 // One run of a supervised process: its start, its probes, its stop and its exit.
-import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FiberHandle from "effect/FiberHandle"
@@ -8,7 +7,6 @@ import type { CannotSpawn } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { StopOptions } from "../domain/requests.ts"
 import type { LookupError, SessionsApi } from "../domain/sessions.ts"
-import { runCommand } from "../process/child.ts"
 import { check, type Place } from "./checks.ts"
 import type { Report } from "./model.ts"
 import { type Probed, probeHealth, probeReadiness } from "./probes.ts"
@@ -17,7 +15,7 @@ import type { ProcessSpec } from "./spec.ts"
 /** How long a stop command may take when no grace period is given. */
 const stopCommandMillis = 10_000
 
-export interface Run {
+interface Run {
   readonly sessions: SessionsApi
   readonly id: string
   readonly spec: ProcessSpec
@@ -29,15 +27,16 @@ export interface Run {
   readonly report: (report: Report) => Effect.Effect<void>
 }
 
-const halt = Effect.fnUntraced(function* ({ sessions, id, spec, place }: Run, asked: StopOptions) {
+const halt = Effect.fnUntraced(function* (
+  { sessions, id, spec, place }: Run,
+  asked: StopOptions,
+  onFailure: (seen: string) => void,
+) {
   // A signal or keys that the caller names replace the process's own way of stopping.
   const { signal, keys, command } = asked.signal || asked.keys ? { ...asked, command: undefined } : (spec.stop ?? {})
   const grace = asked.grace ?? spec.stop?.grace
-  if (command) {
-    const [program, ...args] = command
-    const limit = Duration.toMillis(grace ?? stopCommandMillis)
-    yield* Effect.timeoutOption(runCommand({ command: program, args, ...place }), limit)
-  }
+  const seen = command && (yield* check({ exec: command }, place, grace ?? stopCommandMillis))
+  if (seen) onFailure(seen)
   yield* Effect.ignore(sessions.stop({ id, signal, keys, grace }))
 })
 
@@ -55,9 +54,13 @@ const untilExit = Effect.fnUntraced(function* (run: Run) {
     ),
   )
   const stopping = yield* FiberHandle.make<void, never>()
-  yield* Effect.forkScoped(
-    Effect.forever(Effect.flatMap(Queue.take(run.halts), (asked) => FiberHandle.run(stopping, halt(run, asked)))),
-  )
+  let stopFailure: string | undefined
+  const stop = (asked: StopOptions) =>
+    FiberHandle.run(
+      stopping,
+      halt(run, asked, (seen) => (stopFailure = seen)),
+    )
+  yield* Effect.forkScoped(Effect.forever(Effect.flatMap(Queue.take(run.halts), stop)))
 
   const exit = yield* sessions.awaitExit({ id })
   const { endedBy, survivors } = yield* sessions.get({ id })
@@ -66,7 +69,7 @@ const untilExit = Effect.fnUntraced(function* (run: Run) {
   yield* Fiber.interruptAll([readiness, health])
   // A stop command, such as `docker compose down`, may have more to do after the program has gone.
   yield* FiberHandle.awaitEmpty(stopping)
-  return { type: "exited", exit, endedBy, survivors } as const
+  return { type: "exited", exit, endedBy, survivors, stopFailure } as const
 }, Effect.scoped)
 
 /** Carries a run from its start to its end. Its last report, of the exit, comes after all else of it has ceased. */

@@ -283,6 +283,14 @@ describe("stopping", () => {
       expect(lines("n")).toEqual(["command", "web INT", "api INT", "db TERM"])
     }))
 
+  it("says that a stop command failed, and stops the process all the same", () =>
+    supervised(function* ({ up, ready, supervisor }) {
+      yield* Effect.andThen(up([server("a", { stop: { command: ["sh", "-c", "echo oops >&2; exit 3"] } })]), ready)
+      expect(yield* supervisor.down({ stack: "s" })).toMatchObject([
+        { status: "exited", why: "it was taken down; its last stop command failed (exit code 3, oops)" },
+      ])
+    }))
+
   it("takes a stack down in order when the layer closes", async () => {
     let read
     await supervised(function* ({ up, ready, lines }) {
@@ -392,6 +400,7 @@ describe("up again", () => {
         message: expect.stringContaining(folder),
       })
       expect((yield* Effect.flip(supervisor.down({ stack: "s", folder: other.folder })))._tag).toBe("StackConflict")
+      expect((yield* Effect.flip(supervisor.down({ stack: "renamed", folder }))).message).toContain('but "s" is')
       yield* supervisor.down({ stack: "s", folder })
       yield* Effect.andThen(supervisor.up({ stack: other }), ready)
       expect(yield* sessions.list()).toMatchObject([{ cwd: other.folder, run: 1 }])

@@ -134,10 +134,13 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     )
   }, exclusively)
 
-  const onlyStackFrom = (folder: string | undefined) => {
-    const [only, ...others] = [...entries].flatMap(({ keeper, stack }) =>
+  const stacksFrom = (folder: string | undefined) =>
+    [...entries].flatMap(({ keeper, stack }) =>
       stack && stack.folder === folder && isActive(keeper.stack()) ? stack.name : [],
     )
+
+  const onlyStackFrom = (folder: string | undefined) => {
+    const [only, ...others] = stacksFrom(folder)
     if (only !== undefined && others.length === 0) return Effect.succeed(only)
     const message = `${only === undefined ? "no stack is" : "several stacks are"} up from ${folder}`
     return Effect.fail(new Api.StackNotFound({ stack: "", message }))
@@ -154,6 +157,12 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       const isOurs = () => folder === undefined || isFrom(folder, left)
       yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))
       if (left.length > 0 && isOurs()) return yield* members
+      // The name in the file may have been changed since it was brought up.
+      const [other] = stacksFrom(folder)
+      if (other !== undefined) {
+        const message = `no stack named "${stack}" is up, but "${other}" is, from ${folder}`
+        return yield* new Api.StackNotFound({ stack, message })
+      }
     }
     const { keeper, stack: origin } = yield* entryOf(stack)
     if (origin && folder !== undefined && origin.folder !== folder) {
