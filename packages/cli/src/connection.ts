@@ -1,13 +1,11 @@
-import { Hosts, type InvalidRequest, type ProcessSupervisor, Sessions } from "@ptyard/core"
+import type { InvalidRequest, ProcessSupervisor, Sessions } from "@ptyard/core"
 import { RemoteSessions } from "@ptyard/core/remote"
 import * as Flag from "effect/cli/Flag"
 import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
-import * as Stream from "effect/Stream"
 import { usageError } from "./finished.ts"
 import { text } from "./flags.ts"
-import { warn } from "./output.ts"
 
 /** The hosts given with `--host`. */
 export const HostFlag = GlobalFlag.Setting("host")({
@@ -49,29 +47,3 @@ export const withLocalSessions = <A, E, R>(command: Effect.Effect<A, E, R>) =>
     Effect.promise(() => import("./local.ts")),
     ({ localLayer }) => Effect.provide(command, localLayer),
   )
-
-/** Names each of several hosts that a listing has left out, and says whether there was one. */
-export const warnOfMissingHosts = Effect.gen(function* () {
-  const [hosts = []] = yield* Stream.runCollect(Stream.take(yield* Hosts, 1))
-  const missing = hosts.filter(({ state }) => state !== "up")
-  for (const { host, error } of missing) warn(`${host} is down: ${error ?? "no answer yet"}`)
-  return missing.length > 0
-})
-
-/** The same names, each once, with the ids of a stack's sessions in place of `STACK/`. */
-export const withStacksExpanded = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const all = names.some((name) => name.endsWith("/")) ? yield* (yield* Sessions).list() : []
-  const expanded = names.flatMap((name) => {
-    const members = all.filter(({ host, stack }) => stack !== null && [`${stack}/`, `${host}:${stack}/`].includes(name))
-    return members.length === 0 || all.some((info) => info.name === name) ? name : members.map(({ id }) => id)
-  })
-  return new Set(expanded)
-})
-
-/** The named sessions, or all of them when none is named. */
-export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const sessions = yield* Sessions
-  return names.length === 0
-    ? yield* Effect.tap(sessions.list(), warnOfMissingHosts)
-    : yield* Effect.forEach(yield* withStacksExpanded(names), (id) => sessions.get({ id }))
-})

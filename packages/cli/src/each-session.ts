@@ -1,9 +1,10 @@
 import { type Info, Sessions, type SessionsApi } from "@ptyard/core"
 import * as Effect from "effect/Effect"
-import { withSessions, withStacksExpanded } from "./connection.ts"
+import { withSessions } from "./connection.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
 import { printJson } from "./output.ts"
+import { withStacksExpanded } from "./selection.ts"
 
 /** The error for a session's survivors, if it has any. */
 export const survivorsOf = ({ name, survivors }: Info) =>

@@ -110,7 +110,7 @@ export const argv = (min: number, description: string) =>
 /** The sessions to end, and how. */
 export const stopping = {
   names: names(1),
-  signal: signal("The first signal (default: TERM, and HUP for interactive shells)"),
-  grace: duration("grace", "How long until SIGKILL (default 2s)"),
+  signal: signal("The first signal (default: as in its stack file, else TERM, and HUP for interactive shells)"),
+  grace: duration("grace", "How long until SIGKILL (default: as in its stack file, else 2s)"),
   json,
 }

@@ -1,4 +1,3 @@
 /** Stack files: ptyard.yaml, Procfile, mprocs.yaml and process-compose.yaml. */
 export * as StackFile from "./stack/file.ts"
 export { StackFileError } from "./stack/source.ts"
-export { startOrder } from "./supervisor/order.ts"

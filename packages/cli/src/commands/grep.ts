@@ -4,11 +4,12 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { escape } from "effect/RegExp"
 import * as Stream from "effect/Stream"
-import { sessionsNamed, withSessions } from "../connection.ts"
+import { withSessions } from "../connection.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
+import { sessionsNamed } from "../selection.ts"
 
 export const grep = Command.make(
   "grep",
@@ -23,7 +24,8 @@ export const grep = Command.make(
   Effect.fnUntraced(function* ({ pattern, names, ignoreCase, fixed, timestamps, json }) {
     const regex = yield* Effect.try({
       try: () => new RegExp(fixed ? escape(pattern) : pattern, ignoreCase ? "i" : ""),
-      catch: (error) => usageError(`${(error as Error).message}; -F searches for plain text`),
+      catch: (error) =>
+        usageError(`${error instanceof Error ? error.message : String(error)}; -F searches for plain text`),
     })
     const infos = yield* sessionsNamed(names)
     warnOfLogErrors(infos)

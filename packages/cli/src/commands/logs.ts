@@ -4,12 +4,13 @@ import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { sessionsNamed, withSessions } from "../connection.ts"
+import { withSessions } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
 import { warn, write } from "../output.ts"
+import { sessionsNamed } from "../selection.ts"
 
 const printRaw = ({ id, name }: Info, follow: boolean) =>
   Sessions.use((sessions) =>

@@ -6,10 +6,11 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { HostFlag, warnOfMissingHosts, withSessions } from "../connection.ts"
+import { HostFlag, withSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, type Style, warn } from "../output.ts"
+import { warnOfMissingHosts } from "../selection.ts"
 import { type Column, table } from "../table.ts"
 
 const statusOf = ({ status, endedBy, signal, exitCode }: Info) => {

@@ -10,19 +10,18 @@ export interface SessionLine extends LogLine {
   readonly session: Info
 }
 
-export interface MergeOptions {
+interface MergeOptions {
   readonly follow?: boolean | undefined
   /** Only this many lines of each session's past. */
   readonly tail?: number | undefined
-  readonly color?: boolean | undefined
 }
 
 type Lines = Stream.Stream<SessionLine, LookupError>
 
 /** One session's log in two parts, to be read in turn: what was there at the start, and what comes after. */
-const open = Effect.fnUntraced(function* (session: Info, { follow, tail, color }: MergeOptions) {
+const open = Effect.fnUntraced(function* (session: Info, { follow, tail }: MergeOptions) {
   const sessions = yield* Sessions
-  const pull = yield* logLines(sessions.logs({ id: session.id, follow }), { color }).pipe(
+  const pull = yield* logLines(sessions.logs({ id: session.id, follow })).pipe(
     Stream.map((line): SessionLine => ({ ...line, session })),
     // It was removed since it was listed.
     Stream.catchTag("SessionNotFound", () => Stream.empty),

@@ -7,7 +7,7 @@ import { paint, type Style, toJson, warn, write } from "../output.ts"
 import { widthOf } from "../width.ts"
 import type { SessionLine } from "./merge.ts"
 
-export interface PrintOptions {
+interface PrintOptions {
   /** Put each line under its session's name, aligned for these sessions. */
   readonly prefixes?: ReadonlyArray<Info> | undefined
   readonly timestamps?: boolean | undefined

@@ -201,6 +201,12 @@ processes:
     expect(load(files, { PORT: "4000" }).of.a.ready).toEqual({ port: 4000 })
   })
 
+  it("describes durations and sizes to editors", () => {
+    const { size, stop } = jsonSchema().properties.processes.additionalProperties.anyOf.at(-1).properties
+    expect(size).toMatchObject({ description: expect.stringContaining("120x40"), pattern: expect.any(String) })
+    expect(stop.properties.grace.description).toContain("SIGKILL")
+  })
+
   it("ships a JSON Schema that is current (run vitest with -u to renew it)", () =>
     expect(`${JSON.stringify(jsonSchema(), null, 2)}\n`).toMatchFileSnapshot("../../ptyard.schema.json"))
 })
@@ -262,6 +268,11 @@ procs:
       'mprocs.yaml:1: the key "scrollback" is not supported, and is ignored',
       'mprocs.yaml:15: procs.full: the key "log" is not supported, and is ignored',
     ])
+  })
+
+  it("adds add_path to the process's own PATH, if it has one", () => {
+    const text = "procs: { a: { shell: x, env: { PATH: /own }, add_path: [/more] } }"
+    expect(load({ "mprocs.yaml": text }, { PATH: "/bin" }).of.a.env.PATH).toBe("/own:/more")
   })
 
   it("refuses a process with no command", () => {
@@ -365,4 +376,5 @@ it("finds our own file first, and none in an empty folder", () => {
   const { folder } = load({ Procfile: "a: x", "mprocs.yaml": "", "ptyard.yaml": "" })
   expect(Effect.runSync(StackFile.find(folder))).toBe(join(folder, "ptyard.yaml"))
   expect(Effect.runSync(StackFile.find(tempFolder()))).toBeUndefined()
+  expect(Effect.runSync(Effect.flip(StackFile.load(tempFolder()))).message).toMatch(/no stack file; looked for ptyard/)
 })

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { existsSync, realpathSync, statSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import { Name } from "../domain/basics.ts"
+import { startOrder } from "../supervisor/order.ts"
 import type { ProcessSpec, StackSpec } from "../supervisor/spec.ts"
 import { type Flaw, flawsOf } from "../supervisor/validate.ts"
 import { printable } from "../text/printable.ts"
@@ -14,7 +15,7 @@ import { openSource, type Reading, refuse, type Source, type StackFileError, war
 import { isMapping, parseYaml } from "./yaml.ts"
 
 /** The files that are looked for, in this order. */
-export const names: ReadonlyArray<string> = [
+const names: ReadonlyArray<string> = [
   "ptyard.yaml",
   "ptyard.yml",
   "process-compose.yaml",
@@ -53,37 +54,52 @@ function* fileFlaws({ name, cwd = "." }: ProcessSpec): Generator<Flaw> {
   if (!isFolder(cwd)) yield { path: [name, "cwd"], message: `the folder ${cwd} does not exist` }
 }
 
-/** A stack file's content. Each warning is one line, as `file:line: remark`. */
+const fileAt = Effect.fnUntraced(function* (path: string) {
+  const found = isFolder(path) ? yield* find(path) : resolve(path)
+  if (found !== undefined) return found
+  return yield* refuse(resolve(path), [{ message: `this folder has no stack file; looked for ${names.join(", ")}` }])
+})
+
+/** A stack file's content. */
 export interface Loaded {
   readonly stack: StackSpec
+  /** The processes' names in waves: each depends only on those of earlier waves. */
+  readonly order: ReadonlyArray<ReadonlyArray<string>>
+  /** Each is one line, as `file:line: remark`. */
   readonly warnings: ReadonlyArray<string>
 }
 
-/** Reads and checks a stack file of any supported format. `env` is what its variables are expanded from. */
-export const load = Effect.fnUntraced(function* (
-  path: string,
-  { env = process.env }: { readonly env?: Source["env"] } = {},
-): Effect.fn.Return<Loaded, StackFileError> {
-  const opened = yield* openSource((isFolder(path) ? yield* find(path) : undefined) ?? resolve(path), env)
-  // A stack is known by its folder, whichever link leads there.
-  const source = { ...opened, folder: realpathSync(opened.folder) }
-  const { name, processes, locate } = yield* read(source)
-  const remarkOf = ({ path: at, message }: Flaw) => {
-    if (at.length === 0) return { message }
-    const { line, label } = locate(at)
-    return { line, message: `${label}: ${message}` }
-  }
-  const flaws = [...flawsOf(processes), ...processes.flatMap((spec) => [...fileFlaws(spec)])]
-  if (flaws.length > 0) return yield* refuse(source.path, flaws.map(remarkOf))
-  for (const { name: process, cwd = ".", watch = [] } of processes) {
-    for (const missing of watch.filter((each) => !/[*?[{!]/.test(each) && !existsSync(resolve(cwd, each)))) {
-      warn(source, remarkOf({ path: [process, "watch"], message: `${join(cwd, missing)} does not exist` }))
+/** How a stack file is read. */
+export interface LoadOptions {
+  /** What its variables are filled in from. Default: this process's environment. */
+  readonly env?: Readonly<Record<string, string | undefined>> | undefined
+}
+
+/** Reads and checks a stack file of any supported format, or the one that a folder has. */
+export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded, StackFileError> = Effect.fnUntraced(
+  function* (path, options) {
+    const opened = yield* openSource(yield* fileAt(path), options?.env ?? process.env)
+    // A stack is known by its folder, whichever link leads there.
+    const source = { ...opened, folder: realpathSync(opened.folder) }
+    const { name, processes, locate } = yield* read(source)
+    const remarkOf = ({ path: at, message }: Flaw) => {
+      if (at.length === 0) return { message }
+      const { line, label } = locate(at)
+      return { line, message: `${label}: ${message}` }
     }
-  }
-  const stack = {
-    name: name ?? (printable(basename(source.folder)).slice(0, 128) || "stack"),
-    folder: source.folder,
-    processes,
-  }
-  return { stack, warnings: [...new Set(source.warnings)] }
-})
+    const flaws = [...flawsOf(processes), ...processes.flatMap((spec) => [...fileFlaws(spec)])]
+    if (flaws.length > 0) return yield* refuse(source.path, flaws.map(remarkOf))
+    for (const { name: process, cwd = ".", watch = [] } of processes) {
+      for (const missing of watch.filter((each) => !/[*?[{!]/.test(each) && !existsSync(resolve(cwd, each)))) {
+        warn(source, remarkOf({ path: [process, "watch"], message: `${join(cwd, missing)} does not exist` }))
+      }
+    }
+    const stack = {
+      name: name ?? (printable(basename(source.folder)).slice(0, 128) || "stack"),
+      folder: source.folder,
+      processes,
+    }
+    const order = startOrder(processes).map((wave) => wave.map((spec) => spec.name))
+    return { stack, order, warnings: [...new Set(source.warnings)] }
+  },
+)

@@ -45,7 +45,9 @@ const stopOf = (stop: typeof Stop.Type): ProcessSpec["stop"] => {
 
 const specOf = (name: string, proc: typeof Proc.Type, source: Source): ProcessSpec => {
   const variables = Object.entries(proc.env ?? {})
-  const path = proc.add_path && { PATH: [source.env.PATH ?? [], proc.add_path].flat().join(delimiter) }
+  const path = proc.add_path && {
+    PATH: [proc.env?.PATH ?? source.env.PATH ?? [], proc.add_path].flat().join(delimiter),
+  }
   return {
     name,
     ...programOf(proc.cmd ?? inShell(proc.shell ?? "")),

@@ -15,9 +15,15 @@ import type { Yaml } from "./yaml.ts"
 const key = <S extends Schema.Top>(schema: S, description: string) =>
   Schema.optionalKey(schema.pipe(Schema.annotateEncoded({ description })))
 
+/** Without this, a filter has no JSON Schema, and takes the key's description with it. */
+const matching = (pattern: string) => ({ toJsonSchema: () => ({ pattern }) })
+
 const Time = readAs(
   Schema.String.annotate({ expected: "a duration with a unit (ms, s, m or h), such as 2s" }).check(
-    Schema.makeFilter((text) => parseDuration(text) !== undefined || notADuration(text)),
+    Schema.makeFilter(
+      (text) => parseDuration(text) !== undefined || notADuration(text),
+      matching("^[0-9.]+(ms|s|m|h)$"),
+    ),
   ),
   Schema.Finite,
   (text) => parseDuration(text) ?? 0,
@@ -26,7 +32,10 @@ const Time = readAs(
 const expectedSize = "columns and rows, such as 120x40"
 const SizeText = readAs(
   Schema.String.annotate({ expected: expectedSize }).check(
-    Schema.makeFilter((text) => parseSize(text) !== undefined, { expected: expectedSize }),
+    Schema.makeFilter((text) => parseSize(text) !== undefined, {
+      expected: expectedSize,
+      ...matching("^[0-9]+[xX×][0-9]+$"),
+    }),
   ),
   Size,
   (text) => parseSize(text) ?? { cols: 0, rows: 0 },
