@@ -236,6 +236,11 @@ it("starts a stack file that was written after it opened", async () => {
   await board.shows("● late")
 })
 
+it("says so if its folder was deleted", async () => {
+  const board = await makeCli().shell('mkdir gone; cd gone; rmdir ../gone; ptyard; echo "code $?"; cat', { size })
+  expect((await board.shows("code 1")).text).toContain("the current folder was deleted")
+})
+
 it("says what it waits for when its own sessions are slow to end", async () => {
   const cli = makeCli()
   const command = "trap '' TERM; echo armed; until [ -e enough ]; do sleep 0.1; done"
