@@ -1,5 +1,5 @@
 import { once } from "node:events"
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { createServer } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
@@ -149,6 +149,8 @@ describe("up in the daemon", () => {
       code: 2,
       stderr: 'ptyard: ptyard.yaml:4: processes.a: unknown key "restrat"; did you mean "restart"?\n',
     })
+    mkdirSync(join(cli.cwd, "other"))
+    expect((await cli.run(["down", "-f", "other"])).code).toBe(2)
     expect(pids.map(isAlive)).toEqual([true, true])
     await cli.ok("down")
     expect(pids.map(isAlive)).toEqual([false, false])

@@ -3,7 +3,7 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { existsSync, realpathSync } from "node:fs"
+import { existsSync, realpathSync, statSync } from "node:fs"
 import { dirname } from "node:path"
 import { noHost, withDaemon } from "../connection.ts"
 import { survivorsOf } from "../each-session.ts"
@@ -23,6 +23,8 @@ const ifUp = (request: DownRequest) =>
     ),
   )
 
+const folderOf = (path: string) => realpathSync(statSync(path).isDirectory() ? path : dirname(path))
+
 /** A file that has been broken or deleted since `up` must not keep its stack up. */
 const byFile = (file: string | undefined, kill: boolean) =>
   Effect.matchEffect(readStack(file), {
@@ -30,7 +32,7 @@ const byFile = (file: string | undefined, kill: boolean) =>
     onFailure: (unreadable) =>
       file !== undefined && !existsSync(file)
         ? Effect.fail(unreadable)
-        : takeDown({ folder: realpathSync(dirname(file ?? ".")), kill }).pipe(
+        : takeDown({ folder: folderOf(file ?? "."), kill }).pipe(
             Effect.catchTag("StackNotFound", () => Effect.fail(unreadable)),
           ),
   })
