@@ -30,9 +30,10 @@ it.each([
   "#? ",
 ])("asks: %j", (output) => expect(ask(`earlier\n${output}`)).toBe(output.trim()))
 
-it("finds the question above a menu", () => {
+it("finds the question above a menu or a field", () => {
   expect(ask("? Pick a colour (Use arrow keys)\n❯ red\n  green")).toBe("? Pick a colour (Use arrow keys)")
   expect(ask("◆  Framework\n│  ● React\n│  ○ Vue\n└\n")).toBe("◆  Framework")
+  expect(ask("┌  wizard\n│\n◆  Project name\n│  app\n└\n")).toBe("◆  Project name")
 })
 
 it.each([
@@ -57,6 +58,7 @@ it.each([
   "Press Ctrl+C to stop\n",
   "\x1b[?1049hwhy is this so?",
   "? Pick\n❯ red\n  green\ndone\n",
+  "◆  Installed\n│\n└  Done\n",
 ])("asks nothing: %j", (output) => expect(ask(output)).toBeUndefined())
 
 it("a question that is older than the last input has been answered", () => {

@@ -57,6 +57,13 @@ const menuQuestion = ({ lines, cursor }: Scene): string | undefined => {
   return isMenu ? lines[asked] : undefined
 }
 
+/** A question above its field, in a frame that is the last thing on the screen. */
+const framedQuestion = ({ lines, cursor }: Scene): string | undefined => {
+  const last = lines.findLastIndex((row) => row !== "")
+  const top = lines.slice(0, last).findLastIndex((row) => !row.startsWith("│"))
+  return lines[last] === "└" && cursor.y <= last + 1 && lines[top]?.startsWith("◆ ") ? lines[top] : undefined
+}
+
 /** The question that a program which has gone quiet is waiting at, if it is at one. */
 export const findQuestion = (scene: Scene): string | undefined => {
   const { cursor, lines, alternateScreen, printed } = scene
@@ -77,5 +84,5 @@ export const findQuestion = (scene: Scene): string | undefined => {
       if (!below && opened.test(line)) return text
     }
   }
-  return menuQuestion(scene)
+  return menuQuestion(scene) ?? framedQuestion(scene)
 }

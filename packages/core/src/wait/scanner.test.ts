@@ -116,6 +116,10 @@ describe("echo", () => {
     ["redrawn in colour", ["$ ", raw(command), `${command}\r\x1b[K$ \x1b[32m${command}\x1b[m\r\n`]],
     ["with a guess after it", ["$ ", raw("sl"), "sl", raw("eep 2; echo DONE"), "eep 2; echo DONE\r\n"]],
     ["wrapped with a mark", ["$ ", raw(command), "sleep 2; echo \\\r\nDONE\r\n"]],
+    ...["   ...: ", "      ⋮ "].map((gutter) => [
+      `wrapped behind "${gutter}"`,
+      ["In [1]: ", raw(command), `sleep 2; ec\r\n${gutter}ho DONE\r\n`],
+    ]),
     ["typed before the prompt", [cooked(command), `${command}\r\nuser@host:~$ ${command}\r\n`]],
     ["typed before a strange prompt", [cooked(command), `${command}\r\n\x1b[?2004hyes: ${command}\r\n\x1b[?2004l`]],
     ["twice on one line", [cooked(command), `${command}>>> ${command}\r\n`]],

@@ -9,6 +9,9 @@ export const telling = 8
 /** What editors draw around their text: borders, wrap marks, a cursor. */
 const decoration = /^[─-▟|\\…⏎↩>.]{0,3}$/
 
+/** What they put before the rest of a line that they wrap themselves, such as IPython's `...:` or `⋮`. */
+const gutter = /^[^\p{L}\p{N}]{0,4}$/u
+
 /** `length` characters of an input, from `at`, that stand at `start` in a squashed line. */
 export interface Copy {
   readonly at: number
@@ -70,7 +73,7 @@ export class Squashed {
 
   /** Where the line goes on with `text` from `at`, having broken off in the line above. */
   continuation(text: string, at: number): Copy | undefined {
-    for (let start = 0; start < 4 && decoration.test(this.text.slice(0, start)); start++) {
+    for (let start = 0; start <= this.text.length && gutter.test(this.text.slice(0, start)); start++) {
       const length = commonLength(this.text, start, text, at)
       if (length > 0 && (at + length === text.length || this.endsAt(start + length))) return { at, start, length }
     }
@@ -78,7 +81,7 @@ export class Squashed {
 
   /** Where the whole line is a middle or the end of a long text that has scrolled, in its box or off the screen. */
   excerpt(text: string): Copy | undefined {
-    const start = /^[─-▟|<…]*/.exec(this.text)?.[0].length ?? 0
+    const start = /^(?:\.\.\.:|[─-▟|<…⋮]*)/.exec(this.text)?.[0].length ?? 0
     const part = this.text.slice(start).replace(/[─-▟|>…]{1,3}$/, "")
     const within = part.length > 1024 ? text : text.slice(-4096)
     const at = part.length >= 2 * telling ? within.lastIndexOf(part) : -1
