@@ -4,8 +4,8 @@ import type { Input } from "../tty/input.ts"
 import { programOf } from "./command-line.ts"
 import { edit, field } from "./field.ts"
 import { actionOf } from "./keymap.ts"
-import { formatSize, layoutOf, selectedPane, sizeIn } from "./layout.ts"
-import { ask, clamp, type Form, listMode, type Model, sessionOf, type Step } from "./model.ts"
+import { formatSize, layoutOf, nearestSize, selectedPane, sizeIn } from "./layout.ts"
+import { ask, type Form, listMode, type Model, sessionOf, type Step } from "./model.ts"
 
 const entry = (label: string, placeholder: string, value = "") => ({ label, placeholder, ...field(value) })
 
@@ -77,6 +77,8 @@ const submit = (model: Model, current: Form): Step => {
       const size = parseSize(value)
       if (size === undefined)
         return refuse(model, current, `"${value}" is not a size; give columns and rows, as in 120x40`)
+      if (formatSize(size) !== formatSize(nearestSize(size)))
+        return refuse(model, current, `a size goes from 2x1 to ${maxDimension}x${maxDimension}`)
       return ask(model, { kind: "resize", id, size, autoSize: false })
     }
     case "grep":
@@ -94,7 +96,7 @@ export const onFormInput = (model: Model, current: Form, input: Input): Step => 
   const nudge = (cols: number, rows: number): Step => {
     const size = parseSize(fields[0]?.value ?? "") ?? sessionOf(model, id)
     if (size === undefined) return [model]
-    const next = { cols: clamp(size.cols + cols, 2, maxDimension), rows: clamp(size.rows + rows, 1, maxDimension) }
+    const next = nearestSize({ cols: size.cols + cols, rows: size.rows + rows })
     return to({ fields: [sizeEntry(next)], error: undefined })
   }
   switch (current.purpose === "resize" ? actionOf("resize", input) : actionOf("form", input)) {

@@ -46,11 +46,14 @@ export const contains = ({ x, y, width, height }: Rect, at: { x: number; y: numb
 
 export const formatSize = ({ cols, rows }: Size): string => `${cols}x${rows}`
 
-/** The size of a session that fills a box. */
-export const sizeIn = (box: Rect): Size => ({
-  cols: clamp(box.width - 2, 2, maxDimension),
-  rows: clamp(box.height - 2, 1, maxDimension),
+/** The nearest size that a session can have. */
+export const nearestSize = ({ cols, rows }: Size): Size => ({
+  cols: clamp(cols, 2, maxDimension),
+  rows: clamp(rows, 1, maxDimension),
 })
+
+/** The size of a session that fills a box. */
+export const sizeIn = (box: Rect): Size => nearestSize({ cols: box.width - 2, rows: box.height - 2 })
 
 /** From 112 columns on, the pane has the 80 that most programs expect, and the list grows with what is left. */
 const listWidth = (cols: number) => (cols < 112 ? clamp(Math.floor(cols * 0.35), 14, 30) : Math.min(cols - 82, 52))

@@ -181,6 +181,8 @@ describe("sizes", () => {
     const board = drive(three)
     expect(board.type("R100\r")).toEqual([])
     expect(board.text()).toContain('"100" is not a size')
+    expect(board.type("0x1001\r")).toEqual([])
+    expect(board.text()).toContain("from 2x1 to 1000x1000")
   })
 })
 
