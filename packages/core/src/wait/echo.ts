@@ -1,6 +1,7 @@
 import { type Line, reach } from "./line.ts"
 import { type Editing, Recall } from "./recall.ts"
 import { type Copy, squash, Squashed, telling } from "./squashed.ts"
+import { TallInput } from "./tall-input.ts"
 import { type Echoer, isHomeless, judge, livesOn, type Span, type Typed } from "./typed.ts"
 
 /** Text that was typed, as its echo would spell it. */
@@ -9,6 +10,8 @@ export interface Typing extends Editing {
   readonly echoer: Echoer
   /** Split at each line end and each key: the last is empty unless the input stopped in mid-line. */
   readonly lines: ReadonlyArray<string>
+  /** It was typed at a line editor, and may not fit on the screen. */
+  readonly tall: boolean
 }
 
 /** An echo that has got as far as `at`, and may go on in the line below. */
@@ -46,11 +49,13 @@ export class Echoes {
   readonly #unfinished = new WeakMap<object, ReadonlyArray<Unfinished>>()
   readonly #residents = new WeakMap<object, Set<Typed>>()
   readonly #recall = new Recall()
+  readonly #tall = new TallInput()
 
   /** With `past`, its first echo came before the first line that will be seen. */
   expect(typing: Typing, past = false): void {
     const { offset, echoer, lines, prompt } = typing
     if (!past) this.#recall.expect(typing)
+    this.#tall.expect(typing)
     let first: Typed | undefined
     const before = squash(prompt)
     this.#activeAt = offset
@@ -75,8 +80,9 @@ export class Echoes {
 
   /** The parts of a line that are echo, in order and apart. */
   spans(line: Line): Array<Span> {
-    const recalled = this.#recall.covers(line) ? [{ from: 0, to: line.text.trimEnd().length, sure: true }] : []
-    if (this.#inputs.length === 0) return recalled
+    const covered = [this.#recall.covers(line), this.#tall.covers(line)].includes(true)
+    const whole = covered ? [{ from: 0, to: line.text.trimEnd().length, sure: true }] : []
+    if (this.#inputs.length === 0) return whole
     const prompt = this.#edited.get(line.id)
     if (line.end !== undefined) this.#edited.delete(line.id)
     if (prompt?.startsWith(squash(line.text))) return [{ from: 0, to: line.text.length, sure: true }]
@@ -84,7 +90,7 @@ export class Echoes {
     const remains = [...kept].flatMap(({ after, until, sure }) =>
       Array.from(line.printedBetween(after, until), (stretch) => ({ ...stretch, sure })),
     )
-    return merge([...recalled, ...remains, ...this.#find(line)])
+    return merge([...whole, ...remains, ...this.#find(line)])
   }
 
   /** Whether these plain lines, printed from `offset` on, are sure to have no echo, and so need not be seen. */

@@ -5,6 +5,8 @@ import type { Picture } from "./typesetter.ts"
 /** The moment of a `send` or `keys`: where the output stood, what the screen showed, and what was typed. */
 export interface Mark extends Picture {
   readonly offset: number
+  /** A line editor with bracketed paste was reading. */
+  readonly editor: boolean
   /** Absent when it was a secret. */
   readonly typing: Typing | undefined
 }
@@ -42,10 +44,15 @@ export const makeMark = (offset: number, picture: Picture, input: string, mode: 
   const prompt = (picture.lines[picture.cursor.y] ?? "").slice(0, picture.cursor.x)
   // Without echo, a terminal that edits lines itself is reading a secret, which is not kept.
   const silent = mode.canonical && !mode.echo
-  if (silent) return { ...picture, offset, typing: undefined }
-  const atEditor = !mode.canonical && (mode.editor === true || isCommandPrompt(prompt.padEnd(picture.cursor.x)))
+  const { editor = false } = mode
+  if (silent) return { ...picture, offset, editor, typing: undefined }
+  const atEditor = !mode.canonical && (editor || isCommandPrompt(prompt.padEnd(picture.cursor.x)))
   const editing = { recalls: atEditor && recallingKey.test(input), submits: /[\r\n]$/.test(input), prompt }
-  return { ...picture, offset, typing: { offset, echoer: mode.echo ? "kernel" : "program", lines, ...editing } }
+  const height = lines.reduce((rows, line) => rows + Math.ceil(line.length / picture.cols), 0)
+  // Prompts and gutters take room too.
+  const tall = editor && height > picture.lines.length / 2
+  const echoer = mode.echo ? "kernel" : "program"
+  return { ...picture, offset, editor, typing: { offset, echoer, lines, tall, ...editing } }
 }
 
 /** How many inputs are remembered, and how much of their text beside the last one's. */

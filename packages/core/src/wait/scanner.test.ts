@@ -86,6 +86,11 @@ describe("what matches", () => {
     ["the answer to a menu", ["Pick: ", raw("\x1b[B\r"), "second\r\n"], "second"],
     ["the prompt after a recall of nothing", ["$ ", raw("\x1b[A\r"), "\r\n$ "], "$ "],
     ["output like a prompt after a recall", ["> ", raw("\x1b[A\r"), "npm test\r\n> vitest\r\n"], "vitest"],
+    [
+      "part of a tall input, after its echo",
+      ["> ", editor(`${"42 ".repeat(99)}\r`), `${"42 ".repeat(99)}\r\n42\r\n`],
+      "42",
+    ],
     ["the next prompt", [">>> ", raw("1"), "1\r\n1\r\n>>> "], ">>> "],
   ])("%s", (_, script, pattern) => {
     const sizes = script[0].length > 1000 ? [701, 8192] : steps
@@ -150,6 +155,14 @@ describe("echo", () => {
         raw(command),
         wipe(3) + box("> sleep 2; echo", "  DONE"),
         `${wipe(4)}You: ${command}\r\n${box("> ")}\r\n`,
+      ],
+    ],
+    [
+      "too tall for its editor, which scatters it",
+      [
+        "\x1b[?2004h$ ",
+        editor(`: ${"ab ".repeat(99)}; ${command}\r`),
+        "ab\r\n\r\n\x1b[9Cecho\r\n\r\nDONE\r\n\x1b[?2004l",
       ],
     ],
     [

@@ -75,6 +75,8 @@ export class Scanner {
   #passMarks(): void {
     for (let mark; (mark = this.#marks[0]) && mark.offset <= this.offset; this.#marks.shift()) {
       this.#typesetter.adopt(mark)
+      // It may have started before the first byte that was read.
+      if (mark.editor) this.#typesetter.sheet.editingSince ??= mark.offset
       if (mark.typing) this.#echoes.expect(mark.typing)
       this.#editing = mark.typing?.echoer === "program" && mark.offset === this.#since
     }

@@ -1,0 +1,33 @@
+import type { Line } from "./line.ts"
+import { squash } from "./squashed.ts"
+
+/** How much of the input's end each line is compared with. */
+const maxLength = 64 * 1024
+
+/** A finished line that ends in so many of the input's last characters has completed its echo. */
+const endLength = 32
+
+/** What IPython and zsh put before a part of their line. */
+const lead = /^(?:\.\.\.:|⋮|>\.{4})/
+
+/**
+ * Follows an input that is too tall for its line editor, which then draws pieces of it anywhere. Each piece is echo,
+ * until the editor stops reading or has shown the input's end.
+ */
+export class TallInput {
+  #input: { readonly text: string; readonly offset: number } | undefined
+
+  expect({ tall, lines, offset }: { tall: boolean; lines: ReadonlyArray<string>; offset: number }): void {
+    const text = squash(lines.join(""))
+    if (text !== "") this.#input = tall ? { text: text.slice(-maxLength), offset } : undefined
+  }
+
+  /** Whether this line is such a piece. It must see every line, in order. */
+  covers({ text, end, editingSince = Infinity }: Line): boolean {
+    const input = this.#input
+    if (!input || editingSince > input.offset) return false
+    const piece = squash(text).replace(lead, "")
+    if (end !== undefined && piece.endsWith(input.text.slice(-endLength))) this.#input = undefined
+    return piece !== "" && input.text.includes(piece)
+  }
+}
