@@ -45,6 +45,12 @@ describe("the list", () => {
     expect(board.text()).toMatch(/web[^]*api/)
   })
 
+  it("takes a quick Esc and f for two keys, though a field takes them for Alt-f", () => {
+    const board = drive(three)
+    board.type("fapi\r\x1bfwe\x01\x1bfb\r")
+    expect(board.model).toMatchObject({ filter: { value: "web" }, selected: "web" })
+  })
+
   it("gives a removed session's selection to the next", () => {
     const board = drive(three)
     board.type("j")

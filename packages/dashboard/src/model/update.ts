@@ -5,6 +5,7 @@ import { onConfirmInput, onHelpInput, onResultsInput } from "./dialogs.ts"
 import { field } from "./field.ts"
 import { onFormInput } from "./forms.ts"
 import { holdLog, holdScreen, onHistoryInput } from "./history.ts"
+import { contextOf } from "./keymap.ts"
 import { contains, layoutOf, selectedPane } from "./layout.ts"
 import { listed } from "./list.ts"
 import {
@@ -21,8 +22,18 @@ import {
 import { settle } from "./settle.ts"
 import { onTypingInput } from "./typing.ts"
 
+/** Where Alt with a key means something: to a program, or in a field. */
+const takesAlt = new Set(["typing", "prompt", "form", "resize"])
+
 const onInput = (model: Model, input: Input): Step => {
   const { mode } = model
+  // Elsewhere, what reads as Alt-f was a quick Esc and then f.
+  const after = input.kind === "key" && !takesAlt.has(contextOf(model)) && /^\x1b([bf])$/.exec(input.raw)?.[1]
+  if (after) {
+    const [escaped, ...first] = onInput(model, { kind: "key", name: "Esc", raw: "\x1b" })
+    const [next, ...second] = onInput(escaped, { kind: "key", name: after, raw: after })
+    return [next, ...first, ...second]
+  }
   switch (mode.kind) {
     case "list":
       return onListInput(model, input)
