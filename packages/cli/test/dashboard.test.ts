@@ -318,6 +318,19 @@ describe("the terminal", () => {
     expect((await board.screen({ scrollback: true })).text.replace(/ptyard: waiting.*\n/, "")).toBe(`${history}\nover`)
   })
 
+  it("is taken again when the dashboard was stopped and goes on", async () => {
+    const cli = makeCli()
+    const meddle = "until [ -e go ]; do sleep 0.1; done; kill -STOP $$; stty sane < /dev/tty; printf '\\033[Hjunk'"
+    const board = await cli.shell(`echo $$ > pid; (${meddle}) & exec "$NODE" "$BIN" --local`, { size })
+    await board.shows(listHint)
+    writeFileSync(join(cli.cwd, "go"), "")
+    await board.shows("junk")
+    process.kill(Number(read(cli, "pid")), "SIGCONT")
+    await board.shows("╭ ptyard")
+    await board.type("q")
+    expect((await board.exit()).exitCode).toBe(0)
+  })
+
   it("has colour though CI is set, and none under NO_COLOR", async () => {
     const coloured = async (env) => {
       const board = await open(makeCli(), ["--local"], { env })

@@ -72,6 +72,12 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
     if (held) release()
     stdin.setRawMode(wasRaw)
   }
+  // While the process was stopped, the shell had the terminal. Node skips a change to the mode that it set last.
+  const resume = () => {
+    stdin.setRawMode(false).setRawMode(true)
+    if (held) stdout.write(take)
+    onResize()
+  }
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]) yield* listen(process, signal, onHangUp)
   yield* listen(stdin, "end", onHangUp)
   yield* listen(stdin, "error", onHangUp)
@@ -83,5 +89,7 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
     Effect.sync(() => acquire()),
     () => Effect.andThen(Effect.sync(restore), Effect.sleep(1)),
   )
+  // Last, so that it is gone before the terminal is given back.
+  yield* listen(process, "SIGCONT", resume)
   return tty
 })
