@@ -166,6 +166,10 @@ describe("echo", () => {
       ],
     ],
     [
+      "too tall for its editor, which ends the line afterwards",
+      ["\x1b[?2004h$ ", editor(`: ${"ab ".repeat(99)}; ${command}\r`), ">....\r\no DONE\x1b[?2004l\r\n"],
+    ],
+    [
       "longer than the screen",
       ["$ ", raw(`: ${"a".repeat(12_000)}; ${command}`), `: ${"a".repeat(12_000)}; ${command}\r\n`],
     ],

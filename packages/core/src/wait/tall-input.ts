@@ -16,6 +16,8 @@ const lead = /^(?:\.\.\.:|⋮|>\.{4})/
  */
 export class TallInput {
   #input: { readonly text: string; readonly offset: number } | undefined
+  /** What each line held. The last is finished only after the editor has stopped reading. */
+  readonly #pieces = new WeakMap<object, string>()
 
   expect({ tall, lines, offset }: { tall: boolean; lines: ReadonlyArray<string>; offset: number }): void {
     const text = squash(lines.join(""))
@@ -23,11 +25,12 @@ export class TallInput {
   }
 
   /** Whether this line is such a piece. It must see every line, in order. */
-  covers({ text, end, editingSince = Infinity }: Line): boolean {
+  covers({ id, text, end, editingSince = Infinity }: Line): boolean {
     const input = this.#input
-    if (!input || editingSince > input.offset) return false
+    if (!input) return false
     const piece = squash(text).replace(lead, "")
     if (end !== undefined && piece.endsWith(input.text.slice(-endLength))) this.#input = undefined
-    return piece !== "" && input.text.includes(piece)
+    if (editingSince <= input.offset && piece !== "" && input.text.includes(piece)) this.#pieces.set(id, piece)
+    return this.#pieces.get(id) === piece
   }
 }
