@@ -2,8 +2,11 @@ import type { AttachMessage } from "../domain/output.ts"
 
 export const maxFrameBytes = 64 * 1024
 
-/** Abandons a sequence that the gap cut short, and makes the terminal as fresh as a snapshot needs it. */
-const reset = "\x18\x1bc"
+/**
+ * Abandons a sequence that the gap cut short, and makes the terminal as fresh as a snapshot needs it. The reset of
+ * xterm.js leaves a hidden cursor hidden.
+ */
+const reset = "\x18\x1bc\x1b[?25h"
 
 /** Valid UTF-8, cut between characters. */
 const cut = (text: string): Array<Buffer> => {

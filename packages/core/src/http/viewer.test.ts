@@ -150,7 +150,7 @@ it("holds nobody up for a stalled peer, keeps little for it, and brings it back 
   await slow.shows("END")
   // All that it gets from before the snapshot lay in the kernel's buffers or ours.
   expect(slow.text().length).toBeLessThan(total / 2)
-  expect(slow.text().split("\x1bc").slice(1).at(-1)).toContain("END")
+  expect(slow.text().split("\x1bc\x1b[?25h").slice(1).at(-1)).toContain("END")
   slow.socket.send("back")
   await slow.shows("back")
 })
