@@ -106,7 +106,7 @@ const server = McpServer.layerStdio({
   registrations: Layer.provide(McpServer.toolkit(tools), handlers),
 })
 
-/** Serves until stdin ends, which the server shows by interrupting its own fiber. */
+/** Serves until stdin has ended and each call is answered, which the server shows by interrupting its own fiber. */
 export const serve = Layer.launch(server).pipe(
   Effect.provideService(Logger.LogToStderr, true),
   Effect.forkChild,
