@@ -207,9 +207,12 @@ describe.each(layers)("$name", ({ layer }) => {
     ["a shell that would go on afterwards", sh(`${run}; echo went on`)],
     ["shells within shells", sh(`sh -c '${run}; true'; true`)],
     ["a shell that passes the signal on", sh(`trap 'wait $!; exit' TERM; ${run} & wait`)],
+    ["a pipeline", sh(`${run} | cat | tee /dev/null`)],
+    ["a pipeline that feeds it", sh(`sleep 600 | ${run}`)],
+    ["a script that copies its output", { command: "bash", args: ["-c", `exec > >(tee /dev/null); ${run}; true`] }],
     ["npm", { command: "npm", args: ["exec", "--no-update-notifier", "-c", `${run}; true`] }],
     ["an interactive shell", { command: "bash", args: ["--norc"] }, `${run}\r`],
-  ])("gives its grace to a program under %s", ([, program, typed = ""]) =>
+  ])("gives its grace to a program in %s", ([, program, typed = ""]) =>
     runOn(layer, function* () {
       const env = { NODE: process.execPath, WORKER: worker }
       const session = yield* Session.spawn({ ...program, cwd: tempFolder(), env })

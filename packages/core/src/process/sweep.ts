@@ -1,7 +1,8 @@
 // Ends a set of processes. It uses real timers, not Effect's clock: processes end in real time, also under a TestClock.
 import { setTimeout as sleep } from "node:timers/promises"
 import { isInteractiveShell, isShell } from "./shell.ts"
-import { descendantsOf, heeds, sendSignal } from "./signal.ts"
+import { heeds, sendSignal } from "./signal.ts"
+import { keyOf, makeStopOrder } from "./stop-order.ts"
 import { type ProcessRow, type ProcessTable, scanProcesses } from "./table.ts"
 
 /** How long SIGKILL is given. Only a process stuck in the kernel, or another user's, outlasts it. */
@@ -9,6 +10,9 @@ const killPatienceMs = 3000
 
 /** How long a parent is given to come to a halt, and to end once the grace has run out on its children. */
 const parentPatienceMs = 2000
+
+/** How long the next in a pipeline is given to end by itself. One that ignores the end of its input loses this much grace. */
+const flushMs = 1000
 
 /** How a tree is asked to end. */
 export interface SweepOptions {
@@ -18,19 +22,11 @@ export interface SweepOptions {
   readonly abort?: AbortSignal
 }
 
-const keyOf = ({ pid, started }: ProcessRow) => `${pid} ${started}`
-
 const isInteractive = (row: ProcessRow) => isShell(row.name) && isInteractiveShell(row.argv())
 
 const endsAtOnce = (row: ProcessRow, signal: string) => (isInteractive(row) ? signal === "SIGHUP" : !heeds(row, signal))
 
-/**
- * Signals every member, kills those left after the grace period, and names any that survive even that.
- *
- * When a terminal's first process ends, the kernel hangs up on the others, in the middle of their clean-up. That is
- * often a shell round the real program, or something that waits for one. So a parent that the signal would end at once
- * is halted instead, and is signalled when its descendants have gone.
- */
+/** Signals every member in its turn, kills those left after the grace period, and names any that survive even that. */
 export const sweep = async (
   members: (table: ProcessTable) => Array<ProcessRow>,
   { signal, graceMs, abort }: SweepOptions,
@@ -60,27 +56,21 @@ export const sweep = async (
     const parents = new Set(left.map(({ parent }) => parent))
     const halts = (row: ProcessRow) =>
       signal !== null && parents.has(row.pid) && endsAtOnce(row, signalFor(row)) && sendSignal(row.pid, "SIGSTOP")
-    /** Each halted parent, with those that it waits for. */
-    const halted = new Map(left.filter(halts).map((row) => [keyOf(row), new Array<string>()]))
+    const halted = new Set(left.filter(halts).map(keyOf))
+    const isHalted = (row: ProcessRow) => halted.has(keyOf(row))
     // Until it has halted, a signal that its own parent passes on would still end it.
-    await waitOut(parentPatienceMs, () => left.some((row) => halted.has(keyOf(row)) && !row.stopped))
+    await waitOut(parentPatienceMs, () => left.some((row) => isHalted(row) && !row.stopped))
 
     // Only those alive now are signalled: a later one may be doing a handler's clean-up.
-    for (const row of left) {
-      if (halted.has(keyOf(row))) halted.set(keyOf(row), descendantsOf(row, left).map(keyOf))
-      else ask(row)
-    }
-    await waitOut(graceMs, () => {
-      const alive = new Set(left.map(keyOf))
-      for (const row of left) {
-        if (halted.get(keyOf(row))?.every((key) => !alive.has(key)) && halted.delete(keyOf(row))) ask(row)
-      }
-    })
+    const order = makeStopOrder(left, isHalted, Math.min(flushMs, graceMs / 2))
+    const askDue = () => order.due(left, performance.now()).forEach(ask)
+    askDue()
+    await waitOut(graceMs, askDue)
 
     // The grace was its children's. An interactive shell still has its history to save.
-    const late = left.filter((row) => halted.has(keyOf(row)))
+    const late = left.filter((row) => isHalted(row) && order.isWaiting(row))
     if (late.length > 0) {
-      for (const row of left) if (!halted.has(keyOf(row))) sendSignal(row.pid, "SIGKILL")
+      for (const row of left) if (!late.includes(row)) sendSignal(row.pid, "SIGKILL")
       late.forEach(ask)
       await waitOut(parentPatienceMs, () => {})
     }

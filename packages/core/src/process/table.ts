@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs"
+import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs"
 import { basename } from "node:path"
 
 /** The variable that marks a session's processes. It holds the ids of the session and of those around it. */
@@ -23,6 +23,8 @@ export interface ProcessRow {
   readonly cpuMs: number
   readonly memoryBytes: number
   readonly argv: () => ReadonlyArray<string>
+  /** What names the pipe on a descriptor, if it is one. Unknown where `ps` is the source. */
+  readonly pipeAt: (fd: number) => string | undefined
 }
 
 const isGone = (error: unknown) =>
@@ -97,6 +99,7 @@ export const readProc = (): Array<ProcessRow> => {
       cpuMs: (field(14) + field(15) + field(16) + field(17)) * msPerTick,
       memoryBytes: field(24) * page,
       argv: () => readList(pid, "cmdline").slice(0, -1),
+      pipeAt: (fd) => /^pipe:.*/.exec(orNothing(() => readlinkSync(`/proc/${pid}/fd/${fd}`)))?.[0],
     }
   })
 }
@@ -129,6 +132,7 @@ export const readPs = (): Array<ProcessRow> => {
         cpuMs: seconds * 1000,
         memoryBytes: Number(kib) * 1024,
         argv: () => (firstVariable < 0 ? words : words.slice(0, firstVariable)),
+        pipeAt: () => undefined,
       }
     },
   )

@@ -1,0 +1,51 @@
+// Who is signalled when. Were all signalled at once, a program would lose its clean-up or its last words:
+// - When a terminal's first process ends, the kernel hangs up on the others. That is often a shell round the program, or
+//   something that waits for one. So a parent that the signal would end is halted until its descendants have gone.
+// - The next in a pipeline is left to read to the end.
+import { descendantsOf } from "./signal.ts"
+import type { ProcessRow } from "./table.ts"
+
+/** Tells a process from a later one with its pid. */
+export const keyOf = ({ pid, started }: ProcessRow): string => `${pid} ${started}`
+
+export interface StopOrder {
+  /** Of those that are left, the ones whose turn has come. Each is given once, and none that began later. */
+  due(left: ReadonlyArray<ProcessRow>, now: number): Array<ProcessRow>
+  isWaiting(row: ProcessRow): boolean
+}
+
+/** `flushMs` is how long the reader of a pipe has to end by itself, after its writers have. */
+export const makeStopOrder = (
+  rows: ReadonlyArray<ProcessRow>,
+  isHalted: (row: ProcessRow) => boolean,
+  flushMs: number,
+): StopOrder => {
+  const outputs = rows.map((row) => ({ row, pipes: [row.pipeAt(1), row.pipeAt(2)] }))
+  const writersTo = (reader: ProcessRow) => {
+    const input = reader.pipeAt(0)
+    return outputs.flatMap(({ row, pipes }) => (input && row !== reader && pipes.includes(input) ? row : []))
+  }
+  const turns = new Map(
+    rows.map((row) => {
+      const after = (isHalted(row) ? descendantsOf(row, rows) : writersTo(row)).map(keyOf)
+      return [keyOf(row), { after, readyAt: after.length === 0 ? -Infinity : Infinity }]
+    }),
+  )
+  const isWaiting = (row: ProcessRow) => turns.has(keyOf(row))
+
+  return {
+    isWaiting,
+    due: (left, now) => {
+      const alive = new Set(left.map(keyOf))
+      const isBlocked = (row: ProcessRow) => turns.get(keyOf(row))?.after.some((key) => alive.has(key))
+      // They wait for each other, as after `exec > >(tee log)`.
+      const deadlocked = left.every(isBlocked)
+      return left.filter((row) => {
+        const turn = turns.get(keyOf(row))
+        if (!turn || (isBlocked(row) && !deadlocked)) return false
+        turn.readyAt = Math.min(turn.readyAt, isHalted(row) && !deadlocked ? now : now + flushMs)
+        return now >= turn.readyAt && turns.delete(keyOf(row))
+      })
+    },
+  }
+}
