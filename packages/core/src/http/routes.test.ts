@@ -105,7 +105,7 @@ describe("the routes", () => {
       ["POST", `/pty/${id}/send`, {}, "text"],
       ["POST", `/pty/${id}/wait`, { conditions: [{ regex: "(" }] }, "("],
       ["POST", `/pty/${id}/wait`, { conditions: [{ text: "never", settled: 1 }] }, "exactly one of text, regex"],
-      ["POST", `/pty/${id}/wait`, { conditions: [{ idle: "5s" }] }, 'milliseconds at ["conditions"][0]["idle"]'],
+      ["POST", `/pty/${id}/wait`, { conditions: [{ idle: "5s" }] }, "milliseconds (at conditions[0].idle)"],
       ["GET", `/pty/${id}/connect`, undefined, "WebSocket"],
     ]) {
       const message = expect.stringContaining(cause)
