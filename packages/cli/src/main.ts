@@ -15,7 +15,7 @@ import { reportExit } from "./failure.ts"
 import { withValuesAttached } from "./flags.ts"
 import { flushOutput } from "./output.ts"
 import { presenter } from "./presenter.ts"
-import { untilSignalled } from "./signals.ts"
+import { exit, untilSignalled } from "./signals.ts"
 
 /** effect/cli asks for these for its prompts and file flags. We use neither, and loading them would slow every start. */
 const unused = Layer.empty as Layer.Layer<FileSystem | Path | Terminal | ChildProcessSpawner>
@@ -38,6 +38,6 @@ Command.runWith(ptyard, { version })(args).pipe(
   Effect.exit,
   Effect.map(reportExit),
   Effect.tap(Effect.promise(flushOutput)),
-  Effect.map(process.exit),
+  Effect.map(exit),
   Effect.runFork,
 )

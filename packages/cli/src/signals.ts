@@ -2,7 +2,9 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import type { Scope } from "effect/Scope"
+import { closeSync } from "node:fs"
 import { constants } from "node:os"
+import { isatty } from "node:tty"
 import { Finished } from "./finished.ts"
 
 const signals = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const
@@ -34,3 +36,11 @@ export const takeSignals: Effect.Effect<Queue.Dequeue<EndingSignal>, never, Scop
   ),
   () => Effect.sync(() => (taker = undefined)),
 )
+
+const terminals = [0, 1, 2].filter(isatty)
+
+/** Ends the process. Node 20 aborts when it cannot restore a terminal that has hung up, unless that was closed. */
+export const exit = (code: number): never => {
+  for (const fd of terminals) if (!isatty(fd)) closeSync(fd)
+  return process.exit(code)
+}

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { bin, makeCli } from "../../../test/support/cli.ts"
+import { bin, makeCli, startProcess } from "../../../test/support/cli.ts"
 import { hasProgram } from "../../../test/support/system.ts"
 
 const detach = "\x1c"
@@ -61,6 +61,20 @@ test("a read-only viewer is told when the session was larger than its terminal",
   await viewers(cli, "big", 1)
   await terminal.type(detach)
   await terminal.shows("the session is 200x50 and this terminal 120x30")
+})
+
+test.for([["attach", "tui"], ["--local"]])("%j ends without a crash when its window is closed", async (args) => {
+  const cli = makeCli()
+  await cli.sh("tui", "exec cat")
+  const window = `
+import os, pty, sys
+pid, master = pty.fork()
+if pid == 0: os.execv(sys.argv[1], sys.argv[1:])
+os.read(master, 1)
+os.close(master)
+print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))`
+  const closing = startProcess("python3", ["-c", window, process.execPath, bin, ...args], { env: cli.env })
+  expect((await closing.done).stdout).toMatch(/^(0|129)\n$/)
 })
 
 test("under the kitty protocol Shift+Enter arrives, the detach key works, and the mode is popped", async () => {
