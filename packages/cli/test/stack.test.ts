@@ -88,6 +88,16 @@ describe("up in the foreground", () => {
 })
 
 describe("up in the daemon", () => {
+  it("lets wait --ready accept a job that completed, but not a server that exited before its probe passed", async () => {
+    const cli = stackIn({ job: "true", server: serving({ command: "true" }) })
+    await cli.ok("up", "-d")
+    await cli.ok("wait", "job", "--ready")
+    expect(await cli.run(["wait", "server", "--ready"])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("has completed (it exited with code 0 before it was ready)"),
+    })
+  })
+
   it("fails at once when a dependency has failed for good, and releases its dependent when it is mended", async () => {
     const cli = stackIn({
       db: serving({ command: "[ -e mended ] || { echo FATAL; exit 1; }; echo up; sleep 600" }),

@@ -72,6 +72,13 @@ const liveStates: ReadonlyArray<ProcessState | null> = ["waiting", "starting", "
 export const isOver = (info: Info): boolean =>
   info.status === "exited" && info.endedBy !== "restart" && !liveStates.includes(info.state)
 
+/** What `why` says of a process that completed without having passed its probe. */
+export const neverReady = "before it was ready"
+
+/** Whether a supervised process is ready, or has completed and had no probe left to pass. */
+export const isReady = ({ state, status, why }: Info): boolean =>
+  state === "completed" ? !why?.includes(neverReady) : state === "ready" && status === "running"
+
 /** How a run ended. `exitCode` is 128 + the signal's number after a signal. */
 export const ExitStatus = Schema.Struct({ exitCode: Schema.Int, signal: Schema.NullOr(Schema.String) })
 export type ExitStatus = typeof ExitStatus.Type

@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { InvalidRequest, type SessionNotFound, WaitFailed } from "../domain/errors.ts"
-import { type ExitStatus, type Info, isOver } from "../domain/info.ts"
+import { type ExitStatus, type Info, isOver, isReady } from "../domain/info.ts"
 import type { WaitRequest } from "../domain/requests.ts"
 import type { Condition, Match } from "../domain/wait.ts"
 import { printable } from "../text/printable.ts"
@@ -59,8 +59,8 @@ const judge = (condition: Condition, index: number, info: Info): Found | boolean
   if ("attention" in condition)
     return attention ? { index, kind: "attention", text: attention.evidence } : !isOver(info)
   if (!("ready" in condition)) return false
-  if (state === "completed" || (state === "ready" && status === "running")) return { index, kind: "ready" }
-  return state !== "failed" && state !== "blocked" && state !== "stopped"
+  if (isReady(info)) return { index, kind: "ready" }
+  return state !== "completed" && state !== "failed" && state !== "blocked" && state !== "stopped"
 }
 
 const makeWatchers = Effect.fnUntraced(function* (
@@ -169,7 +169,7 @@ export const wait = Effect.fnUntraced(function* (state: SessionState, input: Inp
     if (!behind) {
       const { info } = state
       if (!hopeful && info.state !== null && conditions.some((condition) => "ready" in condition)) {
-        const verb = info.state === "failed" ? "has" : "is"
+        const verb = info.state === "failed" || info.state === "completed" ? "has" : "is"
         return yield* fail("failed", info, `${verb} ${info.state}${info.why ? ` (${info.why})` : ""}`)
       }
       if (!hopeful && ended) {

@@ -1,5 +1,5 @@
 // What the supervisor tells others of each process: its state, and the reason.
-import type { Attention, ProcessState } from "../domain/info.ts"
+import { type Attention, neverReady, type ProcessState } from "../domain/info.ts"
 import { formatDuration } from "../text/units.ts"
 import { meets, type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
 import { settleMillis } from "./policy.ts"
@@ -83,11 +83,8 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
         return ["backoff", `it ${phase.ending.cause}, and will be restarted${when}`]
       }
       case "completed":
-        roots.set(name, `${name} exited before it was ready`)
-        return [
-          phase.is,
-          `it ${phase.ending.cause}${meets(process, "ready") ? "" : " before it was ready"}${phase.remark}`,
-        ]
+        roots.set(name, `${name} exited ${neverReady}`)
+        return [phase.is, `it ${phase.ending.cause}${meets(process, "ready") ? "" : ` ${neverReady}`}${phase.remark}`]
       case "failed":
         roots.set(name, `${name} failed: it ${phase.ending.cause}`)
         return [phase.is, `it ${phase.ending.cause}${phase.remark}`]
