@@ -68,11 +68,7 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
   const { id } = state.info
   const recorder = makeRecorder(state, log, yield* Clock.Clock)
   const mailbox = yield* Queue.unbounded<Message>()
-  const post = (message: Message) => {
-    Queue.offerUnsafe(mailbox, message)
-    // Runs the fiber now if it is idle. Under a flood, a turn of the event loop would cost an echo milliseconds.
-    Queue.flushUnsafe(mailbox)
-  }
+  const post = (message: Message) => void Queue.offerUnsafe(mailbox, message)
   const sweep = (how: SweepOptions) => Effect.promise((abort) => tree.sweep({ ...how, abort }))
 
   const resize = (size: Size) => {
@@ -105,7 +101,9 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
 
   /** One run, from the spawn to its last byte. Its scope holds the PTY, the watchdog's entry and the sweeps. */
   const run = Effect.fnUntraced(function* ({ launch, reply }: Start, stoppers: Array<Deferred.Deferred<Info>>) {
-    const output = makeOutputQueue(() => post({ _tag: "OutputReady" }))
+    // While the fiber has nothing to do, output is taken without waking it, which would cost an echo a turn of the loop.
+    let waiting = false
+    const output = makeOutputQueue(() => (waiting ? onOutputReady() : post({ _tag: "OutputReady" })))
     yield* Effect.acquireRelease(
       Effect.sync(() => watchdog.watch(id)),
       () => Effect.sync(() => watchdog.forget(id)),
@@ -125,7 +123,7 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
     state.onRoom = () => {
       if (!heldBack || !recorder.hasRoom()) return
       heldBack = false
-      Queue.offerUnsafe(mailbox, { _tag: "OutputReady" })
+      post({ _tag: "OutputReady" })
     }
     const takeOutput = (millis: number) => {
       const emptied = output.take((batch) => recorder.output(batch, millis))
@@ -133,6 +131,10 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
       parts.onOutput()
       state.notify()
       return emptied
+    }
+    const onOutputReady = () => {
+      heldBack = !recorder.hasRoom()
+      if (!heldBack) takeOutput(turnMs)
     }
 
     const started = announceStart(launch, pty.pid)
@@ -152,11 +154,14 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
         phase = transition(phase, { _tag: "Drained" })
         continue
       }
-      const message = yield* Queue.take(mailbox)
+      waiting = true
+      const message = yield* Effect.ensuring(
+        Queue.take(mailbox),
+        Effect.sync(() => (waiting = false)),
+      )
       switch (message._tag) {
         case "OutputReady":
-          heldBack = !recorder.hasRoom()
-          if (!heldBack) takeOutput(turnMs)
+          onOutputReady()
           break
         case "Resize":
           if (!heldBack) takeOutput(beforeResizeMs)
