@@ -44,6 +44,13 @@ describe.each(layers)("$name", ({ layer }) => {
     expect(Buffer.concat(yield* resume).toString() === numbers(1_200_000)).toBe(true)
   })
 
+  it("loses nothing of a flood that is slowed for someone who types elsewhere", function* () {
+    const typedInto = yield* Session.spawn({ command: "cat" })
+    const flood = yield* Session.spawn(sh("seq 300000", { hold: true }))
+    const printed = yield* collect(Stream.tap(flood.output, () => typedInto.write("\r")))
+    expect(printed === numbers(300_000)).toBe(true)
+  })
+
   it("stops a program that is held back, and still gives the reader an unbroken beginning", function* () {
     const session = yield* Session.spawn(sh("seq 1200000", { hold: true }))
     const resume = yield* stalledReader(session.output)

@@ -1,3 +1,5 @@
+import { makeFloodBrake } from "./flood-brake.ts"
+
 /** The bound. A full queue pauses the PTY, so the kernel holds the program back. */
 const capacity = 64 * 1024
 
@@ -27,6 +29,8 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
   let bytes = 0
   let announced = false
   let takenAt = -Infinity
+  const brake = makeFloodBrake()
+  let brakedUntil = 0
   let timer: NodeJS.Timeout | undefined
   let nextTurn: NodeJS.Immediate | undefined
 
@@ -46,7 +50,9 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
       buffer.set(data, bytes)
       bytes += data.length
       if (!announced) {
-        if (bytes >= capacity || performance.now() - takenAt >= gatherMs) announce()
+        const now = performance.now()
+        if (now < brakedUntil) timer ??= setTimeout(announce, brakedUntil - now)
+        else if (bytes >= capacity || now - takenAt >= gatherMs) announce()
         else timer ??= setTimeout(announce, gatherMs)
       }
       return bytes < capacity
@@ -55,12 +61,11 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
       clearTimeout(timer)
       clearImmediate(nextTurn)
       timer = nextTurn = undefined
-      if (buffer) {
-        const used = use(buffer.subarray(0, bytes))
-        buffer.copyWithin(0, used, bytes)
-        bytes -= used
-      }
+      const used = buffer ? use(buffer.subarray(0, bytes)) : 0
+      buffer?.copyWithin(0, used, bytes)
+      bytes -= used
       takenAt = performance.now()
+      brakedUntil = brake.afterBatch(used, takenAt)
       announced = bytes > 0
       if (announced) nextTurn = setImmediate(announce)
       else {
@@ -69,6 +74,9 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
       }
       return !announced
     },
-    expectEcho: () => void (takenAt = -Infinity),
+    expectEcho: () => {
+      takenAt = brakedUntil = -Infinity
+      brake.onInput(performance.now())
+    },
   }
 }
