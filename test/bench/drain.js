@@ -8,7 +8,9 @@ import { workload } from "./workloads.js"
 export const drain = async (contender, files) => {
   const [go, done] = [scratchPath("go"), scratchPath("done")]
   execFileSync("mkfifo", [go, done])
-  await contender.start("drain", `read x < ${go}; cat ${files}; printf '\\r\\nTHE-END'; echo > ${done}; exec cat`)
+  // The cancel ends an escape string that was left open, and the answers to queries are neither echoed nor read.
+  const print = `cat ${files}; printf '\\030\\r\\nTHE-END'`
+  await contender.start("drain", `stty -echo; read x < ${go}; ${print}; echo > ${done}; exec sleep 600`)
   const gate = await open(go, "w")
   const began = performance.now()
   await gate.close()

@@ -32,6 +32,15 @@ export const growth = async () => {
       report({ measure: `The daemon's peak memory meanwhile`, unit: "MiB", ptyard: peakMiB(ptyard.pid) })
     })
   }
+  const hostile = { unbroken: "with no newline", escape: "of one escape string", queries: "of bells, titles, queries" }
+  for (const [kind, what] of Object.entries(hostile)) {
+    for (const megabytes of [10, 100]) {
+      await withPtyard(async (ptyard) => {
+        await drain(ptyard, workload(kind, megabytes))
+        report({ measure: `Peak memory, ${megabytes} MB ${what}`, unit: "MiB", ptyard: peakMiB(ptyard.pid) })
+      })
+    }
+  }
   await withPtyard(async ({ start, call, remove }) => {
     const underWait = async () => {
       await start("watched", `read x; cat ${workload("plain", 50)}; echo THE-END; exec cat`)

@@ -1,10 +1,10 @@
 import { interleave, withPtyard, withTmux } from "./contenders.js"
-import { median, quantile, report, sleep } from "./tools.js"
+import { bytesRead, median, quantile, report, sleep } from "./tools.js"
 import { flood } from "./workloads.js"
 
 const keysPerRound = 300
 
-/** The time of each of many keys, from the attached terminal to `cat` and back. */
+/** The time of each of many keys, from the attached terminal to `cat` and back, and the MB/s read meanwhile. */
 const echoes = async (contender, floods) => {
   const names = Array.from({ length: floods }, (_, index) => `flood${index}`)
   await contender.start("echo", "stty raw -echo; printf READY; exec cat")
@@ -13,14 +13,16 @@ const echoes = async (contender, floods) => {
   for (const name of names) await contender.start(name, flood("plain"))
   await sleep(500)
   const times = []
+  const [bytes, began] = [bytesRead(contender.pid), performance.now()]
   for (let key = 0; key < keysPerRound; key++) {
     // No escape sequence of either contender holds these characters.
     times.push(await terminal.answer("&_"[key % 2], "&_"[key % 2]))
     await sleep(5)
   }
+  const rate = (bytesRead(contender.pid) - bytes) / 1000 / (performance.now() - began)
   await terminal.close()
   for (const name of ["echo", ...names]) await contender.remove(name)
-  return times
+  return { times, rate }
 }
 
 const interrupt = async (contender) => {
@@ -39,11 +41,14 @@ export const latency = (rounds) =>
   withPtyard((ptyard) =>
     withTmux(async (tmux) => {
       const both = (measure) => interleave(rounds, { ptyard: () => measure(ptyard), tmux: () => measure(tmux) })
-      const at = (times, fraction) => ({
-        unit: "ms",
-        ptyard: quantile(times.ptyard.flat(), fraction),
-        tmux: quantile(times.tmux.flat(), fraction),
-      })
+      const at = (results, fraction, field = "times") => {
+        const of = (name) =>
+          quantile(
+            results[name].flatMap((round) => round[field]),
+            fraction,
+          )
+        return { unit: "ms", ptyard: of("ptyard"), tmux: of("tmux") }
+      }
       report({
         measure: "Echo through attach, quiet, p50",
         ...at(await both((each) => echoes(each, 0)), 0.5),
@@ -52,6 +57,7 @@ export const latency = (rounds) =>
       const busy = await both((each) => echoes(each, 4))
       report({ measure: "Echo beside 4 floods, p50", ...at(busy, 0.5), target: "1.0×" })
       report({ measure: "Echo beside 4 floods, p99", ...at(busy, 0.99), target: "1.0×" })
+      report({ measure: "What the floods print meanwhile", ...at(busy, 0.5, "rate"), unit: "MB/s" })
       const stops = await both(interrupt)
       report({
         measure: "Ctrl-C in a flood, to the prompt",

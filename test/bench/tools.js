@@ -28,6 +28,7 @@ const status = (pid, name) =>
 export const rssMiB = (pid) => status(pid, "VmRSS") / 1024
 export const peakMiB = (pid) => status(pid, "VmHWM") / 1024
 export const threads = (pid) => status(pid, "Threads")
+export const bytesRead = (pid) => Number(/rchar: (\d+)/.exec(readFileSync(`/proc/${pid}/io`, "utf8"))[1])
 export const descriptors = (pid) => readdirSync(`/proc/${pid}/fd`).length
 
 /** The share of one core, in percent, that a process uses while `during` runs. */

@@ -15,6 +15,9 @@ const pieces = {
       const [left, right] = [`${n + row}`.padStart(8), ` ${request(n + row)} ${stamp(n)}`]
       return `\x1b[${row + 1};1H\x1b[${31 + ((n + row) % 7)}m${left}\x1b[0m${right}\x1b[K`
     }).join(""),
+  unbroken: () => "x".repeat(1000),
+  escape: (n) => `${n === 0 ? "\x1b]0;" : ""}${"x".repeat(1000)}`,
+  queries: (n) => `\x07\x1b]0;title ${n}\x07\x1b[6n\x1b[c`,
 }
 
 const made = new Map()
