@@ -140,11 +140,11 @@ describe.each(layers)("$name", ({ layer }) => {
     expect(yield* session.awaitExit).toEqual({ exitCode: 137, signal: "SIGKILL" })
   })
 
-  test.runIf(process.platform === "linux")("passes a reload signal by the shell round a program that handles it", () =>
+  test.runIf(process.platform === "linux")("gives a reload signal only to a program that handles it, if one does", () =>
     runOn(layer, function* () {
       const server = `let n = 0; process.on("SIGHUP", () => console.log("reload", ++n)); process.stdin.resume(); console.log("up")`
       const env = { NODE: process.execPath, SERVER: server }
-      const session = yield* Session.spawn(sh('"$NODE" -e "$SERVER"; true', { env }))
+      const session = yield* Session.spawn(sh('"$NODE" -e "$SERVER" | cat', { env }))
       yield* shows(session, "up")
       for (const count of [1, 2]) {
         yield* session.signal("SIGHUP")

@@ -101,7 +101,7 @@ export type SendRequest = typeof SendRequest.Type
 export const KeysRequest = Schema.Struct({ id, keys: Schema.Array(Schema.String) })
 export type KeysRequest = typeof KeysRequest.Type
 
-/** A signal for the program's process group. SIGHUP and SIGUSR1/2 spare a shell round a program that handles them. */
+/** A signal for the program's process group. SIGHUP and SIGUSR1/2 go only to programs that handle them, if any do. */
 export const SignalRequest = Schema.Struct({ id, signal: Signal })
 export type SignalRequest = typeof SignalRequest.Type
 

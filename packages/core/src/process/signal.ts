@@ -1,5 +1,4 @@
 import { constants } from "node:os"
-import { isShell } from "./shell.ts"
 import { type ProcessRow, scanProcesses } from "./table.ts"
 
 /** Sends a signal, and says whether there was a process of ours to take it. */
@@ -24,15 +23,17 @@ export const descendantsOf = ({ pid }: ProcessRow, rows: ReadonlyArray<ProcessRo
 const reloadSignals = ["SIGHUP", "SIGUSR1", "SIGUSR2"]
 
 /**
- * Passes a reload signal to a process group, past the shells that wait for a program which handles it: they would die
- * of it, and end the terminal. It says false, and sends nothing, if there is no such shell.
+ * Passes a reload signal to the programs in a process group that handle it, and to their children. The shell that waits
+ * for one, or the next in its pipeline, would only die of it. It says false, and sends nothing, if none is to be spared.
  */
-export const signalPastShells = async (leader: number, signal: string): Promise<boolean> => {
+export const signalHandlers = async (leader: number, signal: string): Promise<boolean> => {
   if (!reloadSignals.includes(signal)) return false
   const rows = (await scanProcesses()).bySession.get(leader)?.filter(({ group }) => group === leader) ?? []
-  const isSpared = (row: ProcessRow) =>
-    isShell(row.name) && !heeds(row, signal) && descendantsOf(row, rows).some((each) => heeds(each, signal))
-  if (!rows.some(isSpared)) return false
-  for (const row of rows) if (!isSpared(row)) sendSignal(row.pid, signal)
+  const handlers = rows.filter((row) => heeds(row, signal))
+  const waitsForOne = (row: ProcessRow) => descendantsOf(row, rows).some((each) => handlers.includes(each))
+  const children = handlers.flatMap((row) => descendantsOf(row, rows)).filter((row) => !waitsForOne(row))
+  const receivers = new Set([...handlers, ...children])
+  if (handlers.length === 0 || receivers.size === rows.length) return false
+  for (const { pid } of receivers) sendSignal(pid, signal)
   return true
 }

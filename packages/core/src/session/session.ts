@@ -5,7 +5,7 @@ import * as Scope from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import type { EndedBy, Info } from "../domain/info.ts"
 import type * as R from "../domain/requests.ts"
-import { signalPastShells } from "../process/signal.ts"
+import { signalHandlers } from "../process/signal.ts"
 import { makeProcessTree } from "../process/tree.ts"
 import type { Watchdog } from "../process/watchdog.ts"
 import type { Launch } from "../pty/native.ts"
@@ -102,7 +102,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
 
   const signal = Effect.fnUntraced(function* (name: string) {
     const pty = yield* state.running
-    if (!(yield* Effect.promise(() => signalPastShells(pty.pid, name)))) pty.signal(name)
+    if (!(yield* Effect.promise(() => signalHandlers(pty.pid, name)))) pty.signal(name)
   })
 
   const resize = (size: R.ResizeRequest["size"]) =>
