@@ -102,6 +102,8 @@ describe.each(layers)("waits, $name", ({ layer }) => {
       screen: "hi",
       message: expect.stringContaining('after 50ms while waiting for "bye"'),
     })
+    const { message } = yield* Effect.flip(session.waitFor({ idle: Infinity, timeout: 0 }))
+    expect(message).toContain("an endless time without output")
   })
 
   test("a bad request is refused with its cause", function* () {

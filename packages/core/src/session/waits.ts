@@ -28,6 +28,11 @@ export const awaitExit = (state: SessionState): Effect.Effect<ExitStatus, Sessio
     }),
   )
 
+const lengthOf = (time: Duration.Input) => {
+  const millis = Duration.toMillis(time)
+  return millis === Infinity ? "an endless time" : formatDuration(millis)
+}
+
 const describe = (condition: Condition): string => {
   const where = "screen" in condition && condition.screen ? " on the screen" : ""
   const short = (text: string) => printable(text.length > 80 ? `${text.slice(0, 79)}…` : text)
@@ -35,8 +40,8 @@ const describe = (condition: Condition): string => {
   if ("regex" in condition) {
     return `/${short(typeof condition.regex === "string" ? condition.regex : condition.regex.source)}/${where}`
   }
-  if ("idle" in condition) return `${formatDuration(Duration.toMillis(condition.idle))} without output`
-  if ("settled" in condition) return `a screen settled for ${formatDuration(Duration.toMillis(condition.settled))}`
+  if ("idle" in condition) return `${lengthOf(condition.idle)} without output`
+  if ("settled" in condition) return `a screen settled for ${lengthOf(condition.settled)}`
   return "exit" in condition ? "its exit" : "ready" in condition ? "it to be ready" : "it to need attention"
 }
 
