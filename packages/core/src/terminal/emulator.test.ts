@@ -158,3 +158,10 @@ describe("a restart", () => {
     )
   })
 })
+
+test("the restart mark stays on one row when the screen is narrowed", () => {
+  const emulator = makeEmulator({ cols: 80, rows: 5 })
+  emulator.markRestart("restarted")
+  emulator.resize({ cols: 40, rows: 5 })
+  expect(emulator.read().text).toMatch(/^── restarted ─+$/)
+})
