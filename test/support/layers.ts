@@ -7,7 +7,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 
 /** A home folder whose daemon is stopped, and which is deleted, when the scope closes. */
-export const scopedHome = Effect.acquireRelease(
+const scopedHome = Effect.acquireRelease(
   Effect.sync(() => mkdtempSync(join(tmpdir(), "ptyard-test-"))),
   (home) =>
     findDaemon(home).pipe(

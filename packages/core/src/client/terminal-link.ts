@@ -9,7 +9,7 @@ import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import { makeTypist } from "./typist.ts"
 
 /** A terminal's two-way tie to a session. */
-export interface TerminalLink {
+interface TerminalLink {
   type(data: Uint8Array): void
   /** The terminal has a new size. */
   resize(size: Size): void

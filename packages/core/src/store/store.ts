@@ -28,7 +28,7 @@ export interface SessionFiles {
   delete(): void
 }
 
-export interface StoredSession {
+interface StoredSession {
   readonly info: Info
   readonly launch: Pick<Info, "command" | "args" | "cwd"> & { readonly env: Env }
   readonly files: SessionFiles

@@ -56,7 +56,7 @@ export interface Page {
   readonly saved: Place | undefined
 }
 
-export interface GridModes extends Omit<Modes, "kittyKeyboard" | "modifyOtherKeys"> {
+interface GridModes extends Omit<Modes, "kittyKeyboard" | "modifyOtherKeys"> {
   readonly insert: boolean
   readonly newLine: boolean
   readonly origin: boolean

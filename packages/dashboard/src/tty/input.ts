@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer"
 export type Bytes = string
 
 /** A key. `name` is the character it types, or a name such as `Up` or `C-c`, or empty if we know of none. */
-export interface Key {
+interface Key {
   readonly kind: "key"
   readonly name: string
   readonly raw: Bytes
