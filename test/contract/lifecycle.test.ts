@@ -1,5 +1,6 @@
 import { Session, Sessions } from "@ptyard/core"
 import { Effect, Fiber, Stream } from "effect"
+import { spawnSync } from "node:child_process"
 import { chmodSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
@@ -119,6 +120,21 @@ describe.each(layers)("$name", ({ layer }) => {
     expect(yield* session.update({ size: { cols: 120, rows: 40 } })).toMatchObject({ cols: 120, rows: 40 })
     yield* session.keys("Enter")
     expect(yield* shows(session, "40 120")).toMatchObject({ cols: 120, rows: 40 })
+  })
+
+  it("gives a typist's size to the program before the keys", function* () {
+    const sessions = yield* Sessions
+    const session = yield* Session.spawn(sh("echo up; read x; stty size; exec cat"))
+    yield* shows(session, "up")
+    yield* Effect.all(
+      [
+        sessions.write({ id: session.id, data: "\r", size: { cols: 120, rows: 30 } }),
+        // A busy process must not let the program get ahead of the resize.
+        Effect.sync(() => spawnSync("sleep", ["0.1"])),
+      ],
+      { concurrency: 2 },
+    )
+    expect((yield* session.waitFor({ regex: /^\d+ \d+$/, screen: true })).text).toBe("30 120")
   })
 
   it("keeps an ended session readable, and refuses input to it", function* () {

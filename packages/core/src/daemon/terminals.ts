@@ -23,11 +23,11 @@ const takeInput = Effect.fnUntraced(function* (stream: Duplex, session: LiveSess
   }
   const read = makeFrameReader(inputFrameBytes, {
     bytes: (data) => {
+      claimSize()
       if (!input.press(data) && !stream.isPaused()) {
         stream.pause()
         fork(resume)
       }
-      claimSize()
     },
     json: (body) => {
       size = incoming.decode(body)

@@ -68,7 +68,19 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
   const { id } = state.info
   const recorder = makeRecorder(state, log, yield* Clock.Clock)
   const mailbox = yield* Queue.unbounded<Message>()
-  const post = (message: Message) => void Queue.offerUnsafe(mailbox, message)
+  /** The fiber has nothing to do. Work is then done in the caller's stack, since a turn of the event loop is slow. */
+  let waiting = false
+  const nextMessage = Effect.suspend(() => {
+    waiting = true
+    return Effect.ensuring(
+      Queue.take(mailbox),
+      Effect.sync(() => (waiting = false)),
+    )
+  })
+  const post = (message: Message) => {
+    Queue.offerUnsafe(mailbox, message)
+    if (waiting) Queue.flushUnsafe(mailbox)
+  }
   const sweep = (how: SweepOptions) => Effect.promise((abort) => tree.sweep({ ...how, abort }))
 
   const resize = (size: Size) => {
@@ -101,9 +113,13 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
 
   /** One run, from the spawn to its last byte. Its scope holds the PTY, the watchdog's entry and the sweeps. */
   const run = Effect.fnUntraced(function* ({ launch, reply }: Start, stoppers: Array<Deferred.Deferred<Info>>) {
-    // While the fiber has nothing to do, output is taken without waking it, which would cost an echo a turn of the loop.
-    let waiting = false
-    const output = makeOutputQueue(() => (waiting ? onOutputReady() : post({ _tag: "OutputReady" })))
+    const output = makeOutputQueue(() => {
+      if (!waiting) return post({ _tag: "OutputReady" })
+      // Even waking the fiber would be a tenth of an echo's time.
+      waiting = false
+      onOutputReady()
+      waiting = true
+    })
     yield* Effect.acquireRelease(
       Effect.sync(() => watchdog.watch(id)),
       () => Effect.sync(() => watchdog.forget(id)),
@@ -123,7 +139,8 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
     state.onRoom = () => {
       if (!heldBack || !recorder.hasRoom()) return
       heldBack = false
-      post({ _tag: "OutputReady" })
+      // Not at once: the reader that made room is in the middle of its step.
+      Queue.offerUnsafe(mailbox, { _tag: "OutputReady" })
     }
     const takeOutput = (millis: number) => {
       const emptied = output.take((batch) => recorder.output(batch, millis))
@@ -154,11 +171,7 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
         phase = transition(phase, { _tag: "Drained" })
         continue
       }
-      waiting = true
-      const message = yield* Effect.ensuring(
-        Queue.take(mailbox),
-        Effect.sync(() => (waiting = false)),
-      )
+      const message = yield* nextMessage
       switch (message._tag) {
         case "OutputReady":
           onOutputReady()
@@ -193,7 +206,7 @@ export const makeActor = Effect.fnUntraced(function* (parts: ActorParts): Effect
 
   /** Between runs. */
   const idle = Effect.gen(function* () {
-    const message = yield* Queue.take(mailbox)
+    const message = yield* nextMessage
     if (message._tag === "Start") {
       // They would take the new run for a leftover.
       yield* FiberSet.awaitEmpty(lateSweeps)

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Stream from "effect/Stream"
 import * as R from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
@@ -12,6 +13,14 @@ const withoutUndefined = <A extends object>(fields: A) =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as {
     [K in keyof A]?: Exclude<A[K], undefined>
   }
+
+/** What is typed must find the typist's size. The resize is not awaited first, or a later write could overtake. */
+const write = Effect.fnUntraced(function* (session: LiveSession, request: R.WriteRequest) {
+  if (!request.size || !session.state.pty) return yield* session.input.write(request)
+  const resizing = yield* Effect.forkChild(session.resize(request.size), { startImmediately: true })
+  yield* session.input.write(request)
+  yield* Fiber.join(resizing)
+})
 
 /** `Sessions` over PTYs that this process owns. */
 export const localSessions = (registry: Registry): SessionsApi => {
@@ -68,10 +77,7 @@ export const localSessions = (registry: Registry): SessionsApi => {
     resize: on(R.ResizeRequest, (session, { id, size }) =>
       Effect.catchTag(update(session, { id, size }), "NameTaken", Effect.die),
     ),
-    write: on(R.WriteRequest, (session, request) =>
-      // The bytes first: waiting for the resize would let a later write overtake them.
-      Effect.tap(session.input.write(request), () => (request.size ? session.resize(request.size) : Effect.void)),
-    ),
+    write: on(R.WriteRequest, write),
     send: on(R.SendRequest, ({ input }, request) => input.send(request)),
     keys: on(R.KeysRequest, ({ input }, request) => input.keys(request)),
     signal: on(R.SignalRequest, (session, { signal }) => session.signal(signal)),
