@@ -52,7 +52,7 @@ export const growth = async () => {
       await remove("watched")
       return took
     }
-    report({ measure: "Drain 50 MB while a wait reads every line", unit: "ms", ptyard: await medianOf(3, underWait) })
+    report({ measure: "Drain 50 MB under a wait for text", unit: "ms", ptyard: await medianOf(3, underWait) })
   })
 }
 
