@@ -1,6 +1,6 @@
 // Drives the pure model with the bytes that a terminal would send, and reads the frame as text.
 import { stripVTControlCharacters } from "node:util"
-import { makeEmulator } from "../../core/src/terminal/emulator.ts"
+import { makeEmulator } from "../../core/src/terminal/emulator/emulator.ts"
 import { detach } from "../src/model/keymap.ts"
 import { initial } from "../src/model/model.ts"
 import { update } from "../src/model/update.ts"

@@ -3,7 +3,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { InvalidRequest } from "../domain/errors.ts"
-import { makeQueryFilter } from "../terminal/query-filter.ts"
+import { makeQueryFilter } from "../terminal/viewer/query-filter.ts"
 import type { Entry } from "./asciicast.ts"
 
 /** The pace of a replay. */

@@ -2,9 +2,9 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { LogRecord } from "../domain/output.ts"
 import { type LookupError, Sessions } from "../domain/sessions.ts"
-import { makeQueryFilter } from "../terminal/query-filter.ts"
-import { makeModeTracker } from "../terminal/reset.ts"
-import { decode } from "../terminal/tokenizer.ts"
+import { makeQueryFilter } from "../terminal/viewer/query-filter.ts"
+import { makeModeTracker } from "../terminal/viewer/mode-tracker.ts"
+import { decode } from "../terminal/parser/tokenizer.ts"
 import { type Entry, type Header, makeFormatter, type Version } from "./asciicast.ts"
 
 /** Turns a log into a recording. `defaults` is the header as far as the log's first record does not say otherwise. */

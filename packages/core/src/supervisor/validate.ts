@@ -1,5 +1,5 @@
 import * as Duration from "effect/Duration"
-import { keyNames, parseChord } from "../terminal/keys.ts"
+import { keyNames, parseChord } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { dependenciesOf, findCycle } from "./order.ts"
 import { neverCompletes } from "./policy.ts"

@@ -6,7 +6,7 @@ import { readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { runOn } from "../../../../test/support/layers.ts"
-import { makeEmulator } from "./emulator.ts"
+import { makeEmulator } from "./emulator/emulator.ts"
 
 const corpus = process.env.PTYARD_CORPUS
 

@@ -1,4 +1,4 @@
-import { makeEmulator } from "./emulator.ts"
+import { makeEmulator } from "./emulator/emulator.ts"
 import type { ReadOptions, ScreenState, Size } from "./types.ts"
 
 export { toSvg } from "./svg.ts"

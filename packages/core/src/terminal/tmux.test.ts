@@ -3,7 +3,7 @@ import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
 import { hasProgram, tempFolder } from "../../../../test/support/system.ts"
-import { makeEmulator } from "./emulator.ts"
+import { makeEmulator } from "./emulator/emulator.ts"
 
 const state =
   "#{cursor_x},#{cursor_y} #{scroll_region_upper}-#{scroll_region_lower} tabs=#{pane_tabs} alt=#{alternate_on} " +

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { makeEmulator } from "../terminal/emulator.ts"
+import { makeEmulator } from "../terminal/emulator/emulator.ts"
 import { findQuestion } from "./question.ts"
 
 const ask = (output, printed = 1000) => {

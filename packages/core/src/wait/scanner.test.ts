@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
-import { makeEmulator } from "../terminal/emulator.ts"
+import { makeEmulator } from "../terminal/emulator/emulator.ts"
 import { makeMark } from "./mark.ts"
 import { literal, regex } from "./pattern.ts"
 import { Scanner } from "./scanner.ts"

@@ -1,4 +1,4 @@
-import { decode, makeTokenizer, paramsOf, type Sequence } from "../terminal/tokenizer.ts"
+import { decode, makeTokenizer, paramsOf, type Sequence } from "../terminal/parser/tokenizer.ts"
 import type { Size } from "../terminal/types.ts"
 import { widthOf } from "../terminal/width.ts"
 import type { Line } from "./line.ts"

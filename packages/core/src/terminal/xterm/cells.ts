@@ -1,5 +1,5 @@
 // Reads xterm's packed cells.
-import { defaultPen, type Pen, type Row, type Run, type Style } from "../grid.ts"
+import { defaultPen, type Pen, type Row, type Run, type Style } from "../emulator/grid.ts"
 import type { Color } from "../types.ts"
 import { CODE, COLOR, COMBINED, type Extended, EXTENDED, GUARDED, type Line, WIDTH_SHIFT } from "./internals.ts"
 

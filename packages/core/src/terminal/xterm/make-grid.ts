@@ -1,11 +1,11 @@
 import { Unicode11Addon } from "@xterm/addon-unicode11"
 import headless from "@xterm/headless"
-import { type Charsets, type Grid, type GridState, type Page, type Place, scrollbackRows } from "../grid.ts"
+import { type Charsets, type Grid, type GridState, type Page, type Place, scrollbackRows } from "../emulator/grid.ts"
 import type { Size } from "../types.ts"
 import { penOf, readRow } from "./cells.ts"
 import { writeTokens } from "./fast-write.ts"
 import type { Core, XBuffer } from "./internals.ts"
-import { mendEditing, mendPrinting, mendSaving, type Saved } from "./mends.ts"
+import { patchEditing, patchPrinting, patchSaving, type Saved } from "./patches.ts"
 import { packScrollback } from "./slabs.ts"
 
 /** The designator of each of xterm's character sets, learnt as they are chosen. */
@@ -37,9 +37,9 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
   const saved = new Map<XBuffer, Saved>()
 
   const scrollback = packScrollback(core)
-  mendPrinting(core)
-  mendEditing(handler, core, terminal)
-  mendSaving(core, saved)
+  patchPrinting(core)
+  patchEditing(handler, core, terminal)
+  patchSaving(core, saved)
   const selectCharset = handler.selectCharset.bind(handler)
   handler.selectCharset = (designation) => {
     selectCharset(designation)

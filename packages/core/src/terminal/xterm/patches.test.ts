@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest"
-import { makeEmulator } from "../emulator.ts"
+import { makeEmulator } from "../emulator/emulator.ts"
 
 const after = (...steps) => {
   const emulator = makeEmulator({ cols: 6, rows: 3 })

@@ -1,5 +1,5 @@
 import { type Grid, scrollbackRows } from "./grid.ts"
-import { penAfter, type Stretch } from "./stretch.ts"
+import { penAfter, type Stretch } from "../parser/stretch.ts"
 
 /** Output on its way to the grid. Drawing waits until someone looks, and skips lines that nobody could then see. */
 export interface Backlog {

@@ -1,4 +1,4 @@
-import type { Cell, Cursor, Modes, Size } from "./types.ts"
+import type { Cell, Cursor, Modes, Size } from "../types.ts"
 
 export type Style = Omit<Cell, "text" | "width">
 

@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { output, runs, size } from "../../test/terminal-output.ts"
+import { output, runs, size } from "../../../test/terminal-output.ts"
 import { makeEmulator } from "./emulator.ts"
 
 const everything = { scrollback: true, cells: true }

@@ -1,4 +1,4 @@
-import { shortText } from "./settings.ts"
+import { shortText } from "../emulator/settings.ts"
 import { commandOf, type Sequence } from "./tokenizer.ts"
 
 const joined = (title: string, body: string) => shortText([title, body].filter(Boolean).join(": "))

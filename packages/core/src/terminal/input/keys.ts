@@ -1,4 +1,4 @@
-import type { Modes } from "./types.ts"
+import type { Modes } from "../types.ts"
 
 /** Modifier bits, as xterm and kitty number them. */
 export const SHIFT = 1

@@ -9,7 +9,7 @@ import {
   type Row,
 } from "./grid.ts"
 import { pushKitty, type Settings } from "./settings.ts"
-import { changePen } from "./sgr.ts"
+import { changePen } from "../parser/sgr.ts"
 
 const CSI = "\x1b["
 const ascii: Charsets = { slots: ["B", "B", "B", "B"], active: 0 }

@@ -1,4 +1,4 @@
-// Replaces the parts of xterm that are wrong or slow. mends.test.ts has a case for each.
+// Replaces the parts of xterm that are wrong or slow. patches.test.ts has a case for each.
 import type { Size } from "../types.ts"
 import { type Attributes, COLOR, type Core, type Handler, type Line, WIDTH_SHIFT, type XBuffer } from "./internals.ts"
 
@@ -14,7 +14,7 @@ const addMark = (buffer: XBuffer, cols: number, mark: number) => {
 }
 
 /** Joins a zero-width character to the one before the cursor. xterm lets them pile up, or gives them a column. */
-export const mendPrinting = (core: Core) => {
+export const patchPrinting = (core: Core) => {
   const handler = core._inputHandler
   const size = core._bufferService
   const print = handler.print.bind(handler)
@@ -67,7 +67,7 @@ const shiftRows = (handler: Handler, top: number, count: number): true => {
 }
 
 /** xterm makes a new row for each of a count, and erasing upwards from the last column touches one that may not exist. */
-export const mendEditing = (handler: Handler, core: Core, size: Size) => {
+export const patchEditing = (handler: Handler, core: Core, size: Size) => {
   const shiftFromCursor = (count: number) => {
     handler._restrictCursor()
     const buffer = handler._activeBuffer
@@ -105,7 +105,7 @@ export interface Saved {
 }
 
 /** xterm's saved cursor drifts as the scrollback fills, and leaves out part of the pen and the character sets. */
-export const mendSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
+export const patchSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
   const handler = core._inputHandler
   const charsets = core._charsetService
   const plain = handler._curAttrData.clone()

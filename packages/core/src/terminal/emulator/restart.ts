@@ -1,6 +1,6 @@
 import type { GridState } from "./grid.ts"
 import { textOf } from "./read.ts"
-import { makeModeTracker } from "./reset.ts"
+import { makeModeTracker } from "../viewer/mode-tracker.ts"
 import { type Settings, shortText } from "./settings.ts"
 import { snapshotOf } from "./snapshot.ts"
 

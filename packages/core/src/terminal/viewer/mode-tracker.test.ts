@@ -1,8 +1,8 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { output, runs, size } from "../../test/terminal-output.ts"
-import { makeEmulator } from "./emulator.ts"
-import { makeModeTracker } from "./reset.ts"
+import { output, runs, size } from "../../../test/terminal-output.ts"
+import { makeEmulator } from "../emulator/emulator.ts"
+import { makeModeTracker } from "./mode-tracker.ts"
 
 const restoreAfter = (data) => {
   const tracker = makeModeTracker()

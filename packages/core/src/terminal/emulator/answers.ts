@@ -1,7 +1,7 @@
 import type { GridState } from "./grid.ts"
-import { background, foreground, paletteColor } from "./palette.ts"
+import { background, foreground, paletteColor } from "../palette.ts"
 import { colorsOf, kittyStack, type Settings } from "./settings.ts"
-import { bodyOf, commandOf, paramsOf, type Sequence } from "./tokenizer.ts"
+import { bodyOf, commandOf, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 
 const CSI = "\x1b["
 const dcs = (body: string) => `\x1bP${body}\x1b\\`

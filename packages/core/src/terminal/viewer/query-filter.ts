@@ -1,6 +1,6 @@
-import { makeCollector } from "./collector.ts"
-import { clamped, ENQ, isQuery, reportingModes } from "./queries.ts"
-import { makeTokenizer, paramsOf, type Sequence } from "./tokenizer.ts"
+import { makeCollector } from "../parser/collector.ts"
+import { clamped, ENQ, isQuery, reportingModes } from "../parser/queries.ts"
+import { makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 
 export interface QueryFilter {
   /**

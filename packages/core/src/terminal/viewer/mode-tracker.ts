@@ -1,5 +1,5 @@
-import { alternateScreenModes, applySetting, makeSettings, popKitty, resetColors } from "./settings.ts"
-import { commandOf, makeTokenizer, paramsOf, type Sequence } from "./tokenizer.ts"
+import { alternateScreenModes, applySetting, makeSettings, popKitty, resetColors } from "../emulator/settings.ts"
+import { commandOf, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 
 export interface ModeTracker {
   /** Follows bytes that were written to the terminal. */

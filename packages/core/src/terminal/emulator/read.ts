@@ -1,7 +1,7 @@
 import { charactersOf, type GridState, type Row, type Run } from "./grid.ts"
 import { kittyStack, type Settings } from "./settings.ts"
-import { changePen } from "./sgr.ts"
-import type { Cell, Modes, ReadOptions, ScreenState } from "./types.ts"
+import { changePen } from "../parser/sgr.ts"
+import type { Cell, Modes, ReadOptions, ScreenState } from "../types.ts"
 
 const shown = (run: Run) => run.text || " ".repeat(run.cells)
 

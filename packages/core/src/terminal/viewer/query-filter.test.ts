@@ -1,8 +1,8 @@
 import headless from "@xterm/headless"
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { lengths, noise, output, queries, runs, size, split } from "../../test/terminal-output.ts"
-import { makeEmulator } from "./emulator.ts"
+import { lengths, noise, output, queries, runs, size, split } from "../../../test/terminal-output.ts"
+import { makeEmulator } from "../emulator/emulator.ts"
 import { makeQueryFilter } from "./query-filter.ts"
 
 const filtered = (data, sizes = [Infinity]) => {

@@ -1,4 +1,4 @@
-import { commandOf, paramsOf, type Sequence } from "./tokenizer.ts"
+import { commandOf, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 
 /** What a program has changed in its terminal beside the grid, as far as the grid's emulator does not keep it. */
 export interface Settings {

@@ -1,10 +1,10 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { lengths, noise, output, piece, runs, sgr, size, split, text } from "../../test/terminal-output.ts"
+import { lengths, noise, output, piece, runs, sgr, size, split, text } from "../../../test/terminal-output.ts"
 import { makeBacklog } from "./backlog.ts"
 import { makeEmulator } from "./emulator.ts"
-import { stretchAt } from "./stretch.ts"
-import { makeGrid } from "./xterm/make-grid.ts"
+import { stretchAt } from "../parser/stretch.ts"
+import { makeGrid } from "../xterm/make-grid.ts"
 
 /** Everything that can be observed after these chunks. */
 const outcome = (size, chunks, options) => {
