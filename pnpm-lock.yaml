@@ -235,9 +235,6 @@ importers:
         specifier: 4.2.1
         version: 4.2.1
     devDependencies:
-      '@modelcontextprotocol/sdk':
-        specifier: 1.32.3
-        version: 1.32.3(zod@4.6.7)
       '@xterm/addon-fit':
         specifier: 0.11.0
         version: 0.11.0
@@ -247,9 +244,6 @@ importers:
       '@xterm/xterm':
         specifier: 6.0.0
         version: 6.0.0
-      playwright-core:
-        specifier: 1.66.1
-        version: 1.66.1
 
   packages/core:
     dependencies:
@@ -284,15 +278,9 @@ importers:
         specifier: ^2.9.1
         version: 2.9.1
     devDependencies:
-      '@effect/platform-node':
-        specifier: 4.2.1
-        version: 4.2.1(effect@4.2.1)(redis@6.4.0)
       '@effect/vitest':
         specifier: 4.2.1
         version: 4.2.1(effect@4.2.1)(vitest@5.1.2(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1)))
-      '@opencode-ai/sdk':
-        specifier: 1.19.6
-        version: 1.19.6
       '@types/picomatch':
         specifier: 4.0.3
         version: 4.0.3
@@ -336,6 +324,15 @@ importers:
       '@effect/platform-node':
         specifier: 4.2.1
         version: 4.2.1(effect@4.2.1)(redis@6.4.0)
+      '@effect/vitest':
+        specifier: 4.2.1
+        version: 4.2.1(effect@4.2.1)(vitest@5.1.2(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1)))
+      '@modelcontextprotocol/sdk':
+        specifier: 1.32.3
+        version: 1.32.3(zod@4.6.7)
+      '@opencode-ai/sdk':
+        specifier: 1.19.6
+        version: 1.19.6
       '@ptyard/core':
         specifier: workspace:*
         version: link:../packages/core
@@ -354,6 +351,9 @@ importers:
       marked:
         specifier: 18.4.2
         version: 18.4.2
+      playwright-core:
+        specifier: 1.66.1
+        version: 1.66.1
       shell-quote:
         specifier: 1.12.0
         version: 1.12.0

@@ -9,15 +9,26 @@ Map.groupBy ??= (items, keyOf) =>
 
 const conditions = ["@ptyard/source"]
 
-export default defineConfig({
+export const shared = {
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
-    include: ["{packages,examples,scripts,test}/**/*.test.{ts,tsx,js}"],
     // These only catch a hang. No test asserts on speed, so they are generous enough for a busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
+  },
+}
+
+const tier = (name, include) => ({ ...shared, test: { ...shared.test, name, include, isolate: false } })
+
+export default defineConfig({
+  test: {
     maxWorkers: 2,
+    projects: [
+      tier("unit", ["packages/*/src/**/*.test.{ts,tsx}"]),
+      tier("contract", ["test/system/*.contract.test.ts"]),
+      tier("e2e", ["test/system/*.e2e.test.ts", "test/{docs,surface}/*.test.ts"]),
+    ],
   },
 })

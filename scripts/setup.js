@@ -61,9 +61,10 @@ if (!insidePnpm)
     outputs: packages.map((folder) => `${folder}/node_modules`),
     command: ["npx", "--yes", packageManager, "install", "--frozen-lockfile", "--ignore-scripts"],
   })
-step({
-  name: "build",
-  inputs: [...dependencies, ...settings, ...packages.flatMap(sourcesOf)],
-  outputs: packages.map((folder) => `${folder}/dist`),
-  command: [process.execPath, "scripts/build.js"],
-})
+if (!process.argv.includes("--no-build"))
+  step({
+    name: "build",
+    inputs: [...dependencies, ...settings, ...packages.flatMap(sourcesOf)],
+    outputs: packages.map((folder) => `${folder}/dist`),
+    command: [process.execPath, "scripts/build.js"],
+  })

@@ -1,11 +1,11 @@
 import { defineConfig } from "vitest/config"
-import base from "../../vitest.config.js"
+import { shared } from "../../vitest.config.js"
 
 // Apart from `npm test`, because these need the registry and take minutes.
 export default defineConfig({
-  ...base,
+  ...shared,
   test: {
-    ...base.test,
+    ...shared.test,
     include: ["test/install/*.check.ts"],
     reporters: ["verbose"],
     testTimeout: 600_000,

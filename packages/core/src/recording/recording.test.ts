@@ -1,9 +1,8 @@
-import { Recording, Screen, Session } from "@ptyard/core"
+import { Recording, Screen } from "@ptyard/core"
 import { Clock, Effect, Fiber, Stream } from "effect"
 import { TestClock } from "effect/testing"
 import fc from "fast-check"
 import { describe, expect, test } from "vitest"
-import { layers, runOn, sh, shows } from "../../../../test/support/layers.ts"
 import { lengths, output, runs, split } from "../../test/terminal-output.ts"
 import { makeFormatter } from "./asciicast.ts"
 import { maxLineLength } from "./read.ts"
@@ -120,16 +119,6 @@ describe("writing", () => {
       }),
       runs(150),
     )
-  })
-
-  test.for(layers)("a $name session is exported with its size and title", async ({ layer }) => {
-    const lines = await runOn(layer, function* () {
-      const session = yield* Session.spawn(sh("echo héllo; cat", { title: "demo", size: { cols: 50, rows: 9 } }))
-      yield* shows(session, "héllo")
-      return yield* Stream.runCollect(Recording.fromSession(session))
-    })
-    expect(JSON.parse(lines[0])).toMatchObject({ version: 2, width: 50, height: 9, title: "demo" })
-    expect(outputOf(read(lines.join("\n")))).toContain("héllo")
   })
 })
 

@@ -1,0 +1,251 @@
+import { once } from "node:events"
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { connect, createServer } from "node:net"
+import { join } from "node:path"
+import { expect, onTestFinished, test } from "vitest"
+import { bin, makeCli, startProcess } from "../support/cli.ts"
+import { isAlive, processesWith, tempFolder, uniqueSeconds } from "../support/system.ts"
+
+const socketOf = (cli) => join(cli.home, "run/daemon.sock")
+
+/** A program on the remote layer, in a process of its own. */
+const client = (cli, body) => {
+  const source = `
+    import { Session, Sessions } from "@ptyard/core"
+    import { RemoteSessions } from "@ptyard/core/remote"
+    import { Effect } from "effect"
+    await Effect.gen(function* () { ${body} }).pipe(Effect.scoped, Effect.provide(RemoteSessions.layer), Effect.runPromise)`
+  return startProcess(process.execPath, ["--input-type=module", "-e", source], {
+    cwd: import.meta.dirname,
+    env: cli.env,
+  })
+}
+
+test("ten first commands at once give one daemon and ten sessions, over a stale socket and lock", async () => {
+  const cli = makeCli()
+  mkdirSync(join(cli.home, "run"), { recursive: true, mode: 0o755 })
+  for (const name of ["daemon.sock", "lock-stale"]) writeFileSync(join(cli.home, "run", name), "")
+  await Promise.all(Array.from({ length: 10 }, () => cli.ok("start", "--", "cat")))
+  expect(new Set((await cli.list()).map(({ name }) => name)).size).toBe(10)
+  const pid = await cli.daemonPid()
+  await expect.poll(() => processesWith(cli.home)).toEqual([pid])
+  expect(statSync(join(cli.home, "run")).mode & 0o777).toBe(0o700)
+})
+
+test("a home of any length works, and two that begin alike stay apart", async () => {
+  const base = join(tempFolder(), "x".repeat(120), "y".repeat(120))
+  const [one, two] = ["a", "b"].map((name) => makeCli({ home: join(base, name) }))
+  await one.sh("only", "cat")
+  expect([(await one.list()).length, (await two.list()).length]).toEqual([1, 0])
+  expect(statSync(JSON.parse(await one.ok("daemon", "status", "--json")).socket).isSocket()).toBe(true)
+})
+
+test("a daemon that cannot start says why", async () => {
+  const file = join(tempFolder(), "file")
+  writeFileSync(file, "")
+  expect(await makeCli({ home: join(file, "home") }).run(["ls"])).toMatchObject({
+    code: 4,
+    stderr: expect.stringContaining("ENOTDIR"),
+  })
+  const cli = makeCli()
+  const result = await cli.run(["ls"], { env: { NODE_OPTIONS: "--no-addons" } })
+  expect(result).toMatchObject({ code: 4, stderr: expect.stringMatching(/cannot start the daemon: .*native/) })
+})
+
+test("a session gets the environment and folder of its caller, not the daemon's", async () => {
+  const cli = makeCli()
+  await cli.run(["daemon", "start"], { env: { V: "one", ONLY_DAEMON: "leak" } })
+  const cwd = tempFolder()
+  await cli.run(["start", "-n", "v", "--size", "200x5", "--", "sh", "-c", "echo $V$ONLY_DAEMON $(pwd)"], {
+    env: { V: "two" },
+    cwd,
+  })
+  await cli.ok("wait", "v", "--exit")
+  expect(await cli.ok("screen", "v")).toBe(`two ${cwd}`)
+})
+
+test("after SIGKILL no process is left, waiters fail, and the next daemon has the sessions and logs", async () => {
+  const cli = makeCli()
+  const time = uniqueSeconds()
+  await cli.sh(
+    "api",
+    'trap "" HUP TERM; perl -MPOSIX -e "fork and exit; setsid; exec qw(sleep $T)"; echo before; sleep $T',
+    "-e",
+    `T=${time}`,
+  )
+  await cli.shows("api", "before")
+  const follower = cli.start(["logs", "-f", "api"])
+  await expect.poll(follower.stdout).toBe("before\n")
+  process.kill(await cli.daemonPid(), "SIGKILL")
+  expect(await follower.done).toMatchObject({ code: 4, stderr: expect.stringContaining("lost the connection") })
+  await expect.poll(() => processesWith(time)).toEqual([])
+  expect(await cli.info("api")).toMatchObject({ status: "exited", endedBy: "daemon-crash" })
+  expect(await cli.ok("ls")).toContain("daemon crash")
+  expect([await cli.ok("logs", "api"), await cli.ok("screen", "api")]).toEqual(["before", "before"])
+  expect((await cli.run(["wait", "api", "--exit"])).code).toBe(129)
+})
+
+test("past 500 ended sessions the one that ended first is removed, but not from a stack that still runs", async () => {
+  const cli = makeCli()
+  const id = await cli.sh("model", "true")
+  await cli.ok("wait", id, "--exit")
+  await cli.ok("daemon", "stop")
+  const folderOf = (name) => join(cli.home, "sessions", name)
+  const record = JSON.parse(readFileSync(join(folderOf(id), "session.json"), "utf8"))
+  const store = (name, fields) => {
+    mkdirSync(folderOf(name))
+    const info = { ...record.info, name, ...fields }
+    writeFileSync(join(folderOf(name), "session.json"), JSON.stringify({ ...record, info }))
+  }
+  for (let endedAt = 2; endedAt <= 500; endedAt++) store(`old${endedAt}`, { endedAt })
+  store("step", { endedAt: 1, stack: "shop", state: "completed" })
+  const member = client(cli, `yield* (yield* Sessions).create({ command: "cat", name: "api", stack: "shop" })`)
+  expect((await member.done).code).toBe(0)
+  expect(await cli.list()).toHaveLength(502)
+
+  await cli.sh("newest", "true")
+  await expect.poll(() => existsSync(folderOf("old2"))).toBe(false)
+  const names = (await cli.list()).map(({ name }) => name)
+  expect(names).toEqual(expect.arrayContaining(["step", "old3", "newest"]))
+  expect(names).toHaveLength(502)
+})
+
+test("daemon stop lets sessions clean up, and returns when all is gone", async () => {
+  const cli = makeCli()
+  await cli.sh("tidy", "trap 'echo cleaned up; exit 0' TERM; echo up; while :; do sleep 0.1; done")
+  await cli.shows("tidy", "up")
+  const [pid, session] = [await cli.daemonPid(), await cli.info("tidy")]
+  await cli.ok("daemon", "stop")
+  expect(isAlive(session.pid)).toBe(false)
+  await expect.poll(() => isAlive(pid)).toBe(false)
+  expect(readdirSync(join(cli.home, "run"))).toEqual([])
+  expect(await cli.run(["daemon", "status", "--json"])).toMatchObject({
+    code: 4,
+    stdout: expect.stringContaining('"running":false'),
+  })
+  expect(await cli.info("tidy")).toMatchObject({ exitCode: 0, endedBy: "stop" })
+  expect(await cli.ok("logs", "tidy")).toContain("cleaned up")
+})
+
+test("a daemon that was started from inside a session outlives that session", async () => {
+  const [outer, inner] = [makeCli(), makeCli()]
+  await outer.sh("host", `PTYARD_HOME='${inner.home}' '${process.execPath}' '${bin}' start -n kept -- cat; cat`)
+  await outer.shows("host", "pty_")
+  const pid = await inner.daemonPid()
+  await outer.ok("kill", "host")
+  expect([await inner.daemonPid(), (await inner.info("kept")).status]).toEqual([pid, "running"])
+})
+
+test("a daemon of another protocol is named, left alone, and can still be stopped", async () => {
+  const cli = makeCli()
+  mkdirSync(join(cli.home, "run"), { recursive: true })
+  const heard = []
+  const server = createServer((socket) => {
+    socket.on("error", () => {}).on("data", (data) => (heard.push(JSON.parse(data).wants), socket.end()))
+    socket.write(`${JSON.stringify({ ptyard: "9.0.0", protocol: 99, pid: 1, socket: "", stopping: false })}\n`)
+  })
+  await once(server.listen(socketOf(cli)), "listening")
+  onTestFinished(() => void server.close())
+  expect(await cli.run(["ls"])).toMatchObject({
+    code: 4,
+    stdout: "",
+    stderr: expect.stringMatching(/9\.0\.0.*ptyard daemon stop/),
+  })
+  expect(heard).toEqual([])
+  expect(await cli.ok("daemon", "status")).toContain("9.0.0")
+  await cli.ok("daemon", "stop")
+  expect(heard).toEqual(["stop"])
+})
+
+test("garbage, an oversized frame and a silent client harm no other", async () => {
+  const cli = makeCli()
+  await cli.sh("api", "cat")
+  const pid = await cli.daemonPid()
+  const hello = Buffer.from('{"protocol":1,"wants":"rpc"}\n')
+  const terminal = Buffer.from(`{"protocol":1,"wants":"terminal"}\n{"id":"api"}\n\x01\0\0\0\x02{]`)
+  const noise = Buffer.from(Uint32Array.from({ length: 50_000 }, (_, index) => Math.imul(index + 1, 2654435761)).buffer)
+  const huge = Buffer.concat([hello, Buffer.from([0xff, 0xff, 0xff, 0x7f]), Buffer.alloc(17e6, 1)])
+  for (const bytes of [Buffer.alloc(0), noise, Buffer.alloc(3e6, "x"), Buffer.concat([hello, noise]), huge, terminal]) {
+    const socket = connect(socketOf(cli)).on("error", () => {})
+    onTestFinished(() => void socket.destroy())
+    await new Promise((resolve) => socket.write(bytes, resolve))
+  }
+  await cli.ok("send", "api", "fine")
+  await cli.shows("api", "fine")
+  expect(await cli.daemonPid()).toBe(pid)
+})
+
+test("a scoped session can be typed into by others, and ends with a client that got SIGKILL", async () => {
+  const cli = makeCli()
+  const program = client(
+    cli,
+    `yield* (yield* Sessions).create({ command: "cat", name: "kept" })
+     const session = yield* Session.spawn({ command: "cat", name: "scoped" })
+     console.log("spawned")
+     yield* session.waitFor({ text: "hello", screen: true })
+     console.log("heard")
+     yield* session.awaitExit`,
+  )
+  await expect.poll(program.stdout).toContain("spawned")
+  await cli.ok("send", "scoped", "hello")
+  await expect.poll(program.stdout).toContain("heard")
+  const { pid } = await cli.info("scoped")
+  program.child.kill("SIGKILL")
+  await expect.poll(async () => (await cli.list()).map(({ name }) => name)).toEqual(["kept"])
+  expect(isAlive(pid)).toBe(false)
+})
+
+test("a lost daemon is a typed error, and the next session starts a new one", async () => {
+  const cli = makeCli()
+  const program = client(
+    cli,
+    `const session = yield* Session.spawn({ command: "cat" })
+     console.log("spawned")
+     console.log((yield* Effect.flip(session.awaitExit))._tag)
+     console.log((yield* Effect.flip(session.info))._tag)
+     console.log((yield* (yield* Session.spawn({ command: "true" })).awaitExit).exitCode)`,
+  )
+  await expect.poll(program.stdout).toContain("spawned")
+  process.kill(await cli.daemonPid(), "SIGKILL")
+  expect(await program.done).toMatchObject({ code: 0, stdout: "spawned\nUnreachable\nUnreachable\n0\n" })
+})
+
+test("a deleted socket is made again, and a deleted home stops everything", async () => {
+  const cli = makeCli()
+  await cli.sh("api", "cat")
+  const [pid, session] = [await cli.daemonPid(), await cli.info("api")]
+  rmSync(socketOf(cli))
+  expect((await cli.info("api")).status).toBe("running")
+  renameSync(cli.home, `${cli.home}-gone`)
+  await expect.poll(() => [pid, session.pid].filter(isAlive)).toEqual([])
+  expect(existsSync(cli.home)).toBe(false)
+})
+
+test("a deleted working folder is a clear error, and leaves the running program alone", async () => {
+  const cli = makeCli()
+  const cwd = join(cli.cwd, "work")
+  mkdirSync(cwd)
+  await cli.sh("api", "echo up; cat", "--cwd", "work")
+  await cli.shows("api", "up")
+  rmSync(cwd, { recursive: true })
+  expect(await cli.run(["restart", "api"])).toMatchObject({
+    code: 126,
+    stderr: expect.stringContaining(`${cwd} does not exist`),
+  })
+  expect((await cli.info("api")).status).toBe("running")
+})
+
+test("out of descriptors, a start fails clearly, and what runs can still be stopped", async () => {
+  const cli = makeCli()
+  await startProcess("sh", ["-c", 'ulimit -n 64; exec "$@"', "sh", process.execPath, bin, "daemon", "start"], {
+    env: cli.env,
+  }).done
+  const program = client(
+    cli,
+    `const sessions = yield* Sessions
+     const error = yield* Effect.flip(Effect.forever(sessions.create({ command: "cat" })))
+     for (const { id } of yield* sessions.list()) yield* sessions.remove({ id })
+     console.log(error.reason, (yield* sessions.create({ command: "cat" })).status)`,
+  )
+  expect(await program.done).toMatchObject({ stdout: "no-resources running\n" })
+})
