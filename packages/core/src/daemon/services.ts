@@ -12,7 +12,7 @@ import { localSessions } from "../session/local-sessions.ts"
 import { makeRegistry } from "../session/registry.ts"
 import { openStore } from "../store/store.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
-import type { Clients } from "./door.ts"
+import type { Clients } from "./listener.ts"
 import { serveTerminals } from "./terminals.ts"
 
 /** Time for clients to be told how their sessions ended, before their connections close. */

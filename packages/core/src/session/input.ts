@@ -6,7 +6,7 @@ import type { KeysRequest, SendRequest, WriteRequest } from "../domain/requests.
 import type { Pty } from "../pty/pty.ts"
 import { encodeKey, encodePaste, keyNames } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
-import { makeMark, type Mark, remember } from "../wait/mark.ts"
+import { makeMark, type Mark, remember } from "../wait/echo/mark.ts"
 import type { SessionState } from "./state.ts"
 
 /** How much input may wait for a program that is not reading. */

@@ -1,11 +1,11 @@
 // One watcher a kind of condition. They are synchronous: `wait` polls them, and sleeps in between.
 import type { Match } from "../domain/wait.ts"
-import type { Mark } from "../wait/mark.ts"
+import type { Mark } from "../wait/echo/mark.ts"
 import { hitOf, withinBudget } from "../wait/pattern.ts"
 import { Scanner, type Target } from "../wait/scanner.ts"
 import { unwrap } from "../wait/screen-text.ts"
 import { type Ignored, makeChangeDetector, screenContent } from "../wait/settled.ts"
-import { type Picture, scrollsOf } from "../wait/typesetter.ts"
+import { type Picture, scrollsOf } from "../terminal/lines/typesetter.ts"
 import type { SessionState } from "./state.ts"
 import type { Cursor } from "./timeline.ts"
 

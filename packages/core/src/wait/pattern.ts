@@ -1,5 +1,5 @@
 import { createContext, Script } from "node:vm"
-import { reach } from "./line.ts"
+import { reach } from "../terminal/lines/line.ts"
 
 /** A pattern that is broken, or too slow. */
 export class PatternError extends Error {}

@@ -1,10 +1,10 @@
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
 import { makeEmulator } from "../terminal/emulator/emulator.ts"
-import { makeMark } from "./mark.ts"
+import { makeMark } from "./echo/mark.ts"
 import { literal, regex } from "./pattern.ts"
 import { Scanner } from "./scanner.ts"
-import { Typesetter } from "./typesetter.ts"
+import { Typesetter } from "../terminal/lines/typesetter.ts"
 
 const cooked = (input) => ({ input, mode: { echo: true, canonical: true } })
 const raw = (input) => ({ input, mode: { echo: false, canonical: false } })

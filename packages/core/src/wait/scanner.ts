@@ -1,10 +1,10 @@
 import type { Size } from "../terminal/types.ts"
-import { Echoes } from "./echo.ts"
-import type { Mark } from "./mark.ts"
+import { Echoes } from "./echo/echo.ts"
+import type { Mark } from "./echo/mark.ts"
 import { withinBudget } from "./pattern.ts"
 import { type Located, type Marked, type Passage, search } from "./search.ts"
 import { skim } from "./skim.ts"
-import { Typesetter } from "./typesetter.ts"
+import { Typesetter } from "../terminal/lines/typesetter.ts"
 
 /** Something to look for. A caller's own pattern is `untrusted`: it may take for ever. */
 export interface Target {

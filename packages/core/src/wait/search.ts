@@ -1,5 +1,5 @@
-import type { Span } from "./typed.ts"
-import { type Line, reach } from "./line.ts"
+import type { Span } from "./echo/typed.ts"
+import { type Line, reach } from "../terminal/lines/line.ts"
 import { type Hit, hitOf } from "./pattern.ts"
 
 /** A line, and which parts of it are echo. */

@@ -1,4 +1,4 @@
-import type { Line } from "./line.ts"
+import type { Line } from "../../terminal/lines/line.ts"
 import { squash } from "./squashed.ts"
 
 /** What an input does at a line editor, beside typing text. */

@@ -1,5 +1,5 @@
-import { applySgr, type Attributes, changePen } from "./parser/sgr.ts"
-import { bodyOf, decode, makeTokenizer, paramsOf, type Sequence } from "./parser/tokenizer.ts"
+import { applySgr, type Attributes, changePen } from "../parser/sgr.ts"
+import { bodyOf, decode, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 
 export interface LineReader {
   /** The lines that this output completes. */

@@ -1,6 +1,6 @@
 import type { Typing } from "./echo.ts"
-import { isCommandPrompt } from "./prompt.ts"
-import type { Picture } from "./typesetter.ts"
+import { isCommandPrompt } from "../prompt.ts"
+import type { Picture } from "../../terminal/lines/typesetter.ts"
 
 /** The moment of a `send` or `keys`: where the output stood, what the screen showed, and what was typed. */
 export interface Mark extends Picture {

@@ -1,4 +1,4 @@
-import type { Line } from "./line.ts"
+import type { Line } from "../../terminal/lines/line.ts"
 
 /** Input and its echo are compared without blanks, which editors add and drop as they wrap and indent. */
 export const squash = (text: string): string => text.replace(/\s+/g, "")

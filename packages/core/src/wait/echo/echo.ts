@@ -1,4 +1,4 @@
-import { type Line, reach } from "./line.ts"
+import { type Line, reach } from "../../terminal/lines/line.ts"
 import { type Editing, Recall } from "./recall.ts"
 import { type Copy, squash, Squashed, telling } from "./squashed.ts"
 import { TallInput } from "./tall-input.ts"

@@ -1,5 +1,5 @@
-import type { Line } from "./line.ts"
-import { isCommandPrompt } from "./prompt.ts"
+import type { Line } from "../../terminal/lines/line.ts"
+import { isCommandPrompt } from "../prompt.ts"
 import type { Copy, Squashed } from "./squashed.ts"
 
 /**

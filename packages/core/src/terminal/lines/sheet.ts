@@ -1,4 +1,4 @@
-import type { Size } from "../terminal/types.ts"
+import type { Size } from "../types.ts"
 import { Line, reach } from "./line.ts"
 import { endOf, Row, type Run } from "./row.ts"
 

@@ -1,4 +1,4 @@
-import type { Line } from "./line.ts"
+import type { Line } from "../../terminal/lines/line.ts"
 import { squash } from "./squashed.ts"
 
 /** How much of the input's end each line is compared with. */
