@@ -8,17 +8,19 @@ const packages = join(import.meta.dirname, "../packages")
 const packageUses = { core: [], dashboard: ["core"], cli: ["core", "dashboard"] }
 
 /** The folders of core that each folder may import, beside itself and the shared ones. */
-const shared = ["domain", "terminal", "text"]
+const shared = ["domain", "runtime", "terminal", "text"]
 const folderUses = {
   domain: [],
+  runtime: [],
   terminal: [],
   text: [],
   process: [],
-  wait: [],
+  buffer: [],
+  wait: ["buffer"],
   store: [],
   pty: ["process"],
   agent: ["client", "wait"],
-  session: ["agent", "pty", "process", "store", "wait"],
+  session: ["agent", "buffer", "pty", "process", "store", "wait"],
   client: ["process"],
   capture: ["client", "wait"],
   recording: ["client"],
@@ -26,7 +28,7 @@ const folderUses = {
   stack: ["supervisor"],
   rpc: ["client", "process", "supervisor"],
   http: ["client"],
-  daemon: ["rpc", "session", "store", "supervisor", "process"],
+  daemon: ["client", "pty", "rpc", "session", "store", "supervisor"],
 }
 
 /** Libraries that one folder of core keeps to itself. */

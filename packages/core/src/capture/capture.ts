@@ -75,6 +75,16 @@ const begin = Effect.fnUntraced(function* (given: Options) {
         () => Effect.as(exited, "exited" as const),
       ),
     )
+  /** The offset after all that the program has printed by now. */
+  const printed = session.waitFor({ idle: 0 }).pipe(
+    Effect.map(({ offset }) => offset),
+    Effect.catchTag("WaitFailed", () => Effect.succeed(Infinity)),
+  )
+  // No output for a while may only mean that the daemon, or this process, was stalled.
+  const isQuiet = Effect.suspend(() => {
+    const before = received
+    return Effect.map(printed, (offset) => offset <= before)
+  })
   const { until, idle, settled } = options
   const afterOutput = <A, E>(stream: Stream.Stream<A, E>) =>
     Stream.unwrap(Effect.as(Deferred.await(firstOutput), stream))
@@ -84,7 +94,7 @@ const begin = Effect.fnUntraced(function* (given: Options) {
       ? Effect.as(exited, "exited" as const)
       : met(typeof until === "string" ? { text: until } : { regex: until }, "matched")
   const quiet: Array<Stream.Stream<Reason, CaptureError>> = [
-    ...(idle === undefined ? [] : [afterOutput(whenIdle(Stream.fromQueue(activity), idle))]),
+    ...(idle === undefined ? [] : [afterOutput(whenIdle(Stream.fromQueue(activity), idle, isQuiet))]),
     ...(settled === undefined
       ? []
       : [
@@ -111,9 +121,7 @@ const begin = Effect.fnUntraced(function* (given: Options) {
     const { text } = yield* session.screen
     const { exitCode } = yield* session.info
     // The last frame has every byte that its screen shows.
-    const { offset } = yield* session
-      .waitFor({ idle: 0 })
-      .pipe(Effect.catchTag("WaitFailed", () => Effect.succeed({ offset: Infinity })))
+    const offset = yield* printed
     const caughtUp = Effect.repeat(Queue.take(activity), { until: () => received >= offset })
     if (received < offset) yield* Effect.raceFirst(caughtUp, exited)
     yield* Fiber.interrupt(reader)

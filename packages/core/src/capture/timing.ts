@@ -3,9 +3,15 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 
-/** Emits `idle` once `activity` has been silent for the duration. */
-export const whenIdle = <E>(activity: Stream.Stream<unknown, E>, duration: Duration.Input): Stream.Stream<"idle", E> =>
-  Stream.concat(Stream.drain(Stream.timeout(activity, duration)), Stream.succeed("idle" as const))
+/** Emits `idle` once `activity` has been silent for the duration, and `isQuiet` confirms it. */
+export const whenIdle = <E>(
+  activity: Stream.Stream<unknown>,
+  duration: Duration.Input,
+  isQuiet: Effect.Effect<boolean, E> = Effect.succeed(true),
+): Stream.Stream<"idle", E> => {
+  const silence = Effect.andThen(Stream.runDrain(Stream.timeout(activity, duration)), isQuiet)
+  return Stream.as(Stream.fromEffect(Effect.repeat(silence, { until: (quiet) => quiet })), "idle" as const)
+}
 
 /** Emits `timeout` when the duration has passed, whatever else happens. */
 export const atDeadline = (duration: Duration.Input): Stream.Stream<"timeout"> =>

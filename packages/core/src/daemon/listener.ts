@@ -13,7 +13,7 @@ const maxUnreadBytes = 256 * 1024 * 1024
 export type Clients = Readonly<Record<"rpc" | "terminal", Queue.Queue<Duplex>>>
 
 /** Greets each connection, and passes it on. */
-export const makeDoor = (home: string, clients: Clients, stop: () => void, isStopping: () => boolean) => {
+export const makeListener = (home: string, clients: Clients, stop: () => void, isStopping: () => boolean) => {
   const open = new Set<Socket>()
   return {
     admit: (socket: Socket) => {
@@ -28,14 +28,17 @@ export const makeDoor = (home: string, clients: Clients, stop: () => void, isSto
       })
       Effect.runFork(
         Effect.map(readGreeting(socket, ClientGreeting), (greeting) => {
-          // That connection stays open, so its end tells the client that the daemon has gone.
-          if (greeting?.wants === "stop") stop()
-          else if (greeting?.protocol === protocol && !socket.destroyed)
+          if (greeting?.wants === "stop") {
+            // That connection stays open, with a sign of life each second. Its end says that the daemon has gone.
+            socket.write("\n")
+            setInterval(() => socket.write("\n"), 1000)
+            stop()
+          } else if (greeting?.protocol === protocol && !socket.destroyed)
             Queue.offerUnsafe(clients[greeting.wants], socket)
           else socket.destroy()
         }),
       )
     },
-    dropDeaf: () => open.forEach((socket) => socket.writableLength > maxUnreadBytes && socket.destroy()),
+    dropSlowClients: () => open.forEach((socket) => socket.writableLength > maxUnreadBytes && socket.destroy()),
   }
 }

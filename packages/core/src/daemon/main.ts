@@ -8,7 +8,7 @@ import { closeSync, existsSync, statSync, writeSync } from "node:fs"
 import type { Duplex } from "node:stream"
 import { version } from "../domain/version.ts"
 import { findDaemon } from "../rpc/socket-transport.ts"
-import { makeDoor } from "./listener.ts"
+import { makeListener } from "./listener.ts"
 import { type Lock, tryLock } from "./lock.ts"
 import { makeDaemonLog } from "./log.ts"
 import { makeMemoryReturner } from "./memory.ts"
@@ -37,7 +37,7 @@ process.on("uncaughtException", (error) => log(`defect: ${error.stack}`))
 
 const daemon = Effect.gen(function* () {
   const clients = { rpc: yield* Queue.unbounded<Duplex>(), terminal: yield* Queue.unbounded<Duplex>() }
-  const door = makeDoor(
+  const listener = makeListener(
     home,
     clients,
     () => stop("asked to stop"),
@@ -48,7 +48,7 @@ const daemon = Effect.gen(function* () {
   yield* Effect.addFinalizer(() => Effect.sync(() => lock?.release()))
   /** True once this process has the lock, and false once another daemon serves the home. */
   const contend = Effect.gen(function* () {
-    while (!(lock = yield* Effect.promise(() => tryLock(home, door.admit)))) {
+    while (!(lock = yield* Effect.promise(() => tryLock(home, listener.admit)))) {
       const other = yield* Effect.scoped(findDaemon(home))
       if (other && !other.greeting.stopping) return false
       // The rival is starting too, or stopping. The pause is random so that two do not keep meeting.
@@ -68,7 +68,7 @@ const daemon = Effect.gen(function* () {
 
   const returnMemory = makeMemoryReturner()
   const upkeep = Effect.gen(function* () {
-    door.dropDeaf()
+    listener.dropSlowClients()
     returnMemory()
     if (lock?.renew()) return
     // Sessions that nobody can reach would be orphans.
@@ -76,7 +76,12 @@ const daemon = Effect.gen(function* () {
     lock?.release()
     if (!(yield* contend)) stop("another daemon has taken the home folder")
   })
-  yield* upkeep.pipe(Effect.ignoreCause, Effect.delay("1 second"), Effect.forever, Effect.forkScoped)
+  yield* upkeep.pipe(
+    Effect.catchCause((cause) => Effect.sync(() => log(`upkeep failed: ${Cause.pretty(cause)}`))),
+    Effect.delay("1 second"),
+    Effect.forever,
+    Effect.forkScoped,
+  )
   log(`stopping: ${yield* Deferred.await(stopped)}`)
 })
 

@@ -6,33 +6,44 @@ import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as Scope from "effect/Scope"
 import { Sessions } from "../domain/sessions.ts"
+import { directHost } from "../pty/direct-host.ts"
 import { socketPath } from "../rpc/home.ts"
 import { serveRpc } from "../rpc/server.ts"
-import { localSessions } from "../session/local-sessions.ts"
-import { makeRegistry } from "../session/registry.ts"
+import { sessionsLayer } from "../session/service.ts"
 import { openStore } from "../store/store.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
+import { makeCallWatch } from "./calls.ts"
 import type { Clients } from "./listener.ts"
 import { serveTerminals } from "./terminals.ts"
 
-/** Time for clients to be told how their sessions ended, before their connections close. */
+/** Time for clients to be told how their sessions ended, before the daemon exits. */
 const farewell = "100 millis"
 
 /** Hosts the sessions and the supervisor for `clients`. Closing the scope stops every session in good order. */
-export const hostServices = (home: string, log: (message: string) => void, clients: Clients) =>
-  Effect.gen(function* () {
-    const scope = yield* Scope.fork(yield* Effect.scope)
-    const registry = yield* Scope.provide(makeRegistry(openStore(home, log)), scope)
-    const local = Layer.succeed(Sessions, localSessions(registry))
-    const context = yield* Layer.buildWithScope(Layer.provideMerge(ProcessSupervisor.layer, local), scope)
-    const services = { sessions: Context.get(context, Sessions), supervisor: Context.get(context, ProcessSupervisor) }
-    yield* serveRpc(services, socketPath(home), clients.rpc)
-    yield* serveTerminals(registry, clients.terminal)
-    yield* Effect.addFinalizer(() => Effect.andThen(Scope.close(scope, Exit.void), Effect.sleep(farewell)))
-  }).pipe(
-    Effect.provide(
-      Logger.layer([
-        Logger.make(({ message, cause }) => log(`${message} ${cause.reasons.length > 0 ? Cause.pretty(cause) : ""}`)),
-      ]),
-    ),
+export const hostServices = (home: string, log: (message: string) => void, clients: Clients) => {
+  const store = openStore(home, log)
+  const calls = makeCallWatch(log)
+  const logger = Logger.make(({ message, cause }) =>
+    log(`${message} ${cause.reasons.length > 0 ? Cause.pretty(cause) : ""}`.trim()),
   )
+  const layer = ProcessSupervisor.layer.pipe(Layer.provide(sessionsLayer(store)), Layer.provide(directHost))
+
+  return Effect.gen(function* () {
+    const scope = Scope.makeUnsafe()
+    const stopAll = Effect.withSpan(Scope.close(scope, Exit.void), "Stopping all sessions")
+    yield* Effect.addFinalizer(() => Effect.andThen(stopAll, Effect.sleep(farewell)))
+    const context = yield* Layer.buildWithScope(layer, scope)
+    const services = { sessions: Context.get(context, Sessions), supervisor: Context.get(context, ProcessSupervisor) }
+    // This scope is never closed, and ends with the process. Closing it would wait for replies to be delivered, to
+    // clients that may be gone or may never read.
+    yield* Effect.all([
+      serveRpc(services, socketPath(home), clients.rpc),
+      serveTerminals(services.sessions, clients.terminal),
+      Effect.sync(() => (store.retry(), calls.check())).pipe(
+        Effect.delay("1 second"),
+        Effect.forever,
+        Effect.forkScoped,
+      ),
+    ]).pipe(Scope.provide(Scope.makeUnsafe()))
+  }).pipe(Effect.provide(Logger.layer([logger])), Effect.withTracer(calls.tracer))
+}

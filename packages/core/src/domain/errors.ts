@@ -37,7 +37,10 @@ export class WaitFailed extends Schema.TaggedError<WaitFailed>()("WaitFailed", {
   message,
 }) {}
 
-/** The daemon or its host cannot be reached, was lost, or speaks another protocol. The local layer never fails so. */
+/**
+ * What runs the sessions cannot do its part: the daemon or its host cannot be reached, was lost or speaks another
+ * protocol; a log or the process table cannot be read; or ptyard has hit an internal error.
+ */
 export class Unreachable extends Schema.TaggedError<Unreachable>()("Unreachable", { message }) {}
 
 /** Any error of the `Sessions` service. */

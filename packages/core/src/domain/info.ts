@@ -53,7 +53,7 @@ export const Info = Schema.Struct({
   startedAt: Schema.NullOr(Schema.Finite),
   endedAt: Schema.NullOr(Schema.Finite),
   endedBy: Schema.NullOr(EndedBy),
-  /** Processes of the last run that outlived SIGKILL, each as `command (pid)`. */
+  /** Processes that outlived SIGKILL, each as `command (pid)`. If the program is one, the session is still running. */
   survivors: Schema.Array(Schema.String),
   /** How many viewers are attached. */
   viewers: Schema.Int,
@@ -71,13 +71,6 @@ const liveStates: ReadonlyArray<ProcessState | null> = ["waiting", "starting", "
 /** Whether a session has ended with no restart to come. */
 export const isOver = (info: Info): boolean =>
   info.status === "exited" && info.endedBy !== "restart" && !liveStates.includes(info.state)
-
-/** What `why` says of a process that completed without having passed its probe. */
-export const neverReady = "before it was ready"
-
-/** Whether a supervised process is ready, or has completed and had no probe left to pass. */
-export const isReady = ({ state, status, why }: Info): boolean =>
-  state === "completed" ? !why?.includes(neverReady) : state === "ready" && status === "running"
 
 /** How a run ended. `exitCode` is 128 + the signal's number after a signal. */
 export const ExitStatus = Schema.Struct({ exitCode: Schema.Int, signal: Schema.NullOr(Schema.String) })

@@ -2,6 +2,14 @@ import { resolve } from "node:path"
 import type { Env } from "./basics.ts"
 import type { Program } from "./requests.ts"
 
+/** A program with nothing left to default. */
+export interface Launch {
+  readonly command: string
+  readonly args: ReadonlyArray<string>
+  readonly cwd: string
+  readonly env: Env
+}
+
 /** This process's environment. */
 export const currentEnv = (): Env =>
   Object.fromEntries(Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))

@@ -67,11 +67,13 @@ export const UpdateRequest = Schema.Struct({
   autoSize: flag,
   /** A person has looked at the session, which clears its attention. */
   seen: flag,
-  /** For supervisors. Each field that is given replaces the one in `Info`. */
+  /** For supervisors. Each field of `Info` that is given is replaced. */
   supervision: optional(
     Schema.Struct({
       state: optional(Schema.NullOr(ProcessState)),
       why: optional(Schema.NullOr(Schema.String)),
+      /** With the state `ready` or `completed`: false if a wait for readiness must not pass. Default: true. */
+      ready: flag,
       restarts: optional(Schema.Int),
       attention: optional(Schema.NullOr(Attention)),
     }),

@@ -1,6 +1,8 @@
 import * as Context from "effect/Context"
 import type { Effect } from "effect/Effect"
+import type { Scope } from "effect/Scope"
 import type { Stream } from "effect/Stream"
+import type { Size } from "./basics.ts"
 import type * as E from "./errors.ts"
 import type { SessionEvent } from "./events.ts"
 import type { ExitStatus, Info, Usage } from "./info.ts"
@@ -16,6 +18,17 @@ export type InputError = LookupError | E.SessionExited | E.InputQueueFull
 /** How making a session can fail. */
 export type CreateError = E.CannotSpawn | E.NameTaken | E.InvalidRequest | E.Unreachable
 
+/** An attached terminal's two-way link to a session. The last to type or resize decides the session's size. */
+export interface TerminalLink {
+  /** Keys go nowhere between two runs. False asks the caller to await `settled` before it types more. */
+  type(data: Uint8Array): boolean
+  resize(size: Size): void
+  /** Gives `show` the messages of `attach`. Where it gives an effect back, that is awaited before it gets more. */
+  watch(show: (message: AttachMessage) => Effect<void> | void): Effect<void, LookupError>
+  /** Waits until the session has taken all that was typed. */
+  readonly settled: Effect<void>
+}
+
 /** The operations of the `Sessions` service. */
 export interface SessionsApi {
   /** Starts a program in a new session, which lives until it is removed. */
@@ -30,7 +43,7 @@ export interface SessionsApi {
   readonly send: (request: R.SendRequest) => Effect<void, InputError>
   readonly keys: (request: R.KeysRequest) => Effect<void, InputError>
   readonly signal: (request: R.SignalRequest) => Effect<void, LookupError | E.SessionExited>
-  /** Ends the run and its whole process tree, and returns when they are gone. It succeeds on an ended session too. */
+  /** Ends the run and its whole process tree, and returns when they are gone or named in `survivors`. A run may have ended already. */
   readonly stop: (request: R.StopRequest) => Effect<Info, LookupError>
   /** Stops the run, if there is one, and begins the next. */
   readonly restart: (request: R.RestartRequest) => Effect<Info, LookupError | E.CannotSpawn>
@@ -46,6 +59,8 @@ export interface SessionsApi {
   readonly output: (request: R.OutputRequest) => Stream<OutputChunk, LookupError>
   /** A viewer's stream, until the session is removed or ends with no restart to come. It never slows anyone. */
   readonly attach: (request: R.AttachRequest) => Stream<AttachMessage, LookupError>
+  /** `attach` and `write` in one, with less delay for each key. A service that has nothing quicker leaves it out. */
+  readonly link?: (request: R.AttachRequest) => Effect<TerminalLink, LookupError, Scope>
   /** The session's history over all runs: from its log on disk, or from the buffer if it has none. */
   readonly logs: (request: R.LogsRequest) => Stream<LogRecord, LookupError>
   readonly events: (request?: R.EventsRequest) => Stream<SessionEvent, E.Unreachable>

@@ -1,26 +1,18 @@
 import * as Effect from "effect/Effect"
 import { randomUUID } from "node:crypto"
 import { constants } from "node:os"
+import type { Launch } from "../domain/program.ts"
 import { spawnMasked } from "./masked.ts"
 import { makeProcessTree, tagEnvironment } from "./tree.ts"
 
 /** How much of a command's output is kept: enough to show why it failed. */
 const keptCharacters = 4096
 
-/** A short command that needs no terminal. */
-export interface Command {
-  readonly command: string
-  readonly args: ReadonlyArray<string>
-  readonly cwd: string
-  /** Its whole environment. */
-  readonly env: Readonly<Record<string, string>>
-}
-
 /**
- * Runs a command to its end and gives its exit code (127 if it cannot start) and the tail of its output.
+ * Runs a command without a terminal, and gives its exit code (127 if it cannot start) and the tail of its output.
  * Whatever it started is killed when it ends or the fiber is interrupted.
  */
-export const runCommand = ({ command, args, cwd, env }: Command): Effect.Effect<{ exitCode: number; output: string }> =>
+export const runCommand = ({ command, args, cwd, env }: Launch): Effect.Effect<{ exitCode: number; output: string }> =>
   Effect.acquireUseRelease(
     Effect.sync(() => {
       const tag = randomUUID()
@@ -46,5 +38,8 @@ export const runCommand = ({ command, args, cwd, env }: Command): Effect.Effect<
           )
         }).catch((error: Error) => ({ exitCode: 127, output: error.message })),
       ),
-    ({ tree }) => Effect.promise(() => tree.sweep({ signal: "SIGKILL", graceMs: 0 })),
+    ({ tree }) =>
+      Effect.promise(() => tree.sweep({ signal: "SIGKILL", graceMs: 0 })).pipe(
+        Effect.ignoreCause({ log: "Error", message: `cannot end what ${command} started` }),
+      ),
   )

@@ -1,5 +1,6 @@
+import { readFileSync } from "node:fs"
 import { constants } from "node:os"
-import { type ProcessRow, scanProcesses } from "./table.ts"
+import { orNothing, type ProcessRow, scanProcesses } from "./table.ts"
 
 /** Sends a signal, and says whether there was a process of ours to take it. */
 export const sendSignal = (pid: number, signal: string): boolean => {
@@ -10,11 +11,32 @@ export const sendSignal = (pid: number, signal: string): boolean => {
   }
 }
 
+const exists = (pid: number): boolean => {
+  try {
+    return process.kill(pid, 0)
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM"
+  }
+}
+
 const signalNumbers: Readonly<Record<string, number>> = constants.signals
 
+const bitOf = (signal: string) => 1 << ((signalNumbers[signal] ?? 0) - 1)
+
 /** Whether a process catches or ignores a signal. */
-export const heeds = ({ defaultSignals }: ProcessRow, signal: string): boolean =>
-  (defaultSignals & (1 << ((signalNumbers[signal] ?? 0) - 1))) === 0
+export const heeds = ({ defaultSignals }: ProcessRow, signal: string): boolean => (defaultSignals & bitOf(signal)) === 0
+
+const harmlessSignals = ["SIGCHLD", "SIGCONT", "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGWINCH"]
+
+/** Whether a child has ended, or has been sent a signal that will end it. Only Linux tells of the second. */
+export const isDying = (pid: number): boolean => {
+  const status = orNothing(() => readFileSync(`/proc/${pid}/status`, "utf8"))
+  // Another user's process may be hidden in /proc, but shows by refusing the null signal.
+  if (status === "") return !exists(pid)
+  const mask = (name: string) => Number.parseInt(new RegExp(`${name}:\\s+\\w*(\\w{8})`).exec(status)?.[1] ?? "0", 16)
+  const survivable = harmlessSignals.reduce((all, signal) => all | bitOf(signal), mask("SigBlk") | mask("SigCgt"))
+  return /^State:\s+[ZX][^]*^Threads:\s+1$/m.test(status) || ((mask("SigPnd") | mask("ShdPnd")) & ~survivable) !== 0
+}
 
 export const descendantsOf = ({ pid }: ProcessRow, rows: ReadonlyArray<ProcessRow>): Array<ProcessRow> =>
   rows.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendantsOf(child, rows)])

@@ -19,7 +19,6 @@ export interface SweepOptions {
   /** Default: SIGTERM, but SIGHUP for interactive shells, which ignore SIGTERM. `null` sends nothing at first. */
   readonly signal?: string | null | undefined
   readonly graceMs: number
-  readonly abort?: AbortSignal
 }
 
 const isInteractive = (row: ProcessRow) => isShell(row.name) && isInteractiveShell(row.argv())
@@ -29,7 +28,8 @@ const endsAtOnce = (row: ProcessRow, signal: string) => (isInteractive(row) ? si
 /** Signals every member in its turn, kills those left after the grace period, and names any that survive even that. */
 export const sweep = async (
   members: (table: ProcessTable) => Array<ProcessRow>,
-  { signal, graceMs, abort }: SweepOptions,
+  { signal, graceMs }: SweepOptions,
+  abort?: AbortSignal,
 ): Promise<Array<string>> => {
   const look = async () => {
     const table = await scanProcesses()
@@ -67,7 +67,7 @@ export const sweep = async (
     askDue()
     await waitOut(graceMs, askDue)
 
-    // The grace was its children's. An interactive shell still has its history to save.
+    // A halted parent's children have used up the grace. Give it time too: an interactive shell saves its history.
     const late = left.filter((row) => isHalted(row) && order.isWaiting(row))
     if (late.length > 0) {
       for (const row of left) if (!late.includes(row)) sendSignal(row.pid, "SIGKILL")

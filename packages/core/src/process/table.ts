@@ -31,7 +31,7 @@ const isGone = (error: unknown) =>
   ["ENOENT", "ESRCH", "EACCES", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "")
 
 /** Reads from /proc, where a process can end at any moment and another user's files are closed to us. */
-const orNothing = (read: () => string): string => {
+export const orNothing = (read: () => string): string => {
   try {
     return read()
   } catch (error) {
@@ -113,6 +113,8 @@ export const readPs = (): Array<ProcessRow> => {
     encoding: "utf8",
     env: { LC_ALL: "C" },
     maxBuffer: Infinity,
+    timeout: 10_000,
+    killSignal: "SIGKILL",
   })
   return [...text.matchAll(psLine)].map(
     ([, pid, parent, group, state = "", kib, days = "0", time = "", started = "", line = ""]) => {

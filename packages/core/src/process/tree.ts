@@ -9,7 +9,7 @@ export interface ProcessTree {
   /** Notes who is left, and stops trusting the leader's pid, which the system may now give to another process. */
   release(): Promise<void>
   /** Signals every member, kills those left after the grace period, and names any that survive even that. */
-  sweep(options: SweepOptions): Promise<Array<string>>
+  sweep(options: SweepOptions, abort?: AbortSignal): Promise<Array<string>>
 }
 
 /** The environment that marks a process as part of the tree `tag`, and of any tree that this process is in. */
@@ -41,9 +41,10 @@ export const makeProcessTree = (tag: string): ProcessTree => {
     lead: (pid) => void (leader = pid),
     members,
     release: async () => {
-      members(await scanProcesses())
-      leader = undefined
+      await scanProcesses()
+        .then(members)
+        .finally(() => (leader = undefined))
     },
-    sweep: (options) => sweep(members, options),
+    sweep: (options, abort) => sweep(members, options, abort),
   }
 }

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
 import type { Size } from "../domain/basics.ts"
+import type { Launch } from "../domain/program.ts"
 
 /**
  * node-pty's addon, without its JavaScript wrapper, which loses output at exit and types a dead session's input into
@@ -31,14 +32,6 @@ const helperPath = join(
   dirname(load.resolve("node-pty")),
   `../prebuilds/${process.platform}-${process.arch}/spawn-helper`,
 )
-
-/** A program with nothing left to default. */
-export interface Launch {
-  readonly command: string
-  readonly args: ReadonlyArray<string>
-  readonly cwd: string
-  readonly env: Readonly<Record<string, string>>
-}
 
 const sameUser = -1
 

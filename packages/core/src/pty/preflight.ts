@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { accessSync, closeSync, constants, openSync, readSync, statSync } from "node:fs"
 import { resolve } from "node:path"
 import { CannotSpawn } from "../domain/errors.ts"
-import type { Launch } from "./native.ts"
+import type { Launch } from "../domain/program.ts"
 
 type Problem = readonly [CannotSpawn["reason"], string]
 

@@ -7,10 +7,12 @@ import { ReadStream } from "node:tty"
 import type { Size } from "../domain/basics.ts"
 import type { CannotSpawn } from "../domain/errors.ts"
 import type { ExitStatus } from "../domain/info.ts"
+import type { Launch } from "../domain/program.ts"
 import { openMasters } from "../process/masked.ts"
 import { sendSignal } from "../process/signal.ts"
+import type { Terminal, TerminalHooks } from "./host.ts"
 import { makeInputQueue } from "./input-queue.ts"
-import { type LineMode, readLineMode } from "./line-mode.ts"
+import { readLineMode } from "./line-mode.ts"
 import * as native from "./native.ts"
 import { cannotSpawn } from "./preflight.ts"
 import { hasUnreadInput } from "./unread.ts"
@@ -21,30 +23,18 @@ const drainLimit = 256 * 1024
 /** All PTYs read into this one buffer. */
 const readBuffer = Buffer.allocUnsafe(64 * 1024)
 
-export interface PtyHooks {
+interface PtyHooks extends Omit<TerminalHooks, "onOutput"> {
   /** `data` is valid only during the call. Returning false pauses reading until `resume`. */
   readonly onData: (data: Uint8Array) => boolean
-  /** The program ended. Its last output may still be unread: see `drain`. */
-  readonly onExit: (status: ExitStatus) => void
-  /** Input that had to wait has moved on. */
-  readonly onInputProgress: () => void
 }
 
-/** A program on a terminal. After the scope closes every method does nothing. */
-export interface Pty {
-  readonly pid: number
-  /** Queues input without limit: the caller checks `pendingInput`. */
-  write(data: Uint8Array): void
-  pendingInput(): number
-  resize(size: Size): void
+/** A terminal's descriptor. After the scope closes every method does nothing. */
+interface Pty extends Pick<Terminal, "pid" | "write" | "pendingInput" | "resize" | "lineMode" | "hasUnreadInput"> {
   /** Signals the program's process group. */
   signal(signal: string): void
   resume(): void
-  /** Passes all that the kernel still holds to `onData`, paused or not. */
-  drain(): void
-  readonly lineMode: Effect.Effect<LineMode>
-  /** Whether the terminal holds input that the program could read and has not. */
-  readonly hasUnreadInput: Effect.Effect<boolean>
+  /** Passes what the kernel holds to `onData`, paused or not, for as long as `wanted`. */
+  drain(wanted?: () => boolean): void
 }
 
 const exitStatus = (code: number, signal: number): ExitStatus =>
@@ -64,7 +54,7 @@ const transferred = (io: () => number) => {
   }
 }
 
-const open = (launch: native.Launch, size: Size, hooks: PtyHooks): Pty & { close(): void } => {
+const open = (launch: Launch, size: Size, hooks: PtyHooks): Pty & { close(): void } => {
   let exited = false
   let abandoned = false
   const {
@@ -104,16 +94,18 @@ const open = (launch: native.Launch, size: Size, hooks: PtyHooks): Pty & { close
     hooks.onInputProgress,
   )
 
+  // Just after the fork there is no group yet.
+  const signal = (name: string) => void (exited || sendSignal(-pid, name) || sendSignal(pid, name))
+
   return {
     pid,
     write: input.push,
     pendingInput: input.pending,
     resize: (to) => void (isOpen() && native.resize(fd, to)),
-    // Just after the fork there is no group yet.
-    signal: (signal) => void (exited || sendSignal(-pid, signal) || sendSignal(pid, signal)),
+    signal,
     resume: () => void (isOpen() && stream.resume()),
-    drain: () => {
-      for (let total = 0, length = 1; isOpen() && length > 0 && total < drainLimit; total += length) {
+    drain: (wanted = () => true) => {
+      for (let total = 0, length = 1; isOpen() && wanted() && length > 0 && total < drainLimit; total += length) {
         length = transferred(() => readSync(fd, readBuffer))
         if (length > 0) hooks.onData(readBuffer.subarray(0, length))
       }
@@ -121,6 +113,8 @@ const open = (launch: native.Launch, size: Size, hooks: PtyHooks): Pty & { close
     lineMode: readLineMode(slavePath),
     hasUnreadInput: Effect.suspend(() => (isOpen() ? hasUnreadInput(slavePath) : Effect.succeed(false))),
     close: () => {
+      // A program is still there only if its sweep has failed.
+      signal("SIGKILL")
       input.close()
       unmask()
       stream.destroy()
@@ -129,8 +123,8 @@ const open = (launch: native.Launch, size: Size, hooks: PtyHooks): Pty & { close
   }
 }
 
-/** Starts a program on a new terminal, which closes with the scope. Ending the program is the caller's job. */
-export const openPty = (launch: native.Launch, size: Size, hooks: PtyHooks): Effect.Effect<Pty, CannotSpawn, Scope> =>
+/** Starts a program on a new terminal, which closes with the scope. Ending its tree is the caller's job. */
+export const openPty = (launch: Launch, size: Size, hooks: PtyHooks): Effect.Effect<Pty, CannotSpawn, Scope> =>
   Effect.acquireRelease(
     Effect.try({
       try: () => open(launch, size, hooks),

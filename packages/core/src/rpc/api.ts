@@ -36,7 +36,7 @@ const Nothing = Schema.Struct({})
 /** For a request with an untagged union, for which the binary format has no layout. */
 const asJson = <Request>(schema: Schema.Codec<Request, unknown>) => Schema.fromJsonString(Schema.toCodecJson(schema))
 
-export const sessionMethods: Table<SessionsApi> = {
+export const sessionMethods: Table<Omit<SessionsApi, "link">> = {
   create: { request: R.CreateRequest, result: Info },
   list: { request: Nothing, result: Schema.Array(Info) },
   get: { request: R.Target, result: Info },

@@ -4,7 +4,6 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { posix } from "node:path"
-import { directLinks } from "../client/terminal-link.ts"
 import { InvalidRequest } from "../domain/errors.ts"
 import { fromCaller } from "../domain/program.ts"
 import type { Program, RestartRequest } from "../domain/requests.ts"
@@ -91,10 +90,11 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
   const service = <Api>(table: Readonly<Record<keyof Api, Method>>) =>
     Object.fromEntries(Object.entries<Method>(table).map(([name, method]) => [name, adapt(name, method)])) as Api
 
+  const sessions = service<Omit<SessionsApi, "link">>(sessionMethods)
   const remote: Remote = {
-    sessions: service<SessionsApi>(sessionMethods),
+    // Through ssh, a second connection would be a second login.
+    sessions: transport.isLocal ? { ...sessions, link: directLink(transport) } : sessions,
     supervisor: service<ProcessSupervisorApi>(supervisorMethods),
   }
-  if (transport.isLocal) directLinks.set(remote.sessions, directLink(transport))
   return remote
 })

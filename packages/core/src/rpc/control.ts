@@ -1,6 +1,8 @@
 // What can be done with a daemon of any version, through the greeting alone.
 import * as Effect from "effect/Effect"
+import * as Queue from "effect/Queue"
 import { once } from "node:events"
+import { Unreachable } from "../domain/errors.ts"
 import { currentEnv } from "../domain/program.ts"
 import { protocol, writeGreeting } from "./greeting.ts"
 import type { Link } from "./link.ts"
@@ -8,13 +10,25 @@ import type { Link } from "./link.ts"
 const closed = ({ stream }: Link) =>
   Effect.ignore(Effect.tryPromise(async (signal) => stream.destroyed || once(stream, "close", { signal })))
 
-/** Asks a daemon to stop its sessions and end, and waits until it has. */
-export const stopDaemon = (link: Link): Effect.Effect<void> =>
-  Effect.suspend(() => {
-    writeGreeting(link.stream, { protocol, wants: "stop" })
-    link.stream.on("end", () => link.stream.destroy()).resume()
-    return closed(link)
-  })
+/** How long a stopping daemon may give no sign of life. Those of 0.1.0 give none at all, and so get longer. */
+const silence = { first: "2 minutes", later: "15 seconds" } as const
+
+/** Asks a daemon to stop its sessions and end, and waits until it has, or has stopped answering. */
+export const stopDaemon = Effect.fnUntraced(function* (link: Link) {
+  const { stream, greeting } = link
+  const signs = yield* Queue.sliding<void>(1)
+  writeGreeting(stream, { protocol, wants: "stop" })
+  stream
+    .on("end", () => stream.destroy())
+    .on("data", () => Queue.offerUnsafe(signs, undefined))
+    .resume()
+  const message = `the daemon (pid ${greeting.pid}) has stopped answering, and has not ended; see daemon.log in its home`
+  const silent = Effect.timeout(Queue.take(signs), silence.first).pipe(
+    Effect.andThen(Effect.forever(Effect.timeout(Queue.take(signs), silence.later))),
+    Effect.mapError(() => new Unreachable({ message })),
+  )
+  yield* Effect.raceFirst(closed(link), silent)
+})
 
 /** Joins this process's standard input and output to a daemon, until either side ends. */
 export const proxyDaemon = (link: Link): Effect.Effect<void> =>

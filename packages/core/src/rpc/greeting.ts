@@ -8,7 +8,7 @@ import { Env } from "../domain/basics.ts"
 import type { AttachRequest } from "../domain/requests.ts"
 
 /** Raised whenever the RPC's messages change. */
-export const protocol = 1
+export const protocol = 2
 
 /** The daemon speaks first. `stopping` means that it takes no more requests. */
 export const DaemonGreeting = Schema.Struct({

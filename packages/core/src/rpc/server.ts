@@ -69,11 +69,15 @@ export const serveRpc = Effect.fnUntraced(function* (services: Remote, path: str
     create: owning(sessions.create),
     start: owning(supervisor.start),
   }
-  const handlers = Object.entries(offered).map(([name, method]): [string, Handler] => [
-    name,
-    // The table says which methods give streams.
-    methods[name]?.stream ? (request, meta) => Stream.chunks(method(request, meta) as Stream.Stream<unknown>) : method,
-  ])
+  const handlers = Object.entries(offered)
+    .filter(([name]) => name in methods)
+    .map(([name, method]): [string, Handler] => [
+      name,
+      // The table says which methods give streams.
+      methods[name]?.stream
+        ? (request, meta) => Stream.chunks(method(request, meta) as Stream.Stream<unknown>)
+        : method,
+    ])
 
   yield* RpcServer.make(Api, { disableFatalDefects: true, disableTracing: true, onDisconnect }).pipe(
     Effect.provideService(RpcServer.Protocol, protocol),

@@ -3,6 +3,7 @@
 // kind, the length of its body in four bytes, and the body.
 import * as Schema from "effect/Schema"
 import { Size } from "../domain/basics.ts"
+import { InvalidRequest, SessionNotFound, Unreachable } from "../domain/errors.ts"
 import { AttachMessage } from "../domain/output.ts"
 
 /** Keys one way and output the other go as they are. All else is JSON. */
@@ -23,8 +24,9 @@ const json = <A>(schema: Schema.Codec<A, unknown>) => {
 /** A client tells each new size. */
 export const fromClient = () => json(Size)
 
-/** Null says that the session has ended, as opposed to the daemon. */
-export const fromDaemon = () => json(Schema.NullOr(AttachMessage))
+/** The last frame is an error, or null to say that the session has ended, as opposed to the daemon. */
+export const fromDaemon = () =>
+  json(Schema.Union([Schema.Null, AttachMessage, SessionNotFound, InvalidRequest, Unreachable]))
 
 const frame = (kind: number, body: Uint8Array): Buffer => {
   const bytes = Buffer.allocUnsafe(headerBytes + body.length)

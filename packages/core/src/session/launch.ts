@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs"
-import { fromCaller } from "../domain/program.ts"
+import { fromCaller, type Launch } from "../domain/program.ts"
 import type { Program } from "../domain/requests.ts"
 import { isShell } from "../process/shell.ts"
 import { tagEnvironment } from "../process/tree.ts"
-import type { Launch } from "../pty/native.ts"
 
 /** The variable that tells a program which session it is in. */
 const sessionVariable = "PTYARD_SESSION"

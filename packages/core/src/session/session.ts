@@ -1,148 +1,128 @@
+import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
-import * as Scope from "effect/Scope"
-import * as Semaphore from "effect/Semaphore"
-import type { EndedBy, Info } from "../domain/info.ts"
+import * as Stream from "effect/Stream"
+import type { Size } from "../domain/basics.ts"
+import type { CannotSpawn, Unreachable } from "../domain/errors.ts"
+import type { Info } from "../domain/info.ts"
 import type * as R from "../domain/requests.ts"
-import { signalHandlers } from "../process/signal.ts"
-import { makeProcessTree } from "../process/tree.ts"
-import type { Watchdog } from "../process/watchdog.ts"
-import type { Launch } from "../pty/native.ts"
-import { preflight } from "../pty/preflight.ts"
-import type { SessionFiles } from "../store/store.ts"
-import { defaultGraceMs, makeActor } from "./actor.ts"
-import { makeAttention } from "./attention.ts"
-import type { EventHub } from "./event-hub.ts"
-import { makeInput } from "./input.ts"
+import type { TerminalLink } from "../domain/sessions.ts"
+import { PtyHost } from "../pty/host.ts"
+import { wait } from "../wait/wait.ts"
+import { type ActorOptions, makeActor } from "./actor/actor.ts"
+import { defaultGraceMs } from "./actor/lifecycle.ts"
+import { exitedError, makeInput } from "./input.ts"
 import { resolveLaunch } from "./launch.ts"
-import { bufferedLog, outputStream, viewStream } from "./readers.ts"
-import { restoreOutput } from "./restore.ts"
-import { SessionState } from "./state.ts"
-import { makeViewer } from "./viewer.ts"
-import { awaitExit, wait } from "./waits.ts"
+import { bufferedLog } from "./readers/streams.ts"
+import { makeViewer } from "./readers/viewer.ts"
 
-export interface SessionOptions {
-  readonly info: Info
-  readonly launch: Launch
-  readonly hold: boolean
-  /** Its folder on disk, if sessions are stored. */
-  readonly files: SessionFiles | undefined
-  readonly events: EventHub
-  readonly watchdog: Watchdog
-  /** Called with each new info. */
-  readonly onInfo: (info: Info) => void
-}
+/** How long a stop waits to press its keys, behind other input, before it sends a signal instead. */
+const stopKeysPatience = "15 seconds"
 
 /** Joins a session's actor, input, waits and readers into the operations that `Sessions` offers on it. */
-export const makeSession = Effect.fnUntraced(function* (options: SessionOptions) {
-  const { files, events, watchdog } = options
-  const { id } = options.info
-  let { launch } = options
-  const scope = yield* Scope.make()
-  const state = new SessionState(options.info, (info) => {
-    files?.save(info, launch)
-    options.onInfo(info)
-  })
-  files?.onError((logError) => state.info.logError === null && state.setInfo({ logError }))
-  const firstHold = { offset: 0 }
-  if (options.hold && !files?.log) state.holds.add(firstHold)
+export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptions, "processes">) {
+  const { id } = options.record.info
+  const host = yield* PtyHost
+  const clock = yield* Clock.Clock
+  const processes = host.processesOf(id)
+  const actor = yield* makeActor({ ...options, processes })
+  const { view, files } = actor
+  const input = makeInput(actor)
 
-  const tree = makeProcessTree(id)
-  const attention = yield* makeAttention(state).pipe(Scope.provide(scope))
-  const input = makeInput(state, attention.onTyped)
-  const actor = yield* makeActor({
-    state,
-    tree,
-    log: files?.log,
-    events,
-    watchdog,
-    onOutput: attention.onOutput,
-    attentionAfter: attention.after,
-  }).pipe(Scope.provide(scope))
-
-  // A session from an earlier daemon reads its log back only when someone first looks at it.
-  let restored = options.info.run === 0
-  const restore = () => {
-    if (!restored) restoreOutput(state, files?.log)
-    restored = true
-  }
-
-  const stop = Effect.fnUntraced(function* (by: EndedBy, { signal, keys, grace = defaultGraceMs }: R.StopOptions) {
-    // Keys that cannot be typed leave the signal to do the job.
+  /** Presses a stop's keys, if it has any, and says how the sweep is to go. If they cannot be typed, it signals. */
+  const prepareStop = Effect.fnUntraced(function* ({ signal, keys, grace = defaultGraceMs }: R.StopOptions) {
     const pressed =
       keys !== undefined &&
-      state.pty !== undefined &&
+      actor.terminal() !== undefined &&
       (yield* input.keys({ keys }).pipe(
         Effect.as(true),
-        Effect.catchTag(["SessionExited", "InputQueueFull"], () => Effect.succeed(false)),
+        Effect.timeout(stopKeysPatience),
+        Effect.catchTag(["SessionExited", "InputQueueFull", "TimeoutError"], () => Effect.succeed(false)),
       ))
-    return yield* actor.stop(by, { signal: pressed ? null : signal, graceMs: Duration.toMillis(grace) })
+    return { signal: pressed ? null : signal, graceMs: Duration.toMillis(grace) }
   })
 
-  const restarts = Semaphore.makeUnsafe(1)
-  let closing = false
+  const stop = (_tag: "Stop" | "Close", how: Effect.Success<ReturnType<typeof prepareStop>>) =>
+    actor
+      .ask<Info, Unreachable>((reply) => ({ _tag, how, reply }))
+      // Whoever asks too late gets the last state.
+      .pipe(Effect.catchTag("SessionNotFound", () => Effect.succeed(view.info)))
 
-  const restart = Effect.fnUntraced(
-    function* ({ program, ...how }: R.RestartRequest) {
-      const next = program ? resolveLaunch(id, program) : launch
-      // Before the stop, so that a restart that cannot work leaves the program running.
-      yield* preflight(next)
-      restore()
-      const wasRunning = state.pty !== undefined
-      const stopped = yield* stop("restart", how)
-      if (closing) return yield* state.removedError()
-      if (wasRunning && stopped.endedBy === "stop") return stopped
-      launch = next
-      return yield* actor.start(next)
-    },
-    Effect.ensuring(Effect.sync(() => state.info.endedBy === "restart" && state.setInfo({ endedBy: "stop" }))),
-    (effect) => restarts.withPermit(Effect.uninterruptible(effect)),
+  const start = Effect.fnUntraced(function* ({ program, ...stopOptions }: Omit<R.RestartRequest, "id">) {
+    const launch = program ? resolveLaunch(id, program) : actor.launch()
+    // Before the stop, so that a restart that cannot work leaves the program running.
+    yield* host.check(launch)
+    yield* actor.replayed
+    const how = yield* prepareStop(stopOptions)
+    const options = { launch, sweepOnExit: view.info.state !== null }
+    return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", options, how, reply }))
+  })
+
+  const update = Effect.fnUntraced(function* (changes: Omit<R.UpdateRequest, "id">) {
+    if (changes.size && view.info.status === "exited" && view.info.state === null) return yield* exitedError(view.info)
+    if (changes.size) yield* actor.replayed
+    return yield* actor.ask<Info>((reply) => ({ _tag: "Update", changes, reply }))
+  })
+
+  /** Gives the session a viewer's size. Input that is sent afterwards finds the program resized. */
+  const claimSize = (size: Size | undefined) => {
+    const { status, cols, rows } = view.info
+    if (size && status !== "exited" && (size.cols !== cols || size.rows !== rows)) actor.send({ _tag: "Resize", size })
+  }
+
+  const attach = Effect.fnUntraced(function* (request: R.AttachRequest) {
+    const count = (more: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", more, reply }))
+    claimSize(request.size)
+    yield* Effect.acquireRelease(count(1), () => Effect.ignore(count(-1)))
+    return makeViewer(view, request)
+  })
+
+  const link = (request: R.AttachRequest) =>
+    Effect.map(attach(request), ({ watch }): TerminalLink => {
+      let { size } = request
+      return {
+        watch,
+        type: (data) => (claimSize(size), input.press(data)),
+        resize: (next) => claimSize((size = next)),
+        settled: input.room,
+      }
+    })
+
+  const catchUp = Effect.catchTag(
+    actor.ask<void>((reply) => ({ _tag: "Poll", reply })),
+    "SessionNotFound",
+    () => Effect.void,
   )
 
-  const signal = Effect.fnUntraced(function* (name: string) {
-    const pty = yield* state.running
-    if (!(yield* Effect.promise(() => signalHandlers(pty.pid, name)))) pty.signal(name)
-  })
-
-  const resize = (size: R.ResizeRequest["size"]) =>
-    size.cols === state.info.cols && size.rows === state.info.rows ? Effect.succeed(state.info) : actor.resize(size)
-
-  const countViewer = (change: number) =>
-    Effect.sync(() => state.removed || state.setInfo({ viewers: state.info.viewers + change }))
-
   return {
-    state,
-    tree,
-    input,
-    restore,
-    start: () => actor.start(launch),
-    stop: (how: R.StopOptions) => stop("stop", how),
-    restart,
-    signal,
-    resize,
-    seen: attention.onSeen,
-    awaitExit: awaitExit(state),
-    wait: (request: R.WaitRequest) => wait(state, input, request),
-    view: (request: R.ViewRequest) => viewStream(state, request),
-    output: ({ from }: R.OutputRequest) => outputStream(state, firstHold, from),
-    logs: ({ follow = false }: R.LogsRequest) => files?.log?.read(follow) ?? bufferedLog(state, firstHold, follow),
-    attach: Effect.fnUntraced(function* (request: R.AttachRequest) {
-      yield* Effect.acquireRelease(countViewer(1), () => Effect.andThen(countViewer(-1), Effect.sync(attention.onSeen)))
-      attention.onSeen()
-      if (request.size && state.info.status !== "exited") yield* resize(request.size)
-      return makeViewer(state, request)
-    }),
-    /** Ends the run, the readers and the fiber. The files stay. */
-    close: Effect.fnUntraced(function* (how: R.StopOptions) {
-      if (state.removed) return
-      closing = true
-      yield* Effect.tapError(stop("stop", how), () => Effect.sync(() => (closing = false)))
-      state.markRemoved()
-      files?.close()
-      yield* Scope.close(scope, Exit.void)
-    }, Effect.uninterruptible),
+    view,
     files,
+    input,
+    life: actor.life,
+    replayed: actor.replayed,
+    usage: processes.usage,
+    start,
+    stop: (options: R.StopOptions) => Effect.flatMap(prepareStop(options), (how) => stop("Stop", how)),
+    /** Ends the run, the readers and the fiber. The files stay. */
+    close: (options: R.StopOptions) =>
+      Effect.flatMap(prepareStop(options), (how) =>
+        Effect.ensuring(
+          stop("Close", how),
+          view.until(() => view.removed),
+        ),
+      ),
+    update,
+    attach,
+    link,
+    write: (request: R.WriteRequest) => Effect.suspend(() => (claimSize(request.size), input.write(request))),
+    signal: (name: string) => Effect.flatMap(input.terminal, (terminal) => terminal.signal(name)),
+    wait: (request: R.WaitRequest) => wait({ view, marks: input.marks, catchUp }, request),
+    logs: (follow: boolean) => {
+      if (!files?.log) return Stream.unwrap(Effect.map(actor.replayed, () => bufferedLog(view, follow, clock)))
+      // The log loses nothing either, so its reader ends the hold for the first lossless one.
+      view.buffer.claim()
+      return files.log.read(follow)
+    },
   }
 })
 

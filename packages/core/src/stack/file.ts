@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { existsSync, realpathSync, statSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import { Name } from "../domain/basics.ts"
-import { startOrder } from "../supervisor/order.ts"
+import { startWaves } from "../supervisor/order.ts"
 import type { ProcessSpec, StackSpec } from "../supervisor/spec.ts"
 import { type Flaw, flawsOf } from "../supervisor/validate.ts"
 import { printable } from "../text/printable.ts"
@@ -99,7 +99,7 @@ export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded
       folder: source.folder,
       processes,
     }
-    const order = startOrder(processes).map((wave) => wave.map((spec) => spec.name))
+    const order = startWaves(processes).map((wave) => wave.map((spec) => spec.name))
     return { stack, order, warnings: [...new Set(source.warnings)] }
   },
 )

@@ -1,9 +1,10 @@
 import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Latch from "effect/Latch"
+import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
 import { closeSync, openSync, readSync } from "node:fs"
+import { Unreachable } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
 import { decodeEntries, type Entry } from "./log-format.ts"
 
@@ -13,108 +14,137 @@ export interface Segment {
   bytes: number
 }
 
-/** What a log tells those who follow it. */
-export interface Follower {
-  onSegment(segment: Segment): void
-  onAppend(): void
-  onClose(): void
+/** What a log tells those who are reading it. */
+interface LogReader {
+  add(segment: Segment): void
+  /** This file is about to be deleted. */
+  keep(segment: Segment): void
+  wake(): void
+}
+
+/** What a log shares with its readers. */
+export interface LogFiles {
+  readonly segments: Array<Segment>
+  readonly readers: Set<LogReader>
+  closed: boolean
 }
 
 /** How much is read at once, which bounds a reader's memory. It must hold the largest record. */
 const pieceBytes = 512 * 1024
 
-/** A reader keeps the files that it has yet to read open, so the cap cannot take them away: up to 16 caps' worth. */
-const maxOpenSegments = 128
+/** A reader keeps open the files that are deleted before it has read them: up to 16 times the log's limit. */
+const maxKeptSegments = 128
 
-/** A file that is missing or unreadable gives nothing, which the offsets of later records show as a gap. */
-const orNothing = <A>(io: () => A): A | undefined => {
+/** A file that is still to be read, up to `end` or as far as it grows. Its descriptor is open only if it was kept. */
+interface Unread {
+  readonly segment: Segment
+  readonly end?: number
+  position: number
+  kept?: number | Error
+}
+
+const readAt = ({ segment, kept, position }: Unread, piece: Buffer): number => {
+  if (kept instanceof Error) throw kept
+  const fd = kept ?? openSync(segment.path, "r")
   try {
-    return io()
-  } catch {
-    return undefined
+    return readSync(fd, piece, 0, piece.length, position)
+  } finally {
+    if (kept === undefined) closeSync(fd)
   }
 }
 
-/** Reads segments in order, a piece at a time. */
-export const makeSegmentReader = (segments: ReadonlyArray<Segment>) => {
-  const queue: Array<{ readonly segment: Segment; readonly fd: number; position: number }> = []
+/** Reads a log's files in order, a piece at a time, leaving out the first `skip` bytes. */
+const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean, skip = 0) {
+  const grown = yield* Queue.sliding<void>(1)
+  const queue: Array<Unread> = []
   let consumed = 0
-  const dropFirst = () => queue.splice(0, 1).forEach(({ fd }) => closeSync(fd))
-  const add = (segment: Segment) => {
-    const fd = orNothing(() => openSync(segment.path, "r"))
-    if (fd !== undefined && queue.push({ segment, fd, position: 0 }) > maxOpenSegments) dropFirst()
+  const leftIn = ({ segment, end = segment.bytes, position }: Unread) => end - position
+  const dropFirst = () => queue.splice(0, 1).forEach(({ kept }) => typeof kept === "number" && closeSync(kept))
+
+  const reader: LogReader = {
+    add: (segment) => void (follow && queue.push({ segment, position: 0 }) > maxKeptSegments && dropFirst()),
+    keep: (segment) => {
+      const unread = queue.find((each) => each.segment === segment && leftIn(each) > 0)
+      try {
+        if (unread) unread.kept ??= openSync(segment.path, "r")
+      } catch (error) {
+        if (unread) unread.kept = error as Error
+      }
+    },
+    wake: () => void Queue.offerUnsafe(grown, undefined),
   }
-  segments.forEach(add)
+  const join = () => {
+    for (const segment of files.segments) {
+      queue.push({ segment, position: Math.min(skip, segment.bytes), ...(follow ? {} : { end: segment.bytes }) })
+      skip = Math.max(0, skip - segment.bytes)
+    }
+    files.readers.add(reader)
+  }
+  const leave = () => {
+    files.readers.delete(reader)
+    while (queue.length > 0) dropFirst()
+  }
+  yield* Effect.acquireRelease(Effect.sync(join), () => Effect.sync(leave))
+
+  const nextPiece = (): Array<Entry> | undefined => {
+    while (queue.length > 1 && queue[0] && leftIn(queue[0]) <= 0) dropFirst()
+    const [current] = queue
+    const left = current ? leftIn(current) : 0
+    if (!current || left <= 0) return undefined
+    const piece = Buffer.allocUnsafe(Math.min(left, pieceBytes))
+    const length = readAt(current, piece)
+    const last = length === left || length < piece.length
+    const { entries, used } = decodeEntries(piece.subarray(0, length), last)
+    current.position += last ? left : used
+    consumed += last ? left : used
+    return entries
+  }
 
   return {
-    add,
-    unread: () => queue.reduce((sum, { segment, position }) => sum + segment.bytes - position, 0),
+    unread: () => queue.reduce((sum, each) => sum + leftIn(each), 0),
     consumed: () => consumed,
-    close: () => queue.splice(0).forEach(({ fd }) => closeSync(fd)),
-    /** The next entries, or `undefined` when it has caught up. */
-    next: (): Array<Entry> | undefined => {
-      while (queue.length > 1 && queue[0] && queue[0].position >= queue[0].segment.bytes) dropFirst()
-      const [current] = queue
-      const left = current ? current.segment.bytes - current.position : 0
-      if (!current || left <= 0) return undefined
-      const piece = Buffer.allocUnsafe(Math.min(left, pieceBytes))
-      const length = orNothing(() => readSync(current.fd, piece, 0, piece.length, current.position)) ?? 0
-      const last = length === left || length < piece.length
-      const { entries, used } = decodeEntries(piece.subarray(0, length), last)
-      current.position += last ? left : used
-      consumed += last ? left : used
-      return entries
-    },
+    /** The next entries, which are none after a wait for more. */
+    next: Effect.try({
+      try: nextPiece,
+      catch: (error) => new Unreachable({ message: `cannot read a log: ${(error as Error).message}` }),
+    }).pipe(
+      Effect.flatMap((entries): Effect.Effect<Array<Entry>, Cause.Done> => {
+        // Files are read synchronously, so other work gets a turn between pieces.
+        if (entries) return Effect.as(Effect.yieldNow, entries)
+        if (!follow) return Cause.done()
+        if (!files.closed) return Effect.as(Queue.take(grown), [])
+        return queue.some((each) => leftIn(each) > 0) ? Effect.succeed([]) : Cause.done()
+      }),
+    ),
   }
-}
+})
 
-/** A log's records, with a `Gap` wherever the offsets jump. Without `followers`, it ends where the log ends now. */
-export const readLog = (
-  segments: ReadonlyArray<Segment>,
-  followers: () => Set<Follower> | undefined,
-): Stream.Stream<LogRecord> =>
+/** The entries of the newest files that hold at least `bytes`; of files that are larger, only twice as much. */
+export const readTail = (files: LogFiles, bytes: number): Stream.Stream<Entry, Unreachable> =>
+  Stream.suspend(() => {
+    const wanted = files.segments.reduceRight((sum, segment) => (sum < bytes ? sum + segment.bytes : sum), 0)
+    const total = files.segments.reduce((sum, segment) => sum + segment.bytes, 0)
+    const opened = openReader(files, false, total - Math.min(wanted, 2 * bytes))
+    return Stream.unwrap(Effect.map(opened, ({ next }) => Stream.fromIterableEffectRepeat(next)))
+  })
+
+/** A log's records, with a `Gap` wherever the offsets jump. Unless it is followed, it ends where the log ends now. */
+export const readLog = (files: LogFiles, follow: boolean): Stream.Stream<LogRecord, Unreachable> =>
   Stream.unwrap(
-    Effect.gen(function* () {
-      const grown = Latch.makeUnsafe()
-      let following = false
-      const { reader } = yield* Effect.acquireRelease(
-        Effect.sync(() => {
-          const set = followers()
-          following = set !== undefined
-          const reader = makeSegmentReader(following ? segments : segments.map((segment) => ({ ...segment })))
-          const follower: Follower = {
-            onSegment: reader.add,
-            onAppend: () => Effect.runSync(grown.open),
-            onClose: () => {
-              following = false
-              follower.onAppend()
-            },
-          }
-          set?.add(follower)
-          return { reader, leave: () => set?.delete(follower) }
-        }),
-        ({ reader, leave }) => Effect.sync(() => (leave(), reader.close())),
-      )
-
+    Effect.map(openReader(files, follow), ({ unread, consumed, next }) => {
       let expected = 0
       const withGap = ({ record, offset, cols, rows }: Entry): Array<LogRecord> => {
         const bytes = offset - expected
         expected = offset + (record._tag === "Output" ? record.data.length : 0)
         return bytes > 0 ? [{ _tag: "Gap", time: record.time, bytes, cols, rows }, record] : [record]
       }
-
-      let backlog = following ? reader.unread() : undefined
+      let backlog = follow ? unread() : undefined
       return Stream.fromIterableEffectRepeat(
         Effect.suspend(() => {
-          if (backlog !== undefined && (reader.consumed() >= backlog || reader.unread() === 0)) {
-            backlog = undefined
-            return Effect.map(Clock.currentTimeMillis, (time): Array<LogRecord> => [{ _tag: "Live", time }])
-          }
-          grown.closeUnsafe()
-          const entries = reader.next()
-          // Files are read synchronously, so other work gets a turn between pieces.
-          if (entries) return Effect.as(Effect.yieldNow, entries.flatMap(withGap))
-          return following ? Effect.as(grown.await, []) : Cause.done()
+          if (backlog === undefined || (consumed() < backlog && unread() > 0))
+            return Effect.map(next, (entries) => entries.flatMap(withGap))
+          backlog = undefined
+          return Effect.map(Clock.currentTimeMillis, (time): Array<LogRecord> => [{ _tag: "Live", time }])
         }),
       )
     }),

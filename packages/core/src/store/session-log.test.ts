@@ -1,6 +1,6 @@
 import { Effect, Stream } from "effect"
 import fc from "fast-check"
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { tempFolder } from "../../../../test/support/system.ts"
@@ -8,8 +8,23 @@ import { decodeEntries, encodeEntry } from "./log-format.ts"
 import { openSessionLog } from "./session-log.ts"
 
 const size = { cols: 80, rows: 24 }
-const fail = (error) => expect.unreachable(String(error))
-const open = (folder, options) => openSessionLog({ folder, limit: 64 * 1024, isNew: true, onError: fail, ...options })
+const open = (folder, { isNew = true, limit = 64 * 1024, onError = expect.unreachable } = {}) => {
+  const paths = isNew
+    ? []
+    : readdirSync(folder)
+        .sort()
+        .map((name) => join(folder, name))
+  const stored = paths.map((path) => ({ path, bytes: statSync(path).size }))
+  const onAppend = () => {
+    try {
+      log.flush()
+    } catch (error) {
+      onError(error)
+    }
+  }
+  const log = openSessionLog({ folder, limit, stored, onAppend, report: onError })
+  return log
+}
 const read = (log) => Effect.runPromise(Stream.runCollect(log.read(false)))
 const textOf = (records) => Buffer.concat(records.flatMap(({ data }) => data ?? [])).toString()
 const lines = (count) => Array.from({ length: count }, (_, index) => `line ${index}\n`)
@@ -61,17 +76,57 @@ test("a torn last write loses only itself, and the log goes on after it", async 
   expect(textOf(await read(second))).toBe("one two three")
 })
 
-test("a disk that fails is reported, and shows as a gap once it works again", async () => {
+test("a disk that fails is reported, and gets what it missed once it works again", async () => {
   const errors = []
   const folder = join(tempFolder(), "late")
   const log = open(folder, { onError: (error) => errors.push(error.code) })
-  fill(log, ["lost"])
+  const reused = Buffer.from("late ")
+  log.append({ _tag: "Output", time: 1, data: reused }, 0, size)
+  reused.fill("?")
   expect(errors).toEqual(["ENOENT"])
   mkdirSync(folder)
-  fill(log, ["kept"], 4)
+  fill(log, ["kept"], 5)
   log.close()
-  expect(await read(log)).toMatchObject([{ _tag: "Gap", bytes: 4 }, { _tag: "Output" }])
+  expect(textOf(await read(log))).toBe("late kept")
 })
+
+test("past 2 MiB that a disk has not taken, the oldest shows as a gap", async () => {
+  const folder = join(tempFolder(), "late")
+  const log = open(folder, { limit: 2 ** 24, onError: () => {} })
+  const texts = Array.from({ length: 300 }, (_, index) => `${index}`.padEnd(10_000))
+  fill(log, texts)
+  mkdirSync(folder)
+  log.flush()
+  log.close()
+  const [gap, ...records] = await read(log)
+  expect(gap).toMatchObject({ _tag: "Gap", bytes: 910_000 })
+  expect(textOf(records) === texts.slice(91).join("")).toBe(true)
+})
+
+test("a file that cannot be read fails its reader, and is read when it can be", async () => {
+  const folder = tempFolder()
+  const log = open(folder)
+  fill(log, lines(1000))
+  const path = join(folder, "00000002.log")
+  renameSync(path, `${path}.away`)
+  await expect(read(log)).rejects.toMatchObject({ _tag: "Unreachable", message: expect.stringContaining(path) })
+  renameSync(`${path}.away`, path)
+  expect(textOf(await read(log))).toBe(lines(1000).join(""))
+  log.close()
+})
+
+test("a reader that is behind reads on after the log's folder is deleted", () =>
+  Effect.gen(function* () {
+    const folder = tempFolder()
+    const log = open(folder)
+    fill(log, lines(1000))
+    const pull = yield* Stream.toPull(log.read(false))
+    const first = yield* pull
+    log.close()
+    rmSync(folder, { recursive: true })
+    const rest = yield* Stream.runCollect(Stream.fromPull(Effect.succeed(pull)))
+    expect(textOf([...first, ...rest])).toBe(lines(1000).join(""))
+  }).pipe(Effect.scoped, Effect.runPromise))
 
 test("damage anywhere loses only the records that it touches, wherever the file is cut into pieces", () => {
   const payloads = fc.array(fc.uint8Array({ minLength: 1, maxLength: 60 }), { minLength: 1, maxLength: 12 })

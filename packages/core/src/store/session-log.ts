@@ -1,10 +1,11 @@
 import type { Stream } from "effect/Stream"
-import { closeSync, openSync, readdirSync, statSync, unlink, writevSync } from "node:fs"
-import { join } from "node:path"
+import { closeSync, openSync, unlink, writevSync } from "node:fs"
+import { basename, join } from "node:path"
 import type { Size } from "../domain/basics.ts"
+import type { Unreachable } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
 import { encodeEntry, type Entry, fileHeader, maxPayload, type StoredRecord } from "./log-format.ts"
-import { type Follower, makeSegmentReader, readLog, type Segment } from "./log-reader.ts"
+import { type LogFiles, readLog, readTail, type Segment } from "./log-reader.ts"
 
 /** The default cap on a session's log. */
 export const defaultLogLimit = 16 * 1024 * 1024
@@ -12,44 +13,41 @@ export const defaultLogLimit = 16 * 1024 * 1024
 /** The cap drops whole files, so a full log holds between seven and eight eighths of it. */
 const segmentsPerLimit = 8
 
+/** How much waits in memory for a disk that fails. Past it the oldest is dropped, which readers see as a gap. */
+const maxUnwrittenBytes = 2 * 1024 * 1024
+
 /** A session's output on disk. */
 export interface SessionLog {
-  /** Hands a record to the kernel before it returns. It never throws: a failure goes to `onError`. */
+  /** Queues a record, and calls `onAppend`, which is to `flush`. */
   append(record: StoredRecord, offset: number, size: Size): void
-  read(follow: boolean): Stream<LogRecord>
-  /** The entries of the newest files that hold at least `bytes`. */
-  tail(bytes: number): Iterable<Entry>
-  /** When it was last written, in milliseconds since 1970. */
-  readonly modified: number
+  /** Hands the queued records to the kernel. If that throws, they stay queued. */
+  flush(): void
+  read(follow: boolean): Stream<LogRecord, Unreachable>
+  /** The newest entries: those of at least `bytes` of the files. */
+  tail(bytes: number): Stream<Entry, Unreachable>
   close(): void
 }
 
-const existingSegments = (folder: string) =>
-  readdirSync(folder)
-    .filter((name) => /^\d{8}\.log$/.test(name))
-    .sort()
-    .map((name) => {
-      const { size, mtimeMs } = statSync(join(folder, name))
-      return { path: join(folder, name), bytes: size, number: Number.parseInt(name, 10), modified: mtimeMs }
-    })
-
-export interface LogOptions {
+interface LogOptions {
   readonly folder: string
   readonly limit: number
-  readonly isNew: boolean
-  readonly onError: (error: unknown) => void
+  /** The files that an earlier daemon has left. */
+  readonly stored?: ReadonlyArray<Segment> | undefined
+  readonly onAppend: () => void
+  readonly report: (message: string) => void
 }
 
-export const openSessionLog = ({ folder, limit, isNew, onError }: LogOptions): SessionLog => {
-  const existing = isNew ? [] : existingSegments(folder)
-  const segments: Array<Segment> = [...existing]
+export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }: LogOptions): SessionLog => {
+  const files: LogFiles = { segments: [...stored], readers: new Set(), closed: false }
+  const { segments, readers } = files
   const segmentBytes = Math.floor(limit / segmentsPerLimit)
-  const followers = new Set<Follower>()
-  let number = existing.at(-1)?.number ?? 0
+  const payloadBytes = Math.min(maxPayload, Math.floor(segmentBytes / 4))
+  let number = Number.parseInt(basename(stored.at(-1)?.path ?? "0"), 10)
   /** The file that this process appends to. One from an earlier daemon may end in a torn record, and is left alone. */
   let current: Segment | undefined
   let fd: number | undefined
-  let closed = false
+  const unwritten: Array<{ parts: Array<Uint8Array>; readonly bytes: number; readonly isLast: boolean }> = []
+  let unwrittenBytes = 0
 
   const closeFile = () => {
     const open = fd
@@ -62,8 +60,9 @@ export const openSessionLog = ({ folder, limit, isNew, onError }: LogOptions): S
     current = undefined
     let total = segments.reduce((sum, segment) => sum + segment.bytes, 0)
     for (let oldest = segments[0]; oldest && total + segmentBytes > limit; oldest = segments[0]) {
-      // Off the event loop, since freeing a file takes as long as several keystrokes. A file that stays is only too many.
-      unlink(oldest.path, () => {})
+      for (const reader of readers) reader.keep(oldest)
+      // Off the event loop, since freeing a file takes as long as several keystrokes.
+      unlink(oldest.path, (error) => error && error.code !== "ENOENT" && report(`cannot cap a log: ${error.message}`))
       total -= oldest.bytes
       segments.shift()
     }
@@ -71,55 +70,57 @@ export const openSessionLog = ({ folder, limit, isNew, onError }: LogOptions): S
     fd = openSync(segment.path, "w", 0o600)
     number++
     segments.push(segment)
-    followers.forEach((follower) => follower.onSegment(segment))
+    for (const reader of readers) reader.add(segment)
     return segment
   }
 
-  const write = (entry: Entry) => {
-    const parts = encodeEntry(entry)
-    const length = parts[0].length + parts[1].length
-    if (!current || current.bytes + length > segmentBytes) current = beginSegment()
-    fd ??= openSync(current.path, "r+")
-    const header = current.bytes === 0 ? [fileHeader] : []
-    const wanted = length + (header[0]?.length ?? 0)
-    // At a stated position, so that the next record overwrites one that a full disk has torn.
-    if (writevSync(fd, [...header, ...parts], current.bytes) < wanted) throw new Error("no space left on device")
-    current.bytes += wanted
+  const dropFirst = () => void (unwrittenBytes -= unwritten.shift()?.bytes ?? 0)
+
+  const flush = () => {
+    for (let next; (next = unwritten[0]); dropFirst()) {
+      if (!current || current.bytes + next.bytes > segmentBytes) current = beginSegment()
+      fd ??= openSync(current.path, "r+")
+      const header = current.bytes === 0 ? [fileHeader] : []
+      const wanted = next.bytes + (header[0]?.length ?? 0)
+      // At a stated position, so that the next attempt overwrites a record that a full disk has torn.
+      if (writevSync(fd, [...header, ...next.parts], current.bytes) < wanted) throw new Error("no space left on device")
+      current.bytes += wanted
+      for (const reader of readers) reader.wake()
+      // An ended session holds no descriptor.
+      if (next.isLast) closeFile()
+    }
   }
 
-  const payloadBytes = Math.min(maxPayload, Math.floor(segmentBytes / 4))
+  const enqueue = (entry: Entry) => {
+    const parts = encodeEntry(entry)
+    const queued = { parts, bytes: parts[0].length + parts[1].length, isLast: entry.record._tag === "Exit" }
+    unwritten.push(queued)
+    unwrittenBytes += queued.bytes
+    onAppend()
+    // The caller reuses its buffer.
+    if (unwritten.length > 0) parts[1] = Buffer.from(parts[1])
+    while (unwrittenBytes > maxUnwrittenBytes) dropFirst()
+  }
 
   return {
     append: (record, offset, { cols, rows }) => {
-      try {
-        if (record._tag !== "Output") write({ record, offset, cols, rows })
-        for (let done = 0; record._tag === "Output" && done < record.data.length; done += payloadBytes) {
-          const data = record.data.subarray(done, done + payloadBytes)
-          write({ record: { ...record, data }, offset: offset + done, cols, rows })
-        }
-        // An ended session holds no descriptor.
-        if (record._tag === "Exit") closeFile()
-      } catch (error) {
-        onError(error)
-      }
-      followers.forEach((follower) => follower.onAppend())
-    },
-    read: (follow) => readLog(segments, () => (follow && !closed ? followers : undefined)),
-    *tail(bytes) {
-      let first = segments.length
-      for (let total = 0; first > 0 && total < bytes;) total += segments[--first]?.bytes ?? 0
-      const reader = makeSegmentReader(segments.slice(first))
-      try {
-        for (let entries = reader.next(); entries; entries = reader.next()) yield* entries
-      } finally {
-        reader.close()
+      if (record._tag !== "Output") return enqueue({ record, offset, cols, rows })
+      for (let done = 0; done < record.data.length; done += payloadBytes) {
+        const data = record.data.subarray(done, done + payloadBytes)
+        enqueue({ record: { ...record, data }, offset: offset + done, cols, rows })
       }
     },
-    modified: existing.at(-1)?.modified ?? 0,
+    flush,
+    read: (follow) => readLog(files, follow),
+    tail: (bytes) => readTail(files, bytes),
     close: () => {
-      closed = true
+      files.closed = true
       closeFile()
-      followers.forEach((follower) => follower.onClose())
+      for (const reader of readers) {
+        // The folder may be deleted next.
+        segments.forEach(reader.keep)
+        reader.wake()
+      }
     },
   }
 }

@@ -1,126 +1,126 @@
-import * as Schema from "effect/Schema"
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { Env } from "../domain/basics.ts"
-import { Info } from "../domain/info.ts"
 import type { CreateRequest } from "../domain/requests.ts"
+import { decodeRecord, encodeRecord, type Filing, type SessionRecord } from "./record.ts"
 import { defaultLogLimit, openSessionLog, type SessionLog } from "./session-log.ts"
-
-const formatVersion = 1
-
-/** `session.json`. `env` is kept so that a later daemon can restart the session. */
-const SessionRecord = Schema.Struct({
-  version: Schema.Literal(formatVersion),
-  createdAt: Schema.Finite,
-  info: Info,
-  env: Env,
-  logLimit: Schema.NullOr(Schema.Int),
-})
-
-const decodeRecord = Schema.decodeUnknownSync(Schema.fromJsonString(SessionRecord))
 
 /** One session's folder. Nothing here throws: a session outlives a disk that fails. */
 export interface SessionFiles {
   readonly log: SessionLog | undefined
-  save(info: Info, launch: { readonly env: Env }): void
-  onError(listener: (message: string) => void): void
+  save(record: SessionRecord): void
   close(): void
   delete(): void
 }
 
-interface StoredSession {
-  readonly info: Info
-  readonly launch: Pick<Info, "command" | "args" | "cwd"> & { readonly env: Env }
-  readonly files: SessionFiles
-  readonly lastActive: number
-}
+/** `onStatus` is told why the files cannot be written, and null once all that waited has been. */
+export type OpenFiles = (onStatus: (error: string | null) => void) => SessionFiles
 
 /** The sessions under a home folder. */
 export interface Store {
-  create(id: string, request: Pick<CreateRequest, "log" | "logLimit">): SessionFiles
+  create(id: string, request: Pick<CreateRequest, "log" | "logLimit">): OpenFiles
   /** The sessions of earlier daemons, oldest first. One whose record cannot be read is reported and left on disk. */
-  load(): Array<StoredSession>
+  load(): Array<{ readonly record: SessionRecord; readonly lastActive: number; readonly openFiles: OpenFiles }>
+  /** Tries again to write whatever could not be written. */
+  retry(): void
 }
 
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ")
 
-/** `report` is told of each session's first failure. */
+const logFilesIn = (folder: string) =>
+  readdirSync(folder)
+    .filter((name) => /^\d{8}\.log$/.test(name))
+    .sort()
+    .map((name) => {
+      const { size, mtimeMs } = statSync(join(folder, name))
+      return { path: join(folder, name), bytes: size, modified: mtimeMs }
+    })
+
+/** `report` is told when a session's files begin to fail, and when they work again. */
 export const openStore = (home: string, report: (message: string) => void): Store => {
   const root = join(home, "sessions")
+  const failing = new Set<() => void>()
 
-  const open = (id: string, createdAt: number, logLimit: number | null, isNew: boolean): SessionFiles => {
-    const folder = join(root, id)
-    const path = join(folder, "session.json")
-    let listener: (message: string) => void = () => {}
-    let failed = false
-    let saved = ""
-    let closed = false
-    const onError = (error: unknown) => {
-      if (failed) return
-      failed = true
-      report(`cannot write the files of ${id}: ${messageOf(error)}`)
-      // Later, since the failure may have come in the middle of a change to the session.
-      setImmediate(() => closed || listener(messageOf(error)))
-    }
-    const attempt = (io: () => void) => {
-      try {
-        io()
-      } catch (error) {
-        onError(error)
+  const open =
+    (id: string, filing: Filing, stored?: ReturnType<typeof logFilesIn>): OpenFiles =>
+    (onStatus) => {
+      const folder = join(root, id)
+      const path = join(folder, "session.json")
+      let [wanted, saved] = ["", ""]
+      let deleted = false
+
+      const writeAll = () => {
+        if (deleted) return rmSync(folder, { recursive: true, force: true })
+        // Never the home folder itself, whose deletion is what tells the daemon to stop.
+        if (saved === "" || failing.has(flush))
+          for (const each of [root, folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })
+        try {
+          if (wanted === saved) return
+          writeFileSync(`${path}.new`, wanted, { mode: 0o600 })
+          renameSync(`${path}.new`, path)
+          saved = wanted
+        } finally {
+          log?.flush()
+        }
+      }
+
+      const flush = () => {
+        try {
+          writeAll()
+          if (!failing.delete(flush)) return
+          report(`the files of ${id} have been written`)
+          onStatus(null)
+        } catch (error) {
+          if (failing.has(flush)) return
+          failing.add(flush)
+          report(`cannot write the files of ${id}: ${messageOf(error)}`)
+          onStatus(messageOf(error))
+        }
+      }
+
+      const { logLimit: limit } = filing
+      const log = limit === null ? undefined : openSessionLog({ folder, limit, stored, onAppend: flush, report })
+      return {
+        log,
+        save: (record) => {
+          wanted = encodeRecord(record, filing)
+          flush()
+        },
+        close: () => (flush(), log?.close()),
+        delete: () => {
+          deleted = true
+          flush()
+        },
       }
     }
-    if (isNew) attempt(() => mkdirSync(folder, { recursive: true, mode: 0o700 }))
-    const log = logLimit === null ? undefined : openSessionLog({ folder, limit: logLimit, isNew, onError })
-    return {
-      log,
-      save: (info, { env }) => {
-        // Evidence quotes the output, so it is stored only where the output is.
-        const attention = log && info.status === "exited" ? info.attention : null
-        const record = { version: formatVersion, createdAt, info: { ...info, viewers: 0, attention }, env, logLimit }
-        const summary = JSON.stringify(record.info)
-        if (closed || summary === saved) return
-        attempt(() => {
-          writeFileSync(`${path}.new`, JSON.stringify(record), { mode: 0o600 })
-          renameSync(`${path}.new`, path)
-          saved = summary
-        })
-      },
-      onError: (next) => void (listener = next),
-      close: () => {
-        closed = true
-        attempt(() => log?.close())
-      },
-      delete: () => attempt(() => rmSync(folder, { recursive: true, force: true })),
-    }
-  }
 
   const load = (id: string) => {
-    const path = join(root, id, "session.json")
+    const folder = join(root, id)
+    const path = join(folder, "session.json")
     try {
       // A session that never ran has nothing to show.
-      const isBlank = readdirSync(join(root, id)).every((name) => name.endsWith(".new"))
-      const record = isBlank ? undefined : decodeRecord(readFileSync(path, "utf8"))
-      if (record === undefined || record.info.status === "pending") {
-        rmSync(join(root, id), { recursive: true })
+      const isBlank = readdirSync(folder).every((name) => name.endsWith(".new"))
+      const found = isBlank ? undefined : decodeRecord(id, readFileSync(path, "utf8"))
+      if (found === undefined || found.record.info.status === "pending") {
+        rmSync(folder, { recursive: true })
         return []
       }
-      const { info, env, createdAt, logLimit } = record
-      const files = open(id, createdAt, logLimit, false)
-      const lastActive = Math.floor(Math.max(files.log?.modified ?? 0, statSync(path).mtimeMs))
-      const launch = { command: info.command, args: info.args, cwd: info.cwd, env }
-      return [{ info: { ...info, id }, launch, files, lastActive, createdAt }]
+      const { record, ...filing } = found
+      const stored = logFilesIn(folder)
+      const lastActive = Math.floor(Math.max(stored.at(-1)?.modified ?? 0, statSync(path).mtimeMs))
+      return [{ record, lastActive, openFiles: open(id, filing, stored), ...filing }]
     } catch (error) {
-      report(`skipping ${path}, which is damaged or from a later version: ${messageOf(error)}`)
+      report(`skipping ${path}, which is unreadable, damaged or from a later version: ${messageOf(error)}`)
       return []
     }
   }
 
-  let lastCreated = 0
+  let createdAt = 0
   return {
     create: (id, { log = true, logLimit = defaultLogLimit }) => {
-      lastCreated = Math.max(Date.now(), lastCreated + 1)
-      return open(id, lastCreated, log ? logLimit : null, true)
+      createdAt = Math.max(Date.now(), createdAt + 1)
+      return open(id, { createdAt, logLimit: log ? logLimit : null })
     },
     load: () => (existsSync(root) ? readdirSync(root) : []).flatMap(load).sort((a, b) => a.createdAt - b.createdAt),
+    retry: () => failing.forEach((flush) => flush()),
   }
 }

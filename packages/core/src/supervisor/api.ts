@@ -19,6 +19,12 @@ export class StackNotFound extends Schema.TaggedError<StackNotFound>()("StackNot
 /** A stack of this name is up from another folder. */
 export class StackConflict extends Schema.TaggedError<StackConflict>()("StackConflict", { stack, message }) {}
 
+export const folderConflict = (stack: string, folder: string): StackConflict =>
+  new StackConflict({
+    stack,
+    message: `a stack named "${stack}" is up from ${folder}; take it down there, or give one of them another name`,
+  })
+
 /** A stack did not become ready: the process `process`, whose session is `id`, failed, was stopped or took too long. */
 export class StackNotReady extends Schema.TaggedError<StackNotReady>()("StackNotReady", {
   stack,
@@ -49,6 +55,8 @@ export const upFromCaller = (request: UpRequest) => {
   const { cwd: folder, baseEnv } = fromCaller({ cwd: request.stack.folder, baseEnv: request.baseEnv })
   return { ...request, stack: { ...request.stack, folder }, baseEnv }
 }
+
+export type UpOrder = ReturnType<typeof upFromCaller>
 
 /** What `up` does with each process, in start order. One that is `idle` was not asked for, and is not running. */
 export const UpResult = Schema.Struct({

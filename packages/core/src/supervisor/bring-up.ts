@@ -1,85 +1,82 @@
-// Gives each process of a stack a session, and applies the stack.
+// What `up` does before and after the stack's own step: it gives each process a session, and says what has changed.
 import * as Effect from "effect/Effect"
 import { resolve } from "node:path"
 import { isDeepStrictEqual } from "node:util"
-import type { Env } from "../domain/basics.ts"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import type { upFromCaller, UpResult } from "./api.ts"
-import type { Keeper } from "./keeper.ts"
-import type { Process } from "./model.ts"
+import type { UpOrder, UpResult } from "./api.ts"
+import type { Process, Stack } from "./model.ts"
 import { startOrder } from "./order.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { stopStrays } from "./strays.ts"
 
-type Change = UpResult["processes"][number]["change"]
-
-const programOf = ({ command, args, cwd = ".", env, unsetEnv = [] }: ProcessSpec, folder: string, baseEnv: Env) => ({
+const programOf = ({ command, args, cwd = ".", env, unsetEnv = [] }: ProcessSpec, { stack, baseEnv }: UpOrder) => ({
   command,
   args,
   env,
-  cwd: resolve(folder, cwd),
-  baseEnv:
-    unsetEnv.length === 0
-      ? baseEnv
-      : Object.fromEntries(Object.entries(baseEnv).filter(([name]) => !unsetEnv.includes(name))),
+  cwd: resolve(stack.folder, cwd),
+  baseEnv: Object.fromEntries(Object.entries(baseEnv).filter(([name]) => !unsetEnv.includes(name))),
 })
 
-const changeOf = (before: Process | undefined, after: Process): Change => {
-  if (after.want === "removed") return "removed"
+/** Finds or makes a session for each process, and removes the stack's other sessions but for those in `ids`. */
+export const assignSessions = Effect.fnUntraced(function* (
+  sessions: SessionsApi,
+  order: UpOrder,
+  before: Stack,
+  ids: ReadonlyMap<string, string>,
+  listed: ReadonlyArray<Info>,
+) {
+  const { name: stack, processes } = order.stack
+  const wanted = startOrder(processes).map((spec) => ({ spec, program: programOf(spec, order) }))
+  const removeAll = (infos: ReadonlyArray<Info>) =>
+    Effect.forEach(infos, ({ id }) => Effect.ignore(sessions.remove({ id })), { concurrency: "unbounded" })
+
+  // What an earlier daemon, or an earlier stack of this name, has left.
+  const leftovers = listed.filter((info) => info.stack === stack && ids.get(info.name) !== info.id)
+  // The same name in the same folder is the same process, whose id and logs go on.
+  const isKept = ({ name, cwd }: Info) =>
+    !ids.has(name) && wanted.some(({ spec, program }) => spec.name === name && program.cwd === cwd)
+  yield* stopStrays(sessions, stack, leftovers, isKept)
+  const dropped = leftovers.filter((info) => !isKept(info))
+  yield* removeAll(dropped)
+
+  const made: Array<Info> = []
+  const assign = Effect.fnUntraced(function* ({ spec, program }: (typeof wanted)[number]) {
+    const { name, title, size } = spec
+    const look = { title, size, autoSize: size === undefined }
+    const id = ids.get(name) ?? leftovers.find((info) => info.name === name && isKept(info))?.id
+    if (id === undefined) {
+      const fields = { name, stack, state: "waiting", pending: true, hold: order.hold } as const
+      const info = yield* sessions.create({ ...program, ...look, ...fields })
+      made.push(info)
+      return { name, id: info.id, program }
+    }
+    if (!isDeepStrictEqual(before.processes.get(name)?.spec, spec))
+      yield* Effect.ignore(sessions.update({ id, ...look }))
+    return { name, id, program }
+  })
+  return { assigned: yield* Effect.tapError(Effect.forEach(wanted, assign), () => removeAll(made)), dropped }
+})
+
+const changeOf = (before: Process | undefined, after: Process | undefined): UpResult["processes"][number]["change"] => {
+  if (after === undefined || after.want === "removed") return "removed"
   if (after.want !== "up") return "idle"
   if (before?.want !== "up" || before.phase.is === "failed") return "started"
   return before.spec === after.spec ? "unchanged" : "restarted"
 }
 
-/** Starts a stack on its keeper, or applies a new version of it. */
-export const bringUp = (sessions: SessionsApi, keeper: Keeper, request: ReturnType<typeof upFromCaller>) =>
-  keeper.transact(
-    Effect.fnUntraced(function* (apply) {
-      const { stack, names, baseEnv, hold } = request
-      const { slots } = keeper
-      const listed = yield* sessions.list()
-      // Word of a removal may be late, or among events that were missed.
-      for (const [name, slot] of slots) {
-        if (listed.some(({ id }) => id === slot.id)) continue
-        yield* apply({ type: "stop", name, options: {} })
-        slots.delete(name)
-      }
-      const own = new Set(Array.from(slots.values(), ({ id }) => id))
-      // What an earlier daemon, or an earlier stack of this name, has left.
-      const leftovers = listed.filter((info) => info.stack === stack.name && !own.has(info.id))
-      const specs = startOrder(stack.processes).flat()
-      const programs = new Map(specs.map((spec) => [spec.name, programOf(spec, stack.folder, baseEnv)]))
-      // The same name in the same folder is the same process, whose id and logs go on.
-      const isKept = ({ name, cwd }: Info) => !slots.has(name) && programs.get(name)?.cwd === cwd
-      yield* stopStrays(sessions, stack.name, leftovers, isKept)
-      const dropped = leftovers.filter((info) => !isKept(info))
-      yield* Effect.forEach(dropped, ({ id }) => Effect.ignore(sessions.remove({ id })), { concurrency: "unbounded" })
-
-      const before = keeper.stack().processes
-      for (const spec of specs) {
-        const { name, title, size } = spec
-        const program = programs.get(name)
-        const look = { title, size, autoSize: size === undefined }
-        let id = slots.get(name)?.id ?? leftovers.find((info) => info.name === name && isKept(info))?.id
-        if (id === undefined) {
-          const fields = { name, stack: stack.name, state: "waiting", pending: true, hold } as const
-          id = (yield* sessions.create({ ...program, ...look, ...fields })).id
-        } else if (!isDeepStrictEqual(before.get(name)?.spec, spec)) {
-          yield* Effect.ignore(sessions.update({ id, ...look }))
-        }
-        slots.set(name, Object.assign(slots.get(name) ?? { id }, { program }))
-      }
-      const ids = new Map(Array.from(slots, ([name, { id }]) => [name, id]))
-      yield* apply({ type: "up", specs, names })
-
-      const processes = [...ids].map(([name, id]) => {
-        const after = keeper.stack().processes.get(name)
-        return { name, id, change: after ? changeOf(before.get(name), after) : "removed" }
-      })
-      const rank = new Map(specs.map(({ name }, index) => [name, index]))
-      const gone = dropped.map(({ name, id }) => ({ name, id, change: "removed" }) as const)
-      const inOrder = processes.toSorted((a, b) => (rank.get(a.name) ?? -1) - (rank.get(b.name) ?? -1))
-      return { stack: stack.name, processes: [...gone, ...inOrder] } satisfies UpResult
-    }),
-  )
+/** What became of each process: the removed ones first, then the others in start order. */
+export const upResult = (
+  { stack }: UpOrder,
+  before: Stack,
+  after: Stack,
+  ids: ReadonlyMap<string, string>,
+  dropped: ReadonlyArray<Info>,
+): UpResult => {
+  const rank = new Map(startOrder(stack.processes).map(({ name }, index) => [name, index]))
+  const processes = [...ids]
+    .map(([name, id]) => ({ name, id, change: changeOf(before.processes.get(name), after.processes.get(name)) }))
+    .sort((a, b) => (rank.get(a.name) ?? -1) - (rank.get(b.name) ?? -1))
+  const gone = dropped.map(({ name, id }) => ({ name, id, change: "removed" }) as const)
+  return { stack: stack.name, processes: [...gone, ...processes] }
+}

@@ -1,5 +1,5 @@
 // What the supervisor tells others of each process: its state, and the reason.
-import { type Attention, neverReady, type ProcessState } from "../domain/info.ts"
+import { type Attention, type ProcessState } from "../domain/info.ts"
 import { formatDuration } from "../text/units.ts"
 import { meets, type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
 import { settleMillis } from "./policy.ts"
@@ -12,6 +12,8 @@ const loopStreak = 3
 export interface Standing {
   readonly state: ProcessState
   readonly why: string
+  /** Whether a wait for its readiness may pass. It may not while it is being stopped, nor if it never passed its probe. */
+  readonly ready: boolean
   /** What the session cannot tell by itself. Null clears it, and undefined leaves it. */
   readonly attention: Attention | null | undefined
 }
@@ -83,8 +85,11 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
         return ["backoff", `it ${phase.ending.cause}, and will be restarted${when}`]
       }
       case "completed":
-        roots.set(name, `${name} exited ${neverReady}`)
-        return [phase.is, `it ${phase.ending.cause}${meets(process, "ready") ? "" : ` ${neverReady}`}${phase.remark}`]
+        roots.set(name, `${name} exited before it was ready`)
+        return [
+          phase.is,
+          `it ${phase.ending.cause}${meets(process, "ready") ? "" : " before it was ready"}${phase.remark}`,
+        ]
       case "failed":
         roots.set(name, `${name} failed: it ${phase.ending.cause}`)
         return [phase.is, `it ${phase.ending.cause}${phase.remark}`]
@@ -100,11 +105,13 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
     const [state, why] = say(process, name)
     const remarks = [
       stopFailure && `its last stop command failed (${stopFailure})`,
+      process.error?._tag === "Unreachable" && `it could not be stopped (${process.error.message})`,
       survivors.length > 0 && `SIGKILL did not end ${survivors.join(", ")}`,
     ]
     all.set(name, {
       state,
       why: [why, ...remarks].filter(Boolean).join("; "),
+      ready: meets(process, "ready"),
       attention: state === "stopped" ? null : attentionOf(process),
     })
   }

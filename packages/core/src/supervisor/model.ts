@@ -1,4 +1,5 @@
 // What the supervisor knows of one stack, what it can be told, and what it can decide to do.
+import type { CannotSpawn, Unreachable } from "../domain/errors.ts"
 import type { EndedBy, ExitStatus } from "../domain/info.ts"
 import type { StopOptions } from "../domain/requests.ts"
 import type { StackEnd } from "./api.ts"
@@ -57,6 +58,8 @@ export interface Process {
   readonly survivors: ReadonlyArray<string>
   /** How the stop command of its last run failed, if it did. */
   readonly stopFailure?: string | undefined
+  /** Why the last attempt to begin or to end a run failed, for whoever asked for it. */
+  readonly error?: CannotSpawn | Unreachable | undefined
 }
 
 export interface Stack {
@@ -71,7 +74,9 @@ export const emptyStack: Stack = { processes: new Map() }
 /** What happened to a run. */
 export type Report =
   | { readonly type: "spawned" }
-  | { readonly type: "spawn-failed"; readonly message: string; readonly exitCode: number }
+  | { readonly type: "spawn-failed"; readonly error: CannotSpawn }
+  /** It could not be ended, and runs on. */
+  | { readonly type: "survived"; readonly error: CannotSpawn | Unreachable; readonly survivors?: ReadonlyArray<string> }
   /** Its session was removed, or can no longer be reached. */
   | { readonly type: "lost" }
   | { readonly type: "ready" }

@@ -6,7 +6,7 @@ type Node = Pick<ProcessSpec, "name" | "dependsOn">
 export const dependenciesOf = (spec: Node): ReadonlyArray<string> => Object.keys(spec.dependsOn ?? {})
 
 /** Processes in waves: each depends only on those of earlier waves. Those on or behind a cycle are left out. */
-export const startOrder = <Spec extends Node>(specs: ReadonlyArray<Spec>): ReadonlyArray<ReadonlyArray<Spec>> => {
+export const startWaves = <Spec extends Node>(specs: ReadonlyArray<Spec>): ReadonlyArray<ReadonlyArray<Spec>> => {
   const placed = new Set<string>()
   const waves: Array<ReadonlyArray<Spec>> = []
   for (;;) {
@@ -17,10 +17,12 @@ export const startOrder = <Spec extends Node>(specs: ReadonlyArray<Spec>): Reado
   }
 }
 
+export const startOrder = <Spec extends Node>(specs: ReadonlyArray<Spec>): Array<Spec> => startWaves(specs).flat()
+
 /** A path of dependencies that ends where it began, if there is one. Every dependency must exist. */
 export const findCycle = (specs: ReadonlyArray<Node>): ReadonlyArray<string> | undefined => {
   const stuck = new Map(specs.map((spec) => [spec.name, dependenciesOf(spec)]))
-  for (const spec of startOrder(specs).flat()) stuck.delete(spec.name)
+  for (const spec of startOrder(specs)) stuck.delete(spec.name)
   const path: Array<string> = []
   // Whatever is stuck depends on something that is stuck, so this walk must come round.
   for (let [name] = stuck.keys(); name !== undefined; name = stuck.get(name)?.find((on) => stuck.has(on))) {

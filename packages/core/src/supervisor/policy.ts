@@ -53,7 +53,7 @@ export type Verdict =
   | { readonly next: "completed" | "failed"; readonly remark: string; readonly looped: boolean }
 
 /** Applies a process's restart policy to a run that ended `now`, after `uptime` milliseconds. */
-export const judge = (
+export const applyPolicy = (
   spec: ProcessSpec,
   ending: Ending,
   { now, uptime, recent }: { readonly now: number; readonly uptime: number; readonly recent: ReadonlyArray<number> },

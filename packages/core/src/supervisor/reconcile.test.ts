@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest"
 import { standings } from "./explain.ts"
 import { emptyStack } from "./model.ts"
 import { step } from "./reconcile.ts"
-import { endOf, laggardOf } from "./verdicts.ts"
+import { endOf, firstUnready } from "./progress.ts"
 
 const spec = (name, more = {}) => ({ name, command: name, ...more })
 const exited = (exitCode, endedBy = "program") => ({
@@ -40,21 +40,21 @@ const drive = (specs, names) => {
 }
 
 describe("a wait for the stack", () => {
-  const laggard = (world, name) => laggardOf(world.stack(), new Set([name]))
+  const unready = (world, name) => firstUnready(world.stack(), new Set([name]))
 
   it("fails for a process that exits with 0 before its probe has passed", () => {
     const world = drive([spec("db", { ready: { port: 1 } })])
     world.report("db", "spawned", exited(0))
     const message = "db has completed: it exited with code 0 before it was ready"
-    expect(laggard(world, "db")).toEqual({ name: "db", hopeless: true, message })
+    expect(unready(world, "db")).toEqual({ name: "db", hopeless: true, message })
   })
 
   it("goes on until a job has ended, also when what needs the job was not asked for", () => {
     const world = drive([spec("migrate"), spec("api", { dependsOn: { migrate: "completed" } })], ["migrate"])
     world.report("migrate", "spawned", "ready")
-    expect(laggard(world, "migrate")).toMatchObject({ hopeless: false })
+    expect(unready(world, "migrate")).toMatchObject({ hopeless: false })
     world.report("migrate", exited(0))
-    expect(laggard(world, "migrate")).toBeUndefined()
+    expect(unready(world, "migrate")).toBeUndefined()
   })
 
   it.each([
@@ -66,7 +66,7 @@ describe("a wait for the stack", () => {
     const world = drive([spec("tick", { restart: { policy: "always", max } })])
     for (let run = 0; run < 4; run++)
       world.report("tick", "delay-over", "spawned", exited(code), { type: "delayed", delay })
-    expect(laggard(world, "tick") === undefined).toBe(met)
+    expect(unready(world, "tick") === undefined).toBe(met)
     expect(world.of("tick").attention?.reason).toBe(code === 0 ? undefined : "crash-loop")
   })
 })
@@ -101,7 +101,7 @@ describe("dependencies", () => {
       state: "blocked",
       why: "it needs api to be ready, but api is blocked because db failed: it exited with code 3",
     })
-    expect(laggardOf(world.stack(), new Set(["db", "api", "web"]))).toMatchObject({ name: "db", hopeless: true })
+    expect(firstUnready(world.stack(), new Set(["db", "api", "web"]))).toMatchObject({ name: "db", hopeless: true })
     expect(endOf(world.stack())).toMatchObject({ exitCode: 3, process: "db" })
     expect(world.send({ type: "restart", name: "db", options: {} })).toEqual(["spawn db"])
     expect(world.of("web").state).toBe("waiting")
@@ -295,7 +295,7 @@ describe("under any order of events", () => {
         return tell(
           run.spawned
             ? exited(code, run.halted ? "stop" : "program")
-            : { type: "spawn-failed", message: "", exitCode: code },
+            : { type: "spawn-failed", error: { message: "", reason: code ? "not-found" : "bad-folder" } },
         )
       }
       if (run.spawned && choice === 4) return tell({ type: run.ready ? "hung" : "not-ready", cause: "" })

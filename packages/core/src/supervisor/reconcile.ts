@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util"
 import type { StopOptions } from "../domain/requests.ts"
 import { type Action, type Input, type Process, type Report, type Running, type Stack, unmetNeeds } from "./model.ts"
 import { dependenciesOf, startOrder, withDependencies } from "./order.ts"
-import { type Ending, judge, steadyRunMillis } from "./policy.ts"
+import { type Ending, applyPolicy, steadyRunMillis } from "./policy.ts"
 import type { ProcessSpec } from "./spec.ts"
 
 const idle = { is: "idle" } as const
@@ -21,7 +21,8 @@ const fresh = (spec: ProcessSpec): Process => ({
 })
 
 /** Asks for the end of a run or of a backoff. A stop that is under way gives way only to SIGKILL. */
-const halting = (process: Process, options: StopOptions, ordered: boolean): Process => {
+const halting = (before: Process, options: StopOptions, ordered: boolean): Process => {
+  const process = { ...before, error: undefined }
   const { phase } = process
   if (phase.is === "backoff") return { ...process, phase: idle }
   if (phase.is !== "running") return process
@@ -40,6 +41,7 @@ const again = (process: Process, after: string | undefined, options: StopOptions
   recent: [],
   streak: 0,
   after,
+  error: undefined,
 })
 
 const broughtUp = (process: Process): Process => ({ ...again(process, undefined, {}, true), runs: 0 })
@@ -58,7 +60,7 @@ const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArra
     olds.flatMap((old) => (old.want === "up" ? old.spec.name : [])),
   )
   const processes = new Map<string, Process>()
-  for (const spec of startOrder(specs).flat()) {
+  for (const spec of startOrder(specs)) {
     const old = stack.processes.get(spec.name) ?? fresh(spec)
     const changed = !isDeepStrictEqual(old.spec, spec)
     const process: Process = {
@@ -97,7 +99,7 @@ const restart = (stack: Stack, target: string, options: StopOptions): Stack => {
 
 const ended = (process: Process, run: Running, ending: Ending, now: number): Process => {
   const uptime = now - run.since
-  const verdict = judge(process.spec, ending, { now, uptime, recent: process.recent })
+  const verdict = applyPolicy(process.spec, ending, { now, uptime, recent: process.recent })
   if (verdict.next !== "restart") {
     const { next: is, ...rest } = verdict
     return { ...process, phase: { is, ...rest, ending, at: now, wasReady: run.stage === "ready" } }
@@ -122,14 +124,21 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
     }
     case "spawn-failed": {
       if (run.halt) return { ...process, phase: idle }
-      const cause = `could not be started (${report.message})`
-      return ended(process, run, { exitCode: report.exitCode, signal: null, cause, by: "spawn" }, now)
+      const { error } = report
+      const [exitCode, cause] = [error.reason === "not-found" ? 127 : 126, `could not be started (${error.message})`]
+      return ended({ ...process, error }, run, { exitCode, signal: null, cause, by: "spawn" }, now)
+    }
+    case "survived": {
+      const { halt: _, ...phase } = run
+      return { ...process, phase, error: report.error, survivors: report.survivors ?? [] }
     }
     case "lost":
       return { ...process, phase: idle, want: process.want === "up" ? "stopped" : process.want }
     case "exited": {
       const gone = { ...process, phase: idle, survivors: report.survivors, stopFailure: report.stopFailure }
       if (run.halt) return run.halt.fault ? ended(gone, run, run.halt.fault, now) : gone
+      // It outlived its stop, and has ended after all.
+      if (process.want !== "up") return gone
       // These two were asked of the session itself, past the supervisor.
       if (report.endedBy === "stop") return { ...gone, want: "stopped" }
       if (report.endedBy === "restart") return again(gone, "a request", {}, false)

@@ -1,12 +1,13 @@
 // One run of a supervised process: its start, its probes, its stop and its exit.
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FiberHandle from "effect/FiberHandle"
 import * as Queue from "effect/Queue"
-import type { CannotSpawn } from "../domain/errors.ts"
+import { CannotSpawn } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
-import type { StopOptions } from "../domain/requests.ts"
-import type { LookupError, SessionsApi } from "../domain/sessions.ts"
+import type { Program, StopOptions } from "../domain/requests.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
 import { check, type Place } from "./checks.ts"
 import type { Report } from "./model.ts"
 import { type Probed, probeHealth, probeReadiness } from "./probes.ts"
@@ -15,43 +16,52 @@ import type { ProcessSpec } from "./spec.ts"
 /** How long a stop command may take when no grace period is given. */
 const stopCommandMillis = 10_000
 
-interface Run {
+interface RunOrder {
   readonly sessions: SessionsApi
   readonly id: string
   readonly spec: ProcessSpec
-  readonly place: Place
-  /** Starts the program. */
-  readonly begin: Effect.Effect<Info, LookupError | CannotSpawn>
+  readonly program: Program | undefined
+  /** The session, if this run has begun already. */
+  readonly begun: Info | undefined
+  /** It is the first run since the process was brought up. */
+  readonly first: boolean
   /** Requests to end this run, and no other. A later one takes over from an earlier. */
   readonly halts: Queue.Dequeue<StopOptions>
   readonly report: (report: Report) => Effect.Effect<void>
 }
 
-const halt = Effect.fnUntraced(function* (
-  { sessions, id, spec, place }: Run,
-  asked: StopOptions,
-  onFailure: (seen: string) => void,
-) {
+const placeOf = ({ cwd = "/", baseEnv, env }: Program = {}): Place => ({ cwd, env: { ...baseEnv, ...env } })
+
+const halt = Effect.fnUntraced(function* (run: RunOrder, asked: StopOptions, onFailure: (seen: string) => void) {
+  const { sessions, id, spec, report } = run
   // A signal or keys that the caller names replace the process's own way of stopping.
   const { signal, keys, command } = asked.signal || asked.keys ? { ...asked, command: undefined } : (spec.stop ?? {})
   const grace = asked.grace ?? spec.stop?.grace
-  const seen = command && (yield* check({ exec: command }, place, grace ?? stopCommandMillis))
+  const seen = command && (yield* check({ exec: command }, placeOf(run.program), grace ?? stopCommandMillis))
   if (seen) onFailure(seen)
-  yield* Effect.ignore(sessions.stop({ id, signal, keys, grace }))
+  yield* Effect.matchEffect(sessions.stop({ id, signal, keys, grace }), {
+    onFailure: (error) => (error._tag === "Unreachable" ? report({ type: "survived", error }) : Effect.void),
+    onSuccess: ({ status, survivors }) => {
+      if (status !== "running") return Effect.void
+      const message = `cannot run "${spec.command}": ${survivors.join(", ")} outlived SIGKILL`
+      const error = new CannotSpawn({ command: spec.command, reason: "no-resources", message })
+      return report({ type: "survived", error, survivors })
+    },
+  })
 })
 
-const untilExit = Effect.fnUntraced(function* (run: Run) {
-  const { sessions, id, spec, place, report } = run
+const untilExit = Effect.fnUntraced(function* (run: RunOrder, number: number) {
+  const { sessions, id, spec, report } = run
   const probed: Probed = {
     report,
-    check: (probe, limit) => check(probe, place, limit),
+    check: (probe, limit) => check(probe, placeOf(run.program), limit),
     printed: (regex) => Effect.isSuccess(sessions.wait({ id, conditions: [{ regex }], after: 0, timeout: Infinity })),
   }
   const readiness = yield* Effect.forkScoped(probeReadiness(spec.ready, probed))
-  const health = yield* Effect.forkScoped(
-    Effect.flatMap(Fiber.join(readiness), (ready) =>
-      ready && spec.health ? probeHealth(spec.health, probed) : Effect.void,
-    ),
+  const health = yield* Fiber.join(readiness).pipe(
+    Effect.flatMap((ready) => (ready && spec.health ? probeHealth(spec.health, probed) : Effect.void)),
+    Effect.ignoreCause({ log: "Unhandled", message: `defect in the probes of "${spec.name}"` }),
+    Effect.forkScoped,
   )
   const stopping = yield* FiberHandle.make<void, never>()
   let stopFailure: string | undefined
@@ -62,25 +72,36 @@ const untilExit = Effect.fnUntraced(function* (run: Run) {
     )
   yield* Effect.forkScoped(Effect.forever(Effect.flatMap(Queue.take(run.halts), stop)))
 
-  const exit = yield* sessions.awaitExit({ id })
-  const { endedBy, survivors } = yield* sessions.get({ id })
+  const exit = yield* Effect.raceFirst(
+    sessions.awaitExit({ id }),
+    Effect.andThen(FiberHandle.join(stopping), Effect.never),
+  )
+  const { endedBy, survivors, run: latest } = yield* sessions.get({ id })
   // The line that shows readiness may have been the program's last.
   if (spec.ready?.log !== undefined) yield* Effect.timeoutOption(Fiber.await(readiness), "2 seconds")
-  yield* Fiber.interruptAll([readiness, health])
+  yield* Fiber.interruptAll([health, readiness])
   // A stop command, such as `docker compose down`, may have more to do after the program has gone.
   yield* FiberHandle.awaitEmpty(stopping)
-  return { type: "exited", exit, endedBy, survivors, stopFailure } as const
+  return { type: "exited", exit, endedBy: latest > number ? "restart" : endedBy, survivors, stopFailure } as const
 }, Effect.scoped)
 
 /** Carries a run from its start to its end. Its last report, of the exit, comes after all else of it has ceased. */
-export const carryOut = (run: Run): Effect.Effect<void> =>
-  run.begin.pipe(
-    Effect.andThen(run.report({ type: "spawned" })),
-    Effect.andThen(untilExit(run)),
-    Effect.catch((error) => {
-      if (error._tag !== "CannotSpawn") return Effect.succeed<Report>({ type: "lost" })
-      const exitCode = error.reason === "not-found" ? 127 : 126
-      return Effect.succeed<Report>({ type: "spawn-failed", message: error.message, exitCode })
+export const carryOut = (run: RunOrder): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    const { sessions, id, program, begun } = run
+    const info = begun ?? (yield* sessions.restart({ id, program }))
+    // The session counts every run that it ever had, and a stack that is brought up anew starts from none.
+    if (run.first && info.restarts > 0) yield* Effect.ignore(sessions.update({ id, supervision: { restarts: 0 } }))
+    yield* run.report({ type: "spawned" })
+    return yield* untilExit(run, info.run)
+  }).pipe(
+    Effect.catchCause((cause): Effect.Effect<Report> => {
+      const error = Cause.squash(cause)
+      if (error instanceof CannotSpawn) return Effect.succeed({ type: "spawn-failed", error })
+      const log = Cause.hasDies(cause)
+        ? Effect.logError(`defect in supervising "${run.spec.name}"`, cause)
+        : Effect.void
+      return Effect.as(log, { type: "lost" })
     }),
     Effect.flatMap(run.report),
   )

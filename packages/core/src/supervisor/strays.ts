@@ -7,10 +7,10 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { StackConflict } from "./api.ts"
 
 /**
- * Restarts a session that has no keeper here. A supervisor elsewhere sets `starting` before each run, so under a final
+ * Restarts a session that is not supervised here. A supervisor elsewhere sets `starting` before each run, so under a final
  * state this run is nobody's, and that state would be untrue of it.
  */
-export const restartUnkept = (sessions: SessionsApi, request: RestartRequest) =>
+export const restartStray = (sessions: SessionsApi, request: RestartRequest) =>
   Effect.gen(function* () {
     const { id, state } = yield* sessions.get({ id: request.id })
     if (state === "completed" || state === "stopped" || state === "failed")
@@ -18,15 +18,15 @@ export const restartUnkept = (sessions: SessionsApi, request: RestartRequest) =>
     return yield* sessions.restart(request)
   })
 
-/** Stops the running ones among a stack's sessions that have no keeper here, unless one of them is another's. */
+/** Stops the running ones among a stack's sessions that are not supervised here, unless one of them is another's. */
 export const stopStrays = Effect.fnUntraced(function* (
   sessions: SessionsApi,
   stack: string,
-  unkept: ReadonlyArray<Info>,
+  strays: ReadonlyArray<Info>,
   isOurs: (info: Info) => boolean,
   options: StopOptions = {},
 ) {
-  const running = unkept.filter(({ status }) => status === "running")
+  const running = strays.filter(({ status }) => status === "running")
   const foreign = running.find((info) => info.state !== null || !isOurs(info))
   if (foreign) {
     const where = foreign.state === null ? `in ${foreign.cwd}` : "under another supervisor"

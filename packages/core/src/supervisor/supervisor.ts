@@ -1,39 +1,33 @@
-// The `ProcessSupervisor` of this process: a keeper for each stack, and one for each session with a restart policy.
+// The `ProcessSupervisor` of this process: an actor for each stack, and one for each session with a restart policy.
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Exit from "effect/Exit"
-import * as Scope from "effect/Scope"
-import * as Semaphore from "effect/Semaphore"
+import * as FiberSet from "effect/FiberSet"
 import * as Stream from "effect/Stream"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { StopOptions } from "../domain/requests.ts"
-import type { SessionsApi } from "../domain/sessions.ts"
+import type { CreateError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
+import { traced } from "../runtime/traced.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { formatDuration } from "../text/units.ts"
 import * as Api from "./api.ts"
-import { bringUp } from "./bring-up.ts"
-import { type Keeper, makeKeeper } from "./keeper.ts"
 import type { Stack } from "./model.ts"
-import { type Kept, throughKeepers } from "./sessions.ts"
+import { awaitedOf, endOf, firstUnready, isActive, type Unready } from "./progress.ts"
+import { makeStackActor, type StackActor } from "./stack-actor.ts"
 import { isFrom, stopStrays } from "./strays.ts"
+import { type Supervised, supervisedSessions } from "./supervised-sessions.ts"
 import { describeFlaw, flawsOf } from "./validate.ts"
-import { awaitedOf, endOf, isActive, type Laggard, laggardOf } from "./verdicts.ts"
-
-interface Entry {
-  readonly keeper: Keeper
-  readonly scope: Scope.Closeable
-  /** Absent for a single session. */
-  readonly stack?: { readonly name: string; readonly folder: string }
-}
-
-const isStill = ({ processes }: Stack) =>
-  [...processes.values()].every(({ phase }) => phase.is !== "running" || !phase.halt)
 
 const stopOptions = (kill = false): StopOptions => (kill ? { signal: "SIGKILL" } : {})
 
-const takeDown = (keeper: Keeper, kill?: boolean) =>
-  Effect.andThen(keeper.dispatch({ type: "down", options: stopOptions(kill) }), keeper.until(isStill))
+const takeDown = Effect.fnUntraced(function* (actor: StackActor, kill?: boolean) {
+  yield* actor.apply({ type: "down", options: stopOptions(kill) })
+  const processes = yield* actor.until((stack) => {
+    const all = [...stack.processes.values()]
+    return all.every(({ phase }) => phase.is !== "running" || !phase.halt) && all
+  })
+  for (const { error } of processes) if (error?._tag === "Unreachable") return yield* error
+})
 
 const checkNames = (names: ReadonlyArray<string> = [], known: ReadonlyArray<string>) => {
   const unknown = names.find((name) => !known.includes(name))
@@ -43,100 +37,81 @@ const checkNames = (names: ReadonlyArray<string> = [], known: ReadonlyArray<stri
   )
 }
 
-const conflict = (stack: string, folder: string) =>
-  new Api.StackConflict({
-    stack,
-    message: `a stack named "${stack}" is up from ${folder}; take it down there, or give one of them another name`,
-  })
+const notUp = (stack: string, more = "") =>
+  new Api.StackNotFound({ stack, message: `no stack named "${stack}" is up${more}` })
 
 /** A supervisor over `sessions`, and the `Sessions` that its users should have. */
 export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi) {
-  const keepers = yield* Scope.fork(yield* Effect.scope)
-  const entries = new Set<Entry>()
-  /** Held while entries come and go, so that two `up`s of one stack make one keeper. */
-  const turn = Semaphore.makeUnsafe(1)
-  const exclusively = <A, E>(effect: Effect.Effect<A, E>) => turn.withPermit(Effect.uninterruptible(effect))
+  const fork = yield* FiberSet.makeRuntime<never>()
+  /** By the stack's name; a single session's by a symbol. */
+  const actors = new Map<string | symbol, StackActor>()
 
-  const open = Effect.fnUntraced(function* (stack?: Entry["stack"]) {
-    const scope = yield* Scope.fork(keepers)
-    const entry: Entry = { keeper: yield* Scope.provide(makeKeeper(sessions), scope), scope, ...(stack && { stack }) }
-    entries.add(entry)
-    return entry
-  })
+  const actorFor = (key: string | symbol) =>
+    Effect.map(makeStackActor(sessions, typeof key === "string" ? key : undefined), (made) => {
+      const known = actors.get(key)
+      if (known) return known
+      actors.set(key, made)
+      fork(
+        Effect.ensuring(
+          made.life,
+          Effect.sync(() => actors.delete(key)),
+        ),
+      )
+      return made
+    })
 
-  const close = Effect.fnUntraced(function* (entry: Entry) {
-    yield* takeDown(entry.keeper)
-    entries.delete(entry)
-    yield* Scope.close(entry.scope, Exit.void)
-  })
-
-  const named = (name: string) => [...entries].find(({ stack }) => stack?.name === name)
-
-  const entryOf = (stack: string) =>
-    exclusively(
-      Effect.suspend(() => {
-        const entry = named(stack)
-        const missing = () => new Api.StackNotFound({ stack, message: `no stack named "${stack}" is up` })
-        return entry ? Effect.succeed(entry) : Effect.fail(missing())
-      }),
-    )
-
-  const find = (id: string): (Kept & { readonly entry: Entry }) | undefined => {
-    for (const entry of entries) {
-      for (const [name, slot] of entry.keeper.slots)
-        if (slot.id === id) return { entry, keeper: entry.keeper, name, slot }
-    }
-    return undefined
+  const named = (stack: string) => {
+    const actor = actors.get(stack)
+    return actor ? Effect.succeed(actor) : Effect.fail(notUp(stack))
   }
 
-  const forget = (id: string) =>
-    exclusively(
-      Effect.gen(function* () {
-        const kept = find(id)
-        if (kept === undefined) return
-        const { entry, keeper, name, slot } = kept
-        yield* keeper.transact((apply) => {
-          if (keeper.slots.get(name) !== slot) return Effect.void
-          return Effect.map(apply({ type: "stop", name, options: {} }), () => keeper.slots.delete(name))
-        })
-        if (keeper.slots.size === 0) yield* close(entry)
-      }),
+  /** The actor of a stack that is up, once it has handled every `up` that came before. */
+  const actorOf = (stack: string) => Effect.tap(named(stack), (actor) => actor.sync)
+
+  const find = (id: string): Supervised | undefined => {
+    for (const actor of actors.values())
+      for (const [name, own] of actor.current().ids) if (own === id) return { id, actor, name }
+  }
+
+  const onRemoved = (id: string) =>
+    Effect.suspend(() =>
+      Effect.ignore(find(id)?.actor.ask<Stack>((reply) => ({ _tag: "Removed", id, reply })) ?? Effect.void),
     )
 
   // A session can also go without a word to the supervisor: replaced by a new one of its name, or evicted.
   yield* sessions.events().pipe(
-    Stream.runForEach((event) => (event.type === "pty.deleted" ? forget(event.properties.id) : Effect.void)),
+    Stream.runForEach(({ type, properties }) =>
+      Effect.sync(() => type === "pty.deleted" && fork(onRemoved(properties.id))),
+    ),
     Effect.ignore,
     Effect.forkScoped({ startImmediately: true }),
   )
   yield* Effect.addFinalizer(() =>
-    Effect.forEach([...entries], ({ keeper }) => takeDown(keeper), { concurrency: "unbounded" }),
+    Effect.forEach([...actors.values()], (actor) => Effect.ignore(takeDown(actor)), { concurrency: "unbounded" }),
   )
 
-  const up = Effect.fnUntraced(function* (given: Api.UpRequest) {
-    const request = Api.upFromCaller(yield* validator(Api.UpRequest)(given))
-    const { name, folder, processes } = request.stack
+  const up = Effect.fnUntraced(function* (request: Api.UpRequest) {
+    const order = Api.upFromCaller(yield* validator(Api.UpRequest)(request))
+    const { name, processes } = order.stack
     const flaws = flawsOf(processes)
     if (flaws.length > 0) return yield* new InvalidRequest({ message: flaws.map(describeFlaw).join("\n") })
     yield* checkNames(
-      request.names,
+      order.names,
       processes.map((spec) => spec.name),
     )
-    const other = named(name)
-    if (other?.stack && other.stack.folder !== folder) {
-      if (isActive(other.keeper.stack())) return yield* conflict(name, other.stack.folder)
-      yield* close(other)
-    }
-    const entry = named(name) ?? (yield* open({ name, folder }))
-    // An `up` that was refused must not hold the name.
-    return yield* Effect.tapError(bringUp(sessions, entry.keeper, request), () =>
-      entry.keeper.slots.size === 0 ? close(entry) : Effect.void,
+    const ask: Effect.Effect<Api.UpResult, Api.StackConflict | CreateError> = actorFor(name).pipe(
+      Effect.flatMap((actor) =>
+        actor.ask<Api.UpResult, Api.StackConflict | CreateError>((reply) => ({ _tag: "Up", order, reply })),
+      ),
+      // That actor was just ending, with its last session.
+      Effect.catchTag("StackNotFound", () => ask),
     )
-  }, exclusively)
+    return yield* ask
+  })
 
   const stacksFrom = (folder: string | undefined) =>
-    [...entries].flatMap(({ keeper, stack }) =>
-      stack && stack.folder === folder && isActive(keeper.stack()) ? stack.name : [],
+    [...actors].flatMap(([name, { current }]) =>
+      typeof name === "string" && current().folder === folder && isActive(current().stack) ? name : [],
     )
 
   const onlyStackFrom = (folder: string | undefined) => {
@@ -152,72 +127,85 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       return yield* new InvalidRequest({ message: "give a stack or a folder" })
     const stack = request.stack ?? (yield* onlyStackFrom(folder))
     const members = Effect.map(sessions.list(), (all) => all.filter((info) => info.stack === stack))
-    if (named(stack) === undefined) {
+    if (!actors.has(stack)) {
       const left = yield* members
       const isOurs = () => folder === undefined || isFrom(folder, left)
       yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))
       if (left.length > 0 && isOurs()) return yield* members
       // The name in the file may have been changed since it was brought up.
       const [other] = stacksFrom(folder)
-      if (other !== undefined) {
-        const message = `no stack named "${stack}" is up, but "${other}" is, from ${folder}`
-        return yield* new Api.StackNotFound({ stack, message })
-      }
+      if (other !== undefined) return yield* notUp(stack, `, but "${other}" is, from ${folder}`)
     }
-    const { keeper, stack: origin } = yield* entryOf(stack)
-    if (origin && folder !== undefined && origin.folder !== folder) {
-      if (isActive(keeper.stack())) return yield* conflict(stack, origin.folder)
-      return yield* new Api.StackNotFound({ stack, message: `no stack named "${stack}" is up from ${folder}` })
-    }
-    yield* takeDown(keeper, kill)
+    const actor = yield* actorOf(stack)
+    const { folder: origin, stack: now } = actor.current()
+    if (origin !== undefined && folder !== undefined && origin !== folder)
+      return yield* isActive(now) ? Api.folderConflict(stack, origin) : notUp(stack, ` from ${folder}`)
+    // A stack whose sessions are removed meanwhile is down too.
+    yield* Effect.catchTag(takeDown(actor, kill), "StackNotFound", () => Effect.void)
     return yield* members
   })
 
   const awaitReady = Effect.fnUntraced(function* (request: Api.AwaitReadyRequest) {
     const { stack, names, timeout = Infinity } = yield* validator(Api.AwaitReadyRequest)(request)
-    const { keeper } = yield* entryOf(stack)
-    const { processes } = keeper.stack()
-    yield* checkNames(names, [...processes.keys()])
-    const awaited = awaitedOf(keeper.stack(), names)
-    const fail = (reason: "failed" | "timeout", { name, message }: Laggard, lead = "") =>
+    const { current, until } = yield* actorOf(stack)
+    yield* checkNames(names, [...current().stack.processes.keys()])
+    const awaited = awaitedOf(current().stack, names)
+    const fail = (reason: "failed" | "timeout", { name, message }: Omit<Unready, "hopeless">, lead = "") =>
       new Api.StackNotReady({
         stack,
         process: name,
-        id: keeper.slots.get(name)?.id ?? "",
+        id: current().ids.get(name) ?? "",
         reason,
         message: lead + message,
       })
-    const settled = keeper.until((now) => {
-      const laggard = laggardOf(now, awaited)
-      return laggard === undefined || (laggard.hopeless && laggard)
+
+    /** A process that the stack calls ready, but whose session knows already that it is ending. */
+    const findEnding = ({ processes }: Stack) =>
+      Effect.findFirst(current().ids, ([name, id]) =>
+        awaited.has(name) && processes.get(name)?.phase.is === "running"
+          ? Effect.isFailure(sessions.wait({ id, conditions: [{ ready: true }], timeout: 0 }))
+          : Effect.succeed(false),
+      ).pipe(Effect.map((found) => (found._tag === "Some" ? found.value[0] : undefined)))
+
+    const look = Effect.gen(function* () {
+      const now = current().stack
+      const unready = firstUnready(now, awaited)
+      const name = unready ? undefined : yield* findEnding(now)
+      return { now, unready: name === undefined ? unready : { name, hopeless: false, message: `${name} is ending` } }
     })
-    yield* Effect.timeoutOption(settled, timeout).pipe(
-      Effect.flatMap((outcome) => {
-        if (outcome._tag === "Some")
-          return outcome.value === true ? Effect.void : Effect.fail(fail("failed", outcome.value))
-        const laggard = laggardOf(keeper.stack(), awaited)
-        const lead = `timed out after ${formatDuration(Duration.toMillis(timeout))}; `
-        return laggard ? Effect.fail(fail("timeout", laggard, lead)) : Effect.void
-      }),
-    )
+    const settled = Effect.gen(function* () {
+      for (;;) {
+        const seen = yield* look
+        if (seen.unready?.hopeless !== false) return seen
+        yield* until((later) => later !== seen.now)
+      }
+    })
+    const { unready } = yield* Effect.timeoutOrElse(settled, { duration: timeout, orElse: () => look })
+    if (unready?.hopeless) return yield* fail("failed", unready)
+    if (unready)
+      return yield* fail("timeout", unready, `timed out after ${formatDuration(Duration.toMillis(timeout))}; `)
   })
 
   const start = Effect.fnUntraced(function* (request: Api.StartRequest) {
     const { restart, ...create } = yield* validator(Api.StartRequest)(request)
-    const begun = yield* sessions.create({ ...create, state: "starting" })
-    const { id, name, command } = begun
-    const { keeper } = yield* open()
-    keeper.slots.set(name, { id, begun: create.pending ? undefined : begun })
-    yield* keeper.dispatch({ type: "up", specs: [{ name, command, restart, autostart: !create.pending }] })
-    return yield* Effect.orElseSucceed(sessions.get({ id }), () => begun)
-  }, exclusively)
+    const info = yield* sessions.create({ ...create, state: "starting" })
+    const { id, name, command } = info
+    const spec = { name, command, restart, autostart: !create.pending }
+    const actor = yield* actorFor(Symbol(id))
+    yield* Effect.catchTag(
+      actor.ask<Stack>((reply) => ({ _tag: "Adopt", info, spec, reply })),
+      "StackNotFound",
+      Effect.die,
+    )
+    return yield* Effect.catch(sessions.get({ id }), () => Effect.as(onRemoved(id), info))
+  }, Effect.uninterruptible)
 
   const supervisor: Api.ProcessSupervisorApi = {
-    up,
-    down,
-    awaitReady,
-    awaitEnd: ({ stack }) => Effect.flatMap(entryOf(stack), ({ keeper }) => keeper.until(endOf)),
-    start,
+    up: traced("Supervisor.up", up),
+    down: traced("Supervisor.down", down),
+    awaitReady: traced("Supervisor.awaitReady", awaitReady),
+    awaitEnd: traced("Supervisor.awaitEnd", ({ stack }) => Effect.flatMap(actorOf(stack), ({ until }) => until(endOf))),
+    start: traced("Supervisor.start", start),
   }
-  return { supervisor, sessions: throughKeepers(sessions, find, forget) }
+  return { supervisor, sessions: supervisedSessions(sessions, find, onRemoved) }
 })

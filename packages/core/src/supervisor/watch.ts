@@ -15,9 +15,9 @@ const noise = /(^|\/)(\.git|node_modules|__pycache__)(\/|$)|(\.sw[a-p]|~|(^|\/)(
 const isWithin = (folder: string, path: string) => relative(folder, path).split("/")[0] !== ".."
 
 /** Where to watch from to see `root` come and go, as a build's output folder does. */
-const vantage = (cwd: string, root: string): string => {
+const watchRoot = (cwd: string, root: string): string => {
   if (isWithin(cwd, root)) return cwd
-  return existsSync(dirname(root)) ? dirname(root) : vantage(cwd, dirname(root))
+  return existsSync(dirname(root)) ? dirname(root) : watchRoot(cwd, dirname(root))
 }
 
 /** Which files some patterns select. One that starts with `!` takes files out again. */
@@ -32,7 +32,7 @@ const selection = (cwd: string, patterns: ReadonlyArray<string>) => {
   const matters = (path: string) =>
     wanted.some(({ root }) => isWithin(path, root) || (isWithin(root, path) && !noise.test(relative(root, path))))
   return {
-    roots: [...new Set(wanted.map(({ root }) => vantage(cwd, root)))],
+    roots: [...new Set(wanted.map(({ root }) => watchRoot(cwd, root)))],
     ignores: (path: string) => !matters(path) || parts.some(({ negated, has }) => negated && has(path)),
     selects: (path: string) => wanted.some(({ has }) => has(path)),
   }

@@ -15,6 +15,7 @@ export const notADuration = (text: string): string =>
 
 /** Writes milliseconds in at most two units: `250ms`, `1.5s`, `3m20s`, `2h5m`, `3d4h`. */
 export const formatDuration = (millis: number): string => {
+  if (millis === Infinity) return "an endless time"
   if (millis < 1000) return `${Math.max(0, Math.round(millis))}ms`
   if (millis < 60_000) return `${Math.floor(millis / 100) / 10}s`
   const pair = (count: number, per: number, large: string, small: string) =>

@@ -1,0 +1,152 @@
+import type { ExitStatus } from "../domain/info.ts"
+import type { LogRecord, OutputChunk } from "../domain/output.ts"
+import { bufferBytes, ByteRing } from "./byte-ring.ts"
+
+/** Something that happened between two bytes of output. */
+export interface Milestone {
+  readonly offset: number
+  readonly run: number
+  readonly record: Extract<LogRecord, { _tag: "Start" | "Resize" | "Exit" }>
+  /** For the start of a later run: the bytes that draw the restart mark on a viewer's terminal. */
+  readonly mark?: Uint8Array | undefined
+  readonly status?: ExitStatus
+}
+
+/** A place in the buffer that moves on as it is read. Replay and live output are the same loop, so there is no seam. */
+export interface Reader {
+  /** The offset of the next byte, and the number of the next milestone. */
+  readonly place: { readonly offset: number; readonly milestone: number }
+  hasMore(): boolean
+  /** The next chunks and milestones, in order. */
+  take(): Array<OutputChunk | Milestone>
+  /** Lets go of the output that a lossless reader holds. */
+  release(): void
+}
+
+/** All of the buffer but the means to change its content. */
+export type BufferView = Omit<OutputBuffer, "append" | "addMilestone">
+
+/** A silent program that restarts or is resized for ever must not grow the list for ever. */
+const maxMilestones = 4096
+
+/** How many chunks a reader takes at once. Over a slow link each take costs a round trip. */
+const chunksPerTake = 16
+
+/**
+ * The most that is kept for a stalled lossless reader. A running program is held back long before this; only the last
+ * bytes of run after run, which cannot be refused, add up to it.
+ */
+const maxHeldBytes = 64 * 1024 * 1024
+
+/** A session's newest output, the starts, resizes and exits among it, and the places that lossless readers hold. */
+export class OutputBuffer {
+  readonly #ring: ByteRing
+  readonly #milestones: Array<Milestone> = []
+  #droppedMilestones = 0
+  #runStart: number
+  readonly #holds = new Set<{ readonly offset: number }>()
+  readonly #firstHold = { offset: 0 }
+  readonly #onRoom: () => void
+
+  /** `onRoom` is called when a hold has moved on. With `hold`, nothing is dropped until `claim` is called. */
+  constructor(onRoom: () => void, { offset = 0, hold = false } = {}) {
+    this.#ring = new ByteRing(offset)
+    this.#runStart = offset
+    this.#onRoom = onRoom
+    if (hold) this.#holds.add(this.#firstHold)
+  }
+
+  /** The offset after the last byte. */
+  get end(): number {
+    return this.#ring.end
+  }
+
+  /** Where a new reader starts. */
+  get start(): number {
+    return this.#ring.start
+  }
+
+  /** The first byte that can still be read, which is before `start` while a reader holds on to it. */
+  get oldest(): number {
+    return this.#ring.oldest
+  }
+
+  /** The offset at which the current or last run began. */
+  get runStart(): number {
+    return this.#runStart
+  }
+
+  get #milestoneCount(): number {
+    return this.#droppedMilestones + this.#milestones.length
+  }
+
+  #slowest(): number {
+    let offset = this.end
+    for (const hold of this.#holds) offset = Math.min(offset, hold.offset)
+    return offset
+  }
+
+  #dropMilestone(): void {
+    this.#milestones.shift()
+    this.#droppedMilestones++
+  }
+
+  /** False while a lossless reader is a whole buffer behind. */
+  hasRoom(): boolean {
+    return this.end - this.#slowest() < bufferBytes
+  }
+
+  append(data: Uint8Array): void {
+    this.#ring.append(data)
+    this.#ring.trim(Math.max(this.#slowest(), this.end - maxHeldBytes))
+    while ((this.#milestones[0]?.offset ?? Infinity) < this.oldest) this.#dropMilestone()
+  }
+
+  addMilestone(milestone: Omit<Milestone, "offset">): void {
+    if (milestone.record._tag === "Start") this.#runStart = this.end
+    if (this.#milestones.push({ ...milestone, offset: this.end }) > maxMilestones) this.#dropMilestone()
+  }
+
+  /** A copy of up to 64 KiB from `offset`. */
+  read(offset: number): Uint8Array {
+    return this.#ring.read(offset)
+  }
+
+  /** Ends the hold that the buffer was made with, and says from where the caller can read. */
+  claim(): number {
+    if (!this.#holds.delete(this.#firstHold)) return this.start
+    this.#onRoom()
+    return this.oldest
+  }
+
+  /** A reader from before the milestones at `offset`, or else from now. A `lossless` one must be released. */
+  reader(offset?: number, { lossless = false } = {}): Reader {
+    const index = this.#milestones.findIndex((each) => each.offset >= (offset ?? Infinity))
+    const place = {
+      offset: offset ?? this.end,
+      milestone: index < 0 ? this.#milestoneCount : this.#droppedMilestones + index,
+    }
+    if (lossless) this.#holds.add(place)
+    const hasMore = () => place.offset < this.end || place.milestone < this.#milestoneCount
+
+    const take = () => {
+      const taken: Array<OutputChunk | Milestone> = []
+      place.offset = Math.max(place.offset, this.oldest)
+      place.milestone = Math.max(place.milestone, this.#droppedMilestones)
+      while (taken.length < chunksPerTake && hasMore()) {
+        const next = this.#milestones[place.milestone - this.#droppedMilestones]
+        if (next && next.offset <= place.offset) {
+          taken.push(next)
+          place.milestone++
+        } else {
+          const data = this.#ring.read(place.offset, next?.offset)
+          taken.push({ offset: place.offset, data })
+          place.offset += data.length
+        }
+      }
+      if (lossless) this.#onRoom()
+      return taken
+    }
+    return { place, hasMore, take, release: () => void (this.#holds.delete(place) && this.#onRoom()) }
+  }
+}

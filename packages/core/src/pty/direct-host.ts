@@ -1,0 +1,70 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Unreachable } from "../domain/errors.ts"
+import { isDying, signalHandlers } from "../process/signal.ts"
+import { scanProcesses } from "../process/table.ts"
+import { makeProcessTree } from "../process/tree.ts"
+import { makeWatchdog, type Watchdog } from "../process/watchdog.ts"
+import { PtyHost, type SessionProcesses, type Terminal } from "./host.ts"
+import { makeOutputQueue } from "./output-queue.ts"
+import { preflight } from "./preflight.ts"
+import { openPty } from "./pty.ts"
+
+const withProcessTable = <A>(use: (abort: AbortSignal) => Promise<A>) =>
+  Effect.tryPromise({
+    try: use,
+    catch: (error) => new Unreachable({ message: `cannot list the system's processes: ${(error as Error).message}` }),
+  })
+
+const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
+  const tree = makeProcessTree(id)
+  return {
+    spawn: Effect.fnUntraced(function* (launch, size, { onOutput, onExit, onInputProgress }) {
+      const output = makeOutputQueue(onOutput)
+      yield* Effect.acquireRelease(
+        Effect.sync(() => watchdog.watch(id)),
+        () => Effect.sync(() => watchdog.forget(id)),
+      )
+      const pty = yield* openPty(launch, size, { onData: output.offer, onExit, onInputProgress })
+      tree.lead(pty.pid)
+      watchdog.watch(id, pty.pid)
+      // Where the system cannot say that a process is dying, our own SIGKILL is the one sure sign.
+      let killed = false
+      return {
+        ...pty,
+        takeOutput: (use) => {
+          const emptied = output.take(use)
+          if (emptied) pty.resume()
+          return emptied
+        },
+        poll: () => pty.drain(output.hasRoom),
+        drain: withProcessTable(tree.release).pipe(
+          Effect.catch(({ message }) => Effect.logWarning(message)),
+          Effect.map(() => pty.drain()),
+        ),
+        expectEcho: output.expectEcho,
+        signal: (signal) =>
+          Effect.map(
+            withProcessTable(() => signalHandlers(pty.pid, signal)),
+            (sent) => {
+              killed ||= signal === "SIGKILL"
+              if (!sent) pty.signal(signal)
+            },
+          ),
+        isAlive: () => !killed && !isDying(pty.pid),
+      } satisfies Terminal
+    }),
+    sweep: (options) => withProcessTable((abort) => tree.sweep(options, abort)),
+    usage: Effect.map(withProcessTable(scanProcesses), (table) => {
+      const members = tree.members(table)
+      const total = (field: "cpuMs" | "memoryBytes") => members.reduce((sum, row) => sum + row[field], 0)
+      return { cpuMs: total("cpuMs"), memoryBytes: total("memoryBytes") }
+    }),
+  }
+}
+
+/** PTYs that this process forks and owns. A watchdog ends their programs if it dies. */
+export const directHost: Layer.Layer<PtyHost> = Layer.effect(
+  PtyHost,
+  Effect.map(makeWatchdog, (watchdog) => ({ check: preflight, processesOf: (id) => processesOf(id, watchdog) })),
+)

@@ -1,0 +1,65 @@
+import * as Context from "effect/Context"
+import type { Effect } from "effect/Effect"
+import type { Scope } from "effect/Scope"
+import type { Size } from "../domain/basics.ts"
+import type { CannotSpawn, Unreachable } from "../domain/errors.ts"
+import type { ExitStatus, Usage } from "../domain/info.ts"
+import type { Launch } from "../domain/program.ts"
+import type { SweepOptions } from "../process/sweep.ts"
+import type { LineMode } from "./line-mode.ts"
+
+/** What a terminal tells its owner. */
+export interface TerminalHooks {
+  /** The output queue has a batch that is worth taking. It is not called again until that has been taken. */
+  readonly onOutput: () => void
+  /** The program ended. Its last output may still be unread: see `drain`. */
+  readonly onExit: (status: ExitStatus) => void
+  /** Input that had to wait has moved on. */
+  readonly onInputProgress: () => void
+}
+
+/** A program on a terminal, with a bounded queue for its output. While that is full, the program is held back. */
+export interface Terminal {
+  readonly pid: number
+  /**
+   * Shows all queued output to `use`, whose argument is valid only during the call, and drops as many bytes as it
+   * returns. Says whether the queue is now empty.
+   */
+  takeOutput(use: (batch: Uint8Array) => number): boolean
+  /** Queues what the program has printed by now, as far as there is room. */
+  poll(): void
+  /** After the exit: queues all that the program printed. */
+  readonly drain: Effect<void>
+  /** Queues input without limit: the caller checks `pendingInput`. */
+  write(data: Uint8Array): void
+  /** Says that someone has typed, so the next output is likely an echo, and is not to be delayed. */
+  expectEcho(): void
+  pendingInput(): number
+  resize(size: Size): void
+  /** Signals the program's process group. */
+  signal(signal: string): Effect<void, Unreachable>
+  /** False from the moment that the program is sure to die, which can be well before `onExit`. */
+  isAlive(): boolean
+  readonly lineMode: Effect<LineMode>
+  /** Whether the terminal holds input that the program could read and has not. */
+  readonly hasUnreadInput: Effect<boolean>
+}
+
+/** The processes of one session, over all its runs. */
+export interface SessionProcesses {
+  /** Starts a program. Closing the scope hangs up its terminal. */
+  spawn(launch: Launch, size: Size, hooks: TerminalHooks): Effect<Terminal, CannotSpawn, Scope>
+  /** Ends them all within a bounded time after the grace, and names those that outlive SIGKILL. */
+  sweep(options: SweepOptions): Effect<ReadonlyArray<string>, Unreachable>
+  readonly usage: Effect<Omit<Usage, "id">, Unreachable>
+}
+
+/** All that sessions need of the operating system. */
+export class PtyHost extends Context.Service<
+  PtyHost,
+  {
+    /** Fails if the program could not be started. */
+    check(launch: Launch): Effect<void, CannotSpawn>
+    processesOf(id: string): SessionProcesses
+  }
+>()("@ptyard/core/PtyHost") {}

@@ -1,0 +1,153 @@
+// A session's fiber. It alone changes the session, one message at a time.
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import { type SessionNotFound, Unreachable } from "../../domain/errors.ts"
+import type { SessionProcesses, Terminal } from "../../pty/host.ts"
+import { describeDefect, makeMailbox } from "../../runtime/mailbox.ts"
+import type { OpenFiles } from "../../store/store.ts"
+import { turnMs } from "./draw.ts"
+import { makeLifecycle } from "./lifecycle.ts"
+import type { Message, Urgent } from "./messages.ts"
+import { makeState, type StateOptions } from "./state.ts"
+
+export interface ActorOptions extends StateOptions {
+  readonly processes: SessionProcesses
+  /** Opens the session's folder, if sessions are stored. */
+  readonly openFiles: OpenFiles | undefined
+}
+
+/** Makes a session's actor. The caller forks `life`, which ends after a `Close`. */
+export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
+  const mailbox = yield* makeMailbox<Message, SessionNotFound | Unreachable>()
+  const files = options.openFiles?.((error) => mailbox.post({ _tag: "Stored", error }))
+  const state = yield* makeState(options, files, () => mailbox.post({ _tag: "OutputReady" }))
+  const { view } = state
+  // A session of an earlier daemon reads its log back only when someone first looks at it.
+  let replayed = view.info.run === 0
+  /** The bytes of the `Input` messages in the mailbox. */
+  let queuedInput = 0
+
+  const handleUrgent = (message: Urgent) => {
+    if (message._tag === "OutputReady") return state.takeOutputIfRoom(turnMs)
+    queuedInput -= message.data.length
+    // What was typed for one run must not reach the next.
+    if (message.run === view.info.run) state.typed(message.data)
+    message.reply?.(Effect.void)
+  }
+
+  const send = (message: Message): void => {
+    if (message._tag === "Input") queuedInput += message.data.length
+    const handleNow = (urgent: Urgent) => () => {
+      try {
+        handleUrgent(urgent)
+        state.endTurn()
+      } catch (defect) {
+        mailbox.post({ _tag: "Defect", cause: Cause.die(defect) })
+      }
+    }
+    const isUrgent = message._tag === "OutputReady" || message._tag === "Input"
+    if (!isUrgent || !mailbox.runIfIdle(handleNow(message))) mailbox.post(message)
+  }
+
+  const lifecycle = makeLifecycle(state, options.processes, send)
+
+  const handle = Effect.fnUntraced(function* (message: Message) {
+    switch (message._tag) {
+      case "Start":
+      case "Stop":
+      case "Close":
+        return yield* lifecycle.request(message)
+      case "ProgramExited":
+        return message.run === view.info.run && (yield* lifecycle.programExited(message.status))
+      case "Swept":
+      case "Survived":
+        return yield* lifecycle.sweepEnded(message)
+      case "OutputReady":
+      case "Input":
+        return handleUrgent(message)
+      case "InputRead":
+        // Nothing has changed here, but the end of the turn tells those who wait for room.
+        return
+      case "Resize":
+        return state.resized(message.size)
+      case "Update": {
+        const { supervision, size } = message.changes
+        if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null)
+        state.updated(message.changes)
+        if (size) state.resized(size)
+        return message.reply(Effect.succeed(view.info))
+      }
+      case "Viewer":
+        state.viewed(message.more)
+        return message.reply(Effect.void)
+      case "Look":
+        return state.looked(message.since)
+      case "Stored":
+        return state.stored(message.error)
+      case "Poll":
+        state.terminal()?.poll()
+        state.takeOutputIfRoom(turnMs)
+        return message.reply(Effect.void)
+      case "Replay": {
+        const result = yield* Effect.result(replayed ? Effect.void : state.replay)
+        replayed = result._tag === "Success"
+        return message.reply(Effect.fromResult(result))
+      }
+      case "Defect":
+        return yield* Effect.failCause(message.cause)
+    }
+  })
+
+  /** A defect ends this session's run, fails the calls that wait for it, and is logged. The session can run again. */
+  const recover = Effect.fnUntraced(function* (cause: Cause.Cause<never>) {
+    const defect = describeDefect(cause)
+    yield* Effect.logError(`defect in session "${view.info.name}"`, cause)
+    yield* Effect.ignoreCause(lifecycle.abort(defect), { log: "Error" })
+    mailbox.failOwed(Effect.fail(new Unreachable({ message: `session "${view.info.name}" hit ${defect}` })))
+  })
+
+  const serve = Effect.whileLoop({
+    while: () => !lifecycle.isClosed(),
+    body: () => Effect.flatMap(mailbox.take, (message) => Effect.catchCause(handle(message), recover)),
+    step: state.endTurn,
+  })
+
+  const close = Effect.suspend(() => {
+    const { name, status, survivors } = view.info
+    const removed = state.closed()
+    state.endTurn()
+    const warning = Effect.logWarning(`hanging up on "${name}", which could not be ended: ${survivors.join(", ")}`)
+    return Effect.all([
+      mailbox.close(Effect.fail(removed)),
+      status === "running" ? warning : Effect.void,
+      lifecycle.closeRun,
+    ])
+  })
+
+  return {
+    view,
+    files,
+    send,
+    ask: mailbox.ask,
+    /** Types into the current run, and waits until its terminal has the input. */
+    type: (data: Uint8Array) =>
+      mailbox.ask<void>((reply) => {
+        queuedInput += data.length
+        return { _tag: "Input", run: view.info.run, data, reply }
+      }),
+    /** Waits until the buffer and the screen show what a stored session printed. */
+    replayed: Effect.suspend(() =>
+      replayed ? Effect.void : mailbox.ask<void, Unreachable>((reply) => ({ _tag: "Replay", reply })),
+    ),
+    launch: state.launch,
+    /** What can be asked of the current run's terminal without changing the session. */
+    terminal: (): Pick<Terminal, "lineMode" | "hasUnreadInput" | "signal"> | undefined => state.terminal(),
+    pendingInput: (): number => queuedInput + (state.terminal()?.pendingInput() ?? 0),
+    life: Effect.ensuring(serve, close).pipe(
+      Effect.ignoreCause({ log: "Error" }),
+      Effect.annotateLogs({ session: view.info.id }),
+    ),
+  }
+})
+
+export type Actor = Effect.Success<ReturnType<typeof makeActor>>

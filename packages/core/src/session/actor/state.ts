@@ -1,0 +1,212 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { isDeepStrictEqual } from "node:util"
+import type { Size } from "../../domain/basics.ts"
+import { SessionNotFound } from "../../domain/errors.ts"
+import type { Info } from "../../domain/info.ts"
+import type { Launch } from "../../domain/program.ts"
+import type { UpdateRequest } from "../../domain/requests.ts"
+import type { Terminal } from "../../pty/host.ts"
+import type { SessionRecord } from "../../store/record.ts"
+import type { SessionFiles } from "../../store/store.ts"
+import type { RunView, SessionView } from "../../wait/subject.ts"
+import type { EventHub } from "../registry/event-hub.ts"
+import type { ScreenPacker } from "../registry/screen-packer.ts"
+import { makeAttention } from "./attention.ts"
+import { type Phase, type PhaseEvent, type RunEnd, transition } from "./phase.ts"
+import { makeRecorder } from "./recorder.ts"
+import { makeWaiters } from "./waiters.ts"
+
+/** A program that asks and never reads gets no more answers once this many bytes wait for it. */
+const maxPendingAnswers = 64 * 1024
+
+/** A resize waits this long for the output that was printed for the old size. */
+const beforeResizeMs = 100
+
+export interface StateOptions {
+  readonly record: SessionRecord
+  readonly hold: boolean
+  readonly events: EventHub
+  readonly packer: ScreenPacker
+  /** Called with each new info. */
+  readonly onInfo: (info: Info) => void
+}
+
+const withoutUndefined = <A extends object>(fields: A) =>
+  // Dropping the undefined fields is what the type says; `fromEntries` cannot.
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as {
+    [K in keyof A]?: Exclude<A[K], undefined>
+  }
+
+/**
+ * A session's state, and the named transitions that are the only way to change it. The actor alone holds them; all
+ * others get the `view`. `onRoom` is called when output that was held back can be taken again.
+ */
+export const makeState = Effect.fnUntraced(function* (
+  options: StateOptions,
+  files: SessionFiles | undefined,
+  onRoom: () => void,
+) {
+  let { info, launch, ready } = options.record
+  let run: { exit: RunView["exit"] } = { exit: info.status === "exited" ? { info, offset: 0 } : undefined }
+  let running: { readonly terminal: Terminal; phase: Phase } | undefined
+  let removed: SessionNotFound | undefined
+  /** The alert in the batch that is being drawn: a notification's text, or empty for the bell. */
+  let alert: string | undefined
+  let heldBack = false
+  /** After a defect the emulator's state is not to be trusted with another run. */
+  let damaged = false
+
+  const waiters = yield* makeWaiters
+  const recorder = makeRecorder({
+    ...options,
+    info: () => info,
+    log: files?.log,
+    clock: yield* Clock.Clock,
+    onAlert: (notification) => void (running && (alert = notification || (alert ?? ""))),
+    onAnswer: (answer) => {
+      if (running && running.terminal.pendingInput() < maxPendingAnswers) running.terminal.write(Buffer.from(answer))
+    },
+    onRoom: () => {
+      if (!heldBack || !recorder.buffer().hasRoom()) return
+      heldBack = false
+      onRoom()
+    },
+  })
+
+  const view: SessionView = {
+    get info() {
+      return info
+    },
+    get buffer() {
+      return recorder.buffer()
+    },
+    get screen() {
+      return recorder.screen()
+    },
+    get run() {
+      return run
+    },
+    get removed() {
+      return removed
+    },
+    isReady: () =>
+      ready &&
+      (info.state === "completed" ||
+        (info.state === "ready" && running?.phase._tag === "Running" && running.terminal.isAlive())),
+    until: waiters.until,
+  }
+  const attention = makeAttention(view)
+
+  const change = (patch: Partial<Info>) => {
+    const next = { ...info, ...patch }
+    if (isDeepStrictEqual(next, info)) return
+    info = next
+    files?.save({ info, launch, ready })
+    options.onInfo(info)
+  }
+
+  /** Records queued output for up to `millis`, and says whether that was all of it. */
+  const takeOutput = (millis: number) => {
+    const emptied = running?.terminal.takeOutput((batch) => recorder.output(batch, millis)) ?? true
+    if (alert !== undefined) change({ attention: attention.alerted(alert) })
+    alert = undefined
+    return emptied
+  }
+
+  const takeOutputIfRoom = (millis: number) => {
+    heldBack = !recorder.buffer().hasRoom()
+    if (!heldBack) takeOutput(millis)
+  }
+
+  return {
+    view,
+    launch: (): Launch => launch,
+    terminal: (): Terminal | undefined => running?.terminal,
+    /** Tells those who wait. The actor calls it at the end of each turn, when the state is whole. */
+    endTurn: waiters.checkAll,
+    takeOutput,
+    /** The same, unless a lossless reader is a whole buffer behind. */
+    takeOutputIfRoom,
+
+    replay: Effect.map(recorder.replay, () => {
+      run = { exit: { info, offset: recorder.buffer().end } }
+    }),
+
+    started: (next: Launch, terminal: Terminal): void => {
+      const startedAt = recorder.start(info.run + 1, damaged)
+      const { command, args, cwd } = (launch = next)
+      damaged = false
+      running = { terminal, phase: { _tag: "Running" } }
+      if (run.exit) run = { exit: undefined }
+      const blank = { exitCode: null, signal: null, endedAt: null, endedBy: null, attention: null, survivors: [] }
+      const counts = { run: info.run + 1, restarts: info.run > 0 ? info.restarts + 1 : info.restarts }
+      change({ ...blank, ...counts, command, args, cwd, status: "running", pid: terminal.pid, startedAt })
+    },
+
+    phase: (): Phase | undefined => running?.phase,
+    advance: (event: PhaseEvent): Phase | undefined => running && (running.phase = transition(running.phase, event)),
+
+    /** `defect` describes the internal error that ended the run, if one did. */
+    exited: (end: RunEnd, defect?: string): void => {
+      const { by: endedBy, status, survivors } = end
+      const patch = {
+        status: "exited",
+        ...status,
+        endedBy,
+        survivors,
+        attention: attention.ended(end, defect),
+      } as const
+      running = undefined
+      damaged = defect !== undefined
+      change({ ...patch, endedAt: recorder.exit(status) })
+      run.exit = { info, offset: recorder.buffer().end }
+      options.events.publish({ type: "pty.exited", properties: { id: info.id, exitCode: status.exitCode } })
+    },
+
+    swept: (survivors: Info["survivors"]): void => change({ survivors }),
+
+    /** A run that was ended for a restart that never came was stopped. */
+    restartAbandoned: (): void => void (info.endedBy === "restart" && change({ endedBy: "stop" })),
+
+    resized: ({ cols, rows }: Size): void => {
+      if (cols === info.cols && rows === info.rows) return
+      takeOutputIfRoom(beforeResizeMs)
+      running?.terminal.resize({ cols, rows })
+      recorder.resize({ cols, rows })
+      change({ cols, rows })
+    },
+
+    typed: (data: Uint8Array): void => {
+      if (!running || data.length === 0) return
+      running.terminal.expectEcho()
+      running.terminal.write(data)
+      const next = attention.typed(data)
+      if (info.attention) change({ attention: next })
+    },
+
+    looked: (since: number): void => void (running && change({ attention: attention.looked(since) })),
+
+    /** A viewer has come or gone, and so a person has seen the session. */
+    viewed: (more: 1 | -1): void => change({ viewers: info.viewers + more, attention: null }),
+
+    updated: ({ name, title, autoSize, seen, supervision = {} }: Omit<UpdateRequest, "id">): void => {
+      const { ready: isReady, ...shown } = supervision
+      ready = isReady ?? (shown.state !== undefined || ready)
+      // A title that was never set follows the name.
+      title ??= info.title === info.name ? name : undefined
+      change({ ...(seen && { attention: null }), ...withoutUndefined({ name, title, autoSize, ...shown }) })
+    },
+
+    stored: (logError: string | null): void => change({ logError }),
+
+    closed: (): SessionNotFound => {
+      running = undefined
+      recorder.close()
+      files?.close()
+      return (removed = new SessionNotFound({ id: info.id, message: `session "${info.name}" was removed` }))
+    },
+  }
+})
+
+export type State = Effect.Success<ReturnType<typeof makeState>>

@@ -1,0 +1,81 @@
+// The streams that follow a session. Each is a reader of the same buffer.
+import * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { Reader } from "../../buffer/output-buffer.ts"
+import type { LogRecord, OutputChunk } from "../../domain/output.ts"
+import type { ViewRequest } from "../../domain/requests.ts"
+import type { ScreenState } from "../../domain/screen.ts"
+import type { SessionView } from "../../wait/subject.ts"
+
+/** Repeats `take` whenever `hasMore`. It ends once there is no more, and the session `isDone` or has been removed. */
+export const follow = <A>(view: SessionView, hasMore: () => boolean, isDone: () => boolean, take: () => Array<A>) =>
+  Stream.fromIterableEffectRepeat(
+    Effect.flatMap(
+      view.until(() => (hasMore() ? "more" : (view.removed || isDone()) && "done")),
+      (next) => (next === "done" ? Cause.done() : Effect.sync(take)),
+    ),
+  )
+
+/** A stream that holds the program back rather than miss a byte. The first takes over from `hold: true`. */
+const lossless = <A>({ buffer }: SessionView, from: number, read: (reader: Reader) => Stream.Stream<A>) => {
+  const open = () => buffer.reader(Math.min(Math.max(from, buffer.claim()), buffer.end), { lossless: true })
+  const reader = Effect.acquireRelease(Effect.sync(open), ({ release }) => Effect.sync(release))
+  return Stream.unwrap(Effect.map(reader, read))
+}
+
+/** Every byte from `from` to the end of the current run. */
+export const outputStream = (view: SessionView, from = view.buffer.runStart): Stream.Stream<OutputChunk> => {
+  const { run } = view
+  return lossless(view, from, (reader) => {
+    const end = () => run.exit?.offset ?? Infinity
+    const hasMore = () => reader.place.offset < Math.min(view.buffer.end, end())
+    const take = () => reader.take().flatMap((item) => ("data" in item && item.offset < end() ? item : []))
+    return follow(view, hasMore, () => run.exit !== undefined, take)
+  })
+}
+
+/** The log of a session that has none on disk. Its output is stamped when it is read. */
+export const bufferedLog = (view: SessionView, following: boolean, clock: Clock.Clock): Stream.Stream<LogRecord> =>
+  lossless(view, 0, ({ place, hasMore, take }) => {
+    let expected = 0
+    const takeRecords = () =>
+      take().flatMap((item): Array<LogRecord> => {
+        const time = clock.currentTimeMillisUnsafe()
+        const { cols, rows } = view.info
+        const bytes = item.offset - expected
+        expected = item.offset + ("data" in item ? item.data.length : 0)
+        const record: LogRecord = "data" in item ? { _tag: "Output", time, data: item.data } : item.record
+        return bytes > 0 ? [{ _tag: "Gap", time, bytes, cols, rows }, record] : [record]
+      })
+    const now = view.buffer.reader().place
+    const hasPast = () => place.offset < now.offset || place.milestone < now.milestone
+    const past = follow(view, hasPast, () => true, takeRecords)
+    if (!following) return past
+    const live = Stream.sync((): LogRecord => ({ _tag: "Live", time: clock.currentTimeMillisUnsafe() }))
+    return past.pipe(Stream.concat(live), Stream.concat(follow(view, hasMore, () => false, takeRecords)))
+  })
+
+/** The screen now and after each change, at most once an interval. */
+export const screenStream = (view: SessionView, { interval = 33 }: ViewRequest): Stream.Stream<ScreenState> =>
+  Stream.suspend(() => {
+    const version = () => `${view.buffer.end} ${view.info.run} ${view.info.cols} ${view.info.rows}`
+    const period = Duration.toMillis(interval)
+    let shown: string | undefined
+    let due = -Infinity
+    const next = Effect.gen(function* () {
+      // The reader's time with the last screen counts towards the period. It is capped in case the clock was set back.
+      if (shown !== undefined)
+        yield* Effect.sleep(Math.min(period, Math.max(0, due - (yield* Clock.currentTimeMillis))))
+      yield* view.until(() => view.removed || version() !== shown)
+      if (view.removed) return yield* Cause.done()
+      const now = yield* Clock.currentTimeMillis
+      // Timers fire a little late, which must not add up.
+      due = (Math.abs(now - due) < period / 4 ? due : now) + period
+      shown = version()
+      return view.screen.read()
+    })
+    return Stream.fromEffectRepeat(next)
+  })

@@ -1,0 +1,69 @@
+import * as Effect from "effect/Effect"
+import { chunkBytes } from "../../buffer/byte-ring.ts"
+import type { BufferView } from "../../buffer/output-buffer.ts"
+import { isOver } from "../../domain/info.ts"
+import type { AttachMessage } from "../../domain/output.ts"
+import type { AttachRequest } from "../../domain/requests.ts"
+import { makeQueryFilter } from "../../terminal/viewer/query-filter.ts"
+import type { SessionView } from "../../wait/subject.ts"
+import { follow } from "./streams.ts"
+
+const inChunks = (data: Uint8Array) =>
+  Array.from({ length: Math.ceil(data.length / chunkBytes) }, (_, index) =>
+    data.subarray(index * chunkBytes, (index + 1) * chunkBytes),
+  )
+
+/** The first offset of the buffer that is not inside a UTF-8 character. */
+const characterStart = (buffer: BufferView) => {
+  const { start } = buffer
+  const isInside = (at: number) => start > 0 && ((buffer.read(at)[0] ?? 0) & 0xc0) === 0x80
+  return [0, 1, 2].map((skip) => start + skip).find((at) => !isInside(at)) ?? start + 3
+}
+
+/** An attached viewer, which never slows the program. Read it once, by `stream` or by `watch`. */
+export const makeViewer = (view: SessionView, { replay, history }: AttachRequest) => {
+  const { buffer } = view
+  let reader = buffer.reader(characterStart(buffer))
+  let filter = makeQueryFilter()
+  const visible = (data: Uint8Array) =>
+    inChunks(filter.push(data)).map((data): AttachMessage => ({ _tag: "Output", data }))
+
+  const snapshot = (gap: boolean): Array<AttachMessage> => {
+    const { cols, rows, status, exitCode, signal } = view.info
+    reader = buffer.reader()
+    filter = makeQueryFilter()
+    // After a gap the viewer has history of its own, which the snapshot's would repeat.
+    const depth = gap ? 0 : history
+    const data = filter.push(view.screen.snapshot(depth === undefined ? {} : { history: depth }))
+    const exit = status === "exited" && exitCode !== null ? [{ _tag: "Exit", exitCode, signal } as const] : []
+    return [{ _tag: "Snapshot", data, cols, rows, gap }, ...exit]
+  }
+
+  const first = replay === "buffer" ? [] : snapshot(false)
+  const hasMore = () => first.length > 0 || reader.hasMore()
+  const isDone = () => isOver(view.info)
+
+  const take = (): Array<AttachMessage> => {
+    if (first.length > 0) return first.splice(0)
+    if (reader.place.offset < buffer.oldest) return snapshot(true)
+    return reader.take().flatMap((item): Array<AttachMessage> => {
+      if ("data" in item) return visible(item.data)
+      if (item.mark) return visible(item.mark)
+      return item.status ? [{ _tag: "Exit", ...item.status }] : []
+    })
+  }
+
+  /** As `TerminalLink.watch`. It shows each message within the actor's turn, which spares an echo a fiber's waking. */
+  const watch = Effect.fnUntraced(function* (show: (message: AttachMessage) => Effect.Effect<void> | void) {
+    const showAll = () => {
+      while (hasMore()) {
+        const pause = take().map(show).at(-1)
+        if (Effect.isEffect(pause)) return pause
+      }
+      return (view.removed || isDone()) && ("done" as const)
+    }
+    for (let pause; (pause = yield* view.until(showAll)) !== "done";) yield* pause
+  })
+
+  return { stream: follow(view, hasMore, isDone, take), watch }
+}

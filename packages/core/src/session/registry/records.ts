@@ -1,0 +1,48 @@
+// How sessions enter and leave the registry.
+import { defaultSize } from "../../domain/basics.ts"
+import { type Info, isOver } from "../../domain/info.ts"
+import type { Launch } from "../../domain/program.ts"
+import type { CreateRequest } from "../../domain/requests.ts"
+import type { SessionRecord } from "../../store/record.ts"
+
+/** How many ended sessions a daemon keeps, besides those of stacks that still run. */
+const maxEndedSessions = 500
+
+/** A session that has not run yet. */
+export const newRecord = (id: string, name: string, launch: Launch, request: CreateRequest): SessionRecord => {
+  const { command, args, cwd } = launch
+  const { title = name, size: { cols, rows } = defaultSize, state = null, stack = null, autoSize = false } = request
+  const given = { id, name, title, command, args, cwd, cols, rows, state, stack, autoSize }
+  const noRun = { run: 0, restarts: 0, pid: null, startedAt: null }
+  const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
+  const rest = { attention: null, why: null, viewers: 0, logError: null }
+  return { info: { ...given, status: "pending", ...noRun, ...noEnd, ...rest }, launch, ready: true }
+}
+
+/** What a stored session is to a new daemon. One that was still running ended when its terminal was hung up. */
+export const afterDaemon = (record: SessionRecord, lastActive: number): SessionRecord => {
+  const { status, state, endedBy } = record.info
+  const crashed = status === "running"
+  const settled = state === null || ["completed", "stopped", "failed"].includes(state)
+  const info: Info = {
+    ...record.info,
+    endedBy: endedBy === "restart" ? "stop" : endedBy,
+    ...(settled ? {} : { state: crashed ? "failed" : "stopped", why: "the daemon that supervised it has ended" }),
+    ...(crashed && {
+      status: "exited",
+      exitCode: 129,
+      signal: "SIGHUP",
+      endedAt: lastActive,
+      endedBy: "daemon-crash",
+      attention: { reason: "crashed", evidence: "the daemon died while it was running" },
+    }),
+  }
+  return { ...record, info }
+}
+
+/** The oldest ended sessions, past the number that is kept. */
+export const evictable = (all: ReadonlyArray<Info>, spared: ReadonlySet<string>): Array<Info> => {
+  const liveStacks = new Set(all.flatMap((info) => (isOver(info) ? [] : (info.stack ?? []))))
+  const ended = all.filter((info) => isOver(info) && !liveStacks.has(info.stack ?? "") && !spared.has(info.id))
+  return ended.sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0)).slice(maxEndedSessions)
+}

@@ -1,0 +1,110 @@
+import { Effect, Stream } from "effect"
+import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { tempFolder } from "../../../../../test/support/system.ts"
+import { begin, pass, rule, runVirtually, settle } from "../../../test/virtual.ts"
+import { openStore } from "../../store/store.ts"
+
+const onDisk = (home, body, reports = []) => {
+  const store = openStore(home, (message) => reports.push(message))
+  return runVirtually((world) => body({ ...world, store }), { store })
+}
+const textOf = (items) => Buffer.concat(items.flatMap(({ data }) => data ?? [])).toString()
+
+rule("of two renames to one name, one is refused", function* ({ spawn }) {
+  const sessions = [yield* spawn(), yield* spawn()]
+  const results = yield* Effect.forEach(sessions, ([each]) => Effect.result(each.update({ name: "x" })), {
+    concurrency: 2,
+  })
+  expect(results.map(({ _tag }) => _tag)).toEqual(["Success", "Failure"])
+})
+
+test("the oldest ended sessions past 500 are removed, each once", () => {
+  const store = { create: () => undefined, load: () => [] }
+  const body = function* ({ spawn, sessions, host }) {
+    const [oldest] = yield* spawn()
+    yield* Effect.andThen(oldest.stop(), pass(1))
+    yield* Effect.replicateEffect(spawn(), 501)
+    for (const program of host.programs.slice(2)) program.exit(0)
+    yield* pass("1 second")
+    expect(yield* sessions.list()).toHaveLength(501)
+    expect(host.sweeps.map(({ id }) => id)).toEqual([oldest.id, oldest.id])
+  }
+  return runVirtually(body, { store })
+})
+
+test("a session that is stored holds its output for a late reader too", () =>
+  onDisk(tempFolder(), function* ({ spawn, sessions }) {
+    const [{ id }, program] = yield* spawn({ hold: true })
+    const text = `${"x".repeat(78)}\r\n`.repeat(75_000)
+    program.print(text)
+    yield* settle
+    const reader = yield* begin(Stream.runCollect(sessions.output({ id })))
+    program.exit(0)
+    expect(textOf(yield* reader.join) === text).toBe(true)
+  }))
+
+test("what could not be stored is stored when it can be, though nothing more happens", async () => {
+  const home = join(tempFolder(), "late")
+  const reports = []
+  const first = function* ({ spawn, store }) {
+    const [session, program] = yield* spawn({ name: "a" })
+    program.print("early words")
+    program.exit(4)
+    yield* settle
+    expect((yield* session.info).logError).toContain("ENOENT")
+    mkdirSync(home)
+    store.retry()
+    yield* settle
+    expect((yield* session.info).logError).toBeNull()
+  }
+  await onDisk(home, first, reports)
+  expect(reports).toEqual([expect.stringContaining("cannot write"), expect.stringContaining("have been written")])
+  await onDisk(home, function* ({ sessions }) {
+    expect(yield* sessions.list()).toMatchObject([{ name: "a", exitCode: 4, logError: null }])
+    expect(textOf(yield* Stream.runCollect(sessions.logs({ id: "a" })))).toBe("early words")
+  })
+})
+
+test("a stored screen that cannot be read is an error, and is read when it can be", async () => {
+  const home = tempFolder()
+  await onDisk(home, function* ({ spawn }) {
+    const [, program] = yield* spawn({ name: "a" })
+    program.print("kept")
+  })
+  const log = join(home, "sessions", readdirSync(join(home, "sessions"))[0], "00000001.log")
+  await onDisk(home, function* ({ sessions }) {
+    renameSync(log, `${log}.away`)
+    expect((yield* Effect.flip(sessions.screen({ id: "a" }))).message).toMatch(/^cannot read a log: ENOENT/)
+    renameSync(`${log}.away`, log)
+    expect((yield* sessions.screen({ id: "a" })).text).toBe("kept")
+  })
+})
+
+test("a process that completed without passing its probe is not ready under a later daemon either", async () => {
+  const home = tempFolder()
+  await onDisk(home, function* ({ supervisor, host }) {
+    const processes = [
+      { name: "job", command: "job" },
+      { name: "server", command: "server", ready: { log: "up" } },
+    ]
+    yield* Effect.andThen(supervisor.up({ stack: { name: "s", processes } }), settle)
+    for (const program of host.programs) program.exit(0)
+    yield* supervisor.awaitEnd({ stack: "s" })
+  })
+  await onDisk(home, function* ({ sessions }) {
+    const isReady = (id) => Effect.isSuccess(sessions.wait({ id, conditions: [{ ready: true }] }))
+    expect([yield* isReady("job"), yield* isReady("server")]).toEqual([true, false])
+  })
+})
+
+test("a home that was deleted is not made again", async () => {
+  const home = join(tempFolder(), "home")
+  mkdirSync(home)
+  await onDisk(home, function* ({ spawn }) {
+    yield* spawn()
+    rmSync(home, { recursive: true })
+  })
+  expect(readdirSync(join(home, ".."))).toEqual([])
+})

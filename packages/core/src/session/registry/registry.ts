@@ -1,0 +1,190 @@
+import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
+import * as Queue from "effect/Queue"
+import { randomBytes } from "node:crypto"
+import { NameTaken, SessionNotFound, Unreachable } from "../../domain/errors.ts"
+import { type Info, isOver } from "../../domain/info.ts"
+import { findByName, uniqueName } from "../../domain/names.ts"
+import type { CreateRequest, StopOptions, UpdateRequest } from "../../domain/requests.ts"
+import { PtyHost } from "../../pty/host.ts"
+import type { SessionRecord } from "../../store/record.ts"
+import type { OpenFiles, Store } from "../../store/store.ts"
+import { resolveLaunch } from "../launch.ts"
+import { type LiveSession, makeSession } from "../session.ts"
+import { makeEventHub } from "./event-hub.ts"
+import { afterDaemon, evictable, newRecord } from "./records.ts"
+import { makeScreenPacker } from "./screen-packer.ts"
+
+/** Sessions that end together are weighed for eviction together, so that the cost stays in proportion. */
+const evictionDelay = "200 millis"
+
+const nameTaken = (name: string, holder?: Info) =>
+  new NameTaken({
+    taken: name,
+    message: `the name "${name}" is taken by ${holder && isOver(holder) ? "an ended" : "a running"} session; remove it, or choose another`,
+  })
+
+/**
+ * The set of sessions: their making, naming, finding and removal. With a store, their records and logs are kept on
+ * disk. Closing its scope stops them all.
+ */
+export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
+  const host = yield* PtyHost
+  const events = yield* makeEventHub
+  const packer = yield* makeScreenPacker
+  // Actors run with the layer's clock and logger, and outside the span of the call that made them.
+  const fork = yield* FiberSet.makeRuntime<never>()
+  /** Every session, from before its spawn; `listed` has those that have been announced. */
+  const all = new Map<string, LiveSession>()
+  const listed = new Map<string, LiveSession>()
+  const owned = new Set<string>()
+  /** The names that are on their way to a session, by a `create` or a rename. */
+  const reserved = new Set<Pick<Info, "name" | "stack">>()
+  const ended = yield* Queue.sliding<void>(1)
+  let closed = false
+
+  const list = () => Array.from(listed.values(), ({ view }) => view.info)
+
+  const announce = (info: Info) => {
+    const session = all.get(info.id)
+    if (!session) return
+    const type = listed.has(info.id) ? "pty.updated" : "pty.created"
+    listed.set(info.id, session)
+    events.publish({ type, properties: { info } })
+    if (store && isOver(info)) Queue.offerUnsafe(ended, undefined)
+  }
+
+  const add = Effect.fnUntraced(function* (record: SessionRecord, openFiles: OpenFiles | undefined, hold = false) {
+    const making = makeSession({ record, openFiles, hold, events, packer, onInfo: announce })
+    const session = yield* Effect.provideService(making, PtyHost, host)
+    // Before the spawn, so that a crash never leaves a log without a record.
+    session.files?.save(record)
+    all.set(record.info.id, session)
+    fork(session.life)
+    return session
+  })
+
+  const forget = ({ view, files }: LiveSession) => {
+    const { id } = view.info
+    if (!view.removed || !all.delete(id)) return
+    files?.delete()
+    owned.delete(id)
+    if (listed.delete(id)) events.publish({ type: "pty.deleted", properties: { id } })
+  }
+
+  /** The session goes even if its processes could not be ended, which the error then says. */
+  const remove = (session: LiveSession, how: StopOptions = {}) =>
+    session.close(how).pipe(Effect.ensuring(Effect.sync(() => forget(session))), Effect.asVoid, Effect.uninterruptible)
+
+  /** Keeps a name from all others while `use` runs, which is given the session that has it now, if one does. */
+  const withName = <A, E>(name: string, stack: string | null, use: (holder?: LiveSession) => Effect.Effect<A, E>) =>
+    Effect.suspend((): Effect.Effect<A, E | NameTaken> => {
+      const isSame = (other: Pick<Info, "name" | "stack">) => other.name === name && other.stack === stack
+      if ([...reserved].some(isSame)) return Effect.fail(nameTaken(name))
+      const claim = { name, stack }
+      reserved.add(claim)
+      const holder = [...all.values()].find(({ view }) => isSame(view.info))
+      return Effect.ensuring(
+        use(holder),
+        Effect.sync(() => reserved.delete(claim)),
+      )
+    }).pipe(Effect.uninterruptible)
+
+  const admit = (id: string, request: CreateRequest) => {
+    const launch = resolveLaunch(id, request)
+    const taken = () => [...reserved, ...Array.from(all.values(), ({ view }) => view.info)].map(({ name }) => name)
+    const name = request.name ?? uniqueName(launch.command, new Set(taken()))
+    return withName(
+      name,
+      request.stack ?? null,
+      Effect.fnUntraced(function* (holder) {
+        // First, so that a program which cannot start does not cost an ended session its place.
+        if (!request.pending) yield* host.check(launch)
+        if (holder && !isOver(holder.view.info)) return yield* nameTaken(name, holder.view.info)
+        if (holder) yield* Effect.ignore(remove(holder))
+        return yield* add(newRecord(id, name, launch, request), store?.create(id, request), request.hold)
+      }),
+    )
+  }
+
+  const create = (request: CreateRequest) =>
+    Effect.uninterruptibleMask(
+      Effect.fnUntraced(function* (interruptible) {
+        const id = `pty_${randomBytes(8).toString("hex")}`
+        const session = yield* admit(id, request)
+        if (request.owned) owned.add(id)
+        const begin = Effect.gen(function* () {
+          if (closed) return yield* new Unreachable({ message: "sessions are shutting down" })
+          if (!request.pending)
+            return yield* Effect.catchTag(
+              session.start({}),
+              "SessionNotFound",
+              ({ message }) => new Unreachable({ message }),
+            )
+          announce(session.view.info)
+          return session.view.info
+        })
+        // A caller that was interrupted meanwhile never learns the id, so the session must not stay.
+        return yield* begin.pipe(
+          Effect.tap(interruptible(Effect.void)),
+          Effect.onError(() => Effect.ignore(remove(session))),
+        )
+      }),
+    )
+
+  const update = (session: LiveSession, changes: UpdateRequest) => {
+    const { name } = changes
+    if (name === undefined) return session.update(changes)
+    return withName(
+      name,
+      session.view.info.stack,
+      Effect.fnUntraced(function* (holder) {
+        return yield* holder && holder !== session ? nameTaken(name, holder.view.info) : session.update(changes)
+      }),
+    )
+  }
+
+  const find = (id: string): Effect.Effect<LiveSession, SessionNotFound> =>
+    Effect.suspend(() => {
+      const session = listed.get(id)
+      if (session) return Effect.succeed(session)
+      const found = findByName(list(), id)
+      return found instanceof SessionNotFound ? Effect.fail(found) : find(found.id)
+    })
+
+  /** Failures have been logged by the actors, and one session's must not keep the others from their turn. */
+  const forEach = (sessions: Iterable<LiveSession>, act: (session: LiveSession) => Effect.Effect<unknown, unknown>) =>
+    Effect.forEach(sessions, (session) => Effect.ignore(act(session)), { concurrency: "unbounded", discard: true })
+
+  const usage = Effect.suspend(() => {
+    const running = [...listed.values()].filter(({ view }) => view.info.status === "running")
+    const measure = ({ view, usage }: LiveSession) => Effect.map(usage, (used) => ({ id: view.info.id, ...used }))
+    return Effect.forEach(running, measure, { concurrency: "unbounded" })
+  })
+
+  yield* Effect.addFinalizer(() => {
+    closed = true
+    return forEach([...all.values()], (session) =>
+      owned.has(session.view.info.id) ? remove(session) : session.close({}),
+    )
+  })
+
+  const evict = Effect.suspend(() =>
+    forEach(
+      evictable(list(), owned).flatMap(({ id }) => listed.get(id) ?? []),
+      remove,
+    ),
+  )
+  yield* Queue.take(ended).pipe(Effect.andThen(Effect.delay(evict, evictionDelay)), Effect.forever, Effect.forkScoped)
+
+  for (const { record, lastActive, openFiles } of store?.load() ?? []) {
+    const session = yield* add(afterDaemon(record, lastActive), openFiles)
+    listed.set(record.info.id, session)
+    // The watchdog has done this already, unless it was killed along with the daemon.
+    if (record.info.status === "running") fork(Effect.ignore(session.stop({ signal: "SIGKILL" })))
+  }
+
+  return { events, list, usage, find, create, update, remove }
+})
+
+export type Registry = Effect.Success<ReturnType<typeof makeRegistry>>

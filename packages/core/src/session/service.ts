@@ -1,0 +1,70 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Stream from "effect/Stream"
+import * as R from "../domain/requests.ts"
+import { Sessions, type SessionsApi } from "../domain/sessions.ts"
+import { validator } from "../domain/validate.ts"
+import type { PtyHost } from "../pty/host.ts"
+import { traced } from "../runtime/traced.ts"
+import type { Store } from "../store/store.ts"
+import { awaitExit } from "../wait/wait.ts"
+import { outputStream, screenStream } from "./readers/streams.ts"
+import { makeRegistry, type Registry } from "./registry/registry.ts"
+import type { LiveSession } from "./session.ts"
+
+const makeSessions = (registry: Registry): SessionsApi => {
+  /** A method that checks its request, finds the session, and hands both to `use`. */
+  const on = <Request extends R.Target, A, E, Needs>(
+    name: keyof SessionsApi,
+    schema: Parameters<typeof validator>[0] & { readonly Type: Request },
+    use: (session: LiveSession, request: Request) => Effect.Effect<A, E, Needs>,
+  ) => {
+    const validate = validator(schema)
+    return traced(`Sessions.${name}`, (request: Request) =>
+      validate(request).pipe(
+        Effect.flatMap(() => registry.find(request.id)),
+        Effect.flatMap((session) => use(session, request)),
+      ),
+    )
+  }
+
+  /** The same, for a method that looks at the session's output. */
+  const onOutput = <Request extends R.Target, A, E, Needs>(
+    ...[name, schema, use]: Parameters<typeof on<Request, A, E, Needs>>
+  ) => on(name, schema, (session, request) => Effect.flatMap(session.replayed, () => use(session, request)))
+
+  const output = onOutput("output", R.OutputRequest, ({ view }, { from }) => Effect.succeed(outputStream(view, from)))
+  const view = onOutput("view", R.ViewRequest, ({ view }, request) => Effect.succeed(screenStream(view, request)))
+  const attach = onOutput("attach", R.AttachRequest, (session, request) => session.attach(request))
+  const logs = on("logs", R.LogsRequest, (session, { follow = false }) => Effect.succeed(session.logs(follow)))
+  const validateCreate = validator(R.CreateRequest)
+
+  return {
+    create: traced("Sessions.create", (request = {}) => Effect.flatMap(validateCreate(request), registry.create)),
+    list: traced("Sessions.list", () => Effect.sync(registry.list)),
+    get: on("get", R.Target, ({ view }) => Effect.succeed(view.info)),
+    update: on("update", R.UpdateRequest, registry.update),
+    resize: on("resize", R.ResizeRequest, (session, { size }) => session.update({ size })),
+    write: on("write", R.WriteRequest, (session, request) => session.write(request)),
+    send: on("send", R.SendRequest, ({ input }, request) => input.send(request)),
+    keys: on("keys", R.KeysRequest, ({ input }, request) => input.keys(request)),
+    signal: on("signal", R.SignalRequest, (session, { signal }) => session.signal(signal)),
+    stop: on("stop", R.StopRequest, (session, request) => session.stop(request)),
+    restart: on("restart", R.RestartRequest, (session, request) => session.start(request)),
+    remove: on("remove", R.StopRequest, registry.remove),
+    awaitExit: on("awaitExit", R.Target, ({ view }) => awaitExit(view)),
+    wait: onOutput("wait", R.WaitRequest, (session, request) => session.wait(request)),
+    screen: onOutput("screen", R.ScreenRequest, ({ view }, request) => Effect.succeed(view.screen.read(request))),
+    view: (request) => Stream.unwrap(view(request)),
+    output: (request) => Stream.unwrap(output(request)),
+    attach: (request) => Stream.unwrap(Effect.map(attach(request), (viewer) => viewer.stream)),
+    link: onOutput("link", R.AttachRequest, (session, request) => session.link(request)),
+    logs: (request) => Stream.unwrap(logs(request)),
+    events: (request) => registry.events.subscribe(request?.listed ? registry.list : undefined),
+    usage: traced("Sessions.usage", () => registry.usage),
+  }
+}
+
+/** `Sessions` on a host's terminals. With a store, their records and logs are kept on disk. */
+export const sessionsLayer = (store?: Store): Layer.Layer<Sessions, never, PtyHost> =>
+  Layer.effect(Sessions, Effect.map(makeRegistry(store), makeSessions))

@@ -1,0 +1,78 @@
+// `session.json`, as docs/daemon.md describes it. Its schema shares nothing with `Info`, which is free to grow.
+import * as Schema from "effect/Schema"
+import type { Info } from "../domain/info.ts"
+import type { Launch } from "../domain/program.ts"
+
+/** All that is known of a session, but for its output. */
+export interface SessionRecord {
+  readonly info: Info
+  readonly launch: Launch
+  /** Whether its supervisor lets a wait for readiness pass, while its state is `ready` or `completed`. */
+  readonly ready: boolean
+}
+
+/** What the store knows of a session besides. `logLimit` is null without a log. */
+export interface Filing {
+  readonly createdAt: number
+  readonly logLimit: number | null
+}
+
+const { Finite, Int, Literals, NullOr, String: Text } = Schema
+
+const Version1 = Schema.Struct({
+  version: Schema.Literal(1),
+  createdAt: Finite,
+  info: Schema.Struct({
+    id: Text,
+    name: Text,
+    title: Text,
+    command: Text,
+    args: Schema.Array(Text),
+    cwd: Text,
+    status: Literals(["pending", "running", "exited"]),
+    pid: NullOr(Int),
+    exitCode: NullOr(Int),
+    signal: NullOr(Text),
+    cols: Int,
+    rows: Int,
+    state: NullOr(Literals(["waiting", "starting", "ready", "backoff", "completed", "stopped", "failed", "blocked"])),
+    restarts: Int,
+    attention: NullOr(
+      Schema.Struct({ reason: Literals(["crashed", "crash-loop", "prompt", "bell", "finished"]), evidence: Text }),
+    ),
+    stack: NullOr(Text),
+    why: NullOr(Text),
+    run: Int,
+    startedAt: NullOr(Finite),
+    endedAt: NullOr(Finite),
+    endedBy: NullOr(Literals(["program", "stop", "restart", "daemon-crash"])),
+    survivors: Schema.Array(Text),
+    viewers: Int,
+    autoSize: Schema.Boolean,
+    logError: NullOr(Text),
+  }),
+  /** Kept so that a later daemon can restart the session. */
+  env: Schema.Record(Text, Text),
+  logLimit: NullOr(Int),
+})
+
+const codec = Schema.fromJsonString(Version1)
+
+/** Version 1 has no field for a process that completed without passing its probe, only these words in `why`. */
+const neverReady = "before it was ready"
+
+export const encodeRecord = ({ info, launch, ready }: SessionRecord, filing: Filing): string => {
+  // Evidence quotes the output, so it is stored only where the output is.
+  const attention = filing.logLimit !== null && info.status === "exited" ? info.attention : null
+  const unmarked = !ready && info.state === "completed" && !info.why?.includes(neverReady)
+  const why = unmarked ? `${info.why ?? "it ended"} ${neverReady}` : info.why
+  const stored = { ...info, viewers: 0, attention, why }
+  return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env })
+}
+
+/** It throws if the text is damaged, or of a later version. */
+export const decodeRecord = (id: string, text: string): Filing & { readonly record: SessionRecord } => {
+  const { info, env, createdAt, logLimit } = Schema.decodeSync(codec)(text)
+  const launch = { command: info.command, args: info.args, cwd: info.cwd, env }
+  return { createdAt, logLimit, record: { info: { ...info, id }, launch, ready: !info.why?.includes(neverReady) } }
+}

@@ -1,0 +1,82 @@
+// How far a whole stack has come: whether it is ready, and whether its run has ended.
+import type { StackEnd } from "./api.ts"
+import { sentence, standings } from "./explain.ts"
+import { meets, type Process, type Stack } from "./model.ts"
+import { withDependencies } from "./order.ts"
+import { staysWithinLimit } from "./policy.ts"
+
+/** Whether a process's failure was planned for: another waits for it to end in any way. */
+const mayFail = (stack: Stack, name: string): boolean =>
+  [...stack.processes.values()].some(({ spec, want }) => want === "up" && spec.dependsOn?.[name] === "ended")
+
+/** Whom a wait for these names is for. With none, it is for all that are meant to be up, or were before a `down`. */
+export const awaitedOf = ({ processes }: Stack, names: ReadonlyArray<string> | undefined): ReadonlySet<string> => {
+  const specs = Array.from(processes.values(), ({ spec }) => spec)
+  const up = specs.flatMap(({ name }) => (processes.get(name)?.want === "up" ? name : []))
+  const usual = specs.flatMap(({ name, autostart }) => (autostart === false ? [] : name))
+  return withDependencies(specs, names ?? (up.length > 0 ? up : usual))
+}
+
+/** A process that keeps a stack from being ready; `hopeless` if waiting cannot help. */
+export interface Unready {
+  readonly name: string
+  readonly hopeless: boolean
+  readonly message: string
+}
+
+/** Whether a process is a job, which is not done until it has completed: another is made to wait for that. */
+const isJob = ({ processes }: Stack, name: string): boolean =>
+  [...processes.values()].some(({ spec }) => spec.dependsOn?.[name] === "completed")
+
+/** Whether a wait for the stack has no more to ask of this process. */
+const isThere = (stack: Stack, process: Process): boolean => {
+  const { spec, phase } = process
+  switch (phase.is) {
+    case "running":
+      return meets(process, "ready") && (spec.ready !== undefined || !isJob(stack, spec.name))
+    case "completed":
+      return meets(process, "ready") || isJob(stack, spec.name) || mayFail(stack, spec.name)
+    case "failed":
+      return mayFail(stack, spec.name)
+    case "backoff":
+      // A periodic job, between two runs.
+      return !spec.ready && phase.ending.exitCode === 0 && staysWithinLimit(spec, phase.delay ?? 0)
+    case "idle":
+      return false
+  }
+}
+
+/** Of these processes, the one that is most to blame for not being ready, if any is not. */
+export const firstUnready = (stack: Stack, names: ReadonlySet<string>): Unready | undefined => {
+  const late = [...standings(stack)].filter(([name]) => {
+    const process = stack.processes.get(name)
+    return names.has(name) && process !== undefined && !isThere(stack, process)
+  })
+  const finalStates = ["failed", "completed", "stopped", "blocked"]
+  const lost = finalStates.flatMap((worst) => late.filter(([, { state }]) => state === worst))
+  const [first] = [...lost, ...late]
+  return (
+    first && { name: first[0], hopeless: lost.length > 0, message: sentence(first[0], first[1].state, first[1].why) }
+  )
+}
+
+/** Whether anything runs, or is about to. */
+export const isActive = ({ processes }: Stack): boolean =>
+  [...processes.values()].some(({ phase }) => phase.is === "running" || phase.is === "backoff")
+
+/** How the stack's run has ended, if it has. */
+export const endOf = (stack: Stack): StackEnd | undefined => {
+  if (stack.end) return stack.end
+  const all = standings(stack)
+  const blame = (name: string, exitCode: number): StackEnd | undefined => {
+    const standing = all.get(name)
+    return standing && { exitCode, process: name, message: sentence(name, standing.state, standing.why) }
+  }
+  const [failure] = [...stack.processes]
+    .flatMap(([name, { phase }]) => (phase.is === "failed" && !mayFail(stack, name) ? { name, ...phase } : []))
+    .sort((a, b) => a.at - b.at)
+  if (failure) return blame(failure.name, failure.ending.exitCode || 1)
+  if (isActive(stack)) return undefined
+  const [blocked] = [...all].find(([, { state }]) => state === "blocked") ?? []
+  return blocked === undefined ? { exitCode: 0, process: null, message: "nothing is left to run" } : blame(blocked, 1)
+}

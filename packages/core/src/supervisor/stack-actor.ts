@@ -1,0 +1,230 @@
+// The Effect shell round `step` for one stack: it takes messages one at a time, and carries out what `step` decides.
+import type * as Cause from "effect/Cause"
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import * as Option from "effect/Option"
+import * as Queue from "effect/Queue"
+import * as Schedule from "effect/Schedule"
+import * as Stream from "effect/Stream"
+import * as SubscriptionRef from "effect/SubscriptionRef"
+import { Unreachable } from "../domain/errors.ts"
+import type { ExitStatus, Info } from "../domain/info.ts"
+import type { Program, StopOptions } from "../domain/requests.ts"
+import type { CreateError, SessionsApi } from "../domain/sessions.ts"
+import { describeDefect, makeMailbox, type Reply } from "../runtime/mailbox.ts"
+import { folderConflict, type StackConflict, StackNotFound, type UpOrder, type UpResult } from "./api.ts"
+import { assignSessions, upResult } from "./bring-up.ts"
+import { type Standing, standings } from "./explain.ts"
+import { type Action, emptyStack, type Input, type Report, type Stack } from "./model.ts"
+import { backoffOf } from "./policy.ts"
+import { isActive } from "./progress.ts"
+import { step } from "./reconcile.ts"
+import { carryOut } from "./run.ts"
+import type { ProcessSpec } from "./spec.ts"
+import { fileChanges } from "./watch.ts"
+
+/** A stack as others see it, once its sessions show it too. */
+export interface Snapshot {
+  readonly stack: Stack
+  /** Each process's session. With none, the stack is not up. */
+  readonly ids: ReadonlyMap<string, string>
+  readonly folder: string | undefined
+}
+
+type Message =
+  /** A restart's `program` replaces what its process runs. */
+  | {
+      readonly _tag: "Input"
+      readonly input: Input
+      readonly program?: Program | undefined
+      readonly reply?: Reply<Stack>
+    }
+  | { readonly _tag: "Up"; readonly order: UpOrder; readonly reply: Reply<UpResult, StackConflict | CreateError> }
+  /** Supervises a single session, whose first run may have begun already. */
+  | { readonly _tag: "Adopt"; readonly info: Info; readonly spec: ProcessSpec; readonly reply: Reply<Stack> }
+  | { readonly _tag: "Removed"; readonly id: string; readonly reply: Reply<Stack> }
+  | { readonly _tag: "Sync"; readonly reply: Reply<Stack> }
+
+/** A process's session, and what the actor keeps beside the model. */
+interface Slot {
+  readonly id: string
+  /** What its next run starts. Without it, the session runs what it ran before. */
+  program?: Program | undefined
+  begun?: Info | undefined
+  halts?: Queue.Enqueue<StopOptions>
+  nextDelay?: (now: number, exit: ExitStatus) => Effect.Effect<readonly [unknown, Duration.Duration], unknown>
+  timer?: Fiber.Fiber<void>
+  watch?: { readonly spec: ProcessSpec; readonly fiber: Fiber.Fiber<void> } | undefined
+  shown?: Standing
+}
+
+/** The actor of one stack, or of one session with a restart policy. The caller forks `life`, which ends with its last session. */
+export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi, stackName: string | undefined) {
+  const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
+  const snapshot = yield* SubscriptionRef.make<Snapshot>({ stack: emptyStack, ids: new Map(), folder: undefined })
+  const slots = new Map<string, Slot>()
+  let stack = emptyStack
+  let folder: string | undefined
+  const ids = () => new Map(Array.from(slots, ([name, { id }]) => [name, id]))
+  const tell = (input: Input) => Effect.sync(() => mailbox.post({ _tag: "Input", input }))
+
+  const perform = Effect.fnUntraced(function* (action: Action) {
+    const { spec, epoch } = action
+    const { name } = spec
+    const slot = slots.get(name)
+    const report = (report: Report) => tell({ type: "report", name, epoch, report })
+    if (slot === undefined) return yield* report({ type: "lost" })
+    const { id, program, begun } = slot
+    switch (action.type) {
+      case "spawn": {
+        const halts = (slot.halts = yield* Queue.unbounded<StopOptions>())
+        slot.begun = undefined
+        return yield* Effect.forkChild(
+          carryOut({ sessions, id, spec, program, begun, first: action.first, halts, report }),
+        )
+      }
+      case "halt":
+        return slot.halts && Queue.offerUnsafe(slot.halts, action.options)
+      case "delay": {
+        if (slot.timer) yield* Fiber.interrupt(slot.timer)
+        if (action.afresh || !slot.nextDelay) slot.nextDelay = yield* Schedule.toStep(backoffOf(spec))
+        // Forked, since a caller's own Schedule may take its time.
+        const wait = Effect.matchCauseEffect(slot.nextDelay(yield* Clock.currentTimeMillis, action.exit), {
+          onFailure: () => report({ type: "schedule-over" }),
+          onSuccess: ([, delay]) =>
+            Effect.andThen(
+              report({ type: "delayed", delay: Duration.toMillis(delay) }),
+              Effect.delay(report({ type: "delay-over" }), delay),
+            ),
+        })
+        return (slot.timer = yield* Effect.forkChild(wait))
+      }
+      case "remove":
+        yield* unassign(name)
+        return yield* Effect.ignore(sessions.remove({ id }))
+    }
+  })
+
+  const unassign = (name: string) => {
+    const { timer, watch } = slots.get(name) ?? {}
+    slots.delete(name)
+    return Fiber.interruptAll([timer ?? [], watch?.fiber ?? []].flat())
+  }
+
+  /** Tells a session how its process stands. */
+  const show = ([name, standing]: readonly [string, Standing]) => {
+    const slot = slots.get(name)
+    return slot ? Effect.ignore(sessions.update({ id: slot.id, supervision: (slot.shown = standing) })) : Effect.void
+  }
+
+  /** Watches the files of `spec` from now on; without one, none. */
+  const watchFiles = Effect.fnUntraced(function* (slot: Slot, spec: ProcessSpec | undefined) {
+    if (slot.watch) yield* Fiber.interrupt(slot.watch.fiber)
+    slot.watch = undefined
+    if (!spec?.watch) return
+    const changes = fileChanges(slot.program?.cwd ?? "/", spec.watch)
+    const watching = Stream.runForEach(changes, (path) => tell({ type: "file-changed", name: spec.name, path }))
+    slot.watch = { spec, fiber: yield* Effect.forkChild(Effect.ignoreCause(watching, { log: "Unhandled" })) }
+  })
+
+  const apply = Effect.fnUntraced(function* (input: Input) {
+    const next = step(stack, input, yield* Clock.currentTimeMillis)
+    stack = next.stack
+    // States first, so that nobody sees a new run under the state of the last.
+    const stale = [...standings(stack)].filter(([name, { state, why }]) => {
+      const slot = slots.get(name)
+      return slot && (slot.shown?.state !== state || slot.shown.why !== why)
+    })
+    yield* Effect.forEach(stale, show, { concurrency: "unbounded", discard: true })
+    for (const [name, slot] of slots) {
+      const process = stack.processes.get(name)
+      const spec = process?.want === "up" && process.spec.watch ? process.spec : undefined
+      if (spec !== slot.watch?.spec) yield* watchFiles(slot, spec)
+    }
+    for (const action of next.actions) yield* perform(action)
+  })
+
+  const forget = Effect.fnUntraced(function* (isGone: (id: string) => boolean) {
+    for (const [name, { id }] of slots) {
+      if (isGone(id)) yield* Effect.andThen(apply({ type: "stop", name, options: {} }), () => unassign(name))
+    }
+  })
+
+  const up = Effect.fnUntraced(function* (order: UpOrder) {
+    const { name, folder: from, processes } = order.stack
+    if (folder !== undefined && folder !== from) {
+      if (isActive(stack)) return yield* folderConflict(name, folder)
+      yield* Effect.forEach([...slots.keys()], unassign)
+      stack = emptyStack
+    }
+    const listed = yield* sessions.list()
+    // Word of a removal may be late, or among events that were missed.
+    yield* forget((id) => !listed.some((info) => info.id === id))
+    const before = stack
+    const { assigned, dropped } = yield* assignSessions(sessions, order, before, ids(), listed)
+    for (const { name, id, program } of assigned) slots.set(name, Object.assign(slots.get(name) ?? { id }, { program }))
+    folder = from
+    const all = ids()
+    yield* apply({ type: "up", specs: processes, names: order.names })
+    return upResult(order, before, stack, all, dropped)
+  })
+
+  const publish = Effect.suspend(() => SubscriptionRef.set(snapshot, { stack, ids: ids(), folder }))
+
+  const handle = Effect.fnUntraced(function* (message: Message) {
+    if (message._tag === "Up") {
+      const result = yield* Effect.result(up(message.order))
+      yield* publish
+      return message.reply(Effect.fromResult(result))
+    }
+    if (message._tag === "Removed") yield* forget((id) => id === message.id)
+    else if (message._tag === "Adopt") {
+      const { info, spec } = message
+      slots.set(spec.name, { id: info.id, begun: info.run > 0 ? info : undefined })
+      yield* apply({ type: "up", specs: [spec] })
+    } else if (message._tag === "Input") {
+      const slot = "name" in message.input && slots.get(message.input.name)
+      if (slot && message.program) slot.program = message.program
+      yield* apply(message.input)
+    }
+    yield* publish
+    message.reply?.(Effect.succeed(stack))
+  })
+
+  const recover = (cause: Cause.Cause<never>) =>
+    Effect.map(Effect.logError(`defect in the supervisor of "${stackName ?? [...slots.keys()]}"`, cause), () =>
+      mailbox.failOwed(Effect.fail(new Unreachable({ message: `the supervisor hit ${describeDefect(cause)}` }))),
+    )
+
+  const notUp = new StackNotFound({ stack: stackName ?? "", message: `no stack named "${stackName}" is up` })
+  const current = () => SubscriptionRef.getUnsafe(snapshot)
+
+  return {
+    current,
+    ask: mailbox.ask,
+    /** Waits until every earlier message has been handled. */
+    sync: mailbox.ask<Stack>((reply) => ({ _tag: "Sync", reply })),
+    /** Applies an input, and gives the stack as it stood right afterwards. */
+    apply: (input: Input, program?: Program) =>
+      mailbox.ask<Stack>((reply) => ({ _tag: "Input", input, program, reply })),
+    /** Waits until `check` gives something other than `undefined` or `false`. It fails if the stack goes first. */
+    until: <A>(check: (stack: Stack) => A | undefined | false): Effect.Effect<A, StackNotFound> =>
+      SubscriptionRef.changes(snapshot).pipe(
+        Stream.map(({ stack, ids }) => ({ result: check(stack), ids })),
+        Stream.filter(({ result, ids }) => Boolean(result) || ids.size === 0),
+        Stream.runHead,
+        Effect.flatMap((first) => {
+          const result = Option.getOrUndefined(first)?.result
+          return result ? Effect.succeed(result) : Effect.fail(notUp)
+        }),
+      ),
+    life: Effect.flatMap(mailbox.take, (message) => Effect.catchCause(handle(message), recover)).pipe(
+      Effect.repeat({ while: () => slots.size > 0 || !mailbox.isEmpty() }),
+      Effect.ensuring(mailbox.close(Effect.fail(notUp))),
+    ),
+  }
+})
+
+export type StackActor = Effect.Success<ReturnType<typeof makeStackActor>>

@@ -1,0 +1,54 @@
+// What can be said of a wait's conditions without reading any output.
+import * as Duration from "effect/Duration"
+import { isOver, type ProcessState } from "../domain/info.ts"
+import type { WaitRequest } from "../domain/requests.ts"
+import type { Condition } from "../domain/wait.ts"
+import { printable } from "../text/printable.ts"
+import { formatDuration } from "../text/units.ts"
+import type { RunView, SessionView } from "./subject.ts"
+import type { Found } from "./watchers.ts"
+
+const maxConditions = 64
+
+/** Why a request makes no sense for this session, if it does not. */
+export const refusalOf = ({ info, buffer }: SessionView, { conditions, after }: WaitRequest): string | undefined => {
+  if (conditions.length === 0 || conditions.length > maxConditions)
+    return `a wait needs 1 to ${maxConditions} conditions`
+  if (after !== undefined) {
+    if (after < 0 || after > buffer.end)
+      return `"${info.name}" has no offset ${after}: it has printed ${buffer.end} bytes`
+    const patterns = conditions.filter((condition) => "text" in condition || "regex" in condition)
+    if (patterns.length > 0 && patterns.every(({ screen }) => screen)) {
+      return 'the screen is matched however old it is, so "screen" cannot go with "after"'
+    }
+  }
+  if (info.state === null && conditions.some((condition) => "ready" in condition)) {
+    return `"${info.name}" is not supervised, so it is never ready; wait for text that it prints instead`
+  }
+}
+
+/** A condition in words, to follow "waiting for". */
+export const describe = (condition: Condition): string => {
+  const where = "screen" in condition && condition.screen ? " on the screen" : ""
+  const short = (text: string) => printable(text.length > 80 ? `${text.slice(0, 79)}…` : text)
+  const lengthOf = (time: Duration.Input) => formatDuration(Duration.toMillis(time))
+  if ("text" in condition) return `"${short(condition.text)}"${where}`
+  if ("regex" in condition) {
+    return `/${short(typeof condition.regex === "string" ? condition.regex : condition.regex.source)}/${where}`
+  }
+  if ("idle" in condition) return `${lengthOf(condition.idle)} without output`
+  if ("settled" in condition) return `a screen settled for ${lengthOf(condition.settled)}`
+  return "exit" in condition ? "its exit" : "ready" in condition ? "it to be ready" : "it to need attention"
+}
+
+const finalStates: ReadonlyArray<ProcessState | null> = ["completed", "failed", "blocked", "stopped"]
+
+/** The match, if the session's status meets a condition; or else whether its status still could. */
+export const checkStatus = (view: SessionView, run: RunView, condition: Condition, index: number): Found | boolean => {
+  const { info } = view
+  if ("exit" in condition) return run.exit ? { index, kind: "exit", exitCode: run.exit.info.exitCode } : true
+  if ("attention" in condition)
+    return info.attention ? { index, kind: "attention", text: info.attention.evidence } : !isOver(info)
+  if ("ready" in condition) return view.isReady() ? { index, kind: "ready" } : !finalStates.includes(info.state)
+  return false
+}

@@ -1,0 +1,125 @@
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import { InvalidRequest, type SessionNotFound, WaitFailed } from "../domain/errors.ts"
+import type { ExitStatus, Info } from "../domain/info.ts"
+import type { WaitRequest } from "../domain/requests.ts"
+import type { Match } from "../domain/wait.ts"
+import { formatDuration } from "../text/units.ts"
+import { checkStatus, describe, refusalOf } from "./conditions.ts"
+import { PatternError } from "./pattern.ts"
+import type { SessionView, Subject } from "./subject.ts"
+import { type Found, makeWatchers } from "./watchers.ts"
+
+const defaultTimeoutMs = 30_000
+
+/** How much real time a wait that is behind works for, before it lets others run. */
+const turnMs = 4
+
+/** The end of the current run; of the first, if there has been none. */
+export const awaitExit = Effect.fnUntraced(function* (
+  view: SessionView,
+): Effect.fn.Return<ExitStatus, SessionNotFound> {
+  const { run } = view
+  const end = yield* view.until(() => run.exit ?? view.removed)
+  return "info" in end ? { exitCode: end.info.exitCode ?? 1, signal: end.info.signal } : yield* end
+})
+
+/** A broken or runaway pattern fails its own wait. */
+const withPatterns = <A>(work: () => A): Effect.Effect<A, InvalidRequest> =>
+  Effect.catchDefect(Effect.sync(work), (error) =>
+    error instanceof PatternError ? Effect.fail(new InvalidRequest({ message: error.message })) : Effect.die(error),
+  )
+
+/** Waits for the first of some conditions. What was printed comes before the exit that followed it. */
+export const wait = Effect.fnUntraced(function* (subject: Subject, request: WaitRequest) {
+  const { view } = subject
+  const { run, buffer } = view
+  const { conditions } = request
+  const refusal = refusalOf(view, request)
+  if (refusal) return yield* new InvalidRequest({ message: refusal })
+  const clock = yield* Clock.Clock
+  const time = () => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
+  const onlyExit = conditions.every((condition) => "exit" in condition)
+  const timeout = Duration.toMillis(request.timeout ?? (onlyExit ? Infinity : defaultTimeoutMs))
+  const deadline = time() + timeout
+  const { watchers } = yield* Effect.acquireRelease(
+    withPatterns(() => makeWatchers(subject, request)),
+    ({ release }) => Effect.sync(release),
+  )
+
+  /** A condition that was met at `offset`. It wins unless output before that offset, yet to be read, matches. */
+  let met: { readonly found: Found; readonly offset: number } | undefined
+  let [outputAt, offset, changes, hopeful] = [time(), buffer.end, 0, true]
+  // This sees every change, also those that come and go while the watchers are behind.
+  const observe = () => {
+    changes++
+    if (buffer.end > offset || view.info.status === "pending") [outputAt, offset] = [time(), buffer.end]
+    const results = conditions.map((condition, index) => checkStatus(view, run, condition, index))
+    const found = results.find((each) => typeof each === "object")
+    met ??= found && { found, offset }
+    hopeful = results.includes(true)
+    return false as const
+  }
+  yield* Effect.forkScoped(view.until(observe), { startImmediately: true })
+
+  const fail = (reason: WaitFailed["reason"], { id, name, exitCode }: Info, what: string) => {
+    const message = `"${name}" ${what} while waiting for ${conditions.map(describe).join(" or ")}`
+    return new WaitFailed({ id, reason, exitCode, screen: view.screen.read().text, message })
+  }
+
+  /** Why there is no use in waiting any longer, once all output has been read. */
+  const failure = (timedOut: boolean) => {
+    const { info } = view
+    if (!hopeful && info.state !== null && conditions.some((condition) => "ready" in condition)) {
+      const verb = info.state === "failed" || info.state === "completed" ? "has" : "is"
+      return fail("failed", info, `${verb} ${info.state}${info.why ? ` (${info.why})` : ""}`)
+    }
+    if (!hopeful && run.exit) {
+      const { signal, exitCode } = run.exit.info
+      return fail("exited", run.exit.info, signal ? `was killed by ${signal}` : `exited with code ${exitCode}`)
+    }
+    return timedOut ? fail("timeout", info, `timed out after ${formatDuration(timeout)}`) : view.removed
+  }
+
+  /** The end of the output at the deadline: all that came in time is looked at. */
+  let lastInTime: number | undefined
+  let caughtUp = false
+  for (let turn = performance.now(); ;) {
+    if (view.removed && !run.exit && !met) return yield* view.removed
+    const [now, seen] = [time(), changes]
+    const end = met?.offset ?? run.exit?.offset ?? lastInTime
+    const polled = view.info.status === "pending" ? [] : watchers
+    const results = yield* withPatterns(() => polled.map((watcher) => watcher({ now, outputAt, end })))
+    const wakeAt = Math.min(...results.filter((result) => typeof result === "number"))
+    const found = results.find((result) => typeof result === "object")
+    const behind = wakeAt <= now
+
+    // The silence may be our own: if this process was stalled, the program's output is still in the kernel.
+    const needsProof: boolean = (found?.kind === "idle" || found?.kind === "settled") && !caughtUp
+    caughtUp = needsProof
+    if (needsProof) {
+      yield* subject.catchUp
+      continue
+    }
+
+    if (found && (!met || met.found.kind === "exit")) met = { found, offset: end ?? offset }
+    const winner = found?.offset !== undefined ? found : behind ? undefined : met?.found
+    const blank = { offset: met?.offset ?? offset, text: "", groups: [], named: {}, exitCode: null }
+    if (winner) return { ...blank, ...winner } satisfies Match
+    const error = behind || changes > seen ? undefined : failure(lastInTime !== undefined)
+    if (error) return yield* error
+
+    if (now >= deadline && lastInTime === undefined) {
+      yield* subject.catchUp
+      lastInTime = offset
+    } else if (!behind) {
+      const changed = view.until(() => changes > seen)
+      yield* Effect.timeoutOption(changed, Math.min(wakeAt, deadline) - now)
+    }
+    if (performance.now() - turn > turnMs) {
+      yield* Effect.yieldNow
+      turn = performance.now()
+    }
+  }
+}, Effect.scoped)

@@ -1,0 +1,173 @@
+// One watcher a kind of condition. They are synchronous: `wait` polls them, and sleeps in between.
+import * as Duration from "effect/Duration"
+import type { WaitRequest } from "../domain/requests.ts"
+import type { Match } from "../domain/wait.ts"
+import { hitOf, literal, regex, withinBudget } from "./pattern.ts"
+import { Scanner, type Target } from "./scanner.ts"
+import { unwrap } from "./screen-text.ts"
+import { type Ignored, makeChangeDetector, screenContent } from "./settled.ts"
+import { type Picture, scrollsOf } from "../terminal/lines/typesetter.ts"
+import type { SessionView, Subject } from "./subject.ts"
+
+export type Found = Partial<Match> & Pick<Match, "index" | "kind">
+
+/** What a poll is told. */
+interface Moment {
+  readonly now: number
+  /** When output last came; the start of the wait, if none has. */
+  readonly outputAt: number
+  /** The offset at which the run ended, once it has. */
+  readonly end: number | undefined
+}
+
+/** Gives the match; or else the time at which to poll again though nothing happens, which may be now or never. */
+type Watcher = (moment: Moment) => Found | number
+
+/** A pattern, and the condition that it stands for. */
+interface Sought extends Target, Pick<Match, "index" | "kind"> {}
+
+/** How much of the latest output is drawn to learn whether a screen has scrolled. */
+const scrollBytes = 64 * 1024
+
+/** How long a match at the very end of the output waits for more, as `\d+` must for the rest of a number. */
+const openMatchMs = 50
+
+/** How often a changing screen is read. */
+const screenMs = 20
+const settledMs = 50
+
+/** Follows the output from `since`, and holds the program back if it must, until it is released. */
+const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<Sought>, since: number) => {
+  const { buffer } = view
+  const oldest = Math.max(buffer.runStart, buffer.oldest)
+  const known = new WeakSet(marks())
+  const scanner = new Scanner({ targets: sought, marks: marks(), since, oldest, size: view.info })
+  const reader = buffer.reader(scanner.offset, { lossless: true })
+  let taken: ReturnType<typeof reader.take> = []
+  let openUntil: number | undefined
+
+  const watcher: Watcher = ({ now, end = Infinity }) => {
+    for (const mark of marks()) {
+      if (!known.has(mark)) scanner.mark(mark)
+      known.add(mark)
+    }
+    if (taken.length === 0) taken = reader.take()
+    const item = scanner.offset < end ? taken.shift() : undefined
+    if (item && "data" in item) {
+      const before = scanner.offset
+      scanner.feed(item.data)
+      const rest = item.data.subarray(scanner.offset - before)
+      if (rest.length > 0) taken.unshift({ offset: scanner.offset, data: rest })
+    } else if (item && item.record._tag !== "Exit") scanner.resize(item.record)
+
+    const behind = scanner.offset < Math.min(end, buffer.end)
+    const { finding } = scanner
+    const condition = finding && sought[finding.target]
+    openUntil = finding?.open ? (openUntil ?? now + openMatchMs) : undefined
+    if (!condition) return behind ? now : Infinity
+    if (openUntil !== undefined && (behind ? now < openUntil + 1000 : now < openUntil && end === Infinity)) {
+      return behind ? now : openUntil
+    }
+    const { offset, text, groups, named } = finding
+    return { index: condition.index, kind: condition.kind, offset, text, groups, named }
+  }
+  return { watcher, release: reader.release }
+}
+
+/** Calls `look` when the screen may have changed, but at most once an interval. Gives the time of the next call. */
+const sampler = (view: SessionView, intervalMs: number, look: (now: number) => void) => {
+  let seen = ""
+  let next = -Infinity
+  return (now: number, force: boolean): number => {
+    const version = `${view.buffer.end} ${view.info.cols} ${view.info.rows}`
+    if (version === seen) return Infinity
+    if (now < next && !force) return next
+    seen = version
+    next = now + intervalMs
+    look(now)
+    return Infinity
+  }
+}
+
+const watchScreen = (view: SessionView, { pattern, untrusted, index, kind }: Sought): Watcher => {
+  let found: Found | undefined
+  const sample = sampler(view, screenMs, () => {
+    const text = unwrap(view.screen.read())
+    const job = () => text.matchAll(pattern).next().value
+    const match = untrusted ? withinBudget([pattern], job) : job()
+    if (match) found = { index, kind, ...hitOf(match) }
+  })
+  return ({ now, end }) => {
+    const next = sample(now, end !== undefined)
+    return found ?? next
+  }
+}
+
+const watchIdle =
+  (index: number, millis: number): Watcher =>
+  ({ now, outputAt, end }) => {
+    if (end !== undefined) return Infinity
+    return now >= outputAt + millis ? { index, kind: "idle" } : outputAt + millis
+  }
+
+const watchSettled = (view: SessionView, index: number, millis: number, ignored: Ignored): Watcher => {
+  const { buffer } = view
+  const hasChanged = makeChangeDetector()
+  let changedAt = 0
+  let last: (Picture & { readonly offset: number }) | undefined
+
+  function* since(offset: number) {
+    for (
+      let at = Math.max(offset, buffer.end - scrollBytes), data;
+      (data = buffer.read(at)).length > 0;
+      at += data.length
+    )
+      yield data
+  }
+
+  const sample = sampler(view, settledMs, (now) => {
+    const picture = {
+      cols: view.info.cols,
+      lines: view.screen.lines(),
+      cursor: view.screen.cursor(),
+      offset: buffer.end,
+    }
+    const job = () => screenContent(picture.lines, ignored)
+    const content = ignored.patterns.length > 0 ? withinBudget(ignored.patterns, job) : job()
+    // On a screen full of lines that are all alike, only the scrolling shows that more are coming.
+    const scrolled = () => last && content.at(picture.cursor.y - 1) !== "" && scrollsOf(last, since(last.offset)) > 0
+    if (hasChanged(content) || scrolled()) changedAt = now
+    last = picture
+  })
+
+  return ({ now, end }) => {
+    if (end !== undefined) return Infinity
+    const next = sample(now, now >= changedAt + millis)
+    return now >= changedAt + millis ? { index, kind: "settled" } : Math.min(next, changedAt + millis)
+  }
+}
+
+/** The watchers for a request's conditions on output. It throws a `PatternError` for a pattern that is broken. */
+export const makeWatchers = (subject: Subject, { conditions, after }: WaitRequest) => {
+  const { view, marks } = subject
+  const watchers: Array<Watcher> = []
+  const inOutput: Array<Sought> = []
+  conditions.forEach((condition, index) => {
+    if ("idle" in condition) watchers.push(watchIdle(index, Duration.toMillis(condition.idle)))
+    if ("settled" in condition) {
+      const ignored = { patterns: (condition.ignore ?? []).map(regex), rows: condition.ignoreRows ?? [] }
+      watchers.push(watchSettled(view, index, Duration.toMillis(condition.settled), ignored))
+    }
+    if (!("text" in condition || "regex" in condition)) return
+    const sought: Sought =
+      "text" in condition
+        ? { index, kind: "text", pattern: literal(condition.text), untrusted: false }
+        : { index, kind: "regex", pattern: regex(condition.regex), untrusted: true }
+    if (condition.screen) watchers.push(watchScreen(view, sought))
+    else inOutput.push(sought)
+  })
+  if (inOutput.length === 0) return { watchers, release: () => {} }
+  const since = Math.max(after ?? marks().at(-1)?.offset ?? 0, view.buffer.runStart)
+  const { watcher, release } = watchOutput(subject, inOutput, since)
+  return { watchers: [watcher, ...watchers], release }
+}
