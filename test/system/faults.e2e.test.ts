@@ -94,9 +94,9 @@ describe("a machine that has run out", () => {
     rmSync(filler)
     await cli.ok("keys", "talker", "Enter")
     await cli.shows("talker", "stored again")
+    const numbers = Array.from({ length: 50_000 }, (_, index) => `${index + 1}\n`).join("")
     const logs = await cli.run(["logs", "talker"])
-    expect(logs.stdout).toMatch(/stored again\n$/)
-    expect(logs.stderr).toMatch(/missing|dropped/)
+    expect([logs.stdout === `\n${numbers}\nstored again\n`, logs.stderr]).toEqual([true, ""])
 
     await cli.ok("daemon", "stop")
     expect((await cli.list()).map(({ name }) => name).sort()).toEqual(["bystander", "late", "talker"])
