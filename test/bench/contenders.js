@@ -1,15 +1,21 @@
 // ptyard and tmux behind one interface, each as its users get it: 80x24 with 1,000 lines of scrollback.
-import { Sessions } from "@ptyard/core"
-import { RemoteSessions } from "@ptyard/core/remote"
-import { ManagedRuntime } from "effect"
 import { execFile } from "node:child_process"
 import { writeFileSync } from "node:fs"
+import { createRequire } from "node:module"
+import { join, resolve } from "node:path"
 import { promisify } from "node:util"
-import { bareTerminal, bin, scratchPath } from "./tools.js"
+import { options } from "./options.js"
+import { bareTerminal, scratchPath } from "./tools.js"
 
 const exec = promisify(execFile)
 
-const ptyard = async () => {
+/** The ptyard of a built checkout, through that checkout's own library and command. */
+const ptyard = async (root = join(import.meta.dirname, "../..")) => {
+  const load = (name) => import(createRequire(join(root, "test/package.json")).resolve(name))
+  const [{ Sessions }, { RemoteSessions }, { ManagedRuntime }] = await Promise.all(
+    ["@ptyard/core", "@ptyard/core/remote", "effect"].map(load),
+  )
+  const bin = join(root, "packages/cli/dist/ptyard.js")
   const home = scratchPath("home")
   const env = { ...process.env, PTYARD_HOME: home }
   const cli = async (...args) => (await exec(process.execPath, [bin, ...args], { env })).stdout
@@ -53,9 +59,9 @@ const using = (open) => async (measure) => {
   }
 }
 
-/** Each runs `measure` on a server of its own. */
+/** Each runs `measure` on a server of its own. The rival is tmux, or the checkout given as `--against`. */
 export const withPtyard = using(ptyard)
-export const withTmux = using(tmux)
+export const withRival = using(options.against ? () => ptyard(resolve(options.against)) : tmux)
 
 /** Runs the measures in turn, round after round, so that a busy moment hits all alike. Gives each one's results. */
 export const interleave = async (rounds, measures) => {

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process"
 import { open, readFile } from "node:fs/promises"
-import { interleave, withPtyard, withTmux } from "./contenders.js"
+import { interleave, withPtyard, withRival } from "./contenders.js"
 import { bareTerminal, median, report, scratchPath, until } from "./tools.js"
 import { workload } from "./workloads.js"
 
@@ -28,7 +28,7 @@ const bare = async (file) => {
 
 export const drains = (rounds) =>
   withPtyard((ptyard) =>
-    withTmux(async (tmux) => {
+    withRival(async (rival) => {
       for (const [kind, target] of [
         ["plain", "0.8×"],
         ["coloured", "1.0×"],
@@ -37,7 +37,7 @@ export const drains = (rounds) =>
         const file = workload(kind, 50)
         const times = await interleave(rounds, {
           ptyard: () => drain(ptyard, file),
-          tmux: () => drain(tmux, file),
+          rival: () => drain(rival, file),
           bare: () => bare(file),
         })
         const medians = Object.fromEntries(Object.entries(times).map(([name, values]) => [name, median(values)]))

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process"
-import { interleave, withPtyard, withTmux } from "./contenders.js"
+import { interleave, withPtyard, withRival } from "./contenders.js"
 import { bin, cpuMs, cpuPercent, median, report, rssMiB, sleep } from "./tools.js"
 import { workload } from "./workloads.js"
 
@@ -24,23 +24,23 @@ export const fresh = "printf '$ '; exec cat"
 export const memory = async () => {
   const both = async (script) => [
     await withPtyard((each) => crowd(each, 500, script)),
-    await withTmux((each) => crowd(each, 500, script)),
+    await withRival((each) => crowd(each, 500, script)),
   ]
-  const [ptyard, tmux] = await both(fresh)
+  const [ptyard, rival] = await both(fresh)
   report({
     measure: "Memory for each of 500 fresh sessions",
     unit: "KiB",
     ptyard: ptyard.kib,
-    tmux: tmux.kib,
+    rival: rival.kib,
     target: "409.6 KiB",
   })
   report({ measure: "CPU with 500 quiet sessions", unit: "%", ptyard: ptyard.cpu, target: "1 %" })
-  const [full, tmuxFull] = await both(`head -n 1024 ${workload("plain", 5)}; exec cat`)
+  const [full, rivalFull] = await both(`head -n 1024 ${workload("plain", 5)}; exec cat`)
   report({
     measure: "The same, idle with 1,000 lines of scrollback",
     unit: "KiB",
     ptyard: full.kib,
-    tmux: tmuxFull.kib,
+    rival: rivalFull.kib,
     target: "1.0×",
   })
 }

@@ -1,20 +1,17 @@
-// npm run bench -- [PART…] [--rounds N]
+// npm run bench -- [PART…] [--rounds N] [--against CHECKOUT]
 import { execFileSync } from "node:child_process"
 import { cpus } from "node:os"
-import { parseArgs } from "node:util"
 import { dashboard, dashboardMemory } from "./dashboard.js"
 import { drains } from "./drain.js"
 import { memory, startup } from "./footprint.js"
 import { captures, growth } from "./growth.js"
 import { latency } from "./latency.js"
+import { options, positionals } from "./options.js"
+import { stopping } from "./stopping.js"
 
-const usual = { drain: drains, latency, memory, startup, dashboard, growth, captures }
+const usual = { drain: drains, latency, memory, startup, dashboard, growth, stopping, captures }
 const parts = { ...usual, "dashboard-memory": dashboardMemory }
 
-const { values, positionals } = parseArgs({
-  options: { rounds: { type: "string", default: "5" } },
-  allowPositionals: true,
-})
 const unknown = positionals.find((name) => !(name in parts))
 if (unknown || process.platform !== "linux") {
   console.error(
@@ -23,7 +20,7 @@ if (unknown || process.platform !== "linux") {
   process.exit(2)
 }
 
-const tmux = execFileSync("tmux", ["-V"], { encoding: "utf8" }).trim()
-console.log(`Node ${process.version}, ${tmux}, ${cpus().length} × ${cpus()[0].model}; ${values.rounds} rounds\n`)
-console.log("| Measure | ptyard | tmux | Bare PTY | × tmux | Target | |\n|---|---|---|---|---|---|---|")
-for (const name of positionals.length > 0 ? positionals : Object.keys(usual)) await parts[name](Number(values.rounds))
+const rival = options.against ?? execFileSync("tmux", ["-V"], { encoding: "utf8" }).trim()
+console.log(`Node ${process.version}, ${rival}, ${cpus().length} × ${cpus()[0].model}; ${options.rounds} rounds\n`)
+console.log(`| Measure | ptyard | ${rival} | Bare PTY | Ratio | Target | |\n|---|---|---|---|---|---|---|`)
+for (const name of positionals.length > 0 ? positionals : Object.keys(usual)) await parts[name](Number(options.rounds))

@@ -1,4 +1,4 @@
-import { interleave, withPtyard, withTmux } from "./contenders.js"
+import { interleave, withPtyard, withRival } from "./contenders.js"
 import { bytesRead, median, quantile, report, sleep } from "./tools.js"
 import { flood } from "./workloads.js"
 
@@ -39,15 +39,15 @@ const interrupt = async (contender) => {
 
 export const latency = (rounds) =>
   withPtyard((ptyard) =>
-    withTmux(async (tmux) => {
-      const both = (measure) => interleave(rounds, { ptyard: () => measure(ptyard), tmux: () => measure(tmux) })
+    withRival(async (rival) => {
+      const both = (measure) => interleave(rounds, { ptyard: () => measure(ptyard), rival: () => measure(rival) })
       const at = (results, fraction, field = "times") => {
         const of = (name) =>
           quantile(
             results[name].flatMap((round) => round[field]),
             fraction,
           )
-        return { unit: "ms", ptyard: of("ptyard"), tmux: of("tmux") }
+        return { unit: "ms", ptyard: of("ptyard"), rival: of("rival") }
       }
       report({
         measure: "Echo through attach, quiet, p50",
@@ -63,7 +63,7 @@ export const latency = (rounds) =>
         measure: "Ctrl-C in a flood, to the prompt",
         unit: "ms",
         ptyard: median(stops.ptyard),
-        tmux: median(stops.tmux),
+        rival: median(stops.rival),
         target: "100 ms",
       })
     }),

@@ -80,13 +80,14 @@ export const bareTerminal = ([command, ...args], { cols = 80, rows = 24, env = {
 
 const digits = (value) => (typeof value === "number" ? `${Number(value.toPrecision(3))}` : (value ?? ""))
 
-/** Prints a row of the results. `figure` is what the target is about: the ratio, where there is a tmux to compare. */
-export const report = ({ measure, unit, ptyard, tmux, bare, target }) => {
-  const ratio = tmux === undefined ? undefined : ptyard / tmux
+/** Prints a row of the results. A target such as `0.8×` is for the ratio to tmux. */
+export const report = ({ measure, unit, ptyard, rival, bare, target: goal }) => {
+  const target = process.argv.includes("--against") && goal?.endsWith("×") ? undefined : goal
+  const ratio = rival === undefined ? undefined : ptyard / rival
   const [limit, isRatio] = target?.endsWith("×") ? [parseFloat(target), true] : [parseFloat(target), false]
   const verdict = target && ((isRatio ? ratio : ptyard) <= limit ? "met" : "MISSED")
   const amount = (value) => (value === undefined ? "" : `${digits(value)} ${unit}`)
   console.log(
-    `| ${[measure, amount(ptyard), amount(tmux), amount(bare), digits(ratio), target ?? "", verdict ?? ""].join(" | ")} |`,
+    `| ${[measure, amount(ptyard), amount(rival), amount(bare), digits(ratio), target ?? "", verdict ?? ""].join(" | ")} |`,
   )
 }

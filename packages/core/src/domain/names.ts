@@ -18,6 +18,15 @@ export const findByName = (sessions: ReadonlyArray<Info>, wanted: string): Info 
   return new SessionNotFound({ id: wanted, message })
 }
 
+/** For each name, and each `STACK/NAME`, the sessions that it could mean. */
+export const indexByName = (sessions: ReadonlyArray<Info>): ReadonlyMap<string, ReadonlyArray<Info>> => {
+  const index = new Map<string, Array<Info>>()
+  for (const info of sessions) {
+    for (const name of new Set([info.name, qualified(info)])) index.set(name, [...(index.get(name) ?? []), info])
+  }
+  return index
+}
+
 /** `bash`, then `bash-2`, and so on. */
 export const uniqueName = (command: string, taken: ReadonlySet<string>): string => {
   const stem =

@@ -20,6 +20,18 @@ rule("of two renames to one name, one is refused", function* ({ spawn }) {
   expect(results.map(({ _tag }) => _tag)).toEqual(["Success", "Failure"])
 })
 
+rule("a session is found by the name that it has now", function* ({ spawn, sessions }) {
+  const isFound = (id) => Effect.isSuccess(sessions.get({ id }))
+  const [session] = yield* spawn({ name: "old", stack: "s" })
+  expect([yield* isFound("old"), yield* isFound("s/old")]).toEqual([true, true])
+  yield* session.update({ name: "new" })
+  expect([yield* isFound("old"), yield* isFound("s/new")]).toEqual([false, true])
+  const [twin] = yield* spawn({ name: "new", stack: "t" })
+  expect(yield* isFound("new")).toBe(false)
+  yield* session.remove
+  expect((yield* sessions.get({ id: "new" })).id).toBe(twin.id)
+})
+
 test("the oldest ended sessions past 500 are removed, each once", () => {
   const store = { create: () => undefined, load: () => [] }
   const body = function* ({ spawn, sessions, host }) {

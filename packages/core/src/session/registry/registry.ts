@@ -4,7 +4,7 @@ import * as Queue from "effect/Queue"
 import { randomBytes } from "node:crypto"
 import { NameTaken, SessionNotFound, Unreachable } from "../../domain/errors.ts"
 import { type Info, isOver } from "../../domain/info.ts"
-import { findByName, uniqueName } from "../../domain/names.ts"
+import { findByName, indexByName, uniqueName } from "../../domain/names.ts"
 import type { CreateRequest, StopOptions, UpdateRequest } from "../../domain/requests.ts"
 import { PtyHost } from "../../pty/host.ts"
 import type { SessionRecord } from "../../store/record.ts"
@@ -41,6 +41,8 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   /** The names that are on their way to a session, by a `create` or a rename. */
   const reserved = new Set<Pick<Info, "name" | "stack">>()
   const ended = yield* Queue.sliding<void>(1)
+  /** Made when it is needed, and dropped when a name comes or goes. */
+  let byName: ReturnType<typeof indexByName> | undefined
   let closed = false
 
   const list = () => Array.from(listed.values(), ({ view }) => view.info)
@@ -49,6 +51,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     const session = all.get(info.id)
     if (!session) return
     const type = listed.has(info.id) ? "pty.updated" : "pty.created"
+    if (!byName?.get(info.name)?.some(({ id }) => id === info.id)) byName = undefined
     listed.set(info.id, session)
     events.publish({ type, properties: { info } })
     if (store && isOver(info)) Queue.offerUnsafe(ended, undefined)
@@ -69,6 +72,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     if (!view.removed || !all.delete(id)) return
     files?.delete()
     owned.delete(id)
+    byName = undefined
     if (listed.delete(id)) events.publish({ type: "pty.deleted", properties: { id } })
   }
 
@@ -148,7 +152,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     Effect.suspend(() => {
       const session = listed.get(id)
       if (session) return Effect.succeed(session)
-      const found = findByName(list(), id)
+      const found = findByName((byName ??= indexByName(list())).get(id) ?? list(), id)
       return found instanceof SessionNotFound ? Effect.fail(found) : find(found.id)
     })
 
