@@ -16,7 +16,7 @@ export const shared = {
     // These only catch a hang. No test asserts on speed, so they are generous enough for a busy machine.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 30_000, interval: 25 } },
+    expect: { poll: { timeout: 30_000, interval: 75 } },
   },
 }
 
@@ -24,7 +24,8 @@ const tier = (name, include) => ({ ...shared, test: { ...shared.test, name, incl
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // More than there are cores, because tests on real programs spend much of their time waiting.
+    maxWorkers: 4,
     projects: [
       tier("unit", ["packages/*/src/**/*.test.{ts,tsx}"]),
       tier("contract", ["test/system/*.contract.test.ts"]),

@@ -29,7 +29,6 @@ const command = await build({
   ...forNode,
   entryPoints: {
     main: "packages/cli/src/main.ts",
-    daemon: "packages/core/src/daemon/main.ts",
     reaper: "packages/core/src/process/reaper.ts",
   },
   splitting: true,
@@ -42,26 +41,30 @@ const command = await build({
   },
 })
 
-// The same command without the parts that it loads later, as one script: launcher.ts says why.
+/** One script, for a launcher to run with a cache of its compiled code: code-cache.ts says why. */
+const script = (name, entryPoint, plugins = []) =>
+  build({
+    ...forNode,
+    entryPoints: [entryPoint],
+    entryNames: `${name}-[hash]`,
+    outExtension: { ".js": ".cjs" },
+    format: "cjs",
+    define: { "import.meta.url": "bundleUrl" },
+    banner: { js: '"use strict";' },
+    plugins,
+  })
 const withoutLazyParts = {
   name: "without-lazy-parts",
   setup: (plugin) =>
     plugin.onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : null)),
 }
-const quick = await build({
-  ...forNode,
-  entryPoints: ["packages/cli/src/main.ts"],
-  entryNames: "quick-[hash]",
-  outExtension: { ".js": ".cjs" },
-  format: "cjs",
-  define: { "import.meta.url": "bundleUrl" },
-  banner: { js: '"use strict";' },
-  plugins: [withoutLazyParts],
-})
+const quick = await script("quick", "packages/cli/src/main.ts", [withoutLazyParts])
+const daemon = await script("daemon", "packages/core/src/daemon/main.ts")
+const nameOf = ({ metafile }) => JSON.stringify(basename(Object.keys(metafile.outputs)[0]))
 await build({
   ...forNode,
-  entryPoints: { ptyard: "packages/cli/src/launcher.ts" },
-  define: { QUICK_BUNDLE: JSON.stringify(basename(Object.keys(quick.metafile.outputs)[0])) },
+  entryPoints: { ptyard: "packages/cli/src/launcher.ts", daemon: "packages/cli/src/daemon-launcher.ts" },
+  define: { QUICK_BUNDLE: nameOf(quick), DAEMON_BUNDLE: nameOf(daemon) },
 })
 const page = await build({
   entryPoints: ["index.html", "main.ts", "style.css", "icon.svg"].map((file) => `packages/cli/src/page/${file}`),
@@ -74,7 +77,7 @@ const page = await build({
   metafile: true,
   logLevel: "warning",
 })
-writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command, quick, page))
+writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command, quick, daemon, page))
 chmodSync("packages/cli/dist/ptyard.js", 0o755)
 // Core finds the programs that it starts through these names, bundled or not.
 const imports = { "#daemon": "./daemon.js", "#reaper": "./reaper.js" }

@@ -1,12 +1,14 @@
 // Drives the built command, as a script or a person would.
-import { Session } from "@ptyard/core"
+import { Session, Sessions } from "@ptyard/core"
+import { findDaemon } from "@ptyard/core/internal"
 import { LocalSessions } from "@ptyard/core/local"
+import { RemoteSessions } from "@ptyard/core/remote"
 import { Effect, ManagedRuntime, Scope, Exit, Stream } from "effect"
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { join } from "node:path"
 import { expect, onTestFinished } from "vitest"
-import { shows } from "./layers.ts"
+import { shows, stopDaemonIn } from "./layers.ts"
 import { tempFolder } from "./system.ts"
 
 export const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
@@ -77,9 +79,7 @@ export const makeCli = ({ home = undefined, env: extra = {} } = {}) => {
   const cwd = tempFolder()
   home ??= join(cwd, "home")
   const env = { ...cleanEnv(), PTYARD_HOME: home, SHELL: "/bin/sh", ...extra }
-  onTestFinished(async () => {
-    await once(spawn(process.execPath, [bin, "daemon", "stop"], { env, stdio: "ignore" }), "exit")
-  })
+  onTestFinished(() => Effect.runPromise(stopDaemonIn(home)))
 
   /** Options: `input` (null leaves stdin open), `env`, `cwd`. */
   const start = (args, options = {}) =>
@@ -91,7 +91,27 @@ export const makeCli = ({ home = undefined, env: extra = {} } = {}) => {
     expect(code, `ptyard ${args.join(" ")}: ${stderr}`).toBe(0)
     return stdout.replace(/\n$/, "")
   }
-  const list = async () => JSON.parse(await ok("ls", "--json"))
+  const daemonPid = async () => {
+    const link = await Effect.runPromise(Effect.scoped(findDaemon(home)))
+    return link && !link.greeting.stopping ? link.greeting.pid : undefined
+  }
+  /** For the steps round a test, which need not each cost a process. The daemon is still the built one. */
+  const call = async (method, request) => {
+    if (!(await daemonPid())) await ok("daemon", "start")
+    const calling = Sessions.use((sessions) => sessions[method](request))
+    return Effect.runPromise(Effect.provide(calling, RemoteSessions.layerHome(home)))
+  }
+  /** Begins a call, and returns once the daemon has it. `result` is its promise. */
+  const connected = async (begin) => {
+    const runtime = ManagedRuntime.make(RemoteSessions.layerHome(home))
+    onTestFinished(() => runtime.dispose())
+    const barrier = () => runtime.runPromise(Sessions.use((sessions) => sessions.list()))
+    await barrier()
+    const result = runtime.runPromise(Sessions.use(begin))
+    await barrier()
+    return { result }
+  }
+  const list = () => call("list")
   return {
     home,
     cwd,
@@ -99,13 +119,18 @@ export const makeCli = ({ home = undefined, env: extra = {} } = {}) => {
     start,
     run,
     ok,
+    call,
+    connected,
     list,
     info: async (name) => (await list()).find((info) => info.name === name),
     /** Starts `sh -c script` as a session. */
-    sh: (name, script, ...flags) => ok("start", "-n", name, ...flags, "--", "sh", "-c", script),
+    sh: async (name, script, ...flags) =>
+      flags.length > 0 || !(await daemonPid())
+        ? ok("start", "-n", name, ...flags, "--", "sh", "-c", script)
+        : (await call("create", { name, command: "sh", args: ["-c", script], cwd, baseEnv: env })).id,
     /** Waits until a session's screen shows `text`. */
-    shows: (name, text) => ok("wait", name, "--screen", "--text", text, "--timeout", "60s"),
-    daemonPid: async () => JSON.parse(await ok("daemon", "status", "--json")).pid,
+    shows: (id, text) => call("wait", { id, conditions: [{ text, screen: true }], timeout: "60 seconds" }),
+    daemonPid,
     /** Runs the command in a real terminal. Options are those of `Session.spawn`. */
     terminal: (args, options = {}) =>
       openTerminal({ command: process.execPath, args: [bin, ...args], cwd, baseEnv: env, ...options }),

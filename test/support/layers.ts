@@ -6,16 +6,18 @@ import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 
+/** Stops the daemon of a home, if one is running. */
+export const stopDaemonIn = (home) =>
+  findDaemon(home).pipe(
+    Effect.flatMap((link) => (link ? stopDaemon(link) : Effect.void)),
+    Effect.scoped,
+    Effect.orDie,
+  )
+
 /** A home folder whose daemon is stopped, and which is deleted, when the scope closes. */
 const scopedHome = Effect.acquireRelease(
   Effect.sync(() => mkdtempSync(join(tmpdir(), "ptyard-test-"))),
-  (home) =>
-    findDaemon(home).pipe(
-      Effect.flatMap((link) => (link ? stopDaemon(link) : Effect.void)),
-      Effect.scoped,
-      Effect.orDie,
-      Effect.map(() => rmSync(home, { recursive: true })),
-    ),
+  (home) => Effect.map(stopDaemonIn(home), () => rmSync(home, { recursive: true })),
 )
 
 /** The remote layer, on a daemon of its own. */
@@ -30,12 +32,15 @@ export const layers = [
 /** Runs a scoped program on a layer. */
 export const runOn = (layer, body) => Effect.runPromise(Effect.gen(body).pipe(Effect.scoped, Effect.provide(layer)))
 
+/** Often at first, and then seldom enough to leave the processor to what is waited for. */
+const polling = Schedule.min([Schedule.exponential(5, 1.5), Schedule.spaced(100)])
+
 /** Repeats an effect until its result passes `check`. */
 export const eventually = (effect, check, what = `passed ${check}`) =>
   Effect.suspend(() => {
     let last
     return effect.pipe(
-      Effect.repeat({ until: (value) => Boolean(check((last = value))), schedule: Schedule.spaced(10) }),
+      Effect.repeat({ until: (value) => Boolean(check((last = value))), schedule: polling }),
       Effect.map(() => last),
       Effect.timeoutOrElse({
         duration: "60 seconds",

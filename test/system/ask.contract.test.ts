@@ -16,7 +16,7 @@ const replay = (updates) =>
   updates.reduce((text, { retract, delta }) => text.slice(0, text.length - retract) + delta, "")
 
 describe.each(layers)("Agent.ask, $name", ({ layer }) => {
-  const run = shareLayer(layer)
+  const run = shareLayer(layer, { concurrently: true })
   const test = (name, body) => it.concurrent(name, () => run(body))
 
   test("streams a reply whose words are wrapped anew, and does so again for the same prompt", function* () {

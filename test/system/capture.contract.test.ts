@@ -2,7 +2,8 @@ import { it as effectTest } from "@effect/vitest"
 import { Deferred, Effect, Fiber, Stream } from "effect"
 import { TestClock } from "effect/testing"
 import { describe, expect, test } from "vitest"
-import { eventually, layers, runOn, sh, shows } from "../support/layers.ts"
+import { eventually, layers, sh, shows } from "../support/layers.ts"
+import { shareLayer } from "../support/shared-layer.ts"
 import { processesWith, uniqueSeconds } from "../support/system.ts"
 import { Session } from "../../packages/core/src/client/session.ts"
 import { Sessions } from "../../packages/core/src/domain/sessions.ts"
@@ -19,7 +20,8 @@ effectTest.effect("a silent program is never idle, and ends at the deadline", ()
 )
 
 describe.each(layers)("$name", ({ layer }) => {
-  const it = (name, body) => test(name, () => runOn(layer, body))
+  const onLayer = shareLayer(layer)
+  const it = (name, body) => test(name, () => onLayer(body))
 
   it("gives growing frames of a program that pauses, and a complete last one", function* () {
     const session = yield* Session.spawn(

@@ -220,6 +220,7 @@ it("offers the folder's stack, and says why a process waits", async () => {
   writeFileSync(join(cli.cwd, "ptyard.yaml"), file)
   await board.type("u")
   await board.shows("○ web")
+  await board.shows("pid ")
   await board.type("G")
   await expect.poll(board.text).toMatch(/○ web {2}cat.*\n.*▌.*db/)
   await board.type(`kiopen\r${detach}`)

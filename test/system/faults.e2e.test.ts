@@ -65,6 +65,11 @@ describe("hostile output", () => {
     expect((await cli.run(["logs", "flood", "--raw"])).bytes.length).toBeLessThan(output.length)
     await cli.ok("stop", "flood")
     await cli.ok("daemon", "stop")
+    await cli.sh("ticker", "while :; do echo tick; sleep .002; done")
+    const drawing = await cli.connected((sessions) => sessions.screen({ id: "flood" }))
+    // The daemon answers others while it draws the stored screen, which takes it seconds.
+    expect(await Promise.race([drawing.result, cli.shows("ticker", "tick")])).toMatchObject({ kind: "text" })
+    await drawing.result
     await cli.ok("screen", "flood")
     expect(digest((await cli.run(["logs", "flood", "--raw"])).bytes)).toBe(digest(output))
   })
@@ -100,6 +105,38 @@ describe("a machine that has run out", () => {
 
     await cli.ok("daemon", "stop")
     expect((await cli.list()).map(({ name }) => name).sort()).toEqual(["bystander", "late", "talker"])
+  })
+
+  it("stores a session that began and ended on a disk without inodes, once there are some", async ({ skip }) => {
+    const disk = tempFolder()
+    skip(
+      spawnSync("mount", ["-t", "tmpfs", "-o", "nr_inodes=40", "tmpfs", disk]).status !== 0,
+      "mounting is not allowed",
+    )
+    onTestFinished(() => void spawnSync("umount", ["-l", disk]))
+    const cli = makeCli({ home: join(disk, "home") })
+    await cli.ok("daemon", "start")
+    const fillers = Array.from({ length: 40 }, (_, index) => join(disk, `${index}`))
+    expect(() => fillers.forEach((path) => writeFileSync(path, ""))).toThrow("ENOSPC")
+    await cli.sh("job", "echo all of it")
+    await cli.ok("wait", "job", "--exit")
+    expect((await cli.info("job")).logError).toMatch(/no space left/i)
+
+    for (const path of fillers) rmSync(path, { force: true })
+    await expect.poll(async () => (await cli.info("job")).logError).toBeNull()
+    process.kill(await cli.daemonPid(), "SIGKILL")
+    expect(await cli.ok("logs", "job")).toBe("all of it")
+  })
+
+  it("prints more full logs than the daemon has descriptors for their files", async () => {
+    const cli = makeCli()
+    const limited = ["-c", 'ulimit -n 64 && exec "$@"', "sh", process.execPath, bin, "daemon", "start"]
+    expect((await startProcess("sh", limited, { env: cli.env }).done).code).toBe(0)
+    for (let number = 0; number < 20; number++) {
+      const args = ["-c", `seq -f %075g 1000; echo end ${number}`]
+      await cli.call("awaitExit", await cli.call("create", { command: "sh", args, logLimit: 64 * 1024 }))
+    }
+    expect((await cli.ok("logs")).match(/end \d+/g)).toHaveLength(20)
   })
 
   it("fails a start with 126 in a deleted folder, also when no variable names it", async () => {

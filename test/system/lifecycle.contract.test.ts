@@ -4,7 +4,8 @@ import { spawnSync } from "node:child_process"
 import { chmodSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { eventually, layers, runOn, sh, shows, subscribe } from "../support/layers.ts"
+import { eventually, layers, sh, shows, subscribe } from "../support/layers.ts"
+import { shareLayer } from "../support/shared-layer.ts"
 import { isAlive, processesWith, tempFolder, uniqueSeconds } from "../support/system.ts"
 
 const finalScreen = (request) =>
@@ -15,7 +16,8 @@ const finalScreen = (request) =>
   })
 
 describe.each(layers)("$name", ({ layer }) => {
-  const it = (name, body) => test(name, () => runOn(layer, body))
+  const onLayer = shareLayer(layer)
+  const it = (name, body) => test(name, () => onLayer(body))
 
   it("describes a new session, and finds it by id or exact name", function* () {
     const sessions = yield* Sessions
@@ -157,7 +159,7 @@ describe.each(layers)("$name", ({ layer }) => {
   })
 
   test.runIf(process.platform === "linux")("gives a reload signal only to a program that handles it, if one does", () =>
-    runOn(layer, function* () {
+    onLayer(function* () {
       const server = `let n = 0; process.on("SIGHUP", () => console.log("reload", ++n)); process.stdin.resume(); console.log("up")`
       const env = { NODE: process.execPath, SERVER: server }
       const session = yield* Session.spawn(sh('"$NODE" -e "$SERVER" | cat', { env }))
@@ -229,7 +231,7 @@ describe.each(layers)("$name", ({ layer }) => {
     ["npm", { command: "npm", args: ["exec", "--no-update-notifier", "-c", `${run}; true`] }],
     ["an interactive shell", { command: "bash", args: ["--norc"] }, `${run}\r`],
   ])("gives its grace to a program in %s", ([, program, typed = ""]) =>
-    runOn(layer, function* () {
+    onLayer(function* () {
       const env = { NODE: process.execPath, WORKER: worker }
       const session = yield* Session.spawn({ ...program, cwd: tempFolder(), env })
       yield* session.write(typed)

@@ -1,7 +1,8 @@
 import { Screen, Session, Sessions } from "@ptyard/core"
 import { Deferred, Effect, Fiber, Stream } from "effect"
 import { describe, expect, test } from "vitest"
-import { eventually, layers, runOn, sh, shows } from "../support/layers.ts"
+import { eventually, layers, sh, shows } from "../support/layers.ts"
+import { shareLayer } from "../support/shared-layer.ts"
 
 const mebibyte = 1024 * 1024
 const numbers = (count) => Array.from({ length: count }, (_, index) => `${index + 1}\r\n`).join("")
@@ -19,7 +20,8 @@ const stalledReader = (stream) =>
   })
 
 describe.each(layers)("$name", ({ layer }) => {
-  const it = (name, body) => test(name, () => runOn(layer, body))
+  const onLayer = shareLayer(layer)
+  const it = (name, body) => test(name, () => onLayer(body))
 
   it("gives a late reader the last 2 MiB in small chunks, then live output, with no seam", function* () {
     const sessions = yield* Sessions
@@ -42,6 +44,12 @@ describe.each(layers)("$name", ({ layer }) => {
     yield* session.waitFor({ idle: 300 })
     expect((yield* session.info).status).toBe("running")
     expect(Buffer.concat(yield* resume).toString() === numbers(1_200_000)).toBe(true)
+  })
+
+  it("holds a program back for a reader that has not come yet, and loses nothing", function* () {
+    const session = yield* Session.spawn(sh("seq -f %075g 80000", { hold: true }))
+    yield* eventually(session.waitFor({ idle: 100 }), ({ offset }) => offset >= 2 * mebibyte)
+    expect((yield* collect(session.output)).length).toBe(80_000 * 77)
   })
 
   it("loses nothing of a flood that is slowed for someone who types elsewhere", function* () {

@@ -1,7 +1,6 @@
 import { ProcessSupervisor, Sessions } from "@ptyard/core"
 import { LocalSessions } from "@ptyard/core/local"
 import { Effect, Fiber, Layer, Schedule, Stream } from "effect"
-import { TestClock } from "effect/testing"
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import { join } from "node:path"
@@ -70,42 +69,6 @@ describe("restarting", () => {
       yield* sessions.keys({ id: "a", keys: ["Enter"] })
       yield* reaches("a", "completed")
       expect((yield* Fiber.join(viewer)).flatMap((message) => message.exitCode ?? [])).toEqual([1, 0])
-    }))
-
-  it("doubles the delay up to its cap, on Effect's clock", () =>
-    supervised(
-      function* ({ up, sessions }) {
-        const look = (check) => TestClock.withLive(eventually(sessions.get({ id: "a" }), check))
-        yield* up([
-          sh("exit 1", { name: "a", restart: { policy: "always", max: 9, backoff: "1 hour", maxBackoff: "3 hours" } }),
-        ])
-        for (const [index, hours] of [1, 2, 3, 3].entries()) {
-          const info = yield* look(({ run, why }) => run === index + 1 && why.includes("will be restarted after"))
-          expect(info).toMatchObject({
-            state: "backoff",
-            why: `it exited with code 1, and will be restarted after ${hours}h`,
-          })
-          yield* TestClock.adjust(hours * 3_600_000 - 1)
-          expect((yield* sessions.get({ id: "a" })).state).toBe("backoff")
-          yield* TestClock.adjust(1)
-        }
-      },
-      layer.pipe(Layer.provideMerge(TestClock.layer())),
-    ))
-
-  it("takes the caller's own Schedule, which sees each exit", () =>
-    supervised(function* ({ supervisor, reaches }) {
-      const codes = []
-      const schedule = Schedule.recurs(2).pipe(
-        Schedule.tap(({ input }) => Effect.sync(() => codes.push(input.exitCode))),
-      )
-      yield* supervisor.start(sh("exit 9", { name: "a", restart: { policy: "always", schedule } }))
-      expect(yield* reaches("a", "failed")).toMatchObject({
-        restarts: 2,
-        stack: null,
-        why: expect.stringContaining("schedule is over"),
-      })
-      expect(codes).toEqual([9, 9])
     }))
 
   it("makes no session for a missing program outside a stack, and a failed one inside", () =>

@@ -6,12 +6,11 @@ import { Session } from "../../packages/core/src/client/session.ts"
 import { Sessions } from "../../packages/core/src/domain/sessions.ts"
 
 const node = (script, options = {}) => ({ command: process.execPath, args: ["-e", script], ...options })
-const every = (ms, expression) => node(`let n = 0; setInterval(() => process.stdout.write(${expression}), ${ms})`)
 const unmet = (session, condition, timeout = 0) =>
   Effect.map(Effect.flip(session.waitFor(condition, { timeout })), (error) => expect(error.reason).toBe("timeout"))
 
 describe.each(layers)("waits, $name", ({ layer }) => {
-  const run = shareLayer(layer)
+  const run = shareLayer(layer, { concurrently: true })
   const test = (name, body) => it.concurrent(name, () => run(body))
 
   test("text matches through split reads and colours", function* () {
@@ -128,31 +127,6 @@ describe.each(layers)("waits, $name", ({ layer }) => {
     yield* session.waitFor({ text: "a!" })
   })
 
-  test("an endless spinner is never idle, but is settled", function* () {
-    const session = yield* Session.spawn(every(20, String.raw`"\r" + "⠋⠙⠹⠸"[n++ % 4] + " Working (" + n + "s)"`))
-    yield* shows(session, "Working")
-    yield* unmet(session, { idle: 1500 }, 1700)
-    expect((yield* session.waitFor({ settled: 300 })).kind).toBe("settled")
-    yield* session.signal("SIGSTOP")
-    expect((yield* session.waitFor({ idle: 100 })).kind).toBe("idle")
-    yield* session.signal("SIGCONT")
-  })
-
-  test("lines that are all alike keep a full screen from settling", function* () {
-    const session = yield* Session.spawn({ ...every(20, String.raw`"tick\n"`), size: { cols: 20, rows: 3 } })
-    yield* shows(session, "tick\ntick")
-    yield* unmet(session, { settled: 1500 }, 1700)
-    yield* session.waitFor({ settled: 200, ignore: ["tick"] })
-  })
-
-  test("a counter is change, unless its pattern or its row is ignored", function* () {
-    const session = yield* Session.spawn(every(20, String.raw`"\x1b[24;1Hframe " + n++`))
-    yield* shows(session, "frame")
-    yield* unmet(session, { settled: 1500 }, 1700)
-    yield* session.waitFor({ settled: 200, ignore: [/frame \d+/] })
-    yield* session.waitFor({ settled: 200, ignoreRows: [-1] })
-  })
-
   test("ready follows the supervisor's state", function* () {
     const sessions = yield* Sessions
     const session = yield* Session.spawn(sh("cat", { state: "starting" }))
@@ -163,6 +137,20 @@ describe.each(layers)("waits, $name", ({ layer }) => {
     const error = yield* Effect.flip(session.waitFor({ ready: true }))
     expect(error).toMatchObject({ reason: "failed", message: expect.stringContaining("db failed") })
   })
+
+  it.for(process.platform === "linux" ? ["SIGKILL", "SIGTERM"] : ["SIGKILL"])(
+    "a program that was just sent %s is not ready",
+    (signal) =>
+      run(function* () {
+        for (let round = 0; round < 5; round++) {
+          const session = yield* Session.spawn(sh("echo up; exec cat", { state: "ready" }))
+          yield* shows(session, "up")
+          yield* session.waitFor({ ready: true })
+          yield* session.signal(signal)
+          yield* unmet(session, { ready: true })
+        }
+      }),
+  )
 
   /** It takes a CR within 120 ms of text for part of a paste. It reads nothing until it gets SIGUSR2, if `slow`. */
   const picky = (slow) =>

@@ -85,10 +85,11 @@ const daemon = Effect.gen(function* () {
   log(`stopping: ${yield* Deferred.await(stopped)}`)
 })
 
-const exit = await Effect.runPromiseExit(Effect.scoped(daemon))
-if (Exit.isFailure(exit)) {
-  const error = Cause.squash(exit.cause)
-  log(`failed: ${Cause.pretty(exit.cause)}`)
-  report(error instanceof Error ? error.message.split("\n", 1).join() : String(error))
-}
-process.exit(Exit.isFailure(exit) ? 1 : 0)
+Effect.runFork(Effect.scoped(daemon)).addObserver((exit) => {
+  if (Exit.isFailure(exit)) {
+    const error = Cause.squash(exit.cause)
+    log(`failed: ${Cause.pretty(exit.cause)}`)
+    report(error instanceof Error ? error.message.split("\n", 1).join() : String(error))
+  }
+  process.exit(Exit.isFailure(exit) ? 1 : 0)
+})

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs"
 import { constants } from "node:os"
-import { orNothing, type ProcessRow, scanProcesses } from "./table.ts"
+import { orNothing, parseStat, type ProcessRow, scanProcesses } from "./table.ts"
 
 /** Sends a signal, and says whether there was a process of ours to take it. */
 export const sendSignal = (pid: number, signal: string): boolean => {
@@ -28,14 +28,21 @@ export const heeds = ({ defaultSignals }: ProcessRow, signal: string): boolean =
 
 const harmlessSignals = ["SIGCHLD", "SIGCONT", "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGWINCH"]
 
+/** The kernel's flag on a process that has taken a fatal signal, and is on its way out. */
+const signalledFlag = 0x400
+
 /** Whether a child has ended, or has been sent a signal that will end it. Only Linux tells of the second. */
 export const isDying = (pid: number): boolean => {
-  const status = orNothing(() => readFileSync(`/proc/${pid}/status`, "utf8"))
+  // In this order, since a signal is first pending and then taken.
+  const [status = "", stat = ""] = ["status", "stat"].map((file) =>
+    orNothing(() => readFileSync(`/proc/${pid}/${file}`, "utf8")),
+  )
   // Another user's process may be hidden in /proc, but shows by refusing the null signal.
-  if (status === "") return !exists(pid)
+  if (stat === "") return !exists(pid)
   const mask = (name: string) => Number.parseInt(new RegExp(`${name}:\\s+\\w*(\\w{8})`).exec(status)?.[1] ?? "0", 16)
   const survivable = harmlessSignals.reduce((all, signal) => all | bitOf(signal), mask("SigBlk") | mask("SigCgt"))
-  return /^State:\s+[ZX][^]*^Threads:\s+1$/m.test(status) || ((mask("SigPnd") | mask("ShdPnd")) & ~survivable) !== 0
+  const { field, hasEnded } = parseStat(stat)
+  return hasEnded || (field(9) & signalledFlag) !== 0 || ((mask("SigPnd") | mask("ShdPnd")) & ~survivable) !== 0
 }
 
 export const descendantsOf = ({ pid }: ProcessRow, rows: ReadonlyArray<ProcessRow>): Array<ProcessRow> =>

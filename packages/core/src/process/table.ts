@@ -62,6 +62,16 @@ const tagsIn = (variables: ReadonlyArray<string>) =>
     ?.slice(tagVariable.length + 1)
     .split(",") ?? []
 
+/** A process's line in /proc/PID/stat. Its fields are numbered as in proc(5). */
+export const parseStat = (stat: string) => {
+  const close = stat.lastIndexOf(")")
+  const fields = stat.slice(close + 2).split(" ")
+  const field = (number: number) => Number(fields[number - 3])
+  const [state = ""] = fields
+  // A zombie with more than one thread is a live process whose first thread has ended.
+  return { name: stat.slice(stat.indexOf("(") + 1, close), state, field, hasEnded: state === "Z" && field(20) <= 1 }
+}
+
 const msPerTick = 10
 let pageBytes: number | undefined
 let tagCache = new Map<string, ReadonlyArray<string>>()
@@ -75,13 +85,8 @@ export const readProc = (): Array<ProcessRow> => {
   const page = pageBytes
   return readdirSync("/proc").flatMap((pid) => {
     const stat = /^\d/.test(pid) ? readStat(pid) : ""
-    const close = stat.lastIndexOf(")")
-    const fields = stat.slice(close + 2).split(" ")
-    // Numbered as in proc(5).
-    const field = (number: number) => Number(fields[number - 3])
-    // A zombie with more than one thread is a live process whose first thread has ended.
-    if (stat === "" || (fields[0] === "Z" && field(20) <= 1)) return []
-    const name = stat.slice(stat.indexOf("(") + 1, close)
+    const { name, state, field, hasEnded } = parseStat(stat)
+    if (stat === "" || hasEnded) return []
     // An exec replaces the environment, and moves it (field 50).
     const key = `${pid} ${field(22)} ${field(50)} ${name}`
     const tags = earlier.get(key) ?? tagsIn(readList(pid, "environ"))
@@ -94,7 +99,7 @@ export const readProc = (): Array<ProcessRow> => {
       started: String(field(22)),
       name,
       tags,
-      stopped: /t/i.test(fields[0] ?? ""),
+      stopped: /t/i.test(state),
       defaultSignals: ~(field(33) | field(34)),
       cpuMs: (field(14) + field(15) + field(16) + field(17)) * msPerTick,
       memoryBytes: field(24) * page,

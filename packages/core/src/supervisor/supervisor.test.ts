@@ -140,6 +140,11 @@ describe("stopping", () => {
 })
 
 describe("a stack", () => {
+  rule("has its first processes running when `up` returns", function* ({ supervisor, sessions }) {
+    yield* supervisor.up(stackOf([{ name: "a" }, { name: "b", dependsOn: { a: "ready" } }]))
+    expect(yield* sessions.list()).toMatchObject([{ status: "running" }, { status: "pending" }])
+  })
+
   rule("ends with its last session, and can be brought up anew", function* ({ supervisor, sessions }) {
     yield* up(supervisor, [{ name: "a" }])
     yield* sessions.remove({ id: "a" })

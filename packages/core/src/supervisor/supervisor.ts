@@ -29,6 +29,17 @@ const takeDown = Effect.fnUntraced(function* (actor: StackActor, kill?: boolean)
   for (const { error } of processes) if (error?._tag === "Unreachable") return yield* error
 })
 
+/** Waits for the runs that are being started now. */
+const untilSpawned = ({ current, until }: StackActor) => {
+  const before = current().stack.processes
+  return until(({ processes }) =>
+    [...processes].every(
+      ([name, { phase, epoch }]) =>
+        phase.is !== "running" || phase.stage !== "spawning" || epoch !== before.get(name)?.epoch,
+    ),
+  )
+}
+
 const checkNames = (names: ReadonlyArray<string> = [], known: ReadonlyArray<string>) => {
   const unknown = names.find((name) => !known.includes(name))
   if (unknown === undefined) return Effect.void
@@ -106,7 +117,10 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       // That actor was just ending, with its last session.
       Effect.catchTag("StackNotFound", () => ask),
     )
-    return yield* ask
+    const result = yield* ask
+    // Whoever types into a process next must find it running, unless it has to wait for another.
+    yield* Effect.ignore(Effect.flatMap(named(name), untilSpawned))
+    return result
   })
 
   const stacksFrom = (folder: string | undefined) =>
