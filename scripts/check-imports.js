@@ -34,6 +34,9 @@ const folderUses = {
 /** Libraries that one folder of core keeps to itself. */
 const owners = { "node-pty": "pty", "@xterm/headless": "terminal" }
 
+/** Folders of core that others may import only through their index.ts. */
+const sealed = ["wait/echo/"]
+
 const faultOf = (name, file, specifier, typeOnly) => {
   const folder = file.includes("/") ? file.split("/")[0] : undefined
   const used = /^@ptyard\/(\w+)/.exec(specifier)?.[1]
@@ -46,7 +49,10 @@ const faultOf = (name, file, specifier, typeOnly) => {
     return "terminal/ is plain TypeScript"
   }
   if (!specifier.startsWith(".")) return
-  const [target] = relative(".", join(dirname(file), specifier)).split("/")
+  const path = relative(".", join(dirname(file), specifier))
+  const entered = sealed.find((each) => name === "core" && path.startsWith(each) && !file.startsWith(each))
+  if (entered && path !== `${entered}index.ts`) return `${entered} is sealed: import its index.ts`
+  const [target] = path.split("/")
   if (target === ".." && !specifier.endsWith("package.json")) return "that is outside the package's source"
   if (name !== "core" || !folder || target === folder || target === "..") return
   if (![...shared, ...(folderUses[folder] ?? [])].includes(target)) return `${folder}/ may not use ${target}`

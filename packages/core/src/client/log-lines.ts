@@ -1,6 +1,6 @@
 import * as Stream from "effect/Stream"
 import type { LogRecord } from "../domain/output.ts"
-import { type LineReaderOptions, makeLineReader } from "../terminal/lines/plain-lines.ts"
+import { type LineReaderOptions, makeLineReader } from "../terminal/lines/line-reader.ts"
 
 /** A line of a log: the program's own, a restart mark, or word of missing output. `live` ends a followed backlog. */
 export interface LogLine {

@@ -7,7 +7,7 @@ import type { KeysRequest, SendRequest, WriteRequest } from "../domain/requests.
 import type { InputError } from "../domain/sessions.ts"
 import { encodeKey, encodePaste, keyNames } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
-import { makeMark, type Mark, remember } from "../wait/echo/mark.ts"
+import { makeMark, type Mark, remember } from "../wait/echo/index.ts"
 import type { Actor } from "./actor/actor.ts"
 
 /** How much input may wait for a program that is not reading. */

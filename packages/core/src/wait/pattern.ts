@@ -1,5 +1,5 @@
 import { createContext, Script } from "node:vm"
-import { reach } from "../terminal/lines/line.ts"
+import { maxMatchLength } from "../terminal/lines/line.ts"
 
 /** A pattern that is broken, or too slow. */
 export class PatternError extends Error {}
@@ -19,7 +19,7 @@ export const hitOf = (match: RegExpExecArray): Hit => ({
 
 const checkLength = (source: string, what: string) => {
   if (source === "") throw new PatternError(`the ${what} is empty`)
-  if (source.length > reach) throw new PatternError(`the ${what} is longer than ${reach} characters`)
+  if (source.length > maxMatchLength) throw new PatternError(`the ${what} is longer than ${maxMatchLength} characters`)
 }
 
 /** A pattern for literal text. A terminal shows a tab as blanks, and has no carriage returns. */
@@ -32,7 +32,7 @@ export const literal = (text: string): RegExp => {
   )
 }
 
-/** Those who know that terminals end lines in `\r\n` write that, but a drawn line ends in `\n`. */
+/** A caller may write a line's end as a terminal sends it, `\r\n`, but a drawn line ends in `\n`. */
 const withoutReturns = (source: string) =>
   source.replace(/(\\r\\n(?![?*{]))|\\./gs, (escape, lineEnd) => (lineEnd ? "\\n" : escape))
 

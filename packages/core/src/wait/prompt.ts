@@ -1,14 +1,23 @@
-/** How the prompts of shells, REPLs and input boxes end: `$ `, `>>> `, `❯ `, `(Pdb) `, `In [1]: `, `➜ src `. */
-const ending = String.raw`(?:[$#%>❯›»λ]|^\(\w+\)|^In \[\d+\]:|^ *\.\.\.:?|^➜ .{0,200})`
+// What the prompt of a shell, a REPL or an input box looks like. Every pattern for one is built from these three parts.
 
-const promptAlone = new RegExp(`${ending} +$`, "u")
-const promptThenText = new RegExp(
-  `^(?:\\S{0,200}[$#%>❯›»λ]|.{0,200}(?:[\\]~][$#%>]| [$❯»λ])|\\(\\w+\\)|In \\[\\d+\\]:|➜) `,
-  "u",
-)
+/** Most prompts end in a sign: `$ `, `>>> `, `❯ `. */
+const sign = "[$#%>❯›»λ]"
+/** Others are known by their form, at the start of a line: `(Pdb) `, `In [1]: `, `➜ src `. */
+const named = String.raw`^(?:\(\w+\)|In \[\d+\]:|➜(?: .{0,200})?)`
+/** A REPL asks for a statement's next line with dots. */
+const continuation = String.raw`^ *\.\.\.:?`
 
-/** Whether this start of a line looks like a prompt for a command, with nothing typed yet. */
-export const isCommandPrompt = (text: string): boolean => promptAlone.test(text.slice(-256))
+const prompt = `(?:${sign}|${named}|${continuation}) `
+const atEnd = new RegExp(`${prompt} *$`, "u")
+const anywhere = new RegExp(prompt, "mu")
+/** Prose has signs and dots too (`50% done`), so here a sign must end the first word or stand as only a prompt's does. */
+const atStart = new RegExp(String.raw`^\S{0,200}${sign} |^.{0,200}(?:[\]~][$#%>]| [$❯»λ]) |${named} `, "u")
 
-/** Whether a line looks like such a prompt, and whatever was typed at it. */
-export const isCommandLine = (text: string): boolean => promptThenText.test(text)
+/** Whether this start of a line looks like a prompt, with nothing typed yet. */
+export const endsInPrompt = (text: string): boolean => atEnd.test(text.slice(-256))
+
+/** Whether a line looks like a prompt for a command, and whatever was typed at it. */
+export const startsWithPrompt = (line: string): boolean => atStart.test(line)
+
+/** Whether `endsInPrompt` could hold for a start of any of these lines. */
+export const containsPrompt = (lines: string): boolean => anywhere.test(lines)

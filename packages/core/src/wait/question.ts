@@ -1,4 +1,4 @@
-import { isCommandLine } from "./prompt.ts"
+import { startsWithPrompt } from "./prompt.ts"
 
 /** What the question detector looks at. */
 interface Scene {
@@ -14,7 +14,7 @@ interface Scene {
 /** A default or a hint that follows a question: ` [main]`, ` (optional)`. */
 const hint = String.raw`(?: ?(?:\[[^\]]{0,200}\]|\([^)]{0,200}\)))*`
 
-/** These ask, wherever they are found. */
+/** These are questions even on the alternate screen. */
 const certain = [
   /^#\?$/,
   /[[(] ?y(?:es)? ?(?:\/|\||,| or ) ?no?\b[^\n]{0,60}[\])][ ?:>›»]*$/i,
@@ -74,7 +74,7 @@ export const findQuestion = (scene: Scene): string | undefined => {
 
   // A question that was already there when Enter was pressed has had its answer, and one that was typed is none.
   const fresh = printed >= text.length
-  if (text !== "" && fresh && !isCommandLine(`${line} `.replace(/^> (?=.*[?:] $)/, ""))) {
+  if (text !== "" && fresh && !startsWithPrompt(`${line} `.replace(/^> (?=.*[?:] $)/, ""))) {
     const atEnd = below || cursor.x >= row.length
     if (atEnd && certain.some((pattern) => pattern.test(text))) return text
     // In an editor, the cursor may rest after any text at all.

@@ -1,10 +1,12 @@
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
 import { makeEmulator } from "../terminal/emulator/emulator.ts"
-import { makeMark } from "./echo/mark.ts"
+import { makeInterpreter } from "../terminal/lines/interpreter.ts"
+import { TextScreen } from "../terminal/lines/text-screen.ts"
+import { widthOf } from "../terminal/width.ts"
+import { makeMark } from "./echo/index.ts"
 import { literal, regex } from "./pattern.ts"
 import { Scanner } from "./scanner.ts"
-import { Typesetter } from "../terminal/lines/typesetter.ts"
 
 const cooked = (input) => ({ input, mode: { echo: true, canonical: true } })
 const raw = (input) => ({ input, mode: { echo: false, canonical: false } })
@@ -292,7 +294,7 @@ describe("a flood", () => {
   })
 })
 
-it("the sheet shows what the emulator shows", () => {
+it("the text screen shows what the emulator shows", () => {
   const count = fc.integer({ min: 0, max: 6 })
   const piece = fc.oneof(
     fc.constantFrom(
@@ -319,10 +321,10 @@ it("the sheet shows what the emulator shows", () => {
     fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) => {
       const size = { cols: 10, rows: 5 }
       const data = Buffer.from(pieces.join(""))
-      const [emulator, typesetter] = [makeEmulator(size), new Typesetter(size, 0, () => {})]
+      const [emulator, screen] = [makeEmulator(size), new TextScreen(size, widthOf)]
       emulator.write(data)
-      typesetter.write(data)
-      expect(typesetter.sheet.rows.map((row) => row.text.trimEnd())).toEqual(emulator.lines())
+      makeInterpreter(screen)(data)
+      expect(screen.rows.map((row) => row.text.trimEnd())).toEqual(emulator.lines())
     }),
     { seed: 5, numRuns: 500 },
   )

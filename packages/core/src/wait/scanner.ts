@@ -1,10 +1,12 @@
+import { type Interpreter, makeInterpreter } from "../terminal/lines/interpreter.ts"
+import { LineTracker } from "../terminal/lines/line-tracker.ts"
+import { TextScreen } from "../terminal/lines/text-screen.ts"
 import type { Size } from "../terminal/types.ts"
-import { Echoes } from "./echo/echo.ts"
-import type { Mark } from "./echo/mark.ts"
+import { widthOf } from "../terminal/width.ts"
+import { EchoFinder, type Mark } from "./echo/index.ts"
 import { withinBudget } from "./pattern.ts"
 import { type Located, type Marked, type Passage, search } from "./search.ts"
 import { skim } from "./skim.ts"
-import { Typesetter } from "../terminal/lines/typesetter.ts"
 
 /** Something to look for. A caller's own pattern is `untrusted`: it may take for ever. */
 export interface Target {
@@ -31,7 +33,7 @@ interface ScanOptions {
 /** How far before `since` earlier inputs are followed, to learn whether their echo has come. */
 const replayBytes = 64 * 1024
 
-/** How much output patterns get at once. It bounds what one that is quadratic can cost. */
+/** How much output is searched at once, which bounds the cost of a quadratic pattern. */
 const sliceBytes = 8192
 
 /** Finds the first match in a program's output, leaving out what is older than the wait and the echo of input. */
@@ -44,12 +46,15 @@ export class Scanner {
   /** Every target is text within one line, so lines that lack it need not be drawn. */
   readonly #skips: boolean
   readonly #since: number
-  readonly #echoes = new Echoes()
-  readonly #typesetter: Typesetter
+  readonly #echoes = new EchoFinder()
+  readonly #screen: TextScreen
+  readonly #write: Interpreter
   readonly #marks: Array<Mark> = []
   #tails: ReadonlyArray<Passage> = []
   #lines: Array<Marked> = []
+  /** Drawing has reached `since`. */
   #begun = false
+  /** The input at `since` was typed at a program that echoes for itself. */
   #editing = false
 
   constructor({ targets, marks, since, oldest, size }: ScanOptions) {
@@ -59,7 +64,9 @@ export class Scanner {
     this.#targets = targets
     this.#skips = targets.every(({ pattern, untrusted }) => !untrusted && !pattern.source.includes("\\n"))
     this.#since = since
-    this.#typesetter = new Typesetter(size, this.offset, (line) => {
+    this.#screen = new TextScreen(size, widthOf)
+    this.#write = makeInterpreter(this.#screen)
+    this.#screen.tracker = new LineTracker(this.#screen, (line) => {
       const echo = this.#echoes.spans(line)
       if (this.#begun) this.#lines.push({ line, echo })
     })
@@ -74,9 +81,9 @@ export class Scanner {
 
   #passMarks(): void {
     for (let mark; (mark = this.#marks[0]) && mark.offset <= this.offset; this.#marks.shift()) {
-      this.#typesetter.adopt(mark)
-      // It may have started before the first byte that was read.
-      if (mark.editor) this.#typesetter.sheet.editingSince ??= mark.offset
+      this.#screen.adopt(mark)
+      // The editor may have started before the first byte that was read.
+      if (mark.editor) this.#screen.editingSince ??= mark.offset
       if (mark.typing) this.#echoes.expect(mark.typing)
       this.#editing = mark.typing?.echoer === "program" && mark.offset === this.#since
     }
@@ -84,45 +91,43 @@ export class Scanner {
 
   resize(size: Size): void {
     this.#passMarks()
-    this.#typesetter.sheet.resize(size)
+    this.#screen.resize(size)
   }
 
   /** Reads some of the bytes at `offset`, and moves that past them. */
   feed(data: Uint8Array): void {
-    const { sheet } = this.#typesetter
+    const screen = this.#screen
     const maySkip = this.#skips && this.#begun && this.#marks.length === 0
-    const lines = maySkip ? skim(data, sheet.rows.length) : undefined
+    const lines = maySkip ? skim(data, screen.rows.length) : undefined
     if (!lines || this.#targets.some(({ pattern }) => lines.text.search(pattern) >= 0)) {
       return this.#draw(data.subarray(0, sliceBytes))
     }
-    const { scrolled } = sheet
+    const { scrolled } = screen
     this.#draw(data.subarray(0, lines.from))
-    // Once the whole screen has scrolled, each further line is drawn on a blank row.
-    const flows = sheet.scrolled > scrolled && this.#typesetter.isPlain
-    if (!flows || !this.#echoes.canMiss(lines.text, this.offset, sheet.editingSince)) {
+    // Lines can be skipped only if drawing would not change them: on blank rows, as after a scroll, and in plain modes.
+    const flows = screen.scrolled > scrolled && screen.modes.autowrap && !screen.modes.lineDrawing
+    if (!flows || !this.#echoes.canSkip(lines.text, this.offset, screen.editingSince)) {
       return this.#draw(data.subarray(lines.from, sliceBytes))
     }
-    this.#typesetter.skip(lines.to - lines.from)
     this.offset += lines.to - lines.from
     this.#draw(data.subarray(lines.to, lines.end))
   }
 
   #draw(data: Uint8Array): void {
-    const typesetter = this.#typesetter
     for (let rest = data; rest.length > 0;) {
       this.#passMarks()
       if (!this.#begun && this.offset >= this.#since) {
-        // A line editor paints its prompt again as it echoes.
-        typesetter.sheet.age(this.#editing)
+        // A line editor paints its prompt again as it echoes, which must not count as a new prompt.
+        this.#screen.markOld(this.#editing)
         this.#begun = true
       }
       const stop = Math.min(this.#marks[0]?.offset ?? Infinity, this.#begun ? Infinity : this.#since)
       const length = Math.min(rest.length, stop - this.offset)
-      typesetter.write(rest.subarray(0, length))
+      this.#write(rest.subarray(0, length), this.offset)
       this.offset += length
       rest = rest.subarray(length)
     }
-    typesetter.sheet.flush()
+    this.#screen.tracker?.flush()
     this.#search()
   }
 

@@ -1,18 +1,16 @@
-import type { Span } from "./echo/typed.ts"
-import { type Line, reach } from "../terminal/lines/line.ts"
+import { type Line, maxMatchLength, type Range } from "../terminal/lines/line.ts"
+import type { EchoSpan } from "./echo/index.ts"
 import { type Hit, hitOf } from "./pattern.ts"
 
 /** A line, and which parts of it are echo. */
 export interface Marked {
   readonly line: Line
-  readonly echo: ReadonlyArray<Span>
+  readonly echo: ReadonlyArray<EchoSpan>
 }
 
 /** Part of a line that a pattern may see. */
-interface Piece {
+interface Piece extends Range {
   readonly line: Line
-  readonly from: number
-  readonly to: number
 }
 
 /** Pieces that follow each other without a break, so that a match can run through them. */
@@ -76,7 +74,7 @@ const searchPassage = (pattern: RegExp, passage: Passage, since: number): Locate
 
 const tailOf = (passage: Passage): Passage => {
   let length = 0
-  const start = passage.findLastIndex(({ from, to }) => (length += to - from) > reach)
+  const start = passage.findLastIndex(({ from, to }) => (length += to - from) > maxMatchLength)
   return passage.slice(Math.max(0, start))
 }
 
@@ -90,7 +88,7 @@ export const search = (
   lines: ReadonlyArray<Marked>,
   since: number,
 ): { readonly found: Located | undefined; readonly tail: Passage } => {
-  // A line that was unfinished comes again, whole.
+  // An unfinished line is reported again from its start, so its earlier piece is dropped.
   let passage = tail.at(-1)?.line.id === lines[0]?.line.id ? tail.slice(0, -1) : [...tail]
   for (const marked of lines) {
     for (const piece of piecesOf(pattern, marked, since)) {

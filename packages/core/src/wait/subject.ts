@@ -3,7 +3,7 @@ import type { BufferView } from "../buffer/output-buffer.ts"
 import type { SessionNotFound, Unreachable } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { Emulator } from "../terminal/types.ts"
-import type { Mark } from "./echo/mark.ts"
+import type { Mark } from "./echo/index.ts"
 
 /** One run of a session. Whoever holds it learns how it ended, even if the next has begun by the time they look. */
 export interface RunView {

@@ -6,7 +6,8 @@ import { hitOf, literal, regex, withinBudget } from "./pattern.ts"
 import { Scanner, type Target } from "./scanner.ts"
 import { unwrap } from "./screen-text.ts"
 import { type Ignored, makeChangeDetector, screenContent } from "./settled.ts"
-import { type Picture, scrollsOf } from "../terminal/lines/typesetter.ts"
+import type { Picture } from "../terminal/lines/text-screen.ts"
+import { scrollsOf } from "./scrolls.ts"
 import type { SessionView, Subject } from "./subject.ts"
 
 export type Found = Partial<Match> & Pick<Match, "index" | "kind">

@@ -1,6 +1,6 @@
-import type { Typing } from "./echo.ts"
-import { isCommandPrompt } from "../prompt.ts"
-import type { Picture } from "../../terminal/lines/typesetter.ts"
+import type { Picture } from "../../terminal/lines/text-screen.ts"
+import { endsInPrompt } from "../prompt.ts"
+import type { Typing } from "./finder.ts"
 
 /** The moment of a `send` or `keys`: where the output stood, what the screen showed, and what was typed. */
 export interface Mark extends Picture {
@@ -25,7 +25,7 @@ const kernelSpelling = (input: string) =>
     key === "\x04" ? "" : `^${String.fromCharCode(key.charCodeAt(0) + 64)}`,
   )
 
-/** An editor shows no key, and may put what follows one somewhere else. */
+/** An editor does not show a control key, and may put the text after it elsewhere, so each key starts a new line. */
 const editorSpelling = (input: string) => input.replace(/\x1b(?:\[[0-?]*[ -/]*[@-~]|O.)?|[\x00-\x08\x0b-\x1f]/g, "\n")
 
 /** Applies each Backspace to the text before it. What it rubs out was shown too, so that is kept as a line. */
@@ -46,10 +46,10 @@ export const makeMark = (offset: number, picture: Picture, input: string, mode: 
   const silent = mode.canonical && !mode.echo
   const { editor = false } = mode
   if (silent) return { ...picture, offset, editor, typing: undefined }
-  const atEditor = !mode.canonical && (editor || isCommandPrompt(prompt.padEnd(picture.cursor.x)))
+  const atEditor = !mode.canonical && (editor || endsInPrompt(prompt.padEnd(picture.cursor.x)))
   const editing = { recalls: atEditor && recallingKey.test(input), submits: /[\r\n]$/.test(input), prompt }
   const height = lines.reduce((rows, line) => rows + Math.ceil(line.length / picture.cols), 0)
-  // Prompts and gutters take room too.
+  // Half the screen is already tall, because prompts and gutters take room too.
   const tall = editor && height > picture.lines.length / 2
   const echoer = mode.echo ? "kernel" : "program"
   return { ...picture, offset, editor, typing: { offset, echoer, lines, tall, ...editing } }

@@ -27,7 +27,7 @@ export class Recall {
     this.#submitted ||= submits && this.#prompt !== undefined
   }
 
-  /** Whether this line is that echo. It must see every line, in order. */
+  /** Whether this line is the echo of a recalled one. It must see every line, in order. */
   covers(line: Line): boolean {
     const [prompt, submitted] = [this.#prompt, this.#submitted]
     if (prompt === undefined) return false

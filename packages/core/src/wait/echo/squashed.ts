@@ -3,13 +3,13 @@ import type { Line } from "../../terminal/lines/line.ts"
 /** Input and its echo are compared without blanks, which editors add and drop as they wrap and indent. */
 export const squash = (text: string): string => text.replace(/\s+/g, "")
 
-/** So many characters of an input are taken for its echo, though the rest does not follow. */
-export const telling = 8
+/** A copy of so many characters of an input is unlikely to be chance, so it counts though the rest is missing. */
+export const distinctiveLength = 8
 
 /** What editors draw around their text: borders, wrap marks, a cursor. */
 const decoration = /^[─-▟|\\…⏎↩>.]{0,3}$/
 
-/** What they put before the rest of a line that they wrap themselves, such as IPython's `...:` or `⋮`. */
+/** What editors put before the rest of a line that they wrap themselves, such as IPython's `...:` or `⋮`. */
 const gutter = /^[^\p{L}\p{N}]{0,4}$/u
 
 /** `length` characters of an input, from `at`, that stand at `start` in a squashed line. */
@@ -25,7 +25,7 @@ const commonLength = (a: string, from: number, b: string, at: number) => {
   return length
 }
 
-/** A line without its blanks, and the way back. */
+/** A line without its blanks. A position in it can be turned back into an index or an offset. */
 export class Squashed {
   readonly line: Line
   readonly text: string
@@ -54,7 +54,7 @@ export class Squashed {
   /** Where `text` stands whole, or else where it begins and breaks off. */
   *copies(text: string): Generator<Copy> {
     let from = 0
-    const head = text.slice(0, telling)
+    const head = text.slice(0, distinctiveLength)
     for (let at; (at = this.text.indexOf(head, from)) >= 0;) {
       const length = commonLength(this.text, at, text, 0)
       yield { at: 0, start: at, length }
@@ -64,7 +64,7 @@ export class Squashed {
     const ends = [0, 1, 2].map((back) => this.text.length - back).filter((end) => this.endsAt(end))
     if (cursor !== undefined) ends.push(squash(this.line.text.slice(0, cursor)).length)
     for (const end of ends) {
-      for (let length = Math.min(telling, text.length - 1, end - from); length > 0; length--) {
+      for (let length = Math.min(distinctiveLength, text.length - 1, end - from); length > 0; length--) {
         if (this.text.startsWith(text.slice(0, length), end - length))
           return yield { at: 0, start: end - length, length }
       }
@@ -84,7 +84,7 @@ export class Squashed {
     const start = /^(?:\.\.\.:|[─-▟|<…⋮]*)/.exec(this.text)?.[0].length ?? 0
     const part = this.text.slice(start).replace(/[─-▟|>…]{1,3}$/, "")
     const within = part.length > 1024 ? text : text.slice(-4096)
-    const at = part.length >= 2 * telling ? within.lastIndexOf(part) : -1
+    const at = part.length >= 2 * distinctiveLength ? within.lastIndexOf(part) : -1
     return at < 0 ? undefined : { at: text.length - within.length + at, start, length: part.length }
   }
 }

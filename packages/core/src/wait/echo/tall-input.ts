@@ -16,7 +16,7 @@ const lead = /^(?:\.\.\.:|⋮|>\.{4})/
  */
 export class TallInput {
   #input: { readonly text: string; readonly offset: number } | undefined
-  /** What each line held. The last is finished only after the editor has stopped reading. */
+  /** The piece on each line. It is kept because the last line is finished only after the editor has stopped reading. */
   readonly #pieces = new WeakMap<object, string>()
 
   expect({ tall, lines, offset }: { tall: boolean; lines: ReadonlyArray<string>; offset: number }): void {
@@ -24,7 +24,7 @@ export class TallInput {
     if (text !== "") this.#input = tall ? { text: text.slice(-maxLength), offset } : undefined
   }
 
-  /** Whether this line is such a piece. It must see every line, in order. */
+  /** Whether this line is a piece of the input. It must see every line, in order. */
   covers({ id, text, end, editingSince = Infinity }: Line): boolean {
     const input = this.#input
     if (!input) return false

@@ -1,8 +1,9 @@
-import { type Line, reach } from "../../terminal/lines/line.ts"
+import { type Line, maxMatchLength } from "../../terminal/lines/line.ts"
+import { containsPrompt } from "../prompt.ts"
+import { awaitsEcho, classifyCopy, type Echoer, type EchoSpan, isEchoedOn, type TypedLine } from "./classify.ts"
 import { type Editing, Recall } from "./recall.ts"
-import { type Copy, squash, Squashed, telling } from "./squashed.ts"
+import { type Copy, squash, Squashed, distinctiveLength } from "./squashed.ts"
 import { TallInput } from "./tall-input.ts"
-import { type Echoer, isHomeless, judge, livesOn, type Span, type Typed } from "./typed.ts"
 
 /** Text that was typed, as its echo would spell it. */
 export interface Typing extends Editing {
@@ -16,54 +17,54 @@ export interface Typing extends Editing {
 
 /** An echo that has got as far as `at`, and may go on in the line below. */
 interface Unfinished {
-  readonly typed: Typed
+  readonly typed: TypedLine
   readonly at: number
 }
 
-const promptSign = /[$#%>❯›»λ➜] |^\(\w+\) |^In \[|^ *\.\.\./m
 /** How many lines of a paste, from the last one echoed, are looked for. */
 const lookahead = 8
 
-/** After so much output with no input and no echo, only a prompt can bring one. It keeps a flood cheap. */
+/** After so much output with no input and no echo, echo is sought only after a prompt, to keep a flood cheap. */
 const staleBytes = 256 * 1024
 
 /** Tells the echo of input from the rest of the output. It must see every line, in order. */
-export class Echoes {
+export class EchoFinder {
   /** The first line of each input, newest first. */
-  readonly #inputs: Array<Typed> = []
+  readonly #inputs: Array<TypedLine> = []
   /** The later lines of pastes. */
-  readonly #byText = new Map<string, Typed>()
+  readonly #byText = new Map<string, TypedLine>()
   /** The line of a paste that was echoed last, and the one that was echoed last for a second time. */
-  #latest: Typed | undefined
-  #repeated: Typed | undefined
+  #latest: TypedLine | undefined
+  #repeated: TypedLine | undefined
   /** The offset of the last input or echo. */
   #activeAt = 0
   /** The line that the last input left unfinished. */
-  #begun: Pick<Typed, "text" | "prompt"> | undefined
+  #begun: Pick<TypedLine, "text" | "prompt"> | undefined
   /** The inputs that did not stop in mid-line. */
-  readonly #submitted: Array<Typed> = []
+  readonly #submitted: Array<TypedLine> = []
   /** The prompts of the lines that are being edited. */
   readonly #edited = new WeakMap<object, string>()
   /** The offsets of the echoes on each row: what is left of one that is partly overwritten is still echo. */
   readonly #kept = new WeakMap<object, ReadonlyArray<{ after: number; until: number; sure: boolean }>>()
+  /** By a line's `id`: the echoes that break off at its end, and the inputs whose own echo it has shown. */
   readonly #unfinished = new WeakMap<object, ReadonlyArray<Unfinished>>()
-  readonly #residents = new WeakMap<object, Set<Typed>>()
+  readonly #echoedOn = new WeakMap<object, Set<TypedLine>>()
   readonly #recall = new Recall()
   readonly #tall = new TallInput()
 
-  /** With `past`, its first echo came before the first line that will be seen. */
+  /** Tells of an input. With `past`, its first echo came before the first line that will be seen. */
   expect(typing: Typing, past = false): void {
     const { offset, echoer, lines, prompt } = typing
     if (!past) this.#recall.expect(typing)
     this.#tall.expect(typing)
-    let first: Typed | undefined
+    let first: TypedLine | undefined
     const before = squash(prompt)
     this.#activeAt = offset
     // What was submitted, echoed and wiped before this input, as by `clear`, is no longer being edited.
-    for (const typed of this.#submitted) if (typed.home !== undefined && isHomeless(typed)) typed.home = "past"
+    for (const typed of this.#submitted) if (typed.echo !== undefined && awaitsEcho(typed)) typed.echo = "past"
     for (const text of lines.map(squash).toReversed()) {
       if (text === "") continue
-      first = { text, prompt: before, offset, echoer, home: past ? "past" : undefined, next: first }
+      first = { text, prompt: before, offset, echoer, echo: past ? "past" : undefined, next: first }
       if (first.next) this.#byText.set(first.next.text, first.next)
     }
     if (first) this.#inputs.unshift(first)
@@ -71,7 +72,8 @@ export class Echoes {
     // A line that is typed in pieces is echoed as one.
     const begun = this.#begun
     const text = (begun?.text ?? "") + squash(lines[0] ?? "")
-    const joined = begun && first && text.length <= reach ? { ...first, text, prompt: begun.prompt } : undefined
+    const joined =
+      begun && first && text.length <= maxMatchLength ? { ...first, text, prompt: begun.prompt } : undefined
     if (joined) this.#inputs.unshift(joined)
     if (lines.at(-1) === "") this.#submitted.push(...[first, joined].filter((typed) => typed !== undefined))
     this.#begun = lines.length === 1 ? (joined ?? first) : { text: squash(lines.at(-1) ?? ""), prompt: "" }
@@ -79,7 +81,7 @@ export class Echoes {
   }
 
   /** The parts of a line that are echo, in order and apart. */
-  spans(line: Line): Array<Span> {
+  spans(line: Line): Array<EchoSpan> {
     const covered = [this.#recall.covers(line), this.#tall.covers(line)].includes(true)
     const whole = covered ? [{ from: 0, to: line.text.trimEnd().length, sure: true }] : []
     if (this.#inputs.length === 0) return whole
@@ -94,23 +96,23 @@ export class Echoes {
   }
 
   /** Whether these plain lines, printed from `offset` on, are sure to have no echo, and so need not be seen. */
-  canMiss(text: string, offset: number, editingSince: number | undefined): boolean {
-    return this.#inputs.length === 0 || (this.#isStale(offset, editingSince) && !promptSign.test(text))
+  canSkip(text: string, offset: number, editingSince: number | undefined): boolean {
+    return this.#inputs.length === 0 || (this.#isStale(offset, editingSince) && !containsPrompt(text))
   }
 
   #isStale(now: number, editingSince = 0): boolean {
     return now - Math.max(this.#activeAt, editingSince) > staleBytes
   }
 
-  #find(line: Line): Array<Span> {
-    const prompted = promptSign.test(line.text)
+  #find(line: Line): Array<EchoSpan> {
+    const prompted = containsPrompt(line.text)
     const now = line.offsetAt(line.text.length - 1)
     if (!prompted && this.#isStale(now, line.editingSince)) return []
     const candidates = [...this.#candidates(line)].filter(
       (typed) =>
         prompted ||
-        livesOn(typed, line) ||
-        isHomeless(typed) ||
+        isEchoedOn(typed, line) ||
+        awaitsEcho(typed) ||
         (typed.echoer === "kernel"
           ? line.editingSince !== undefined
           : typed.prompt !== "" && line.text.includes(typed.prompt.slice(-1))),
@@ -123,35 +125,37 @@ export class Echoes {
     return spans
   }
 
-  #claim(seen: Squashed, carried: ReadonlyArray<Unfinished>, candidates: ReadonlyArray<Typed>): Array<Span> {
+  /** Gives each copy on a line to the input that it echoes, and notes which echoes may go on in the next line. */
+  #claim(seen: Squashed, carried: ReadonlyArray<Unfinished>, candidates: ReadonlyArray<TypedLine>): Array<EchoSpan> {
     const { line } = seen
-    const spans: Array<Span> = []
+    const spans: Array<EchoSpan> = []
     const unfinished: Array<Unfinished> = []
+    /** The line ends in a whole echo, so nothing is carried to the next. */
     let complete = false
     /** The line ends in an input's own echo, so it is not the beginning of a longer one that was echoed elsewhere. */
     let owned = false
     /** The copies that have an owner: of two equal inputs, each has its own. */
     const taken = new Set<string>()
-    const keyOf = (typed: Typed, { start, length }: Copy) => `${start + length} ${typed.text.length}`
+    const keyOf = (typed: TypedLine, { start, length }: Copy) => `${start + length} ${typed.text.length}`
     const spanOf = ({ start, length }: Copy, sure: boolean) => ({
       from: seen.index(start),
       to: seen.index(start + length - 1) + 1,
       sure,
     })
-    const mayLiveHere = (typed: Typed) => isHomeless(typed) || livesOn(typed, line)
+    const mayEchoHere = (typed: TypedLine) => awaitsEcho(typed) || isEchoedOn(typed, line)
 
     /** Notes how far an echo has got, and says whether it is whole. */
-    const note = (typed: Typed, copy: Copy, home: boolean): boolean => {
+    const note = (typed: TypedLine, copy: Copy, isOwn: boolean): boolean => {
       const end = copy.start + copy.length
       const at = copy.at + copy.length
       if (at < typed.text.length) {
         if (seen.endsAt(end)) unfinished.push({ typed, at })
         return false
       }
-      complete ||= seen.endsAt(end) && copy.length > telling
-      owned ||= home && seen.endsAt(end) && copy.at === 0 && typed === this.#submitted.at(-1)
+      complete ||= seen.endsAt(end) && copy.length > distinctiveLength
+      owned ||= isOwn && seen.endsAt(end) && copy.at === 0 && typed === this.#submitted.at(-1)
       taken.add(keyOf(typed, copy))
-      if (home) this.#settle(typed, line, seen.offset(end - 1))
+      if (isOwn) this.#recordEcho(typed, line, seen.offset(end - 1))
       else this.#repeated = typed
       return true
     }
@@ -160,31 +164,31 @@ export class Echoes {
       const copy = seen.continuation(typed.text, at)
       if (!copy) continue
       spans.push(spanOf(copy, true))
-      if (note(typed, copy, mayLiveHere(typed)) || copy.length > telling) this.#keep(seen, copy, true)
+      if (note(typed, copy, mayEchoHere(typed)) || copy.length > distinctiveLength) this.#keepRange(seen, copy, true)
     }
 
-    for (const typed of candidates.toSorted((a, b) => Number(livesOn(b, line)) - Number(livesOn(a, line)))) {
+    for (const typed of candidates.toSorted((a, b) => Number(isEchoedOn(b, line)) - Number(isEchoedOn(a, line)))) {
       const count = spans.length
       for (const copy of seen.copies(typed.text)) {
-        const verdict = judge(typed, seen, copy, taken.has(keyOf(typed, copy)))
-        if (!verdict) continue
-        spans.push(...verdict.spans)
-        if (verdict.editing && line.end === undefined) this.#edited.set(line.id, typed.prompt)
-        if (copy.length === typed.text.length && copy.length > telling)
-          this.#keep(seen, copy, verdict.spans[0]?.sure === true)
-        if (note(typed, copy, verdict.home) && verdict.typedAhead) typed.echoer = "program"
+        const found = classifyCopy(typed, seen, copy, taken.has(keyOf(typed, copy)))
+        if (!found) continue
+        spans.push(...found.spans)
+        if (found.editing && line.end === undefined) this.#edited.set(line.id, typed.prompt)
+        if (copy.length === typed.text.length && copy.length > distinctiveLength)
+          this.#keepRange(seen, copy, found.spans[0]?.sure === true)
+        if (note(typed, copy, found.isOwn) && found.typedAhead) typed.echoer = "program"
       }
-      const excerpt = spans.length === count && mayLiveHere(typed) && seen.excerpt(typed.text)
+      const excerpt = spans.length === count && mayEchoHere(typed) && seen.excerpt(typed.text)
       if (!excerpt) continue
       spans.push(spanOf(excerpt, false))
       note(typed, excerpt, true)
     }
 
-    this.#unfinished.set(line.id, complete ? [] : unfinished.filter(({ typed }) => !owned || mayLiveHere(typed)))
+    this.#unfinished.set(line.id, complete ? [] : unfinished.filter(({ typed }) => !owned || mayEchoHere(typed)))
     return spans
   }
 
-  #keep(seen: Squashed, { start, length }: Copy, sure: boolean): void {
+  #keepRange(seen: Squashed, { start, length }: Copy, sure: boolean): void {
     const range = { after: seen.offset(start) - 1, until: seen.offset(start + length - 1), sure }
     for (const row of seen.line.rows) {
       const others = (this.#kept.get(row) ?? []).filter(({ after }) => after !== range.after)
@@ -192,15 +196,15 @@ export class Echoes {
     }
   }
 
-  #settle(typed: Typed, line: Line, offset: number): void {
-    typed.home = { line, offset }
+  #recordEcho(typed: TypedLine, line: Line, offset: number): void {
+    typed.echo = { line, offset }
     this.#latest = typed
-    this.#residents.set(line.id, (this.#residents.get(line.id) ?? new Set<Typed>()).add(typed))
+    this.#echoedOn.set(line.id, (this.#echoedOn.get(line.id) ?? new Set<TypedLine>()).add(typed))
   }
 
   /** The typed lines that this line could echo. A paste can have too many to try them all. */
-  #candidates(line: Line): Set<Typed> {
-    const candidates = new Set([...(this.#residents.get(line.id) ?? []), ...this.#inputs])
+  #candidates(line: Line): Set<TypedLine> {
+    const candidates = new Set([...(this.#echoedOn.get(line.id) ?? []), ...this.#inputs])
     for (const from of [this.#latest, this.#repeated, this.#inputs[0]]) {
       for (let typed = from, left = lookahead; typed && left > 0; typed = typed.next, left--) candidates.add(typed)
     }
@@ -214,8 +218,8 @@ export class Echoes {
 }
 
 /** Joins spans that touch, so that a word typed in pieces is one. */
-const merge = (spans: Array<Span>): Array<Span> => {
-  const merged: Array<Span> = []
+const merge = (spans: Array<EchoSpan>): Array<EchoSpan> => {
+  const merged: Array<EchoSpan> = []
   for (const span of spans.toSorted((a, b) => a.from - b.from)) {
     const last = merged.at(-1)
     if (!last || last.to < span.from) merged.push(span)

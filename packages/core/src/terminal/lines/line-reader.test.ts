@@ -2,7 +2,7 @@ import fc from "fast-check"
 import { expect, test } from "vitest"
 import { lengths, noise, output, runs, sgr, split } from "../../../test/terminal-output.ts"
 import { makeEmulator } from "../emulator/emulator.ts"
-import { makeLineReader, maxLineLength } from "./plain-lines.ts"
+import { makeLineReader, maxLineLength } from "./line-reader.ts"
 
 const linesOf = (data, options = {}, sizes = [Infinity]) => {
   const reader = makeLineReader(options)
