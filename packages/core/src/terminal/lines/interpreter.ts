@@ -1,5 +1,5 @@
 import { applySgr, type Attributes } from "../parser/sgr.ts"
-import { bodyOf, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
+import { bodyOf, decode, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 import type { TextScreen } from "./text-screen.ts"
 
 /** Draws the next output. `offset` is that of its first byte. */
@@ -17,6 +17,9 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
   let saved = { x: 0, y: 0 }
   let attributes: Attributes = {}
   let lastText = ""
+  /** The output being drawn, also as a string: slicing ASCII from that is much faster than decoding each token. */
+  let chunk: Uint8Array | undefined
+  let latin1 = ""
   /** The last sequence placed the cursor, and no text has followed it. */
   let placed = false
 
@@ -52,7 +55,7 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
   const csi = (sequence: Sequence, offset: number): void => {
     const { id } = sequence
     const params = paramsOf(sequence)
-    const [first, second = 0] = params
+    const first = params[0]
     const n = first || 1
     const x = Math.min(screen.x, screen.cols - 1)
     const added = Math.min(n, screen.cols, screen.maxAdded)
@@ -76,7 +79,7 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
         return screen.moveToRow(n - 1)
       case "H":
       case "f":
-        return screen.moveTo(second - 1, n - 1)
+        return screen.moveTo((params[1] || 1) - 1, n - 1)
       case "J":
         // Many programs clear the screen by going home and erasing all below.
         if (first === 2 || (first === 0 && placed && x + screen.y === 0)) screen.eraseScreen("all")
@@ -98,7 +101,7 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
       case "b":
         return screen.print((/.$/su.exec(lastText.slice(-2))?.[0] ?? "").repeat(added), offset, 0)
       case "r":
-        return screen.setRegion(n - 1, (second || Infinity) - 1)
+        return screen.setRegion(n - 1, (params[1] || Infinity) - 1)
       case "s":
         return save()
       case "u":
@@ -115,8 +118,8 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
 
   const tokenizer = makeTokenizer({
     text(data, start, end, count) {
-      // The tokenizer is given only Buffers, which decode a short text several times faster than TextDecoder.
-      lastText = (data as Buffer).toString("utf8", start, end)
+      lastText = latin1.slice(start, end)
+      if (data !== chunk || /[\x80-\xff]/.test(lastText)) lastText = decode(data, start, end)
       placed = false
       screen.print(lastText, base + count - (end - start), end - start)
     },
@@ -135,6 +138,8 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
   return (data, offset = written) => {
     base = offset - written
     written += data.length
-    tokenizer.push(Buffer.from(data.buffer, data.byteOffset, data.length))
+    chunk = data
+    latin1 = Buffer.from(data.buffer, data.byteOffset, data.length).toString("latin1")
+    tokenizer.push(data)
   }
 }

@@ -24,6 +24,12 @@ test.each([
   ["\x1b[1;31mred\x1b[m\x07\x1b]0;title\x07\x1b[6n\x00\n", ["red"]],
   ["\x1b[?1049h\x1b[2J\x1b[1;1Htop\x1b[1;8Hright\x1b[9;3Hlow\x1b[H", ["top    right", "  low"]],
   ["one\r\n\x1b[Atwo\r\n", ["one", "two"]],
+  ["😀😀\b\b\x1b[Kx\n", ["😀x"]],
+  ["step \x1b71\x1b82\x1b83\n", ["step 3"]],
+  ["ac\b\x1b[4hb\n", ["abc"]],
+  ["\x1b(0lqék\x1b(Bq\n\x1b(0\x1bcq\n", ["┌─é┐q", "q"]],
+  ["\x1b[Hone\x1b[H\x1b[Ltwo\x1b[H\x1b[Jthree", ["one", "two", "three"]],
+  ["\x1b[23Htext\r\nmore\x1b[24Hstatus", ["text", "more", "status"]],
 ])("%j reads as %j", (data, lines) => expect(linesOf(data)).toEqual(lines))
 
 test("the unfinished line can be seen without ending it", () => {
@@ -40,6 +46,16 @@ test("a line with no end is cut, between characters, and nothing is lost", () =>
   expect(lines.map((line) => line.length)).toEqual([maxLineLength - 1, maxLineLength, 2])
   expect(lines.join("")).toBe(text)
 })
+
+test("a long line loses nothing when autowrap is off", () => {
+  const text = "x".repeat(maxLineLength + 9)
+  expect(linesOf(`\x1b[?7l${text}`).join("")).toBe(text)
+})
+
+test.each(["\x1b[9999Cy", "\x1b[9999b", "\b\x1b[9999@", "\x1b[9;9999Hy"])(
+  "%j adds a bounded number of columns",
+  (data) => expect(linesOf(`x${data}`).join("").length).toBeLessThan(260),
+)
 
 test("with colour, each line sets its own and ends with the default pen", () => {
   expect(linesOf("\x1b[1;38;5;9ma\nb\x1b[22mc\x1b[39md\nxy\r\x1b[44mz\n", { color: true })).toEqual([

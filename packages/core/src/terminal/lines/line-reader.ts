@@ -1,6 +1,4 @@
-import { changePen } from "../parser/sgr.ts"
 import { makeInterpreter } from "./interpreter.ts"
-import { Row } from "./row.ts"
 import { TextScreen } from "./text-screen.ts"
 
 export interface LineReaderOptions {
@@ -14,15 +12,10 @@ export const maxLineLength = 16_384
 /** A log does not know where a line feed leaves the cursor, so it goes on from a row that no program would name. */
 const unknownRow = 1_000_000
 
-const textOf = (row: Row): string => {
-  let text = ""
-  let pen = ""
-  for (const segment of row.filled()) {
-    text += changePen(pen, segment.pen) + segment.text
-    pen = segment.pen
-  }
-  return text + changePen(pen, "")
-}
+/** An insertion or deletion that would move more columns is ignored: it is costly, and no terminal is so wide. */
+const maxShifted = 1024
+
+const surrogatePair = /([\ud800-\udbff].)/
 
 /**
  * The screen of a log, which cannot take back a line that it has given out. So it keeps only the cursor's row, as wide
@@ -30,15 +23,18 @@ const textOf = (row: Row): string => {
  */
 class LogScreen extends TextScreen {
   readonly lines: Array<string> = []
+  override readonly maxAdded = 256
+  protected override readonly alwaysWraps = true
 
   constructor() {
     super({ cols: maxLineLength, rows: 1 }, (code) => (code > 0xffff ? 2 : 1))
     this.y = unknownRow
   }
 
+  /** Only a line feed or a cut makes a line of a blank row. */
   #endLine(keep = this.row.segments.some(({ text }) => /\S/.test(text))): void {
-    if (keep) this.lines.push(textOf(this.row))
-    this.rows[0] = new Row()
+    if (keep) this.lines.push(this.row.text)
+    this.row.segments = []
     this.x = 0
   }
 
@@ -52,16 +48,23 @@ class LogScreen extends TextScreen {
     this.y = y
   }
 
+  /** A log needs no offsets, so all but surrogate pairs can go the quick way, as ASCII does. */
+  override print(text: string, _offset: number, bytes: number): void {
+    if (bytes === text.length) return super.print(text, 0, bytes)
+    text.split(surrogatePair).forEach((part, index) => super.print(part, 0, index % 2 === 0 ? part.length : 0))
+  }
+
+  override shift(count: number): void {
+    if (this.row.width - this.x <= maxShifted) super.shift(count)
+  }
+
   override moveToColumn = (x: number) => super.moveToColumn(Math.min(x, this.row.width + this.maxAdded))
-  override moveDown = (count: number) => this.moveToRow(this.y + count)
+  override moveDown = (count: number) => this.moveToRow(Math.max(0, this.y + count))
   override tab = () => this.print("\t", 0, 1)
   override scroll = () => this.#endLine()
   override deleteRows = () => this.#endLine()
   override useAlternateScreen = () => this.#endLine()
   override eraseScreen = (part: string) => (part === "below" ? this.erase(this.x, Infinity) : this.#endLine())
-  protected override rowAt = () => this.rows[0]!
-  override readonly maxAdded = 256
-  protected override readonly alwaysWraps = true
 }
 
 /** Turns output into lines with no control character but tab. */
@@ -75,10 +78,10 @@ export const makeLineReader = ({ color }: LineReaderOptions = {}) => {
       return screen.lines.splice(0)
     },
     /** The unfinished line so far. */
-    partial: (): string => textOf(screen.row),
+    partial: (): string => screen.row.text,
     /** Ends the unfinished line, if there is one, and forgets a half-received sequence, modes and colours. */
     flush(): string | undefined {
-      const line = textOf(screen.row)
+      const line = screen.row.text
       screen = new LogScreen()
       write = makeInterpreter(screen, color)
       return line || undefined

@@ -1,5 +1,5 @@
 import { Line, maxMatchLength } from "./line.ts"
-import type { Row } from "./row.ts"
+import { endOf, rightOf, type Row } from "./row.ts"
 import type { TextScreen } from "./text-screen.ts"
 
 /** Reports each changed line of a screen before any of it is lost: overwritten, erased or scrolled away. */
@@ -55,8 +55,9 @@ export class LineTracker {
   /** Reports a line if changing its row from this column would spoil unreported text, or what leads up to that. */
   beforeEdit(y: number, from: number): void {
     const { rows } = this.#screen
-    if (from >= rows[y]!.width) return
-    let spoils = rows[y]!.hasUnreported(from)
+    const { segments, width, unreported = Infinity } = rows[y]!
+    if (from >= width) return
+    let spoils = segments.some((segment) => rightOf(segment) > from && endOf(segment) > unreported)
     for (let below = y + 1; !spoils && rows[below]?.wrapped; below++) spoils = rows[below]!.unreported !== undefined
     if (spoils) this.report(y)
   }

@@ -1,4 +1,4 @@
-import { endOf, firstIndex, noOffset, type Row, type Segment } from "./row.ts"
+import { endOf, firstIndex, noOffset, rightOf, type Row, type Segment } from "./row.ts"
 
 /** How far back a match can begin, in characters: within a long line, or over several lines. */
 export const maxMatchLength = 4096
@@ -39,17 +39,22 @@ export class Line {
   constructor(rows: ReadonlyArray<Row>, { id, above, end, editingSince, cols, cursor }: Context) {
     let text = ""
     for (const row of rows) {
-      // A row that is one column short has the gap that a wide character leaves when it does not fit.
-      const fill = row === rows.at(-1) || row.width === cols - 1 ? 0 : cols
       const x = cursor?.row === row ? cursor.x : -1
       if (x >= 0) this.cursor = text.length
-      for (const segment of row.filled(fill)) {
-        const { col, width, whole } = segment
-        if (col < x) this.cursor = text.length + (whole ? segment.text.length : Math.min(width, x - col))
+      let col = 0
+      for (const segment of row.segments) {
+        if (segment.col > col) text += " ".repeat(segment.col - col)
+        const before = segment.whole && x > segment.col ? segment.text.length : Math.min(segment.width, x - segment.col)
+        if (col < x) this.cursor = text.length + before
         this.#segments.push(segment)
         this.#starts.push(text.length)
         text += segment.text
+        col = rightOf(segment)
       }
+      // A wrapped row is padded to its end, unless it is one short because a wide character did not fit.
+      const padding = row === rows.at(-1) || col >= cols - 1 ? 0 : cols - col
+      if (padding > 0 && col < x) this.cursor = text.length + x - col
+      text += " ".repeat(padding)
       if (row.oldText !== undefined && !row.oldText.startsWith(row.text.trimEnd())) row.oldText = undefined
     }
     this.id = id
@@ -66,7 +71,8 @@ export class Line {
   offsetAt(index: number): number {
     if (this.end !== undefined && index === this.text.length - 1) return this.end
     const at = firstIndex(this.#starts.length, (each) => this.#starts[each]! > index) - 1
-    return at < 0 ? noOffset : endOf(this.#segments[at]!, index - this.#starts[at]!)
+    const within = index - (this.#starts[at] ?? 0)
+    return within < (this.#segments[at]?.text.length ?? 0) ? endOf(this.#segments[at]!, within) : noOffset
   }
 
   /** The parts of the text that were printed past the offset `after` and up to `until`. */

@@ -1,3 +1,5 @@
+import { changePen } from "../parser/sgr.ts"
+
 /**
  * Characters side by side, and the bytes that printed them. Each UTF-16 unit has one column and `step` bytes, unless
  * the segment is `whole`: a single character that is wide, combining or a surrogate pair.
@@ -21,15 +23,12 @@ export const noOffset = -1
 export const endOf = (segment: Segment, index = segment.text.length - 1): number =>
   segment.offset + segment.step * (segment.whole ? 1 : index + 1)
 
-const rightOf = (segment: Segment | undefined) => (segment ? segment.col + segment.width : 0)
+/** The column just past a segment. */
+export const rightOf = (segment: Segment | undefined) => (segment ? segment.col + segment.width : 0)
 
-const slice = ({ col, text, offset, step, pen }: Segment, from: number, to: number): Segment => {
-  const part = text.slice(from - col, to - col)
-  return { col: from, width: to - from, text: part, offset: offset + step * (from - col), step, whole: false, pen }
-}
-
-const blanks = (col: number, width: number): Segment => {
-  return { col, width, text: " ".repeat(width), offset: noOffset, step: 0, whole: false, pen: "" }
+const slice = (segment: Segment, from: number, to: number): Segment => {
+  const text = segment.text.slice(from - segment.col, to - segment.col)
+  return { ...segment, col: from, width: to - from, text, offset: segment.offset + segment.step * (from - segment.col) }
 }
 
 /** A row of a `TextScreen`. */
@@ -47,36 +46,28 @@ export class Row {
   oldText: string | undefined
 
   get width(): number {
-    return rightOf(this.segments.at(-1))
+    return this.segments.length > 0 ? rightOf(this.segments[this.segments.length - 1]) : 0
   }
 
-  /** Its segments, with blanks in the gaps between them and up to column `fill`. */
-  filled(fill = 0): Array<Segment> {
-    const filled: Array<Segment> = []
-    let col = 0
-    for (const segment of this.segments) {
-      if (segment.col > col) filled.push(blanks(col, segment.col - col))
-      filled.push(segment)
-      col = rightOf(segment)
-    }
-    if (fill > col) filled.push(blanks(col, fill - col))
-    return filled
-  }
-
+  /** Its text, with blanks in the gaps. If it has colours, it sets them itself and ends with the default pen. */
   get text(): string {
-    return this.filled().reduce((text, segment) => text + segment.text, "")
-  }
-
-  /** Whether any text from this column on has not been reported. */
-  hasUnreported(from: number): boolean {
-    const { unreported = Infinity } = this
-    return this.segments.some((segment) => rightOf(segment) > from && endOf(segment) > unreported)
+    let text = ""
+    let col = 0
+    let pen = ""
+    for (const segment of this.segments) {
+      if (segment.col > col) text += changePen(pen, "") + " ".repeat(segment.col - col)
+      text += changePen(segment.col > col ? "" : pen, segment.pen) + segment.text
+      col = rightOf(segment)
+      pen = segment.pen
+    }
+    return text + changePen(pen, "")
   }
 
   /** Clears the columns from `from` up to `to`, puts `added` there, and moves what is to the right by `shift`. */
   replace(from: number, to: number, added?: Segment, shift = 0): void {
     const { segments } = this
     if (from >= this.width) return void (added && segments.push(added))
+    if (from === 0 && to >= this.width) return void (this.segments = added ? [added] : [])
     // A log's row can have thousands of segments, so an edit must not visit them all.
     const first = firstIndex(segments.length, (index) => rightOf(segments[index]) > from)
     let end = first

@@ -37,6 +37,7 @@ export class TextScreen {
   pen = ""
   /** The most columns that one sequence may add, so that a few bytes cannot make much work. */
   readonly maxAdded: number = Infinity
+  /** Autowrap cannot be turned off, so no text is lost at the right edge. */
   protected readonly alwaysWraps: boolean = false
   /** The first and last row of the scrolling region. */
   #top = 0
@@ -54,12 +55,9 @@ export class TextScreen {
     this.#widthOf = widthOf
   }
 
-  protected rowAt(y: number): Row {
-    return this.rows[y]!
-  }
-
+  /** The cursor's row. A log's screen has only one, whatever its number. */
   get row(): Row {
-    return this.rowAt(this.y)
+    return this.rows[Math.min(this.y, this.rows.length - 1)]!
   }
 
   moveToColumn(x: number): void {
@@ -194,7 +192,7 @@ export class TextScreen {
   }
 
   erase(from: number, to: number, y = this.y): void {
-    const row = this.rowAt(y)
+    const row = y === this.y ? this.row : this.rows[y]!
     this.tracker?.beforeEdit(y, from)
     row.replace(from, to)
     if (from > 0 || to < this.cols) return
