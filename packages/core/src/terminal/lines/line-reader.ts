@@ -15,7 +15,7 @@ const unknownRow = 1_000_000
 /** An insertion or deletion that would move more columns is ignored: it is costly, and no terminal is so wide. */
 const maxShifted = 1024
 
-const surrogatePair = /([\ud800-\udbff].)/
+const surrogatePair = /[\ud800-\udbff]/
 
 /**
  * The screen of a log, which cannot take back a line that it has given out. So it keeps only the cursor's row, as wide
@@ -51,7 +51,11 @@ class LogScreen extends TextScreen {
   /** A log needs no offsets, so all but surrogate pairs can go the quick way, as ASCII does. */
   override print(text: string, _offset: number, bytes: number): void {
     if (bytes === text.length) return super.print(text, 0, bytes)
-    text.split(surrogatePair).forEach((part, index) => super.print(part, 0, index % 2 === 0 ? part.length : 0))
+    for (let at; (at = text.search(surrogatePair)) >= 0; text = text.slice(at + 2)) {
+      super.print(text.slice(0, at), 0, at)
+      super.print(text.slice(at, at + 2), 0, 0)
+    }
+    super.print(text, 0, text.length)
   }
 
   override shift(count: number): void {

@@ -66,6 +66,8 @@ export class Row {
   /** Clears the columns from `from` up to `to`, puts `added` there, and moves what is to the right by `shift`. */
   replace(from: number, to: number, added?: Segment, shift = 0): void {
     const { segments } = this
+    // The first segment gets an array of its own size: `push` would allocate room for 17, in every row of a flood.
+    if (segments.length === 0 && added) return void (this.segments = [added])
     if (from >= this.width) return void (added && segments.push(added))
     if (from === 0 && to >= this.width) return void (this.segments = added ? [added] : [])
     // A log's row can have thousands of segments, so an edit must not visit them all.
