@@ -2,7 +2,7 @@
 import { Session, Sessions } from "@ptyard/core"
 import { RemoteSessions } from "@ptyard/core/remote"
 import { Effect, Stream } from "effect"
-import { isNumbered, logFaults, maxLines, seeded } from "./shared.js"
+import { defectiveCols, isNumbered, logFaults, maxLines, seeded } from "./shared.js"
 
 const [seed, marker] = process.argv.slice(2)
 const random = seeded(Number(seed))
@@ -36,6 +36,12 @@ const actions = (sessions, { id, run }) => ({
   },
   screen: () => sessions.screen({ id, scrollback: true }),
   resize: () => sessions.resize({ id, size: size() }),
+  defect: () =>
+    Effect.catchIf(
+      sessions.resize({ id, size: { cols: defectiveCols, rows: 10 } }),
+      ({ message }) => message.includes("an injected defect"),
+      () => Effect.sync(() => process.send({ did: "defects" })),
+    ),
   restart: () => (run < 5 ? sessions.restart({ id, grace: 50 }) : Effect.void),
   kill: () => sessions.stop({ id, signal: "SIGKILL" }),
   remove: () =>
@@ -48,11 +54,13 @@ const actions = (sessions, { id, run }) => ({
 
 const step = Effect.gen(function* () {
   const sessions = yield* Sessions
-  const all = yield* sessions.list()
+  // Those with a stack are the soak's own.
+  const all = (yield* sessions.list()).filter(({ stack }) => stack === null)
   const choices = actions(sessions, all[random(all.length)] ?? {})
   const any = Object.keys(choices)[random(Object.keys(choices).length)]
   const name = all.length < 5 ? "create" : all.length > maxSessions ? "remove" : any
-  yield* choices[name]()
+  const hang = Effect.sync(() => process.send({ fault: `${name} has hung` }))
+  yield* Effect.timeoutOrElse(choices[name](), { duration: "90 seconds", orElse: () => hang })
   process.send({ did: name })
 }).pipe(
   // Others remove, stop and restart the same sessions, and the daemon gets killed.

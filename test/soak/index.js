@@ -9,7 +9,7 @@ import { join } from "node:path"
 import { parseArgs, promisify } from "node:util"
 import { bin, descriptors, rssMiB, scratchPath, sleep, threads, until } from "../bench/tools.js"
 import { makeEventChecker } from "./event-order.js"
-import { logFaults, seeded } from "./shared.js"
+import { injectedFaults, logFaults, seeded, unsignallable } from "./shared.js"
 
 const { values } = parseArgs({
   options: { seconds: { type: "string", default: "180" }, seed: { type: "string", default: "1" } },
@@ -17,7 +17,7 @@ const { values } = parseArgs({
 const random = seeded(Number(values.seed))
 const marker = `900.${process.pid}`
 const home = scratchPath("home")
-const env = { ...process.env, PTYARD_HOME: home }
+const env = { ...process.env, PTYARD_HOME: home, NODE_OPTIONS: `--require "${injectedFaults}"` }
 
 /** How far above its level the daemon's memory may stay, since one random round peaks higher than another. */
 const memorySlackMiB = 30
@@ -57,9 +57,37 @@ const startClient = () =>
 
 const killClient = (client) => client.kill("SIGKILL") && once(client, "exit")
 
-/** Four clients at work, while they, and the daemon if `deadly`, get SIGKILL. */
+/** Stalls the daemon for longer than a pending wait for silence takes. The program prints meanwhile. */
+const stall = async () => {
+  const ticker = { command: "sh", args: ["-c", `while :; do echo ${marker}; sleep .01; done`], stack: "own" }
+  const { id } = await run(sessions.create(ticker))
+  await run(sessions.wait({ id, conditions: [{ text: marker }] }))
+  const idle = run(Effect.isSuccess(sessions.wait({ id, conditions: [{ idle: 1000 }], timeout: 2500 })))
+  await run(sessions.get({ id }))
+  process.kill(pid, "SIGSTOP")
+  await sleep(1500)
+  process.kill(pid, "SIGCONT")
+  if (await idle) fault("a stalled daemon was taken for a quiet program")
+  await run(sessions.remove({ id }))
+  count("stalls")
+}
+
+/** Stops a program that cannot be signalled, and then lets it end by itself. */
+const stopSurvivor = async () => {
+  const args = ["-c", "echo up; read x", unsignallable]
+  const { id, pid: survivor } = await run(sessions.create({ command: "sh", args, stack: "own" }))
+  await run(sessions.wait({ id, conditions: [{ text: "up" }] }))
+  const { status, survivors } = await run(Effect.timeout(sessions.stop({ id, grace: 50 }), "30 seconds"))
+  if (status !== "running" || `${survivors}` !== `sh (${survivor})`)
+    fault(`a survivor was ${status}, as "${survivors}"`)
+  await run(Effect.all([sessions.write({ id, data: "\r" }), sessions.awaitExit({ id }), sessions.remove({ id })]))
+  count("survivors")
+}
+
+/** Four clients at work, while they get SIGKILL. So does the daemon if `deadly`; if not, it has other troubles. */
 const chaos = async (seconds, deadly) => {
   const clients = Array.from({ length: 4 }, startClient)
+  const troubles = deadly ? undefined : stall().then(stopSurvivor)
   for (let round = 0, end = Date.now() + seconds * 1000; Date.now() < end || round < 3; round++) {
     // On a busy machine a round lasts longer rather than do less.
     const enough = done + 40
@@ -76,6 +104,7 @@ const chaos = async (seconds, deadly) => {
       clients[index] = startClient()
     }
   }
+  await troubles
   await Promise.all(clients.map(killClient))
 }
 
@@ -146,9 +175,10 @@ try {
 
   const complaints = readFileSync(join(home, "daemon.log"), "utf8")
     .split("\n")
-    .filter((line) => /defect|failed|cannot|skipping/.test(line))
+    .filter((line) => /defect|failed|cannot|skipping|hanging up/.test(line) && !line.includes("an injected defect"))
   complaints.forEach(fault)
-  if (!(counts["logs checked"] > 0 && counts["daemons killed"] > 0)) fault("the run was too short to check anything")
+  for (const name of ["logs checked", "daemons killed", "defects", "stalls", "survivors"])
+    if (!counts[name]) fault(`the run was too short for any ${name}`)
 } finally {
   await runtime.dispose()
   await daemon("stop")

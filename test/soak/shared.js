@@ -1,4 +1,10 @@
 import { Effect, Stream } from "effect"
+import { createRequire } from "node:module"
+
+const require = createRequire(import.meta.url)
+/** The file that the daemon preloads, and what sets off the faults in it. */
+export const injectedFaults = require.resolve("../support/injected-faults.cjs")
+export const { defectiveCols, unsignallable } = require(injectedFaults)
 
 /** A seeded generator of whole numbers below a limit. It fixes what is asked for; the timing is the machine's. */
 export const seeded = (seed) => {
