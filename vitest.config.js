@@ -20,7 +20,10 @@ export const shared = {
   },
 }
 
-const tier = (name, include) => ({ ...shared, test: { ...shared.test, name, include, isolate: false } })
+// No test uses TLS, and reading extra certificates doubles the start-up of each of the many Nodes that tests run.
+const env = { NODE_EXTRA_CA_CERTS: "" }
+
+const tier = (name, include) => ({ ...shared, test: { ...shared.test, name, include, env, isolate: false } })
 
 export default defineConfig({
   test: {
