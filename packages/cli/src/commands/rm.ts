@@ -5,8 +5,12 @@ import * as flags from "../flags.ts"
 
 export const rm = Command.make("rm", flags.stopping, ({ signal, grace, ...targets }) =>
   eachSession(targets, (sessions, id) =>
-    // Stopped first, since only a stop reports the processes that survived it.
-    Effect.tap(sessions.stop({ id, signal, grace }), (info) => sessions.remove({ id: info.id })),
+    // Stopped first, for the last state. Survivors are reported from that, so the removal need not fail over them too.
+    Effect.tap(sessions.stop({ id, signal, grace }), (info) =>
+      info.survivors.length > 0
+        ? Effect.ignore(sessions.remove({ id: info.id, signal: "SIGKILL" }))
+        : sessions.remove({ id: info.id }),
+    ),
   ),
 ).pipe(
   Command.withDescription("Stop sessions, and forget them and their logs"),

@@ -5,7 +5,6 @@ import { bufferBytes, ByteRing } from "./byte-ring.ts"
 /** Something that happened between two bytes of output. */
 export interface Milestone {
   readonly offset: number
-  readonly run: number
   readonly record: Extract<LogRecord, { _tag: "Start" | "Resize" | "Exit" }>
   /** For the start of a later run: the bytes that draw the restart mark on a viewer's terminal. */
   readonly mark?: Uint8Array | undefined
@@ -119,7 +118,7 @@ export class OutputBuffer {
     return this.oldest
   }
 
-  /** A reader from before the milestones at `offset`, or else from now. A `lossless` one must be released. */
+  /** A reader of all from `offset` on, its milestones included; by default, of what is to come. Release a `lossless` one. */
   reader(offset?: number, { lossless = false } = {}): Reader {
     const index = this.#milestones.findIndex((each) => each.offset >= (offset ?? Infinity))
     const place = {

@@ -1,5 +1,6 @@
 import { resolve } from "node:path"
 import type { Env } from "./basics.ts"
+import { CannotSpawn } from "./errors.ts"
 import type { Program } from "./requests.ts"
 
 /** A program with nothing left to default. */
@@ -9,6 +10,14 @@ export interface Launch {
   readonly cwd: string
   readonly env: Env
 }
+
+/** The error for a restart whose earlier program could not be ended. */
+export const survivorsInTheWay = (command: string, survivors: ReadonlyArray<string>): CannotSpawn =>
+  new CannotSpawn({
+    command,
+    reason: "no-resources",
+    message: `cannot run "${command}": ${survivors.join(", ")} outlived SIGKILL`,
+  })
 
 /** This process's environment. */
 export const currentEnv = (): Env =>

@@ -31,8 +31,13 @@ export const sweep = async (
   { signal, graceMs }: SweepOptions,
   abort?: AbortSignal,
 ): Promise<Array<string>> => {
+  let haltedRows: Array<ProcessRow> = []
   const look = async () => {
-    const table = await scanProcesses()
+    const table = await scanProcesses().catch((error) => {
+      // A stop that fails must not leave a program frozen.
+      for (const { pid } of haltedRows) sendSignal(pid, "SIGCONT")
+      throw error
+    })
     abort?.throwIfAborted()
     return members(table)
   }
@@ -56,7 +61,8 @@ export const sweep = async (
     const parents = new Set(left.map(({ parent }) => parent))
     const halts = (row: ProcessRow) =>
       signal !== null && parents.has(row.pid) && endsAtOnce(row, signalFor(row)) && sendSignal(row.pid, "SIGSTOP")
-    const halted = new Set(left.filter(halts).map(keyOf))
+    haltedRows = left.filter(halts)
+    const halted = new Set(haltedRows.map(keyOf))
     const isHalted = (row: ProcessRow) => halted.has(keyOf(row))
     // Until it has halted, a signal that its own parent passes on would still end it.
     await waitOut(parentPatienceMs, () => left.some((row) => isHalted(row) && !row.stopped))

@@ -47,8 +47,7 @@ const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
           Effect.map(
             withProcessTable(() => signalHandlers(pty.pid, signal)),
             (sent) => {
-              killed ||= signal === "SIGKILL"
-              if (!sent) pty.signal(signal)
+              if (!sent && pty.signal(signal) && signal === "SIGKILL") killed = true
             },
           ),
         isAlive: () => !killed && !isDying(pty.pid),

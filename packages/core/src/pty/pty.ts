@@ -30,8 +30,8 @@ interface PtyHooks extends Omit<TerminalHooks, "onOutput"> {
 
 /** A terminal's descriptor. After the scope closes every method does nothing. */
 interface Pty extends Pick<Terminal, "pid" | "write" | "pendingInput" | "resize" | "lineMode" | "hasUnreadInput"> {
-  /** Signals the program's process group. */
-  signal(signal: string): void
+  /** Signals the program's process group, and says whether anyone took the signal. */
+  signal(signal: string): boolean
   resume(): void
   /** Passes what the kernel holds to `onData`, paused or not, for as long as `wanted`. */
   drain(wanted?: () => boolean): void
@@ -95,7 +95,7 @@ const open = (launch: Launch, size: Size, hooks: PtyHooks): Pty & { close(): voi
   )
 
   // Just after the fork there is no group yet.
-  const signal = (name: string) => void (exited || sendSignal(-pid, name) || sendSignal(pid, name))
+  const signal = (name: string) => !exited && (sendSignal(-pid, name) || sendSignal(pid, name))
 
   return {
     pid,

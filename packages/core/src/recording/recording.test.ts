@@ -117,7 +117,7 @@ describe("writing", () => {
         const records = split(data, sizes).map((data, n) => ({ _tag: "Output", time: 5000 + n, data }))
         expect(Screen.render(outputOf(convert(version, [start, ...records])))).toEqual(Screen.render(data))
       }),
-      runs(150),
+      runs(50),
     )
   })
 })

@@ -112,11 +112,9 @@ export const makeInput = (actor: Actor) => {
     terminal,
 
     /** Keys from an attached terminal; between two runs they go nowhere. After false, await `room` before more. */
-    press: (data: Uint8Array): boolean => {
-      actor.send({ _tag: "Input", run: view.info.run, data })
-      return hasRoom()
-    },
+    press: (data: Uint8Array): boolean => (actor.press(data), hasRoom()),
     room,
+    encodeKeys,
 
     // With `wait`, the input is queued at once, which keeps the order, and it is the reply that waits.
     write: ({ data, wait }: WriteRequest) =>

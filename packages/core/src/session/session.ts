@@ -4,13 +4,14 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Size } from "../domain/basics.ts"
 import type { CannotSpawn, Unreachable } from "../domain/errors.ts"
-import type { Info } from "../domain/info.ts"
+import { type Info, isOver } from "../domain/info.ts"
 import type * as R from "../domain/requests.ts"
 import type { TerminalLink } from "../domain/sessions.ts"
 import { PtyHost } from "../pty/host.ts"
 import { wait } from "../wait/wait.ts"
 import { type ActorOptions, makeActor } from "./actor/actor.ts"
 import { defaultGraceMs } from "./actor/lifecycle.ts"
+import type { StopPlan } from "./actor/messages.ts"
 import { exitedError, makeInput } from "./input.ts"
 import { resolveLaunch } from "./launch.ts"
 import { bufferedLog } from "./readers/streams.ts"
@@ -29,33 +30,32 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
   const { view, files } = actor
   const input = makeInput(actor)
 
-  /** Presses a stop's keys, if it has any, and says how the sweep is to go. If they cannot be typed, it signals. */
-  const prepareStop = Effect.fnUntraced(function* ({ signal, keys, grace = defaultGraceMs }: R.StopOptions) {
-    const pressed =
-      keys !== undefined &&
-      actor.terminal() !== undefined &&
-      (yield* input.keys({ keys }).pipe(
-        Effect.as(true),
+  /** Checks a stop's keys. If they then cannot be typed, the signal does the job. */
+  const planStop = Effect.fnUntraced(function* ({ signal, keys, grace = defaultGraceMs }: R.StopOptions) {
+    const bySignal = { signal, graceMs: Duration.toMillis(grace) }
+    if (keys === undefined || !actor.terminal()) return Effect.succeed(bySignal)
+    yield* input.encodeKeys(keys)
+    return input
+      .keys({ keys })
+      .pipe(
         Effect.timeout(stopKeysPatience),
-        Effect.catchTag(["SessionExited", "InputQueueFull", "TimeoutError"], () => Effect.succeed(false)),
-      ))
-    return { signal: pressed ? null : signal, graceMs: Duration.toMillis(grace) }
+        Effect.match({ onSuccess: () => ({ ...bySignal, signal: null }), onFailure: () => bySignal }),
+      )
   })
 
-  const stop = (_tag: "Stop" | "Close", how: Effect.Success<ReturnType<typeof prepareStop>>) =>
+  const stop = (_tag: "Stop" | "Close", plan: StopPlan) =>
     actor
-      .ask<Info, Unreachable>((reply) => ({ _tag, how, reply }))
-      // Whoever asks too late gets the last state.
+      .ask<Info, Unreachable>((reply) => ({ _tag, plan, reply }))
+      // A session that was removed meanwhile has been stopped too.
       .pipe(Effect.catchTag("SessionNotFound", () => Effect.succeed(view.info)))
 
   const start = Effect.fnUntraced(function* ({ program, ...stopOptions }: Omit<R.RestartRequest, "id">) {
-    const launch = program ? resolveLaunch(id, program) : actor.launch()
+    const launch = program && resolveLaunch(id, program)
     // Before the stop, so that a restart that cannot work leaves the program running.
-    yield* host.check(launch)
+    yield* host.check(launch ?? actor.launch())
     yield* actor.replayed
-    const how = yield* prepareStop(stopOptions)
-    const options = { launch, sweepOnExit: view.info.state !== null }
-    return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", options, how, reply }))
+    const order = { launch, sweepOnExit: view.info.state !== null, plan: yield* planStop(stopOptions) }
+    return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...order, reply }))
   })
 
   const update = Effect.fnUntraced(function* (changes: Omit<R.UpdateRequest, "id">) {
@@ -65,10 +65,11 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
   })
 
   /** Gives the session a viewer's size. Input that is sent afterwards finds the program resized. */
-  const claimSize = (size: Size | undefined) => {
-    const { status, cols, rows } = view.info
-    if (size && status !== "exited" && (size.cols !== cols || size.rows !== rows)) actor.send({ _tag: "Resize", size })
-  }
+  const resize = (size: Size) => void (isOver(view.info) || actor.send({ _tag: "Resize", size }))
+
+  /** The same for each key, which must not leave the actor's quick path when the size is right already. */
+  const claimSize = (size: Size | undefined) =>
+    size && (size.cols !== view.info.cols || size.rows !== view.info.rows) && resize(size)
 
   const attach = Effect.fnUntraced(function* (request: R.AttachRequest) {
     const count = (more: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", more, reply }))
@@ -83,7 +84,7 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
       return {
         watch,
         type: (data) => (claimSize(size), input.press(data)),
-        resize: (next) => claimSize((size = next)),
+        resize: (next) => resize((size = next)),
         settled: input.room,
       }
     })
@@ -102,12 +103,12 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
     replayed: actor.replayed,
     usage: processes.usage,
     start,
-    stop: (options: R.StopOptions) => Effect.flatMap(prepareStop(options), (how) => stop("Stop", how)),
+    stop: (options: R.StopOptions) => Effect.flatMap(planStop(options), (plan) => stop("Stop", plan)),
     /** Ends the run, the readers and the fiber. The files stay. */
     close: (options: R.StopOptions) =>
-      Effect.flatMap(prepareStop(options), (how) =>
+      Effect.flatMap(planStop(options), (plan) =>
         Effect.ensuring(
-          stop("Close", how),
+          stop("Close", plan),
           view.until(() => view.removed),
         ),
       ),
@@ -119,7 +120,7 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
     wait: (request: R.WaitRequest) => wait({ view, marks: input.marks, catchUp }, request),
     logs: (follow: boolean) => {
       if (!files?.log) return Stream.unwrap(Effect.map(actor.replayed, () => bufferedLog(view, follow, clock)))
-      // The log loses nothing either, so its reader ends the hold for the first lossless one.
+      // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
       view.buffer.claim()
       return files.log.read(follow)
     },

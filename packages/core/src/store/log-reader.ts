@@ -3,7 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
-import { closeSync, openSync, readSync } from "node:fs"
+import { closeSync, existsSync, openSync, readSync } from "node:fs"
 import { Unreachable } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
 import { decodeEntries, type Entry } from "./log-format.ts"
@@ -43,7 +43,8 @@ interface Unread {
   kept?: number | Error
 }
 
-const readAt = ({ segment, kept, position }: Unread, piece: Buffer): number => {
+const readAt = ({ segment, kept, position }: Unread, piece: Buffer, mayBeGone: boolean): number => {
+  if (mayBeGone && kept === undefined && !existsSync(segment.path)) return 0
   if (kept instanceof Error) throw kept
   const fd = kept ?? openSync(segment.path, "r")
   try {
@@ -53,8 +54,8 @@ const readAt = ({ segment, kept, position }: Unread, piece: Buffer): number => {
   }
 }
 
-/** Reads a log's files in order, a piece at a time, leaving out the first `skip` bytes. */
-const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean, skip = 0) {
+/** Reads a log's files in order, a piece at a time, or only their last `tailBytes`. */
+const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean, tailBytes?: number) {
   const grown = yield* Queue.sliding<void>(1)
   const queue: Array<Unread> = []
   let consumed = 0
@@ -74,6 +75,7 @@ const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean
     wake: () => void Queue.offerUnsafe(grown, undefined),
   }
   const join = () => {
+    let skip = Math.max(0, files.segments.reduce((sum, { bytes }) => sum + bytes, 0) - (tailBytes ?? Infinity))
     for (const segment of files.segments) {
       queue.push({ segment, position: Math.min(skip, segment.bytes), ...(follow ? {} : { end: segment.bytes }) })
       skip = Math.max(0, skip - segment.bytes)
@@ -92,7 +94,8 @@ const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean
     const left = current ? leftIn(current) : 0
     if (!current || left <= 0) return undefined
     const piece = Buffer.allocUnsafe(Math.min(left, pieceBytes))
-    const length = readAt(current, piece)
+    // Someone may have deleted a file. The records after it then show a gap, and a screen can do without it.
+    const length = readAt(current, piece, queue.length > 1 || tailBytes !== undefined)
     const last = length === left || length < piece.length
     const { entries, used } = decodeEntries(piece.subarray(0, length), last)
     current.position += last ? left : used
@@ -123,8 +126,7 @@ const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean
 export const readTail = (files: LogFiles, bytes: number): Stream.Stream<Entry, Unreachable> =>
   Stream.suspend(() => {
     const wanted = files.segments.reduceRight((sum, segment) => (sum < bytes ? sum + segment.bytes : sum), 0)
-    const total = files.segments.reduce((sum, segment) => sum + segment.bytes, 0)
-    const opened = openReader(files, false, total - Math.min(wanted, 2 * bytes))
+    const opened = openReader(files, false, Math.min(wanted, 2 * bytes))
     return Stream.unwrap(Effect.map(opened, ({ next }) => Stream.fromIterableEffectRepeat(next)))
   })
 

@@ -103,13 +103,16 @@ test("past 2 MiB that a disk has not taken, the oldest shows as a gap", async ()
   expect(textOf(records) === texts.slice(91).join("")).toBe(true)
 })
 
-test("a file that cannot be read fails its reader, and is read when it can be", async () => {
+test("a file that is gone is a gap, and one that cannot be read fails its reader until it can be", async () => {
   const folder = tempFolder()
   const log = open(folder)
   fill(log, lines(1000))
   const path = join(folder, "00000002.log")
   renameSync(path, `${path}.away`)
-  await expect(read(log)).rejects.toMatchObject({ _tag: "Unreachable", message: expect.stringContaining(path) })
+  expect((await read(log)).filter(({ _tag }) => _tag === "Gap")).toHaveLength(1)
+  mkdirSync(path)
+  await expect(read(log)).rejects.toMatchObject({ _tag: "Unreachable", message: expect.stringContaining("EISDIR") })
+  rmSync(path, { recursive: true })
   renameSync(`${path}.away`, path)
   expect(textOf(await read(log))).toBe(lines(1000).join(""))
   log.close()

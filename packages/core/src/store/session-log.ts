@@ -1,5 +1,5 @@
 import type { Stream } from "effect/Stream"
-import { closeSync, openSync, unlink, writevSync } from "node:fs"
+import { closeSync, existsSync, openSync, unlink, writevSync } from "node:fs"
 import { basename, join } from "node:path"
 import type { Size } from "../domain/basics.ts"
 import type { Unreachable } from "../domain/errors.ts"
@@ -78,7 +78,8 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
 
   const flush = () => {
     for (let next; (next = unwritten[0]); dropFirst()) {
-      if (!current || current.bytes + next.bytes > segmentBytes) current = beginSegment()
+      const isGone = current && fd === undefined && !existsSync(current.path)
+      if (!current || isGone || current.bytes + next.bytes > segmentBytes) current = beginSegment()
       fd ??= openSync(current.path, "r+")
       const header = current.bytes === 0 ? [fileHeader] : []
       const wanted = next.bytes + (header[0]?.length ?? 0)

@@ -41,11 +41,11 @@ export const openStore = (home: string, report: (message: string) => void): Stor
   const failing = new Set<() => void>()
 
   const open =
-    (id: string, filing: Filing, stored?: ReturnType<typeof logFilesIn>): OpenFiles =>
+    (id: string, filing: Filing, stored?: ReturnType<typeof logFilesIn>, saved = ""): OpenFiles =>
     (onStatus) => {
       const folder = join(root, id)
       const path = join(folder, "session.json")
-      let [wanted, saved] = ["", ""]
+      let wanted = saved
       let deleted = false
 
       const writeAll = () => {
@@ -107,7 +107,7 @@ export const openStore = (home: string, report: (message: string) => void): Stor
       const { record, ...filing } = found
       const stored = logFilesIn(folder)
       const lastActive = Math.floor(Math.max(stored.at(-1)?.modified ?? 0, statSync(path).mtimeMs))
-      return [{ record, lastActive, openFiles: open(id, filing, stored), ...filing }]
+      return [{ record, lastActive, openFiles: open(id, filing, stored, encodeRecord(record, filing)), ...filing }]
     } catch (error) {
       report(`skipping ${path}, which is unreadable, damaged or from a later version: ${messageOf(error)}`)
       return []

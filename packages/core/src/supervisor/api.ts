@@ -16,6 +16,9 @@ const message = Schema.String
 /** No stack of this name is up. */
 export class StackNotFound extends Schema.TaggedError<StackNotFound>()("StackNotFound", { stack, message }) {}
 
+export const stackNotUp = (stack: string, more = ""): StackNotFound =>
+  new StackNotFound({ stack, message: `no stack named "${stack}" is up${more}` })
+
 /** A stack of this name is up from another folder. */
 export class StackConflict extends Schema.TaggedError<StackConflict>()("StackConflict", { stack, message }) {}
 

@@ -105,7 +105,9 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
     const [state, why] = say(process, name)
     const remarks = [
       stopFailure && `its last stop command failed (${stopFailure})`,
-      process.error?._tag === "Unreachable" && `it could not be stopped (${process.error.message})`,
+      process.phase.is === "running" &&
+        process.error?._tag === "Unreachable" &&
+        `it could not be stopped (${process.error.message})`,
       survivors.length > 0 && `SIGKILL did not end ${survivors.join(", ")}`,
     ]
     all.set(name, {

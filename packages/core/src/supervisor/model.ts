@@ -74,7 +74,7 @@ export const emptyStack: Stack = { processes: new Map() }
 /** What happened to a run. */
 export type Report =
   | { readonly type: "spawned" }
-  | { readonly type: "spawn-failed"; readonly error: CannotSpawn }
+  | { readonly type: "spawn-failed"; readonly error: CannotSpawn | Unreachable }
   /** It could not be ended, and runs on. */
   | { readonly type: "survived"; readonly error: CannotSpawn | Unreachable; readonly survivors?: ReadonlyArray<string> }
   /** Its session was removed, or can no longer be reached. */

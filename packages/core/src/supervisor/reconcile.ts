@@ -125,11 +125,16 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
     case "spawn-failed": {
       if (run.halt) return { ...process, phase: idle }
       const { error } = report
-      const [exitCode, cause] = [error.reason === "not-found" ? 127 : 126, `could not be started (${error.message})`]
+      const [exitCode, cause] = [
+        "reason" in error && error.reason === "not-found" ? 127 : 126,
+        `could not be started (${error.message})`,
+      ]
       return ended({ ...process, error }, run, { exitCode, signal: null, cause, by: "spawn" }, now)
     }
     case "survived": {
-      const { halt: _, ...phase } = run
+      const { halt, ...rest } = run
+      // One that hung is not ready again for having outlived its stop.
+      const phase = halt?.fault ? ({ ...rest, stage: "starting", note: `it ${halt.fault.cause}` } as const) : rest
       return { ...process, phase, error: report.error, survivors: report.survivors ?? [] }
     }
     case "lost":

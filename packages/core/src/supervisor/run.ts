@@ -4,8 +4,9 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FiberHandle from "effect/FiberHandle"
 import * as Queue from "effect/Queue"
-import { CannotSpawn } from "../domain/errors.ts"
+import * as Result from "effect/Result"
 import type { Info } from "../domain/info.ts"
+import { survivorsInTheWay } from "../domain/program.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { check, type Place } from "./checks.ts"
@@ -41,12 +42,10 @@ const halt = Effect.fnUntraced(function* (run: RunOrder, asked: StopOptions, onF
   if (seen) onFailure(seen)
   yield* Effect.matchEffect(sessions.stop({ id, signal, keys, grace }), {
     onFailure: (error) => (error._tag === "Unreachable" ? report({ type: "survived", error }) : Effect.void),
-    onSuccess: ({ status, survivors }) => {
-      if (status !== "running") return Effect.void
-      const message = `cannot run "${spec.command}": ${survivors.join(", ")} outlived SIGKILL`
-      const error = new CannotSpawn({ command: spec.command, reason: "no-resources", message })
-      return report({ type: "survived", error, survivors })
-    },
+    onSuccess: ({ status, survivors }) =>
+      status === "running"
+        ? report({ type: "survived", error: survivorsInTheWay(spec.command, survivors), survivors })
+        : Effect.void,
   })
 })
 
@@ -89,15 +88,20 @@ const untilExit = Effect.fnUntraced(function* (run: RunOrder, number: number) {
 export const carryOut = (run: RunOrder): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { sessions, id, program, begun } = run
-    const info = begun ?? (yield* sessions.restart({ id, program }))
+    const began = begun ? Result.succeed(begun) : yield* Effect.result(sessions.restart({ id, program }))
+    if (Result.isFailure(began)) {
+      const error = began.failure
+      return error._tag === "CannotSpawn" || error._tag === "Unreachable"
+        ? ({ type: "spawn-failed", error } as const)
+        : yield* error
+    }
+    const info = began.success
     // The session counts every run that it ever had, and a stack that is brought up anew starts from none.
     if (run.first && info.restarts > 0) yield* Effect.ignore(sessions.update({ id, supervision: { restarts: 0 } }))
     yield* run.report({ type: "spawned" })
     return yield* untilExit(run, info.run)
   }).pipe(
     Effect.catchCause((cause): Effect.Effect<Report> => {
-      const error = Cause.squash(cause)
-      if (error instanceof CannotSpawn) return Effect.succeed({ type: "spawn-failed", error })
       const log = Cause.hasDies(cause)
         ? Effect.logError(`defect in supervising "${run.spec.name}"`, cause)
         : Effect.void

@@ -1,4 +1,4 @@
-// The Effect shell round `step` for one stack: it takes messages one at a time, and carries out what `step` decides.
+// One stack's actor. It gives its messages to the pure `step`, one at a time, and carries out what that decides.
 import type * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
@@ -14,7 +14,14 @@ import type { ExitStatus, Info } from "../domain/info.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
 import type { CreateError, SessionsApi } from "../domain/sessions.ts"
 import { describeDefect, makeMailbox, type Reply } from "../runtime/mailbox.ts"
-import { folderConflict, type StackConflict, StackNotFound, type UpOrder, type UpResult } from "./api.ts"
+import {
+  folderConflict,
+  type StackConflict,
+  type StackNotFound,
+  stackNotUp,
+  type UpOrder,
+  type UpResult,
+} from "./api.ts"
 import { assignSessions, upResult } from "./bring-up.ts"
 import { type Standing, standings } from "./explain.ts"
 import { type Action, emptyStack, type Input, type Report, type Stack } from "./model.ts"
@@ -60,6 +67,9 @@ interface Slot {
   shown?: Standing
 }
 
+/** A call that fails or throws must not keep the rest of a step from being carried out, or its stack would be stuck. */
+const attempt = (call: Effect.Effect<unknown, unknown>) => Effect.ignoreCause(Effect.ignore(call), { log: "Error" })
+
 /** The actor of one stack, or of one session with a restart policy. The caller forks `life`, which ends with its last session. */
 export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi, stackName: string | undefined) {
   const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
@@ -103,7 +113,7 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
       }
       case "remove":
         yield* unassign(name)
-        return yield* Effect.ignore(sessions.remove({ id }))
+        return yield* attempt(sessions.remove({ id }))
     }
   })
 
@@ -116,7 +126,7 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
   /** Tells a session how its process stands. */
   const show = ([name, standing]: readonly [string, Standing]) => {
     const slot = slots.get(name)
-    return slot ? Effect.ignore(sessions.update({ id: slot.id, supervision: (slot.shown = standing) })) : Effect.void
+    return slot ? attempt(sessions.update({ id: slot.id, supervision: (slot.shown = standing) })) : Effect.void
   }
 
   /** Watches the files of `spec` from now on; without one, none. */
@@ -198,7 +208,7 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
       mailbox.failOwed(Effect.fail(new Unreachable({ message: `the supervisor hit ${describeDefect(cause)}` }))),
     )
 
-  const notUp = new StackNotFound({ stack: stackName ?? "", message: `no stack named "${stackName}" is up` })
+  const notUp = stackNotUp(stackName ?? "")
   const current = () => SubscriptionRef.getUnsafe(snapshot)
 
   return {

@@ -51,7 +51,7 @@ export const supervisedSessions = (
       return yield* message ? Effect.fail(new InvalidRequest({ message })) : supervised(found)
     })
 
-  // That a run could not begin, or could not be replaced, is no failure of a stop.
+  // `CannotSpawn` stands for survivors here, which a stop gives in its result instead.
   const stop = (found: Supervised, request: RestartRequest) =>
     Effect.catchTag(command("stop", found, request), "CannotSpawn", () => Effect.void)
 

@@ -46,6 +46,19 @@ describe("restarting", () => {
     expect(yield* sessions.get({ id: "a" })).toMatchObject({ state: "ready", run: 2 })
   })
 
+  rule("goes on after a start that failed for want of the process table", function* ({ supervisor, sessions, host }) {
+    yield* up(supervisor, [{ name: "a", restart: { policy: "always", backoff: "1 second" } }])
+    host.program("a").exit(1)
+    yield* settle
+    host.beforeSweep = Effect.fail(new Unreachable({ message: "no ps" }))
+    yield* pass("1 second")
+    expect((yield* sessions.get({ id: "a" })).why).toContain("could not be started (no ps)")
+    expect((yield* Effect.flip(sessions.restart({ id: "a" }))).message).toBe("no ps")
+    host.beforeSweep = Effect.void
+    yield* pass("1 minute")
+    expect(yield* sessions.get({ id: "a" })).toMatchObject({ state: "ready", run: 2 })
+  })
+
   rule("does not take a restart past the supervisor for a failure", function* ({ supervisor, plain }) {
     yield* up(supervisor, [{ name: "a" }])
     yield* plain.restart({ id: "a" })
@@ -143,6 +156,22 @@ describe("a stack", () => {
   rule("has its first processes running when `up` returns", function* ({ supervisor, sessions }) {
     yield* supervisor.up(stackOf([{ name: "a" }, { name: "b", dependsOn: { a: "ready" } }]))
     expect(yield* sessions.list()).toMatchObject([{ status: "running" }, { status: "pending" }])
+  })
+
+  rule("is refused once the supervisor is shutting down", function* ({ supervisor, spawn, shutDown }) {
+    const [, program] = yield* spawn()
+    program.ignores = ["SIGTERM"]
+    const closing = yield* begin(shutDown)
+    expect((yield* Effect.flip(supervisor.up(stackOf([{ name: "a" }])))).message).toContain("shutting down")
+    yield* Effect.andThen(pass("2 seconds"), closing.join)
+  })
+
+  rule("is not stuck after a defect in a call to its sessions", function* ({ supervisor, plain, logged }) {
+    const { update } = plain
+    plain.update = () => ((plain.update = update), Effect.die(new Error("boom")))
+    yield* up(supervisor, [{ name: "a" }])
+    expect(yield* supervisor.down({ stack: "s" })).toMatchObject([{ state: "stopped", run: 1 }])
+    expect(logged).toEqual([expect.stringContaining("boom")])
   })
 
   rule("ends with its last session, and can be brought up anew", function* ({ supervisor, sessions }) {

@@ -3,7 +3,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Stream from "effect/Stream"
-import { InvalidRequest } from "../domain/errors.ts"
+import { InvalidRequest, Unreachable } from "../domain/errors.ts"
 import type { StopOptions } from "../domain/requests.ts"
 import type { CreateError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
@@ -48,32 +48,32 @@ const checkNames = (names: ReadonlyArray<string> = [], known: ReadonlyArray<stri
   )
 }
 
-const notUp = (stack: string, more = "") =>
-  new Api.StackNotFound({ stack, message: `no stack named "${stack}" is up${more}` })
-
 /** A supervisor over `sessions`, and the `Sessions` that its users should have. */
 export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi) {
   const fork = yield* FiberSet.makeRuntime<never>()
   /** By the stack's name; a single session's by a symbol. */
   const actors = new Map<string | symbol, StackActor>()
 
-  const actorFor = (key: string | symbol) =>
-    Effect.map(makeStackActor(sessions, typeof key === "string" ? key : undefined), (made) => {
-      const known = actors.get(key)
-      if (known) return known
-      actors.set(key, made)
-      fork(
-        Effect.ensuring(
-          made.life,
-          Effect.sync(() => actors.delete(key)),
-        ),
-      )
-      return made
-    })
+  let closed = false
+
+  const actorFor = Effect.fnUntraced(function* (key: string | symbol) {
+    const made = yield* makeStackActor(sessions, typeof key === "string" ? key : undefined)
+    if (closed) return yield* new Unreachable({ message: "the supervisor is shutting down" })
+    const known = actors.get(key)
+    if (known) return known
+    actors.set(key, made)
+    fork(
+      Effect.ensuring(
+        made.life,
+        Effect.sync(() => actors.delete(key)),
+      ),
+    )
+    return made
+  })
 
   const named = (stack: string) => {
     const actor = actors.get(stack)
-    return actor ? Effect.succeed(actor) : Effect.fail(notUp(stack))
+    return actor ? Effect.succeed(actor) : Effect.fail(Api.stackNotUp(stack))
   }
 
   /** The actor of a stack that is up, once it has handled every `up` that came before. */
@@ -97,9 +97,10 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     Effect.ignore,
     Effect.forkScoped({ startImmediately: true }),
   )
-  yield* Effect.addFinalizer(() =>
-    Effect.forEach([...actors.values()], (actor) => Effect.ignore(takeDown(actor)), { concurrency: "unbounded" }),
-  )
+  yield* Effect.addFinalizer(() => {
+    closed = true
+    return Effect.forEach([...actors.values()], (actor) => Effect.ignore(takeDown(actor)), { concurrency: "unbounded" })
+  })
 
   const up = Effect.fnUntraced(function* (request: Api.UpRequest) {
     const order = Api.upFromCaller(yield* validator(Api.UpRequest)(request))
@@ -148,12 +149,12 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       if (left.length > 0 && isOurs()) return yield* members
       // The name in the file may have been changed since it was brought up.
       const [other] = stacksFrom(folder)
-      if (other !== undefined) return yield* notUp(stack, `, but "${other}" is, from ${folder}`)
+      if (other !== undefined) return yield* Api.stackNotUp(stack, `, but "${other}" is, from ${folder}`)
     }
     const actor = yield* actorOf(stack)
     const { folder: origin, stack: now } = actor.current()
     if (origin !== undefined && folder !== undefined && origin !== folder)
-      return yield* isActive(now) ? Api.folderConflict(stack, origin) : notUp(stack, ` from ${folder}`)
+      return yield* isActive(now) ? Api.folderConflict(stack, origin) : Api.stackNotUp(stack, ` from ${folder}`)
     // A stack whose sessions are removed meanwhile is down too.
     yield* Effect.catchTag(takeDown(actor, kill), "StackNotFound", () => Effect.void)
     return yield* members
@@ -205,7 +206,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     const info = yield* sessions.create({ ...create, state: "starting" })
     const { id, name, command } = info
     const spec = { name, command, restart, autostart: !create.pending }
-    const actor = yield* actorFor(Symbol(id))
+    const actor = yield* Effect.tapError(actorFor(Symbol(id)), () => Effect.ignore(sessions.remove({ id })))
     yield* Effect.catchTag(
       actor.ask<Stack>((reply) => ({ _tag: "Adopt", info, spec, reply })),
       "StackNotFound",

@@ -43,12 +43,22 @@ export const describe = (condition: Condition): string => {
 
 const finalStates: ReadonlyArray<ProcessState | null> = ["completed", "failed", "blocked", "stopped"]
 
-/** The match, if the session's status meets a condition; or else whether its status still could. */
-export const checkStatus = (view: SessionView, run: RunView, condition: Condition, index: number): Found | boolean => {
+/** Whether the session's status meets a condition. It never meets one that is about output. */
+export const checkStatus = (
+  view: SessionView,
+  run: RunView,
+  condition: Condition,
+  index: number,
+): Found | "not yet" | "never" => {
   const { info } = view
-  if ("exit" in condition) return run.exit ? { index, kind: "exit", exitCode: run.exit.info.exitCode } : true
+  if ("exit" in condition) return run.exit ? { index, kind: "exit", exitCode: run.exit.info.exitCode } : "not yet"
   if ("attention" in condition)
-    return info.attention ? { index, kind: "attention", text: info.attention.evidence } : !isOver(info)
-  if ("ready" in condition) return view.isReady() ? { index, kind: "ready" } : !finalStates.includes(info.state)
-  return false
+    return info.attention
+      ? { index, kind: "attention", text: info.attention.evidence }
+      : isOver(info)
+        ? "never"
+        : "not yet"
+  if ("ready" in condition)
+    return view.isReady() ? { index, kind: "ready" } : finalStates.includes(info.state) ? "never" : "not yet"
+  return "never"
 }

@@ -1,4 +1,4 @@
-import { Effect } from "effect"
+import { Clock, Effect } from "effect"
 import { describe, expect } from "vitest"
 import { begin, pass, rule } from "../../test/virtual.ts"
 import * as Capture from "../capture/capture.ts"
@@ -83,6 +83,24 @@ describe("while the daemon is stalled", () => {
       expect(wait.outcome()).toMatchObject({ kind, offset: 4 })
     })
   }
+
+  rule("a second stall, after a poll that found output, is no silence either", function* ({ spawn }) {
+    const [session, program] = yield* spawn()
+    const clock = yield* Clock.Clock
+    const real = clock.monotonicTimeNanosUnsafe.bind(clock)
+    let stalled = 0n
+    clock.monotonicTimeNanosUnsafe = () => real() + stalled
+    const wait = yield* begin(session.waitFor({ idle: 500 }))
+    const { poll } = program.terminal
+    program.terminal.poll = () => {
+      poll()
+      // The daemon stalls once more, between the actor's turn and the wait's.
+      if (stalled === 0n) queueMicrotask(() => ((stalled = 600_000_000n), program.printUnnoticed("more")))
+    }
+    program.printUnnoticed("busy")
+    yield* pass(500)
+    expect(wait.outcome()).toBeUndefined()
+  })
 
   rule("a capture of a program that prints does not end as idle", function* ({ spawn }) {
     const [session, program] = yield* spawn()

@@ -50,7 +50,11 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
 
   /** A condition that was met at `offset`. It wins unless output before that offset, yet to be read, matches. */
   let met: { readonly found: Found; readonly offset: number } | undefined
-  let [outputAt, offset, changes, hopeful] = [time(), buffer.end, 0, true]
+  let [offset, outputAt] = [buffer.end, time()]
+  /** Counts the actor's turns. */
+  let changes = 0
+  /** Some condition on the session's status can still be met. */
+  let hopeful = true
   // This sees every change, also those that come and go while the watchers are behind.
   const observe = () => {
     changes++
@@ -58,7 +62,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
     const results = conditions.map((condition, index) => checkStatus(view, run, condition, index))
     const found = results.find((each) => typeof each === "object")
     met ??= found && { found, offset }
-    hopeful = results.includes(true)
+    hopeful = results.includes("not yet")
     return false as const
   }
   yield* Effect.forkScoped(view.until(observe), { startImmediately: true })
@@ -84,21 +88,19 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
 
   /** The end of the output at the deadline: all that came in time is looked at. */
   let lastInTime: number | undefined
-  let caughtUp = false
+  let polledAt: number | undefined
   for (let turn = performance.now(); ;) {
     if (view.removed && !run.exit && !met) return yield* view.removed
     const [now, seen] = [time(), changes]
     const end = met?.offset ?? run.exit?.offset ?? lastInTime
-    const polled = view.info.status === "pending" ? [] : watchers
-    const results = yield* withPatterns(() => polled.map((watcher) => watcher({ now, outputAt, end })))
+    const active = view.info.status === "pending" ? [] : watchers
+    const results = yield* withPatterns(() => active.map((watcher) => watcher({ now, outputAt, polledAt, end })))
     const wakeAt = Math.min(...results.filter((result) => typeof result === "number"))
     const found = results.find((result) => typeof result === "object")
     const behind = wakeAt <= now
 
-    // The silence may be our own: if this process was stalled, the program's output is still in the kernel.
-    const needsProof: boolean = (found?.kind === "idle" || found?.kind === "settled") && !caughtUp
-    caughtUp = needsProof
-    if (needsProof) {
+    if (!found && results.includes("poll")) {
+      polledAt = now
       yield* subject.catchUp
       continue
     }

@@ -1,4 +1,4 @@
-// One watcher a kind of condition. They are synchronous: `wait` polls them, and sleeps in between.
+// One watcher a kind of condition. They are synchronous: `wait` calls them, and sleeps in between.
 import * as Duration from "effect/Duration"
 import type { WaitRequest } from "../domain/requests.ts"
 import type { Match } from "../domain/wait.ts"
@@ -12,17 +12,25 @@ import type { SessionView, Subject } from "./subject.ts"
 
 export type Found = Partial<Match> & Pick<Match, "index" | "kind">
 
-/** What a poll is told. */
+/** What a watcher is told. */
 interface Moment {
   readonly now: number
   /** When output last came; the start of the wait, if none has. */
   readonly outputAt: number
+  /** When the terminal was last asked for its output. Silence is sure only up to then: we may have been stalled since. */
+  readonly polledAt: number | undefined
   /** The offset at which the run ended, once it has. */
   readonly end: number | undefined
 }
 
-/** Gives the match; or else the time at which to poll again though nothing happens, which may be now or never. */
-type Watcher = (moment: Moment) => Found | number
+/** Gives the match; or the time to look again though nothing happens, which may be now or never; or asks for a poll. */
+type Watcher = (moment: Moment) => Found | number | "poll"
+
+/** Met once nothing has happened for `millis` after `since`. */
+const whenQuiet = (found: Found, since: number, millis: number, { now, polledAt }: Moment): ReturnType<Watcher> => {
+  if (now < since + millis) return since + millis
+  return polledAt !== undefined && (millis === 0 || polledAt >= since + millis) ? found : "poll"
+}
 
 /** A pattern, and the condition that it stands for. */
 interface Sought extends Target, Pick<Match, "index" | "kind"> {}
@@ -106,10 +114,8 @@ const watchScreen = (view: SessionView, { pattern, untrusted, index, kind }: Sou
 
 const watchIdle =
   (index: number, millis: number): Watcher =>
-  ({ now, outputAt, end }) => {
-    if (end !== undefined) return Infinity
-    return now >= outputAt + millis ? { index, kind: "idle" } : outputAt + millis
-  }
+  (moment) =>
+    moment.end === undefined ? whenQuiet({ index, kind: "idle" }, moment.outputAt, millis, moment) : Infinity
 
 const watchSettled = (view: SessionView, index: number, millis: number, ignored: Ignored): Watcher => {
   const { buffer } = view
@@ -141,10 +147,11 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
     last = picture
   })
 
-  return ({ now, end }) => {
-    if (end !== undefined) return Infinity
-    const next = sample(now, now >= changedAt + millis)
-    return now >= changedAt + millis ? { index, kind: "settled" } : Math.min(next, changedAt + millis)
+  return (moment) => {
+    if (moment.end !== undefined) return Infinity
+    const next = sample(moment.now, moment.now >= changedAt + millis)
+    const result = whenQuiet({ index, kind: "settled" }, changedAt, millis, moment)
+    return typeof result === "number" ? Math.min(next, result) : result
   }
 }
 

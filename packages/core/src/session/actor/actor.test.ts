@@ -1,4 +1,4 @@
-import { Effect, Stream, Tracer } from "effect"
+import { Effect, Fiber, Stream, Tracer } from "effect"
 import { describe, expect } from "vitest"
 import { begin, pass, rule, settle } from "../../../test/virtual.ts"
 import { CannotSpawn, Unreachable } from "../../domain/errors.ts"
@@ -26,6 +26,13 @@ describe("a run", () => {
     expect([stop.outcome(), program.signals]).toEqual([undefined, ["SIGTERM"]])
     yield* pass(1)
     expect(stop.outcome()).toMatchObject({ status: "exited", signal: "SIGKILL", endedBy: "stop" })
+  })
+
+  rule("that ends at the keys of a stop was stopped, however fast it ends", function* ({ spawn }) {
+    const [session, program] = yield* spawn()
+    program.terminal.write = () => setImmediate(() => program.exit(1))
+    const { endedBy, attention } = yield* session.stop({ keys: ["q"] })
+    expect({ endedBy, attention }).toEqual({ endedBy: "stop", attention: null })
   })
 
   rule("can be resized and killed during a long grace", function* ({ spawn, host }) {
@@ -92,6 +99,54 @@ describe("a restart", () => {
     yield* sessions.remove({ id: session.id, signal: "SIGKILL" })
     expect((yield* Effect.flip(restart.join))._tag).toBe("SessionNotFound")
     expect(host.programs).toHaveLength(1)
+  })
+
+  rule("by keys keeps its viewers", function* ({ spawn, sessions }) {
+    const [session, program] = yield* spawn()
+    const viewer = yield* begin((yield* sessions.link({ id: session.id })).watch(() => {}))
+    program.terminal.write = () => setImmediate(() => program.exit(0))
+    program.terminal.drain = Effect.void
+    yield* session.restart({ keys: ["q"] })
+    yield* settle
+    expect(viewer.outcome()).toBeUndefined()
+  })
+
+  rule("gives way to a stop while it is still pressing its keys", function* ({ spawn }) {
+    const [session] = yield* spawn()
+    yield* begin(session.restart({ keys: ["q", "Enter"] }))
+    yield* session.stop()
+    yield* pass("5 seconds")
+    expect((yield* session.info).status).toBe("exited")
+  })
+
+  rule("goes on if its caller is interrupted", function* ({ spawn }) {
+    const [session, program] = yield* spawn()
+    const fiber = yield* Effect.forkChild(session.restart({ keys: ["C-c", "Enter"] }))
+    yield* settle
+    program.exit(130, "SIGINT")
+    yield* Effect.forkChild(Fiber.interrupt(fiber))
+    yield* pass("5 seconds")
+    expect((yield* session.info).status).toBe("running")
+  })
+
+  rule("that overlaps another keeps the program that the first one named", function* ({ spawn, sessions }) {
+    const [{ id }, program] = yield* spawn({ command: "old" })
+    program.ignores = ["SIGTERM"]
+    const first = yield* begin(sessions.restart({ id, program: { command: "new" } }))
+    yield* begin(sessions.restart({ id }))
+    yield* pass("5 seconds")
+    expect([first.outcome().command, (yield* sessions.get({ id })).command]).toEqual(["new", "new"])
+  })
+
+  rule("does not answer an earlier stop with its new run", function* ({ spawn, host }) {
+    const [session, program] = yield* spawn()
+    program.exit(0)
+    yield* session.awaitExit
+    host.leftoversMs = 500
+    const stop = yield* begin(session.stop())
+    yield* begin(session.restart())
+    yield* pass("1 second")
+    expect(stop.outcome().status).toBe("exited")
   })
 
   rule("leaves no sweep behind to kill the new run", function* ({ spawn, host }) {
@@ -161,6 +216,13 @@ describe("a program that cannot be signalled", () => {
     yield* pass("3 seconds")
     expect(restart.outcome()).toMatchObject({ _tag: "CannotSpawn", message: expect.stringContaining("sudo (100)") })
     expect(host.programs).toHaveLength(1)
+  })
+
+  rule("fails the removal of its session, which goes all the same", function* ({ spawn, sessions }) {
+    const [session] = yield* unkillable(spawn)
+    const removal = yield* begin(session.remove)
+    yield* pass("3 seconds")
+    expect([removal.outcome().message, yield* sessions.list()]).toEqual([expect.stringContaining("sudo (100)"), []])
   })
 
   rule("is hung up on at the shutdown, and no wait takes that for its exit", function* ({ spawn, shutDown, logged }) {
@@ -244,6 +306,27 @@ describe("a defect", () => {
     program.print("x")
     yield* settle
     expect([watch.outcome().message, (yield* session.info).status]).toEqual(["boom", "running"])
+  })
+})
+
+describe("an attached terminal", () => {
+  rule("that is resized and back leaves the session at its size", function* ({ spawn, sessions }) {
+    const [{ id }, program] = yield* spawn({ size: { cols: 80, rows: 24 } })
+    const link = yield* sessions.link({ id, size: { cols: 80, rows: 24 } })
+    link.resize({ cols: 40, rows: 24 })
+    link.resize({ cols: 80, rows: 24 })
+    yield* settle
+    expect(program.size.cols).toBe(80)
+  })
+
+  rule("that is resized between two runs sizes the next", function* ({ supervisor, sessions, host }) {
+    const { id } = yield* supervisor.start({ command: "a", restart: { policy: "always", backoff: "1 second" } })
+    const link = yield* sessions.link({ id, size: { cols: 80, rows: 24 } })
+    host.program("a").exit(1)
+    yield* settle
+    link.resize({ cols: 132, rows: 50 })
+    yield* pass("2 seconds")
+    expect(host.program("a").size).toEqual({ cols: 132, rows: 50 })
   })
 })
 

@@ -35,18 +35,23 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     message.reply?.(Effect.void)
   }
 
-  const send = (message: Message): void => {
-    if (message._tag === "Input") queuedInput += message.data.length
-    const handleNow = (urgent: Urgent) => () => {
-      try {
-        handleUrgent(urgent)
-        state.endTurn()
-      } catch (defect) {
-        mailbox.post({ _tag: "Defect", cause: Cause.die(defect) })
-      }
+  const handleNow = (message: Urgent) => {
+    try {
+      handleUrgent(message)
+      state.endTurn()
+    } catch (defect) {
+      mailbox.post({ _tag: "Defect", cause: Cause.die(defect) })
     }
+  }
+
+  const send = (message: Message): void => {
     const isUrgent = message._tag === "OutputReady" || message._tag === "Input"
-    if (!isUrgent || !mailbox.runIfIdle(handleNow(message))) mailbox.post(message)
+    if (!isUrgent || !mailbox.runIfIdle(() => handleNow(message))) mailbox.post(message)
+  }
+
+  const inputMessage = (data: Uint8Array) => {
+    queuedInput += data.length
+    return { _tag: "Input", run: view.info.run, data } as const
   }
 
   const lifecycle = makeLifecycle(state, options.processes, send)
@@ -58,10 +63,9 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
       case "Close":
         return yield* lifecycle.request(message)
       case "ProgramExited":
-        return message.run === view.info.run && (yield* lifecycle.programExited(message.status))
+        return yield* lifecycle.programExited(message.scope, message.status)
       case "Swept":
-      case "Survived":
-        return yield* lifecycle.sweepEnded(message)
+        return yield* lifecycle.swept(message)
       case "OutputReady":
       case "Input":
         return handleUrgent(message)
@@ -130,11 +134,9 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     send,
     ask: mailbox.ask,
     /** Types into the current run, and waits until its terminal has the input. */
-    type: (data: Uint8Array) =>
-      mailbox.ask<void>((reply) => {
-        queuedInput += data.length
-        return { _tag: "Input", run: view.info.run, data, reply }
-      }),
+    type: (data: Uint8Array) => mailbox.ask<void>((reply) => ({ ...inputMessage(data), reply })),
+    /** The same without waiting, and with the least delay. */
+    press: (data: Uint8Array): void => send(inputMessage(data)),
     /** Waits until the buffer and the screen show what a stored session printed. */
     replayed: Effect.suspend(() =>
       replayed ? Effect.void : mailbox.ask<void, Unreachable>((reply) => ({ _tag: "Replay", reply })),

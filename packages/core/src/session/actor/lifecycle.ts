@@ -5,13 +5,13 @@ import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
+import type { Unreachable } from "../../domain/errors.ts"
 import type { ExitStatus } from "../../domain/info.ts"
-import type { SweepOptions } from "../../process/sweep.ts"
+import { survivorsInTheWay } from "../../domain/program.ts"
 import type { SessionProcesses } from "../../pty/host.ts"
-import { cannotSpawn } from "../../pty/preflight.ts"
 import { scheduleLooks } from "./attention.ts"
 import { turnMs } from "./draw.ts"
-import type { Message, RunOptions, Start, Stop, SweepNews } from "./messages.ts"
+import type { Message, Start, Stop, StopPlan, Swept } from "./messages.ts"
 import type { PhaseEvent } from "./phase.ts"
 import type { State } from "./state.ts"
 
@@ -21,7 +21,7 @@ export const defaultGraceMs = 2000
 /** The turns that the last output of a run gets. What is left then is kept but not drawn, so that a stop is prompt. */
 const lastTurns = 200
 
-/** How long the program's exit may lag behind a sweep. After one that left nobody it is sure to come, if late. */
+/** How long the program's exit is awaited after a sweep. If that left nobody, only a busy machine delays the news. */
 const exitPatience = { afterCleanSweep: "10 seconds", otherwise: "1 second" } as const
 
 const killed: ExitStatus = { exitCode: 137, signal: "SIGKILL" }
@@ -34,23 +34,33 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
   let waiting: Array<Start | Stop> = []
   let next: Start | undefined
   let closing = false
-  /** The sweeps under way are one round: the first to end speaks for them all. */
+  /** Several stops can be sweeping at once. The first sweep to end ends the round, which cancels the others. */
   const sweeps: Array<Fiber.Fiber<void>> = []
   let round = 0
-  let swept: SweepNews["result"] | undefined
 
   const watched = (work: Effect.Effect<void>) =>
     Effect.catchCause(work, (cause) =>
       Effect.sync(() => void (Cause.hasDies(cause) && send({ _tag: "Defect", cause }))),
     )
 
-  const forkInRound = Effect.fnUntraced(function* (work: (round: number) => Effect.Effect<SweepNews>) {
-    sweeps.push(yield* Effect.forkChild(watched(Effect.map(work(round), send)), { startImmediately: true }))
+  const exitIsKnown = () => {
+    const phase = state.phase()
+    return phase === undefined || (phase._tag !== "Running" && phase.status !== undefined)
+  }
+
+  const sweep = Effect.fnUntraced(function* (plan: StopPlan, round: number) {
+    const result = yield* Effect.result(Effect.flatMap(plan, processes.sweep))
+    const isClean = Result.getOrUndefined(result)?.length === 0
+    yield* Effect.timeoutOption(view.until(exitIsKnown), exitPatience[isClean ? "afterCleanSweep" : "otherwise"])
+    // If this process was stalled past the timer, the exit is heard in this pause.
+    if (!exitIsKnown()) yield* Effect.yieldNow
+    send({ _tag: "Swept", round, result })
   })
 
-  const beginSweep = (how: SweepOptions) =>
-    forkInRound((round) =>
-      Effect.map(Effect.result(processes.sweep(how)), (result) => ({ _tag: "Swept", round, result })),
+  const beginSweep = (plan: StopPlan) =>
+    Effect.map(
+      Effect.forkChild(watched(sweep(plan, round)), { startImmediately: true }),
+      (fiber) => void sweeps.push(fiber),
     )
 
   /** A sweep that went on would kill the next run's processes. */
@@ -65,13 +75,12 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     return ended ? Scope.close(ended.scope, Exit.void) : Effect.void
   })
 
-  const begin = Effect.fnUntraced(function* ({ launch, sweepOnExit }: RunOptions) {
-    const { run: before, survivors } = view.info
-    if (run) return yield* cannotSpawn(launch.command, ["no-resources", `${survivors.join(", ")} outlived SIGKILL`])
+  const begin = Effect.fnUntraced(function* ({ launch = state.launch(), sweepOnExit }: Start) {
+    if (run) return yield* survivorsInTheWay(launch.command, view.info.survivors)
     const { scope } = (run = { scope: Scope.makeUnsafe(), sweepOnExit })
     const spawn = processes.spawn(launch, view.info, {
       onOutput: () => send({ _tag: "OutputReady" }),
-      onExit: (status) => send({ _tag: "ProgramExited", run: before + 1, status }),
+      onExit: (status) => send({ _tag: "ProgramExited", scope, status }),
       onInputProgress: () => send({ _tag: "InputRead" }),
     })
     state.started(launch, yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun))
@@ -80,16 +89,16 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
   })
 
   /** Answers those who waited, now that the run has ended or is known not to, and begins the next if one is wanted. */
-  const settle = Effect.gen(function* () {
+  const settle = Effect.fnUntraced(function* (error?: Unreachable) {
     yield* endRound
-    const [requests, start, result] = [waiting, next, swept]
+    const [requests, start] = [waiting, error ? undefined : next]
     waiting = []
-    next = swept = undefined
-    const error = result && Result.isFailure(result) ? result.failure : undefined
+    next = undefined
     if (error) yield* Effect.logError(error.message)
-    const started = start && !error ? Effect.fromResult(yield* Effect.result(begin(start.options))) : undefined
-    state.restartAbandoned()
+    if (!start) state.restartAbandoned()
     const stopped = error ? Effect.fail(error) : Effect.succeed(view.info)
+    const started = start && Effect.fromResult(yield* Effect.result(begin(start)))
+    state.restartAbandoned()
     for (const request of requests) {
       if (request._tag !== "Start") request.reply(stopped)
       // A session that closes fails the calls that it has not answered.
@@ -98,7 +107,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
   })
 
   /** Moves the run's phase on. Once nothing runs any more, the last output is recorded, and only then the exit. */
-  const advance = Effect.fnUntraced(function* (event: PhaseEvent) {
+  const advance = Effect.fnUntraced(function* (event: PhaseEvent, error?: Unreachable) {
     if (state.advance(event)?._tag !== "Draining") return
     yield* state.terminal()?.drain ?? Effect.void
     for (let turn = 0; !state.takeOutput(turn < lastTurns ? turnMs : 0); turn++) {
@@ -109,7 +118,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     const end = state.advance({ _tag: "Drained" })
     if (end?._tag === "Exited") state.exited(end)
     state.endTurn()
-    yield* settle
+    yield* settle(error)
   })
 
   return {
@@ -123,33 +132,28 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       closing ||= request._tag === "Close"
       const phase = state.advance({ _tag: "StopAsked", by: request._tag === "Start" ? "restart" : "stop" })
       const isStopped = closing || (phase?._tag === "Stopping" && phase.by === "stop")
-      next = request._tag === "Start" && !isStopped ? request : undefined
-      // Between two runs there may still be processes that the last one detached.
-      return view.info.run === 0 ? settle : beginSweep(request.how)
+      // Restarts that overlap share one new run, of the last program that any of them named.
+      next = request._tag === "Start" && !isStopped ? { ...request, launch: request.launch ?? next?.launch } : undefined
+      // An ended run may have detached processes. Only a session that never ran has nothing to sweep.
+      return view.info.run === 0 ? settle() : beginSweep(request.plan)
     },
 
-    programExited: Effect.fnUntraced(function* (status: ExitStatus) {
-      const sweep = run?.sweepOnExit === true
-      if (sweep && state.phase()?._tag === "Running") yield* beginSweep({ graceMs: defaultGraceMs })
-      yield* advance({ _tag: "ProgramExited", status, sweep })
+    programExited: Effect.fnUntraced(function* (scope: Scope.Scope, status: ExitStatus) {
+      if (run?.scope !== scope) return
+      const { sweepOnExit } = run
+      if (sweepOnExit && state.phase()?._tag === "Running")
+        yield* beginSweep(Effect.succeed({ graceMs: defaultGraceMs }))
+      yield* advance({ _tag: "ProgramExited", status, sweep: sweepOnExit })
     }),
 
-    sweepEnded: Effect.fnUntraced(function* (news: SweepNews) {
-      if (news.round !== round) return
-      yield* endRound
-      const { result } = news
-      const found = Result.getOrUndefined(result)
-      swept = result
-      if (run && news._tag === "Swept") {
-        const patience = found?.length === 0 ? exitPatience.afterCleanSweep : exitPatience.otherwise
-        // The yield lets an exit be heard first, should this process have been stalled past the timer.
-        const lapse = Effect.andThen(Effect.sleep(patience), Effect.yieldNow)
-        yield* forkInRound((round) => Effect.as(lapse, { _tag: "Survived", round, result }))
-        return yield* advance({ _tag: "Swept", survivors: found ?? [] })
-      }
+    swept: Effect.fnUntraced(function* ({ round: own, result }: Swept) {
+      if (own !== round) return
+      const [found, error] = Result.isSuccess(result) ? [result.success] : [undefined, result.failure]
+      if (run && exitIsKnown()) return yield* advance({ _tag: "Swept", survivors: found ?? [] }, error)
       state.advance({ _tag: "Survived" })
+      // Another user's program may be hidden from the sweep.
       if (found) state.swept(run && found.length === 0 ? [`${view.info.command} (${view.info.pid})`] : found)
-      yield* settle
+      yield* settle(error)
     }),
 
     /** Ends the run after a defect. Any part of it may be what is broken, so no step relies on the one before. */
@@ -157,7 +161,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       const attempt = Effect.ignoreCause({ log: "Error" })
       yield* endRound
       waiting = []
-      next = swept = undefined
+      next = undefined
       const phase = state.phase()
       if (!run && !phase) return state.restartAbandoned()
       const survivors = yield* Effect.catchCause(processes.sweep({ signal: "SIGKILL", graceMs: 0 }), (cause) =>

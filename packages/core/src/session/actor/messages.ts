@@ -1,5 +1,7 @@
 import type { Cause } from "effect/Cause"
+import type { Effect } from "effect/Effect"
 import type { Result } from "effect/Result"
+import type { Scope } from "effect/Scope"
 import type { Size } from "../../domain/basics.ts"
 import type { CannotSpawn, Unreachable } from "../../domain/errors.ts"
 import type { ExitStatus, Info } from "../../domain/info.ts"
@@ -8,30 +10,30 @@ import type { UpdateRequest } from "../../domain/requests.ts"
 import type { SweepOptions } from "../../process/sweep.ts"
 import type { Reply } from "../../runtime/mailbox.ts"
 
-export interface RunOptions {
-  readonly launch: Launch
-  /** End whatever the program leaves behind, before its exit is announced. */
-  readonly sweepOnExit: boolean
-}
+/** Presses a stop's keys, if it has any, and says how the sweep is to go. The actor runs it beside its mailbox. */
+export type StopPlan = Effect<SweepOptions>
 
 /** Ends the run, if there is one, and begins the next. */
 export interface Start {
   readonly _tag: "Start"
-  readonly options: RunOptions
-  readonly how: SweepOptions
+  /** Default: what it ran before. */
+  readonly launch: Launch | undefined
+  /** End whatever the program leaves behind, before its exit is announced. */
+  readonly sweepOnExit: boolean
+  readonly plan: StopPlan
   readonly reply: Reply<Info, CannotSpawn | Unreachable>
 }
 
 /** Ends the run. `Close` then ends the session too, whether or not the run could be ended. */
 export interface Stop {
   readonly _tag: "Stop" | "Close"
-  readonly how: SweepOptions
+  readonly plan: StopPlan
   readonly reply: Reply<Info, Unreachable>
 }
 
-/** A sweep has ended. `Survived` follows if the program's exit does not. Both are void unless `round` is current. */
-export interface SweepNews {
-  readonly _tag: "Swept" | "Survived"
+/** A sweep has ended, and has named its survivors. `round` tells it from one that was cancelled too late. */
+export interface Swept {
+  readonly _tag: "Swept"
   readonly round: number
   readonly result: Result<Info["survivors"], Unreachable>
 }
@@ -46,7 +48,7 @@ export type Urgent =
 export type Message =
   | Start
   | Stop
-  | SweepNews
+  | Swept
   | Urgent
   | { readonly _tag: "Resize"; readonly size: Size }
   | { readonly _tag: "Update"; readonly changes: Omit<UpdateRequest, "id">; readonly reply: Reply<Info> }
@@ -54,7 +56,8 @@ export type Message =
   /** Reads the terminal now, without waiting to hear that there is output. */
   | { readonly _tag: "Poll"; readonly reply: Reply<void> }
   | { readonly _tag: "Replay"; readonly reply: Reply<void, Unreachable> }
-  | { readonly _tag: "ProgramExited"; readonly run: number; readonly status: ExitStatus }
+  /** `scope` is that of the run whose program it was. */
+  | { readonly _tag: "ProgramExited"; readonly scope: Scope; readonly status: ExitStatus }
   | { readonly _tag: "InputRead" }
   | { readonly _tag: "Look"; readonly since: number }
   | { readonly _tag: "Stored"; readonly error: string | null }

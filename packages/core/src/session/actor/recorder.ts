@@ -37,7 +37,7 @@ export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, ...hooks 
     return emulator
   }
 
-  const addMilestone = (record: Milestone["record"], more: Omit<Milestone, "offset" | "record">) => {
+  const addMilestone = (record: Milestone["record"], more: Pick<Milestone, "mark" | "status"> = {}) => {
     log?.append(record, buffer().end, record._tag === "Exit" ? info() : record)
     buffer().addMilestone({ record, ...more })
     return record.time
@@ -53,7 +53,7 @@ export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, ...hooks 
       if (offset !== restored.end) restored = new OutputBuffer(onRoom, { offset })
       screen().resize(size)
       if (record._tag === "Start") {
-        restored.addMilestone({ record, run: record.run })
+        restored.addMilestone({ record })
         if (record.run > 1) screen().markRestart("restarted")
       }
       if (record._tag !== "Output") continue
@@ -66,9 +66,9 @@ export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, ...hooks 
       }
     }
     screen().resize(info())
-    const { run, endedAt, signal } = info()
+    const { endedAt, signal } = info()
     const exitCode = info().exitCode ?? 1
-    restored.addMilestone({ record: { _tag: "Exit", time: endedAt ?? 0, exitCode }, run, status: { exitCode, signal } })
+    restored.addMilestone({ record: { _tag: "Exit", time: endedAt ?? 0, exitCode }, status: { exitCode, signal } })
     yield* Ref.set(bufferRef, restored)
   })
 
@@ -91,20 +91,18 @@ export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, ...hooks 
       const { cols, rows } = info()
       if (afresh) emulator = makeEmulator({ cols, rows }, hooks)
       const mark = run > 1 ? screen().markRestart("restarted") : undefined
-      return addMilestone({ _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows }, { run, mark })
+      return addMilestone({ _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows }, { mark })
     },
 
     resize: (size: Size): void => {
       screen().resize(size)
-      const { status, run } = info()
-      if (status === "running")
-        addMilestone({ _tag: "Resize", time: clock.currentTimeMillisUnsafe(), ...size }, { run })
+      if (info().status === "running") addMilestone({ _tag: "Resize", time: clock.currentTimeMillisUnsafe(), ...size })
     },
 
     /** Records the end of the run, and gives its time. */
     exit: (status: ExitStatus): number => {
       const record = { _tag: "Exit", time: clock.currentTimeMillisUnsafe(), exitCode: status.exitCode } as const
-      return addMilestone(record, { run: info().run, status })
+      return addMilestone(record, { status })
     },
   }
 }

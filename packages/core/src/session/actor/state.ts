@@ -114,6 +114,7 @@ export const makeState = Effect.fnUntraced(function* (
     return emptied
   }
 
+  /** As `takeOutput`, unless a lossless reader is a whole buffer behind. */
   const takeOutputIfRoom = (millis: number) => {
     heldBack = !recorder.buffer().hasRoom()
     if (!heldBack) takeOutput(millis)
@@ -126,7 +127,6 @@ export const makeState = Effect.fnUntraced(function* (
     /** Tells those who wait. The actor calls it at the end of each turn, when the state is whole. */
     endTurn: waiters.checkAll,
     takeOutput,
-    /** The same, unless a lossless reader is a whole buffer behind. */
     takeOutputIfRoom,
 
     replay: Effect.map(recorder.replay, () => {
@@ -134,7 +134,10 @@ export const makeState = Effect.fnUntraced(function* (
     }),
 
     started: (next: Launch, terminal: Terminal): void => {
-      const startedAt = recorder.start(info.run + 1, damaged)
+      const afresh = damaged
+      // It stays set if the emulator throws.
+      damaged = true
+      const startedAt = recorder.start(info.run + 1, afresh)
       const { command, args, cwd } = (launch = next)
       damaged = false
       running = { terminal, phase: { _tag: "Running" } }
@@ -192,7 +195,8 @@ export const makeState = Effect.fnUntraced(function* (
 
     updated: ({ name, title, autoSize, seen, supervision = {} }: Omit<UpdateRequest, "id">): void => {
       const { ready: isReady, ...shown } = supervision
-      ready = isReady ?? (shown.state !== undefined || ready)
+      // A supervisor that gives a state and says nothing of readiness means the state as it stands.
+      ready = isReady ?? (shown.state === undefined ? ready : true)
       // A title that was never set follows the name.
       title ??= info.title === info.name ? name : undefined
       change({ ...(seen && { attention: null }), ...withoutUndefined({ name, title, autoSize, ...shown }) })

@@ -20,6 +20,11 @@ rule("of two renames to one name, one is refused", function* ({ spawn }) {
   expect(results.map(({ _tag }) => _tag)).toEqual(["Success", "Failure"])
 })
 
+rule("no session is made after the shutdown", function* ({ plain, shutDown }) {
+  yield* shutDown
+  expect((yield* Effect.flip(plain.create({ command: "x" }))).message).toBe("sessions are shutting down")
+})
+
 rule("a session is found by the name that it has now", function* ({ spawn, sessions }) {
   const isFound = (id) => Effect.isSuccess(sessions.get({ id }))
   const [session] = yield* spawn({ name: "old", stack: "s" })
@@ -88,7 +93,9 @@ test("a stored screen that cannot be read is an error, and is read when it can b
   const log = join(home, "sessions", readdirSync(join(home, "sessions"))[0], "00000001.log")
   await onDisk(home, function* ({ sessions }) {
     renameSync(log, `${log}.away`)
-    expect((yield* Effect.flip(sessions.screen({ id: "a" }))).message).toMatch(/^cannot read a log: ENOENT/)
+    mkdirSync(log)
+    expect((yield* Effect.flip(sessions.screen({ id: "a" }))).message).toMatch(/^cannot read a log: EISDIR/)
+    rmSync(log, { recursive: true })
     renameSync(`${log}.away`, log)
     expect((yield* sessions.screen({ id: "a" })).text).toBe("kept")
   })
@@ -119,4 +126,35 @@ test("a home that was deleted is not made again", async () => {
     rmSync(home, { recursive: true })
   })
   expect(readdirSync(join(home, ".."))).toEqual([])
+})
+
+const deleteLogs = (home) => {
+  for (const id of readdirSync(join(home, "sessions")))
+    for (const name of readdirSync(join(home, "sessions", id)))
+      if (name.endsWith(".log")) rmSync(join(home, "sessions", id, name))
+}
+
+test("a log file that was deleted does not end the logging", () => {
+  const home = tempFolder()
+  return onDisk(home, function* ({ spawn, host, store }) {
+    const [session] = yield* spawn()
+    yield* session.stop()
+    deleteLogs(home)
+    yield* session.restart()
+    host.programs.at(-1).print("second run")
+    for (let i = 0; i < 3; i++) yield* Effect.andThen(settle, Effect.sync(store.retry))
+    yield* settle
+    expect((yield* session.info).logError).toBeNull()
+  })
+})
+
+test("a stored session whose log was deleted can be restarted", async () => {
+  const home = tempFolder()
+  await onDisk(home, function* ({ spawn }) {
+    yield* spawn({ name: "a" })
+  })
+  await onDisk(home, function* ({ sessions }) {
+    deleteLogs(home)
+    expect((yield* sessions.restart({ id: "a" })).status).toBe("running")
+  })
 })

@@ -18,6 +18,8 @@ import { makeScreenPacker } from "./screen-packer.ts"
 /** Sessions that end together are weighed for eviction together, so that the cost stays in proportion. */
 const evictionDelay = "200 millis"
 
+const shuttingDown = () => new Unreachable({ message: "sessions are shutting down" })
+
 const nameTaken = (name: string, holder?: Info) =>
   new NameTaken({
     taken: name,
@@ -60,6 +62,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const add = Effect.fnUntraced(function* (record: SessionRecord, openFiles: OpenFiles | undefined, hold = false) {
     const making = makeSession({ record, openFiles, hold, events, packer, onInfo: announce })
     const session = yield* Effect.provideService(making, PtyHost, host)
+    if (closed) return yield* shuttingDown()
     // Before the spawn, so that a crash never leaves a log without a record.
     session.files?.save(record)
     all.set(record.info.id, session)
@@ -77,8 +80,14 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   }
 
   /** The session goes even if its processes could not be ended, which the error then says. */
-  const remove = (session: LiveSession, how: StopOptions = {}) =>
-    session.close(how).pipe(Effect.ensuring(Effect.sync(() => forget(session))), Effect.asVoid, Effect.uninterruptible)
+  const remove = Effect.fnUntraced(function* (session: LiveSession, how: StopOptions = {}) {
+    const { name, survivors } = yield* Effect.ensuring(
+      session.close(how),
+      Effect.sync(() => forget(session)),
+    )
+    const message = `"${name}" was removed, but these of its processes outlived SIGKILL: ${survivors.join(", ")}`
+    if (survivors.length > 0) return yield* new Unreachable({ message })
+  }, Effect.uninterruptible)
 
   /** Keeps a name from all others while `use` runs, which is given the session that has it now, if one does. */
   const withName = <A, E>(name: string, stack: string | null, use: (holder?: LiveSession) => Effect.Effect<A, E>) =>
@@ -118,13 +127,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
         const session = yield* admit(id, request)
         if (request.owned) owned.add(id)
         const begin = Effect.gen(function* () {
-          if (closed) return yield* new Unreachable({ message: "sessions are shutting down" })
-          if (!request.pending)
-            return yield* Effect.catchTag(
-              session.start({}),
-              "SessionNotFound",
-              ({ message }) => new Unreachable({ message }),
-            )
+          if (!request.pending) return yield* Effect.catchTag(session.start({}), "SessionNotFound", shuttingDown)
           announce(session.view.info)
           return session.view.info
         })
@@ -182,7 +185,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   yield* Queue.take(ended).pipe(Effect.andThen(Effect.delay(evict, evictionDelay)), Effect.forever, Effect.forkScoped)
 
   for (const { record, lastActive, openFiles } of store?.load() ?? []) {
-    const session = yield* add(afterDaemon(record, lastActive), openFiles)
+    const session = yield* Effect.orDie(add(afterDaemon(record, lastActive), openFiles))
     listed.set(record.info.id, session)
     // The watchdog has done this already, unless it was killed along with the daemon.
     if (record.info.status === "running") fork(Effect.ignore(session.stop({ signal: "SIGKILL" })))

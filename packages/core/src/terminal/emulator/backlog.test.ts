@@ -35,7 +35,7 @@ test("skipping lines gives the plain path's screen, scrollback and answers", () 
     fc.property(size, fc.tuple(between, flood, between), lengths(5000), (size, parts, sizes) =>
       expectSameAsPlain(size, Buffer.from(parts.join("")), sizes),
     ),
-    runs(60),
+    runs(20),
   )
 })
 

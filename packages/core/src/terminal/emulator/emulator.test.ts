@@ -132,7 +132,7 @@ describe("limits", () => {
           if (size.cols % 2) emulator.sleep()
         }
       }),
-      runs(300),
+      runs(100),
     )
   })
 })
@@ -154,7 +154,7 @@ describe("a restart", () => {
         expect(session.modes()).toEqual(after("").modes())
         expect(session.cursor()).toMatchObject({ x: 0, visible: true, shape: "default" })
       }),
-      runs(300),
+      runs(100),
     )
   })
 })

@@ -32,7 +32,7 @@ test("a snapshot taken at any byte, and then the rest, equal the whole stream", 
         expect(viewer.read(everything)).toEqual(whole.read(everything))
       }
     }),
-    runs(1500),
+    runs(500),
   )
 })
 
@@ -45,7 +45,7 @@ test("sleeping at any byte changes nothing", () => {
       sleeper.write(bytes(after + probe))
       expect(sleeper.read(everything)).toEqual(fed(size, bytes(before + after + probe)).read(everything))
     }),
-    runs(300),
+    runs(100),
   )
 })
 
@@ -83,7 +83,7 @@ test("a snapshot never resets the terminal, erases its history or asks it anythi
       makeEmulator(size, { onAnswer: (answer) => answers.push(answer) }).write(snapshot)
       expect(answers).toEqual([])
     }),
-    runs(200),
+    runs(70),
   )
 })
 

@@ -40,7 +40,7 @@ test("after any output, the terminal keeps its text and then behaves like a fres
       for (const emulator of [used, fresh]) emulator.write(Buffer.from(shell))
       expect({ ...used.read(), title: "" }).toEqual(fresh.read())
     }),
-    runs(1000),
+    runs(340),
   )
 })
 

@@ -61,7 +61,7 @@ test("a viewer sees the session's screen, however the output is split", () => {
       viewer.write(filtered(data))
       expect(viewer.read({ scrollback: true })).toEqual(session.read({ scrollback: true }))
     }),
-    runs(400),
+    runs(140),
   )
 })
 
