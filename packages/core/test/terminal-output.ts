@@ -1,12 +1,6 @@
 // Generators of terminal output, for the property tests of src/terminal.
 import fc from "fast-check"
 
-/** The same cases on every run. PTYARD_FUZZ=N tries N times as many, from another seed. */
-export const runs = (count) => {
-  const factor = Number(process.env.PTYARD_FUZZ ?? 1)
-  return { seed: factor, numRuns: count * factor }
-}
-
 const words = (list) => fc.constantFrom(...list.split(" "))
 const small = fc.integer({ min: 0, max: 12 })
 const csi = (body) => body.map((text) => `\x1b[${text}`)

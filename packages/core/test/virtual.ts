@@ -60,7 +60,7 @@ export const runVirtually = (body, { store = undefined } = {}) => {
     )
     /** A session, and its first program. */
     const spawn = Effect.fnUntraced(function* (request = {}) {
-      const { id } = yield* sessions.create({ command: "program", ...request })
+      const { id } = yield* sessions.create({ command: "program", baseEnv: {}, ...request })
       return [yield* Session.get(id), host.programs.at(-1)]
     })
     const shutDown = Scope.close(scope, Exit.void)

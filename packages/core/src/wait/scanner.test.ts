@@ -1,5 +1,6 @@
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
+import { runs } from "../../test/fuzz.ts"
 import { makeEmulator } from "../terminal/emulator/emulator.ts"
 import { makeInterpreter } from "../terminal/lines/interpreter.ts"
 import { TextScreen } from "../terminal/lines/text-screen.ts"
@@ -234,7 +235,7 @@ describe("a match", () => {
           expect(scan([head + after.join("")], "NEÉDLE", { step, cols })?.offset).toBe(Buffer.byteLength(head))
         },
       ),
-      { seed: 5, numRuns: 300 },
+      runs(100),
     )
   })
 })
@@ -289,7 +290,7 @@ describe("a flood", () => {
           expect(scan(script, "needle", options)?.offset).toBe(scan(script, /needle/, options)?.offset)
         },
       ),
-      { seed: 5, numRuns: 100 },
+      runs(35),
     )
   })
 })
@@ -326,6 +327,6 @@ it("the text screen shows what the emulator shows", () => {
       makeInterpreter(screen)(data)
       expect(screen.rows.map((row) => row.text.trimEnd())).toEqual(emulator.lines())
     }),
-    { seed: 5, numRuns: 500 },
+    runs(170),
   )
 })

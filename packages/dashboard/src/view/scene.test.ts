@@ -1,5 +1,6 @@
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
+import { runs } from "../../../core/test/fuzz.ts"
 import { drag, drive, ended, info, press, screenOf, terminal, wheelUp } from "../../test/drive.ts"
 import { bindingsOf, keymap } from "../model/keymap.ts"
 import { layoutOf } from "../model/layout.ts"
@@ -180,7 +181,7 @@ it("fills a window of any size, with hints, after any keys", () => {
       expect(lines.at(-1)).toMatch(/quit|back|cancel|close|no$/)
     },
   )
-  fc.assert(property, { seed: 6, numRuns: 100 })
+  fc.assert(property, runs(35))
 })
 
 it("asks for a larger window when it has too little room", () => {

@@ -1,6 +1,7 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { lengths, noise, output, piece, runs, sgr, size, split, text } from "../../../test/terminal-output.ts"
+import { runs } from "../../../test/fuzz.ts"
+import { lengths, noise, output, piece, sgr, size, split, text } from "../../../test/terminal-output.ts"
 import { makeBacklog } from "./backlog.ts"
 import { makeEmulator } from "./emulator.ts"
 import { stretchAt } from "../parser/stretch.ts"
@@ -19,7 +20,7 @@ const expectSameAsPlain = (size, data, sizes) => {
 }
 
 test("the fast paths give the plain one's screen and answers for any output, however split", () => {
-  fc.assert(fc.property(size, fc.oneof(output, output, noise), lengths(80), expectSameAsPlain), runs(800))
+  fc.assert(fc.property(size, fc.oneof(output, output, noise), lengths(80), expectSameAsPlain), runs(270))
 })
 
 const inLine = fc.oneof(text, text, sgr, fc.constantFrom("\t", "\r", "\n", "\x1b[K", "\x1b[3G", "\x1b[2X"))

@@ -1,6 +1,7 @@
 import fc from "fast-check"
 import { describe, expect, test } from "vitest"
-import { noise, output, queries, runs, size } from "../../../test/terminal-output.ts"
+import { runs } from "../../../test/fuzz.ts"
+import { noise, output, queries, size } from "../../../test/terminal-output.ts"
 import { makeEmulator } from "./emulator.ts"
 
 const after = (data, size = { cols: 20, rows: 5 }) => {

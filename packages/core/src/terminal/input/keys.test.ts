@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { runs } from "../../../test/terminal-output.ts"
+import { runs } from "../../../test/fuzz.ts"
 import { encodeKey, encodePaste, keyNames } from "./keys.ts"
 
 const plain = { applicationCursor: false, kittyKeyboard: 0, modifyOtherKeys: 0 }

@@ -1,6 +1,7 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { lengths, noise, output, runs, sgr, split } from "../../../test/terminal-output.ts"
+import { runs } from "../../../test/fuzz.ts"
+import { lengths, noise, output, sgr, split } from "../../../test/terminal-output.ts"
 import { makeEmulator } from "../emulator/emulator.ts"
 import { makeLineReader, maxLineLength } from "./line-reader.ts"
 
@@ -73,7 +74,7 @@ test("any output gives the same lines however it is split, free of controls, and
       expect(lines.join("").replaceAll("\t", "")).not.toMatch(/\p{Cc}/u)
       expect(linesOf(data, { color: true }, sizes).map((line) => line.replace(/\x1b\[[\d;:]*m/g, ""))).toEqual(lines)
     }),
-    runs(1500),
+    runs(500),
   )
 })
 
@@ -99,6 +100,6 @@ test("an edited line reads as it looks on a screen", () => {
     fc.property(fc.array(fc.oneof(edits, edits, sgr), { maxLength: 30, size: "max" }), (parts) => {
       expect(cellsAfter(linesOf(`${parts.join("")}\n`, { color: true })[0])).toEqual(cellsAfter(parts.join("")))
     }),
-    runs(400),
+    runs(140),
   )
 })

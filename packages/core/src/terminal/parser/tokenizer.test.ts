@@ -1,6 +1,7 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { lengths, noise, output, runs, split } from "../../../test/terminal-output.ts"
+import { runs } from "../../../test/fuzz.ts"
+import { lengths, noise, output, split } from "../../../test/terminal-output.ts"
 import { bodyOf, decode, makeTokenizer, maxStringBytes, paramsOf } from "./tokenizer.ts"
 
 const recorder = () => {

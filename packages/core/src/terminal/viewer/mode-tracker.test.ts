@@ -1,6 +1,7 @@
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { output, runs, size } from "../../../test/terminal-output.ts"
+import { runs } from "../../../test/fuzz.ts"
+import { output, size } from "../../../test/terminal-output.ts"
 import { makeEmulator } from "../emulator/emulator.ts"
 import { makeModeTracker } from "./mode-tracker.ts"
 

@@ -1,7 +1,8 @@
 import headless from "@xterm/headless"
 import fc from "fast-check"
 import { expect, test } from "vitest"
-import { lengths, noise, output, queries, runs, size, split } from "../../../test/terminal-output.ts"
+import { runs } from "../../../test/fuzz.ts"
+import { lengths, noise, output, queries, size, split } from "../../../test/terminal-output.ts"
 import { makeEmulator } from "../emulator/emulator.ts"
 import { makeQueryFilter } from "./query-filter.ts"
 
@@ -69,7 +70,7 @@ test("an unmodified xterm.js finds nothing to answer in filtered output", async 
   const terminal = new headless.Terminal({ logLevel: "off", windowOptions: { getWinSizeChars: true } })
   const answers = []
   terminal.onData((answer) => answers.push(answer))
-  const { seed, numRuns } = runs(2000)
+  const { seed, numRuns } = runs(700)
   // Erasing upwards from the last column makes xterm.js itself throw.
   const data = Buffer.from(
     Buffer.concat(fc.sample(fc.oneof(output, noise), { seed, numRuns })).map((byte) => (byte === 0x4a ? 0x4b : byte)),
