@@ -14,8 +14,8 @@ const raw = (input) => ({ input, mode: { echo: false, canonical: false } })
 const editor = (input) => ({ input, mode: { echo: false, canonical: false, editor: true } })
 const secret = (input) => ({ input, mode: { echo: false, canonical: true } })
 
-/** Plays output (strings) and input, and looks for a pattern as a wait made after the last input would. */
-const scan = (script, pattern, { step = 8192, cols = 40, rows = 6, after = undefined } = {}) => {
+/** Plays output (strings) and input. */
+const play = (script, cols, rows) => {
   const screen = makeEmulator({ cols, rows })
   const marks = []
   let bytes = Buffer.alloc(0)
@@ -28,6 +28,17 @@ const scan = (script, pattern, { step = 8192, cols = 40, rows = 6, after = undef
         makeMark(bytes.length, { cols, lines: screen.lines(), cursor: screen.cursor() }, each.input, each.mode),
       )
   }
+  return { marks, bytes }
+}
+
+/** A script is scanned in many ways, and an emulator is slow to make. */
+const played = new Map()
+
+/** Looks for a pattern in a script, as a wait made after its last input would. */
+const scan = (script, pattern, { step = 8192, cols = 40, rows = 6, after = undefined } = {}) => {
+  const key = JSON.stringify([script, cols, rows])
+  if (!played.has(key)) played.set(key, play(script, cols, rows))
+  const { marks, bytes } = played.get(key)
   const untrusted = pattern instanceof RegExp
   const targets = [{ pattern: untrusted ? regex(pattern) : literal(pattern), untrusted }]
   const scanner = new Scanner({
