@@ -6,8 +6,10 @@ import { RemoteSessions } from "@ptyard/core/remote"
 import { Effect, ManagedRuntime, Scope, Exit, Stream } from "effect"
 import { spawn } from "node:child_process"
 import { once } from "node:events"
+import { existsSync, mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { expect, onTestFinished } from "vitest"
+import { afterAll, expect, onTestFinished } from "vitest"
 import { shows, stopDaemonIn } from "./layers.ts"
 import { tempFolder } from "./system.ts"
 
@@ -74,12 +76,12 @@ export const openTerminal = async (request) => {
   }
 }
 
-/** A private home and working folder. Its daemon is stopped when the test ends. */
-export const makeCli = ({ home = undefined, env: extra = {} } = {}) => {
+/** A private home and working folder. Unless it is `shared`, its daemon is stopped when the test ends. */
+export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = {}) => {
   const cwd = tempFolder()
   home ??= join(cwd, "home")
   const env = { ...cleanEnv(), PTYARD_HOME: home, SHELL: "/bin/sh", ...extra }
-  onTestFinished(() => Effect.runPromise(stopDaemonIn(home)))
+  if (!shared) onTestFinished(() => Effect.runPromise(stopDaemonIn(home)))
 
   /** Options: `input` (null leaves stdin open), `env`, `cwd`. */
   const start = (args, options = {}) =>
@@ -143,5 +145,22 @@ export const makeCli = ({ home = undefined, env: extra = {} } = {}) => {
         baseEnv: { ...env, NODE: process.execPath, BIN: bin },
         ...options,
       }),
+  }
+}
+
+/** A `makeCli` whose tests share one daemon, which is slow to start. Each test finds it without sessions. */
+export const shareDaemon = () => {
+  const home = mkdtempSync(join(tmpdir(), "ptyard-test-"))
+  afterAll(async () => {
+    await Effect.runPromise(stopDaemonIn(home))
+    rmSync(home, { recursive: true })
+  })
+  return (options = {}) => {
+    const cli = makeCli({ ...options, home, shared: true })
+    onTestFinished(async () => {
+      if (!existsSync(join(home, "sessions"))) return
+      await Promise.all((await cli.list()).map(({ id }) => cli.call("remove", { id, signal: "SIGKILL" })))
+    })
+    return cli
   }
 }

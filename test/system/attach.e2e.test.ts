@@ -2,8 +2,10 @@ import { createHash } from "node:crypto"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { bin, makeCli, startProcess } from "../support/cli.ts"
+import { bin, makeCli, shareDaemon, startProcess } from "../support/cli.ts"
 import { hasProgram } from "../support/system.ts"
+
+const sharedCli = shareDaemon()
 
 const detach = "\x1c"
 const modes = "\\033[?1049h\\033[?1000h\\033[?1006h\\033[?1h\\033[?25l"
@@ -14,7 +16,7 @@ const sizeOf = async (cli, name) => {
 }
 
 test("modes set long ago hold in the client", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("tui", `printf '${modes}'; yes "$(printf '\\033[Hredraw')" | head -c 3000000; printf '\\033[HDONE'; cat`)
   await cli.shows("tui", "DONE")
   expect(await (await cli.terminal(["attach", "tui"])).shows("DONE")).toMatchObject({
@@ -24,7 +26,7 @@ test("modes set long ago hold in the client", async () => {
 })
 
 test("the main screen is there when the program leaves the alternate one", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("tui", "printf 'main\\n\\033[?1049h\\033[Halt'; read x; printf '\\033[?1049l'; cat")
   await cli.shows("tui", "alt")
   const terminal = await cli.terminal(["attach", "tui"])
@@ -55,7 +57,7 @@ test.each([
 })
 
 test("a read-only viewer is told when the session was larger than its terminal", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("big", "echo inside; cat", "--size", "200x50")
   const terminal = await cli.shell("ptyard attach --read-only big; cat", { size: { cols: 120, rows: 30 } })
   await viewers(cli, "big", 1)
@@ -64,7 +66,7 @@ test("a read-only viewer is told when the session was larger than its terminal",
 })
 
 test.for([["attach", "tui"], ["--local"]])("%j ends without a crash when its window is closed", async (args) => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("tui", "exec cat")
   const window = `
 import os, pty, sys
@@ -78,7 +80,7 @@ print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))`
 })
 
 test("under the kitty protocol Shift+Enter arrives, the detach key works, and the mode is popped", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("kitty", "stty raw -echo; printf '\\033[>1uup '; cat -v")
   const terminal = await cli.shell("ptyard attach kitty; cat")
   expect((await terminal.shows("up")).modes.kittyKeyboard).toBe(1)
@@ -90,7 +92,7 @@ test("under the kitty protocol Shift+Enter arrives, the detach key works, and th
 })
 
 test("recent history lands in the terminal's own scrollback, below what was there", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("long", "seq 500000; cat")
   await cli.sh("short", "seq 100; cat")
   await Promise.all([cli.shows("long", "500000"), cli.shows("short", "100")])
@@ -102,7 +104,7 @@ test("recent history lands in the terminal's own scrollback, below what was ther
 })
 
 test("the last to attach, type or resize decides the size, and a read-only viewer never does", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("cat", "cat")
   const large = await cli.terminal(["attach", "cat"], { size: { cols: 120, rows: 40 } })
   await expect.poll(() => sizeOf(cli, "cat")).toBe("120x40")
@@ -123,7 +125,7 @@ test("the last to attach, type or resize decides the size, and a read-only viewe
 })
 
 test("a stopped client holds nobody up, and catches up afterwards", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("flood", "echo up; read x; yes | head -c 12000000; echo finished; cat")
   const [stopped, live] = [await cli.terminal(["attach", "flood"]), await cli.terminal(["attach", "flood"])]
   await Promise.all([stopped.shows("up"), live.shows("up")])
@@ -135,7 +137,7 @@ test("a stopped client holds nobody up, and catches up afterwards", async () => 
 })
 
 test("a query that was answered before is not answered again by the client's terminal", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("asker", "stty raw -echo; printf '\\033[6n'; head -c 6 >/dev/null; printf 'up '; cat -v")
   await cli.shows("asker", "up")
   const terminal = await cli.terminal(["attach", "asker"])
@@ -145,7 +147,7 @@ test("a query that was answered before is not answered again by the client's ter
 })
 
 test("a bare line feed, mouse reports and a paste larger than the input queue pass unchanged", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const input = `\x1b[<0;5;5M\x1b[200~${"0123456789é\x1c\r".repeat(400_000)}\x1b[201~`
   await cli.sh("sink", `stty raw -echo; printf up; head -c ${Buffer.byteLength(input)} > got; printf '\\ndown'; cat`)
   const terminal = await cli.terminal(["attach", "sink"])
@@ -160,7 +162,7 @@ test("a bare line feed, mouse reports and a paste larger than the input queue pa
 })
 
 test("a session cannot be attached to itself, and start -a attaches at the terminal's size", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const terminal = await cli.terminal([
     "start",
     "-a",
@@ -184,7 +186,7 @@ test.for([
   ["tmux", ["tmux", "-S", "tmux.sock", "-f", "/dev/null", "new", "sh"], "[0]", "seq 77\r", "76"],
 ])("%s looks the same after a detach and a new attach", async ([program, argv, first, keys, second], { skip }) => {
   skip(!hasProgram(program), `${program} is not installed`)
-  const cli = makeCli({ env: { HTOPRC: "/dev/null" } })
+  const cli = sharedCli({ env: { HTOPRC: "/dev/null" } })
   writeFileSync(join(cli.cwd, "file"), Array.from({ length: 200 }, (_, index) => `line ${index + 1}\n`).join(""))
   await cli.ok("start", "-n", "app", "--size", "100x30", "--", ...argv)
   const terminal = await cli.terminal(["attach", "app"])

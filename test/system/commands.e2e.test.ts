@@ -2,11 +2,13 @@ import { spawnSync } from "node:child_process"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { bin, makeCli } from "../support/cli.ts"
+import { bin, makeCli, shareDaemon } from "../support/cli.ts"
 import { isAlive, processesWith, uniqueSeconds } from "../support/system.ts"
 
+const sharedCli = shareDaemon()
+
 test("a session can be started, typed into, changed, restarted, stopped and removed", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const id = await cli.sh(
     "api",
     "echo $WORD $(stty size); cat",
@@ -51,7 +53,7 @@ test("a session can be started, typed into, changed, restarted, stopped and remo
 })
 
 test("each failure has its exit code, a cause on stderr, and nothing on stdout", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   writeFileSync(join(cli.cwd, "plain"), "")
   await cli.sh("api", "cat")
   await cli.sh("gone", "exit 3")
@@ -80,7 +82,7 @@ test("each failure has its exit code, a cause on stderr, and nothing on stdout",
 })
 
 test("kill ends a deaf program at once, or only signals it; an unknown name spares no other", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("deaf", "trap '' TERM; trap 'echo reloaded' HUP; echo up; while :; do sleep 0.1; done")
   await cli.shows("deaf", "up")
   await cli.ok("kill", "deaf", "--signal", "hup")
@@ -92,7 +94,7 @@ test("kill ends a deaf program at once, or only signals it; an unknown name spar
 })
 
 test("send takes more from stdin than the input queue holds", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("sink", "stty raw -echo; echo up; head -c 6000000 | wc -c")
   await cli.shows("sink", "up")
   expect((await cli.run(["send", "sink"], { input: "é".repeat(3_000_000) })).code).toBe(0)
@@ -100,7 +102,7 @@ test("send takes more from stdin than the input queue holds", async () => {
 })
 
 test("events are JSON lines", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const events = cli.start(["events", "--listed"])
   await expect.poll(events.stdout).toContain("pty.listed")
   const id = await cli.sh("job", "exit 4")
@@ -115,7 +117,7 @@ test("events are JSON lines", async () => {
 })
 
 test("ls fits the window, and no control character of a title or command reaches the terminal", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("中文-name", `: ${"long ".repeat(40)} '\x1b[2J'; cat`, "--title", "a\x1b]0;x\x07\x9b2J")
   await cli.sh("crashed", "exit 3")
   await cli.run(["wait", "crashed", "--exit"])
@@ -134,7 +136,7 @@ test("ls fits the window, and no control character of a title or command reaches
 })
 
 test("every command's help shows an example, and completions are valid shell", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const names = [...(await cli.ok("--help")).matchAll(/^ {2}([a-z]+) {2,}[A-Z]/gm)].map(([, name]) => name)
   expect(names).toContain("start")
   for (const name of names) expect(await cli.ok(name, "--help")).toMatch(/EXAMPLES[^]*ptyard /)
@@ -181,7 +183,7 @@ test("capture prints the final screen, and exits as its ending says", async () =
 })
 
 test("an interrupted capture prints its last frame and stops the program", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const time = uniqueSeconds()
   const capture = cli.start(["capture", "--stream", "--idle", "1h", "--", "sh", "-c", "echo up; sleep $T"], {
     env: { T: time },

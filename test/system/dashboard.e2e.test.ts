@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { makeCli } from "../support/cli.ts"
+import { makeCli, shareDaemon } from "../support/cli.ts"
 import { hasProgram, isAlive } from "../support/system.ts"
+
+const sharedCli = shareDaemon()
 
 const size = { cols: 120, rows: 30 }
 const detach = "\x1c"
@@ -16,7 +18,7 @@ const open = async (cli, args = [], options = {}) => {
 const read = (cli, name) => readFileSync(join(cli.cwd, name), "latin1")
 
 it("starts a shell, attaches, detaches, resizes, kills and quits, all in one process", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const board = await open(cli, ["--local"])
   await board.shows("No sessions yet")
   await board.type("nnosuchprogram\r")
@@ -54,7 +56,7 @@ it("starts a shell, attaches, detaches, resizes, kills and quits, all in one pro
 })
 
 it("follows the command line and another dashboard, and leaves sessions running", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const [one, two] = await Promise.all([open(cli), open(cli)])
   await cli.sh("api", "echo hello $$; exec cat")
   await two.shows("│hello")
@@ -73,7 +75,7 @@ it("follows the command line and another dashboard, and leaves sessions running"
 })
 
 it("counts a session that is between two runs as still running", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   writeFileSync(
     join(cli.cwd, "ptyard.yaml"),
     "processes:\n  flaky:\n    command: exit 1\n    restart: { policy: always, backoff: 1h, maxBackoff: 1h }\n",
@@ -86,7 +88,7 @@ it("counts a session that is between two runs as still running", async () => {
 })
 
 it("jumps to a session at a question, clears the mark, and answers it", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("quiet", "exec cat")
   await cli.sh("deploy", "printf 'Deploy? [y/N] '; read answer; echo \"got $answer\"; exec cat")
   const board = await open(cli)
@@ -100,7 +102,7 @@ it("jumps to a session at a question, clears the mark, and answers it", async ()
 
 describe("typing into the pane", () => {
   it("passes on keys, the mouse and a large paste as the program asked", async () => {
-    const cli = makeCli()
+    const cli = sharedCli()
     const modes = "\\033[?1h\\033[?2004h\\033[?1000h\\033[?1006h\\033[>1u"
     await cli.sh("raw", `stty raw -echo; printf '${modes}go'; exec cat > got`)
     const board = await open(cli)
@@ -116,7 +118,7 @@ describe("typing into the pane", () => {
   })
 
   it.skipIf(!hasProgram("vim"))("edits a file in vim, with another detach key", async () => {
-    const cli = makeCli()
+    const cli = sharedCli()
     const board = await open(cli, ["--local", "--detach-key", "C-]"])
     await board.type("nvim --clean note\r")
     await board.shows("│~")
@@ -131,7 +133,7 @@ describe("typing into the pane", () => {
 })
 
 it("gives an attached session each key once, and none of its own paint", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("cat", "stty raw -echo; echo go; exec cat > got")
   const board = await open(cli)
   const letters = "abcdefghijklmnopqrstuvwxyz"
@@ -152,7 +154,7 @@ it("gives an attached session each key once, and none of its own paint", async (
 })
 
 it("loses nothing of a burst that attaches, types, detaches, kills and quits", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("cat", "exec cat > got")
   await cli.sh("doomed", "exec cat")
   const board = await open(cli)
@@ -163,7 +165,7 @@ it("loses nothing of a burst that attaches, types, detaches, kills and quits", a
 })
 
 it("scrolls, searches and copies while output goes on, and finds what only the log still has", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("other", "exec cat")
   await cli.sh("busy", "echo the needle; seq -f 'row %g' 20000; read go; seq -f 'later %g' 500; exec cat")
   const board = await open(cli)
@@ -185,7 +187,7 @@ it("scrolls, searches and copies while output goes on, and finds what only the l
 })
 
 it("keeps what a program prints inside its pane, at any window size", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const noise = "\\033]0;stolen\\007\\033]52;c;eA==\\007\\007\\033[?5h\\033[41m\\033[2J\\033[999;999H中中\\033[H"
   await cli.sh("noisy", `printf '${noise}%0500d end' 0; exec cat`, "--size", "400x120")
   await cli.sh("calm", "echo calm output; exec cat")
@@ -209,7 +211,7 @@ it("keeps what a program prints inside its pane, at any window size", async () =
 })
 
 it("offers the folder's stack, and says why a process waits", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const file =
     "name: shop\nprocesses:\n  db: { command: cat, ready: { log: open } }\n  web: { command: cat, dependsOn: [db] }\n"
   writeFileSync(join(cli.cwd, "ptyard.yaml"), `${file}restrat: always\n`)
@@ -228,7 +230,7 @@ it("offers the folder's stack, and says why a process waits", async () => {
 })
 
 it("starts a stack file that was written after it opened", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const board = await open(cli, ["--local"])
   await board.type("u")
   await board.shows("There is no stack file")
@@ -238,12 +240,12 @@ it("starts a stack file that was written after it opened", async () => {
 })
 
 it("says so if its folder was deleted", async () => {
-  const board = await makeCli().shell('mkdir gone; cd gone; rmdir ../gone; ptyard; echo "code $?"; cat', { size })
+  const board = await sharedCli().shell('mkdir gone; cd gone; rmdir ../gone; ptyard; echo "code $?"; cat', { size })
   expect((await board.shows("code 1")).text).toContain("the current folder was deleted")
 })
 
 it("says what it waits for when its own sessions are slow to end", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const command = "trap '' TERM; echo armed; until [ -e enough ]; do sleep 0.1; done"
   writeFileSync(
     join(cli.cwd, "ptyard.yaml"),
@@ -285,7 +287,7 @@ describe("the terminal", () => {
     ["SIGHUP", "", 129],
     ["SIGINT", "\r", 130],
   ])("is as it was after %s, in mode %j", async (way, mode, code) => {
-    const cli = makeCli()
+    const cli = sharedCli()
     const board = await cli.shell(script, { size })
     await board.shows(listHint)
     await board.type(
@@ -309,7 +311,7 @@ describe("the terminal", () => {
   })
 
   it("keeps its history exactly, with 40 sessions in 15 rows", async () => {
-    const cli = makeCli()
+    const cli = sharedCli()
     const board = await cli.shell("seq 200; ptyard --local; echo over; cat", { size: { cols: 80, rows: 15 } })
     await board.shows(listHint)
     await board.type("ncat\r".repeat(40))
@@ -320,7 +322,7 @@ describe("the terminal", () => {
   })
 
   it("is taken again when the dashboard was stopped and goes on", async () => {
-    const cli = makeCli()
+    const cli = sharedCli()
     const meddle = "until [ -e go ]; do sleep 0.1; done; kill -STOP $$; stty sane < /dev/tty; printf '\\033[Hjunk'"
     const board = await cli.shell(`echo $$ > pid; (${meddle}) & exec "$NODE" "$BIN" --local`, { size })
     await board.shows(listHint)
@@ -334,14 +336,14 @@ describe("the terminal", () => {
 
   it("has colour though CI is set, and none under NO_COLOR", async () => {
     const coloured = async (env) => {
-      const board = await open(makeCli(), ["--local"], { env })
+      const board = await open(sharedCli(), ["--local"], { env })
       return (await board.screen({ cells: true })).cells.flat().some((cell) => "fg" in cell)
     }
     expect(await Promise.all([coloured({ CI: "true" }), coloured({ NO_COLOR: "1" })])).toEqual([true, false])
   })
 
   it("is needed, and the error points to ls", async () => {
-    const { code, stdout, stderr } = await makeCli().run([])
+    const { code, stdout, stderr } = await sharedCli().run([])
     expect({ code, stdout }).toEqual({ code: 1, stdout: "" })
     expect(stderr).toMatch(/needs a terminal.*ptyard ls/)
   })

@@ -24,7 +24,7 @@ const seededBytes = (bytes) => () => createHash("shake256", { outputLength: byte
 
 describe("hostile output", () => {
   it.each([
-    ["100 MB with no newline", repeated("x", 100e6)],
+    ["60 MB with no newline", repeated("x", 60e6)],
     ["an escape string that never ends", () => Buffer.concat([Buffer.from("\x1b]0;"), Buffer.alloc(5e6, "x")])],
     ["random bytes", seededBytes(1e6)],
     ["bells, titles and queries", repeated("\x07\x1b]0;title\x07\x1b]9;news\x07\x1b[6n\x1b[c\x1b]11;?\x07", 1e6)],

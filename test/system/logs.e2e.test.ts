@@ -1,7 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { makeCli } from "../support/cli.ts"
+import { makeCli, shareDaemon } from "../support/cli.ts"
+
+const sharedCli = shareDaemon()
 
 const numbers = (count, end = "\n") => Array.from({ length: count }, (_, index) => `${index + 1}${end}`).join("")
 
@@ -24,7 +26,7 @@ test("logs are plain lines or exact bytes, through restarts and a new daemon", a
 })
 
 test("several logs merge in order of time under their names, and grep searches them all", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   for (const name of ["a", "bee"]) await cli.sh(name, "stty -echo; echo up; cat")
   for (const [name, text] of [
     ["bee", "up"],
@@ -46,7 +48,7 @@ test("several logs merge in order of time under their names, and grep searches t
 })
 
 test("logs -f follows restarts and later sessions, and ends when its session is removed", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("api", "seq 3; cat")
   await cli.shows("api", "3")
   const [one, all] = [cli.start(["logs", "-f", "-n", "1", "api"]), cli.start(["logs", "-f"])]
@@ -60,7 +62,7 @@ test("logs -f follows restarts and later sessions, and ends when its session is 
 })
 
 test("logs -f loses nothing to a slow pipe, even past the cap, which later readers are told of", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("flood", "stty -echo; echo up; read x; seq 700000", "--log-limit", "1M")
   const follower = cli.start(["logs", "-f", "flood"])
   await expect.poll(follower.stdout).toBe("up\n")
@@ -77,7 +79,7 @@ test("logs -f loses nothing to a slow pipe, even past the cap, which later reade
 })
 
 test("a closed pipe ends logs quietly", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await finish(cli, "job", "seq 300000")
   const logs = cli.start(["logs", "-f", "job"])
   logs.child.stdout.once("data", () => logs.child.stdout.destroy())

@@ -1,8 +1,10 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { expect, it, onTestFinished } from "vitest"
-import { bin, makeCli } from "../support/cli.ts"
+import { bin, makeCli, shareDaemon } from "../support/cli.ts"
 import { isAlive } from "../support/system.ts"
+
+const sharedCli = shareDaemon()
 
 const connect = async (cli) => {
   const client = new Client({ name: "test", version: "1" })
@@ -26,7 +28,7 @@ const connect = async (cli) => {
 }
 
 it("an agent starts, types into, waits on, reads and stops a session that others see too", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const { tools, call } = await connect(cli)
   expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual([
     ["list_sessions", true],
@@ -58,7 +60,7 @@ it("an agent starts, types into, waits on, reads and stops a session that others
 })
 
 it("replies are bounded, and errors say what went wrong", async () => {
-  const { call, refusal } = await connect(makeCli())
+  const { call, refusal } = await connect(sharedCli())
   const session = "big"
   await call("start_session", { name: session, command: "sh", args: ["-c", "seq -f %0100g 2000; echo END; exit 3"] })
   expect(await call("wait", { session, exit: true })).toMatchObject({ met: "exit", exitCode: 3, truncated: false })

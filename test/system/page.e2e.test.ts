@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process"
 import { chromium } from "playwright-core"
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
-import { makeCli } from "../support/cli.ts"
+import { shareDaemon } from "../support/cli.ts"
 import { startServe } from "../support/http.ts"
+
+const sharedCli = shareDaemon()
 
 const executablePath = spawnSync("sh", ["-c", "command -v chromium || command -v chromium-browser"])
   .stdout.toString()
@@ -42,7 +44,7 @@ describe.skipIf(!executablePath)("the page", () => {
   const linkOf = ({ url, token }) => `${url}/#token=${token}`
 
   it("lists sessions live, attaches, types, fits the window and keeps titles as text", async () => {
-    const cli = makeCli()
+    const cli = sharedCli()
     const api = await startServe(cli)
     const title = `<img src=x onerror="document.title='run'">`
     const id = await api.sh('echo first screen; while read line; do echo "<$line>" $(stty size); done', {
@@ -94,7 +96,7 @@ describe.skipIf(!executablePath)("the page", () => {
   })
 
   it("shows who needs a person, and asks before it ends a running program", async () => {
-    const api = await startServe(makeCli())
+    const api = await startServe(sharedCli())
     const id = await api.sh("echo first; exec cat", { name: "calm" })
     const { page, shows, errors } = await visit(linkOf(api))
     await shows("first")
@@ -117,7 +119,7 @@ describe.skipIf(!executablePath)("the page", () => {
   })
 
   it("takes Ctrl-C in a flood, and catches up", async () => {
-    const api = await startServe(makeCli())
+    const api = await startServe(sharedCli())
     const id = await api.sh("trap 'echo interrupted; exec cat' INT; echo ready; read x; yes flood")
     const { page, shows, errors } = await visit(linkOf(api))
     await shows("ready")
@@ -133,7 +135,7 @@ describe.skipIf(!executablePath)("the page", () => {
   })
 
   it("asks for a missing token, and comes back by itself when the server does, cursor and all", async () => {
-    const cli = makeCli({ env: { PTYARD_TOKEN: "my-own-token" } })
+    const cli = sharedCli({ env: { PTYARD_TOKEN: "my-own-token" } })
     await cli.sh("one", "printf 'before\\n\\033[?25l'; read x; printf '\\033[?25h'; cat")
     const api = await startServe(cli)
     const { page, shows, errors } = await visit(api.url)

@@ -1,8 +1,10 @@
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
-import { makeCli, openTerminal } from "../support/cli.ts"
+import { shareDaemon, openTerminal } from "../support/cli.ts"
 import { hasProgram } from "../support/system.ts"
+
+const sharedCli = shareDaemon()
 
 const writeCast = (cli, ...events) => {
   const lines = [{ version: 2, width: 80, height: 24 }, ...events].map((line) => JSON.stringify(line))
@@ -11,7 +13,7 @@ const writeCast = (cli, ...events) => {
 
 /** A session of two runs, of which the first was resized. */
 const recorded = async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("demo", String.raw`printf '\033[32mgrün 中\033[m\n'; read x; echo bye; exit 3`, "--size", "60x20")
   await cli.shows("demo", "grün")
   await cli.ok("resize", "demo", "70x22")
@@ -51,7 +53,7 @@ test.skipIf(!hasProgram("asciinema"))("asciinema plays an export", async () => {
 })
 
 test("an export that fails says why, and spares the file", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("demo", "echo hi")
   writeFileSync(join(cli.cwd, "kept"), "precious")
   expect((await cli.run(["export", "dmeo", "-o", "kept"])).code).toBe(3)
@@ -63,7 +65,7 @@ test("an export that fails says why, and spares the file", async () => {
 })
 
 test("play shows what precedes a faulty line, and names it", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   writeCast(cli, [0, "o", "good"], ["soon", "o", "bad"])
   const { code, stdout, stderr } = await cli.run(["play", "demo.cast"])
   expect({ code, stdout }).toEqual({ code: 1, stdout: "good" })
@@ -79,7 +81,7 @@ test.for([
   ["q", 3600, (terminal) => terminal.type("xq"), 0],
   ["Ctrl-C", 3600, (terminal) => terminal.keys("C-c"), 130],
 ])("after %s, play leaves the terminal as it was, with nothing typed", async ([, length, stop, code]) => {
-  const cli = makeCli()
+  const cli = sharedCli()
   writeCast(cli, [0, "o", wild], [length, "o", "."])
   const terminal = await cli.shell(
     'before=$(stty -g); echo mine; ptyard play demo.cast; code=$?; [ "$before" = "$(stty -g)" ] && echo "same $code"; ' +
@@ -96,7 +98,7 @@ test.for([
 })
 
 test("play says when the terminal is smaller than the recording", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   writeCast(cli, [0, "o", "hi"])
   const terminal = await cli.terminal(["play", "demo.cast"], { size: { cols: 79, rows: 24 } })
   await terminal.exit()

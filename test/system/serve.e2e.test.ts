@@ -1,12 +1,14 @@
 import { once } from "node:events"
 import { connect } from "node:net"
 import { expect, it, onTestFinished } from "vitest"
-import { makeCli } from "../support/cli.ts"
+import { makeCli, shareDaemon } from "../support/cli.ts"
 import { makeClient, startServe } from "../support/http.ts"
 import { urlOf, warningFor } from "../../packages/cli/src/serve/address.ts"
 
+const sharedCli = shareDaemon()
+
 it("serves the daemon's sessions on loopback, with its own folder and environment, less the token", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const first = await cli.sh("first", "cat")
   const api = await startServe(cli, { env: { V: "of serve", PTYARD_TOKEN: "my-own-token" } })
   expect([api.url.replace(/\d+$/, ""), api.token]).toEqual(["http://127.0.0.1:", "my-own-token"])
@@ -47,7 +49,7 @@ it("prints no warning while many requests wait for room on the way to the daemon
 })
 
 it("prints a link with a new token in its fragment, and never a token that was chosen", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const fresh = cli.start(["serve", "--port", "0"])
   const chosen = cli.start(["serve", "--port", "0"], { env: { PTYARD_TOKEN: "my-own-token" } })
   await expect.poll(() => fresh.stderr() && chosen.stderr(), { timeout: 60_000 }).toContain("PTYARD_TOKEN")
@@ -58,7 +60,7 @@ it("prints a link with a new token in its fragment, and never a token that was c
 })
 
 it("gives the page to its own names only, and lets no other page frame it", async () => {
-  const { open } = await startServe(makeCli(), { args: ["--allow-host", "box.example"] })
+  const { open } = await startServe(sharedCli(), { args: ["--allow-host", "box.example"] })
   const page = (host) => open("GET", "/", undefined, { authorization: undefined, host })
   expect((await page("foreign.example")).statusCode).toBe(403)
   const { statusCode, headers } = await page("box.example:443")
@@ -85,7 +87,7 @@ it("tells every client when the daemon is lost, and serves the next daemon", asy
 })
 
 it("closes the connection after the 1,024th, and takes one again when another has gone", async () => {
-  const { url, token } = await startServe(makeCli())
+  const { url, token } = await startServe(sharedCli())
   const head = `POST /pty HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer ${token}\r\nContent-Length: 2\r\n`
   const sockets = []
   onTestFinished(() => sockets.forEach((socket) => socket.destroy()))
@@ -106,7 +108,7 @@ it("closes the connection after the 1,024th, and takes one again when another ha
 })
 
 it("says why it cannot start", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const { port } = new URL((await startServe(cli)).url)
   const [taken, range, token] = await Promise.all([
     cli.run(["serve", "--port", port]),

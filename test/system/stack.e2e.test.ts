@@ -3,12 +3,13 @@ import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node
 import { createServer } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { makeCli } from "../support/cli.ts"
+import { makeCli, shareDaemon } from "../support/cli.ts"
 import { hasProgram, isAlive, processesWith, tempFolder, uniqueSeconds } from "../support/system.ts"
 
+const sharedCli = shareDaemon()
+
 /** A folder with these files; an object becomes the processes of its ptyard.yaml. */
-const stackIn = (processes, files = {}) => {
-  const cli = makeCli()
+const stackIn = (processes, files = {}, cli = sharedCli()) => {
   const write = (name, text) => writeFileSync(join(cli.cwd, name), text)
   const edit = (next) => write("ptyard.yaml", JSON.stringify({ name: "s", processes: next }))
   if (processes) edit(processes)
@@ -18,12 +19,15 @@ const stackIn = (processes, files = {}) => {
   return { ...cli, write, edit, lines }
 }
 
+/** The same with a home of its own. */
+const stackAloneIn = (processes, files = {}) => stackIn(processes, files, makeCli())
+
 const serving = (more = {}) => ({ command: "echo up; sleep 600", ready: { log: "up" }, ...more })
 
 describe("up in the foreground", () => {
   it("ends with the code of a process that fails, names it, and stops the others", async () => {
     const time = uniqueSeconds()
-    const cli = stackIn({
+    const cli = stackAloneIn({
       a: { command: "echo last words; exit 7", dependsOn: ["b"] },
       b: serving({ command: `echo up; sleep ${time}` }),
     })
@@ -144,7 +148,7 @@ describe("up in the daemon", () => {
 
   it("applies an edited file, ignores an invalid one, and goes down despite it", async () => {
     const echo = serving({ command: 'echo "up $V-$KEY."; sleep 600' })
-    const cli = stackIn({ a: echo }, { ".env": "KEY=old" })
+    const cli = stackAloneIn({ a: echo }, { ".env": "KEY=old" })
     await cli.run(["daemon", "start"], { env: { V: "one" } })
     await cli.run(["up", "--wait"], { env: { V: "two" } })
     cli.write(".env", "")
@@ -183,7 +187,7 @@ describe("up in the daemon", () => {
   })
 
   it("takes over the sessions that a crashed daemon left, with their logs", async () => {
-    const cli = stackIn({ a: serving(), off: serving({ autostart: false }) })
+    const cli = stackAloneIn({ a: serving(), off: serving({ autostart: false }) })
     await cli.ok("up", "--wait")
     const [before, daemon] = [await cli.info("a"), await cli.daemonPid()]
     process.kill(daemon, "SIGKILL")
@@ -198,7 +202,7 @@ describe("up in the daemon", () => {
 
   it("knows a process that was restarted by hand under a new daemon: down stops it, and up takes it over", async () => {
     const time = uniqueSeconds()
-    const cli = stackIn({ a: serving({ command: `echo up; exec sleep ${time}` }) })
+    const cli = stackAloneIn({ a: serving({ command: `echo up; exec sleep ${time}` }) })
     await cli.ok("up", "--wait")
     await cli.ok("daemon", "stop")
     await cli.ok("restart", "a")
@@ -294,7 +298,7 @@ describe("up in the daemon", () => {
   })
 
   it("runs the example stack, whose worker crashes and comes back", async () => {
-    const cli = makeCli({ env: { JOB_MS: "100" } })
+    const cli = sharedCli({ env: { JOB_MS: "100" } })
     cpSync(join(import.meta.dirname, "../../examples/dev-stack"), cli.cwd, {
       recursive: true,
       filter: (path) => !path.endsWith(".data"),
@@ -326,7 +330,7 @@ const corpus = process.env.PTYARD_CORPUS
 describe.skipIf(!corpus)("other tools' own files (skipped without PTYARD_CORPUS)", () => {
   const compose = (name) => join(corpus, "stacks/process-compose", `process-compose-${name}`)
   const run = async (name) => {
-    const { code, stdout, stderr } = await makeCli().run(["up", "-f", compose(name)])
+    const { code, stdout, stderr } = await sharedCli().run(["up", "-f", compose(name)])
     return {
       code,
       stderr,
@@ -366,7 +370,7 @@ describe.skipIf(!corpus)("other tools' own files (skipped without PTYARD_CORPUS)
   })
 
   it("reads foreman's Procfiles", async () => {
-    const check = (name) => makeCli().run(["check", "--json", "-f", join(corpus, "stacks/procfile", name)])
+    const check = (name) => sharedCli().run(["check", "--json", "-f", join(corpus, "stacks/procfile", name)])
     expect(JSON.parse((await check("Procfile")).stdout).order).toEqual([["ticker", "error", "utf8", "spawner"]])
     expect(JSON.parse((await check("Procfile.bad")).stdout).order).toEqual([["good", "bad"]])
     expect(await check("Procfile.without_colon")).toMatchObject({

@@ -1,9 +1,11 @@
 import { writeFileSync } from "node:fs"
 import { expect, it } from "vitest"
-import { makeCli } from "../support/cli.ts"
+import { shareDaemon } from "../support/cli.ts"
+
+const sharedCli = shareDaemon()
 
 it("--text waits for a command's output and not for its echo, the second time too", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.ok("start", "-n", "shell", "--", "bash", "--norc")
   for (const gate of ["first", "second"]) {
     await cli.ok("send", "shell", `until [ -e ${gate} ]; do sleep .05; done; echo DONE`, "--enter")
@@ -14,7 +16,7 @@ it("--text waits for a command's output and not for its echo, the second time to
 })
 
 it("--regex prints its match, --json its offset, and --after finds the next", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh(
     "api",
     String.raw`printf rea; sleep .2; printf 'dy on \033[1m3000\033[0m\n'; seq 50000; echo ready on 4000; cat`,
@@ -27,7 +29,7 @@ it("--regex prints its match, --json its offset, and --after finds the next", as
 })
 
 it("--idle times out on an endless spinner and says so, where --settled succeeds", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   const spin = String.raw`setInterval(() => process.stdout.write("\x1b[H" + "|/-"[n++ % 3] + " job\nframe " + n), 20); n = 0`
   await cli.ok("start", "-n", "job", "--", process.execPath, "-e", spin)
   await cli.shows("job", "frame")
@@ -42,7 +44,7 @@ it("--idle times out on an endless spinner and says so, where --settled succeeds
 })
 
 it("a program that exits first fails the wait with its code and screen, and --exit gives that code", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("job", "echo last words; exit 7")
   expect(await cli.run(["wait", "job", "--text", "never", "--timeout", "1h"])).toMatchObject({
     code: 5,
@@ -52,7 +54,7 @@ it("a program that exits first fails the wait with its code and screen, and --ex
 })
 
 it("--attention prints the question, which ls shows until it is answered, and --ready follows the supervisor", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("job", "printf 'Deploy? [y/N] '; read x; cat", "--restart", "on-failure")
   await cli.ok("wait", "job", "--ready")
   expect(await cli.ok("wait", "job", "--attention")).toBe("Deploy? [y/N]")
@@ -62,7 +64,7 @@ it("--attention prints the question, which ls shows until it is answered, and --
 })
 
 it("a word after a toggle is an argument, and the text of a flag may look like a flag", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("y", 'read x; echo "--> $x"; exec cat')
   await cli.ok("send", "y", "--enter", "yes")
   await cli.ok("wait", "--json", "y", "--text", "--> yes")
@@ -70,7 +72,7 @@ it("a word after a toggle is an argument, and the text of a flag may look like a
 })
 
 it("send refuses stdin that it could not type exactly", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("cat", "exec cat")
   expect(await cli.run(["send", "cat"], { input: Buffer.from("caf\xe9", "latin1") })).toMatchObject({
     code: 2,
