@@ -93,17 +93,28 @@ it("does not take a daemon that was stalled for a quiet program", async () => {
   expect((await idle.result).offset).toBe(offset + "tick\r\n".length)
 })
 
-it("stops though a client has stopped reading in the middle of a reply", async () => {
+it("stops though a client never reads a long reply", async () => {
   const cli = makeCli()
-  await cli.sh("flood", "echo up; read x; yes | head -c 3000000; echo done; exec cat")
-  const follower = cli.start(["logs", "flood", "--raw", "-f"])
-  await expect.poll(follower.stdout).toContain("up")
+  await cli.sh("a", "head -c 900000 /dev/zero | tr '\\0' x; echo done; exec cat", "--size", "1000x1000")
+  await cli.shows("a", "done")
+  // Its wait fails at the stop, with a screen that is larger than the socket holds.
+  const source = `
+    import { Sessions } from "@ptyard/core"
+    import { RemoteSessions } from "@ptyard/core/remote"
+    import { Effect } from "effect"
+    await Effect.gen(function* () {
+      const sessions = yield* Sessions
+      yield* sessions.list()
+      yield* Effect.forkChild(sessions.wait({ id: "a", conditions: [{ idle: "1 hour" }] }), { startImmediately: true })
+      yield* sessions.list()
+      console.log("waiting")
+      process.kill(process.pid, "SIGSTOP")
+    }).pipe(Effect.provide(RemoteSessions.layer), Effect.runPromise)`
+  const options = { cwd: import.meta.dirname, env: cli.env }
+  await expect
+    .poll(startProcess(process.execPath, ["--input-type=module", "-e", source], options).stdout)
+    .toBe("waiting\n")
   const pid = await cli.daemonPid()
-  const connection = await cli.connected((sessions) => sessions.awaitExit({ id: "flood" }))
-  follower.child.kill("SIGSTOP")
-  await cli.call("write", { id: "flood", data: "\r" })
-  await cli.shows("flood", "done")
   await cli.ok("daemon", "stop")
   await expect.poll(() => isAlive(pid)).toBe(false)
-  expect((await connection.result).signal).toBe("SIGTERM")
 })
