@@ -67,7 +67,9 @@ export const withRival = using(options.against ? () => ptyard(resolve(options.ag
 export const interleave = async (rounds, measures) => {
   const results = Object.fromEntries(Object.keys(measures).map((name) => [name, []]))
   for (let round = 0; round < rounds; round++) {
-    for (const [name, measure] of Object.entries(measures)) results[name].push(await measure())
+    // Whoever goes first may meet what the last one left, so the order turns round.
+    const order = round % 2 === 0 ? Object.entries(measures) : Object.entries(measures).reverse()
+    for (const [name, measure] of order) results[name].push(await measure())
   }
   return results
 }

@@ -16,7 +16,7 @@ export const crowd = async (contender, count, script) => {
   for (let index = 0; index < count; index++) await contender.screen(`s${index}`)
   await sleep(settleMs)
   const cpu = await cpuPercent(contender.pid, () => sleep(10_000))
-  return { startMs, cpu, kib: (1024 * (rssMiB(contender.pid) - before)) / count }
+  return { startMs, cpu, before, kib: (1024 * (rssMiB(contender.pid) - before)) / count }
 }
 
 export const fresh = "printf '$ '; exec cat"
@@ -34,7 +34,8 @@ export const memory = async () => {
     rival: rival.kib,
     target: "409.6 KiB",
   })
-  report({ measure: "CPU with 500 quiet sessions", unit: "%", ptyard: ptyard.cpu, target: "1 %" })
+  report({ measure: "The server itself", unit: "MiB", ptyard: ptyard.before, rival: rival.before })
+  report({ measure: "CPU with 500 quiet sessions", unit: "%", ptyard: ptyard.cpu, rival: rival.cpu, target: "1 %" })
   const [full, rivalFull] = await both(`head -n 1024 ${workload("plain", 5)}; exec cat`)
   report({
     measure: "The same, idle with 1,000 lines of scrollback",

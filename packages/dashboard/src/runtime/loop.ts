@@ -46,7 +46,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     onHangUp: () => Deferred.doneUnsafe(hungUp, Effect.void),
   })
   const jobs = yield* FiberMap.make<string | Command, unknown, never>()
-  const errands = yield* FiberSet.make()
+  const lastingJobs = yield* FiberSet.make()
   const follow = yield* makeViews(post)
   const typing = yield* makeTyping
   const draw = makeDraw(settings.color)
@@ -62,7 +62,8 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     )
 
   /** A job that a quick `q` must not cancel. */
-  const errand: typeof start = (key, job) => Effect.tap(start(key, job), (fiber) => FiberSet.add(errands, fiber))
+  const startLasting: typeof start = (key, job) =>
+    Effect.tap(start(key, job), (fiber) => FiberSet.add(lastingJobs, fiber))
 
   const attach = (id: string) => {
     state = "attached"
@@ -96,17 +97,17 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       case "seen":
         return start(command, Effect.ignore(sessions.update({ id: command.id, seen: true })))
       case "fit":
-        return errand(`fit ${command.id}`, Effect.ignore(sessions.resize({ id: command.id, size: command.size })))
+        return startLasting(`fit ${command.id}`, Effect.ignore(sessions.resize({ id: command.id, size: command.size })))
       case "stop":
       case "kill":
       case "restart":
       case "remove":
-        return errand(
+        return startLasting(
           command,
           patiently(post, "Waiting for the process to end…", endings[command.kind](sessions, command.id)),
         )
       case "up":
-        return errand(command, startStack(post))
+        return startLasting(command, startStack(post))
       case "search":
         return start("search", searchLogs(post, command.ids, command.query))
       case "stop-search":
@@ -168,7 +169,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     Effect.andThen(Deferred.await(hungUp), Effect.interrupt),
   ])
   // Neither a program that has stopped reading nor one that is slow to end holds the user up for long.
-  yield* Effect.timeoutOption(Effect.all([typing.settled, FiberSet.awaitEmpty(errands)]), "1 second")
+  yield* Effect.timeoutOption(Effect.all([typing.settled, FiberSet.awaitEmpty(lastingJobs)]), "1 second")
   for (const message of yield* Queue.clear(mailbox)) model = update(model, message, now())[0]
   return model
 }, Effect.scoped)
