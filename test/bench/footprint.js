@@ -4,7 +4,7 @@ import { bin, cpuMs, cpuPercent, median, report, rssMiB, sleep } from "./tools.j
 import { workload } from "./workloads.js"
 
 /** Long enough for screens to go to sleep, and for the garbage collector to follow. */
-const settleMs = 20_000
+const settleMs = 28_000
 
 /** What each of many sessions adds to the server, once all have been looked at and left alone. */
 export const crowd = async (contender, count, script) => {

@@ -19,40 +19,41 @@ const withProcessTable = <A>(use: (abort: AbortSignal) => Promise<A>) =>
 const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
   const tree = makeProcessTree(id)
   return {
-    spawn: Effect.fnUntraced(function* (launch, size, { onOutput, onExit, onInputProgress }) {
-      const output = makeOutputQueue(onOutput)
-      yield* Effect.acquireRelease(
-        Effect.sync(() => watchdog.watch(id)),
-        () => Effect.sync(() => watchdog.forget(id)),
-      )
-      const pty = yield* openPty(launch, size, { onData: output.offer, onExit, onInputProgress })
-      tree.lead(pty.pid)
-      watchdog.watch(id, pty.pid)
-      // Where the system cannot say that a process is dying, our own SIGKILL is the one sure sign.
-      let killed = false
-      return {
-        ...pty,
-        takeOutput: (use) => {
-          const emptied = output.take(use)
-          if (emptied) pty.resume()
-          return emptied
-        },
-        poll: () => pty.drain(output.hasRoom),
-        drain: withProcessTable(tree.release).pipe(
-          Effect.catch(({ message }) => Effect.logWarning(message)),
-          Effect.map(() => pty.drain()),
-        ),
-        expectEcho: output.expectEcho,
-        signal: (signal) =>
-          Effect.map(
-            withProcessTable(() => signalHandlers(pty.pid, signal)),
-            (sent) => {
-              if (!sent && pty.signal(signal) && signal === "SIGKILL") killed = true
-            },
+    spawn: (launch, size, { onOutput, onExit, onInputProgress }) =>
+      Effect.gen(function* () {
+        const output = makeOutputQueue(onOutput)
+        yield* Effect.acquireRelease(
+          Effect.sync(() => watchdog.watch(id)),
+          () => Effect.sync(() => watchdog.forget(id)),
+        )
+        const pty = yield* openPty(launch, size, { onData: output.offer, onExit, onInputProgress })
+        tree.lead(pty.pid)
+        watchdog.watch(id, pty.pid)
+        // Where the system cannot say that a process is dying, our own SIGKILL is the one sure sign.
+        let killed = false
+        return {
+          ...pty,
+          takeOutput: (use) => {
+            const emptied = output.take(use)
+            if (emptied) pty.resume()
+            return emptied
+          },
+          poll: () => pty.drain(output.hasRoom),
+          drain: withProcessTable(tree.release).pipe(
+            Effect.catch(({ message }) => Effect.logWarning(message)),
+            Effect.map(() => pty.drain()),
           ),
-        isAlive: () => !killed && !isDying(pty.pid),
-      } satisfies Terminal
-    }),
+          expectEcho: output.expectEcho,
+          signal: (signal) =>
+            Effect.map(
+              withProcessTable(() => signalHandlers(pty.pid, signal)),
+              (sent) => {
+                if (!sent && pty.signal(signal) && signal === "SIGKILL") killed = true
+              },
+            ),
+          isAlive: () => !killed && !isDying(pty.pid),
+        } satisfies Terminal
+      }),
     sweep: (options) => withProcessTable((abort) => tree.sweep(options, abort)),
     usage: Effect.map(withProcessTable(scanProcesses), (table) => {
       const members = tree.members(table)

@@ -65,21 +65,22 @@ export const makeInput = (actor: Actor) => {
     })
 
   /** Types `text`, and makes this the point that waits start from. `later` is what the same call goes on to type. */
-  const typeMarked = Effect.fnUntraced(function* (text: string, later = "") {
-    const { lineMode } = yield* terminal
-    const mode = /[^\r\n]/.test(text + later) ? yield* lineMode : { echo: true, canonical: true }
-    const { screen, buffer, info } = view
-    const picture = { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() }
-    const { bracketedPaste, alternateScreen } = screen.modes()
-    const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
-    const mark = makeMark(buffer.end, picture, text + later, { ...mode, editor })
-    const earlier = currentMarks()
-    // Before the write, so that a wait knows of the input before it sees the echo.
-    marks = remember(earlier, mark)
-    markedRun = info.run
-    yield* Effect.tapError(type(text), () => Effect.sync(() => (marks = earlier)))
-    if (text !== "") unsubmitted = !/[\r\n]$/.test(text)
-  })
+  const typeMarked = (text: string, later = "") =>
+    Effect.gen(function* () {
+      const { lineMode } = yield* terminal
+      const mode = /[^\r\n]/.test(text + later) ? yield* lineMode : { echo: true, canonical: true }
+      const { screen, buffer, info } = view
+      const picture = { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() }
+      const { bracketedPaste, alternateScreen } = screen.modes()
+      const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
+      const mark = makeMark(buffer.end, picture, text + later, { ...mode, editor })
+      const earlier = currentMarks()
+      // Before the write, so that a wait knows of the input before it sees the echo.
+      marks = remember(earlier, mark)
+      markedRun = info.run
+      yield* Effect.tapError(type(text), () => Effect.sync(() => (marks = earlier)))
+      if (text !== "") unsubmitted = !/[\r\n]$/.test(text)
+    })
 
   /** A program that takes whole lines reads nothing before the Enter, and cannot tell when the rest was typed. */
   const isBehind = Effect.gen(function* () {

@@ -31,17 +31,18 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
   const input = makeInput(actor)
 
   /** Checks a stop's keys. If they then cannot be typed, the signal does the job. */
-  const planStop = Effect.fnUntraced(function* ({ signal, keys, grace = defaultGraceMs }: R.StopOptions) {
-    const bySignal = { signal, graceMs: Duration.toMillis(grace) }
-    if (keys === undefined || !actor.terminal()) return Effect.succeed(bySignal)
-    yield* input.encodeKeys(keys)
-    return input
-      .keys({ keys })
-      .pipe(
-        Effect.timeout(stopKeysPatience),
-        Effect.match({ onSuccess: () => ({ ...bySignal, signal: null }), onFailure: () => bySignal }),
-      )
-  })
+  const planStop = ({ signal, keys, grace = defaultGraceMs }: R.StopOptions) =>
+    Effect.gen(function* () {
+      const bySignal = { signal, graceMs: Duration.toMillis(grace) }
+      if (keys === undefined || !actor.terminal()) return Effect.succeed(bySignal)
+      yield* input.encodeKeys(keys)
+      return input
+        .keys({ keys })
+        .pipe(
+          Effect.timeout(stopKeysPatience),
+          Effect.match({ onSuccess: () => ({ ...bySignal, signal: null }), onFailure: () => bySignal }),
+        )
+    })
 
   const stop = (_tag: "Stop" | "Close", plan: StopPlan) =>
     actor
@@ -49,20 +50,23 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
       // A session that was removed meanwhile has been stopped too.
       .pipe(Effect.catchTag("SessionNotFound", () => Effect.succeed(view.info)))
 
-  const start = Effect.fnUntraced(function* ({ program, ...stopOptions }: Omit<R.RestartRequest, "id">) {
-    const launch = program && resolveLaunch(id, program)
-    // Before the stop, so that a restart that cannot work leaves the program running.
-    yield* host.check(launch ?? actor.launch())
-    yield* actor.replayed
-    const order = { launch, sweepOnExit: view.info.state !== null, plan: yield* planStop(stopOptions) }
-    return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...order, reply }))
-  })
+  const start = ({ program, ...stopOptions }: Omit<R.RestartRequest, "id">) =>
+    Effect.gen(function* () {
+      const launch = program && resolveLaunch(id, program)
+      // Before the stop, so that a restart that cannot work leaves the program running.
+      yield* host.check(launch ?? actor.launch())
+      yield* actor.replayed
+      const order = { launch, sweepOnExit: view.info.state !== null, plan: yield* planStop(stopOptions) }
+      return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...order, reply }))
+    })
 
-  const update = Effect.fnUntraced(function* (changes: Omit<R.UpdateRequest, "id">) {
-    if (changes.size && view.info.status === "exited" && view.info.state === null) return yield* exitedError(view.info)
-    if (changes.size) yield* actor.replayed
-    return yield* actor.ask<Info>((reply) => ({ _tag: "Update", changes, reply }))
-  })
+  const update = (changes: Omit<R.UpdateRequest, "id">) =>
+    Effect.gen(function* () {
+      if (changes.size && view.info.status === "exited" && view.info.state === null)
+        return yield* exitedError(view.info)
+      if (changes.size) yield* actor.replayed
+      return yield* actor.ask<Info>((reply) => ({ _tag: "Update", changes, reply }))
+    })
 
   /** Gives the session a viewer's size. Input that is sent afterwards finds the program resized. */
   const resize = (size: Size) => void (isOver(view.info) || actor.send({ _tag: "Resize", size }))
@@ -71,12 +75,13 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
   const claimSize = (size: Size | undefined) =>
     size && (size.cols !== view.info.cols || size.rows !== view.info.rows) && resize(size)
 
-  const attach = Effect.fnUntraced(function* (request: R.AttachRequest) {
-    const count = (more: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", more, reply }))
-    claimSize(request.size)
-    yield* Effect.acquireRelease(count(1), () => Effect.ignore(count(-1)))
-    return makeViewer(view, request)
-  })
+  const attach = (request: R.AttachRequest) =>
+    Effect.gen(function* () {
+      const count = (more: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", more, reply }))
+      claimSize(request.size)
+      yield* Effect.acquireRelease(count(1), () => Effect.ignore(count(-1)))
+      return makeViewer(view, request)
+    })
 
   const link = (request: R.AttachRequest) =>
     Effect.map(attach(request), ({ watch }): TerminalLink => {

@@ -1,3 +1,4 @@
+import { hash } from "node:crypto"
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import type { CreateRequest } from "../domain/requests.ts"
@@ -26,6 +27,8 @@ export interface Store {
 
 const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ")
 
+const digestOf = (text: string) => hash("sha1", text)
+
 const logFilesIn = (folder: string) =>
   readdirSync(folder)
     .filter((name) => /^\d{8}\.log$/.test(name))
@@ -45,7 +48,8 @@ export const openStore = (home: string, report: (message: string) => void): Stor
     (onStatus) => {
       const folder = join(root, id)
       const path = join(folder, "session.json")
-      let wanted = saved
+      /** The record that is yet to be written. Of the one on disk only a digest is kept, since it holds the environment. */
+      let wanted: string | undefined
       let deleted = false
 
       const writeAll = () => {
@@ -54,10 +58,11 @@ export const openStore = (home: string, report: (message: string) => void): Stor
         if (saved === "" || failing.has(flush))
           for (const each of [root, folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })
         try {
-          if (wanted === saved) return
+          if (wanted === undefined) return
           writeFileSync(`${path}.new`, wanted, { mode: 0o600 })
           renameSync(`${path}.new`, path)
-          saved = wanted
+          saved = digestOf(wanted)
+          wanted = undefined
         } finally {
           log?.flush()
         }
@@ -82,7 +87,8 @@ export const openStore = (home: string, report: (message: string) => void): Stor
       return {
         log,
         save: (record) => {
-          wanted = encodeRecord(record, filing)
+          const text = encodeRecord(record, filing)
+          wanted = digestOf(text) === saved ? undefined : text
           flush()
         },
         close: () => (flush(), log?.close()),
@@ -107,7 +113,9 @@ export const openStore = (home: string, report: (message: string) => void): Stor
       const { record, ...filing } = found
       const stored = logFilesIn(folder)
       const lastActive = Math.floor(Math.max(stored.at(-1)?.modified ?? 0, statSync(path).mtimeMs))
-      return [{ record, lastActive, openFiles: open(id, filing, stored, encodeRecord(record, filing)), ...filing }]
+      return [
+        { record, lastActive, openFiles: open(id, filing, stored, digestOf(encodeRecord(record, filing))), ...filing },
+      ]
     } catch (error) {
       report(`skipping ${path}, which is unreadable, damaged or from a later version: ${messageOf(error)}`)
       return []

@@ -56,59 +56,61 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
 
   const lifecycle = makeLifecycle(state, options.processes, send)
 
-  const handle = Effect.fnUntraced(function* (message: Message) {
-    switch (message._tag) {
-      case "Start":
-      case "Stop":
-      case "Close":
-        return yield* lifecycle.request(message)
-      case "ProgramExited":
-        return yield* lifecycle.programExited(message.scope, message.status)
-      case "Swept":
-        return yield* lifecycle.swept(message)
-      case "OutputReady":
-      case "Input":
-        return handleUrgent(message)
-      case "InputRead":
-        // Nothing has changed here, but the end of the turn tells those who wait for room.
-        return
-      case "Resize":
-        return state.resized(message.size)
-      case "Update": {
-        const { supervision, size } = message.changes
-        if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null)
-        state.updated(message.changes)
-        if (size) state.resized(size)
-        return message.reply(Effect.succeed(view.info))
+  const handle = (message: Message) =>
+    Effect.gen(function* () {
+      switch (message._tag) {
+        case "Start":
+        case "Stop":
+        case "Close":
+          return yield* lifecycle.request(message)
+        case "ProgramExited":
+          return yield* lifecycle.programExited(message.scope, message.status)
+        case "Swept":
+          return yield* lifecycle.swept(message)
+        case "OutputReady":
+        case "Input":
+          return handleUrgent(message)
+        case "InputRead":
+          // Nothing has changed here, but the end of the turn tells those who wait for room.
+          return
+        case "Resize":
+          return state.resized(message.size)
+        case "Update": {
+          const { supervision, size } = message.changes
+          if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null)
+          state.updated(message.changes)
+          if (size) state.resized(size)
+          return message.reply(Effect.succeed(view.info))
+        }
+        case "Viewer":
+          state.viewed(message.more)
+          return message.reply(Effect.void)
+        case "Look":
+          return state.looked(message.since)
+        case "Stored":
+          return state.stored(message.error)
+        case "Poll":
+          state.terminal()?.poll()
+          state.takeOutputIfRoom(turnMs)
+          return message.reply(Effect.void)
+        case "Replay": {
+          const result = yield* Effect.result(replayed ? Effect.void : state.replay)
+          replayed = result._tag === "Success"
+          return message.reply(Effect.fromResult(result))
+        }
+        case "Defect":
+          return yield* Effect.failCause(message.cause)
       }
-      case "Viewer":
-        state.viewed(message.more)
-        return message.reply(Effect.void)
-      case "Look":
-        return state.looked(message.since)
-      case "Stored":
-        return state.stored(message.error)
-      case "Poll":
-        state.terminal()?.poll()
-        state.takeOutputIfRoom(turnMs)
-        return message.reply(Effect.void)
-      case "Replay": {
-        const result = yield* Effect.result(replayed ? Effect.void : state.replay)
-        replayed = result._tag === "Success"
-        return message.reply(Effect.fromResult(result))
-      }
-      case "Defect":
-        return yield* Effect.failCause(message.cause)
-    }
-  })
+    })
 
   /** A defect ends this session's run, fails the calls that wait for it, and is logged. The session can run again. */
-  const recover = Effect.fnUntraced(function* (cause: Cause.Cause<never>) {
-    const defect = describeDefect(cause)
-    yield* Effect.logError(`defect in session "${view.info.name}"`, cause)
-    yield* Effect.ignoreCause(lifecycle.abort(defect), { log: "Error" })
-    mailbox.failOwed(Effect.fail(new Unreachable({ message: `session "${view.info.name}" hit ${defect}` })))
-  })
+  const recover = (cause: Cause.Cause<never>) =>
+    Effect.gen(function* () {
+      const defect = describeDefect(cause)
+      yield* Effect.logError(`defect in session "${view.info.name}"`, cause)
+      yield* Effect.ignoreCause(lifecycle.abort(defect), { log: "Error" })
+      mailbox.failOwed(Effect.fail(new Unreachable({ message: `session "${view.info.name}" hit ${defect}` })))
+    })
 
   const serve = Effect.whileLoop({
     while: () => !lifecycle.isClosed(),

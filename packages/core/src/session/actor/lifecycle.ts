@@ -48,14 +48,15 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     return phase === undefined || (phase._tag !== "Running" && phase.status !== undefined)
   }
 
-  const sweep = Effect.fnUntraced(function* (plan: StopPlan, round: number) {
-    const result = yield* Effect.result(Effect.flatMap(plan, processes.sweep))
-    const isClean = Result.getOrUndefined(result)?.length === 0
-    yield* Effect.timeoutOption(view.until(exitIsKnown), exitPatience[isClean ? "afterCleanSweep" : "otherwise"])
-    // If this process was stalled past the timer, the exit is heard in this pause.
-    if (!exitIsKnown()) yield* Effect.yieldNow
-    send({ _tag: "Swept", round, result })
-  })
+  const sweep = (plan: StopPlan, round: number) =>
+    Effect.gen(function* () {
+      const result = yield* Effect.result(Effect.flatMap(plan, processes.sweep))
+      const isClean = Result.getOrUndefined(result)?.length === 0
+      yield* Effect.timeoutOption(view.until(exitIsKnown), exitPatience[isClean ? "afterCleanSweep" : "otherwise"])
+      // If this process was stalled past the timer, the exit is heard in this pause.
+      if (!exitIsKnown()) yield* Effect.yieldNow
+      send({ _tag: "Swept", round, result })
+    })
 
   const beginSweep = (plan: StopPlan) =>
     Effect.map(
@@ -75,51 +76,54 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     return ended ? Scope.close(ended.scope, Exit.void) : Effect.void
   })
 
-  const begin = Effect.fnUntraced(function* ({ launch = state.launch(), sweepOnExit }: Start) {
-    if (run) return yield* survivorsInTheWay(launch.command, view.info.survivors)
-    const { scope } = (run = { scope: Scope.makeUnsafe(), sweepOnExit })
-    const spawn = processes.spawn(launch, view.info, {
-      onOutput: () => send({ _tag: "OutputReady" }),
-      onExit: (status) => send({ _tag: "ProgramExited", scope, status }),
-      onInputProgress: () => send({ _tag: "InputRead" }),
+  const begin = ({ launch = state.launch(), sweepOnExit }: Start) =>
+    Effect.gen(function* () {
+      if (run) return yield* survivorsInTheWay(launch.command, view.info.survivors)
+      const { scope } = (run = { scope: Scope.makeUnsafe(), sweepOnExit })
+      const spawn = processes.spawn(launch, view.info, {
+        onOutput: () => send({ _tag: "OutputReady" }),
+        onExit: (status) => send({ _tag: "ProgramExited", scope, status }),
+        onInputProgress: () => send({ _tag: "InputRead" }),
+      })
+      state.started(launch, yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun))
+      yield* Effect.forkIn(watched(scheduleLooks(view, (since) => send({ _tag: "Look", since }))), scope)
+      return view.info
     })
-    state.started(launch, yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun))
-    yield* Effect.forkIn(watched(scheduleLooks(view, (since) => send({ _tag: "Look", since }))), scope)
-    return view.info
-  })
 
   /** Answers those who waited, now that the run has ended or is known not to, and begins the next if one is wanted. */
-  const settle = Effect.fnUntraced(function* (error?: Unreachable) {
-    yield* endRound
-    const [requests, start] = [waiting, error ? undefined : next]
-    waiting = []
-    next = undefined
-    if (error) yield* Effect.logError(error.message)
-    if (!start) state.restartAbandoned()
-    const stopped = error ? Effect.fail(error) : Effect.succeed(view.info)
-    const started = start && Effect.fromResult(yield* Effect.result(begin(start)))
-    state.restartAbandoned()
-    for (const request of requests) {
-      if (request._tag !== "Start") request.reply(stopped)
-      // A session that closes fails the calls that it has not answered.
-      else if (!closing) request.reply(started ?? stopped)
-    }
-  })
+  const settle = (error?: Unreachable) =>
+    Effect.gen(function* () {
+      yield* endRound
+      const [requests, start] = [waiting, error ? undefined : next]
+      waiting = []
+      next = undefined
+      if (error) yield* Effect.logError(error.message)
+      if (!start) state.restartAbandoned()
+      const stopped = error ? Effect.fail(error) : Effect.succeed(view.info)
+      const started = start && Effect.fromResult(yield* Effect.result(begin(start)))
+      state.restartAbandoned()
+      for (const request of requests) {
+        if (request._tag !== "Start") request.reply(stopped)
+        // A session that closes fails the calls that it has not answered.
+        else if (!closing) request.reply(started ?? stopped)
+      }
+    })
 
   /** Moves the run's phase on. Once nothing runs any more, the last output is recorded, and only then the exit. */
-  const advance = Effect.fnUntraced(function* (event: PhaseEvent, error?: Unreachable) {
-    if (state.advance(event)?._tag !== "Draining") return
-    yield* state.terminal()?.drain ?? Effect.void
-    for (let turn = 0; !state.takeOutput(turn < lastTurns ? turnMs : 0); turn++) {
+  const advance = (event: PhaseEvent, error?: Unreachable) =>
+    Effect.gen(function* () {
+      if (state.advance(event)?._tag !== "Draining") return
+      yield* state.terminal()?.drain ?? Effect.void
+      for (let turn = 0; !state.takeOutput(turn < lastTurns ? turnMs : 0); turn++) {
+        state.endTurn()
+        yield* Effect.yieldNow
+      }
+      yield* closeRun
+      const end = state.advance({ _tag: "Drained" })
+      if (end?._tag === "Exited") state.exited(end)
       state.endTurn()
-      yield* Effect.yieldNow
-    }
-    yield* closeRun
-    const end = state.advance({ _tag: "Drained" })
-    if (end?._tag === "Exited") state.exited(end)
-    state.endTurn()
-    yield* settle(error)
-  })
+      yield* settle(error)
+    })
 
   return {
     /** Whether the session was asked to close, and has done all that it can for its run. */
@@ -138,42 +142,45 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       return view.info.run === 0 ? settle() : beginSweep(request.plan)
     },
 
-    programExited: Effect.fnUntraced(function* (scope: Scope.Scope, status: ExitStatus) {
-      if (run?.scope !== scope) return
-      const { sweepOnExit } = run
-      if (sweepOnExit && state.phase()?._tag === "Running")
-        yield* beginSweep(Effect.succeed({ graceMs: defaultGraceMs }))
-      yield* advance({ _tag: "ProgramExited", status, sweep: sweepOnExit })
-    }),
+    programExited: (scope: Scope.Scope, status: ExitStatus) =>
+      Effect.gen(function* () {
+        if (run?.scope !== scope) return
+        const { sweepOnExit } = run
+        if (sweepOnExit && state.phase()?._tag === "Running")
+          yield* beginSweep(Effect.succeed({ graceMs: defaultGraceMs }))
+        yield* advance({ _tag: "ProgramExited", status, sweep: sweepOnExit })
+      }),
 
-    swept: Effect.fnUntraced(function* ({ round: own, result }: Swept) {
-      if (own !== round) return
-      const [found, error] = Result.isSuccess(result) ? [result.success] : [undefined, result.failure]
-      if (run && exitIsKnown()) return yield* advance({ _tag: "Swept", survivors: found ?? [] }, error)
-      state.advance({ _tag: "Survived" })
-      // Another user's program may be hidden from the sweep.
-      if (found) state.swept(run && found.length === 0 ? [`${view.info.command} (${view.info.pid})`] : found)
-      yield* settle(error)
-    }),
+    swept: ({ round: own, result }: Swept) =>
+      Effect.gen(function* () {
+        if (own !== round) return
+        const [found, error] = Result.isSuccess(result) ? [result.success] : [undefined, result.failure]
+        if (run && exitIsKnown()) return yield* advance({ _tag: "Swept", survivors: found ?? [] }, error)
+        state.advance({ _tag: "Survived" })
+        // Another user's program may be hidden from the sweep.
+        if (found) state.swept(run && found.length === 0 ? [`${view.info.command} (${view.info.pid})`] : found)
+        yield* settle(error)
+      }),
 
     /** Ends the run after a defect. Any part of it may be what is broken, so no step relies on the one before. */
-    abort: Effect.fnUntraced(function* (defect: string) {
-      const attempt = Effect.ignoreCause({ log: "Error" })
-      yield* endRound
-      waiting = []
-      next = undefined
-      const phase = state.phase()
-      if (!run && !phase) return state.restartAbandoned()
-      const survivors = yield* Effect.catchCause(processes.sweep({ signal: "SIGKILL", graceMs: 0 }), (cause) =>
-        Effect.as(Effect.logError(cause), []),
-      )
-      yield* attempt(state.terminal()?.drain ?? Effect.void)
-      yield* attempt(Effect.sync(() => state.takeOutput(0)))
-      yield* attempt(closeRun)
-      if (!phase) return state.restartAbandoned()
-      const known = phase._tag === "Running" ? undefined : phase
-      const by = known?.by === "stop" ? "stop" : "program"
-      state.exited({ by, status: known?.status ?? killed, survivors }, defect)
-    }),
+    abort: (defect: string) =>
+      Effect.gen(function* () {
+        const attempt = Effect.ignoreCause({ log: "Error" })
+        yield* endRound
+        waiting = []
+        next = undefined
+        const phase = state.phase()
+        if (!run && !phase) return state.restartAbandoned()
+        const survivors = yield* Effect.catchCause(processes.sweep({ signal: "SIGKILL", graceMs: 0 }), (cause) =>
+          Effect.as(Effect.logError(cause), []),
+        )
+        yield* attempt(state.terminal()?.drain ?? Effect.void)
+        yield* attempt(Effect.sync(() => state.takeOutput(0)))
+        yield* attempt(closeRun)
+        if (!phase) return state.restartAbandoned()
+        const known = phase._tag === "Running" ? undefined : phase
+        const by = known?.by === "stop" ? "stop" : "program"
+        state.exited({ by, status: known?.status ?? killed, survivors }, defect)
+      }),
   }
 }
