@@ -26,9 +26,10 @@ const folderUses = {
   recording: ["client"],
   supervisor: ["client", "process"],
   stack: ["supervisor"],
+  settings: ["agent", "stack", "wait"],
   rpc: ["client", "process", "supervisor"],
   http: ["client"],
-  daemon: ["client", "pty", "rpc", "session", "store", "supervisor"],
+  daemon: ["agent", "client", "pty", "rpc", "session", "settings", "store", "supervisor"],
 }
 
 /** Libraries that one folder of core keeps to itself. */

@@ -80,7 +80,7 @@ export const openTerminal = async (request) => {
 export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = {}) => {
   const cwd = tempFolder()
   home ??= join(cwd, "home")
-  const env = { ...cleanEnv(), PTYARD_HOME: home, SHELL: "/bin/sh", ...extra }
+  const env = { ...cleanEnv(), PTYARD_HOME: home, XDG_CONFIG_HOME: join(cwd, "config"), SHELL: "/bin/sh", ...extra }
   if (!shared) onTestFinished(() => Effect.runPromise(stopDaemonIn(home)))
 
   /** Options: `input` (null leaves stdin open), `env`, `cwd`. */

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs"
 import { expect, it } from "vitest"
 import { makeCli } from "../support/cli.ts"
 
@@ -26,4 +27,21 @@ it("a session without an agent is read as unknown, and is not typed into", async
   expect((await cli.run(["ask", "plain", " "])).code).toBe(2)
   expect(await cli.ok("screen", "plain")).toBe("")
   expect(JSON.parse(await cli.ok("agent", "plain"))).toEqual({ agent: null, state: "unknown", reply: "" })
+})
+
+it("a report is waited for and listed, and the daemon reads an agent by the user's settings", async () => {
+  const cli = makeCli()
+  const settings = (cli.env.PTYARD_CONFIG = `${cli.cwd}/settings.yaml`)
+  writeFileSync(settings, "agents:\n  bot: { input: 'you:$', blocks: [{ kind: reply, start: '^bot: ' }] }\n")
+  await cli.sh("build", "printf '\\033]7501;state=working:progress=40\\007'; cat")
+  await cli.sh("bot", "printf 'bot: hello\\nyou:'; cat")
+  expect(await cli.ok("wait", "build", "--activity", "done,working")).toBe("working")
+  await cli.ok("wait", "bot", "--activity", "idle")
+  expect(await cli.ok("ls")).toMatch(/ACTIVITY.*\nbuild .* working 40% .*\nbot .* idle /)
+
+  writeFileSync(settings, "agents:\n  bot: { input: '(' }\n")
+  expect(await cli.run(["agent", "bot"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("settings.yaml:2:"),
+  })
 })

@@ -51,7 +51,9 @@ it("an agent starts, types into, waits on, reads and stops a session that others
   })
   await call("send_input", { session, text: "printf 'Sure? '; read x", keys: ["Enter"] })
   expect((await call("wait", { session, attention: true })).text).toBe("Sure?")
-  expect((await call("list_sessions")).sessions).toMatchObject([{ name: session, attention: { reason: "prompt" } }])
+  expect((await call("wait", { session, activity: ["blocked"] })).text).toBe("blocked")
+  const marks = { attention: { reason: "prompt" }, activity: { state: "blocked" } }
+  expect((await call("list_sessions")).sessions).toMatchObject([{ name: session, ...marks }])
   expect((await call("read_screen", { session })).screen).toMatch(/Sure\?$/)
 
   expect(await call("stop_session", { session, remove: true })).toMatchObject({ status: "exited" })

@@ -7,7 +7,7 @@ declare const QUICK_BUNDLE: string
 
 /** They load nothing later, which that bundle cannot do. `screen` does for a picture. */
 const quickCommands =
-  "agent attach daemon events grep keys kill logs ls rename resize restart rm screen send start stop title wait why"
+  "attach daemon events grep keys kill logs ls rename resize restart rm screen send start stop title wait why"
 
 const args = process.argv.slice(2)
 

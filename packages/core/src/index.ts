@@ -1,7 +1,17 @@
 export * from "./domain/errors.ts"
 export { SessionEvent } from "./domain/events.ts"
 export { Hosts, type HostStatus } from "./domain/hosts.ts"
-export { Attention, EndedBy, ExitStatus, Info, isOver, ProcessState, Usage } from "./domain/info.ts"
+export {
+  Activity,
+  ActivityState,
+  Attention,
+  EndedBy,
+  ExitStatus,
+  Info,
+  isOver,
+  ProcessState,
+  Usage,
+} from "./domain/info.ts"
 export { AttachMessage, LogRecord, OutputChunk } from "./domain/output.ts"
 export type * from "./domain/requests.ts"
 export * from "./domain/sessions.ts"

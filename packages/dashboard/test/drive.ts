@@ -25,6 +25,7 @@ export const info = (name, fields = {}) => ({
   state: null,
   restarts: 0,
   attention: null,
+  activity: null,
   stack: null,
   why: null,
   run: 1,

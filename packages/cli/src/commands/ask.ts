@@ -8,11 +8,22 @@ import { withSessions } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, write } from "../output.ts"
+import { continuationOf } from "../reply-printer.ts"
+import { loadSettings } from "../settings.ts"
 import { readStdin } from "../stdin.ts"
 
-/** What is printed cannot be taken back, so text that the agent rewrote is printed again from its line's start. */
-const textOf = ({ reply, delta, retract }: Agent.Update) =>
-  retract === 0 ? delta : `\n${reply.slice(reply.slice(0, reply.length - delta.length).lastIndexOf("\n") + 1)}`
+/** A person sees the reply form. A pipe gets it once, since text that is printed early may yet be rewritten. */
+const printReply = <E, R>(updates: Stream.Stream<Agent.Update, E, R>) => {
+  const isLive = process.stdout.isTTY
+  let reply = ""
+  return Stream.runForEach(updates, (update) => {
+    const more = isLive ? continuationOf(reply, update.reply) : ""
+    reply = update.reply
+    return write(more)
+  }).pipe(
+    Effect.ensuring(Effect.suspend(() => (reply === "" ? Effect.void : Effect.ignore(print(isLive ? "" : reply))))),
+  )
+}
 
 export const ask = Command.make(
   "ask",
@@ -22,23 +33,30 @@ export const ask = Command.make(
       Argument.withDescription("What to ask; it may have several lines (default: stdin)"),
       Argument.optional,
     ),
+    readOn: flags.toggle("continue", "Send no prompt: read on after an approval, and print the turn's whole reply"),
     timeout: flags.duration("timeout", "Give up after this long (default 10m)"),
     quiet: flags.duration("quiet", "How long the agent must stay idle to be done (default 1s)"),
     stream: flags.toggle("stream", "Print each step of the reply as a JSON line"),
     json: flags.json,
   },
-  Effect.fnUntraced(function* ({ id, prompt: given, stream, json, ...options }) {
-    if (Option.isNone(given) && process.stdin.isTTY) return yield* usageError("give a prompt, or pipe one in")
-    const prompt = Option.isSome(given) ? given.value : yield* readStdin
-    if (stream) return yield* Stream.runForEach(Agent.ask(id, prompt, options), printJson)
-    if (json) return yield* printJson(yield* Agent.answer(id, prompt, options))
-    let begun = false
-    yield* Stream.runForEach(Agent.ask(id, prompt, options), (update) => {
-      begun ||= update.delta !== ""
-      return write(textOf(update))
-    }).pipe(Effect.ensuring(Effect.suspend(() => (begun ? Effect.ignore(print("")) : Effect.void))))
+  Effect.fnUntraced(function* ({ id, prompt: given, readOn, stream, json, ...limits }) {
+    if (readOn && Option.isSome(given)) return yield* usageError("--continue takes no prompt")
+    if (!readOn && Option.isNone(given) && process.stdin.isTTY)
+      return yield* usageError("give a prompt, or pipe one in")
+    const options = { ...limits, profiles: (yield* loadSettings).profiles }
+    const updates = readOn
+      ? Agent.readOn(id, options)
+      : Agent.ask(id, Option.isSome(given) ? given.value : yield* readStdin, options)
+    if (stream) return yield* Stream.runForEach(updates, printJson)
+    if (!json) return yield* printReply(updates)
+    yield* Stream.runForEach(updates, ({ agent, state, reply, done }) =>
+      done ? printJson({ agent, state, reply }) : Effect.void,
+    )
   }, withSessions),
 ).pipe(
-  Command.withDescription("Prompt the coding agent in a session, and print its reply as it forms"),
-  Command.withExamples([{ command: "ptyard ask claude 'Why does the build fail?'" }]),
+  Command.withDescription("Prompt the coding agent in a session, and print its reply"),
+  Command.withExamples([
+    { command: "ptyard ask claude 'Why does the build fail?'" },
+    { command: "ptyard ask claude --continue" },
+  ]),
 )

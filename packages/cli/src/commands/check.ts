@@ -2,15 +2,27 @@ import { printable } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { noHost } from "../connection.ts"
+import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson } from "../output.ts"
+import { loadSettings } from "../settings.ts"
 import { fileFlag, loadStack } from "../stack/file.ts"
+
+const checkSettings = Effect.fnUntraced(function* (json: boolean) {
+  const { path, exists, profiles } = yield* loadSettings
+  const agents = profiles.map(({ name }) => name)
+  if (json) return yield* printJson({ file: path, exists, agents })
+  const verdict = exists ? `${path} is valid.` : `There is no ${path}, so the defaults apply.`
+  yield* print(printable(`${verdict} Agents: ${agents.join(", ")}`))
+})
 
 export const check = Command.make(
   "check",
-  { file: fileFlag, json: flags.json },
-  Effect.fnUntraced(function* ({ file, json }) {
+  { file: fileFlag, settings: flags.toggle("settings", "Check your settings file instead"), json: flags.json },
+  Effect.fnUntraced(function* ({ file, settings, json }) {
     yield* noHost("check")
+    if (settings && file !== undefined) return yield* usageError("--settings takes no --file; set PTYARD_CONFIG")
+    if (settings) return yield* checkSettings(json)
     const { stack, order, warnings } = yield* loadStack(file)
     if (json) return yield* printJson({ stack: stack.name, folder: stack.folder, order, warnings })
     const off = new Set(stack.processes.flatMap(({ name, autostart }) => (autostart === false ? name : [])))

@@ -25,6 +25,11 @@ const styleOf = ({ status, state, exitCode, endedBy }: Info): Style => {
   return exitCode === 0 || endedBy === "stop" ? "dim" : "red"
 }
 
+const activityStyles = { idle: "dim", working: "green", blocked: "yellow", done: "green", error: "red" } as const
+
+const activityOf = ({ activity }: Info) =>
+  activity ? `${activity.state}${activity.progress === null ? "" : ` ${activity.progress}%`}` : ""
+
 const uptimeOf = ({ status, startedAt }: Info, now: number) =>
   status === "running" && startedAt !== null
     ? formatDuration(Math.max(1, Math.floor((now - startedAt) / 1000)) * 1000)
@@ -36,6 +41,7 @@ const columns = (now: number): ReadonlyArray<Column<Info>> => [
   { heading: "STACK", text: (info) => info.stack ?? "", least: 8, spare: 3 },
   { heading: "STATUS", text: statusOf, style: styleOf },
   { heading: "STATE", text: (info) => info.state ?? "", style: styleOf },
+  { heading: "ACTIVITY", text: activityOf, style: ({ activity }) => activityStyles[activity?.state ?? "idle"] },
   { heading: "UPTIME", text: (info) => uptimeOf(info, now), spare: 1 },
   { heading: "RESTARTS", text: (info) => (info.state || info.restarts > 0 ? `${info.restarts}` : ""), spare: 2 },
   { heading: "PID", text: (info) => (info.status === "running" ? `${info.pid}` : "-"), spare: 6 },

@@ -1,5 +1,5 @@
-import { type Condition, Sessions } from "@ptyard/core"
-import { printable } from "@ptyard/core/internal"
+import { ActivityState, type Condition, Sessions } from "@ptyard/core"
+import { didYouMean, printable } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
@@ -7,6 +7,14 @@ import { withSessions } from "../connection.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson } from "../output.ts"
+
+const statesIn = (list: string) =>
+  Effect.forEach(list.split(","), (word) => {
+    const { literals } = ActivityState
+    const state = literals.find((known) => known === word.trim())
+    const hint = didYouMean(word, literals) || `; the states are ${literals.join(", ")}`
+    return state ? Effect.succeed(state) : Effect.fail(usageError(`unknown state "${printable(word)}"${hint}`))
+  })
 
 export const wait = Command.make(
   "wait",
@@ -19,6 +27,13 @@ export const wait = Command.make(
     exit: flags.toggle("exit", "Until it exits; then exit with its code"),
     ready: flags.toggle("ready", "Until the supervisor finds it ready"),
     attention: flags.toggle("attention", "Until it needs a person"),
+    activity: flags.maybe(
+      flags.text(
+        "activity",
+        "STATES",
+        "Until it enters one of these, with commas between: idle, working, blocked, done, error",
+      ),
+    ),
     screen: flags.toggle("screen", "Match what is on the screen now"),
     after: flags.maybe(flags.count("after", "Match output past this offset, from an earlier --json")),
     ignore: flags.text("ignore", "REGEX", "For --settled: text that may change; may be repeated").pipe(Flag.atLeast(0)),
@@ -50,9 +65,12 @@ export const wait = Command.make(
       given.exit && { exit: true as const },
       given.ready && { ready: true as const },
       given.attention && { attention: true as const },
+      given.activity !== undefined && { activity: yield* statesIn(given.activity) },
     ].filter((condition) => condition !== false)
     if (conditions.length !== 1) {
-      return yield* usageError("give one of --text, --regex, --idle, --settled, --exit, --ready and --attention")
+      return yield* usageError(
+        "give one of --text, --regex, --idle, --settled, --exit, --ready, --attention and --activity",
+      )
     }
     if ((screen || after !== undefined) && text === undefined && regex === undefined) {
       return yield* usageError("--screen and --after go with --text or --regex")
@@ -62,7 +80,7 @@ export const wait = Command.make(
     }
     const match = yield* (yield* Sessions).wait({ id, conditions, after, timeout })
     if (given.json) yield* printJson(match)
-    else if (match.kind === "regex" || match.kind === "attention")
+    else if (match.kind === "regex" || match.kind === "attention" || match.kind === "activity")
       yield* print(match.text.split("\n").map(printable).join("\n"))
     if (match.kind === "exit") return yield* new Finished({ exitCode: match.exitCode ?? 1 })
   }, withSessions),

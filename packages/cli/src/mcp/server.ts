@@ -17,7 +17,7 @@ const bounded = (text: string) => ({
   truncated: text.length > maxCharacters,
 })
 
-const summary = ({ id, name, command, args, status, exitCode, state, attention }: Info) => ({
+const summary = ({ id, name, command, args, status, exitCode, state, attention, activity }: Info) => ({
   id,
   name,
   command: head([command, ...args].join(" "), 120),
@@ -25,6 +25,7 @@ const summary = ({ id, name, command, args, status, exitCode, state, attention }
   exitCode,
   state,
   attention,
+  activity: activity && { ...activity, message: activity.message && head(activity.message, 200) },
 })
 
 const explained = <A>(call: Effect.Effect<A, SessionError | ToolFailure>) =>
@@ -67,9 +68,12 @@ const handlers = tools.toLayer(
           given.exit === true && { exit: true as const },
           given.ready === true && { ready: true as const },
           given.attention === true && { attention: true as const },
+          given.activity !== undefined && given.activity.length > 0 && { activity: given.activity },
         ].filter((condition) => condition !== false)
         if (conditions.length === 0) {
-          return yield* new ToolFailure({ message: "give text, regex, settledMs, idleMs, exit, ready or attention" })
+          return yield* new ToolFailure({
+            message: "give text, regex, settledMs, idleMs, exit, ready, attention or activity",
+          })
         }
         const match = yield* sessions.wait({ id, conditions, timeout: given.timeoutMs ?? defaultWaitMs })
         const groups = match.groups.slice(0, 16).map((group) => group && head(group, 500))

@@ -1,5 +1,5 @@
 // What an agent is told of each tool. The descriptions are all the manual that it gets.
-import { Attention, Info, Match } from "@ptyard/core"
+import { ActivityState, Attention, Info, Match } from "@ptyard/core"
 import { maxDimension } from "@ptyard/core/internal"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
@@ -23,7 +23,7 @@ const maxMs = 600_000
 /** Not 0, which a model may give for a field that it means to leave out, and which would be met at once. */
 const quietMs = between(1, maxMs)
 
-const { id, name, status, exitCode, state } = Info.fields
+const { id, name, status, exitCode, state, activity } = Info.fields
 const Summary = Schema.Struct({
   id,
   name,
@@ -32,11 +32,12 @@ const Summary = Schema.Struct({
   exitCode,
   state,
   attention: Schema.NullOr(Attention),
+  activity,
 })
 const screen = { screen: Schema.String, truncated: Schema.Boolean }
 
 const list = Tool.make("list_sessions", {
-  description: `Lists the terminal sessions, running or ended; the newest ${maxSessions} if there are more. "attention" says why one needs an answer or a look.`,
+  description: `Lists the terminal sessions, running or ended; the newest ${maxSessions} if there are more. "attention" says why one needs an answer or a look, and "activity" what its program is doing, if that is known.`,
   parameters: Schema.Struct({ contains: about(Schema.String, "Only sessions whose name has this text") }),
   success: Schema.Struct({ sessions: Schema.Array(Summary), total: Schema.Int }),
   failure: ToolFailure,
@@ -85,6 +86,10 @@ const wait = Tool.make("wait", {
     exit: about(Schema.Boolean, "The program exits"),
     ready: about(Schema.Boolean, "A supervised process is ready"),
     attention: about(Schema.Boolean, "The program asks a question, rings the bell or ends"),
+    activity: about(
+      Schema.Array(ActivityState),
+      "The program, such as a coding agent, has entered one of these states since the last send_input",
+    ),
     timeoutMs: about(between(0, maxMs), `Default: ${defaultWaitMs}`),
   }),
   success: Schema.Struct({

@@ -13,10 +13,21 @@ export const commandOf = ({ command, args }: Info): string => {
 const detailOf = (info: Info): string =>
   info.attention?.evidence || (info.title === info.name ? commandOf(info) : info.title)
 
-const stateOf = ({ attention, state, status, signal, exitCode, endedBy }: Info): [text: string, tone: string] => {
-  if (attention) return [attention.reason, attention.reason.startsWith("crash") ? "bad" : "busy"]
+const stateOf = ({
+  attention,
+  activity,
+  state,
+  status,
+  signal,
+  exitCode,
+  endedBy,
+}: Info): [text: string, tone: string] => {
+  if (attention) return [attention.reason, /^crash|^problem/.test(attention.reason) ? "bad" : "busy"]
   if (state === "failed" || state === "blocked") return [state, "bad"]
   if (state === "waiting" || state === "starting" || state === "backoff") return [state, "busy"]
+  if (status === "running" && activity) {
+    return [activity.state, activity.state === "error" ? "bad" : activity.state === "blocked" ? "busy" : "good"]
+  }
   if (status === "running") return [state ?? status, "good"]
   if (endedBy === "stop" || endedBy === "restart") return ["stopped", "quiet"]
   if (endedBy === "daemon-crash") return ["lost", "bad"]

@@ -1,122 +1,175 @@
 import * as Cause from "effect/Cause"
-import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
-import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
-import type { Info } from "../domain/info.ts"
-import { type InputError, Sessions } from "../domain/sessions.ts"
-import { printable } from "../text/printable.ts"
-import { formatDuration } from "../text/units.ts"
+import { InvalidRequest, type WaitFailed } from "../domain/errors.ts"
+import type { InputError, Sessions } from "../domain/sessions.ts"
+import { hasFalseStart } from "./false-start.ts"
+import type { Inspection, Reading } from "./inspect.ts"
+import { type Look, lookMs, makeObserver, type Observer } from "./observer.ts"
 import { profiles as builtIn } from "./profiles.ts"
-import { inspect, type Inspection, linesOf, type Reading, type ReadOptions } from "./read.ts"
-import { stitch, Turn, type Update } from "./turn.ts"
+import { putDraftBack, setDraftAside, showsPrompt, submit } from "./prompt.ts"
+import type { ReadOptions } from "./read.ts"
+import { Turn, type Update } from "./turn.ts"
+import { readWhole, showsAll } from "./whole-reply.ts"
 
 /** How to ask. */
 export interface AskOptions extends ReadOptions {
-  /** For the whole exchange. Default: 10 minutes. */
+  /** For the whole exchange, with the wait for earlier ones. Default: 10 minutes. */
   readonly timeout?: Duration.Input | undefined
   /** How long the agent must stay idle, with the same reply, to be done. Default: 1 second. */
   readonly quiet?: Duration.Input | undefined
 }
 
-/** How asking can fail. An approval is a `WaitFailed` with the reason `failed`. */
+/** How asking can fail. An approval, or a reply that is not whole, is a `WaitFailed` with the reason `failed`. */
 export type AskError = InputError | WaitFailed
 
-const lookMs = 100
 /** An agent that has just started shows its input box a moment before it reads keys. */
 const readyMs = 300
 /** How long a screen may be no agent's before `ask` gives up. */
 const strangerMs = 30_000
+/** How long a dialog must stand. One that has just been answered takes a moment to go. */
+const [dialogMs, answeredDialogMs] = [300, 2000]
 
-const exchange = Effect.fnUntraced(function* (target: string, prompt: string, options: AskOptions) {
-  if (prompt.trim() === "") return yield* new InvalidRequest({ message: "the prompt is empty" })
-  const sessions = yield* Sessions
-  const { id, name, run } = yield* sessions.get({ id: target })
-  const timeout = Duration.toMillis(options.timeout ?? "10 minutes")
-  const quiet = Duration.toMillis(options.quiet ?? "1 second")
-  const started = yield* Clock.currentTimeMillis
-  let profiles = options.profiles ?? builtIn
-  let lines: ReadonlyArray<string> = []
-  let [looks, since] = ["", started]
-
-  const fail = Effect.fnUntraced(function* (reason: WaitFailed["reason"], what: string, info?: Info) {
-    const { text: screen } = yield* sessions.screen({ id })
-    return yield* new WaitFailed({ id, reason, exitCode: info?.exitCode ?? null, screen, message: `"${name}" ${what}` })
-  })
-
-  /** Reads the screen, and says for how long it has read the same. */
-  const look = Effect.gen(function* () {
-    const info = yield* sessions.get({ id })
-    lines = stitch(lines, linesOf(yield* sessions.screen({ id, scrollback: true })))
-    const reading = inspect(lines, profiles)
-    const now = yield* Clock.currentTimeMillis
-    const current = [reading.state, reading.turn, reading.reply].join("\0")
-    if (current !== looks) [looks, since] = [current, now]
-    return { reading, info, steady: now - since, elapsed: now - started }
-  })
-
-  /** Fails if there is no use in going on. */
-  const check = ({ reading, info, elapsed }: Effect.Success<typeof look>, goal: string) => {
-    if (info.status === "exited" || info.run > Math.max(run, 1)) return fail("exited", `exited before ${goal}`, info)
-    if (reading.question !== undefined) {
-      return fail("failed", `is asking for an approval, which only you can give: ${printable(reading.question)}`)
-    }
-    return elapsed >= timeout
-      ? fail("timeout", `timed out after ${formatDuration(timeout)}, before ${goal}`)
-      : Effect.void
-  }
-
-  let before: Inspection
-  for (;;) {
-    const seen = yield* look
-    yield* check(seen, "it was ready for a prompt")
-    before = seen.reading
-    if (before.state === "idle" && seen.steady >= readyMs) break
-    if (before.agent === null && seen.steady >= strangerMs)
-      yield* fail("failed", "does not show a coding agent that is known")
-    yield* Effect.sleep(lookMs)
-  }
-  // A reply may well quote another agent's signs.
-  profiles = profiles.filter((profile) => profile.name === before.agent)
-
-  yield* sessions.send({ id, text: prompt.trim(), paste: true })
-  // An Enter would choose for the user, had an approval come up meanwhile.
-  yield* Effect.sleep(lookMs)
-  yield* check(yield* look, "it took the prompt")
-  yield* sessions.keys({ id, keys: ["Enter"] })
-  since = yield* Clock.currentTimeMillis
-
-  const turn = new Turn(before)
-  // A slash command may do its work without a word.
-  const mayBeSilent = prompt.trimStart().startsWith("/")
-  let ending: Effect.Effect<unknown, AskError | Cause.Done> | undefined
-  return Stream.fromIterableEffectRepeat(
-    Effect.gen(function* () {
-      yield* ending ?? Effect.sleep(lookMs)
-      const seen = yield* look
-      const { reading, steady } = seen
-      const answered = turn.isAnswered(reading)
-      const done = reading.state === "idle" && steady >= quiet && (answered || mayBeSilent)
-      const verdict = done ? Cause.done() : check(seen, "its reply was done")
-      if (verdict !== Effect.void) ending = verdict
-      // Whatever ends the turn, the words that were held back are given first.
-      const update = ending ? turn.end(reading, done) : turn.see(reading)
-      return update ? [update] : []
-    }),
+/** Waits until the session shows an agent for which `isReady` holds. It fails at a dialog. */
+const awaitAgent = Effect.fnUntraced(function* (observer: Observer, advice: string, isReady: (seen: Look) => boolean) {
+  const isStranger = ({ reading, steady }: Look) => reading.agent === null && steady >= strangerMs
+  const isBlocked = ({ reading, steady }: Look) => reading.dialog !== undefined && steady >= answeredDialogMs
+  const seen = yield* observer.lookUntil(
+    "it was ready for a prompt",
+    (now) => isReady(now) || isBlocked(now) || isStranger(now),
   )
+  yield* observer.refuseDialog(seen, advice)
+  if (seen.reading.agent === null) {
+    yield* observer.fail("failed", "does not show a coding agent that is known; the settings file can add a profile")
+  }
+  observer.settleOn(seen.reading.profile)
+  return seen
 })
 
+/** Why a turn that has ended gives no reply to rely on, if it does not. */
+const flawOf = (reading: Inspection, { activity }: Look["info"], prompt: string | undefined): string | undefined => {
+  const { failure } = reading
+  const reported = activity?.state === "error" && activity.source === "report" ? activity : undefined
+  if (failure?.kind === "retrying")
+    return `lost its reply half way, and is trying again: ${failure.message} (both halves stay on its screen, so ask again)`
+  if (failure?.kind === "error" || reported) {
+    return `ended its turn in an error: ${reported?.message ?? failure?.message ?? "see its screen"}`
+  }
+  if (failure) return `was interrupted: ${failure.message}`
+  if (reading.state !== "idle") return "moved on while its reply was being read; use --continue"
+  if (!reading.showsEnd) return "does not show the end of its reply; scroll down to it, then use --continue"
+  if (!showsAll(reading)) {
+    return "gave a reply that is too long to be read back for certain; ask it to write the reply to a file"
+  }
+  if (prompt !== undefined && reading.prompt !== undefined && !showsPrompt(reading.prompt, prompt)) {
+    return "was given another prompt meanwhile, so its last reply is not to this one; ask again"
+  }
+  if (reading.profile?.retrying && hasFalseStart(reading.reply)) {
+    return "lost its reply half way and began again, and its screen holds both; ask again"
+  }
+  return reading.reply === "" ? "ended its turn without a reply that could be read; see its screen" : undefined
+}
+
+interface Exchange {
+  readonly observer: Observer
+  readonly turn: Turn
+  /** Undefined for a turn that someone else began. */
+  readonly prompt: string | undefined
+  /** The offset at which the prompt was typed. */
+  readonly from?: number
+  readonly quietMs: number
+  readonly emit: (update: Update | undefined) => void
+}
+
+/** Follows a turn to its end. */
+const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quietMs, emit }: Exchange) {
+  const { sessions, id, word } = observer
+  // A slash command may do its work without a word.
+  const mayBeSilent = prompt?.startsWith("/") ?? false
+  /** A turn may be over between two looks, and leave the screen as it was. */
+  const hasWorked = Effect.isSuccess(sessions.wait({ id, conditions: [{ activity: ["working"] }], timeout: 0 }))
+
+  for (;;) {
+    yield* Effect.sleep(lookMs)
+    const seen = yield* observer.look
+    const { reading, info, steady } = seen
+    const isOwn = prompt === undefined || mayBeSilent || showsPrompt(reading.prompt ?? "", prompt)
+    emit(turn.see(reading, isOwn && (reading.showsStart || !seen.screen.modes.alternateScreen)))
+    const isAtRest = reading.state === "idle" && steady >= quietMs && info.status === "running"
+    const isAnswered = isAtRest && (turn.isAnswered(reading) || (yield* hasWorked))
+
+    if (isAnswered || reading.failure?.kind === "retrying") {
+      const hasFailed = reading.failure !== undefined || info.activity?.state === "error"
+      const whole = hasFailed ? reading : yield* readWhole(observer, seen, from)
+      const isSilent = mayBeSilent && !hasFailed && whole.reply === "" && whole.showsEnd
+      const flaw = isSilent ? undefined : flawOf(whole, info, mayBeSilent ? undefined : prompt)
+      emit(flaw ? turn.cutShort() : turn.end(whole))
+      return flaw && (yield* observer.fail("failed", flaw))
+    }
+    if (isAtRest && mayBeSilent) return emit(turn.end({ ...reading, reply: "" }))
+    yield* Effect.andThen(
+      observer.checkAlive(seen, "its reply was done"),
+      steady >= dialogMs ? observer.refuseDialog(seen, `run: ptyard ask ${word} --continue`) : Effect.void,
+    ).pipe(Effect.tapError(() => Effect.sync(() => emit(turn.cutShort()))))
+  }
+})
+
+const converse = Effect.fnUntraced(function* (
+  target: string,
+  prompt: string | undefined,
+  options: AskOptions,
+  emit: Exchange["emit"],
+) {
+  if (prompt === "") return yield* new InvalidRequest({ message: "the prompt is empty" })
+  const timeout = Duration.toMillis(options.timeout ?? "10 minutes")
+  const observer = yield* makeObserver(target, options.profiles ?? builtIn, timeout)
+  const exchange = { observer, prompt, emit, quietMs: Duration.toMillis(options.quiet ?? "1 second") }
+
+  const myTurn = yield* Stream.toPull(observer.sessions.lock({ id: observer.id }))
+  yield* Effect.timeoutOrElse(Effect.catchIf(myTurn, Cause.isDone, Effect.die), {
+    duration: timeout,
+    orElse: () => observer.timedOut("an earlier ask was done"),
+  })
+
+  if (prompt === undefined) {
+    yield* awaitAgent(observer, "try again", ({ reading }) => reading.state === "idle" || reading.state === "working")
+    return yield* follow({ ...exchange, turn: new Turn() })
+  }
+  const ready = yield* awaitAgent(
+    observer,
+    "ask again",
+    ({ reading, steady }) => reading.state === "idle" && steady >= readyMs,
+  )
+  const draft = yield* setDraftAside(observer, ready)
+  const from = yield* observer.offset
+  const asking = Effect.andThen(submit(observer, prompt), follow({ ...exchange, from, turn: new Turn(ready.reading) }))
+  yield* draft === undefined ? asking : Effect.ensuring(asking, Effect.ignore(putDraftBack(observer, draft)))
+}, Effect.scoped)
+
+const updatesOf = (session: string | { readonly id: string }, prompt: string | undefined, options: AskOptions) =>
+  Stream.callback<Update, AskError, Sessions>((queue) =>
+    converse(typeof session === "string" ? session : session.id, prompt, options, (update) => {
+      if (update) Queue.offerUnsafe(queue, update)
+    }).pipe(Queue.into(queue)),
+  )
+
 /**
- * Waits until the agent in a session is ready, sends it a prompt, and gives its reply as it forms. It fails, and
- * types nothing more, when the agent asks for an approval.
+ * Waits for its turn and until the agent in a session is ready, sends it a prompt, and gives its reply as it forms. It
+ * fails, and types nothing more, when the agent asks for an approval.
  */
 export const ask = (
   session: string | { readonly id: string },
   prompt: string,
   options: AskOptions = {},
-): Stream.Stream<Update, AskError, Sessions> =>
-  Stream.unwrap(exchange(typeof session === "string" ? session : session.id, prompt, options))
+): Stream.Stream<Update, AskError, Sessions> => updatesOf(session, prompt.trim(), options)
+
+/** Like `ask`, but sends nothing: it follows the turn that is under way, or gives the last one, from its start. */
+export const readOn = (
+  session: string | { readonly id: string },
+  options: AskOptions = {},
+): Stream.Stream<Update, AskError, Sessions> => updatesOf(session, undefined, options)
 
 /** Like `ask`, but gives only the finished reply. */
 export const answer = (

@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs"
 import { describe, expect, it } from "vitest"
-import { inspect, read } from "./read.ts"
+import { inspect } from "./inspect.ts"
+import { pageOf } from "./page.ts"
+import { read } from "./read.ts"
 import { Turn } from "./turn.ts"
 
 const rule = "─".repeat(40)
@@ -75,7 +77,7 @@ it("a caller's profile reads another program", () => {
 })
 
 it("a turn gives neither the reply before it nor a half-drawn frame, and retracts what is rewritten", () => {
-  const see = (text) => inspect(text.split("\n"))
+  const see = (text) => inspect(pageOf(text))
   const old = ["> a", "", "⏺ Old words here"]
   const turn = new Turn(see(claude(...old)))
   const frames = [

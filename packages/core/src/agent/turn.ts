@@ -1,4 +1,5 @@
-import type { Inspection, Reading } from "./read.ts"
+import type { Inspection, Reading } from "./inspect.ts"
+import { replyOf } from "./read.ts"
 
 /** A step in a reply. To follow it, drop `retract` characters from the end of what you have, then add `delta`. */
 export interface Update extends Reading {
@@ -7,19 +8,6 @@ export interface Update extends Reading {
   readonly retract: number
   /** Set in the last update, whose `reply` is whole. */
   readonly done: boolean
-}
-
-/** How many lines must agree for two views of a transcript to be laid over each other. */
-const overlap = 40
-
-/** Puts back the lines that have left the scrollback between one view of a transcript and the next. */
-export const stitch = (earlier: ReadonlyArray<string>, later: ReadonlyArray<string>): ReadonlyArray<string> => {
-  // The first line may be the end of one that wrapped.
-  const head = later.slice(1, overlap + 1)
-  if (head.length < overlap) return later
-  const from = Math.max(0, earlier.length - later.length - overlap)
-  const at = earlier.findIndex((_, y) => y > from && head.every((line, n) => earlier[y + n] === line))
-  return at < 0 ? later : [...earlier.slice(0, at), ...later.slice(1)]
 }
 
 const sharedLength = (a: string, b: string) => {
@@ -31,52 +19,57 @@ const sharedLength = (a: string, b: string) => {
 /** The last word may be half written, or be moved to the next line. Text without blanks is not held back for long. */
 const withoutLastWord = (text: string) => text.slice(0, -40) + text.slice(-40).replace(/(?:^|\s+)\S{1,39}$/, "")
 
-/** Follows one prompt and its reply, from the screen as it was before the prompt was sent. */
+/** Turns the readings of one prompt's reply into updates. */
 export class Turn {
-  readonly #before: Inspection
+  readonly #before: Inspection | undefined
   #given = ""
-  #state: Reading["state"] | undefined
+  /** The latest reading, with as much of this turn's reply as has been seen. */
+  #seen: Reading = { agent: null, state: "unknown", reply: "" }
   /** The screen has moved on from the reply before. */
-  #begun = false
-  #worked = false
+  #begun: boolean
+  #worked: boolean
 
-  constructor(before: Inspection) {
+  /** `before` is the screen as it was before the prompt was sent. Without it, the turn is under way already. */
+  constructor(before?: Inspection) {
     this.#before = before
+    this.#begun = this.#worked = before === undefined
   }
 
   /** Whether the agent has shown that it took the prompt, given its latest reading. */
-  isAnswered(reading: Inspection): boolean {
-    return this.#worked || (this.#begun && reading.reply !== "")
-  }
-
-  #note({ state, turn, reply }: Inspection): void {
-    this.#begun ||= state !== "unknown" && (turn !== this.#before.turn || reply !== this.#before.reply)
-    this.#worked ||= state === "working"
+  isAnswered({ reply, failure, draft }: Inspection): boolean {
+    return this.#worked || (this.#begun && !draft && (reply !== "" || failure !== undefined))
   }
 
   #give({ agent, state }: Reading, reply: string, done: boolean): Update {
     const kept = sharedLength(this.#given, reply)
     const update = { agent, state, reply, delta: reply.slice(kept), retract: this.#given.length - kept, done }
     this.#given = reply
-    this.#state = state
     return update
   }
 
-  /** What is new in this reading, if anything is. */
-  see(reading: Inspection): Update | undefined {
-    this.#note(reading)
-    const reply = this.#begun ? withoutLastWord(reading.reply).trimEnd() : ""
+  /** What is new in this reading, if anything is. Unless it `showsReply` from the start, only its state can be. */
+  see(reading: Inspection, showsReply = true): Update | undefined {
+    const { agent, state, turn } = reading
     // A frame that is half drawn shows less than the one before, and no input box.
-    const isKnown = reading.state !== "unknown"
+    const isKnown = state !== "unknown"
+    this.#begun ||= isKnown && (turn !== this.#before?.turn || reading.reply !== this.#before.reply)
+    this.#worked ||= state === "working"
+    const whole = this.#begun && showsReply ? replyOf(reading) : ""
+    const reply = withoutLastWord(whole).trimEnd()
     const isNew = !this.#given.startsWith(reply) && (isKnown || reply.startsWith(this.#given))
-    if (isNew || (isKnown && reading.state !== this.#state))
-      return this.#give(reading, isNew ? reply : this.#given, false)
+    const hasChanged = isKnown && state !== this.#seen.state
+    const isMore = whole !== "" && (isKnown || whole.startsWith(this.#given))
+    this.#seen = { agent, state: isKnown ? state : this.#seen.state, reply: isMore ? whole : this.#seen.reply }
+    if (isNew || hasChanged) return this.#give(reading, isNew ? reply : this.#given, false)
   }
 
-  /** The last update. Unless it is `done`, the turn was cut short. */
-  end(reading: Inspection, done: boolean): Update {
-    this.#note(reading)
-    const isOwn = this.#begun || (done && this.#worked)
-    return this.#give(reading, isOwn && (done || reading.reply !== "") ? reading.reply : this.#given, done)
+  /** The last update of a turn that failed, with the words that were held back. */
+  cutShort(): Update {
+    return this.#give(this.#seen, this.#seen.reply, false)
+  }
+
+  /** The last update, with the whole reply. */
+  end(reading: Reading): Update {
+    return this.#give(reading, reading.reply, true)
   }
 }

@@ -9,11 +9,14 @@ import { Sessions } from "../domain/sessions.ts"
 import { directHost } from "../pty/direct-host.ts"
 import { socketPath } from "../rpc/home.ts"
 import { serveRpc } from "../rpc/server.ts"
+import { AgentProfiles } from "../session/actor/screen-activity.ts"
 import { sessionsLayer } from "../session/service.ts"
+import { defaultPath } from "../settings/path.ts"
 import { openStore } from "../store/store.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
 import { makeCallWatch } from "./calls.ts"
 import type { Clients } from "./listener.ts"
+import { followSettings } from "./settings.ts"
 import { serveTerminals } from "./terminals.ts"
 
 /** Time for clients to be told how their sessions ended, before the daemon exits. */
@@ -26,13 +29,15 @@ export const hostServices = (home: string, log: (message: string) => void, clien
   const logger = Logger.make(({ message, cause }) =>
     log(`${message} ${cause.reasons.length > 0 ? Cause.pretty(cause) : ""}`.trim()),
   )
+  const settings = followSettings(defaultPath(), log)
   const layer = ProcessSupervisor.layer.pipe(Layer.provide(sessionsLayer(store)), Layer.provide(directHost))
 
   return Effect.gen(function* () {
     const scope = Scope.makeUnsafe()
     const stopAll = Effect.withSpan(Scope.close(scope, Exit.void), "Stopping all sessions")
     yield* Effect.addFinalizer(() => Effect.andThen(stopAll, Effect.sleep(farewell)))
-    const context = yield* Layer.buildWithScope(layer, scope)
+    yield* settings.refresh
+    const context = yield* Effect.provideService(Layer.buildWithScope(layer, scope), AgentProfiles, settings.profiles)
     const services = { sessions: Context.get(context, Sessions), supervisor: Context.get(context, ProcessSupervisor) }
     // This scope is never closed, and ends with the process. Closing it would wait for replies to be delivered, to
     // clients that may be gone or may never read.
@@ -40,6 +45,7 @@ export const hostServices = (home: string, log: (message: string) => void, clien
       serveRpc(services, socketPath(home), clients.rpc),
       serveTerminals(services.sessions, clients.terminal),
       Effect.sync(() => (store.retry(), calls.check())).pipe(
+        Effect.andThen(settings.refresh),
         Effect.delay("1 second"),
         Effect.forever,
         Effect.forkScoped,

@@ -15,10 +15,27 @@ export type ProcessState = typeof ProcessState.Type
 
 /** Why a session needs a person, and what showed it. */
 export const Attention = Schema.Struct({
-  reason: Schema.Literals(["crashed", "crash-loop", "prompt", "bell", "finished"]),
+  reason: Schema.Literals(["crashed", "crash-loop", "prompt", "bell", "finished", "problem"]),
   evidence: Schema.String,
 })
 export type Attention = typeof Attention.Type
+
+/** What a program can be doing. `done` is `idle` with a result to look at. */
+export const ActivityState = Schema.Literals(["idle", "working", "blocked", "done", "error"])
+export type ActivityState = typeof ActivityState.Type
+
+/** What a session's program is doing, and how that is known. */
+export const Activity = Schema.Struct({
+  state: ActivityState,
+  /** What a blocked program needs. */
+  kind: Schema.NullOr(Schema.Literals(["permission", "question", "auth"])),
+  /** The program's own words. */
+  message: Schema.NullOr(Schema.String),
+  /** From 0 to 100. */
+  progress: Schema.NullOr(Schema.Int),
+  source: Schema.Literals(["report", "shell", "rules", "title", "screen"]),
+})
+export type Activity = typeof Activity.Type
 
 /** What ended a run: the program itself (or an outsider's signal), a stop, a restart, or the death of the daemon. */
 export const EndedBy = Schema.Literals(["program", "stop", "restart", "daemon-crash"])
@@ -43,6 +60,8 @@ export const Info = Schema.Struct({
   state: Schema.NullOr(ProcessState),
   restarts: Schema.Int,
   attention: Schema.NullOr(Attention),
+  /** Null when nothing says what it is doing. */
+  activity: Schema.NullOr(Activity),
   /** The stack that the session belongs to. */
   stack: Schema.NullOr(Schema.String),
   /** The supervisor's explanation of `state`. */

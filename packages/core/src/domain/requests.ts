@@ -82,7 +82,12 @@ export const UpdateRequest = Schema.Struct({
 export type UpdateRequest = typeof UpdateRequest.Type
 
 /** A new size. */
-export const ResizeRequest = Schema.Struct({ id, size: Size })
+export const ResizeRequest = Schema.Struct({
+  id,
+  size: Size,
+  /** For the holder of the session's `lock`: the old size comes back when it lets go, unless another was set since. */
+  temporary: flag,
+})
 export type ResizeRequest = typeof ResizeRequest.Type
 
 /** Raw input. An attached terminal gives its `size`, so that the last to type decides the session's. */

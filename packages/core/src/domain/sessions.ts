@@ -63,6 +63,11 @@ export interface SessionsApi {
   readonly link?: (request: R.AttachRequest) => Effect<TerminalLink, LookupError, Scope>
   /** The session's history over all runs: from its log on disk, or from the buffer if it has none. */
   readonly logs: (request: R.LogsRequest) => Stream<LogRecord, LookupError>
+  /**
+   * Takes turns with other callers. It gives one item when the turn has come, and keeps the turn until the stream is
+   * closed or its client is gone. It keeps nobody from typing.
+   */
+  readonly lock: (request: R.Target) => Stream<Info, LookupError>
   readonly events: (request?: R.EventsRequest) => Stream<SessionEvent, E.Unreachable>
   /** CPU time and memory of each running session's process tree. */
   readonly usage: () => Effect<ReadonlyArray<Usage>, E.Unreachable>

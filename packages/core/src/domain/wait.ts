@@ -1,13 +1,14 @@
 import type * as Duration from "effect/Duration"
 import * as Schema from "effect/Schema"
 import { Time } from "./basics.ts"
+import { ActivityState } from "./info.ts"
 
 const { optional, optionalKey } = Schema
 
 /** A regular expression, or its source. */
 const Pattern = Schema.Union([Schema.String, Schema.RegExp])
 
-const kinds = ["text", "regex", "idle", "settled", "exit", "ready", "attention"] as const
+const kinds = ["text", "regex", "idle", "settled", "exit", "ready", "attention", "activity"] as const
 
 /** Something to wait for. `screen: true` looks at the screen as it is, instead of at what was printed. */
 export type Condition =
@@ -24,6 +25,8 @@ export type Condition =
   | { readonly exit: true }
   | { readonly ready: true }
   | { readonly attention: true }
+  /** One of these states, entered since the last `send` or `keys`. */
+  | { readonly activity: ReadonlyArray<ActivityState> }
 
 /** One struct, since a union would take a condition of two kinds for one of them, and drop the other. */
 export const Condition = Schema.Struct({
@@ -37,6 +40,9 @@ export const Condition = Schema.Struct({
   exit: optionalKey(Schema.Literal(true)),
   ready: optionalKey(Schema.Literal(true)),
   attention: optionalKey(Schema.Literal(true)),
+  activity: optionalKey(
+    Schema.Array(ActivityState).check(Schema.isMinLength(1, { message: "name at least one state" })),
+  ),
 }).pipe(
   Schema.refine((given): given is Condition => kinds.filter((kind) => kind in given).length === 1, {
     message: `a condition needs exactly one of ${kinds.join(", ")}`,
@@ -50,7 +56,7 @@ export const Match = Schema.Struct({
   kind: Schema.Literals(kinds),
   /** Where in the output it was met. Give it as `after` to wait for the next one. */
   offset: Schema.Int,
-  /** The matched text, or the evidence of attention; else empty. */
+  /** The matched text, the evidence of attention, or the state of activity; else empty. */
   text: Schema.String,
   /** A regex's groups, from the first; null for one that took no part. */
   groups: Schema.Array(Schema.NullOr(Schema.String)),

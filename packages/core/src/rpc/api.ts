@@ -56,6 +56,7 @@ export const sessionMethods: Table<Omit<SessionsApi, "link">> = {
   output: { request: R.OutputRequest, result: OutputChunk, stream: true },
   attach: { request: R.AttachRequest, result: AttachMessage, stream: true },
   logs: { request: R.LogsRequest, result: LogRecord, stream: true },
+  lock: { request: R.Target, result: Info, stream: true },
   events: { request: R.EventsRequest, result: SessionEvent, stream: true },
   usage: { request: Nothing, result: Schema.Array(Usage) },
 }

@@ -131,6 +131,7 @@ export const mergeHosts = Effect.fnUntraced(function* (hosts: ReadonlyMap<string
     output: routeStream((api) => api.output),
     attach: routeStream((api) => api.attach),
     logs: routeStream((api) => api.logs),
+    lock: routeStream((api) => api.lock),
     events: (request) => events(request?.listed ?? false),
     usage: () => watch.askAll((api) => api.usage()),
   }

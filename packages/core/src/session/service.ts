@@ -37,6 +37,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
   const view = onOutput("view", R.ViewRequest, ({ view }, request) => Effect.succeed(screenStream(view, request)))
   const attach = onOutput("attach", R.AttachRequest, (session, request) => session.attach(request))
   const logs = on("logs", R.LogsRequest, (session, { follow = false }) => Effect.succeed(session.logs(follow)))
+  const lock = on("lock", R.Target, (session) => Effect.succeed(session.lock))
   const validateCreate = validator(R.CreateRequest)
 
   return {
@@ -44,7 +45,9 @@ const makeSessions = (registry: Registry): SessionsApi => {
     list: traced("Sessions.list", () => Effect.sync(registry.list)),
     get: on("get", R.Target, ({ view }) => Effect.succeed(view.info)),
     update: on("update", R.UpdateRequest, registry.update),
-    resize: on("resize", R.ResizeRequest, (session, { size }) => session.update({ size })),
+    resize: on("resize", R.ResizeRequest, (session, { size, temporary }) =>
+      temporary ? session.borrowSize(size) : session.update({ size }),
+    ),
     write: on("write", R.WriteRequest, (session, request) => session.write(request)),
     send: on("send", R.SendRequest, ({ input }, request) => input.send(request)),
     keys: on("keys", R.KeysRequest, ({ input }, request) => input.keys(request)),
@@ -60,6 +63,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
     attach: (request) => Stream.unwrap(Effect.map(attach(request), (viewer) => viewer.stream)),
     link: onOutput("link", R.AttachRequest, (session, request) => session.link(request)),
     logs: (request) => Stream.unwrap(logs(request)),
+    lock: (request) => Stream.unwrap(lock(request)),
     events: (request) => registry.events.subscribe(request?.listed ? registry.list : undefined),
     usage: traced("Sessions.usage", () => registry.usage),
   }

@@ -14,6 +14,7 @@ import { defaultGraceMs } from "./actor/lifecycle.ts"
 import type { StopPlan } from "./actor/messages.ts"
 import { exitedError, makeInput } from "./input.ts"
 import { resolveLaunch } from "./launch.ts"
+import { makeLock } from "./lock.ts"
 import { bufferedLog } from "./readers/streams.ts"
 import { makeViewer } from "./readers/viewer.ts"
 
@@ -29,6 +30,7 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
   const actor = yield* makeActor({ ...options, processes })
   const { view, files } = actor
   const input = makeInput(actor)
+  const { lock, borrowSize } = makeLock(actor)
 
   /** Checks a stop's keys. If they then cannot be typed, the signal does the job. */
   const planStop = ({ signal, keys, grace = defaultGraceMs }: R.StopOptions) =>
@@ -118,6 +120,8 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
         ),
       ),
     update,
+    lock,
+    borrowSize,
     attach,
     link,
     write: (request: R.WriteRequest) => Effect.suspend(() => (claimSize(request.size), input.write(request))),

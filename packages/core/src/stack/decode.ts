@@ -1,5 +1,6 @@
 // Checks YAML against a Schema, and says what is wrong in the words of someone who edits the file.
 import * as Effect from "effect/Effect"
+import * as JsonSchema from "effect/JsonSchema"
 import * as Predicate from "effect/Predicate"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
@@ -29,6 +30,16 @@ export const readAs = <From extends Schema.Top, To extends Schema.Top>(
       }),
     ),
   )
+
+/** An optional key, with what an editor shows of it. */
+export const key = <S extends Schema.Top>(schema: S, description: string) =>
+  Schema.optionalKey(schema.pipe(Schema.annotateEncoded({ description })))
+
+/** The JSON Schema of a file, for editors. */
+export const jsonSchemaOf = (file: Schema.Top, title: string): JsonSchema.JsonSchema => {
+  const { schema } = JsonSchema.toDocumentDraft07(Schema.toJsonSchemaDocument(file, { onExcessProperty: "error" }))
+  return { $schema: "http://json-schema.org/draft-07/schema#", title, ...schema, patternProperties: { "^x-": {} } }
+}
 
 /** Any scalar, as it was written. */
 export const Text = readAs(
@@ -146,13 +157,13 @@ export const decodeYaml = <S extends Schema.Codec<unknown, unknown>>(
   source: Source,
   { value: whole, lineOf }: Yaml,
   schema: S,
-  dialect: Dialect,
+  dialect: Pick<Dialect, "otherKeys"> & Partial<Dialect>,
 ): Effect.Effect<S["Type"], StackFileError> =>
   Effect.suspend(() => {
     const entries = isMapping(whole) ? Object.entries(whole).filter(([key]) => !key.startsWith("x-")) : undefined
     const value = entries ? Object.fromEntries(entries) : whole
-    const count =
-      isMapping(value) && isMapping(value[dialect.processes]) ? Object.keys(value[dialect.processes] ?? {}).length : 0
+    const processes = isMapping(value) && dialect.processes !== undefined ? value[dialect.processes] : undefined
+    const count = isMapping(processes) ? Object.keys(processes).length : 0
     if (count > maxProcesses) return Effect.fail(refuse(source.path, [{ message: tooMany(count) }]))
 
     const decode = (onExcessProperty: "error" | "ignore") =>

@@ -1,19 +1,15 @@
 // ptyard.yaml
 import * as Effect from "effect/Effect"
-import * as JsonSchema from "effect/JsonSchema"
+import type { JsonSchema } from "effect/JsonSchema"
 import * as Schema from "effect/Schema"
 import { resolve } from "node:path"
 import { type Env, Name, Signal, Size } from "../domain/basics.ts"
 import { Need, Port, type ProcessSpec, RestartPolicy } from "../supervisor/spec.ts"
 import { notADuration, parseDuration, parseSize } from "../text/units.ts"
-import { Count, decodeYaml, type Dialect, Flag, locator, readAs, Text, Texts } from "./decode.ts"
+import { Count, decodeYaml, type Dialect, Flag, jsonSchemaOf, key, locator, readAs, Text, Texts } from "./decode.ts"
 import { expand, readEnvFile, references } from "./env-file.ts"
 import { inShell, programOf, type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
-
-/** An optional key, with what an editor shows of it. */
-const key = <S extends Schema.Top>(schema: S, description: string) =>
-  Schema.optionalKey(schema.pipe(Schema.annotateEncoded({ description })))
 
 /** Without this, a filter has no JSON Schema, and takes the key's description with it. */
 const matching = (pattern: string) => ({ toJsonSchema: () => ({ pattern }) })
@@ -125,15 +121,7 @@ const File = Schema.Struct({
 const dialect: Dialect = { processes: "processes", otherKeys: "error" }
 
 /** The JSON Schema of ptyard.yaml, for editors. */
-export const jsonSchema = (): JsonSchema.JsonSchema => {
-  const { schema } = JsonSchema.toDocumentDraft07(Schema.toJsonSchemaDocument(File, { onExcessProperty: "error" }))
-  return {
-    $schema: "http://json-schema.org/draft-07/schema#",
-    title: "ptyard.yaml",
-    ...schema,
-    patternProperties: { "^x-": {} },
-  }
-}
+export const jsonSchema = (): JsonSchema => jsonSchemaOf(File, "ptyard.yaml")
 
 const isList = (value: unknown): value is ReadonlyArray<unknown> => Array.isArray(value)
 

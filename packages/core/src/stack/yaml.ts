@@ -67,7 +67,7 @@ const inspect = (document: Document, lineAt: (node: unknown) => number | undefin
 const plainer: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation here, and quote text that has ": " in it',
   MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon',
-  MULTIPLE_DOCS: "a stack file holds one document, and a second starts here",
+  MULTIPLE_DOCS: "the file holds one document, and a second starts here",
   TAB_AS_INDENT: "indent with spaces, not tabs",
   TAG_RESOLVE_FAILED: "quote text that starts with !",
 }

@@ -38,8 +38,13 @@ const Version1 = Schema.Struct({
     state: NullOr(Literals(["waiting", "starting", "ready", "backoff", "completed", "stopped", "failed", "blocked"])),
     restarts: Int,
     attention: NullOr(
-      Schema.Struct({ reason: Literals(["crashed", "crash-loop", "prompt", "bell", "finished"]), evidence: Text }),
+      Schema.Struct({
+        reason: Literals(["crashed", "crash-loop", "prompt", "bell", "finished", "problem"]),
+        evidence: Text,
+      }),
     ),
+    /** The result that an ended program reported. */
+    result: Schema.optionalKey(Schema.Struct({ state: Literals(["done", "error"]), message: NullOr(Text) })),
     stack: NullOr(Text),
     why: NullOr(Text),
     run: Int,
@@ -63,16 +68,22 @@ const neverReady = "before it was ready"
 
 export const encodeRecord = ({ info, launch, ready }: SessionRecord, filing: Filing): string => {
   // Evidence quotes the output, so it is stored only where the output is.
-  const attention = filing.logLimit !== null && info.status === "exited" ? info.attention : null
+  const mayQuote = filing.logLimit !== null && info.status === "exited"
+  const attention = mayQuote ? info.attention : null
+  const { state, message = null } = (mayQuote && info.activity) || {}
+  const result = state === "done" || state === "error" ? { result: { state, message } } : {}
   const unmarked = !ready && info.state === "completed" && !info.why?.includes(neverReady)
   const why = unmarked ? `${info.why ?? "it ended"} ${neverReady}` : info.why
-  const stored = { ...info, viewers: 0, attention, why }
+  const stored = { ...info, viewers: 0, attention, why, ...result }
   return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env })
 }
 
 /** It throws if the text is damaged, or of a later version. */
 export const decodeRecord = (id: string, text: string): Filing & { readonly record: SessionRecord } => {
-  const { info, env, createdAt, logLimit } = Schema.decodeSync(codec)(text)
+  const { info: stored, env, createdAt, logLimit } = Schema.decodeSync(codec)(text)
+  const { result, ...rest } = stored
+  const activity = result ? ({ ...result, kind: null, progress: null, source: "report" } as const) : null
+  const info = { ...rest, id, activity }
   const launch = { command: info.command, args: info.args, cwd: info.cwd, env }
-  return { createdAt, logLimit, record: { info: { ...info, id }, launch, ready: !info.why?.includes(neverReady) } }
+  return { createdAt, logLimit, record: { info, launch, ready: !info.why?.includes(neverReady) } }
 }

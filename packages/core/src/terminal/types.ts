@@ -1,3 +1,5 @@
+import type { Report } from "./status/report.ts"
+
 /** A terminal's size in character cells. */
 export interface Size {
   readonly cols: number
@@ -80,6 +82,8 @@ export interface EmulatorHooks {
   readonly onAnswer?: (answer: string) => void
   /** The bell rang (`undefined`), or the program sent a desktop notification with this text. */
   readonly onAlert?: (notification: string | undefined) => void
+  /** The program reported its status. A full reset comes as a report that clears everything. */
+  readonly onReport?: (report: Report) => void
 }
 
 /** A terminal without a display. Every call is synchronous. */
@@ -89,6 +93,7 @@ export interface Emulator {
   read(options?: ReadOptions): ScreenState
   /** The screen's rows as plain text, right-trimmed: cheaper than `read`. */
   lines(): Array<string>
+  title(): string
   cursor(): Cursor
   modes(): Modes
   /** Bytes that rebuild this state on a fresh terminal of the same size, with up to `history` rows of scrollback. */

@@ -38,6 +38,7 @@ export const describe = (condition: Condition): string => {
   }
   if ("idle" in condition) return `${lengthOf(condition.idle)} without output`
   if ("settled" in condition) return `a screen settled for ${lengthOf(condition.settled)}`
+  if ("activity" in condition) return `the activity ${condition.activity.join(" or ")}`
   return "exit" in condition ? "its exit" : "ready" in condition ? "it to be ready" : "it to need attention"
 }
 
@@ -45,12 +46,15 @@ const finalStates: ReadonlyArray<ProcessState | null> = ["completed", "failed", 
 
 /** Whether the session's status meets a condition. It never meets one that is about output. */
 export const checkStatus = (
-  view: SessionView,
-  run: RunView,
+  { view, run, since }: { readonly view: SessionView; readonly run: RunView; readonly since: number },
   condition: Condition,
   index: number,
 ): Found | "not yet" | "never" => {
   const { info } = view
+  if ("activity" in condition) {
+    const entry = [...run.entries].findLast(([state, offset]) => offset > since && condition.activity.includes(state))
+    return entry ? { index, kind: "activity", text: entry[0] } : run.exit ? "never" : "not yet"
+  }
   if ("exit" in condition) return run.exit ? { index, kind: "exit", exitCode: run.exit.info.exitCode } : "not yet"
   if ("attention" in condition)
     return info.attention

@@ -14,12 +14,17 @@ interface Scene {
 /** A default or a hint that follows a question: ` [main]`, ` (optional)`. */
 const hint = String.raw`(?: ?(?:\[[^\]]{0,200}\]|\([^)]{0,200}\)))*`
 
+const secret = /\b(?:password|passphrase|passcode|pin|verification code)\b.{0,200}:$/i
+
+/** Whether a question asks for a password or the like. */
+export const isAboutSecret = (question: string): boolean => secret.test(question)
+
 /** These are questions even on the alternate screen. */
 const certain = [
   /^#\?$/,
   /[[(] ?y(?:es)? ?(?:\/|\||,| or ) ?no?\b[^\n]{0,60}[\])][ ?:>›»]*$/i,
   /\by(?:es)?\/no?[ ?:>]*$/i,
-  /\b(?:password|passphrase|passcode|pin|verification code)\b.{0,200}:$/i,
+  secret,
   /\b(?:press|hit) (?:any key|[<[]?(?:enter|return)\b)/i,
 ]
 const asks = new RegExp(String.raw`[\p{L}\p{N}'"’”)\]] ?[?？]${hint}[ :>›»]*$`, "u")

@@ -1,7 +1,7 @@
 import type { Effect } from "effect/Effect"
 import type { BufferView } from "../buffer/output-buffer.ts"
 import type { SessionNotFound, Unreachable } from "../domain/errors.ts"
-import type { Info } from "../domain/info.ts"
+import type { ActivityState, Info } from "../domain/info.ts"
 import type { Emulator } from "../terminal/types.ts"
 import type { Mark } from "./echo/index.ts"
 
@@ -9,13 +9,15 @@ import type { Mark } from "./echo/index.ts"
 export interface RunView {
   /** The session's info at the exit, and the offset after the run's last byte. */
   readonly exit: { readonly info: Info; readonly offset: number } | undefined
+  /** The offset at which it last entered each state of activity, with the latest entry last. */
+  readonly entries: ReadonlyMap<ActivityState, number>
 }
 
 /** What can be seen of a live session. None of it changes the session. */
 export interface SessionView {
   readonly info: Info
   readonly buffer: BufferView
-  readonly screen: Pick<Emulator, "read" | "lines" | "cursor" | "modes" | "snapshot">
+  readonly screen: Pick<Emulator, "read" | "lines" | "title" | "cursor" | "modes" | "snapshot">
   /** The current or last run; the first, if there has been none. */
   readonly run: RunView
   /** The error for those who still ask, once the session has been removed. */

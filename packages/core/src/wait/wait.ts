@@ -7,7 +7,7 @@ import type { WaitRequest } from "../domain/requests.ts"
 import type { Match } from "../domain/wait.ts"
 import { formatDuration } from "../text/units.ts"
 import { checkStatus, describe, refusalOf } from "./conditions.ts"
-import { PatternError } from "./pattern.ts"
+import { withPatterns } from "./pattern-errors.ts"
 import type { SessionView, Subject } from "./subject.ts"
 import { type Found, makeWatchers } from "./watchers.ts"
 
@@ -25,12 +25,6 @@ export const awaitExit = Effect.fnUntraced(function* (
   return "info" in end ? { exitCode: end.info.exitCode ?? 1, signal: end.info.signal } : yield* end
 })
 
-/** A broken or runaway pattern fails its own wait. */
-const withPatterns = <A>(work: () => A): Effect.Effect<A, InvalidRequest> =>
-  Effect.catchDefect(Effect.sync(work), (error) =>
-    error instanceof PatternError ? Effect.fail(new InvalidRequest({ message: error.message })) : Effect.die(error),
-  )
-
 /** Waits for the first of some conditions. What was printed comes before the exit that followed it. */
 export const wait = Effect.fnUntraced(function* (subject: Subject, request: WaitRequest) {
   const { view } = subject
@@ -38,6 +32,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   const { conditions } = request
   const refusal = refusalOf(view, request)
   if (refusal) return yield* new InvalidRequest({ message: refusal })
+  const since = request.after ?? subject.marks().at(-1)?.offset ?? 0
   const clock = yield* Clock.Clock
   const time = () => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
   const onlyExit = conditions.every((condition) => "exit" in condition)
@@ -59,7 +54,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   const observe = () => {
     changes++
     if (buffer.end > offset || view.info.status === "pending") [outputAt, offset] = [time(), buffer.end]
-    const results = conditions.map((condition, index) => checkStatus(view, run, condition, index))
+    const results = conditions.map((condition, index) => checkStatus({ view, run, since }, condition, index))
     const found = results.find((each) => typeof each === "object")
     met ??= found && { found, offset }
     hopeful = results.includes("not yet")

@@ -1,4 +1,4 @@
-import type { Attention, HostStatus, Info } from "@ptyard/core"
+import type { Activity, Attention, HostStatus, Info } from "@ptyard/core"
 import type { Model } from "./model.ts"
 
 /** A row of the session list. */
@@ -9,8 +9,13 @@ export type Line =
   | { readonly kind: "session"; readonly info: Info }
   | { readonly kind: "evidence"; readonly info: Info; readonly attention: Attention }
 
+/** What a running program is doing, unless its supervisor has more to say than that it is ready. */
+export const activityOf = ({ status, state, activity }: Info): Activity | undefined =>
+  (status === "running" && (state === null || state === "ready") && activity) || undefined
+
 /** One word for where a session stands. */
-export const stateOf = (info: Info): string => info.state ?? (info.endedBy === "stop" ? "stopped" : info.status)
+export const stateOf = (info: Info): string =>
+  activityOf(info)?.state ?? info.state ?? (info.endedBy === "stop" ? "stopped" : info.status)
 
 /** A session's attention, or, while it stays selected, the one that looking at it cleared. */
 export const attentionOf = (model: Model, info: Info): Attention | undefined =>

@@ -11,9 +11,9 @@ import type { Run } from "./theme.tsx"
 
 /** A narrower list drops the figures, then the state's word; the pane's edge still has them for the selected one. */
 const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Run> => {
-  const { state, tone, running, exit, uptime, cpu, memory } = status
+  const { state, progress, tone, running, exit, uptime, cpu, memory } = status
   const calm = state === "running" || state === "ready"
-  const word = (pad = 0): Run => [` ${state.padEnd(pad)}`, tone]
+  const word = (pad = 0): Run => [` ${(state === "working" && progress ? progress : state).padEnd(pad)}`, tone]
   const load = `${cpu.padStart(5)}${memory.padStart(5)}`
   if (width >= 46) return [word(9), [(running ? `${uptime.padStart(6)}${load}` : exit).padStart(16), "dim"]]
   if (width < 20) return []

@@ -1,7 +1,8 @@
 import type { Cursor, Info } from "@ptyard/core"
+import { printable } from "@ptyard/core/internal"
 import { commandLineOf } from "../model/command-line.ts"
 import { formatSize, inside, type Pane } from "../model/layout.ts"
-import { attentionOf, describe } from "../model/list.ts"
+import { activityOf, attentionOf, describe } from "../model/list.ts"
 import type { History, Model } from "../model/model.ts"
 import { showsSeconds } from "../model/pace.ts"
 import type { Span } from "../tty/painter.ts"
@@ -49,16 +50,18 @@ const header = (model: Model, { info, box }: Pane, selected: boolean, cropped: b
 const endingOf = ({ endedBy, signal }: Info) => (endedBy === "daemon-crash" ? "the daemon crashed" : (signal ?? ""))
 
 const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<Run>): Labels => {
-  const { state, tone, exit, uptime, cpu, memory } = statusOf(model, info, showsSeconds(model))
+  const { state, progress, tone, exit, uptime, cpu, memory } = statusOf(model, info, showsSeconds(model))
   const attention = attentionOf(model, info)
+  const message = activityOf(info)?.message
+  const doing: Array<Run> = message ? [[printable(message).slice(0, box.width >> 1), "dim"]] : []
   const evidence: Array<Run> =
     attention === undefined
-      ? []
+      ? doing
       : [[`! ${describe(attention)}`, info.attention === null ? "plain" : toneOf(attention), info.attention !== null]]
   const left = mode.length > 0 ? mode : evidence
   const figures: Array<Run> = [
     ...(alone ? needsYou(model, box.width, info.id) : []),
-    [state, tone],
+    [`${state} ${progress}`.trim(), tone],
     [exit, "dim"],
     [exit && endingOf(info), "dim"],
     [uptime && `up ${uptime}`, "dim"],

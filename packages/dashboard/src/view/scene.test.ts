@@ -33,6 +33,15 @@ describe("the list", () => {
     )
   })
 
+  it("shows what a program is doing, and its words as text", () => {
+    const doing = (state, more) => ({ activity: { state, kind: null, message: null, progress: null, ...more } })
+    const all = [
+      info("build", doing("working", { progress: 40, message: "linking \u202ex" })),
+      info("bot", doing("blocked")),
+    ]
+    expect(drive(all, { cols: 160 }).text()).toMatch(/◐ build +40%.*\n.*◆ bot +blocked[^]*linking \ufffdx.*working 40%/)
+  })
+
   it("groups by host, and marks one that is down", () => {
     const board = drive([info("api", { host: "b" }), info("db", { host: "a" })], { cols: 160 })
     board.send({

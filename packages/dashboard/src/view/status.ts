@@ -1,6 +1,6 @@
-import type { Attention, Info } from "@ptyard/core"
+import type { ActivityState, Attention, Info } from "@ptyard/core"
 import { formatDuration } from "@ptyard/core/internal"
-import { outageOf, stateOf } from "../model/list.ts"
+import { activityOf, outageOf, stateOf } from "../model/list.ts"
 import type { Model } from "../model/model.ts"
 import { minute } from "../model/pace.ts"
 import type { Tone } from "./theme.tsx"
@@ -17,6 +17,15 @@ const looks: Record<string, readonly [symbol: string, tone: Tone]> = {
   stopped: ["■", "dim"],
   blocked: ["⊘", "warn"],
   failed: ["✗", "bad"],
+}
+
+/** The same for what a running program is doing. Its `blocked` waits for a person, and not for a dependency. */
+const activityLooks: Record<ActivityState, readonly [symbol: string, tone: Tone]> = {
+  idle: ["●", "good"],
+  working: ["◐", "accent"],
+  blocked: ["◆", "warn"],
+  done: ["✓", "good"],
+  error: ["✗", "bad"],
 }
 
 const formatUptime = (millis: number, seconds: boolean): string => {
@@ -36,13 +45,15 @@ export const statusOf = (model: Model, info: Info, seconds: boolean) => {
   const state = reachable ? stateOf(info) : "unknown"
   const ended = reachable && info.status === "exited"
   const running = reachable && info.status === "running"
-  const [symbol, tone] = looks[state === "exited" ? (info.exitCode === 0 ? "completed" : "failed") : state] ?? [
-    "?",
-    "dim",
-  ]
+  const activity = reachable ? activityOf(info) : undefined
+  const ending = info.exitCode === 0 ? "completed" : "failed"
+  const [symbol, tone] = activity
+    ? activityLooks[activity.state]
+    : (looks[state === "exited" ? ending : state] ?? ["?", "dim"])
   const load = running ? model.loads.get(info.id) : undefined
   return {
     state,
+    progress: activity && activity.progress !== null ? `${activity.progress}%` : "",
     symbol,
     tone,
     running,
@@ -54,4 +65,4 @@ export const statusOf = (model: Model, info: Info, seconds: boolean) => {
 }
 
 export const toneOf = ({ reason }: Attention): Tone =>
-  reason === "crashed" || reason === "crash-loop" ? "bad" : "warn"
+  reason === "crashed" || reason === "crash-loop" || reason === "problem" ? "bad" : "warn"

@@ -75,6 +75,11 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
           return
         case "Resize":
           return state.resized(message.size)
+        case "BorrowSize":
+          state.resized(message.size, true)
+          return message.reply(Effect.succeed(view.info))
+        case "ReturnSize":
+          return state.sizeReturned()
         case "Update": {
           const { supervision, size } = message.changes
           if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null)

@@ -1,23 +1,25 @@
-import * as Effect from "effect/Effect"
-import { inspect, linesOf } from "../../agent/read.ts"
-import type { Attention } from "../../domain/info.ts"
+import type { Activity, Attention } from "../../domain/info.ts"
 import { printable } from "../../text/printable.ts"
-import { findQuestion } from "../../wait/question.ts"
 import { unwrap } from "../../wait/screen-text.ts"
 import type { SessionView } from "../../wait/subject.ts"
+import type { Announcement } from "./activity.ts"
 import type { RunEnd } from "./phase.ts"
 
-/** A question counts once the output has paused for this long. */
-const pauseMs = 250
-
-/** Output that never pauses may be a spinner beside a question: it is looked at after this many pauses' time. */
-const pausesPerLook = 4
-
-/** More than this between two looks is a flood, which asks nothing. */
-const floodBytes = 256 * 1024
-
 const plainBell = "rang the bell"
-const [ctrlC, lineFeed, carriageReturn] = [0x03, 0x0a, 0x0d]
+const ctrlC = 0x03
+
+const reasons = { blocked: "prompt", error: "problem", done: "finished", idle: undefined, working: undefined } as const
+const needs = { permission: "needs a permission", question: "has a question", auth: "needs you to sign in" }
+
+const wordsFor = ({ state, kind, message }: Activity) =>
+  message ??
+  (kind
+    ? needs[kind]
+    : state === "blocked"
+      ? "waits for you"
+      : state === "done"
+        ? "its work is done"
+        : "reported an error")
 
 const evidenceOf = (text: string) => {
   const characters = Array.from(printable(text.trim().slice(0, 400)))
@@ -31,51 +33,34 @@ const lastLine = ({ screen }: SessionView): string | undefined => {
   return (visible.length > 1 ? visible : linesIn(true)).at(-1)?.trim() || undefined
 }
 
-/** Says when the screen is worth a look: `since` is where the output ended a pause ago. A quiet session has no timer. */
-export const scheduleLooks = Effect.fnUntraced(function* (view: SessionView, look: (since: number) => void) {
-  for (let seen = view.buffer.runStart; ;) {
-    yield* view.until(() => view.buffer.end > seen)
-    for (let pauses = 1; view.buffer.end > seen; pauses++) {
-      seen = view.buffer.end
-      yield* Effect.sleep(pauseMs)
-      if (view.buffer.end === seen || pauses % pausesPerLook === 0) look(seen)
-    }
-  }
-})
-
 /** Decides when a session needs a person. Each method is told what happened, and gives the session's attention. */
 export const makeAttention = (view: SessionView) => {
-  /** The question that was last raised. Once seen, it is not raised again. */
-  let raised: string | undefined
-  let lastLook: { readonly offset: number; readonly question?: string | undefined } = { offset: 0 }
-  /** Output before this offset is older than the last input, or is its echo. */
-  let answeredAt = 0
+  /** What the current activity has raised. Once seen, it is not raised again. */
+  let raised: Attention | undefined
   let interrupted = false
 
-  const question = (): string | undefined => {
-    const { screen, info, buffer } = view
-    const lines = screen.lines()
-    const printed = buffer.end - Math.max(answeredAt, buffer.runStart)
-    const { alternateScreen } = screen.modes()
-    const agent = inspect(linesOf(lines.join("\n")))
-    // What an agent says may end in a question mark, but it waits only at an approval.
-    if (agent.state !== "unknown") return agent.question
-    return findQuestion({ lines, cols: info.cols, cursor: screen.cursor(), alternateScreen, printed })
+  const raise = (activity: Activity): Attention | null => {
+    const { attention, viewers } = view.info
+    const reason = reasons[activity.state]
+    if (!reason || attention?.reason === "crash-loop" || (reason === "finished" && viewers > 0)) return attention
+    return (raised = { reason, evidence: evidenceOf(wordsFor(activity)) })
   }
 
   return {
-    /** While the output goes on, a question counts only if the look before found it too. */
-    looked: (since: number): Attention | null => {
-      const { attention } = view.info
-      const { end } = view.buffer
-      const paused = end === since
-      const asked = paused || end - lastLook.offset <= floodBytes ? question() : undefined
-      const stands = paused || asked === undefined || asked === lastLook.question
-      lastLook = { offset: end, question: paused ? undefined : asked }
-      if (!stands || asked === raised) return attention
-      raised = asked
-      if (asked !== undefined) return { reason: "prompt", evidence: evidenceOf(asked) }
-      return attention?.reason === "prompt" ? null : attention
+    /** The activity is about to change. What the old one raised is withdrawn. */
+    announced: ({ activity, isNew }: Announcement): Attention | null => {
+      const { attention, activity: before } = view.info
+      if (activity && isNew && reasons[activity.state]) return raise(activity)
+      // An agent's result is out of sight while it redraws its screen.
+      const isHidden = activity === null && before?.source !== "report" && before?.state !== "blocked"
+      const goesOn = activity !== null && reasons[activity.state] === raised?.reason
+      return attention?.reason === raised?.reason && !isHidden && !goesOn ? null : attention
+    },
+
+    /** A question on the screen that input has not answered is raised again. */
+    looked: (): Attention | null => {
+      const { attention, activity } = view.info
+      return !raised && activity?.state === "blocked" && activity.source !== "report" ? raise(activity) : attention
     },
 
     /** The bell rang, or a notification came. Only the first of many changes anything. */
@@ -86,9 +71,7 @@ export const makeAttention = (view: SessionView) => {
     },
 
     typed: (data: Uint8Array): null => {
-      const last = data.at(-1)
-      answeredAt = view.buffer.end + (last === carriageReturn || last === lineFeed ? 0 : data.length)
-      interrupted = last === ctrlC
+      interrupted = data.at(-1) === ctrlC
       raised = undefined
       return null
     },
@@ -104,6 +87,7 @@ export const makeAttention = (view: SessionView) => {
       // A stack's one-off steps are meant to end.
       if (status.exitCode === 0 && stack !== null) return null
       if (status.exitCode !== 0 && attention?.reason === "crash-loop") return attention
+      if (status.exitCode === 0 && attention?.reason === "problem") return attention
       const how = status.signal ? `killed by ${status.signal}` : `exited with code ${status.exitCode}`
       const said = view.buffer.end > view.buffer.runStart ? lastLine(view) : undefined
       return {

@@ -9,10 +9,10 @@ import type { Unreachable } from "../../domain/errors.ts"
 import type { ExitStatus } from "../../domain/info.ts"
 import { survivorsInTheWay } from "../../domain/program.ts"
 import type { SessionProcesses } from "../../pty/host.ts"
-import { scheduleLooks } from "./attention.ts"
 import { turnMs } from "./draw.ts"
 import type { Message, Start, Stop, StopPlan, Swept } from "./messages.ts"
 import type { PhaseEvent } from "./phase.ts"
+import { scheduleLooks } from "./screen-activity.ts"
 import type { State } from "./state.ts"
 
 /** How long a tree is given between the polite signal and SIGKILL, unless the caller says otherwise. */

@@ -51,6 +51,8 @@ export type Message =
   | Swept
   | Urgent
   | { readonly _tag: "Resize"; readonly size: Size }
+  | { readonly _tag: "BorrowSize"; readonly size: Size; readonly reply: Reply<Info> }
+  | { readonly _tag: "ReturnSize" }
   | { readonly _tag: "Update"; readonly changes: Omit<UpdateRequest, "id">; readonly reply: Reply<Info> }
   | { readonly _tag: "Viewer"; readonly more: 1 | -1; readonly reply: Reply<void> }
   /** Reads the terminal now, without waiting to hear that there is output. */

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { isDeepStrictEqual } from "node:util"
 import type { Size } from "../../domain/basics.ts"
 import { SessionNotFound } from "../../domain/errors.ts"
-import type { Info } from "../../domain/info.ts"
+import type { ActivityState, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { UpdateRequest } from "../../domain/requests.ts"
 import type { Terminal } from "../../pty/host.ts"
@@ -12,9 +12,11 @@ import type { SessionFiles } from "../../store/store.ts"
 import type { RunView, SessionView } from "../../wait/subject.ts"
 import type { EventHub } from "../registry/event-hub.ts"
 import type { ScreenPacker } from "../registry/screen-packer.ts"
+import { type Announcement, makeActivity, type RunActivity } from "./activity.ts"
 import { makeAttention } from "./attention.ts"
 import { type Phase, type PhaseEvent, type RunEnd, transition } from "./phase.ts"
 import { makeRecorder } from "./recorder.ts"
+import type { ProfileSource } from "./screen-activity.ts"
 import { makeWaiters } from "./waiters.ts"
 
 /** A program that asks and never reads gets no more answers once this many bytes wait for it. */
@@ -28,9 +30,15 @@ export interface StateOptions {
   readonly hold: boolean
   readonly events: EventHub
   readonly packer: ScreenPacker
+  readonly profiles: ProfileSource
   /** Called with each new info. */
   readonly onInfo: (info: Info) => void
 }
+
+/** Enter, in the plain encoding and in kitty's. */
+const endsInEnter = (data: Uint8Array) => /(?:[\r\n]|\x1b\[13u)$/.test(String.fromCharCode(...data.subarray(-5)))
+
+const newRun = (exit?: RunView["exit"]) => ({ exit, entries: new Map<ActivityState, number>() })
 
 const withoutUndefined = <A extends object>(fields: A) =>
   // Dropping the undefined fields is what the type says; `fromEntries` cannot.
@@ -48,8 +56,10 @@ export const makeState = Effect.fnUntraced(function* (
   onRoom: () => void,
 ) {
   let { info, launch, ready } = options.record
-  let run: { exit: RunView["exit"] } = { exit: info.status === "exited" ? { info, offset: 0 } : undefined }
-  let running: { readonly terminal: Terminal; phase: Phase } | undefined
+  let run = newRun(info.status === "exited" ? { info, offset: 0 } : undefined)
+  let running: { readonly terminal: Terminal; readonly activity: RunActivity; phase: Phase } | undefined
+  /** The size to go back to, while the session has a temporary one. */
+  let ownSize: Size | undefined
   let removed: SessionNotFound | undefined
   /** The alert in the batch that is being drawn: a notification's text, or empty for the bell. */
   let alert: string | undefined
@@ -57,12 +67,14 @@ export const makeState = Effect.fnUntraced(function* (
   /** After a defect the emulator's state is not to be trusted with another run. */
   let damaged = false
 
+  const clock = yield* Clock.Clock
   const waiters = yield* makeWaiters
   const recorder = makeRecorder({
     ...options,
     info: () => info,
     log: files?.log,
-    clock: yield* Clock.Clock,
+    clock,
+    onReport: (report) => running?.activity.reported(report),
     onAlert: (notification) => void (running && (alert = notification || (alert ?? ""))),
     onAnswer: (answer) => {
       if (running && running.terminal.pendingInput() < maxPendingAnswers) running.terminal.write(Buffer.from(answer))
@@ -106,9 +118,13 @@ export const makeState = Effect.fnUntraced(function* (
     options.onInfo(info)
   }
 
+  const announce = (news: Announcement | undefined) =>
+    news && change({ attention: attention.announced(news), activity: news.activity })
+
   /** Records queued output for up to `millis`, and says whether that was all of it. */
   const takeOutput = (millis: number) => {
     const emptied = running?.terminal.takeOutput((batch) => recorder.output(batch, millis)) ?? true
+    announce(running?.activity.drawn())
     if (alert !== undefined) change({ attention: attention.alerted(alert) })
     alert = undefined
     return emptied
@@ -118,6 +134,14 @@ export const makeState = Effect.fnUntraced(function* (
   const takeOutputIfRoom = (millis: number) => {
     heldBack = !recorder.buffer().hasRoom()
     if (!heldBack) takeOutput(millis)
+  }
+
+  const resize = ({ cols, rows }: Size) => {
+    if (cols === info.cols && rows === info.rows) return
+    takeOutputIfRoom(beforeResizeMs)
+    running?.terminal.resize({ cols, rows })
+    recorder.resize({ cols, rows })
+    change({ cols, rows })
   }
 
   return {
@@ -130,7 +154,7 @@ export const makeState = Effect.fnUntraced(function* (
     takeOutputIfRoom,
 
     replay: Effect.map(recorder.replay, () => {
-      run = { exit: { info, offset: recorder.buffer().end } }
+      run = newRun({ info, offset: recorder.buffer().end })
     }),
 
     started: (next: Launch, terminal: Terminal): void => {
@@ -140,11 +164,22 @@ export const makeState = Effect.fnUntraced(function* (
       const startedAt = recorder.start(info.run + 1, afresh)
       const { command, args, cwd } = (launch = next)
       damaged = false
-      running = { terminal, phase: { _tag: "Running" } }
-      if (run.exit) run = { exit: undefined }
+      if (run.exit) run = newRun()
+      const activity = makeActivity(view, run.entries, options.profiles, () => clock.currentTimeMillisUnsafe())
+      running = { terminal, activity, phase: { _tag: "Running" } }
       const blank = { exitCode: null, signal: null, endedAt: null, endedBy: null, attention: null, survivors: [] }
       const counts = { run: info.run + 1, restarts: info.run > 0 ? info.restarts + 1 : info.restarts }
-      change({ ...blank, ...counts, command, args, cwd, status: "running", pid: terminal.pid, startedAt })
+      change({
+        ...blank,
+        ...counts,
+        activity: null,
+        command,
+        args,
+        cwd,
+        status: "running",
+        pid: terminal.pid,
+        startedAt,
+      })
     },
 
     phase: (): Phase | undefined => running?.phase,
@@ -158,6 +193,7 @@ export const makeState = Effect.fnUntraced(function* (
         ...status,
         endedBy,
         survivors,
+        activity: running?.activity.ended() ?? null,
         attention: attention.ended(end, defect),
       } as const
       running = undefined
@@ -172,23 +208,31 @@ export const makeState = Effect.fnUntraced(function* (
     /** A run that was ended for a restart that never came was stopped. */
     restartAbandoned: (): void => void (info.endedBy === "restart" && change({ endedBy: "stop" })),
 
-    resized: ({ cols, rows }: Size): void => {
-      if (cols === info.cols && rows === info.rows) return
-      takeOutputIfRoom(beforeResizeMs)
-      running?.terminal.resize({ cols, rows })
-      recorder.resize({ cols, rows })
-      change({ cols, rows })
+    /** A `temporary` size lasts until `sizeReturned`, or until another is set. */
+    resized: (size: Size, temporary = false): void => {
+      ownSize = temporary ? (ownSize ?? { cols: info.cols, rows: info.rows }) : undefined
+      resize(size)
+    },
+
+    sizeReturned: (): void => {
+      if (ownSize) resize(ownSize)
+      ownSize = undefined
     },
 
     typed: (data: Uint8Array): void => {
       if (!running || data.length === 0) return
       running.terminal.expectEcho()
       running.terminal.write(data)
+      const news = running.activity.typed(data.length, endsInEnter(data))
       const next = attention.typed(data)
-      if (info.attention) change({ attention: next })
+      if (info.attention || news) change({ attention: next, activity: news ? news.activity : info.activity })
     },
 
-    looked: (since: number): void => void (running && change({ attention: attention.looked(since) })),
+    looked: (since: number): void => {
+      if (!running) return
+      announce(running.activity.looked(since))
+      change({ attention: attention.looked() })
+    },
 
     /** A viewer has come or gone, and so a person has seen the session. */
     viewed: (more: 1 | -1): void => change({ viewers: info.viewers + more, attention: null }),

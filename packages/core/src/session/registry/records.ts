@@ -15,7 +15,7 @@ export const newRecord = (id: string, name: string, launch: Launch, request: Cre
   const given = { id, name, title, command, args, cwd, cols, rows, state, stack, autoSize }
   const noRun = { run: 0, restarts: 0, pid: null, startedAt: null }
   const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
-  const rest = { attention: null, why: null, viewers: 0, logError: null }
+  const rest = { attention: null, activity: null, why: null, viewers: 0, logError: null }
   return { info: { ...given, status: "pending", ...noRun, ...noEnd, ...rest }, launch, ready: true }
 }
 

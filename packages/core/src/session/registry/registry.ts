@@ -9,6 +9,7 @@ import type { CreateRequest, StopOptions, UpdateRequest } from "../../domain/req
 import { PtyHost } from "../../pty/host.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import type { OpenFiles, Store } from "../../store/store.ts"
+import { AgentProfiles } from "../actor/screen-activity.ts"
 import { resolveLaunch } from "../launch.ts"
 import { type LiveSession, makeSession } from "../session.ts"
 import { makeEventHub } from "./event-hub.ts"
@@ -34,6 +35,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const host = yield* PtyHost
   const events = yield* makeEventHub
   const packer = yield* makeScreenPacker
+  const profiles = yield* AgentProfiles
   // Actors run with the layer's clock and logger, and outside the span of the call that made them.
   const fork = yield* FiberSet.makeRuntime<never>()
   /** Every session, from before its spawn; `listed` has those that have been announced. */
@@ -60,7 +62,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   }
 
   const add = Effect.fnUntraced(function* (record: SessionRecord, openFiles: OpenFiles | undefined, hold = false) {
-    const making = makeSession({ record, openFiles, hold, events, packer, onInfo: announce })
+    const making = makeSession({ record, openFiles, hold, events, packer, profiles, onInfo: announce })
     const session = yield* Effect.provideService(making, PtyHost, host)
     if (closed) return yield* shuttingDown()
     // Before the spawn, so that a crash never leaves a log without a record.

@@ -2,6 +2,7 @@ import type { GridState } from "./grid.ts"
 import { background, foreground, paletteColor } from "../palette.ts"
 import { colorsOf, kittyStack, type Settings } from "./settings.ts"
 import { bodyOf, commandOf, paramsOf, type Sequence } from "../parser/tokenizer.ts"
+import { statusCode, statusSupport } from "../status/report.ts"
 
 const CSI = "\x1b["
 const dcs = (body: string) => `\x1bP${body}\x1b\\`
@@ -95,6 +96,8 @@ const defaultColor = (key: string) =>
 const answerOsc = (query: Sequence, settings: Settings): string => {
   const { code, text } = commandOf(query)
   const terminator = query.data[query.end - 1] === 0x07 ? "\x07" : "\x1b\\"
+  // The answer begins like the query, and a program that echoes its input would send it back for ever.
+  if (code === statusCode) return text === "?" ? `\x1b]${statusSupport}${terminator}` : ""
   return colorsOf(code, text)
     .filter(([, spec]) => spec === "?")
     .map(([key]) => {

@@ -9,6 +9,7 @@ import { modesOf, readScreen, textOf } from "./read.ts"
 import { leaveRun, ruleOf } from "./restart.ts"
 import { applySetting, makeSettings } from "./settings.ts"
 import { snapshotOf } from "./snapshot.ts"
+import { reportOf } from "../status/report.ts"
 import { stretchAt } from "../parser/stretch.ts"
 import { makeTokenizer } from "../parser/tokenizer.ts"
 import type { Emulator, EmulatorHooks, Size } from "../types.ts"
@@ -80,13 +81,17 @@ export const makeEmulator = (
     },
     sequence(sequence) {
       applySetting(settings, sequence)
+      const isReset = sequence.kind === "esc" && sequence.id === "c"
+      if (isReset) hooks.onReport?.({ type: "clear", id: "" })
       if (isQuery(sequence)) {
         const answer = hooks.onAnswer && answerTo(sequence, state, settings)
         if (answer) hooks.onAnswer?.(answer)
       } else if (sequence.kind === "osc") {
         const notification = notificationOf(sequence)
         if (notification !== undefined) hooks.onAlert?.(notification)
-      } else if (sequence.kind === "esc" && sequence.id === "c" && !plain) {
+        const report = hooks.onReport && reportOf(sequence)
+        if (report) hooks.onReport?.(report)
+      } else if (isReset && !plain) {
         drawn.take()
         backlog.reset()
       } else if (sequence.kind === "csi" || sequence.kind === "esc") {
@@ -135,6 +140,7 @@ export const makeEmulator = (
       const { page, rows } = state()
       return Array.from({ length: rows }, (_, y) => textOf(page.row(y)))
     },
+    title: () => settings.title,
     cursor: () => state().cursor,
     modes: () => modesOf(state(), settings),
     snapshot: (options) =>

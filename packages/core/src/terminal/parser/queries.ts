@@ -1,3 +1,4 @@
+import { statusCode } from "../status/report.ts"
 import { bodyOf, commandOf, paramsOf, type Sequence } from "./tokenizer.ts"
 
 /** Control sequences that ask the terminal something, whatever their parameters. */
@@ -25,7 +26,7 @@ const isOscQuery = (sequence: Sequence): boolean => {
   if (code === 99) return /^[^;]*\bp=(?:\?|alive)/.test(text)
   if (code === 1337) return /^(?:Report|Capabilities|RequestUpload)/.test(text)
   if (code === 5522 || (code >= 60 && code <= 62)) return true
-  if (code === 22 || code === 50) return text.startsWith("?")
+  if (code === 22 || code === 50 || code === statusCode) return text.startsWith("?")
   const takesQuestionMark = code === 4 || code === 5 || code === 52 || (code >= 10 && code <= 21)
   return takesQuestionMark && /(?:^|[;=])\?(?:;|$)/.test(text)
 }

@@ -1,0 +1,15 @@
+import { printable } from "@ptyard/core/internal"
+import * as Effect from "effect/Effect"
+import { existsSync } from "node:fs"
+import { usageError } from "./finished.ts"
+import { warn } from "./output.ts"
+
+/** Reads the user's settings. The reader is large, so it is loaded late. */
+export const loadSettings = Effect.gen(function* () {
+  const { Settings } = yield* Effect.promise(() => import("@ptyard/core/settings"))
+  const path = Settings.defaultPath()
+  const exists = existsSync(path)
+  if (process.env.PTYARD_CONFIG && !exists)
+    warn(`warning: PTYARD_CONFIG names ${printable(path)}, which does not exist`)
+  return { path, exists, ...(yield* Effect.mapError(Settings.load(path), ({ message }) => usageError(message))) }
+})

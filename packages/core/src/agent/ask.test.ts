@@ -1,0 +1,146 @@
+import { Effect, Fiber, Stream } from "effect"
+import { expect } from "vitest"
+import { begin, pass, rule } from "../../test/virtual.ts"
+import { answer, readOn } from "./ask.ts"
+
+/** Plays an agent on the alternate screen, which wraps its own lines and draws only those that fit. */
+const playAgent = Effect.fnUntraced(function* (spawn, respond) {
+  const [session, program] = yield* spawn()
+  const agent = { session, program, transcript: [], box: "", prompts: [], dialog: false }
+  const report = (state) => program.print(`\x1b]7501;state=${state}\x07`)
+  const draw = () => {
+    const { cols, rows } = program.size
+    const wrap = ([mark, text]) =>
+      text
+        .split("\n")
+        .flatMap((line) => line.match(new RegExp(`\\S.{0,${cols - 3}}(?= |$)|\\S{${cols - 2}}`, "g")) ?? [""])
+        .map((row, y) => `${y === 0 ? mark : " "} ${row}`)
+    const line = "─".repeat(cols)
+    const bottom = agent.dialog
+      ? [line, " Do you want to proceed?", " ❯ 1. Yes"]
+      : [line, ...wrap(["❯", agent.box]), line]
+    const all = ["Claude Code", ...agent.transcript.flatMap((block) => ["", ...wrap(block)]), "", ...bottom]
+    program.print(`\x1b[?1049h\x1b[?2004h\x1b[H\x1b[2J${all.slice(-rows).join("\r\n")}`)
+  }
+  agent.say = (text, state = "done", mark = "⏺") => {
+    agent.transcript.push([mark, text])
+    draw()
+    report(state)
+  }
+  const { resize } = program.terminal
+  program.terminal.resize = (size) => (resize(size), queueMicrotask(draw))
+  const type = (keys) => {
+    if (keys === "\x05\x15") agent.box = ""
+    else if (keys.startsWith("\x1b") && !keys.startsWith("\x1b[200~")) return
+    else if (keys !== "\r") agent.box += keys.replace(/\x1b\[20[01]~/g, "")
+    else {
+      const prompt = agent.box
+      agent.box = ""
+      agent.prompts.push(prompt)
+      agent.say(prompt, "working", "❯")
+      respond(agent, prompt)
+    }
+    draw()
+  }
+  program.terminal.write = (data) => queueMicrotask(() => type(`${Buffer.from(data)}`))
+  draw()
+  return agent
+})
+
+/** Lets time pass until an effect that has begun is over, and gives its value or error. */
+const outcomeOf = Effect.fnUntraced(function* ({ outcome }) {
+  while (outcome() === undefined) yield* pass(100)
+  return outcome()
+})
+const finish = (effect) => Effect.flatMap(begin(effect), outcomeOf)
+const lines = (count) => Array.from({ length: count }, (_, n) => `line ${n}`).join("\n")
+
+rule("a reply that is taller and wider than the screen comes as it was written", function* ({ spawn }) {
+  const said = `${lines(60)}\n\n${"x".repeat(500)}${" word".repeat(300)}`
+  const agent = yield* playAgent(spawn, ({ say }) => say(said))
+  expect(yield* finish(answer(agent.session, "hi"))).toEqual({ agent: "claude", state: "idle", reply: said })
+  expect(agent.program.size).toEqual({ cols: 80, rows: 24 })
+})
+
+rule("a short reply leaves the size alone", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, ({ say }) => say("one\ntwo"))
+  expect((yield* finish(answer(agent.session, "hi"))).reply).toBe("one\ntwo")
+  expect(agent.program.heard).toBe("")
+})
+
+for (const [what, respond, why] of [
+  ["ends in a reported error", ({ say }) => say("Half of", "error:msg=b3V0IG9mIGx1Y2s="), /error: out of luck/],
+  ["was interrupted", ({ say }) => (say("Half of", "working"), say("Interrupted", "idle", "∷")), /interrupted/],
+  ["is empty", ({ say }) => say("Cooked for 1s", "done", "✻"), /without a reply/],
+  ["is to someone else's prompt", ({ say }) => (say("steer", "working", "❯"), say("Yes.")), /another prompt/],
+]) {
+  rule(`a reply that ${what} is a failure`, function* ({ spawn }) {
+    const agent = yield* playAgent(spawn, respond)
+    const failure = yield* finish(answer(agent.session, "hello"))
+    expect(failure).toMatchObject({ reason: "failed", message: expect.stringMatching(why) })
+    expect(agent.program.size).toEqual({ cols: 80, rows: 24 })
+  })
+}
+
+rule("a reply whose start no size brings back is a failure", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, (it) => ((it.transcript = []), it.say("The end.")))
+  expect((yield* finish(answer(agent.session, "hi"))).message).toMatch(/write the reply to a file/)
+  expect(agent.program.size).toEqual({ cols: 80, rows: 24 })
+})
+
+rule("an agent that says that it works is not done, however still its screen", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, ({ say }) => say("First.", "working"))
+  const asking = yield* begin(answer(agent.session, "hi"))
+  for (let n = 0; n < 50; n++) yield* pass(200)
+  agent.say("Second.")
+  expect((yield* outcomeOf(asking)).reply).toBe("First.\n\nSecond.")
+})
+
+rule("after an approval, reading on gives the whole turn", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, (it) => ((it.dialog = true), it.say("Let me.", "blocked")))
+  expect((yield* finish(answer(agent.session, "hi"))).message).toMatch(/approval.*proceed\?.*--continue/)
+  const reading = yield* begin(Stream.runCollect(readOn(agent.session)))
+  yield* pass(1000)
+  agent.dialog = false
+  agent.say("Done.")
+  expect((yield* outcomeOf(reading)).at(-1)).toMatchObject({ reply: "Let me.\n\nDone.", done: true })
+  expect(agent.prompts).toEqual(["hi"])
+})
+
+rule("a draft of one line is set aside, and a longer one is refused", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, ({ say }) => say("Yes."))
+  yield* agent.session.write("my draft")
+  expect((yield* finish(answer(agent.session, "hi"))).reply).toBe("Yes.")
+  expect(agent.box).toBe("my draft")
+  yield* agent.session.write("\nmore")
+  expect((yield* finish(answer(agent.session, "again"))).message).toMatch(/has a draft/)
+  expect([agent.prompts, agent.box]).toEqual([["hi"], "my draft\nmore"])
+})
+
+rule("text that someone types beside the prompt keeps it from being sent", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, ({ say }) => say("Yes."))
+  yield* pass(1000)
+  agent.box = "not drawn yet "
+  expect((yield* finish(answer(agent.session, "hi"))).message).toMatch(/was not sent/)
+  expect(agent.prompts).toEqual([])
+})
+
+rule("asks take turns", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, ({ say }, prompt) => say(`To ${prompt}.`))
+  const all = Effect.forEach(["one", "two", "six"], (prompt) => answer(agent.session, prompt), { concurrency: 3 })
+  expect((yield* finish(all)).map(({ reply }) => reply)).toEqual(["To one.", "To two.", "To six."])
+})
+
+rule("a holder of the lock that is gone gives back the turn and the size", function* ({ spawn, sessions }) {
+  const [{ id }, program] = yield* spawn()
+  const borrow = sessions.resize({ id, size: { cols: 500, rows: 500 }, temporary: true })
+  expect((yield* Effect.flip(borrow))._tag).toBe("InvalidRequest")
+  const holder = yield* Effect.forkScoped(Stream.runForEach(sessions.lock({ id }), () => borrow))
+  yield* pass(1)
+  const next = yield* begin(Stream.runHead(sessions.lock({ id })))
+  expect([next.outcome(), program.size.cols]).toEqual([undefined, 500])
+  yield* Fiber.interrupt(holder)
+  yield* next.join
+  yield* pass(1)
+  expect(program.size.cols).toBe(80)
+})

@@ -1,0 +1,69 @@
+import type { Line } from "./page.ts"
+import type { BlockRule, Profile } from "./profile.ts"
+
+/** One thing in a transcript: a prompt, a message, a tool call. */
+export interface Block {
+  readonly kind: BlockRule["kind"]
+  readonly rule: BlockRule | undefined
+  /** The index of its first line. */
+  readonly first: number
+  readonly rows: Array<string>
+  /** A numbered line of its code goes on in a second row. */
+  wrapsCode?: boolean
+}
+
+/** How far a rule can look ahead. */
+const paragraphRows = 16
+
+/** Like `exec`, but a caller's pattern may have the `g` flag, and then remembers where it was. */
+export const find = (pattern: RegExp | undefined, text: string): RegExpExecArray | undefined => {
+  if (!pattern) return undefined
+  pattern.lastIndex = 0
+  return pattern.exec(text) ?? undefined
+}
+
+const paragraphAt = (lines: ReadonlyArray<Line>, y: number) => {
+  const ahead = lines.slice(y, y + paragraphRows).map(({ text }) => text)
+  return ahead.slice(0, ahead.includes("") ? ahead.indexOf("") : undefined).join("\n")
+}
+
+/** `mayWait` says that a tool call may be waiting for an approval, and so be drawn in any colour. */
+export const blocksOf = (
+  lines: ReadonlyArray<Line>,
+  { blocks: rules, gutter }: Profile,
+  mayWait: boolean,
+): Array<Block> => {
+  const blocks: Array<Block> = []
+  /** The width of the line numbers of the code that is being read, by which its wrapped rows are indented too. */
+  let numbered = 0
+  const withoutGutter = (block: Block, row: string, { ink }: Line) => {
+    const number = ink === "faint" ? find(gutter, row) : undefined
+    if (number?.index === 0) numbered = number[0].length
+    else if (row === "" || row.search(/\S/) < numbered) numbered = 0
+    else if (numbered > 0) block.wrapsCode = true
+    return row.slice(numbered)
+  }
+
+  lines.forEach((line, y) => {
+    const { text, ink } = line
+    const paragraph = paragraphAt(lines, y)
+    const fits = ({ kind, start, inks }: BlockRule) =>
+      (!inks || inks.includes(ink) || (mayWait && kind === "tool" && ink === "colour")) &&
+      find(start, paragraph)?.index === 0
+    const rule = text === "" ? undefined : rules.find(fits)
+    const open = blocks.at(-1)
+    const indent = open?.rule ? (open.rule.indent ?? 2) : 0
+    // An agent that puts no mark before a block has a rule that fits each of its rows.
+    const isMore = !rule || (rule === open?.rule && indent > 0)
+    if (open && isMore && (text === "" || text.search(/\S/) >= indent)) {
+      open.rows.push(withoutGutter(open, text.slice(indent), line))
+    } else {
+      const cut = rule?.kind === "reply" ? (find(rule.start, paragraph)?.[0].length ?? 0) : 0
+      numbered = 0
+      blocks.push({ kind: rule?.kind ?? "other", rule, first: y, rows: [text.slice(cut)] })
+    }
+  })
+  return blocks
+}
+
+export const blockText = ({ rows }: Block): string => rows.join("\n").replace(/^\n+/, "").trimEnd()

@@ -1,0 +1,92 @@
+import type { Activity } from "../domain/info.ts"
+import { find } from "./blocks.ts"
+import type { Inspection } from "./inspect.ts"
+import type { Profile } from "./profile.ts"
+
+/** One look at a session that may show an agent. */
+export interface Sighting {
+  readonly agent: string
+  readonly activity: Activity
+  /** The end of the transcript, whatever the width that it is wrapped to. */
+  readonly tail: string
+  /** The transcript ends in something that the agent said, and nothing waits in the input box. */
+  readonly hasAnswered: boolean
+  readonly isInterrupted: boolean
+}
+
+const titleState = ({ titles }: Profile, title: string) =>
+  (["blocked", "working", "idle"] as const).find((state) => find(titles?.[state], title))
+
+/** The profile that knows a window title, for an agent whose screen is not recognised. */
+export const profileOfTitle = (profiles: ReadonlyArray<Profile>, title: string): Profile | undefined =>
+  profiles.find((profile) => titleState(profile, title))
+
+/** What an agent's title and screen say. A title can say that all is well while a dialog or an error shows. */
+export const sightingOf = (profile: Profile, title: string, seen: Inspection): Sighting | undefined => {
+  const { dialog, failure } = seen
+  const titled = titleState(profile, title)
+  const shown = dialog ? "blocked" : seen.state === "working" || seen.state === "idle" ? seen.state : undefined
+  const either = (["blocked", "working", "idle"] as const).find((state) => state === titled || state === shown)
+  if (!either) return undefined
+  const error = either === "idle" && failure?.kind === "error" ? failure.message : undefined
+  const state = error === undefined ? either : "error"
+  return {
+    agent: profile.name,
+    activity: {
+      state,
+      kind: state === "blocked" ? (dialog?.kind ?? "question") : null,
+      message: dialog?.question ?? error ?? null,
+      progress: null,
+      source: state === titled ? "title" : "screen",
+    },
+    tail: seen.tail.replace(/\s/g, "").slice(-200),
+    hasAnswered: seen.showsEnd && !seen.draft && (seen.prompt === undefined || seen.reply !== ""),
+    isInterrupted: failure?.kind === "interrupted",
+  }
+}
+
+/** Follows an agent that reports nothing. Its screen looks the same when it is done as when it is idle. */
+export class AgentFollower {
+  #last: Sighting | undefined
+  /** The transcript's end when Enter was pressed at the input box, until the agent is seen to work or to finish. */
+  #submittedAt: string | undefined
+  /** The same for an Enter at a dialog, which may be followed by another just like it. */
+  #answeredAt: string | undefined
+  #isInTurn = false
+  #wasHidden = false
+
+  /** Whether a turn may be under way, whose end a look would find. */
+  get isBusy(): boolean {
+    return this.#isInTurn || this.#submittedAt !== undefined
+  }
+
+  submitted(): void {
+    if (this.#last?.activity.state === "blocked") this.#answeredAt = this.#last.tail
+    else this.#submittedAt = this.#last?.tail
+  }
+
+  /** The agent is not to be seen: it has quit, or it is between two frames. */
+  hidden(): void {
+    this.#wasHidden = true
+  }
+
+  /** Gives the same object for as long as nothing has happened. */
+  see(now: Sighting): Activity {
+    const last = this.#last?.agent === now.agent ? this.#last : undefined
+    const { state } = now.activity
+    // A short turn can begin and end between two looks.
+    const hasMoved = this.#submittedAt !== undefined && this.#submittedAt !== now.tail
+    const hasEnded = last !== undefined && !now.isInterrupted && (this.#isInTurn || (hasMoved && now.hasAnswered))
+    const staysDone = last?.activity.state === "done" && !hasMoved && (!this.#wasHidden || last.tail === now.tail)
+    const next: Activity =
+      state === "idle" && (hasEnded || staysDone) ? { ...now.activity, state: "done" } : now.activity
+    const isAgain = state === "blocked" ? (this.#answeredAt ?? now.tail) !== now.tail : hasMoved
+    const isSame = !isAgain && last?.activity.state === next.state && last.activity.message === next.message
+    if (!isSame) this.#answeredAt = undefined
+    if (state === "working" || (!isSame && next.state !== "idle" && state !== "blocked")) this.#submittedAt = undefined
+    this.#isInTurn = state === "working" || (state === "blocked" && this.#isInTurn)
+    this.#wasHidden = false
+    this.#last = { ...now, activity: isSame ? last.activity : next }
+    return this.#last.activity
+  }
+}

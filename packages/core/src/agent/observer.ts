@@ -1,0 +1,129 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import { WaitFailed } from "../domain/errors.ts"
+import type { Info } from "../domain/info.ts"
+import type { ScreenState } from "../domain/screen.ts"
+import { Sessions } from "../domain/sessions.ts"
+import { printable } from "../text/printable.ts"
+import { shellWord } from "../text/shell.ts"
+import { formatDuration } from "../text/units.ts"
+import { withPatterns } from "../wait/pattern-errors.ts"
+import { inspect, type Inspection } from "./inspect.ts"
+import { type Page, pageOf, stitch } from "./page.ts"
+import type { Profile } from "./profile.ts"
+
+/** The time between two looks. */
+export const lookMs = 100
+
+/** One look at an agent's session. */
+export interface Look {
+  /** Its `state` is the screen's, unless the agent has said that it is working or blocked. */
+  readonly reading: Inspection
+  readonly info: Info
+  readonly screen: ScreenState
+  /** For how many milliseconds it has read the same. */
+  readonly steady: number
+  /** The session has had another size since the first look. */
+  readonly wasResized: boolean
+}
+
+const withActivity = (reading: Inspection, { activity }: Info): Inspection => {
+  if (reading.dialog || !activity || activity.source === "screen") return reading
+  if (activity.state === "working") return { ...reading, state: "working" }
+  if (activity.state !== "blocked") return reading
+  const dialog = { kind: activity.kind ?? "question", question: activity.message ?? "see its screen" }
+  return { ...reading, state: "approval", dialog }
+}
+
+const wants = {
+  permission: "is asking for an approval, which only you can give",
+  question: "is waiting for a choice, which only you can make",
+  auth: "needs you to sign in",
+}
+
+/** Watches the agent in a session for one exchange, which may take `timeout` milliseconds. */
+export const makeObserver = Effect.fnUntraced(function* (
+  target: string,
+  known: ReadonlyArray<Profile>,
+  timeout: number,
+) {
+  const sessions = yield* Sessions
+  const { id, name, run, cols, rows } = yield* sessions.get({ id: target })
+  const started = yield* Clock.currentTimeMillis
+  let profiles = known
+  let wasResized = false
+  let page: Page | undefined
+  let [last, since] = ["", started]
+
+  const fail = Effect.fnUntraced(function* (
+    reason: WaitFailed["reason"],
+    what: string,
+    exitCode: number | null = null,
+  ) {
+    const { text: screen } = yield* sessions.screen({ id })
+    return yield* new WaitFailed({ id, reason, exitCode, screen, message: `"${name}" ${printable(what)}` })
+  })
+
+  const timedOut = (goal: string) => fail("timeout", `timed out after ${formatDuration(timeout)}, before ${goal}`)
+
+  const read = (drawn: Page) => withPatterns(() => inspect(drawn, profiles))
+
+  const look = Effect.gen(function* () {
+    const screen = yield* sessions.screen({ id, scrollback: true })
+    const info = yield* sessions.get({ id })
+    page = stitch(page, pageOf(screen))
+    const reading = withActivity(yield* read(page), info)
+    const now = yield* Clock.currentTimeMillis
+    const { state, turn, reply, draft, tail } = reading
+    const current = [state, turn, reply, draft, state === "idle" && tail, info.cols, info.rows].join("\0")
+    if (current !== last) [last, since] = [current, now]
+    wasResized ||= info.cols !== cols || info.rows !== rows
+    return { reading, info, screen, steady: now - since, wasResized } satisfies Look
+  })
+
+  /** Fails if the agent has exited, or time has run out. */
+  const checkAlive = Effect.fnUntraced(function* ({ info }: Look, goal: string) {
+    if (info.status === "exited" || info.run > Math.max(run, 1))
+      yield* fail("exited", `exited before ${goal}`, info.exitCode)
+    if ((yield* Clock.currentTimeMillis) - started >= timeout) yield* timedOut(goal)
+  })
+
+  return {
+    sessions,
+    id,
+    /** The session's name, as a word for a shell. */
+    word: shellWord(name),
+    look,
+    inspect: read,
+    /** Where the session's output ends now. */
+    offset: Effect.map(sessions.wait({ id, conditions: [{ idle: 0 }] }), ({ offset }) => offset),
+    fail,
+    timedOut,
+    checkAlive,
+
+    /** Looks until `isMet`, or for `patience` milliseconds, and gives the last look. */
+    lookUntil: Effect.fnUntraced(function* (goal: string, isMet: (seen: Look) => boolean, patience = Infinity) {
+      const deadline = (yield* Clock.currentTimeMillis) + patience
+      for (;;) {
+        const seen = yield* look
+        if (seen.info.status === "running" && isMet(seen)) return seen
+        yield* checkAlive(seen, goal)
+        if ((yield* Clock.currentTimeMillis) >= deadline) return seen
+        // A tall screen is dear to read.
+        yield* Effect.sleep(lookMs + seen.info.rows / 2)
+      }
+    }),
+
+    /** Fails at a dialog. `advice` says how to go on once it has been answered. */
+    refuseDialog: ({ reading: { dialog } }: Look, advice: string) =>
+      dialog ? fail("failed", `${wants[dialog.kind]}: ${dialog.question} (answer it, then ${advice})`) : Effect.void,
+
+    /** Reads with this profile only from now on, since a reply may well quote another agent's signs. */
+    settleOn: (profile: Profile | undefined): void => void (profile && (profiles = [profile])),
+
+    /** Counts `steady` afresh. */
+    restartClock: (): void => void (last = ""),
+  }
+})
+
+export type Observer = Effect.Success<ReturnType<typeof makeObserver>>

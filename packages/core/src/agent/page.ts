@@ -1,0 +1,98 @@
+import { scrollbackRows } from "../terminal/emulator/grid.ts"
+import { widthOf } from "../terminal/width.ts"
+import { unwrap } from "../wait/screen-text.ts"
+import { hasColours, type Ink, inkOf } from "./ink.ts"
+
+/** A screen's text, or a rendered screen, whose wrapped rows are then joined and whose colours are used. */
+export type Readable =
+  | string
+  | {
+      readonly text: string
+      readonly wrapped?: ReadonlyArray<number>
+      readonly cols?: number
+      readonly ansi?: string
+      readonly scrollback?: number
+      readonly modes?: { readonly alternateScreen: boolean }
+    }
+
+export interface Line {
+  readonly text: string
+  readonly ink: Ink
+  /** The screen's row that it starts on; less than 0 in the scrollback. */
+  readonly y: number
+}
+
+/** What an agent has drawn. */
+export interface Page {
+  readonly lines: ReadonlyArray<Line>
+  /** 0 when it is not known. */
+  readonly cols: number
+  /** It is the alternate screen, so what has scrolled off it is gone. */
+  readonly alternate: boolean
+}
+
+export const pageOf = (screen: Readable): Page => {
+  const given = typeof screen === "string" ? { text: screen } : screen
+  const { text, wrapped = [], cols = 0, ansi = "", scrollback = 0 } = given
+  const alternate = given.modes?.alternateScreen ?? false
+  const painted = hasColours(ansi) ? ansi.split("\n") : undefined
+  const continues = new Set(wrapped)
+  let row = -1
+  const lines = unwrap({ text, wrapped, cols })
+    .replace(/^\ufeff/, "")
+    .replaceAll("\u00a0", " ")
+    .trimEnd()
+    .split("\n")
+    .map((line): Line => {
+      do row++
+      while (continues.has(row))
+      return { text: line, ink: painted ? inkOf(painted[row] ?? "") : "none", y: row - scrollback }
+    })
+  // The scrollback is the main screen's, and holds whatever ran before the agent.
+  return { lines: alternate ? lines.filter(({ y }) => y >= 0) : lines, cols, alternate }
+}
+
+export const textOf = (lines: ReadonlyArray<Line>): string => lines.map(({ text }) => text).join("\n")
+
+const columnsOf = (character: string) => (character < "\u0300" ? 1 : widthOf(character.codePointAt(0)!))
+
+/** How many columns a text takes. */
+export const textWidth = (text: string): number => {
+  let width = 0
+  for (const character of text) width += columnsOf(character)
+  return width
+}
+
+/** The part of a page that is left of a column. */
+export const leftOf = (page: Page, cols: number): Page => {
+  const cut = (text: string) => {
+    let [end, width] = [0, 0]
+    for (const character of text) {
+      if ((width += columnsOf(character)) > cols) break
+      end += character.length
+    }
+    return text.slice(0, end).trimEnd()
+  }
+  const lines = page.lines.map((line) => ({ ...line, text: cut(line.text) }))
+  return { ...page, cols, lines: lines.slice(0, lines.findLastIndex(({ text }) => text !== "") + 1) }
+}
+
+/** How many lines must agree for two views of a transcript to be laid over each other. */
+const overlap = 40
+
+const placesOf = (part: ReadonlyArray<Line>, lines: ReadonlyArray<Line>) =>
+  lines.flatMap((_, y) => (part.every(({ text }, n) => lines[y + n]?.text === text) ? [y] : []))
+
+/** Lays a view of a transcript over one that begins earlier, if they fit together in one way only. */
+export const join = (upper: Page, lower: Page): Page | undefined => {
+  // The first line may be pinned there, or be the end of one that wrapped.
+  const head = lower.lines.slice(1, overlap + 1)
+  if (upper.cols !== lower.cols || head.length < overlap) return undefined
+  const [at, ...others] = placesOf(head, upper.lines)
+  if (!at || others.length > 0 || placesOf(head, lower.lines).length > 1) return undefined
+  return { ...lower, lines: [...upper.lines.slice(0, at), ...lower.lines.slice(1)] }
+}
+
+/** Puts back the lines that have left the scrollback between one view and the next, where that is certain. */
+export const stitch = (earlier: Page | undefined, later: Page): Page =>
+  (earlier && !later.alternate && (later.lines[0]?.y ?? 0) <= -scrollbackRows && join(earlier, later)) || later

@@ -1,0 +1,76 @@
+// Gets a prompt into an agent's input box, and nothing else with it.
+import * as Effect from "effect/Effect"
+import type { Look, Observer } from "./observer.ts"
+
+/** How long an agent is given to show what was typed. */
+const echoMs = 15_000
+/** Text that does not go within this time is the box's own placeholder. */
+const placeholderMs = 1500
+
+const squashed = (text: string) => text.replace(/[\s│┃▌]/g, "")
+const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "")
+/** Agents show a long paste or a picture as a label, such as `[Pasted text #1 +29 lines]`. */
+const label = /\[[^\]]*(?:Pasted|Truncated|Image)[^\]]*\]/i
+
+/** Whether the text in a box is all from the prompt. A tall prompt shows only in part. */
+const holdsOnly = (draft: string, prompt: string) => {
+  const whole = squashed(prompt)
+  return draft !== "" && draft.split(label).every((part) => whole.includes(squashed(part)))
+}
+
+/** Whether a prompt in a transcript can be the one that was sent. Agents shorten it, and draw its Markdown. */
+export const showsPrompt = (shown: string, prompt: string): boolean => {
+  const whole = lettersOf(prompt)
+  const rows = shown.split("\n").map((row) => lettersOf(row.split(label)[0] ?? "").slice(0, 60))
+  return label.test(shown) || rows.every((row) => row === "") || rows.some((row) => row !== "" && whole.includes(row))
+}
+
+/** Empties the input box, and gives the draft that was in it. Only one line can be read off the screen exactly. */
+export const setDraftAside = Effect.fnUntraced(function* (observer: Observer, { reading: { draft } }: Look) {
+  const { sessions, id, word } = observer
+  if (!draft) return undefined
+  const refuse = observer.fail(
+    "failed",
+    `has a draft in its input box; send it, or clear it with: ptyard keys ${word} C-c`,
+  )
+  if (draft.includes("\n") || label.test(draft)) return yield* refuse
+  yield* sessions.keys({ id, keys: ["C-e", "C-u"] })
+  const { reading } = yield* observer.lookUntil(
+    "its draft was cleared",
+    (seen) => seen.reading.draft !== draft,
+    placeholderMs,
+  )
+  return reading.draft === draft ? undefined : draft
+})
+
+/** Types a draft back, unless a dialog or someone else's text would take it. */
+export const putDraftBack = Effect.fnUntraced(function* (observer: Observer, draft: string) {
+  const { reading } = yield* observer.lookUntil(
+    "its draft was back",
+    (seen) => seen.reading.state !== "unknown",
+    echoMs,
+  )
+  if (reading.state === "idle" && !reading.draft)
+    yield* observer.sessions.send({ id: observer.id, text: draft, paste: true })
+})
+
+/** Pastes the prompt, and presses Enter once the box shows it and nothing else. */
+export const submit = Effect.fnUntraced(function* (observer: Observer, prompt: string) {
+  const { sessions, id, word } = observer
+  yield* sessions.send({ id, text: prompt, paste: true })
+  observer.restartClock()
+  // A command gets a hint after it, and a list of completions can hide the box. Then there is nothing to check.
+  const isShown = ({ reading: { draft, state }, steady }: Look) =>
+    draft === undefined
+      ? steady >= (state === "idle" ? 100 : 1000)
+      : holdsOnly(draft, prompt) || (prompt.startsWith("/") && draft.startsWith(prompt))
+  const seen = yield* observer.lookUntil("it took the prompt", (now) => !!now.reading.dialog || isShown(now), echoMs)
+  // An Enter would choose for the user, had a dialog come up meanwhile.
+  yield* observer.refuseDialog(seen, "ask again")
+  if (!isShown(seen)) {
+    const what = `does not show the prompt alone in its input box, so it was not sent; see: ptyard attach ${word}`
+    return yield* observer.fail("failed", what)
+  }
+  yield* sessions.keys({ id, keys: ["Enter"] })
+  observer.restartClock()
+})

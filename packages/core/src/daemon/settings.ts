@@ -1,0 +1,47 @@
+import * as Effect from "effect/Effect"
+import { statSync } from "node:fs"
+import { profiles as builtIn } from "../agent/profiles.ts"
+import type { ProfileSource } from "../session/actor/screen-activity.ts"
+
+/** What tells one state of a file from the next; empty if there is none. */
+const stampOf = (path: string) => {
+  try {
+    const { ino, size, mtimeMs, ctimeMs } = statSync(path)
+    return `${ino} ${size} ${mtimeMs} ${ctimeMs}`
+  } catch {
+    return ""
+  }
+}
+
+/** The daemon's view of the user's settings. `refresh` reads the file if it has changed; a bad one changes nothing. */
+export const followSettings = (path: string, log: (message: string) => void) => {
+  let stamp = ""
+  let current = builtIn
+
+  // The YAML reader is large, and most daemons never need it.
+  const load = Effect.promise(() => import("../settings/file.ts")).pipe(
+    Effect.flatMap((settings) => settings.load(path)),
+    Effect.match({
+      onSuccess: ({ profiles }) => void (current = profiles),
+      onFailure: ({ message }) => log(`keeping the settings as they were: ${message}`),
+    }),
+    Effect.ignoreCause({ log: "Error" }),
+  )
+
+  const profiles: ProfileSource = {
+    current: () => current,
+    giveUp: (why) => {
+      current = builtIn
+      log(`using only the built-in profiles until ${path} changes: ${why}`)
+    },
+  }
+
+  return {
+    profiles,
+    refresh: Effect.suspend(() => {
+      const before = stamp
+      stamp = stampOf(path)
+      return stamp === before ? Effect.void : load
+    }),
+  }
+}

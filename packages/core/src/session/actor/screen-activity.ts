@@ -1,0 +1,131 @@
+// What a program's title and screen say that it is doing.
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import { AgentFollower, profileOfTitle, type Sighting, sightingOf } from "../../agent/follow.ts"
+import { inspect, withinProfileBudget } from "../../agent/inspect.ts"
+import { pageOf } from "../../agent/page.ts"
+import type { Profile } from "../../agent/profile.ts"
+import { profiles as builtIn } from "../../agent/profiles.ts"
+import type { Activity } from "../../domain/info.ts"
+import { PatternError } from "../../wait/pattern.ts"
+import { findQuestion, isAboutSecret } from "../../wait/question.ts"
+import type { SessionView } from "../../wait/subject.ts"
+
+export interface ProfileSource {
+  current(): ReadonlyArray<Profile>
+  /** The current profiles have run out of time, and must not be given again. */
+  giveUp(why: string): void
+}
+
+/** The profiles by which sessions know coding agents. The daemon adds the user's. */
+export const AgentProfiles = Context.Reference<ProfileSource>("@ptyard/core/AgentProfiles", {
+  defaultValue: () => ({ current: () => builtIn, giveUp: () => {} }),
+})
+
+/** A screen counts once the output has paused for this long. */
+const pauseMs = 250
+
+/** Output that never pauses may be a spinner beside a question: it is looked at after this many pauses' time. */
+const pausesPerLook = 4
+
+/** More than this between two looks is a flood, which asks nothing. */
+const floodBytes = 256 * 1024
+
+/** Says when the screen is worth a look: `since` is where the output ended a pause ago. A quiet session has no timer. */
+export const scheduleLooks = Effect.fnUntraced(function* (view: SessionView, look: (since: number) => void) {
+  for (let seen = view.buffer.runStart; ;) {
+    yield* view.until(() => view.buffer.end > seen)
+    for (let pauses = 1; view.buffer.end > seen; pauses++) {
+      seen = view.buffer.end
+      yield* Effect.sleep(pauseMs)
+      if (view.buffer.end === seen || pauses % pausesPerLook === 0) look(seen)
+    }
+  }
+})
+
+/** What a look found: a coding agent, or else a question. */
+export interface Shown {
+  readonly activity: Activity
+  readonly agent?: string
+}
+
+const keyOf = (found: Shown | undefined) => found && `${found.activity.state} ${found.activity.message}`
+
+export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) => {
+  const follower = new AgentFollower()
+  let shown: Shown | undefined
+  let lastLook: { readonly offset: number; readonly key?: string | undefined } = { offset: 0 }
+  /** Output before this offset is older than the last input, or is its echo. */
+  let answeredAt = 0
+
+  const question = (lines: ReadonlyArray<string>): Shown | undefined => {
+    const { screen, info, buffer } = view
+    const printed = buffer.end - Math.max(answeredAt, buffer.runStart)
+    const { alternateScreen } = screen.modes()
+    const message = findQuestion({ lines, cols: info.cols, cursor: screen.cursor(), alternateScreen, printed })
+    if (message === undefined) return undefined
+    const kind = isAboutSecret(message) ? "auth" : "question"
+    return { activity: { state: "blocked", kind, message, progress: null, source: "screen" } }
+  }
+
+  const findWith = (known: ReadonlyArray<Profile>): Sighting | Shown | undefined => {
+    const { screen } = view
+    const [lines, title] = [screen.lines(), screen.title()]
+    // Colours are dear to read, and only an agent's matter.
+    const plain = inspect(pageOf(lines.join("\n")), known)
+    const seen = plain.profile ? inspect(pageOf(screen.read()), known) : plain
+    const sighting = withinProfileBudget(known, () => {
+      const profile = seen.profile ?? profileOfTitle(known, title)
+      return profile && sightingOf(profile, title, seen)
+    })
+    // What an agent says may end in a question mark, but it waits only at a dialog.
+    return seen.state === "unknown" && sighting?.activity.state !== "working" ? (question(lines) ?? sighting) : sighting
+  }
+
+  const find = () => {
+    try {
+      return findWith(profiles.current())
+    } catch (error) {
+      if (!(error instanceof PatternError)) throw error
+      profiles.giveUp(error.message)
+      return findWith(builtIn)
+    }
+  }
+
+  const accept = (found: Sighting | Shown | undefined) => {
+    if (found && "tail" in found) return void (shown = { agent: found.agent, activity: follower.see(found) })
+    follower.hidden()
+    if (keyOf(found) !== keyOf(shown)) shown = found
+  }
+
+  return {
+    shown: (): Shown | undefined => shown,
+
+    /** While the output goes on, a frame may be half drawn, so most findings count only if the look before agrees. */
+    look: (since: number): void => {
+      const { end } = view.buffer
+      const paused = end === since
+      const found = paused || end - lastLook.offset <= floodBytes || shown?.agent ? find() : undefined
+      const isSure = found ? found.activity.state === "working" : shown?.agent === undefined
+      if (paused || isSure || keyOf(found) === lastLook.key) accept(found)
+      lastLook = { offset: end, key: paused ? "" : keyOf(found) }
+    },
+
+    /** Looks at once if a turn may have ended since the last look, so that it is not taken for the next one's end. */
+    catchUp: (): void => {
+      if (!follower.isBusy || lastLook.offset === view.buffer.end) return
+      const found = find()
+      if (found) accept(found)
+      lastLook = { offset: view.buffer.end, key: "" }
+    },
+
+    typed: (length: number, submits: boolean): void => {
+      answeredAt = view.buffer.end + (submits ? 0 : length)
+      if (submits) follower.submitted()
+      if (submits && shown?.agent === undefined) shown = undefined
+    },
+
+    /** The program has said something newer than the last look. If it is still blocked, the next look will tell. */
+    outdated: (): void => void (shown?.activity.state === "blocked" && (shown = undefined)),
+  }
+}

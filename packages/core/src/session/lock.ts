@@ -1,0 +1,42 @@
+import * as Effect from "effect/Effect"
+import * as Semaphore from "effect/Semaphore"
+import * as Stream from "effect/Stream"
+import type { Size } from "../domain/basics.ts"
+import { InvalidRequest, type SessionExited } from "../domain/errors.ts"
+import type { Info } from "../domain/info.ts"
+import type { LookupError } from "../domain/sessions.ts"
+import type { Actor } from "./actor/actor.ts"
+import { exitedError } from "./input.ts"
+
+/** The turn that callers take at a session. It is a stream's resource, so a client that dies cannot keep it. */
+export const makeLock = (actor: Actor) => {
+  const { view } = actor
+  const turn = Semaphore.makeUnsafe(1)
+  let isHeld = false
+
+  const acquire = Effect.map(turn.take(1), () => void (isHeld = true))
+  const release = Effect.suspend(() => {
+    isHeld = false
+    actor.send({ _tag: "ReturnSize" })
+    return turn.release(1)
+  })
+  const untilRemoved = Effect.flatMap(
+    view.until(() => view.removed),
+    Effect.fail,
+  )
+
+  return {
+    lock: Stream.unwrap(
+      Effect.map(
+        Effect.acquireRelease(acquire, () => release, { interruptible: true }),
+        () => Stream.concat(Stream.succeed(view.info), Stream.fromEffect(untilRemoved)),
+      ),
+    ),
+
+    borrowSize: (size: Size): Effect.Effect<Info, LookupError | SessionExited> => {
+      if (!isHeld) return Effect.fail(new InvalidRequest({ message: "a temporary size needs the session's lock" }))
+      if (view.info.status !== "running") return Effect.fail(exitedError(view.info))
+      return actor.ask<Info>((reply) => ({ _tag: "BorrowSize", size, reply }))
+    },
+  }
+}

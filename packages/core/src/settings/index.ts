@@ -1,0 +1,2 @@
+export { load, type Loaded } from "./file.ts"
+export { defaultPath } from "./path.ts"

@@ -1,0 +1,49 @@
+import { progressBarId, type Report, type Status } from "./report.ts"
+
+const maxRecords = 256
+
+/** The state that matters more to a person comes first. A part's old result does not hide that work goes on. */
+const urgency: ReadonlyArray<Status["state"]> = ["blocked", "working", "error", "done", "idle"]
+
+/** A program's status records: one for itself, and one for each part of its work that it names. */
+export class StatusRecords {
+  /** In the order of their last reports. */
+  readonly #records = new Map<string, Status>()
+
+  apply(report: Report): void {
+    if (report.type === "prompt") return this.endProgram()
+    const { id } = report
+    if (report.type === "clear") return this.#drop((_, key) => id === "" || key === id || key.startsWith(`${id}/`))
+    this.#records.delete(id)
+    this.#records.set(id, report.status)
+    if (this.#records.size > maxRecords) this.#records.delete(this.#records.keys().next().value!)
+  }
+
+  /** The program has ended. Only its results outlast it. */
+  endProgram(): void {
+    this.#drop(({ state }) => state !== "done" && state !== "error")
+  }
+
+  /**
+   * The status of the whole. A program that speaks for itself is believed, unless one of its parts is blocked.
+   * Otherwise the most urgent part stands for it, and the latest of those. A progress bar comes last.
+   */
+  summary(): Status | undefined {
+    let part: Status | undefined
+    for (const [id, status] of this.#records) {
+      if (id === "" || id === progressBarId) continue
+      if (!part || urgency.indexOf(status.state) <= urgency.indexOf(part.state)) part = status
+    }
+    const root = this.#records.get("")
+    const whole = part?.state === "blocked" && root?.state !== "blocked" ? part : (root ?? part)
+    return whole ?? this.#records.get(progressBarId)
+  }
+
+  isOnlyProgressBar(): boolean {
+    return this.#records.size === 1 && this.#records.has(progressBarId)
+  }
+
+  #drop(goes: (status: Status, id: string) => boolean): void {
+    for (const [id, status] of this.#records) if (goes(status, id)) this.#records.delete(id)
+  }
+}
