@@ -39,12 +39,10 @@ const Version1 = Schema.Struct({
     restarts: Int,
     attention: NullOr(
       Schema.Struct({
-        reason: Literals(["crashed", "crash-loop", "prompt", "bell", "finished", "problem"]),
+        reason: Literals(["crashed", "crash-loop", "prompt", "bell", "finished"]),
         evidence: Text,
       }),
     ),
-    /** The result that an ended program reported. */
-    result: Schema.optionalKey(Schema.Struct({ state: Literals(["done", "error"]), message: NullOr(Text) })),
     stack: NullOr(Text),
     why: NullOr(Text),
     run: Int,
@@ -59,6 +57,11 @@ const Version1 = Schema.Struct({
   /** Kept so that a later daemon can restart the session. */
   env: Schema.Record(Text, Text),
   logLimit: NullOr(Int),
+  // Earlier readers ignore these two.
+  /** The result that an ended program reported. */
+  result: Schema.optionalKey(Schema.Struct({ state: Literals(["done", "error"]), message: NullOr(Text) })),
+  /** The evidence of the attention `problem`, for which `info` has no reason. */
+  problem: Schema.optionalKey(Text),
 })
 
 const codec = Schema.fromJsonString(Version1)
@@ -69,21 +72,23 @@ const neverReady = "before it was ready"
 export const encodeRecord = ({ info, launch, ready }: SessionRecord, filing: Filing): string => {
   // Evidence quotes the output, so it is stored only where the output is.
   const mayQuote = filing.logLimit !== null && info.status === "exited"
-  const attention = mayQuote ? info.attention : null
+  const { reason, evidence = "" } = (mayQuote && info.attention) || {}
+  const attention = reason && reason !== "problem" ? { reason, evidence } : null
+  const problem = reason === "problem" ? { problem: evidence } : {}
   const { state, message = null } = (mayQuote && info.activity) || {}
   const result = state === "done" || state === "error" ? { result: { state, message } } : {}
   const unmarked = !ready && info.state === "completed" && !info.why?.includes(neverReady)
   const why = unmarked ? `${info.why ?? "it ended"} ${neverReady}` : info.why
-  const stored = { ...info, viewers: 0, attention, why, ...result }
-  return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env })
+  const stored = { ...info, viewers: 0, attention, why }
+  return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env, ...result, ...problem })
 }
 
 /** It throws if the text is damaged, or of a later version. */
 export const decodeRecord = (id: string, text: string): Filing & { readonly record: SessionRecord } => {
-  const { info: stored, env, createdAt, logLimit } = Schema.decodeSync(codec)(text)
-  const { result, ...rest } = stored
+  const { info: stored, env, createdAt, logLimit, result, problem } = Schema.decodeSync(codec)(text)
+  const attention = problem === undefined ? stored.attention : ({ reason: "problem", evidence: problem } as const)
   const activity = result ? ({ ...result, kind: null, progress: null, source: "report" } as const) : null
-  const info = { ...rest, id, activity }
+  const info = { ...stored, id, attention, activity }
   const launch = { command: info.command, args: info.args, cwd: info.cwd, env }
   return { createdAt, logLimit, record: { info, launch, ready: !info.why?.includes(neverReady) } }
 }
