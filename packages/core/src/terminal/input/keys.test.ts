@@ -75,6 +75,7 @@ test("a paste is bracketed only when the program asked", () => {
 })
 
 test("no text can end its paste", () => {
+  expect(encodePaste("\x1b[\x1b201~", { bracketedPaste: true })).toBe("\x1b[200~[201~\x1b[201~")
   const text = fc.array(fc.constantFrom("\x1b", "\x9b", "[", "20", "1~", "201~", "\x1b[201~", "\x1b[200~"))
   fc.assert(
     fc.property(text, (parts) => {

@@ -151,6 +151,8 @@ export const encodeKey = (name: string, modes: KeyModes): string | undefined => 
 export const encodePaste = (text: string, modes: Pick<Modes, "bracketedPaste">): string => {
   const typed = text.replace(/\r?\n/g, "\r")
   if (!modes.bracketedPaste) return typed
-  const inert = typed.replace(/[\x1b\x9b]+(\[?20[01]~)?/g, (all, marker: string | undefined) => marker ?? all)
+  const inert = typed.replace(/[\x1b\x9b[]+(20[01]~)?/g, (all, marker: string | undefined) =>
+    marker ? all.replace(/[\x1b\x9b]/g, "") : all,
+  )
   return `\x1b[200~${inert}\x1b[201~`
 }
