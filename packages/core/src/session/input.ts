@@ -69,6 +69,8 @@ export const makeInput = (actor: Actor) => {
     Effect.gen(function* () {
       const { lineMode } = yield* terminal
       const mode = /[^\r\n]/.test(text + later) ? yield* lineMode : { echo: true, canonical: true }
+      // What the program has printed already is not its answer to this.
+      yield* actor.ask<void>((reply) => ({ _tag: "Poll", reply }))
       const { screen, buffer, info } = view
       const picture = { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() }
       const { bracketedPaste, alternateScreen } = screen.modes()

@@ -186,3 +186,42 @@ describe("an agent that reports nothing", () => {
     }
   })
 })
+
+rule("a part that was done does not make a crash done", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.print(report("working") + report("done:id=lint"))
+  yield* pass(500)
+  yield* session.keys("Enter")
+  program.print("Segmentation fault\r\n")
+  program.exit(139)
+  yield* pass(2000)
+  expect([(yield* session.info).activity?.state, yield* isMet(session, "done")]).toEqual([undefined, false])
+})
+
+rule("an old done does not hide the next command's progress bar", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.print(report("done") + "\x1b]133;A\x07$ ")
+  yield* pass(500)
+  yield* session.keys("Enter")
+  program.print("cargo build\r\n\x1b]9;4;1;40\x07")
+  yield* pass(2000)
+  expect((yield* session.info).activity?.state).toBe("working")
+})
+
+rule("a done that was printed before a send, but not read yet, is not its answer", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.print(report("working"))
+  yield* pass(500)
+  program.printUnnoticed(report("done"))
+  yield* session.keys("Enter")
+  program.print("go\r\n" + report("working"))
+  yield* pass(500)
+  expect(yield* isMet(session, "done")).toBe(false)
+})
+
+rule("a title like an agent's does not hide a plain question", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.print("\x1b]0;✦ my project\x07Password: ")
+  yield* pass(2000)
+  expect((yield* session.info).attention?.reason).toBe("prompt")
+})

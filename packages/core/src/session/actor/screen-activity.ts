@@ -79,7 +79,8 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
       return profile && sightingOf(profile, title, seen)
     })
     // What an agent says may end in a question mark, but it waits only at a dialog.
-    return seen.state === "unknown" && sighting?.activity.state !== "working" ? (question(lines) ?? sighting) : sighting
+    const mayAsk = !seen.profile || (seen.state === "unknown" && sighting?.activity.state !== "working")
+    return mayAsk ? (question(lines) ?? sighting) : sighting
   }
 
   const find = () => {

@@ -114,7 +114,7 @@ export const makeState = Effect.fnUntraced(function* (
     const next = { ...info, ...patch }
     if (isDeepStrictEqual(next, info)) return
     info = next
-    files?.save({ info, launch, ready })
+    files?.save({ info: { ...info, ...ownSize }, launch, ready })
     options.onInfo(info)
   }
 

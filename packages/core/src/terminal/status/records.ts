@@ -9,19 +9,25 @@ const urgency: ReadonlyArray<Status["state"]> = ["blocked", "working", "error", 
 export class StatusRecords {
   /** In the order of their last reports. */
   readonly #records = new Map<string, Status>()
+  /** All records are the results of a program that has ended. */
+  #areLeftOver = false
 
   apply(report: Report): void {
     if (report.type === "prompt") return this.endProgram()
     const { id } = report
     if (report.type === "clear") return this.#drop((_, key) => id === "" || key === id || key.startsWith(`${id}/`))
+    if (id === progressBarId && this.#areLeftOver) this.#records.clear()
+    this.#areLeftOver = false
     this.#records.delete(id)
     this.#records.set(id, report.status)
     if (this.#records.size > maxRecords) this.#records.delete(this.#records.keys().next().value!)
   }
 
-  /** The program has ended. Only its results outlast it. */
+  /** The program has ended. Only its results outlast it, and a part that is done does not stand for unfinished work. */
   endProgram(): void {
-    this.#drop(({ state }) => state !== "done" && state !== "error")
+    const isFinished = this.summary()?.state === "done"
+    this.#drop(({ state }) => state !== "error" && !(state === "done" && isFinished))
+    this.#areLeftOver = true
   }
 
   /**
