@@ -72,6 +72,11 @@ for (const [what, respond, why] of [
   ["ends in a reported error", ({ say }) => say("Half of", "error:msg=b3V0IG9mIGx1Y2s="), /error: out of luck/],
   ["was interrupted", ({ say }) => (say("Half of", "working"), say("Interrupted", "idle", "∷")), /interrupted/],
   ["is empty", ({ say }) => say("Cooked for 1s", "done", "✻"), /without a reply/],
+  [
+    "is to someone else's prompt, which is a part of this one",
+    ({ say }) => (say("he", "working", "❯"), say("Yes.")),
+    /another prompt/,
+  ],
   ["is to someone else's prompt", ({ say }) => (say("steer", "working", "❯"), say("Yes.")), /another prompt/],
 ]) {
   rule(`a reply that ${what} is a failure`, function* ({ spawn }) {
@@ -143,4 +148,87 @@ rule("a holder of the lock that is gone gives back the turn and the size", funct
   yield* next.join
   yield* pass(1)
   expect(program.size.cols).toBe(80)
+})
+
+rule("the reply before is not given for a prompt that was taken back", function* ({ spawn }) {
+  let n = 0
+  const agent = yield* playAgent(spawn, (it) => void (n++ === 0 && it.say("OLD REPLY")))
+  yield* finish(answer(agent.session, "Explain this function briefly"))
+  const asking = yield* begin(answer(agent.session, "Explain this function"))
+  while (agent.prompts.length < 2) yield* pass(100)
+  yield* pass(500)
+  agent.transcript.pop()
+  agent.box = "Explain this function"
+  const [mark, text] = agent.transcript.pop()
+  agent.say(text, "idle", mark)
+  expect(yield* outcomeOf(asking)).toMatchObject({ message: expect.stringMatching(/back in its input box/) })
+})
+
+rule("a prompt that starts with a path is no command, and needs a reply", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, ({ say }) => say("Cooked for 1s", "done", "✻"))
+  expect(yield* finish(answer(agent.session, "/src/app.ts has a bug; what is it?"))).toMatchObject({ reason: "failed" })
+})
+
+rule("a draft that cannot be typed back is quoted", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, () => {})
+  yield* agent.session.write("my draft")
+  const failure = yield* finish(answer(agent.session, "hi", { timeout: 3000 }))
+  expect(failure).toMatchObject({ reason: "timeout", message: expect.stringMatching(/input box: my draft$/) })
+})
+
+const paint = (program, rows) => program.print(`\x1b[H\x1b[2J${rows.join("\r\n")}`)
+const ruler = "─".repeat(78)
+
+for (const [what, rows] of [
+  ["a shell", ["Segmentation fault", "$ rm the old build folder"]],
+  ["a dialog that the profile does not know", [ruler, " Run rm -rf build", " ▶ Allow", "   Deny"]],
+]) {
+  rule(`Enter is not pressed in ${what}`, function* ({ spawn }) {
+    const [session, program] = yield* spawn()
+    paint(program, ["Claude Code", "", ruler, "❯ ", ruler])
+    const asking = yield* begin(answer(session, "rm the old build folder", { timeout: 4000 }))
+    while (program.heard === "") yield* pass(50)
+    paint(program, rows)
+    yield* outcomeOf(asking)
+    expect(program.heard).toBe("rm the old build folder")
+  })
+}
+
+rule("no key goes to a dialog that comes up while the reply is read", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.print("\x1b[?1049h\x1b[?1000h\x1b[?1006h")
+  const turn = ["› go", "", "▸ Worked for 3s", "", "• Done."]
+  paint(program, ["OpenAI Codex", "", ...turn, "", "› Ask Codex to do anything", "", "  gpt-5 default · ~/p"])
+  const asking = yield* begin(Stream.runCollect(readOn(session, { timeout: 20_000 })))
+  while (!program.heard.includes("\x1b[<0")) yield* pass(100)
+  program.heard = ""
+  paint(program, ["OpenAI Codex", "", "  Would you like to run this command?", "", "› 1. Yes (y)", "  2. No (esc)"])
+  while (asking.outcome() === undefined) yield* pass(400)
+  expect(program.heard).not.toContain("\x1b")
+})
+
+const botWith = (...blocks) => [{ name: "bot", signs: [], input: /\nyou:$/, approval: /(?!)/, blocks }]
+const botReply = { kind: "reply", start: /^bot: / }
+
+for (const [what, profiles] of [
+  ["a mark of letters before its prompts", botWith({ kind: "prompt", start: /^you: / }, botReply)],
+  ["no rule for prompts", botWith(botReply)],
+]) {
+  rule(`a profile with ${what} gives the new reply alone`, function* ({ spawn }) {
+    const [session, program] = yield* spawn()
+    program.print("you: one\r\nbot: Old.\r\nyou: ")
+    const asking = yield* begin(answer(session, "two", { profiles }))
+    while (program.heard === "") yield* pass(100)
+    program.print("two")
+    while (!program.heard.includes("\r")) yield* pass(100)
+    program.print("\r\nbot: New.\r\nyou: ")
+    expect((yield* outcomeOf(asking)).reply).toBe("New.")
+  })
+}
+
+rule("a prompt of several lines is not typed where each would be sent alone", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.print("bot: Hello.\r\nyou: ")
+  const failure = yield* finish(answer(session, "one\ntwo", { profiles: botWith(botReply) }))
+  expect([failure.message, program.heard]).toEqual([expect.stringMatching(/ask in one line/), ""])
 })

@@ -3,13 +3,14 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
-import { InvalidRequest, type WaitFailed } from "../domain/errors.ts"
+import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
 import type { InputError, Sessions } from "../domain/sessions.ts"
+import { printable } from "../text/printable.ts"
 import { hasFalseStart } from "./false-start.ts"
 import type { Inspection, Reading } from "./inspect.ts"
 import { type Look, lookMs, makeObserver, type Observer } from "./observer.ts"
 import { profiles as builtIn } from "./profiles.ts"
-import { putDraftBack, setDraftAside, showsPrompt, submit } from "./prompt.ts"
+import { holdsOnly, isCommand, putDraftBack, setDraftAside, showsPrompt, submit } from "./prompt.ts"
 import type { ReadOptions } from "./read.ts"
 import { Turn, type Update } from "./turn.ts"
 import { readWhole, showsAll } from "./whole-reply.ts"
@@ -87,7 +88,7 @@ interface Exchange {
 const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quietMs, emit }: Exchange) {
   const { sessions, id, word } = observer
   // A slash command may do its work without a word.
-  const mayBeSilent = prompt?.startsWith("/") ?? false
+  const mayBeSilent = prompt !== undefined && isCommand(prompt)
   /** A turn may be over between two looks, and leave the screen as it was. */
   const hasWorked = Effect.isSuccess(sessions.wait({ id, conditions: [{ activity: ["working"] }], timeout: 0 }))
 
@@ -100,6 +101,9 @@ const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quie
     const isAtRest = reading.state === "idle" && steady >= quietMs && info.status === "running"
     const isAnswered = isAtRest && (turn.isAnswered(reading) || (yield* hasWorked))
 
+    if (isAnswered && prompt && turn.showsOldReply(reading) && holdsOnly(reading.draft ?? "", prompt)) {
+      return yield* observer.fail("failed", "was interrupted, and the prompt is back in its input box")
+    }
     if (isAnswered || reading.failure?.kind === "retrying") {
       const hasFailed = reading.failure !== undefined || info.activity?.state === "error"
       const whole = hasFailed ? reading : yield* readWhole(observer, seen, from)
@@ -115,6 +119,20 @@ const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quie
     ).pipe(Effect.tapError(() => Effect.sync(() => emit(turn.cutShort()))))
   }
 })
+
+/** Types a draft back after an exchange. If it cannot, the exchange's failure quotes it. */
+const keepingDraft = (observer: Observer, draft: string, asking: Effect.Effect<unknown, AskError>) => {
+  let isBack = false
+  return asking.pipe(
+    Effect.ensuring(Effect.ignore(Effect.map(putDraftBack(observer, draft), (done) => (isBack = done)))),
+    Effect.mapError((error) => {
+      if (isBack || error._tag !== "WaitFailed") return error
+      const { id, reason, exitCode, screen } = error
+      const message = `${error.message}; this draft was taken out of its input box: ${printable(draft)}`
+      return new WaitFailed({ id, reason, exitCode, screen, message })
+    }),
+  )
+}
 
 const converse = Effect.fnUntraced(function* (
   target: string,
@@ -142,10 +160,13 @@ const converse = Effect.fnUntraced(function* (
     "ask again",
     ({ reading, steady }) => reading.state === "idle" && steady >= readyMs,
   )
+  if (/[\r\n]/.test(prompt) && !ready.screen.modes.bracketedPaste) {
+    yield* observer.fail("failed", "would take each line break for Enter, so nothing was typed; ask in one line")
+  }
   const draft = yield* setDraftAside(observer, ready)
   const from = yield* observer.offset
   const asking = Effect.andThen(submit(observer, prompt), follow({ ...exchange, from, turn: new Turn(ready.reading) }))
-  yield* draft === undefined ? asking : Effect.ensuring(asking, Effect.ignore(putDraftBack(observer, draft)))
+  yield* draft === undefined ? asking : keepingDraft(observer, draft, asking)
 }, Effect.scoped)
 
 const updatesOf = (session: string | { readonly id: string }, prompt: string | undefined, options: AskOptions) =>

@@ -47,9 +47,10 @@ export const blocksOf = (
   lines.forEach((line, y) => {
     const { text, ink } = line
     const paragraph = paragraphAt(lines, y)
-    const fits = ({ kind, start, inks }: BlockRule) =>
+    const fits = ({ kind, start, inks, atEnd }: BlockRule) =>
       (!inks || inks.includes(ink) || (mayWait && kind === "tool" && ink === "colour")) &&
-      find(start, paragraph)?.index === 0
+      find(start, paragraph)?.index === 0 &&
+      (!atEnd || lines.every((below, at) => at <= y || below.text === "" || find(start, below.text)))
     const rule = text === "" ? undefined : rules.find(fits)
     const open = blocks.at(-1)
     const indent = open?.rule ? (open.rule.indent ?? 2) : 0
@@ -58,7 +59,7 @@ export const blocksOf = (
     if (open && isMore && (text === "" || text.search(/\S/) >= indent)) {
       open.rows.push(withoutGutter(open, text.slice(indent), line))
     } else {
-      const cut = rule?.kind === "reply" ? (find(rule.start, paragraph)?.[0].length ?? 0) : 0
+      const cut = rule?.kind === "reply" || rule?.kind === "prompt" ? (find(rule.start, paragraph)?.[0].length ?? 0) : 0
       numbered = 0
       blocks.push({ kind: rule?.kind ?? "other", rule, first: y, rows: [text.slice(cut)] })
     }

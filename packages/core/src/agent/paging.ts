@@ -24,16 +24,18 @@ export const pageBack = Effect.fnUntraced(function* (observer: Observer, last: L
     return seen.screen.text !== text
   })
 
-  while (all && !(yield* observer.inspect(all)).showsStart) {
+  while (all && !seen.reading.dialog && !(yield* observer.inspect(all)).showsStart) {
     const below: Page = all
     presses++
     yield* sessions.keys({ id, keys: ["PageUp"] })
-    if (!(yield* moved())) break
+    if (!(yield* moved()) || seen.reading.dialog) break
     all = join(seen.reading.page, below)
     if (all || seen.screen.modes.mouseEncoding !== "sgr") continue
     yield* sessions.write({ id, data: wheelDown })
     if (yield* moved()) all = join(seen.reading.page, below)
   }
+  // More keys would move a dialog's selection.
+  yield* observer.refuseDialog(seen, `run: ptyard ask ${observer.word} --continue`)
   yield* sessions.keys({ id, keys: [...Array<string>(presses + 1).fill("PageDown"), "C-End"] })
   yield* observer.lookUntil(goal, ({ reading, steady }) => reading.showsEnd && steady >= standMs, turnMs)
   return all ?? last.reading.page

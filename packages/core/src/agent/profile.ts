@@ -7,12 +7,14 @@ export interface BlockRule {
    * `folded` stands for a part of the turn that a click on it shows.
    */
   readonly kind: "prompt" | "reply" | "tool" | "working" | "error" | "interrupted" | "folded" | "other"
-  /** Tried on the text from a row to the next blank one; begin it with `^`. What it matches is cut from a reply. */
+  /** Tried on the text from a row to the next blank one; begin it with `^`. What it matches is not part of the text. */
   readonly start: RegExp
   /** Later rows belong to the block while they are indented this far. Default: 2. */
   readonly indent?: number
   /** The row's first character must be drawn in one of these. Default: any. */
   readonly inks?: ReadonlyArray<Ink>
+  /** It fits only where nothing but more such rows stands between it and the input box. */
+  readonly atEnd?: boolean
 }
 
 /** A menu or a form at which an agent waits for its user. */

@@ -50,7 +50,7 @@ const claude: Profile = {
       inks: ["none"],
     },
     { kind: "tool", start: /^ {2}[A-Z]\w+ing\b.*(?:\n {2}.*)*?\n {2}⎿/ },
-    { kind: "other", start: /^ {20,}\S/, inks: ["faint"] },
+    { kind: "other", start: /^ {20,}\S/, inks: ["faint"], atEnd: true },
   ],
   scrolled: /\(ctrl\+end\) ↓/,
 }
@@ -91,7 +91,7 @@ const codex: Profile = {
     { kind: "interrupted", start: /^■ Conversation interrupted/ },
     { kind: "error", start: /^■ /, indent: 0 },
     { kind: "folded", start: /^▸ Worked for / },
-    { kind: "tool", start: re`^• (?:${codexTools})\b(?:.*\n {2}[└│](?! Tip: )|.*\(\+\d+ -\d+\)|$)` },
+    { kind: "tool", start: re`^• (?:${codexTools})\b(?:.*\n {2}[└│](?! Tip: )|.*\(\+\d+ -\d+\)(?:\n|$)|$)` },
     { kind: "tool", start: /^ {4}[▸▾] /, inks: ["faint", "none"] },
     { kind: "tool", start: /^⚡ ?\w/ },
     { kind: "other", start: /^thinking\n/, indent: 0 },
@@ -104,8 +104,11 @@ const codex: Profile = {
 }
 
 const geminiStatus = String.raw`(?=.*(?:sandbox|context left|gemini-))\S.*`
-/** The spinner and a hint share the row above the rule. The line to type on may have half blocks around it. */
-const geminiBox = String.raw`(?:(?: [⠀-⣿] | {20}).*\n)?─{8,}\n(?:(?: .*|[▀▄]+)?\n){0,5}? [>!*](?: .*)?(?:\n(?: {3}.*|[▀▄]+)?)*\n \S.*`
+/**
+ * The spinner and a hint share the row above the rule. The line to type on may have half blocks around it. One that is
+ * marked `!` runs shell commands, and is no place for a prompt.
+ */
+const geminiBox = String.raw`(?:(?: [⠀-⣿] | {20}).*\n)?─{8,}\n(?:(?: .*|[▀▄]+)?\n){0,5}? [>*](?: .*)?(?:\n(?: {3}.*|[▀▄]+)?)*\n \S.*`
 
 const gemini: Profile = {
   name: "gemini",
@@ -117,8 +120,8 @@ const gemini: Profile = {
     /\(esc to cancel, \d/,
     /^ ?│ +● \d\. /m,
   ],
-  input: re`(?<=^|\n)(?:${roundBox("[>!*]")}|${geminiBox})(?:\n(?: .*|${geminiStatus})?){0,12}$`,
-  draft: /^ [>!*](?: +Type your message or @path.*)?((?: .*)?(?:\n+ {3}.*)*)/m,
+  input: re`(?<=^|\n)(?:${roundBox("[>*]")}|${geminiBox})(?:\n(?: .*|${geminiStatus})?){0,12}$`,
+  draft: /^ [>*](?: +Type your message or @path.*)?((?: .*)?(?:\n+ {3}.*)*)/m,
   busy: /\(esc to cancel|^ [⠀-⣿] /,
   approval:
     /^[ │]*(.*\?)[ │]*\n(?:.*\n){0,12}?[ │]*● (?:\d\. )?(?:Yes|Allow|Trust)(?![^]*(?:\n ?╭|is restarting|Gemini CLI v\d))/m,
@@ -143,7 +146,7 @@ const gemini: Profile = {
     { kind: "interrupted", start: /^ℹ Request cancelled/ },
     { kind: "tool", start: /^ ?╭─+╮/, indent: 1 },
     { kind: "tool", start: /^ {2}[✓✗x?⊶⊷o-] {2}[A-Z]\w+ /, inks: ["colour", "red", "faint", "none"] },
-    { kind: "other", start: /^ *Using:? \d+ .*(?:file|server)/ },
+    { kind: "other", start: /^ *Using:? \d+ (?:\S+\.md|context|open|MCP) (?:file|server)/, atEnd: true },
     { kind: "reply", start: /^✦ / },
   ],
   retrying: /Trying to reach .*\(Attempt \d+\/\d+\)/,

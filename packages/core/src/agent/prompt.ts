@@ -12,17 +12,27 @@ const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "")
 /** Agents show a long paste or a picture as a label, such as `[Pasted text #1 +29 lines]`. */
 const label = /\[[^\]]*(?:Pasted|Truncated|Image)[^\]]*\]/i
 
+/** A slash command, as opposed to a prompt that begins with a path. */
+export const isCommand = (prompt: string): boolean => /^\/[\w:-]+(?:\s|$)/.test(prompt)
+
 /** Whether the text in a box is all from the prompt. A tall prompt shows only in part. */
-const holdsOnly = (draft: string, prompt: string) => {
+export const holdsOnly = (draft: string, prompt: string): boolean => {
   const whole = squashed(prompt)
   return draft !== "" && draft.split(label).every((part) => whole.includes(squashed(part)))
 }
 
-/** Whether a prompt in a transcript can be the one that was sent. Agents shorten it, and draw its Markdown. */
+const mayGetLabel = (prompt: string) => prompt.length > 100 || /\n|\.(?:png|jpe?g|gif|webp|svg|pdf)\b/i.test(prompt)
+
+/**
+ * Whether a prompt in a transcript can be the one that was sent. Agents shorten it, and draw its Markdown, so the rows
+ * that are from it must hold half of its letters, or 20.
+ */
 export const showsPrompt = (shown: string, prompt: string): boolean => {
+  if (label.test(shown) && mayGetLabel(prompt)) return true
   const whole = lettersOf(prompt)
-  const rows = shown.split("\n").map((row) => lettersOf(row.split(label)[0] ?? "").slice(0, 60))
-  return label.test(shown) || rows.every((row) => row === "") || rows.some((row) => row !== "" && whole.includes(row))
+  const rows = shown.split("\n").map((row) => lettersOf(row).slice(0, 60))
+  if (whole === "") return rows.join("") === ""
+  return rows.filter((row) => whole.includes(row)).join("").length >= Math.min(whole.length / 2, 20)
 }
 
 /** Empties the input box, and gives the draft that was in it. Only one line can be read off the screen exactly. */
@@ -43,15 +53,16 @@ export const setDraftAside = Effect.fnUntraced(function* (observer: Observer, { 
   return reading.draft === draft ? undefined : draft
 })
 
-/** Types a draft back, unless a dialog or someone else's text would take it. */
+/** Types a draft back, unless a dialog or someone else's text would take it. Says whether it did. */
 export const putDraftBack = Effect.fnUntraced(function* (observer: Observer, draft: string) {
   const { reading } = yield* observer.lookUntil(
     "its draft was back",
     (seen) => seen.reading.state !== "unknown",
     echoMs,
   )
-  if (reading.state === "idle" && !reading.draft)
-    yield* observer.sessions.send({ id: observer.id, text: draft, paste: true })
+  if (reading.state !== "idle" || reading.draft) return false
+  yield* observer.sessions.send({ id: observer.id, text: draft, paste: true })
+  return true
 })
 
 /** Pastes the prompt, and presses Enter once the box shows it and nothing else. */
@@ -59,11 +70,14 @@ export const submit = Effect.fnUntraced(function* (observer: Observer, prompt: s
   const { sessions, id, word } = observer
   yield* sessions.send({ id, text: prompt, paste: true })
   observer.restartClock()
-  // A command gets a hint after it, and a list of completions can hide the box. Then there is nothing to check.
-  const isShown = ({ reading: { draft, state }, steady }: Look) =>
-    draft === undefined
-      ? steady >= (state === "idle" ? 100 : 1000)
-      : holdsOnly(draft, prompt) || (prompt.startsWith("/") && draft.startsWith(prompt))
+  const isShown = ({ reading: { draft, state, profile }, screen, steady }: Look) => {
+    // A command gets a hint after it.
+    if (draft !== undefined) return holdsOnly(draft, prompt) || (isCommand(prompt) && draft.startsWith(prompt))
+    if (state === "idle") return steady >= 100
+    // A list of commands can hide the box, and a profile with no rule for drafts may know only an empty box.
+    const mayBeHidden = isCommand(prompt) || profile?.draft === undefined
+    return mayBeHidden && steady >= 1000 && squashed(screen.text).includes(squashed(prompt).slice(-40))
+  }
   const seen = yield* observer.lookUntil("it took the prompt", (now) => !!now.reading.dialog || isShown(now), echoMs)
   // An Enter would choose for the user, had a dialog come up meanwhile.
   yield* observer.refuseDialog(seen, "ask again")

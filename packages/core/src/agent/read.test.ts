@@ -92,6 +92,24 @@ it("a turn gives neither the reply before it nor a half-drawn frame, and retract
   ])
 })
 
+const ruler = "─".repeat(78)
+const gemini = (box, ...rows) => [" Gemini CLI v0.72.0", ...rows, "", ruler, box, " workspace   no sandbox"].join("\n")
+
+it("Gemini CLI's shell mode is not ready for a prompt", () => {
+  expect([" > x", " ! x"].map((box) => read(gemini(box)).state)).toEqual(["idle", "unknown"])
+})
+
+it.each([
+  [
+    "Gemini CLI's list of files",
+    gemini(" > x", " > go", "", "✦ Hm.", "", "  Using 2 context files is it.", "", "  End."),
+  ],
+  ["an edit by Codex", "› go\n\n• Added a flag (+3 -1) to it.\n\n  End.\n\n› x\n\n  gpt-5 default · ~/p"],
+  ["a hint by Claude Code", claude("❯ go", "", "⏺ Here:", "", `${" ".repeat(22)}\x1b[90m# so\x1b[m`, "", "  End.")],
+])("a line that looks like %s does not cut a reply", (_, ansi) => {
+  expect(read({ ansi, text: ansi.replace(/\x1b\[\d*m/g, "") }).reply).toMatch(/\n\nEnd\.$/)
+})
+
 // The screens are coder/agentapi's. The expected readings are model-labelled.
 it.for([
   ["claude/auto-accept-edits", "idle", /^$/],

@@ -40,6 +40,18 @@ export class Turn {
     return this.#worked || (this.#begun && !draft && (reply !== "" || failure !== undefined))
   }
 
+  showsOldReply({ reply }: Inspection): boolean {
+    return reply === this.#before?.reply
+  }
+
+  /** A profile with no rule for prompts reads all replies on the screen as one. */
+  #withoutEarlier(reply: string): string {
+    const before = this.#before
+    if (!before || before.profile?.blocks.some(({ kind }) => kind === "prompt")) return reply
+    const earlier = `${replyOf(before)}\n\n`
+    return reply.startsWith(earlier) ? reply.slice(earlier.length) : reply
+  }
+
   #give({ agent, state }: Reading, reply: string, done: boolean): Update {
     const kept = sharedLength(this.#given, reply)
     const update = { agent, state, reply, delta: reply.slice(kept), retract: this.#given.length - kept, done }
@@ -54,7 +66,7 @@ export class Turn {
     const isKnown = state !== "unknown"
     this.#begun ||= isKnown && (turn !== this.#before?.turn || reading.reply !== this.#before.reply)
     this.#worked ||= state === "working"
-    const whole = this.#begun && showsReply ? replyOf(reading) : ""
+    const whole = this.#begun && showsReply ? this.#withoutEarlier(replyOf(reading)) : ""
     const reply = withoutLastWord(whole).trimEnd()
     const isNew = !this.#given.startsWith(reply) && (isKnown || reply.startsWith(this.#given))
     const hasChanged = isKnown && state !== this.#seen.state
@@ -70,6 +82,6 @@ export class Turn {
 
   /** The last update, with the whole reply. */
   end(reading: Reading): Update {
-    return this.#give(reading, reading.reply, true)
+    return this.#give(reading, this.#withoutEarlier(reading.reply), true)
   }
 }

@@ -52,6 +52,8 @@ const uncover = Effect.fnUntraced(function* (observer: Observer, first: Look) {
   const { sessions, id } = observer
   let seen = first
   const after = Effect.fnUntraced(function* (input: Effect.Effect<void, InputError>, isMet: (now: Look) => boolean) {
+    // A dialog would take a key for its answer.
+    if (seen.reading.state !== "idle") return
     yield* input
     observer.restartClock()
     seen = yield* observer.lookUntil(

@@ -30,9 +30,12 @@ const [Anywhere, Anchored] = [patternOf(true), patternOf(false)]
 
 const Block = Schema.Struct({
   kind: Schema.Literals(["prompt", "reply", "tool", "working", "error", "interrupted", "folded", "other"]),
-  start: Anchored.pipe(Schema.annotateEncoded({ description: "How its first row starts. That is cut from a reply." })),
+  start: Anchored.pipe(
+    Schema.annotateEncoded({ description: "How its first row starts. That is not part of its text." }),
+  ),
   indent: key(Count, "Later rows belong to it while they are indented this far. Default: 2."),
   inks: key(Schema.Array(Schema.Literals(inks)), "How its first character must be drawn. Default: in any way."),
+  atEnd: key(Schema.Boolean, "It fits only among the last rows above the input box. Default: false."),
 })
 
 const Dialog = Schema.Struct({
