@@ -134,6 +134,7 @@ describe("the command", () => {
       "packages/cli/dist/package.json",
       ...["icon.svg", "index.html", "main.js", "style.css"].map((name) => `packages/cli/dist/page/${name}`),
       "packages/core/ptyard.schema.json",
+      "packages/core/settings.schema.json",
     ])
   })
 
@@ -198,7 +199,7 @@ describe("the libraries, in a new project beside effect", () => {
   })
 
   test.for([
-    ["core", ["ptyard.schema.json"]],
+    ["core", ["ptyard.schema.json", "settings.schema.json"]],
     ["dashboard", []],
   ])("the tarball of %s holds code with its types, and no tests", ([name, extra]) => {
     const { files } = packed[name]
