@@ -3,7 +3,7 @@ import { execFile, execFileSync } from "node:child_process"
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { expect } from "vitest"
+import { expect, vi } from "vitest"
 import { prepare } from "./agents.js"
 import { startModel } from "./model.js"
 import { isOffline } from "./offline.js"
@@ -42,7 +42,8 @@ export const openRig = async (agent) => {
     info,
     ask: (...args) => run("ask", "it", "--timeout", "150s", ...args),
     /** Waits until the session's info has these parts. */
-    reaches: (parts) => expect.poll(info, { timeout: 60_000, interval: 400 }).toMatchObject(parts),
+    reaches: (parts) =>
+      vi.waitFor(async () => expect(await info()).toMatchObject(parts), { timeout: 60_000, interval: 400 }),
     shows: (regex) => ok("wait", "it", "--screen", "--regex", regex, "--timeout", "60s"),
 
     /** Starts the agent as the session `it`, in a fresh home and project. */
