@@ -1,5 +1,5 @@
 // Each real agent is asked things, and its reply must be exactly what the mock model said.
-import { afterAll, beforeAll, describe, expect, test } from "vitest"
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest"
 import { agents } from "./agents.js"
 import { longWord, paragraphs, sentence } from "./prose.js"
 import { openRig } from "./rig.js"
@@ -183,7 +183,7 @@ describe.concurrent.for(agents)("$name", (agent) => {
   scenario("two asks at once take turns, and a killed one keeps none", async () => {
     const lost = held(paragraphs(2))
     const killed = rig.start(["ask", "it", lost.prompt])
-    await expect.poll(() => lost.heard, { timeout: 60_000 }).toBeDefined()
+    await vi.waitFor(() => expect(lost.heard).toBeDefined(), { timeout: 60_000 })
     const both = Promise.all([replies({ say: "This is for the one." }), replies({ say: "This is for the other." })])
     killed.child.kill("SIGKILL")
     lost.release()
