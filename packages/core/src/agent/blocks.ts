@@ -68,3 +68,7 @@ export const blocksOf = (
 }
 
 export const blockText = ({ rows }: Block): string => rows.join("\n").replace(/^\n+/, "").trimEnd()
+
+/** Whether a profile can tell where a turn begins. */
+export const knowsPrompts = (profile: Profile | undefined): boolean =>
+  profile?.blocks.some(({ kind }) => kind === "prompt") ?? false

@@ -1,3 +1,4 @@
+import { knowsPrompts } from "./blocks.ts"
 import type { Inspection, Reading } from "./inspect.ts"
 import { replyOf } from "./read.ts"
 
@@ -47,7 +48,7 @@ export class Turn {
   /** A profile with no rule for prompts reads all replies on the screen as one. */
   #withoutEarlier(reply: string): string {
     const before = this.#before
-    if (!before || before.profile?.blocks.some(({ kind }) => kind === "prompt")) return reply
+    if (!before || knowsPrompts(before.profile)) return reply
     const earlier = `${replyOf(before)}\n\n`
     return reply.startsWith(earlier) ? reply.slice(earlier.length) : reply
   }

@@ -4,6 +4,7 @@ import { maxDimension, type Size } from "../domain/basics.ts"
 import type { InputError } from "../domain/sessions.ts"
 import { scrollbackRows } from "../terminal/emulator/grid.ts"
 import { unwrap } from "../wait/screen-text.ts"
+import { knowsPrompts } from "./blocks.ts"
 import type { Inspection } from "./inspect.ts"
 import type { Look, Observer } from "./observer.ts"
 import { pageBack } from "./paging.ts"
@@ -20,7 +21,7 @@ const goal = "its whole reply was read"
 
 /** Whether all of the last turn is in view. Without a rule for prompts, that is whatever the scrollback has. */
 export const showsAll = ({ profile, showsStart, showsEnd, foldedAt }: Inspection): boolean =>
-  (showsStart || !profile?.blocks.some(({ kind }) => kind === "prompt")) && showsEnd && foldedAt === undefined
+  (showsStart || !knowsPrompts(profile)) && showsEnd && foldedAt === undefined
 
 /** A program that prints its transcript once would only be upset by another size. */
 const redraws = ({ screen, info }: Look) =>
