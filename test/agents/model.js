@@ -20,6 +20,7 @@ const refuse = (response, message) =>
  * - `call`: a tool to call after it, as `["run", command]`, `["read", path]` or `["choose"]`;
  * - `refuse`: an error's message, in place of all that;
  * - `cut`: the connection drops half way, each time or only `"once"`; with `politely`, the stream just ends there;
+ * - `again`: what it says at the second try, if that differs;
  * - `hold`: a promise that the stream waits for half way.
  */
 const play = async (response, dialect, step, id) => {
@@ -32,7 +33,7 @@ const play = async (response, dialect, step, id) => {
     if (index === events.length >> 1) {
       await step.hold
       if (step.cut) {
-        if (step.cut === "once") step.cut = false
+        if (step.cut === "once") Object.assign(step, { cut: false, say: step.again ?? step.say })
         return step.politely ? response.end() : response.destroy()
       }
     }
@@ -57,7 +58,7 @@ export const startModel = async (port = 0) => {
     const script = scripts.get(tag)
     // A request without tools is on the side, as for a title.
     if (!script || !body.tools?.length) return play(response, dialect, { say: "Untitled", atOnce: true }, "side")
-    script.heard = prompt
+    Object.assign(script, { heard: prompt, conversation: raw })
     // The id of each call so far is in the conversation by now.
     const index = script.steps.findIndex((step, at) => !step.call || !raw.includes(`${tag}_${at}`))
     await play(response, dialect, script.steps[index], `${tag}_${index}`)
@@ -66,7 +67,7 @@ export const startModel = async (port = 0) => {
 
   return {
     url: `http://127.0.0.1:${server.address().port}`,
-    /** Adds a script. Its `prompt` starts it, `heard` is the prompt as it arrived, and `said` is all its text. */
+    /** Adds a script: `prompt` starts it, and `said` is all its text. `heard` and `conversation` are as they arrived. */
     script(...steps) {
       const tag = `tag${scripts.size + 1}`
       const script = { steps, tag, prompt: `Please play ${tag}`, said: steps.map(({ say }) => say).join("\n\n") }

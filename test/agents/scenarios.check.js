@@ -211,6 +211,18 @@ describe.concurrent.for(agents)("$name", (agent) => {
     else expectFailure(result, /half way/)
   })
 
+  scenario("a second try in other words is never passed off with the first", async () => {
+    const again = "Other words come now.\n\nAnd they end well."
+    const script = rig.model.script({ say: paragraphs(4), again, cut: "once", politely: true, pause: 60 })
+    const result = await rig.ask(script.prompt)
+    if (name === "gemini") return expectFailure(result, /half way and begun again/)
+    if (name !== "opencode") return expectReply(result, again)
+    // opencode does not try again. It hands the half to the model, which goes on from there in a second message.
+    const [half] = result.stdout.split(`\n\n${again}`)
+    expectReply(result, `${half}\n\n${again}`)
+    expect(script.conversation).toContain(JSON.stringify(half).slice(1, -1))
+  })
+
   scenario("a stream that is always cut is a failure", async () => {
     const script = rig.model.script({ say: paragraphs(4), cut: true, pause: 60 })
     expectFailure(await rig.ask(script.prompt), /error: .*(?:Error|disconnected)|trying again: .*reset/)

@@ -6,7 +6,7 @@ import * as Stream from "effect/Stream"
 import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
 import type { InputError, Sessions } from "../domain/sessions.ts"
 import { printable } from "../text/printable.ts"
-import { hasFalseStart } from "./false-start.ts"
+import { hasFalseStart, RetryWatch } from "./false-start.ts"
 import type { Inspection, Reading } from "./inspect.ts"
 import { type Look, lookMs, makeObserver, type Observer } from "./observer.ts"
 import { profiles as builtIn } from "./profiles.ts"
@@ -91,11 +91,16 @@ const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quie
   const mayBeSilent = prompt !== undefined && isCommand(prompt)
   /** A turn may be over between two looks, and leave the screen as it was. */
   const hasWorked = Effect.isSuccess(sessions.wait({ id, conditions: [{ activity: ["working"] }], timeout: 0 }))
+  const retries = new RetryWatch()
+  const doubt = () =>
+    retries.brokenAt &&
+    `may have lost its reply half way and begun again, after "${retries.brokenAt}"; ask again, or take it as it is with --continue`
 
   for (;;) {
     yield* Effect.sleep(lookMs)
     const seen = yield* observer.look
     const { reading, info, steady } = seen
+    retries.see(reading, steady)
     const isOwn = prompt === undefined || mayBeSilent || showsPrompt(reading.prompt ?? "", prompt)
     emit(turn.see(reading, isOwn && (reading.showsStart || !seen.screen.modes.alternateScreen)))
     const isAtRest = reading.state === "idle" && steady >= quietMs && info.status === "running"
@@ -108,7 +113,7 @@ const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quie
       const hasFailed = reading.failure !== undefined || info.activity?.state === "error"
       const whole = hasFailed ? reading : yield* readWhole(observer, seen, from)
       const isSilent = mayBeSilent && !hasFailed && whole.reply === "" && whole.showsEnd
-      const flaw = isSilent ? undefined : flawOf(whole, info, mayBeSilent ? undefined : prompt)
+      const flaw = isSilent ? undefined : (flawOf(whole, info, mayBeSilent ? undefined : prompt) ?? doubt())
       emit(flaw ? turn.cutShort() : turn.end(whole))
       return flaw && (yield* observer.fail("failed", flaw))
     }

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { hasFalseStart } from "./false-start.ts"
+import { hasFalseStart, RetryWatch } from "./false-start.ts"
 
 const half = "The build fails because the second step cannot find its"
 
@@ -11,3 +11,17 @@ it.each([
   ["is many lines alike", `${`${half}\n`.repeat(30)}end`, false],
   ["is short", "Yes", false],
 ])("a reply that %s", (_, reply, expected) => expect(hasFalseStart(reply)).toBe(expected))
+
+it.each([
+  ["starts a sentence after a pause", 900, `${half}Sorry, it`, 1, true],
+  ["starts a paragraph after a pause", 900, `${half}\n\nThe cause`, 1, true],
+  ["finishes its sentence after a pause", 900, `${half} input. It`, 1, false],
+  ["starts a sentence without a pause", 300, `${half} The`, 1, false],
+  ["gets a second message after a tool call", 5000, `${half}\n\nNow the tests`, 2, false],
+])("a reply that %s", (_, pause, reply, messages, isDoubtful) => {
+  const watch = new RetryWatch()
+  const working = { state: "working", profile: { silentRetryMs: 1000 } }
+  watch.see({ ...working, reply: half, messages: 1 }, pause)
+  watch.see({ ...working, reply, messages }, 0)
+  expect(watch.brokenAt).toBe(isDoubtful ? half.slice(-40) : undefined)
+})

@@ -27,6 +27,8 @@ export interface Inspection extends Reading {
   readonly turn: string
   /** The last prompt, if it is in view. */
   readonly prompt?: string | undefined
+  /** How many messages the reply has. Tool calls part them. */
+  readonly messages: number
   /** The transcript's last rows. */
   readonly tail: string
   /** Whether the start of the last turn is in view, and its end. */
@@ -56,6 +58,7 @@ const stranger: Omit<Inspection, "page"> = {
   reply: "",
   cols: 0,
   turn: "",
+  messages: 0,
   tail: "",
   showsStart: false,
   showsEnd: false,
@@ -137,14 +140,13 @@ const inspectAs = (whole: Page, profile: Profile): Inspection => {
   const busy = spins || (box && find(profile.busy, box[0]))
   const retry = box && find(profile.retrying, box[0])
   const isHalfSaid = deeds.findLast(({ kind }) => kind !== "interrupted")?.kind === "reply"
+  const messages = latest.filter(({ kind }) => kind === "reply")
   const folded = latest.find(({ kind }) => kind === "folded")
   return {
     agent: profile.name,
     state: dialog ? "approval" : busy ? "working" : box ? "idle" : "unknown",
-    reply: latest
-      .filter(({ kind }) => kind === "reply")
-      .map(blockText)
-      .join("\n\n"),
+    reply: messages.map(blockText).join("\n\n"),
+    messages: messages.length,
     profile,
     page,
     cols,
@@ -156,7 +158,7 @@ const inspectAs = (whole: Page, profile: Profile): Inspection => {
     showsEnd: !find(profile.scrolled, lastText(body, 3)),
     startsAbove: (body[prompt?.first ?? 0]?.y ?? 0) < 0,
     isCovered: profile.toast && find(profile.toast, textOf(body)) !== undefined,
-    wrapsCode: latest.some(({ kind, wrapsCode }) => kind === "reply" && wrapsCode),
+    wrapsCode: messages.some(({ wrapsCode }) => wrapsCode),
     foldedAt: folded && body[folded.first]?.y,
     draft:
       box &&

@@ -39,6 +39,8 @@ export interface Profile {
   readonly busy?: RegExp
   /** Text in or below the input box that shows that a broken reply is being asked for again, and stays on the screen. */
   readonly retrying?: RegExp
+  /** For an agent that asks again without a sign, and goes on behind the broken half: the least that it waits. */
+  readonly silentRetryMs?: number
   /** A question that only the user may answer. Its first group, if it has one, is the question. */
   readonly approval: RegExp
   /** Whatever else it waits at. They are tried in order, after `approval`. */

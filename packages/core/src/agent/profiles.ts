@@ -150,6 +150,7 @@ const gemini: Profile = {
     { kind: "reply", start: /^✦ / },
   ],
   retrying: /Trying to reach .*\(Attempt \d+\/\d+\)/,
+  silentRetryMs: 1000,
   gutter: /^ *\d+(?: |$)/,
   titles: { idle: /^◇ +Ready/, working: /^✦ /, blocked: /^✋ +Action Required/ },
 }
