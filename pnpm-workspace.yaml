@@ -3,9 +3,10 @@ packages:
   - examples
   - test
 
-# Both ship their binaries inside the package, so no install script (and no compiler) is needed.
+# They ship their binaries in packages, so no install script (and no compiler) is needed.
 allowBuilds:
   esbuild: false
+  koffi: false
   node-pty: false
 
 # scripts/setup.js decides when to install.

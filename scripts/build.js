@@ -1,7 +1,7 @@
 // Compiles the two libraries file by file, and bundles the command: unbundled, it starts six times slower.
 import { build } from "esbuild"
 import { execFileSync } from "node:child_process"
-import { chmodSync, copyFileSync, rmSync, writeFileSync } from "node:fs"
+import { chmodSync, copyFileSync, cpSync, rmSync, writeFileSync } from "node:fs"
 import { basename, join } from "node:path"
 import { licensesOf } from "./licenses.js"
 
@@ -79,6 +79,7 @@ const page = await build({
 })
 writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command, quick, daemon, page))
 chmodSync("packages/cli/dist/ptyard.js", 0o755)
-// Core finds the programs that it starts through these names, bundled or not.
-const imports = { "#daemon": "./daemon.js", "#reaper": "./reaper.js" }
+cpSync("packages/core/shell", "packages/cli/dist/shell", { recursive: true })
+// Core finds the programs that it starts, and its scripts for shells, through these names, bundled or not.
+const imports = { "#daemon": "./daemon.js", "#reaper": "./reaper.js", "#shell/*": "./shell/*" }
 writeFileSync("packages/cli/dist/package.json", JSON.stringify({ type: "module", imports }))

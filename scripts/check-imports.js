@@ -16,11 +16,12 @@ const folderUses = {
   text: [],
   process: [],
   buffer: [],
-  wait: ["buffer"],
+  shell: [],
+  wait: ["buffer", "shell"],
   store: [],
   pty: ["process"],
   agent: ["client", "wait"],
-  session: ["agent", "buffer", "pty", "process", "store", "wait"],
+  session: ["agent", "buffer", "pty", "process", "shell", "store", "wait"],
   client: ["process"],
   capture: ["client", "wait"],
   recording: ["client"],
@@ -29,11 +30,11 @@ const folderUses = {
   settings: ["agent", "stack", "wait"],
   rpc: ["client", "process", "supervisor"],
   http: ["client"],
-  daemon: ["agent", "client", "pty", "rpc", "session", "settings", "store", "supervisor"],
+  daemon: ["agent", "client", "pty", "rpc", "session", "settings", "shell", "store", "supervisor"],
 }
 
 /** Libraries that one folder of core keeps to itself. */
-const owners = { "node-pty": "pty", "@xterm/headless": "terminal" }
+const owners = { "node-pty": "pty", koffi: "process", "@xterm/headless": "terminal" }
 
 /** Folders of core that others may import only through their index.ts. */
 const sealed = ["wait/echo/"]

@@ -1,4 +1,4 @@
-import { CannotSpawn, InvalidRequest, SessionNotFound, Unreachable, WaitFailed } from "@ptyard/core"
+import { CannotSpawn, ExecFailed, InvalidRequest, SessionNotFound, Unreachable, WaitFailed } from "@ptyard/core"
 import { printable } from "@ptyard/core/internal"
 import * as Cause from "effect/Cause"
 import * as CliError from "effect/cli/CliError"
@@ -12,6 +12,7 @@ const exitCodeFor = (error: unknown): number => {
   if (error instanceof SessionNotFound) return 3
   if (error instanceof Unreachable) return 4
   if (error instanceof WaitFailed) return { timeout: 124, exited: 5, failed: 1 }[error.reason]
+  if (error instanceof ExecFailed) return error.reason === "timeout" ? 124 : error.reason === "exited" ? 5 : 125
   if (error instanceof CannotSpawn) return error.reason === "not-found" ? 127 : 126
   return 1
 }
@@ -21,7 +22,8 @@ export const reportError = (error: unknown): number => {
   const message = error instanceof Error ? error.message : String(error)
   // The presenter has shown a usage error already.
   if (message && !(error instanceof CliError.ShowHelp)) message.split("\n").forEach(warn)
-  if (error instanceof WaitFailed && error.screen !== "") {
+  const showsScreen = error instanceof WaitFailed || (error instanceof ExecFailed && error.reason === "busy")
+  if (showsScreen && error.screen !== "") {
     process.stderr.write(`--- the screen ---\n${error.screen.split("\n").map(printable).join("\n")}\n`)
   }
   return exitCodeFor(error)

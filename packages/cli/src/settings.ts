@@ -1,4 +1,4 @@
-import { printable } from "@ptyard/core/internal"
+import { printable, settingsPath } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import { existsSync } from "node:fs"
 import { usageError } from "./finished.ts"
@@ -13,3 +13,13 @@ export const loadSettings = Effect.gen(function* () {
     warn(`warning: PTYARD_CONFIG names ${printable(path)}, which does not exist`)
   return { path, exists, ...(yield* Effect.mapError(Settings.load(path), ({ message }) => usageError(message))) }
 })
+
+/** The setting for sessions that this process owns. Like the daemon, it goes on without a file that is bad. */
+export const shellIntegration = Effect.suspend(() =>
+  existsSync(settingsPath())
+    ? Effect.match(loadSettings, {
+        onSuccess: (settings) => settings.shellIntegration,
+        onFailure: ({ message }) => (warn(`warning: ignoring the settings: ${message}`), true),
+      })
+    : Effect.succeed(true),
+)

@@ -1,3 +1,4 @@
+export { ExecResult, ShellCommand } from "./domain/command.ts"
 export * from "./domain/errors.ts"
 export { SessionEvent } from "./domain/events.ts"
 export { Hosts, type HostStatus } from "./domain/hosts.ts"

@@ -23,6 +23,7 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
     /** Input that it has not read, in bytes. */
     pendingInput: 0,
     lineMode: { echo: false, canonical: true },
+    foreground: { group: pid, argv: [launch.command, ...launch.args] },
     gone: Deferred.await(gone),
     print: (text) => {
       program.printUnnoticed(text)
@@ -68,6 +69,9 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
       isAlive: () => program.alive,
       lineMode: Effect.sync(() => program.lineMode),
       hasUnreadInput: Effect.succeed(false),
+      foreground: Effect.sync(() => program.foreground),
+      hasGroup: () => true,
+      killGroup: (group) => program.signals.push(`SIGKILL to ${group}`),
     },
   }
   return program

@@ -5,10 +5,12 @@ import { ask } from "./ask.ts"
 import { attach } from "./attach.ts"
 import { capture } from "./capture.ts"
 import { check } from "./check.ts"
+import { commands } from "./commands.ts"
 import { daemon } from "./daemon.ts"
 import { dashboard } from "./dashboard.ts"
 import { down } from "./down.ts"
 import { events } from "./events.ts"
+import { exec } from "./exec.ts"
 import { exportCast } from "./export.ts"
 import { grep } from "./grep.ts"
 import { keys } from "./keys.ts"
@@ -34,7 +36,7 @@ import { why } from "./why.ts"
 export const ptyard = dashboard.pipe(
   Command.withSubcommands([
     { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm] },
-    { group: "Scripting", commands: [send, keys, wait, screen, capture, events] },
+    { group: "Scripting", commands: [exec, commands, send, keys, wait, screen, capture, events] },
     { group: "Stacks", commands: [up, down, check, why] },
     { group: "Agents", commands: [ask, agent, mcp] },
     { group: "Logs", commands: [logs, grep, exportCast, play] },

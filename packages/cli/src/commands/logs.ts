@@ -1,4 +1,4 @@
-import { type Info, Sessions } from "@ptyard/core"
+import { type Info, type LogsRequest, Sessions } from "@ptyard/core"
 import { describeGap } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
@@ -12,9 +12,9 @@ import { printLines, warnOfLogErrors } from "../logs/print.ts"
 import { warn, write } from "../output.ts"
 import { sessionsNamed } from "../selection.ts"
 
-const printRaw = ({ id, name }: Info, follow: boolean) =>
+const printRaw = ({ id, name }: Info, request: Omit<LogsRequest, "id">) =>
   Sessions.use((sessions) =>
-    Stream.runForEachArray(sessions.logs({ id, follow }), (records) => {
+    Stream.runForEachArray(sessions.logs({ ...request, id }), (records) => {
       for (const record of records) if (record._tag === "Gap") warn(`${name}: ${describeGap(record.bytes)}`)
       return write(Buffer.concat(records.flatMap((record) => (record._tag === "Output" ? [record.data] : []))))
     }),
@@ -42,23 +42,28 @@ export const logs = Command.make(
     names: flags.names(0, "Sessions, by name or id, or STACK/ for all of a stack (default: all)"),
     follow: flags.toggle("follow", "Go on with new output, through restarts").pipe(Flag.withAlias("f")),
     tail: flags.maybe(flags.count("lines", "Only the last N lines of each").pipe(Flag.withAlias("n"))),
+    from: flags.maybe(flags.count("from", "Only from this offset on, as commands or wait --json gives it")),
+    to: flags.maybe(flags.count("to", "Only up to this offset")),
+    since: flags.duration("since", "Only what was printed in this last stretch of time"),
     raw: flags.toggle("raw", "The exact bytes, of one session"),
     timestamps: flags.toggle("timestamps", "Show when each line was printed"),
     json: flags.json,
   },
-  Effect.fnUntraced(function* ({ names, follow, tail, raw, timestamps, json }) {
+  Effect.fnUntraced(function* ({ names, tail, raw, timestamps, json, ...request }) {
     const infos = yield* sessionsNamed(names)
     warnOfLogErrors(infos)
+    const isOne = names.length === 1 && !names[0]?.endsWith("/")
+    if (!isOne && (request.from ?? request.to) !== undefined)
+      return yield* usageError("--from and --to take exactly one session")
     if (raw) {
       const [only] = infos
       if (!only || infos.length > 1) return yield* usageError("--raw takes exactly one session")
       if (tail !== undefined || timestamps || json)
         return yield* usageError("--raw goes with none of -n, --timestamps and --json")
-      return yield* printRaw(only, follow)
+      return yield* printRaw(only, request)
     }
-    const lines = mergeLogs(infos, { follow, tail })
-    const all = follow && names.length === 0 ? Stream.merge(lines, laterSessions(infos)) : lines
-    const isOne = names.length === 1 && !names[0]?.endsWith("/")
+    const lines = mergeLogs(infos, { ...request, tail })
+    const all = request.follow && names.length === 0 ? Stream.merge(lines, laterSessions(infos)) : lines
     yield* printLines(all, { prefixes: isOne ? undefined : infos, timestamps, json })
   }, withSessions),
 ).pipe(

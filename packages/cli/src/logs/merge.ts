@@ -1,4 +1,4 @@
-import { type Info, type LookupError, Sessions } from "@ptyard/core"
+import { type Info, type LogsRequest, type LookupError, Sessions } from "@ptyard/core"
 import { type LogLine, logLines } from "@ptyard/core/internal"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
@@ -10,8 +10,7 @@ export interface SessionLine extends LogLine {
   readonly session: Info
 }
 
-interface MergeOptions {
-  readonly follow?: boolean | undefined
+interface MergeOptions extends Omit<LogsRequest, "id"> {
   /** Only this many lines of each session's past. */
   readonly tail?: number | undefined
 }
@@ -19,9 +18,9 @@ interface MergeOptions {
 type Lines = Stream.Stream<SessionLine, LookupError>
 
 /** One session's log in two parts, to be read in turn: what was there at the start, and what comes after. */
-const open = Effect.fnUntraced(function* (session: Info, { follow, tail }: MergeOptions) {
+const open = Effect.fnUntraced(function* (session: Info, { tail, ...request }: MergeOptions) {
   const sessions = yield* Sessions
-  const pull = yield* logLines(sessions.logs({ id: session.id, follow })).pipe(
+  const pull = yield* logLines(sessions.logs({ ...request, id: session.id })).pipe(
     Stream.map((line): SessionLine => ({ ...line, session })),
     // It was removed since it was listed.
     Stream.catchTag("SessionNotFound", () => Stream.empty),

@@ -111,6 +111,14 @@ export class OutputBuffer {
     return this.#ring.read(offset)
   }
 
+  /** A copy of the bytes between two offsets, as far as it still has them. */
+  slice(from: number, to: number): Uint8Array {
+    const parts: Array<Uint8Array> = []
+    for (let at = Math.max(from, this.oldest); at < Math.min(to, this.end); at += parts.at(-1)!.length)
+      parts.push(this.#ring.read(at, to))
+    return Buffer.concat(parts)
+  }
+
   /** Ends the hold that the buffer was made with, and says from where the caller can read. */
   claim(): number {
     if (!this.#holds.delete(this.#firstHold)) return this.start

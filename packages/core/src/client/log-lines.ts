@@ -42,3 +42,10 @@ export const logLines = <E, R>(
       Stream.flattenIterable,
     )
   })
+
+/** The same as text alone. Where output is missing, a line in brackets says so. */
+export const plainLines = <E, R>(records: Stream.Stream<LogRecord, E, R>): Stream.Stream<string, E, R> =>
+  logLines(records).pipe(
+    Stream.filter(({ kind }) => kind !== "live"),
+    Stream.map(({ kind, text }) => (kind === "gap" ? `[${text}]` : text)),
+  )

@@ -3,14 +3,23 @@ import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Size } from "../domain/basics.ts"
+import type { ExecResult, ShellCommand } from "../domain/command.ts"
 import type { CannotSpawn, NameTaken, SessionExited, WaitFailed } from "../domain/errors.ts"
 import type { SessionEvent } from "../domain/events.ts"
 import type { ExitStatus, Info } from "../domain/info.ts"
 import type { AttachMessage } from "../domain/output.ts"
 import type * as R from "../domain/requests.ts"
 import type { ScreenState } from "../domain/screen.ts"
-import { type CreateError, type InputError, type LookupError, Sessions, type SessionsApi } from "../domain/sessions.ts"
+import {
+  type CreateError,
+  type ExecError,
+  type InputError,
+  type LookupError,
+  Sessions,
+  type SessionsApi,
+} from "../domain/sessions.ts"
 import type { Condition, Match } from "../domain/wait.ts"
+import { plainLines } from "./log-lines.ts"
 
 /** The limits of a wait. */
 export interface WaitOptions {
@@ -35,6 +44,12 @@ export interface Session {
   readonly write: (data: Uint8Array | string) => Effect.Effect<void, InputError>
   readonly send: (text: string, options?: Pick<R.SendRequest, "enter" | "paste">) => Effect.Effect<void, InputError>
   readonly keys: (...keys: ReadonlyArray<string>) => Effect.Effect<void, InputError>
+  /** Runs a command in the session's shell, and gives its output and exit code. */
+  readonly exec: (command: string, options?: Pick<R.ExecRequest, "timeout">) => Effect.Effect<ExecResult, ExecError>
+  /** What its shell has run, for people too. */
+  readonly commands: Effect.Effect<ReadonlyArray<ShellCommand>, LookupError>
+  /** Its output as plain lines: over all runs, or of a stretch such as a command's. */
+  readonly lines: (options?: Omit<R.LogsRequest, "id">) => Stream.Stream<string, LookupError>
   readonly waitFor: (
     condition: Condition & WaitOptions,
     options?: WaitOptions,
@@ -72,6 +87,9 @@ const handle = (sessions: SessionsApi, id: string): Session => ({
   write: (data) => sessions.write({ id, data }),
   send: (text, options) => sessions.send({ ...options, id, text }),
   keys: (...keys) => sessions.keys({ id, keys }),
+  exec: (command, options) => sessions.exec({ ...options, id, command }),
+  commands: sessions.commands({ id }),
+  lines: (options) => plainLines(sessions.logs({ ...options, id })),
   waitFor: ({ timeout, after, ...condition }, options) =>
     sessions.wait({ timeout, after, ...options, id, conditions: [condition] }),
   waitForAny: (conditions, options) => sessions.wait({ ...options, id, conditions }),

@@ -7,7 +7,13 @@ import { formatDuration } from "../text/units.ts"
 const slowMs = 15_000
 
 /** These take as long as their callers like. */
-const waits = new Set(["Sessions.wait", "Sessions.awaitExit", "Supervisor.awaitReady", "Supervisor.awaitEnd"])
+const waits = new Set([
+  "Sessions.wait",
+  "Sessions.exec",
+  "Sessions.awaitExit",
+  "Supervisor.awaitReady",
+  "Supervisor.awaitEnd",
+])
 
 /** A tracer that follows the services' spans, and a check to run each second that logs each slow one once. */
 export const makeCallWatch = (log: (message: string) => void) => {

@@ -12,6 +12,7 @@ import { serveRpc } from "../rpc/server.ts"
 import { AgentProfiles } from "../session/actor/screen-activity.ts"
 import { sessionsLayer } from "../session/service.ts"
 import { defaultPath } from "../settings/path.ts"
+import { ShellIntegration } from "../shell/scripts.ts"
 import { openStore } from "../store/store.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
 import { makeCallWatch } from "./calls.ts"
@@ -37,7 +38,10 @@ export const hostServices = (home: string, log: (message: string) => void, clien
     const stopAll = Effect.withSpan(Scope.close(scope, Exit.void), "Stopping all sessions")
     yield* Effect.addFinalizer(() => Effect.andThen(stopAll, Effect.sleep(farewell)))
     yield* settings.refresh
-    const context = yield* Effect.provideService(Layer.buildWithScope(layer, scope), AgentProfiles, settings.profiles)
+    const context = yield* Layer.buildWithScope(layer, scope).pipe(
+      Effect.provideService(AgentProfiles, settings.profiles),
+      Effect.provideService(ShellIntegration, settings.shellIntegration),
+    )
     const services = { sessions: Context.get(context, Sessions), supervisor: Context.get(context, ProcessSupervisor) }
     // This scope is never closed, and ends with the process. Closing it would wait for replies to be delivered, to
     // clients that may be gone or may never read.

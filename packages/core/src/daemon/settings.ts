@@ -17,12 +17,13 @@ const stampOf = (path: string) => {
 export const followSettings = (path: string, log: (message: string) => void) => {
   let stamp = ""
   let current = builtIn
+  let shellIntegration = true
 
   // The YAML reader is large, and most daemons never need it.
   const load = Effect.promise(() => import("../settings/file.ts")).pipe(
     Effect.flatMap((settings) => settings.load(path)),
     Effect.match({
-      onSuccess: ({ profiles }) => void (current = profiles),
+      onSuccess: (loaded) => void ({ profiles: current, shellIntegration } = loaded),
       onFailure: ({ message }) => log(`keeping the settings as they were: ${message}`),
     }),
     Effect.ignoreCause({ log: "Error" }),
@@ -38,6 +39,7 @@ export const followSettings = (path: string, log: (message: string) => void) => 
 
   return {
     profiles,
+    shellIntegration: () => shellIntegration,
     refresh: Effect.suspend(() => {
       const before = stamp
       stamp = stampOf(path)

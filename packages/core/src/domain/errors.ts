@@ -38,6 +38,19 @@ export class WaitFailed extends Schema.TaggedError<WaitFailed>()("WaitFailed", {
 }) {}
 
 /**
+ * A command has no result: the shell was `busy`, there is `no-shell`, the command was `unfinished`, the shell `exited`
+ * (with `exitCode`, if it was the session's), or time ran out. `output` is what it had printed by then.
+ */
+export class ExecFailed extends Schema.TaggedError<ExecFailed>()("ExecFailed", {
+  id,
+  reason: Schema.Literals(["busy", "no-shell", "unfinished", "exited", "timeout"]),
+  output: Schema.String,
+  exitCode: Schema.NullOr(Schema.Int),
+  screen: Schema.String,
+  message,
+}) {}
+
+/**
  * What runs the sessions cannot do its part: the daemon or its host cannot be reached, was lost or speaks another
  * protocol; a log or the process table cannot be read; or ptyard has hit an internal error.
  */
@@ -52,6 +65,7 @@ export const SessionError = Schema.Union([
   InputQueueFull,
   InvalidRequest,
   WaitFailed,
+  ExecFailed,
   Unreachable,
 ])
 export type SessionError = typeof SessionError.Type

@@ -7,6 +7,8 @@ const { optional } = Schema
 const flag = optional(Schema.Boolean)
 const Title = Schema.String.check(Schema.isMaxLength(1024, { message: "a title has at most 1024 characters" }))
 
+const Offset = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0, { message: "an offset is not negative" }))
+
 /** A session's id, its exact name, or `STACK/NAME`. */
 const id = Schema.String
 
@@ -108,6 +110,16 @@ export type SendRequest = typeof SendRequest.Type
 export const KeysRequest = Schema.Struct({ id, keys: Schema.Array(Schema.String) })
 export type KeysRequest = typeof KeysRequest.Type
 
+/** A command for a session's shell. */
+export const ExecRequest = Schema.Struct({
+  id,
+  /** As one would type it. It may have several lines. */
+  command: Schema.String,
+  /** After this long the command is interrupted. It counts from the call. Default: no limit. */
+  timeout: optional(Time),
+})
+export type ExecRequest = typeof ExecRequest.Type
+
 /** A signal for the program's process group. SIGHUP and SIGUSR1/2 go only to programs that handle them, if any do. */
 export const SignalRequest = Schema.Struct({ id, signal: Signal })
 export type SignalRequest = typeof SignalRequest.Type
@@ -156,7 +168,15 @@ export const AttachRequest = Schema.Struct({
 export type AttachRequest = typeof AttachRequest.Type
 
 /** A log to read. `follow` goes on through later runs, until the session is removed. */
-export const LogsRequest = Schema.Struct({ id, follow: flag })
+export const LogsRequest = Schema.Struct({
+  id,
+  follow: flag,
+  /** Only the output between these offsets, such as those of a command. */
+  from: optional(Offset),
+  to: optional(Offset),
+  /** Only the output of this last stretch of time. */
+  since: optional(Time),
+})
 export type LogsRequest = typeof LogsRequest.Type
 
 /** With `listed`, events start with a `pty.listed` that nothing can slip past, and repeat it after `pty.missed`. */

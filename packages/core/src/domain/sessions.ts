@@ -3,6 +3,7 @@ import type { Effect } from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import type { Stream } from "effect/Stream"
 import type { Size } from "./basics.ts"
+import type { ExecResult, ShellCommand } from "./command.ts"
 import type * as E from "./errors.ts"
 import type { SessionEvent } from "./events.ts"
 import type { ExitStatus, Info, Usage } from "./info.ts"
@@ -15,6 +16,8 @@ import type { Match } from "./wait.ts"
 export type LookupError = E.SessionNotFound | E.InvalidRequest | E.Unreachable
 /** How typing into a session can fail. */
 export type InputError = LookupError | E.SessionExited | E.InputQueueFull
+/** How running a command can fail. An exit code other than 0 is no failure. */
+export type ExecError = LookupError | E.SessionExited | E.ExecFailed
 /** How making a session can fail. */
 export type CreateError = E.CannotSpawn | E.NameTaken | E.InvalidRequest | E.Unreachable
 
@@ -52,6 +55,10 @@ export interface SessionsApi {
   /** Waits for the end of the current run; of the first run, if there has been none. */
   readonly awaitExit: (request: R.Target) => Effect<ExitStatus, LookupError>
   readonly wait: (request: R.WaitRequest) => Effect<Match, LookupError | E.WaitFailed>
+  /** Runs a command in the session's shell. Calls take turns, and one that is interrupted interrupts its command. */
+  readonly exec: (request: R.ExecRequest) => Effect<ExecResult, ExecError>
+  /** The last 1,000 commands that the session's shells have run, oldest first. */
+  readonly commands: (request: R.Target) => Effect<ReadonlyArray<ShellCommand>, LookupError>
   readonly screen: (request: R.ScreenRequest) => Effect<ScreenState, LookupError>
   /** The screen now and after each change, until the session is removed. A slow reader skips screens. */
   readonly view: (request: R.ViewRequest) => Stream<ScreenState, LookupError>

@@ -8,6 +8,7 @@ import * as OpenApi from "effect/http-api/OpenApi"
 import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { Size } from "../domain/basics.ts"
+import { ExecResult, ShellCommand } from "../domain/command.ts"
 import { Info } from "../domain/info.ts"
 import * as R from "../domain/requests.ts"
 import { ScreenState } from "../domain/screen.ts"
@@ -94,6 +95,15 @@ const pty = HttpApiGroup.make("pty").add(
     success: Match,
     error: [...lookup, E.waitFailed, E.TooManyStreams],
   }).annotateMerge(summary("Wait for the first of some conditions; times are in milliseconds")),
+  post("exec", "/pty/:id/exec", {
+    params,
+    payload: R.ExecRequest.mapFields(Struct.omit(["id"])),
+    success: ExecResult,
+    error: [...lookup, E.exited, E.execFailed, E.TooManyStreams],
+  }).annotateMerge(summary("Run a command in the session's shell; the timeout is in milliseconds")),
+  get("commands", "/pty/:id/commands", { params, success: Schema.Array(ShellCommand), error: lookup }).annotateMerge(
+    summary("List what the session's shell has run"),
+  ),
   post("stop", "/pty/:id/stop", { params, success: Info, error: lookup }).annotateMerge(
     summary("End the program and its process tree"),
   ),

@@ -18,5 +18,6 @@ export const exited = E.SessionExited.pipe(HttpApiSchema.status(409))
 export const nameTaken = E.NameTaken.pipe(HttpApiSchema.status(409))
 /** Even for a timeout: browsers and proxies repeat a request that gets 408. */
 export const waitFailed = E.WaitFailed.pipe(HttpApiSchema.status(409))
+export const execFailed = E.ExecFailed.pipe(HttpApiSchema.status(409))
 export const queueFull = E.InputQueueFull.pipe(HttpApiSchema.status(429))
 export const unreachable = E.Unreachable.pipe(HttpApiSchema.status(503))

@@ -62,6 +62,12 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options) {
           takePlace,
           on(params, (id) => sessions.wait({ ...payload, id })),
         ),
+      exec: ({ params, payload }) =>
+        Effect.andThen(
+          takePlace,
+          on(params, (id) => sessions.exec({ ...payload, id })),
+        ),
+      commands: ({ params }) => on(params, (id) => sessions.commands({ id })),
       connect: Effect.fnUntraced(function* ({ params, query: { replay = "buffer", cols, rows }, request }) {
         const size = cols !== undefined && rows !== undefined ? { cols, rows } : undefined
         if (!size && (cols ?? rows)) return yield* new InvalidRequest({ message: "give cols and rows, or neither" })

@@ -19,8 +19,32 @@ const shells = new Set([
 /** Whether a command is a shell, by its whole file name: `ssh` and `deploy.sh` are not. */
 export const isShell = (command: string): boolean => shells.has(basename(command).replace(/^-/, ""))
 
+/** The options of shells that take a value which is no script. */
+const valued = /^(?:--rcfile|--init-file|--init-command|-C|[-+][oO])$/
+
 /** Whether a command line is a shell that reads its commands from the terminal. */
-export const isInteractiveShell = ([command = "", ...args]: ReadonlyArray<string>): boolean =>
-  isShell(command) &&
-  (args.includes("-i") || args.every((arg) => arg.startsWith("-"))) &&
-  !args.some((arg) => /^-[a-z]*c/.test(arg))
+export const isInteractiveShell = ([command = "", ...all]: ReadonlyArray<string>): boolean => {
+  const args = all.filter((_, at) => !valued.test(all[at - 1] ?? ""))
+  return (
+    isShell(command) &&
+    (args.includes("-i") || args.every((arg) => /^[-+]/.test(arg))) &&
+    !args.some((arg) => /^-[a-z]*c|^--command/.test(arg))
+  )
+}
+
+/** Programs that pass the terminal on to a shell elsewhere: on another host, in a container, or as another user. */
+const relays =
+  /^(?:(?:auto)?ssh|sshpass|mosh(?:-client)?|et|telnet|tsh|docker(?:-compose)?|podman|nerdctl|kubectl|oc|nomad|lxc|incus|machinectl|vagrant|limactl|multipass|adb|sudo|su|doas|runuser|login|script)$/
+
+export const isRelay = ([command = ""]: ReadonlyArray<string>): boolean => relays.test(basename(command))
+
+/** Interpreters are line editors only without a script. */
+const interpreters = /^(?:python[\d.]*|pypy[\d.]*|node|lua[\d.]*)$/i
+const lineEditors = /^(?:psql|mysql|mariadb|sqlite3|redis-cli|gdb|lldb|bc)$/
+
+/** Whether a command line is known to take an Enter as an Enter, however soon it follows the text. */
+export const isLineEditor = (argv: ReadonlyArray<string>): boolean => {
+  const [command = "", ...args] = argv
+  const isRepl = interpreters.test(basename(command)) && args.every((arg) => /^-[iquBEISs]+$/.test(arg))
+  return isRepl || isInteractiveShell(argv) || lineEditors.test(basename(command))
+}

@@ -11,7 +11,7 @@ export const sendSignal = (pid: number, signal: string): boolean => {
   }
 }
 
-const exists = (pid: number): boolean => {
+export const exists = (pid: number): boolean => {
   try {
     return process.kill(pid, 0)
   } catch (error) {

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Unreachable } from "../domain/errors.ts"
-import { isDying, signalHandlers } from "../process/signal.ts"
+import { readForeground } from "../process/foreground.ts"
+import { exists, isDying, sendSignal, signalHandlers } from "../process/signal.ts"
 import { scanProcesses } from "../process/table.ts"
 import { makeProcessTree } from "../process/tree.ts"
 import { makeWatchdog, type Watchdog } from "../process/watchdog.ts"
@@ -51,6 +52,12 @@ const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
                 if (!sent && pty.signal(signal) && signal === "SIGKILL") killed = true
               },
             ),
+          foreground: Effect.orElseSucceed(
+            Effect.tryPromise(() => readForeground(pty.pid)),
+            () => undefined,
+          ),
+          hasGroup: (group) => exists(-group),
+          killGroup: (group) => void sendSignal(-group, "SIGKILL"),
           isAlive: () => !killed && !isDying(pty.pid),
         } satisfies Terminal
       }),

@@ -5,8 +5,9 @@ import type { Size } from "../domain/basics.ts"
 import type { CannotSpawn, Unreachable } from "../domain/errors.ts"
 import type { ExitStatus, Usage } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
+import type { Foreground } from "../process/foreground.ts"
+import type { LineMode } from "../process/libc.ts"
 import type { SweepOptions } from "../process/sweep.ts"
-import type { LineMode } from "./line-mode.ts"
 
 /** What a terminal tells its owner. */
 export interface TerminalHooks {
@@ -43,6 +44,11 @@ export interface Terminal {
   readonly lineMode: Effect<LineMode>
   /** Whether the terminal holds input that the program could read and has not. */
   readonly hasUnreadInput: Effect<boolean>
+  /** Undefined if that cannot be learnt. */
+  readonly foreground: Effect<Foreground | undefined>
+  /** For a group that `foreground` has named: whether it still has a process, and SIGKILL for all of them. */
+  hasGroup(group: number): boolean
+  killGroup(group: number): void
 }
 
 /** The processes of one session, over all its runs. */

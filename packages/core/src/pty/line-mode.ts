@@ -1,13 +1,8 @@
 import * as Effect from "effect/Effect"
+import type { LineMode } from "../process/libc.ts"
 import { spawnMasked } from "../process/masked.ts"
 
-/** How the kernel treats input: whether it echoes it, and whether it holds it back until the end of a line. */
-export interface LineMode {
-  readonly echo: boolean
-  readonly canonical: boolean
-}
-
-/** Asks `stty`, since Node cannot read a terminal's settings. If that fails, the answer is a new terminal's. */
+/** Asks `stty`, for where libc cannot be called. If that fails, the answer is a new terminal's. */
 export const readLineMode = (slavePath: string): Effect.Effect<LineMode> =>
   Effect.promise(async () => {
     let text = ""

@@ -7,6 +7,9 @@ const capacity = 64 * 1024
 /** Reads that follow each other within this time are gathered, so that Effect runs once a batch. */
 const gatherMs = 2
 
+/** After input, so many reads are not gathered: an echo, a short answer and a prompt come in several. */
+const promptReads = 32
+
 /** Buffers that no queue is using. A quiet session holds none, and a flood makes no garbage. */
 const spare: Array<Buffer> = []
 const maxSpare = 8
@@ -18,7 +21,7 @@ export interface OutputQueue {
   hasRoom(): boolean
   /** As `Terminal.takeOutput`. What is left is announced again once other work has had its turn. */
   take(use: (batch: Uint8Array) => number): boolean
-  /** The next read is likely an echo: announce it at once. */
+  /** The next reads are likely an echo and an answer: announce them at once. */
   expectEcho(): void
 }
 
@@ -28,6 +31,7 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
   let bytes = 0
   let announced = false
   let takenAt = -Infinity
+  let readsAtOnce = 0
   const brake = makeFloodBrake()
   let brakedUntil = 0
   let timer: NodeJS.Timeout | undefined
@@ -51,7 +55,7 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
       if (!announced) {
         const now = performance.now()
         if (now < brakedUntil) timer ??= setTimeout(announce, brakedUntil - now)
-        else if (bytes >= capacity || now - takenAt >= gatherMs) announce()
+        else if (bytes >= capacity || readsAtOnce-- > 0 || now - takenAt >= gatherMs) announce()
         else timer ??= setTimeout(announce, gatherMs)
       }
       return bytes < capacity
@@ -75,7 +79,8 @@ export const makeOutputQueue = (onReady: () => void): OutputQueue => {
       return !announced
     },
     expectEcho: () => {
-      takenAt = brakedUntil = -Infinity
+      readsAtOnce = promptReads
+      brakedUntil = -Infinity
       brake.onInput(performance.now())
     },
   }

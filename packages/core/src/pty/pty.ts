@@ -8,6 +8,7 @@ import type { Size } from "../domain/basics.ts"
 import type { CannotSpawn } from "../domain/errors.ts"
 import type { ExitStatus } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
+import { libc } from "../process/libc.ts"
 import { openMasters } from "../process/masked.ts"
 import { sendSignal } from "../process/signal.ts"
 import type { Terminal, TerminalHooks } from "./host.ts"
@@ -110,8 +111,14 @@ const open = (launch: Launch, size: Size, hooks: PtyHooks): Pty & { close(): voi
         if (length > 0) hooks.onData(readBuffer.subarray(0, length))
       }
     },
-    lineMode: readLineMode(slavePath),
-    hasUnreadInput: Effect.suspend(() => (isOpen() ? hasUnreadInput(slavePath) : Effect.succeed(false))),
+    lineMode: Effect.suspend(() => {
+      const mode = isOpen() ? libc()?.lineMode(slave) : undefined
+      return mode ? Effect.succeed(mode) : readLineMode(slavePath)
+    }),
+    hasUnreadInput: Effect.suspend(() => {
+      const bytes = isOpen() ? libc()?.unreadBytes(slave) : 0
+      return bytes === undefined ? hasUnreadInput(slavePath) : Effect.succeed(bytes > 0)
+    }),
     close: () => {
       // A program is still there only if its sweep has failed.
       signal("SIGKILL")

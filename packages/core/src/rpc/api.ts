@@ -3,6 +3,7 @@ import * as Rpc from "effect/rpc/Rpc"
 import * as RpcGroup from "effect/rpc/RpcGroup"
 import * as Schema from "effect/Schema"
 import type { Stream } from "effect/Stream"
+import { ExecResult, ShellCommand } from "../domain/command.ts"
 import { SessionError } from "../domain/errors.ts"
 import { SessionEvent } from "../domain/events.ts"
 import { ExitStatus, Info, Usage } from "../domain/info.ts"
@@ -51,6 +52,8 @@ export const sessionMethods: Table<Omit<SessionsApi, "link">> = {
   remove: { request: R.StopRequest, result: Schema.Void },
   awaitExit: { request: R.Target, result: ExitStatus },
   wait: { request: asJson(R.WaitRequest), result: Match },
+  exec: { request: R.ExecRequest, result: ExecResult },
+  commands: { request: R.Target, result: Schema.Array(ShellCommand) },
   screen: { request: R.ScreenRequest, result: ScreenState },
   view: { request: R.ViewRequest, result: ScreenState, stream: true },
   output: { request: R.OutputRequest, result: OutputChunk, stream: true },

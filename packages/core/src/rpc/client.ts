@@ -41,8 +41,9 @@ const withCaller = (method: string, request: Placed, { caller }: Connection) => 
   return method === "restart" && request.program ? { ...request, program: fill(request.program) } : request
 }
 
-const inputBytes = ({ text = "", data = text }: { readonly text?: string; readonly data?: Uint8Array | string }) =>
-  Buffer.byteLength(data)
+type Typed = { readonly command?: string | undefined; readonly text?: string; readonly data?: Uint8Array | string }
+
+const inputBytes = ({ command = "", text = command, data = text }: Typed) => Buffer.byteLength(data)
 
 /** The services of the daemon behind a transport. It connects at the first call, and again after a loss. */
 export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
@@ -57,7 +58,7 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
   }
 
   const adapt = (name: string, method: Method) => {
-    const prepare = (request: Placed & { readonly text?: string }) =>
+    const prepare = (request: Placed & Typed) =>
       Effect.suspend(() => Schema.encodeUnknownEffect(method.request)(request)).pipe(
         Effect.mapError(invalidRequest),
         Effect.filterOrFail(

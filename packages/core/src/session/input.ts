@@ -5,6 +5,9 @@ import { InputQueueFull, InvalidRequest, SessionExited } from "../domain/errors.
 import type { Info } from "../domain/info.ts"
 import type { KeysRequest, SendRequest, WriteRequest } from "../domain/requests.ts"
 import type { InputError } from "../domain/sessions.ts"
+import type { LineMode } from "../process/libc.ts"
+import { isLineEditor } from "../process/shell.ts"
+import { submitKey } from "../shell/keys.ts"
 import { encodeKey, encodePaste, keyNames } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { makeMark, type Mark, remember } from "../wait/echo/index.ts"
@@ -13,7 +16,7 @@ import type { Actor } from "./actor/actor.ts"
 /** How much input may wait for a program that is not reading. */
 const inputQueueBytes = 4 * 1024 * 1024
 
-/** Programs take an Enter that they read within about 120 ms of text for part of a paste. */
+/** Some programs take an Enter that they read within about 120 ms of text for part of a paste. */
 const keyGapMs = 160
 
 /** How long a key is kept back from a program that does not read what came before it. */
@@ -64,25 +67,35 @@ export const makeInput = (actor: Actor) => {
       return Effect.fail(new InvalidRequest({ message: `unknown key "${unknown}"${didYouMean(unknown, keyNames)}` }))
     })
 
+  /** Makes this the point that waits start from. It must come before the write, which a wait may see the echo of. */
+  const addMark = (text: string, mode: LineMode) => {
+    const { screen, buffer, info } = view
+    const picture = { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() }
+    const { bracketedPaste, alternateScreen } = screen.modes()
+    const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
+    marks = remember(currentMarks(), makeMark(buffer.end, picture, text, { ...mode, editor }))
+    markedRun = info.run
+  }
+
   /** Types `text`, and makes this the point that waits start from. `later` is what the same call goes on to type. */
   const typeMarked = (text: string, later = "") =>
     Effect.gen(function* () {
       const { lineMode } = yield* terminal
       const mode = /[^\r\n]/.test(text + later) ? yield* lineMode : { echo: true, canonical: true }
       // What the program has printed already is not its answer to this.
-      yield* actor.ask<void>((reply) => ({ _tag: "Poll", reply }))
-      const { screen, buffer, info } = view
-      const picture = { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() }
-      const { bracketedPaste, alternateScreen } = screen.modes()
-      const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
-      const mark = makeMark(buffer.end, picture, text + later, { ...mode, editor })
+      yield* actor.catchUp
       const earlier = currentMarks()
-      // Before the write, so that a wait knows of the input before it sees the echo.
-      marks = remember(earlier, mark)
-      markedRun = info.run
+      addMark(text + later, mode)
       yield* Effect.tapError(type(text), () => Effect.sync(() => (marks = earlier)))
       if (text !== "") unsubmitted = !/[\r\n]$/.test(text)
     })
+
+  /** Whether the program may take an Enter that comes with text for part of a paste, as coding agents do. */
+  const mayTakeForPaste = Effect.gen(function* () {
+    const { foreground, lineMode } = yield* terminal
+    if (view.shell.prompt?.isEditing || (yield* lineMode).canonical) return false
+    return !isLineEditor((yield* foreground)?.argv ?? [])
+  })
 
   /** A program that takes whole lines reads nothing before the Enter, and cannot tell when the rest was typed. */
   const isBehind = Effect.gen(function* () {
@@ -105,6 +118,8 @@ export const makeInput = (actor: Actor) => {
     } while (yield* isBehind)
   }).pipe(Effect.timeoutOption(readPatience))
 
+  const pauseBeforeEnter = Effect.flatMap(mayTakeForPaste, (may) => (may ? pause : Effect.void))
+
   const enterKey = () => encodeKey("Enter", view.screen.modes()) ?? "\r"
 
   return {
@@ -119,6 +134,16 @@ export const makeInput = (actor: Actor) => {
     room,
     encodeKeys,
 
+    /** For `exec`: types at once, as `send` does. `command` is what the keys make the shell run. */
+    pressMarked: (keys: string, command?: string): void => {
+      const isPlain = view.shell.prompt?.isEditing !== true
+      addMark(keys.replace(submitKey, "\r"), { echo: isPlain, canonical: isPlain })
+      unsubmitted = false
+      actor.press(Buffer.from(keys), command)
+    },
+    /** Runs `work` while no `send` or `keys` is half done. */
+    inTurn: turn.withPermits(1),
+
     // With `wait`, the input is queued at once, which keeps the order, and it is the reply that waits.
     write: ({ data, wait }: WriteRequest) =>
       wait ? Effect.andThen(type(data, 2 * inputQueueBytes), room) : type(data),
@@ -127,8 +152,14 @@ export const makeInput = (actor: Actor) => {
       turn.withPermit(
         Effect.gen(function* () {
           const { run } = view.info
-          yield* typeMarked(paste ? encodePaste(text, view.screen.modes()) : text, enter ? "\r" : "")
-          if (!enter) return
+          const typed = paste ? encodePaste(text, view.screen.modes()) : text
+          if (!enter) return yield* typeMarked(typed)
+          // After Escape, Enter would be Alt-Enter.
+          if (!text.endsWith("\x1b") && !(yield* mayTakeForPaste)) {
+            yield* typeMarked(typed + enterKey())
+            return void (unsubmitted = false)
+          }
+          yield* typeMarked(typed, "\r")
           if (text !== "" || unsubmitted) yield* Effect.ignore(pause)
           // A program that took one key and ended has had its answer.
           if (actor.terminal() && view.info.run === run) yield* type(enterKey())
@@ -146,9 +177,10 @@ export const makeInput = (actor: Actor) => {
             at === 0 || (code === enter && codes[at - 1] !== enter) || codes[at - 1] === "\x1b" ? [at] : [],
           )
           const groups = starts.map((start, index) => codes.slice(start, starts[index + 1]).join(""))
-          if (codes[0] === enter && unsubmitted) yield* pause
+          if (codes[0] === enter && unsubmitted) yield* pauseBeforeEnter
           yield* typeMarked(groups.shift() ?? "", groups.join(""))
-          for (const group of groups) yield* Effect.andThen(pause, type(group))
+          for (const [at, group] of groups.entries())
+            yield* Effect.andThen(codes[starts[at + 1]! - 1] === "\x1b" ? pause : pauseBeforeEnter, type(group))
           unsubmitted = codes.at(-1) !== enter
         }),
       ),

@@ -5,3 +5,5 @@ import { sessionsLayer } from "./service.ts"
 
 /** Sessions that this process owns. They write nothing to disk, and all end when the layer closes. */
 export const layer: Layer.Layer<Sessions> = Layer.provide(sessionsLayer(), directHost)
+
+export { ShellIntegration } from "../shell/scripts.ts"

@@ -36,7 +36,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
   const output = onOutput("output", R.OutputRequest, ({ view }, { from }) => Effect.succeed(outputStream(view, from)))
   const view = onOutput("view", R.ViewRequest, ({ view }, request) => Effect.succeed(screenStream(view, request)))
   const attach = onOutput("attach", R.AttachRequest, (session, request) => session.attach(request))
-  const logs = on("logs", R.LogsRequest, (session, { follow = false }) => Effect.succeed(session.logs(follow)))
+  const logs = on("logs", R.LogsRequest, (session, request) => session.logs(request))
   const lock = on("lock", R.Target, (session) => Effect.succeed(session.lock))
   const validateCreate = validator(R.CreateRequest)
 
@@ -57,6 +57,10 @@ const makeSessions = (registry: Registry): SessionsApi => {
     remove: on("remove", R.StopRequest, registry.remove),
     awaitExit: on("awaitExit", R.Target, ({ view }) => awaitExit(view)),
     wait: onOutput("wait", R.WaitRequest, (session, request) => session.wait(request)),
+    exec: on("exec", R.ExecRequest, (session, request) => session.exec(request)),
+    commands: onOutput("commands", R.Target, ({ view }) =>
+      Effect.succeed(view.shell.commands.map((each) => ({ ...each }))),
+    ),
     screen: onOutput("screen", R.ScreenRequest, ({ view }, request) => Effect.succeed(view.screen.read(request))),
     view: (request) => Stream.unwrap(view(request)),
     output: (request) => Stream.unwrap(output(request)),

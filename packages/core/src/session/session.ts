@@ -1,9 +1,8 @@
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
 import type { Size } from "../domain/basics.ts"
-import type { CannotSpawn, Unreachable } from "../domain/errors.ts"
+import { type CannotSpawn, InvalidRequest, type Unreachable } from "../domain/errors.ts"
 import { type Info, isOver } from "../domain/info.ts"
 import type * as R from "../domain/requests.ts"
 import type { TerminalLink } from "../domain/sessions.ts"
@@ -12,9 +11,11 @@ import { wait } from "../wait/wait.ts"
 import { type ActorOptions, makeActor } from "./actor/actor.ts"
 import { defaultGraceMs } from "./actor/lifecycle.ts"
 import type { StopPlan } from "./actor/messages.ts"
+import { makeExec } from "./exec/exec.ts"
 import { exitedError, makeInput } from "./input.ts"
 import { resolveLaunch } from "./launch.ts"
 import { makeLock } from "./lock.ts"
+import { within } from "./readers/log-range.ts"
 import { bufferedLog } from "./readers/streams.ts"
 import { makeViewer } from "./readers/viewer.ts"
 
@@ -96,11 +97,17 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
       }
     })
 
-  const catchUp = Effect.catchTag(
-    actor.ask<void>((reply) => ({ _tag: "Poll", reply })),
-    "SessionNotFound",
-    () => Effect.void,
-  )
+  const logs = Effect.fnUntraced(function* ({ follow = false, from, to, since }: R.LogsRequest) {
+    if (from !== undefined && to !== undefined && from > to)
+      return yield* new InvalidRequest({ message: `"from" (${from}) is past "to" (${to})` })
+    if (since !== undefined && !files?.log)
+      return yield* new InvalidRequest({ message: `"${view.info.name}" keeps no log, so its output has no times` })
+    const notBefore = since === undefined ? undefined : clock.currentTimeMillisUnsafe() - Duration.toMillis(since)
+    // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
+    if (files?.log) view.buffer.claim()
+    else yield* actor.replayed
+    return within(files?.log?.read(follow) ?? bufferedLog(view, follow, clock), { from, to, notBefore })
+  })
 
   return {
     view,
@@ -126,13 +133,9 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
     link,
     write: (request: R.WriteRequest) => Effect.suspend(() => (claimSize(request.size), input.write(request))),
     signal: (name: string) => Effect.flatMap(input.terminal, (terminal) => terminal.signal(name)),
-    wait: (request: R.WaitRequest) => wait({ view, marks: input.marks, catchUp }, request),
-    logs: (follow: boolean) => {
-      if (!files?.log) return Stream.unwrap(Effect.map(actor.replayed, () => bufferedLog(view, follow, clock)))
-      // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
-      view.buffer.claim()
-      return files.log.read(follow)
-    },
+    wait: (request: R.WaitRequest) => wait({ view, marks: input.marks, catchUp: actor.catchUp }, request),
+    exec: makeExec(actor, input),
+    logs,
   }
 })
 

@@ -21,26 +21,34 @@ export class SettingsError extends Schema.TaggedError<SettingsError>()("Settings
 export interface Loaded {
   /** The user's profiles of coding agents, and the built-in ones. */
   readonly profiles: ReadonlyArray<Profile>
+  /** Whether bash, zsh and fish are started so that they mark their prompts and commands. */
+  readonly shellIntegration: boolean
 }
 
 const File = Schema.Struct({
   agents: key(Schema.NullOr(Agents), "How to read coding agents, by name. A built-in name mends that profile."),
+  shellIntegration: key(
+    Schema.Boolean,
+    "Start bash, zsh and fish so that they mark their prompts and commands. Default: true.",
+  ),
 })
 
 export const jsonSchema = (): JsonSchema => jsonSchemaOf(File, "ptyard's settings")
 
-const defaults: Loaded = { profiles: builtIn }
+const defaults: Loaded = { profiles: builtIn, shellIntegration: true }
 
 const read = Effect.fnUntraced(function* (path: string) {
   const source = yield* openSource(path, {})
   if (source.text.trim() === "") return defaults
   const yaml = yield* parseYaml(source)
-  const agents = (yield* decodeYaml(source, yaml, File, { otherKeys: "error" })).agents ?? {}
+  const given = yield* decodeYaml(source, yaml, File, { otherKeys: "error" })
+  const agents = given.agents ?? {}
   const problems = Object.entries(agents).flatMap(([name, entry]) => {
     const lack = lackOf(name, entry)
     return lack ? [{ line: yaml.lineOf(["agents", name]), message: `agents.${name}: ${lack}` }] : []
   })
-  return problems.length > 0 ? yield* refuse(path, problems) : { profiles: profilesOf(agents) }
+  if (problems.length > 0) return yield* refuse(path, problems)
+  return { profiles: profilesOf(agents), shellIntegration: given.shellIntegration ?? defaults.shellIntegration }
 })
 
 /** Reads and checks the user's settings, or another such file. Where there is no file, it gives the defaults. */

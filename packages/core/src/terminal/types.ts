@@ -1,4 +1,5 @@
 import type { Report } from "./status/report.ts"
+import type { ShellMark } from "./status/shell-mark.ts"
 
 /** A terminal's size in character cells. */
 export interface Size {
@@ -84,11 +85,15 @@ export interface EmulatorHooks {
   readonly onAlert?: (notification: string | undefined) => void
   /** The program reported its status. A full reset comes as a report that clears everything. */
   readonly onReport?: (report: Report) => void
+  /** A mark of this length has ended `count` bytes into all that was written. */
+  readonly onShellMark?: (mark: ShellMark, count: number, length: number) => void
 }
 
 /** A terminal without a display. Every call is synchronous. */
 export interface Emulator {
   write(data: Uint8Array): void
+  /** How many bytes have been written, restart marks included. */
+  written(): number
   resize(size: Size): void
   read(options?: ReadOptions): ScreenState
   /** The screen's rows as plain text, right-trimmed: cheaper than `read`. */

@@ -67,6 +67,7 @@ export const withinBudget = <A>(patterns: ReadonlyArray<RegExp>, job: () => A): 
       try {
         return script.runInContext(context, { timeout: budgetMs })
       } catch (error) {
+        if (error instanceof PatternError) throw error
         // The error comes from the sandbox's realm, so `instanceof` does not know it.
         const timedOut = Object(error).code === "ERR_SCRIPT_EXECUTION_TIMEOUT"
         if (timedOut && process.cpuUsage(started).user < budgetMs * 750) continue

@@ -57,6 +57,29 @@ const command = "sleep 2; echo DONE"
 const box = (...rows) => ["╭────╮", ...rows.map((row) => `│ ${row} │`), "╰────╯"].join("\r\n")
 const wipe = (count) => `${"\x1b[2K\x1b[A".repeat(count - 1)}\x1b[2K\r`
 
+describe("a match of many lines", () => {
+  const upToPrompt = /([^]*?)RC\d+> /
+  const numbers = (count, end) => Array.from({ length: count }, (_, at) => `${at + 1}${end}`).join("")
+
+  it.each(steps)("has them all though the last was painted in steps, read %i bytes at a time", (step) => {
+    const script = ["one\r\n10%\r99%\r\nthree\x1b[?2004hRC0> "]
+    expect(scan(script, upToPrompt, { step }).groups).toEqual(["one\n99%\nthree"])
+  })
+
+  it("begins where it would in the whole output", () => {
+    expect(scan([`${numbers(3000, "\r\n")}RC0> `], upToPrompt).groups).toEqual([numbers(3000, "\n")])
+    const twice = `BEGIN\r\n${numbers(3000, "\r\n")}BEGIN\r\nEND`
+    expect(scan([twice], /BEGIN([^]*)END/).text).toBe(twice.replaceAll("\r", ""))
+  })
+
+  it("fails when its beginning is no longer kept, and a short one after as much output does not", () => {
+    expect(() => scan([`${"0".repeat(20_000)}\r\nRC0> `], upToPrompt)).toThrow("reaches back further")
+    const flood = [`${`${"0".repeat(990)}\r\n`.repeat(2200)}end\r\nRC0> `]
+    expect(() => scan(flood, /^[0\n]+end/, { cols: 1000 })).toThrow("reaches back further")
+    expect(scan(flood, /0\nend/, { cols: 1000 }).text).toBe("0\nend")
+  })
+})
+
 describe("what matches", () => {
   it.each([
     ["through colours", ["ready on \x1b[1m3000\x1b[0m"], "ready on 3000"],

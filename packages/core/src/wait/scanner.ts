@@ -1,11 +1,13 @@
+import type { Stretch } from "../shell/stretches.ts"
 import { type Interpreter, makeInterpreter } from "../terminal/lines/interpreter.ts"
 import { LineTracker } from "../terminal/lines/line-tracker.ts"
 import { TextScreen } from "../terminal/lines/text-screen.ts"
 import type { Size } from "../terminal/types.ts"
 import { widthOf } from "../terminal/width.ts"
 import { EchoFinder, type Mark } from "./echo/index.ts"
+import { makeKnownEcho } from "./known-echo.ts"
 import { withinBudget } from "./pattern.ts"
-import { type Located, type Marked, type Passage, search } from "./search.ts"
+import { type Located, type Marked, noTail, search, type Tail } from "./search.ts"
 import { skim } from "./skim.ts"
 
 /** Something to look for. A caller's own pattern is `untrusted`: it may take for ever. */
@@ -23,6 +25,8 @@ interface ScanOptions {
   readonly targets: ReadonlyArray<Target>
   /** The inputs of this run, oldest first. */
   readonly marks: ReadonlyArray<Mark>
+  /** What a shell's marks have said of echo. It grows as the output does. */
+  readonly stretches?: ReadonlyArray<Stretch>
   /** Only what is printed past this offset can match. */
   readonly since: number
   /** The first offset of the run that is still in the buffer. */
@@ -50,14 +54,14 @@ export class Scanner {
   readonly #screen: TextScreen
   readonly #write: Interpreter
   readonly #marks: Array<Mark> = []
-  #tails: ReadonlyArray<Passage> = []
+  #tails: ReadonlyArray<Tail> = []
   #lines: Array<Marked> = []
   /** Drawing has reached `since`. */
   #begun = false
   /** The input at `since` was typed at a program that echoes for itself. */
   #editing = false
 
-  constructor({ targets, marks, since, oldest, size }: ScanOptions) {
+  constructor({ targets, marks, stretches = [], since, oldest, size }: ScanOptions) {
     const usable = marks.filter(({ offset }) => offset >= oldest && offset <= since)
     const first = usable.find(({ offset }) => offset >= since - replayBytes)
     this.offset = first?.offset ?? Math.max(oldest, since - replayBytes)
@@ -66,8 +70,9 @@ export class Scanner {
     this.#since = since
     this.#screen = new TextScreen(size, widthOf)
     this.#write = makeInterpreter(this.#screen)
+    const withKnown = makeKnownEcho(stretches, this.offset)
     this.#screen.tracker = new LineTracker(this.#screen, (line) => {
-      const echo = this.#echoes.spans(line)
+      const echo = withKnown(line, this.#echoes.spans(line))
       if (this.#begun) this.#lines.push({ line, echo })
     })
     for (const mark of marks) this.mark(mark)
@@ -143,7 +148,7 @@ export class Scanner {
     }
 
     const job = () =>
-      this.#targets.map(({ pattern }, index) => search(pattern, this.#tails[index] ?? [], lines, this.#since))
+      this.#targets.map(({ pattern }, index) => search(pattern, this.#tails[index] ?? noTail, lines, this.#since))
     const untrusted = this.#targets.filter((target) => target.untrusted).map(({ pattern }) => pattern)
     const results = untrusted.length > 0 ? withinBudget(untrusted, job) : job()
     this.#tails = results.map(({ tail }) => tail)

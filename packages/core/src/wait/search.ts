@@ -1,6 +1,6 @@
 import { type Line, maxMatchLength, type Range } from "../terminal/lines/line.ts"
 import type { EchoSpan } from "./echo/index.ts"
-import { type Hit, hitOf } from "./pattern.ts"
+import { type Hit, hitOf, PatternError } from "./pattern.ts"
 
 /** A line, and which parts of it are echo. */
 export interface Marked {
@@ -14,7 +14,21 @@ interface Piece extends Range {
 }
 
 /** Pieces that follow each other without a break, so that a match can run through them. */
-export type Passage = ReadonlyArray<Piece>
+interface Passage {
+  readonly pieces: ReadonlyArray<Piece>
+  /** The text that led up to them. It is searched only to find where a match begins, which keeps searches short. */
+  readonly before: string
+  /** Still more led up to that, and is gone. */
+  readonly isCut: boolean
+}
+
+/** The text that a later match could have begun in. */
+export type Tail = Passage
+
+export const noTail: Tail = { pieces: [], before: "", isCut: false }
+
+/** How much of `before` is always kept, in characters. */
+const maxBefore = 1024 * 1024
 
 /** A match, and the offset past the last byte that it needed. */
 export interface Located extends Hit {
@@ -41,20 +55,18 @@ const piecesOf = (pattern: RegExp, { line, echo }: Marked, since: number): Array
   return pieces
 }
 
-const searchPassage = (pattern: RegExp, passage: Passage, since: number): Located | undefined => {
-  const [first] = passage
-  const last = passage.at(-1)
-  if (!first || !last) return
-  // One character before the passage keeps `^` and `\b` true.
-  const lead = first.line.text.slice(Math.max(0, first.from - 1), first.from)
-  const text = lead + passage.map(({ line, from, to }) => line.text.slice(from, to)).join("")
+const textOf = (pieces: ReadonlyArray<Piece>) => pieces.map(({ line, from, to }) => line.text.slice(from, to)).join("")
 
+/** The first match in `lead` and `pieces` that begins at `least` or later and has new output in it. */
+const firstMatch = (pattern: RegExp, lead: string, least: number, pieces: ReadonlyArray<Piece>, since: number) => {
+  const last = pieces.at(-1)
+  const text = lead + textOf(pieces)
   let [at, start] = [0, lead.length]
-  pattern.lastIndex = start
+  pattern.lastIndex = least
   for (let match; (match = pattern.exec(text));) {
     const end = match.index + match[0].length
     let offset = since
-    for (let index = at, base = start, piece; (piece = passage[index]) && base < end; index++) {
+    for (let index = at, base = start, piece; (piece = pieces[index]) && base < end; index++) {
       const { line, from, to } = piece
       for (let i = Math.max(match.index, base); i < Math.min(end, base + to - from); i++) {
         // On a redrawn line old text may take part, but blanks alone do not make it new.
@@ -65,45 +77,73 @@ const searchPassage = (pattern: RegExp, passage: Passage, since: number): Locate
       if (base <= match.index) [at, start] = [index + 1, base]
     }
     if (offset > since) {
-      const open = end === text.length && last.line.end === undefined && last.to === last.line.text.length
-      return { ...hitOf(match), offset, open: open ? last.line : undefined }
+      const open = end === text.length && last?.line.end === undefined && last?.to === last?.line.text.length
+      return { found: { ...hitOf(match), offset, open: open ? last?.line : undefined }, index: match.index }
     }
     pattern.lastIndex = match.index + ((text.codePointAt(match.index) ?? 0) > 0xffff ? 2 : 1)
   }
 }
 
-const tailOf = (passage: Passage): Passage => {
-  let length = 0
-  const start = passage.findLastIndex(({ from, to }) => (length += to - from) > maxMatchLength)
-  return passage.slice(Math.max(0, start))
+const searchPassage = (pattern: RegExp, { pieces, before, isCut }: Passage, since: number): Located | undefined => {
+  const [first] = pieces
+  if (!first) return
+  // One character before the passage keeps `^` and `\b` true.
+  const lead = first.line.text.slice(Math.max(0, first.from - 1), first.from)
+  const near = firstMatch(pattern, lead, lead.length, pieces, since)
+  if (!near || !(near.index === lead.length || near.found.text.slice(0, -1).includes("\n"))) return near?.found
+
+  // A match that runs over lines, or from the first character, may have begun earlier.
+  const whole = before === "" ? near : (firstMatch(pattern, before, 0, pieces, since) ?? near)
+  const margin = before.length >= maxBefore ? maxMatchLength : 1
+  if (isCut && whole.index < margin && whole.found.text.length >= maxMatchLength) {
+    const why = "reaches back further than a wait keeps output; use exec or logs to read that much"
+    throw new PatternError(`the match of /${pattern.source}/ ${why}`)
+  }
+  return whole.found
 }
 
-/**
- * Looks for a pattern in lines, counting only what was printed after `since`. `tail` is what the call before left:
- * the text that a match could have begun in.
- */
+const tailOf = ({ pieces, before, isCut }: Passage): Tail => {
+  let length = 0
+  const start = Math.max(
+    0,
+    pieces.findLastIndex(({ from, to }) => (length += to - from) > maxMatchLength),
+  )
+  const older = before + textOf(pieces.slice(0, start))
+  const isFull = older.length > 2 * maxBefore
+  return { pieces: pieces.slice(start), before: isFull ? older.slice(-maxBefore) : older, isCut: isCut || isFull }
+}
+
+/** Looks for a pattern in lines, counting only what was printed after `since`. `tail` is what the call before left. */
 export const search = (
   pattern: RegExp,
-  tail: Passage,
+  tail: Tail,
   lines: ReadonlyArray<Marked>,
   since: number,
-): { readonly found: Located | undefined; readonly tail: Passage } => {
-  // An unfinished line is reported again from its start, so its earlier piece is dropped.
-  let passage = tail.at(-1)?.line.id === lines[0]?.line.id ? tail.slice(0, -1) : [...tail]
-  for (const marked of lines) {
+): { readonly found: Located | undefined; readonly tail: Tail } => {
+  let passage = { ...tail, pieces: [...tail.pieces] }
+  for (const [at, marked] of lines.entries()) {
+    // An unfinished line is reported again from its start, so its earlier piece is dropped, once it has been searched.
+    if (passage.pieces.at(-1)?.line.id === marked.line.id) {
+      // A progress bar has hundreds of states, which are not each searched with all the lines above.
+      const isRepeated = lines[at - 2]?.line.id === marked.line.id
+      const isWorthIt = at > 0 && (!isRepeated || matches(pattern, textOf(passage.pieces.slice(-1))))
+      const found = isWorthIt ? searchPassage(pattern, passage, since) : undefined
+      if (found) return { found: { ...found, open: undefined }, tail: noTail }
+      passage.pieces.pop()
+    }
     for (const piece of piecesOf(pattern, marked, since)) {
-      const last = passage.at(-1)
+      const last = passage.pieces.at(-1)
       const follows =
         last?.line.end !== undefined &&
         last.to === last.line.text.length &&
         piece.from === 0 &&
         piece.line.above === last.line.id
-      if (last && !follows) {
+      if (!follows) {
         const found = searchPassage(pattern, passage, since)
-        if (found) return { found: { ...found, open: undefined }, tail: [] }
-        passage = []
+        if (found) return { found: { ...found, open: undefined }, tail: noTail }
+        passage = { pieces: [], before: "", isCut: piece.line.isCut && piece.from === 0 }
       }
-      passage.push(piece)
+      passage.pieces.push(piece)
     }
   }
   return { found: searchPassage(pattern, passage, since), tail: tailOf(passage) }

@@ -2,6 +2,7 @@ import type { Effect } from "effect/Effect"
 import type { BufferView } from "../buffer/output-buffer.ts"
 import type { SessionNotFound, Unreachable } from "../domain/errors.ts"
 import type { ActivityState, Info } from "../domain/info.ts"
+import type { ShellView } from "../shell/tracker.ts"
 import type { Emulator } from "../terminal/types.ts"
 import type { Mark } from "./echo/index.ts"
 
@@ -11,6 +12,10 @@ export interface RunView {
   readonly exit: { readonly info: Info; readonly offset: number } | undefined
   /** The offset at which it last entered each state of activity, with the latest entry last. */
   readonly entries: ReadonlyMap<ActivityState, number>
+  /** How often it has been typed into, and where and when last; and how many of its queries the terminal has answered. */
+  readonly typed: { readonly inputs: number; readonly offset: number; readonly time: number; readonly answers: number }
+  /** It is a shell that was started with marks. */
+  readonly hasMarks: boolean
 }
 
 /** What can be seen of a live session. None of it changes the session. */
@@ -18,6 +23,7 @@ export interface SessionView {
   readonly info: Info
   readonly buffer: BufferView
   readonly screen: Pick<Emulator, "read" | "lines" | "title" | "cursor" | "modes" | "snapshot">
+  readonly shell: ShellView
   /** The current or last run; the first, if there has been none. */
   readonly run: RunView
   /** The error for those who still ask, once the session has been removed. */

@@ -50,7 +50,14 @@ const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<Sought>, si
   const { buffer } = view
   const oldest = Math.max(buffer.runStart, buffer.oldest)
   const known = new WeakSet(marks())
-  const scanner = new Scanner({ targets: sought, marks: marks(), since, oldest, size: view.info })
+  const scanner = new Scanner({
+    targets: sought,
+    marks: marks(),
+    stretches: view.shell.stretches,
+    since,
+    oldest,
+    size: view.info,
+  })
   const reader = buffer.reader(scanner.offset, { lossless: true })
   let taken: ReturnType<typeof reader.take> = []
   let openUntil: number | undefined

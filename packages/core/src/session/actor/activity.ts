@@ -1,5 +1,6 @@
-// Decides what a run is doing: by what it reports, or else by its title and its screen.
+// Decides what a run is doing: by what it reports, or else by its title and its screen, or else by its shell's marks.
 import type { Activity, ActivityState } from "../../domain/info.ts"
+import { makeShellActivity } from "../../shell/activity.ts"
 import { StatusRecords } from "../../terminal/status/records.ts"
 import type { Report } from "../../terminal/status/report.ts"
 import type { SessionView } from "../../wait/subject.ts"
@@ -30,6 +31,7 @@ export const makeActivity = (
 ) => {
   const records = new StatusRecords()
   const screen = makeScreenActivity(view, profiles)
+  const shellActivity = makeShellActivity()
   /** The agent on the screen after the last report, which is taken to have sent it; `undefined` before that look. */
   let reporter: string | null | undefined
   /** Whether Enter has been pressed since the last report, and since the last state was entered. */
@@ -46,9 +48,21 @@ export const makeActivity = (
   let isNew = false
   let [announcedAt, burstAt, burst] = [-Infinity, -Infinity, 0]
 
+  let shell: Activity | undefined
+  /** The shell's command has had an activity of its own, so a moment without one does not mean that it works. */
+  let commandSpeaks = false
+
   const choose = (): Activity | null => {
+    const own = chooseOwn()
+    commandSpeaks ||= own !== null && own.state !== "blocked"
+    return own ?? (isOver || (commandSpeaks && shell?.state === "working") ? null : (shell ?? null))
+  }
+
+  const chooseOwn = (): Activity | null => {
     const reported = records.summary()
-    const shown = isOver ? undefined : screen.shown()
+    // What the screen shows at a shell's prompt is left over from its last command.
+    const isAtPrompt = shell !== undefined && shell.state !== "working" && !submittedSinceEntry
+    const shown = isOver || isAtPrompt ? undefined : screen.shown()
     if (!reported || !shown) return reported ?? shown?.activity ?? null
     // In a shell, a report can outlive its program, and must not hide the next one.
     if (submittedSinceReport && (shown.agent === undefined || shown.agent !== reporter)) return shown.activity
@@ -99,6 +113,17 @@ export const makeActivity = (
       records.apply(report)
       if (report.type === "set") [reporter, submittedSinceReport] = [undefined, false]
       screen.outdated()
+      decide()
+    },
+
+    /** A shell's mark in the output that is being drawn. */
+    shellMarked: (): void => {
+      const next = shellActivity(view.shell.prompt)
+      if (next === shell) return
+      shell = next
+      commandSpeaks = submittedSinceEntry = false
+      if (next?.state === "working") records.dropLeftOvers()
+      screen.forget()
       decide()
     },
 

@@ -74,12 +74,25 @@ describe("a run", () => {
 
   rule("gets Enter only after a pause, so that it is not part of a paste", function* ({ spawn }) {
     const [session, program] = yield* spawn()
+    program.lineMode = { echo: false, canonical: false }
     yield* begin(session.send("ls", { enter: true }))
     yield* pass(199)
     expect(program.heard).toBe("ls")
     yield* pass(1)
     expect(program.heard).toBe("ls\r")
   })
+
+  for (const [argv, canonical] of [
+    [["cat"], true],
+    [["python3"], false],
+    [["-zsh"], false],
+  ])
+    rule(`gets Enter at once if it is ${argv}, which takes nothing for a paste`, function* ({ spawn }) {
+      const [session, program] = yield* spawn()
+      Object.assign(program, { lineMode: { echo: false, canonical }, foreground: { group: 1, argv } })
+      yield* session.send("ls", { enter: true })
+      expect(program.heard).toBe("ls\r")
+    })
 })
 
 describe("a restart", () => {

@@ -31,7 +31,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     if (message._tag === "OutputReady") return state.takeOutputIfRoom(turnMs)
     queuedInput -= message.data.length
     // What was typed for one run must not reach the next.
-    if (message.run === view.info.run) state.typed(message.data)
+    if (message.run === view.info.run) state.typed(message.data, message.command)
     message.reply?.(Effect.void)
   }
 
@@ -80,6 +80,8 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
           return message.reply(Effect.succeed(view.info))
         case "ReturnSize":
           return state.sizeReturned()
+        case "Invite":
+          return message.reply(Effect.succeed(state.shellInvited()))
         case "Update": {
           const { supervision, size } = message.changes
           if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null)
@@ -143,14 +145,24 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     /** Types into the current run, and waits until its terminal has the input. */
     type: (data: Uint8Array) => mailbox.ask<void>((reply) => ({ ...inputMessage(data), reply })),
     /** The same without waiting, and with the least delay. */
-    press: (data: Uint8Array): void => send(inputMessage(data)),
+    press: (data: Uint8Array, command?: string): void => send({ ...inputMessage(data), command }),
+    /** Returns once the buffer has what the program has printed by now, unless a lossless reader holds that back. */
+    catchUp: Effect.catchTag(
+      mailbox.ask<void>((reply) => ({ _tag: "Poll", reply })),
+      "SessionNotFound",
+      () => Effect.void,
+    ),
     /** Waits until the buffer and the screen show what a stored session printed. */
     replayed: Effect.suspend(() =>
       replayed ? Effect.void : mailbox.ask<void, Unreachable>((reply) => ({ _tag: "Replay", reply })),
     ),
     launch: state.launch,
     /** What can be asked of the current run's terminal without changing the session. */
-    terminal: (): Pick<Terminal, "lineMode" | "hasUnreadInput" | "signal"> | undefined => state.terminal(),
+    terminal: ():
+      | Pick<Terminal, "lineMode" | "hasUnreadInput" | "foreground" | "hasGroup" | "killGroup" | "signal">
+      | undefined => state.terminal(),
+    /** Whether input is on its way that the view does not show yet. */
+    hasQueuedInput: (): boolean => queuedInput > 0,
     pendingInput: (): number => queuedInput + (state.terminal()?.pendingInput() ?? 0),
     life: Effect.ensuring(serve, close).pipe(
       Effect.ignoreCause({ log: "Error" }),

@@ -50,10 +50,12 @@ export const makeAttention = (view: SessionView) => {
     /** The activity is about to change. What the old one raised is withdrawn. */
     announced: ({ activity, isNew }: Announcement): Attention | null => {
       const { attention, activity: before } = view.info
-      if (activity && isNew && reasons[activity.state]) return raise(activity)
+      // A shell's everyday commands raise nothing.
+      const reason = activity && activity.source !== "shell" ? reasons[activity.state] : undefined
+      if (activity && isNew && reason) return raise(activity)
       // An agent's result is out of sight while it redraws its screen.
       const isHidden = activity === null && before?.source !== "report" && before?.state !== "blocked"
-      const goesOn = activity !== null && reasons[activity.state] === raised?.reason
+      const goesOn = activity !== null && reason === raised?.reason
       return attention?.reason === raised?.reason && !isHidden && !goesOn ? null : attention
     },
 

@@ -80,12 +80,14 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     Effect.gen(function* () {
       if (run) return yield* survivorsInTheWay(launch.command, view.info.survivors)
       const { scope } = (run = { scope: Scope.makeUnsafe(), sweepOnExit })
-      const spawn = processes.spawn(launch, view.info, {
+      const marked = state.withMarks(launch)
+      const spawn = processes.spawn(marked ?? launch, view.info, {
         onOutput: () => send({ _tag: "OutputReady" }),
         onExit: (status) => send({ _tag: "ProgramExited", scope, status }),
         onInputProgress: () => send({ _tag: "InputRead" }),
       })
-      state.started(launch, yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun))
+      const terminal = yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun)
+      state.started(launch, terminal, marked !== undefined)
       yield* Effect.forkIn(watched(scheduleLooks(view, (since) => send({ _tag: "Look", since }))), scope)
       return view.info
     })

@@ -42,7 +42,14 @@ export interface Swept {
 export type Urgent =
   /** Output waits in its own queue, and this only stands for it, so a flood cannot delay a stop. */
   | { readonly _tag: "OutputReady" }
-  | { readonly _tag: "Input"; readonly run: number; readonly data: Uint8Array; readonly reply?: Reply<void> }
+  | {
+      readonly _tag: "Input"
+      readonly run: number
+      readonly data: Uint8Array
+      /** For the input of `exec`: the command that it runs. */
+      readonly command?: string | undefined
+      readonly reply?: Reply<void>
+    }
 
 /** All that a session's actor can be told. */
 export type Message =
@@ -53,6 +60,8 @@ export type Message =
   | { readonly _tag: "Resize"; readonly size: Size }
   | { readonly _tag: "BorrowSize"; readonly size: Size; readonly reply: Reply<Info> }
   | { readonly _tag: "ReturnSize" }
+  /** Asks for the token with which a shell that has no marks can be given them. */
+  | { readonly _tag: "Invite"; readonly reply: Reply<string> }
   | { readonly _tag: "Update"; readonly changes: Omit<UpdateRequest, "id">; readonly reply: Reply<Info> }
   | { readonly _tag: "Viewer"; readonly more: 1 | -1; readonly reply: Reply<void> }
   /** Reads the terminal now, without waiting to hear that there is output. */

@@ -126,6 +126,9 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
       if (submits && shown?.agent === undefined) shown = undefined
     },
 
+    /** The program that was on the screen has ended. */
+    forget: (): void => accept(undefined),
+
     /** The program has said something newer than the last look. If it is still blocked, the next look will tell. */
     outdated: (): void => void (shown?.activity.state === "blocked" && (shown = undefined)),
   }

@@ -7,6 +7,7 @@ import type { ActivityState, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { UpdateRequest } from "../../domain/requests.ts"
 import type { Terminal } from "../../pty/host.ts"
+import { answerToHello, withMarks } from "../../shell/scripts.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import type { SessionFiles } from "../../store/store.ts"
 import type { RunView, SessionView } from "../../wait/subject.ts"
@@ -31,6 +32,8 @@ export interface StateOptions {
   readonly events: EventHub
   readonly packer: ScreenPacker
   readonly profiles: ProfileSource
+  /** Whether shells are started with marks. */
+  readonly shellIntegration: () => boolean
   /** Called with each new info. */
   readonly onInfo: (info: Info) => void
 }
@@ -38,7 +41,12 @@ export interface StateOptions {
 /** Enter, in the plain encoding and in kitty's. */
 const endsInEnter = (data: Uint8Array) => /(?:[\r\n]|\x1b\[13u)$/.test(String.fromCharCode(...data.subarray(-5)))
 
-const newRun = (exit?: RunView["exit"]) => ({ exit, entries: new Map<ActivityState, number>() })
+const newRun = (exit?: RunView["exit"]) => ({
+  exit,
+  entries: new Map<ActivityState, number>(),
+  typed: { inputs: 0, offset: -1, time: 0, answers: 0 },
+  hasMarks: false,
+})
 
 const withoutUndefined = <A extends object>(fields: A) =>
   // Dropping the undefined fields is what the type says; `fromEntries` cannot.
@@ -67,6 +75,15 @@ export const makeState = Effect.fnUntraced(function* (
   /** After a defect the emulator's state is not to be trusted with another run. */
   let damaged = false
 
+  /** The tokens of the shells that `exec` has invited, and that have not said hello yet. */
+  const invited = new Set<string>()
+
+  const answer = (text: string) => {
+    if (!running || running.terminal.pendingInput() >= maxPendingAnswers) return
+    run.typed = { ...run.typed, answers: run.typed.answers + 1 }
+    running.terminal.write(Buffer.from(text))
+  }
+
   const clock = yield* Clock.Clock
   const waiters = yield* makeWaiters
   const recorder = makeRecorder({
@@ -76,8 +93,10 @@ export const makeState = Effect.fnUntraced(function* (
     clock,
     onReport: (report) => running?.activity.reported(report),
     onAlert: (notification) => void (running && (alert = notification || (alert ?? ""))),
-    onAnswer: (answer) => {
-      if (running && running.terminal.pendingInput() < maxPendingAnswers) running.terminal.write(Buffer.from(answer))
+    onAnswer: answer,
+    onShellMark: (mark) => {
+      if (mark.type === "hello" && invited.delete(mark.token)) answer(answerToHello(mark.token, mark.name))
+      running?.activity.shellMarked()
     },
     onRoom: () => {
       if (!heldBack || !recorder.buffer().hasRoom()) return
@@ -96,6 +115,7 @@ export const makeState = Effect.fnUntraced(function* (
     get screen() {
       return recorder.screen()
     },
+    shell: recorder.shell,
     get run() {
       return run
     },
@@ -109,6 +129,7 @@ export const makeState = Effect.fnUntraced(function* (
     until: waiters.until,
   }
   const attention = makeAttention(view)
+  const issueToken = () => recorder.shell.tokens.issue(clock.currentTimeMillisUnsafe())
 
   const change = (patch: Partial<Info>) => {
     const next = { ...info, ...patch }
@@ -157,7 +178,18 @@ export const makeState = Effect.fnUntraced(function* (
       run = newRun({ info, offset: recorder.buffer().end })
     }),
 
-    started: (next: Launch, terminal: Terminal): void => {
+    /** What to spawn in place of a launch, if that is a shell which can be given marks. */
+    withMarks: (next: Launch): Launch | undefined =>
+      options.shellIntegration() ? withMarks(next, issueToken) : undefined,
+
+    /** Gives the token with which a shell that has no marks can ask for them. */
+    shellInvited: (): string => {
+      const token = issueToken()
+      invited.add(token)
+      return token
+    },
+
+    started: (next: Launch, terminal: Terminal, hasMarks: boolean): void => {
       const afresh = damaged
       // It stays set if the emulator throws.
       damaged = true
@@ -165,6 +197,8 @@ export const makeState = Effect.fnUntraced(function* (
       const { command, args, cwd } = (launch = next)
       damaged = false
       if (run.exit) run = newRun()
+      run.hasMarks = hasMarks
+      invited.clear()
       const activity = makeActivity(view, run.entries, options.profiles, () => clock.currentTimeMillisUnsafe())
       running = { terminal, activity, phase: { _tag: "Running" } }
       const blank = { exitCode: null, signal: null, endedAt: null, endedBy: null, attention: null, survivors: [] }
@@ -219,11 +253,15 @@ export const makeState = Effect.fnUntraced(function* (
       ownSize = undefined
     },
 
-    typed: (data: Uint8Array): void => {
+    /** `command` is given when the input is that of `exec`. */
+    typed: (data: Uint8Array, command?: string): void => {
       if (!running || data.length === 0) return
       running.terminal.expectEcho()
       running.terminal.write(data)
-      const news = running.activity.typed(data.length, endsInEnter(data))
+      const [offset, time] = [recorder.buffer().end, clock.currentTimeMillisUnsafe()]
+      run.typed = { ...run.typed, inputs: run.typed.inputs + 1, offset, time }
+      recorder.shell.typed(data, { offset, time }, command)
+      const news = running.activity.typed(data.length, command !== undefined || endsInEnter(data))
       const next = attention.typed(data)
       if (info.attention || news) change({ attention: next, activity: news ? news.activity : info.activity })
     },

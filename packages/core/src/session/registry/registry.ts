@@ -7,6 +7,7 @@ import { type Info, isOver } from "../../domain/info.ts"
 import { findByName, indexByName, uniqueName } from "../../domain/names.ts"
 import type { CreateRequest, StopOptions, UpdateRequest } from "../../domain/requests.ts"
 import { PtyHost } from "../../pty/host.ts"
+import { ShellIntegration } from "../../shell/scripts.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import type { OpenFiles, Store } from "../../store/store.ts"
 import { AgentProfiles } from "../actor/screen-activity.ts"
@@ -36,6 +37,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const events = yield* makeEventHub
   const packer = yield* makeScreenPacker
   const profiles = yield* AgentProfiles
+  const shellIntegration = yield* ShellIntegration
   // Actors run with the layer's clock and logger, and outside the span of the call that made them.
   const fork = yield* FiberSet.makeRuntime<never>()
   /** Every session, from before its spawn; `listed` has those that have been announced. */
@@ -62,7 +64,16 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   }
 
   const add = Effect.fnUntraced(function* (record: SessionRecord, openFiles: OpenFiles | undefined, hold = false) {
-    const making = makeSession({ record, openFiles, hold, events, packer, profiles, onInfo: announce })
+    const making = makeSession({
+      record,
+      openFiles,
+      hold,
+      events,
+      packer,
+      profiles,
+      shellIntegration,
+      onInfo: announce,
+    })
     const session = yield* Effect.provideService(making, PtyHost, host)
     if (closed) return yield* shuttingDown()
     // Before the spawn, so that a crash never leaves a log without a record.

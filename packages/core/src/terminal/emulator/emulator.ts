@@ -10,8 +10,9 @@ import { leaveRun, ruleOf } from "./restart.ts"
 import { applySetting, makeSettings } from "./settings.ts"
 import { snapshotOf } from "./snapshot.ts"
 import { reportOf } from "../status/report.ts"
+import { type ShellMark, shellMarkOf } from "../status/shell-mark.ts"
 import { stretchAt } from "../parser/stretch.ts"
-import { makeTokenizer } from "../parser/tokenizer.ts"
+import { makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 import type { Emulator, EmulatorHooks, Size } from "../types.ts"
 import { makeGrid } from "../xterm/make-grid.ts"
 
@@ -25,6 +26,12 @@ const nextBoundary = (data: Uint8Array, from: number): number => {
   let at = Math.min(from + 32, data.length)
   while (at < data.length && data[at] !== ESC && data[at - 1] !== LF) at++
   return at
+}
+
+const markOf = (sequence: Sequence): ShellMark | undefined => {
+  if (sequence.kind === "osc") return shellMarkOf(sequence)
+  const isPasteMode = (sequence.id === "?h" || sequence.id === "?l") && paramsOf(sequence).includes(2004)
+  return isPasteMode ? { type: sequence.id === "?h" ? "editorOn" : "editorOff" } : undefined
 }
 
 export interface EmulatorOptions {
@@ -48,6 +55,9 @@ export const makeEmulator = (
   const settings = makeSettings()
   const drawn = makeCollector()
   const notificationOf = makeNotificationReader()
+  /** The bytes that it has been given, and those of them that went past the tokenizer. */
+  let written = 0
+  let untokenized = 0
 
   const grid = (): Grid => {
     if (awake) return awake
@@ -79,8 +89,10 @@ export const makeEmulator = (
       if (code === BEL) hooks.onAlert?.(undefined)
       drawn.addControl(code)
     },
-    sequence(sequence) {
+    sequence(sequence, tokenized) {
       applySetting(settings, sequence)
+      const mark = hooks.onShellMark && markOf(sequence)
+      if (mark) hooks.onShellMark?.(mark, untokenized + tokenized, sequence.end - sequence.start)
       const isReset = sequence.kind === "esc" && sequence.id === "c"
       if (isReset) hooks.onReport?.({ type: "clear", id: "" })
       if (isQuery(sequence)) {
@@ -110,11 +122,13 @@ export const makeEmulator = (
   }
 
   const write = (data: Uint8Array) => {
+    written += data.length
     if (plain) return tokenize(data)
     for (let at = 0; at < data.length;) {
       if (tokenizer.idle()) {
         const stretch = stretchAt(data, at)
         backlog.add(data.subarray(at, stretch.end), stretch)
+        untokenized += stretch.end - at
         at = stretch.end
       }
       if (at < data.length) tokenize(data.subarray(at, (at = nextBoundary(data, at))))
@@ -129,6 +143,7 @@ export const makeEmulator = (
 
   return {
     write,
+    written: () => written,
     resize({ cols, rows }) {
       if (cols === size.cols && rows === size.rows) return
       backlog.flush()

@@ -4,6 +4,8 @@ import { TextScreen } from "./text-screen.ts"
 export interface LineReaderOptions {
   /** Keep colours and styles. Each line then sets its own, and ends with the default pen. */
   readonly color?: boolean | undefined
+  /** End each line with `\n`, unless it was only cut for its length. Joined, the lines are then the whole text. */
+  readonly keepEnds?: boolean | undefined
 }
 
 /** A longer line is cut into lines of this many UTF-16 units. */
@@ -26,20 +28,23 @@ class LogScreen extends TextScreen {
   override readonly maxAdded = 256
   protected override readonly alwaysWraps = true
 
-  constructor() {
+  readonly #ending: string
+
+  constructor(keepEnds = false) {
     super({ cols: maxLineLength, rows: 1 }, (code) => (code > 0xffff ? 2 : 1))
     this.y = unknownRow
+    this.#ending = keepEnds ? "\n" : ""
   }
 
   /** Only a line feed or a cut makes a line of a blank row. */
-  #endLine(keep = this.row.segments.some(({ text }) => /\S/.test(text))): void {
-    if (keep) this.lines.push(this.row.text)
+  #endLine(keep = this.row.segments.some(({ text }) => /\S/.test(text)), ending = this.#ending): void {
+    if (keep) this.lines.push(this.row.text + ending)
     this.row.segments = []
     this.x = 0
   }
 
-  protected override nextRow(): void {
-    this.#endLine(true)
+  protected override nextRow(wrapped: boolean): void {
+    this.#endLine(true, wrapped ? "" : this.#ending)
     this.y = Math.max(this.y + 1, unknownRow)
   }
 
@@ -72,8 +77,8 @@ class LogScreen extends TextScreen {
 }
 
 /** Turns output into lines with no control character but tab. */
-export const makeLineReader = ({ color }: LineReaderOptions = {}) => {
-  let screen = new LogScreen()
+export const makeLineReader = ({ color, keepEnds }: LineReaderOptions = {}) => {
+  let screen = new LogScreen(keepEnds)
   let write = makeInterpreter(screen, color)
   return {
     /** The lines that this output completes. */
@@ -86,7 +91,7 @@ export const makeLineReader = ({ color }: LineReaderOptions = {}) => {
     /** Ends the unfinished line, if there is one, and forgets a half-received sequence, modes and colours. */
     flush(): string | undefined {
       const line = screen.row.text
-      screen = new LogScreen()
+      screen = new LogScreen(keepEnds)
       write = makeInterpreter(screen, color)
       return line || undefined
     },

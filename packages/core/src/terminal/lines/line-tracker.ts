@@ -40,10 +40,11 @@ export class LineTracker {
     const changed = rows.findIndex((row) => row.unreported !== undefined)
     const from = Math.max(0, (changed < 0 ? rows.length - 1 : changed) - Math.ceil(maxMatchLength / cols))
     const previous = this.#at(first - 1) ? this.#at(this.#startOf(first - 1))?.id : this.#gone
-    const above = wrapped || from > 0 ? undefined : previous
+    const isCut = wrapped || from > 0
+    const above = isCut ? undefined : previous
     const cursor = end === undefined ? { row: cursorRow, x } : undefined
     for (const row of rows) row.unreported = undefined
-    this.#onLine(new Line(rows.slice(from), { id, above, end, editingSince, cols, cursor }))
+    this.#onLine(new Line(rows.slice(from), { id, above, isCut, end, editingSince, cols, cursor }))
     return first + rows.length - 1
   }
 

@@ -10,7 +10,7 @@ export interface Range {
 }
 
 /** What the screen knows of a line, beside its rows. */
-interface Context extends Pick<Line, "id" | "above" | "end" | "editingSince"> {
+interface Context extends Pick<Line, "id" | "above" | "isCut" | "end" | "editingSince"> {
   readonly cols: number
   readonly cursor: { readonly row: Row; readonly x: number } | undefined
 }
@@ -20,6 +20,8 @@ export class Line {
   readonly id: object
   /** The `id` of the line above. */
   readonly above: object | undefined
+  /** It is so long that its beginning is left out. */
+  readonly isCut: boolean
   /** The offset past the line feed that finished it. */
   readonly end: number | undefined
   /** The offset at which the program turned on bracketed paste or the alternate screen, if either is on. */
@@ -36,7 +38,7 @@ export class Line {
   /** Each segment's index in `text`. */
   readonly #starts: Array<number> = []
 
-  constructor(rows: ReadonlyArray<Row>, { id, above, end, editingSince, cols, cursor }: Context) {
+  constructor(rows: ReadonlyArray<Row>, { id, above, isCut, end, editingSince, cols, cursor }: Context) {
     let text = ""
     for (const row of rows) {
       const x = cursor?.row === row ? cursor.x : -1
@@ -60,6 +62,7 @@ export class Line {
     this.id = id
     this.rows = rows
     this.above = above
+    this.isCut = isCut
     this.end = end
     this.editingSince = editingSince
     this.text = end === undefined ? text : `${text}\n`
@@ -73,6 +76,15 @@ export class Line {
     const at = firstIndex(this.#starts.length, (each) => this.#starts[each]! > index) - 1
     const within = index - (this.#starts[at] ?? 0)
     return within < (this.#segments[at]?.text.length ?? 0) ? endOf(this.#segments[at]!, within) : noOffset
+  }
+
+  /** The offsets between which it was printed, its line feed included. */
+  printed(): Range {
+    let [from, to] = [Infinity, this.end ?? -Infinity]
+    for (const segment of this.#segments) {
+      if (segment.offset !== noOffset) [from, to] = [Math.min(from, segment.offset), Math.max(to, endOf(segment))]
+    }
+    return { from: Math.min(from, to - 1), to }
   }
 
   /** The parts of the text that were printed past the offset `after` and up to `until`. */

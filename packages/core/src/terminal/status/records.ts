@@ -16,7 +16,7 @@ export class StatusRecords {
     if (report.type === "prompt") return this.endProgram()
     const { id } = report
     if (report.type === "clear") return this.#drop((_, key) => id === "" || key === id || key.startsWith(`${id}/`))
-    if (id === progressBarId && this.#areLeftOver) this.#records.clear()
+    if (id === progressBarId) this.dropLeftOvers()
     this.#areLeftOver = false
     this.#records.delete(id)
     this.#records.set(id, report.status)
@@ -28,6 +28,11 @@ export class StatusRecords {
     const isFinished = this.summary()?.state === "done"
     this.#drop(({ state }) => state !== "error" && !(state === "done" && isFinished))
     this.#areLeftOver = true
+  }
+
+  /** Another program begins. */
+  dropLeftOvers(): void {
+    if (this.#areLeftOver) this.#records.clear()
   }
 
   /**

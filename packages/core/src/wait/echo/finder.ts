@@ -92,7 +92,7 @@ export class EchoFinder {
     const remains = [...kept].flatMap(({ after, until, sure }) =>
       Array.from(line.printedBetween(after, until), (stretch) => ({ ...stretch, sure })),
     )
-    return merge([...whole, ...remains, ...this.#find(line)])
+    return mergeSpans([...whole, ...remains, ...this.#find(line)])
   }
 
   /** Whether these plain lines, printed from `offset` on, are sure to have no echo, and so need not be seen. */
@@ -218,7 +218,7 @@ export class EchoFinder {
 }
 
 /** Joins spans that touch, so that a word typed in pieces is one. */
-const merge = (spans: Array<EchoSpan>): Array<EchoSpan> => {
+export const mergeSpans = (spans: Array<EchoSpan>): Array<EchoSpan> => {
   const merged: Array<EchoSpan> = []
   for (const span of spans.toSorted((a, b) => a.from - b.from)) {
     const last = merged.at(-1)

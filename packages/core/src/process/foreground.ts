@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs"
+import { text } from "node:stream/consumers"
+import { spawnMasked } from "./masked.ts"
+import { orNothing, parseStat } from "./table.ts"
+
+/** The process group that a terminal's keys go to, and its leader's command line, which is empty once that has ended. */
+export interface Foreground {
+  readonly group: number
+  readonly argv: ReadonlyArray<string>
+}
+
+const fromProc = (pid: number): Foreground => {
+  const group = parseStat(orNothing(() => readFileSync(`/proc/${pid}/stat`, "utf8"))).field(8)
+  const line = orNothing(() => readFileSync(`/proc/${group}/cmdline`, "utf8"))
+  return { group, argv: line.split("\0").slice(0, -1) }
+}
+
+const ps = async (column: string, pid: number) => {
+  const options = { cwd: "/", env: {}, stdio: ["ignore", "pipe", "ignore"], timeout: 10_000 } as const
+  const { stdout } = spawnMasked("/bin/ps", ["-ww", "-o", `${column}=`, "-p", `${pid}`], options).on("error", () => {})
+  return stdout ? (await text(stdout)).trim() : ""
+}
+
+export const fromPs = async (pid: number): Promise<Foreground> => {
+  const group = Number(await ps("tpgid", pid))
+  return { group, argv: group > 0 ? ((await ps("command", group)).match(/\S+/g) ?? []) : [] }
+}
+
+/** What is in the foreground of the terminal that a process is on. Undefined if that cannot be learnt. */
+export const readForeground = async (pid: number): Promise<Foreground | undefined> => {
+  const found = process.platform === "linux" ? fromProc(pid) : await fromPs(pid)
+  return found.group > 0 ? found : undefined
+}

@@ -1,0 +1,73 @@
+// Decides whether a command can be typed now, and if not, what stands in the way.
+import { basename } from "node:path"
+import type { Foreground } from "../../process/foreground.ts"
+import { isInteractiveShell, isRelay, isShell } from "../../process/shell.ts"
+import type { Prompt } from "../../shell/tracker.ts"
+import { endsInShellPrompt } from "../../wait/prompt.ts"
+
+export interface Situation {
+  /** The session's own program. */
+  readonly argv: ReadonlyArray<string>
+  readonly prompt: Prompt | undefined
+  readonly foreground: Foreground | undefined
+  /** The foreground group is the one that the prompt came from. */
+  readonly isPromptsGroup: boolean
+  /** The cursor's row up to the cursor; undefined on the alternate screen, or if text stands under the cursor. */
+  readonly beforeCursor: string | undefined
+  /** It was started with marks, and has printed none yet. */
+  readonly isStarting: boolean
+  /** Nothing has been typed into this run, and it asks no question. */
+  readonly isUntouched: boolean
+}
+
+/** Why nothing can be typed, and for how long that is given to pass. `orInvite`: a shell is then asked all the same. */
+export interface Obstacle {
+  readonly reason: "busy" | "no-shell"
+  readonly why: string
+  readonly patienceMs: number
+  readonly orInvite?: boolean
+}
+
+/** For a command that was sent just before, for a login on another host, and for a shell's start-up files. */
+const patienceMs = { command: 2000, relay: 5000, start: 15_000 }
+
+const quoted = (line: string) => `"${line.length > 60 ? `${line.slice(0, 59)}…` : line}"`
+
+const busy = (why: string, more: Partial<Obstacle> = {}): Obstacle => ({
+  reason: "busy",
+  why,
+  patienceMs: patienceMs.command,
+  ...more,
+})
+
+/** Whether a command line may lead to another shell's prompt. Behind ssh, nothing else can tell. */
+const mayChangeShell = (line: string) => {
+  const words = line.trim().split(/\s+/)
+  const startsOne = (_: string, at: number) => isInteractiveShell(words.slice(at)) || isRelay(words.slice(at))
+  return /^(?:exit|logout)$/.test(words[0] ?? "") || words.some(startsOne)
+}
+
+/** For a session with no marked prompt to type at. Undefined if it shows a shell's prompt, which can be invited. */
+export const obstacleIn = (situation: Situation): Obstacle | undefined => {
+  const { argv, prompt, foreground, beforeCursor, isStarting, isUntouched } = situation
+  const inFront = foreground?.argv ?? argv
+  const running = prompt?.dialect === "sh" || prompt?.end ? undefined : prompt?.command
+  if (prompt?.wantsMore) return busy("is waiting for the rest of an unfinished command")
+  if (prompt?.dialect === "none" && !running) return { ...busy("has its line editor turned off"), reason: "no-shell" }
+  const isNested = !situation.isPromptsGroup || prompt?.isPromptedOver || mayChangeShell(running?.command ?? "")
+  const mayBeShell = isInteractiveShell(inFront) || isRelay(inFront)
+  if (running && !(isNested && mayBeShell)) return busy(`is busy with ${quoted(running.command)}`)
+  if (!mayBeShell) {
+    const name = basename(inFront[0] ?? "") || "a command"
+    if (isInteractiveShell(argv) || prompt) return busy(`is busy with ${quoted(name)}`)
+    const what = isShell(name) ? `a script in ${name}` : name
+    return { ...busy(`runs ${what}, which is no shell; use send and wait`), reason: "no-shell" }
+  }
+  const showsPrompt = beforeCursor !== undefined && endsInShellPrompt(beforeCursor)
+  // Its start-up files may be slow, or may have gone on to another shell.
+  if (isStarting && showsPrompt) return busy("is still starting", { orInvite: true })
+  if (isStarting) return busy("has not come to its first prompt", { patienceMs: patienceMs.start })
+  if (showsPrompt) return undefined
+  const why = "shows no shell's prompt, or text stands after it"
+  return isRelay(inFront) ? busy(why, { patienceMs: patienceMs.relay }) : busy(why, { orInvite: isUntouched })
+}

@@ -1,0 +1,88 @@
+import * as Effect from "effect/Effect"
+import { maxOutputBytes } from "../../domain/command.ts"
+import type { OutputChunk } from "../../domain/output.ts"
+import type { Prompt } from "../../shell/tracker.ts"
+import { makeLineReader } from "../../terminal/lines/line-reader.ts"
+import type { SessionView } from "../../wait/subject.ts"
+
+/** A syntax error is the last thing before the end mark, so this much is enough to find it in. */
+const maxHeldChunks = 64
+
+/** Turns a command's output into text as it comes, and keeps the end of that. */
+const makeOutputText = () => {
+  const reader = makeLineReader({ keepEnds: true })
+  const parts: Array<Buffer> = []
+  let bytes = 0
+
+  const add = (text: string) => {
+    if (text === "") return
+    parts.push(Buffer.from(text))
+    bytes += parts.at(-1)!.length
+    // One byte more than the limit is kept, by which `finish` knows that it was passed.
+    while (bytes - parts[0]!.length > maxOutputBytes) bytes -= parts.shift()!.length
+  }
+
+  return {
+    push: (data: Uint8Array): void => add(reader.push(data).join("")),
+
+    /** Past the limit, the text begins with a whole line if it can, and else with a whole character. */
+    finish: (): { readonly output: string; readonly truncated: boolean } => {
+      add(reader.flush() ?? "")
+      const all = Buffer.concat(parts)
+      if (bytes <= maxOutputBytes) return { output: all.toString(), truncated: false }
+      const least = bytes - maxOutputBytes
+      const lineEnd = all.subarray(0, -1).indexOf("\n", least - 1)
+      const start = lineEnd >= 0 ? lineEnd + 1 : least + all.subarray(least).findIndex((byte) => byte >> 6 !== 2)
+      return { output: all.toString("utf8", start), truncated: true }
+    },
+  }
+}
+
+/** Where the output that follows a prompt begins, once that is known. A line with a syntax error begins no command. */
+export const startOf = ({ command, end, acceptedAt }: Prompt): number | undefined =>
+  command?.from ?? (end && acceptedAt)
+
+/** Reads what comes of a prompt. The program is held back if it must be, until `finish` or `release`. */
+export const followOutput = (view: SessionView, prompt: Prompt) => {
+  const text = makeOutputText()
+  const reader = view.buffer.reader(view.buffer.end, { lossless: true })
+  /** What came before it was known where the output begins. */
+  let held: Array<OutputChunk> = []
+  let isOpen = true
+
+  const endOf = () => prompt.end?.offset ?? prompt.command?.to ?? Infinity
+  const isDone = () => prompt.next !== undefined || prompt.wantsMore || view.removed !== undefined
+
+  const take = () => {
+    held.push(...reader.take().filter((item) => "data" in item))
+    const from = startOf(prompt)
+    if (from === undefined) return void (held = held.slice(-maxHeldChunks))
+    for (const { offset, data } of held.splice(0))
+      text.push(data.subarray(Math.max(0, from - offset), Math.max(0, endOf() - offset)))
+  }
+
+  /** Says whether it was still open. */
+  const release = (): boolean => {
+    const wasOpen = isOpen
+    isOpen = false
+    reader.release()
+    return wasOpen
+  }
+
+  return {
+    /** Reads until the shell is back, is gone, or wants more. */
+    toEnd: Effect.gen(function* () {
+      while (!isDone()) {
+        yield* view.until(() => reader.hasMore() || isDone())
+        take()
+      }
+    }),
+    finish: () => {
+      do take()
+      while (reader.hasMore())
+      release()
+      return text.finish()
+    },
+    release,
+  }
+}

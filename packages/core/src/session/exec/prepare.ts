@@ -1,0 +1,162 @@
+// Brings a session to a marked prompt with an empty line, at which a command can be typed.
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { lineKey } from "../../shell/keys.ts"
+import { invitation } from "../../shell/scripts.ts"
+import type { Prompt } from "../../shell/tracker.ts"
+import type { Actor } from "../actor/actor.ts"
+import type { Input } from "../input.ts"
+import { execFailed } from "./failure.ts"
+import type { Keyboard } from "./keyboard.ts"
+import { obstacleIn } from "./obstacle.ts"
+import { mayExpandHistory, wipeLine } from "./typing.ts"
+
+/** How long the output must pause before what was typed counts as handled, and how long its echo is awaited. */
+const quietMs = 30
+const echoMs = 1000
+
+/** How long a shell has to answer. */
+const answerMs = 10_000
+
+/** A shell that is still in a key's handler may miss a Ctrl-C, so it is pressed again after this long. */
+const clearMs = 300
+
+export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => {
+  const { view } = actor
+  const { press } = keyboard
+  /** The foreground group of each shell that was invited, by its token. */
+  const groups = new Map<string, number>()
+  const groupOf = ({ token }: Prompt) => groups.get(token) ?? view.info.pid
+  /** An invited shell's end is not marked if the shell around it has no marks. */
+  const isGone = ({ token }: Prompt) => {
+    const group = groups.get(token)
+    return group !== undefined && actor.terminal()?.hasGroup(group) === false
+  }
+  /** The last prompt that said that its line is empty, which turned history expansion off there. */
+  let asked: Prompt | undefined
+
+  const within = <A>(millis: number, check: () => A | undefined | false) =>
+    Effect.map(
+      Effect.timeoutOption(
+        view.until(() => check() || ((view.run.exit || view.removed) && null)),
+        millis,
+      ),
+      (found) => Option.getOrUndefined(found) ?? undefined,
+    )
+
+  /** Whether the program has read and answered what was typed, and has paused. */
+  const isSettled = Effect.gen(function* () {
+    const { offset, time, inputs } = view.run.typed
+    const before = view.buffer.end
+    yield* Effect.sleep(quietMs)
+    yield* actor.catchUp
+    const hasEchoed = before > offset || (yield* Clock.currentTimeMillis) - time >= echoMs
+    const isUnread = actor.pendingInput() > 0 || (yield* (yield* input.terminal).hasUnreadInput)
+    return hasEchoed && !isUnread && view.buffer.end === before && view.run.typed.inputs === inputs
+  })
+
+  /** Asks the shell whether its line is empty. Undefined if it has gone on to something else. */
+  const askIfEmpty = Effect.fnUntraced(function* (prompt: Prompt) {
+    const before = prompt.answer
+    press(lineKey)
+    const heard = yield* within(answerMs, () => prompt.answer !== before || !prompt.isEditing)
+    if (!heard && !view.run.exit) return yield* execFailed(view, "busy", "does not answer at its prompt")
+    return prompt.answer === before ? undefined : prompt.answer?.isEmpty
+  })
+
+  const invite = Effect.fnUntraced(function* (group: number | undefined) {
+    const token = yield* actor.ask<string>((reply) => ({ _tag: "Invite", reply }))
+    if (group !== undefined && group !== view.info.pid) groups.set(token, group)
+    press(wipeLine + invitation(token))
+    const prompt = yield* within(answerMs, () => view.shell.prompt?.token === token && view.shell.prompt)
+    if (!prompt && !view.run.exit)
+      return yield* execFailed(view, "no-shell", "does not answer as sh, bash, zsh or fish would")
+    keyboard.acceptAnswers()
+    yield* within(answerMs, () => prompt?.dialect === "sh" || view.shell.prompt?.isEditing)
+  })
+
+  const situation = Effect.gen(function* () {
+    const foreground = yield* (yield* input.terminal).foreground
+    const { screen, info, shell, run } = view
+    const { x, y } = screen.cursor()
+    const row = screen.read({ cells: true }).cells?.[y] ?? []
+    let col = 0
+    const left = row.filter(({ width }) => (col += width) <= x)
+    const isClear = !screen.modes().alternateScreen && (row[left.length]?.text ?? "").trim() === ""
+    return {
+      argv: [info.command, ...info.args],
+      prompt: shell.prompt,
+      foreground,
+      isPromptsGroup: shell.prompt !== undefined && (foreground?.group ?? info.pid) === groupOf(shell.prompt),
+      beforeCursor: isClear ? left.map(({ text }) => text).join("") + " ".repeat(Math.max(0, x - col)) : undefined,
+      isStarting: run.hasMarks && !shell.prompt && (foreground?.group ?? info.pid) === info.pid,
+      isUntouched: run.typed.inputs === 0 && info.activity?.state !== "blocked",
+    }
+  })
+
+  const isOpen = (prompt: Prompt | undefined): prompt is Prompt =>
+    prompt !== undefined &&
+    (prompt.dialect === "sh" ? !prompt.command && keyboard.hadLastWord() : prompt.isEditing && !prompt.wantsMore) &&
+    prompt.dialect !== "none" &&
+    !isGone(prompt)
+
+  /** One step towards an empty line at a prompt with a line editor. Says whether it is there. */
+  const checkLine = Effect.fnUntraced(function* (prompt: Prompt, command: string, waited: number) {
+    if (keyboard.isUndisturbed() && (asked === prompt || !mayExpandHistory(command))) return true
+    if (waited > 2 * answerMs) return yield* execFailed(view, "busy", "is being typed into")
+    const hadLastWord = keyboard.hadLastWord()
+    // A prompt with a clock never pauses, so the wait for a pause is bounded.
+    if (!hadLastWord && !view.shell.isCalm && !(yield* isSettled) && waited < 2 * echoMs) return false
+    if (view.shell.prompt !== prompt || !prompt.isEditing) return false
+    const isEmpty = yield* askIfEmpty(prompt)
+    if (isEmpty) asked = prompt
+    else if (isEmpty === false && hadLastWord) {
+      // Only the terminal has typed, to answer a query in the last command's output.
+      press("\x03")
+      keyboard.doubtAnswers()
+      yield* within(clearMs, () => view.shell.prompt !== prompt)
+    } else {
+      keyboard.doubtInputs()
+      if (isEmpty === false) return yield* execFailed(view, "busy", "has text at its prompt; C-c clears it")
+    }
+    return false
+  })
+
+  /** One step towards a marked prompt where there is none. Says whether a shell was invited. */
+  const seekPrompt = Effect.fnUntraced(function* (waited: number, mayInvite: boolean) {
+    const { prompt } = view.shell
+    const hasMoved = () => view.shell.prompt !== prompt || isOpen(prompt)
+    if (yield* within(quietMs, hasMoved)) return false
+    const hasSettled = yield* isSettled
+    const now = yield* situation
+    if (hasMoved()) return false
+    const obstacle = obstacleIn(now)
+    const isOverdue = waited >= (obstacle?.patienceMs ?? answerMs)
+    if (mayInvite && (obstacle ? isOverdue && obstacle.orInvite : hasSettled))
+      return yield* Effect.as(invite(now.foreground?.group), true)
+    return isOverdue && (yield* execFailed(view, obstacle?.reason ?? "busy", obstacle?.why ?? "keeps printing"))
+  })
+
+  /** Whether a prompt that `prepare` gave is still as it was. */
+  const isReady = (prompt: Prompt): boolean => view.shell.prompt === prompt && isOpen(prompt) && keyboard.hadLastWord()
+
+  /** Gives a prompt at which the command can be typed, for as long as `isReady` holds. */
+  const prepare = Effect.fnUntraced(function* (command: string) {
+    const began = yield* Clock.currentTimeMillis
+    for (let mayInvite = true; ;) {
+      yield* input.terminal
+      const { prompt } = view.shell
+      const waited = (yield* Clock.currentTimeMillis) - began
+      if (!isOpen(prompt)) {
+        if (yield* seekPrompt(waited, mayInvite)) mayInvite = false
+      } else if (prompt.dialect === "sh") {
+        // Typed before the prompt is printed, the command would stand in front of it.
+        yield* within(quietMs, () => view.buffer.end > prompt.offset)
+        return prompt
+      } else if (yield* checkLine(prompt, command, waited)) return prompt
+    }
+  })
+
+  return { prepare, isReady, isGone, groupOf }
+}

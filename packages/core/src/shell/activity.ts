@@ -1,0 +1,29 @@
+import type { Activity } from "../domain/info.ts"
+import type { Prompt } from "./tracker.ts"
+
+const activity = (state: Activity["state"], message: string | null = null): Activity => ({
+  state,
+  kind: null,
+  message,
+  progress: null,
+  source: "shell",
+})
+
+/** A command's result lasts only until the next prompt. */
+const activityAt = ({ command, end }: Prompt): Activity => {
+  if (!command) return activity("idle")
+  if (end) return activity(end.exitCode === 0 ? "done" : "error", `exited with code ${end.exitCode}`)
+  return activity("working", command.command.split("\n", 1).join().slice(0, 200).toWellFormed() || null)
+}
+
+/** Says what a shell is doing. It gives the same object for as long as that is the same thing. */
+export const makeShellActivity = () => {
+  let last: { readonly stage: object; readonly activity: Activity } | undefined
+  return (prompt: Prompt | undefined): Activity | undefined => {
+    // A plain shell says nothing of what people type.
+    if (!prompt || prompt.dialect === "sh") return undefined
+    const stage = (prompt.command && prompt.end) ?? prompt.command ?? prompt
+    if (last?.stage !== stage) last = { stage, activity: activityAt(prompt) }
+    return last.activity
+  }
+}

@@ -1,0 +1,87 @@
+// How a shell gets the scripts that make it print marks: at its start, or typed into it later.
+import * as Context from "effect/Context"
+import { readFileSync } from "node:fs"
+import { createRequire } from "node:module"
+import { basename, dirname, join } from "node:path"
+import type { Launch } from "../domain/program.ts"
+
+/** Whether shells are started with marks. The daemon follows the user's settings. */
+export const ShellIntegration = Context.Reference<() => boolean>("@ptyard/core/ShellIntegration", {
+  defaultValue: () => () => true,
+})
+
+/** The folder of the scripts; undefined once ptyard has been uninstalled under a running daemon. */
+const scriptFolder = () => {
+  try {
+    return dirname(createRequire(import.meta.url).resolve("#shell/marks.sh"))
+  } catch {
+    return undefined
+  }
+}
+
+type Start = (launch: Launch, token: string, folder: string) => Pick<Launch, "args" | "env"> | undefined
+
+const kept = (launch: Launch, name: string) =>
+  launch.env[name] === undefined ? {} : { [`PTYARD_SHELL_${name}`]: launch.env[name] }
+
+const startBash: Start = (launch, token, folder) => {
+  const at = launch.args.findIndex((arg) => arg === "--rcfile" || arg === "--init-file")
+  const [file, args] = at < 0 ? [undefined, launch.args] : [launch.args[at + 1], launch.args.toSpliced(at, 2)]
+  if (!args.every((arg) => /^(?:-[il]+|--login|--norc|--noprofile)$/.test(arg))) return undefined
+  // Apple's bash does not read ENV. POSIX mode that the user has asked for cannot be told from ours.
+  const isApples = process.platform === "darwin" && !/^\/(?:opt|usr\/local|nix)\//.test(launch.command)
+  if (isApples || "POSIXLY_CORRECT" in launch.env || /posix/.test(launch.env.SHELLOPTS ?? "")) return undefined
+  const script = join(folder, "start.bash")
+  const isLogin = args.some((arg) => /^(?:-i*l[il]*|--login)$/.test(arg))
+  const readsNothing = args.includes(isLogin ? "--noprofile" : "--norc")
+  const start = readsNothing ? "none" : isLogin ? "login" : file === undefined ? "rc" : `file:${file}`
+  const env = { PTYARD_SHELL_TOKEN: token, PTYARD_SHELL_START: start }
+  // With --rcfile, bash still reads the system's own file, whose place only it knows.
+  if (!isLogin && !readsNothing) return { args: ["--rcfile", script, ...args], env }
+  return { args: ["--posix", ...args], env: { ...env, ...kept(launch, "ENV"), ENV: script.replace(/[$`\\]/g, "\\$&") } }
+}
+
+const startZsh: Start = (launch, token, folder) => {
+  const args = launch.args.filter((arg) => arg !== "-f" && arg !== "--no-rcs")
+  if (!args.every((arg) => /^(?:-[dil]+|--login|--interactive)$/.test(arg))) return undefined
+  const start = args.length < launch.args.length ? "none" : "rc"
+  const env = { PTYARD_SHELL_TOKEN: token, PTYARD_SHELL_START: start, ZDOTDIR: join(folder, "zsh") }
+  return { args, env: { ...env, ...kept(launch, "ZDOTDIR") } }
+}
+
+const startFish: Start = ({ args }, token, folder) => {
+  const isKnown = (arg: string, at: number) =>
+    /^(?:-[ilNP]+|-C|--(?:login|interactive|no-config|private|init-command(?:=.*)?))$/s.test(arg) ||
+    ["-C", "--init-command"].includes(args[at - 1] ?? "")
+  if (!args.every(isKnown)) return undefined
+  const script = `'${join(folder, "marks.fish").replace(/['\\]/g, "\\$&")}'`
+  return { args: [...args, "-C", `set -g _ptyard_token ${token}; source ${script}`], env: {} }
+}
+
+const starts = new Map([
+  ["bash", startBash],
+  ["zsh", startZsh],
+  ["fish", startFish],
+])
+
+/** What to spawn so that a shell prints marks. Undefined for another program, or a shell with other arguments. */
+export const withMarks = (launch: Launch, issueToken: () => string): Launch | undefined => {
+  const start = launch.env.PTYARD_SHELL_INTEGRATION === "0" ? undefined : starts.get(basename(launch.command))
+  const folder = start && scriptFolder()
+  const added = folder === undefined ? undefined : start?.(launch, issueToken(), folder)
+  return added && { ...launch, args: added.args, env: { ...launch.env, ...added.env } }
+}
+
+/** A line that sh, bash, zsh and fish all take. It says hello, and runs the answer, which the terminal does not echo. */
+export const invitation = (token: string): string =>
+  ` eval "$(stty -echo; printf '\\033]777;ptyard;hello;${token};%s\\007' "$0" >&2; cat; stty echo)"\r`
+
+/** The answer to a hello, for the shell with this `$0`, which fish does not have. Ctrl-D ends it. */
+export const answerToHello = (token: string, name: string): string => {
+  const folder = scriptFolder()
+  if (folder === undefined) return "\x04"
+  const read = (kind: string) => readFileSync(join(folder, `marks.${kind}`), "utf8").replace(/^ *(?:#.*\n)?/gm, "")
+  if (name === "") return `set -g _ptyard_token ${token}\n${read("fish")}\x04`
+  const hooks = ["bash", "zsh"].filter((kind) => basename(name).replace(/^-/, "") === kind).map(read)
+  return `_ptyard_token=${token}\n${hooks.join("")}${read("sh")}\x04`
+}

@@ -1,0 +1,80 @@
+import { submitKey } from "./keys.ts"
+
+/**
+ * What is known of the output from an offset up to the next stretch. It is the `echo` of a line that was submitted; the
+ * echo of `typing`, which ends at a line feed; a command's `output`, with no echo in it; or `unknown`.
+ */
+export interface Stretch {
+  readonly from: number
+  readonly kind: "echo" | "typing" | "output" | "unknown"
+}
+
+const maxStretches = 512
+
+/** A prompt that has stood for this long has used up whatever was typed ahead of it. */
+const typeAheadMs = 500
+
+const paste = /\x1b\[200~.*?\x1b\[201~/gs
+const enter = /[\r\n]|\x1b\[13u/
+/** Text, Backspace, and the keys that go through the history. Tab and the like print more than an echo. */
+const onlyEdits = /^(?:[^\x00-\x1f]|[\x0e\x10]|\x1b[[O][AB])+$/
+
+/** A prompt whose line editor is reading. */
+export interface Editing {
+  /** For how long it has been shown, in milliseconds. */
+  readonly age: number
+  /** The editor will say when it has taken the line, before it prints any error. */
+  readonly tellsAcceptance: boolean
+}
+
+/** Works out which of a shell's output is echo, from its marks and from what is typed. */
+export class Stretches {
+  readonly list: Array<Stretch> = []
+  /** Input may be waiting that the current line does not account for. */
+  #typedAhead = false
+  #entered = false
+
+  /** Whether the prompt has all that was typed, and no Enter. */
+  get isCalm(): boolean {
+    return !this.#typedAhead && !this.#entered
+  }
+
+  #begin(from: number, kind: Stretch["kind"]): void {
+    if (this.list.at(-1)?.from === from) this.list.pop()
+    const before = this.list.at(-1)?.kind ?? "unknown"
+    if ((kind !== before || kind === "typing") && this.list.push({ from, kind }) > maxStretches) this.list.shift()
+  }
+
+  typed(input: string, offset: number, editing: Editing | undefined): void {
+    if (!editing || this.#entered) {
+      this.#typedAhead = true
+      if (this.list.at(-1)?.kind === "output") this.#begin(offset, "unknown")
+      return
+    }
+    if (editing.age >= typeAheadMs) this.#typedAhead = false
+    const [first = "", ...rest] = input.replace(paste, "text").replace(submitKey, "\r").split(enter)
+    this.#entered = rest.length > 0
+    this.#typedAhead ||= rest.join("\n") !== ""
+    const isKnown = onlyEdits.test(first) || (first === "" && this.#entered)
+    this.#begin(offset, this.#entered && editing.tellsAcceptance ? "echo" : isKnown ? "typing" : "unknown")
+  }
+
+  /** The shell has said that its line is empty. */
+  lineIsEmpty(): void {
+    this.#typedAhead = this.#entered = false
+  }
+
+  prompted(offset: number): void {
+    this.#entered = false
+    this.#begin(offset, "unknown")
+  }
+
+  /** The editor has taken the line, or the command has ended. */
+  paused(offset: number): void {
+    this.#begin(offset, "unknown")
+  }
+
+  commandBegan(offset: number): void {
+    this.#begin(offset, this.#typedAhead ? "unknown" : "output")
+  }
+}

@@ -1,0 +1,234 @@
+// Follows the shells of one session by their marks: which is at its prompt, what it runs, and how that ended.
+import type { ShellCommand } from "../domain/command.ts"
+import type { Dialect, Origin, ShellMark } from "../terminal/status/shell-mark.ts"
+import { echoedCommand, type EditedLine } from "./echoed-command.ts"
+import { type Stretch, Stretches } from "./stretches.ts"
+import { Tokens } from "./tokens.ts"
+
+const maxCommands = 1000
+const maxCommandLength = 4096
+
+type Mutable<A> = { -readonly [Key in keyof A]: A[Key] }
+
+/** One prompt of a shell, and what came of it. */
+export interface Prompt extends Origin {
+  readonly dialect: Dialect
+  readonly cwd: string
+  /** When and where it was marked. */
+  readonly time: number
+  readonly offset: number
+  /** Its editor is reading a line. */
+  readonly isEditing: boolean
+  /** What it was given is unfinished, and it has asked for more. */
+  readonly wantsMore: boolean
+  /** Its last answer to `lineKey`. */
+  readonly answer?: { readonly isEmpty: boolean }
+  /** Where its editor gave the line up. Only a syntax error is printed after this and before the command. */
+  readonly acceptedAt?: number | undefined
+  readonly command?: ShellCommand
+  readonly end?: { readonly offset: number; readonly exitCode: number }
+  /** While its command ran, some shell printed a prompt. */
+  readonly isPromptedOver: boolean
+  /** The same shell's next prompt, or `lost` if that shell has gone. */
+  readonly next?: Prompt | "lost"
+}
+
+interface OpenPrompt extends Mutable<Prompt> {
+  command?: Mutable<ShellCommand>
+  /** The lines that have been read for it, the last of which may still be open. */
+  readonly lines: Array<Mutable<EditedLine>>
+  /** The command, if `exec` typed it. */
+  told?: string
+}
+
+/** What can be seen of a session's shells. */
+export interface ShellView {
+  /** The latest prompt of the innermost shell that has marks. */
+  readonly prompt: Prompt | undefined
+  /** Oldest first, over all runs. */
+  readonly commands: ReadonlyArray<ShellCommand>
+  readonly stretches: ReadonlyArray<Stretch>
+  /** Whether the prompt has all that was typed, and no Enter. */
+  readonly isCalm: boolean
+}
+
+/** Where a mark stands in the output. */
+export interface Place {
+  readonly from: number
+  readonly to: number
+  readonly time: number
+}
+
+interface Output {
+  readonly read: (from: number, to: number) => Uint8Array
+  readonly cols: () => number
+}
+
+export class ShellTracker implements ShellView {
+  readonly tokens: Tokens
+  readonly commands: Array<ShellCommand> = []
+  readonly #output: Output
+  /** The latest prompt of each shell, outermost first. */
+  #shells: Array<OpenPrompt> = []
+  #stretches = new Stretches()
+  #folder = ""
+  #isBracketing = false
+  /** Work that needs the bytes which are being drawn. */
+  readonly #afterDrawing: Array<() => void> = []
+
+  constructor(sessionId: string, output: Output) {
+    this.tokens = new Tokens(sessionId)
+    this.#output = output
+  }
+
+  get prompt(): Prompt | undefined {
+    return this.#shells.at(-1)
+  }
+
+  get stretches(): ReadonlyArray<Stretch> {
+    return this.#stretches.list
+  }
+
+  get isCalm(): boolean {
+    return this.#stretches.isCalm
+  }
+
+  /** `command` is given when the input is that of `exec`. */
+  typed(data: Uint8Array, { offset, time }: Pick<Prompt, "offset" | "time">, command?: string): void {
+    const prompt = this.#shells.at(-1)
+    if (prompt && command !== undefined) prompt.told = command
+    if (!prompt?.isEditing) return this.#stretches.typed("", offset, undefined)
+    // fish prints a syntax error with the line still open.
+    const editing = { age: time - prompt.time, tellsAcceptance: this.#isBracketing && prompt.dialect !== "fish" }
+    this.#stretches.typed(Buffer.from(data).toString("latin1"), offset, editing)
+  }
+
+  marked(mark: ShellMark, place: Place): void {
+    switch (mark.type) {
+      case "folder":
+        return void (this.#folder = mark.path)
+      case "prompt":
+        return this.#prompted(mark, place)
+      case "begin":
+      case "end":
+      case "line": {
+        const prompt = this.#shells.find(({ token, number }) => token === mark.token && number === mark.number)
+        if (!prompt || prompt.end) return
+        if (mark.type === "begin") return this.#began(prompt, mark.command, place)
+        if (mark.type === "end") return this.#ended(prompt, mark.exitCode, place)
+        prompt.answer = { isEmpty: mark.isEmpty }
+        return void (mark.isEmpty && this.#stretches.lineIsEmpty())
+      }
+      case "hello":
+        return
+      default:
+        return this.#edited(mark.type, place)
+    }
+  }
+
+  /** The output that was being drawn can now be read. */
+  drawn(): void {
+    for (const work of this.#afterDrawing.splice(0)) work()
+  }
+
+  /** The run has ended, and a command that ended its first shell has that exit code. */
+  runEnded(exitCode: number, place: Place): void {
+    const [first] = this.#shells
+    this.#loseFrom(0, place)
+    if (first?.command && !first.end) first.command.exitCode = exitCode
+    this.#stretches = new Stretches()
+    this.#isBracketing = false
+  }
+
+  #close({ command }: OpenPrompt, { from, time }: Place): void {
+    if (!command || command.to !== null) return
+    command.to = from
+    command.endedAt = time
+  }
+
+  #loseFrom(depth: number, place: Place): void {
+    for (const prompt of this.#shells.splice(depth)) {
+      this.#close(prompt, place)
+      prompt.next = "lost"
+    }
+  }
+
+  #prompted({ token, number, dialect }: Origin & Pick<Prompt, "dialect">, place: Place, isRepeat = false): void {
+    const depth = this.#shells.findIndex((shell) => shell.token === token)
+    const before = this.#shells[depth]
+    if (before ? number <= before.number && !isRepeat : !this.tokens.admit(token)) return
+    const prompt: OpenPrompt = {
+      token,
+      number,
+      dialect,
+      cwd: this.#folder,
+      time: place.time,
+      offset: place.to,
+      // The others are still to set the terminal's mode.
+      isEditing: dialect === "fish",
+      wantsMore: false,
+      isPromptedOver: false,
+      lines: [{ from: place.to, inputAt: place.to, to: place.to }],
+    }
+    // A plain shell says nothing of what others type, so it may be this one under a new token.
+    const isReplacing = !before && this.prompt?.dialect === "sh"
+    if (before || isReplacing) this.#loseFrom(before ? depth : -1, place)
+    if (before) before.next = prompt
+    this.#shells.push(prompt)
+    this.#stretches.prompted(place.to)
+  }
+
+  #began(prompt: OpenPrompt, named: string | undefined, { to: from, time }: Place): void {
+    // bash marks each line of a paste.
+    if (prompt.command) return
+    const { cwd, lines } = prompt
+    const text = prompt.told ?? named
+    const command = { command: "", exitCode: null, cwd, startedAt: time, endedAt: null, from, to: null }
+    const name = (line: string) => void (command.command = line.slice(0, maxCommandLength).toWellFormed())
+    if (text !== undefined) name(text)
+    else if (prompt.dialect === "bash") {
+      if (prompt.isEditing) lines.at(-1)!.to = from
+      this.#afterDrawing.push(() => name(echoedCommand(this.#output.read, this.#output.cols(), lines)))
+    }
+    Object.assign(prompt, { command, isEditing: false, wantsMore: false })
+    if (this.commands.push(command) > maxCommands) this.commands.shift()
+    this.#stretches.commandBegan(from)
+  }
+
+  #ended(prompt: OpenPrompt, exitCode: number, place: Place): void {
+    this.#loseFrom(this.#shells.indexOf(prompt) + 1, place)
+    this.#close(prompt, place)
+    if (prompt.command) prompt.command.exitCode = exitCode
+    Object.assign(prompt, { end: { offset: place.from, exitCode }, isEditing: false })
+    this.#stretches.paused(place.from)
+  }
+
+  /** These marks are not signed, so they count only as far as they fit what the signed ones have said. */
+  #edited(type: "more" | "input" | "editorOn" | "editorOff", place: Place): void {
+    if (type === "editorOn" || type === "editorOff") this.#isBracketing = type === "editorOn"
+    const prompt = this.#shells.at(-1)
+    const line = prompt?.lines.at(-1)
+    if (!prompt || !line || prompt.dialect === "sh") return
+    if (prompt.command && !prompt.end) {
+      if (type === "input") prompt.isPromptedOver = true
+      // bash runs the first lines of a paste before it finds that the last is unfinished.
+      if (type === "more" && this.#isBracketing && prompt.told?.includes("\n")) prompt.wantsMore = true
+      return
+    }
+    if (type === "editorOff" && prompt.isEditing && prompt.dialect !== "fish") {
+      Object.assign(prompt, { acceptedAt: (line.to = place.to), isEditing: false })
+      this.#stretches.paused(place.to)
+    } else if (type === "more" && !prompt.end) {
+      if (!prompt.isEditing) prompt.lines.push({ from: place.to, inputAt: place.to, to: place.to })
+      Object.assign(prompt, { wantsMore: true, acceptedAt: undefined })
+      this.#stretches.prompted(place.to)
+    } else if (type === "input" && (prompt.end || prompt.acceptedAt !== undefined)) {
+      // bash prompts again without its hooks after a failed history expansion, or a Ctrl-C in the middle of them.
+      this.#prompted(prompt, { ...place, to: prompt.end?.offset ?? prompt.acceptedAt ?? place.to }, true)
+      this.#edited(type, place)
+    } else if (type === "input" || (type === "editorOn" && !prompt.end && prompt.acceptedAt === undefined)) {
+      if (type === "input") line.inputAt = place.to
+      prompt.isEditing = true
+    }
+  }
+}
