@@ -29,6 +29,7 @@ const folderUses = {
   stack: ["supervisor"],
   settings: ["agent", "stack", "wait"],
   rpc: ["client", "process", "supervisor"],
+  promise: ["agent", "client", "rpc", "session"],
   http: ["client"],
   daemon: ["agent", "client", "pty", "rpc", "session", "settings", "shell", "store", "supervisor"],
 }

@@ -14,6 +14,7 @@ const anthropic = {
   tools: {
     run: (command) => ["Bash", { command }],
     read: (path) => ["Read", { file_path: path }],
+    ptyard: ([tool, args]) => [`mcp__ptyard__${tool}`, args],
     choose: () => ["AskUserQuestion", { questions: [{ question, header: "Colour", options, multiSelect: false }] }],
   },
   *events({ thought, pieces, call, id }) {

@@ -17,7 +17,8 @@ const refuse = (response, message) =>
  * A step has:
  * - `say`: text, streamed in pieces with `pause` ms between them, or sent `atOnce`;
  * - `think`: reasoning, which comes before it;
- * - `call`: a tool to call after it, as `["run", command]`, `["read", path]` or `["choose"]`;
+ * - `call`: a tool to call after it, as `["run", command]`, `["read", path]`, `["choose"]` or
+ *   `["ptyard", [tool, arguments]]`;
  * - `refuse`: an error's message, in place of all that;
  * - `cut`: the connection drops half way, each time or only `"once"`; with `politely`, the stream just ends there;
  * - `again`: what it says at the second try, if that differs;

@@ -8,7 +8,7 @@ import { prepare } from "./agents.js"
 import { startModel } from "./model.js"
 import { isOffline } from "./offline.js"
 
-const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
+export const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
 
 export const openRig = async (agent) => {
   if (!isOffline()) throw new Error("the agents run only without a network: use npm run test:agents")
@@ -47,7 +47,7 @@ export const openRig = async (agent) => {
     shows: (regex) => ok("wait", "it", "--screen", "--regex", regex, "--timeout", "60s"),
 
     /** Starts the agent as the session `it`, in a fresh home and project. */
-    async launch(size, { signedIn = true } = {}) {
+    async launch(size, { signedIn = true, args = [] } = {}) {
       await run("rm", "it")
       const home = mkdtempSync(join(root, "home-"))
       const cwd = join(home, "project")
@@ -56,7 +56,8 @@ export const openRig = async (agent) => {
       // Codex asks for trust only in a repository.
       execFileSync("git", ["init", "--quiet"], { cwd, env: base })
       const { argv, env } = prepare(agent, home, signedIn ? model.url : undefined)
-      const { code, stderr } = await start(["start", "-n", "it", "--size", size, "--", ...argv], { cwd, env }).done
+      const { code, stderr } = await start(["start", "-n", "it", "--size", size, "--", ...argv, ...args], { cwd, env })
+        .done
       expect(code, stderr).toBe(0)
     },
 

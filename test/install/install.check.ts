@@ -13,6 +13,10 @@ const machine = makeMachine()
 const { folder, run } = machine
 afterAll(machine.remove)
 
+const shellScripts = ["marks.bash", "marks.fish", "marks.sh", "marks.zsh", "start.bash", "zsh/.zshenv"].map(
+  (name) => `shell/${name}`,
+)
+
 let repository
 beforeAll(async () => void (repository = await machine.repository()))
 
@@ -41,6 +45,11 @@ const expectWorking = async (bin) => {
 
   expect(await ptyard("--version")).toBe(root.version)
   expect(await ptyard("capture", "--until", "42", "--", "sh", "-c", "echo $((6 * 7))")).toBe("42")
+
+  await ptyard("start", "-n", "shell", "--", "bash", "--norc")
+  expect(await ptyard("exec", "shell", "echo $((6 * 7))")).toBe("42")
+  expect(await ptyard("screen", "shell")).not.toContain("eval")
+  await ptyard("rm", "shell")
 
   // It ignores the hang-up, so only the watchdog can end it once the daemon is dead.
   const seconds = uniqueSeconds()
@@ -133,6 +142,7 @@ describe("the command", () => {
       "packages/cli/dist/THIRD-PARTY-LICENSES.txt",
       "packages/cli/dist/package.json",
       ...["icon.svg", "index.html", "main.js", "style.css"].map((name) => `packages/cli/dist/page/${name}`),
+      ...shellScripts.map((name) => `packages/cli/dist/${name}`),
       "packages/core/ptyard.schema.json",
       "packages/core/settings.schema.json",
     ])
@@ -167,6 +177,16 @@ describe("the libraries, in a new project beside effect", () => {
     python: sampleOf("packages/core/README.md"),
     dashboard: sampleOf("packages/dashboard/README.md"),
     entries: [...entries, "@ptyard/dashboard"].map((name, index) => `export * as _${index} from "${name}"`).join("\n"),
+    promises: blocksOf(readPage("docs/promises.md"), "ts")[0].text,
+    "shell.test": `import { launch } from "@ptyard/core/promise"
+      import "@ptyard/core/vitest"
+      import { expect, test } from "vitest"
+
+      test.for(["42", "43"])("shows %s", { timeout: 60_000 }, async (text) => {
+        await using shell = await launch({ command: "bash", args: ["--norc"] })
+        await shell.exec("echo $((6 * 7))")
+        await expect(shell).toShow(text, { timeout: 0 })
+      })`,
     sleeper: `
       import { Session } from "@ptyard/core"
       import { LocalSessions } from "@ptyard/core/local"
@@ -189,17 +209,17 @@ describe("the libraries, in a new project beside effect", () => {
   beforeAll(async () => {
     const checkout = await clone("packed-libraries")
     for (const name of ["dashboard", "core"]) packed[name] = await pack(join(checkout, "packages", name))
-    const tools = ["typescript", "@types/node"].map((name) => `${name}@${root.devDependencies[name]}`)
+    const tools = ["typescript", "@types/node", "vitest"].map((name) => `${name}@${root.devDependencies[name]}`)
     const effect = `effect@${core.peerDependencies.effect}`
     await run(project, ["npm", "install", packed.core.tarball, packed.dashboard.tarball, effect, ...tools])
     for (const [name, text] of Object.entries(programs)) writeFileSync(join(project, `${name}.ts`), text)
-    const compilerOptions = { strict: true, skipLibCheck: false, module: "nodenext", types: ["node"] }
+    const compilerOptions = { strict: true, skipLibCheck: false, module: "nodenext", target: "es2023", types: ["node"] }
     writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions }))
     compiled = await run(project, ["node_modules/.bin/tsc"]).then(({ stdout }) => stdout, String)
   })
 
   test.for([
-    ["core", ["ptyard.schema.json", "settings.schema.json"]],
+    ["core", ["ptyard.schema.json", "settings.schema.json", ...shellScripts]],
     ["dashboard", []],
   ])("the tarball of %s holds code with its types, and no tests", ([name, extra]) => {
     const { files } = packed[name]
@@ -235,6 +255,15 @@ describe("the libraries, in a new project beside effect", () => {
 
   test("a program drives python3", async () => {
     expect((await run(project, ["node", "python.js"])).stdout).toContain(">>> 6 * 7\n42")
+  })
+
+  test("a program uses promises", async () => {
+    expect((await run(project, ["node", "promises.js"])).stdout).toContain("1024")
+  })
+
+  test("a matcher that fails points at the test's line, and shows the screen", async () => {
+    const report = await run(project, ["sh", "-c", "NO_COLOR=1 node_modules/.bin/vitest run shell.test.ts 2>&1; :"])
+    expect(report.stdout).toMatch(/"43"[^]*│ 42\n[^]*❯ shell.test.ts:8:[^]*1 failed \| 1 passed/)
   })
 
   test("a program shows its own sessions in the dashboard", async () => {

@@ -21,3 +21,9 @@ it("compose.js races, retries, times out and runs 20 sessions at once", async ()
   const squares = Array.from({ length: 20 }, (_, index) => (index + 1) ** 2).join(" ")
   expect(await run("compose.js")).toBe(`race: near\nretry: try 3\ntimeout: gave up\nparallel: ${squares}\n`)
 })
+
+it("git-add.test.js passes", async () => {
+  const vitest = `${cwd}/node_modules/.bin/vitest`
+  const { stdout } = await promisify(execFile)(vitest, ["run", "--reporter=json"], { cwd })
+  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 1, numFailedTests: 0 })
+})

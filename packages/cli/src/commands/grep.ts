@@ -1,13 +1,14 @@
+import { linesMatching } from "@ptyard/core/internal"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
-import { escape } from "effect/RegExp"
 import * as Stream from "effect/Stream"
 import { withSessions } from "../connection.ts"
-import { Finished, usageError } from "../finished.ts"
+import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
+import { searchPattern } from "../logs/pattern.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
 import { sessionsNamed } from "../selection.ts"
 
@@ -22,17 +23,14 @@ export const grep = Command.make(
     json: flags.json,
   },
   Effect.fnUntraced(function* ({ pattern, names, ignoreCase, fixed, timestamps, json }) {
-    const regex = yield* Effect.try({
-      try: () => new RegExp(fixed ? escape(pattern) : pattern, ignoreCase ? "i" : ""),
-      catch: (error) =>
-        usageError(`${error instanceof Error ? error.message : String(error)}; -F searches for plain text`),
-    })
+    const regex = yield* searchPattern({ pattern, ignoreCase, fixed }, "; -F searches for plain text")
     const infos = yield* sessionsNamed(names)
     warnOfLogErrors(infos)
     let found = false
     const hits = Stream.fromIterable(infos).pipe(
       Stream.flatMap((info) => mergeLogs([info], {})),
-      Stream.filter(({ kind, text }) => kind === "gap" || (kind === "output" && regex.test(text) && (found = true))),
+      linesMatching(regex),
+      Stream.map((line) => ((found ||= line.kind === "output"), line)),
     )
     yield* printLines(hits, { prefixes: infos, timestamps, json })
     if (!found) return yield* new Finished({ exitCode: 1 })

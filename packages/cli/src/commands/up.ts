@@ -1,29 +1,22 @@
-import { ProcessSupervisor, Sessions, type StackNotReady, type UpRequest } from "@ptyard/core"
+import { ProcessSupervisor, type StackNotReady, type UpRequest } from "@ptyard/core"
 import { printable } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
 import { noHost, withDaemon, withLocalSessions } from "../connection.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { mergeLogs } from "../logs/merge.ts"
+import { lastLinesOf } from "../logs/merge.ts"
 import { print, printJson, warn } from "../output.ts"
 import { fileFlag, loadStack } from "../stack/file.ts"
 import { runInForeground } from "../stack/foreground.ts"
 import { showProgress } from "../stack/progress.ts"
 import { openDashboard } from "./dashboard.ts"
 
-/** How many of a failed process's lines are shown: enough for the end of a stack trace. */
-const lastLines = 20
-
 const explainFailure = Effect.fnUntraced(function* ({ id, process: name, reason, message }: StackNotReady) {
   warn(message)
-  const lines = yield* (yield* Sessions).get({ id }).pipe(
-    Effect.flatMap((info) => Stream.runCollect(mergeLogs([info], { tail: lastLines }))),
-    Effect.orElseSucceed(() => []),
-  )
-  const shown = [`--- the last lines of ${name} ---`, ...lines.map(({ text }) => text)]
+  const lines = yield* lastLinesOf(id)
+  const shown = [`--- the last lines of ${name} ---`, ...lines]
   if (lines.length > 0) process.stderr.write(`${shown.map(printable).join("\n")}\n`)
   return yield* new Finished({ exitCode: reason === "timeout" ? 124 : 1 })
 })

@@ -87,3 +87,10 @@ export const mergeLogs = (
       },
     ),
   )
+
+/** The last lines of a process that has failed: enough for the end of a stack trace. None if they cannot be read. */
+export const lastLinesOf = (id: string): Effect.Effect<ReadonlyArray<string>, never, Sessions> =>
+  Sessions.use((sessions) => sessions.get({ id })).pipe(
+    Effect.flatMap((info) => Stream.runCollect(mergeLogs([info], { tail: 20 }))),
+    Effect.match({ onSuccess: (lines) => lines.map(({ text }) => text), onFailure: () => [] }),
+  )

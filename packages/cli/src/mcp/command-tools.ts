@@ -1,0 +1,69 @@
+// The tools that give a shell a command, or a coding agent a prompt, and return the result.
+import { Agent, ExecResult, Sessions } from "@ptyard/core"
+import * as Tool from "effect/ai/Tool"
+import * as Toolkit from "effect/ai/Toolkit"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { loadSettings } from "../settings.ts"
+import { lastRowOf, longCall, longCallNeeds } from "./long-call.ts"
+import { explained, firstPart, fit, head, lastPart } from "./reply.ts"
+import { about, between, Count, defaultWorkMs, maxMs, session, ToolFailure } from "./schema.ts"
+
+const exec = Tool.make("exec", {
+  description:
+    'Runs a command in a session\'s shell, and returns its output and exit code. The shell keeps its folder and variables. If "truncated" is true, "output" is only the end: give "from" and "to" to read_log for the rest. For a command that asks questions or does not end, use send_input and wait.',
+  parameters: Schema.Struct({
+    session,
+    command: Schema.String.annotate({ description: "What a person would type; it may have several lines" }),
+    timeoutMs: about(between(1, maxMs), `The command is interrupted after this long. Default: ${defaultWorkMs}`),
+  }),
+  success: ExecResult,
+  failure: ToolFailure,
+  dependencies: longCallNeeds,
+})
+
+const ask = Tool.make("ask", {
+  description:
+    'Prompts the coding agent in a session (Claude Code, Codex, Gemini CLI or opencode), and returns its whole reply. It is an error, which shows the screen, if the agent needs an approval: answer that with send_input, then call this without a prompt. If "next" is not null, call this without a prompt and with that as "skip" for more of the reply.',
+  parameters: Schema.Struct({
+    session,
+    prompt: about(Schema.String, "What to ask. Without it, the reply to the last prompt is read"),
+    skip: about(Count, "Leave out this many characters of the reply"),
+    timeoutMs: about(between(1, maxMs), `Default: ${defaultWorkMs}`),
+  }),
+  success: Schema.Struct({ reply: Schema.String, truncated: Schema.Boolean, next: Schema.NullOr(Schema.Int) }),
+  failure: ToolFailure,
+  dependencies: longCallNeeds,
+})
+
+export const commandTools = Toolkit.make(exec, ask)
+
+export const commandHandlers = commandTools.toLayer({
+  exec: Effect.fnUntraced(function* ({ session: id, command, timeoutMs: timeout = defaultWorkMs }) {
+    const result = yield* longCall((yield* Sessions).exec({ id, command, timeout }), lastRowOf(id))
+    const { output, cwd, truncated } = result
+    return fit(output.length, (length) => ({
+      ...result,
+      output: lastPart(output, length),
+      cwd: head(cwd, 1000),
+      truncated: truncated || length < output.length,
+    }))
+  }, explained),
+
+  ask: Effect.fnUntraced(function* ({ session: id, prompt, skip = 0, timeoutMs: timeout = defaultWorkMs }) {
+    const options = { timeout, profiles: (yield* loadSettings).profiles }
+    const updates = prompt === undefined ? Agent.readOn(id, options) : Agent.ask(id, prompt, options)
+    let reply = ""
+    yield* longCall(
+      Stream.runForEach(updates, (update) => Effect.sync(() => (reply = update.reply))),
+      Effect.sync(() => lastPart(reply, 200)),
+    )
+    const rest = reply.slice(skip)
+    return fit(rest.length, (length) => {
+      const part = firstPart(rest, length)
+      const truncated = length < rest.length
+      return { reply: part, truncated, next: truncated ? skip + part.length : null }
+    })
+  }, explained),
+})

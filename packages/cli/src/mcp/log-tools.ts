@@ -1,0 +1,114 @@
+// The tools that read a session's log in pages, and search the logs.
+import { Sessions } from "@ptyard/core"
+import { linesMatching, type PlacedLine, placedLines } from "@ptyard/core/internal"
+import * as Tool from "effect/ai/Tool"
+import * as Toolkit from "effect/ai/Toolkit"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import { searchPattern } from "../logs/pattern.ts"
+import { sessionsNamed } from "../selection.ts"
+import { longCall, longCallNeeds } from "./long-call.ts"
+import { explained, firstPart, fit, head, lastPart, maxCharacters } from "./reply.ts"
+import { about, Count, session, ToolFailure } from "./schema.ts"
+
+const read = Tool.make("read_log", {
+  description:
+    'Returns a page of all that a session has printed, over all its runs, as plain text. With "from" it reads forwards: if "next" is not null, call again with its fields. Without "from" it returns the end, and "truncated" says whether there is more before it.',
+  parameters: Schema.Struct({
+    session,
+    from: about(Count, "An offset that exec, search_logs or this tool gave; 0 is the beginning"),
+    skip: about(Count, 'As "next" gave it'),
+    to: about(Count, "An offset to stop at"),
+  }),
+  success: Schema.Struct({
+    text: Schema.String,
+    truncated: Schema.Boolean,
+    next: Schema.NullOr(Schema.Struct({ from: Schema.Int, skip: Schema.Int })),
+  }),
+  failure: ToolFailure,
+  dependencies: longCallNeeds,
+}).annotate(Tool.Readonly, true)
+
+const Hit = Schema.Struct({ session: Schema.String, from: Schema.Int, text: Schema.String })
+
+const search = Tool.make("search_logs", {
+  description:
+    'Finds the lines that match a pattern in all that sessions have printed. It returns the last that fit, out of "total". Give a line\'s "from" to read_log to see what follows it. "incomplete" names sessions whose logs have lost output.',
+  parameters: Schema.Struct({
+    pattern: Schema.String.annotate({ description: "A JavaScript regular expression" }),
+    session: about(Schema.String, "A session's name or id, or STACK/ for all of a stack. Default: all sessions"),
+    ignoreCase: about(Schema.Boolean, "Ignore case"),
+    fixed: about(Schema.Boolean, "Take the pattern as plain text"),
+  }),
+  success: Schema.Struct({ matches: Schema.Array(Hit), total: Schema.Int, incomplete: Schema.Array(Schema.String) }),
+  failure: ToolFailure,
+  dependencies: longCallNeeds,
+}).annotate(Tool.Readonly, true)
+
+export const logTools = Toolkit.make(read, search)
+
+/** More than ever fit in a reply. */
+const maxHits = 400
+
+const textOf = (lines: ReadonlyArray<PlacedLine>) => lines.map(({ text }) => text).join("")
+
+/** The page that begins `skip` characters into the first line. */
+const pageFrom = Effect.fnUntraced(function* <E>(log: Stream.Stream<PlacedLine, E>, skip: number) {
+  let taken = 0
+  const lines = yield* Stream.runCollect(
+    Stream.takeUntil(log, ({ text }) => (taken += text.length) > skip + maxCharacters),
+  )
+  const rest = textOf(lines).slice(skip)
+  return fit(rest.length, (length) => {
+    if (length === rest.length) return { text: rest, truncated: false, next: null }
+    const text = firstPart(rest, rest.slice(0, length).lastIndexOf("\n") + 1 || length)
+    let left = skip + text.length
+    const line = lines.find((each) => (left -= each.text.length) < 0)
+    return { text, truncated: true, next: { from: line?.from ?? 0, skip: left + (line?.text.length ?? 0) } }
+  })
+})
+
+const lastPage = Effect.fnUntraced(function* <E>(log: Stream.Stream<PlacedLine, E>) {
+  const keepEnd = (end: string, lines: ReadonlyArray<PlacedLine>) => (end + textOf(lines)).slice(-maxCharacters)
+  const end = yield* Stream.runFold(Stream.chunks(log), () => "", keepEnd)
+  return fit(end.length, (length) => ({ text: lastPart(end, length), truncated: length < end.length, next: null }))
+})
+
+export const logHandlers = logTools.toLayer({
+  read_log: Effect.fnUntraced(function* ({ session: id, from, skip = 0, to }) {
+    const log = placedLines((yield* Sessions).logs({ id, from, to }), from)
+    return yield* from === undefined ? lastPage(log) : pageFrom(log, skip)
+  }, explained),
+
+  search_logs: Effect.fnUntraced(function* ({ session: only, ...options }) {
+    const pattern = yield* searchPattern(options)
+    const sessions = yield* Sessions
+    const [hits, incomplete] = [new Array<typeof Hit.Type>(), new Set<string>()]
+    let total = 0
+    const searchAll = Effect.forEach(
+      yield* sessionsNamed(only === undefined ? [] : [only]),
+      ({ id, name, logError }) => {
+        if (logError !== null) incomplete.add(name)
+        return placedLines(sessions.logs({ id })).pipe(
+          Stream.catchTag("SessionNotFound", () => Stream.empty),
+          Stream.map((line) => ({ ...line, text: line.text.replace(/\n$/, "") })),
+          linesMatching(pattern),
+          Stream.runForEach(({ kind, from, text }) =>
+            Effect.sync(() => {
+              if (kind === "gap") return void incomplete.add(name)
+              total++
+              if (hits.push({ session: name, from, text: head(text, 500) }) > maxHits) hits.shift()
+            }),
+          ),
+        )
+      },
+    )
+    yield* longCall(
+      searchAll,
+      Effect.sync(() => `${total} found`),
+    )
+    const others = { total, incomplete: [...incomplete].slice(0, 20) }
+    return fit(hits.length, (count) => ({ matches: hits.slice(hits.length - count), ...others }))
+  }, explained),
+})

@@ -1,0 +1,42 @@
+// What a call that may take minutes needs: progress for the client, and an end when the client has gone.
+import { Sessions } from "@ptyard/core"
+import { McpRequestContext } from "effect/ai/McpSchema"
+import { McpServer } from "effect/ai/McpServer"
+import * as Effect from "effect/Effect"
+import { head } from "./reply.ts"
+import { ToolFailure } from "./schema.ts"
+
+/** How long calls may go on after the input has closed. It lets a script pipe quick ones in. */
+const closingGrace = "1 second"
+
+const inputClosed = Effect.callback<void>((resume) => {
+  const closed = () => resume(Effect.void)
+  if (process.stdin.readableEnded) return closed()
+  process.stdin.once("end", closed).setMaxListeners(0)
+  return Effect.sync(() => void process.stdin.off("end", closed))
+}).pipe(
+  Effect.andThen(Effect.sleep(closingGrace)),
+  Effect.andThen(Effect.fail(new ToolFailure({ message: "the server's input was closed" }))),
+)
+
+/** Sends `status` each second, if the client has asked for progress. It counts seconds, since no total is known. */
+const reportProgress = Effect.fnUntraced(function* <R>(status: Effect.Effect<string, unknown, R>) {
+  const progressToken = (yield* McpRequestContext).requestMetadata?.progressToken
+  if (typeof progressToken !== "string" && typeof progressToken !== "number") return yield* Effect.never
+  const { notifications } = yield* McpServer
+  for (let progress = 1; ; progress++) {
+    yield* Effect.sleep("1 second")
+    const message = head(yield* Effect.orElseSucceed(status, () => ""), 200)
+    yield* Effect.ignore(notifications["notifications/progress"]({ progressToken, progress, message }))
+  }
+})
+
+export const longCall = <A, E, R, S>(work: Effect.Effect<A, E, R>, status: Effect.Effect<string, unknown, S>) =>
+  work.pipe(Effect.raceFirst(inputClosed), Effect.raceFirst(reportProgress(status)))
+
+/** What a tool that makes a `longCall` depends on. */
+export const longCallNeeds = [McpRequestContext, McpServer, Sessions]
+
+/** The last row of a session's screen that has text. */
+export const lastRowOf = (id: string) =>
+  Sessions.use((sessions) => Effect.map(sessions.screen({ id }), ({ text }) => text.trim().split("\n").at(-1) ?? ""))

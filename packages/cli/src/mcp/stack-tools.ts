@@ -1,0 +1,105 @@
+// The tools that start, inspect and stop a stack of supervised processes.
+import { type Info, ProcessSupervisor, Sessions } from "@ptyard/core"
+import * as Tool from "effect/ai/Tool"
+import * as Toolkit from "effect/ai/Toolkit"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { HostFlag, noHost } from "../connection.ts"
+import { lastLinesOf } from "../logs/merge.ts"
+import { readStack } from "../stack/file.ts"
+import { longCall, longCallNeeds } from "./long-call.ts"
+import { explained, failureWith, fit, head, summary } from "./reply.ts"
+import { about, between, Count, defaultWorkMs, maxMs, Summary, ToolFailure } from "./schema.ts"
+
+const stack = Schema.String.annotate({ description: "The stack's name" })
+
+const Process = Schema.Struct({
+  ...Summary.fields,
+  stack: Schema.NullOr(Schema.String),
+  why: Schema.NullOr(Schema.String),
+  restarts: Schema.Int,
+})
+const processes = { processes: Schema.Array(Process), total: Schema.Int }
+
+const start = Tool.make("start_stack", {
+  description:
+    "Starts the processes of a project's stack file (ptyard.yaml, Procfile, mprocs or process-compose) in their order, keeps them running, and waits until all are ready. If the stack is up, only what has changed is restarted. It is an error, with the last lines, if one fails. Each process is a session.",
+  parameters: Schema.Struct({
+    file: about(Schema.String, "The stack file, or its folder. Default: this server's folder"),
+    names: about(Schema.Array(Schema.String), "Only these processes, and what they depend on"),
+    wait: about(Schema.Boolean, "Default: true"),
+    timeoutMs: about(between(1, maxMs), `For the wait; the stack stays up. Default: ${defaultWorkMs}`),
+  }),
+  success: Schema.Struct({ stack: Schema.String, warnings: Schema.Array(Schema.String), ...processes }),
+  failure: ToolFailure,
+  dependencies: [...longCallNeeds, ProcessSupervisor, HostFlag],
+})
+
+const inspect = Tool.make("inspect_stack", {
+  description:
+    'Lists the processes of a stack, the first that fit out of "total", each with its state, why it is in that state, and how often it was restarted.',
+  parameters: Schema.Struct({
+    stack: about(Schema.String, "The stack's name. Default: all stacks"),
+    skip: about(Count, "Leave out this many"),
+  }),
+  success: Schema.Struct(processes),
+  failure: ToolFailure,
+  dependencies: [Sessions],
+}).annotate(Tool.Readonly, true)
+
+const stop = Tool.make("stop_stack", {
+  description: "Stops a stack's processes, dependents first. Their logs stay readable.",
+  parameters: Schema.Struct({ stack }),
+  success: Schema.Struct(processes),
+  failure: ToolFailure,
+  dependencies: [ProcessSupervisor],
+})
+
+export const stackTools = Toolkit.make(start, inspect, stop)
+
+const membersOf = (name: string | undefined) =>
+  Sessions.use((sessions) =>
+    Effect.map(sessions.list(), (all) =>
+      all.filter((info) => info.stack !== null && (name ?? info.stack) === info.stack),
+    ),
+  )
+
+const listing = <A extends object>(fields: A, infos: ReadonlyArray<Info>, skip = 0) => {
+  const all = infos.slice(skip).map((info) => ({
+    ...summary(info),
+    stack: info.stack,
+    why: info.why && head(info.why, 300),
+    restarts: info.restarts,
+  }))
+  return fit(all.length, (count) => ({ ...fields, processes: all.slice(0, count), total: infos.length }))
+}
+
+export const stackHandlers = stackTools.toLayer({
+  start_stack: Effect.fnUntraced(function* ({ file, names: given, wait = true, timeoutMs: timeout = defaultWorkMs }) {
+    yield* noHost("start_stack")
+    const supervisor = yield* ProcessSupervisor
+    const loaded = yield* readStack(file)
+    const names = given?.length ? given : undefined
+    const { stack: name } = yield* supervisor.up({ stack: loaded.stack, names })
+    const states = Effect.map(membersOf(name), (all) => all.map((info) => `${info.name}: ${info.state}`).join(", "))
+    const ready = Effect.catchTag(supervisor.awaitReady({ stack: name, names, timeout }), "StackNotReady", (error) =>
+      Effect.flatMap(lastLinesOf(error.id), (lines) => failureWith(error.message, "Its last lines", lines.join("\n"))),
+    )
+    if (wait) yield* longCall(ready, states)
+    const warnings = loaded.warnings.slice(0, 5).map((warning) => head(warning, 300))
+    return listing({ stack: name, warnings }, yield* membersOf(name))
+  }, explained),
+
+  inspect_stack: Effect.fnUntraced(function* ({ stack: name, skip }) {
+    const members = yield* membersOf(name)
+    if (name !== undefined && members.length === 0) return yield* failureWith(`no stack is named "${name}"`, "")
+    return listing({}, members, skip)
+  }, explained),
+
+  stop_stack: Effect.fnUntraced(function* (request) {
+    const stopped = yield* (yield* ProcessSupervisor).down(request)
+    const survivors = stopped.flatMap((info) => info.survivors)
+    if (survivors.length > 0) return yield* failureWith(`these could not be ended: ${survivors.join(", ")}`, "")
+    return listing({}, stopped)
+  }, explained),
+})

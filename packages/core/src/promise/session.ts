@@ -1,0 +1,78 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { ask, type AskOptions } from "../agent/ask.ts"
+import type { Session as EffectSession, WaitOptions } from "../client/session.ts"
+import type { Size } from "../domain/basics.ts"
+import type { ExecResult, ShellCommand } from "../domain/command.ts"
+import type { SessionEvent } from "../domain/events.ts"
+import type { ExitStatus, Info } from "../domain/info.ts"
+import type * as R from "../domain/requests.ts"
+import type { ScreenState } from "../domain/screen.ts"
+import { Sessions, type SessionsApi } from "../domain/sessions.ts"
+import type { Condition, Match } from "../domain/wait.ts"
+import { type Abortable, iterated, promised, unsignalled } from "./bridge.ts"
+
+/** One session. Its methods are those of the `Session` of `@ptyard/core`, and fail with the same errors. */
+export interface Session extends AsyncDisposable {
+  readonly id: string
+  info(): Promise<Info>
+  screen(options?: Omit<R.ScreenRequest, "id">): Promise<ScreenState>
+  /** Every byte of the current run that the buffer still has, and the rest as it comes. */
+  output(options?: Abortable): AsyncIterable<Uint8Array>
+  /** Its output as plain lines. With `follow`, new ones too, until it ends. */
+  lines(options?: Omit<R.LogsRequest, "id"> & Abortable): AsyncIterable<string>
+  /** Its events from the start of the loop, until it is removed. */
+  events(options?: Abortable): AsyncIterable<SessionEvent>
+  write(data: Uint8Array | string): Promise<void>
+  send(text: string, options?: Pick<R.SendRequest, "enter" | "paste"> & Abortable): Promise<void>
+  keys(...keys: ReadonlyArray<string>): Promise<void>
+  /** Runs a command in the session's shell. Aborting interrupts the command. */
+  exec(command: string, options?: Pick<R.ExecRequest, "timeout"> & Abortable): Promise<ExecResult>
+  commands(): Promise<ReadonlyArray<ShellCommand>>
+  /** Prompts the coding agent in the session, and gives its whole reply. */
+  ask(prompt: string, options?: AskOptions & Abortable): Promise<string>
+  waitFor(condition: Condition & WaitOptions & Abortable, options?: WaitOptions & Abortable): Promise<Match>
+  waitForAny(conditions: ReadonlyArray<Condition>, options?: WaitOptions & Abortable): Promise<Match>
+  awaitExit(options?: Abortable): Promise<ExitStatus>
+  update(changes: Pick<R.UpdateRequest, "name" | "title" | "size">): Promise<Info>
+  resize(size: Size): Promise<Info>
+  signal(signal: string): Promise<void>
+  stop(options?: R.StopOptions): Promise<Info>
+  restart(options?: R.StopOptions): Promise<Info>
+  remove(): Promise<void>
+  /** Ends a session from `launch`, with all its processes. Any other session goes on. */
+  close(): Promise<void>
+}
+
+export const wrap = (sessions: SessionsApi, session: EffectSession, close: Effect.Effect<void>): Session => ({
+  id: session.id,
+  info: promised(() => session.info),
+  screen: promised((options = {}) => session.screenWith(options)),
+  output: iterated(() => session.output),
+  lines: iterated((options = {}) => session.lines(unsignalled(options))),
+  events: iterated(() => session.events),
+  write: promised(session.write),
+  send: promised((text, options = {}) => session.send(text, unsignalled(options))),
+  keys: promised(session.keys),
+  exec: promised((command, options = {}) => session.exec(command, unsignalled(options))),
+  commands: promised(() => session.commands),
+  ask: promised((prompt, options = {}) =>
+    Stream.runFold(
+      ask(session.id, prompt, unsignalled(options)),
+      () => "",
+      (_, { reply }) => reply,
+    ).pipe(Effect.provideService(Sessions, sessions)),
+  ),
+  waitFor: promised(({ signal: _, ...condition }, options = {}) => session.waitFor(condition, unsignalled(options))),
+  waitForAny: promised((conditions, options = {}) => session.waitForAny(conditions, unsignalled(options))),
+  awaitExit: promised(() => session.awaitExit),
+  update: promised(session.update),
+  resize: promised(session.resize),
+  signal: promised(session.signal),
+  stop: promised(session.stop),
+  restart: promised(session.restart),
+  remove: promised(() => session.remove),
+  close: promised(() => close),
+  [Symbol.asyncDispose]: promised(() => close),
+})
