@@ -43,7 +43,7 @@ const claude: Profile = {
     { kind: "tool", start: /^[⏺●] [A-Z]\w*\(.*\)\n(?! {2})/ },
     { kind: "reply", start: /^[⏺●] / },
     // It sums up tool calls in a line that is indented like a paragraph of the reply above it.
-    { kind: "tool", start: /^ {2}[A-Z][a-z]+ (?:for )?\d+.*$/, inks: ["faint"] },
+    { kind: "tool", start: /^ {2}(?:[A-Z][a-z]+ (?:for )?\d|Call(?:ed|ing) \S).*$/, inks: ["faint"] },
     {
       kind: "tool",
       start: /^ {2}(?:Thought for \d+\w+|(?:Ran|Read|Listed|Searched for) \d+ (?:shell )?\w+)(?:, .*)?$/,

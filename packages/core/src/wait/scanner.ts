@@ -7,6 +7,7 @@ import { widthOf } from "../terminal/width.ts"
 import { EchoFinder, type Mark } from "./echo/index.ts"
 import { makeKnownEcho } from "./known-echo.ts"
 import { withinBudget } from "./pattern.ts"
+import { endsInPrompt } from "./prompt.ts"
 import { type Located, type Marked, noTail, search, type Tail } from "./search.ts"
 import { skim } from "./skim.ts"
 
@@ -37,6 +38,17 @@ interface ScanOptions {
 /** How far before `since` earlier inputs are followed, to learn whether their echo has come. */
 const replayBytes = 64 * 1024
 
+/**
+ * Whether an input was typed at an empty prompt that came after the last one was submitted. After two of those in a
+ * row, no earlier echo is still to come, and following it again would cost a quick dialogue most of its time.
+ */
+const isInStep = (marks: ReadonlyArray<Mark>, at: number) => {
+  const [before, mark] = [marks[at - 1], marks[at]]
+  if (!before?.typing?.submits || !mark?.typing) return false
+  const isOneLine = before.typing.lines.filter((line) => line !== "").length <= 1
+  return isOneLine && mark.offset > before.offset && endsInPrompt(mark.typing.prompt.padEnd(mark.cursor.x))
+}
+
 /** How much output is searched at once, which bounds the cost of a quadratic pattern. */
 const sliceBytes = 8192
 
@@ -63,7 +75,8 @@ export class Scanner {
 
   constructor({ targets, marks, stretches = [], since, oldest, size }: ScanOptions) {
     const usable = marks.filter(({ offset }) => offset >= oldest && offset <= since)
-    const first = usable.find(({ offset }) => offset >= since - replayBytes)
+    const inStep = usable.findLastIndex((_, at) => isInStep(usable, at) && isInStep(usable, at + 1))
+    const first = usable.find(({ offset }, at) => at >= inStep && offset >= since - replayBytes)
     this.offset = first?.offset ?? Math.max(oldest, since - replayBytes)
     this.#targets = targets
     this.#skips = targets.every(({ pattern, untrusted }) => !untrusted && !pattern.source.includes("\\n"))
