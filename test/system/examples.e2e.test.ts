@@ -24,6 +24,6 @@ it("compose.js races, retries, times out and runs 20 sessions at once", async ()
 
 it("git-add.test.js passes", async () => {
   const vitest = `${cwd}/node_modules/.bin/vitest`
-  const { stdout } = await promisify(execFile)(vitest, ["run", "--reporter=json"], { cwd })
-  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 1, numFailedTests: 0 })
+  const { stdout } = await promisify(execFile)(vitest, ["run", "--no-color"], { cwd })
+  expect(stdout).toMatch(/Tests +1 passed \(1\)/)
 })

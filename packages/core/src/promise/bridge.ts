@@ -3,6 +3,7 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Stream from "effect/Stream"
+import * as Struct from "effect/Struct"
 import { ExecFailed, Unreachable, WaitFailed } from "../domain/errors.ts"
 import { framed } from "./framed.ts"
 
@@ -63,4 +64,4 @@ export const iterated = <Args extends Array<unknown>, A>(make: (...args: Args) =
 }
 
 /** The options without their `AbortSignal`. */
-export const unsignalled = <A extends Abortable>({ signal: _, ...options }: A): Omit<A, "signal"> => options
+export const unsignalled = <A extends Abortable>(options: A): Omit<A, "signal"> => Struct.omit(options, ["signal"])

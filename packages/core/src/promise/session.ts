@@ -64,7 +64,10 @@ export const wrap = (sessions: SessionsApi, session: EffectSession, close: Effec
       (_, { reply }) => reply,
     ).pipe(Effect.provideService(Sessions, sessions)),
   ),
-  waitFor: promised(({ signal: _, ...condition }, options = {}) => session.waitFor(condition, unsignalled(options))),
+  waitFor: promised((given, options = {}) => {
+    const { signal: _signal, ...condition } = given
+    return session.waitFor(condition, unsignalled(options))
+  }),
   waitForAny: promised((conditions, options = {}) => session.waitForAny(conditions, unsignalled(options))),
   awaitExit: promised(() => session.awaitExit),
   update: promised(session.update),

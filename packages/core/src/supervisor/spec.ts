@@ -62,6 +62,10 @@ export type Restart = typeof Restart.Type
 const checks = {
   /** Passes when the port takes a connection on 127.0.0.1 or ::1. */
   port: optional(Port),
+  /** The same for the `port` of the process with this name. */
+  portOf: optional(Schema.String),
+  /** With `any`, a local port counts whoever listens on it. Default: only if that is the process, or for it. */
+  owner: optional(Schema.Literals(["self", "any"])),
   /** Passes when a GET of this URL answers with `status`; by default, with any from 200 to 399. */
   http: optional(Schema.String),
   status: optional(Schema.Int),
@@ -100,6 +104,34 @@ export type Health = typeof Health.Type
 export const Need = Schema.Literals(["started", "ready", "completed", "ended"])
 export type Need = typeof Need.Type
 
+/** The watchers whose lines are known. */
+export const watcherNames = ["tsc", "vitest", "jest", "vite", "node", "nodemon"] as const
+
+/** Which lines of its output say that a process is broken, beside or instead of those of well-known watchers. */
+export const Problems = Schema.Struct({
+  /** Regular expressions. A line that matches `on` begins a problem, which lasts until one matches `off`. */
+  rules: optional(Schema.Array(Schema.Struct({ on: Schema.String, off: optional(Schema.String) }))),
+  /** Built-in rules to leave out. */
+  without: optional(Schema.Array(Schema.Literals(watcherNames))),
+})
+export type Problems = typeof Problems.Type
+
+/** When a job runs: by one of `cron` and `every`. A run that is due while the last one goes on is skipped. */
+export const Timetable = Schema.Struct({
+  /** Five fields, or six with the seconds first. */
+  cron: optional(Schema.String),
+  /** For `cron`: an IANA name. Default: the machine's. */
+  timezone: optional(Schema.String),
+  every: optional(Time),
+  /** Also run it when it is brought up. */
+  atStart: optional(Schema.Boolean),
+})
+export type Timetable = typeof Timetable.Type
+
+/** Commands to run when a process becomes ready, has a problem, or has failed. */
+export const Hooks = Schema.Struct({ ready: optional(Argv), problem: optional(Argv), failed: optional(Argv) })
+export type Hooks = typeof Hooks.Type
+
 /** A process to keep running. */
 export const ProcessSpec = Schema.Struct({
   name: Name,
@@ -127,6 +159,20 @@ export const ProcessSpec = Schema.Struct({
   autostart: optional(Schema.Boolean),
   /** Takes the whole stack down when this process has failed, or (`always`) failed or completed. */
   endsStack: optional(Schema.Literals(["on-failure", "always"])),
+  /** Sets `PORT`, and is the probe unless `ready` is given. In other processes, `${NAME.port}` stands for it. */
+  port: optional(Schema.Union([Port, Schema.Literal("auto")])),
+  /** `false` turns the built-in rules off. */
+  problems: optional(Schema.Union([Schema.Literal(false), Problems])),
+  schedule: optional(Timetable),
+  /** The name that stands for this process and its like, where several are named. */
+  replicaOf: optional(Schema.String),
+  /** The most memory of its whole tree, in bytes. Past that it is restarted, as one that hangs is. */
+  memory: optional(Positive),
+  /** A file that gets its output as plain lines, relative to the stack's folder. Processes may share one. */
+  logFile: optional(Schema.String),
+  /** In bytes: the limit of its session's log, and the size at which `logFile` is rotated. Default: 16 MiB. */
+  logLimit: optional(Positive),
+  on: optional(Hooks),
 })
 export type ProcessSpec = typeof ProcessSpec.Type
 
@@ -136,5 +182,9 @@ export const StackSpec = Schema.Struct({
   /** Where the stack is from. While it is up, no other folder can use its name. Default: the caller's folder. */
   folder: optional(Schema.String),
   processes: Schema.Array(ProcessSpec),
+  /** Variables for a program that uses the stack, such as its tests. Each process has its own `env`. */
+  env: optional(Env),
+  /** If the name is in use by another folder, take `NAME@FOLDER` instead of failing. */
+  sideBySide: optional(Schema.Boolean),
 })
 export type StackSpec = typeof StackSpec.Type
