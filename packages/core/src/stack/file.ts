@@ -73,14 +73,17 @@ export interface Loaded {
 export interface LoadOptions {
   /** What its variables are filled in from. Default: this process's environment. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined
+  /** More files to lay over it, in order. Only process-compose has rules for that. */
+  readonly overrides?: ReadonlyArray<string> | undefined
 }
 
 /** Reads and checks a stack file of any supported format, or the one that a folder has. */
 export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded, StackFileError> = Effect.fnUntraced(
   function* (path, options) {
     const opened = yield* openSource(yield* fileAt(path), options?.env ?? process.env)
+    const overrides = (options?.overrides ?? []).map((each) => resolve(each))
     // A stack is known by its folder, whichever link leads there.
-    const source = { ...opened, folder: realpathSync(opened.folder) }
+    const source = { ...opened, overrides, folder: realpathSync(opened.folder) }
     const { name, processes, locate } = yield* read(source)
     const remarkOf = ({ path: at, message }: Flaw) => {
       if (at.length === 0) return { message }

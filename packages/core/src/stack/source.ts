@@ -31,6 +31,8 @@ export interface Source {
   readonly text: string
   /** The environment of whoever reads it. */
   readonly env: Readonly<Record<string, string | undefined>>
+  /** The files that were named after it, as absolute paths. Each is laid over those before. */
+  readonly overrides: ReadonlyArray<string>
   /** Gathers what is worth saying but does not stop the stack. */
   readonly warnings: Array<string>
 }
@@ -87,7 +89,7 @@ export const readText = (path: string): Effect.Effect<string, StackFileError> =>
 
 /** Opens the file at an absolute path. */
 export const openSource = (path: string, env: Source["env"]): Effect.Effect<Source, StackFileError> =>
-  Effect.map(readText(path), (text) => ({ path, folder: dirname(path), text, env, warnings: [] }))
+  Effect.map(readText(path), (text) => ({ path, folder: dirname(path), text, env, overrides: [], warnings: [] }))
 
 /** The program and arguments that give a command line to the shell untouched. */
 export const inShell = (line: string): readonly [string, ...Array<string>] => ["/bin/sh", "-c", line]
