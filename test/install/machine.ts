@@ -8,7 +8,7 @@ import { promisify } from "node:util"
 const root = join(import.meta.dirname, "../..")
 
 const output = (command, ...args) => execFileSync(command, args, { cwd: root, encoding: "utf8" }).trim()
-const which = (name) => output("sh", "-c", 'command -v "$0"', name)
+const which = (name) => output("sh", "bash", "-c", 'command -v "$0"', name)
 
 /** What npm, git, ptyard and the checks run. Nothing else is on PATH. */
 const programs = "npm npx git sh env awk basename cat date dirname ps readlink sed sleep uname".split(" ")

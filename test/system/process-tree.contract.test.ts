@@ -11,10 +11,11 @@ describe.each(process.platform === "linux" ? [readProc, readPs] : [readPs])("%o"
     const child = spawn("sleep", ["100"], { env, detached: true })
     onTestFinished(() => child.kill("SIGKILL"))
     await once(child, "spawn")
-    const found = read().find(({ pid }) => pid === child.pid)
+    const rows = await read()
+    const found = rows.find(({ pid }) => pid === child.pid)
     expect(found).toMatchObject({ parent: process.pid, session: child.pid, name: "sleep", tags: ["a", "b"] })
     expect(found.argv()).toEqual(["sleep", "100"])
-    expect(read().find(({ pid }) => pid === process.pid).memoryBytes).toBeGreaterThan(1e7)
+    expect(rows.find(({ pid }) => pid === process.pid).memoryBytes).toBeGreaterThan(1e7)
   })
 })
 

@@ -11,6 +11,7 @@ export {
   Info,
   isOver,
   ProcessState,
+  StackSource,
   Usage,
 } from "./domain/info.ts"
 export { AttachMessage, LogRecord, OutputChunk } from "./domain/output.ts"
@@ -18,7 +19,7 @@ export type * from "./domain/requests.ts"
 export * from "./domain/sessions.ts"
 export { Condition, Match } from "./domain/wait.ts"
 export type { Cell, Color, Cursor, Modes, ScreenState, Size } from "./terminal/types.ts"
-export { ProcessSupervisor, StackConflict, StackNotFound, StackNotReady } from "./supervisor/service.ts"
+export { ProcessSupervisor, StackConflict, StackNotFound, StackNotReady, StackReader } from "./supervisor/service.ts"
 export type {
   AwaitReadyRequest,
   DownRequest,
@@ -31,7 +32,18 @@ export type {
   UpRequest,
   UpResult,
 } from "./supervisor/service.ts"
-export type { Backoff, Health, Need, ProcessSpec, Readiness, Restart, StackSpec } from "./supervisor/spec.ts"
+export type {
+  Backoff,
+  Health,
+  Hooks,
+  Need,
+  Problems,
+  ProcessSpec,
+  Readiness,
+  Restart,
+  StackSpec,
+  Timetable,
+} from "./supervisor/spec.ts"
 export { RestartPolicy } from "./supervisor/spec.ts"
 export { Session, type WaitOptions } from "./client/session.ts"
 /** Renders terminal output from anywhere, and draws screens. */

@@ -2,7 +2,7 @@
 export { defaultSize, maxDimension } from "./domain/basics.ts"
 export { didYouMean } from "./text/nearest.ts"
 export { printable } from "./text/printable.ts"
-export { formatDuration, notADuration, parseDuration, parseSize } from "./text/units.ts"
+export { formatBytes, formatDuration, notADuration, parseDuration, parseSize } from "./text/units.ts"
 export { type AttachOptions, type AttachResult, attachTerminal } from "./client/attach-terminal.ts"
 export { describeGap, type LogLine, logLines } from "./client/log-lines.ts"
 export { makeTypist } from "./client/typist.ts"

@@ -17,6 +17,7 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
     size: { cols, rows },
     signals: [],
     alive: true,
+    usage: { cpuMs: 0, memoryBytes: 0, ports: [], foreground: null, folder: null },
     hungUp: false,
     /** The signals that do not end it. With SIGKILL among them, it is another user's. */
     ignores: [],
@@ -83,6 +84,10 @@ export const makeFakeHost = () => {
     programs: [],
     /** The latest program with this command. */
     program: (command) => host.programs.findLast(({ launch }) => launch.command === command),
+    listeners: () =>
+      host.programs.flatMap(({ alive, pid, usage }) =>
+        (alive ? usage.ports : []).map((port) => ({ port, id: `${pid}:${port}` })),
+      ),
     /** The options of each sweep, with the session's id, and how many are under way. */
     sweeps: [],
     sweeping: 0,
@@ -120,7 +125,7 @@ export const makeFakeHost = () => {
           () => sweep(options),
           () => count(-1),
         ),
-      usage: Effect.succeed({ cpuMs: 0, memoryBytes: 0 }),
+      usage: Effect.sync(() => ({ ...program.usage })),
     }
   }
 

@@ -6,6 +6,7 @@ import { test } from "vitest"
 import { Session } from "../src/client/session.ts"
 import { Sessions } from "../src/domain/sessions.ts"
 import { sessionsLayer } from "../src/session/service.ts"
+import { Listeners } from "../src/supervisor/monitor.ts"
 import { makeSupervisor } from "../src/supervisor/supervisor.ts"
 import { makeFakeHost } from "./fake-host.ts"
 
@@ -71,6 +72,7 @@ export const runVirtually = (body, { store = undefined } = {}) => {
     )
   }).pipe(
     Effect.provide([TestClock.layer({ warningDelay: "1 hour" }), Logger.layer([logger])]),
+    Effect.provideService(Listeners, Effect.sync(host.listeners)),
     Effect.provideService(Scheduler.Scheduler, countingScheduler),
     Effect.runPromise,
   )

@@ -54,3 +54,6 @@ export const Name = Schema.String.check(
 /** Environment variables. */
 export const Env = Schema.Record(Schema.String, Schema.String)
 export type Env = typeof Env.Type
+
+/** The default cap on a session's log. */
+export const defaultLogLimit = 16 * 1024 * 1024

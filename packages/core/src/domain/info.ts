@@ -41,6 +41,17 @@ export type Activity = typeof Activity.Type
 export const EndedBy = Schema.Literals(["program", "stop", "restart", "daemon-crash"])
 export type EndedBy = typeof EndedBy.Type
 
+/** Where a stack was read from, so that it can be read again. */
+export const StackSource = Schema.Struct({
+  /** As its user named it: a link in it is followed anew each time. */
+  folder: Schema.String,
+  /** The files that were named. With none, it is whichever the folder has. */
+  files: Schema.Array(Schema.String),
+  /** For a package.json: the scripts that were asked for, beside `dev`. */
+  scripts: Schema.optionalKey(Schema.Array(Schema.String)),
+})
+export type StackSource = typeof StackSource.Type
+
 /** All that is known of a session, but for its output. */
 export const Info = Schema.Struct({
   id: Schema.String,
@@ -80,6 +91,10 @@ export const Info = Schema.Struct({
   autoSize: Schema.Boolean,
   /** Why the log on disk is not being written. */
   logError: Schema.NullOr(Schema.String),
+  /** For a process of a stack: where that was read from, its `port`, and when its `schedule` next runs it. */
+  source: Schema.optionalKey(Schema.NullOr(StackSource)),
+  port: Schema.optionalKey(Schema.NullOr(Schema.Int)),
+  nextRunAt: Schema.optionalKey(Schema.NullOr(Schema.Finite)),
   /** The host that runs the session, in a view over several hosts. */
   host: Schema.optionalKey(Schema.String),
 })
@@ -96,5 +111,14 @@ export const ExitStatus = Schema.Struct({ exitCode: Schema.Int, signal: Schema.N
 export type ExitStatus = typeof ExitStatus.Type
 
 /** What a session's process tree uses. `cpuMs` is a running total: divide a difference by the time between. */
-export const Usage = Schema.Struct({ id: Schema.String, cpuMs: Schema.Finite, memoryBytes: Schema.Finite })
+export const Usage = Schema.Struct({
+  id: Schema.String,
+  cpuMs: Schema.Finite,
+  memoryBytes: Schema.Finite,
+  /** The TCP ports that it listens on, lowest first. */
+  ports: Schema.Array(Schema.Int),
+  /** The name and the folder of the program that its keys go to. Null where that cannot be learnt. */
+  foreground: Schema.NullOr(Schema.String),
+  folder: Schema.NullOr(Schema.String),
+})
 export type Usage = typeof Usage.Type

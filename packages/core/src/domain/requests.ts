@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { Env, Name, Signal, Size, Time } from "./basics.ts"
-import { Attention, ProcessState } from "./info.ts"
+import { Attention, ProcessState, StackSource } from "./info.ts"
 import { Condition } from "./wait.ts"
 
 const { optional } = Schema
@@ -8,6 +8,11 @@ const flag = optional(Schema.Boolean)
 const Title = Schema.String.check(Schema.isMaxLength(1024, { message: "a title has at most 1024 characters" }))
 
 const Offset = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0, { message: "an offset is not negative" }))
+
+/** The cap on a log, in bytes. */
+export const LogLimit = Schema.Int.check(
+  Schema.isGreaterThanOrEqualTo(64 * 1024, { message: "a log's limit is at least 64 KiB" }),
+)
 
 /** A session's id, its exact name, or `STACK/NAME`. */
 const id = Schema.String
@@ -42,9 +47,7 @@ export const CreateRequest = Schema.Struct({
   /** `false` keeps the output off the disk. */
   log: flag,
   /** The cap on its log, in bytes. Default: 16 MiB. */
-  logLimit: optional(
-    Schema.Int.check(Schema.isGreaterThanOrEqualTo(64 * 1024, { message: "a log's limit is at least 64 KiB" })),
-  ),
+  logLimit: optional(LogLimit),
   /** Where to run it, in a view over several hosts. Default: the first. */
   host: optional(Schema.String),
   /** Remove the session when this client's connection to the daemon ends, in whatever way. */
@@ -67,6 +70,8 @@ export const UpdateRequest = Schema.Struct({
   title: optional(Title),
   size: optional(Size),
   autoSize: flag,
+  /** A new cap on its log, in bytes. It holds from the log's next file. */
+  logLimit: optional(LogLimit),
   /** A person has looked at the session, which clears its attention. */
   seen: flag,
   /** For supervisors. Each field of `Info` that is given is replaced. */
@@ -78,6 +83,11 @@ export const UpdateRequest = Schema.Struct({
       ready: flag,
       restarts: optional(Schema.Int),
       attention: optional(Schema.NullOr(Attention)),
+      /** What shows that the current run is broken. It has the activity `error` until this is null, or it ends. */
+      problem: optional(Schema.NullOr(Schema.String)),
+      source: optional(Schema.NullOr(StackSource)),
+      port: optional(Schema.NullOr(Schema.Int)),
+      nextRunAt: optional(Schema.NullOr(Schema.Finite)),
     }),
   ),
 })
@@ -152,7 +162,12 @@ export const ViewRequest = Schema.Struct({ id, interval: optional(Time) })
 export type ViewRequest = typeof ViewRequest.Type
 
 /** Output to read. Default `from`: the start of the current run, as far as the buffer still has it. */
-export const OutputRequest = Schema.Struct({ id, from: optional(Schema.Int) })
+export const OutputRequest = Schema.Struct({
+  id,
+  from: optional(Schema.Int),
+  /** For supervisors: this is not the reader that `hold: true` waits for. */
+  passive: flag,
+})
 export type OutputRequest = typeof OutputRequest.Type
 
 /** A session to attach to. */
@@ -193,3 +208,7 @@ export const WaitRequest = Schema.Struct({
   after: optional(Schema.Int),
 })
 export type WaitRequest = typeof WaitRequest.Type
+
+/** Whose usage to measure. Default: that of every running session. */
+export const UsageRequest = Schema.Struct({ id: optional(id) })
+export type UsageRequest = typeof UsageRequest.Type

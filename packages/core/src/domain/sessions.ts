@@ -76,8 +76,8 @@ export interface SessionsApi {
    */
   readonly lock: (request: R.Target) => Stream<Info, LookupError>
   readonly events: (request?: R.EventsRequest) => Stream<SessionEvent, E.Unreachable>
-  /** CPU time and memory of each running session's process tree. */
-  readonly usage: () => Effect<ReadonlyArray<Usage>, E.Unreachable>
+  /** What each running session's process tree uses now. With an `id` (not a name), only that one, if it runs. */
+  readonly usage: (request?: R.UsageRequest) => Effect<ReadonlyArray<Usage>, E.Unreachable>
 }
 
 /** Terminal sessions, in this process (`LocalSessions`) or in a daemon (`RemoteSessions`). */

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs"
-import { text } from "node:stream/consumers"
-import { spawnMasked } from "./masked.ts"
 import { orNothing, parseStat } from "./table.ts"
+import { outputOf } from "./tool.ts"
 
 /** The process group that a terminal's keys go to, and its leader's command line, which is empty once that has ended. */
 export interface Foreground {
@@ -15,11 +14,8 @@ const fromProc = (pid: number): Foreground => {
   return { group, argv: line.split("\0").slice(0, -1) }
 }
 
-const ps = async (column: string, pid: number) => {
-  const options = { cwd: "/", env: {}, stdio: ["ignore", "pipe", "ignore"], timeout: 10_000 } as const
-  const { stdout } = spawnMasked("/bin/ps", ["-ww", "-o", `${column}=`, "-p", `${pid}`], options).on("error", () => {})
-  return stdout ? (await text(stdout)).trim() : ""
-}
+const ps = async (column: string, pid: number) =>
+  (await outputOf("ps", ["-ww", "-o", `${column}=`, "-p", `${pid}`])).trim()
 
 export const fromPs = async (pid: number): Promise<Foreground> => {
   const group = Number(await ps("tpgid", pid))

@@ -1,6 +1,7 @@
-import { execFileSync } from "node:child_process"
 import { closeSync, openSync, readdirSync, readFileSync, readlinkSync, readSync } from "node:fs"
 import { basename } from "node:path"
+import { inSlices } from "./slices.ts"
+import { outputOf } from "./tool.ts"
 
 /** The variable that marks a session's processes. It holds the ids of the session and of those around it. */
 export const tagVariable = "PTYARD_TAGS"
@@ -17,6 +18,8 @@ export interface ProcessRow {
   readonly name: string
   readonly tags: ReadonlyArray<string>
   readonly stopped: boolean
+  /** The process group that its terminal's keys go to; not positive if it has no terminal. */
+  readonly foregroundGroup: number
   /** The signals that it neither catches nor ignores, a bit each from SIGHUP up. None where `ps` is the source. */
   readonly defaultSignals: number
   /** Its own CPU time and that of the children it has waited for. */
@@ -76,22 +79,19 @@ const msPerTick = 10
 let pageBytes: number | undefined
 let tagCache = new Map<string, ReadonlyArray<string>>()
 
-/** The process table from Linux's /proc. */
-export const readProc = (): Array<ProcessRow> => {
-  const earlier = tagCache
-  tagCache = new Map()
+function* procRows(): Generator<ProcessRow> {
+  const seen = new Map<string, ReadonlyArray<string>>()
   pageBytes ??=
     Number(/KernelPageSize:\s*(\d+)/.exec(orNothing(() => readFileSync("/proc/self/smaps", "utf8")))?.[1] ?? 4) * 1024
-  const page = pageBytes
-  return readdirSync("/proc").flatMap((pid) => {
+  for (const pid of readdirSync("/proc")) {
     const stat = /^\d/.test(pid) ? readStat(pid) : ""
     const { name, state, field, hasEnded } = parseStat(stat)
-    if (stat === "" || hasEnded) return []
+    if (stat === "" || hasEnded) continue
     // An exec replaces the environment, and moves it (field 50).
     const key = `${pid} ${field(22)} ${field(50)} ${name}`
-    const tags = earlier.get(key) ?? tagsIn(readList(pid, "environ"))
-    tagCache.set(key, tags)
-    return {
+    const tags = tagCache.get(key) ?? tagsIn(readList(pid, "environ"))
+    seen.set(key, tags)
+    yield {
       pid: Number(pid),
       parent: field(4),
       group: field(5),
@@ -100,29 +100,30 @@ export const readProc = (): Array<ProcessRow> => {
       name,
       tags,
       stopped: /t/i.test(state),
+      foregroundGroup: field(8),
       defaultSignals: ~(field(33) | field(34)),
       cpuMs: (field(14) + field(15) + field(16) + field(17)) * msPerTick,
-      memoryBytes: field(24) * page,
+      memoryBytes: field(24) * pageBytes,
       argv: () => readList(pid, "cmdline").slice(0, -1),
       pipeAt: (fd) => /^pipe:.*/.exec(orNothing(() => readlinkSync(`/proc/${pid}/fd/${fd}`)))?.[0],
     }
-  })
+  }
+  tagCache = seen
 }
 
-const psLine = /^\s*(\d+)\s+(\d+)\s+(\d+)\s+([^Z\s]\S*)\s+(\d+)\s+(?:(\d+)-)?([\d:.]+)\s+((?:\S+\s+){4}\d{4})\s+(.*)$/gm
+/** The process table from Linux's /proc. */
+export const readProc = (): Array<ProcessRow> => [...procRows()]
+
+const psColumns = "pid=,ppid=,pgid=,tpgid=,stat=,rss=,time=,lstart=,command="
+const psLine =
+  /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(-?\d+)\s+([^Z\s]\S*)\s+(\d+)\s+(?:(\d+)-)?([\d:.]+)\s+((?:\S+\s+){4}\d{4})\s+(.*)$/gm
 
 /** The process table from `ps`, for systems without /proc. */
-export const readPs = (): Array<ProcessRow> => {
-  const withEnvironment = process.platform === "darwin" ? ["-axwwE", "-o"] : ["axwwe", "-o"]
-  const text = execFileSync("/bin/ps", [...withEnvironment, "pid=,ppid=,pgid=,stat=,rss=,time=,lstart=,command="], {
-    encoding: "utf8",
-    env: { LC_ALL: "C" },
-    maxBuffer: Infinity,
-    timeout: 10_000,
-    killSignal: "SIGKILL",
-  })
+export const readPs = async (): Promise<Array<ProcessRow>> => {
+  const text = await outputOf("ps", [process.platform === "darwin" ? "-axwwE" : "axwwe", "-o", psColumns])
+  if (text === "") throw new Error("ps listed nothing")
   return [...text.matchAll(psLine)].map(
-    ([, pid, parent, group, state = "", kib, days = "0", time = "", started = "", line = ""]) => {
+    ([, pid, parent, group, foreground, state = "", kib, days = "0", time = "", started = "", line = ""]) => {
       const words = line.split(" ")
       const seconds = time.split(":").reduce((total, part) => total * 60 + Number(part), 0) + Number(days) * 86_400
       const firstVariable = words.findIndex((word) => /^\w+=/.test(word))
@@ -135,6 +136,7 @@ export const readPs = (): Array<ProcessRow> => {
         name: basename(words[0] ?? "").replace(/^-/, ""),
         tags: tagsIn(words),
         stopped: state.startsWith("T"),
+        foregroundGroup: Number(foreground),
         defaultSignals: 0,
         cpuMs: seconds * 1000,
         memoryBytes: Number(kib) * 1024,
@@ -147,6 +149,8 @@ export const readPs = (): Array<ProcessRow> => {
 
 /** The live processes at one moment, indexed by what relates them. */
 export interface ProcessTable {
+  /** When its reading began, by `performance.now()`. */
+  readonly readAt: number
   readonly byPid: ReadonlyMap<number, ProcessRow>
   readonly byParent: ReadonlyMap<number, ReadonlyArray<ProcessRow>>
   readonly bySession: ReadonlyMap<number, ReadonlyArray<ProcessRow>>
@@ -163,7 +167,8 @@ const index = <Key>(rows: ReadonlyArray<ProcessRow>, keysOf: (row: ProcessRow) =
   return groups
 }
 
-export const indexProcesses = (rows: ReadonlyArray<ProcessRow>): ProcessTable => ({
+export const indexProcesses = (rows: ReadonlyArray<ProcessRow>, readAt = performance.now()): ProcessTable => ({
+  readAt,
   byPid: new Map(rows.map((row) => [row.pid, row])),
   byParent: index(rows, (row) => [row.parent]),
   bySession: index(rows, (row) => [row.session]),
@@ -180,13 +185,13 @@ export const reserveScan = (): void => {
   spare ??= openSync("/dev/null", "r")
 }
 
-const scanNow = () => {
+const scanNow = async () => {
   upcoming = undefined
   const began = performance.now()
   if (spare !== undefined) closeSync(spare)
   spare = undefined
   try {
-    return indexProcesses(process.platform === "linux" ? readProc() : readPs())
+    return indexProcesses(process.platform === "linux" ? readProc() : await readPs(), began)
   } finally {
     reserveScan()
     restUntil = 2 * performance.now() - began
@@ -199,3 +204,9 @@ const scanNow = () => {
  */
 export const scanProcesses = (): Promise<ProcessTable> =>
   (upcoming ??= new Promise((resolve) => setTimeout(resolve, Math.max(0, restUntil - performance.now()))).then(scanNow))
+
+/** A table that is read a little at a time, so that nothing waits for it. It may miss a process that has just forked. */
+export const scanGently = async (): Promise<ProcessTable> => {
+  const began = performance.now()
+  return indexProcesses(await (process.platform === "linux" ? inSlices(procRows()) : readPs()), began)
+}

@@ -33,6 +33,14 @@ test("a pid that was reused is not a member", () => {
   expect(pidsOf(tree, [row(10, { started: "2" })])).toEqual([])
 })
 
+test("a table from before the leader began does not make the tree forget it", () => {
+  const tree = makeProcessTree("mine")
+  const stale = indexProcesses([row(1)], performance.now() - 1)
+  tree.lead(10)
+  expect(tree.members(stale)).toEqual([])
+  expect(pidsOf(tree, [row(10)])).toEqual([10])
+})
+
 test.each([
   [["-bash"], true],
   [["/bin/zsh", "-l"], true],

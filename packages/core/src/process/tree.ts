@@ -21,11 +21,11 @@ export const makeProcessTree = (tag: string): ProcessTree => {
   reserveScan()
   let leader: number | undefined
   let known: ReadonlyArray<ProcessRow> = []
+  /** A table from before this moment lacks what has been learnt since, and so teaches nothing. */
+  let learntAt = 0
 
   const members = (table: ProcessTable) => {
     const led = leader === undefined ? [] : [table.byPid.get(leader) ?? [], table.bySession.get(leader) ?? []].flat()
-    // A pid stays reserved only while a process or a kernel session bears it.
-    if (led.length === 0) leader = undefined
     const again = known.flatMap(({ pid, started }) => {
       const row = table.byPid.get(pid)
       return row?.started === started ? row : []
@@ -33,12 +33,16 @@ export const makeProcessTree = (tag: string): ProcessTree => {
     const found = new Set([...led, ...again, ...(table.byTag.get(tag) ?? [])])
     for (const row of found) table.byParent.get(row.pid)?.forEach((child) => found.add(child))
     const all = [...found].filter((row) => row.pid !== process.pid)
+    if (table.readAt < learntAt) return all
+    learntAt = table.readAt
     known = all
+    // A pid stays reserved only while a process or a kernel session bears it.
+    if (led.length === 0) leader = undefined
     return all
   }
 
   return {
-    lead: (pid) => void (leader = pid),
+    lead: (pid) => void ([leader, learntAt] = [pid, performance.now()]),
     members,
     release: async () => {
       await scanProcesses()

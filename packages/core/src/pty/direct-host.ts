@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Unreachable } from "../domain/errors.ts"
 import { readForeground } from "../process/foreground.ts"
+import { sample, usageOf } from "../process/sampler.ts"
 import { exists, isDying, sendSignal, signalHandlers } from "../process/signal.ts"
-import { scanProcesses } from "../process/table.ts"
 import { makeProcessTree } from "../process/tree.ts"
 import { makeWatchdog, type Watchdog } from "../process/watchdog.ts"
 import { PtyHost, type SessionProcesses, type Terminal } from "./host.ts"
@@ -19,6 +19,7 @@ const withProcessTable = <A>(use: (abort: AbortSignal) => Promise<A>) =>
 
 const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
   const tree = makeProcessTree(id)
+  let leader: number | undefined
   return {
     spawn: (launch, size, { onOutput, onExit, onInputProgress }) =>
       Effect.gen(function* () {
@@ -28,7 +29,7 @@ const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
           () => Effect.sync(() => watchdog.forget(id)),
         )
         const pty = yield* openPty(launch, size, { onData: output.offer, onExit, onInputProgress })
-        tree.lead(pty.pid)
+        tree.lead((leader = pty.pid))
         watchdog.watch(id, pty.pid)
         // Where the system cannot say that a process is dying, our own SIGKILL is the one sure sign.
         let killed = false
@@ -62,11 +63,7 @@ const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
         } satisfies Terminal
       }),
     sweep: (options) => withProcessTable((abort) => tree.sweep(options, abort)),
-    usage: Effect.map(withProcessTable(scanProcesses), (table) => {
-      const members = tree.members(table)
-      const total = (field: "cpuMs" | "memoryBytes") => members.reduce((sum, row) => sum + row[field], 0)
-      return { cpuMs: total("cpuMs"), memoryBytes: total("memoryBytes") }
-    }),
+    usage: withProcessTable(() => sample().then((seen) => usageOf(seen, tree.members(seen.table), leader))),
   }
 }
 

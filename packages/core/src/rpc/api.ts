@@ -61,7 +61,7 @@ export const sessionMethods: Table<Omit<SessionsApi, "link">> = {
   logs: { request: R.LogsRequest, result: LogRecord, stream: true },
   lock: { request: R.Target, result: Info, stream: true },
   events: { request: R.EventsRequest, result: SessionEvent, stream: true },
-  usage: { request: Nothing, result: Schema.Array(Usage) },
+  usage: { request: R.UsageRequest, result: Schema.Array(Usage) },
 }
 
 export const supervisorMethods: Table<S.ProcessSupervisorApi> = {

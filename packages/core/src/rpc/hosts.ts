@@ -135,7 +135,7 @@ export const mergeHosts = Effect.fnUntraced(function* (hosts: ReadonlyMap<string
     logs: routeStream((api) => api.logs),
     lock: routeStream((api) => api.lock),
     events: (request) => events(request?.listed ?? false),
-    usage: () => watch.askAll((api) => api.usage()),
+    usage: (request) => watch.askAll((api) => api.usage(request)),
   }
   return { sessions, status: watch.status }
 })

@@ -33,7 +33,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
     ...[name, schema, use]: Parameters<typeof on<Request, A, E, Needs>>
   ) => on(name, schema, (session, request) => Effect.flatMap(session.replayed, () => use(session, request)))
 
-  const output = onOutput("output", R.OutputRequest, ({ view }, { from }) => Effect.succeed(outputStream(view, from)))
+  const output = onOutput("output", R.OutputRequest, ({ view }, request) => Effect.succeed(outputStream(view, request)))
   const view = onOutput("view", R.ViewRequest, ({ view }, request) => Effect.succeed(screenStream(view, request)))
   const attach = onOutput("attach", R.AttachRequest, (session, request) => session.attach(request))
   const logs = on("logs", R.LogsRequest, (session, request) => session.logs(request))
@@ -69,7 +69,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
     logs: (request) => Stream.unwrap(logs(request)),
     lock: (request) => Stream.unwrap(lock(request)),
     events: (request) => registry.events.subscribe(request?.listed ? registry.list : undefined),
-    usage: traced("Sessions.usage", () => registry.usage),
+    usage: traced("Sessions.usage", (request) => registry.usage(request?.id)),
   }
 }
 

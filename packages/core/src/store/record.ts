@@ -57,11 +57,16 @@ const Version1 = Schema.Struct({
   /** Kept so that a later daemon can restart the session. */
   env: Schema.Record(Text, Text),
   logLimit: NullOr(Int),
-  // Earlier readers ignore these two.
+  // Earlier readers ignore the rest.
   /** The result that an ended program reported. */
   result: Schema.optionalKey(Schema.Struct({ state: Literals(["done", "error"]), message: NullOr(Text) })),
   /** The evidence of the attention `problem`, for which `info` has no reason. */
   problem: Schema.optionalKey(Text),
+  /** For a process of a stack: where that was read from, and its port. */
+  source: Schema.optionalKey(
+    Schema.Struct({ folder: Text, files: Schema.Array(Text), scripts: Schema.optionalKey(Schema.Array(Text)) }),
+  ),
+  port: Schema.optionalKey(Int),
 })
 
 const codec = Schema.fromJsonString(Version1)
@@ -80,15 +85,21 @@ export const encodeRecord = ({ info, launch, ready }: SessionRecord, filing: Fil
   const unmarked = !ready && info.state === "completed" && !info.why?.includes(neverReady)
   const why = unmarked ? `${info.why ?? "it ended"} ${neverReady}` : info.why
   const stored = { ...info, viewers: 0, attention, why }
-  return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env, ...result, ...problem })
+  const more = {
+    ...result,
+    ...problem,
+    ...(info.source && { source: info.source }),
+    ...(info.port && { port: info.port }),
+  }
+  return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env, ...more })
 }
 
 /** It throws if the text is damaged, or of a later version. */
 export const decodeRecord = (id: string, text: string): Filing & { readonly record: SessionRecord } => {
-  const { info: stored, env, createdAt, logLimit, result, problem } = Schema.decodeSync(codec)(text)
+  const { info: stored, env, createdAt, logLimit, result, problem, source, port } = Schema.decodeSync(codec)(text)
   const attention = problem === undefined ? stored.attention : ({ reason: "problem", evidence: problem } as const)
   const activity = result ? ({ ...result, kind: null, progress: null, source: "report" } as const) : null
-  const info = { ...stored, id, attention, activity }
+  const info = { ...stored, id, attention, activity, ...(source && { source }), ...(port && { port }) }
   const launch = { command: info.command, args: info.args, cwd: info.cwd, env }
   return { createdAt, logLimit, record: { info, launch, ready: !info.why?.includes(neverReady) } }
 }

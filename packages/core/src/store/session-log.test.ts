@@ -22,7 +22,7 @@ const open = (folder, { isNew = true, limit = 64 * 1024, onError = expect.unreac
       onError(error)
     }
   }
-  const log = openSessionLog({ folder, limit, stored, onAppend, report: onError })
+  const log = openSessionLog({ folder, limit: () => limit, stored, onAppend, report: onError })
   return log
 }
 const read = (log) => Effect.runPromise(Stream.runCollect(log.read(false)))

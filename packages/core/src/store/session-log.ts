@@ -7,9 +7,6 @@ import type { LogRecord } from "../domain/output.ts"
 import { encodeEntry, type Entry, fileHeader, maxPayload, type StoredRecord } from "./log-format.ts"
 import { type LogFiles, readLog, readTail, type Segment } from "./log-reader.ts"
 
-/** The default cap on a session's log. */
-export const defaultLogLimit = 16 * 1024 * 1024
-
 /** The cap drops whole files, so a full log holds between seven and eight eighths of it. */
 const segmentsPerLimit = 8
 
@@ -30,7 +27,7 @@ export interface SessionLog {
 
 interface LogOptions {
   readonly folder: string
-  readonly limit: number
+  readonly limit: () => number
   /** The files that an earlier daemon has left. */
   readonly stored?: ReadonlyArray<Segment> | undefined
   readonly onAppend: () => void
@@ -40,8 +37,7 @@ interface LogOptions {
 export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }: LogOptions): SessionLog => {
   const files: LogFiles = { segments: [...stored], readers: new Set(), closed: false }
   const { segments, readers } = files
-  const segmentBytes = Math.floor(limit / segmentsPerLimit)
-  const payloadBytes = Math.min(maxPayload, Math.floor(segmentBytes / 4))
+  const segmentBytes = () => Math.floor(limit() / segmentsPerLimit)
   let number = Number.parseInt(basename(stored.at(-1)?.path ?? "0"), 10)
   /** The file that this process appends to. One from an earlier daemon may end in a torn record, and is left alone. */
   let current: Segment | undefined
@@ -59,7 +55,7 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
     closeFile()
     current = undefined
     let total = segments.reduce((sum, segment) => sum + segment.bytes, 0)
-    for (let oldest = segments[0]; oldest && total + segmentBytes > limit; oldest = segments[0]) {
+    for (let oldest = segments[0]; oldest && total + segmentBytes() > limit(); oldest = segments[0]) {
       for (const reader of readers) reader.keep(oldest)
       // Off the event loop, since freeing a file takes as long as several keystrokes.
       unlink(oldest.path, (error) => error && error.code !== "ENOENT" && report(`cannot cap a log: ${error.message}`))
@@ -79,7 +75,7 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
   const flush = () => {
     for (let next; (next = unwritten[0]); dropFirst()) {
       const isGone = current && fd === undefined && !existsSync(current.path)
-      if (!current || isGone || current.bytes + next.bytes > segmentBytes) current = beginSegment()
+      if (!current || isGone || current.bytes + next.bytes > segmentBytes()) current = beginSegment()
       fd ??= openSync(current.path, "r+")
       const header = current.bytes === 0 ? [fileHeader] : []
       const wanted = next.bytes + (header[0]?.length ?? 0)
@@ -106,6 +102,7 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
   return {
     append: (record, offset, { cols, rows }) => {
       if (record._tag !== "Output") return enqueue({ record, offset, cols, rows })
+      const payloadBytes = Math.min(maxPayload, Math.floor(segmentBytes() / 4))
       for (let done = 0; done < record.data.length; done += payloadBytes) {
         const data = record.data.subarray(done, done + payloadBytes)
         enqueue({ record: { ...record, data }, offset: offset + done, cols, rows })

@@ -1,14 +1,17 @@
 import { hash } from "node:crypto"
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { defaultLogLimit } from "../domain/basics.ts"
 import type { CreateRequest } from "../domain/requests.ts"
 import { decodeRecord, encodeRecord, type Filing, type SessionRecord } from "./record.ts"
-import { defaultLogLimit, openSessionLog, type SessionLog } from "./session-log.ts"
+import { openSessionLog, type SessionLog } from "./session-log.ts"
 
 /** One session's folder. Nothing here throws: a session outlives a disk that fails. */
 export interface SessionFiles {
   readonly log: SessionLog | undefined
   save(record: SessionRecord): void
+  /** Changes the cap on its log, if it has one. The next `save` stores it. */
+  limitLog(bytes: number): void
   close(): void
   delete(): void
 }
@@ -82,10 +85,11 @@ export const openStore = (home: string, report: (message: string) => void): Stor
         }
       }
 
-      const { logLimit: limit } = filing
-      const log = limit === null ? undefined : openSessionLog({ folder, limit, stored, onAppend: flush, report })
+      const limit = () => filing.logLimit ?? 0
+      const log = limit() > 0 ? openSessionLog({ folder, limit, stored, onAppend: flush, report }) : undefined
       return {
         log,
+        limitLog: (logLimit) => void (log && (filing = { ...filing, logLimit })),
         save: (record) => {
           const text = encodeRecord(record, filing)
           wanted = digestOf(text) === saved ? undefined : text

@@ -1,9 +1,10 @@
 // The requests, results and errors of the `ProcessSupervisor` service.
+import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Env, Time } from "../domain/basics.ts"
 import type { InvalidRequest, Unreachable } from "../domain/errors.ts"
-import type { Info } from "../domain/info.ts"
+import { type Info, StackSource } from "../domain/info.ts"
 import { fromCaller } from "../domain/program.ts"
 import { CreateRequest } from "../domain/requests.ts"
 import type { CreateError } from "../domain/sessions.ts"
@@ -48,6 +49,8 @@ export const UpRequest = Schema.Struct({
   names: optional(Schema.Array(Schema.String)),
   /** Default: the caller's environment. A change in it restarts nothing, and holds from each process's next run. */
   baseEnv: optional(Env),
+  /** Where the stack was read from. A `restart` of one of its processes then reads it again. */
+  source: optional(StackSource),
   /** As in `CreateRequest`. */
   hold: optional(Schema.Boolean),
 })
@@ -61,7 +64,8 @@ export const upFromCaller = (request: UpRequest) => {
 
 export type UpOrder = ReturnType<typeof upFromCaller>
 
-/** What `up` does with each process, in start order. One that is `idle` was not asked for, and is not running. */
+/** What `up` does with each process, in start order. One that is `idle` was not asked for, and is not running.
+ * `stack` is the name that the stack has been given, which differs from its own if it runs `sideBySide`. */
 export const UpResult = Schema.Struct({
   stack,
   processes: Schema.Array(
@@ -69,8 +73,11 @@ export const UpResult = Schema.Struct({
       name: Schema.String,
       id: Schema.String,
       change: Schema.Literals(["started", "restarted", "unchanged", "idle", "removed"]),
+      port: Schema.optionalKey(Schema.Int),
     }),
   ),
+  /** If the stack has ports or variables of its own: those variables, and each process's port as `NAME_PORT`. */
+  env: Schema.optionalKey(Env),
 })
 export type UpResult = typeof UpResult.Type
 
@@ -104,6 +111,14 @@ export type StackEnd = typeof StackEnd.Type
 /** A single session to keep running. */
 export const StartRequest = Schema.Struct({ ...CreateRequest.fields, restart: Restart })
 export type StartRequest = typeof StartRequest.Type
+
+/**
+ * How a supervisor reads a stack again, for the `restart` of a process that was brought up with a `source`. Without
+ * one, it runs what it ran before. `StackFile.reader` is the one that the daemon has.
+ */
+export const StackReader = Context.Reference<
+  ((source: StackSource, env: Env) => Effect.Effect<StackSpec, InvalidRequest>) | undefined
+>("@ptyard/core/StackReader", { defaultValue: () => undefined })
 
 /** How any request about a stack that is up can fail. */
 export type StackLookupError = StackNotFound | InvalidRequest | Unreachable

@@ -8,6 +8,7 @@ import { connect } from "node:net"
 import { resolve } from "node:path"
 import { stripVTControlCharacters } from "node:util"
 import type { Env } from "../domain/basics.ts"
+import type { Program } from "../domain/requests.ts"
 import { runCommand } from "../process/child.ts"
 import { printable } from "../text/printable.ts"
 import { formatDuration } from "../text/units.ts"
@@ -18,6 +19,8 @@ export interface Place {
   readonly cwd: string
   readonly env: Env
 }
+
+export const placeOf = ({ cwd = "/", baseEnv, env }: Program = {}): Place => ({ cwd, env: { ...baseEnv, ...env } })
 
 type Check = Effect.Effect<void, string>
 
@@ -81,6 +84,13 @@ const untimed = (probe: Health, place: Place): Check => {
   return localNames.includes(url.hostname)
     ? onEitherLoopback((host) => answerAt(url, probe, host))
     : answerAt(url, probe)
+}
+
+/** The port on this machine that a probe connects to, if it does. */
+export const localPortOf = ({ port, http: address }: Health = {}): number | undefined => {
+  if (address === undefined) return port
+  const url = new URL(address)
+  return localNames.includes(url.hostname) ? Number(url.port || (url.protocol === "https:" ? 443 : 80)) : undefined
 }
 
 /** Checks a port, a URL or a command once. The result is undefined if it passed, and else what was seen. */

@@ -1,8 +1,8 @@
 // What the supervisor tells others of each process: its state, and the reason.
 import { type Attention, type ProcessState } from "../domain/info.ts"
 import { formatDuration } from "../text/units.ts"
-import { meets, type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
-import { settleMillis } from "./policy.ts"
+import { evidenceOf, meets, type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
+import { autoReadyMillis, settleMillis } from "./policy.ts"
 import type { Need, Readiness } from "./spec.ts"
 
 /** This many quick failures in a row are a crash loop. Fewer are often a port that is not free yet. */
@@ -14,6 +14,8 @@ export interface Standing {
   readonly why: string
   /** Whether a wait for its readiness may pass. It may not while it is being stopped, nor if it never passed its probe. */
   readonly ready: boolean
+  readonly problem: string | null
+  readonly nextRunAt?: number | null
   /** What the session cannot tell by itself. Null clears it, and undefined leaves it. */
   readonly attention: Attention | null | undefined
 }
@@ -25,21 +27,35 @@ const toBe: Record<Need, string> = { started: "start", ready: "be ready", comple
 /** What a probe waits for, as a clause. */
 export const goalOf = (probe: Readiness | undefined): string => {
   if (probe === undefined) return `it has run for ${formatDuration(settleMillis)}`
+  if (probe.auto) return `it listens on a port, has gone quiet, or has run for ${formatDuration(autoReadyMillis)}`
   if (probe.log !== undefined) return `its output matches \`${probe.log}\``
   if (probe.port !== undefined) return `port ${probe.port} takes connections`
   if (probe.http !== undefined) return `${probe.http} answers`
   return `\`${probe.exec?.[1] === "-c" ? probe.exec[2] : probe.exec?.join(" ")}\` succeeds`
 }
 
-const whileRunning = ({ spec, want, after }: Process, { stage, halt, note }: Running): Said => {
+const whileRunning = (
+  { spec, want, after }: Process,
+  { stage, halt, note, holder, problem, outage }: Running,
+): Said => {
   if (halt?.fault) return ["starting", `it ${halt.fault.cause}, and is being stopped`]
   if (halt && want === "up") return ["starting", `it is being stopped for a restart${after ? `, after ${after}` : ""}`]
   const state = stage === "ready" ? "ready" : "starting"
   if (halt) return [state, halt.sent ? "it is being stopped" : "it will be stopped once its dependents have been"]
   const restarted = after ? `; it was restarted after ${after}` : ""
-  if (state === "ready") return [state, `${goalOf(spec.ready)}${note ? `, but ${note}` : ""}${restarted}`]
-  return [state, `it will be ready once ${goalOf(spec.ready)}${note ? ` (last check: ${note})` : ""}${restarted}`]
+  const goal = goalOf(spec.ready)
+  if (problem?.down)
+    return [state, `it runs, but is broken: ${problem.evidence}${note ? ` (last check: ${note})` : ""}`]
+  if (state === "ready") {
+    const buts = [problem && `it has a problem: ${problem.evidence}`, outage, note].filter(Boolean).join("; ")
+    return [state, `${goal}${holder ? ` (${holder})` : ""}${buts && `, but ${buts}`}${restarted}`]
+  }
+  const again = stage === "lapsed" ? " again" : ""
+  return [state, `it will be ready${again} once ${goal}${note ? ` (last check: ${note})` : ""}${restarted}`]
 }
+
+/** In the machine's own time zone. Swedish dates are those of ISO 8601. */
+const formatTime = (time: number) => new Date(time).toLocaleString("sv")
 
 const whyStopped = ({ want, epoch, spec }: Process, { end }: Stack): string => {
   if (want === "stopped") return "it was stopped on request, and stays so until `ptyard restart` or `ptyard up`"
@@ -48,7 +64,9 @@ const whyStopped = ({ want, epoch, spec }: Process, { end }: Stack): string => {
   return `${spec.autostart === false ? "autostart is off" : "it has not been started"}; \`ptyard up ${spec.name}\` starts it`
 }
 
-const attentionOf = ({ phase, streak }: Process): Attention | undefined => {
+const attentionOf = ({ phase, streak, lastRun }: Process): Attention | undefined => {
+  if (phase.is === "scheduled" && lastRun && lastRun.by !== "program")
+    return { reason: "crashed", evidence: lastRun.cause }
   if (phase.is === "backoff" && streak >= loopStreak && phase.ending.exitCode !== 0) {
     return { reason: "crash-loop", evidence: `${phase.ending.cause}, and has ended ${streak} times in a row` }
   }
@@ -80,6 +98,10 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
     switch (phase.is) {
       case "running":
         return whileRunning(process, phase)
+      case "scheduled": {
+        const last = process.lastRun ? `; the last one ${process.lastRun.cause}` : ""
+        return ["waiting", `its next run is at ${formatTime(phase.at)}${last}`]
+      }
       case "backoff": {
         const when = phase.delay === undefined ? "" : ` after ${formatDuration(phase.delay)}`
         return ["backoff", `it ${phase.ending.cause}, and will be restarted${when}`]
@@ -101,19 +123,25 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
   }
 
   for (const [name, process] of stack.processes) {
-    const { survivors, stopFailure } = process
+    const { spec, phase, survivors, stopFailure, sideFailures = {} } = process
     const [state, why] = say(process, name)
     const remarks = [
       stopFailure && `its last stop command failed (${stopFailure})`,
-      process.phase.is === "running" &&
+      phase.is === "running" &&
         process.error?._tag === "Unreachable" &&
         `it could not be stopped (${process.error.message})`,
+      ...Object.entries(sideFailures).map(
+        ([task, seen]) =>
+          seen && `its ${task === "logFile" ? "log file cannot be written" : `${task} hook failed`} (${seen})`,
+      ),
       survivors.length > 0 && `SIGKILL did not end ${survivors.join(", ")}`,
     ]
     all.set(name, {
       state,
       why: [why, ...remarks].filter(Boolean).join("; "),
       ready: meets(process, "ready"),
+      problem: evidenceOf(process) ?? null,
+      ...(spec.schedule && { nextRunAt: phase.is === "scheduled" ? phase.at : null }),
       attention: state === "stopped" ? null : attentionOf(process),
     })
   }

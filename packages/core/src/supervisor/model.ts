@@ -4,7 +4,7 @@ import type { EndedBy, ExitStatus } from "../domain/info.ts"
 import type { StopOptions } from "../domain/requests.ts"
 import type { StackEnd } from "./api.ts"
 import type { Ending } from "./policy.ts"
-import type { Need, ProcessSpec } from "./spec.ts"
+import { hasProbe, type Hooks, type Need, type ProcessSpec } from "./spec.ts"
 
 /** A decision to end a run. */
 interface Halt {
@@ -17,19 +17,36 @@ interface Halt {
   readonly fault?: Ending
 }
 
+/** What shows that a run is broken. While it is `down` it serves nobody, and so is not ready. */
+export interface Problem {
+  readonly evidence: string
+  readonly down: boolean
+}
+
 /** A run, from the decision to start it until its tree is gone. */
 export interface Running {
   readonly is: "running"
-  readonly stage: "spawning" | "starting" | "ready"
+  /** One that has `lapsed` was ready, and must pass its probe again. */
+  readonly stage: "spawning" | "starting" | "ready" | "lapsed"
   readonly since: number
   /** What the last failed check said. */
   readonly note?: string | undefined
+  /** For a port that is not its own: who holds it. */
+  readonly holder?: string | undefined
+  /** What its output says is wrong with it. */
+  readonly problem?: Problem | undefined
+  /** How it shows that it no longer listens or answers. */
+  readonly outage?: string | undefined
   readonly halt?: Halt
 }
+
+/** What goes on beside a process's runs, and may fail without stopping it. */
+export type SideTask = keyof Hooks | "logFile"
 
 type Phase =
   | { readonly is: "idle" }
   | Running
+  | { readonly is: "scheduled"; readonly at: number }
   | { readonly is: "backoff"; readonly ending: Ending; readonly delay?: number }
   | {
       readonly is: "completed" | "failed"
@@ -55,6 +72,12 @@ export interface Process {
   readonly streak: number
   /** Why the next or current run is not the first, to follow "after". */
   readonly after: string | undefined
+  /** With a schedule: whether a run is owed or under way, when one was last planned for, and how the last one ended. */
+  readonly due?: boolean | undefined
+  readonly plannedAt?: number | undefined
+  readonly lastRun?: Ending | undefined
+  /** How each side task failed, the last time that it was tried. */
+  readonly sideFailures?: Partial<Record<SideTask, string | undefined>> | undefined
   readonly survivors: ReadonlyArray<string>
   /** How the stop command of its last run failed, if it did. */
   readonly stopFailure?: string | undefined
@@ -79,7 +102,11 @@ export type Report =
   | { readonly type: "survived"; readonly error: CannotSpawn | Unreachable; readonly survivors?: ReadonlyArray<string> }
   /** Its session was removed, or can no longer be reached. */
   | { readonly type: "lost" }
-  | { readonly type: "ready" }
+  | { readonly type: "ready"; readonly holder?: string | undefined }
+  /** It is no longer known to be ready. */
+  | { readonly type: "lapsed"; readonly note: string | undefined }
+  | { readonly type: "problem"; readonly problem: Problem | undefined }
+  | { readonly type: "outage"; readonly evidence: string | undefined }
   | { readonly type: "checked"; readonly note: string | undefined }
   | { readonly type: "not-ready" | "hung"; readonly cause: string }
   | {
@@ -91,11 +118,20 @@ export type Report =
     }
   | { readonly type: "delayed"; readonly delay: number }
   | { readonly type: "delay-over" | "schedule-over" }
+  | { readonly type: "due"; readonly at: number }
 
 export type Input =
   | { readonly type: "up"; readonly specs: ReadonlyArray<ProcessSpec>; readonly names?: ReadonlyArray<string> }
   | { readonly type: "down"; readonly options: StopOptions }
-  | { readonly type: "stop" | "restart"; readonly name: string; readonly options: StopOptions }
+  | { readonly type: "stop"; readonly name: string; readonly options: StopOptions }
+  /** With `specs`, the stack takes those first. */
+  | {
+      readonly type: "restart"
+      readonly name: string
+      readonly options: StopOptions
+      readonly specs?: ReadonlyArray<ProcessSpec>
+    }
+  | { readonly type: "side-task"; readonly name: string; readonly task: SideTask; readonly failure: string | undefined }
   | { readonly type: "file-changed"; readonly name: string; readonly path: string }
   | { readonly type: "report"; readonly name: string; readonly epoch: number; readonly report: Report }
 
@@ -104,22 +140,30 @@ export type Action = { readonly spec: ProcessSpec; readonly epoch: number } & (
   | { readonly type: "remove" }
   | { readonly type: "halt"; readonly options: StopOptions }
   | { readonly type: "delay"; readonly exit: ExitStatus; readonly afresh: boolean }
+  | { readonly type: "plan"; readonly at: number }
+  | { readonly type: "hook"; readonly event: keyof Hooks; readonly evidence: string }
 )
 
 /** Whether a process is, right now, what a dependent needs it to be. */
-export const meets = ({ phase, spec }: Process, need: Need): boolean => {
+export const meets = ({ phase, spec, lastRun }: Process, need: Need): boolean => {
   switch (phase.is) {
     case "running":
       if (phase.halt) return false
       return need === "started" ? phase.stage !== "spawning" : need === "ready" && phase.stage === "ready"
     case "completed":
-      return need !== "ready" || phase.wasReady || spec.ready === undefined
+      return need !== "ready" || phase.wasReady || !hasProbe(spec)
+    case "scheduled":
+      return lastRun !== undefined && (need === "ended" || lastRun.exitCode === 0)
     case "failed":
       return need === "ended"
     default:
       return false
   }
 }
+
+/** What shows that a process's run is broken, if it is. */
+export const evidenceOf = ({ phase }: Process): string | undefined =>
+  phase.is === "running" ? (phase.problem?.evidence ?? phase.outage) : undefined
 
 /** The dependencies that keep a process from starting. */
 export const unmetNeeds = (stack: Stack, spec: ProcessSpec): ReadonlyArray<readonly [string, Need]> =>

@@ -4,14 +4,20 @@ import { formatDuration } from "../text/units.ts"
 import type { Backoff, ProcessSpec } from "./spec.ts"
 
 /** A run that lasts this long starts the backoff afresh, so that a rare crash is not made to wait for old ones. */
-export const steadyRunMillis = 10_000
+const steadyRunMillis = 10_000
 
 /** How long a process without a probe runs before it counts as ready: long enough for a bad flag to end it. */
 export const settleMillis = 500
 
+/** How long a probe has to pass in, unless it says otherwise. */
+export const readyTimeoutMillis = 60_000
+
+/** With `auto`, a process that neither listens nor goes quiet is a busy worker, and counts as ready after this long. */
+export const autoReadyMillis = 20_000
+
 /** How a run ended. */
 export interface Ending {
-  /** The program's own, or 124 if it was not ready in time, 1 if it hung, 126 or 127 if it could not start. */
+  /** The program's own, or 124 if it was not ready in time, 1 if it hung or used too much memory, 126 or 127 if it could not start. */
   readonly exitCode: number
   readonly signal: string | null
   /** What the run did, to follow "it": `exited with code 1`. */
@@ -41,10 +47,20 @@ const limitOf = (spec: ProcessSpec) => {
   return { max, period: Duration.toMillis(within) }
 }
 
-/** Whether runs that are `delay` milliseconds apart can go on for ever, without reaching the restart limit. */
+/** Whether a process is a periodic job, whose good runs do not count against the default limit. */
+const isPeriodic = (spec: ProcessSpec) => {
+  const { max, backoff = 0, schedule } = optionsOf(spec) ?? {}
+  return max === undefined && !schedule && Duration.toMillis(backoff) >= 1000
+}
+
+/** Whether the delays before restarts begin again after this run. A caller's own Schedule sees good exits too. */
+export const resetsBackoff = (spec: ProcessSpec, { exitCode }: Ending, uptime: number): boolean =>
+  uptime >= steadyRunMillis || (exitCode === 0 && !optionsOf(spec)?.schedule)
+
+/** Whether good runs that are `delay` milliseconds apart can go on for ever, without reaching the restart limit. */
 export const staysWithinLimit = (spec: ProcessSpec, delay: number): boolean => {
   const { max, period } = limitOf(spec)
-  return max === Infinity || max * delay >= period
+  return max === Infinity || isPeriodic(spec) || max * delay >= period
 }
 
 /** What follows a run. `recent` holds the times of the restarts that count against the limit. */
@@ -68,6 +84,7 @@ export const applyPolicy = (
     const remark = ` within ${formatDuration(Duration.toMillis(minUptime))} of its start, too soon for a restart`
     return { next: byExit, remark, looped: false }
   }
+  if (byExit === "completed" && isPeriodic(spec)) return { next: "restart", recent }
   const { max, period } = limitOf(spec)
   const counted = max === Infinity ? [] : recent.filter((time) => now - time < period)
   if (counted.length < max) return { next: "restart", recent: [...counted, now] }

@@ -1,58 +1,90 @@
-// Watches one run until it is ready, and then for as long as it is healthy.
-import * as Duration from "effect/Duration"
+// The probes of one run: how each is waited for until it passes, and how a ready run is found to hang.
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { formatDuration } from "../text/units.ts"
-import { goalOf } from "./explain.ts"
+import type { Info } from "../domain/info.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
+import { check, localPortOf, type Place } from "./checks.ts"
 import type { Report } from "./model.ts"
-import { settleMillis } from "./policy.ts"
-import type { Health, Readiness } from "./spec.ts"
+import { autoReadyMillis, settleMillis } from "./policy.ts"
+import { findOwner } from "./port-owner.ts"
+import type { Health, ProcessSpec, Readiness } from "./spec.ts"
 
 /** Readiness is checked often at first, when most programs come up, and then less. */
 const firstPollMillis = 25
 const lastPollMillis = 500
 
+/** After a minute, it is waiting for a person to mend something. */
+const slowPoll = { afterAttempts: 120, millis: 2000 }
+
+/** With `auto`: how often the tree is measured, and in how many measures in a row it must have used next to no CPU. */
+const quiet = { intervalMillis: 250, measures: 3, cpuMillis: 10 }
+
 /** What the probes of a run work with. */
 export interface Probed {
-  /** One check: undefined if it passed, and else what was seen. */
-  readonly check: (probe: Health, limit: Duration.Input | undefined) => Effect.Effect<string | undefined>
-  /** Whether the run printed a match for a pattern. It is false only once the run has ended. */
-  readonly printed: (pattern: string) => Effect.Effect<boolean>
+  readonly sessions: SessionsApi
+  readonly info: Info
+  readonly spec: ProcessSpec
+  readonly place: Place
+  /** The port of its readiness probe took connections before it began. */
+  readonly portWasOpen: boolean
   readonly report: (report: Report) => Effect.Effect<void>
 }
 
-const poll = Effect.fnUntraced(function* (
+/** One check of readiness: what was `seen` if it failed, and else who holds the port if the process does not. */
+export interface Outcome {
+  readonly seen?: string | undefined
+  readonly holder?: string | undefined
+}
+
+/** Whether a probe can be asked at any time, and not just waited for. */
+export const isRepeatable = (probe: Readiness): boolean => probe.log === undefined && !probe.auto
+
+/** Checks readiness once. A local port counts only if it is the process's own, or rightly held for it. */
+export const checkReadiness = Effect.fnUntraced(function* (probe: Readiness, run: Probed): Effect.fn.Return<Outcome> {
+  const once = check(probe, run.place, probe.checkTimeout)
+  const seen = yield* once
+  const port = localPortOf(probe)
+  if (seen !== undefined || port === undefined || probe.owner === "any") return { seen }
+  const { counts, words } = yield* findOwner(run.sessions, run.info, run.spec, port, run.portWasOpen)
+  if (words === undefined) return {}
+  // No listener is found for a port that has been closed since, either.
+  return { seen: (yield* once) ?? (counts ? undefined : words), holder: words }
+})
+
+/** Checks until it passes. `isFirst` says that the run has only just begun. */
+export const poll = Effect.fnUntraced(function* (
   probe: Readiness,
   run: Probed,
+  isFirst: boolean,
   onMiss: (seen: string) => Effect.Effect<void>,
 ) {
-  if (probe.delay) yield* Effect.sleep(probe.delay)
+  if (isFirst && probe.delay) yield* Effect.sleep(probe.delay)
   for (let attempt = 0; ; attempt++) {
-    const seen = yield* run.check(probe, probe.checkTimeout)
+    const outcome = yield* checkReadiness(probe, run)
+    const { seen } = outcome
     // An answer the moment after the start may be from another program on the port, which this one will die of.
-    const suspect = attempt === 0 && !probe.delay && probe.exec === undefined
-    if (seen === undefined && !suspect) return true
+    const suspect = isFirst && attempt === 0 && !probe.delay && probe.exec === undefined
+    if (seen === undefined && !suspect) return outcome
     if (seen !== undefined) yield* onMiss(seen)
-    const pause = probe.interval ?? Math.min(lastPollMillis, firstPollMillis * 1.5 ** attempt)
+    const usual = Math.min(lastPollMillis, firstPollMillis * 1.5 ** attempt)
+    const pause = probe.interval ?? (attempt < slowPoll.afterAttempts ? usual : slowPoll.millis)
     yield* Effect.sleep(seen === undefined ? settleMillis : pause)
   }
 })
 
-/** Waits for a run to be ready, reports the outcome, and says whether it is. */
-export const probeReadiness = Effect.fnUntraced(function* (probe: Readiness | undefined, run: Probed) {
-  let last: string | undefined
-  const onMiss = (note: string) => (note === last ? Effect.void : run.report({ type: "checked", note: (last = note) }))
-  const limit = Duration.toMillis(probe?.timeout ?? 60_000)
-  const late = () => {
-    const cause = `was not ready within ${formatDuration(limit)}, waiting until ${goalOf(probe)}${last ? ` (last check: ${last})` : ""}`
-    return Effect.as(run.report({ type: "not-ready", cause }), false)
+/** Waits until a run listens on a port or has gone quiet, or has been busy for so long that it is at its work. */
+export const untilSettled = Effect.fnUntraced(function* ({ sessions, info: { id } }: Probed) {
+  const deadline = (yield* Clock.currentTimeMillis) + autoReadyMillis
+  const totals: Array<number> = []
+  yield* Effect.sleep(settleMillis - quiet.intervalMillis)
+  while ((yield* Clock.currentTimeMillis) < deadline) {
+    yield* Effect.sleep(quiet.intervalMillis)
+    const [usage] = yield* Effect.orElseSucceed(sessions.usage({ id }), () => [])
+    if (!usage) continue
+    const spent = usage.cpuMs - (totals.at(-quiet.measures) ?? -Infinity)
+    if (usage.ports.length > 0 || Math.abs(spent) <= quiet.cpuMillis) return
+    totals.push(usage.cpuMs)
   }
-  const passes = () => {
-    if (probe === undefined) return Effect.as(Effect.sleep(settleMillis), true)
-    return probe.log === undefined ? poll(probe, run, onMiss) : run.printed(probe.log)
-  }
-  const ready = yield* Effect.timeoutOrElse(passes(), { duration: limit, orElse: late })
-  if (ready) yield* run.report({ type: "ready" })
-  return ready
 })
 
 /** Checks a ready run until it has failed too many checks in a row, and reports that it hangs. */
@@ -60,7 +92,7 @@ export const probeHealth = Effect.fnUntraced(function* (probe: Health, run: Prob
   const { interval = 10_000, failures = 3 } = probe
   yield* Effect.sleep(probe.delay ?? interval)
   for (let missed = 0; ; yield* Effect.sleep(interval)) {
-    const seen = yield* run.check(probe, probe.timeout)
+    const seen = yield* check(probe, run.place, probe.timeout)
     if (seen === undefined) {
       if (missed > 0) yield* run.report({ type: "checked", note: undefined })
       missed = 0

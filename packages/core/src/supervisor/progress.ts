@@ -1,9 +1,11 @@
 // How far a whole stack has come: whether it is ready, and whether its run has ended.
+import * as Duration from "effect/Duration"
 import type { StackEnd } from "./api.ts"
 import { sentence, standings } from "./explain.ts"
 import { meets, type Process, type Stack } from "./model.ts"
 import { withDependencies } from "./order.ts"
-import { staysWithinLimit } from "./policy.ts"
+import { readyTimeoutMillis, staysWithinLimit } from "./policy.ts"
+import { hasProbe } from "./spec.ts"
 
 /** Whether a process's failure was planned for: another waits for it to end in any way. */
 const mayFail = (stack: Stack, name: string): boolean =>
@@ -17,11 +19,22 @@ export const awaitedOf = ({ processes }: Stack, names: ReadonlyArray<string> | u
   return withDependencies(specs, names ?? (up.length > 0 ? up : usual))
 }
 
-/** A process that keeps a stack from being ready; `hopeless` if waiting cannot help. */
+/** A process that keeps a stack from being ready. */
 export interface Unready {
   readonly name: string
-  readonly hopeless: boolean
+  /** For how many milliseconds it is worth waiting for as it is: 0 if that cannot help. */
+  readonly patience: number
   readonly message: string
+}
+
+/** A watcher whose file has just been mended notices that within this time. */
+const brokenPatienceMillis = 3000
+
+/** How long a wait bears with a process that nothing else would ever fail. */
+export const patienceWith = ({ phase, spec }: Process): number => {
+  if (phase.is !== "running" || phase.halt) return Infinity
+  if (phase.problem?.down) return brokenPatienceMillis
+  return phase.stage === "lapsed" ? Duration.toMillis(spec.ready?.timeout ?? readyTimeoutMillis) : Infinity
 }
 
 /** Whether a process is a job, which is not done until it has completed: another is made to wait for that. */
@@ -33,14 +46,17 @@ const isThere = (stack: Stack, process: Process): boolean => {
   const { spec, phase } = process
   switch (phase.is) {
     case "running":
-      return meets(process, "ready") && (spec.ready !== undefined || !isJob(stack, spec.name))
+      if (spec.schedule) return true
+      return meets(process, "ready") && (hasProbe(spec) || !isJob(stack, spec.name))
     case "completed":
       return meets(process, "ready") || isJob(stack, spec.name) || mayFail(stack, spec.name)
     case "failed":
       return mayFail(stack, spec.name)
     case "backoff":
       // A periodic job, between two runs.
-      return !spec.ready && phase.ending.exitCode === 0 && staysWithinLimit(spec, phase.delay ?? 0)
+      return !hasProbe(spec) && phase.ending.exitCode === 0 && staysWithinLimit(spec, phase.delay ?? 0)
+    case "scheduled":
+      return true
     case "idle":
       return false
   }
@@ -48,21 +64,21 @@ const isThere = (stack: Stack, process: Process): boolean => {
 
 /** Of these processes, the one that is most to blame for not being ready, if any is not. */
 export const firstUnready = (stack: Stack, names: ReadonlySet<string>): Unready | undefined => {
-  const late = [...standings(stack)].filter(([name]) => {
-    const process = stack.processes.get(name)
-    return names.has(name) && process !== undefined && !isThere(stack, process)
-  })
   const finalStates = ["failed", "completed", "stopped", "blocked"]
-  const lost = finalStates.flatMap((worst) => late.filter(([, { state }]) => state === worst))
-  const [first] = [...lost, ...late]
-  return (
-    first && { name: first[0], hopeless: lost.length > 0, message: sentence(first[0], first[1].state, first[1].why) }
-  )
+  const late = [...standings(stack)].flatMap(([name, { state, why }]) => {
+    const process = stack.processes.get(name)
+    if (!names.has(name) || process === undefined || isThere(stack, process)) return []
+    const rank = finalStates.indexOf(state)
+    return { name, rank, patience: rank < 0 ? patienceWith(process) : 0, message: sentence(name, state, why) }
+  })
+  return late.sort((a, b) => (a.patience === b.patience ? a.rank - b.rank : a.patience - b.patience))[0]
 }
 
 /** Whether anything runs, or is about to. */
 export const isActive = ({ processes }: Stack): boolean =>
-  [...processes.values()].some(({ phase }) => phase.is === "running" || phase.is === "backoff")
+  [...processes.values()].some(
+    ({ phase }) => phase.is === "running" || phase.is === "backoff" || phase.is === "scheduled",
+  )
 
 /** How the stack's run has ended, if it has. */
 export const endOf = (stack: Stack): StackEnd | undefined => {

@@ -46,13 +46,13 @@ describe("a wait for the stack", () => {
     const world = drive([spec("db", { ready: { port: 1 } })])
     world.report("db", "spawned", exited(0))
     const message = "db has completed: it exited with code 0 before it was ready"
-    expect(unready(world, "db")).toEqual({ name: "db", hopeless: true, message })
+    expect(unready(world, "db")).toMatchObject({ name: "db", patience: 0, message })
   })
 
   it("goes on until a job has ended, also when what needs the job was not asked for", () => {
     const world = drive([spec("migrate"), spec("api", { dependsOn: { migrate: "completed" } })], ["migrate"])
     world.report("migrate", "spawned", "ready")
-    expect(unready(world, "migrate")).toMatchObject({ hopeless: false })
+    expect(unready(world, "migrate")).toMatchObject({ patience: Infinity })
     world.report("migrate", exited(0))
     expect(unready(world, "migrate")).toBeUndefined()
   })
@@ -101,7 +101,7 @@ describe("dependencies", () => {
       state: "blocked",
       why: "it needs api to be ready, but api is blocked because db failed: it exited with code 3",
     })
-    expect(firstUnready(world.stack(), new Set(["db", "api", "web"]))).toMatchObject({ name: "db", hopeless: true })
+    expect(firstUnready(world.stack(), new Set(["db", "api", "web"]))).toMatchObject({ name: "db", patience: 0 })
     expect(endOf(world.stack())).toMatchObject({ exitCode: 3, process: "db" })
     expect(world.send({ type: "restart", name: "db", options: {} })).toEqual(["spawn db"])
     expect(world.of("web").state).toBe("waiting")

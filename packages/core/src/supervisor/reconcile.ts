@@ -1,50 +1,12 @@
 // The supervisor's decisions. An input changes what is wanted or known, and `reconcile` then closes the difference.
 import { isDeepStrictEqual } from "node:util"
 import type { StopOptions } from "../domain/requests.ts"
-import { type Action, type Input, type Process, type Report, type Running, type Stack, unmetNeeds } from "./model.ts"
+import { hookActions } from "./hook-events.ts"
+import { type Action, type Input, type Process, type Stack, unmetNeeds } from "./model.ts"
 import { dependenciesOf, startOrder, withDependencies } from "./order.ts"
-import { type Ending, applyPolicy, steadyRunMillis } from "./policy.ts"
 import type { ProcessSpec } from "./spec.ts"
-
-const idle = { is: "idle" } as const
-
-const fresh = (spec: ProcessSpec): Process => ({
-  spec,
-  want: "down",
-  phase: idle,
-  epoch: 0,
-  runs: 0,
-  recent: [],
-  streak: 0,
-  after: undefined,
-  survivors: [],
-})
-
-/** Asks for the end of a run or of a backoff. A stop that is under way gives way only to SIGKILL. */
-const halting = (before: Process, options: StopOptions, ordered: boolean): Process => {
-  const process = { ...before, error: undefined }
-  const { phase } = process
-  if (phase.is === "backoff") return { ...process, phase: idle }
-  if (phase.is !== "running") return process
-  const [kill, killing] = [options, phase.halt?.options].map((each) => each?.signal === "SIGKILL")
-  const sent = phase.halt?.sent === true && (killing || !kill)
-  return {
-    ...process,
-    phase: { ...phase, halt: { options: killing ? { signal: "SIGKILL" } : options, ordered, sent } },
-  }
-}
-
-/** Asks for a new run, with a clean record. */
-const again = (process: Process, after: string | undefined, options: StopOptions, ordered: boolean): Process => ({
-  ...(process.phase.is === "running" ? halting(process, options, ordered) : { ...process, phase: idle }),
-  want: "up",
-  recent: [],
-  streak: 0,
-  after,
-  error: undefined,
-})
-
-const broughtUp = (process: Process): Process => ({ ...again(process, undefined, {}, true), runs: 0 })
+import { nextRun } from "./timetable.ts"
+import { again, broughtUp, fresh, halting, reconfigured, reported } from "./transitions.ts"
 
 const mapProcesses = (stack: Stack, change: (process: Process, name: string) => Process): Stack => ({
   ...stack,
@@ -72,8 +34,7 @@ const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArra
       ? process.want !== "up" || process.phase.is === "failed"
       : process.want === "down" && needed.has(spec.name)
     if (bringUp) processes.set(spec.name, broughtUp(process))
-    else if (changed && process.want === "up")
-      processes.set(spec.name, again(process, process.runs > 0 ? "its settings changed" : undefined, {}, true))
+    else if (changed && process.want === "up") processes.set(spec.name, reconfigured(process))
     else processes.set(spec.name, process)
   }
   for (const [name, old] of stack.processes) {
@@ -97,76 +58,6 @@ const restart = (stack: Stack, target: string, options: StopOptions): Stack => {
   })
 }
 
-const ended = (process: Process, run: Running, ending: Ending, now: number): Process => {
-  const uptime = now - run.since
-  const verdict = applyPolicy(process.spec, ending, { now, uptime, recent: process.recent })
-  if (verdict.next !== "restart") {
-    const { next: is, ...rest } = verdict
-    return { ...process, phase: { is, ...rest, ending, at: now, wasReady: run.stage === "ready" } }
-  }
-  const streak = (uptime < steadyRunMillis ? process.streak : 0) + 1
-  return { ...process, phase: { is: "backoff", ending }, recent: verdict.recent, streak, after: `it ${ending.cause}` }
-}
-
-const duringRun = (process: Process, run: Running, report: Report, now: number): Process => {
-  switch (report.type) {
-    case "spawned":
-      return run.stage === "spawning" ? { ...process, phase: { ...run, stage: "starting", since: now } } : process
-    case "ready":
-      return run.stage === "starting" ? { ...process, phase: { ...run, stage: "ready", note: undefined } } : process
-    case "checked":
-      return { ...process, phase: { ...run, note: report.note } }
-    case "not-ready":
-    case "hung": {
-      if (run.halt) return process
-      const fault = { exitCode: report.type === "hung" ? 1 : 124, signal: null, cause: report.cause, by: report.type }
-      return { ...process, phase: { ...run, halt: { options: {}, ordered: false, sent: false, fault } } }
-    }
-    case "spawn-failed": {
-      if (run.halt) return { ...process, phase: idle }
-      const { error } = report
-      const [exitCode, cause] = [
-        "reason" in error && error.reason === "not-found" ? 127 : 126,
-        `could not be started (${error.message})`,
-      ]
-      return ended({ ...process, error }, run, { exitCode, signal: null, cause, by: "spawn" }, now)
-    }
-    case "survived": {
-      const { halt, ...rest } = run
-      // One that hung is not ready again for having outlived its stop.
-      const phase = halt?.fault ? ({ ...rest, stage: "starting", note: `it ${halt.fault.cause}` } as const) : rest
-      return { ...process, phase, error: report.error, survivors: report.survivors ?? [] }
-    }
-    case "lost":
-      return { ...process, phase: idle, want: process.want === "up" ? "stopped" : process.want }
-    case "exited": {
-      const gone = { ...process, phase: idle, survivors: report.survivors, stopFailure: report.stopFailure }
-      if (run.halt) return run.halt.fault ? ended(gone, run, run.halt.fault, now) : gone
-      // It outlived its stop, and has ended after all.
-      if (process.want !== "up") return gone
-      // These two were asked of the session itself, past the supervisor.
-      if (report.endedBy === "stop") return { ...gone, want: "stopped" }
-      if (report.endedBy === "restart") return again(gone, "a request", {}, false)
-      const { exitCode, signal } = report.exit
-      const cause = signal === null ? `exited with code ${exitCode}` : `was ended by ${signal}`
-      return ended(gone, run, { exitCode, signal, cause, by: "program" }, now)
-    }
-    default:
-      return process
-  }
-}
-
-const reported = (process: Process, report: Report, now: number): Process => {
-  const { phase } = process
-  if (phase.is === "running") return duringRun(process, phase, report, now)
-  if (phase.is !== "backoff") return process
-  if (report.type === "delayed") return { ...process, phase: { ...phase, delay: report.delay } }
-  if (report.type === "delay-over") return { ...process, phase: idle }
-  if (report.type !== "schedule-over") return process
-  const remark = ", and its restart schedule is over"
-  return { ...process, phase: { is: "failed", ending: phase.ending, remark, at: now, wasReady: false, looped: true } }
-}
-
 const applied = (stack: Stack, input: Input, now: number): Stack => {
   if (input.type === "up") return up(stack, input.specs, input.names)
   if (input.type === "down") return down(stack, input.options)
@@ -178,10 +69,12 @@ const applied = (stack: Stack, input: Input, now: number): Stack => {
     case "stop":
       return only({ ...halting(process, input.options, false), want: removed ? "removed" : "stopped" })
     case "restart":
-      return removed ? stack : restart(stack, input.name, input.options)
+      return removed ? stack : restart(input.specs ? up(stack, input.specs, []) : stack, input.name, input.options)
     case "file-changed":
       if (process.want !== "up" || process.phase.is === "idle") return stack
       return only(again(process, `${input.path} changed`, {}, false))
+    case "side-task":
+      return only({ ...process, sideFailures: { ...process.sideFailures, [input.task]: input.failure } })
     case "report":
       return input.epoch === process.epoch ? only(reported(process, input.report, now)) : stack
   }
@@ -219,7 +112,7 @@ interface Step {
 const reconcile = (before: Stack, stack: Stack, now: number): Step => {
   const held = heldByDependents(stack)
   const processes = new Map(stack.processes)
-  const actions: Array<Action> = []
+  const actions: Array<Action> = hookActions(before, stack)
   for (const [name, process] of stack.processes) {
     const { spec, phase, want, epoch } = process
     if (phase.is === "running") {
@@ -233,6 +126,10 @@ const reconcile = (before: Stack, stack: Stack, now: number): Step => {
     } else if (phase.is === "backoff" && before.processes.get(name)?.phase.is !== "backoff") {
       const { exitCode, signal } = phase.ending
       actions.push({ type: "delay", spec, epoch, exit: { exitCode, signal }, afresh: process.streak === 1 })
+    } else if (phase.is === "idle" && want === "up" && spec.schedule && !process.due) {
+      const at = nextRun(spec.schedule, now, process.plannedAt)
+      processes.set(name, { ...process, phase: { is: "scheduled", at } })
+      actions.push({ type: "plan", spec, epoch, at })
     } else if (phase.is === "idle" && want === "up" && unmetNeeds(stack, spec).length === 0) {
       const run = { is: "running", stage: "spawning", since: now } as const
       processes.set(name, { ...process, phase: run, epoch: epoch + 1, runs: process.runs + 1 })

@@ -1,7 +1,6 @@
 // One run of a supervised process: its start, its probes, its stop and its exit.
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
-import * as Fiber from "effect/Fiber"
 import * as FiberHandle from "effect/FiberHandle"
 import * as Queue from "effect/Queue"
 import * as Result from "effect/Result"
@@ -9,9 +8,10 @@ import type { Info } from "../domain/info.ts"
 import { survivorsInTheWay } from "../domain/program.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import { check, type Place } from "./checks.ts"
+import { check, localPortOf, placeOf } from "./checks.ts"
 import type { Report } from "./model.ts"
-import { type Probed, probeHealth, probeReadiness } from "./probes.ts"
+import type { Monitor } from "./monitor.ts"
+import { observe } from "./observe.ts"
 import type { ProcessSpec } from "./spec.ts"
 
 /** How long a stop command may take when no grace period is given. */
@@ -19,6 +19,7 @@ const stopCommandMillis = 10_000
 
 interface RunOrder {
   readonly sessions: SessionsApi
+  readonly monitor: Monitor
   readonly id: string
   readonly spec: ProcessSpec
   readonly program: Program | undefined
@@ -29,9 +30,10 @@ interface RunOrder {
   /** Requests to end this run, and no other. A later one takes over from an earlier. */
   readonly halts: Queue.Dequeue<StopOptions>
   readonly report: (report: Report) => Effect.Effect<void>
+  /** Is given the means to check the run's readiness at any moment. */
+  readonly onRecheck: (recheck: Effect.Effect<void>) => void
+  readonly onLogFile: (failure: string | undefined) => Effect.Effect<void>
 }
-
-const placeOf = ({ cwd = "/", baseEnv, env }: Program = {}): Place => ({ cwd, env: { ...baseEnv, ...env } })
 
 const halt = Effect.fnUntraced(function* (run: RunOrder, asked: StopOptions, onFailure: (seen: string) => void) {
   const { sessions, id, spec, report } = run
@@ -49,19 +51,11 @@ const halt = Effect.fnUntraced(function* (run: RunOrder, asked: StopOptions, onF
   })
 })
 
-const untilExit = Effect.fnUntraced(function* (run: RunOrder, number: number) {
+const untilExit = Effect.fnUntraced(function* (run: RunOrder, info: Info, portWasOpen: boolean) {
   const { sessions, id, spec, report } = run
-  const probed: Probed = {
-    report,
-    check: (probe, limit) => check(probe, placeOf(run.program), limit),
-    printed: (regex) => Effect.isSuccess(sessions.wait({ id, conditions: [{ regex }], after: 0, timeout: Infinity })),
-  }
-  const readiness = yield* Effect.forkScoped(probeReadiness(spec.ready, probed))
-  const health = yield* Fiber.join(readiness).pipe(
-    Effect.flatMap((ready) => (ready && spec.health ? probeHealth(spec.health, probed) : Effect.void)),
-    Effect.ignoreCause({ log: "Unhandled", message: `defect in the probes of "${spec.name}"` }),
-    Effect.forkScoped,
-  )
+  const probed = { sessions, info, spec, place: placeOf(run.program), portWasOpen, report }
+  const observer = yield* observe(probed, run.monitor, run.onLogFile)
+  run.onRecheck(observer.recheck)
   const stopping = yield* FiberHandle.make<void, never>()
   let stopFailure: string | undefined
   const stop = (asked: StopOptions) =>
@@ -76,18 +70,18 @@ const untilExit = Effect.fnUntraced(function* (run: RunOrder, number: number) {
     Effect.andThen(FiberHandle.join(stopping), Effect.never),
   )
   const { endedBy, survivors, run: latest } = yield* sessions.get({ id })
-  // The line that shows readiness may have been the program's last.
-  if (spec.ready?.log !== undefined) yield* Effect.timeoutOption(Fiber.await(readiness), "2 seconds")
-  yield* Fiber.interruptAll([health, readiness])
+  yield* observer.finish
   // A stop command, such as `docker compose down`, may have more to do after the program has gone.
   yield* FiberHandle.awaitEmpty(stopping)
-  return { type: "exited", exit, endedBy: latest > number ? "restart" : endedBy, survivors, stopFailure } as const
+  return { type: "exited", exit, endedBy: latest > info.run ? "restart" : endedBy, survivors, stopFailure } as const
 }, Effect.scoped)
 
 /** Carries a run from its start to its end. Its last report, of the exit, comes after all else of it has ceased. */
 export const carryOut = (run: RunOrder): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { sessions, id, program, begun } = run
+    const port = localPortOf(run.spec.ready)
+    const portWasOpen = port !== undefined && (yield* check({ port }, placeOf(program), "1 second")) === undefined
     const began = begun ? Result.succeed(begun) : yield* Effect.result(sessions.restart({ id, program }))
     if (Result.isFailure(began)) {
       const error = began.failure
@@ -99,7 +93,7 @@ export const carryOut = (run: RunOrder): Effect.Effect<void> =>
     // The session counts every run that it ever had, and a stack that is brought up anew starts from none.
     if (run.first && info.restarts > 0) yield* Effect.ignore(sessions.update({ id, supervision: { restarts: 0 } }))
     yield* run.report({ type: "spawned" })
-    return yield* untilExit(run, info.run)
+    return yield* untilExit(run, info, portWasOpen)
   }).pipe(
     Effect.catchCause((cause): Effect.Effect<Report> => {
       const log = Cause.hasDies(cause)

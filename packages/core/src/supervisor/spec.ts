@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import * as SchemaGetter from "effect/SchemaGetter"
 import { Env, Name, Size, Time } from "../domain/basics.ts"
 import type { ExitStatus } from "../domain/info.ts"
-import { StopOptions } from "../domain/requests.ts"
+import { LogLimit, StopOptions } from "../domain/requests.ts"
 
 const { optional } = Schema
 
@@ -78,10 +78,12 @@ const checks = {
   interval: optional(Time),
 }
 
-/** How to tell that a process is ready: by one of `log`, `port`, `http` and `exec`. */
+/** How to tell that a process is ready: by one of `log`, `port`, `portOf`, `http`, `exec` and `auto`. */
 export const Readiness = Schema.Struct({
   /** A regular expression, matched on the plain text of the run's output. */
   log: optional(Schema.String),
+  /** For a program of which nothing is known: it is ready once it listens on a port, or has gone quiet. */
+  auto: optional(Schema.Literal(true)),
   ...checks,
   /** How long one check may take. Default: 5 seconds. */
   checkTimeout: optional(Time),
@@ -164,17 +166,20 @@ export const ProcessSpec = Schema.Struct({
   /** `false` turns the built-in rules off. */
   problems: optional(Schema.Union([Schema.Literal(false), Problems])),
   schedule: optional(Timetable),
-  /** The name that stands for this process and its like, where several are named. */
+  /** A name that stands for this process and its like: that of its replicas, or of its script. */
   replicaOf: optional(Schema.String),
   /** The most memory of its whole tree, in bytes. Past that it is restarted, as one that hangs is. */
   memory: optional(Positive),
   /** A file that gets its output as plain lines, relative to the stack's folder. Processes may share one. */
   logFile: optional(Schema.String),
   /** In bytes: the limit of its session's log, and the size at which `logFile` is rotated. Default: 16 MiB. */
-  logLimit: optional(Positive),
+  logLimit: optional(LogLimit),
   on: optional(Hooks),
 })
 export type ProcessSpec = typeof ProcessSpec.Type
+
+/** Whether a process has a probe that it must pass, also if it completes. */
+export const hasProbe = ({ ready }: ProcessSpec): boolean => ready !== undefined && !ready.auto
 
 /** Processes that are brought up and down together. */
 export const StackSpec = Schema.Struct({

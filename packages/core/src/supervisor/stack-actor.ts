@@ -9,7 +9,8 @@ import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import * as SubscriptionRef from "effect/SubscriptionRef"
-import { Unreachable } from "../domain/errors.ts"
+import { isDeepStrictEqual } from "node:util"
+import { InvalidRequest, Unreachable } from "../domain/errors.ts"
 import type { ExitStatus, Info } from "../domain/info.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
 import type { CreateError, SessionsApi } from "../domain/sessions.ts"
@@ -22,14 +23,21 @@ import {
   type UpOrder,
   type UpResult,
 } from "./api.ts"
-import { assignSessions, upResult } from "./bring-up.ts"
+import { assignSessions, resolveOrder, upResult } from "./bring-up.ts"
+import { placeOf } from "./checks.ts"
 import { type Standing, standings } from "./explain.ts"
-import { type Action, emptyStack, type Input, type Report, type Stack } from "./model.ts"
+import type { HookRunner } from "./hooks.ts"
+import { type Action, emptyStack, type Input, type Report, type SideTask, type Stack } from "./model.ts"
+import type { Monitor } from "./monitor.ts"
 import { backoffOf } from "./policy.ts"
+import { programOf } from "./program.ts"
 import { isActive } from "./progress.ts"
 import { step } from "./reconcile.ts"
+import { withEarlierScripts, withRevised } from "./revise.ts"
 import { carryOut } from "./run.ts"
-import type { ProcessSpec } from "./spec.ts"
+import type { ProcessSpec, StackSpec } from "./spec.ts"
+import { isFrom, type Origin } from "./stack-names.ts"
+import { sleepUntil } from "./timetable.ts"
 import { fileChanges } from "./watch.ts"
 
 /** A stack as others see it, once its sessions show it too. */
@@ -37,7 +45,16 @@ export interface Snapshot {
   readonly stack: Stack
   /** Each process's session. With none, the stack is not up. */
   readonly ids: ReadonlyMap<string, string>
-  readonly folder: string | undefined
+  /** What it was last brought up with, and under which name that asked for. A single session has neither. */
+  readonly order?: UpOrder | undefined
+  readonly origin?: Origin | undefined
+}
+
+/** What the actors of one supervisor share. */
+export interface Shared {
+  readonly sessions: SessionsApi
+  readonly monitor: Monitor
+  readonly runHook: HookRunner
 }
 
 type Message =
@@ -48,7 +65,20 @@ type Message =
       readonly program?: Program | undefined
       readonly reply?: Reply<Stack>
     }
-  | { readonly _tag: "Up"; readonly order: UpOrder; readonly reply: Reply<UpResult, StackConflict | CreateError> }
+  | {
+      readonly _tag: "Up"
+      readonly order: UpOrder
+      readonly asked: Origin["asked"]
+      readonly reply: Reply<UpResult, StackConflict | CreateError>
+    }
+  /** Restarts a process as `fresh` has it. */
+  | {
+      readonly _tag: "Revise"
+      readonly fresh: StackSpec
+      readonly name: string
+      readonly options: StopOptions
+      readonly reply: Reply<Stack, StackConflict | CreateError>
+    }
   /** Supervises a single session, whose first run may have begun already. */
   | { readonly _tag: "Adopt"; readonly info: Info; readonly spec: ProcessSpec; readonly reply: Reply<Stack> }
   | { readonly _tag: "Removed"; readonly id: string; readonly reply: Reply<Stack> }
@@ -58,7 +88,8 @@ type Message =
 interface Slot {
   readonly id: string
   /** What its next run starts. Without it, the session runs what it ran before. */
-  program?: Program | undefined
+  program?: () => Program
+  recheck?: Effect.Effect<void>
   begun?: Info | undefined
   halts?: Queue.Enqueue<StopOptions>
   nextDelay?: (now: number, exit: ExitStatus) => Effect.Effect<readonly [unknown, Duration.Duration], unknown>
@@ -71,12 +102,16 @@ interface Slot {
 const attempt = (call: Effect.Effect<unknown, unknown>) => Effect.ignoreCause(Effect.ignore(call), { log: "Error" })
 
 /** The actor of one stack, or of one session with a restart policy. The caller forks `life`, which ends with its last session. */
-export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi, stackName: string | undefined) {
+export const makeStackActor = Effect.fnUntraced(function* (
+  { sessions, monitor, runHook }: Shared,
+  stackName: string | undefined,
+) {
   const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
-  const snapshot = yield* SubscriptionRef.make<Snapshot>({ stack: emptyStack, ids: new Map(), folder: undefined })
+  const snapshot = yield* SubscriptionRef.make<Snapshot>({ stack: emptyStack, ids: new Map() })
   const slots = new Map<string, Slot>()
   let stack = emptyStack
-  let folder: string | undefined
+  let order: UpOrder | undefined
+  let origin: Origin | undefined
   const ids = () => new Map(Array.from(slots, ([name, { id }]) => [name, id]))
   const tell = (input: Input) => Effect.sync(() => mailbox.post({ _tag: "Input", input }))
 
@@ -86,15 +121,26 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
     const slot = slots.get(name)
     const report = (report: Report) => tell({ type: "report", name, epoch, report })
     if (slot === undefined) return yield* report({ type: "lost" })
-    const { id, program, begun } = slot
+    const { id, begun } = slot
+    const sideTask = (task: SideTask) => (failure: string | undefined) =>
+      tell({ type: "side-task", name, task, failure })
     switch (action.type) {
       case "spawn": {
         const halts = (slot.halts = yield* Queue.unbounded<StopOptions>())
         slot.begun = undefined
+        const onRecheck = (recheck: Effect.Effect<void>) => void (slot.recheck = recheck)
+        const run = { id, spec, program: slot.program?.(), begun, first: action.first, halts }
         return yield* Effect.forkChild(
-          carryOut({ sessions, id, spec, program, begun, first: action.first, halts, report }),
+          carryOut({ ...run, sessions, monitor, report, onRecheck, onLogFile: sideTask("logFile") }),
         )
       }
+      case "hook":
+        return yield* runHook(id, action, placeOf(slot.program?.()), sideTask(action.event))
+      case "plan":
+        if (slot.timer) yield* Fiber.interrupt(slot.timer)
+        return (slot.timer = yield* Effect.forkChild(
+          Effect.andThen(sleepUntil(action.at), report({ type: "due", at: action.at })),
+        ))
       case "halt":
         return slot.halts && Queue.offerUnsafe(slot.halts, action.options)
       case "delay": {
@@ -134,7 +180,7 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
     if (slot.watch) yield* Fiber.interrupt(slot.watch.fiber)
     slot.watch = undefined
     if (!spec?.watch) return
-    const changes = fileChanges(slot.program?.cwd ?? "/", spec.watch)
+    const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch)
     const watching = Stream.runForEach(changes, (path) => tell({ type: "file-changed", name: spec.name, path }))
     slot.watch = { spec, fiber: yield* Effect.forkChild(Effect.ignoreCause(watching, { log: "Unhandled" })) }
   })
@@ -143,9 +189,9 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
     const next = step(stack, input, yield* Clock.currentTimeMillis)
     stack = next.stack
     // States first, so that nobody sees a new run under the state of the last.
-    const stale = [...standings(stack)].filter(([name, { state, why }]) => {
+    const stale = [...standings(stack)].filter(([name, { state, why, problem }]) => {
       const slot = slots.get(name)
-      return slot && (slot.shown?.state !== state || slot.shown.why !== why)
+      return slot && (slot.shown?.state !== state || slot.shown.why !== why || slot.shown.problem !== problem)
     })
     yield* Effect.forEach(stale, show, { concurrency: "unbounded", discard: true })
     for (const [name, slot] of slots) {
@@ -162,33 +208,57 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
     }
   })
 
-  const up = Effect.fnUntraced(function* (order: UpOrder) {
-    const { name, folder: from, processes } = order.stack
-    if (folder !== undefined && folder !== from) {
-      if (isActive(stack)) return yield* folderConflict(name, folder)
-      yield* Effect.forEach([...slots.keys()], unassign)
-      stack = emptyStack
-    }
+  /** Gives an order's processes their ports and sessions. Those that `isRenewed` run what it says from now on. */
+  const prepare = Effect.fnUntraced(function* (next: UpOrder, isRenewed: (name: string) => boolean) {
     const listed = yield* sessions.list()
     // Word of a removal may be late, or among events that were missed.
     yield* forget((id) => !listed.some((info) => info.id === id))
-    const before = stack
-    const { assigned, dropped } = yield* assignSessions(sessions, order, before, ids(), listed)
-    for (const { name, id, program } of assigned) slots.set(name, Object.assign(slots.get(name) ?? { id }, { program }))
-    folder = from
-    const all = ids()
-    yield* apply({ type: "up", specs: processes, names: order.names })
-    return upResult(order, before, stack, all, dropped)
+    const resolved = yield* resolveOrder(next, stack, listed, monitor)
+    const { assigned, dropped } = yield* assignSessions(sessions, resolved, stack, ids(), listed)
+    for (const { spec, id } of assigned) {
+      const slot: Slot = slots.get(spec.name) ?? { id }
+      if (isRenewed(spec.name) || !isDeepStrictEqual(stack.processes.get(spec.name)?.spec, spec) || !slot.program)
+        slot.program = () => programOf(spec, resolved)
+      slots.set(spec.name, slot)
+    }
+    order = next
+    return { resolved, dropped }
   })
 
-  const publish = Effect.suspend(() => SubscriptionRef.set(snapshot, { stack, ids: ids(), folder }))
+  const up = Effect.fnUntraced(function* (given: UpOrder, asked: Origin["asked"]) {
+    const { name, folder } = given.stack
+    if (origin && !isFrom(folder, origin)) {
+      if (isActive(stack)) return yield* folderConflict(name, origin.folder)
+      yield* Effect.forEach([...slots.keys()], unassign)
+      ;[stack, order] = [emptyStack, undefined]
+    }
+    const { resolved, dropped } = yield* prepare(withEarlierScripts(given, order), () => true)
+    origin = { folder, source: order?.source, asked }
+    const [before, all] = [stack, ids()]
+    // The scripts of an earlier order stay as they are.
+    const names = given.names ?? given.stack.processes.flatMap((spec) => (spec.autostart === false ? [] : spec.name))
+    yield* apply({ type: "up", specs: resolved.stack.processes, names })
+    return upResult(resolved, before, stack, all, dropped)
+  })
+
+  const revise = Effect.fnUntraced(function* ({ fresh, name, options }: Extract<Message, { _tag: "Revise" }>) {
+    if (!order || !origin) return stack
+    const next = withRevised(order, fresh, name)
+    if (next instanceof InvalidRequest) return yield* next
+    const { resolved } = yield* prepare(next, (each) => each === name)
+    origin = { ...origin, folder: next.stack.folder }
+    yield* apply({ type: "restart", name, options, specs: resolved.stack.processes })
+    return stack
+  })
+
+  const publish = Effect.suspend(() => SubscriptionRef.set(snapshot, { stack, ids: ids(), order, origin }))
+
+  const answer = <A, E>(work: Effect.Effect<A, E>, reply: Reply<A, E>) =>
+    Effect.flatMap(Effect.result(work), (result) => Effect.map(publish, () => reply(Effect.fromResult(result))))
 
   const handle = Effect.fnUntraced(function* (message: Message) {
-    if (message._tag === "Up") {
-      const result = yield* Effect.result(up(message.order))
-      yield* publish
-      return message.reply(Effect.fromResult(result))
-    }
+    if (message._tag === "Up") return yield* answer(up(message.order, message.asked), message.reply)
+    if (message._tag === "Revise") return yield* answer(revise(message), message.reply)
     if (message._tag === "Removed") yield* forget((id) => id === message.id)
     else if (message._tag === "Adopt") {
       const { info, spec } = message
@@ -196,7 +266,8 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
       yield* apply({ type: "up", specs: [spec] })
     } else if (message._tag === "Input") {
       const slot = "name" in message.input && slots.get(message.input.name)
-      if (slot && message.program) slot.program = message.program
+      const { program } = message
+      if (slot && program) slot.program = () => program
       yield* apply(message.input)
     }
     yield* publish
@@ -211,11 +282,19 @@ export const makeStackActor = Effect.fnUntraced(function* (sessions: SessionsApi
   const notUp = stackNotUp(stackName ?? "")
   const current = () => SubscriptionRef.getUnsafe(snapshot)
 
+  const sync = mailbox.ask<Stack>((reply) => ({ _tag: "Sync", reply }))
+
   return {
     current,
     ask: mailbox.ask,
     /** Waits until every earlier message has been handled. */
-    sync: mailbox.ask<Stack>((reply) => ({ _tag: "Sync", reply })),
+    sync,
+    /** Asks the probes of these processes now, and waits until the stack shows what they said. */
+    recheck: (names: Iterable<string>) =>
+      Effect.andThen(
+        Effect.forEach(names, (name) => slots.get(name)?.recheck ?? Effect.void, { concurrency: 16, discard: true }),
+        sync,
+      ),
     /** Applies an input, and gives the stack as it stood right afterwards. */
     apply: (input: Input, program?: Program) =>
       mailbox.ask<Stack>((reply) => ({ _tag: "Input", input, program, reply })),

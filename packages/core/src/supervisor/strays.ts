@@ -1,6 +1,5 @@
 // Sessions whose supervisor has ended, as with an earlier daemon, and that somebody runs again by hand.
 import * as Effect from "effect/Effect"
-import { sep } from "node:path"
 import type { Info } from "../domain/info.ts"
 import type { RestartRequest, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
@@ -36,7 +35,3 @@ export const stopStrays = Effect.fnUntraced(function* (
   const stop = ({ id }: Info) => Effect.ignore(sessions.stop({ ...options, id }))
   yield* Effect.forEach(running, stop, { concurrency: "unbounded", discard: true })
 })
-
-/** Whether a stack of which only sessions are left may have come from `folder`. */
-export const isFrom = (folder: string, left: ReadonlyArray<Info>): boolean =>
-  left.some(({ cwd }) => `${cwd}${sep}`.startsWith(`${folder}${sep}`))

@@ -1,5 +1,4 @@
 // The `ProcessSupervisor` of this process: an actor for each stack, and one for each session with a restart policy.
-import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Stream from "effect/Stream"
@@ -9,12 +8,16 @@ import type { CreateError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import { traced } from "../runtime/traced.ts"
 import { didYouMean } from "../text/nearest.ts"
-import { formatDuration } from "../text/units.ts"
 import * as Api from "./api.ts"
+import { awaitStackReady } from "./await-ready.ts"
+import { makeHookRunner } from "./hooks.ts"
 import type { Stack } from "./model.ts"
-import { awaitedOf, endOf, firstUnready, isActive, type Unready } from "./progress.ts"
+import { makeMonitor } from "./monitor.ts"
+import { endOf, isActive } from "./progress.ts"
+import type { ProcessSpec } from "./spec.ts"
 import { makeStackActor, type StackActor } from "./stack-actor.ts"
-import { isFrom, stopStrays } from "./strays.ts"
+import { askedName, freeNames, isFrom, isSessionFrom, knownName } from "./stack-names.ts"
+import { stopStrays } from "./strays.ts"
 import { type Supervised, supervisedSessions } from "./supervised-sessions.ts"
 import { describeFlaw, flawsOf } from "./validate.ts"
 
@@ -40,16 +43,30 @@ const untilSpawned = ({ current, until }: StackActor) => {
   )
 }
 
-const checkNames = (names: ReadonlyArray<string> = [], known: ReadonlyArray<string>) => {
-  const unknown = names.find((name) => !known.includes(name))
-  if (unknown === undefined) return Effect.void
-  return Effect.fail(
-    new InvalidRequest({ message: `the stack has no process "${unknown}"${didYouMean(unknown, known)}` }),
-  )
-}
+/** The processes that these names stand for. */
+const processesNamed = Effect.fnUntraced(function* (
+  names: ReadonlyArray<string> | undefined,
+  specs: ReadonlyArray<ProcessSpec>,
+) {
+  const found: Array<string> = []
+  for (const wanted of names ?? []) {
+    const members = specs.filter(({ name, replicaOf }) => name === wanted || replicaOf === wanted)
+    const hint = () =>
+      didYouMean(
+        wanted,
+        specs.flatMap(({ name, replicaOf }) => [name, replicaOf ?? name]),
+      )
+    if (members.length === 0)
+      return yield* new InvalidRequest({ message: `the stack has no process "${wanted}"${hint()}` })
+    found.push(...members.map(({ name }) => name))
+  }
+  return names && found
+})
 
 /** A supervisor over `sessions`, and the `Sessions` that its users should have. */
 export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi) {
+  const shared = { sessions, monitor: yield* makeMonitor(sessions), runHook: yield* makeHookRunner }
+  const reader = yield* Api.StackReader
   const fork = yield* FiberSet.makeRuntime<never>()
   /** By the stack's name; a single session's by a symbol. */
   const actors = new Map<string | symbol, StackActor>()
@@ -57,7 +74,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
   let closed = false
 
   const actorFor = Effect.fnUntraced(function* (key: string | symbol) {
-    const made = yield* makeStackActor(sessions, typeof key === "string" ? key : undefined)
+    const made = yield* makeStackActor(shared, typeof key === "string" ? key : undefined)
     if (closed) return yield* new Unreachable({ message: "the supervisor is shutting down" })
     const known = actors.get(key)
     if (known) return known
@@ -102,32 +119,51 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     return Effect.forEach([...actors.values()], (actor) => Effect.ignore(takeDown(actor)), { concurrency: "unbounded" })
   })
 
+  const origins = () =>
+    new Map(
+      [...actors].flatMap(([name, { current }]) => {
+        const { origin } = current()
+        return typeof name === "string" && origin ? [[name, origin] as const] : []
+      }),
+    )
+
   const up = Effect.fnUntraced(function* (request: Api.UpRequest) {
-    const order = Api.upFromCaller(yield* validator(Api.UpRequest)(request))
-    const { name, processes } = order.stack
+    const given = Api.upFromCaller(yield* validator(Api.UpRequest)(request))
+    const { name, folder, processes, sideBySide } = given.stack
     const flaws = flawsOf(processes)
     if (flaws.length > 0) return yield* new InvalidRequest({ message: flaws.map(describeFlaw).join("\n") })
-    yield* checkNames(
-      order.names,
-      processes.map((spec) => spec.name),
+    const names = yield* processesNamed(given.names, processes)
+    const upAs = (as: string): Effect.Effect<Api.UpResult, Api.StackConflict | CreateError> => {
+      const order = { ...given, names, stack: { ...given.stack, name: as } }
+      const asked = askedName(name, folder)
+      return actorFor(as).pipe(
+        Effect.flatMap((actor) =>
+          actor.ask<Api.UpResult, Api.StackConflict | CreateError>((reply) => ({ _tag: "Up", order, asked, reply })),
+        ),
+        // That actor was just ending, with its last session.
+        Effect.catchTag("StackNotFound", () => upAs(as)),
+      )
+    }
+    const listed = yield* sessions.list()
+    const known = knownName(name, folder, origins(), listed)
+    const [first = name, ...others] =
+      known === undefined ? (sideBySide ? freeNames(name, folder, listed) : []) : [known]
+    const result = yield* others.reduce(
+      (tried, next) => Effect.catchTag(tried, "StackConflict", () => upAs(next)),
+      upAs(first),
     )
-    const ask: Effect.Effect<Api.UpResult, Api.StackConflict | CreateError> = actorFor(name).pipe(
-      Effect.flatMap((actor) =>
-        actor.ask<Api.UpResult, Api.StackConflict | CreateError>((reply) => ({ _tag: "Up", order, reply })),
-      ),
-      // That actor was just ending, with its last session.
-      Effect.catchTag("StackNotFound", () => ask),
-    )
-    const result = yield* ask
     // Whoever types into a process next must find it running, unless it has to wait for another.
-    yield* Effect.ignore(Effect.flatMap(named(name), untilSpawned))
+    yield* Effect.ignore(Effect.flatMap(named(result.stack), untilSpawned))
     return result
   })
 
   const stacksFrom = (folder: string | undefined) =>
-    [...actors].flatMap(([name, { current }]) =>
-      typeof name === "string" && current().folder === folder && isActive(current().stack) ? name : [],
-    )
+    [...actors].flatMap(([name, { current }]) => {
+      const { origin, stack } = current()
+      return typeof name === "string" && folder !== undefined && origin && isFrom(folder, origin) && isActive(stack)
+        ? name
+        : []
+    })
 
   const onlyStackFrom = (folder: string | undefined) => {
     const [only, ...others] = stacksFrom(folder)
@@ -140,11 +176,12 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     const { folder, kill } = yield* validator(Api.DownRequest)(request)
     if ((request.stack ?? folder) === undefined)
       return yield* new InvalidRequest({ message: "give a stack or a folder" })
-    const stack = request.stack ?? (yield* onlyStackFrom(folder))
+    const asked = request.stack ?? (yield* onlyStackFrom(folder))
+    const stack = (folder !== undefined && knownName(asked, folder, origins(), yield* sessions.list())) || asked
     const members = Effect.map(sessions.list(), (all) => all.filter((info) => info.stack === stack))
     if (!actors.has(stack)) {
       const left = yield* members
-      const isOurs = () => folder === undefined || isFrom(folder, left)
+      const isOurs = () => folder === undefined || left.some((info) => isSessionFrom(folder, info))
       yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))
       if (left.length > 0 && isOurs()) return yield* members
       // The name in the file may have been changed since it was brought up.
@@ -152,60 +189,32 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       if (other !== undefined) return yield* Api.stackNotUp(stack, `, but "${other}" is, from ${folder}`)
     }
     const actor = yield* actorOf(stack)
-    const { folder: origin, stack: now } = actor.current()
-    if (origin !== undefined && folder !== undefined && origin !== folder)
-      return yield* isActive(now) ? Api.folderConflict(stack, origin) : Api.stackNotUp(stack, ` from ${folder}`)
+    const { origin, stack: now } = actor.current()
+    if (origin !== undefined && folder !== undefined && !isFrom(folder, origin))
+      return yield* isActive(now) ? Api.folderConflict(stack, origin.folder) : Api.stackNotUp(stack, ` from ${folder}`)
     // A stack whose sessions are removed meanwhile is down too.
     yield* Effect.catchTag(takeDown(actor, kill), "StackNotFound", () => Effect.void)
     return yield* members
   })
 
   const awaitReady = Effect.fnUntraced(function* (request: Api.AwaitReadyRequest) {
-    const { stack, names, timeout = Infinity } = yield* validator(Api.AwaitReadyRequest)(request)
-    const { current, until } = yield* actorOf(stack)
-    yield* checkNames(names, [...current().stack.processes.keys()])
-    const awaited = awaitedOf(current().stack, names)
-    const fail = (reason: "failed" | "timeout", { name, message }: Omit<Unready, "hopeless">, lead = "") =>
-      new Api.StackNotReady({
-        stack,
-        process: name,
-        id: current().ids.get(name) ?? "",
-        reason,
-        message: lead + message,
-      })
-
-    /** A process that the stack calls ready, but whose session knows already that it is ending. */
-    const findEnding = ({ processes }: Stack) =>
-      Effect.findFirst(current().ids, ([name, id]) =>
-        awaited.has(name) && processes.get(name)?.phase.is === "running"
-          ? Effect.isFailure(sessions.wait({ id, conditions: [{ ready: true }], timeout: 0 }))
-          : Effect.succeed(false),
-      ).pipe(Effect.map((found) => (found._tag === "Some" ? found.value[0] : undefined)))
-
-    const look = Effect.gen(function* () {
-      const now = current().stack
-      const unready = firstUnready(now, awaited)
-      const name = unready ? undefined : yield* findEnding(now)
-      return { now, unready: name === undefined ? unready : { name, hopeless: false, message: `${name} is ending` } }
-    })
-    const settled = Effect.gen(function* () {
-      for (;;) {
-        const seen = yield* look
-        if (seen.unready?.hopeless !== false) return seen
-        yield* until((later) => later !== seen.now)
-      }
-    })
-    const { unready } = yield* Effect.timeoutOrElse(settled, { duration: timeout, orElse: () => look })
-    if (unready?.hopeless) return yield* fail("failed", unready)
-    if (unready)
-      return yield* fail("timeout", unready, `timed out after ${formatDuration(Duration.toMillis(timeout))}; `)
+    const actor = yield* actorOf((yield* validator(Api.AwaitReadyRequest)(request)).stack)
+    const specs = Array.from(actor.current().stack.processes.values(), ({ spec }) => spec)
+    yield* awaitStackReady(sessions, actor, { ...request, names: yield* processesNamed(request.names, specs) })
   })
 
   const start = Effect.fnUntraced(function* (request: Api.StartRequest) {
     const { restart, ...create } = yield* validator(Api.StartRequest)(request)
     const info = yield* sessions.create({ ...create, state: "starting" })
     const { id, name, command } = info
-    const spec = { name, command, restart, autostart: !create.pending }
+    // A problem's evidence is stored with the state, and quotes the output.
+    const spec = {
+      name,
+      command,
+      restart,
+      autostart: !create.pending,
+      ...(create.log === false && { problems: false as const }),
+    }
     const actor = yield* Effect.tapError(actorFor(Symbol(id)), () => Effect.ignore(sessions.remove({ id })))
     yield* Effect.catchTag(
       actor.ask<Stack>((reply) => ({ _tag: "Adopt", info, spec, reply })),
@@ -222,5 +231,5 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     awaitEnd: traced("Supervisor.awaitEnd", ({ stack }) => Effect.flatMap(actorOf(stack), ({ until }) => until(endOf))),
     start: traced("Supervisor.start", start),
   }
-  return { supervisor, sessions: supervisedSessions(sessions, find, onRemoved) }
+  return { supervisor, sessions: supervisedSessions(sessions, find, onRemoved, reader) }
 })

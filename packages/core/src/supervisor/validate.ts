@@ -1,9 +1,13 @@
 import * as Duration from "effect/Duration"
 import { keyNames, parseChord } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
+import { PatternError } from "../wait/pattern.ts"
 import { dependenciesOf, findCycle } from "./order.ts"
 import { neverCompletes } from "./policy.ts"
+import { withPorts } from "./ports.ts"
+import { linePattern } from "./problems.ts"
 import { type Health, maxProcesses, type ProcessSpec, type Readiness } from "./spec.ts"
+import { timetableFlaw } from "./timetable.ts"
 
 /** Something wrong with a stack. `path` leads to it from the list of processes: a name, then keys. */
 export interface Flaw {
@@ -21,7 +25,7 @@ export const unknownKeyIn = (keys: ReadonlyArray<string> = []): string | undefin
 }
 
 function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kinds: ReadonlyArray<keyof Readiness>) {
-  const given = kinds.filter((kind) => probe[kind] !== undefined)
+  const given = [...kinds, "auto" as const].filter((kind) => probe[kind] !== undefined)
   if (given.length !== 1) {
     const has = given.length === 0 ? "none" : given.join(" and ")
     yield { path, message: `needs exactly one of ${kinds.join(", ")}, and has ${has}` }
@@ -39,9 +43,39 @@ function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kin
   }
 }
 
-function* processFlaws(spec: ProcessSpec, all: ReadonlyMap<string, ProcessSpec>): Generator<Flaw> {
+function* problemFlaws({ name, problems }: ProcessSpec): Generator<Flaw> {
+  for (const source of (problems ? (problems.rules ?? []) : []).flatMap(({ on, off }) => [on, off ?? on])) {
+    try {
+      linePattern(source)
+    } catch (error) {
+      if (!(error instanceof PatternError)) throw error
+      return yield { path: [name, "problems"], message: error.message }
+    }
+  }
+}
+
+/** A spec with any port in place of each reference, and the references that lead nowhere. */
+const withTrialPorts = (spec: ProcessSpec, all: ReadonlyMap<string, ProcessSpec>) => {
+  const flaws = new Map<string, Flaw>()
+  const withPort = () => [...all.values()].flatMap(({ name, port }) => (port === undefined ? [] : name))
+  const tried = withPorts(spec, (name, path) => {
+    if (all.get(name)?.port !== undefined) return 1
+    // In a stack without ports, `${server.port}` is some other program's business, as in a Spring setting.
+    if (withPort().length === 0 && path.at(-1) !== "port") return undefined
+    const message = all.has(name)
+      ? `${name} has no port; give it one, such as "port: auto"`
+      : `there is no process "${name}" whose port this could be${didYouMean(name, withPort())}`
+    flaws.set(`${path} ${name}`, { path: [spec.name, ...path], message })
+    return 1
+  })
+  return { spec: tried, flaws: flaws.values() }
+}
+
+function* processFlaws(written: ProcessSpec, all: ReadonlyMap<string, ProcessSpec>): Generator<Flaw> {
+  const { spec, flaws } = withTrialPorts(written, all)
   const { name } = spec
-  if (all.get(name) !== spec) yield { path: [name], message: "two processes have this name" }
+  yield* flaws
+  if (all.get(name) !== written) yield { path: [name], message: "two processes have this name" }
   if (spec.command.trim() === "") yield { path: [name, "command"], message: "is empty" }
   for (const on of dependenciesOf(spec)) {
     const path = [name, "dependsOn", on]
@@ -62,6 +96,15 @@ function* processFlaws(spec: ProcessSpec, all: ReadonlyMap<string, ProcessSpec>)
     if (!/^[^=\0]+$/.test(key)) yield { path: [name, "env", key], message: "is not the name of a variable" }
   }
   if (spec.watch?.includes("")) yield { path: [name, "watch"], message: "has an empty path" }
+  if (spec.logFile === "") yield { path: [name, "logFile"], message: "is empty" }
+  yield* problemFlaws(spec)
+  const unfollowable = spec.schedule && timetableFlaw(spec.schedule)
+  if (unfollowable) yield { path: [name, "schedule"], message: unfollowable }
+  if (spec.schedule && neverCompletes(spec))
+    yield {
+      path: [name, "schedule"],
+      message: "does not go with the restart policy always, under which a job never ends",
+    }
 }
 
 /** What keeps these processes from being run as a stack, beyond what their Schema checks. */

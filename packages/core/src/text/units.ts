@@ -30,3 +30,17 @@ export const parseSize = (text: string): Size | undefined => {
   const [, cols, rows] = /^(\d{1,9})[xX×](\d{1,9})$/.exec(text.trim()) ?? []
   return cols === undefined ? undefined : { cols: Number(cols), rows: Number(rows) }
 }
+
+/** Reads `500MiB`, `1.5GiB` or `64KiB`. `500M` is the same, and `500MB` counts in thousands. */
+export const parseBytes = (text: string): number | undefined => {
+  const [, amount, prefix, suffix] = /^(\d{1,9}(?:\.\d{1,9})?) ?([kmg])(ib|b|)$/.exec(text.trim().toLowerCase()) ?? []
+  if (prefix === undefined) return undefined
+  const power = "kmg".indexOf(prefix) + 1
+  return Math.round(Number(amount) * (suffix === "b" ? 1000 : 1024) ** power)
+}
+
+/** Writes bytes as `64KiB`, `500MiB` or `1.5GiB`. */
+export const formatBytes = (bytes: number): string => {
+  if (bytes >= 2 ** 30) return `${Math.round((10 * bytes) / 2 ** 30) / 10}GiB`
+  return bytes >= 2 ** 20 ? `${Math.round(bytes / 2 ** 20)}MiB` : `${Math.round(bytes / 2 ** 10)}KiB`
+}

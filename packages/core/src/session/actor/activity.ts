@@ -1,4 +1,5 @@
-// Decides what a run is doing: by what it reports, or else by its title and its screen, or else by its shell's marks.
+// Decides what a run is doing: by its supervisor's word that it is broken, or else by what it reports, or else by its
+// title and its screen, or else by its shell's marks.
 import type { Activity, ActivityState } from "../../domain/info.ts"
 import { makeShellActivity } from "../../shell/activity.ts"
 import { StatusRecords } from "../../terminal/status/records.ts"
@@ -52,8 +53,11 @@ export const makeActivity = (
   /** The shell's command has had an activity of its own, so a moment without one does not mean that it works. */
   let commandSpeaks = false
 
+  let problem: Activity | undefined
+
   const choose = (): Activity | null => {
     const own = chooseOwn()
+    if (problem && !isOver && own?.state !== "blocked") return problem
     commandSpeaks ||= own !== null && own.state !== "blocked"
     return own ?? (isOver || (commandSpeaks && shell?.state === "working") ? null : (shell ?? null))
   }
@@ -125,6 +129,14 @@ export const makeActivity = (
       if (next?.state === "working") records.dropLeftOvers()
       screen.forget()
       decide()
+    },
+
+    /** The supervisor has found the run broken, with this evidence, or sound again. */
+    diagnosed: (message: string | null): Announcement | undefined => {
+      if (message === (problem?.message ?? null)) return undefined
+      problem = message === null ? undefined : { state: "error", kind: null, message, progress: null, source: "rules" }
+      decide()
+      return settle(true)
     },
 
     /** After each batch of output. */

@@ -54,7 +54,8 @@ export const makeAttention = (view: SessionView) => {
       const reason = activity && activity.source !== "shell" ? reasons[activity.state] : undefined
       if (activity && isNew && reason) return raise(activity)
       // An agent's result is out of sight while it redraws its screen.
-      const isHidden = activity === null && before?.source !== "report" && before?.state !== "blocked"
+      const isHidden =
+        activity === null && !["report", "rules"].includes(before?.source ?? "") && before?.state !== "blocked"
       const goesOn = activity !== null && reason === raised?.reason
       return attention?.reason === raised?.reason && !isHidden && !goesOn ? null : attention
     },

@@ -275,13 +275,19 @@ export const makeState = Effect.fnUntraced(function* (
     /** A viewer has come or gone, and so a person has seen the session. */
     viewed: (more: 1 | -1): void => change({ viewers: info.viewers + more, attention: null }),
 
-    updated: ({ name, title, autoSize, seen, supervision = {} }: Omit<UpdateRequest, "id">): void => {
-      const { ready: isReady, ...shown } = supervision
+    updated: ({ name, title, autoSize, seen, logLimit, supervision = {} }: Omit<UpdateRequest, "id">): void => {
+      const { ready: isReady, problem, ...shown } = supervision
+      if (logLimit !== undefined) files?.limitLog(logLimit)
       // A supervisor that gives a state and says nothing of readiness means the state as it stands.
       ready = isReady ?? (shown.state === undefined ? ready : true)
       // A title that was never set follows the name.
       title ??= info.title === info.name ? name : undefined
-      change({ ...(seen && { attention: null }), ...withoutUndefined({ name, title, autoSize, ...shown }) })
+      const news = problem === undefined ? undefined : running?.activity.diagnosed(problem)
+      change({
+        ...(news && { attention: attention.announced(news), activity: news.activity }),
+        ...(seen && { attention: null }),
+        ...withoutUndefined({ name, title, autoSize, ...shown }),
+      })
     },
 
     stored: (logError: string | null): void => change({ logError }),

@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Reader } from "../../buffer/output-buffer.ts"
 import type { LogRecord, OutputChunk } from "../../domain/output.ts"
-import type { ViewRequest } from "../../domain/requests.ts"
+import type { OutputRequest, ViewRequest } from "../../domain/requests.ts"
 import type { ScreenState } from "../../domain/screen.ts"
 import type { SessionView } from "../../wait/subject.ts"
 
@@ -20,21 +20,28 @@ export const follow = <A>(view: SessionView, hasMore: () => boolean, isDone: () 
   )
 
 /** A stream that holds the program back rather than miss a byte. The first takes over from `hold: true`. */
-const lossless = <A>({ buffer }: SessionView, from: number, read: (reader: Reader) => Stream.Stream<A>) => {
-  const open = () => buffer.reader(Math.min(Math.max(from, buffer.claim()), buffer.end), { lossless: true })
+const lossless = <A>(
+  { buffer }: SessionView,
+  from: number,
+  read: (reader: Reader) => Stream.Stream<A>,
+  passive = false,
+) => {
+  const first = () => (passive ? buffer.oldest : buffer.claim())
+  const open = () => buffer.reader(Math.min(Math.max(from, first()), buffer.end), { lossless: true })
   const reader = Effect.acquireRelease(Effect.sync(open), ({ release }) => Effect.sync(release))
   return Stream.unwrap(Effect.map(reader, read))
 }
 
 /** Every byte from `from` to the end of the current run. */
-export const outputStream = (view: SessionView, from = view.buffer.runStart): Stream.Stream<OutputChunk> => {
+export const outputStream = (view: SessionView, request: Omit<OutputRequest, "id">): Stream.Stream<OutputChunk> => {
   const { run } = view
-  return lossless(view, from, (reader) => {
+  const read = (reader: Reader) => {
     const end = () => run.exit?.offset ?? Infinity
     const hasMore = () => reader.place.offset < Math.min(view.buffer.end, end())
     const take = () => reader.take().flatMap((item) => ("data" in item && item.offset < end() ? item : []))
     return follow(view, hasMore, () => run.exit !== undefined, take)
-  })
+  }
+  return lossless(view, request.from ?? view.buffer.runStart, read, request.passive)
 }
 
 /** The log of a session that has none on disk. Its output is stamped when it is read. */

@@ -176,11 +176,12 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const forEach = (sessions: Iterable<LiveSession>, act: (session: LiveSession) => Effect.Effect<unknown, unknown>) =>
     Effect.forEach(sessions, (session) => Effect.ignore(act(session)), { concurrency: "unbounded", discard: true })
 
-  const usage = Effect.suspend(() => {
-    const running = [...listed.values()].filter(({ view }) => view.info.status === "running")
+  const usage = (id: string | undefined) => {
+    const asked = id === undefined ? [...listed.values()] : [listed.get(id) ?? []].flat()
+    const running = asked.filter(({ view }) => view.info.status === "running")
     const measure = ({ view, usage }: LiveSession) => Effect.map(usage, (used) => ({ id: view.info.id, ...used }))
     return Effect.forEach(running, measure, { concurrency: "unbounded" })
-  })
+  }
 
   yield* Effect.addFinalizer(() => {
     closed = true

@@ -1,0 +1,67 @@
+// The waits for readiness. They ask the probes again, and give up on a process that lives on while it is broken.
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import type { SessionsApi } from "../domain/sessions.ts"
+import { formatDuration } from "../text/units.ts"
+import { type AwaitReadyRequest, StackNotReady } from "./api.ts"
+import type { Stack } from "./model.ts"
+import { awaitedOf, firstUnready, patienceWith, type Unready } from "./progress.ts"
+import type { StackActor } from "./stack-actor.ts"
+
+/** Waits until a process has been broken for as long as it is worth waiting for. */
+export const untilHopeless = Effect.fnUntraced(function* ({ current, until }: StackActor, name: string) {
+  const patienceIn = ({ processes }: Stack) => {
+    const process = processes.get(name)
+    return process ? patienceWith(process) : Infinity
+  }
+  for (;;) {
+    const patience = patienceIn(current().stack)
+    const changed = until((later) => patienceIn(later) !== patience)
+    if ((yield* Effect.timeoutOption(changed, patience))._tag === "None") return
+  }
+})
+
+export const awaitStackReady = Effect.fnUntraced(function* (
+  sessions: SessionsApi,
+  actor: StackActor,
+  { stack, names, timeout = Infinity }: AwaitReadyRequest,
+) {
+  const { current, until } = actor
+  const awaited = awaitedOf(current().stack, names)
+  const limit = Duration.toMillis(timeout)
+  const deadline = (yield* Clock.currentTimeMillis) + limit
+  const fail = (reason: "failed" | "timeout", { name, message }: Unready, lead = "") =>
+    new StackNotReady({ stack, process: name, id: current().ids.get(name) ?? "", reason, message: lead + message })
+
+  /** A process that the stack calls ready, but whose session knows already that it is ending. */
+  const findEnding = ({ processes }: Stack) =>
+    Effect.findFirst(current().ids, ([name, id]) =>
+      awaited.has(name) && processes.get(name)?.phase.is === "running" && !processes.get(name)?.spec.schedule
+        ? Effect.isFailure(sessions.wait({ id, conditions: [{ ready: true }], timeout: 0 }))
+        : Effect.succeed(false),
+    ).pipe(Effect.map((found) => (found._tag === "Some" ? found.value[0] : undefined)))
+
+  const look = Effect.gen(function* () {
+    if (!firstUnready(current().stack, awaited)) yield* actor.recheck(awaited)
+    const seen = current().stack
+    const unready = firstUnready(seen, awaited)
+    const name = unready ? undefined : yield* findEnding(seen)
+    return { seen, unready: name === undefined ? unready : { name, patience: Infinity, message: `${name} is ending` } }
+  })
+
+  let blamed: { readonly unready: Unready; readonly until: number } | undefined
+  for (;;) {
+    const { seen, unready } = yield* look
+    if (!unready) return
+    const now = yield* Clock.currentTimeMillis
+    if (blamed?.unready.name !== unready.name || blamed.unready.patience !== unready.patience)
+      blamed = { unready, until: now + unready.patience }
+    if (now >= blamed.until) return yield* fail("failed", unready)
+    if (now >= deadline) return yield* fail("timeout", unready, `timed out after ${formatDuration(limit)}; `)
+    yield* Effect.timeoutOption(
+      until((later) => later !== seen),
+      Math.min(blamed.until, deadline) - now,
+    )
+  }
+})

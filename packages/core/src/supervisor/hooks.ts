@@ -1,0 +1,39 @@
+// Runs the commands that a process has for its events. They run beside it, and nothing waits for them.
+import * as Effect from "effect/Effect"
+import * as FiberMap from "effect/FiberMap"
+import { check, type Place } from "./checks.ts"
+import type { Action } from "./model.ts"
+
+const hookLimit = "30 seconds"
+
+/** A hook that tells of the failure which ends a foreground run gets this long before the supervisor closes. */
+const closingLimit = "5 seconds"
+
+export const makeHookRunner = Effect.gen(function* () {
+  const running = yield* FiberMap.make<string, void, never>()
+  yield* Effect.addFinalizer(() =>
+    Effect.interruptible(Effect.timeoutOption(FiberMap.awaitEmpty(running), closingLimit)),
+  )
+
+  /** Starts a hook, unless it still runs from last time. `onEnd` is told how it failed, if it did. */
+  return (
+    id: string,
+    { spec, event, evidence }: Extract<Action, { type: "hook" }>,
+    { cwd, env }: Place,
+    onEnd: (failure: string | undefined) => Effect.Effect<void>,
+  ) => {
+    const told = { PTYARD_NAME: spec.name, PTYARD_EVENT: event, PTYARD_EVIDENCE: evidence }
+    const hook = check({ exec: spec.on?.[event] }, { cwd, env: { ...env, ...told } }, hookLimit).pipe(
+      Effect.onInterrupt(() =>
+        Effect.logWarning(`the ${event} hook of ${spec.name} was cut short, as its supervisor ended`),
+      ),
+      Effect.tap((seen) =>
+        seen ? Effect.logWarning(`the ${event} hook of ${spec.name} failed (${seen})`) : Effect.void,
+      ),
+      Effect.flatMap(onEnd),
+    )
+    return Effect.asVoid(FiberMap.run(running, `${id} ${event}`, hook, { onlyIfMissing: true }))
+  }
+})
+
+export type HookRunner = Effect.Success<typeof makeHookRunner>

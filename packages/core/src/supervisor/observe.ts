@@ -1,0 +1,65 @@
+// All that watches one run while it lasts: its probes, its output, its ports and its memory.
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Fiber from "effect/Fiber"
+import * as Scope from "effect/Scope"
+import * as Stream from "effect/Stream"
+import { defaultLogLimit } from "../domain/basics.ts"
+import type { OutputChunk } from "../domain/output.ts"
+import { localPortOf } from "./checks.ts"
+import { makeLogFile } from "./log-file.ts"
+import type { Monitor } from "./monitor.ts"
+import { type Probed, probeHealth } from "./probes.ts"
+import { makeProblemFinder } from "./problems.ts"
+import { followReadiness } from "./readiness.ts"
+import { watchMemory, watchPorts } from "./usage-limits.ts"
+
+/** How long the log file may take for a run's last lines. Only a disk that hangs needs it. */
+const lastLinesLimit = "10 seconds"
+
+export const observe = Effect.fnUntraced(function* (
+  run: Probed,
+  monitor: Monitor,
+  onLogFile: (failure: string | undefined) => Effect.Effect<void>,
+) {
+  const { sessions, info, spec } = run
+  const scope = yield* Scope.fork(yield* Effect.scope)
+  const fork = (work: Effect.Effect<unknown, unknown>) =>
+    Effect.ignore(work).pipe(
+      Effect.ignoreCause({ log: "Unhandled", message: `defect in watching "${spec.name}"` }),
+      Effect.forkIn(scope, { startImmediately: true }),
+    )
+
+  const readiness = yield* Scope.provide(followReadiness(run, monitor), scope)
+  const finder = makeProblemFinder(spec)
+  const ports = finder && !spec.schedule && localPortOf(spec.ready) === undefined ? watchPorts(run, monitor) : undefined
+  const logFile = spec.logFile ? makeLogFile(spec.logFile, spec.logLimit ?? defaultLogLimit, onLogFile) : undefined
+
+  const read = Effect.fnUntraced(function* (chunks: ReadonlyArray<OutputChunk>) {
+    if (finder) {
+      const { recovered, relaunchedAt } = finder.read(chunks)
+      if (recovered) ports?.forget()
+      yield* readiness.told(finder.problem(), relaunchedAt)
+    }
+    if (logFile) yield* logFile.add(chunks)
+  })
+  const output = sessions.output({ id: info.id, passive: true })
+  const reading = yield* fork(
+    finder || logFile
+      ? Effect.andThen(Stream.runForEachArray(output, read), logFile?.close ?? Effect.void)
+      : Effect.void,
+  )
+  if (ports) yield* fork(ports.life)
+  if (spec.memory) yield* fork(watchMemory(run, monitor, spec.memory))
+  if (spec.health) yield* fork(Effect.andThen(readiness.firstReady, probeHealth(spec.health, run)))
+
+  return {
+    recheck: readiness.recheck,
+    /** After the exit: takes in the last output, and ends all the watching. */
+    finish: Effect.gen(function* () {
+      yield* readiness.lastVerdict
+      if (logFile) yield* Effect.timeoutOption(Fiber.await(reading), lastLinesLimit)
+      yield* Scope.close(scope, Exit.void)
+    }),
+  }
+})

@@ -1,0 +1,73 @@
+// Whether the listener on a process's port is its own, or rightly stands in for it.
+import * as Effect from "effect/Effect"
+import type { Info } from "../domain/info.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
+import { sample } from "../process/sampler.ts"
+import { printable } from "../text/printable.ts"
+import type { ProcessSpec } from "./spec.ts"
+
+/** Programs that have a service started or reached elsewhere, and commands that only stand in for one. */
+const delegator =
+  /(?:^|[\s/;&|(])(?:docker|docker-compose|podman|podman-compose|nerdctl|container|kubectl|ssh|autossh|systemctl|service|launchctl|brew|sudo|doas|vagrant|pg_ctl|pg_ctlcluster|supabase|sleep (?:inf|infinity|\d{5,})|tail -f \/dev\/null)(?:$|[\s;&|)])/
+
+/** Programs that listen for another. The kernel cuts their names at 15 characters. */
+const forwarder =
+  /^(?:docker|com\.docke|rootless|slirp4netns|pasta|gvproxy|conmon|podman|containerd|vpnkit|OrbStack|limactl|qemu|VBox|k3s|kubectl|ssh(?:d|d-session)?$|socat$|systemd$|launchd$)/
+
+/** What is known of a listener that is not in the process's tree. */
+export interface Holding {
+  /** Undefined if it cannot be seen. `session` is the one in whose tree it is. */
+  readonly holder: { readonly name: string; readonly pid: number; readonly session?: Info | undefined } | undefined
+  /** The process's command line, and the names of all in its tree. */
+  readonly commands: ReadonlyArray<string>
+  /** The port took connections before the run began. */
+  readonly wasOpen: boolean
+}
+
+/** Whether a listener counts for a process, and the words that name it. */
+export interface Ownership {
+  readonly counts: boolean
+  readonly words: string | undefined
+}
+
+export const judgeHolder = (spec: ProcessSpec, stack: string | null, port: number, holding: Holding): Ownership => {
+  const { holder, commands, wasOpen } = holding
+  const session = holder?.session
+  const within = session ? ` of ${session.stack === null ? "" : `${session.stack}/`}${session.name}` : ""
+  const who = holder ? `${holder.name} (pid ${holder.pid})${within}` : "a process that ptyard cannot see"
+  const forwards = holder === undefined || forwarder.test(holder.name)
+  const delegates = spec.stop?.command !== undefined || commands.some((command) => delegator.test(command))
+  // A URL may lead through the stack's own proxy.
+  const isProxy = spec.ready?.http !== undefined && spec.port !== port
+  const counts =
+    session && session.stack === stack
+      ? forwards || isProxy
+      : (!session || forwards) && [delegates, forwards, !wasOpen].filter(Boolean).length >= 2
+  const advice = counts || session ? "" : "; if that is as it should be, give the probe `owner: any`"
+  return { counts, words: printable(`port ${port} is held by ${who}${advice}`) }
+}
+
+/** Finds out whose a port is that has just taken a connection. */
+export const findOwner = Effect.fnUntraced(function* (
+  sessions: SessionsApi,
+  { id, stack }: Info,
+  spec: ProcessSpec,
+  port: number,
+  wasOpen: boolean,
+): Effect.fn.Return<Ownership> {
+  const isOwn = Effect.match(sessions.usage({ id }), {
+    onSuccess: ([usage]) => usage?.ports.includes(port) === true,
+    onFailure: () => false,
+  })
+  if (yield* isOwn) return { counts: true, words: undefined }
+  const seen = yield* Effect.promise(() => sample().catch(() => undefined))
+  const pids = seen?.listeners.flatMap((listener) => (listener.port === port ? listener.pids : [])) ?? []
+  const [row] = pids.flatMap((pid) => seen?.table.byPid.get(pid) ?? [])
+  const tag = row?.tags.findLast((each) => each.startsWith("pty_"))
+  // It began to listen between the two looks.
+  if (tag === id) return { counts: true, words: undefined }
+  const session = tag ? yield* Effect.orElseSucceed(sessions.get({ id: tag }), () => undefined) : undefined
+  const members = seen?.table.byTag.get(id)?.map(({ name }) => name) ?? []
+  const commands = [[spec.command, ...(spec.args ?? [])].join(" "), ...members]
+  return judgeHolder(spec, stack, port, { holder: row && { name: row.name, pid: row.pid, session }, commands, wasOpen })
+})

@@ -1,0 +1,145 @@
+// Finds in a run's output that it is broken, and that it has recovered.
+import { stripVTControlCharacters } from "node:util"
+import type { OutputChunk } from "../domain/output.ts"
+import { makeLineReader, maxLineLength } from "../terminal/lines/line-reader.ts"
+import { printable } from "../text/printable.ts"
+import { PatternError, regex, withinBudget } from "../wait/pattern.ts"
+import type { Problem } from "./model.ts"
+import { type ProcessSpec, watcherNames } from "./spec.ts"
+import { type Rule, watchers } from "./watchers.ts"
+
+/** How much output is kept for finding the cause of a problem. */
+const keptBytes = 128 * 1024
+
+const lineFeed = 10
+
+/** A caller's pattern, for one line at a time or for many. */
+export const linePattern = (source: string): RegExp => {
+  const pattern = regex(source)
+  return new RegExp(pattern, pattern.flags.replace("g", ""))
+}
+
+const timeStamp = /^\[?\d{1,2}[:.]\d\d[:.]\d\d(?:\s[AaPp]\.?[Mm]\.?)?(?:\]| -)?\s/
+
+/** What concurrently, turbo, pnpm, bun and compose put before the lines of each of their programs. */
+const runnerLabel =
+  /^(?:\[(?!vite\]|nodemon\])[\w@/.:*-]{1,60}\]|[\w@/.-]{1,60}[: ](?:dev|start|watch|serve|test|build)[\w:-]*(?::| +\|)|[\w.-]{1,60} +\|) /
+
+/** A line as its program printed it, and which of a runner's programs that was. */
+const unlabelled = (line: string) => {
+  const label = runnerLabel.exec(line)?.[0] ?? ""
+  return { label, text: line.slice(label.length).trim().replace(timeStamp, "").trim() }
+}
+
+const linesOf = (data: Uint8Array) => makeLineReader().push(data)
+
+const asEvidence = (text: string) => printable(text.trim().replace(/\s+/g, " ").slice(0, 300))
+
+/** What some output has changed. */
+export interface Findings {
+  /** Some rule has said that all is well, or that its program starts afresh. */
+  recovered: boolean
+  /** The offset past the last line by which a watcher said that it starts the whole program afresh. */
+  relaunchedAt?: number
+}
+
+/** Follows the output of one run. Undefined if the process has no rules. */
+export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems">) => {
+  if (problems === false) return undefined
+  const builtIn = watcherNames.flatMap((name) => (problems.without?.includes(name) ? [] : watchers[name]))
+  const hints = builtIn.flatMap((rule) => rule.hints ?? []).map((hint) => Buffer.from(hint))
+  let own = (problems.rules ?? []).map(({ on, off }): Rule => ({
+    on: linePattern(on),
+    off: off === undefined ? undefined : linePattern(off),
+    down: true,
+  }))
+
+  /** By rule and label: each problem that lasts, and the offset up to which the output has been accounted for. */
+  const open = new Map<string, Problem>()
+  const accounted = new Map<string, number>()
+  /** The last whole lines, and the one that is not finished. */
+  const recent: Array<OutputChunk> = []
+  let unfinished = Buffer.alloc(0)
+
+  const causeOf = (rule: Rule, label: string, from: number, to: number) => {
+    const parts = recent.map(({ offset, data }) => data.subarray(Math.max(0, from - offset), Math.max(0, to - offset)))
+    const lines = linesOf(Buffer.concat(parts))
+      .map(unlabelled)
+      .filter((line) => line.label === label)
+    return rule.causes?.map((cause) => lines.find(({ text }) => cause.test(text))?.text).find(Boolean)
+  }
+
+  const judge = (key: string, rule: Rule, label: string, text: string, end: number, found: Findings) => {
+    const relaunches = rule.relaunch?.test(text)
+    if (rule.on.test(text)) {
+      const cause = rule.causes && causeOf(rule, label, accounted.get(key) ?? 0, end)
+      // A summary that follows the line with the cause does not replace it.
+      if (cause || !rule.causes || !open.has(key))
+        open.set(key, { evidence: asEvidence(label + (cause ?? text)), down: rule.down })
+    } else if (relaunches || rule.off?.test(text)) {
+      open.delete(key)
+      found.recovered = true
+      if (relaunches && label === "") found.relaunchedAt = end
+    } else return
+    accounted.set(key, end)
+  }
+
+  const readBuiltIn = ({ offset, data }: { offset: number; data: Buffer }, found: Findings) => {
+    const ends = new Set<number>()
+    for (const hint of hints)
+      for (let at = data.indexOf(hint); at >= 0; at = data.indexOf(hint, at))
+        ends.add((at = data.indexOf(lineFeed, at) + 1))
+    for (const end of [...ends].sort((a, b) => a - b)) {
+      for (const line of linesOf(data.subarray(data.lastIndexOf(lineFeed, end - 2) + 1, end))) {
+        const { label, text } = unlabelled(line)
+        builtIn.forEach((rule, index) => judge(`${index} ${label}`, rule, label, text, offset + end, found))
+      }
+    }
+  }
+
+  const readOwn = (data: Buffer, found: Findings) => {
+    const patterns = own.flatMap(({ on, off }) => (off ? [on, off] : on))
+    const matchesAny = (text: string) => patterns.some((pattern) => pattern.test(text))
+    try {
+      // Drawing lines is slow, so first see whether the bare text has a match at all.
+      const bare = stripVTControlCharacters(data.toString().replaceAll("\x1bc", "\n"))
+      if (!withinBudget(patterns, () => matchesAny(bare))) return
+      const lines = linesOf(data)
+      const verdicts = withinBudget(patterns, () =>
+        own.map(({ on, off }) => {
+          const line = lines.findLast((each) => on.test(each) || off?.test(each))
+          return line === undefined ? undefined : { line, isOn: on.test(line) }
+        }),
+      )
+      for (const [index, verdict] of verdicts.entries()) {
+        if (verdict?.isOn)
+          open.set(`own ${index}`, { evidence: asEvidence(verdict.line) || "an empty line", down: true })
+        else if (verdict) found.recovered = (open.delete(`own ${index}`), true)
+      }
+    } catch (error) {
+      if (!(error instanceof PatternError)) throw error
+      own = []
+      open.set("own", { evidence: `its problems cannot be followed: ${error.message}`, down: true })
+    }
+  }
+
+  return {
+    /** The worst of the problems that last, and of those the oldest. */
+    problem: (): Problem | undefined => [...open.values()].find(({ down }) => down) ?? [...open.values()][0],
+
+    read: (chunks: ReadonlyArray<OutputChunk>): Findings => {
+      const found: Findings = { recovered: false }
+      for (const chunk of chunks) {
+        const all = Buffer.concat([unfinished, chunk.data])
+        const piece = { offset: chunk.offset - unfinished.length, data: all.subarray(0, all.lastIndexOf(lineFeed) + 1) }
+        unfinished = all.subarray(Math.max(piece.data.length, all.length - maxLineLength))
+        if (piece.data.length === 0) continue
+        recent.push(piece)
+        while ((recent[1]?.offset ?? Infinity) < piece.offset - keptBytes) recent.shift()
+        readBuiltIn(piece, found)
+        if (own.length > 0) readOwn(piece.data, found)
+      }
+      return found
+    },
+  }
+}

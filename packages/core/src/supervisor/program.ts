@@ -1,0 +1,35 @@
+// What a process runs, worked out anew for each run.
+import { existsSync, realpathSync, statSync } from "node:fs"
+import { delimiter, dirname, join, relative, resolve } from "node:path"
+import type { UpOrder } from "./api.ts"
+import type { ProcessSpec } from "./spec.ts"
+
+/** Where a path leads now; the path itself if it leads nowhere. */
+export const followed = (path: string): string => (existsSync(path) ? realpathSync(path) : path)
+
+const stickyBit = 0o1000
+
+/** The folders of commands that npm puts on PATH for a script in `folder`, but for any in a folder like /tmp. */
+export const packageBins = (folder: string): Array<string> => {
+  const bin = join(folder, "node_modules/.bin")
+  const here = existsSync(bin) && (statSync(folder).mode & stickyBit) === 0 ? [bin] : []
+  return dirname(folder) === folder ? here : [...here, ...packageBins(dirname(folder))]
+}
+
+/** A folder within the stack's is found by way of the path that the stack was brought up from, which may be a link. */
+const folderOf = ({ cwd = "." }: ProcessSpec, { stack, source }: UpOrder) => {
+  const folder = resolve(stack.folder, cwd)
+  const within = relative(stack.folder, folder)
+  return source && within.split("/")[0] !== ".." ? resolve(followed(source.folder), within) : folder
+}
+
+export const programOf = (spec: ProcessSpec, order: UpOrder) => {
+  const { command, args, env, unsetEnv = [] } = spec
+  const cwd = folderOf(spec, order)
+  const baseEnv = Object.fromEntries(Object.entries(order.baseEnv).filter(([name]) => !unsetEnv.includes(name)))
+  const bins = packageBins(cwd)
+  if (bins.length === 0) return { command, args, cwd, baseEnv, env }
+  // A PATH that the process sets for itself comes first.
+  const path = env?.PATH === undefined ? [...bins, baseEnv.PATH ?? "/usr/bin:/bin"] : [env.PATH, ...bins]
+  return { command, args, cwd, baseEnv, env: { ...env, PATH: path.join(delimiter) } }
+}

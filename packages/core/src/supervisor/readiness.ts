@@ -1,0 +1,132 @@
+// Whether one run is ready now. It must pass its probe at its start, and again after anything that puts it in doubt.
+import * as Deferred from "effect/Deferred"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import * as FiberSet from "effect/FiberSet"
+import { formatDuration } from "../text/units.ts"
+import { localPortOf } from "./checks.ts"
+import { goalOf } from "./explain.ts"
+import type { Problem } from "./model.ts"
+import { fingerprintOf, type Monitor } from "./monitor.ts"
+import { readyTimeoutMillis, settleMillis } from "./policy.ts"
+import { checkReadiness, isRepeatable, type Outcome, poll, type Probed, untilSettled } from "./probes.ts"
+
+/** How long a server may be away before that is a problem. One that its watcher has just restarted gets longer. */
+const outageMillis = { usual: 2000, relaunched: 10_000 }
+
+/** How often a port is tried whose listener cannot be seen. */
+const blindCheckInterval = "30 seconds"
+
+export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor: Monitor) {
+  const { sessions, info, spec, report } = run
+  const probe = spec.ready
+  const port = localPortOf(probe)
+  const fork = yield* FiberSet.makeRuntime<never>()
+  const firstReady = yield* Deferred.make<void>()
+  /** The fiber that waits for the probe to pass, or, once it has, for the listener to change. */
+  let attempt: Fiber.Fiber<unknown> | undefined
+  /** Counts the attempts, so that the late result of an earlier one is dropped. */
+  let round = 0
+  let isReady = false
+  let problem: Problem | undefined
+  let note: string | undefined
+  /** Where the line of a `log` probe is to be looked for; undefined once it has been seen. */
+  let logAfter: number | undefined = 0
+
+  const onMiss = (seen: string) => (seen === note ? Effect.void : report({ type: "checked", note: (note = seen) }))
+
+  const printed = (regex: string, after: number) =>
+    sessions.wait({ id: info.id, conditions: [{ regex }], after, timeout: Infinity }).pipe(
+      Effect.tap(Effect.sync(() => (logAfter = undefined))),
+      // The run has ended without it.
+      Effect.catch(() => Effect.interrupt),
+    )
+
+  const passes = (): Effect.Effect<Outcome> => {
+    if (probe && isRepeatable(probe)) return poll(probe, run, round === 1, onMiss)
+    if (probe?.log === undefined) return Effect.as(probe?.auto ? untilSettled(run) : Effect.sleep(settleMillis), {})
+    return Effect.as(logAfter === undefined ? Effect.void : printed(probe.log, logAfter), {})
+  }
+
+  const reportOutage = Effect.suspend(() => {
+    const what = port === undefined ? "its probe no longer passes" : `port ${port} no longer answers`
+    return note && spec.problems !== false ? report({ type: "outage", evidence: `${what} (${note})` }) : Effect.void
+  })
+
+  const watchListener = Effect.gen(function* () {
+    const onPort = (all: ReadonlyArray<{ port: number; id: string }> = []) =>
+      fingerprintOf(all.filter((each) => each.port === port))
+    const known = onPort(yield* monitor.listeners)
+    // It may have been closed just after it passed.
+    if (known === "") yield* recheck
+    const changed = monitor.until(({ listeners }) => onPort(listeners) !== known)
+    yield* Effect.timeoutOption(changed, known === "" ? blindCheckInterval : Infinity)
+    yield* recheck
+  })
+
+  const prove = Effect.fnUntraced(function* (outageAfter: number) {
+    const alarm = Deferred.isDoneUnsafe(firstReady) ? Effect.delay(reportOutage, outageAfter) : Effect.void
+    const { holder } = yield* Effect.raceFirst(passes(), Effect.andThen(alarm, Effect.never))
+    ;[isReady, note] = [true, undefined]
+    yield* report({ type: "ready", holder })
+    yield* Deferred.succeed(firstReady, undefined)
+    if (port !== undefined) yield* Effect.forever(watchListener)
+  })
+
+  /** Drops what was known, and begins again unless the run's output says that there is no point. */
+  const begin = (outageAfter = outageMillis.usual) =>
+    Effect.sync(() => {
+      const last = attempt
+      round++
+      isReady = false
+      const next = Effect.ignoreCause(prove(outageAfter), {
+        log: "Unhandled",
+        message: `defect in the probes of "${spec.name}"`,
+      })
+      attempt = problem?.down ? undefined : fork(Effect.andThen(Effect.yieldNow, next))
+      last?.interruptUnsafe()
+    })
+
+  /** Checks a ready run's probe now. */
+  const recheck: Effect.Effect<void> = Effect.gen(function* () {
+    if (!isReady || !probe || !isRepeatable(probe)) return
+    const asked = round
+    const { seen } = yield* checkReadiness(probe, run)
+    if (seen === undefined || asked !== round) return
+    yield* Effect.uninterruptible(Effect.andThen(report({ type: "lapsed", note: (note = seen) }), begin()))
+  })
+
+  const limit = Duration.toMillis(probe?.timeout ?? readyTimeoutMillis)
+  const giveUp = Effect.suspend(() => {
+    const reason = problem?.down ? ` (${problem.evidence})` : note ? ` (last check: ${note})` : ""
+    const cause = `was not ready within ${formatDuration(limit)}, waiting until ${goalOf(probe)}${reason}`
+    return report({ type: "not-ready", cause })
+  })
+  // Without a probe, nothing has been promised by any time, and a broken watcher may wait for its file to be mended.
+  if (probe && !probe.auto)
+    fork(Effect.timeoutOrElse(Deferred.await(firstReady), { duration: limit, orElse: () => giveUp }))
+  yield* Effect.addFinalizer(() => Effect.sync(() => ((isReady = false), round++)))
+  yield* begin()
+
+  return {
+    recheck,
+    firstReady: Deferred.await(firstReady),
+    /** After the run's end: waits for a `log` probe's verdict, since the line may have been the program's last. */
+    lastVerdict: Effect.suspend(() =>
+      probe?.log !== undefined && attempt ? Effect.timeoutOption(Fiber.await(attempt), "2 seconds") : Effect.void,
+    ),
+
+    /** Takes what the run's output has said: its problem, and where its watcher started it afresh. */
+    told: Effect.fnUntraced(function* (now: Problem | undefined, relaunchedAt: number | undefined) {
+      const before = problem
+      problem = now
+      logAfter = relaunchedAt ?? logAfter
+      if (relaunchedAt !== undefined) yield* report({ type: "lapsed", note: (note = undefined) })
+      if (now?.evidence !== before?.evidence || now?.down !== before?.down)
+        yield* report({ type: "problem", problem: now })
+      if (relaunchedAt !== undefined || Boolean(now?.down) !== Boolean(before?.down))
+        yield* begin(outageMillis.relaunched)
+    }, Effect.uninterruptible),
+  }
+})

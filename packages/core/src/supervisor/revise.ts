@@ -1,0 +1,32 @@
+// How a new version of a stack's file is laid over the one that is up, where not all of it is to apply.
+import { InvalidRequest } from "../domain/errors.ts"
+import type { UpOrder } from "./api.ts"
+import { withDependencies } from "./order.ts"
+import type { StackSpec } from "./spec.ts"
+import { describeFlaw, flawsOf } from "./validate.ts"
+
+/** An order in which one process is as `fresh` has it, with the new ones that it needs. The others stay as they are. */
+export const withRevised = (order: UpOrder, fresh: StackSpec, name: string): UpOrder | InvalidRequest => {
+  const refuse = (why: string) => new InvalidRequest({ message: `${why}; \`ptyard up\` applies the whole file` })
+  if (!fresh.processes.some((spec) => spec.name === name)) return refuse(`"${name}" is no longer in its stack's file`)
+  const needed = withDependencies(fresh.processes, [name])
+  const specs = new Map(order.stack.processes.map((spec) => [spec.name, spec]))
+  for (const spec of fresh.processes)
+    if (spec.name === name || (needed.has(spec.name) && !specs.has(spec.name))) specs.set(spec.name, spec)
+  const processes = [...specs.values()]
+  const [flaw] = flawsOf(processes)
+  if (flaw) return refuse(`"${name}" as it is now does not fit the processes that run (${describeFlaw(flaw)})`)
+  return { ...order, stack: { ...order.stack, folder: fresh.folder ?? order.stack.folder, processes } }
+}
+
+/** An order for a package.json, with the scripts that an earlier one has asked for. Naming one script ends no other. */
+export const withEarlierScripts = (order: UpOrder, earlier: UpOrder | undefined): UpOrder => {
+  const { source, stack } = order
+  const more = earlier?.source?.scripts?.filter((script) => !source?.scripts?.includes(script)) ?? []
+  if (!source?.scripts || !earlier || more.length === 0) return order
+  const kept = earlier.stack.processes.filter(
+    ({ name, replicaOf = name }) => more.includes(replicaOf) && !stack.processes.some((spec) => spec.name === name),
+  )
+  const scripts = [...source.scripts, ...more]
+  return { ...order, source: { ...source, scripts }, stack: { ...stack, processes: [...stack.processes, ...kept] } }
+}

@@ -1,0 +1,49 @@
+import * as Clock from "effect/Clock"
+import * as Cron from "effect/Cron"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type { Timetable } from "./spec.ts"
+
+const shorthands: Readonly<Record<string, string>> = {
+  "@hourly": "0 * * * *",
+  "@daily": "0 0 * * *",
+  "@midnight": "0 0 * * *",
+  "@weekly": "0 0 * * 0",
+  "@monthly": "0 0 1 * *",
+  "@yearly": "0 0 1 1 *",
+  "@annually": "0 0 1 1 *",
+}
+
+const parse = ({ cron = "", timezone }: Timetable) => Cron.parse(shorthands[cron.trim()] ?? cron.trim(), timezone)
+
+/** Why a timetable cannot be followed, if it cannot. */
+export const timetableFlaw = (timetable: Timetable): string | undefined => {
+  const { cron, every } = timetable
+  if ((cron === undefined) === (every === undefined)) return "needs exactly one of cron and every"
+  if (every !== undefined) {
+    const period = Duration.toMillis(every)
+    return period >= 100 && period < Infinity ? undefined : "the time between runs is at least 100ms"
+  }
+  const parsed = parse(timetable)
+  if (Result.isFailure(parsed)) return `"${cron}" is not a schedule such as "0 3 * * *": ${parsed.failure.message}`
+  return Result.isFailure(Result.try(() => Cron.next(parsed.success, 0)))
+    ? `"${cron}" names no day that exists`
+    : undefined
+}
+
+/** The first time after `now` that a job is due. A period counts from `planned`, the time of an earlier run. */
+export const nextRun = (timetable: Timetable, now: number, planned = now): number => {
+  if (timetable.every === undefined) return Cron.next(Result.getOrThrow(parse(timetable)), now).getTime()
+  const period = Duration.toMillis(timetable.every)
+  return planned + (Math.floor((now - planned) / period) + 1) * period
+}
+
+/** A timer stands still while the machine sleeps, so the clock is read again at least this often. */
+const longestSleepMs = 60_000
+
+/** Waits until the clock shows this time. */
+export const sleepUntil = Effect.fnUntraced(function* (time: number) {
+  for (let left; (left = time - (yield* Clock.currentTimeMillis)) > 0;)
+    yield* Effect.sleep(Math.min(left, longestSleepMs))
+})

@@ -1,0 +1,156 @@
+// How one process changes: when it is asked to stop or to run again, and with each report of its run.
+import type { StopOptions } from "../domain/requests.ts"
+import type { Process, Report, Running } from "./model.ts"
+import { applyPolicy, type Ending, resetsBackoff } from "./policy.ts"
+import type { ProcessSpec } from "./spec.ts"
+
+const idle = { is: "idle" } as const
+
+export const fresh = (spec: ProcessSpec): Process => ({
+  spec,
+  want: "down",
+  phase: idle,
+  epoch: 0,
+  runs: 0,
+  recent: [],
+  streak: 0,
+  after: undefined,
+  survivors: [],
+})
+
+/** Asks for the end of a run or of a backoff. A stop that is under way gives way only to SIGKILL. */
+export const halting = (before: Process, options: StopOptions, ordered: boolean): Process => {
+  const process = { ...before, error: undefined }
+  const { phase } = process
+  if (phase.is === "backoff" || phase.is === "scheduled") return { ...process, phase: idle }
+  if (phase.is !== "running") return process
+  const [kill, killing] = [options, phase.halt?.options].map((each) => each?.signal === "SIGKILL")
+  const sent = phase.halt?.sent === true && (killing || !kill)
+  return {
+    ...process,
+    phase: { ...phase, halt: { options: killing ? { signal: "SIGKILL" } : options, ordered, sent } },
+  }
+}
+
+/** Asks for a new run, with a clean record. */
+export const again = (
+  process: Process,
+  after: string | undefined,
+  options: StopOptions,
+  ordered: boolean,
+): Process => ({
+  ...(process.phase.is === "running" ? halting(process, options, ordered) : { ...process, phase: idle }),
+  want: "up",
+  recent: [],
+  streak: 0,
+  after,
+  due: true,
+  sideFailures: undefined,
+  error: undefined,
+})
+
+export const broughtUp = (process: Process): Process => ({
+  ...again(process, undefined, {}, true),
+  runs: 0,
+  due: process.spec.schedule?.atStart,
+  plannedAt: undefined,
+  lastRun: undefined,
+})
+
+/** Takes up new settings. A job on a schedule is run again only if they cut a run short. */
+export const reconfigured = (process: Process): Process => ({
+  ...again(process, process.runs > 0 ? "its settings changed" : undefined, {}, true),
+  due: process.due,
+  plannedAt: undefined,
+})
+
+const ended = (process: Process, run: Running, ending: Ending, now: number): Process => {
+  const uptime = now - run.since
+  const verdict = applyPolicy(process.spec, ending, { now, uptime, recent: process.recent })
+  if (verdict.next !== "restart" && process.spec.schedule) {
+    return { ...process, phase: idle, due: false, lastRun: ending, runs: 0, recent: [], streak: 0, after: undefined }
+  }
+  if (verdict.next !== "restart") {
+    const { next: is, ...rest } = verdict
+    return {
+      ...process,
+      phase: { is, ...rest, ending, at: now, wasReady: run.stage === "ready" || run.stage === "lapsed" },
+    }
+  }
+  const streak = (resetsBackoff(process.spec, ending, uptime) ? 0 : process.streak) + 1
+  return { ...process, phase: { is: "backoff", ending }, recent: verdict.recent, streak, after: `it ${ending.cause}` }
+}
+
+const duringRun = (process: Process, run: Running, report: Report, now: number): Process => {
+  switch (report.type) {
+    case "spawned":
+      return run.stage === "spawning" ? { ...process, phase: { ...run, stage: "starting", since: now } } : process
+    case "ready":
+      if (run.stage === "spawning") return process
+      return {
+        ...process,
+        phase: { ...run, stage: "ready", holder: report.holder, note: undefined, outage: undefined },
+      }
+    case "lapsed":
+      return { ...process, phase: { ...run, stage: run.stage === "ready" ? "lapsed" : run.stage, note: report.note } }
+    case "problem": {
+      const stage = report.problem?.down && run.stage === "ready" ? "lapsed" : run.stage
+      return { ...process, phase: { ...run, stage, problem: report.problem } }
+    }
+    case "outage":
+      return { ...process, phase: { ...run, outage: report.evidence } }
+    case "checked":
+      return { ...process, phase: { ...run, note: report.note } }
+    case "not-ready":
+    case "hung": {
+      if (run.halt) return process
+      const fault = { exitCode: report.type === "hung" ? 1 : 124, signal: null, cause: report.cause, by: report.type }
+      return { ...process, phase: { ...run, halt: { options: {}, ordered: false, sent: false, fault } } }
+    }
+    case "spawn-failed": {
+      if (run.halt) return { ...process, phase: idle }
+      const { error } = report
+      const [exitCode, cause] = [
+        "reason" in error && error.reason === "not-found" ? 127 : 126,
+        `could not be started (${error.message})`,
+      ]
+      return ended({ ...process, error }, run, { exitCode, signal: null, cause, by: "spawn" }, now)
+    }
+    case "survived": {
+      const { halt, ...rest } = run
+      // One that hung is not ready again for having outlived its stop.
+      const phase = halt?.fault ? ({ ...rest, stage: "starting", note: `it ${halt.fault.cause}` } as const) : rest
+      return { ...process, phase, error: report.error, survivors: report.survivors ?? [] }
+    }
+    case "lost":
+      return { ...process, phase: idle, want: process.want === "up" ? "stopped" : process.want }
+    case "exited": {
+      const gone = { ...process, phase: idle, survivors: report.survivors, stopFailure: report.stopFailure }
+      if (run.halt) return run.halt.fault ? ended(gone, run, run.halt.fault, now) : gone
+      // It outlived its stop, and has ended after all.
+      if (process.want !== "up") return gone
+      // These two were asked of the session itself, past the supervisor.
+      if (report.endedBy === "stop") return { ...gone, want: "stopped" }
+      if (report.endedBy === "restart") return again(gone, "a request", {}, false)
+      const { exitCode, signal } = report.exit
+      const cause = signal === null ? `exited with code ${exitCode}` : `was ended by ${signal}`
+      return ended(gone, run, { exitCode, signal, cause, by: "program" }, now)
+    }
+    default:
+      return process
+  }
+}
+
+/** A process after a report of its current run, or of the wait for its next. */
+export const reported = (process: Process, report: Report, now: number): Process => {
+  const { phase } = process
+  if (phase.is === "running") return duringRun(process, phase, report, now)
+  if (phase.is === "scheduled" && report.type === "due" && report.at === phase.at)
+    return { ...process, phase: idle, due: true, plannedAt: phase.at }
+  if (phase.is !== "backoff") return process
+  if (report.type === "delayed") return { ...process, phase: { ...phase, delay: report.delay } }
+  if (report.type === "delay-over") return { ...process, phase: idle }
+  if (report.type !== "schedule-over") return process
+  const remark = ", and its restart schedule is over"
+  return { ...process, phase: { is: "failed", ending: phase.ending, remark, at: now, wasReady: false, looped: true } }
+}

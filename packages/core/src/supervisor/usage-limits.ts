@@ -1,0 +1,50 @@
+// What the monitor's looks say of one run: that it uses too much memory, or has stopped listening.
+import * as Effect from "effect/Effect"
+import { formatBytes } from "../text/units.ts"
+import type { Monitor } from "./monitor.ts"
+import type { Probed } from "./probes.ts"
+
+/** Reports the run once its tree is past the limit. */
+export const watchMemory = Effect.fnUntraced(function* ({ info, report }: Probed, monitor: Monitor, limit: number) {
+  const used = yield* monitor.until(
+    ({ usage }) => {
+      const bytes = usage.get(info.id)?.memoryBytes ?? 0
+      return bytes > limit && bytes
+    },
+    { needsNewUsage: true },
+  )
+  yield* report({ type: "hung", cause: `used ${formatBytes(used)} of memory, past its limit of ${formatBytes(limit)}` })
+})
+
+/** The system hands out ports from here up to programs that do not care which, such as tests. */
+const firstTemporaryPort = 32_768
+
+/** A port counts as a run's own, or as gone, after this many looks in a row. */
+const steadyLooks = 2
+
+/** For a run whose probe names no port: reports when it has listened on one, and now listens on none. */
+export const watchPorts = ({ info, report }: Probed, monitor: Monitor) => {
+  let served: number | undefined
+  let last = { port: undefined as number | undefined, looks: 0 }
+  let shown: string | undefined
+
+  const evidenceOf = (ports: ReadonlyArray<number> = []) => {
+    const port = ports.find((each) => each < firstTemporaryPort)
+    last = { port, looks: port === last.port ? last.looks + 1 : 1 }
+    if (port !== undefined && last.looks >= steadyLooks) served = port
+    const isGone = served !== undefined && ports.length === 0 && last.looks >= steadyLooks
+    return isGone ? `it no longer listens on port ${served}` : undefined
+  }
+
+  const next = monitor.until(({ usage }) => {
+    const evidence = evidenceOf(usage.get(info.id)?.ports)
+    return evidence !== shown && { evidence }
+  })
+  return {
+    life: Effect.forever(
+      Effect.flatMap(next, ({ evidence }) => report({ type: "outage", evidence: (shown = evidence) })),
+    ),
+    /** Its watcher has said that all is well, so a port that it had was a test's, or an earlier version's. */
+    forget: (): void => void (served = undefined),
+  }
+}

@@ -1,0 +1,66 @@
+// The lines by which well-known watchers say that they are broken, and sound again. Each is a whole line, as the tool
+// prints it after its time stamp; test/watchers checks them against the real tools.
+import type { watcherNames } from "./spec.ts"
+
+export interface Rule {
+  /** Text of which every line that matters has one. Output without any is not decoded. */
+  readonly hints?: ReadonlyArray<string>
+  readonly on: RegExp
+  readonly off?: RegExp | undefined
+  /** The watcher starts its program afresh, which also ends a problem. */
+  readonly relaunch?: RegExp
+  /** An earlier line that says more than `on` does. The first of these patterns that finds one decides. */
+  readonly causes?: ReadonlyArray<RegExp>
+  /** Nothing is served while the problem lasts. A compiler's or a test runner's problem stops nothing else. */
+  readonly down: boolean
+}
+
+const thrown = /^(?:[\w$]*(?:Error|Exception)|error)(?: \[\w+\])?: \S/
+
+export const watchers: Record<(typeof watcherNames)[number], Rule> = {
+  tsc: {
+    hints: ["Watching for file changes."],
+    on: /^Found [1-9]\d* errors?\b.*\. Watching for file changes\.$/,
+    off: /^Found 0 errors\. Watching for file changes\.$/,
+    causes: [/\berror TS\d+: /],
+    down: false,
+  },
+  // Its last line speaks only of the files that it has just run, and its summary of all. A summary has two spaces after
+  // its label, and a report of progress one.
+  vitest: {
+    hints: ["Test Files", "Tests failed."],
+    on: /^(?:Test Files {2}\d+ failed\b|FAIL +Tests failed\. Watching for file changes)/,
+    off: /^Test Files {2}\d+ (?:passed|skipped)\b/,
+    causes: [/^FAIL +(?!Tests failed\.)\S/, thrown],
+    down: false,
+  },
+  jest: {
+    hints: ["Test Suites:", "No tests found related"],
+    on: /^Test Suites: \d+ failed, /,
+    off: /^(?:Test Suites: (?:\d+ passed, \d+ total|\d+ skipped, .*total)$|No tests found related to files changed)/,
+    causes: [/^SyntaxError: \S/, /^● (?!Console$)\S/, /^FAIL +\S/],
+    down: false,
+  },
+  vite: {
+    hints: ["[vite]", "Build failed with", "built in "],
+    on: /^(?:\[vite\] (?:\(\w+\) )?(?:Internal server error:|Pre-transform error:|server restart failed)|(?:✗ )?Build failed with \d+ errors?:$)/,
+    off: /^(?:\[vite\] (?:\(\w+\) )?(?:page reload |hmr update |server restarted\.)|built in \d+ms\.$)/,
+    down: false,
+  },
+  node: {
+    hints: [" running '", "Restarting '"],
+    on: /^Failed running '.*'(?:\. Waiting for file changes before restarting\.\.\.)?$/,
+    off: /^Completed running '.*'/,
+    relaunch: /^Restarting '.*'$/,
+    causes: [thrown],
+    down: true,
+  },
+  nodemon: {
+    hints: ["[nodemon]"],
+    on: /^\[nodemon\] app crashed - waiting for file changes/,
+    relaunch: /^\[nodemon\] (?:restarting due to changes|restarting child process)/,
+    off: /^\[nodemon\] starting `/,
+    causes: [thrown, /\berror TS\d+: /],
+    down: true,
+  },
+}
