@@ -4,7 +4,8 @@ import * as Effect from "effect/Effect"
 import { existsSync, statSync } from "node:fs"
 import { resolve } from "node:path"
 import type { Env } from "../domain/basics.ts"
-import { readText, refuse, type Source, warn } from "./source.ts"
+import { type Budget, makeBudget, partsOf } from "./limits.ts"
+import { readText, refuse, type Remark, type Source, warn } from "./source.ts"
 
 /** How a format writes references. A match has a name and perhaps a default, or else stands for a plain `$`. */
 export const references = {
@@ -18,17 +19,23 @@ export const references = {
 interface Lookup {
   readonly scopes: ReadonlyArray<Source["env"]>
   readonly warn: (message: string) => void
+  /** Is told of a value that grows past a limit, and so is empty. Default: `warn`. */
+  readonly refuse?: (message: string) => void
+  /** What the value counts against, with others. Default: a budget of its own. */
+  readonly budget?: Budget
 }
 
 /** Fills in the references in `text`. */
-export const expand = (text: string, syntax: RegExp, lookup: Lookup): string =>
-  text.replace(syntax, (all, name?: string, fallback?: string) => {
+export const expand = (text: string, syntax: RegExp, lookup: Lookup): string => {
+  const parts = partsOf(text, syntax, ([all, name, fallback]) => {
     if (name === undefined) return "$"
     const value = lookup.scopes.find((scope) => Object.hasOwn(scope, name))?.[name]
     if (fallback !== undefined) return value || fallback
     if (value === undefined) lookup.warn(`${name} is not set, so ${all} is empty`)
     return value ?? ""
   })
+  return parts.length === 1 ? text : (lookup.budget ?? makeBudget()).join(parts, lookup.refuse ?? lookup.warn)
+}
 
 // dotenv alone takes the # of `pa#ss` for a comment, and the \n of "C:\\new" for a line end. These two are kept from
 // it behind a NUL, which `readText` lets no file have.
@@ -73,14 +80,18 @@ export const readEnvFile = Effect.fnUntraced(function* (source: Source, { name, 
     }
   }
 
+  const budget = makeBudget()
+  const problems: Array<Remark> = []
   for (const [variable, written] of parsed) {
     const origin = origins.get(variable)
     const value = unmasked(written, origin?.quote)
     const lookup: Lookup = {
       scopes: [env, earlier, source.env],
       warn: (message) => warn(source, { line: origin?.line, message }, path),
+      refuse: (message) => problems.push({ line: origin?.line, message: `${variable}: ${message}` }),
+      budget,
     }
     env[variable] = syntax && origin?.quote !== "'" ? expand(value, syntax, lookup) : value
   }
-  return env
+  return problems.length > 0 ? yield* refuse(path, problems) : env
 })

@@ -93,7 +93,6 @@ processes:
   })
 
   const a = "processes:\n  a:\n    command: x\n"
-  const laughs = Array.from({ length: 12 }, (_, n) => `x-${n + 1}: &l${n + 1} [${`*l${n},`.repeat(9)}]\n`).join("")
   it.each([
     [`${a}    restrat: always`, ':4: processes.a: unknown key "restrat"; did you mean "restart"?'],
     [`x-d: &d\n  restrat: always\n${a}    <<: *d`, ':2: processes.a: unknown key "restrat"'],
@@ -155,7 +154,6 @@ processes:
     ["name: x", ": processes: is missing"],
     [`name:\u00a0x\n${a}`, ":1: invalid YAML: this line has a no-break space"],
     [`\`\`\`yaml\n${a}\`\`\``, ":1: invalid YAML: remove the Markdown fence"],
-    [`x-0: &l0 x\n${laughs}${a}`, ": invalid YAML: Excessive alias count"],
     [
       `processes:\n${Array.from({ length: 501 }, (_, n) => `  p${n}: x\n`).join("")}`,
       ": a stack has at most 500 processes, and this has 501",

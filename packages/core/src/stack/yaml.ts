@@ -1,9 +1,7 @@
 import * as Effect from "effect/Effect"
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml"
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml"
 import { type Remark, refuse, type Source, type StackFileError } from "./source.ts"
-
-/** Enough for each of 500 processes to use many anchors, and far too few to fill the memory. */
-const maxAliasCount = 20_000
+import { resolveAliases } from "./yaml-aliases.ts"
 
 /** A YAML file's content, and where its parts are. */
 export interface Yaml {
@@ -12,36 +10,39 @@ export interface Yaml {
   readonly lineOf: (path: ReadonlyArray<PropertyKey>) => number | undefined
 }
 
-const resolved = (document: Document, node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node)
-
-/** The node that marks `key` in a collection, and the one that it holds. A list has its items' text as keys too. */
-const childOf = (document: Document, node: unknown, key: PropertyKey): readonly [unknown, unknown] | undefined => {
-  const parent = resolved(document, node)
+/**
+ * The node that marks `key` in a collection, and the one that it holds. A list has its items' text as keys too, and
+ * the NAME of a NAME=value.
+ */
+const childOf = (parent: unknown, key: PropertyKey, seen = new Set()): readonly [unknown, unknown] | undefined => {
   if (isSeq(parent)) {
-    const item = parent.items.find((each, index) => index === key || (isScalar(each) && each.source === key))
+    const isNamed = (each: unknown) => isScalar(each) && (each.source === key || each.source?.split("=", 1)[0] === key)
+    const item = parent.items.find((each, index) => index === key || isNamed(each))
     return item === undefined ? undefined : [item, item]
   }
-  if (!isMap(parent)) return undefined
+  // Many merge keys can lead to one mapping.
+  if (!isMap(parent) || seen.has(parent)) return undefined
+  seen.add(parent)
   const named = (name: PropertyKey) => parent.items.find((pair) => isScalar(pair.key) && pair.key.source === name)
   const own = named(key)
   if (own) return [own.key, own.value]
   const merged = named("<<")?.value
-  return (isSeq(merged) ? merged.items : [merged]).map((each) => childOf(document, each, key)).find(Boolean)
+  return (isSeq(merged) ? merged.items : [merged]).map((each) => childOf(each, key, seen)).find(Boolean)
 }
+
+// Inside a ${…}, the characters that mean something to YAML can be kept from it as Unicode's noncharacters.
+const [punctuation, masks] = ["{}[],:#", "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6"]
+const masked = (text: string) =>
+  text.replace(/\$\{(?:[^{}\n]|\$\{[^{}\n]*\})*\}/g, (reference) =>
+    reference.replace(/[{}[\],:#]/g, (mark) => masks.charAt(punctuation.indexOf(mark))),
+  )
+const unmasked = (text: string) => text.replace(/[\ufdd0-\ufdd6]/g, (mask) => punctuation.charAt(masks.indexOf(mask)))
 
 /** Keeps each scalar as it was written, and finds what the parser would miss or be slow at. */
 const inspect = (document: Document, lineAt: (node: unknown) => number | undefined): ReadonlyArray<Remark> => {
   const problems: Array<Remark> = []
-  const anchors = new Set<string | undefined>()
   visit(document, {
-    Alias: (_, alias, ancestors) => {
-      const inside = ancestors.some((node) => isNode(node) && !isAlias(node) && node.anchor === alias.source)
-      const fault = inside ? "is inside its own anchor" : "has no anchor before it; quote text that starts with *"
-      if (!inside && anchors.has(alias.source)) return
-      problems.push({ line: lineAt(alias), message: `the alias *${alias.source} ${fault}` })
-    },
     Value: (_, node) => {
-      anchors.add(node.anchor)
       // To YAML, the ! of `! grep x` is a tag, and the rest is the command.
       if (node.tag === "!")
         problems.push({ line: lineAt(node), message: `invalid YAML: ${plainer.TAG_RESOLVE_FAILED}` })
@@ -49,6 +50,7 @@ const inspect = (document: Document, lineAt: (node: unknown) => number | undefin
         // As a number, 1.10 would lose its zero.
         const typed = typeof node.value === "number" || typeof node.value === "boolean"
         if (typed && String(node.value) !== node.source) node.value = node.source
+        if (typeof node.value === "string") node.value = node.source = unmasked(node.value)
       }
       if (!isMap(node)) return
       const seen = new Map<string | undefined, number | undefined>()
@@ -68,6 +70,7 @@ const plainer: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation here, and quote text that has ": " in it',
   MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon',
   MULTIPLE_DOCS: "the file holds one document, and a second starts here",
+  RESOURCE_EXHAUSTION: "lists and mappings are nested too deeply",
   TAB_AS_INDENT: "indent with spaces, not tabs",
   TAG_RESOLVE_FAILED: "quote text that starts with !",
 }
@@ -79,18 +82,31 @@ const signs = [
   [/: +[[{][^"']*\$\{/, "between { } or [ ], quote text that has ${NAME} in it"],
 ] as const
 
+const parse = (text: string) => {
+  const lineCounter = new LineCounter()
+  const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const
+  const document = parseDocument(text, options)
+  // Errors after the first mostly follow from it. A tag that is merely warned of would drop a part of a command.
+  const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED")
+  return { text, document, lineCounter, error }
+}
+
+/** How YAML is read. */
+interface YamlOptions {
+  /** Accepts `[A=${HOME}]`, for a tool that fills in variables before it parses. To YAML, those braces are a mapping. */
+  readonly unquotedReferences?: boolean
+}
+
 /** Parses a source as YAML, with its anchors and merge keys resolved. */
-export const parseYaml = (source: Source): Effect.Effect<Yaml, StackFileError> =>
+export const parseYaml = (source: Source, options: YamlOptions = {}): Effect.Effect<Yaml, StackFileError> =>
   Effect.suspend(() => {
     if (source.text.trim() === "") return Effect.fail(refuse(source.path, [{ message: "the file is empty" }]))
-    const lineCounter = new LineCounter()
-    const options = { lineCounter, merge: true, uniqueKeys: false, prettyErrors: false, logLevel: "error" } as const
-    const document = parseDocument(source.text, options)
-    // Errors after the first mostly follow from it. A tag that is merely warned of would drop a part of a command.
-    const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED")
+    const plain = parse(source.text)
+    const retries = plain.error && options.unquotedReferences && source.text.includes("${")
+    const { text, document, lineCounter, error } = retries ? parse(masked(source.text)) : plain
     if (error) {
       const { line } = lineCounter.linePos(error.pos[0])
-      const row = source.text.split("\n")[line - 1] ?? ""
+      const row = text.split("\n")[line - 1] ?? ""
       const cause = signs.find(([sign]) => sign.test(row))?.[1] ?? plainer[error.code] ?? error.message
       return Effect.fail(refuse(source.path, [{ line, message: `invalid YAML: ${cause}` }]))
     }
@@ -98,7 +114,7 @@ export const parseYaml = (source: Source): Effect.Effect<Yaml, StackFileError> =
     const lineOf: Yaml["lineOf"] = (path) => {
       let found: readonly [unknown, unknown] = [undefined, document.contents]
       for (const key of path) {
-        const child = childOf(document, found[1], key)
+        const child = childOf(found[1], key)
         if (child === undefined) break
         found = child
       }
@@ -106,8 +122,10 @@ export const parseYaml = (source: Source): Effect.Effect<Yaml, StackFileError> =
     }
     const problems = inspect(document, lineAt)
     if (problems.length > 0) return Effect.fail(refuse(source.path, problems))
+    const fault = resolveAliases(document)
+    if (fault) return Effect.fail(refuse(source.path, [{ line: lineAt(fault.node), message: fault.message }]))
     return Effect.try({
-      try: (): Yaml => ({ value: document.toJS({ maxAliasCount }) ?? {}, lineOf }),
+      try: (): Yaml => ({ value: document.toJS() ?? {}, lineOf }),
       catch: (cause) =>
         refuse(source.path, [{ message: `invalid YAML: ${cause instanceof Error ? cause.message : String(cause)}` }]),
     })
