@@ -7,6 +7,7 @@ import { startWaves } from "../supervisor/order.ts"
 import type { ProcessSpec, StackSpec } from "../supervisor/spec.ts"
 import { type Flaw, flawsOf } from "../supervisor/validate.ts"
 import { printable } from "../text/printable.ts"
+import { sizeFlaws } from "./limits.ts"
 import { readMprocs } from "./mprocs.ts"
 import { readProcessCompose } from "./process-compose.ts"
 import { readProcfile } from "./procfile.ts"
@@ -90,7 +91,7 @@ export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded
       const { line, label } = locate(at)
       return { line, message: `${label}: ${message}` }
     }
-    const flaws = [...flawsOf(processes), ...processes.flatMap((spec) => [...fileFlaws(spec)])]
+    const flaws = [...flawsOf(processes), ...sizeFlaws(processes), ...processes.flatMap((spec) => [...fileFlaws(spec)])]
     if (flaws.length > 0) return yield* refuse(source.path, flaws.map(remarkOf))
     for (const { name: process, cwd = ".", watch = [] } of processes) {
       for (const missing of watch.filter((each) => !/[*?[{!]/.test(each) && !existsSync(resolve(cwd, each)))) {

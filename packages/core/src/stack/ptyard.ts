@@ -8,6 +8,7 @@ import { Need, Port, type ProcessSpec, RestartPolicy } from "../supervisor/spec.
 import { notADuration, parseDuration, parseSize } from "../text/units.ts"
 import { Count, decodeYaml, type Dialect, Flag, jsonSchemaOf, key, locator, readAs, Text, Texts } from "./decode.ts"
 import { expand, readEnvFile, references } from "./env-file.ts"
+import { type Budget, makeBudget } from "./limits.ts"
 import { inShell, programOf, type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
 
@@ -132,10 +133,11 @@ interface Context {
   /** The variables of the env files. */
   readonly shared: Env
   readonly problems: Array<Remark>
+  readonly budget: Budget
 }
 
 const specOf = (
-  { source, locate, shared, problems }: Context,
+  { source, locate, shared, problems, budget }: Context,
   name: string,
   entry: typeof Process.Type,
 ): ProcessSpec => {
@@ -149,6 +151,8 @@ const specOf = (
     expand(text, references.ptyard, {
       scopes: [env, source.env],
       warn: (message) => warn(source, remark(path, message)),
+      refuse: (message) => problems.push(remark(path, message)),
+      budget,
     })
   for (const [variable, value] of Object.entries(own)) env[variable] = filled(value ?? "", "env", variable)
 
@@ -185,7 +189,7 @@ export const readPtyard = Effect.fnUntraced(function* (source: Source, yaml: Yam
   for (const name of file.envFile ?? [undefined]) {
     shared = { ...shared, ...(yield* readEnvFile(source, { name, line, syntax: references.ptyard, earlier: shared })) }
   }
-  const context: Context = { source, locate: locator(yaml, dialect), shared, problems: [] }
+  const context: Context = { source, locate: locator(yaml, dialect), shared, problems: [], budget: makeBudget() }
   const processes = Object.entries(file.processes).map(([name, entry]) =>
     specOf(context, name, "command" in entry ? entry : { command: entry }),
   )
