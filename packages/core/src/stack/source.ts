@@ -20,6 +20,8 @@ export class StackFileError extends Schema.TaggedError<StackFileError>()("StackF
 
 /** Something to say about a file, or about one of its lines. */
 export interface Remark {
+  /** Where a stack has several files: the one that is meant. */
+  readonly file?: string | undefined
   readonly line?: number | undefined
   readonly message: string
 }
@@ -42,10 +44,12 @@ export interface Reading {
   readonly name?: string | undefined
   readonly processes: ReadonlyArray<ProcessSpec>
   /** Where a place in `processes` (a name, then a spec's keys) is in the file, and what the file calls it. */
-  readonly locate: (path: ReadonlyArray<string>) => { readonly line: number | undefined; readonly label: string }
+  readonly locate: (path: ReadonlyArray<string>) => Omit<Remark, "message"> & { readonly label: string }
+  /** Whether a process starts late enough for another to make its folder. Without this, the folder must exist. */
+  readonly startsLater?: (spec: ProcessSpec) => boolean
 }
 
-const lineFor = (path: string, { line, message }: Remark): string => {
+const lineFor = (main: string, { file: path = main, line, message }: Remark): string => {
   const near = relative(process.cwd(), path)
   return printable(`${near === "" || near.startsWith("..") ? path : near}${line ? `:${line}` : ""}: ${message}`)
 }
