@@ -55,9 +55,10 @@ function spellings(word: string): ReadonlyArray<string> {
 
 /** A boolean, also as YAML 1.1 spells them. */
 export const Flag = readAs(
-  Schema.Union([Schema.Boolean, Schema.Literals([...truths, ...["false", "no", "off"].flatMap(spellings)])]).annotate({
-    expected: "true or false",
-  }),
+  Schema.Union([
+    Schema.Boolean,
+    Schema.Literals([...truths, ...["false", "no", "off"].flatMap(spellings)]).annotate({ expected: "true or false" }),
+  ]).annotate({ expected: "true or false" }),
   Schema.Boolean,
   (value) => truths.includes(String(value)),
 )

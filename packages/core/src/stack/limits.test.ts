@@ -69,6 +69,15 @@ describe("variables", () => {
     expect(load({ "ptyard.yaml": stacks["ptyard.yaml"], ".env": dotenv }).error).toBe(`.env:85: A84: ${tooMuch}`)
   })
 
+  it.each([
+    ["${BIG}${BIG}", ":4"],
+    ["${BIG//x/${BIG}}", ":4"],
+    ["{{.V}}".repeat(50_000), ":4: processes.a.command"],
+  ])("are refused where they grow in process-compose.yaml (%#)", (command, place) => {
+    const text = `vars: { V: "\${BIG}" }\nprocesses:\n  a:\n    command: "${command}"`
+    expect(load({ "process-compose.yaml": text, ".env": big }).error).toBe(`process-compose.yaml${place}: ${tooLong}`)
+  })
+
   it("count once for each process that gets them", () => {
     expect(load({ Procfile: lines(500, (n) => `p${n}: x`), ".env": big }).error).toBe(
       "Procfile:84: p84: the commands and variables of the processes up to here are larger than the limit of 8 MiB",

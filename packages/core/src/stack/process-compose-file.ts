@@ -1,14 +1,14 @@
-// The keys of process-compose.yaml that are supported, and the expansion of variables in its values.
+// The keys of a process-compose file. Nearly all are optional, since a file may be laid over another.
 import * as Schema from "effect/Schema"
 import { constants } from "node:os"
 import { Name } from "../domain/basics.ts"
 import { Count, Flag, readAs, Text } from "./decode.ts"
-import { type Source, warn } from "./source.ts"
-import { isMapping, rewrite, type Yaml } from "./yaml.ts"
+import { Schedule, Watch } from "./process-compose-triggers.ts"
+import { isMapping } from "./yaml.ts"
 
 const { optionalKey: key } = Schema
 
-/** A key that asks for what ptyard does in any case. */
+/** A key that asks for what ptyard does in any case, or that is about process-compose's own screen and log. */
 const moot = key(Schema.Unknown)
 
 const Environment = readAs(
@@ -21,15 +21,16 @@ const Environment = readAs(
     isMapping(entries) ? entries : Object.fromEntries(entries.map((entry) => entry.split(/=(.*)/s).slice(0, 2))),
 )
 
-const signalNamed = (number: number) => Object.entries(constants.signals).find(([, each]) => each === number)?.[0]
-const SignalNumber = readAs(
-  Count.check(Schema.makeFilter((number) => signalNamed(number) !== undefined, { expected: "a signal's number" })),
-  Schema.String,
-  (number) => signalNamed(number) ?? "",
+/** The name of a signal's number. 0, which stands for the default, has none. */
+export const signalNamed = (number: number | undefined): string | undefined =>
+  Object.entries(constants.signals).find(([, each]) => each === number)?.[0]
+
+const SignalNumber = Count.check(
+  Schema.makeFilter((number) => number === 0 || signalNamed(number) !== undefined, { expected: "a signal's number" }),
 )
 
 export const Probe = Schema.Struct({
-  exec: key(Schema.Struct({ command: Text, working_dir: key(Text) })),
+  exec: key(Schema.Struct({ command: key(Text), working_dir: key(Text) })),
   http_get: key(
     Schema.Struct({
       host: key(Text),
@@ -55,23 +56,56 @@ export const Condition = Schema.Literals([
   "process_completed_successfully",
 ])
 
-const Vars = Schema.Record(Schema.String, Text)
+const Vars = Schema.Record(Schema.String, Schema.Unknown)
+
+const ExitCode = Count.check(Schema.isLessThanOrEqualTo(255, { expected: "an exit code from 0 to 255" }))
+
+const logs = {
+  log_location: key(Text),
+  log_configuration: key(
+    Schema.Struct({
+      rotation: key(
+        Schema.Struct({
+          max_size_mb: key(Count),
+          max_backups: moot,
+          max_age_days: moot,
+          compress: moot,
+          directory: moot,
+          filename: moot,
+        }),
+      ),
+      fields_order: moot,
+      disable_json: moot,
+      timestamp_format: moot,
+      no_color: moot,
+      no_metadata: moot,
+      add_timestamp: moot,
+      flush_each_line: moot,
+    }),
+  ),
+}
 
 export const Process = Schema.Struct({
+  extends: key(Text),
   command: key(Text),
-  entrypoint: key(Schema.NonEmptyArray(Text)),
+  entrypoint: key(Schema.Array(Text)),
   description: key(Text),
   working_dir: key(Text),
   environment: key(Environment),
   env_file: key(Text),
   is_dotenv_disabled: key(Flag),
   vars: key(Vars),
+  is_template_disabled: key(Flag),
   replicas: key(Count),
   disabled: key(Flag),
+  is_disabled: key(Flag),
   is_foreground: key(Flag),
   is_daemon: key(Flag),
-  is_tty: moot,
-  is_interactive: moot,
+  is_elevated: key(Flag),
+  mcp: key(Schema.Unknown),
+  schedule: key(Schedule),
+  watch: key(Watch),
+  success_exit_codes: key(Schema.Array(ExitCode)),
   depends_on: key(
     Schema.Record(Schema.String, Schema.Union([Schema.Null, Condition, Schema.Struct({ condition: key(Condition) })])),
   ),
@@ -81,47 +115,58 @@ export const Process = Schema.Struct({
       backoff_seconds: key(Count),
       max_restarts: key(Count),
       exit_on_end: key(Flag),
+      exit_on_skipped: key(Flag),
     }),
   ),
   ready_log_line: key(Text),
   readiness_probe: key(Probe),
   liveness_probe: key(Probe),
-  shutdown: key(Schema.Struct({ command: key(Text), signal: key(SignalNumber), timeout_seconds: key(Count) })),
-}).check(Schema.makeFilter((each) => Boolean(each.command || each.entrypoint) || "needs a command or an entrypoint"))
+  shutdown: key(
+    Schema.Struct({
+      command: key(Text),
+      signal: key(SignalNumber),
+      send_keys: key(Text),
+      timeout_seconds: key(Count),
+      parent_only: key(Flag),
+    }),
+  ),
+  ...logs,
+  truncate_log: key(Flag),
+  name: moot,
+  namespace: moot,
+  is_tty: moot,
+  is_interactive: moot,
+  disable_ansi_colors: moot,
+  launch_timeout_seconds: moot,
+  monitor_for: moot,
+  monitor_silence_threshold: moot,
+})
+export type Process = typeof Process.Type
 
 export const File = Schema.Struct({
+  extends: key(Text),
+  name: key(readAs(Text, Name, String)),
+  is_strict: key(Flag),
+  disable_env_expansion: key(Flag),
+  shell: key(
+    Schema.Struct({
+      shell_command: key(Text),
+      shell_argument: key(Text),
+      elevated_shell_command: moot,
+      elevated_shell_argument: moot,
+    }),
+  ),
+  environment: key(Environment),
+  env_cmds: key(Schema.Record(Schema.String, Text)),
+  vars: key(Vars),
+  processes: key(Schema.Record(Schema.String, Process)),
+  ...logs,
+  mcp_server: key(Schema.Unknown),
   version: moot,
   ordered_shutdown: moot,
-  disable_env_expansion: key(Flag),
-  name: key(readAs(Text, Name, String)),
-  shell: key(Schema.Struct({ shell_command: Text, shell_argument: Text })),
-  environment: key(Environment),
-  vars: key(Vars),
-  processes: Schema.Record(Schema.String, Process),
+  is_tui_disabled: moot,
+  log_level: moot,
+  log_length: moot,
+  log_format: moot,
 })
-
-const reference = /\$\$|\$([A-Za-z_]\w*)|\$\{(\w+)(?:(?::-|:?=)([^{}]*))?\}|\$\{/g
-
-/**
- * The file's content without the keys that have no value, and with `${NAME}`, `${NAME:-default}`, `$NAME` and `$$`
- * expanded. In a command, `$NAME` is left to the shell, which also knows the process's own variables.
- */
-export const expanded = (source: Source, yaml: Yaml, env: Source["env"]): unknown => {
-  const literal = isMapping(yaml.value) && yaml.value.disable_env_expansion === true
-  return rewrite(yaml.value, (part, path) => {
-    if (isMapping(part) && path.at(-1) !== "depends_on" && path.at(-1) !== "processes") {
-      return Object.fromEntries(Object.entries(part).filter(([, value]) => value !== null))
-    }
-    if (typeof part !== "string" || literal) return part
-    return part.replace(reference, (all, bare?: string, braced?: string, fallback?: string) => {
-      if (all === "$$") return "$"
-      if (bare !== undefined) return path.at(-1) === "command" ? all : (env[bare] ?? "")
-      if (braced !== undefined) return env[braced] || (fallback ?? "")
-      warn(source, {
-        line: yaml.lineOf(path),
-        message: "only ${NAME} and ${NAME:-default} are expanded; this ${ is left",
-      })
-      return all
-    })
-  })
-}
+export type File = typeof File.Type

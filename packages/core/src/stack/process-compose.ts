@@ -1,29 +1,31 @@
-// process-compose.yaml
+// process-compose.yaml: which processes there are, which of them start, and what each waits for.
 import * as Effect from "effect/Effect"
-import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import type { Env } from "../domain/basics.ts"
-import { type Health, maxProcesses, type Need, type ProcessSpec } from "../supervisor/spec.ts"
+import { maxProcesses, type Need, type ProcessSpec } from "../supervisor/spec.ts"
 import { tooMany } from "../supervisor/validate.ts"
-import { decodeYaml, type Dialect, locator } from "./decode.ts"
 import { readEnvFile, references } from "./env-file.ts"
-import { type Condition, expanded, File, type Probe, type Process } from "./process-compose-file.ts"
-import { programOf, type Reading, refuse, type Source, warn } from "./source.ts"
+import { makeBudget } from "./limits.ts"
+import type { Condition, Process } from "./process-compose-file.ts"
+import { type Project, readProject } from "./process-compose-merge.ts"
+import { type Context, settingsOf } from "./process-compose-spec.ts"
+import { renderedParts } from "./process-compose-template.ts"
+import { escapedGlob, timetableOf, watchPatterns } from "./process-compose-triggers.ts"
+import { type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
 
-type Entry = typeof Process.Type
+type Path = ReadonlyArray<string>
 
-const dialect: Dialect = {
-  processes: "processes",
-  otherKeys: "warning",
-  keys: {
-    dependsOn: "depends_on",
-    cwd: "working_dir",
-    env: "environment",
-    ready: "readiness_probe",
-    health: "liveness_probe",
-  },
-}
+/** The format's names for a spec's keys. */
+const keys = new Map([
+  ["dependsOn", "depends_on"],
+  ["cwd", "working_dir"],
+  ["env", "environment"],
+  ["ready", "readiness_probe"],
+  ["health", "liveness_probe"],
+  ["stop", "shutdown"],
+  ["logFile", "log_location"],
+])
 
 const needs: Readonly<Record<typeof Condition.Type, Need>> = {
   process_started: "started",
@@ -33,170 +35,201 @@ const needs: Readonly<Record<typeof Condition.Type, Need>> = {
   process_completed_successfully: "completed",
 }
 
-/** Runs a launcher and then stays: a daemon counts as running until it is stopped, and must not be swept before. */
-const asDaemon = ["/bin/sh", "-c", '"$@" && exec sleep 2147483647', "sh"] as const
-
-/** What the parts of one process are read with. */
-interface Context {
-  readonly source: Source
-  readonly file: typeof File.Type
-  /** Fills in the template of a value. */
-  readonly render: (text: string) => string
-  readonly warn: (key: string, message: string) => void
+/** One running copy of a process. */
+interface Replica {
+  readonly name: string
+  /** The process's name in the file. */
+  readonly of: string
+  readonly number: number
+  readonly entry: Process
+  readonly disabled: boolean
 }
 
 const replicaNames = (name: string, count = 1): ReadonlyArray<string> =>
   count <= 1 ? [name] : Array.from({ length: count }, (_, n) => `${name}-${`${n}`.padStart(`${count}`.length, "0")}`)
 
-const shellLine = ({ source, file }: Context, line: string): readonly [string, ...Array<string>] => [
-  file.shell?.shell_command ?? source.env.COMPOSE_SHELL ?? "bash",
-  file.shell?.shell_argument ?? "-c",
-  line,
-]
+const hasProgram = (entry: Process) => Boolean(entry.command || entry.entrypoint?.length)
 
-const healthOf = (context: Context, probe: typeof Probe.Type) => {
-  const { render, source } = context
-  const { host = "127.0.0.1", scheme = "http", path = "/", port, headers, status_code } = probe.http_get ?? {}
-  const address = `${host.includes(":") ? `[${host}]` : host}${port === undefined ? "" : `:${port}`}`
-  const folder = probe.exec?.working_dir
-  return {
-    ...(probe.exec && {
-      exec: shellLine(context, render(probe.exec.command)),
-      cwd: folder && resolve(source.folder, folder),
-    }),
-    ...(probe.http_get && {
-      http: render(`${scheme}://${address}/${path.replace(/^\//, "")}`),
-      status: status_code || 200,
-      headers,
-    }),
-    delay: (probe.initial_delay_seconds ?? 0) * 1000,
-    interval: (probe.period_seconds || 10) * 1000,
-    timeout: (probe.timeout_seconds || 1) * 1000,
-    failures: probe.failure_threshold || 3,
-  } satisfies Health
-}
+/** An MCP tool runs only when it is called. */
+const isDisabled = (entry: Process) => entry.mcp !== undefined || (entry.is_disabled ?? entry.disabled ?? false)
 
-const restartOf = ({ availability = {} }: Entry): Pick<ProcessSpec, "restart" | "endsStack"> => {
-  const { restart = "no", backoff_seconds, max_restarts, exit_on_end } = availability
-  const backoff = (backoff_seconds || 1) * 1000
-  const limits = {
-    max: max_restarts || Infinity,
-    within: Infinity,
-    pastMax: "last-exit",
-    backoff,
-    maxBackoff: backoff,
-  } as const
-  return {
-    restart:
-      restart === "no" || restart === "exit_on_failure"
-        ? "never"
-        : { policy: restart === "always" ? restart : "on-failure", ...limits },
-    endsStack: exit_on_end ? "always" : restart === "exit_on_failure" ? "on-failure" : undefined,
-  }
-}
-
-const probesOf = (context: Context, entry: Entry): Pick<ProcessSpec, "ready" | "health"> => {
-  // process-compose never ends an ordinary process over its liveness probe, so that is done only to restart it.
-  const acts = entry.is_daemon || restartOf(entry).restart !== "never"
-  if (entry.liveness_probe && !acts)
-    context.warn("liveness_probe", "does nothing without is_daemon or a restart policy")
-  const liveness = acts && entry.liveness_probe ? healthOf(context, entry.liveness_probe) : undefined
-  if (entry.readiness_probe === undefined) {
-    const log = entry.ready_log_line?.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-    return { ready: log ? { log, timeout: Infinity } : undefined, health: liveness }
-  }
-  if (entry.ready_log_line) context.warn("ready_log_line", "is ignored, because there is a readiness_probe")
-  const { interval, timeout, failures, ...check } = healthOf(context, entry.readiness_probe)
-  return {
-    ready: { ...check, checkTimeout: timeout, timeout: check.delay + interval * failures },
-    health: liveness ?? { ...check, delay: interval, interval, timeout, failures },
-  }
-}
-
-const dependenciesOf = (context: Context, entry: Entry): Record<string, Need> =>
-  Object.fromEntries(
-    Object.entries(entry.depends_on ?? {}).flatMap(([name, given]) => {
-      const on = context.file.processes[name]
-      if (on?.disabled && !entry.disabled) {
-        context.warn("depends_on", `${name} is disabled, so it is not waited for`)
-        return []
-      }
-      const condition = (typeof given === "string" ? given : given?.condition) ?? "process_started"
-      return replicaNames(name, on?.replicas).map((replica) => [replica, needs[condition]])
+const replicasOf = ({ processes }: Project, env: Source["env"]): ReadonlyArray<Replica> => {
+  const switchedOff = env.PC_DISABLED_PROCESSES?.split(",") ?? []
+  return [...processes].flatMap(([of, entry]) =>
+    replicaNames(of, entry.replicas).map((name, number) => {
+      const disabled = isDisabled(entry) || switchedOff.includes(name)
+      return { name, of, number, entry, disabled }
     }),
   )
+}
 
-const specOf = (context: Context, name: string, entry: Entry, env: Env): ProcessSpec => {
-  const { command, signal, timeout_seconds } = entry.shutdown ?? {}
-  const argv =
-    entry.command || !entry.entrypoint ? shellLine(context, context.render(entry.command ?? "")) : entry.entrypoint
-  return {
-    name,
-    ...programOf(entry.is_daemon ? [...asDaemon, ...argv] : argv),
-    title: entry.description && context.render(entry.description).slice(0, 1024),
-    cwd: resolve(context.source.folder, context.render(entry.working_dir ?? ".")),
-    env,
-    dependsOn: dependenciesOf(context, entry),
-    ...probesOf(context, entry),
-    ...restartOf(entry),
-    stop: { signal, grace: (timeout_seconds || 10) * 1000, command: command ? shellLine(context, command) : undefined },
-    autostart: !entry.disabled && !entry.is_foreground,
+const startsItself = ({ entry, disabled }: Replica) => !disabled && !entry.is_foreground
+
+/** Why process-compose would not wait for a dependency: it waits only for what it has started. */
+const whyNotAwaited = (on: Replica): string | undefined => {
+  const schedule = timetableOf(on.entry.schedule)
+  if (on.disabled) return "is disabled"
+  if (on.entry.is_foreground) return "runs only when it is named"
+  return schedule && !schedule.atStart ? "runs on a schedule" : undefined
+}
+
+const dependenciesOf = (
+  project: Project,
+  replicas: ReadonlyMap<string, Replica>,
+  waiter: Replica,
+  remark: (keys: Path, message: string) => void,
+): Record<string, Need> => {
+  const written = waiter.entry.depends_on ?? {}
+  const entries = Object.entries(written).flatMap(([name, given]) => {
+    const condition = (typeof given === "string" ? given : given?.condition) ?? "process_started"
+    return replicaNames(name, project.processes.get(name)?.replicas).flatMap((each) => {
+      // A replica that is named has its own condition.
+      if (each !== name && Object.hasOwn(written, each)) return []
+      const on = replicas.get(each)
+      const why = on && !waiter.disabled ? whyNotAwaited(on) : undefined
+      if (why !== undefined) remark(["depends_on"], `${each} ${why}, so it is not waited for`)
+      return why === undefined ? [[each, needs[condition]] as const] : []
+    })
+  })
+  return Object.fromEntries(entries)
+}
+
+/** The keys that decide what runs, and that ptyard has no equal for. */
+function* refusalsOf({ file, processes }: Project): Generator<readonly [Path, string]> {
+  if (Object.keys(file.env_cmds ?? {}).length > 0) {
+    yield [["env_cmds"], "is not supported, because reading a file runs nothing; export the variables before up"]
+  }
+  for (const [name, entry] of processes) {
+    const path = ["processes", name]
+    if (!hasProgram(entry)) yield [path, "needs a command or an entrypoint"]
+    if (entry.is_elevated) yield [[...path, "is_elevated"], "is not supported; start the command with sudo instead"]
+    if (entry.watch?.cascade) {
+      yield [[...path, "watch", "cascade"], "is not supported; give each dependent its own watch instead"]
+    }
   }
 }
 
-/** Fills in `{{.NAME}}` and `{{"text"}}`, the two forms of Go's templates that are supported. */
-const rendered = (text: string, vars: Env, unsupported: (form: string) => void): string =>
-  text.replace(/\{\{\s*(?:\.(\w+)|"([^"\\]*)"|[^{}]*)\s*\}\}/g, (form, name?: string, literal?: string) => {
-    const value = name !== undefined && Object.hasOwn(vars, name) ? vars[name] : literal
-    if (value === undefined) unsupported(form)
-    return value ?? form
+/** The keys that are ignored, though they would change something else. */
+function* ignoredOf({ file, processes }: Project): Generator<readonly [Path, string]> {
+  if (file.mcp_server !== undefined) yield [["mcp_server"], "is ignored; `ptyard mcp` serves ptyard's own tools"]
+  for (const [name, entry] of processes) {
+    const path = ["processes", name]
+    if (entry.shutdown?.parent_only)
+      yield [[...path, "shutdown", "parent_only"], "is ignored; children get the signal too"]
+    if (entry.truncate_log) yield [[...path, "truncate_log"], "is ignored; the log file is added to"]
+  }
+}
+
+/** Leaves out the processes that only hold settings for others to extend. */
+const withoutBases = (project: Project): Project => {
+  const bases = new Set([...project.processes.values()].map((entry) => entry.extends))
+  const processes = [...project.processes].filter(([name, entry]) => hasProgram(entry) || !bases.has(name))
+  return { ...project, processes: new Map(processes) }
+}
+
+/** For `exit_on_skipped`: the processes whose failure keeps one of `waiters` from starting. */
+const blockersOf = (specs: ReadonlyArray<ProcessSpec>, waiters: ReadonlyArray<string>): ReadonlySet<string> => {
+  const needed = (name: string) =>
+    Object.entries(specs.find((spec) => spec.name === name)?.dependsOn ?? {}).flatMap(([on, need]) =>
+      need === "completed" || need === "ready" ? on : [],
+    )
+  const blockers = new Set(waiters.flatMap(needed))
+  for (const name of blockers) for (const on of needed(name)) blockers.add(on)
+  return blockers
+}
+
+/** Adds to each spec what follows from the others. */
+const linked = (specs: ReadonlyArray<ProcessSpec>, replicas: ReadonlyMap<string, Replica>, folder: string) => {
+  const waiters = [...replicas.values()].filter((it) => it.entry.availability?.exit_on_skipped && startsItself(it))
+  const blockers = blockersOf(
+    specs,
+    waiters.map(({ name }) => name),
+  )
+  // A process that watched a log file would be restarted by its own output.
+  const logFiles = new Set(specs.flatMap(({ logFile }) => (logFile ? escapedGlob(resolve(folder, logFile)) : [])))
+  const logs = [...logFiles].flatMap((path) => [`!${path}`, `!${path}.[0-9]*`])
+  return specs.map((spec): ProcessSpec => {
+    const watch = watchPatterns(replicas.get(spec.name)?.entry.watch)
+    return {
+      ...spec,
+      endsStack: spec.endsStack ?? (blockers.has(spec.name) ? "on-failure" : undefined),
+      watch: watch.length > 0 ? [...watch, ...logs] : undefined,
+    }
   })
+}
 
 /** Reads a process-compose.yaml. */
 export const readProcessCompose = Effect.fnUntraced(function* (source: Source, yaml: Yaml) {
   const syntax = references.compose
+  const budget = makeBudget()
   const dotenv = yield* readEnvFile(source, { syntax })
-  const value = expanded(source, yaml, { ...source.env, ...dotenv })
-  const file = yield* decodeYaml(source, { ...yaml, value }, File, dialect)
-  const count = Object.values(file.processes).reduce((sum, { replicas }) => sum + (replicas || 1), 0)
+  const project = withoutBases(yield* readProject(source, yaml, { ...source.env, ...dotenv }, budget))
+  const { file, placeOf } = project
+  const remarkAt = (path: Path, message: string): Remark => ({
+    ...placeOf(path),
+    message: `${path.join(".")}: ${message}`,
+  })
+
+  const count = [...project.processes.values()].reduce((sum, { replicas }) => sum + (replicas || 1), 0)
   if (count > maxProcesses) return yield* refuse(source.path, [{ message: tooMany(count) }])
-  const override = ["yml", "yaml"]
-    .map((ending) => resolve(source.folder, `process-compose.override.${ending}`))
-    .find(existsSync)
-  if (override) warn(source, { message: "override files are not supported, and this one is ignored" }, override)
+  const problems = Array.from(refusalsOf(project), ([path, message]) => remarkAt(path, message))
+  for (const [path, message] of ignoredOf(project)) warn(source, remarkAt(path, message))
 
   // In `${NAME}` the env file wins over the caller's environment, but in a process's own environment it loses.
   const defaults = Object.fromEntries(Object.entries(dotenv).filter(([name]) => source.env[name] === undefined))
-  const locate = locator(yaml, dialect)
-  const origins = new Map<string, string>()
-  const processes: Array<ProcessSpec> = []
-  for (const [name, entry] of Object.entries(file.processes)) {
-    const note: Context["warn"] = (key, message) => {
-      const { line, label } = locate(key === "" ? [name] : [name, key])
-      warn(source, { line, message: `${label}: ${message}` })
+  const replicas = replicasOf(project, source.env)
+  const byName = new Map(replicas.map((replica) => [replica.name, replica]))
+  const specs: Array<ProcessSpec> = []
+  for (const replica of replicas) {
+    if (problems.length > 0) break
+    const { name, of, number, entry } = replica
+    const note: Context["warn"] = (at, message) => warn(source, remarkAt(["processes", of, ...at], message))
+    const vars = { ...file.vars, ...entry.vars, PC_REPLICA_NUM: number }
+    const render: Context["render"] = (text, ...at) => {
+      if (!text.includes("{{")) return text
+      // Replicas differ only in their number, so the first one's warnings stand for all.
+      const parts = renderedParts(text, vars, (message) => number === 0 && note(at, message))
+      return budget.join(parts, (message) => problems.push(remarkAt(["processes", of, ...at], message)))
     }
-    for (const [number, replica] of replicaNames(name, entry.replicas).entries()) {
-      const given = { PC_PROC_NAME: name, PC_REPLICA_NUM: String(number) }
-      const vars = { ...file.vars, ...entry.vars, PC_REPLICA_NUM: given.PC_REPLICA_NUM }
-      const render = (text: string) =>
-        rendered(text, vars, (form) => note("", `the template ${form} is not supported, and is left as it is`))
-      const envFile = entry.env_file && resolve(source.folder, render(entry.working_dir ?? "."), entry.env_file)
-      const { line } = locate([name, "env_file"])
-      const own = envFile ? yield* readEnvFile(source, { name: envFile, line, syntax, earlier: defaults }) : {}
-      const env = {
-        ...given,
+    const settings = settingsOf({ source, file, number, render, warn: note }, entry)
+
+    let fromFile: Env = {}
+    if (entry.env_file) {
+      const { file: path = source.path, line } = placeOf(["processes", of, "env_file"])
+      const envFile = resolve(settings.cwd, render(entry.env_file, "env_file"))
+      fromFile = yield* readEnvFile({ ...source, path }, { name: envFile, line, syntax, earlier: defaults })
+    }
+    const own = Object.entries(entry.environment ?? {}).map(
+      ([variable, value]) =>
+        [render(variable, "environment", variable), render(value, "environment", variable)] as const,
+    )
+    specs.push({
+      name,
+      ...settings,
+      env: {
+        PC_PROC_NAME: of,
+        PC_REPLICA_NUM: String(number),
         ...(entry.is_dotenv_disabled ? {} : defaults),
         ...file.environment,
-        ...own,
-        ...entry.environment,
-      }
-      origins.set(replica, name)
-      processes.push(specOf({ source, file, render, warn: note }, replica, entry, env))
-    }
+        ...fromFile,
+        ...Object.fromEntries(own),
+      },
+      dependsOn: dependenciesOf(project, byName, replica, number === 0 ? note : () => {}),
+      autostart: startsItself(replica),
+      replicaOf: name === of ? undefined : of,
+    })
   }
+  if (problems.length > 0) return yield* refuse(source.path, problems)
+
   return {
     name: file.name,
-    processes,
-    locate: (path) => locate(path.map((key, index) => (index === 0 && origins.get(key)) || key)),
+    processes: linked(specs, byName, source.folder),
+    locate: ([name = "", ...rest]) => {
+      const inFile = rest.map((key, index) => (index === 0 && keys.get(key)) || key)
+      const path = ["processes", byName.get(name)?.of ?? name, ...inFile]
+      return { ...placeOf(path), label: path.join(".") }
+    },
+    startsLater: ({ dependsOn = {}, autostart, schedule }) =>
+      Object.keys(dependsOn).length > 0 || !autostart || schedule !== undefined,
   } satisfies Reading
 })

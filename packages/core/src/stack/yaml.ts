@@ -16,8 +16,9 @@ export interface Yaml {
  */
 const childOf = (parent: unknown, key: PropertyKey, seen = new Set()): readonly [unknown, unknown] | undefined => {
   if (isSeq(parent)) {
-    const isNamed = (each: unknown) => isScalar(each) && (each.source === key || each.source?.split("=", 1)[0] === key)
-    const item = parent.items.find((each, index) => index === key || isNamed(each))
+    const prefix = `${String(key)}=`
+    const isNamed = (each: unknown) => isScalar(each) && (each.source === key || each.source?.startsWith(prefix))
+    const item = typeof key === "number" ? parent.items[key] : parent.items.find(isNamed)
     return item === undefined ? undefined : [item, item]
   }
   // Many merge keys can lead to one mapping.
