@@ -9,6 +9,7 @@ import { type Flaw, flawsOf } from "../supervisor/validate.ts"
 import { printable } from "../text/printable.ts"
 import { sizeFlaws } from "./limits.ts"
 import { readMprocs } from "./mprocs.ts"
+import { overridesBeside } from "./process-compose-merge.ts"
 import { readProcessCompose } from "./process-compose.ts"
 import { readProcfile } from "./procfile.ts"
 import { readPtyard } from "./ptyard.ts"
@@ -37,22 +38,23 @@ const composeKeys = ["depends_on", "availability", "working_dir", "environment",
 const read = Effect.fnUntraced(function* (source: Source): Effect.fn.Return<Reading, StackFileError> {
   const name = basename(source.path).toLowerCase()
   if (name.includes("procfile") && !/\.(ya?ml|json)$/.test(name)) return yield* readProcfile(source)
-  const yaml = yield* parseYaml(source)
+  const yaml = yield* parseYaml(source, { unquotedReferences: !/ptyard|mprocs/.test(name) })
   if (name.includes("ptyard")) return yield* readPtyard(source, yaml)
   const top = isMapping(yaml.value) ? yaml.value : {}
   if (name.includes("mprocs") || "procs" in top) return yield* readMprocs(source, yaml)
   const entries = Object.values(isMapping(top.processes) ? top.processes : {}).filter(isMapping)
-  const compose = "version" in top || entries.some((entry) => composeKeys.some((key) => key in entry))
+  const compose =
+    "version" in top || "extends" in top || entries.some((entry) => composeKeys.some((key) => key in entry))
   return yield* (compose || name.includes("compose") ? readProcessCompose : readPtyard)(source, yaml)
 })
 
 const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory()
 
 /** What only a file can get wrong, or only the disk can tell. */
-function* fileFlaws({ name, cwd = "." }: ProcessSpec): Generator<Flaw> {
+function* fileFlaws({ name, cwd = "." }: ProcessSpec, startsLater = false): Generator<Flaw> {
   if (!Schema.is(Name)(name))
     yield { path: [name], message: "a name needs 1 to 128 characters, none of them a control character" }
-  if (!isFolder(cwd)) yield { path: [name, "cwd"], message: `the folder ${cwd} does not exist` }
+  if (!startsLater && !isFolder(cwd)) yield { path: [name, "cwd"], message: `the folder ${cwd} does not exist` }
 }
 
 const fileAt = Effect.fnUntraced(function* (path: string) {
@@ -82,16 +84,21 @@ export interface LoadOptions {
 export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded, StackFileError> = Effect.fnUntraced(
   function* (path, options) {
     const opened = yield* openSource(yield* fileAt(path), options?.env ?? process.env)
-    const overrides = (options?.overrides ?? []).map((each) => resolve(each))
+    const beside = isFolder(path) ? overridesBeside(opened.path) : []
+    const overrides = [...beside, ...(options?.overrides ?? []).map((each) => resolve(each))]
     // A stack is known by its folder, whichever link leads there.
     const source = { ...opened, overrides, folder: realpathSync(opened.folder) }
-    const { name, processes, locate } = yield* read(source)
+    const { name, processes, locate, startsLater } = yield* read(source)
     const remarkOf = ({ path: at, message }: Flaw) => {
       if (at.length === 0) return { message }
-      const { line, label } = locate(at)
-      return { line, message: `${label}: ${message}` }
+      const { label, ...place } = locate(at)
+      return { ...place, message: `${label}: ${message}` }
     }
-    const flaws = [...flawsOf(processes), ...sizeFlaws(processes), ...processes.flatMap((spec) => [...fileFlaws(spec)])]
+    const flaws = [
+      ...flawsOf(processes),
+      ...sizeFlaws(processes),
+      ...processes.flatMap((spec) => [...fileFlaws(spec, startsLater?.(spec))]),
+    ]
     if (flaws.length > 0) return yield* refuse(source.path, flaws.map(remarkOf))
     for (const { name: process, cwd = ".", watch = [] } of processes) {
       for (const missing of watch.filter((each) => !/[*?[{!]/.test(each) && !existsSync(resolve(cwd, each)))) {
