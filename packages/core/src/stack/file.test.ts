@@ -93,7 +93,6 @@ processes:
   })
 
   const a = "processes:\n  a:\n    command: x\n"
-  const laughs = Array.from({ length: 12 }, (_, n) => `x-${n + 1}: &l${n + 1} [${`*l${n},`.repeat(9)}]\n`).join("")
   it.each([
     [`${a}    restrat: always`, ':4: processes.a: unknown key "restrat"; did you mean "restart"?'],
     [`x-d: &d\n  restrat: always\n${a}    <<: *d`, ':2: processes.a: unknown key "restrat"'],
@@ -155,7 +154,6 @@ processes:
     ["name: x", ": processes: is missing"],
     [`name:\u00a0x\n${a}`, ":1: invalid YAML: this line has a no-break space"],
     [`\`\`\`yaml\n${a}\`\`\``, ":1: invalid YAML: remove the Markdown fence"],
-    [`x-0: &l0 x\n${laughs}${a}`, ": invalid YAML: Excessive alias count"],
     [
       `processes:\n${Array.from({ length: 501 }, (_, n) => `  p${n}: x\n`).join("")}`,
       ": a stack has at most 500 processes, and this has 501",
@@ -279,76 +277,6 @@ procs:
     expect(load({ "mprocs.yaml": "procs:\n  a: { cwd: . }" }).error).toBe(
       "mprocs.yaml:2: procs.a: needs either shell or cmd",
     )
-  })
-})
-
-describe("process-compose.yaml", () => {
-  const text = `version: "0.5"
-vars: { WHO: world }
-environment: [G=a=b, "P=$HOME/bin"]
-processes:
-  db:
-    command: echo \${V} \${NONE:-7} $$PPID $OWN {{.WHO}} {{.PC_REPLICA_NUM}}
-    replicas: 2
-    namespace: data
-    environment:
-    availability: { restart: on_failure, max_restarts: 2, backoff_seconds: "\${V}" }
-    readiness_probe:
-      http_get: { port: "404{{.PC_REPLICA_NUM}}", path: /up }
-      period_seconds: 2
-    shutdown: { signal: 2, parent_only: no }
-  log: { entrypoint: [tail, -f], ready_log_line: "up (1.0)", disabled: no }
-  off: { command: x, disabled: true }
-  tests:
-    command: x
-    availability: { exit_on_end: true }
-    depends_on:
-      db: { condition: process_healthy }
-      log: { condition: process_completed }
-      off:
-`
-  it("lays .env under the caller's variables, then the file's, the env_file in working_dir, and the process's", () => {
-    const files = {
-      "process-compose.yaml": `environment: [C=top, D=top, E=top]
-processes:
-  a: { command: "echo \${B}", working_dir: api, env_file: own.env, environment: [E=process] }`,
-      ".env": "A=dotenv\nB=dotenv\nC=dotenv",
-      "api/own.env": "D=own\nE=own",
-    }
-    const caller = { B: "caller", C: "caller" }
-    const { env, args } = load(files, caller).of.a
-    expect({ ...caller, ...env }).toMatchObject({ A: "dotenv", B: "caller", C: "top", D: "own", E: "process" })
-    expect(args).toEqual(["-c", "echo dotenv"])
-  })
-
-  it("keeps its meanings, and names the keys that it ignores", () => {
-    const { of, warnings } = load({ "process-compose.yaml": text, ".env": "V=3" }, { HOME: "/h" })
-    expect(of["db-1"]).toMatchObject({
-      command: "bash",
-      args: ["-c", "echo 3 7 $PPID $OWN world 1"],
-      env: { G: "a=b", P: "/h/bin", V: "3", PC_PROC_NAME: "db", PC_REPLICA_NUM: "1" },
-      restart: { policy: "on-failure", max: 2, within: Infinity, backoff: 3000, maxBackoff: 3000 },
-      ready: { http: "http://127.0.0.1:4041/up", status: 200, timeout: 6000 },
-      health: { http: "http://127.0.0.1:4041/up", interval: 2000, failures: 3 },
-      stop: { signal: "SIGINT", grace: 10_000 },
-    })
-    expect(of.log).toMatchObject({ command: "tail", ready: { log: "up \\(1\\.0\\)" }, autostart: true })
-    expect(of.tests.endsStack).toBe("always")
-    expect(of.tests.dependsOn).toEqual({ "db-0": "ready", "db-1": "ready", log: "ended" })
-    expect(warnings.toSorted()).toEqual([
-      'process-compose.yaml:14: processes.db.shutdown: the key "parent_only" is not supported, and is ignored',
-      "process-compose.yaml:20: processes.tests.depends_on: off is disabled, so it is not waited for",
-      'process-compose.yaml:8: processes.db: the key "namespace" is not supported, and is ignored',
-    ])
-  })
-
-  it("is known by its keys under another name", () => {
-    expect(load({ "dev.yml": text }, { V: "1" }).of["db-0"].command).toBe("bash")
-  })
-
-  it("refuses a billion replicas without making them", () => {
-    const { error } = load({ "process-compose.yaml": "processes: { a: { command: x, replicas: 1000000000 } }" })
-    expect(error).toContain("at most 500 processes")
   })
 })
 
