@@ -31,7 +31,7 @@ const folderUses = {
   rpc: ["client", "process", "supervisor"],
   promise: ["agent", "client", "rpc", "session"],
   http: ["client"],
-  daemon: ["agent", "client", "pty", "rpc", "session", "settings", "shell", "store", "supervisor"],
+  daemon: ["agent", "client", "pty", "rpc", "session", "settings", "shell", "stack", "store", "supervisor"],
 }
 
 /** Libraries that one folder of core keeps to itself. */

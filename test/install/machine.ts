@@ -8,10 +8,10 @@ import { promisify } from "node:util"
 const root = join(import.meta.dirname, "../..")
 
 const output = (command, ...args) => execFileSync(command, args, { cwd: root, encoding: "utf8" }).trim()
-const which = (name) => output("sh", "bash", "-c", 'command -v "$0"', name)
+const which = (name) => output("sh", "-c", 'command -v "$0"', name)
 
 /** What npm, git, ptyard and the checks run. Nothing else is on PATH. */
-const programs = "npm npx git sh env awk basename cat date dirname ps readlink sed sleep uname".split(" ")
+const programs = "npm npx git sh bash env awk basename cat date dirname ps readlink sed sleep uname".split(" ")
 
 /** What `npm run` and the test runner add to the user's own environment. */
 const ours = /^(npm_(?!config_(registry|cache|userconfig|cafile|.*proxy))|PTYARD_|VITEST|NODE_(ENV|PATH)$|CI$|GIT_)/i

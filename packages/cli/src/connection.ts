@@ -1,11 +1,12 @@
-import type { InvalidRequest, ProcessSupervisor, Sessions } from "@ptyard/core"
+import { type InvalidRequest, type ProcessSupervisor, Sessions } from "@ptyard/core"
 import { RemoteSessions } from "@ptyard/core/remote"
 import * as Flag from "effect/cli/Flag"
 import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Effect from "effect/Effect"
-import type * as Layer from "effect/Layer"
+import * as Layer from "effect/Layer"
 import { usageError } from "./finished.ts"
 import { text } from "./flags.ts"
+import { preferringNearestStack } from "./nearest-stack.ts"
 
 /** The hosts given with `--host`. */
 export const HostFlag = GlobalFlag.Setting("host")({
@@ -15,8 +16,13 @@ export const HostFlag = GlobalFlag.Setting("host")({
 /** Whether a person is there for ssh to ask. It asks on the terminal, so piped input is no obstacle. */
 export const mayPrompt = (): boolean => process.stdin.isTTY === true || process.stderr.isTTY === true
 
+const ownDaemon = Layer.provideMerge(
+  Layer.effect(Sessions, Effect.map(Sessions, preferringNearestStack)),
+  RemoteSessions.layer,
+)
+
 const daemonOf = (host: string | undefined): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest> =>
-  host === undefined ? RemoteSessions.layer : RemoteSessions.layerSsh(host, { prompts: mayPrompt() })
+  host === undefined ? ownDaemon : RemoteSessions.layerSsh(host, { prompts: mayPrompt() })
 
 /** Provides the sessions of the daemon, or of the hosts that were named. */
 export const withSessions = <A, E, R>(command: Effect.Effect<A, E, R>) =>

@@ -1,12 +1,16 @@
 // In a file of its own, so that a client of the daemon never loads the native addon.
-import { ProcessSupervisor } from "@ptyard/core"
+import { ProcessSupervisor, StackReader } from "@ptyard/core"
 import { LocalSessions } from "@ptyard/core/local"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { shellIntegration } from "./settings.ts"
+import { stackFiles } from "./stack/file.ts"
 
 export const localLayer = ProcessSupervisor.layer.pipe(
   Layer.provide(LocalSessions.layer),
+  Layer.provide(
+    Layer.succeed(StackReader, (source, env) => Effect.flatMap(stackFiles, ({ reader }) => reader(source, env))),
+  ),
   Layer.provide(
     Layer.effect(
       LocalSessions.ShellIntegration,

@@ -1,3 +1,3 @@
-/** Stack files: ptyard.yaml, Procfile, mprocs.yaml and process-compose.yaml. */
+/** Stack files: ptyard.yaml, Procfile, mprocs.yaml, process-compose.yaml and package.json. */
 export * as StackFile from "./stack/file.ts"
 export { StackFileError } from "./stack/source.ts"

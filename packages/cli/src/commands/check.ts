@@ -21,7 +21,7 @@ export const check = Command.make(
   { file: fileFlag, settings: flags.toggle("settings", "Check your settings file instead"), json: flags.json },
   Effect.fnUntraced(function* ({ file, settings, json }) {
     yield* noHost("check")
-    if (settings && file !== undefined) return yield* usageError("--settings takes no --file; set PTYARD_CONFIG")
+    if (settings && file.length > 0) return yield* usageError("--settings takes no --file; set PTYARD_CONFIG")
     if (settings) return yield* checkSettings(json)
     const { stack, order, warnings } = yield* loadStack(file)
     if (json) return yield* printJson({ stack: stack.name, folder: stack.folder, order, warnings })

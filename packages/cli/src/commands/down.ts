@@ -1,4 +1,4 @@
-import { type DownRequest, ProcessSupervisor } from "@ptyard/core"
+import { type DownRequest, ProcessSupervisor, type StackSpec } from "@ptyard/core"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
@@ -10,31 +10,34 @@ import { survivorsOf } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { printJson, warn } from "../output.ts"
-import { fileFlag, readStack } from "../stack/file.ts"
+import { fileFlag, readStack, stackFiles } from "../stack/file.ts"
 
 const takeDown = (request: DownRequest) => ProcessSupervisor.use((supervisor) => supervisor.down(request))
 
-/** A stack that is not up is as it should be. */
-const ifUp = (request: DownRequest) =>
-  Effect.catchTag(takeDown(request), "StackNotFound", ({ message }) =>
-    Effect.as(
-      Effect.sync(() => warn(message)),
-      [],
-    ),
-  )
+const noteAndGoOn = ({ message }: Error) => Effect.sync(() => (warn(message), []))
 
 const folderOf = (path: string) => realpathSync(statSync(path).isDirectory() ? path : dirname(path))
 
+/** A stack that is not up is as it should be, and one of its name in another checkout is none of its business. */
+const ifUp = ({ name, folder, sideBySide }: StackSpec, kill: boolean) =>
+  takeDown({ stack: name, folder, kill }).pipe(
+    Effect.catchTag("StackNotFound", noteAndGoOn),
+    Effect.catchTag("StackConflict", (conflict) =>
+      sideBySide ? noteAndGoOn(new Error(`no stack is up from ${folder}`)) : Effect.fail(conflict),
+    ),
+  )
+
 /** A file that has been broken or deleted since `up` must not keep its stack up. */
-const byFile = (file: string | undefined, kill: boolean) =>
-  Effect.matchEffect(readStack(file), {
-    onSuccess: ({ stack: { name, folder } }) => ifUp({ stack: name, folder, kill }),
-    onFailure: (unreadable) =>
-      file !== undefined && !existsSync(file)
-        ? Effect.fail(unreadable)
-        : takeDown({ folder: folderOf(file ?? "."), kill }).pipe(
-            Effect.catchTag("StackNotFound", () => Effect.fail(unreadable)),
-          ),
+const byFile = (files: ReadonlyArray<string>, kill: boolean) =>
+  Effect.matchEffect(readStack(files), {
+    onSuccess: ({ stack }) => ifUp(stack, kill),
+    onFailure: Effect.fnUntraced(function* (unreadable) {
+      const path = files[0] ?? (yield* (yield* stackFiles).enclosing)
+      if (!existsSync(path)) return yield* unreadable
+      return yield* Effect.catchTag(takeDown({ folder: folderOf(path), kill }), "StackNotFound", () =>
+        Effect.fail(unreadable),
+      )
+    }),
   })
 
 export const down = Command.make(
@@ -50,7 +53,7 @@ export const down = Command.make(
     ),
   },
   Effect.fnUntraced(function* ({ file, kill, json, stack }) {
-    if (stack !== undefined && file !== undefined) return yield* usageError("give a stack's name or -f, not both")
+    if (stack !== undefined && file.length > 0) return yield* usageError("give a stack's name or -f, not both")
     if (stack === undefined) yield* noHost("down without a stack's name")
     const stopped = yield* stack === undefined ? byFile(file, kill) : takeDown({ stack, kill })
     if (json) yield* printJson(stopped)

@@ -13,6 +13,7 @@ import { events } from "./events.ts"
 import { exec } from "./exec.ts"
 import { exportCast } from "./export.ts"
 import { grep } from "./grep.ts"
+import { init } from "./init.ts"
 import { keys } from "./keys.ts"
 import { kill } from "./kill.ts"
 import { logs } from "./logs.ts"
@@ -23,6 +24,7 @@ import { rename } from "./rename.ts"
 import { resize } from "./resize.ts"
 import { restart } from "./restart.ts"
 import { rm } from "./rm.ts"
+import { run } from "./run.ts"
 import { screen } from "./screen.ts"
 import { send } from "./send.ts"
 import { serve } from "./serve.ts"
@@ -37,7 +39,7 @@ export const ptyard = dashboard.pipe(
   Command.withSubcommands([
     { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm] },
     { group: "Scripting", commands: [exec, commands, send, keys, wait, screen, capture, events] },
-    { group: "Stacks", commands: [up, down, check, why] },
+    { group: "Stacks", commands: [up, down, run, init, check, why] },
     { group: "Agents", commands: [ask, agent, mcp] },
     { group: "Logs", commands: [logs, grep, exportCast, play] },
     { group: "Servers", commands: [serve, daemon] },

@@ -1,5 +1,5 @@
-import { type Info, Sessions } from "@ptyard/core"
-import { formatDuration, shellWord } from "@ptyard/core/internal"
+import { type Info, Sessions, type Usage } from "@ptyard/core"
+import { formatBytes, formatDuration, shellWord } from "@ptyard/core/internal"
 import * as Clock from "effect/Clock"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
@@ -35,7 +35,18 @@ const uptimeOf = ({ status, startedAt }: Info, now: number) =>
     ? formatDuration(Math.max(1, Math.floor((now - startedAt) / 1000)) * 1000)
     : "-"
 
-const columns = (now: number): ReadonlyArray<Column<Info>> => [
+const nextRunOf = ({ nextRunAt }: Info, now: number) =>
+  nextRunAt ? `in ${formatDuration(Math.max(1, Math.ceil((nextRunAt - now) / 1000)) * 1000)}` : ""
+
+/** With `--usage`, a session that runs has its `usage`, and any other null. */
+type Row = Info & { readonly usage?: Omit<Usage, "id"> | null }
+
+const withUsage = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>) {
+  const used = new Map((yield* (yield* Sessions).usage()).map(({ id, ...usage }) => [id, usage]))
+  return infos.map((info): Row => ({ ...info, usage: used.get(info.id) ?? null }))
+})
+
+const columns = (now: number): ReadonlyArray<Column<Row>> => [
   { heading: "HOST", text: (info) => info.host ?? "", least: 8 },
   { heading: "NAME", text: (info) => info.name, least: 20 },
   { heading: "STACK", text: (info) => info.stack ?? "", least: 8, spare: 3 },
@@ -43,6 +54,15 @@ const columns = (now: number): ReadonlyArray<Column<Info>> => [
   { heading: "STATE", text: (info) => info.state ?? "", style: styleOf },
   { heading: "ACTIVITY", text: activityOf, style: ({ activity }) => activityStyles[activity?.state ?? "idle"] },
   { heading: "UPTIME", text: (info) => uptimeOf(info, now), spare: 1 },
+  { heading: "NEXT RUN", text: (info) => nextRunOf(info, now) },
+  {
+    heading: "PORTS",
+    text: ({ usage, port }) => (usage ? usage.ports.join(",") : usage === undefined ? `${port ?? ""}` : ""),
+    least: 11,
+  },
+  { heading: "CPU TIME", text: ({ usage }) => (usage ? formatDuration(usage.cpuMs) : "") },
+  { heading: "MEMORY", text: ({ usage }) => (usage ? formatBytes(usage.memoryBytes) : "") },
+  { heading: "FOREGROUND", text: ({ usage }) => usage?.foreground ?? "", spare: 7 },
   { heading: "RESTARTS", text: (info) => (info.state || info.restarts > 0 ? `${info.restarts}` : ""), spare: 2 },
   { heading: "PID", text: (info) => (info.status === "running" ? `${info.pid}` : "-"), spare: 6 },
   {
@@ -58,7 +78,7 @@ const columns = (now: number): ReadonlyArray<Column<Info>> => [
   { heading: "COMMAND", text: (info) => [info.command, ...info.args].map(shellWord).join(" "), least: 10, spare: 5 },
 ]
 
-const printTable = Effect.fnUntraced(function* (sessions: ReadonlyArray<Info>) {
+const printTable = Effect.fnUntraced(function* (sessions: ReadonlyArray<Row>) {
   const width = (process.stdout.isTTY && process.stdout.columns) || Infinity
   if (sessions.length > 0) yield* print(table(sessions, columns(yield* Clock.currentTimeMillis), width).join("\n"))
 })
@@ -76,11 +96,12 @@ const earlyAnswers = Sessions.use((sessions) =>
 
 export const ls = Command.make(
   "ls",
-  { json: flags.json },
-  Effect.fnUntraced(function* ({ json }) {
-    const listing = yield* Effect.forkChild((yield* Sessions).list())
+  { usage: flags.toggle("usage", "Add each session's ports, CPU time and memory"), json: flags.json },
+  Effect.fnUntraced(function* ({ usage, json }) {
+    const list = (yield* Sessions).list()
+    const listing = yield* Effect.forkChild(usage ? Effect.flatMap(list, withUsage) : list)
     const early =
-      json || (yield* HostFlag).length < 2
+      json || usage || (yield* HostFlag).length < 2
         ? []
         : yield* Effect.raceFirst(earlyAnswers, Effect.as(Fiber.await(listing), []))
     yield* printTable(early)

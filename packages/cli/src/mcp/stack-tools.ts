@@ -23,7 +23,7 @@ const processes = { processes: Schema.Array(Process), total: Schema.Int }
 
 const start = Tool.make("start_stack", {
   description:
-    "Starts the processes of a project's stack file (ptyard.yaml, Procfile, mprocs or process-compose) in their order, keeps them running, and waits until all are ready. If the stack is up, only what has changed is restarted. It is an error, with the last lines, if one fails. Each process is a session.",
+    "Starts the processes of a project's stack file (ptyard.yaml, Procfile, mprocs or process-compose; else the dev scripts of its package.json) in their order, keeps them running, and waits until all are ready. If the stack is up, only what has changed is restarted. It is an error, with the last lines, if one fails. Each process is a session.",
   parameters: Schema.Struct({
     file: about(Schema.String, "The stack file, or its folder. Default: this server's folder"),
     names: about(Schema.Array(Schema.String), "Only these processes, and what they depend on"),
@@ -78,9 +78,9 @@ export const stackHandlers = stackTools.toLayer({
   start_stack: Effect.fnUntraced(function* ({ file, names: given, wait = true, timeoutMs: timeout = defaultWorkMs }) {
     yield* noHost("start_stack")
     const supervisor = yield* ProcessSupervisor
-    const loaded = yield* readStack(file)
+    const loaded = yield* readStack(file === undefined ? [] : [file], given)
     const names = given?.length ? given : undefined
-    const { stack: name } = yield* supervisor.up({ stack: loaded.stack, names })
+    const { stack: name } = yield* supervisor.up({ stack: loaded.stack, source: loaded.source, names })
     const states = Effect.map(membersOf(name), (all) => all.map((info) => `${info.name}: ${info.state}`).join(", "))
     const ready = Effect.catchTag(supervisor.awaitReady({ stack: name, names, timeout }), "StackNotReady", (error) =>
       Effect.flatMap(lastLinesOf(error.id), (lines) => failureWith(error.message, "Its last lines", lines.join("\n"))),

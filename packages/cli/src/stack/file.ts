@@ -4,17 +4,27 @@ import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { warn } from "../output.ts"
 
-export const fileFlag = flags.maybe(
-  flags.text("file", "FILE", "The stack file (default: the one in this folder)").pipe(Flag.withAlias("f")),
+export const fileFlag = flags
+  .text("file", "FILE", "The stack file (default: the one in or around this folder); process-compose takes several")
+  .pipe(Flag.withAlias("f"), Flag.atLeast(0))
+
+/** The readers are large, so they are loaded late. */
+export const stackFiles = Effect.map(
+  Effect.promise(() => import("@ptyard/core/stack")),
+  ({ StackFile }) => StackFile,
 )
 
-/** Reads the stack file that was named, or else this folder's. The readers are large, so they are loaded late. */
-export const readStack = (file: string | undefined) =>
-  Effect.promise(() => import("@ptyard/core/stack")).pipe(
-    Effect.flatMap(({ StackFile }) => StackFile.load(file ?? ".")),
-    Effect.mapError(({ message }) => usageError(message)),
-  )
+/** Reads the files that were named, or else the stack that encloses this folder. `names` may be a package's scripts. */
+export const readStack = Effect.fnUntraced(
+  function* ([file, ...overrides]: ReadonlyArray<string>, names: ReadonlyArray<string> = []) {
+    const { load, enclosing } = yield* stackFiles
+    return yield* load(file ?? (yield* enclosing), { overrides, scripts: names })
+  },
+  Effect.mapError(({ message }) => usageError(message)),
+)
 
 /** The same, with the warnings shown. */
-export const loadStack = (file: string | undefined) =>
-  Effect.tap(readStack(file), ({ warnings }) => Effect.sync(() => warnings.forEach((each) => warn(`warning: ${each}`))))
+export const loadStack = (...args: Parameters<typeof readStack>) =>
+  Effect.tap(readStack(...args), ({ warnings }) =>
+    Effect.sync(() => warnings.forEach((each) => warn(`warning: ${each}`))),
+  )

@@ -16,7 +16,7 @@ import { showProgress } from "./progress.ts"
 /** One Ctrl-C comes twice under a wrapper that passes signals on, as npm does. Within this time, it counts once. */
 const echoTime = "100 millis"
 
-const awaitSignals = Effect.gen(function* () {
+export const awaitSignals = Effect.gen(function* () {
   const signals = yield* takeSignals
   const announced = Effect.tap(Queue.take(signals), (signal) =>
     Effect.sync(() => warn(`${signal}: stopping; another one kills`)),

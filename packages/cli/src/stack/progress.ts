@@ -5,16 +5,20 @@ import * as Stream from "effect/Stream"
 import { warn } from "../output.ts"
 
 /**
- * Tells stderr of each process of a stack that comes to one of `states`, until the scope closes. It then looks once
+ * Tells stderr of each process of a stack that comes to one of `states` or has a problem, until the scope closes. It then looks once
  * more, since the last events may still be on their way.
  */
 export const showProgress = Effect.fnUntraced(function* (stack: string, states: ReadonlyArray<Info["state"]>) {
   const sessions = yield* Sessions
   const shown = new Map<string, string>()
-  const show = ({ id, name, state, why, stack: own }: Info) => {
-    if (own !== stack || state === null || why === null || shown.get(id) === state) return
-    shown.set(id, state)
-    if (states.includes(state)) warn(sentence(name, state, why))
+  const show = ({ id, name, state, why, activity, stack: own }: Info) => {
+    if (own !== stack || state === null || why === null) return
+    // While it starts, each check changes the reason. Later, only a problem or a hook that has failed does.
+    const isBroken = activity?.source === "rules"
+    const news = state === "starting" ? `${state} ${isBroken && activity.message}` : state === "waiting" ? state : why
+    if (shown.get(id) === news) return
+    shown.set(id, news)
+    if (states.includes(state) || isBroken) warn(sentence(name, state, why))
   }
   yield* Effect.addFinalizer(() => Effect.ignore(Effect.map(sessions.list(), (all) => all.forEach(show))))
   yield* sessions.events({ listed: true }).pipe(

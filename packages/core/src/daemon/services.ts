@@ -14,7 +14,7 @@ import { sessionsLayer } from "../session/service.ts"
 import { defaultPath } from "../settings/path.ts"
 import { ShellIntegration } from "../shell/scripts.ts"
 import { openStore } from "../store/store.ts"
-import { ProcessSupervisor } from "../supervisor/service.ts"
+import { ProcessSupervisor, StackReader } from "../supervisor/service.ts"
 import { makeCallWatch } from "./calls.ts"
 import type { Clients } from "./listener.ts"
 import { followSettings } from "./settings.ts"
@@ -22,6 +22,13 @@ import { serveTerminals } from "./terminals.ts"
 
 /** Time for clients to be told how their sessions ended, before the daemon exits. */
 const farewell = "100 millis"
+
+/** The readers are large, so they are loaded at the first restart that needs them. */
+const readStack: (typeof StackReader)["Service"] = (source, env) =>
+  Effect.flatMap(
+    Effect.promise(() => import("../stack/file.ts")),
+    ({ reader }) => reader(source, env),
+  )
 
 /** Hosts the sessions and the supervisor for `clients`. Closing the scope stops every session in good order. */
 export const hostServices = (home: string, log: (message: string) => void, clients: Clients) => {
@@ -39,6 +46,7 @@ export const hostServices = (home: string, log: (message: string) => void, clien
     yield* Effect.addFinalizer(() => Effect.andThen(stopAll, Effect.sleep(farewell)))
     yield* settings.refresh
     const context = yield* Layer.buildWithScope(layer, scope).pipe(
+      Effect.provideService(StackReader, readStack),
       Effect.provideService(AgentProfiles, settings.profiles),
       Effect.provideService(ShellIntegration, settings.shellIntegration),
     )

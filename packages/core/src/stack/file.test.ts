@@ -4,7 +4,7 @@ import { mkdirSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { tempFolder } from "../../../../test/support/system.ts"
-import { jsonSchema } from "./ptyard.ts"
+import { jsonSchema } from "./ptyard-schema.ts"
 
 /** Writes files into a new folder and loads the first. Messages come without the folder. */
 const load = (files, env = {}) => {

@@ -1,14 +1,19 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { existsSync, realpathSync, statSync } from "node:fs"
-import { basename, join, resolve } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import { Name } from "../domain/basics.ts"
+import { InvalidRequest } from "../domain/errors.ts"
+import type { StackSource } from "../domain/info.ts"
+import type { StackReader } from "../supervisor/api.ts"
 import { startWaves } from "../supervisor/order.ts"
 import type { ProcessSpec, StackSpec } from "../supervisor/spec.ts"
 import { type Flaw, flawsOf } from "../supervisor/validate.ts"
 import { printable } from "../text/printable.ts"
+import { asNamed, fileNames, hasPackage, isInWorktree, stackFileIn } from "./find.ts"
 import { sizeFlaws } from "./limits.ts"
 import { readMprocs } from "./mprocs.ts"
+import { readPackageJson } from "./package-json.ts"
 import { overridesBeside } from "./process-compose-merge.ts"
 import { readProcessCompose } from "./process-compose.ts"
 import { readProcfile } from "./procfile.ts"
@@ -16,36 +21,36 @@ import { readPtyard } from "./ptyard.ts"
 import { openSource, type Reading, refuse, type Source, type StackFileError, warn } from "./source.ts"
 import { isMapping, parseYaml } from "./yaml.ts"
 
-/** The files that are looked for, in this order. */
-const names: ReadonlyArray<string> = [
-  "ptyard.yaml",
-  "ptyard.yml",
-  "process-compose.yaml",
-  "process-compose.yml",
-  "mprocs.yaml",
-  "mprocs.yml",
-  "Procfile",
-  "Procfile.dev",
-]
+export { enclosing } from "./find.ts"
+export { init, type Written } from "./init.ts"
 
-/** The path of a folder's stack file, if it has one. */
-export const find = (folder: string): Effect.Effect<string | undefined> =>
-  Effect.sync(() => names.map((name) => resolve(folder, name)).find((path) => existsSync(path)))
+/** The path of a folder's stack file, if it has one. A package.json is none. */
+export const find = (folder: string): Effect.Effect<string | undefined> => Effect.sync(() => stackFileIn(folder))
 
 const composeKeys = ["depends_on", "availability", "working_dir", "environment", "readiness_probe", "ready_log_line"]
 
 /** A file's name gives its format; where it does not, the keys do. */
-const read = Effect.fnUntraced(function* (source: Source): Effect.fn.Return<Reading, StackFileError> {
+const read = Effect.fnUntraced(function* (
+  source: Source,
+  scripts: ReadonlyArray<string>,
+): Effect.fn.Return<Reading, StackFileError> {
   const name = basename(source.path).toLowerCase()
-  if (name.includes("procfile") && !/\.(ya?ml|json)$/.test(name)) return yield* readProcfile(source)
+  const alone = <A>(reading: Effect.Effect<A, StackFileError>) =>
+    source.overrides.length === 0
+      ? reading
+      : Effect.fail(refuse(source.path, [{ message: "only process-compose files can be merged, and this is none" }]))
+  if (name === "package.json") return yield* alone(readPackageJson(source, scripts))
+  if (name.includes("procfile") && !/\.(ya?ml|json)$/.test(name)) return yield* alone(readProcfile(source))
   const yaml = yield* parseYaml(source, { unquotedReferences: !/ptyard|mprocs/.test(name) })
-  if (name.includes("ptyard")) return yield* readPtyard(source, yaml)
+  if (name.includes("ptyard")) return yield* alone(readPtyard(source, yaml))
   const top = isMapping(yaml.value) ? yaml.value : {}
-  if (name.includes("mprocs") || "procs" in top) return yield* readMprocs(source, yaml)
+  if (name.includes("mprocs") || "procs" in top) return yield* alone(readMprocs(source, yaml))
   const entries = Object.values(isMapping(top.processes) ? top.processes : {}).filter(isMapping)
   const compose =
     "version" in top || "extends" in top || entries.some((entry) => composeKeys.some((key) => key in entry))
-  return yield* (compose || name.includes("compose") ? readProcessCompose : readPtyard)(source, yaml)
+  // A file of commands alone is the same in both formats.
+  const isCompose = compose || name.includes("compose") || source.overrides.length > 0
+  return yield* (isCompose ? readProcessCompose : readPtyard)(source, yaml)
 })
 
 const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory()
@@ -58,14 +63,17 @@ function* fileFlaws({ name, cwd = "." }: ProcessSpec, startsLater = false): Gene
 }
 
 const fileAt = Effect.fnUntraced(function* (path: string) {
-  const found = isFolder(path) ? yield* find(path) : resolve(path)
-  if (found !== undefined) return found
-  return yield* refuse(resolve(path), [{ message: `this folder has no stack file; looked for ${names.join(", ")}` }])
+  const found = isFolder(path) ? (stackFileIn(path) ?? (hasPackage(path) && join(path, "package.json"))) : path
+  if (found) return found
+  const message = `this folder has no stack file; looked for ${fileNames.join(", ")} and package.json`
+  return yield* refuse(path, [{ message }])
 })
 
 /** A stack file's content. */
 export interface Loaded {
   readonly stack: StackSpec
+  /** Give it to `up` with the stack, so that a `restart` reads the file again. */
+  readonly source: StackSource
   /** The processes' names in waves: each depends only on those of earlier waves. */
   readonly order: ReadonlyArray<ReadonlyArray<string>>
   /** Each is one line, as `file:line: remark`. */
@@ -78,17 +86,21 @@ export interface LoadOptions {
   readonly env?: Readonly<Record<string, string | undefined>> | undefined
   /** More files to lay over it, in order. Only process-compose has rules for that. */
   readonly overrides?: ReadonlyArray<string> | undefined
+  /** For a package.json: scripts to run beside `dev`. The names of its processes may be among them. */
+  readonly scripts?: ReadonlyArray<string> | undefined
 }
 
 /** Reads and checks a stack file of any supported format, or the one that a folder has. */
 export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded, StackFileError> = Effect.fnUntraced(
-  function* (path, options) {
+  function* (given, options) {
+    const path = asNamed(given)
     const opened = yield* openSource(yield* fileAt(path), options?.env ?? process.env)
     const beside = isFolder(path) ? overridesBeside(opened.path) : []
-    const overrides = [...beside, ...(options?.overrides ?? []).map((each) => resolve(each))]
+    const named = (options?.overrides ?? []).map(asNamed)
+    const overrides = [...beside, ...named]
     // A stack is known by its folder, whichever link leads there.
     const source = { ...opened, overrides, folder: realpathSync(opened.folder) }
-    const { name, processes, locate, startsLater } = yield* read(source)
+    const { name, processes, env, scripts, locate, startsLater } = yield* read(source, options?.scripts ?? [])
     const remarkOf = ({ path: at, message }: Flaw) => {
       if (at.length === 0) return { message }
       const { label, ...place } = locate(at)
@@ -105,12 +117,30 @@ export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded
         warn(source, remarkOf({ path: [process, "watch"], message: `${join(cwd, missing)} does not exist` }))
       }
     }
+    const sideBySide = scripts || processes.some(({ port }) => port === "auto") || isInWorktree(source.folder)
     const stack = {
       name: name ?? (printable(basename(source.folder)).slice(0, 128) || "stack"),
       folder: source.folder,
       processes,
+      ...(env && Object.keys(env).length > 0 && { env }),
+      ...(sideBySide && { sideBySide: true }),
     }
+    const files = isFolder(path) && named.length === 0 ? [] : [opened.path, ...overrides]
+    const from = { folder: dirname(opened.path), files, ...(scripts && { scripts }) }
     const order = startWaves(processes).map((wave) => wave.map((spec) => spec.name))
-    return { stack, order, warnings: [...new Set(source.warnings)] }
+    return { stack, source: from, order, warnings: [...new Set(source.warnings)] }
   },
 )
+
+/** Reads a stack again from where it was read before, as that is now. */
+export const reload = (
+  { folder, files: [path = folder, ...overrides], scripts }: StackSource,
+  env?: LoadOptions["env"],
+) => load(path, { env, overrides, scripts })
+
+/** The same as a supervisor's `StackReader`. */
+export const reader: NonNullable<(typeof StackReader)["Service"]> = (source, env) =>
+  Effect.mapBoth(reload(source, env), {
+    onSuccess: ({ stack }) => stack,
+    onFailure: ({ message }) => new InvalidRequest({ message }),
+  })

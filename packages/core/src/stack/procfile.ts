@@ -38,5 +38,5 @@ export const readProcfile = Effect.fnUntraced(function* (source: Source) {
     }
   }
   if (problems.length > 0) return yield* refuse(source.path, problems)
-  return { processes, locate: ([name = ""]) => ({ line: lines.get(name), label: name }) } satisfies Reading
+  return { processes, env, locate: ([name = ""]) => ({ line: lines.get(name), label: name }) } satisfies Reading
 })

@@ -1,152 +1,37 @@
 // ptyard.yaml
 import * as Effect from "effect/Effect"
-import type { JsonSchema } from "effect/JsonSchema"
 import * as Schema from "effect/Schema"
 import { resolve } from "node:path"
-import { type Env, Name, Signal, Size } from "../domain/basics.ts"
-import { Need, Port, type ProcessSpec, RestartPolicy } from "../supervisor/spec.ts"
-import { notADuration, parseDuration, parseSize } from "../text/units.ts"
-import { Count, decodeYaml, type Dialect, Flag, jsonSchemaOf, key, locator, readAs, Text, Texts } from "./decode.ts"
+import type { Env } from "../domain/basics.ts"
+import { portReference } from "../supervisor/ports.ts"
+import { maxProcesses, type Need, Port, type ProcessSpec } from "../supervisor/spec.ts"
+import { tooMany } from "../supervisor/validate.ts"
+import { decodeYaml, type Dialect, locator } from "./decode.ts"
 import { expand, readEnvFile, references } from "./env-file.ts"
 import { type Budget, makeBudget } from "./limits.ts"
-import { inShell, programOf, type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
+import { File, type Process } from "./ptyard-schema.ts"
+import { programOf, type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
 
-/** Without this, a filter has no JSON Schema, and takes the key's description with it. */
-const matching = (pattern: string) => ({ toJsonSchema: () => ({ pattern }) })
-
-const Time = readAs(
-  Schema.String.annotate({ expected: "a duration with a unit (ms, s, m or h), such as 2s" }).check(
-    Schema.makeFilter(
-      (text) => parseDuration(text) !== undefined || notADuration(text),
-      matching("^[0-9.]+(ms|s|m|h)$"),
-    ),
-  ),
-  Schema.Finite,
-  (text) => parseDuration(text) ?? 0,
-)
-
-const expectedSize = "columns and rows, such as 120x40"
-const SizeText = readAs(
-  Schema.String.annotate({ expected: expectedSize }).check(
-    Schema.makeFilter((text) => parseSize(text) !== undefined, {
-      expected: expectedSize,
-      ...matching("^[0-9]+[xX×][0-9]+$"),
-    }),
-  ),
-  Size,
-  (text) => parseSize(text) ?? { cols: 0, rows: 0 },
-)
-
-const Command = readAs(
-  Schema.Union([Text, Schema.NonEmptyArray(Text)]),
-  Schema.NonEmptyArray(Schema.String),
-  (command) => (typeof command !== "string" ? command : command.trim() === "" ? ([""] as const) : inShell(command)),
-)
-
-const expectedPort = "a port from 1 to 65535, or ${NAME}"
-
-/** A port, or what is to become one when its variable is filled in. */
-const PortText = readAs(
-  Schema.Union([Port, Schema.String.check(Schema.isPattern(/^\d+$|\$\{/, { expected: expectedPort }))]).annotate({
-    expected: expectedPort,
-  }),
-  Schema.String,
-  String,
-)
-
-const checks = {
-  port: key(PortText, "A TCP port that takes connections on 127.0.0.1 or ::1, or ${NAME}."),
-  http: key(Schema.String, "A URL that answers a GET with a status from 200 to 399. ${NAME} is filled in."),
-  exec: key(Command, "A command that exits with 0."),
-  delay: key(Time, "The time before the first check."),
-}
-
-const Ready = Schema.Struct({
-  log: key(Text, "A regular expression that the output matches."),
-  ...checks,
-  interval: key(Time, "The time between checks. Default: from 25ms up to 500ms."),
-  timeout: key(Time, "A run that is not ready by then is stopped, and counts as a failure. Default: 60s."),
-})
-
-const Health = Schema.Struct({
-  ...checks,
-  interval: key(Time, "The time between checks. Default: 10s."),
-  timeout: key(Time, "How long one check may take. Default: 5s."),
-  failures: key(
-    readAs(Count, Schema.Int.check(Schema.isGreaterThan(0)), Number),
-    "This many failed checks in a row restart the process. Default: 3.",
-  ),
-})
-
-const Restart = Schema.Struct({
-  policy: RestartPolicy,
-  max: key(Count, "More restarts than this within the period are a failure. Default: 5."),
-  within: key(Time, "The period for max. Default: 1m."),
-  backoff: key(Time, "The delay before the first restart; it doubles with each. Default: 200ms."),
-  maxBackoff: key(Time, "The longest delay. Default: 30s."),
-})
-
-const Stop = Schema.Struct({
-  signal: key(readAs(Text, Signal, String), "Sent to the process tree. Default: SIGTERM."),
-  keys: key(Texts, "Pressed instead of sending a signal, such as [C-c]."),
-  command: key(Command, "Run first, for at most the grace period."),
-  grace: key(Time, "The time until SIGKILL. Default: 2s."),
-})
-
-const Process = Schema.Struct({
-  command: Command.pipe(
-    Schema.annotateEncoded({ description: "Text for /bin/sh, or a list that runs without a shell." }),
-  ),
-  cwd: key(Text, "The working folder, relative to this file."),
-  env: key(Schema.Record(Schema.String, Schema.NullOr(Text)), "Environment variables. ${NAME} is filled in."),
-  size: key(SizeText, "The terminal's size, such as 120x40. Default: that of the dashboard's pane."),
-  dependsOn: key(
-    Schema.Union([Schema.Array(Text), Schema.Record(Schema.String, Need)]),
-    "What must come first. A list waits for each to be ready.",
-  ),
-  ready: key(Ready, "How to tell that it is ready: one of log, port, http and exec. Default: it has run for 500ms."),
-  health: key(Health, "How to tell that it hangs: one of port, http and exec."),
-  restart: key(Schema.Union([RestartPolicy, Restart]), "When it is run again. Default: never."),
-  stop: key(Stop, "How it is stopped."),
-  watch: key(Texts, "Files, folders and globs, relative to cwd. A change in one restarts the process."),
-  autostart: key(Flag, "With false, it runs only when it is named or another needs it."),
-})
-
-const File = Schema.Struct({
-  name: key(readAs(Text, Name, String), "The stack's name. Default: the folder's name."),
-  envFile: key(Texts, "Files of variables for every process; a later one wins. Default: .env, if it exists."),
-  processes: Schema.Record(Schema.String, Schema.Union([Command, Process])),
-})
+type Entry = typeof Process.Type
 
 const dialect: Dialect = { processes: "processes", otherKeys: "error" }
 
-/** The JSON Schema of ptyard.yaml, for editors. */
-export const jsonSchema = (): JsonSchema => jsonSchemaOf(File, "ptyard.yaml")
-
 const isList = (value: unknown): value is ReadonlyArray<unknown> => Array.isArray(value)
+
+/** Says something of a key. */
+type RemarkAt = (path: ReadonlyArray<string>, message: string) => Remark
 
 /** What the processes of one file are read with. */
 interface Context {
   readonly source: Source
-  readonly locate: Reading["locate"]
-  /** The variables of the env files. */
-  readonly shared: Env
   readonly problems: Array<Remark>
   readonly budget: Budget
 }
 
-const specOf = (
-  { source, locate, shared, problems, budget }: Context,
-  name: string,
-  entry: typeof Process.Type,
-): ProcessSpec => {
-  const { command, cwd = ".", env: own = {}, dependsOn = {}, ready, health, ...rest } = entry
-  const env = { ...shared }
-  const remark = (path: ReadonlyArray<string>, message: string): Remark => {
-    const { line, label } = locate([name, ...path])
-    return { line, message: `${label}: ${message}` }
-  }
+/** Fills in variables from `env`, to which `set` adds. */
+const makeScope = ({ source, problems, budget }: Context, start: Env, remark: RemarkAt) => {
+  const env = { ...start }
   const filled = (text: string, ...path: ReadonlyArray<string>) =>
     expand(text, references.ptyard, {
       scopes: [env, source.env],
@@ -154,29 +39,92 @@ const specOf = (
       refuse: (message) => problems.push(remark(path, message)),
       budget,
     })
-  for (const [variable, value] of Object.entries(own)) env[variable] = filled(value ?? "", "env", variable)
-
-  const portOf = (written: string, probe: string) => {
-    const text = filled(written, probe, "port")
-    if (!/^\d+$/.test(text) || !Schema.is(Port)(Number(text))) {
-      const found = text === written ? "" : `, and ${written} is "${text}"`
-      problems.push(remark([probe, "port"], `a port is a number from 1 to 65535${found}`))
-    }
-    return Number(text)
+  const set = (variables: Entry["env"] = {}) => {
+    for (const [variable, value] of Object.entries(variables)) env[variable] = filled(value ?? "", "env", variable)
   }
-  const probeOf = <P extends { port?: string; http?: string }>({ port, http, ...others }: P, probe: string) => ({
-    ...others,
-    ...(port !== undefined && { port: portOf(port, probe) }),
-    ...(http !== undefined && { http: filled(http, probe, "http") }),
-  })
+  return { env, filled, set }
+}
+
+/** One process of an entry: the entry itself, or one of its replicas. */
+interface Instance {
+  readonly name: string
+  readonly written: string
+  readonly entry: Entry
+  readonly replica: number | undefined
+}
+
+const problemsOf = (
+  given: NonNullable<Entry["problems"]>,
+  complain: (message: string) => void,
+): ProcessSpec["problems"] => {
+  if (given === false) return false
+  const all = [given].flat()
+  if (all.some(({ on, off }) => on === undefined && off !== undefined)) complain('"off" needs an "on"')
+  const rules = all.flatMap(({ on, off }) => (on === undefined ? [] : { on, off }))
+  return { rules, without: all.flatMap(({ without = [] }) => without) }
+}
+
+const specOf = (
+  context: Context,
+  shared: Env,
+  instance: Instance,
+  all: ReadonlyArray<Instance>,
+  remark: RemarkAt,
+): ProcessSpec => {
+  const { name, written, entry, replica } = instance
+  const {
+    command,
+    cwd = ".",
+    env: own,
+    dependsOn = {},
+    ready,
+    health,
+    port,
+    problems,
+    schedule,
+    replicas: _,
+    ...rest
+  } = entry
+  const { env, filled, set } = makeScope(context, shared, remark)
+  const complain = (path: ReadonlyArray<string>, message: string) => void context.problems.push(remark(path, message))
+
+  const numberOf = (given: string, path: ReadonlyArray<string>, more = 0) => {
+    const text = filled(given, ...path)
+    if (!/^\d+$/.test(text) || !Schema.is(Port)(Number(text) + more))
+      complain(path, `a port is a number from 1 to 65535${text === given ? "" : `, and ${given} is "${text}"`}`)
+    return Number(text) + more
+  }
+  // Replicas cannot share a port, so they count up from it.
+  const ownPort = port === undefined || port === "auto" ? port : numberOf(port, ["port"], replica)
+  if (ownPort !== undefined) env.PORT = ownPort === "auto" ? portReference(name) : String(ownPort)
+  if (replica !== undefined) env.PTYARD_REPLICA = String(replica)
+  set(own)
+
+  const probeOf = <P extends { port?: string; http?: string }>({ port: given, http, ...others }: P, probe: string) => {
+    const portOf = given && /^\$\{([^{}]+)\.port\}$/.exec(filled(given, probe, "port"))?.[1]
+    return {
+      ...others,
+      ...(given !== undefined && (portOf ? { portOf } : { port: numberOf(given, [probe, "port"]) })),
+      ...(http !== undefined && { http: filled(http, probe, "http") }),
+    }
+  }
+  const needs: ReadonlyArray<readonly [string, Need]> = isList(dependsOn)
+    ? dependsOn.map((on) => [on, "ready"])
+    : Object.entries(dependsOn)
+  const namesOf = (on: string) =>
+    all.some((each) => each.written === on) ? all.flatMap((each) => (each.written === on ? each.name : [])) : [on]
   return {
     name,
     ...programOf(command),
-    cwd: resolve(source.folder, cwd),
+    cwd: resolve(context.source.folder, cwd),
     env,
-    dependsOn: isList(dependsOn) ? Object.fromEntries(dependsOn.map((on) => [on, "ready"])) : dependsOn,
-    ...(ready && { ready: probeOf(ready, "ready") }),
+    dependsOn: Object.fromEntries(needs.flatMap(([on, need]) => namesOf(on).map((each) => [each, need]))),
+    ...(ownPort !== undefined && { port: ownPort }),
+    ...(ready && { ready: ready === "auto" ? { auto: true } : probeOf(ready, "ready") }),
     ...(health && { health: probeOf(health, "health") }),
+    ...(problems !== undefined && { problems: problemsOf(problems, (message) => complain(["problems"], message)) }),
+    ...(schedule !== undefined && { schedule: typeof schedule === "string" ? { cron: schedule } : schedule }),
+    ...(replica !== undefined && { replicaOf: written }),
     ...rest,
   }
 }
@@ -185,14 +133,37 @@ const specOf = (
 export const readPtyard = Effect.fnUntraced(function* (source: Source, yaml: Yaml) {
   const file = yield* decodeYaml(source, yaml, File, dialect)
   const line = yaml.lineOf(["envFile"])
-  let shared: Env = {}
+  let fromFiles: Env = {}
   for (const name of file.envFile ?? [undefined]) {
-    shared = { ...shared, ...(yield* readEnvFile(source, { name, line, syntax: references.ptyard, earlier: shared })) }
+    const read = yield* readEnvFile(source, { name, line, syntax: references.ptyard, earlier: fromFiles })
+    fromFiles = { ...fromFiles, ...read }
   }
-  const context: Context = { source, locate: locator(yaml, dialect), shared, problems: [], budget: makeBudget() }
-  const processes = Object.entries(file.processes).map(([name, entry]) =>
-    specOf(context, name, "command" in entry ? entry : { command: entry }),
+  const context: Context = { source, problems: [], budget: makeBudget() }
+  const { env, set } = makeScope(context, fromFiles, (path, message) => ({
+    line: yaml.lineOf(path),
+    message: `${path.join(".")}: ${message}`,
+  }))
+  set(file.env)
+
+  const instances = Object.entries(file.processes).flatMap(([written, given]): Array<Instance> => {
+    const entry = "command" in given ? given : { command: given }
+    if (entry.replicas === undefined) return [{ name: written, written, entry, replica: undefined }]
+    return Array.from({ length: entry.replicas }, (_, replica) => ({
+      name: `${written}-${replica}`,
+      written,
+      entry,
+      replica,
+    }))
+  })
+  if (instances.length > maxProcesses) return yield* refuse(source.path, [{ message: tooMany(instances.length) }])
+  const locate: Reading["locate"] = ([name = "", ...path]) =>
+    locator(yaml, dialect)([instances.find((each) => each.name === name)?.written ?? name, ...path])
+  const processes = instances.map((instance) =>
+    specOf(context, env, instance, instances, (path, message) => {
+      const { label, ...place } = locate([instance.name, ...path])
+      return { ...place, message: `${label}: ${message}` }
+    }),
   )
   if (context.problems.length > 0) return yield* refuse(source.path, context.problems)
-  return { name: file.name, processes, locate: context.locate } satisfies Reading
+  return { name: file.name, processes, env, locate } satisfies Reading
 })

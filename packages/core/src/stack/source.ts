@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { readFileSync, statSync } from "node:fs"
 import { dirname, relative } from "node:path"
+import type { Env } from "../domain/basics.ts"
 import type { ProcessSpec } from "../supervisor/spec.ts"
 import { printable } from "../text/printable.ts"
 
@@ -43,6 +44,10 @@ export interface Source {
 export interface Reading {
   readonly name?: string | undefined
   readonly processes: ReadonlyArray<ProcessSpec>
+  /** The variables that all of them share. */
+  readonly env?: Env | undefined
+  /** For a package.json: those of the names asked for that are its scripts. */
+  readonly scripts?: ReadonlyArray<string>
   /** Where a place in `processes` (a name, then a spec's keys) is in the file, and what the file calls it. */
   readonly locate: (path: ReadonlyArray<string>) => Omit<Remark, "message"> & { readonly label: string }
   /** Whether a process starts late enough for another to make its folder. Without this, the folder must exist. */
@@ -51,14 +56,19 @@ export interface Reading {
 
 const lineFor = (main: string, { file: path = main, line, message }: Remark): string => {
   const near = relative(process.cwd(), path)
-  return printable(`${near === "" || near.startsWith("..") ? path : near}${line ? `:${line}` : ""}: ${message}`)
+  // The daemon's folder is the root, which is not its caller's.
+  return printable(
+    `${near === "" || near.startsWith("..") || process.cwd() === "/" ? path : near}${line ? `:${line}` : ""}: ${message}`,
+  )
 }
 
 /** The error for these problems in the file at `path`. */
 export const refuse = (path: string, problems: ReadonlyArray<Remark>): StackFileError => {
   const sorted = problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
-  const lines = sorted.slice(0, maxListed).map((problem) => lineFor(path, problem))
-  if (problems.length > maxListed) lines.push(`and ${problems.length - maxListed} more`)
+  // The replicas of a process all have its faults.
+  const all = [...new Set(sorted.map((problem) => lineFor(path, problem)))]
+  const lines = all.slice(0, maxListed)
+  if (all.length > maxListed) lines.push(`and ${all.length - maxListed} more`)
   return new StackFileError({ file: path, message: lines.join("\n") })
 }
 

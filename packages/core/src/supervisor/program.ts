@@ -1,11 +1,16 @@
 // What a process runs, worked out anew for each run.
+import * as Result from "effect/Result"
 import { existsSync, realpathSync, statSync } from "node:fs"
 import { delimiter, dirname, join, relative, resolve } from "node:path"
 import type { UpOrder } from "./api.ts"
 import type { ProcessSpec } from "./spec.ts"
 
 /** Where a path leads now; the path itself if it leads nowhere. */
-export const followed = (path: string): string => (existsSync(path) ? realpathSync(path) : path)
+export const followed = (path: string): string =>
+  Result.getOrElse(
+    Result.try(() => realpathSync(path)),
+    () => path,
+  )
 
 const stickyBit = 0o1000
 

@@ -1,10 +1,10 @@
-import { watch } from "chokidar"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
 import { existsSync } from "node:fs"
 import { dirname, relative, resolve } from "node:path"
 import picomatch from "picomatch"
+import { watchFolders } from "./folder-watch.ts"
 
 /** A save or a checkout touches files for a while. The restart comes once they have been quiet for this long. */
 const debounceMillis = 200
@@ -43,21 +43,13 @@ export const fileChanges = (cwd: string, patterns: ReadonlyArray<string>): Strea
   Stream.callback<string>(
     (queue) => {
       const { roots, ignores, selects } = selection(cwd, patterns)
-      // A large tree takes a while to scan, and a file that was saved meanwhile is a change too. Files are stamped
-      // by the system's clock, so Effect's is of no use here.
-      const since = Date.now() + 1
-      let scanned = false
-      const open = () =>
-        watch(roots, { alwaysStat: true, ignored: ignores, ignorePermissionErrors: true })
-          .on("ready", () => (scanned = true))
-          .on("all", (event, path, stats) => {
-            const mtimeMs = stats?.mtimeMs ?? 0
-            if (event === "add" && !scanned && (mtimeMs < since || mtimeMs > Date.now() + 1)) return
-            if (!event.endsWith("Dir") && selects(path)) Queue.offerUnsafe(queue, relative(cwd, path))
-          })
-          // Such as the system's limit on watches. What is already watched stays so.
-          .on("error", (error) => Effect.runFork(Effect.logWarning(`cannot watch all of ${cwd}: ${String(error)}`)))
-      return Effect.acquireRelease(Effect.sync(open), (watcher) => Effect.promise(() => watcher.close()))
+      const onChange = (path: string) => void (selects(path) && Queue.offerUnsafe(queue, relative(cwd, path)))
+      // Such as the system's limit on watches. What is already watched stays so.
+      const onError = (error: unknown) => void Effect.runFork(Effect.logWarning(`cannot watch all of ${cwd}: ${error}`))
+      return Effect.acquireRelease(
+        Effect.sync(() => watchFolders(roots, { ignores, onChange, onError })),
+        (close) => Effect.sync(close),
+      )
     },
     { bufferSize: 1, strategy: "sliding" },
   ).pipe(Stream.debounce(debounceMillis))

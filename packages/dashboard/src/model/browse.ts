@@ -77,6 +77,13 @@ export const obstacleTo = (model: Model, info: Info): string | undefined => {
 }
 
 /** Holds the selected session's history still; `replay` is then handled as if typed there. */
+const startStack = (model: Model): Step => {
+  if (model.settings.host !== undefined || model.hosts.length > 0)
+    return [notify(model, "There is no stack file to start on another host; run ptyard up there.", true)]
+  const { stack, source } = sessionOf(model, model.selected) ?? {}
+  return [model, { kind: "up", ...(stack && { stack }), ...(source && { source }) }]
+}
+
 const openHistory = (model: Model, ...replay: ReadonlyArray<Input>): Step =>
   model.selected === undefined ? [model] : ask(model, { kind: "read-history", id: model.selected, replay })
 
@@ -165,9 +172,7 @@ export const onListInput = (model: Model, input: Input): Step => {
         model.zoom ? { ...model, zoom: false } : model.grid ? { ...model, grid: false } : { ...model, filter: field() },
       ]
     case "up":
-      if (model.settings.host !== undefined || model.hosts.length > 0)
-        return [notify(model, "There is no stack file to start on another host; run ptyard up there.", true)]
-      return [model, { kind: "up" }]
+      return startStack(model)
     case "redraw":
       return [model, { kind: "redraw" }]
     case "help":

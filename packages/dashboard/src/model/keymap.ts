@@ -34,7 +34,7 @@ export const keymap = {
     grep: bind("S", "search all logs", "all logs"),
     remove: bind("d", "remove, with its logs", "remove"),
     rename: bind("e", "rename", "rename"),
-    up: bind("u", "start this folder's stack"),
+    up: bind("u", "start its stack, or this folder's"),
     next: bind("j Down", "next session"),
     previous: bind("k Up", "previous session"),
     left: bind("h Left", "in the grid, to the left"),

@@ -9,9 +9,10 @@ export type Line =
   | { readonly kind: "session"; readonly info: Info }
   | { readonly kind: "evidence"; readonly info: Info; readonly attention: Attention }
 
-/** What a running program is doing, unless its supervisor has more to say than that it is ready. */
+/** What a running program is doing, unless its supervisor has more to say than that it is ready or broken. */
 export const activityOf = ({ status, state, activity }: Info): Activity | undefined =>
-  (status === "running" && (state === null || state === "ready") && activity) || undefined
+  (status === "running" && (state === null || state === "ready" || activity?.source === "rules") && activity) ||
+  undefined
 
 /** One word for where a session stands. */
 export const stateOf = (info: Info): string =>

@@ -1,4 +1,14 @@
-import type { Attention, CreateRequest, HostStatus, Info, ScreenState, SessionEvent, Size, Usage } from "@ptyard/core"
+import type {
+  Attention,
+  CreateRequest,
+  HostStatus,
+  Info,
+  ScreenState,
+  SessionEvent,
+  Size,
+  StackSource,
+  Usage,
+} from "@ptyard/core"
 import type { Bytes, Input, Mouse } from "../tty/input.ts"
 import type { Field } from "./field.ts"
 
@@ -112,7 +122,8 @@ export interface Model {
   readonly screens: ReadonlyMap<string, ScreenState>
   /** The size last asked for each session that follows its pane. */
   readonly fitted: ReadonlyMap<string, string>
-  readonly stackFile: string | undefined
+  /** What `u` would start in this folder, in words. */
+  readonly stackOffer: string | undefined
   readonly selected: string | undefined
   readonly listTop: number
   readonly filter: Field
@@ -143,7 +154,7 @@ export type Message =
   | { readonly kind: "hosts"; readonly hosts: ReadonlyArray<HostStatus> }
   | { readonly kind: "usage"; readonly usage: ReadonlyArray<Usage> }
   | { readonly kind: "screen"; readonly id: string; readonly screen: ScreenState }
-  | { readonly kind: "stack-file"; readonly path: string }
+  | { readonly kind: "stack-offer"; readonly text: string }
   | { readonly kind: "notice"; readonly text: string; readonly bad: boolean }
   | { readonly kind: "retract"; readonly text: string }
   | { readonly kind: "hits"; readonly hits: ReadonlyArray<Hit>; readonly total: number; readonly done: boolean }
@@ -163,7 +174,9 @@ export type Answer =
 
 /** What to do. */
 export type Command =
-  | { readonly kind: "quit" | "redraw" | "stop-search" | "up" }
+  | { readonly kind: "quit" | "redraw" | "stop-search" }
+  /** The stack of the selected session, if it has one, and where that was read from, if it is known. */
+  | { readonly kind: "up"; readonly stack?: string; readonly source?: StackSource }
   | { readonly kind: Ending | "attach" | "seen"; readonly id: string }
   | { readonly kind: "fit"; readonly id: string; readonly size: Size }
   | { readonly kind: "write"; readonly id: string; readonly data: Bytes }
@@ -194,7 +207,7 @@ export const initial = (settings: Settings, window: Size, now: number): Model =>
   loads: new Map(),
   screens: new Map(),
   fitted: new Map(),
-  stackFile: undefined,
+  stackOffer: undefined,
   selected: undefined,
   listTop: 0,
   filter: { value: "", at: 0 },

@@ -167,8 +167,8 @@ const onMessage = (model: Model, message: Message): Step => {
       return [{ ...model, loads: new Map(message.usage.map((usage) => [usage.id, loadOf(model, usage)])) }]
     case "screen":
       return [{ ...model, screens: new Map(model.screens).set(message.id, message.screen) }]
-    case "stack-file":
-      return [{ ...model, stackFile: message.path }]
+    case "stack-offer":
+      return [{ ...model, stackOffer: message.text }]
     case "notice":
       return [notify(model, message.text, message.bad)]
     case "retract":

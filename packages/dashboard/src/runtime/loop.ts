@@ -107,7 +107,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
           patiently(post, "Waiting for the process to end…", endings[command.kind](sessions, command.id)),
         )
       case "up":
-        return startLasting(command, startStack(post))
+        return startLasting(command, startStack(post, command))
       case "search":
         return start("search", searchLogs(post, command.ids, command.query))
       case "stop-search":

@@ -5,7 +5,7 @@ import type { Model } from "../model/model.ts"
 import { showsSeconds } from "../model/pace.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
-import { boxed, counted, type Row, stacked } from "./parts.tsx"
+import { boxed, counted, lengthOf, type Row, stacked } from "./parts.tsx"
 import { statusOf, toneOf } from "./status.ts"
 import type { Run } from "./theme.tsx"
 
@@ -26,13 +26,21 @@ const sessionRow = (model: Model, info: Info, width: number, seconds: boolean): 
   const status = statusOf(model, info, seconds)
   const selected = info.id === model.selected
   const { attention, restarts } = info
+  const right: Array<Run> = [
+    [restarts > 0 && width >= 20 ? ` ↻${restarts}` : "", "warn"],
+    ...figures(status, width),
+    [" "],
+  ]
+  const [port] = status.ports
+  const portFits = port !== undefined && 3 + lengthOf([[`${info.name} ${port}`], ...right]) <= width
   return {
     left: [
       [selected ? "›" : " "],
       [`${status.symbol} `, status.tone],
       [info.name, attention ? toneOf(attention) : "plain", selected || attention !== null],
+      [portFits ? ` ${port}` : "", "dim"],
     ],
-    right: [[restarts > 0 && width >= 20 ? ` ↻${restarts}` : "", "warn"], ...figures(status, width), [" "]],
+    right,
     fill: selected ? "selected" : undefined,
   }
 }

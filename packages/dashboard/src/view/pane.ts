@@ -50,7 +50,7 @@ const header = (model: Model, { info, box }: Pane, selected: boolean, cropped: b
 const endingOf = ({ endedBy, signal }: Info) => (endedBy === "daemon-crash" ? "the daemon crashed" : (signal ?? ""))
 
 const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<Run>): Labels => {
-  const { state, progress, tone, exit, uptime, cpu, memory } = statusOf(model, info, showsSeconds(model))
+  const { state, progress, tone, exit, uptime, ports, cpu, memory } = statusOf(model, info, showsSeconds(model))
   const attention = attentionOf(model, info)
   const message = activityOf(info)?.message
   const doing: Array<Run> = message ? [[printable(message).slice(0, box.width >> 1), "dim"]] : []
@@ -64,6 +64,7 @@ const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<R
     [`${state} ${progress}`.trim(), tone],
     [exit, "dim"],
     [exit && endingOf(info), "dim"],
+    [`${ports.slice(0, 4).join(" ")}${ports.length > 4 ? " …" : ""}`, "accent"],
     [uptime && `up ${uptime}`, "dim"],
     [info.restarts > 0 ? counted(info.restarts, "restart") : "", "warn"],
     [cpu && `cpu ${cpu}`, "dim"],

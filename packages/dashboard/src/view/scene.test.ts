@@ -137,7 +137,7 @@ it("lists every key of the keymap in the help", () => {
 
 it("says how to start a session, and offers the folder's stack", () => {
   const board = drive([])
-  board.send({ kind: "stack-file", path: "/srv/Procfile" })
+  board.send({ kind: "stack-offer", text: "Procfile" })
   expect(board.text()).toMatch(/n +start a shell[^]*u +start Procfile/)
   expect(board.type("u")).toEqual([{ kind: "up" }])
   expect(drive([], { host: "dev1" }).type("u")).toEqual([])

@@ -59,6 +59,7 @@ export const statusOf = (model: Model, info: Info, seconds: boolean) => {
     running,
     exit: ended && info.exitCode !== null ? `exit ${info.exitCode}` : "",
     uptime: running && info.startedAt !== null ? formatUptime(model.now - info.startedAt, seconds) : "",
+    ports: load?.ports.map((port) => `:${port}`) ?? [],
     cpu: load?.cpu === undefined ? "" : `${Math.round(load.cpu)}%`,
     memory: load === undefined ? "" : formatBytes(load.memoryBytes),
   }

@@ -1,5 +1,5 @@
 import { Box } from "ink"
-import { basename } from "node:path"
+import { printable } from "@ptyard/core/internal"
 import { keymap } from "../model/keymap.ts"
 import { inside, type Rect } from "../model/layout.ts"
 import type { Model } from "../model/model.ts"
@@ -35,7 +35,7 @@ const linesFor = (model: Model, room: Rect): Lines => {
     [["No sessions yet.", "strong"]],
     [],
     offer(list.new, "start a shell or a command"),
-    ...(model.stackFile === undefined ? [] : [offer(list.up, `start ${basename(model.stackFile)}`)]),
+    ...(model.stackOffer === undefined ? [] : [offer(list.up, `start ${printable(model.stackOffer)}`)]),
     offer(list.help, list.help.help),
     ...(roomy ? [[], shell] : []),
   ]

@@ -1,0 +1,22 @@
+import { printable } from "@ptyard/core/internal"
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import { noHost } from "../connection.ts"
+import * as flags from "../flags.ts"
+import { print, printJson } from "../output.ts"
+import { stackFiles } from "../stack/file.ts"
+
+export const init = Command.make(
+  "init",
+  { json: flags.json },
+  Effect.fnUntraced(function* ({ json }) {
+    yield* noHost("init")
+    const { path, processes } = yield* (yield* stackFiles).init(".")
+    if (json) return yield* printJson({ file: path, processes })
+    const content = processes.length > 0 ? processes.join(", ") : "an example to replace"
+    yield* print(printable(`Wrote ptyard.yaml, with ${content}. "ptyard up" starts it.`))
+  }),
+).pipe(
+  Command.withDescription("Write a ptyard.yaml from this folder's package.json or Procfile"),
+  Command.withExamples([{ command: "ptyard init" }]),
+)

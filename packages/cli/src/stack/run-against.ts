@@ -1,0 +1,70 @@
+// A command that runs against a stack, which lives only for it.
+import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
+import { packageBins, runAttached, sentence } from "@ptyard/core/internal"
+import * as Effect from "effect/Effect"
+import { survivorsOf } from "../each-session.ts"
+import { Finished } from "../finished.ts"
+import { warn } from "../output.ts"
+import { exitCodeOf } from "../signals.ts"
+import { awaitSignals } from "./foreground.ts"
+import { awaitReady, showLastLines } from "./readiness.ts"
+
+const runCommand = (
+  [command = "", ...args]: ReadonlyArray<string>,
+  variables: Readonly<Record<string, string>> = {},
+) => {
+  const cwd = process.cwd()
+  // Node's type allows for names that are not set, which a copy does not have.
+  const given = { ...(process.env as Record<string, string>), ...variables }
+  const env = { ...given, PATH: [...packageBins(cwd), given.PATH ?? "/usr/bin:/bin"].join(":") }
+  return Effect.mapError(runAttached({ command, args, cwd, env }), (error: NodeJS.ErrnoException) =>
+    error.code === "ENOENT"
+      ? new Finished({ exitCode: 127, message: `cannot run "${command}": not found` })
+      : new Finished({ exitCode: 126, message: `cannot run "${command}": ${error.message}` }),
+  )
+}
+
+const explain = ({ id, name, state, why }: Info) => {
+  if (state !== null && why !== null) warn(sentence(name, state, why))
+  return showLastLines(id, name)
+}
+
+const hadTrouble = ({ state, restarts, activity, attention }: Info) =>
+  state === "failed" ||
+  activity?.state === "error" ||
+  attention?.reason === "crashed" ||
+  (restarts > 0 && state !== "completed")
+
+/** Runs `argv` once the stack is ready, takes the stack down whatever happens, and ends with the exit code for it all. */
+export const runAgainst = Effect.fnUntraced(function* (
+  request: UpRequest,
+  argv: ReadonlyArray<string>,
+  timeout: number | undefined,
+) {
+  const supervisor = yield* ProcessSupervisor
+  const sessions = yield* Sessions
+  const { first, second } = yield* awaitSignals
+  const { stack, env } = yield* supervisor.up(request)
+
+  /** A command that passes against a stack which has lost a process proves nothing. */
+  const stackFailed = Effect.gen(function* () {
+    const { exitCode, process: name } = yield* supervisor.awaitEnd({ stack })
+    if (exitCode === 0) return yield* Effect.never
+    yield* explain(yield* sessions.get({ id: `${stack}/${name}` }))
+    return new Finished({ exitCode, message: `the run was ended by ${name}, with exit code ${exitCode}` })
+  })
+  const commandEnded = Effect.gen(function* () {
+    const exitCode = yield* runCommand(argv, env)
+    yield* Effect.forEach((yield* sessions.list()).filter(hadTrouble), explain)
+    return new Finished({ exitCode })
+  })
+  const ending = yield* Effect.raceFirst(
+    Effect.andThen(awaitReady(stack, undefined, timeout), Effect.raceFirst(commandEnded, stackFailed)),
+    Effect.map(first, (signal) => new Finished({ exitCode: exitCodeOf(signal) })),
+  ).pipe(Effect.catchTag("Finished", Effect.succeed))
+
+  const kill = Effect.andThen(second, supervisor.down({ stack, kill: true }))
+  const survivors = (yield* Effect.raceFirst(supervisor.down({ stack }), kill)).flatMap(survivorsOf)
+  for (const { message } of survivors) warn(message)
+  return yield* ending.exitCode === 0 && survivors.length > 0 ? new Finished({ exitCode: 1 }) : ending
+}, Effect.scoped)

@@ -1,0 +1,63 @@
+// Where a stack is: in a folder, or in one around it.
+import * as Effect from "effect/Effect"
+import { existsSync, statSync } from "node:fs"
+import { homedir } from "node:os"
+import { dirname, join, relative, resolve } from "node:path"
+import { followed } from "../supervisor/program.ts"
+import { workspacesOf } from "./package-json.ts"
+
+/** The files that are looked for, in this order. */
+export const fileNames: ReadonlyArray<string> = [
+  "ptyard.yaml",
+  "ptyard.yml",
+  "process-compose.yaml",
+  "process-compose.yml",
+  "mprocs.yaml",
+  "mprocs.yml",
+  "Procfile",
+  "Procfile.dev",
+]
+
+export const stackFileIn = (folder: string): string | undefined =>
+  fileNames.map((name) => resolve(folder, name)).find((path) => existsSync(path))
+
+export const hasPackage = (folder: string): boolean => existsSync(join(folder, "package.json"))
+
+/** A path made absolute by way of the links that the caller's shell went through, where that leads to the same place. */
+export const asNamed = (path: string): string => {
+  const plain = resolve(path)
+  const { PWD = "" } = process.env
+  if (!PWD.startsWith("/") || PWD === process.cwd() || followed(PWD) !== process.cwd()) return plain
+  const named = resolve(PWD, path)
+  return followed(named) === followed(plain) ? named : plain
+}
+
+const stickyBit = 0o1000
+
+/** A folder and those around it, up to the top of its checkout. One that others share, like /tmp, has no stack of ours. */
+const foldersAround = (folder: string): Array<string> => {
+  const outer = dirname(folder)
+  const isTop = outer === folder || outer === homedir() || existsSync(join(folder, ".git"))
+  return isTop || statSync(outer).mode & stickyBit ? [folder] : [folder, ...foldersAround(outer)]
+}
+
+/** Whether a folder is in one of several working trees of a repository. */
+export const isInWorktree = (folder: string): boolean => {
+  const git = join(foldersAround(folder).at(-1) ?? folder, ".git")
+  return existsSync(git) && (statSync(git).isFile() || existsSync(join(git, "worktrees")))
+}
+
+/**
+ * The folder whose stack is meant in the current one: the nearest with a stack file; else the nearest with a
+ * package.json, or the root of the workspaces that this is one of; else the current one.
+ */
+export const enclosing: Effect.Effect<string> = Effect.gen(function* () {
+  const folders = foldersAround(process.cwd())
+  const [nearest, ...outer] = folders.filter(hasPackage)
+  const isRoot = (folder: string) =>
+    Effect.match(workspacesOf(folder), { onSuccess: (all) => all.includes(nearest ?? ""), onFailure: () => false })
+  const withFile = folders.find(stackFileIn)
+  const root = withFile === undefined ? yield* Effect.findFirst(outer, isRoot) : undefined
+  const found = withFile ?? (root?._tag === "Some" ? root.value : nearest)
+  return asNamed(relative(process.cwd(), found ?? "."))
+})

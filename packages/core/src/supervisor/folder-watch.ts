@@ -1,0 +1,89 @@
+// Watches trees of files with one of the system's watches for each folder. chokidar, and Node's own recursive watch on
+// Linux, take one for each file too, which a large project runs out of.
+import { type FSWatcher, watch } from "node:fs"
+import { lstat, readdir, realpath, stat } from "node:fs/promises"
+import { join } from "node:path"
+
+interface Handlers {
+  readonly ignores: (path: string) => boolean
+  /** A file was made, changed or deleted. */
+  readonly onChange: (path: string) => void
+  /** Is called once at most. */
+  readonly onError: (error: unknown) => void
+}
+
+/** A folder that is watched, or a link to a file, whose changes its folder does not see. */
+interface Watched {
+  readonly watcher: FSWatcher
+  readonly real: string
+  readonly files: Set<string>
+}
+
+const passing = ["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM"]
+
+/** Begins to watch, and gives the function that ends it. */
+export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, onError }: Handlers): (() => void) => {
+  const watched = new Map<string, Watched>()
+  // A large tree takes a while to go through, and a file that is saved meanwhile is a change too.
+  const began = Date.now() + 1
+  let closed = false
+  let complained = false
+  /** Events are looked into one at a time, so that a folder's deletion and its return are seen in that order. */
+  let queue = Promise.resolve()
+
+  const complain = (error: NodeJS.ErrnoException) => {
+    if (!passing.includes(error.code ?? "") && !complained) onError(((complained = true), error))
+  }
+  const enqueue = (work: () => Promise<void>) => void (queue = queue.then(work).catch(complain))
+
+  const open = (path: string, real: string, onEvent: (name: string) => void) => {
+    watched.get(path)?.watcher.close()
+    const files = new Set<string>()
+    watched.set(path, { real, files, watcher: watch(path, (_, name) => name && onEvent(name)).on("error", complain) })
+    return files
+  }
+
+  /** Stops watching all at and under a path. Its files are gone with it. */
+  const drop = (path: string) => {
+    if (!watched.has(path)) return
+    for (const [each, { watcher, files }] of watched) {
+      if (each !== path && !each.startsWith(`${path}/`)) continue
+      watcher.close()
+      watched.delete(each)
+      files.forEach(onChange)
+    }
+  }
+
+  const add = async (path: string, isNew: boolean, siblings?: Set<string>, isLink = false): Promise<void> => {
+    const stats = await stat(path)
+    const real = stats.isDirectory() || isLink ? await realpath(path) : path
+    if (closed) return
+    if (!stats.isDirectory()) {
+      siblings?.add(path)
+      if (isNew || (stats.mtimeMs >= began && stats.mtimeMs <= Date.now() + 1)) onChange(path)
+      if (isLink) open(path, real, () => enqueue(() => add(path, true, siblings, true)))
+      return
+    }
+    // A link to a folder around it would never end.
+    if (real !== path && [...watched].some(([outer, each]) => each.real === real && path.startsWith(`${outer}/`)))
+      return
+    const files = open(path, real, (name) => ignores(join(path, name)) || enqueue(() => look(join(path, name), files)))
+    const entries = (await readdir(path, { withFileTypes: true })).filter(({ name }) => !ignores(join(path, name)))
+    await Promise.all(
+      entries.map((entry) => add(join(path, entry.name), isNew, files, entry.isSymbolicLink()).catch(complain)),
+    )
+  }
+
+  const look = async (path: string, siblings: Set<string>) => {
+    if (siblings.delete(path)) onChange(path)
+    // A folder that was deleted and made again may have its old inode, so none is trusted.
+    drop(path)
+    await add(path, true, siblings, (await lstat(path)).isSymbolicLink())
+  }
+
+  for (const root of roots) enqueue(() => add(root, false))
+  return () => {
+    closed = true
+    for (const { watcher } of watched.values()) watcher.close()
+  }
+}
