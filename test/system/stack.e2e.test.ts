@@ -251,7 +251,7 @@ describe("up in the daemon", () => {
     await cli.sh("other", "cat")
     expect(await cli.run(["up", "-d"])).toMatchObject({
       code: 2,
-      stderr: "ptyard: the request is larger than the limit of 8 MiB\n",
+      stderr: expect.stringMatching(/^ptyard: ptyard.yaml:1: .* larger than the limit of 8 MiB\n$/),
     })
     expect(await cli.list()).toMatchObject([{ name: "other", status: "running" }])
   })

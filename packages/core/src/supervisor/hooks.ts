@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import { check, type Place } from "./checks.ts"
 import type { Action } from "./model.ts"
+import { Hooks } from "./spec.ts"
 
 const hookLimit = "30 seconds"
 
@@ -16,7 +17,7 @@ export const makeHookRunner = Effect.gen(function* () {
   )
 
   /** Starts a hook, unless it still runs from last time. `onEnd` is told how it failed, if it did. */
-  return (
+  const run = (
     id: string,
     { spec, event, evidence }: Extract<Action, { type: "hook" }>,
     { cwd, env }: Place,
@@ -24,15 +25,22 @@ export const makeHookRunner = Effect.gen(function* () {
   ) => {
     const told = { PTYARD_NAME: spec.name, PTYARD_EVENT: event, PTYARD_EVIDENCE: evidence }
     const hook = check({ exec: spec.on?.[event] }, { cwd, env: { ...env, ...told } }, hookLimit).pipe(
-      Effect.onInterrupt(() =>
-        Effect.logWarning(`the ${event} hook of ${spec.name} was cut short, as its supervisor ended`),
-      ),
+      Effect.onInterrupt(() => Effect.logWarning(`the ${event} hook of ${spec.name} was cut short`)),
       Effect.tap((seen) =>
         seen ? Effect.logWarning(`the ${event} hook of ${spec.name} failed (${seen})`) : Effect.void,
       ),
       Effect.flatMap(onEnd),
     )
     return Effect.asVoid(FiberMap.run(running, `${id} ${event}`, hook, { onlyIfMissing: true }))
+  }
+
+  return {
+    run,
+    /** Ends the hooks of a session that is gone. */
+    cancel: (id: string) =>
+      Effect.forEach(Object.keys(Hooks.fields), (event) => FiberMap.remove(running, `${id} ${event}`), {
+        discard: true,
+      }),
   }
 })
 

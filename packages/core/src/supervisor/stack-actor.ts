@@ -54,7 +54,7 @@ export interface Snapshot {
 export interface Shared {
   readonly sessions: SessionsApi
   readonly monitor: Monitor
-  readonly runHook: HookRunner
+  readonly hooks: HookRunner
 }
 
 type Message =
@@ -103,7 +103,7 @@ const attempt = (call: Effect.Effect<unknown, unknown>) => Effect.ignoreCause(Ef
 
 /** The actor of one stack, or of one session with a restart policy. The caller forks `life`, which ends with its last session. */
 export const makeStackActor = Effect.fnUntraced(function* (
-  { sessions, monitor, runHook }: Shared,
+  { sessions, monitor, hooks }: Shared,
   stackName: string | undefined,
 ) {
   const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
@@ -135,7 +135,7 @@ export const makeStackActor = Effect.fnUntraced(function* (
         )
       }
       case "hook":
-        return yield* runHook(id, action, placeOf(slot.program?.()), sideTask(action.event))
+        return yield* hooks.run(id, action, placeOf(slot.program?.()), sideTask(action.event))
       case "plan":
         if (slot.timer) yield* Fiber.interrupt(slot.timer)
         return (slot.timer = yield* Effect.forkChild(
@@ -164,9 +164,9 @@ export const makeStackActor = Effect.fnUntraced(function* (
   })
 
   const unassign = (name: string) => {
-    const { timer, watch } = slots.get(name) ?? {}
+    const { id = "", timer, watch } = slots.get(name) ?? {}
     slots.delete(name)
-    return Fiber.interruptAll([timer ?? [], watch?.fiber ?? []].flat())
+    return Effect.andThen(Fiber.interruptAll([timer ?? [], watch?.fiber ?? []].flat()), hooks.cancel(id))
   }
 
   /** Tells a session how its process stands. */

@@ -65,7 +65,7 @@ const processesNamed = Effect.fnUntraced(function* (
 
 /** A supervisor over `sessions`, and the `Sessions` that its users should have. */
 export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi) {
-  const shared = { sessions, monitor: yield* makeMonitor(sessions), runHook: yield* makeHookRunner }
+  const shared = { sessions, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
   const reader = yield* Api.StackReader
   const fork = yield* FiberSet.makeRuntime<never>()
   /** By the stack's name; a single session's by a symbol. */

@@ -25,11 +25,11 @@ describe("the list", () => {
   it("shows state, uptime, restarts, exit code, load and evidence", () => {
     const board = drive(sessions, { cols: 160 })
     board.wait(7_500_000)
-    board.send({ kind: "usage", usage: [{ id: "api", cpuMs: 1000, memoryBytes: 0 }] })
+    board.send({ kind: "usage", usage: [{ id: "api", cpuMs: 1000, memoryBytes: 0, ports: [] }] })
     board.wait(2000)
-    board.send({ kind: "usage", usage: [{ id: "api", cpuMs: 1500, memoryBytes: 48 * 2 ** 20 }] })
+    board.send({ kind: "usage", usage: [{ id: "api", cpuMs: 1500, memoryBytes: 48 * 2 ** 20, ports: [3000, 9229] }] })
     expect(board.text()).toMatch(
-      /shop.*\n.*● api +↻2 ready +2h5m +25% +48M.*\n.*✗ worker +failed +exit 3.*\n.*! crash-loop: boom/,
+      /shop.*\n.*● api :3000 +↻2 ready +2h5m +25% +48M.*\n.*✗ worker +failed +exit 3.*\n.*! crash-loop: boom/,
     )
   })
 
@@ -133,6 +133,13 @@ it("lists every key of the keymap in the help", () => {
   board.type("?")
   const text = board.text()
   for (const { help } of Object.keys(keymap).flatMap(bindingsOf)) expect(text).toContain(help)
+})
+
+it("starts the stack of the selected session, wherever that is from", () => {
+  const source = { folder: "/srv/shop", files: [] }
+  expect(drive([{ ...sessions.find(({ stack }) => stack), source }]).type("u")).toEqual([
+    { kind: "up", stack: "shop", source },
+  ])
 })
 
 it("says how to start a session, and offers the folder's stack", () => {
