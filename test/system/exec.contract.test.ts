@@ -171,7 +171,7 @@ describe("exec in a shell inside a shell", () => {
       for (const inner of ["sh", "bash --norc"]) {
         yield* session.send(`where=inner ${inner}`, { enter: true })
         expect(yield* where).toBe("inner\n")
-        expect(yield* Effect.flip(session.exec("exit"))).toMatchObject({ reason: "exited", exitCode: null })
+        expect(yield* Effect.flip(session.exec("exit"))).toMatchObject({ reason: "exited", exitCode: 0 })
         expect(yield* where).toBe("outer\n")
       }
       yield* session.send("where=next exec sh", { enter: true })

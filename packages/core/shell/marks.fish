@@ -6,12 +6,16 @@ function _ptyard_mark
 end
 
 function _ptyard_begin --on-event fish_preexec
+    set -g _ptyard_generation $status_generation
     set -l line (string sub --length 4096 -- "$argv[1]" | string collect)
     _ptyard_mark '133;C;ptyard=%s;cmdline_url=%s' $_ptyard_token.$_ptyard_number (string escape --style=url -- "$line")
 end
 
+# A comment, an assignment or a background job leaves the status of the command before.
 function _ptyard_end --on-event fish_postexec
-    _ptyard_mark '133;D;%s;ptyard=%s' $status $_ptyard_token.$_ptyard_number
+    set -l code $status
+    test "$status_generation" != "$_ptyard_generation"; or set code 0
+    _ptyard_mark '133;D;%s;ptyard=%s' $code $_ptyard_token.$_ptyard_number
 end
 
 function _ptyard_prompt --on-event fish_prompt --on-event fish_cancel

@@ -12,23 +12,36 @@ if [ -z "${_ptyard_shell-}" ]; then
   }
 
   # Ctrl-C makes the shell drop the rest of its line, and the end mark with it.
+  # `set -e` waits until the command has been parsed, since a syntax error does not end an interactive shell.
   _ptyard_begin() {
-    trap '_ptyard_end 130; kill -INT $$' INT
+    trap '_ptyard_end 130 && :; kill -INT $$' INT
+    _ptyard_code= _ptyard_errexit=
+    case $- in *e*) _ptyard_errexit=1 && set +e ;; esac
     printf '\033]133;C;ptyard=%s\007' "$_ptyard_token.$_ptyard_number" >/dev/tty
+  }
+
+  _ptyard_resume() {
+    [ -z "$_ptyard_errexit" ] || set -e
+    _ptyard_errexit=
     return "$_ptyard_status"
   }
 
+  # With no line editor, the shell cannot read a line or take Ctrl-C on a terminal that was left raw.
   _ptyard_end() {
-    _ptyard_status=$1
+    _ptyard_status=${_ptyard_code:-$1}
     trap - INT
-    printf '\033]133;D;%s;ptyard=%s\007' "$1" "$_ptyard_token.$_ptyard_number" >/dev/tty
+    command -p stty icanon icrnl isig opost </dev/tty || :
+    printf '\033]133;D;%s;ptyard=%s\007' "$_ptyard_status" "$_ptyard_token.$_ptyard_number" >/dev/tty
     _ptyard_prompt
-    return "$1"
+    _ptyard_resume && :
+    case $- in *e*) return 0 ;; *) return "$_ptyard_status" ;; esac
   }
 
   # With `command`, an error in the text does not drop the line either. zsh has no such use of it.
+  # The code is taken inside `eval`, whose own failure would end the shell under `set -e`, even for `false && true`.
   _ptyard_run='command eval'
   [ -z "${ZSH_VERSION-}" ] || _ptyard_run=eval
-  _ptyard_run='{ _ptyard_begin && :; } 2>/dev/null; '$_ptyard_run' "$_ptyard"; { _ptyard_end $?; } 2>/dev/null'
+  _ptyard_run='{ _ptyard_begin; } >/dev/null 2>&1; '$_ptyard_run' "{ _ptyard_resume && :; } >/dev/null 2>&1; { $_ptyard
+}; { _ptyard_code=\$?; } >/dev/null 2>&1"; { _ptyard_end $?; } >/dev/null 2>&1'
   _ptyard_prompt
 fi

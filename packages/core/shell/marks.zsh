@@ -1,6 +1,6 @@
 # Makes zsh mark its prompts and commands. $_ptyard_token is set. docs/shells.md lists the marks.
 if [[ -o zle ]]; then
-  typeset -g _ptyard_shell=zsh _ptyard_number=0 _ptyard_eol= _ptyard_histchars=
+  typeset -g _ptyard_shell=zsh _ptyard_number=0 _ptyard_eol= _ptyard_histchars= _ptyard_comments=
 
   _ptyard_mark() {
     builtin printf "\e]$1\a" "${@:2}" >/dev/tty
@@ -13,23 +13,34 @@ if [[ -o zle ]]; then
     escaped=${1//(#m)[%;[:cntrl:]]/%${(l:2::0:)$(([##16]#MATCH))}}
   }
 
-  _ptyard_expand_history() {
+  # Undoes what `_ptyard_line` has set for the command of `exec`.
+  _ptyard_restore() {
     histchars=${_ptyard_histchars:-$histchars}
-    _ptyard_histchars=
+    [[ -z $_ptyard_comments ]] || unsetopt interactive_comments
+    _ptyard_histchars= _ptyard_comments=
   }
 
+  # `emulate -L` would undo what `_ptyard_restore` does, so it has a function to itself.
   _ptyard_begin() {
-    emulate -L zsh
-    local escaped
-    _ptyard_expand_history
-    _ptyard_escape "${${1:-$3}[1,4096]}"
-    _ptyard_mark '133;C;ptyard=%s;cmdline_url=%s' "$_ptyard_token.$_ptyard_number" "$escaped"
+    _ptyard_restore
+    () {
+      emulate -L zsh
+      local escaped
+      _ptyard_escape "${${1:-$3}[1,4096]}"
+      _ptyard_mark '133;C;ptyard=%s;cmdline_url=%s' "$_ptyard_token.$_ptyard_number" "$escaped"
+    } "$@"
   } 2>/dev/null
 
+  # It returns 0, since a hook that fails ends the shell under `set -e`. zsh gives each hook the command's $?.
   _ptyard_end() {
+    _ptyard_mark '133;D;%s;ptyard=%s' "$?" "$_ptyard_token.$_ptyard_number"
+    _ptyard_restore
+  } 2>/dev/null
+
+  # The same at the start of the user's `precmd`, which runs before the hooks and needs $? passed on.
+  _ptyard_end_first() {
     local code=$?
     _ptyard_mark '133;D;%s;ptyard=%s' "$code" "$_ptyard_token.$_ptyard_number"
-    _ptyard_expand_history
     return $code
   } 2>/dev/null
 
@@ -48,7 +59,7 @@ if [[ -o zle ]]; then
     precmd_functions=(_ptyard_end ${precmd_functions:#_ptyard_(end|prompt)} _ptyard_prompt)
     preexec_functions=(${preexec_functions:#_ptyard_begin} _ptyard_begin)
     if ((${+functions[precmd]})) && [[ $functions[precmd] != *_ptyard_end* ]]; then
-      functions[precmd]=$'_ptyard_end && :\n'$functions[precmd]
+      functions[precmd]=$'_ptyard_end_first && :\n'$functions[precmd]
     fi
     if [[ $input ]]; then
       PROMPT_EOL_MARK=${${PROMPT_EOL_MARK-%B%S%#%s%b}#"$_ptyard_eol"}
@@ -64,11 +75,14 @@ if [[ -o zle ]]; then
     _ptyard_mark '7;file://%s%s\a\e]133;A;ptyard=%s;shell=%s' "$HOST" "$escaped" "$id" "$shell"
   } 2>/dev/null
 
-  # `exec` presses a key for this to ask whether the line is empty. Its command then has no history expansion.
+  # `exec` presses a key for this to ask whether the line is empty. Its command then has no history expansion,
+  # and may have comments.
   _ptyard_line() {
     if [[ -z $BUFFER && -z $_ptyard_histchars ]]; then
       _ptyard_histchars=$histchars
       histchars=$'\1\2#'
+      [[ -o interactive_comments ]] || _ptyard_comments=1
+      setopt interactive_comments
     fi
     _ptyard_mark '777;ptyard;line;%s;%s' "$_ptyard_token.$_ptyard_number" "${#BUFFER}"
   } 2>/dev/null

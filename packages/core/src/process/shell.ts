@@ -24,6 +24,7 @@ const valued = /^(?:--rcfile|--init-file|--init-command|-C|[-+][oO])$/
 
 /** Whether a command line is a shell that reads its commands from the terminal. */
 export const isInteractiveShell = ([command = "", ...all]: ReadonlyArray<string>): boolean => {
+  if (basename(command) === "busybox") return isInteractiveShell(all)
   const args = all.filter((_, at) => !valued.test(all[at - 1] ?? ""))
   return (
     isShell(command) &&

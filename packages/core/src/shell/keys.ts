@@ -1,7 +1,10 @@
-// The keys that ptyard's scripts bind in bash, zsh and fish. They are F11 and F12 with Ctrl, Alt and Shift:
+// The keys that ptyard's scripts bind in bash, zsh and fish. They are F10 to F12 with Ctrl, Alt and Shift:
 // nobody presses those, and fish 4 drops a sequence that is no key.
 
-/** Asks whether the line is empty. If it is, the next command has no history expansion. */
+/** Keeps bash from running the lines that follow a syntax error. */
+export const checkKey = "\x1b[21;8~"
+
+/** Asks whether the line is empty. If it is, the next command has no history expansion, and may have comments. */
 export const lineKey = "\x1b[23;8~"
 
 /** Runs the line, whatever the user has bound to Enter. */

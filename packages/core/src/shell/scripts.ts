@@ -72,9 +72,12 @@ export const withMarks = (launch: Launch, issueToken: () => string): Launch | un
   return added && { ...launch, args: added.args, env: { ...launch.env, ...added.env } }
 }
 
-/** A line that sh, bash, zsh and fish all take. It says hello, and runs the answer, which the terminal does not echo. */
+/**
+ * A line that sh, bash, zsh and fish all take. It says hello, and runs the answer, which the terminal does not echo.
+ * The terminal may have been left raw, and the answer needs Ctrl-D.
+ */
 export const invitation = (token: string): string =>
-  ` eval "$(stty -echo; printf '\\033]777;ptyard;hello;${token};%s\\007' "$0" >&2; cat; stty echo)"\r`
+  ` eval "$(stty -echo icanon icrnl isig opost; printf '\\033]777;ptyard;hello;${token};%s\\007' "$0" >/dev/tty; cat; stty echo)"\n`
 
 /** The answer to a hello, for the shell with this `$0`, which fish does not have. Ctrl-D ends it. */
 export const answerToHello = (token: string, name: string): string => {

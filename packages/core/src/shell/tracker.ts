@@ -2,11 +2,15 @@
 import type { ShellCommand } from "../domain/command.ts"
 import type { Dialect, Origin, ShellMark } from "../terminal/status/shell-mark.ts"
 import { echoedCommand, type EditedLine } from "./echoed-command.ts"
+import { HistorySearch } from "./search.ts"
 import { type Stretch, Stretches } from "./stretches.ts"
 import { Tokens } from "./tokens.ts"
 
 const maxCommands = 1000
 const maxCommandLength = 4096
+
+/** The exit code of a command that Ctrl-C has ended. */
+export const interruptedCode = 130
 
 type Mutable<A> = { -readonly [Key in keyof A]: A[Key] }
 
@@ -39,6 +43,9 @@ interface OpenPrompt extends Mutable<Prompt> {
   readonly lines: Array<Mutable<EditedLine>>
   /** The command, if `exec` typed it. */
   told?: string
+  /** Something was typed after its command began. */
+  isTypedInto?: boolean
+  isInterrupted?: boolean
 }
 
 /** What can be seen of a session's shells. */
@@ -50,6 +57,10 @@ export interface ShellView {
   readonly stretches: ReadonlyArray<Stretch>
   /** Whether the prompt has all that was typed, and no Enter. */
   readonly isCalm: boolean
+  /** Whether someone has a search of the history open at the prompt. */
+  readonly isSearching: boolean
+  /** `exec` is cutting this command short, so it is no success even if its program exits with 0. */
+  interrupting(prompt: Prompt): void
 }
 
 /** Where a mark stands in the output. */
@@ -71,6 +82,7 @@ export class ShellTracker implements ShellView {
   /** The latest prompt of each shell, outermost first. */
   #shells: Array<OpenPrompt> = []
   #stretches = new Stretches()
+  #search = new HistorySearch()
   #folder = ""
   #isBracketing = false
   /** Work that needs the bytes which are being drawn. */
@@ -93,14 +105,27 @@ export class ShellTracker implements ShellView {
     return this.#stretches.isCalm
   }
 
+  get isSearching(): boolean {
+    return this.#search.isOpen
+  }
+
   /** `command` is given when the input is that of `exec`. */
   typed(data: Uint8Array, { offset, time }: Pick<Prompt, "offset" | "time">, command?: string): void {
     const prompt = this.#shells.at(-1)
     if (prompt && command !== undefined) prompt.told = command
+    if (prompt?.command) prompt.isTypedInto = true
+    const isAtPrompt = prompt && (!prompt.command || prompt.end)
+    const keys = isAtPrompt ? Buffer.from(data).toString("latin1") : ""
+    if (command === undefined) this.#search.typed(keys)
     if (!prompt?.isEditing) return this.#stretches.typed("", offset, undefined)
     // fish prints a syntax error with the line still open.
     const editing = { age: time - prompt.time, tellsAcceptance: this.#isBracketing && prompt.dialect !== "fish" }
-    this.#stretches.typed(Buffer.from(data).toString("latin1"), offset, editing)
+    this.#stretches.typed(keys, offset, editing)
+  }
+
+  interrupting(prompt: Prompt): void {
+    const open = this.#shells.find((shell) => shell === prompt)
+    if (open) open.isInterrupted = true
   }
 
   marked(mark: ShellMark, place: Place): void {
@@ -137,6 +162,7 @@ export class ShellTracker implements ShellView {
     this.#loseFrom(0, place)
     if (first?.command && !first.end) first.command.exitCode = exitCode
     this.#stretches = new Stretches()
+    this.#search = new HistorySearch()
     this.#isBracketing = false
   }
 
@@ -181,6 +207,7 @@ export class ShellTracker implements ShellView {
   #began(prompt: OpenPrompt, named: string | undefined, { to: from, time }: Place): void {
     // bash marks each line of a paste.
     if (prompt.command) return
+    this.#search = new HistorySearch()
     const { cwd, lines } = prompt
     const text = prompt.told ?? named
     const command = { command: "", exitCode: null, cwd, startedAt: time, endedAt: null, from, to: null }
@@ -196,9 +223,14 @@ export class ShellTracker implements ShellView {
   }
 
   #ended(prompt: OpenPrompt, exitCode: number, place: Place): void {
-    this.#loseFrom(this.#shells.indexOf(prompt) + 1, place)
+    const depth = this.#shells.indexOf(prompt) + 1
+    const inner = this.#shells[depth]
+    // A command that ends an inner shell has that shell's code, if that is all that the outer one was running.
+    const isOnlyShell = /^[^;&|\n!]+$/.test(prompt.command?.command ?? "")
+    if (inner?.command && !inner.end && !inner.isTypedInto && isOnlyShell) inner.command.exitCode = exitCode
+    this.#loseFrom(depth, place)
     this.#close(prompt, place)
-    if (prompt.command) prompt.command.exitCode = exitCode
+    if (prompt.command) prompt.command.exitCode = exitCode === 0 && prompt.isInterrupted ? interruptedCode : exitCode
     Object.assign(prompt, { end: { offset: place.from, exitCode }, isEditing: false })
     this.#stretches.paused(place.from)
   }
@@ -211,8 +243,6 @@ export class ShellTracker implements ShellView {
     if (!prompt || !line || prompt.dialect === "sh") return
     if (prompt.command && !prompt.end) {
       if (type === "input") prompt.isPromptedOver = true
-      // bash runs the first lines of a paste before it finds that the last is unfinished.
-      if (type === "more" && this.#isBracketing && prompt.told?.includes("\n")) prompt.wantsMore = true
       return
     }
     if (type === "editorOff" && prompt.isEditing && prompt.dialect !== "fish") {

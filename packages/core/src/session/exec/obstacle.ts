@@ -14,6 +14,9 @@ export interface Situation {
   readonly isPromptsGroup: boolean
   /** The cursor's row up to the cursor; undefined on the alternate screen, or if text stands under the cursor. */
   readonly beforeCursor: string | undefined
+  /** Bracketed paste is on, and the terminal is out of line mode. A line editor does both, but a relay is always raw. */
+  readonly isBracketing: boolean
+  readonly isRaw: boolean
   /** It was started with marks, and has printed none yet. */
   readonly isStarting: boolean
   /** Nothing has been typed into this run, and it asks no question. */
@@ -41,10 +44,34 @@ const busy = (why: string, more: Partial<Obstacle> = {}): Obstacle => ({
 })
 
 /** Whether a command line may lead to another shell's prompt. Behind ssh, nothing else can tell. */
-const mayChangeShell = (line: string) => {
-  const words = line.trim().split(/\s+/)
-  const startsOne = (_: string, at: number) => isInteractiveShell(words.slice(at)) || isRelay(words.slice(at))
-  return /^(?:exit|logout)$/.test(words[0] ?? "") || words.some(startsOne)
+const mayChangeShell = (line: string) =>
+  line.split(/[;&|\n]/).some((part) => {
+    const words = part.trim().split(/\s+/)
+    const startsOne = (_: string, at: number) => isInteractiveShell(words.slice(at)) || isRelay(words.slice(at))
+    return /^\s*(?:exit\b|logout\b|exec\s+"?\$)/.test(part) || words.some(startsOne)
+  })
+
+/**
+ * Whether a shell waits at a prompt although the end of the last command was not marked: it is another shell, or its
+ * hooks are gone. Output can look like a prompt, so the look alone is never enough.
+ */
+export const isAtUnmarkedPrompt = (situation: Situation): boolean => {
+  const { argv, prompt, foreground, isPromptsGroup, beforeCursor, isBracketing, isRaw } = situation
+  if (!prompt?.command || beforeCursor === undefined) return false
+  const { command } = prompt.command
+  const inFront = foreground?.argv ?? argv
+  const mayHaveChanged = mayChangeShell(command)
+  const showsPrompt = endsInShellPrompt(beforeCursor)
+  const showsPlainPrompt = showsPrompt && /(?:^|[^#\d])[$#%] $|-[\d.]+[$#] $/.test(beforeCursor)
+  // These builtins use the shell's own line editor.
+  const mayBeAsking = /\b(?:read|vared)\b/.test(command)
+  if (isRelay(inFront))
+    return mayHaveChanged
+      ? showsPlainPrompt || (showsPrompt && isBracketing)
+      : showsPlainPrompt && isBracketing && !mayBeAsking
+  if (!isInteractiveShell(inFront) || mayBeAsking) return false
+  if (isBracketing || isRaw) return showsPrompt || mayHaveChanged || prompt.isPromptedOver
+  return showsPlainPrompt && (mayHaveChanged || !isPromptsGroup)
 }
 
 /** For a session with no marked prompt to type at. Undefined if it shows a shell's prompt, which can be invited. */
@@ -56,7 +83,8 @@ export const obstacleIn = (situation: Situation): Obstacle | undefined => {
   if (prompt?.dialect === "none" && !running) return { ...busy("has its line editor turned off"), reason: "no-shell" }
   const isNested = !situation.isPromptsGroup || prompt?.isPromptedOver || mayChangeShell(running?.command ?? "")
   const mayBeShell = isInteractiveShell(inFront) || isRelay(inFront)
-  if (running && !(isNested && mayBeShell)) return busy(`is busy with ${quoted(running.command)}`)
+  if (running && !(isNested && mayBeShell) && !isAtUnmarkedPrompt(situation))
+    return busy(`is busy with ${quoted(running.command)}`)
   if (!mayBeShell) {
     const name = basename(inFront[0] ?? "") || "a command"
     if (isInteractiveShell(argv) || prompt) return busy(`is busy with ${quoted(name)}`)

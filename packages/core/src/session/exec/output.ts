@@ -8,6 +8,15 @@ import type { SessionView } from "../../wait/subject.ts"
 /** A syntax error is the last thing before the end mark, so this much is enough to find it in. */
 const maxHeldChunks = 64
 
+/** Under `set -v`, bash prints the line of marks.bash that marks the end before it runs it. */
+const echoedHook = /\{ eval "\$\{_ptyard_end-[^\n]*\n$/
+
+/** Takes out what the shell has printed for itself. zsh ends the typed line only after its editor has given it up. */
+const withoutShells = (output: string, { dialect, command }: Prompt) => {
+  if (dialect === "bash") return output.slice(0, -256) + output.slice(-256).replace(echoedHook, "")
+  return command ? output : output.replace(/^\n/, "")
+}
+
 /** Turns a command's output into text as it comes, and keeps the end of that. */
 const makeOutputText = () => {
   const reader = makeLineReader({ keepEnds: true })
@@ -81,7 +90,8 @@ export const followOutput = (view: SessionView, prompt: Prompt) => {
       do take()
       while (reader.hasMore())
       release()
-      return text.finish()
+      const { output, truncated } = text.finish()
+      return { output: withoutShells(output, prompt), truncated }
     },
     release,
   }

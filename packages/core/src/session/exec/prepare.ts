@@ -10,7 +10,8 @@ import type { Input } from "../input.ts"
 import { execFailed } from "./failure.ts"
 import type { Keyboard } from "./keyboard.ts"
 import { obstacleIn } from "./obstacle.ts"
-import { mayExpandHistory, wipeLine } from "./typing.ts"
+import { readSituation } from "./situation.ts"
+import { needsLineKey, wipeLine } from "./typing.ts"
 
 /** How long the output must pause before what was typed counts as handled, and how long its echo is awaited. */
 const quietMs = 30
@@ -19,7 +20,7 @@ const echoMs = 1000
 /** How long a shell has to answer. */
 const answerMs = 10_000
 
-/** A shell that is still in a key's handler may miss a Ctrl-C, so it is pressed again after this long. */
+/** A shell that is still in a key's handler may miss a key, so it is pressed again after this long. */
 const clearMs = 300
 
 export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => {
@@ -33,7 +34,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     const group = groups.get(token)
     return group !== undefined && actor.terminal()?.hasGroup(group) === false
   }
-  /** The last prompt that said that its line is empty, which turned history expansion off there. */
+  /** The last prompt that said that its line is empty, which also set its options for `exec`. */
   let asked: Prompt | undefined
 
   const within = <A>(millis: number, check: () => A | undefined | false) =>
@@ -59,8 +60,12 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
   /** Asks the shell whether its line is empty. Undefined if it has gone on to something else. */
   const askIfEmpty = Effect.fnUntraced(function* (prompt: Prompt) {
     const before = prompt.answer
+    const hear = (millis: number) => within(millis, () => prompt.answer !== before || !prompt.isEditing)
     press(lineKey)
-    const heard = yield* within(answerMs, () => prompt.answer !== before || !prompt.isEditing)
+    let heard = yield* hear(clearMs)
+    // A shell drops the keys that come while it handles someone's Ctrl-C.
+    if (!heard && keyboard.hadLastWord()) press(lineKey)
+    heard ??= yield* hear(answerMs)
     if (!heard && !view.run.exit) return yield* execFailed(view, "busy", "does not answer at its prompt")
     return prompt.answer === before ? undefined : prompt.answer?.isEmpty
   })
@@ -76,24 +81,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     yield* within(answerMs, () => prompt?.dialect === "sh" || view.shell.prompt?.isEditing)
   })
 
-  const situation = Effect.gen(function* () {
-    const foreground = yield* (yield* input.terminal).foreground
-    const { screen, info, shell, run } = view
-    const { x, y } = screen.cursor()
-    const row = screen.read({ cells: true }).cells?.[y] ?? []
-    let col = 0
-    const left = row.filter(({ width }) => (col += width) <= x)
-    const isClear = !screen.modes().alternateScreen && (row[left.length]?.text ?? "").trim() === ""
-    return {
-      argv: [info.command, ...info.args],
-      prompt: shell.prompt,
-      foreground,
-      isPromptsGroup: shell.prompt !== undefined && (foreground?.group ?? info.pid) === groupOf(shell.prompt),
-      beforeCursor: isClear ? left.map(({ text }) => text).join("") + " ".repeat(Math.max(0, x - col)) : undefined,
-      isStarting: run.hasMarks && !shell.prompt && (foreground?.group ?? info.pid) === info.pid,
-      isUntouched: run.typed.inputs === 0 && info.activity?.state !== "blocked",
-    }
-  })
+  const situation = readSituation(view, input, groupOf)
 
   const isOpen = (prompt: Prompt | undefined): prompt is Prompt =>
     prompt !== undefined &&
@@ -103,12 +91,13 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
 
   /** One step towards an empty line at a prompt with a line editor. Says whether it is there. */
   const checkLine = Effect.fnUntraced(function* (prompt: Prompt, command: string, waited: number) {
-    if (keyboard.isUndisturbed() && (asked === prompt || !mayExpandHistory(command))) return true
+    if (keyboard.isUndisturbed() && (asked === prompt || !needsLineKey(command))) return true
+    if (view.shell.isSearching) return yield* execFailed(view, "busy", "has a search of its history open; C-c ends it")
     if (waited > 2 * answerMs) return yield* execFailed(view, "busy", "is being typed into")
     const hadLastWord = keyboard.hadLastWord()
     // A prompt with a clock never pauses, so the wait for a pause is bounded.
     if (!hadLastWord && !view.shell.isCalm && !(yield* isSettled) && waited < 2 * echoMs) return false
-    if (view.shell.prompt !== prompt || !prompt.isEditing) return false
+    if (view.shell.prompt !== prompt || !prompt.isEditing || view.shell.isSearching) return false
     const isEmpty = yield* askIfEmpty(prompt)
     if (isEmpty) asked = prompt
     else if (isEmpty === false && hadLastWord) {
@@ -158,5 +147,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     }
   })
 
-  return { prepare, isReady, isGone, groupOf }
+  return { prepare, isReady, isGone, groupOf, situation }
 }
+
+export type Preparer = ReturnType<typeof makePreparer>

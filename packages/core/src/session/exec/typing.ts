@@ -1,12 +1,12 @@
 // What `exec` types for a command.
-import { submitKey } from "../../shell/keys.ts"
+import { checkKey, submitKey } from "../../shell/keys.ts"
 import { encodePaste } from "../../terminal/input/keys.ts"
 import type { Dialect } from "../../terminal/status/shell-mark.ts"
 
 const maxCommandBytes = 256 * 1024
 
-/** Ctrl-U, which wipes whatever stands unseen in a line. */
-export const wipeLine = "\x15"
+/** Ctrl-U wipes whatever stands unseen in a line. On a raw terminal it is only text, which the assignment takes up. */
+export const wipeLine = "_=\x15"
 
 /** Why a command cannot be typed, if it cannot. */
 export const refusalOf = (command: string): string | undefined => {
@@ -25,8 +25,15 @@ export const tidy = (command: string): string =>
     .replaceAll("\r\n", "\n")
     .replace(/\n$/, "")
 
-/** Whether bash or zsh might expand history in a command. */
-export const mayExpandHistory = (command: string): boolean => /!|^\^/m.test(command)
+/** Whether a command has nothing but comments and blank lines. */
+export const isOnlyComments = (command: string): boolean =>
+  command.split("\n").every((line) => /^[ \t]*(?:#|$)/.test(line))
+
+/**
+ * Whether a command must wait for the answer to `lineKey`. That turns history expansion off and zsh's comments on. It
+ * also proves that the editor is reading, before which the terminal would cut a long line short.
+ */
+export const needsLineKey = (command: string): boolean => /[!#]|^\^/m.test(command) || command.length > 250
 
 /** Up to 200 characters, or up to a tab: under 1,024 bytes when quoted, past which macOS drops a line's input. */
 const piece = /[^\t]{1,200}\t?|\t/gu
@@ -35,7 +42,7 @@ const piece = /[^\t]{1,200}\t?|\t/gu
 const quotedLine = (line: string) =>
   (line.match(piece) ?? [])
     .map((each) => each.replaceAll("'", "'\\''").replaceAll("\t", `'"$_ptyard_tab"'`))
-    .join("'\\\r'")
+    .join("'\\\n'")
 
 /** marks.fish decodes this before it runs the line. */
 const forFish = (command: string) =>
@@ -43,7 +50,26 @@ const forFish = (command: string) =>
     ? `#ptyard:${encodeURIComponent(command.toWellFormed()).replaceAll("'", "%27")}`
     : command
 
-export const keysFor = (command: string, dialect: Dialect): string =>
-  dialect === "sh"
-    ? `${wipeLine}_ptyard='${command.split("\n").map(quotedLine).join("\r")}'; eval "$_ptyard_run"\r`
-    : encodePaste(dialect === "fish" ? forFish(command) : command, { bracketedPaste: true }) + submitKey
+/** A line feed ends a line on a raw terminal too. marks.sh puts the text in braces, which must hold a command. */
+const forSh = (command: string) => {
+  const lines = (isOnlyComments(command) ? `: ${command}` : command).split("\n")
+  return `${wipeLine} _ptyard='${lines.map(quotedLine).join("\n")}'; eval "$_ptyard_run"\n`
+}
+
+const paste = (text: string) => encodePaste(text, { bracketedPaste: true })
+
+/**
+ * bash takes each line of a paste for a command of its own, and goes on to the next after Ctrl-C, so braces make them
+ * one. A command that may replace the hooks is followed by the function that puts them back.
+ */
+const forBash = (command: string) => {
+  const rehook = /PROMPT_COMMAND|(?:source|\.) +\S*(?:bashrc|profile)\b/.test(command)
+  if (isOnlyComments(command)) return paste(command.replaceAll("\n", " "))
+  if (!rehook && !command.includes("\n")) return paste(command)
+  return paste(`{ ${command}\n}${rehook ? "; { _ptyard_hook && :; } &>/dev/null" : ""}`) + checkKey
+}
+
+export const keysFor = (command: string, dialect: Dialect): string => {
+  if (dialect === "sh") return forSh(command)
+  return (dialect === "bash" ? forBash(command) : paste(dialect === "fish" ? forFish(command) : command)) + submitKey
+}
