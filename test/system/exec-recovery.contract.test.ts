@@ -108,10 +108,38 @@ describe.each(installed("bash", "zsh", "fish"))("exec in %s", (shell) => {
     }))
 })
 
+it.skipIf(!hasProgram("fish"))("fish gives the code of an error that comes twice in a row", () =>
+  run(function* () {
+    const { session } = yield* open("fish")
+    for (const command of [
+      "false",
+      "echo *.none",
+      "echo $a[0]",
+      "nosuch",
+      "echo >/no/such",
+      "true <$a",
+      "begin; end </no",
+    ])
+      for (const _ of [1, 2]) expect((yield* session.exec(command, { timeout })).exitCode, command).toBeGreaterThan(0)
+  }),
+)
+
+it.skipIf(!hasProgram("dash"))("dash works after a line editor has been killed, and traces only the command", () =>
+  run(function* () {
+    const { session, gives } = yield* open("dash")
+    yield* gives("true", "")
+    yield* Effect.flip(session.exec("bash --norc", { timeout: 200 }))
+    yield* gives("set -x", "")
+    yield* gives("echo a", "+ echo a\na\n")
+  }),
+)
+
 it.skipIf(!hasProgram("zsh"))("zsh keeps its own rule for comments, and gets back hooks that were removed", () =>
   run(function* () {
     const { gives, fails } = yield* open("zsh")
     yield* gives("[[ -o interactive_comments ]] # off", "", 1)
+    yield* gives("echo $(echo a # it's\n)", "a\n")
+    yield* gives("[[ -o interactive_comments ]]", "", 1)
     yield* gives("setopt interactive_comments # on", "")
     yield* gives("[[ -o interactive_comments ]] # on", "")
     yield* fails("precmd_functions=() PS1='%% '", unmarked)
@@ -179,6 +207,7 @@ describe("exec in bash", () => {
     ["2>/dev/null", "a\n"],
     ["2>&-", "a\n"],
     [">log 2>&1", ""],
+    ["2> >(trap '' INT; cat >log)", "a\n"],
   ])("works after exec %s", (redirection, output) =>
     run(function* () {
       const { session, gives, fails } = yield* open("bash")

@@ -162,6 +162,26 @@ describe.each(layers)("exec on the $name layer", ({ layer }) => {
     }))
 })
 
+describe.skipIf(!hasSshd)("exec behind ssh", () => {
+  it("fails at the prompt of a shell that the command has started, and not at output that looks like one", () =>
+    run(function* () {
+      const session = yield* spawnShell(yield* overSsh("bash"))
+      for (const command of ["exec sh", "exec bash --norc"]) {
+        expect(yield* Effect.flip(session.exec(command))).toMatchObject({ reason: "unfinished" })
+        expect((yield* session.exec("printf '$ '; sleep 0.8")).output).toBe("$ ")
+      }
+    }))
+
+  it("says so when a program has caught Ctrl-C", () =>
+    run(function* () {
+      const session = yield* spawnShell(yield* overSsh("bash"))
+      yield* session.exec("true")
+      const command = `sh -c 'trap "exit 0" INT; while :; do sleep 1; done'; true`
+      expect((yield* Effect.flip(session.exec(command, { timeout: "1 second" }))).message).toContain("may have run")
+      expect(yield* session.commands).toMatchObject([{ exitCode: 0 }, { exitCode: 130 }])
+    }))
+})
+
 describe("exec in a shell inside a shell", () => {
   it("goes to the inner one, and to the outer one once that has ended", () =>
     run(function* () {

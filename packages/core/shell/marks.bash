@@ -52,7 +52,7 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && [[ -o emacs || -o vi 
     return "$status"
   }
 
-  # bash writes its prompts to stderr. If that leads to a file, their marks go to the terminal by themselves.
+  # bash writes its prompts to stderr. If that leads elsewhere, their marks go to the terminal by themselves.
   _ptyard_mark_prompts() {
     local input=$'\001\e]133;B\a\002' more=$'\001\e]133;A;k=s\a\002' begin="\\e]133;C;ptyard=$1\\a"
     # bash expands PS2 for each line of a paste too, where it is not shown.
@@ -61,8 +61,8 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && [[ -o emacs || -o vi 
     PS0=${PS0//"${_ptyard_begin-}"} PS1=${PS1//"$input"} PS2=${PS2//"$input"} PS2=${PS2//"$more"}
     PS1=${PS1//"$direct_input"} PS2=${PS2//"$direct_input"} PS2=${PS2//"$direct_more"}
     _ptyard_unseen= _ptyard_checked=
-    if [[ ! -t 9 && ! -p /dev/fd/9 ]] && shopt -q promptvars; then
-      _ptyard_unseen=1 input=$direct_input more=$direct_more begin="\$(_ptyard_mark '133;C;ptyard=$1')"
+    if [[ ! -t 9 ]] && shopt -q promptvars; then
+      _ptyard_unseen=1 input=$direct_input$input more=$direct_more begin="\$(_ptyard_mark '133;C;ptyard=$1')"
     fi
     _ptyard_begin=$begin PS0+=$begin PS1+=$input PS2=$more$PS2$input
   }

@@ -6,15 +6,18 @@ function _ptyard_mark
 end
 
 function _ptyard_begin --on-event fish_preexec
-    set -g _ptyard_generation $status_generation
+    set -g _ptyard_before $status.$status_generation
     set -l line (string sub --length 4096 -- "$argv[1]" | string collect)
     _ptyard_mark '133;C;ptyard=%s;cmdline_url=%s' $_ptyard_token.$_ptyard_number (string escape --style=url -- "$line")
 end
 
 # A comment, an assignment or a background job leaves the status of the command before.
+# fish's own errors, from 121 to 127, do not count as a new status either, so they always stand.
 function _ptyard_end --on-event fish_postexec
     set -l code $status
-    test "$status_generation" != "$_ptyard_generation"; or set code 0
+    if test "$code.$status_generation" = "$_ptyard_before"; and test $code -lt 121 -o $code -gt 127
+        set code 0
+    end
     _ptyard_mark '133;D;%s;ptyard=%s' $code $_ptyard_token.$_ptyard_number
 end
 

@@ -13,16 +13,18 @@ if [ -z "${_ptyard_shell-}" ]; then
 
   # Ctrl-C makes the shell drop the rest of its line, and the end mark with it.
   # `set -e` waits until the command has been parsed, since a syntax error does not end an interactive shell.
+  # So does `set -x`, which would show the `eval`.
   _ptyard_begin() {
     trap '_ptyard_end 130 && :; kill -INT $$' INT
-    _ptyard_code= _ptyard_errexit=
-    case $- in *e*) _ptyard_errexit=1 && set +e ;; esac
+    _ptyard_code= _ptyard_flags=$-
+    set +ex
     printf '\033]133;C;ptyard=%s\007' "$_ptyard_token.$_ptyard_number" >/dev/tty
   }
 
   _ptyard_resume() {
-    [ -z "$_ptyard_errexit" ] || set -e
-    _ptyard_errexit=
+    case $_ptyard_flags in *e*) set -e ;; esac
+    case $_ptyard_flags in *x*) set -x ;; esac
+    _ptyard_flags=
     return "$_ptyard_status"
   }
 

@@ -21,8 +21,11 @@ if [[ -o zle ]]; then
   }
 
   # `emulate -L` would undo what `_ptyard_restore` does, so it has a function to itself.
+  # A command substitution is parsed again when it runs, so its comments must last until the end.
   _ptyard_begin() {
-    _ptyard_restore
+    histchars=${_ptyard_histchars:-$histchars}
+    _ptyard_histchars=
+    [[ ${1-} == *('$('|'<('|'`')* ]] || _ptyard_restore
     () {
       emulate -L zsh
       local escaped

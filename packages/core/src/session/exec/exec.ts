@@ -7,6 +7,7 @@ import * as Semaphore from "effect/Semaphore"
 import type { ExecResult } from "../../domain/command.ts"
 import { InvalidRequest } from "../../domain/errors.ts"
 import type { ExecRequest } from "../../domain/requests.ts"
+import type { Prompt } from "../../shell/tracker.ts"
 import { formatDuration } from "../../text/units.ts"
 import type { Actor } from "../actor/actor.ts"
 import type { Input } from "../input.ts"
@@ -26,6 +27,13 @@ const fates: Record<Interruption, string> = {
 
 const unmarked =
   "came to a prompt without marks, so the exit code is not known: the command has started another shell, or removed ptyard's hooks; the next exec goes to that prompt"
+
+/** A line that runs nothing leaves the code of the command before, and so does a syntax error in zsh. */
+const exitCodeOf = (typed: string, { dialect, command, end }: Prompt): number | undefined => {
+  if (isOnlyComments(typed)) return 0
+  if (command) return end?.exitCode
+  return dialect === "zsh" ? 1 : end?.exitCode || undefined
+}
 
 export const makeExec = (actor: Actor, input: Input) => {
   const { view } = actor
@@ -79,11 +87,9 @@ export const makeExec = (actor: Actor, input: Input) => {
     const isInTime = Option.isSome(waited)
     const { end, next } = prompt
     if (view.removed) return yield* view.removed
-    if (end && typeof next === "object") {
+    const exitCode = exitCodeOf(command, prompt)
+    if (end && exitCode !== undefined && typeof next === "object") {
       const { output, truncated } = reading.finish()
-      // A line that runs nothing leaves the code of the command before. So does a syntax error in zsh.
-      const syntaxErrorCode = prompt.dialect === "bash" ? 2 : 1
-      const exitCode = isOnlyComments(command) ? 0 : prompt.command ? end.exitCode : syntaxErrorCode
       const from = Math.min(startOf(prompt) ?? Infinity, end.offset)
       const durationMs = Math.round((now() - began) * 10) / 10
       return { output, exitCode, cwd: next.cwd, durationMs, truncated, from, to: end.offset } satisfies ExecResult
@@ -92,10 +98,10 @@ export const makeExec = (actor: Actor, input: Input) => {
     const { output } = reading.finish()
     if (!next && Option.contains(waited, "unmarked")) return yield* execFailed(view, "unfinished", unmarked, { output })
     if (isInTime && !prompt.wantsMore && typeof next !== "object") {
-      const exitCode = run.exit?.info.exitCode ?? prompt.command?.exitCode ?? null
-      const left = exitCode === null ? "has left that shell" : `has left that shell with code ${exitCode}`
-      const what = run.exit ? `exited with code ${exitCode}` : left
-      return yield* execFailed(view, "exited", `${what} during the command`, { output, exitCode })
+      const code = run.exit?.info.exitCode ?? prompt.command?.exitCode ?? null
+      const left = code === null ? "has left that shell" : `has left that shell with code ${code}`
+      const what = run.exit ? `exited with code ${code}` : left
+      return yield* execFailed(view, "exited", `${what} during the command`, { output, exitCode: code })
     }
     const { wantsMore } = prompt
     const fate = fates[yield* Effect.uninterruptible(interrupt(prompt))]

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { obstacleIn } from "./obstacle.ts"
+import { isAtUnmarkedPrompt, obstacleIn } from "./obstacle.ts"
 
 const at = (line, beforeCursor, more = {}) => ({
   argv: ["bash"],
@@ -29,3 +29,18 @@ it.each([
   const obstacle = obstacleIn(situation)
   expect([obstacle.reason, Boolean(obstacle.orInvite)]).toEqual([reason, false])
 })
+
+const editing = { isBracketing: true, isRaw: true }
+
+it.each([
+  ["a shell whose hooks are gone", true, at("bash", "~ % ", { ...running(". ./lib"), ...editing })],
+  ["a new shell with an odd prompt", true, at("zsh", "go: ", { ...running("exec zsh"), ...editing })],
+  ["a plain shell behind ssh", true, at("ssh box", "$ ", running("ssh box"))],
+  ["a builtin that asks", false, at("bash", "$ ", { ...running("read -e -p '$ ' x"), ...editing })],
+  ["output before a builtin that waits", false, at("bash", "$ ", running("printf '$ '; wait"))],
+  ["progress under sudo", false, at("sudo apt upgrade", "Reading 50% ", running("sudo apt upgrade"))],
+  ["a bar behind ssh", false, at("ssh box make", "##### ", running("ssh box make"))],
+  ["a REPL behind ssh", false, at("ssh box", "irb(main):001> ", { ...running("irb"), ...editing })],
+])("%s is taken for a prompt without marks: %s", (_, expected, situation) =>
+  expect(isAtUnmarkedPrompt(situation)).toBe(expected),
+)
