@@ -32,10 +32,10 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y --no-install-recommends tmux vim less htop redis-server openssh-server asciinema
+          sudo apt-get install -y --no-install-recommends tmux vim less htop zsh fish redis-server openssh-server asciinema
       - name: Install the programs that the tests drive
         if: runner.os == 'macOS'
-        run: brew install tmux htop redis asciinema
+        run: brew install tmux htop fish redis asciinema
       - run: npm run check
       - run: npm test
       - run: npm run test:install

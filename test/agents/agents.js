@@ -1,7 +1,7 @@
 // The real coding agents: which release of each is tested, and how to point it at the mock model.
 import { mkdirSync, writeFileSync } from "node:fs"
-import { homedir } from "node:os"
 import { dirname, join } from "node:path"
+import { cache } from "../support/offline.js"
 
 const key = "dummy-key-for-the-mock-model"
 const json = (value) => JSON.stringify(value, null, 2)
@@ -93,10 +93,6 @@ stream_max_retries = 1
     }),
   },
 ]
-
-/** Where the agents are installed. It is outside the repository, so that every clone shares it. */
-export const cache =
-  process.env.PTYARD_AGENTS_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "ptyard-agents")
 
 export const folderOf = ({ name, version }) => join(cache, `${name}-${version}`)
 

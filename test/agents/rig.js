@@ -6,7 +6,7 @@ import { join } from "node:path"
 import { expect, vi } from "vitest"
 import { prepare } from "./agents.js"
 import { startModel } from "./model.js"
-import { isOffline } from "./offline.js"
+import { isOffline } from "../support/offline.js"
 
 export const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
 

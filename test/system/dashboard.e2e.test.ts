@@ -233,7 +233,7 @@ it("starts a stack file that was written after it opened", async () => {
   const cli = sharedCli()
   const board = await open(cli, ["--local"])
   await board.type("u")
-  await board.shows("There is no stack file")
+  await board.shows("has no stack file")
   writeFileSync(join(cli.cwd, "Procfile"), "late: cat\n")
   await board.type("u")
   await board.shows("● late")

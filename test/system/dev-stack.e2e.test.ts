@@ -1,10 +1,11 @@
 // A developer's stack through the built command: real servers, ports, checkouts, links and hooks.
 import { execFileSync } from "node:child_process"
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
-import { describe, expect, it } from "vitest"
-import { shareDaemon } from "../support/cli.ts"
-import { processesWith, uniqueSeconds } from "../support/system.ts"
+import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs"
+import { describe, expect, it, onTestFinished } from "vitest"
+import { shareDaemon, startProcess } from "../support/cli.ts"
+import { makeProject } from "../support/project.ts"
+import { hasSshd, startHosts } from "../support/sshd.js"
+import { hasProgram, processesWith, uniqueSeconds } from "../support/system.ts"
 
 const sharedCli = shareDaemon()
 
@@ -13,19 +14,7 @@ const server = (answer = "ok") => `const server = require("http").createServer((
   if (request.url === "/close") server.close(), setInterval(() => {}, 1e6)
 }).listen(process.env.PORT, "127.0.0.1")`
 
-const project = (files) => {
-  const cli = sharedCli()
-  const path = (name) => join(cli.cwd, name)
-  const write = (name, content) => {
-    mkdirSync(dirname(path(name)), { recursive: true })
-    writeFileSync(path(name), typeof content === "string" ? content : JSON.stringify(content), { mode: 0o755 })
-  }
-  for (const [name, content] of Object.entries(files)) write(name, content)
-  const read = (name) => (existsSync(path(name)) ? readFileSync(path(name), "utf8") : "")
-  /** Runs the command in a subfolder, as a shell that has gone there does. */
-  const at = (folder, ...args) => cli.run(args, { cwd: path(folder), env: { PWD: path(folder) } })
-  return { ...cli, path, write, read, at }
-}
+const project = (files) => makeProject(sharedCli(), files)
 const stack = (processes, more = {}) => ({ name: "s", processes, ...more })
 const get = async (port, path = "") => (await fetch(`http://127.0.0.1:${port}/${path}`)).text()
 
@@ -99,6 +88,33 @@ describe("readiness", () => {
   })
 })
 
+describe("a port that is rightly held elsewhere", () => {
+  it.skipIf(!hasSshd)("counts for a tunnel, whose listener is in a master that was there before", async () => {
+    const { ssh, root, stop } = await startHosts(["far"])
+    onTestFinished(stop)
+    const cli = project({ "api.js": server("far") })
+    const control = [...ssh, "-S", `${root}/master`].join(" ")
+    const master = startProcess("sh", ["-c", `exec ${control} -MN far`])
+    await expect.poll(() => existsSync(`${root}/master`) || master.stderr()).toBe(true)
+    const command = `${control} -O forward -L 127.0.0.1:$PORT:127.0.0.1:$API_PORT far && read x`
+    const api = { command: "node api.js", port: "auto" }
+    cli.write("ptyard.yaml", stack({ api, tunnel: { command, port: "auto", dependsOn: ["api"] } }))
+    const { env } = JSON.parse(await cli.ok("up", "--wait", "--json"))
+    expect(await get(env.TUNNEL_PORT)).toBe("far")
+    expect((await cli.info("tunnel")).why).toContain(`held by ssh (pid ${master.child.pid})`)
+  })
+
+  it.skipIf(!hasProgram("redis-server"))("counts for a declared daemon, which a stop ends", async () => {
+    const command = "redis-server --bind 127.0.0.1 --port $PORT --save '' --daemonize yes; sleep infinity"
+    const stop = { command: "redis-cli -p $PORT shutdown nosave" }
+    const cli = project({ "ptyard.yaml": stack({ db: { command, port: "auto", stop } }) })
+    const { port } = JSON.parse(await cli.ok("up", "--wait", "--json")).processes[0]
+    expect(processesWith(`redis-server 127.0.0.1:${port}`)).toHaveLength(1)
+    await cli.ok("down")
+    await expect.poll(() => processesWith(`redis-server 127.0.0.1:${port}`)).toEqual([])
+  })
+})
+
 describe("ports and checkouts", () => {
   it("runs two worktrees side by side, and each folder means its own stack", async () => {
     const processes = {
@@ -149,7 +165,8 @@ describe("ports and checkouts", () => {
     symlinkSync("r2", cli.path("current"))
     await cli.call("keys", { id: "a", keys: ["Enter"] })
     await cli.call("restart", { id: "b" })
-    await Promise.all([cli.shows("a", "release 2"), cli.shows("b", "release 2")])
+    for (const id of ["a", "b"])
+      await expect.poll(async () => (await cli.call("screen", { id })).text).toContain("release 2")
     expect((await cli.at("current", "up", "-d")).code).toBe(0)
     await cli.at("current", "down")
     expect((await cli.list()).map(({ state }) => state)).toEqual(["stopped", "stopped"])
@@ -270,4 +287,15 @@ it("writes plain lines to a rotated file, and says when it cannot", async () => 
     .map((name) => cli.read(`logs/${name}`))
   expect(texts.map((text) => text.length <= 65_536)).toEqual([true, true, true])
   expect(texts.join("")).toBe(`${Array.from({ length: 30_000 }, (_, at) => at + 1).join("\n")}\nend\n`)
+})
+
+it.skipIf(process.platform !== "linux")("takes one of the system's watches for each folder", async () => {
+  const files = Array.from({ length: 300 }, (_, at) => [`src/${at % 3}/${at}.js`, ""])
+  const a = { command: "cat src/2/299.js; read x", watch: ["src"] }
+  const cli = project({ ...Object.fromEntries(files), "ptyard.yaml": stack({ a }) })
+  await cli.ok("up", "--wait")
+  cli.write("src/2/299.js", "changed")
+  await expect.poll(async () => (await cli.call("screen", { id: "a" })).text).toContain("changed")
+  const listing = `cat /proc/${await cli.daemonPid()}/fdinfo/* | grep -c '^inotify wd'`
+  expect(Number(execFileSync("sh", ["-c", listing], { stdio: "pipe" }))).toBeLessThanOrEqual(5)
 })

@@ -168,8 +168,8 @@ describe("probes", () => {
     mock.status = 503
     await supervised(function* ({ up, ready, reaches, sessions }) {
       yield* up([
-        server("port", { ready: { port: mock.port } }),
-        server("url", { ready: { http: `http://localhost:${mock.port}/up` } }),
+        server("port", { ready: { port: mock.port, owner: "any" } }),
+        server("url", { ready: { http: `http://localhost:${mock.port}/up`, owner: "any" } }),
       ])
       yield* reaches("port", "ready")
       yield* eventually(

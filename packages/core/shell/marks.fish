@@ -12,10 +12,10 @@ function _ptyard_begin --on-event fish_preexec
 end
 
 # A comment, an assignment or a background job leaves the status of the command before.
-# fish's own errors, from 121 to 127, do not count as a new status either, so they always stand.
+# fish's own errors, 2 and 121 to 127, do not count as a new status either, so they always stand.
 function _ptyard_end --on-event fish_postexec
     set -l code $status
-    if test "$code.$status_generation" = "$_ptyard_before"; and test $code -lt 121 -o $code -gt 127
+    if test "$code.$status_generation" = "$_ptyard_before"; and not contains $code 2 121 122 123 124 125 126 127
         set code 0
     end
     _ptyard_mark '133;D;%s;ptyard=%s' $code $_ptyard_token.$_ptyard_number

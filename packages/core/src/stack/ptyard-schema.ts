@@ -56,13 +56,14 @@ const Command = readAs(
 const expectedPort = "a port from 1 to 65535, or ${NAME}"
 
 /** A port, or what is to become one when its variable is filled in. */
-const PortText = readAs(
-  Schema.Union([Port, Schema.String.check(Schema.isPattern(/^\d+$|\$\{/, { expected: expectedPort }))]).annotate({
-    expected: expectedPort,
-  }),
-  Schema.String,
-  String,
-)
+const portText = (pattern: RegExp, expected: string) =>
+  readAs(
+    Schema.Union([Port, Schema.String.check(Schema.isPattern(pattern, { expected }))]).annotate({ expected }),
+    Schema.String,
+    String,
+  )
+
+const PortText = portText(/^\d+$|\$\{/, expectedPort)
 
 const checks = {
   port: key(PortText, "A TCP port that takes connections on 127.0.0.1 or ::1, or ${NAME}."),
@@ -139,7 +140,7 @@ export const Process = Schema.Struct({
   cwd: key(Text, "The working folder, relative to this file."),
   env: key(Variables, "Environment variables. ${NAME} and ${PROCESS.port} are filled in."),
   port: key(
-    Schema.Union([Schema.Literal("auto"), PortText]).annotate({ expected: `auto, ${expectedPort}` }),
+    portText(/^(auto|\d+)$|\$\{/, `auto, ${expectedPort}`),
     "A number, or auto for a free one. It sets PORT, and is the probe unless ready is given.",
   ),
   size: key(SizeText, "The terminal's size, such as 120x40. Default: that of the dashboard's pane."),

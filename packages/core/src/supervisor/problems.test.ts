@@ -36,6 +36,7 @@ test.each([
   'level=info msg="[nodemon] app crashed - waiting for file changes"',
   " Test Files 1 failed | 0 passed (2)",
   "FAIL",
+  "file: /var/log/error.log",
 ])("takes no notice of the ordinary line %j", (line) => expect(follow()(line)).toEqual({ recovered: false }))
 
 test("keeps apart the programs of a runner that labels their lines", () => {

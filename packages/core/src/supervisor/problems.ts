@@ -61,18 +61,20 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
   const recent: Array<OutputChunk> = []
   let unfinished = Buffer.alloc(0)
 
-  const causeOf = (rule: Rule, label: string, from: number, to: number) => {
+  const linesBetween = (label: string, from: number, to: number) => {
     const parts = recent.map(({ offset, data }) => data.subarray(Math.max(0, from - offset), Math.max(0, to - offset)))
-    const lines = linesOf(Buffer.concat(parts))
+    return linesOf(Buffer.concat(parts))
       .map(unlabelled)
-      .filter((line) => line.label === label)
-    return rule.causes?.map((cause) => lines.find(({ text }) => cause.test(text))?.text).find(Boolean)
+      .flatMap((line) => (line.label === label ? line.text : []))
   }
 
   const judge = (key: string, rule: Rule, label: string, text: string, end: number, found: Findings) => {
     const relaunches = rule.relaunch?.test(text)
     if (rule.on.test(text)) {
-      const cause = rule.causes && causeOf(rule, label, accounted.get(key) ?? 0, end)
+      const earlier = rule.causes || rule.after ? linesBetween(label, accounted.get(key) ?? 0, end) : []
+      const find = (pattern: RegExp) => earlier.find((line) => pattern.test(line))
+      if (rule.after && !find(rule.after)) return void accounted.set(key, end)
+      const cause = rule.causes?.map(find).find(Boolean)
       // A summary that follows the line with the cause does not replace it.
       if (cause || !rule.causes || !open.has(key))
         open.set(key, { evidence: asEvidence(label + (cause ?? text)), down: rule.down })

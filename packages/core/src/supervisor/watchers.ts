@@ -6,6 +6,8 @@ export interface Rule {
   /** Text of which every line that matters has one. Output without any is not decoded. */
   readonly hints?: ReadonlyArray<string>
   readonly on: RegExp
+  /** For an `on` that any program might print: a line that must have come before it, since the last verdict. */
+  readonly after?: RegExp
   readonly off?: RegExp | undefined
   /** The watcher starts its program afresh, which also ends a problem. */
   readonly relaunch?: RegExp
@@ -17,7 +19,7 @@ export interface Rule {
 
 const thrown = /^(?:[\w$]*(?:Error|Exception)|error)(?: \[\w+\])?: \S/
 
-export const watchers: Record<(typeof watcherNames)[number], Rule> = {
+export const watchers: Record<(typeof watcherNames)[number], Rule | Array<Rule>> = {
   tsc: {
     hints: ["Watching for file changes."],
     on: /^Found [1-9]\d* errors?\b.*\. Watching for file changes\.$/,
@@ -41,12 +43,23 @@ export const watchers: Record<(typeof watcherNames)[number], Rule> = {
     causes: [/^SyntaxError: \S/, /^● (?!Console$)\S/, /^FAIL +\S/],
     down: false,
   },
-  vite: {
-    hints: ["[vite]", "Build failed with", "built in "],
-    on: /^(?:\[vite\] (?:\(\w+\) )?(?:Internal server error:|Pre-transform error:|server restart failed)|(?:✗ )?Build failed with \d+ errors?:$)/,
-    off: /^(?:\[vite\] (?:\(\w+\) )?(?:page reload |hmr update |server restarted\.)|built in \d+ms\.$)/,
-    down: false,
-  },
+  vite: [
+    {
+      hints: ["[vite]", "Build failed with", "built in "],
+      on: /^(?:\[vite\] (?:\(\w+\) )?(?:Internal server error:|Pre-transform error:|server restart failed)|(?:✗ )?Build failed with \d+ errors?:$)/,
+      off: /^(?:\[vite\] (?:\(\w+\) )?(?:page reload |hmr update |server restarted\.)|built in \d+ms\.$)/,
+      down: false,
+    },
+    // Before version 8, a build that fails under --watch has no summary.
+    {
+      hints: ["file: /", "file: \x1b[36m/"],
+      on: /^file: \/\S/,
+      after: /^build started\.\.\.$/,
+      off: /^built in \d+ms\.$/,
+      causes: [/^Could not resolve "/, /\bERROR: /, /" is not exported by "/],
+      down: false,
+    },
+  ],
   node: {
     hints: [" running '", "Restarting '"],
     on: /^Failed running '.*'(?:\. Waiting for file changes before restarting\.\.\.)?$/,

@@ -56,6 +56,7 @@ it.each([
   "GET /search?\n",
   "press h + enter to show help\n",
   "Press Ctrl+C to stop\n",
+  " › Press Enter to trigger a test run.\n",
   "\x1b[?1049hwhy is this so?",
   "? Pick\n❯ red\n  green\ndone\n",
   "◆  Installed\n│\n└  Done\n",

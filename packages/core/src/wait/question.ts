@@ -25,7 +25,8 @@ const certain = [
   /[[(] ?y(?:es)? ?(?:\/|\||,| or ) ?no?\b[^\n]{0,60}[\])][ ?:>›»]*$/i,
   /\by(?:es)?\/no?[ ?:>]*$/i,
   secret,
-  /\b(?:press|hit) (?:any key|[<[]?(?:enter|return)\b)/i,
+  // A watcher's list of keys, such as jest's, only offers.
+  /\b(?:press|hit) (?:any key|[<[]?(?:enter|return)\b)(?! to (?:trigger|re-?run|restart)\b)/i,
 ]
 const asks = new RegExp(String.raw`[\p{L}\p{N}'"’”)\]] ?[?？]${hint}[ :>›»]*$`, "u")
 const label = new RegExp(String.raw`\p{L}.{0,200}[:：]${hint}$`, "u")

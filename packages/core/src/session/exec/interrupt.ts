@@ -19,7 +19,7 @@ export const makeInterrupt = (
   view: SessionView,
   input: Input,
   { press }: Keyboard,
-  groupOf: (prompt: Prompt) => number,
+  groupOf: (prompt: Prompt) => number | null,
 ) =>
   Effect.fnUntraced(function* (prompt: Prompt): Effect.fn.Return<Interruption> {
     const isOver = () => prompt.next !== undefined || view.removed !== undefined
@@ -36,7 +36,8 @@ export const makeInterrupt = (
     const pressCtrlC = Effect.sync(() => press(ctrlC))
     // Ctrl-C reaches only the job. If that catches it, or is killed, the shell would go on with the rest of the command.
     const interruptBoth = Effect.map(findJob, (job) => {
-      if (job !== undefined) sendSignal(groupOf(prompt), "SIGINT")
+      const shell = groupOf(prompt)
+      if (job !== undefined && shell !== null) sendSignal(shell, "SIGINT")
       press(ctrlC)
     })
     const kill = Effect.gen(function* () {

@@ -3,6 +3,8 @@ import { isAtUnmarkedPrompt, obstacleIn } from "./obstacle.ts"
 
 const at = (line, beforeCursor, more = {}) => ({
   argv: ["bash"],
+  isBracketing: false,
+  isRaw: false,
   foreground: { group: 1, argv: line.split(" ") },
   isPromptsGroup: true,
   beforeCursor,

@@ -17,7 +17,7 @@ const beforeCursorOn = (screen: SessionView["screen"]) => {
 export const readSituation = Effect.fnUntraced(function* (
   view: SessionView,
   input: Input,
-  groupOf: (prompt: Prompt) => number,
+  groupOf: (prompt: Prompt) => number | null,
 ) {
   const terminal = yield* input.terminal
   const foreground = yield* terminal.foreground
