@@ -96,7 +96,7 @@ describe("a port that is rightly held elsewhere", () => {
     const control = [...ssh, "-S", `${root}/master`].join(" ")
     const master = startProcess("sh", ["-c", `exec ${control} -MN far`])
     await expect.poll(() => existsSync(`${root}/master`) || master.stderr()).toBe(true)
-    const command = `${control} -O forward -L 127.0.0.1:$PORT:127.0.0.1:$API_PORT far && read x`
+    const command = `${control} -O forward -L 127.0.0.1:$PORT:127.0.0.1:\${api.port} far && read x`
     const api = { command: "node api.js", port: "auto" }
     cli.write("ptyard.yaml", stack({ api, tunnel: { command, port: "auto", dependsOn: ["api"] } }))
     const { env } = JSON.parse(await cli.ok("up", "--wait", "--json"))

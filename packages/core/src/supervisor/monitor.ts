@@ -10,6 +10,9 @@ import { type Listener, readListeners } from "../process/listeners.ts"
 /** Without /proc, each look starts a program. */
 const intervalMs = process.platform === "linux" ? 2000 : 5000
 
+/** Measuring memory costs far more than listing ports. For each so many sessions, it skips one more look. */
+const sessionsPerLook = 20
+
 /** The machine's listening sockets; undefined if they cannot be listed. */
 export const Listeners = Context.Reference<Effect.Effect<ReadonlyArray<Listener> | undefined>>(
   "@ptyard/core/Listeners",
@@ -41,6 +44,7 @@ export const makeMonitor = Effect.fnUntraced(function* (sessions: SessionsApi) {
   const waiters = new Set<Waiter>()
   const wanted = yield* Latch.make()
   let measured = { fingerprint: "", usage: new Map<string, Usage>() }
+  let looksSince = 0
 
   const look = Effect.gen(function* () {
     // A run that begins during the look must not be judged by what its predecessor used.
@@ -48,9 +52,14 @@ export const makeMonitor = Effect.fnUntraced(function* (sessions: SessionsApi) {
     if (present.length === 0) return yield* wanted.close
     const now = (yield* listeners) ?? []
     const fingerprint = fingerprintOf(now)
-    if (fingerprint !== measured.fingerprint || present.some((waiter) => waiter.needsNewUsage))
+    const isDue = ++looksSince * sessionsPerLook >= measured.usage.size
+    if (fingerprint !== measured.fingerprint || (isDue && present.some((waiter) => waiter.needsNewUsage))) {
       measured = { fingerprint, usage: new Map((yield* sessions.usage()).map((usage) => [usage.id, usage])) }
-    for (const waiter of present) if (waiters.has(waiter)) waiter.see({ listeners: now, usage: measured.usage })
+      looksSince = 0
+    }
+    for (const waiter of present)
+      if (waiters.has(waiter) && (looksSince === 0 || !waiter.needsNewUsage))
+        waiter.see({ listeners: now, usage: measured.usage })
   })
   yield* wanted
     .whenOpen(Effect.delay(Effect.ignore(look), intervalMs))

@@ -3,7 +3,7 @@ import { stripVTControlCharacters } from "node:util"
 import type { OutputChunk } from "../domain/output.ts"
 import { makeLineReader, maxLineLength } from "../terminal/lines/line-reader.ts"
 import { printable } from "../text/printable.ts"
-import { PatternError, regex, withinBudget } from "../wait/pattern.ts"
+import { literal, PatternError, regex, withinBudget } from "../wait/pattern.ts"
 import type { Problem } from "./model.ts"
 import { type ProcessSpec, watcherNames } from "./spec.ts"
 import { type Rule, watchers } from "./watchers.ts"
@@ -11,7 +11,11 @@ import { type Rule, watchers } from "./watchers.ts"
 /** How much output is kept for finding the cause of a problem. */
 const keptBytes = 128 * 1024
 
-const lineFeed = 10
+/** Whole lines of output, a character for each byte: one pattern searches that three times as fast as a buffer. */
+interface Piece {
+  readonly offset: number
+  readonly bytes: string
+}
 
 /** A caller's pattern, for one line at a time or for many. */
 export const linePattern = (source: string): RegExp => {
@@ -31,7 +35,16 @@ const unlabelled = (line: string) => {
   return { label, text: line.slice(label.length).trim().replace(timeStamp, "").trim() }
 }
 
-const linesOf = (data: Uint8Array) => makeLineReader().push(data)
+const linesOf = (bytes: string) => makeLineReader().push(Buffer.from(bytes, "latin1"))
+
+/** Output without its escape sequences. Colours go first, by a way that is three times as fast as the general one. */
+const bareText = (bytes: string) => {
+  const text = (/[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes).replace(
+    /\x1b\[[\d;]*m/g,
+    "",
+  )
+  return text.includes("\x1b") ? stripVTControlCharacters(text.replaceAll("\x1bc", "\n")) : text
+}
 
 const asEvidence = (text: string) => printable(text.trim().replace(/\s+/g, " ").slice(0, 300))
 
@@ -47,7 +60,8 @@ export interface Findings {
 export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems">) => {
   if (problems === false) return undefined
   const builtIn = watcherNames.flatMap((name) => (problems.without?.includes(name) ? [] : watchers[name]))
-  const hints = builtIn.flatMap((rule) => rule.hints ?? []).map((hint) => Buffer.from(hint))
+  const hints = builtIn.flatMap((rule) => rule.hints ?? []).map((hint) => literal(hint).source)
+  const restOfHintedLine = new RegExp(`(?:${hints.join("|") || "(?!)"})[^\\n]*\\n`, "g")
   let own = (problems.rules ?? []).map(({ on, off }): Rule => ({
     on: linePattern(on),
     off: off === undefined ? undefined : linePattern(off),
@@ -58,12 +72,12 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
   const open = new Map<string, Problem>()
   const accounted = new Map<string, number>()
   /** The last whole lines, and the one that is not finished. */
-  const recent: Array<OutputChunk> = []
-  let unfinished = Buffer.alloc(0)
+  const recent: Array<Piece> = []
+  let unfinished = ""
 
   const linesBetween = (label: string, from: number, to: number) => {
-    const parts = recent.map(({ offset, data }) => data.subarray(Math.max(0, from - offset), Math.max(0, to - offset)))
-    return linesOf(Buffer.concat(parts))
+    const parts = recent.map(({ offset, bytes }) => bytes.slice(Math.max(0, from - offset), Math.max(0, to - offset)))
+    return linesOf(parts.join(""))
       .map(unlabelled)
       .flatMap((line) => (line.label === label ? line.text : []))
   }
@@ -86,27 +100,24 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
     accounted.set(key, end)
   }
 
-  const readBuiltIn = ({ offset, data }: { offset: number; data: Buffer }, found: Findings) => {
-    const ends = new Set<number>()
-    for (const hint of hints)
-      for (let at = data.indexOf(hint); at >= 0; at = data.indexOf(hint, at))
-        ends.add((at = data.indexOf(lineFeed, at) + 1))
-    for (const end of [...ends].sort((a, b) => a - b)) {
-      for (const line of linesOf(data.subarray(data.lastIndexOf(lineFeed, end - 2) + 1, end))) {
+  const readBuiltIn = ({ offset, bytes }: Piece, found: Findings) => {
+    for (const match of bytes.matchAll(restOfHintedLine)) {
+      const end = match.index + match[0].length
+      for (const line of linesOf(bytes.slice(bytes.lastIndexOf("\n", match.index) + 1, end))) {
         const { label, text } = unlabelled(line)
         builtIn.forEach((rule, index) => judge(`${index} ${label}`, rule, label, text, offset + end, found))
       }
     }
   }
 
-  const readOwn = (data: Buffer, found: Findings) => {
+  const readOwn = (pieces: ReadonlyArray<Piece>, found: Findings) => {
     const patterns = own.flatMap(({ on, off }) => (off ? [on, off] : on))
     const matchesAny = (text: string) => patterns.some((pattern) => pattern.test(text))
     try {
       // Drawing lines is slow, so first see whether the bare text has a match at all.
-      const bare = stripVTControlCharacters(data.toString().replaceAll("\x1bc", "\n"))
-      if (!withinBudget(patterns, () => matchesAny(bare))) return
-      const lines = linesOf(data)
+      const bare = pieces.map(({ bytes }) => bareText(bytes))
+      if (!withinBudget(patterns, () => bare.some(matchesAny))) return
+      const lines = linesOf(pieces.map(({ bytes }) => bytes).join(""))
       const verdicts = withinBudget(patterns, () =>
         own.map(({ on, off }) => {
           const line = lines.findLast((each) => on.test(each) || off?.test(each))
@@ -125,6 +136,15 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
     }
   }
 
+  /** The line that a chunk finishes is a piece by itself, so that the others need not be copied. */
+  const wholeLines = ({ offset, data }: OutputChunk): Array<Piece> => {
+    const bytes = Buffer.from(data.buffer, data.byteOffset, data.length).toString("latin1")
+    const [second, last] = [bytes.indexOf("\n") + 1, bytes.lastIndexOf("\n") + 1]
+    const first = { offset: offset - unfinished.length, bytes: unfinished + bytes.slice(0, second) }
+    unfinished = ((last === 0 ? unfinished : "") + bytes.slice(last)).slice(-maxLineLength)
+    return last === 0 ? [] : [first, { offset: offset + second, bytes: bytes.slice(second, last) }]
+  }
+
   return {
     /** The worst of the problems that last, and of those the oldest. */
     problem: (): Problem | undefined => [...open.values()].find(({ down }) => down) ?? [...open.values()][0],
@@ -132,14 +152,13 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
     read: (chunks: ReadonlyArray<OutputChunk>): Findings => {
       const found: Findings = { recovered: false }
       for (const chunk of chunks) {
-        const all = Buffer.concat([unfinished, chunk.data])
-        const piece = { offset: chunk.offset - unfinished.length, data: all.subarray(0, all.lastIndexOf(lineFeed) + 1) }
-        unfinished = all.subarray(Math.max(piece.data.length, all.length - maxLineLength))
-        if (piece.data.length === 0) continue
-        recent.push(piece)
-        while ((recent[1]?.offset ?? Infinity) < piece.offset - keptBytes) recent.shift()
-        readBuiltIn(piece, found)
-        if (own.length > 0) readOwn(piece.data, found)
+        const pieces = wholeLines(chunk)
+        for (const piece of pieces) {
+          recent.push(piece)
+          while ((recent[1]?.offset ?? Infinity) < piece.offset - keptBytes) recent.shift()
+          readBuiltIn(piece, found)
+        }
+        if (own.length > 0 && pieces.length > 0) readOwn(pieces, found)
       }
       return found
     },

@@ -53,6 +53,9 @@ export const regex = (pattern: string | RegExp): RegExp => {
 /** How long patterns may work on one piece of output, during which the process does nothing else. */
 const budgetMs = 200
 
+/** Without repeats, and with one group at most, a pattern's time is in proportion to the text. */
+const isPlain = ({ source }: RegExp) => source.length <= 200 && !/[*+?{]|\(.*\(/s.test(source)
+
 let sandbox: { readonly context: { job?: (() => unknown) | undefined }; readonly script: Script } | undefined
 
 /**
@@ -60,6 +63,8 @@ let sandbox: { readonly context: { job?: (() => unknown) | undefined }; readonly
  * change nothing: the timer counts wall time, of which a busy machine may have given it little.
  */
 export const withinBudget = <A>(patterns: ReadonlyArray<RegExp>, job: () => A): A => {
+  // The timer is a thread of its own, which costs more than such a pattern does.
+  if (patterns.length > 0 && patterns.every(isPlain)) return job()
   const { context, script } = (sandbox ??= { context: createContext(), script: new Script("job()") })
   context.job = job
   try {
