@@ -25,7 +25,7 @@ const folderUses = {
   client: ["process"],
   capture: ["client", "wait"],
   recording: ["client"],
-  supervisor: ["client", "process", "wait"],
+  supervisor: ["buffer", "client", "process", "wait"],
   stack: ["supervisor"],
   settings: ["agent", "stack", "wait"],
   rpc: ["client", "process", "supervisor"],

@@ -103,8 +103,11 @@ describe.each(installed("bash", "zsh", "fish"))("exec in %s", (shell) => {
       yield* session.write("\x12")
       yield* shows(session, "search")
       yield* fails("echo no", { reason: "busy", message: expect.stringContaining("search") })
-      yield* session.write("\x03")
-      yield* gives("echo yes", "yes\n")
+      // fish overlooks a Ctrl-C that comes while it draws the search, and the match then stays at its prompt.
+      yield* Effect.retry(Effect.andThen(session.write("\x03"), gives("echo yes", "yes\n")), {
+        times: 3,
+        while: ({ message }) => message.includes("has text at its prompt"),
+      })
     }))
 })
 

@@ -61,11 +61,19 @@ export class ByteRing {
     }
   }
 
-  /** A copy of up to `chunkBytes` from `offset`, stopping before `limit`. It is empty only if there is nothing in that range. */
-  read(offset: number, limit = this.#end): Uint8Array {
+  /** A copy of what `peek` gives. */
+  read(offset: number, limit?: number): Uint8Array {
+    return Buffer.from(this.peek(offset, limit))
+  }
+
+  /**
+   * Up to `chunkBytes` from `offset`, stopping before `limit`. It is empty only if there is nothing in that range.
+   * These are the ring's own bytes, which are overwritten once they have been trimmed.
+   */
+  peek(offset: number, limit = this.#end): Uint8Array {
     const block = this.#blocks[Math.floor((offset - this.#base) / chunkBytes)]
     if (block === undefined) return new Uint8Array()
     const from = (offset - this.#base) % chunkBytes
-    return Buffer.from(block.subarray(from, from + Math.max(0, Math.min(limit, this.#end) - offset)))
+    return block.subarray(from, from + Math.max(0, Math.min(limit, this.#end) - offset))
   }
 }

@@ -1,3 +1,4 @@
+import * as Context from "effect/Context"
 import type { ExitStatus } from "../domain/info.ts"
 import type { LogRecord, OutputChunk } from "../domain/output.ts"
 import { bufferBytes, ByteRing } from "./byte-ring.ts"
@@ -21,6 +22,12 @@ export interface Reader {
   /** Lets go of the output that a lossless reader holds. */
   release(): void
 }
+
+/**
+ * Set by a reader in the same process that is done with each chunk before it pulls again. It is then spared the copies,
+ * whose collection is the larger part of what it costs to follow a flood.
+ */
+export const BorrowsChunks = Context.Reference<boolean>("@ptyard/core/BorrowsChunks", { defaultValue: () => false })
 
 /** All of the buffer but the means to change its content. */
 export type BufferView = Omit<OutputBuffer, "append" | "addMilestone">
@@ -126,19 +133,23 @@ export class OutputBuffer {
     return this.oldest
   }
 
-  /** A reader of all from `offset` on, its milestones included; by default, of what is to come. Release a `lossless` one. */
-  reader(offset?: number, { lossless = false } = {}): Reader {
+  /**
+   * A reader of all from `offset` on, its milestones included; by default, of what is to come. Release a `lossless` one.
+   * A lossless reader that `borrows` gets no copies: its chunks are good until its next take.
+   */
+  reader(offset?: number, { lossless = false, borrows = false } = {}): Reader {
     const index = this.#milestones.findIndex((each) => each.offset >= (offset ?? Infinity))
     const place = {
       offset: offset ?? this.end,
       milestone: index < 0 ? this.#milestoneCount : this.#droppedMilestones + index,
     }
-    if (lossless) this.#holds.add(place)
+    const hold = borrows ? { offset: place.offset } : place
+    if (lossless) this.#holds.add(hold)
     const hasMore = () => place.offset < this.end || place.milestone < this.#milestoneCount
 
     const take = () => {
       const taken: Array<OutputChunk | Milestone> = []
-      place.offset = Math.max(place.offset, this.oldest)
+      hold.offset = place.offset = Math.max(place.offset, this.oldest)
       place.milestone = Math.max(place.milestone, this.#droppedMilestones)
       while (taken.length < chunksPerTake && hasMore()) {
         const next = this.#milestones[place.milestone - this.#droppedMilestones]
@@ -146,7 +157,7 @@ export class OutputBuffer {
           taken.push(next)
           place.milestone++
         } else {
-          const data = this.#ring.read(place.offset, next?.offset)
+          const data = this.#ring[borrows ? "peek" : "read"](place.offset, next?.offset)
           taken.push({ offset: place.offset, data })
           place.offset += data.length
         }
@@ -154,6 +165,6 @@ export class OutputBuffer {
       if (lossless) this.#onRoom()
       return taken
     }
-    return { place, hasMore, take, release: () => void (this.#holds.delete(place) && this.#onRoom()) }
+    return { place, hasMore, take, release: () => void (this.#holds.delete(hold) && this.#onRoom()) }
   }
 }

@@ -4,6 +4,7 @@ import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
+import { BorrowsChunks } from "../buffer/output-buffer.ts"
 import { defaultLogLimit } from "../domain/basics.ts"
 import type { OutputChunk } from "../domain/output.ts"
 import { localPortOf } from "./checks.ts"
@@ -43,7 +44,7 @@ export const observe = Effect.fnUntraced(function* (
     }
     if (logFile) yield* logFile.add(chunks)
   })
-  const output = sessions.output({ id: info.id, passive: true })
+  const output = sessions.output({ id: info.id, passive: true }).pipe(Stream.provideService(BorrowsChunks, true))
   const reading = yield* fork(
     finder || logFile
       ? Effect.andThen(Stream.runForEachArray(output, read), logFile?.close ?? Effect.void)

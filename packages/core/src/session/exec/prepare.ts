@@ -60,7 +60,9 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
   /** Asks the shell whether its line is empty. Undefined if it has gone on to something else. */
   const askIfEmpty = Effect.fnUntraced(function* (prompt: Prompt) {
     const before = prompt.answer
-    const hear = (millis: number) => within(millis, () => prompt.answer !== before || !prompt.isEditing)
+    // Someone's Ctrl-C brings a new prompt, which then gets the answer.
+    const hear = (millis: number) =>
+      within(millis, () => prompt.answer !== before || !prompt.isEditing || view.shell.prompt !== prompt)
     press(lineKey)
     let heard = yield* hear(clearMs)
     // A shell drops the keys that come while it handles someone's Ctrl-C.

@@ -4,7 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import type { Reader } from "../../buffer/output-buffer.ts"
+import { BorrowsChunks, type Reader } from "../../buffer/output-buffer.ts"
 import type { LogRecord, OutputChunk } from "../../domain/output.ts"
 import type { OutputRequest, ViewRequest } from "../../domain/requests.ts"
 import type { ScreenState } from "../../domain/screen.ts"
@@ -27,8 +27,9 @@ const lossless = <A>(
   passive = false,
 ) => {
   const first = () => (passive ? buffer.oldest : buffer.claim())
-  const open = () => buffer.reader(Math.min(Math.max(from, first()), buffer.end), { lossless: true })
-  const reader = Effect.acquireRelease(Effect.sync(open), ({ release }) => Effect.sync(release))
+  const open = (borrows: boolean) =>
+    buffer.reader(Math.min(Math.max(from, first()), buffer.end), { lossless: true, borrows })
+  const reader = Effect.acquireRelease(BorrowsChunks.useSync(open), ({ release }) => Effect.sync(release))
   return Stream.unwrap(Effect.map(reader, read))
 }
 
