@@ -17,7 +17,7 @@ const { values } = parseArgs({
 const random = seeded(Number(values.seed))
 const marker = `900.${process.pid}`
 const home = scratchPath("home")
-const env = { ...process.env, PTYARD_HOME: home, NODE_OPTIONS: `--require "${injectedFaults}"` }
+const env = { ...process.env, PTYARD_HOME: home, PTYARD_DAEMON_NODE_OPTIONS: `--require "${injectedFaults}"` }
 
 /** How far above its level the daemon's memory may stay, since one random round peaks higher than another. */
 const memorySlackMiB = 30

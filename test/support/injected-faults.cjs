@@ -1,4 +1,4 @@
-// Preloaded into a daemon with NODE_OPTIONS, this gives it faults that a test cannot otherwise cause.
+// Preloaded into a daemon with PTYARD_DAEMON_NODE_OPTIONS, this gives it faults that a test cannot otherwise cause.
 const fs = require("node:fs")
 
 /** A resize to this many columns throws inside the session's actor. */

@@ -150,7 +150,7 @@ test("a client does not load the native addon", async () => {
   await cli.ok("daemon", "start")
   const withoutAddons = (...args) => spawnSync(process.execPath, ["--no-addons", bin, ...args], { env: cli.env }).status
   expect([withoutAddons("start", "--", "true"), withoutAddons("ls"), withoutAddons("capture", "--", "true")]).toEqual([
-    0, 0, 1,
+    0, 0, 126,
   ])
 })
 

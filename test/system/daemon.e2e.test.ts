@@ -48,8 +48,8 @@ test("a daemon that cannot start says why", async () => {
     stderr: expect.stringContaining("ENOTDIR"),
   })
   const cli = makeCli()
-  const result = await cli.run(["ls"], { env: { NODE_OPTIONS: "--no-addons" } })
-  expect(result).toMatchObject({ code: 4, stderr: expect.stringMatching(/cannot start the daemon: .*native/) })
+  const result = await cli.run(["ls"], { env: { PTYARD_DAEMON_NODE_OPTIONS: "--require /no/such/hook" } })
+  expect(result).toMatchObject({ code: 4, stderr: expect.stringMatching(/cannot start the daemon: .*no\/such\/hook/) })
 })
 
 test("a session gets the environment and folder of its caller, not the daemon's", async () => {
@@ -243,7 +243,7 @@ test("out of descriptors, a start fails clearly, and what runs can still be stop
   const program = client(
     cli,
     `const sessions = yield* Sessions
-     const error = yield* Effect.flip(Effect.forever(sessions.create({ command: "cat" })))
+     const error = yield* Effect.flip(Effect.forever(sessions.create({ command: "cat", inherit: {} })))
      for (const { id } of yield* sessions.list()) yield* sessions.remove({ id })
      console.log(error.reason, (yield* sessions.create({ command: "cat" })).status)`,
   )

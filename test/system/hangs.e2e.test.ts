@@ -40,7 +40,7 @@ it("names a first process that cannot be signalled, and stops everything else", 
 describe.runIf(process.platform === "linux")("with injected faults", () => {
   const start = async () => {
     const cli = makeCli()
-    await cli.run(["daemon", "start"], { env: { NODE_OPTIONS: `--require "${injected}"` } })
+    await cli.run(["daemon", "start"], { env: { PTYARD_DAEMON_NODE_OPTIONS: `--require "${injected}"` } })
     await cli.sh("a", "exec cat")
     await cli.sh("b", "exec cat")
     return cli

@@ -3,7 +3,8 @@ import { once } from "node:events"
 import { describe, expect, onTestFinished, test } from "vitest"
 import { startProcess } from "../support/cli.ts"
 import { isAlive, processesWith, uniqueSeconds } from "../support/system.ts"
-import { readProc, readPs } from "../../packages/core/src/process/table.ts"
+import { readProc } from "../../packages/core/src/process/proc.ts"
+import { readPs } from "../../packages/core/src/process/ps.ts"
 
 describe.each(process.platform === "linux" ? [readProc, readPs] : [readPs])("%o", (read) => {
   test("finds a process with its parent, session, tags and arguments", async () => {

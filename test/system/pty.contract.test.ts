@@ -28,7 +28,7 @@ it("has every byte in the buffer before it announces the exit, also for a slow r
 
 it("keeps what a program wrote while reading was paused", function* () {
   let [text, status] = ["", undefined]
-  const pty = yield* openPty(launch("stty -echo; printf first; read x; printf ' last'"), size, {
+  const pty = yield* openPty(launch("stty -echo; printf first; read x; printf ' last'"), "tag", size, {
     ...quiet,
     onData: (data) => ((text += Buffer.from(data)), false),
     onExit: (exit) => (status = exit),
@@ -52,7 +52,7 @@ it("lets nothing meant for a closed terminal reach the one that reuses its descr
     const dead = yield* Effect.scoped(
       Effect.gen(function* () {
         let ready = false
-        const pty = yield* openPty(launch("stty raw -echo; echo; exec sleep 100"), size, {
+        const pty = yield* openPty(launch("stty raw -echo; echo; exec sleep 100"), "tag", size, {
           ...quiet,
           onData: () => (ready = true),
         })

@@ -24,6 +24,8 @@ export const runWithCodeCache = (bundle: string, isTypical: () => boolean): void
         if (code !== 0 || !isTypical()) return
         fs.accessSync(import.meta.dirname, fs.constants.W_OK)
         fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData())
+        // Every user of this installation reads it, whatever the umask of the one who wrote it.
+        fs.chmodSync(`${cache}.${process.pid}`, 0o644)
         fs.renameSync(`${cache}.${process.pid}`, cache)
       } catch {
         // An installation that this user cannot write to is only slower.

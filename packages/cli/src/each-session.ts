@@ -1,9 +1,10 @@
 import { type Info, Sessions, type SessionsApi } from "@ptyard/core"
+import { remarksOn } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import { withSessions } from "./connection.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
-import { printJson } from "./output.ts"
+import { printJson, warn } from "./output.ts"
 import { withStacksExpanded } from "./selection.ts"
 
 /** The error for a session's survivors, if it has any. */
@@ -22,6 +23,7 @@ export const eachSession = <E>(
     })
     const done = results.flatMap((result) => (result._tag === "Success" ? [result.success] : []))
     const errors = results.flatMap((result) => (result._tag === "Failure" ? [result.failure] : []))
+    for (const remark of done.flatMap(remarksOn)) warn(remark)
     if (json) yield* printJson(done)
     const [exitCode] = [...errors, ...done.flatMap(survivorsOf)].map(reportError)
     if (exitCode !== undefined) return yield* new Finished({ exitCode })

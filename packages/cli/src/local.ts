@@ -1,9 +1,10 @@
 // In a file of its own, so that a client of the daemon never loads the native addon.
 import { ProcessSupervisor, StackReader } from "@ptyard/core"
 import { LocalSessions } from "@ptyard/core/local"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { shellIntegration } from "./settings.ts"
+import { localSettings } from "./settings.ts"
 import { stackFiles } from "./stack/file.ts"
 
 export const localLayer = ProcessSupervisor.layer.pipe(
@@ -12,9 +13,12 @@ export const localLayer = ProcessSupervisor.layer.pipe(
     Layer.succeed(StackReader, (source, env) => Effect.flatMap(stackFiles, ({ reader }) => reader(source, env))),
   ),
   Layer.provide(
-    Layer.effect(
-      LocalSessions.ShellIntegration,
-      Effect.map(shellIntegration, (isOn) => () => isOn),
+    Layer.effectContext(
+      Effect.map(localSettings, ({ shellIntegration, sharedServers }) =>
+        Context.make(LocalSessions.ShellIntegration, () => shellIntegration).pipe(
+          Context.add(LocalSessions.SharedServers, () => sharedServers),
+        ),
+      ),
     ),
   ),
 )

@@ -1,5 +1,5 @@
 import * as NodeStdio from "@effect/platform-node/NodeStdio"
-import { version } from "@ptyard/core/internal"
+import { speakForParent, version } from "@ptyard/core/internal"
 import * as CliConfig from "effect/cli/CliConfig"
 import * as CliOutput from "effect/cli/CliOutput"
 import * as Command from "effect/cli/Command"
@@ -19,6 +19,8 @@ import { exit, untilSignalled } from "./signals.ts"
 
 /** effect/cli asks for these for its prompts and file flags. We use neither, and loading them would slow every start. */
 const unused = Layer.empty as Layer.Layer<FileSystem | Path | Terminal | ChildProcessSpawner>
+
+speakForParent()
 
 const args = withValuesAttached(process.argv.slice(2))
 

@@ -14,12 +14,14 @@ export const loadSettings = Effect.gen(function* () {
   return { path, exists, ...(yield* Effect.mapError(Settings.load(path), ({ message }) => usageError(message))) }
 })
 
-/** The setting for sessions that this process owns. Like the daemon, it goes on without a file that is bad. */
-export const shellIntegration = Effect.suspend(() =>
+const defaults = { shellIntegration: true, sharedServers: [] }
+
+/** The settings for sessions that this process owns. Like the daemon, it goes on without a file that is bad. */
+export const localSettings = Effect.suspend(() =>
   existsSync(settingsPath())
     ? Effect.match(loadSettings, {
-        onSuccess: (settings) => settings.shellIntegration,
-        onFailure: ({ message }) => (warn(`warning: ignoring the settings: ${message}`), true),
+        onSuccess: ({ shellIntegration, sharedServers }) => ({ shellIntegration, sharedServers }),
+        onFailure: ({ message }) => (warn(`warning: ignoring the settings: ${message}`), defaults),
       })
-    : Effect.succeed(true),
+    : Effect.succeed(defaults),
 )

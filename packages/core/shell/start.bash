@@ -25,11 +25,14 @@ case $_ptyard_start in
     elif [[ -r ~/.profile ]]; then
       . ~/.profile
     fi
+    . "$_ptyard_folder/path.sh"
     ;;
   rc) [[ ! -r ~/.bashrc ]] || . ~/.bashrc ;;
   file:*) [[ ! -r ${_ptyard_start#file:} ]] || . "${_ptyard_start#file:}" ;;
 esac
 
-. "$_ptyard_folder/marks.bash"
-. "$_ptyard_folder/marks.sh"
+if [[ -n $_ptyard_token ]]; then
+  . "$_ptyard_folder/marks.bash"
+  . "$_ptyard_folder/marks.sh"
+fi
 unset _ptyard_start _ptyard_folder

@@ -1,3 +1,4 @@
+export { Inheritance } from "./domain/basics.ts"
 export { ExecResult, ShellCommand } from "./domain/command.ts"
 export * from "./domain/errors.ts"
 export { SessionEvent } from "./domain/events.ts"

@@ -52,6 +52,7 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
     /** A test replaces a method of this to inject a defect. */
     terminal: {
       pid,
+      withheld: [],
       takeOutput: (use) => {
         queued = queued.subarray(use(queued.subarray(0, 65_536)))
         if (queued.length > 0) hooks.onOutput()
@@ -108,7 +109,7 @@ export const makeFakeHost = () => {
       const ended = Effect.all([current?.gone ?? Effect.void, Effect.sleep(host.leftoversMs)], { concurrency: 2 })
       if (signal !== "SIGKILL") yield* Effect.timeoutOption(ended, graceMs)
       current?.kill("SIGKILL")
-      return current?.alive ? [`${current.launch.command} (${current.pid})`] : []
+      return { survivors: current?.alive ? [`${current.launch.command} (${current.pid})`] : [], spared: [] }
     })
     const count = (more) => Effect.sync(() => (host.sweeping += more))
     return {

@@ -3,17 +3,14 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Latch from "effect/Latch"
 import { HostFlag, noHost, withLocalSessions, withSessions } from "../connection.ts"
-import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
+import { needsFolder } from "../folder.ts"
 import { warn } from "../output.ts"
 
 /** Opens the dashboard over whichever sessions are provided. */
 export const openDashboard = Effect.fnUntraced(function* (options: Omit<DashboardOptions, "host">) {
   // Ink asks for the current folder as it loads.
-  yield* Effect.try({
-    try: () => process.cwd(),
-    catch: () => new Finished({ exitCode: 1, message: "the current folder was deleted; cd to another one first" }),
-  })
+  yield* needsFolder
   const { Dashboard } = yield* Effect.promise(() => import("@ptyard/dashboard"))
   const hosts = yield* HostFlag
   yield* Dashboard.run({ ...options, host: hosts.length === 1 ? hosts[0] : undefined })

@@ -8,6 +8,7 @@ import { check } from "./check.ts"
 import { commands } from "./commands.ts"
 import { daemon } from "./daemon.ts"
 import { dashboard } from "./dashboard.ts"
+import { doctor } from "./doctor.ts"
 import { down } from "./down.ts"
 import { events } from "./events.ts"
 import { exec } from "./exec.ts"
@@ -42,7 +43,7 @@ export const ptyard = dashboard.pipe(
     { group: "Stacks", commands: [up, down, run, init, check, why] },
     { group: "Agents", commands: [ask, agent, mcp] },
     { group: "Logs", commands: [logs, grep, exportCast, play] },
-    { group: "Servers", commands: [serve, daemon] },
+    { group: "Servers", commands: [serve, daemon, doctor] },
   ]),
   Command.withGlobalFlags([HostFlag]),
 )

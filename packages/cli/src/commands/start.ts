@@ -1,12 +1,12 @@
 import { ProcessSupervisor, RestartPolicy, Sessions } from "@ptyard/core"
-import { terminalSize } from "@ptyard/core/internal"
+import { remarksOn, terminalSize } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { withDaemon } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { print, printJson } from "../output.ts"
+import { print, printJson, warn } from "../output.ts"
 import { attachTo } from "./attach.ts"
 
 const parseBytes = (given: string) => {
@@ -46,6 +46,7 @@ export const start = Command.make(
     const info = yield* restart === undefined || restart === "never"
       ? (yield* Sessions).create(request)
       : (yield* ProcessSupervisor).start({ ...request, restart })
+    for (const remark of remarksOn(info)) warn(remark)
     yield* json ? printJson(info) : print(info.id)
     if (attach) yield* attachTo({ id: info.id, detachKey })
   }, withDaemon),

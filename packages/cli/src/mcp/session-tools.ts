@@ -99,9 +99,10 @@ const read = Tool.make("read_screen", {
 }).annotate(Tool.Readonly, true)
 
 const stop = Tool.make("stop_session", {
-  description: "Ends a session's program and all that it started: politely, then by force after 2 seconds.",
+  description:
+    "Ends a session's program and all that it started: politely, then by force after 2 seconds. Shared servers, such as tmux's, are spared and named.",
   parameters: Schema.Struct({ session, remove: about(Schema.Boolean, "Also forget the session and delete its logs") }),
-  success: Summary,
+  success: Schema.Struct({ ...Summary.fields, spared: Schema.optionalKey(Schema.Array(Schema.String)) }),
   failure: ToolFailure,
 })
 
@@ -171,7 +172,7 @@ export const sessionHandlers = sessionTools.toLayer(
       stop_session: Effect.fnUntraced(function* ({ session: id, remove }) {
         const info = yield* sessions.stop({ id })
         if (remove) yield* sessions.remove({ id: info.id })
-        return summary(info)
+        return { ...summary(info), ...(info.spared && { spared: info.spared }) }
       }, explained),
     }),
   ),

@@ -1,6 +1,6 @@
 // A command that runs against a stack, which lives only for it.
 import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
-import { packageBins, runAttached, sentence } from "@ptyard/core/internal"
+import { fromCaller, packageBins, runAttached, sentence } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import { survivorsOf } from "../each-session.ts"
 import { Finished } from "../finished.ts"
@@ -13,11 +13,10 @@ const runCommand = (
   [command = "", ...args]: ReadonlyArray<string>,
   variables: Readonly<Record<string, string>> = {},
 ) => {
-  const cwd = process.cwd()
-  // Node's type allows for names that are not set, which a copy does not have.
-  const given = { ...(process.env as Record<string, string>), ...variables }
+  const { cwd, baseEnv, inherit } = fromCaller({})
+  const given = { ...baseEnv, ...variables }
   const env = { ...given, PATH: [...packageBins(cwd), given.PATH ?? "/usr/bin:/bin"].join(":") }
-  return Effect.mapError(runAttached({ command, args, cwd, env }), (error: NodeJS.ErrnoException) =>
+  return Effect.mapError(runAttached({ command, args, cwd, env, inherit }), (error: NodeJS.ErrnoException) =>
     error.code === "ENOENT"
       ? new Finished({ exitCode: 127, message: `cannot run "${command}": not found` })
       : new Finished({ exitCode: 126, message: `cannot run "${command}": ${error.message}` }),

@@ -6,8 +6,11 @@ unset ZDOTDIR
 unset PTYARD_SHELL_TOKEN PTYARD_SHELL_START PTYARD_SHELL_ZDOTDIR
 
 _ptyard_load() {
-  source "$_ptyard_folder/marks.zsh"
-  source "$_ptyard_folder/marks.sh"
+  [[ -z ${PTYARD_SHELL_PATH+set} ]] || source "$_ptyard_folder/path.sh"
+  if [[ -n $_ptyard_token ]]; then
+    source "$_ptyard_folder/marks.zsh"
+    source "$_ptyard_folder/marks.sh"
+  fi
   [[ -z ${_ptyard_shell-} ]] || _ptyard_prompt
   unset _ptyard_folder
   unfunction _ptyard_load

@@ -57,7 +57,13 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   yield* rawMode
   yield* Effect.addFinalizer(() => Effect.sync(() => show(tracker.restore())))
 
-  const link = yield* openTerminalLink(sessions, { id, size: size(), history: options.keepHistory ? 0 : undefined })
+  const link = yield* openTerminalLink(sessions, {
+    id,
+    size: size(),
+    history: options.keepHistory ? 0 : undefined,
+    within: process.env.PTYARD_SESSION,
+    sshAgent: options.readOnly ? undefined : process.env.SSH_AUTH_SOCK,
+  })
   const scanner = makeDetachScanner(key)
   const onKeys = (data: Buffer | string) => {
     if (Deferred.isDoneUnsafe(detached)) return

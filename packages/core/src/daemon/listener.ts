@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream"
 import { version } from "../domain/version.ts"
 import { ClientGreeting, protocol, readGreeting, writeGreeting } from "../rpc/greeting.ts"
 import { socketPath } from "../rpc/home.ts"
+import { defaultPath } from "../settings/path.ts"
 
 /** A client with this much unread is asking without listening, and is cut off. Streams alone never get near it. */
 const maxUnreadBytes = 256 * 1024 * 1024
@@ -25,6 +26,7 @@ export const makeListener = (home: string, clients: Clients, stop: () => void, i
         pid: process.pid,
         socket: socketPath(home),
         stopping: isStopping(),
+        settings: defaultPath(),
       })
       Effect.runFork(
         Effect.map(readGreeting(socket, ClientGreeting), (greeting) => {

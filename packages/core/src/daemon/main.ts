@@ -1,4 +1,5 @@
-// The daemon's program. Its argument is the home folder; on descriptor 3 it reports "ready", or why it cannot start.
+// The daemon's program. Its arguments are the home folder, and the descriptors that it has inherited by accident.
+// On descriptor 3 it reports "ready", or why it cannot start.
 import * as Cause from "effect/Cause"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
@@ -13,7 +14,8 @@ import { type Lock, tryLock } from "./lock.ts"
 import { makeDaemonLog } from "./log.ts"
 import { makeMemoryReturner } from "./memory.ts"
 
-const [home = ""] = process.argv.slice(2)
+const [home = "", ...inherited] = process.argv.slice(2)
+for (const fd of inherited) closeSync(Number(fd))
 const log = makeDaemonLog(home)
 process.title = `ptyard daemon ${home}`
 

@@ -11,6 +11,7 @@ import { socketPath } from "../rpc/home.ts"
 import { serveRpc } from "../rpc/server.ts"
 import { AgentProfiles } from "../session/actor/screen-activity.ts"
 import { sessionsLayer } from "../session/service.ts"
+import { SharedServers, SshAgents } from "../session/surroundings.ts"
 import { defaultPath } from "../settings/path.ts"
 import { ShellIntegration } from "../shell/scripts.ts"
 import { openStore } from "../store/store.ts"
@@ -18,6 +19,7 @@ import { ProcessSupervisor, StackReader } from "../supervisor/service.ts"
 import { makeCallWatch } from "./calls.ts"
 import type { Clients } from "./listener.ts"
 import { followSettings } from "./settings.ts"
+import { makeSshAgents } from "./ssh-agents.ts"
 import { serveTerminals } from "./terminals.ts"
 
 /** Time for clients to be told how their sessions ended, before the daemon exits. */
@@ -38,6 +40,7 @@ export const hostServices = (home: string, log: (message: string) => void, clien
     log(`${message} ${cause.reasons.length > 0 ? Cause.pretty(cause) : ""}`.trim()),
   )
   const settings = followSettings(defaultPath(), log)
+  const sshAgents = makeSshAgents(home, log)
   const layer = ProcessSupervisor.layer.pipe(Layer.provide(sessionsLayer(store)), Layer.provide(directHost))
 
   return Effect.gen(function* () {
@@ -49,14 +52,17 @@ export const hostServices = (home: string, log: (message: string) => void, clien
       Effect.provideService(StackReader, readStack),
       Effect.provideService(AgentProfiles, settings.profiles),
       Effect.provideService(ShellIntegration, settings.shellIntegration),
+      Effect.provideService(SharedServers, settings.sharedServers),
+      Effect.provideService(SshAgents, sshAgents),
     )
     const services = { sessions: Context.get(context, Sessions), supervisor: Context.get(context, ProcessSupervisor) }
+    sshAgents.prune((yield* Effect.orDie(services.sessions.list())).map(({ id }) => id))
     // This scope is never closed, and ends with the process. Closing it would wait for replies to be delivered, to
     // clients that may be gone or may never read.
     yield* Effect.all([
       serveRpc(services, socketPath(home), clients.rpc),
       serveTerminals(services.sessions, clients.terminal),
-      Effect.sync(() => (store.retry(), calls.check())).pipe(
+      Effect.sync(() => (store.retry(), calls.check(), sshAgents.repair())).pipe(
         Effect.andThen(settings.refresh),
         Effect.delay("1 second"),
         Effect.forever,

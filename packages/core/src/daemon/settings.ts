@@ -18,12 +18,13 @@ export const followSettings = (path: string, log: (message: string) => void) => 
   let stamp = ""
   let current = builtIn
   let shellIntegration = true
+  let sharedServers: ReadonlyArray<string> = []
 
   // The YAML reader is large, and most daemons never need it.
   const load = Effect.promise(() => import("../settings/file.ts")).pipe(
     Effect.flatMap((settings) => settings.load(path)),
     Effect.match({
-      onSuccess: (loaded) => void ({ profiles: current, shellIntegration } = loaded),
+      onSuccess: (loaded) => void ({ profiles: current, shellIntegration, sharedServers } = loaded),
       onFailure: ({ message }) => log(`keeping the settings as they were: ${message}`),
     }),
     Effect.ignoreCause({ log: "Error" }),
@@ -40,6 +41,7 @@ export const followSettings = (path: string, log: (message: string) => void) => 
   return {
     profiles,
     shellIntegration: () => shellIntegration,
+    sharedServers: () => sharedServers,
     refresh: Effect.suspend(() => {
       const before = stamp
       stamp = stampOf(path)

@@ -57,3 +57,16 @@ export type Env = typeof Env.Type
 
 /** The default cap on a session's log. */
 export const defaultLogLimit = 16 * 1024 * 1024
+
+const Bound = Schema.NullOr(Schema.Int.check(Schema.isGreaterThanOrEqualTo(0, { message: "a limit is not negative" })))
+
+/** What a child inherits beside its folder and environment. What is left out is as the owner of the session has it. */
+export const Inheritance = Schema.Struct({
+  umask: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 0, maximum: 0o777 }))),
+  nice: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: -20, maximum: 20 }))),
+  /** The processors that it may use, such as `0-3,8`. Only on Linux. */
+  cpus: Schema.optionalKey(Schema.String.check(Schema.isPattern(/^\d[\d,-]*$/))),
+  /** The soft and the hard limit on each resource, by the names of `prlimit`, such as `nofile`. Null is unlimited. */
+  limits: Schema.optionalKey(Schema.Record(Schema.String, Schema.Tuple([Bound, Bound]))),
+})
+export type Inheritance = typeof Inheritance.Type

@@ -85,6 +85,10 @@ export const Info = Schema.Struct({
   endedBy: Schema.NullOr(EndedBy),
   /** Processes that outlived SIGKILL, each as `command (pid)`. If the program is one, the session is still running. */
   survivors: Schema.Array(Schema.String),
+  /** The shared servers that its last stop left running, each as `command (pid)`; from `create`, those of the replaced one. */
+  spared: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** What its run could not be given of its caller's limits and priority. */
+  withheld: Schema.optionalKey(Schema.Array(Schema.String)),
   /** How many viewers are attached. */
   viewers: Schema.Int,
   /** Whether a dashboard may fit the session to its pane while nobody is attached. */

@@ -1,7 +1,5 @@
-import { resolve } from "node:path"
-import type { Env } from "./basics.ts"
+import type { Env, Inheritance } from "./basics.ts"
 import { CannotSpawn } from "./errors.ts"
-import type { Program } from "./requests.ts"
 
 /** A program with nothing left to default. */
 export interface Launch {
@@ -9,6 +7,8 @@ export interface Launch {
   readonly args: ReadonlyArray<string>
   readonly cwd: string
   readonly env: Env
+  /** A record of 0.1.0 has none. */
+  readonly inherit?: Inheritance | undefined
 }
 
 /** The error for a restart whose earlier program could not be ended. */
@@ -18,23 +18,3 @@ export const survivorsInTheWay = (command: string, survivors: ReadonlyArray<stri
     reason: "no-resources",
     message: `cannot run "${command}": ${survivors.join(", ")} outlived SIGKILL`,
   })
-
-/** This process's environment. */
-export const currentEnv = (): Env =>
-  Object.fromEntries(Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
-
-/** A folder made absolute. If the current one was deleted, its old name gives the clearest error later. */
-const absolute = (folder = ".") => {
-  try {
-    return resolve(folder)
-  } catch {
-    return resolve(process.env.PWD?.startsWith("/") ? process.env.PWD : "/(deleted)", folder)
-  }
-}
-
-/** Fills in this process's folder and environment where a program leaves them open. */
-export const fromCaller = <P extends Program>(program: P): P & { readonly cwd: string; readonly baseEnv: Env } => ({
-  ...program,
-  cwd: absolute(program.cwd),
-  baseEnv: program.baseEnv ?? currentEnv(),
-})

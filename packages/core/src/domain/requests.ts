@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { Env, Name, Signal, Size, Time } from "./basics.ts"
+import { Env, Inheritance, Name, Signal, Size, Time } from "./basics.ts"
 import { Attention, ProcessState, StackSource } from "./info.ts"
 import { Condition } from "./wait.ts"
 
@@ -32,6 +32,8 @@ export const Program = Schema.Struct({
   env: optional(Env),
   /** Default: the caller's environment. */
   baseEnv: optional(Env),
+  /** Default: the caller's umask, limits, priority and processors. */
+  inherit: optional(Inheritance),
 })
 export type Program = typeof Program.Type
 
@@ -142,6 +144,8 @@ export const StopOptions = Schema.Struct({
   keys: optional(Schema.Array(Schema.String)),
   /** How long until SIGKILL. Default: 2 seconds. */
   grace: optional(Time),
+  /** Also end the shared servers that it started, such as tmux's. A supervised or `owned` session always does. */
+  shared: flag,
 })
 export type StopOptions = typeof StopOptions.Type
 
@@ -150,7 +154,12 @@ export const StopRequest = Schema.Struct({ id, ...StopOptions.fields })
 export type StopRequest = typeof StopRequest.Type
 
 /** A session to run again; with `program`, that replaces what it runs. */
-export const RestartRequest = Schema.Struct({ ...StopRequest.fields, program: optional(Program) })
+export const RestartRequest = Schema.Struct({
+  ...StopRequest.fields,
+  program: optional(Program),
+  /** Used only by a session that has none of its own, as one that 0.1.0 recorded. Default: the caller's. */
+  inherit: optional(Inheritance),
+})
 export type RestartRequest = typeof RestartRequest.Type
 
 /** A screen to read. */
@@ -179,6 +188,10 @@ export const AttachRequest = Schema.Struct({
   replay: optional(Schema.Literals(["screen", "buffer"])),
   /** How many rows of scrollback the first snapshot has. Default: all. */
   history: optional(Schema.Int),
+  /** The id of the session that the viewer itself runs in. It is refused if that would close a loop. */
+  within: optional(Schema.String),
+  /** The viewer's `SSH_AUTH_SOCK`, which the daemon's session uses from now on. */
+  sshAgent: optional(Schema.String),
 })
 export type AttachRequest = typeof AttachRequest.Type
 

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs"
-import { orNothing, parseStat } from "./table.ts"
+import { hasProc, kernelFile } from "./platform.ts"
+import { parseStat } from "./proc.ts"
 import { outputOf } from "./tool.ts"
 
 /** The process group that a terminal's keys go to, and its leader's command line, which is empty once that has ended. */
@@ -9,8 +9,8 @@ export interface Foreground {
 }
 
 const fromProc = (pid: number): Foreground => {
-  const group = parseStat(orNothing(() => readFileSync(`/proc/${pid}/stat`, "utf8"))).field(8)
-  const line = orNothing(() => readFileSync(`/proc/${group}/cmdline`, "utf8"))
+  const group = parseStat(kernelFile(`/proc/${pid}/stat`)).field(8)
+  const line = kernelFile(`/proc/${group}/cmdline`)
   return { group, argv: line.split("\0").slice(0, -1) }
 }
 
@@ -24,6 +24,6 @@ export const fromPs = async (pid: number): Promise<Foreground> => {
 
 /** What is in the foreground of the terminal that a process is on. Undefined if that cannot be learnt. */
 export const readForeground = async (pid: number): Promise<Foreground | undefined> => {
-  const found = process.platform === "linux" ? fromProc(pid) : await fromPs(pid)
+  const found = hasProc() ? fromProc(pid) : await fromPs(pid)
   return found.group > 0 ? found : undefined
 }

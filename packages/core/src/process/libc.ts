@@ -1,6 +1,8 @@
-// The system calls that Node lacks. Whoever uses them has a slower way too, for where they cannot be had.
+// The system calls that Node lacks. Whoever uses them also has a way for where they cannot be had.
 import { closeSync, constants, openSync } from "node:fs"
 import { createRequire } from "node:module"
+import { constants as os } from "node:os"
+import type { SignalMasks } from "./row.ts"
 
 /** How the kernel treats a terminal's input: whether it echoes it, and whether it holds it back until the end of a line. */
 export interface LineMode {
@@ -8,28 +10,56 @@ export interface LineMode {
   readonly canonical: boolean
 }
 
+/** A limit on a resource. Where there is none, it is `Infinity`. */
+export interface Bounds {
+  readonly soft: number
+  readonly hard: number
+}
+
 interface Libc {
   /** Undefined if the descriptor is no terminal. */
   lineMode(fd: number): LineMode | undefined
   /** How many bytes a terminal has ready to be read. */
   unreadBytes(fd: number): number
+  /** This process's limit on the resource with this number, and the means to change it, which says if it did. */
+  limit(resource: number): Bounds | undefined
+  setLimit(resource: number, to: Bounds): boolean
+  /** Undefined once the process has gone. */
+  sessionOf(pid: number): number | undefined
+  /** Only on macOS: Linux has them in /proc. */
+  signalsOf(pid: number): SignalMasks | undefined
 }
 
-/** Where `struct termios` has `c_lflag`, its bit for line mode, and the number of FIONREAD. */
-const layouts: Partial<Record<NodeJS.Platform, { flagsAt: number; icanon: number; fionread: number }>> = {
-  linux: { flagsAt: 12, icanon: 0x2, fionread: 0x541b },
-  darwin: { flagsAt: 24, icanon: 0x100, fionread: 0x4004667f },
+/** Where `struct termios` has `c_lflag`, its bit for line mode, the number of FIONREAD, and RLIM_INFINITY. */
+const layouts: Partial<Record<string, { flagsAt: number; icanon: number; fionread: number; unlimited: bigint }>> = {
+  linux: { flagsAt: 12, icanon: 0x2, fionread: 0x541b, unlimited: 2n ** 64n - 1n },
+  darwin: { flagsAt: 24, icanon: 0x100, fionread: 0x4004667f, unlimited: 2n ** 63n - 1n },
 }
 const echo = 0x8
 
-const bind = (): Libc | undefined => {
-  const layout = layouts[process.platform]
-  if (!layout || !["x64", "arm64"].includes(process.arch)) return undefined
+/** XNU's CTL_KERN, KERN_PROC and KERN_PROC_PID, and the fields of the `struct extern_proc` that begins their answer. */
+const kernProc = { name: [1, 14, 1], pidAt: 40, ignoredAt: 232, caughtAt: 236 }
+
+const bind = (): Libc => {
+  const layout = ["x64", "arm64"].includes(process.arch) ? layouts[process.platform] : undefined
+  if (!layout) throw new Error(`they are not known for ${process.platform} on ${process.arch}`)
   const koffi: typeof import("koffi") = createRequire(import.meta.url)("koffi")
   const library = koffi.load(null)
   const tcgetattr = library.func("int tcgetattr(int fd, void *termios)")
   const ioctl = library.func("int ioctl(int fd, unsigned long request, ...)")
-  const scratch = Buffer.alloc(256)
+  const getrlimit = library.func("int getrlimit(int resource, void *bounds)")
+  const setrlimit = library.func("int setrlimit(int resource, void *bounds)")
+  const getsid = library.func("int getsid(int pid)")
+  const sysctl =
+    process.platform === "darwin"
+      ? library.func("int sysctl(void *name, unsigned length, void *old, void *size, void *new, size_t newSize)")
+      : undefined
+  const scratch = Buffer.alloc(1024)
+  const boundAt = (offset: number) => {
+    const value = scratch.readBigUInt64LE(offset)
+    return value >= layout.unlimited ? Infinity : Number(value)
+  }
+  const toBound = (value: number) => (value === Infinity ? layout.unlimited : BigInt(value))
   return {
     lineMode: (fd) => {
       if (tcgetattr(fd, scratch) !== 0) return undefined
@@ -37,15 +67,30 @@ const bind = (): Libc | undefined => {
       return { echo: (flags & echo) !== 0, canonical: (flags & layout.icanon) !== 0 }
     },
     unreadBytes: (fd) => (ioctl(fd, layout.fionread, "void *", scratch) === 0 ? scratch.readInt32LE() : 0),
+    limit: (resource) => (getrlimit(resource, scratch) === 0 ? { soft: boundAt(0), hard: boundAt(8) } : undefined),
+    setLimit: (resource, { soft, hard }) => setrlimit(resource, BigUint64Array.of(toBound(soft), toBound(hard))) === 0,
+    sessionOf: (pid) => {
+      const session: number = getsid(pid)
+      return session < 0 ? undefined : session
+    },
+    signalsOf: (pid) => {
+      const size = BigUint64Array.of(BigInt(scratch.length))
+      const isRead = sysctl?.(Int32Array.of(...kernProc.name, pid), 4, scratch.fill(0), size, null, 0) === 0
+      if (!isRead || scratch.readInt32LE(kernProc.pidAt) !== pid) return undefined
+      return { ignored: scratch.readInt32LE(kernProc.ignoredAt), caught: scratch.readInt32LE(kernProc.caughtAt) }
+    },
   }
 }
 
-/** A new terminal is known to be in line mode, with echo, and to have no input. */
+/** A new terminal is known to be in line mode, with echo, and to have no input. Node is known to ignore SIGPIPE. */
 const passesCheck = (calls: Libc) => {
   const fd = openSync("/dev/ptmx", constants.O_RDWR | constants.O_NOCTTY)
   try {
     const mode = calls.lineMode(fd)
-    return mode?.echo === true && mode.canonical && calls.unreadBytes(fd) === 0
+    const { soft = NaN, hard = NaN } = calls.limit(0) ?? {}
+    const { ignored = -1, caught = 0 } = calls.signalsOf(process.pid) ?? {}
+    const heedsPipe = ((ignored | caught) & (1 << (os.signals.SIGPIPE - 1))) !== 0
+    return mode?.echo === true && mode.canonical && calls.unreadBytes(fd) === 0 && soft <= hard && heedsPipe
   } finally {
     closeSync(fd)
   }
@@ -54,13 +99,20 @@ const passesCheck = (calls: Libc) => {
 const load = () => {
   try {
     const calls = bind()
-    return calls && passesCheck(calls) ? calls : undefined
-  } catch {
-    return undefined
+    return passesCheck(calls) ? calls : "they gave a wrong answer in their own check"
+  } catch (error) {
+    return (error as Error).message.split("\n", 1).join()
   }
 }
 
-let loaded: { readonly calls: Libc | undefined } | undefined
+let loaded: Libc | string | undefined
 
-/** Loads them at the first use. Undefined where koffi is not installed, cannot load, or gives a wrong answer. */
-export const libc = (): Libc | undefined => (loaded ??= { calls: load() }).calls
+/** The calls, which are loaded at the first use, or why they cannot be had. */
+export const loadLibc = (): Libc | string =>
+  process.env.PTYARD_SYSTEM_CALLS === "0" ? "PTYARD_SYSTEM_CALLS=0 turns them off" : (loaded ??= load())
+
+/** Undefined where koffi is not installed, cannot load, or gives a wrong answer. */
+export const libc = (): Libc | undefined => {
+  const calls = loadLibc()
+  return typeof calls === "string" ? undefined : calls
+}

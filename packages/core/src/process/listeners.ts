@@ -1,8 +1,9 @@
 // Which TCP ports are listened on, and by which processes.
 import { readdirSync, readlinkSync } from "node:fs"
 import { open } from "node:fs/promises"
+import { hasProc, orNothing } from "./platform.ts"
 import { inSlices } from "./slices.ts"
-import { orNothing, type ProcessTable } from "./table.ts"
+import type { ProcessTable } from "./table.ts"
 import { outputOf } from "./tool.ts"
 
 /** A listening socket. */
@@ -61,8 +62,7 @@ export const listenersFromLsof = async (): Promise<Array<Listener>> => {
   return [...found.values()]
 }
 
-export const readListeners = (): Promise<Array<Listener>> =>
-  process.platform === "linux" ? listenersFromProc() : listenersFromLsof()
+export const readListeners = (): Promise<Array<Listener>> => (hasProc() ? listenersFromProc() : listenersFromLsof())
 
 /** Every descriptor of these processes, as its pid and what it is open on. */
 function* descriptorsOf(pids: Iterable<number>): Generator<readonly [number, string]> {

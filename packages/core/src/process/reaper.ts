@@ -1,11 +1,12 @@
-// The program that the watchdog runs when its owner has died. Each argument is a tree to end, as TAG:LEADER.
+// The program that the watchdog runs when its owner has died. Each argument is a tree to end, as JSON in base64.
 import { makeProcessTree } from "./tree.ts"
+import type { Watched } from "./watchdog.ts"
 
 await Promise.all(
   process.argv.slice(2).map((entry) => {
-    const [tag = "", leader] = entry.split(":")
+    const { tag, leader, sparing }: Watched = JSON.parse(Buffer.from(entry, "base64url").toString())
     const tree = makeProcessTree(tag)
-    if (leader) tree.lead(Number(leader))
-    return tree.sweep({ graceMs: 500 })
+    if (leader) tree.lead(leader)
+    return tree.sweep({ graceMs: 500, sparing })
   }),
 )

@@ -2,7 +2,9 @@
 import { readlink } from "node:fs/promises"
 import type { Usage } from "../domain/info.ts"
 import { type Listener, readListeners, withHolders } from "./listeners.ts"
-import { type ProcessRow, type ProcessTable, scanGently } from "./table.ts"
+import { hasProc } from "./platform.ts"
+import type { ProcessRow } from "./row.ts"
+import { type ProcessTable, scanGently } from "./table.ts"
 import { outputOf } from "./tool.ts"
 
 export interface Sample {
@@ -46,7 +48,7 @@ export const folderFromLsof = async (pid: number): Promise<string | undefined> =
 }
 
 const folderOf = (pid: number) =>
-  (process.platform === "linux" ? readlink(`/proc/${pid}/cwd`) : folderFromLsof(pid)).catch(() => undefined)
+  (hasProc() ? readlink(`/proc/${pid}/cwd`) : folderFromLsof(pid)).catch(() => undefined)
 
 /** What the members of a tree use. `leader` is the first process on its terminal. */
 export const usageOf = async (

@@ -49,3 +49,8 @@ export const isLineEditor = (argv: ReadonlyArray<string>): boolean => {
   const isRepl = interpreters.test(basename(command)) && args.every((arg) => /^-[iquBEISs]+$/.test(arg))
   return isRepl || isInteractiveShell(argv) || lineEditors.test(basename(command))
 }
+
+const filters = /^(?:cat|tee|sed|[gmn]?awk|e?grep|cut|tr|sort|uniq|head|jq|logger|ts)$/
+
+/** Whether a program is one of the system's own that read a pipe, and that handle no signal. */
+export const isFilter = (name: string): boolean => filters.test(name)

@@ -1,6 +1,9 @@
-import { readFileSync } from "node:fs"
 import { constants } from "node:os"
-import { orNothing, parseStat, type ProcessRow, scanProcesses } from "./table.ts"
+import { hasProc, kernelFile } from "./platform.ts"
+import { parseStat } from "./proc.ts"
+import { descendantsOf, type ProcessRow, type SignalMasks } from "./row.ts"
+import { isFilter, isShell } from "./shell.ts"
+import { scanProcesses } from "./table.ts"
 
 /** Sends a signal, and says whether there was a process of ours to take it. */
 export const sendSignal = (pid: number, signal: string): boolean => {
@@ -23,8 +26,15 @@ const signalNumbers: Readonly<Record<string, number>> = constants.signals
 
 const bitOf = (signal: string) => 1 << ((signalNumbers[signal] ?? 0) - 1)
 
+/** Where the system does not say, shells, filters and `sleep` are taken to catch nothing, and other programs everything. */
+const masksOf = ({ signals, name }: ProcessRow): SignalMasks =>
+  signals() ?? { ignored: 0, caught: isShell(name) || isFilter(name) || name === "sleep" ? 0 : ~0 }
+
+const catches = (row: ProcessRow, signal: string) => (masksOf(row).caught & bitOf(signal)) !== 0
+
 /** Whether a process catches or ignores a signal. */
-export const heeds = ({ defaultSignals }: ProcessRow, signal: string): boolean => (defaultSignals & bitOf(signal)) === 0
+export const heeds = (row: ProcessRow, signal: string): boolean =>
+  catches(row, signal) || (masksOf(row).ignored & bitOf(signal)) !== 0
 
 const harmlessSignals = ["SIGCHLD", "SIGCONT", "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGWINCH"]
 
@@ -33,10 +43,9 @@ const signalledFlag = 0x400
 
 /** Whether a child has ended, or has been sent a signal that will end it. Only Linux tells of the second. */
 export const isDying = (pid: number): boolean => {
+  if (!hasProc()) return !exists(pid)
   // In this order, since a signal is first pending and then taken.
-  const [status = "", stat = ""] = ["status", "stat"].map((file) =>
-    orNothing(() => readFileSync(`/proc/${pid}/${file}`, "utf8")),
-  )
+  const [status = "", stat = ""] = ["status", "stat"].map((file) => kernelFile(`/proc/${pid}/${file}`))
   // Another user's process may be hidden in /proc, but shows by refusing the null signal.
   if (stat === "") return !exists(pid)
   const mask = (name: string) => Number.parseInt(new RegExp(`${name}:\\s+\\w*(\\w{8})`).exec(status)?.[1] ?? "0", 16)
@@ -44,9 +53,6 @@ export const isDying = (pid: number): boolean => {
   const { field, hasEnded } = parseStat(stat)
   return hasEnded || (field(9) & signalledFlag) !== 0 || ((mask("SigPnd") | mask("ShdPnd")) & ~survivable) !== 0
 }
-
-export const descendantsOf = ({ pid }: ProcessRow, rows: ReadonlyArray<ProcessRow>): Array<ProcessRow> =>
-  rows.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendantsOf(child, rows)])
 
 /** Signals that by custom tell a server to reload, and not to end. */
 const reloadSignals = ["SIGHUP", "SIGUSR1", "SIGUSR2"]
@@ -58,7 +64,7 @@ const reloadSignals = ["SIGHUP", "SIGUSR1", "SIGUSR2"]
 export const signalHandlers = async (leader: number, signal: string): Promise<boolean> => {
   if (!reloadSignals.includes(signal)) return false
   const rows = (await scanProcesses()).bySession.get(leader)?.filter(({ group }) => group === leader) ?? []
-  const handlers = rows.filter((row) => heeds(row, signal))
+  const handlers = rows.filter((row) => catches(row, signal))
   const waitsForOne = (row: ProcessRow) => descendantsOf(row, rows).some((each) => handlers.includes(each))
   const children = handlers.flatMap((row) => descendantsOf(row, rows)).filter((row) => !waitsForOne(row))
   const receivers = new Set([...handlers, ...children])

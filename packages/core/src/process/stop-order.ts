@@ -2,11 +2,8 @@
 // - When a terminal's first process ends, the kernel hangs up on the others. That is often a shell round the program, or
 //   something that waits for one. So a parent that the signal would end is halted until its descendants have gone.
 // - The next in a pipeline is left to read to the end.
-import { descendantsOf } from "./signal.ts"
-import type { ProcessRow } from "./table.ts"
-
-/** Tells a process from a later one with its pid. */
-export const keyOf = ({ pid, started }: ProcessRow): string => `${pid} ${started}`
+import { descendantsOf, keyOf, type ProcessRow } from "./row.ts"
+import { isFilter } from "./shell.ts"
 
 export interface StopOrder {
   /** Of those that are left, the ones whose turn has come. Each is given once, and none that began later. */
@@ -14,14 +11,19 @@ export interface StopOrder {
   isWaiting(row: ProcessRow): boolean
 }
 
+/** Where pipes cannot be seen: a shell starts the parts of a pipeline in order, and in one group. */
+const isEarlierInJob = (row: ProcessRow, { pid, parent, group }: ProcessRow) =>
+  row.parent === parent && row.group === group && row.pid < pid
+
 /** `flushMs` is how long the reader of a pipe has to end by itself, after its writers have. */
 export const makeStopOrder = (
   rows: ReadonlyArray<ProcessRow>,
   isHalted: (row: ProcessRow) => boolean,
   flushMs: number,
 ): StopOrder => {
-  const outputs = rows.map((row) => ({ row, pipes: [row.pipeAt(1), row.pipeAt(2)] }))
+  const outputs = rows.map((row) => ({ row, pipes: [row.pipeAt?.(1), row.pipeAt?.(2)] }))
   const writersTo = (reader: ProcessRow) => {
+    if (!reader.pipeAt) return isFilter(reader.name) ? rows.filter((row) => isEarlierInJob(row, reader)) : []
     const input = reader.pipeAt(0)
     return outputs.flatMap(({ row, pipes }) => (input && row !== reader && pipes.includes(input) ? row : []))
   }

@@ -1,9 +1,10 @@
 // Ends a set of processes. It uses real timers, not Effect's clock: processes end in real time, also under a TestClock.
 import { setTimeout as sleep } from "node:timers/promises"
+import { keyOf, type ProcessRow } from "./row.ts"
 import { isInteractiveShell, isShell } from "./shell.ts"
 import { heeds, sendSignal } from "./signal.ts"
-import { keyOf, makeStopOrder } from "./stop-order.ts"
-import { type ProcessRow, type ProcessTable, scanProcesses } from "./table.ts"
+import { makeStopOrder } from "./stop-order.ts"
+import { type ProcessTable, scanProcesses } from "./table.ts"
 
 /** How long SIGKILL is given. Only a process stuck in the kernel, or another user's, outlasts it. */
 const killPatienceMs = 3000
@@ -25,12 +26,12 @@ const isInteractive = (row: ProcessRow) => isShell(row.name) && isInteractiveShe
 
 const endsAtOnce = (row: ProcessRow, signal: string) => (isInteractive(row) ? signal === "SIGHUP" : !heeds(row, signal))
 
-/** Signals every member in its turn, kills those left after the grace period, and names any that survive even that. */
+/** Signals every member in its turn, kills those left after the grace period, and gives any that survive even that. */
 export const sweep = async (
   members: (table: ProcessTable) => Array<ProcessRow>,
   { signal, graceMs }: SweepOptions,
   abort?: AbortSignal,
-): Promise<Array<string>> => {
+): Promise<Array<ProcessRow>> => {
   let haltedRows: Array<ProcessRow> = []
   const look = async () => {
     const table = await scanProcesses().catch((error) => {
@@ -82,5 +83,5 @@ export const sweep = async (
     }
   }
   await waitOut(killPatienceMs, () => left.forEach((row) => sendSignal(row.pid, "SIGKILL")))
-  return left.map((row) => `${row.name} (${row.pid})`)
+  return left
 }

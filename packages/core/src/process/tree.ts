@@ -1,15 +1,30 @@
-import { type ProcessRow, type ProcessTable, reserveScan, scanProcesses, tagVariable } from "./table.ts"
+import { markOf } from "./mark.ts"
+import { keyOf, type ProcessRow, tagVariable } from "./row.ts"
+import { findShared } from "./shared-servers.ts"
 import { sweep, type SweepOptions } from "./sweep.ts"
+import { type ProcessTable, reserveScan, scanProcesses } from "./table.ts"
 
-/** All the processes that came from one program: its descendants, its kernel session, and those with its tag. */
+/** How a tree is ended. */
+export interface TreeSweep extends SweepOptions {
+  /** Spare the shared servers: the well-known ones, and those with these names. Default: spare none. */
+  readonly sparing?: ReadonlyArray<string> | undefined
+}
+
+/** What a sweep has left, each as `name (pid)`: those that outlived SIGKILL, and the shared servers. */
+export interface Remains {
+  readonly survivors: ReadonlyArray<string>
+  readonly spared: ReadonlyArray<string>
+}
+
+/** All the processes that came from one program: its descendants, its kernel session, and those with its tag or mark. */
 export interface ProcessTree {
   /** Names the process, just started, that leads the tree's kernel session. */
   lead(pid: number): void
   members(table: ProcessTable): Array<ProcessRow>
-  /** Notes who is left, and stops trusting the leader's pid, which the system may now give to another process. */
-  release(): Promise<void>
-  /** Signals every member, kills those left after the grace period, and names any that survive even that. */
-  sweep(options: SweepOptions, abort?: AbortSignal): Promise<Array<string>>
+  /** Gives who is left, and stops trusting the leader's pid, which the system may now give to another process. */
+  release(): Promise<Array<ProcessRow>>
+  /** Signals every member, and kills those left after the grace period. */
+  sweep(options: TreeSweep, abort?: AbortSignal): Promise<Remains>
 }
 
 /** The environment that marks a process as part of the tree `tag`, and of any tree that this process is in. */
@@ -17,12 +32,18 @@ export const tagEnvironment = (tag: string): Record<string, string> => ({
   [tagVariable]: [process.env[tagVariable], tag].filter(Boolean).join(","),
 })
 
+const described = ({ name, pid }: ProcessRow) => `${name} (${pid})`
+
 export const makeProcessTree = (tag: string): ProcessTree => {
   reserveScan()
+  const mark = markOf(tag)
   let leader: number | undefined
   let known: ReadonlyArray<ProcessRow> = []
   /** A table from before this moment lacks what has been learnt since, and so teaches nothing. */
   let learntAt = 0
+  /** The members at the end of the program; undefined while it runs. */
+  let atEnd: ReadonlySet<string> | undefined = new Set()
+  let sparedBefore: ReadonlySet<string> = new Set()
 
   const members = (table: ProcessTable) => {
     const led = leader === undefined ? [] : [table.byPid.get(leader) ?? [], table.bySession.get(leader) ?? []].flat()
@@ -30,7 +51,7 @@ export const makeProcessTree = (tag: string): ProcessTree => {
       const row = table.byPid.get(pid)
       return row?.started === started ? row : []
     })
-    const found = new Set([...led, ...again, ...(table.byTag.get(tag) ?? [])])
+    const found = new Set([...led, ...again, ...(table.byTag.get(tag) ?? []), ...(table.byMark.get(mark) ?? [])])
     for (const row of found) table.byParent.get(row.pid)?.forEach((child) => found.add(child))
     const all = [...found].filter((row) => row.pid !== process.pid)
     if (table.readAt < learntAt) return all
@@ -41,14 +62,39 @@ export const makeProcessTree = (tag: string): ProcessTree => {
     return all
   }
 
+  const sweepOwn = async ({ sparing: names, ...options }: TreeSweep, abort?: AbortSignal) => {
+    // Once its terminal or its parent has gone, any process looks detached, so the first verdict on each stands.
+    const own = new Set<string>()
+    let servers: ReadonlyArray<ProcessRow> = []
+    const ownMembers = (table: ProcessTable) => {
+      const all = members(table)
+      if (!names) return all
+      const found = findShared(all, {
+        names,
+        isOwn: (row) => row.pid === leader || own.has(keyOf(row)),
+        isShared: (row) => sparedBefore.has(keyOf(row)),
+        isLate: (row) => atEnd?.has(keyOf(row)) === false,
+      })
+      servers = found.servers
+      sparedBefore = new Set(Array.from(found.spared, keyOf))
+      const rest = all.filter((row) => !found.spared.has(row))
+      for (const row of rest) own.add(keyOf(row))
+      return rest
+    }
+    const survivors = await sweep(ownMembers, options, abort)
+    return { survivors: survivors.map(described), spared: servers.map(described) }
+  }
+
   return {
-    lead: (pid) => void ([leader, learntAt] = [pid, performance.now()]),
+    lead: (pid) => void ([leader, learntAt, atEnd] = [pid, performance.now(), undefined]),
     members,
     release: async () => {
-      await scanProcesses()
+      const left = await scanProcesses()
         .then(members)
         .finally(() => (leader = undefined))
+      atEnd = new Set(left.map(keyOf))
+      return left
     },
-    sweep: (options, abort) => sweep(members, options, abort),
+    sweep: sweepOwn,
   }
 }

@@ -5,11 +5,12 @@ import { readForeground } from "../process/foreground.ts"
 import { sample, usageOf } from "../process/sampler.ts"
 import { exists, isDying, sendSignal, signalHandlers } from "../process/signal.ts"
 import { makeProcessTree } from "../process/tree.ts"
-import { makeWatchdog, type Watchdog } from "../process/watchdog.ts"
+import { useWatchdog, type Watchdog } from "../process/watchdog.ts"
 import { PtyHost, type SessionProcesses, type Terminal } from "./host.ts"
 import { makeOutputQueue } from "./output-queue.ts"
 import { preflight } from "./preflight.ts"
 import { openPty } from "./pty.ts"
+import { makeResumer } from "./resumer.ts"
 
 const withProcessTable = <A>(use: (abort: AbortSignal) => Promise<A>) =>
   Effect.tryPromise({
@@ -20,35 +21,59 @@ const withProcessTable = <A>(use: (abort: AbortSignal) => Promise<A>) =>
 const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
   const tree = makeProcessTree(id)
   let leader: number | undefined
+  let resumer: ReturnType<typeof makeResumer> | undefined
+  let isRunning = false
+  /** What an ended program has detached stays in the watchdog's care, until a sweep has done what it can. */
+  let mayHaveLeftovers = false
+
+  const release = async () => {
+    if ((await tree.release()).length === 0) mayHaveLeftovers = false
+  }
+
+  const swept = Effect.sync(() => {
+    mayHaveLeftovers = false
+    if (!isRunning) watchdog.forget(id)
+  })
+
   return {
-    spawn: (launch, size, { onOutput, onExit, onInputProgress }) =>
+    spawn: (launch, size, { onOutput, onExit, onInputProgress }, sparing) =>
       Effect.gen(function* () {
         const output = makeOutputQueue(onOutput)
-        yield* Effect.acquireRelease(
-          Effect.sync(() => watchdog.watch(id)),
-          () => Effect.sync(() => watchdog.forget(id)),
-        )
-        const pty = yield* openPty(launch, size, { onData: output.offer, onExit, onInputProgress })
+        const begin = () => {
+          isRunning = true
+          watchdog.watch({ tag: id, sparing })
+        }
+        const end = () => {
+          isRunning = false
+          resumer?.cancel()
+          if (mayHaveLeftovers) watchdog.watch({ tag: id, sparing })
+          else watchdog.forget(id)
+        }
+        yield* Effect.acquireRelease(Effect.sync(begin), () => Effect.sync(end))
+        const pty = yield* openPty(launch, id, size, { onData: output.offer, onExit, onInputProgress })
+        mayHaveLeftovers = true
         tree.lead((leader = pty.pid))
-        watchdog.watch(id, pty.pid)
+        watchdog.watch({ tag: id, leader, sparing })
+        const { typed, cancel } = (resumer = makeResumer(pty.pid, pty.lineMode))
         // Where the system cannot say that a process is dying, our own SIGKILL is the one sure sign.
         let killed = false
         return {
           ...pty,
+          write: (data) => (pty.write(data), typed(data)),
           takeOutput: (use) => {
             const emptied = output.take(use)
             if (emptied) pty.resume()
             return emptied
           },
           poll: () => pty.drain(output.hasRoom),
-          drain: withProcessTable(tree.release).pipe(
+          drain: withProcessTable(release).pipe(
             Effect.catch(({ message }) => Effect.logWarning(message)),
             Effect.map(() => pty.drain()),
           ),
           expectEcho: output.expectEcho,
           signal: (signal) =>
             Effect.map(
-              withProcessTable(() => signalHandlers(pty.pid, signal)),
+              withProcessTable(() => (cancel(), signalHandlers(pty.pid, signal))),
               (sent) => {
                 if (!sent && pty.signal(signal) && signal === "SIGKILL") killed = true
               },
@@ -62,7 +87,8 @@ const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
           isAlive: () => !killed && !isDying(pty.pid),
         } satisfies Terminal
       }),
-    sweep: (options) => withProcessTable((abort) => tree.sweep(options, abort)),
+    sweep: (options) =>
+      withProcessTable((abort) => (resumer?.cancel(), tree.sweep(options, abort))).pipe(Effect.tap(swept)),
     usage: withProcessTable(() => sample().then((seen) => usageOf(seen, tree.members(seen.table), leader))),
   }
 }
@@ -70,5 +96,5 @@ const processesOf = (id: string, watchdog: Watchdog): SessionProcesses => {
 /** PTYs that this process forks and owns. A watchdog ends their programs if it dies. */
 export const directHost: Layer.Layer<PtyHost> = Layer.effect(
   PtyHost,
-  Effect.map(makeWatchdog, (watchdog) => ({ check: preflight, processesOf: (id) => processesOf(id, watchdog) })),
+  Effect.map(useWatchdog, (watchdog) => ({ check: preflight, processesOf: (id) => processesOf(id, watchdog) })),
 )

@@ -7,7 +7,7 @@ import type { ExitStatus, Usage } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import type { Foreground } from "../process/foreground.ts"
 import type { LineMode } from "../process/libc.ts"
-import type { SweepOptions } from "../process/sweep.ts"
+import type { Remains, TreeSweep } from "../process/tree.ts"
 
 /** What a terminal tells its owner. */
 export interface TerminalHooks {
@@ -22,6 +22,8 @@ export interface TerminalHooks {
 /** A program on a terminal, with a bounded queue for its output. While that is full, the program is held back. */
 export interface Terminal {
   readonly pid: number
+  /** What the program could not be given of its launch's inheritance. */
+  readonly withheld: ReadonlyArray<string>
   /**
    * Shows all queued output to `use`, whose argument is valid only during the call, and drops as many bytes as it
    * returns. Says whether the queue is now empty.
@@ -53,10 +55,15 @@ export interface Terminal {
 
 /** The processes of one session, over all its runs. */
 export interface SessionProcesses {
-  /** Starts a program. Closing the scope hangs up its terminal. */
-  spawn(launch: Launch, size: Size, hooks: TerminalHooks): Effect<Terminal, CannotSpawn, Scope>
-  /** Ends them all within a bounded time after the grace, and names those that outlive SIGKILL. */
-  sweep(options: SweepOptions): Effect<ReadonlyArray<string>, Unreachable>
+  /** Starts a program. Closing the scope hangs up its terminal. If the host dies, its tree is swept `sparing` these. */
+  spawn(
+    launch: Launch,
+    size: Size,
+    hooks: TerminalHooks,
+    sparing: TreeSweep["sparing"],
+  ): Effect<Terminal, CannotSpawn, Scope>
+  /** Ends them all within a bounded time after the grace, and names those that are left. */
+  sweep(options: TreeSweep): Effect<Remains, Unreachable>
   readonly usage: Effect<Omit<Usage, "id">, Unreachable>
 }
 

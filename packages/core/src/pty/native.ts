@@ -1,7 +1,9 @@
+import { existsSync } from "node:fs"
 import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
 import type { Size } from "../domain/basics.ts"
 import type { Launch } from "../domain/program.ts"
+import { usesMusl } from "../process/platform.ts"
 
 /**
  * node-pty's addon, without its JavaScript wrapper, which loses output at exit and types a dead session's input into
@@ -25,18 +27,36 @@ interface Addon {
 }
 
 const load = createRequire(import.meta.url)
-const addon: Addon = load("node-pty").native
+const packageFolder = join(dirname(load.resolve("node-pty")), "..")
 
 // macOS starts programs through this helper, which takes the terminal and changes folder.
-const helperPath = join(
-  dirname(load.resolve("node-pty")),
-  `../prebuilds/${process.platform}-${process.arch}/spawn-helper`,
-)
+const helperPath = join(packageFolder, `prebuilds/${process.platform}-${process.arch}/spawn-helper`)
+
+const loadAddon = (): Addon | string => {
+  // The ready-made addon does load on musl, and then crashes at the first fork.
+  if (usesMusl() && !existsSync(join(packageFolder, "build/Release/pty.node")))
+    return "node-pty's ready-made addon needs glibc, and this system has musl, as Alpine does; use a system or an image with glibc"
+  try {
+    return load("node-pty").native
+  } catch (error) {
+    return `node-pty's addon does not load: ${(error as Error).message.split("\n", 1).join()}`
+  }
+}
+
+const loaded = loadAddon()
+
+/** Why this system can have no terminals, if it cannot. */
+export const unsupported: string | undefined = typeof loaded === "string" ? loaded : undefined
+
+const addon = () => {
+  if (typeof loaded === "string") throw new Error(loaded)
+  return loaded
+}
 
 const sameUser = -1
 
 export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: number) => void) =>
-  addon.fork(
+  addon().fork(
     launch.command,
     launch.args,
     Object.entries(launch.env).map(([key, value]) => `${key}=${value}`),
@@ -51,4 +71,4 @@ export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: 
     onExit,
   )
 
-export const resize = (fd: number, size: Size): void => addon.resize(fd, size.cols, size.rows, 0, 0)
+export const resize = (fd: number, size: Size): void => addon().resize(fd, size.cols, size.rows, 0, 0)

@@ -3,6 +3,7 @@ import { accessSync, closeSync, constants, openSync, readSync, statSync } from "
 import { resolve } from "node:path"
 import { CannotSpawn } from "../domain/errors.ts"
 import type { Launch } from "../domain/program.ts"
+import { unsupported } from "./native.ts"
 
 type Problem = readonly [CannotSpawn["reason"], string]
 
@@ -81,6 +82,7 @@ export const cannotSpawn = (command: string, [reason, why]: Problem): CannotSpaw
 /** Finds what would go wrong after the fork, where it would only look like a program that exits with 1. */
 export const preflight = (launch: Launch): Effect.Effect<void, CannotSpawn> =>
   Effect.suspend(() => {
+    if (unsupported) return Effect.fail(cannotSpawn(launch.command, ["no-resources", unsupported]))
     const problem = checkStrings(launch) ?? checkFolder(launch) ?? checkProgram(launch)
     return problem ? Effect.fail(cannotSpawn(launch.command, problem)) : Effect.void
   })

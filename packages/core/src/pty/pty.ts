@@ -8,6 +8,7 @@ import type { Size } from "../domain/basics.ts"
 import type { CannotSpawn } from "../domain/errors.ts"
 import type { ExitStatus } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
+import { bequeath } from "../process/bequest.ts"
 import { libc } from "../process/libc.ts"
 import { openMasters } from "../process/masked.ts"
 import { sendSignal } from "../process/signal.ts"
@@ -30,7 +31,10 @@ interface PtyHooks extends Omit<TerminalHooks, "onOutput"> {
 }
 
 /** A terminal's descriptor. After the scope closes every method does nothing. */
-interface Pty extends Pick<Terminal, "pid" | "write" | "pendingInput" | "resize" | "lineMode" | "hasUnreadInput"> {
+interface Pty extends Pick<
+  Terminal,
+  "pid" | "withheld" | "write" | "pendingInput" | "resize" | "lineMode" | "hasUnreadInput"
+> {
   /** Signals the program's process group, and says whether anyone took the signal. */
   signal(signal: string): boolean
   resume(): void
@@ -55,17 +59,15 @@ const transferred = (io: () => number) => {
   }
 }
 
-const open = (launch: Launch, size: Size, hooks: PtyHooks): Pty & { close(): void } => {
+const open = (launch: Launch, tag: string, size: Size, hooks: PtyHooks): Pty & { close(): void } => {
   let exited = false
   let abandoned = false
-  const {
-    fd,
-    pid,
-    pty: slavePath,
-  } = native.fork(launch, size, (code, signal) => {
+  const onExit = (code: number, signal: number) => {
     exited = true
     if (!abandoned) hooks.onExit(exitStatus(code, signal))
-  })
+  }
+  const { child, withheld } = bequeath(launch, tag, (prepared) => native.fork(prepared, size, onExit))
+  const { fd, pid, pty: slavePath } = child
 
   let slave: number
   try {
@@ -100,6 +102,7 @@ const open = (launch: Launch, size: Size, hooks: PtyHooks): Pty & { close(): voi
 
   return {
     pid,
+    withheld,
     write: input.push,
     pendingInput: input.pending,
     resize: (to) => void (isOpen() && native.resize(fd, to)),
@@ -131,10 +134,15 @@ const open = (launch: Launch, size: Size, hooks: PtyHooks): Pty & { close(): voi
 }
 
 /** Starts a program on a new terminal, which closes with the scope. Ending its tree is the caller's job. */
-export const openPty = (launch: Launch, size: Size, hooks: PtyHooks): Effect.Effect<Pty, CannotSpawn, Scope> =>
+export const openPty = (
+  launch: Launch,
+  tag: string,
+  size: Size,
+  hooks: PtyHooks,
+): Effect.Effect<Pty, CannotSpawn, Scope> =>
   Effect.acquireRelease(
     Effect.try({
-      try: () => open(launch, size, hooks),
+      try: () => open(launch, tag, size, hooks),
       catch: (error) =>
         cannotSpawn(launch.command, [
           "no-resources",

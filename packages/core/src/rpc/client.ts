@@ -5,10 +5,10 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { posix } from "node:path"
 import { InvalidRequest } from "../domain/errors.ts"
-import { fromCaller } from "../domain/program.ts"
-import type { Program, RestartRequest } from "../domain/requests.ts"
+import type { AttachRequest, Program, RestartRequest } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { invalidRequest } from "../domain/validate.ts"
+import { fromCaller } from "../process/caller.ts"
 import type { ProcessSupervisorApi, UpRequest } from "../supervisor/service.ts"
 import { maxRequestBytes, type Method, sessionMethods, supervisorMethods } from "./api.ts"
 import { type Connection, lostConnection, makeConnector } from "./connection.ts"
@@ -25,20 +25,26 @@ export interface Remote {
 const makers = new Set(["create", "start", "up"])
 
 /** The parts of requests that depend on where the caller is. */
-type Placed = RestartRequest & Program & Partial<Pick<UpRequest, "stack">>
+type Placed = RestartRequest & Program & AttachRequest & Partial<Pick<UpRequest, "stack">>
 
-/** A program runs with the folder and environment of whoever asked: ours, or on another host those of the proxy. */
+/** A program runs with the folder, environment and limits of whoever asked: ours, or on another host the proxy's. */
 const withCaller = (method: string, request: Placed, { caller }: Connection) => {
-  const fill = <P extends Program>(program: P) =>
-    caller
-      ? { ...program, cwd: posix.resolve(caller.cwd, program.cwd ?? "."), baseEnv: program.baseEnv ?? caller.env }
-      : fromCaller(program)
+  const fill = <P extends Program>(program: P) => {
+    if (!caller) return fromCaller(program)
+    const { cwd = ".", baseEnv = caller.env, inherit = caller.inherit } = program
+    return { ...program, cwd: posix.resolve(caller.cwd, cwd), baseEnv, inherit }
+  }
   if (method === "up" && request.stack) {
-    const { cwd: folder, baseEnv } = fill({ cwd: request.stack.folder, baseEnv: request.baseEnv })
-    return { ...request, baseEnv, stack: { ...request.stack, folder } }
+    const { cwd: folder, baseEnv, inherit } = fill({ ...request, cwd: request.stack.folder })
+    return { ...request, baseEnv, inherit, stack: { ...request.stack, folder } }
   }
   if (makers.has(method)) return fill(request)
-  return method === "restart" && request.program ? { ...request, program: fill(request.program) } : request
+  if (method === "restart")
+    return request.program
+      ? { ...request, program: fill(request.program) }
+      : { ...request, inherit: fill(request).inherit }
+  // Our agent reaches another host as the one that ssh forwards.
+  return caller && request.sshAgent ? { ...request, sshAgent: caller.env.SSH_AUTH_SOCK } : request
 }
 
 type Typed = { readonly command?: string | undefined; readonly text?: string; readonly data?: Uint8Array | string }

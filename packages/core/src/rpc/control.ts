@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import { once } from "node:events"
 import { Unreachable } from "../domain/errors.ts"
-import { currentEnv } from "../domain/program.ts"
+import { fromCaller } from "../process/caller.ts"
 import { protocol, writeGreeting } from "./greeting.ts"
 import type { Link } from "./link.ts"
 
@@ -34,7 +34,8 @@ export const stopDaemon = Effect.fnUntraced(function* (link: Link) {
 export const proxyDaemon = (link: Link): Effect.Effect<void> =>
   Effect.suspend(() => {
     const { stdin, stdout } = process
-    writeGreeting(stdout, { ...link.greeting, caller: { cwd: process.cwd(), env: currentEnv() } })
+    const { cwd, baseEnv: env, inherit } = fromCaller({})
+    writeGreeting(stdout, { ...link.greeting, caller: { cwd, env, inherit } })
     stdin.pipe(link.stream).pipe(stdout, { end: false })
     for (const side of [stdin, stdout]) side.on("error", () => link.stream.destroy())
     stdin.on("end", () => link.stream.destroy())

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Duplex } from "node:stream"
-import { Env } from "../domain/basics.ts"
+import { Env, Inheritance } from "../domain/basics.ts"
 import type { AttachRequest } from "../domain/requests.ts"
 
 /** Raised whenever the RPC's messages change. */
@@ -17,8 +17,10 @@ export const DaemonGreeting = Schema.Struct({
   pid: Schema.Int,
   socket: Schema.String,
   stopping: Schema.Boolean,
-  /** Added by `daemon proxy`: the folder and environment that stand for the caller's on that host. */
-  caller: Schema.optionalKey(Schema.Struct({ cwd: Schema.String, env: Env })),
+  /** The settings file that it follows. A daemon of 0.1.0 has none. */
+  settings: Schema.optionalKey(Schema.String),
+  /** Added by `daemon proxy`: what stands for the caller's folder, environment and limits on that host. */
+  caller: Schema.optionalKey(Schema.Struct({ cwd: Schema.String, env: Env, inherit: Schema.optionalKey(Inheritance) })),
 })
 export type DaemonGreeting = typeof DaemonGreeting.Type
 

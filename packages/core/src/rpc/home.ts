@@ -1,12 +1,13 @@
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs"
 import { connect, type Socket } from "node:net"
 import { homedir } from "node:os"
-import { basename, dirname, isAbsolute, join, resolve } from "node:path"
+import { basename, dirname, isAbsolute, join } from "node:path"
+import { absolute } from "../process/caller.ts"
 
 /** `PTYARD_HOME`, or `ptyard` in the XDG state folder. */
 export const defaultHome = (): string => {
   const { PTYARD_HOME, XDG_STATE_HOME = "" } = process.env
-  if (PTYARD_HOME) return resolve(PTYARD_HOME)
+  if (PTYARD_HOME) return absolute(PTYARD_HOME)
   return join(isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), ".local/state"), "ptyard")
 }
 
@@ -28,7 +29,7 @@ export const makeRunFolder = (home: string): void => {
 }
 
 /** A socket's address has room for 103 bytes on macOS, and Node 20 cuts a longer one without a word. */
-const maxAddressBytes = 100
+export const maxAddressBytes = 100
 
 /** Calls `action`, which must bind or connect before it returns, with an address for `path` that is short enough. */
 export const withAddress = <A>(path: string, action: (address: string) => A): A => {

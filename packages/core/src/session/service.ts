@@ -35,7 +35,9 @@ const makeSessions = (registry: Registry): SessionsApi => {
 
   const output = onOutput("output", R.OutputRequest, ({ view }, request) => Effect.succeed(outputStream(view, request)))
   const view = onOutput("view", R.ViewRequest, ({ view }, request) => Effect.succeed(screenStream(view, request)))
-  const attach = onOutput("attach", R.AttachRequest, (session, request) => session.attach(request))
+  const attach = onOutput("attach", R.AttachRequest, (session, request) =>
+    Effect.andThen(registry.admitViewer(session, request), session.attach(request)),
+  )
   const logs = on("logs", R.LogsRequest, (session, request) => session.logs(request))
   const lock = on("lock", R.Target, (session) => Effect.succeed(session.lock))
   const validateCreate = validator(R.CreateRequest)
@@ -65,7 +67,9 @@ const makeSessions = (registry: Registry): SessionsApi => {
     view: (request) => Stream.unwrap(view(request)),
     output: (request) => Stream.unwrap(output(request)),
     attach: (request) => Stream.unwrap(Effect.map(attach(request), (viewer) => viewer.stream)),
-    link: onOutput("link", R.AttachRequest, (session, request) => session.link(request)),
+    link: onOutput("link", R.AttachRequest, (session, request) =>
+      Effect.andThen(registry.admitViewer(session, request), session.link(request)),
+    ),
     logs: (request) => Stream.unwrap(logs(request)),
     lock: (request) => Stream.unwrap(lock(request)),
     events: (request) => registry.events.subscribe(request?.listed ? registry.list : undefined),

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Size } from "../domain/basics.ts"
 import { type CannotSpawn, InvalidRequest, type Unreachable } from "../domain/errors.ts"
 import { type Info, isOver } from "../domain/info.ts"
+import type { Launch } from "../domain/program.ts"
 import type * as R from "../domain/requests.ts"
 import type { TerminalLink } from "../domain/sessions.ts"
 import { PtyHost } from "../pty/host.ts"
@@ -13,7 +14,6 @@ import { defaultGraceMs } from "./actor/lifecycle.ts"
 import type { StopPlan } from "./actor/messages.ts"
 import { makeExec } from "./exec/exec.ts"
 import { exitedError, makeInput } from "./input.ts"
-import { resolveLaunch } from "./launch.ts"
 import { makeLock } from "./lock.ts"
 import { within } from "./readers/log-range.ts"
 import { bufferedLog } from "./readers/streams.ts"
@@ -22,8 +22,14 @@ import { makeViewer } from "./readers/viewer.ts"
 /** How long a stop waits to press its keys, behind other input, before it sends a signal instead. */
 const stopKeysPatience = "15 seconds"
 
+interface SessionOptions extends Omit<ActorOptions, "processes"> {
+  /** The names of the user's shared servers; undefined for a session that ends all that it has started. */
+  readonly sharedServers: () => ReadonlyArray<string> | undefined
+  readonly resolve: (program: R.Program) => Launch
+}
+
 /** Joins a session's actor, input, waits and readers into the operations that `Sessions` offers on it. */
-export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptions, "processes">) {
+export const makeSession = Effect.fnUntraced(function* (options: SessionOptions) {
   const { id } = options.record.info
   const host = yield* PtyHost
   const clock = yield* Clock.Clock
@@ -33,10 +39,12 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
   const input = makeInput(actor)
   const { lock, borrowSize } = makeLock(actor)
 
+  const sparing = () => (view.info.state === null && view.info.stack === null ? options.sharedServers() : undefined)
+
   /** Checks a stop's keys. If they then cannot be typed, the signal does the job. */
-  const planStop = ({ signal, keys, grace = defaultGraceMs }: R.StopOptions) =>
+  const planStop = ({ signal, keys, grace = defaultGraceMs, shared }: R.StopOptions) =>
     Effect.gen(function* () {
-      const bySignal = { signal, graceMs: Duration.toMillis(grace) }
+      const bySignal = { signal, graceMs: Duration.toMillis(grace), sparing: shared ? undefined : sparing() }
       if (keys === undefined || !actor.terminal()) return Effect.succeed(bySignal)
       yield* input.encodeKeys(keys)
       return input
@@ -53,13 +61,19 @@ export const makeSession = Effect.fnUntraced(function* (options: Omit<ActorOptio
       // A session that was removed meanwhile has been stopped too.
       .pipe(Effect.catchTag("SessionNotFound", () => Effect.succeed(view.info)))
 
-  const start = ({ program, ...stopOptions }: Omit<R.RestartRequest, "id">) =>
+  const start = ({ program, inherit, ...stopOptions }: Omit<R.RestartRequest, "id">) =>
     Effect.gen(function* () {
-      const launch = program && resolveLaunch(id, program)
+      const before = actor.launch()
+      const launch = program ? options.resolve(program) : before.inherit ? undefined : { ...before, inherit }
       // Before the stop, so that a restart that cannot work leaves the program running.
-      yield* host.check(launch ?? actor.launch())
+      yield* host.check(launch ?? before)
       yield* actor.replayed
-      const order = { launch, sweepOnExit: view.info.state !== null, plan: yield* planStop(stopOptions) }
+      const order = {
+        launch,
+        sweepOnExit: view.info.state !== null,
+        sparing: sparing(),
+        plan: yield* planStop(stopOptions),
+      }
       return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...order, reply }))
     })
 

@@ -23,6 +23,8 @@ export interface Loaded {
   readonly profiles: ReadonlyArray<Profile>
   /** Whether bash, zsh and fish are started so that they mark their prompts and commands. */
   readonly shellIntegration: boolean
+  /** The programs that a stop spares when they have detached themselves, beside the well-known ones. */
+  readonly sharedServers: ReadonlyArray<string>
 }
 
 const File = Schema.Struct({
@@ -31,11 +33,19 @@ const File = Schema.Struct({
     Schema.Boolean,
     "Start bash, zsh and fish so that they mark their prompts and commands. Default: true.",
   ),
+  sharedServers: key(
+    Schema.NullOr(
+      Schema.Array(
+        Schema.String.check(Schema.isPattern(/^[^/]+$/, { message: "give a program's name, without its folder" })),
+      ),
+    ),
+    "Programs that outlive the session that started them once they have detached, as tmux's server does.",
+  ),
 })
 
 export const jsonSchema = (): JsonSchema => jsonSchemaOf(File, "ptyard's settings")
 
-const defaults: Loaded = { profiles: builtIn, shellIntegration: true }
+const defaults: Loaded = { profiles: builtIn, shellIntegration: true, sharedServers: [] }
 
 const read = Effect.fnUntraced(function* (path: string) {
   const source = yield* openSource(path, {})
@@ -48,7 +58,11 @@ const read = Effect.fnUntraced(function* (path: string) {
     return lack ? [{ line: yaml.lineOf(["agents", name]), message: `agents.${name}: ${lack}` }] : []
   })
   if (problems.length > 0) return yield* refuse(path, problems)
-  return { profiles: profilesOf(agents), shellIntegration: given.shellIntegration ?? defaults.shellIntegration }
+  return {
+    profiles: profilesOf(agents),
+    shellIntegration: given.shellIntegration ?? defaults.shellIntegration,
+    sharedServers: given.sharedServers ?? [],
+  }
 })
 
 /** Reads and checks the user's settings, or another such file. Where there is no file, it gives the defaults. */

@@ -24,6 +24,11 @@ type Start = (launch: Launch, token: string, folder: string) => Pick<Launch, "ar
 const kept = (launch: Launch, name: string) =>
   launch.env[name] === undefined ? {} : { [`PTYARD_SHELL_${name}`]: launch.env[name] }
 
+const isLoginFlag = (arg: string) => /^(?:-i*l[il]*|--login)$/.test(arg)
+
+/** A shell expands the value of ENV. */
+const asEnvFile = (path: string) => path.replace(/[$`\\]/g, "\\$&")
+
 const startBash: Start = (launch, token, folder) => {
   const at = launch.args.findIndex((arg) => arg === "--rcfile" || arg === "--init-file")
   const [file, args] = at < 0 ? [undefined, launch.args] : [launch.args[at + 1], launch.args.toSpliced(at, 2)]
@@ -32,13 +37,13 @@ const startBash: Start = (launch, token, folder) => {
   const isApples = process.platform === "darwin" && !/^\/(?:opt|usr\/local|nix)\//.test(launch.command)
   if (isApples || "POSIXLY_CORRECT" in launch.env || /posix/.test(launch.env.SHELLOPTS ?? "")) return undefined
   const script = join(folder, "start.bash")
-  const isLogin = args.some((arg) => /^(?:-i*l[il]*|--login)$/.test(arg))
+  const isLogin = args.some(isLoginFlag)
   const readsNothing = args.includes(isLogin ? "--noprofile" : "--norc")
   const start = readsNothing ? "none" : isLogin ? "login" : file === undefined ? "rc" : `file:${file}`
   const env = { PTYARD_SHELL_TOKEN: token, PTYARD_SHELL_START: start }
   // With --rcfile, bash still reads the system's own file, whose place only it knows.
   if (!isLogin && !readsNothing) return { args: ["--rcfile", script, ...args], env }
-  return { args: ["--posix", ...args], env: { ...env, ...kept(launch, "ENV"), ENV: script.replace(/[$`\\]/g, "\\$&") } }
+  return { args: ["--posix", ...args], env: { ...env, ...kept(launch, "ENV"), ENV: asEnvFile(script) } }
 }
 
 const startZsh: Start = (launch, token, folder) => {
@@ -70,6 +75,33 @@ export const withMarks = (launch: Launch, issueToken: () => string): Launch | un
   const folder = start && scriptFolder()
   const added = folder === undefined ? undefined : start?.(launch, issueToken(), folder)
   return added && { ...launch, args: added.args, env: { ...launch.env, ...added.env } }
+}
+
+/** Leads a shell to path.sh without giving it marks. The scripts of bash and zsh give none without a token. */
+const pathStarts = new Map<string, Start>([
+  ["bash", startBash],
+  ["zsh", startZsh],
+  ...["sh", "dash", "ash"].map((name): [string, Start] => [
+    name,
+    ({ args, env }, _, folder) => ({
+      args,
+      env: { ENV: asEnvFile(join(folder, "path.sh")), PTYARD_SHELL_THEN: env.ENV ?? "" },
+    }),
+  ]),
+])
+
+/**
+ * What to spawn so that a login shell puts its caller's PATH back after its profile, which on many systems starts PATH
+ * afresh. `marked` is what `withMarks` has made of the launch.
+ */
+export const keepingPath = (launch: Launch, marked: Launch | undefined): Launch => {
+  const { command, args, env } = launch
+  const isLogin = args.some(isLoginFlag) && args.every((arg) => /^(?:-[il]+|--login)$/.test(arg))
+  const start = isLogin ? pathStarts.get(basename(command)) : undefined
+  const folder = start && scriptFolder()
+  const added = folder === undefined ? undefined : (marked ?? start?.(launch, "", folder))
+  if (!added || env.PATH === undefined) return marked ?? launch
+  return { ...launch, args: added.args, env: { ...env, ...added.env, PTYARD_SHELL_PATH: env.PATH } }
 }
 
 /**

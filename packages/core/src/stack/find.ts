@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { existsSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join, relative, resolve } from "node:path"
+import { absolute, currentFolder } from "../process/caller.ts"
 import { followed } from "../supervisor/program.ts"
 import { workspacesOf } from "./package-json.ts"
 
@@ -25,9 +26,9 @@ export const hasPackage = (folder: string): boolean => existsSync(join(folder, "
 
 /** A path made absolute by way of the links that the caller's shell went through, where that leads to the same place. */
 export const asNamed = (path: string): string => {
-  const plain = resolve(path)
+  const [plain, here] = [absolute(path), currentFolder()]
   const { PWD = "" } = process.env
-  if (!PWD.startsWith("/") || PWD === process.cwd() || followed(PWD) !== process.cwd()) return plain
+  if (!PWD.startsWith("/") || PWD === here || followed(PWD) !== here) return plain
   const named = resolve(PWD, path)
   return followed(named) === followed(plain) ? named : plain
 }
@@ -52,12 +53,14 @@ export const isInWorktree = (folder: string): boolean => {
  * package.json, or the root of the workspaces that this is one of; else the current one.
  */
 export const enclosing: Effect.Effect<string> = Effect.gen(function* () {
-  const folders = foldersAround(process.cwd())
+  const here = currentFolder()
+  if (here === undefined) return absolute()
+  const folders = foldersAround(here)
   const [nearest, ...outer] = folders.filter(hasPackage)
   const isRoot = (folder: string) =>
     Effect.match(workspacesOf(folder), { onSuccess: (all) => all.includes(nearest ?? ""), onFailure: () => false })
   const withFile = folders.find(stackFileIn)
   const root = withFile === undefined ? yield* Effect.findFirst(outer, isRoot) : undefined
   const found = withFile ?? (root?._tag === "Some" ? root.value : nearest)
-  return asNamed(relative(process.cwd(), found ?? "."))
+  return asNamed(relative(here, found ?? "."))
 })

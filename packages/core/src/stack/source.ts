@@ -5,6 +5,7 @@ import { readFileSync, statSync } from "node:fs"
 import { dirname, relative } from "node:path"
 import type { Env } from "../domain/basics.ts"
 import type { ProcessSpec } from "../supervisor/spec.ts"
+import { currentFolder } from "../process/caller.ts"
 import { printable } from "../text/printable.ts"
 
 /** The largest stack file or env file. 500 processes with every setting take about a third of it. */
@@ -55,11 +56,10 @@ export interface Reading {
 }
 
 const lineFor = (main: string, { file: path = main, line, message }: Remark): string => {
-  const near = relative(process.cwd(), path)
   // The daemon's folder is the root, which is not its caller's.
-  return printable(
-    `${near === "" || near.startsWith("..") || process.cwd() === "/" ? path : near}${line ? `:${line}` : ""}: ${message}`,
-  )
+  const here = currentFolder() ?? "/"
+  const near = here === "/" ? "" : relative(here, path)
+  return printable(`${near === "" || near.startsWith("..") ? path : near}${line ? `:${line}` : ""}: ${message}`)
 }
 
 /** The error for these problems in the file at `path`. */

@@ -67,6 +67,15 @@ const Version1 = Schema.Struct({
     Schema.Struct({ folder: Text, files: Schema.Array(Text), scripts: Schema.optionalKey(Schema.Array(Text)) }),
   ),
   port: Schema.optionalKey(Int),
+  /** What its programs inherit beside `env`. */
+  inherit: Schema.optionalKey(
+    Schema.Struct({
+      umask: Schema.optionalKey(Int),
+      nice: Schema.optionalKey(Int),
+      cpus: Schema.optionalKey(Text),
+      limits: Schema.optionalKey(Schema.Record(Text, Schema.Tuple([NullOr(Int), NullOr(Int)]))),
+    }),
+  ),
 })
 
 const codec = Schema.fromJsonString(Version1)
@@ -90,16 +99,27 @@ export const encodeRecord = ({ info, launch, ready }: SessionRecord, filing: Fil
     ...problem,
     ...(info.source && { source: info.source }),
     ...(info.port && { port: info.port }),
+    ...(launch.inherit && { inherit: launch.inherit }),
   }
   return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env, ...more })
 }
 
 /** It throws if the text is damaged, or of a later version. */
 export const decodeRecord = (id: string, text: string): Filing & { readonly record: SessionRecord } => {
-  const { info: stored, env, createdAt, logLimit, result, problem, source, port } = Schema.decodeSync(codec)(text)
+  const {
+    info: stored,
+    env,
+    createdAt,
+    logLimit,
+    result,
+    problem,
+    source,
+    port,
+    inherit,
+  } = Schema.decodeSync(codec)(text)
   const attention = problem === undefined ? stored.attention : ({ reason: "problem", evidence: problem } as const)
   const activity = result ? ({ ...result, kind: null, progress: null, source: "report" } as const) : null
   const info = { ...stored, id, attention, activity, ...(source && { source }), ...(port && { port }) }
-  const launch = { command: info.command, args: info.args, cwd: info.cwd, env }
+  const launch = { command: info.command, args: info.args, cwd: info.cwd, env, ...(inherit && { inherit }) }
   return { createdAt, logLimit, record: { info, launch, ready: !info.why?.includes(neverReady) } }
 }

@@ -2,12 +2,12 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Env, Time } from "../domain/basics.ts"
+import { Env, Inheritance, Time } from "../domain/basics.ts"
 import type { InvalidRequest, Unreachable } from "../domain/errors.ts"
 import { type Info, StackSource } from "../domain/info.ts"
-import { fromCaller } from "../domain/program.ts"
 import { CreateRequest } from "../domain/requests.ts"
 import type { CreateError } from "../domain/sessions.ts"
+import { fromCaller } from "../process/caller.ts"
 import { Restart, StackSpec } from "./spec.ts"
 
 const { optional } = Schema
@@ -49,6 +49,8 @@ export const UpRequest = Schema.Struct({
   names: optional(Schema.Array(Schema.String)),
   /** Default: the caller's environment. A change in it restarts nothing, and holds from each process's next run. */
   baseEnv: optional(Env),
+  /** Default: the caller's umask, limits, priority and processors. They hold like `baseEnv`. */
+  inherit: optional(Inheritance),
   /** Where the stack was read from. A `restart` of one of its processes then reads it again. */
   source: optional(StackSource),
   /** As in `CreateRequest`. */
@@ -56,10 +58,10 @@ export const UpRequest = Schema.Struct({
 })
 export type UpRequest = typeof UpRequest.Type
 
-/** Fills in this process's folder and environment where a request leaves them open. */
+/** Fills in this process's folder, environment and limits where a request leaves them open. */
 export const upFromCaller = (request: UpRequest) => {
-  const { cwd: folder, baseEnv } = fromCaller({ cwd: request.stack.folder, baseEnv: request.baseEnv })
-  return { ...request, stack: { ...request.stack, folder }, baseEnv }
+  const { cwd: folder, baseEnv, inherit } = fromCaller({ ...request, cwd: request.stack.folder })
+  return { ...request, stack: { ...request.stack, folder }, baseEnv, inherit }
 }
 
 export type UpOrder = ReturnType<typeof upFromCaller>

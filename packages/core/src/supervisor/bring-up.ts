@@ -13,6 +13,7 @@ import { choosePorts, variablesOf, withPorts } from "./ports.ts"
 import { programOf } from "./program.ts"
 import { isSessionFrom } from "./stack-names.ts"
 import { stopStrays } from "./strays.ts"
+import { inZone } from "./timetable.ts"
 
 /** An order with nothing left open: every port is a number, and every log file's path is whole. */
 export const resolveOrder = Effect.fnUntraced(function* (
@@ -37,6 +38,7 @@ export const resolveOrder = Effect.fnUntraced(function* (
   const specs = processes.map((spec) => ({
     ...withPorts(spec, (name) => ports.get(name)),
     ...(spec.logFile !== undefined && { logFile: resolve(folder, spec.logFile) }),
+    ...(spec.schedule && { schedule: inZone(spec.schedule, order.baseEnv.TZ) }),
   }))
   return { ...order, stack: { ...order.stack, processes: specs, env: variablesOf(order.stack, ports) } }
 })

@@ -7,20 +7,21 @@ import https from "node:https"
 import { connect } from "node:net"
 import { resolve } from "node:path"
 import { stripVTControlCharacters } from "node:util"
-import type { Env } from "../domain/basics.ts"
+import type { Launch } from "../domain/program.ts"
 import type { Program } from "../domain/requests.ts"
 import { runCommand } from "../process/child.ts"
 import { printable } from "../text/printable.ts"
 import { formatDuration } from "../text/units.ts"
 import type { Health } from "./spec.ts"
 
-/** The folder and the whole environment of a process, which its commands share. */
-export interface Place {
-  readonly cwd: string
-  readonly env: Env
-}
+/** The folder, the whole environment and the limits of a process, which its commands share. */
+export type Place = Omit<Launch, "command" | "args">
 
-export const placeOf = ({ cwd = "/", baseEnv, env }: Program = {}): Place => ({ cwd, env: { ...baseEnv, ...env } })
+export const placeOf = ({ cwd = "/", baseEnv, env, inherit }: Program = {}): Place => ({
+  cwd,
+  env: { ...baseEnv, ...env },
+  inherit,
+})
 
 type Check = Effect.Effect<void, string>
 

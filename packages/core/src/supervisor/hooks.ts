@@ -20,11 +20,11 @@ export const makeHookRunner = Effect.gen(function* () {
   const run = (
     id: string,
     { spec, event, evidence }: Extract<Action, { type: "hook" }>,
-    { cwd, env }: Place,
+    place: Place,
     onEnd: (failure: string | undefined) => Effect.Effect<void>,
   ) => {
     const told = { PTYARD_NAME: spec.name, PTYARD_EVENT: event, PTYARD_EVIDENCE: evidence }
-    const hook = check({ exec: spec.on?.[event] }, { cwd, env: { ...env, ...told } }, hookLimit).pipe(
+    const hook = check({ exec: spec.on?.[event] }, { ...place, env: { ...place.env, ...told } }, hookLimit).pipe(
       Effect.onInterrupt(() => Effect.logWarning(`the ${event} hook of ${spec.name} was cut short`)),
       Effect.tap((seen) =>
         seen ? Effect.logWarning(`the ${event} hook of ${spec.name} failed (${seen})`) : Effect.void,

@@ -6,9 +6,10 @@ import * as Latch from "effect/Latch"
 import type { Usage } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { type Listener, readListeners } from "../process/listeners.ts"
+import { hasProc } from "../process/platform.ts"
 
 /** Without /proc, each look starts a program. */
-const intervalMs = process.platform === "linux" ? 2000 : 5000
+const intervalMs = hasProc() ? 2000 : 5000
 
 /** Measuring memory costs far more than listing ports. For each so many sessions, it skips one more look. */
 const sessionsPerLook = 20

@@ -34,7 +34,8 @@ export const observe = Effect.fnUntraced(function* (
   const readiness = yield* Scope.provide(followReadiness(run, monitor), scope)
   const finder = makeProblemFinder(spec)
   const ports = finder && !spec.schedule && localPortOf(spec.ready) === undefined ? watchPorts(run, monitor) : undefined
-  const logFile = spec.logFile ? makeLogFile(spec.logFile, spec.logLimit ?? defaultLogLimit, onLogFile) : undefined
+  const { logFile: path, logLimit: limit = defaultLogLimit } = spec
+  const logFile = path ? makeLogFile({ path, limit, umask: run.place.inherit?.umask }, onLogFile) : undefined
 
   const read = Effect.fnUntraced(function* (chunks: ReadonlyArray<OutputChunk>) {
     if (finder) {

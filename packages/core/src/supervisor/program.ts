@@ -33,8 +33,9 @@ export const programOf = (spec: ProcessSpec, order: UpOrder) => {
   const cwd = folderOf(spec, order)
   const baseEnv = Object.fromEntries(Object.entries(order.baseEnv).filter(([name]) => !unsetEnv.includes(name)))
   const bins = packageBins(cwd)
-  if (bins.length === 0) return { command, args, cwd, baseEnv, env }
+  const program = { command, args, cwd, baseEnv, env, inherit: order.inherit }
+  if (bins.length === 0) return program
   // A PATH that the process sets for itself comes first.
   const path = env?.PATH === undefined ? [...bins, baseEnv.PATH ?? "/usr/bin:/bin"] : [env.PATH, ...bins]
-  return { command, args, cwd, baseEnv, env: { ...env, PATH: path.join(delimiter) } }
+  return { ...program, env: { ...env, PATH: path.join(delimiter) } }
 }

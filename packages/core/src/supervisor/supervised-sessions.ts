@@ -1,10 +1,10 @@
 // A `Sessions` whose commands to supervised sessions go through their stacks' actors.
 import * as Effect from "effect/Effect"
 import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
-import { fromCaller } from "../domain/program.ts"
 import { RestartRequest, type WaitRequest } from "../domain/requests.ts"
 import type { CreateError, LookupError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
+import { fromCaller } from "../process/caller.ts"
 import type { StackConflict, StackReader } from "./api.ts"
 import { untilHopeless } from "./await-ready.ts"
 import type { Stack } from "./model.ts"

@@ -32,6 +32,12 @@ export const timetableFlaw = (timetable: Timetable): string | undefined => {
     : undefined
 }
 
+/** A timetable without a zone follows its caller's `TZ`, where that is the name of one. */
+export const inZone = (timetable: Timetable, TZ: string | undefined): Timetable => {
+  const zoned = { ...timetable, timezone: timetable.timezone ?? TZ?.replace(/^:/, "") }
+  return timetable.cron && zoned.timezone && !timetableFlaw(zoned) ? zoned : timetable
+}
+
 /** The first time after `now` that a job is due. A period counts from `planned`, the time of an earlier run. */
 export const nextRun = (timetable: Timetable, now: number, planned = now): number => {
   if (timetable.every === undefined) return Cron.next(Result.getOrThrow(parse(timetable)), now).getTime()

@@ -16,7 +16,7 @@ import { makeDraw } from "../view/draw.tsx"
 import { sceneOf } from "../view/scene.ts"
 import { makeViews, type Post, startFeeds, viewsOf } from "./feeds.ts"
 import { searchLogs } from "./logs.ts"
-import { answer, endings, patiently } from "./requests.ts"
+import { answer, end, patiently } from "./requests.ts"
 import { offerStack, startStack } from "./stack.ts"
 import { makeTyping } from "./typing.ts"
 
@@ -102,10 +102,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       case "kill":
       case "restart":
       case "remove":
-        return startLasting(
-          command,
-          patiently(post, "Waiting for the process to end…", endings[command.kind](sessions, command.id)),
-        )
+        return startLasting(command, end(post, sessions, command.kind, command.id))
       case "up":
         return startLasting(command, startStack(post, command))
       case "search":

@@ -1,4 +1,5 @@
 import { type Info, type SessionError, Sessions, type SessionsApi } from "@ptyard/core"
+import { remarksOn } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import type { Answer, Ending, Request } from "../model/model.ts"
 import type { Post } from "./feeds.ts"
@@ -31,12 +32,19 @@ export const answer = (request: Request): Effect.Effect<Answer, never, Sessions>
     Effect.catch(({ message }) => Effect.succeed<Answer>({ kind: "refused", reason: message })),
   )
 
-export const endings: Record<Ending, (sessions: SessionsApi, id: string) => Effect.Effect<unknown, SessionError>> = {
+const endings: Record<Ending, (sessions: SessionsApi, id: string) => Effect.Effect<Info, SessionError>> = {
   stop: (sessions, id) => sessions.stop({ id }),
   kill: (sessions, id) => sessions.stop({ id, signal: "SIGKILL" }),
   restart: (sessions, id) => sessions.restart({ id }),
-  remove: (sessions, id) => sessions.remove({ id }),
+  // Stopped first, to learn what was spared.
+  remove: (sessions, id) => Effect.tap(sessions.stop({ id }), sessions.remove({ id })),
 }
+
+/** Ends a session, and tells of what was left running. */
+export const end = (post: Post, sessions: SessionsApi, how: Ending, id: string): Effect.Effect<void, SessionError> =>
+  Effect.flatMap(patiently(post, "Waiting for the process to end…", endings[how](sessions, id)), (info) =>
+    Effect.forEach(remarksOn(info), (text) => post({ kind: "notice", text, bad: false }), { discard: true }),
+  )
 
 /** Shows `text` for as long as `work` takes, unless it is done before a person would wonder. */
 export const patiently = <A, E, R>(post: Post, text: string, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>

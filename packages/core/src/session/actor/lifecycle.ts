@@ -8,7 +8,8 @@ import * as Scope from "effect/Scope"
 import type { Unreachable } from "../../domain/errors.ts"
 import type { ExitStatus } from "../../domain/info.ts"
 import { survivorsInTheWay } from "../../domain/program.ts"
-import type { SessionProcesses } from "../../pty/host.ts"
+import type { SessionProcesses, TerminalHooks } from "../../pty/host.ts"
+import { keepingPath } from "../../shell/scripts.ts"
 import { turnMs } from "./draw.ts"
 import type { Message, Start, Stop, StopPlan, Swept } from "./messages.ts"
 import type { PhaseEvent } from "./phase.ts"
@@ -29,7 +30,7 @@ const killed: ExitStatus = { exitCode: 137, signal: "SIGKILL" }
 export const makeLifecycle = (state: State, processes: SessionProcesses, send: (message: Message) => void) => {
   const { view } = state
   /** The current run's scope holds its terminal and its watch for questions. */
-  let run: { readonly scope: Scope.Closeable; sweepOnExit: boolean } | undefined
+  let run: { readonly scope: Scope.Closeable; readonly sparing: Start["sparing"]; sweepOnExit: boolean } | undefined
   /** The requests that wait for the run's end, and the one whose run is to follow it. */
   let waiting: Array<Start | Stop> = []
   let next: Start | undefined
@@ -51,7 +52,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
   const sweep = (plan: StopPlan, round: number) =>
     Effect.gen(function* () {
       const result = yield* Effect.result(Effect.flatMap(plan, processes.sweep))
-      const isClean = Result.getOrUndefined(result)?.length === 0
+      const isClean = Result.getOrUndefined(result)?.survivors.length === 0
       yield* Effect.timeoutOption(view.until(exitIsKnown), exitPatience[isClean ? "afterCleanSweep" : "otherwise"])
       // If this process was stalled past the timer, the exit is heard in this pause.
       if (!exitIsKnown()) yield* Effect.yieldNow
@@ -76,16 +77,17 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     return ended ? Scope.close(ended.scope, Exit.void) : Effect.void
   })
 
-  const begin = ({ launch = state.launch(), sweepOnExit }: Start) =>
+  const begin = ({ launch = state.launch(), sweepOnExit, sparing }: Start) =>
     Effect.gen(function* () {
       if (run) return yield* survivorsInTheWay(launch.command, view.info.survivors)
-      const { scope } = (run = { scope: Scope.makeUnsafe(), sweepOnExit })
+      const { scope } = (run = { scope: Scope.makeUnsafe(), sparing, sweepOnExit })
       const marked = state.withMarks(launch)
-      const spawn = processes.spawn(marked ?? launch, view.info, {
+      const hooks: TerminalHooks = {
         onOutput: () => send({ _tag: "OutputReady" }),
         onExit: (status) => send({ _tag: "ProgramExited", scope, status }),
         onInputProgress: () => send({ _tag: "InputRead" }),
-      })
+      }
+      const spawn = processes.spawn(keepingPath(launch, marked), view.info, hooks, sparing)
       const terminal = yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun)
       state.started(launch, terminal, marked !== undefined)
       yield* Effect.forkIn(watched(scheduleLooks(view, (since) => send({ _tag: "Look", since }))), scope)
@@ -156,7 +158,8 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     swept: ({ round: own, result }: Swept) =>
       Effect.gen(function* () {
         if (own !== round) return
-        const [found, error] = Result.isSuccess(result) ? [result.success] : [undefined, result.failure]
+        const [found, error] = Result.isSuccess(result) ? [result.success.survivors] : [undefined, result.failure]
+        if (Result.isSuccess(result)) state.spared(result.success.spared)
         if (run && exitIsKnown()) return yield* advance({ _tag: "Swept", survivors: found ?? [] }, error)
         state.advance({ _tag: "Survived" })
         // Another user's program may be hidden from the sweep.
@@ -173,8 +176,9 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
         next = undefined
         const phase = state.phase()
         if (!run && !phase) return state.restartAbandoned()
-        const survivors = yield* Effect.catchCause(processes.sweep({ signal: "SIGKILL", graceMs: 0 }), (cause) =>
-          Effect.as(Effect.logError(cause), []),
+        const killing = processes.sweep({ signal: "SIGKILL", graceMs: 0, sparing: run?.sparing })
+        const { survivors } = yield* Effect.catchCause(killing, (cause) =>
+          Effect.as(Effect.logError(cause), { survivors: [] }),
         )
         yield* attempt(state.terminal()?.drain ?? Effect.void)
         yield* attempt(Effect.sync(() => state.takeOutput(0)))

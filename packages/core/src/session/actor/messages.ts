@@ -7,11 +7,11 @@ import type { CannotSpawn, Unreachable } from "../../domain/errors.ts"
 import type { ExitStatus, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { UpdateRequest } from "../../domain/requests.ts"
-import type { SweepOptions } from "../../process/sweep.ts"
+import type { Remains, TreeSweep } from "../../process/tree.ts"
 import type { Reply } from "../../runtime/mailbox.ts"
 
 /** Presses a stop's keys, if it has any, and says how the sweep is to go. The actor runs it beside its mailbox. */
-export type StopPlan = Effect<SweepOptions>
+export type StopPlan = Effect<TreeSweep>
 
 /** Ends the run, if there is one, and begins the next. */
 export interface Start {
@@ -20,6 +20,8 @@ export interface Start {
   readonly launch: Launch | undefined
   /** End whatever the program leaves behind, before its exit is announced. */
   readonly sweepOnExit: boolean
+  /** The shared servers to spare, if the run is ended by a defect or by the death of its owner. */
+  readonly sparing: TreeSweep["sparing"]
   readonly plan: StopPlan
   readonly reply: Reply<Info, CannotSpawn | Unreachable>
 }
@@ -31,11 +33,11 @@ export interface Stop {
   readonly reply: Reply<Info, Unreachable>
 }
 
-/** A sweep has ended, and has named its survivors. `round` tells it from one that was cancelled too late. */
+/** A sweep has ended, and has named what is left. `round` tells it from one that was cancelled too late. */
 export interface Swept {
   readonly _tag: "Swept"
   readonly round: number
-  readonly result: Result<Info["survivors"], Unreachable>
+  readonly result: Result<Remains, Unreachable>
 }
 
 /** The messages that an idle actor takes in the sender's stack: waking its fiber would be a tenth of an echo's time. */

@@ -212,6 +212,7 @@ export const makeState = Effect.fnUntraced(function* (
         cwd,
         status: "running",
         pid: terminal.pid,
+        ...((terminal.withheld.length > 0 || info.withheld) && { withheld: terminal.withheld }),
         startedAt,
       })
     },
@@ -238,6 +239,8 @@ export const makeState = Effect.fnUntraced(function* (
     },
 
     swept: (survivors: Info["survivors"]): void => change({ survivors }),
+
+    spared: (spared: ReadonlyArray<string>): void => void ((spared.length > 0 || info.spared) && change({ spared })),
 
     /** A run that was ended for a restart that never came was stopped. */
     restartAbandoned: (): void => void (info.endedBy === "restart" && change({ endedBy: "stop" })),

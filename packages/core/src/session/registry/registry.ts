@@ -5,7 +5,7 @@ import { randomBytes } from "node:crypto"
 import { NameTaken, SessionNotFound, Unreachable } from "../../domain/errors.ts"
 import { type Info, isOver } from "../../domain/info.ts"
 import { findByName, indexByName, uniqueName } from "../../domain/names.ts"
-import type { CreateRequest, StopOptions, UpdateRequest } from "../../domain/requests.ts"
+import type { AttachRequest, CreateRequest, Program, StopOptions, UpdateRequest } from "../../domain/requests.ts"
 import { PtyHost } from "../../pty/host.ts"
 import { ShellIntegration } from "../../shell/scripts.ts"
 import type { SessionRecord } from "../../store/record.ts"
@@ -13,9 +13,11 @@ import type { OpenFiles, Store } from "../../store/store.ts"
 import { AgentProfiles } from "../actor/screen-activity.ts"
 import { resolveLaunch } from "../launch.ts"
 import { type LiveSession, makeSession } from "../session.ts"
+import { SharedServers, SshAgents } from "../surroundings.ts"
 import { makeEventHub } from "./event-hub.ts"
 import { afterDaemon, evictable, newRecord } from "./records.ts"
 import { makeScreenPacker } from "./screen-packer.ts"
+import { makeViewerGraph } from "./viewers.ts"
 
 /** Sessions that end together are weighed for eviction together, so that the cost stays in proportion. */
 const evictionDelay = "200 millis"
@@ -38,6 +40,9 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const packer = yield* makeScreenPacker
   const profiles = yield* AgentProfiles
   const shellIntegration = yield* ShellIntegration
+  const sharedServers = yield* SharedServers
+  const sshAgents = yield* SshAgents
+  const nest = makeViewerGraph()
   // Actors run with the layer's clock and logger, and outside the span of the call that made them.
   const fork = yield* FiberSet.makeRuntime<never>()
   /** Every session, from before its spawn; `listed` has those that have been announced. */
@@ -63,7 +68,10 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     if (store && isOver(info)) Queue.offerUnsafe(ended, undefined)
   }
 
+  const resolve = (id: string, program: Program) => resolveLaunch(id, program, (socket) => sshAgents.link(id, socket))
+
   const add = Effect.fnUntraced(function* (record: SessionRecord, openFiles: OpenFiles | undefined, hold = false) {
+    const { id } = record.info
     const making = makeSession({
       record,
       openFiles,
@@ -72,21 +80,24 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
       packer,
       profiles,
       shellIntegration,
+      sharedServers: () => (owned.has(id) ? undefined : sharedServers()),
+      resolve: (program) => resolve(id, program),
       onInfo: announce,
     })
     const session = yield* Effect.provideService(making, PtyHost, host)
     if (closed) return yield* shuttingDown()
     // Before the spawn, so that a crash never leaves a log without a record.
     session.files?.save(record)
-    all.set(record.info.id, session)
+    all.set(id, session)
     fork(session.life)
     return session
   })
 
   const forget = ({ view, files }: LiveSession) => {
-    const { id } = view.info
+    const { id, spared = [] } = view.info
     if (!view.removed || !all.delete(id)) return
     files?.delete()
+    sshAgents.forget(id, spared.length > 0)
     owned.delete(id)
     byName = undefined
     if (listed.delete(id)) events.publish({ type: "pty.deleted", properties: { id } })
@@ -94,10 +105,15 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
 
   /** The session goes even if its processes could not be ended, which the error then says. */
   const remove = Effect.fnUntraced(function* (session: LiveSession, how: StopOptions = {}) {
-    const { name, survivors } = yield* Effect.ensuring(
+    const {
+      name,
+      survivors,
+      spared = [],
+    } = yield* Effect.ensuring(
       session.close(how),
       Effect.sync(() => forget(session)),
     )
+    if (store && spared.length > 0) yield* Effect.logInfo(`"${name}" was removed, sparing ${spared.join(", ")}`)
     const message = `"${name}" was removed, but these of its processes outlived SIGKILL: ${survivors.join(", ")}`
     if (survivors.length > 0) return yield* new Unreachable({ message })
   }, Effect.uninterruptible)
@@ -117,7 +133,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     }).pipe(Effect.uninterruptible)
 
   const admit = (id: string, request: CreateRequest) => {
-    const launch = resolveLaunch(id, request)
+    const launch = resolve(id, request)
     const taken = () => [...reserved, ...Array.from(all.values(), ({ view }) => view.info)].map(({ name }) => name)
     const name = request.name ?? uniqueName(launch.command, new Set(taken()))
     return withName(
@@ -128,7 +144,8 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
         if (!request.pending) yield* host.check(launch)
         if (holder && !isOver(holder.view.info)) return yield* nameTaken(name, holder.view.info)
         if (holder) yield* Effect.ignore(remove(holder))
-        return yield* add(newRecord(id, name, launch, request), store?.create(id, request), request.hold)
+        const session = yield* add(newRecord(id, name, launch, request), store?.create(id, request), request.hold)
+        return { session, spared: holder?.view.info.spared ?? [] }
       }),
     )
   }
@@ -137,7 +154,9 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     Effect.uninterruptibleMask(
       Effect.fnUntraced(function* (interruptible) {
         const id = `pty_${randomBytes(8).toString("hex")}`
-        const session = yield* admit(id, request)
+        const { session, spared } = yield* Effect.onError(admit(id, request), () =>
+          Effect.sync(() => sshAgents.forget(id, false)),
+        )
         if (request.owned) owned.add(id)
         const begin = Effect.gen(function* () {
           if (!request.pending) return yield* Effect.catchTag(session.start({}), "SessionNotFound", shuttingDown)
@@ -146,6 +165,8 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
         })
         // A caller that was interrupted meanwhile never learns the id, so the session must not stay.
         return yield* begin.pipe(
+          // Only this answer can tell of the session that was replaced.
+          Effect.map((info): Info => (spared.length > 0 ? { ...info, spared } : info)),
           Effect.tap(interruptible(Effect.void)),
           Effect.onError(() => Effect.ignore(remove(session))),
         )
@@ -163,6 +184,12 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
       }),
     )
   }
+
+  /** Lets a viewer in, until the scope closes. */
+  const admitViewer = Effect.fnUntraced(function* ({ view }: LiveSession, { within, sshAgent }: AttachRequest) {
+    if (within !== undefined) yield* nest(within, view.info)
+    if (sshAgent !== undefined) sshAgents.follow(view.info.id, sshAgent)
+  })
 
   const find = (id: string): Effect.Effect<LiveSession, SessionNotFound> =>
     Effect.suspend(() => {
@@ -186,7 +213,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   yield* Effect.addFinalizer(() => {
     closed = true
     return forEach([...all.values()], (session) =>
-      owned.has(session.view.info.id) ? remove(session) : session.close({}),
+      owned.has(session.view.info.id) ? remove(session) : session.close({ shared: !store }),
     )
   })
 
@@ -205,7 +232,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     if (record.info.status === "running") fork(Effect.ignore(session.stop({ signal: "SIGKILL" })))
   }
 
-  return { events, list, usage, find, create, update, remove }
+  return { events, list, usage, find, create, update, remove, admitViewer }
 })
 
 export type Registry = Effect.Success<ReturnType<typeof makeRegistry>>

@@ -1,0 +1,59 @@
+// The doctor's checks that start real sessions, in this process.
+import { Session } from "@ptyard/core"
+import { hasProc, kernelFile } from "@ptyard/core/internal"
+import * as Effect from "effect/Effect"
+import { basename } from "node:path"
+import { findingsOf } from "./finding.ts"
+import { enoughSessions } from "./system.ts"
+
+const timeout = "10 seconds"
+
+const freeTerminals = () => {
+  const count = (name: string) => Number.parseInt(kernelFile(`/proc/sys/kernel/pty/${name}`))
+  return hasProc() ? count("max") - count("nr") : NaN
+}
+
+export const terminals = Effect.suspend(() => {
+  const { ok, warning, failed } = findingsOf("terminals")
+  const free = freeTerminals()
+  const works = `a program ran on one${Number.isNaN(free) ? "" : `; ${free} are free`}`
+  return Session.spawn({ command: "/bin/sh", args: ["-c", "test -t 0 && echo on a terminal"], cwd: "/" }).pipe(
+    Effect.tap((session) => session.waitFor({ text: "on a terminal", timeout })),
+    Effect.flatMap((session) => session.stop()),
+    Effect.scoped,
+    Effect.match({
+      onSuccess: () => (free < enoughSessions ? warning(works, "Raise the sysctl kernel.pty.max.") : ok(works)),
+      onFailure: ({ message }) =>
+        failed(message, "No session can start until this is mended. In a container, mount /dev/pts."),
+    }),
+  )
+})
+
+const markedShells = ["bash", "zsh", "fish"]
+
+/** Starts a shell as a session would, with the user's own files, and waits for its marks. It types nothing. */
+const shell = (command: string, isUsers: boolean, wantsMarks: boolean) => {
+  const { ok, warning, failed } = findingsOf(`shell ${basename(command)}`)
+  const trial = Effect.gen(function* () {
+    const session = yield* Session.spawn({ command, cwd: "/" })
+    if (!wantsMarks || !markedShells.includes(basename(command))) return [ok("starts, without marks")]
+    yield* session.waitFor({ activity: ["idle"], timeout })
+    return [ok("starts, and marks its prompt")]
+  })
+  return Effect.catch(Effect.scoped(trial), (error) => {
+    if (error._tag !== "CannotSpawn") {
+      const advice = `See what it does in "ptyard start -a -- ${basename(command)}": one of its start-up files may wait, exit, or run another shell.`
+      return Effect.succeed([warning(`showed no marked prompt: ${error.message.split("\n", 1).join()}`, advice)])
+    }
+    return Effect.succeed(isUsers ? [failed(error.message, "Set SHELL to a shell that is installed.")] : [])
+  })
+}
+
+/** The user's shell, and the others with marks that are installed. */
+export const shells = (hasIntegration: boolean) => {
+  const { SHELL, PTYARD_SHELL_INTEGRATION } = process.env
+  const commands = [...(SHELL ? [SHELL] : []), ...markedShells.filter((name) => name !== basename(SHELL ?? ""))]
+  const wantsMarks = hasIntegration && PTYARD_SHELL_INTEGRATION !== "0"
+  const each = (command: string) => shell(command, command === SHELL, wantsMarks)
+  return Effect.map(Effect.forEach(commands, each, { concurrency: "unbounded" }), (all) => all.flat())
+}

@@ -1,0 +1,10 @@
+import { currentFolder } from "@ptyard/core/internal"
+import * as Effect from "effect/Effect"
+import { Finished } from "./finished.ts"
+
+/** For a command that cannot do without the current folder. */
+export const needsFolder = Effect.suspend(() =>
+  currentFolder() === undefined
+    ? Effect.fail(new Finished({ exitCode: 1, message: "the current folder was deleted; cd to another one first" }))
+    : Effect.void,
+)

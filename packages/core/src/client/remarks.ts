@@ -1,0 +1,9 @@
+import type { Info } from "../domain/info.ts"
+
+/** What to tell the person who has just started or ended a session. */
+export const remarksOn = ({ name, status, spared = [], withheld = [] }: Info): Array<string> => [
+  ...(spared.length > 0 ? [`spared ${spared.join(", ")}, which "${name}" started and others may share`] : []),
+  ...(withheld.length > 0 && status === "running"
+    ? [`"${name}" runs without ${withheld.join(", ")}; "ptyard doctor" says what to do`]
+    : []),
+]

@@ -1,0 +1,66 @@
+// What this process would hand down to a program that it started itself.
+import { getPriority } from "node:os"
+import { isAbsolute, resolve } from "node:path"
+import type { Env, Inheritance } from "../domain/basics.ts"
+import type { Program } from "../domain/requests.ts"
+import { type Limits, limitsOf, ownLimits } from "./limits.ts"
+import { kernelFile, orNothing } from "./platform.ts"
+
+export const currentEnv = (): Env =>
+  Object.fromEntries(Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
+
+/** This process's folder; undefined if that was deleted. */
+export const currentFolder = (): string | undefined => orNothing(() => process.cwd()) || undefined
+
+/** A path made absolute. If the current folder was deleted, its old name gives the clearest error later. */
+export const absolute = (path = "."): string => {
+  const { PWD = "" } = process.env
+  return isAbsolute(path) ? resolve(path) : resolve(currentFolder() ?? (isAbsolute(PWD) ? PWD : "/(deleted)"), path)
+}
+
+let speaksForParent = false
+
+/** Says that this process is a command, which starts programs on behalf of the shell that ran it. */
+export const speakForParent = (): void => void (speaksForParent = true)
+
+/**
+ * Node raises its soft limit on open files to the hard one as it starts, and keeps no trace of the old value. The parent
+ * still has that, unless the limits were changed on the way here, which another hard limit gives away.
+ */
+const beforeNode = (own: Limits): Limits => {
+  const { nofile } = limitsOf(process.ppid)
+  return nofile && nofile.hard === own.nofile?.hard ? { ...own, nofile } : own
+}
+
+let allCpus: string | undefined
+
+/** The processors that this process may use, as a list such as `0-3,8`; undefined if that is all of them. */
+export const ownCpus = (): string | undefined => {
+  allCpus ??= kernelFile("/sys/devices/system/cpu/online").trim()
+  const allowed = /^Cpus_allowed_list:\s*(\S+)/m.exec(kernelFile("/proc/self/status"))?.[1]
+  return allowed === allCpus ? undefined : allowed
+}
+
+export const currentInheritance = (): Inheritance => {
+  const orNull = (bound: number) => (bound === Infinity ? null : bound)
+  const limits = Object.entries(speaksForParent ? beforeNode(ownLimits()) : ownLimits()).flatMap(([name, bounds]) =>
+    bounds ? [[name, [orNull(bounds.soft), orNull(bounds.hard)] as const] as const] : [],
+  )
+  const cpus = ownCpus()
+  return { umask: process.umask(), nice: getPriority(), limits: Object.fromEntries(limits), ...(cpus && { cpus }) }
+}
+
+/** The folder, environment and inheritance of whoever asks for a program. */
+export interface Caller {
+  readonly cwd: string
+  readonly baseEnv: Env
+  readonly inherit: Inheritance
+}
+
+/** Fills in this process's own, where a program leaves them open. */
+export const fromCaller = <P extends Program>(program: P): P & Caller => ({
+  ...program,
+  cwd: absolute(program.cwd),
+  baseEnv: program.baseEnv ?? currentEnv(),
+  inherit: program.inherit ?? currentInheritance(),
+})

@@ -1,0 +1,63 @@
+// Servers that one program starts in passing, and that others then use. A stop that ended one would end their work too.
+import { basename } from "node:path"
+import { descendantsOf, type ProcessRow } from "./row.ts"
+
+// Where `ps` is the source, a name is the first word of the command line, which these programs rewrite.
+const multiplexers = /^(?:tmux(?:: server|:)?|screen(?:-[\d.]+)?|zellij)$/i
+const agents = /^(?:ssh-agent|gpg-agent|dirmngr|keyboxd)$/
+
+const isMultiplexer = ({ name }: ProcessRow) => multiplexers.test(name)
+
+/** ssh gives itself the title `ssh: PATH [mux]` when it persists. Without that, only its options tell. */
+const isSshMaster = ({ name, argv }: ProcessRow) =>
+  /^ssh:?$/.test(name) &&
+  argv().some((word) =>
+    /\[mux\]|^-[46AaCfGgKkNnqsTtVvXxYy]*M|^(?:-o)?[Cc]ontrol[Mm]aster[= ](?:yes|auto|ask)/.test(word),
+  )
+
+const isListed = ({ name, argv }: ProcessRow, names: ReadonlyArray<string>) =>
+  names.length > 0 && [name, ...argv().map((word) => basename(word))].some((word) => names.includes(word))
+
+const pipesOf = ({ pipeAt }: ProcessRow) => new Set(Array.from({ length: 16 }, (_, fd) => pipeAt?.(fd) ?? []).flat())
+
+/** The proxy that carries a master's connection is not its child, but shares a pipe with it for each direction. */
+const proxiesOf = (master: ProcessRow, rows: ReadonlyArray<ProcessRow>) => {
+  const pipes = [...pipesOf(master)]
+  return rows.filter((row) => [...pipesOf(row)].filter((pipe) => pipes.includes(pipe)).length >= 2)
+}
+
+export interface Sharing {
+  /** The user's own shared servers. */
+  readonly names: ReadonlyArray<string>
+  /** Whether a process is known to be the tree's own, or known to be shared. */
+  readonly isOwn: (row: ProcessRow) => boolean
+  readonly isShared: (row: ProcessRow) => boolean
+  /** Whether a process came after the tree's own program had ended. */
+  readonly isLate: (row: ProcessRow) => boolean
+}
+
+/** The shared servers among a tree's members, and all that are to be spared with them. */
+export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, isShared, isLate }: Sharing) => {
+  const pids = new Set(members.map(({ pid }) => pid))
+  const isOrphan = ({ parent }: ProcessRow) => !pids.has(parent)
+  const open = members.filter((row) => !isOwn(row))
+  const detached = open.filter((row) => row.foregroundGroup <= 0 || isOrphan(row))
+  const hasPanes = detached.some(isMultiplexer)
+  // What detaches itself from a pane has no tie to the server but its environment. If it hides that, only its age tells.
+  const cameFromPane = (row: ProcessRow) =>
+    isOrphan(row) && (row.isFromPane || (hasPanes && row.tags.length === 0 && isLate(row)))
+  const isServer = (row: ProcessRow) =>
+    isMultiplexer(row) || agents.test(row.name) || isSshMaster(row) || isListed(row, names)
+
+  const roots = detached.filter((row) => isShared(row) || isServer(row) || cameFromPane(row))
+  const spared = new Set([...roots, ...roots.filter(isSshMaster).flatMap((master) => proxiesOf(master, open))])
+  for (const row of spared) {
+    const inItsSession = open.filter(({ session }) => session === row.pid)
+    for (const other of [...descendantsOf(row, open), ...inItsSession]) spared.add(other)
+  }
+  const sparedPids = new Set(Array.from(spared, ({ pid }) => pid))
+  const servers = roots.filter(
+    ({ pid, parent, session }) => !sparedPids.has(parent) && (session === pid || !sparedPids.has(session)),
+  )
+  return { servers, spared }
+}

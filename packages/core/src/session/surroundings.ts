@@ -1,0 +1,21 @@
+// What the owner of sessions may provide for them. The daemon provides both.
+import * as Context from "effect/Context"
+
+/** The names of the user's own shared servers, which a stop spares like tmux's. */
+export const SharedServers = Context.Reference<() => ReadonlyArray<string>>("@ptyard/core/SharedServers", {
+  defaultValue: () => () => [],
+})
+
+/** A session can outlive the login whose ssh agent it was given, so it gets a path that leads to the newest one. */
+export interface SshAgentLinks {
+  /** The path to give a session in place of its caller's socket. */
+  link(id: string, socket: string): string
+  /** Someone with this agent has attached. */
+  follow(id: string, socket: string): void
+  /** The session has gone. A shared server that it leaves behind goes on using the path. */
+  forget(id: string, isInUse: boolean): void
+}
+
+export const SshAgents = Context.Reference<SshAgentLinks>("@ptyard/core/SshAgents", {
+  defaultValue: () => ({ link: (_, socket) => socket, follow: () => {}, forget: () => {} }),
+})
