@@ -32,7 +32,7 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y --no-install-recommends tmux vim less htop zsh fish redis-server openssh-server asciinema
+          sudo apt-get install -y --no-install-recommends tmux vim less htop zsh fish redis-server nginx-light screen openssh-server asciinema
       - name: Install the programs that the tests drive
         if: runner.os == 'macOS'
         run: brew install tmux htop fish redis asciinema

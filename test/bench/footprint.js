@@ -10,13 +10,12 @@ const settleMs = 28_000
 export const crowd = async (contender, count, script) => {
   await contender.start("first", script)
   await sleep(2000)
-  const [before, began] = [rssMiB(contender.pid), performance.now()]
+  const before = rssMiB(contender.pid)
   for (let index = 0; index < count; index++) await contender.start(`s${index}`, script)
-  const startMs = performance.now() - began
   for (let index = 0; index < count; index++) await contender.screen(`s${index}`)
   await sleep(settleMs)
   const cpu = await cpuPercent(contender.pid, () => sleep(10_000))
-  return { startMs, cpu, before, kib: (1024 * (rssMiB(contender.pid) - before)) / count }
+  return { cpu, before, kib: (1024 * (rssMiB(contender.pid) - before)) / count }
 }
 
 export const fresh = "printf '$ '; exec cat"

@@ -21,8 +21,7 @@ const timed = async (effect) => {
 
 export const growth = async () => {
   for (const count of [50, 500]) {
-    const { startMs, kib } = await withPtyard((ptyard) => crowd(ptyard, count, fresh))
-    report({ measure: `Start ${count} sessions`, unit: "ms", ptyard: startMs })
+    const { kib } = await withPtyard((ptyard) => crowd(ptyard, count, fresh))
     report({ measure: `Memory for ${count} sessions`, unit: "MiB", ptyard: (kib * count) / 1024 })
   }
   for (const megabytes of [5, 50, 500]) {

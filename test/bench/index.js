@@ -8,10 +8,11 @@ import { captures, growth } from "./growth.js"
 import { latency } from "./latency.js"
 import { options, positionals } from "./options.js"
 import { stacks } from "./stacks.js"
+import { starts } from "./starts.js"
 import { stopping } from "./stopping.js"
 import { typing } from "./typing.js"
 
-const usual = { drain: drains, latency, typing, memory, startup, dashboard, growth, stopping, stacks, captures }
+const usual = { drain: drains, latency, typing, memory, startup, dashboard, growth, starts, stopping, stacks, captures }
 const parts = { ...usual, "dashboard-memory": dashboardMemory }
 
 const unknown = positionals.find((name) => !(name in parts))
