@@ -28,7 +28,7 @@ export const indexByName = (sessions: ReadonlyArray<Info>): ReadonlyMap<string, 
 }
 
 /** `bash`, then `bash-2`, and so on. */
-export const uniqueName = (command: string, taken: ReadonlySet<string>): string => {
+export const uniqueName = (command: string, taken: Pick<ReadonlySet<string>, "has">): string => {
   const stem =
     basename(command)
       .replace(/\p{Cc}/gu, "")

@@ -13,7 +13,8 @@ const maxTotalBytes = 1024 * 1024
 
 const inspect = (path: string, kind: "isFile" | "isDirectory"): "ok" | "missing" | "wrong-kind" | "denied" => {
   try {
-    if (!statSync(path)[kind]()) return "wrong-kind"
+    const stats = statSync(path, { throwIfNoEntry: false })
+    if (!stats?.[kind]()) return stats ? "wrong-kind" : "missing"
     accessSync(path, constants.X_OK)
     return "ok"
   } catch (error) {

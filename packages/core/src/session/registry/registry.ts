@@ -15,6 +15,7 @@ import { resolveLaunch } from "../launch.ts"
 import { type LiveSession, makeSession } from "../session.ts"
 import { SharedServers, SshAgents } from "../surroundings.ts"
 import { makeEventHub } from "./event-hub.ts"
+import { makeNameIndex } from "./name-index.ts"
 import { afterDaemon, evictable, newRecord } from "./records.ts"
 import { makeScreenPacker } from "./screen-packer.ts"
 import { makeViewerGraph } from "./viewers.ts"
@@ -50,7 +51,8 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const listed = new Map<string, LiveSession>()
   const owned = new Set<string>()
   /** The names that are on their way to a session, by a `create` or a rename. */
-  const reserved = new Set<Pick<Info, "name" | "stack">>()
+  const reserved = makeNameIndex<symbol>()
+  const holders = makeNameIndex<LiveSession>()
   const ended = yield* Queue.sliding<void>(1)
   /** Made when it is needed, and dropped when a name comes or goes. */
   let byName: ReturnType<typeof indexByName> | undefined
@@ -64,6 +66,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     const type = listed.has(info.id) ? "pty.updated" : "pty.created"
     if (!byName?.get(info.name)?.some(({ id }) => id === info.id)) byName = undefined
     listed.set(info.id, session)
+    holders.set(session, info)
     events.publish({ type, properties: { info } })
     if (store && isOver(info)) Queue.offerUnsafe(ended, undefined)
   }
@@ -89,15 +92,18 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     // Before the spawn, so that a crash never leaves a log without a record.
     session.files?.save(record)
     all.set(id, session)
+    holders.set(session, record.info)
     fork(session.life)
     return session
   })
 
-  const forget = ({ view, files }: LiveSession) => {
+  const forget = (session: LiveSession) => {
+    const { view, files } = session
     const { id, spared = [] } = view.info
     if (!view.removed || !all.delete(id)) return
     files?.delete()
     sshAgents.forget(id, spared.length > 0)
+    holders.remove(session)
     owned.delete(id)
     byName = undefined
     if (listed.delete(id)) events.publish({ type: "pty.deleted", properties: { id } })
@@ -121,21 +127,18 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   /** Keeps a name from all others while `use` runs, which is given the session that has it now, if one does. */
   const withName = <A, E>(name: string, stack: string | null, use: (holder?: LiveSession) => Effect.Effect<A, E>) =>
     Effect.suspend((): Effect.Effect<A, E | NameTaken> => {
-      const isSame = (other: Pick<Info, "name" | "stack">) => other.name === name && other.stack === stack
-      if ([...reserved].some(isSame)) return Effect.fail(nameTaken(name))
-      const claim = { name, stack }
-      reserved.add(claim)
-      const holder = [...all.values()].find(({ view }) => isSame(view.info))
+      if (reserved.get({ name, stack })) return Effect.fail(nameTaken(name))
+      const claim = Symbol(name)
+      reserved.set(claim, { name, stack })
       return Effect.ensuring(
-        use(holder),
-        Effect.sync(() => reserved.delete(claim)),
+        use(holders.get({ name, stack })),
+        Effect.sync(() => reserved.remove(claim)),
       )
     }).pipe(Effect.uninterruptible)
 
   const admit = (id: string, request: CreateRequest) => {
     const launch = resolve(id, request)
-    const taken = () => [...reserved, ...Array.from(all.values(), ({ view }) => view.info)].map(({ name }) => name)
-    const name = request.name ?? uniqueName(launch.command, new Set(taken()))
+    const name = request.name ?? uniqueName(launch.command, { has: (each) => reserved.has(each) || holders.has(each) })
     return withName(
       name,
       request.stack ?? null,

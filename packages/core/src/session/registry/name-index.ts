@@ -1,0 +1,32 @@
+import type { Info } from "../../domain/info.ts"
+
+type Named = Pick<Info, "name" | "stack">
+
+/** Who has which name, so that making a session costs the same however many there are. */
+export const makeNameIndex = <Holder>() => {
+  /** By the name, and then by the stack. */
+  const holders = new Map<string, Map<string | null, Holder>>()
+  const names = new Map<Holder, Named>()
+
+  const remove = (holder: Holder): void => {
+    const old = names.get(holder)
+    if (!old) return
+    names.delete(holder)
+    const sharers = holders.get(old.name)
+    if (sharers?.get(old.stack) === holder) sharers.delete(old.stack)
+    if (sharers?.size === 0) holders.delete(old.name)
+  }
+
+  return {
+    remove,
+    set: (holder: Holder, { name, stack }: Named): void => {
+      if (names.get(holder)?.name === name) return
+      remove(holder)
+      names.set(holder, { name, stack })
+      holders.set(name, (holders.get(name) ?? new Map()).set(stack, holder))
+    },
+    get: ({ name, stack }: Named): Holder | undefined => holders.get(name)?.get(stack),
+    /** Whether any stack has this name, or a session outside them. */
+    has: (name: string): boolean => holders.has(name),
+  }
+}
