@@ -4,7 +4,7 @@ import { LocalSessions } from "@ptyard/core/local"
 import { Effect } from "effect"
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest"
 import { eventually, runOn, sh, shows } from "../support/layers.ts"
-import { processesWith, uniqueSeconds } from "../support/system.ts"
+import { hasProgram, processesWith, uniqueSeconds } from "../support/system.ts"
 
 const run = (body) => runOn(LocalSessions.layer, body)
 
@@ -113,6 +113,27 @@ describe.each([
         yield* session.keys("C-z")
       }
       yield* shows(session, "raw 3")
+    }),
+  )
+})
+
+describe.runIf(process.platform === "linux")("a shell that catches a signal only to end", () => {
+  const endsOnHup = server.replace(/lambda .*/, "lambda *_: sys.exit(0))")
+  const inShell = (command, script, program) =>
+    Effect.tap(Session.spawn({ command, args: ["-c", script], env: { SERVER: program } }), (it) => shows(it, "ready"))
+
+  test.each(
+    [
+      ["zsh", 'python3 -c "$SERVER"; :'],
+      ["mksh", 'python3 -c "$SERVER"; :'],
+      ["bash", `trap 'echo bye' EXIT; python3 -c "$SERVER"; :`],
+    ].filter(([shell]) => hasProgram(shell)),
+  )("%s is not sent the HUP that reloads its server", (shell, script) =>
+    run(function* () {
+      const session = yield* inShell(shell, `${script}; echo went on; sleep 600`, endsOnHup)
+      yield* session.signal("SIGHUP")
+      yield* shows(session, "went on")
+      expect((yield* session.info).status).toBe("running")
     }),
   )
 })

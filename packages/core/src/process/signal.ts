@@ -36,6 +36,15 @@ const catches = (row: ProcessRow, signal: string) => (masksOf(row).caught & bitO
 export const heeds = (row: ProcessRow, signal: string): boolean =>
   catches(row, signal) || (masksOf(row).ignored & bitOf(signal)) !== 0
 
+/**
+ * Whether a shell would catch a signal though it has no trap for it, only to tidy up and end. zsh and the Korn shells do
+ * so with SIGHUP. With a trap on EXIT, bash does so with every fatal signal, even SIGILL, which no script traps.
+ */
+export const catchesByDefault = (row: ProcessRow, signal: string): boolean =>
+  isShell(row.name) &&
+  catches(row, signal) &&
+  (catches(row, "SIGILL") || (signal === "SIGHUP" && /^(?:zsh|m?ksh)$/.test(row.name)))
+
 const harmlessSignals = ["SIGCHLD", "SIGCONT", "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGWINCH"]
 
 /** The kernel's flag on a process that has taken a fatal signal, and is on its way out. */
@@ -64,7 +73,9 @@ const reloadSignals = ["SIGHUP", "SIGUSR1", "SIGUSR2"]
 export const signalHandlers = async (leader: number, signal: string): Promise<boolean> => {
   if (!reloadSignals.includes(signal)) return false
   const rows = (await scanProcesses()).bySession.get(leader)?.filter(({ group }) => group === leader) ?? []
-  const handlers = rows.filter((row) => catches(row, signal))
+  const catchers = rows.filter((row) => catches(row, signal))
+  const wrapsCatcher = (row: ProcessRow) => descendantsOf(row, rows).some((each) => catchers.includes(each))
+  const handlers = catchers.filter((row) => !(catchesByDefault(row, signal) && wrapsCatcher(row)))
   const waitsForOne = (row: ProcessRow) => descendantsOf(row, rows).some((each) => handlers.includes(each))
   const children = handlers.flatMap((row) => descendantsOf(row, rows)).filter((row) => !waitsForOne(row))
   const receivers = new Set([...handlers, ...children])
