@@ -136,4 +136,21 @@ describe.runIf(process.platform === "linux")("a shell that catches a signal only
       expect((yield* session.info).status).toBe("running")
     }),
   )
+
+  test("bash with a trap on EXIT leaves its server the whole grace, and then runs the trap", () =>
+    run(function* () {
+      const diesOfHup = server.replace(/.*SIGHUP.*/, "")
+      const session = yield* inShell("bash", `trap 'echo bye' EXIT; python3 -c "$SERVER"; :`, diesOfHup)
+      yield* session.stop({ grace: "30 seconds" })
+      expect((yield* session.screen).text).toMatch(/cleaned up[^]*bye/)
+    }))
+
+  test("bash is signalled at once if only its trap can end a child", () =>
+    run(function* () {
+      const stubborn = server.replace("SIGTERM, end", "SIGTERM, signal.SIG_IGN").replace(/lambda .*/, "end)")
+      const script = `trap 'kill -HUP $!; wait' EXIT; python3 -c "$SERVER" & wait`
+      const session = yield* inShell("bash", script, stubborn)
+      yield* session.stop({ grace: "5 seconds" })
+      expect((yield* session.screen).text).toContain("cleaned up")
+    }))
 })

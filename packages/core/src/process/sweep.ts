@@ -1,8 +1,8 @@
 // Ends a set of processes. It uses real timers, not Effect's clock: processes end in real time, also under a TestClock.
 import { setTimeout as sleep } from "node:timers/promises"
-import { keyOf, type ProcessRow } from "./row.ts"
+import { descendantsOf, keyOf, type ProcessRow } from "./row.ts"
 import { isInteractiveShell, isShell } from "./shell.ts"
-import { heeds, sendSignal } from "./signal.ts"
+import { catchesByDefault, heeds, ignores, sendSignal } from "./signal.ts"
 import { makeStopOrder } from "./stop-order.ts"
 import { type ProcessTable, scanProcesses } from "./table.ts"
 
@@ -24,7 +24,15 @@ export interface SweepOptions {
 
 const isInteractive = (row: ProcessRow) => isShell(row.name) && isInteractiveShell(row.argv())
 
-const endsAtOnce = (row: ProcessRow, signal: string) => (isInteractive(row) ? signal === "SIGHUP" : !heeds(row, signal))
+/** A terminal's first process that runs its trap on EXIT and ends. A child that ignores the signal may need that trap. */
+const endsAfterTrap = (row: ProcessRow, signal: string, rows: ReadonlyArray<ProcessRow>) =>
+  row.pid === row.session &&
+  row.foregroundGroup > 0 &&
+  catchesByDefault(row, signal) &&
+  !descendantsOf(row, rows).some((child) => ignores(child, signal))
+
+const endsAtOnce = (row: ProcessRow, signal: string, rows: ReadonlyArray<ProcessRow>) =>
+  isInteractive(row) ? signal === "SIGHUP" : !heeds(row, signal) || endsAfterTrap(row, signal, rows)
 
 /** Signals every member in its turn, kills those left after the grace period, and gives any that survive even that. */
 export const sweep = async (
@@ -61,7 +69,7 @@ export const sweep = async (
   if (signal !== "SIGKILL") {
     const parents = new Set(left.map(({ parent }) => parent))
     const halts = (row: ProcessRow) =>
-      signal !== null && parents.has(row.pid) && endsAtOnce(row, signalFor(row)) && sendSignal(row.pid, "SIGSTOP")
+      signal !== null && parents.has(row.pid) && endsAtOnce(row, signalFor(row), left) && sendSignal(row.pid, "SIGSTOP")
     haltedRows = left.filter(halts)
     const halted = new Set(haltedRows.map(keyOf))
     const isHalted = (row: ProcessRow) => halted.has(keyOf(row))
