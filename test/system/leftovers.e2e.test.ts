@@ -198,6 +198,19 @@ describe("a shared server", () => {
     expect(existsSync(join(cli.cwd, "master"))).toBe(false)
   })
 
+  test.runIf(hasSshd).each(["-o ControlMaster=yes", "-o 'ControlMaster auto'", "-o Compression=no -M"])(
+    "an ssh master is known through ps by %s",
+    async (option) => {
+      const cli = makeCli({ env: { PTYARD_PROCESSES: "ps" } })
+      const { ssh, stop } = await startHosts(["one"])
+      onTestFinished(stop)
+      const id = await cli.sh("s", `${ssh.join(" ")} ${option} -S master -fN one; echo started; exec sleep 600`)
+      await cli.shows(id, "started")
+      expect((await cli.run(["stop", "s"])).stderr).toContain("spared ssh")
+      await cli.ok("stop", "s", "--shared")
+    },
+  )
+
   test("--shared makes no sense with a signal that ends nothing", async () => {
     expect(await sharedCli().run(["kill", "s", "--shared", "--signal", "HUP"])).toMatchObject({ code: 2 })
   })

@@ -9,6 +9,10 @@ const columns = "pid=,ppid=,pgid=,tpgid=,tty=,stat=,rss=,time=,lstart=,command="
 const linePattern =
   /^\s*(\d+)\s+(\d+)\s+(\d+)\s+(-?\d+)\s+(\S+)\s+([^Z\s]\S*)\s+(\d+)\s+(?:(\d+)-)?([\d:.]+)\s+((?:\S+\s+){4}\d{4})\s+(.*)$/gm
 
+/** `ps` prints the environment straight after the command line. In `ssh -o Name=value`, that has not begun yet. */
+const isVariable = (word: string, at: number, words: ReadonlyArray<string>) =>
+  /^\w+=/.test(word) && !/^-[a-zA-Z\d]*o$/.test(words[at - 1] ?? "")
+
 export const readPs = async (): Promise<Array<ProcessRow>> => {
   const text = await outputOf("ps", [process.platform === "darwin" ? "-axwwE" : "axwwe", "-o", columns])
   if (text === "") throw new Error("ps listed nothing")
@@ -22,7 +26,7 @@ export const readPs = async (): Promise<Array<ProcessRow>> => {
     ([, pid, parent, group, foreground, tty = "", state = "", kib, days = "0", time = "", started = "", line = ""]) => {
       const words = line.split(" ")
       const seconds = time.split(":").reduce((total, part) => total * 60 + Number(part), 0) + Number(days) * 86_400
-      const firstVariable = words.findIndex((word) => /^\w+=/.test(word))
+      const firstVariable = words.findIndex(isVariable)
       return {
         pid: Number(pid),
         parent: Number(parent),

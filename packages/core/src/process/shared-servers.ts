@@ -11,9 +11,7 @@ const isMultiplexer = ({ name }: ProcessRow) => multiplexers.test(name)
 /** ssh gives itself the title `ssh: PATH [mux]` when it persists. Without that, only its options tell. */
 const isSshMaster = ({ name, argv }: ProcessRow) =>
   /^ssh:?$/.test(name) &&
-  argv().some((word) =>
-    /\[mux\]|^-[46AaCfGgKkNnqsTtVvXxYy]*M|^(?:-o)?[Cc]ontrol[Mm]aster[= ](?:yes|auto|ask)/.test(word),
-  )
+  /\[mux\]| -[46AaCfGgKkNnqsTtVvXxYy]*M| (?:-o)?[Cc]ontrol[Mm]aster[= ](?:yes|auto|ask)/.test(argv().join(" "))
 
 const isListed = ({ name, argv }: ProcessRow, names: ReadonlyArray<string>) =>
   names.length > 0 && [name, ...argv().map((word) => basename(word))].some((word) => names.includes(word))
