@@ -1,4 +1,5 @@
 import { expect, test } from "vitest"
+import { markOf } from "./mark.ts"
 import { isInteractiveShell } from "./shell.ts"
 import { indexProcesses } from "./table.ts"
 import { makeProcessTree } from "./tree.ts"
@@ -23,6 +24,15 @@ test("a tree is the leader's session, all with the tag, and their descendants", 
   expect(pidsOf(tree, rows)).toEqual([10, 11, 12, 13])
   // Once seen, a member is known though it has lost every tie.
   expect(pidsOf(tree, [row(13), row(14)])).toEqual([13])
+})
+
+test("a tree has the marked processes of the trees inside it, but not of those around it", () => {
+  const rows = [
+    row(10, { tags: ["outer", "mine", "inner"] }),
+    row(11, { mark: markOf("inner") }),
+    row(12, { mark: markOf("outer") }),
+  ]
+  expect(pidsOf(makeProcessTree("mine"), rows)).toEqual([10, 11])
 })
 
 test("a pid that was reused is not a member", () => {

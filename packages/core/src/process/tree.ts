@@ -52,6 +52,9 @@ export const makeProcessTree = (tag: string): ProcessTree => {
       return row?.started === started ? row : []
     })
     const found = new Set([...led, ...again, ...(table.byTag.get(tag) ?? []), ...(table.byMark.get(mark) ?? [])])
+    // A process bears only its innermost tree's mark. Those trees are named by the tags that follow this one's.
+    const inner = new Set((table.byTag.get(tag) ?? []).flatMap(({ tags }) => tags.slice(tags.indexOf(tag) + 1)))
+    for (const each of inner) table.byMark.get(markOf(each))?.forEach((row) => found.add(row))
     for (const row of found) table.byParent.get(row.pid)?.forEach((child) => found.add(child))
     const all = [...found].filter((row) => row.pid !== process.pid)
     if (table.readAt < learntAt) return all
