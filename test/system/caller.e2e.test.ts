@@ -71,6 +71,18 @@ test("a stack's processes, probes, hooks and log files, and the command of run, 
   expect(read(cli, "command")).toBe(read(cli, "direct"))
 })
 
+test.each([
+  ["no-such-program", 127, "not found"],
+  ["./Procfile", 126, "is not an executable file"],
+])("run says why it cannot run %s, also under a limit of the caller's", async (command, code, why) => {
+  const cli = sharedCli()
+  writeFileSync(join(cli.cwd, "Procfile"), "web: sleep 600")
+  expect(await script(cli, `ulimit -Sn 321; ptyard run -- ${command}`)).toMatchObject({
+    code,
+    stderr: expect.stringMatching(`ptyard: cannot run "${command}": .*${why}`),
+  })
+})
+
 test("a record of 0.1.0 restarts with the conditions of whoever restarts it, and then keeps them", async () => {
   const cli = makeCli()
   const id = await cli.sh("old", "umask > seen")

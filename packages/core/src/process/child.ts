@@ -5,6 +5,7 @@ import { randomUUID } from "node:crypto"
 import { constants } from "node:os"
 import type { Launch } from "../domain/program.ts"
 import { bequeath } from "./bequest.ts"
+import { checkProgram } from "./executable.ts"
 import { spawnMasked } from "./masked.ts"
 import type { SweepOptions } from "./sweep.ts"
 import { makeProcessTree, tagEnvironment } from "./tree.ts"
@@ -64,4 +65,10 @@ export const runCommand = (launch: Launch): Effect.Effect<{ exitCode: number; ou
 
 /** Runs a command on this process's own terminal, and gives its exit code. */
 export const runAttached = (launch: Launch): Effect.Effect<number, Error> =>
-  runTracked(launch, { stdio: ["inherit", "inherit", "inherit"] }, { graceMs: 2000 })
+  Effect.suspend(() => {
+    // The spawn itself may succeed all the same, since `prlimit` or `nice` can go first.
+    const [reason, why] = checkProgram(launch) ?? []
+    if (reason)
+      return Effect.fail(Object.assign(new Error(why), { code: reason === "not-found" ? "ENOENT" : "EACCES" }))
+    return runTracked(launch, { stdio: ["inherit", "inherit", "inherit"] }, { graceMs: 2000 })
+  })
