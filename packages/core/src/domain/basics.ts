@@ -60,7 +60,7 @@ export const defaultLogLimit = 16 * 1024 * 1024
 
 const Bound = Schema.NullOr(Schema.Int.check(Schema.isGreaterThanOrEqualTo(0, { message: "a limit is not negative" })))
 
-/** What a child inherits beside its folder and environment. What is left out is as the owner of the session has it. */
+/** What a child inherits beside its folder and environment. What is left out is as the caller has it. */
 export const Inheritance = Schema.Struct({
   umask: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: 0, maximum: 0o777 }))),
   nice: Schema.optionalKey(Schema.Int.check(Schema.isBetween({ minimum: -20, maximum: 20 }))),

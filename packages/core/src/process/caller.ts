@@ -57,10 +57,17 @@ export interface Caller {
   readonly inherit: Inheritance
 }
 
+/** What has come from another process is whole already, and must gain nothing of this one's, such as its processors. */
+const completed = (given: Inheritance = {}): Inheritance => {
+  if (given.umask !== undefined && given.nice !== undefined && given.limits) return given
+  const own = currentInheritance()
+  return { ...own, ...given, limits: { ...own.limits, ...given.limits } }
+}
+
 /** Fills in this process's own, where a program leaves them open. */
 export const fromCaller = <P extends Program>(program: P): P & Caller => ({
   ...program,
   cwd: absolute(program.cwd),
   baseEnv: program.baseEnv ?? currentEnv(),
-  inherit: program.inherit ?? currentInheritance(),
+  inherit: completed(program.inherit),
 })
