@@ -43,6 +43,13 @@ test("it names each fault, and fails", async () => {
   })
 })
 
+test("it tells of a shell that ends at once, and of the variable that turns system calls off", async () => {
+  expect(await examine(newCli(), { SHELL: "/usr/bin/false", PTYARD_SYSTEM_CALLS: "0" })).toMatchObject({
+    "shell false": has("warning", /ends at once, with exit code 1/),
+    "system calls": { advice: expect.stringMatching(/^Unset/) },
+  })
+})
+
 test("it tells of an addon that does not load, and of a daemon with other settings", async () => {
   const cli = newCli()
   await cli.ok("daemon", "start")

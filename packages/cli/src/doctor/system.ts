@@ -37,8 +37,11 @@ export const systemCalls = (): Finding => {
   const { ok, warning } = findingsOf("system calls")
   const calls = loadLibc()
   const loss = "a stop misses servers that detach themselves and change their title, such as redis and nginx"
-  if (typeof calls === "string")
-    return warning(`not available: ${calls}`, `Install ptyard with its optional dependency koffi. Until then ${loss}.`)
+  const remedy =
+    process.env.PTYARD_SYSTEM_CALLS === "0"
+      ? "Unset that variable"
+      : "Install ptyard with its optional dependency koffi"
+  if (typeof calls === "string") return warning(`not available: ${calls}`, `${remedy}. Until then ${loss}.`)
   if (hasProc() && !canMark())
     return warning("there is a hard limit on file locks", `Lift it (ulimit -H -x unlimited). Until then ${loss}.`)
   return ok("koffi loads, and passes its check")

@@ -2,11 +2,15 @@
 import { Session } from "@ptyard/core"
 import { hasProc, kernelFile } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { basename } from "node:path"
 import { findingsOf } from "./finding.ts"
 import { enoughSessions } from "./system.ts"
 
 const timeout = "10 seconds"
+
+/** How long a shell without marks is watched. A longer time catches slower profiles, and delays every report. */
+const earlyExit = "500 millis"
 
 const freeTerminals = () => {
   const count = (name: string) => Number.parseInt(kernelFile(`/proc/sys/kernel/pty/${name}`))
@@ -36,7 +40,12 @@ const shell = (command: string, isUsers: boolean, wantsMarks: boolean) => {
   const { ok, warning, failed } = findingsOf(`shell ${basename(command)}`)
   const trial = Effect.gen(function* () {
     const session = yield* Session.spawn({ command, cwd: "/" })
-    if (!wantsMarks || !markedShells.includes(basename(command))) return [ok("starts, without marks")]
+    if (!wantsMarks || !markedShells.includes(basename(command))) {
+      const exit = yield* Effect.timeoutOption(session.awaitExit, earlyExit)
+      if (Option.isNone(exit)) return [ok("starts, without marks")]
+      const advice = "Set SHELL to a shell that you can log in with, or see whether one of its start-up files exits."
+      return [warning(`ends at once, with exit code ${exit.value.exitCode}`, advice)]
+    }
     yield* session.waitFor({ activity: ["idle"], timeout })
     return [ok("starts, and marks its prompt")]
   })
