@@ -160,6 +160,19 @@ describe("a shared server", () => {
     },
   )
 
+  test.runIf(isLinux && redis)("keeps the hidden servers of a stack that runs in one of its panes", async () => {
+    const cli = sharedCli()
+    await startIn(cli, tmux)
+    writeFileSync(join(cli.cwd, "Procfile"), `db: ${redis.start(cli.cwd)}; sleep 600`)
+    const run = [process.execPath, bin, "run", "--", "sleep", "600"]
+    spawnSync("tmux", ["-S", join(cli.cwd, "tmux.sock"), "new-window", "-c", cli.cwd, ...run])
+    const pid = await pidIn(cli.cwd, "redis-server")
+    await cli.ok("stop", "s")
+    expect(isAlive(pid)).toBe(true)
+    await cli.ok("stop", "s", "--shared")
+    expect(isAlive(pid)).toBe(false)
+  })
+
   test("is the session's own while it runs on its terminal", async () => {
     const cli = sharedCli()
     const id = await cli.sh("s", `ssh-agent -D -a ${cli.cwd}/agent.sock & echo $! > agent.pid; wait`)

@@ -49,9 +49,12 @@ export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, i
 
   const roots = detached.filter((row) => isShared(row) || isServer(row) || cameFromPane(row))
   const spared = new Set([...roots, ...roots.filter(isSshMaster).flatMap((master) => proxiesOf(master, open))])
+  const rootMarks = new Set([undefined, ...roots.map(({ mark }) => mark)])
   for (const row of spared) {
     const inItsSession = open.filter(({ session }) => session === row.pid)
-    for (const other of [...descendantsOf(row, open), ...inItsSession]) spared.add(other)
+    // Another mark is that of a tree which began under the server, as with `ptyard run` in a pane.
+    const inItsTree = rootMarks.has(row.mark) ? [] : open.filter(({ mark }) => mark === row.mark)
+    for (const other of [...descendantsOf(row, open), ...inItsSession, ...inItsTree]) spared.add(other)
   }
   const sparedPids = new Set(Array.from(spared, ({ pid }) => pid))
   const servers = roots.filter(
