@@ -243,7 +243,7 @@ test("out of descriptors, a start fails clearly, and what runs can still be stop
   const program = client(
     cli,
     `const sessions = yield* Sessions
-     const error = yield* Effect.flip(Effect.forever(sessions.create({ command: "cat", inherit: {} })))
+     const error = yield* Effect.flip(Effect.forever(sessions.create({ command: "cat", inherit: { limits: { nofile: [64, 64] } } })))
      for (const { id } of yield* sessions.list()) yield* sessions.remove({ id })
      console.log(error.reason, (yield* sessions.create({ command: "cat" })).status)`,
   )

@@ -134,7 +134,15 @@ describe("a machine that has run out", () => {
     expect((await startProcess("sh", limited, { env: cli.env }).done).code).toBe(0)
     for (let number = 0; number < 20; number++) {
       const args = ["-c", `seq -f %075g 1000; echo end ${number}`]
-      await cli.call("awaitExit", await cli.call("create", { command: "sh", args, logLimit: 64 * 1024, inherit: {} }))
+      await cli.call(
+        "awaitExit",
+        await cli.call("create", {
+          command: "sh",
+          args,
+          logLimit: 64 * 1024,
+          inherit: { limits: { nofile: [64, 64] } },
+        }),
+      )
     }
     expect((await cli.ok("logs")).match(/end \d+/g)).toHaveLength(20)
   })
