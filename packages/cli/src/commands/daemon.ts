@@ -5,6 +5,7 @@ import { mayPrompt, noHost, oneHost } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, warn } from "../output.ts"
+import { install, uninstall } from "./daemon-service.ts"
 
 /** The daemon that the command is about. Another host's is started by the very act of reaching it. */
 const reach = Effect.fnUntraced(function* (start: boolean) {
@@ -59,5 +60,5 @@ const proxy = Command.make("proxy", {}, () =>
 export const daemon = Command.make("daemon").pipe(
   Command.withDescription("Start, stop or inspect the daemon that keeps the sessions"),
   Command.withExamples([{ command: "ptyard daemon status" }]),
-  Command.withSubcommands([start, stop, status, proxy]),
+  Command.withSubcommands([start, stop, status, install, uninstall, proxy]),
 )
