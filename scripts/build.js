@@ -60,6 +60,8 @@ const withoutLazyParts = {
 }
 const quick = await script("quick", "packages/cli/src/main.ts", [withoutLazyParts])
 const daemon = await script("daemon", "packages/core/src/daemon/main.ts")
+// In one file, which it has read whole before an upgrade can replace it.
+const keeper = await build({ ...forNode, entryPoints: { keeper: "packages/core/src/keeper/main.ts" } })
 const nameOf = ({ metafile }) => JSON.stringify(basename(Object.keys(metafile.outputs)[0]))
 await build({
   ...forNode,
@@ -77,9 +79,14 @@ const page = await build({
   metafile: true,
   logLevel: "warning",
 })
-writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command, quick, daemon, page))
+writeFileSync("packages/cli/dist/THIRD-PARTY-LICENSES.txt", licensesOf(command, quick, daemon, keeper, page))
 chmodSync("packages/cli/dist/ptyard.js", 0o755)
 cpSync("packages/core/shell", "packages/cli/dist/shell", { recursive: true })
 // Core finds the programs that it starts, and its scripts for shells, through these names, bundled or not.
-const imports = { "#daemon": "./daemon.js", "#reaper": "./reaper.js", "#shell/*": "./shell/*" }
+const imports = {
+  "#daemon": "./daemon.js",
+  "#keeper": "./keeper.js",
+  "#reaper": "./reaper.js",
+  "#shell/*": "./shell/*",
+}
 writeFileSync("packages/cli/dist/package.json", JSON.stringify({ type: "module", imports }))

@@ -25,13 +25,14 @@ const folderUses = {
   client: ["process"],
   capture: ["client", "wait"],
   recording: ["client"],
-  supervisor: ["buffer", "client", "process", "wait"],
+  supervisor: ["buffer", "client", "process", "store", "wait"],
   stack: ["process", "supervisor"],
   settings: ["agent", "process", "stack", "wait"],
   rpc: ["client", "process", "supervisor"],
   promise: ["agent", "client", "rpc", "session"],
   http: ["client"],
-  daemon: ["agent", "client", "pty", "rpc", "session", "settings", "shell", "stack", "store", "supervisor"],
+  keeper: ["process", "pty", "rpc"],
+  daemon: ["agent", "client", "process", "pty", "rpc", "session", "settings", "shell", "stack", "store", "supervisor"],
 }
 
 /** Libraries that one folder of core keeps to itself. */

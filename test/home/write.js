@@ -1,5 +1,5 @@
-// Writes a small home folder with the built command, as test/home/fixtures/VERSION. Run it once for each release
-// that changes what is on disk, and never change or delete an earlier one.
+// Writes a small home folder with the built command, as test/home/fixtures/NAME (default: its version).
+// Run it once for each release that changes what is on disk, and never change or delete an earlier one.
 import { execFileSync } from "node:child_process"
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
@@ -17,7 +17,7 @@ const shows = (name, text) => ptyard("wait", name, "--screen", "--text", text)
 const target = join(
   import.meta.dirname,
   "fixtures",
-  execFileSync(process.execPath, [bin, "--version"], { encoding: "utf8" }).trim(),
+  process.argv[2] ?? execFileSync(process.execPath, [bin, "--version"], { encoding: "utf8" }).trim(),
 )
 if (existsSync(target)) throw new Error(`${target} is there already`)
 mkdirSync(cwd)
@@ -41,7 +41,19 @@ try {
   ptyard("start", "-n", "crashed", "--", "sh", "-c", "echo last words; exec sleep 600")
   shows("crashed", "last words")
   while (!ptyard("logs", "crashed").includes("last words"));
-  process.kill(JSON.parse(ptyard("daemon", "status", "--json")).pid, "SIGKILL")
+
+  // What `resume` brings back, and a screen whose beginning the log has dropped.
+  const api = "name: web\nprocesses:\n  api: { command: [sleep, '600'], cwd: /, restart: always }\n"
+  writeFileSync(join(cwd, "web.yaml"), api)
+  ptyard("up", "-d", "--wait", "-f", "web.yaml")
+  ptyard("start", "-n", "shell", "--cwd", "/", "--log-limit", "64K", "-e", "PS1=> ", "--", "bash", "--norc")
+  ptyard("exec", "shell", "cd /usr")
+  ptyard("send", "shell", String.raw`printf '\033]2;kept\007'; head -c 100000 /dev/zero; echo done`, "--enter")
+  ptyard("wait", "shell", "--idle", "1s")
+  ptyard("daemon", "restart")
+
+  const { pid, keeperPid } = JSON.parse(ptyard("daemon", "status", "--json"))
+  for (const signal of ["SIGSTOP", "SIGKILL"]) for (const each of [pid, keeperPid]) process.kill(each, signal)
 
   cpSync(home, target, { recursive: true, filter: (path) => !/\/(run|daemon\.log)$/.test(path) })
   console.log(`wrote ${target}`)

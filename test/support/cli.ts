@@ -11,7 +11,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, expect, onTestFinished } from "vitest"
 import { shows, stopDaemonIn } from "./layers.ts"
-import { tempFolder } from "./system.ts"
+import { isAlive, tempFolder } from "./system.ts"
 
 export const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
 
@@ -93,9 +93,26 @@ export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = 
     expect(code, `ptyard ${args.join(" ")}: ${stderr}`).toBe(0)
     return stdout.replace(/\n$/, "")
   }
-  const daemonPid = async () => {
+  const greeting = async () => {
     const link = await Effect.runPromise(Effect.scoped(findDaemon(home)))
-    return link && !link.greeting.stopping ? link.greeting.pid : undefined
+    return link && !link.greeting.stopping ? link.greeting : undefined
+  }
+  const daemonPid = async () => (await greeting())?.pid
+  const keeperPid = async () => (await greeting())?.keeper?.pid
+  /** Kills the daemon, does something `meanwhile`, and waits until its keeper has started the next. */
+  const crash = async (meanwhile = () => {}) => {
+    const { pid, keeper } = await greeting()
+    process.kill(pid, "SIGSTOP")
+    await meanwhile()
+    process.kill(pid, "SIGKILL")
+    await expect.poll(async () => ((await daemonPid()) ?? pid) !== pid).toBe(true)
+    expect(await keeperPid()).toBe(keeper.pid)
+  }
+  /** Kills the daemon and its keeper, as a cut of the power would. */
+  const crashBoth = async () => {
+    const { pid, keeper } = await greeting()
+    for (const signal of ["SIGSTOP", "SIGKILL"]) for (const each of [pid, keeper.pid]) process.kill(each, signal)
+    await expect.poll(() => [pid, keeper.pid].filter(isAlive)).toEqual([])
   }
   /** For the steps round a test, which need not each cost a process. The daemon is still the built one. */
   const call = async (method, request) => {
@@ -133,6 +150,9 @@ export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = 
     /** Waits until a session's screen shows `text`. */
     shows: (id, text) => call("wait", { id, conditions: [{ text, screen: true }], timeout: "60 seconds" }),
     daemonPid,
+    keeperPid,
+    crash,
+    crashBoth,
     /** Runs the command in a real terminal. Options are those of `Session.spawn`. */
     terminal: (args, options = {}) =>
       openTerminal({ command: process.execPath, args: [bin, ...args], cwd, baseEnv: env, ...options }),

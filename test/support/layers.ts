@@ -1,18 +1,13 @@
 import { LocalSessions } from "@ptyard/core/local"
 import { RemoteSessions } from "@ptyard/core/remote"
-import { findDaemon, stopDaemon } from "@ptyard/core/internal"
+import { stopHome } from "@ptyard/core/internal"
 import { Effect, Layer, Schedule, Stream } from "effect"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 
 /** Stops the daemon of a home, if one is running. */
-export const stopDaemonIn = (home) =>
-  findDaemon(home).pipe(
-    Effect.flatMap((link) => (link ? stopDaemon(link) : Effect.void)),
-    Effect.scoped,
-    Effect.orDie,
-  )
+export const stopDaemonIn = (home) => Effect.orDie(stopHome(home))
 
 /** A home folder whose daemon is stopped, and which is deleted, when the scope closes. */
 const scopedHome = Effect.acquireRelease(

@@ -39,7 +39,7 @@ test.each([
   ["a detach", 0, (_, terminal) => terminal.type(detach)],
   ["SIGTERM", 143, (cli) => process.kill(Number(readFileSync(join(cli.cwd, "pid"), "utf8")), "SIGTERM")],
   ["the program's exit", 0, (cli) => cli.ok("kill", "tui")],
-  ["the daemon's death", 4, async (cli) => process.kill(await cli.daemonPid(), "SIGKILL")],
+  ["the death of daemon and keeper", 4, (cli) => cli.crashBoth()],
 ])("the terminal is as before after %s", async (_, code, leave) => {
   const cli = makeCli()
   await cli.sh("tui", `printf '${modes}inside'; cat`)

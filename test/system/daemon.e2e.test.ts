@@ -27,8 +27,8 @@ test("ten first commands at once give one daemon and ten sessions, over a stale 
   for (const name of ["daemon.sock", "lock-stale"]) writeFileSync(join(cli.home, "run", name), "")
   await Promise.all(Array.from({ length: 10 }, () => cli.ok("start", "--", "cat")))
   expect(new Set((await cli.list()).map(({ name }) => name)).size).toBe(10)
-  const pid = await cli.daemonPid()
-  await expect.poll(() => processesWith(cli.home)).toEqual([pid])
+  const pids = [await cli.daemonPid(), await cli.keeperPid()]
+  await expect.poll(() => new Set(processesWith(cli.home))).toEqual(new Set(pids))
   expect(statSync(join(cli.home, "run")).mode & 0o777).toBe(0o700)
 })
 
@@ -64,7 +64,7 @@ test("a session gets the environment and folder of its caller, not the daemon's"
   expect(await cli.ok("screen", "v")).toBe(`two ${cwd}`)
 })
 
-test("after SIGKILL no process is left, waiters fail, and the next daemon has the sessions and logs", async () => {
+test("when daemon and keeper are killed, waiters fail, and the next daemon ends what is left and has the logs", async () => {
   const cli = makeCli()
   const time = uniqueSeconds()
   await cli.sh(
@@ -76,10 +76,10 @@ test("after SIGKILL no process is left, waiters fail, and the next daemon has th
   await cli.shows("api", "before")
   const follower = cli.start(["logs", "-f", "api"])
   await expect.poll(follower.stdout).toBe("before\n")
-  process.kill(await cli.daemonPid(), "SIGKILL")
+  await cli.crashBoth()
   expect(await follower.done).toMatchObject({ code: 4, stderr: expect.stringContaining("lost the connection") })
-  await expect.poll(() => processesWith(time)).toEqual([])
   expect(await cli.info("api")).toMatchObject({ status: "exited", endedBy: "daemon-crash" })
+  await expect.poll(() => processesWith(time)).toEqual([])
   expect(await cli.ok("ls")).toContain("daemon crash")
   expect([await cli.ok("logs", "api"), await cli.ok("screen", "api")]).toEqual(["before", "before"])
   expect((await cli.run(["wait", "api", "--exit"])).code).toBe(129)
@@ -206,7 +206,7 @@ test("a lost daemon is a typed error, and the next session starts a new one", as
      console.log((yield* (yield* Session.spawn({ command: "true" })).awaitExit).exitCode)`,
   )
   await expect.poll(program.stdout).toContain("spawned")
-  process.kill(await cli.daemonPid(), "SIGKILL")
+  await cli.crashBoth()
   expect(await program.done).toMatchObject({ code: 0, stdout: "spawned\nUnreachable\nUnreachable\n0\n" })
 })
 

@@ -266,7 +266,7 @@ it("says that the daemon is gone, and comes back with the next one", async () =>
   const board = await open(cli)
   await board.type("\r")
   await expect.poll(board.text).toMatch(/^first words/)
-  process.kill(await cli.daemonPid(), "SIGKILL")
+  await cli.crashBoth()
   await board.shows("Reconnecting")
   await cli.sh("new", "echo second words; exec cat")
   await board.shows("the daemon died")

@@ -10,7 +10,7 @@ test.for(readdirSync(fixtures))("a home that %s wrote opens whole", async (versi
   const { home, ok, list, shows } = makeCli()
   cpSync(join(fixtures, version), home, { recursive: true })
 
-  expect(await list()).toMatchObject([
+  expect((await list()).slice(0, 3)).toMatchObject([
     { name: "colours", title: "Two runs", status: "exited", exitCode: 0, cols: 60, rows: 12, restarts: 1, run: 2 },
     { name: "migrate", stack: "shop", status: "exited", exitCode: 0, state: "completed" },
     { name: "crashed", status: "exited", endedBy: "daemon-crash", attention: { reason: "crashed" } },
@@ -32,4 +32,25 @@ test.for(readdirSync(fixtures))("a home that %s wrote opens whole", async (versi
   await ok("send", "colours", "third", "--enter")
   await shows("colours", "third at 12 60")
   expect((await ok("logs", "colours")).match(/hello 世界/g)).toHaveLength(3)
+})
+
+test.for(readdirSync(fixtures).filter((name) => name !== "0.1.0"))(
+  "what ran in the home %s is resumed",
+  async (name) => {
+    const { home, ok, call, info } = makeCli()
+    cpSync(join(fixtures, name), home, { recursive: true })
+    expect(await call("screen", { id: "shell" })).toMatchObject({
+      title: "kept",
+      text: expect.stringContaining("done"),
+    })
+    expect(await ok("resume")).toBe("resumed web/api\nresumed shell")
+    expect(await ok("exec", "shell", "pwd")).toBe("/usr")
+    await expect.poll(async () => (await info("api")).state).toBe("ready")
+  },
+)
+
+test("a home of 0.1.0 has nothing to resume: its crashed command is not run again", async () => {
+  const { home, run } = makeCli()
+  cpSync(join(fixtures, "0.1.0"), home, { recursive: true })
+  expect(await run(["resume"])).toMatchObject({ code: 0, stdout: "", stderr: expect.stringContaining("nothing") })
 })

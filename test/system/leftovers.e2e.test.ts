@@ -68,7 +68,7 @@ describe.runIf(isLinux)("a server that hides from its session", () => {
   })
 })
 
-test("when the daemon is killed, probes, hooks and what ended sessions detached go too, and shared servers stay", async () => {
+test("when daemon and keeper are killed, probes, hooks and what ended sessions detached go too, and shared servers stay", async () => {
   const cli = makeCli()
   const time = uniqueSeconds()
   writeFileSync(
@@ -82,9 +82,10 @@ test("when the daemon is killed, probes, hooks and what ended sessions detached 
   await cli.run(["up", "-d"])
   const sleepers = () => spawnSync("pgrep", ["-xf", `sleep ${time}`], { encoding: "utf8" }).stdout.match(/\d+/g)
   await expect.poll(sleepers).toHaveLength(3)
-  process.kill(await cli.daemonPid(), "SIGKILL")
-  await expect.poll(() => processesWith(time)).toEqual([])
+  await cli.crashBoth()
+  await expect.poll(sleepers).toHaveLength(1)
   await cli.ok("daemon", "start")
+  await expect.poll(() => processesWith(time)).toEqual([])
   expect(isAlive(shared)).toBe(true)
 })
 

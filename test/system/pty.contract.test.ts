@@ -6,13 +6,26 @@ import { eventually, runOn, sh, shows } from "../support/layers.ts"
 import { Session } from "../../packages/core/src/client/session.ts"
 import { runCommand } from "../../packages/core/src/process/child.ts"
 import { layer } from "../../packages/core/src/session/layer.ts"
+import { fork } from "../../packages/core/src/pty/native.ts"
 import { openPty } from "../../packages/core/src/pty/pty.ts"
 
 const it = (name, body) => test(name, () => runOn(layer, body))
 const flood = "head -c 20000 /dev/zero | tr '\\0' x; printf END"
 const size = { cols: 80, rows: 24 }
 const launch = (script) => ({ ...sh(script), cwd: "/", env: { PATH: process.env.PATH } })
-const quiet = { onData: () => true, onExit: () => {}, onInputProgress: () => {} }
+
+/** A program on a bare terminal, which is killed when the scope closes. */
+const onPty = (script, { onData, onExit = () => {} }) =>
+  Effect.acquireRelease(
+    Effect.sync(() => {
+      let hasExited = false
+      const { fd, pid, pty } = fork(launch(script), size, (code) => ((hasExited = true), onExit({ code })))
+      const window = Buffer.alloc(4096)
+      const hooks = { window, onRead: (length) => onData(window.subarray(0, length)), onInputProgress: () => {} }
+      return { ...openPty(fd, pty, hooks), kill: () => hasExited || process.kill(pid, "SIGKILL") }
+    }),
+    (pty) => Effect.sync(() => (pty.kill(), pty.close())),
+  )
 
 it("has every byte in the buffer before it announces the exit, also for a slow reader", function* () {
   const once = (round) =>
@@ -28,8 +41,7 @@ it("has every byte in the buffer before it announces the exit, also for a slow r
 
 it("keeps what a program wrote while reading was paused", function* () {
   let [text, status] = ["", undefined]
-  const pty = yield* openPty(launch("stty -echo; printf first; read x; printf ' last'"), "tag", size, {
-    ...quiet,
+  const pty = yield* onPty("stty -echo; printf first; read x; printf ' last'", {
     onData: (data) => ((text += Buffer.from(data)), false),
     onExit: (exit) => (status = exit),
   })
@@ -52,8 +64,7 @@ it("lets nothing meant for a closed terminal reach the one that reuses its descr
     const dead = yield* Effect.scoped(
       Effect.gen(function* () {
         let ready = false
-        const pty = yield* openPty(launch("stty raw -echo; echo; exec sleep 100"), "tag", size, {
-          ...quiet,
+        const pty = yield* onPty("stty raw -echo; echo; exec sleep 100", {
           onData: () => (ready = true),
         })
         yield* eventually(
@@ -62,7 +73,6 @@ it("lets nothing meant for a closed terminal reach the one that reuses its descr
         )
         pty.write(Buffer.alloc(500_000, "A"))
         expect(pty.pendingInput()).toBeGreaterThan(0)
-        pty.signal("SIGKILL")
         return pty
       }),
     )

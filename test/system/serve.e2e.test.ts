@@ -74,7 +74,7 @@ it("tells every client when the daemon is lost, and serves the next daemon", asy
   const id = await api.sh("echo one; cat")
   const [viewer, stream] = [await api.connect(id), await api.events()]
   await viewer.shows("one")
-  process.kill(await cli.daemonPid(), "SIGKILL")
+  await cli.crashBoth()
   const message = "lost the connection to the daemon"
   expect(await viewer.closed).toEqual({ code: 1011, reason: message })
   expect(await stream.ended).toBe(true)

@@ -186,12 +186,12 @@ describe("up in the daemon", () => {
     expect(processesWith(time)).toEqual([])
   })
 
-  it("takes over the sessions that a crashed daemon left, with their logs", async () => {
+  it("takes over the sessions that a crash of daemon and keeper left, with their logs", async () => {
     const cli = stackAloneIn({ a: serving(), off: serving({ autostart: false }) })
     await cli.ok("up", "--wait")
-    const [before, daemon] = [await cli.info("a"), await cli.daemonPid()]
-    process.kill(daemon, "SIGKILL")
-    await expect.poll(() => isAlive(daemon) || isAlive(before.pid)).toBe(false)
+    const before = await cli.info("a")
+    await cli.crashBoth()
+    await expect.poll(() => isAlive(before.pid)).toBe(false)
     expect(await cli.ok("why", "a")).toBe("a has failed: the daemon that supervised it has ended.")
     expect(await cli.run(["down", "s"])).toMatchObject({ code: 0, stderr: "" })
     expect((await cli.run(["down", "other"])).code).toBe(1)

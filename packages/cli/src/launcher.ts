@@ -7,7 +7,7 @@ declare const QUICK_BUNDLE: string
 
 /** They load nothing later, which that bundle cannot do. `screen` does for a picture. */
 const quickCommands =
-  "attach commands daemon events exec grep keys kill logs ls rename resize restart rm screen send start stop title wait why"
+  "attach commands daemon events exec grep keys kill logs ls rename resize restart resume rm screen send start stop title wait why"
 
 const args = process.argv.slice(2)
 

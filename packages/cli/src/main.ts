@@ -1,5 +1,5 @@
 import * as NodeStdio from "@effect/platform-node/NodeStdio"
-import { speakForParent, version } from "@ptyard/core/internal"
+import { OnOlderDaemon, speakForParent, version } from "@ptyard/core/internal"
 import * as CliConfig from "effect/cli/CliConfig"
 import * as CliOutput from "effect/cli/CliOutput"
 import * as Command from "effect/cli/Command"
@@ -13,7 +13,7 @@ import type { Terminal } from "effect/Terminal"
 import { ptyard } from "./commands/index.ts"
 import { reportExit } from "./failure.ts"
 import { withValuesAttached } from "./flags.ts"
-import { flushOutput } from "./output.ts"
+import { flushOutput, warn } from "./output.ts"
 import { presenter } from "./presenter.ts"
 import { exit, untilSignalled } from "./signals.ts"
 
@@ -27,7 +27,15 @@ const args = withValuesAttached(process.argv.slice(2))
 /** Only without a command: `grep -v` must not print the version and succeed. */
 const versionFlag = args.every((arg) => arg.startsWith("-")) ? [GlobalFlag.Version] : []
 
+const toldOf = new Set<string>()
+const tellOfOlder = (daemon: string, theirs: string) => {
+  if (toldOf.has(daemon)) return
+  toldOf.add(daemon)
+  warn(`${daemon} is still ptyard ${theirs}; "ptyard daemon restart" there makes it ${version}, and its sessions go on`)
+}
+
 const environment = Layer.mergeAll(
+  Layer.succeed(OnOlderDaemon, tellOfOlder),
   unused,
   NodeStdio.layer,
   CliOutput.layerPresenter(presenter),

@@ -53,6 +53,8 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
     terminal: {
       pid,
       withheld: [],
+      note: () => {},
+      folder: () => undefined,
       takeOutput: (use) => {
         queued = queued.subarray(use(queued.subarray(0, 65_536)))
         if (queued.length > 0) hooks.onOutput()

@@ -1,10 +1,23 @@
-import { defaultHome, findDaemon, proxyDaemon, socketTransport, sshTransport, stopDaemon } from "@ptyard/core/internal"
+import {
+  awaitDaemon,
+  defaultHome,
+  findDaemon,
+  keeperStatus,
+  proxyDaemon,
+  replaceDaemon,
+  socketTransport,
+  sshTransport,
+  stopDaemon,
+  stopHome,
+  whyIrreplaceable,
+} from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { mayPrompt, noHost, oneHost } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, warn } from "../output.ts"
+import { run } from "./daemon-run.ts"
 import { install, uninstall } from "./daemon-service.ts"
 
 /** The daemon that the command is about. Another host's is started by the very act of reaching it. */
@@ -17,11 +30,14 @@ const reach = Effect.fnUntraced(function* (start: boolean) {
 const report = Effect.fnUntraced(function* (start: boolean, json: boolean) {
   const link = yield* reach(start)
   if (!link) {
-    if (json) yield* printJson({ running: false, pid: null, version: null, protocol: null, socket: null })
-    return yield* new Finished({ exitCode: 4, message: "the daemon is not running" })
+    const keeperPid = (yield* keeperStatus(defaultHome()))?.pid ?? null
+    if (json) yield* printJson({ running: false, pid: null, version: null, protocol: null, socket: null, keeperPid })
+    const more = keeperPid === null ? "" : '; its keeper holds the sessions, and "ptyard doctor" says why'
+    return yield* new Finished({ exitCode: 4, message: `the daemon is not running${more}` })
   }
-  const { ptyard: version, pid, protocol, socket, stopping } = link.greeting
-  if (json) return yield* printJson({ running: !stopping, pid, version, protocol, socket })
+  const { ptyard: version, pid, protocol, socket, stopping, keeper } = link.greeting
+  if (json)
+    return yield* printJson({ running: !stopping, pid, version, protocol, socket, keeperPid: keeper?.pid ?? null })
   yield* print(`ptyard ${version} is ${stopping ? "stopping" : "running"} as pid ${pid}, on ${socket}`)
 }, Effect.scoped)
 
@@ -35,12 +51,36 @@ const status = Command.make("status", { json: flags.json }, ({ json }) => report
   Command.withExamples([{ command: "ptyard daemon status --json" }]),
 )
 
-const stop = Command.make("stop", {}, () =>
-  Effect.scoped(
-    Effect.flatMap(reach(false), (link) =>
-      link ? stopDaemon(link) : Effect.sync(() => warn("the daemon is not running")),
-    ),
-  ),
+const restart = Command.make(
+  "restart",
+  { json: flags.json },
+  Effect.fnUntraced(function* ({ json }) {
+    yield* noHost("daemon restart")
+    const home = defaultHome()
+    const greeting = (yield* Effect.scoped(Effect.orElseSucceed(awaitDaemon(home), () => undefined)))?.greeting
+    const why = greeting && !greeting.stopping && whyIrreplaceable(greeting)
+    if (why)
+      return yield* new Finished({
+        exitCode: 4,
+        message: `cannot replace the daemon: ${why}; "ptyard daemon stop" ends them`,
+      })
+    // The keeper also replaces a daemon that hangs, or that keeps crashing.
+    if ((yield* keeperStatus(home))?.ending === false) yield* replaceDaemon(home)
+    yield* report(true, json)
+  }),
+).pipe(
+  Command.withDescription("Replace the daemon with this version's; sessions go on"),
+  Command.withExamples([{ command: "ptyard daemon restart" }]),
+)
+
+const stop = Command.make(
+  "stop",
+  {},
+  Effect.fnUntraced(function* () {
+    const remote = (yield* oneHost) === undefined ? undefined : yield* reach(false)
+    if (remote) return yield* stopDaemon(remote)
+    if (!(yield* stopHome(defaultHome()))) warn("the daemon is not running")
+  }, Effect.scoped),
 ).pipe(
   Command.withDescription("Stop every session in good order, then the daemon; logs are kept"),
   Command.withExamples([{ command: "ptyard daemon stop" }]),
@@ -58,7 +98,7 @@ const proxy = Command.make("proxy", {}, () =>
 )
 
 export const daemon = Command.make("daemon").pipe(
-  Command.withDescription("Start, stop or inspect the daemon that keeps the sessions"),
+  Command.withDescription("Start, stop, replace or inspect the daemon that keeps the sessions"),
   Command.withExamples([{ command: "ptyard daemon status" }]),
-  Command.withSubcommands([start, stop, status, install, uninstall, proxy]),
+  Command.withSubcommands([start, stop, restart, status, run, install, uninstall, proxy]),
 )

@@ -2,7 +2,7 @@ import { defaultHome, printable, settingsPath } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { noHost } from "../connection.ts"
-import { daemon } from "../doctor/daemon.ts"
+import { daemon, keeper } from "../doctor/daemon.ts"
 import { type Finding, findingsOf } from "../doctor/finding.ts"
 import * as system from "../doctor/system.ts"
 import { shells, terminals } from "../doctor/trials.ts"
@@ -63,6 +63,7 @@ export const doctor = Command.make(
       finding,
       ...(yield* trials(shellIntegration)),
       yield* daemon(defaultHome()),
+      ...(yield* keeper(defaultHome())),
     ]
     yield* json ? printJson(findings) : print(linesOf(findings).join("\n"))
     if (findings.some(({ status }) => status === "failed")) return yield* new Finished({ exitCode: 1 })

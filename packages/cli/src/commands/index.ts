@@ -24,6 +24,7 @@ import { play } from "./play.ts"
 import { rename } from "./rename.ts"
 import { resize } from "./resize.ts"
 import { restart } from "./restart.ts"
+import { resume } from "./resume.ts"
 import { rm } from "./rm.ts"
 import { run } from "./run.ts"
 import { screen } from "./screen.ts"
@@ -38,7 +39,7 @@ import { why } from "./why.ts"
 
 export const ptyard = dashboard.pipe(
   Command.withSubcommands([
-    { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm] },
+    { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm, resume] },
     { group: "Scripting", commands: [exec, commands, send, keys, wait, screen, capture, events] },
     { group: "Stacks", commands: [up, down, run, init, check, why] },
     { group: "Agents", commands: [ask, agent, mcp] },

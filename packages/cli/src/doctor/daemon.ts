@@ -1,7 +1,19 @@
-import { findDaemon, fromCaller, limitsOf, protocol, settingsPath, version } from "@ptyard/core/internal"
+import {
+  findDaemon,
+  formatDuration,
+  fromCaller,
+  keeperStatus,
+  kernelFile,
+  limitsOf,
+  protocol,
+  settingsPath,
+  version,
+} from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import { existsSync, readFileSync } from "node:fs"
 import { getPriority } from "node:os"
+import { join } from "node:path"
 import { findingsOf } from "./finding.ts"
 
 const { ok, warning, failed } = findingsOf("daemon")
@@ -20,7 +32,12 @@ const withheldBy = (pid: number) => {
     Result.try(() => getPriority(pid)),
     () => nice,
   )
-  return theirNice > nice ? [...lower, `nice ${theirNice}`] : lower
+  const [isConfined, areWe] = [pid, "self"].map((each) => /^NoNewPrivs:\s*1/m.test(kernelFile(`/proc/${each}/status`)))
+  return [
+    ...lower,
+    ...(theirNice > nice ? [`nice ${theirNice}`] : []),
+    ...(isConfined && !areWe ? ["no_new_privs"] : []),
+  ]
 }
 
 /** Looks at the daemon of a home. It starts none. */
@@ -30,11 +47,19 @@ export const daemon = (home: string) =>
       if (!link) return ok("not running; the first command that needs it starts it")
       const { greeting } = link
       const found = `ptyard ${greeting.ptyard}, pid ${greeting.pid}`
+      const replace = greeting.keeper ? 'Run "ptyard daemon restart": its sessions go on.' : restart
       if (greeting.protocol !== protocol)
-        return failed(`${found}, speaks protocol ${greeting.protocol}, and this command ${protocol}`, restart)
-      if (greeting.ptyard !== version) return warning(`${found}, while this command is ${version}`, restart)
+        return failed(`${found}, speaks protocol ${greeting.protocol}, and this command ${protocol}`, replace)
+      if (greeting.ptyard !== version) return warning(`${found}, while this command is ${version}`, replace)
+      if (greeting.keeper?.unkept) {
+        const loss = `${greeting.keeper.unkept} of its sessions have lost their keeper`
+        return warning(
+          `${found}; ${loss}`,
+          "They will end with it, and their exit codes are lost. Restart them when you can.",
+        )
+      }
       if (greeting.settings !== settingsPath())
-        return warning(`${found}, follows the settings in ${greeting.settings}, not ${settingsPath()}`, restart)
+        return warning(`${found}, follows the settings in ${greeting.settings}, not ${settingsPath()}`, replace)
       const withheld = withheldBy(greeting.pid)
       if (withheld.length > 0) return warning(`${found}, was started with ${withheld.join(" and ")}`, restart)
       return ok(found)
@@ -44,3 +69,28 @@ export const daemon = (home: string) =>
     ),
     Effect.scoped,
   )
+
+/** Crashes that are older than this are history. */
+const recentMs = 60 * 60 * 1000
+
+/** The last thing in the daemon's log that looks like a cause. */
+const lastError = (home: string) => {
+  const path = join(home, "daemon.log")
+  const lines = existsSync(path) ? readFileSync(path, "utf8").trimEnd().split("\n").slice(-200) : []
+  return lines.findLast((line) => /^(?:FATAL|\w*Error\b)|\] (?:failed|defect)/.test(line))?.slice(0, 300)
+}
+
+export const keeper = Effect.fnUntraced(function* (home: string) {
+  const findings = findingsOf("keeper")
+  const status = yield* keeperStatus(home)
+  if (!status) return []
+  const found = `pid ${status.pid}, with ${status.runs} running sessions`
+  const crashes = status.crashes.filter(({ time }) => Date.now() - time < recentMs)
+  const last = crashes.at(-1)
+  if (!last) return [findings.ok(found)]
+  const times = crashes.length === 1 ? "once" : `${crashes.length} times`
+  const ago = formatDuration(Math.ceil((Date.now() - last.time) / 1000) * 1000)
+  const told = [`${found}; the daemon has crashed ${times}, last ${ago} ago: ${last.how}`, lastError(home) ?? []].flat()
+  const advice = `See ${join(home, "daemon.log")}. Once the cause is mended, "ptyard daemon restart" starts a daemon at once.`
+  return [findings[status.daemon === null ? "failed" : "warning"](told.join("\n"), advice)]
+})

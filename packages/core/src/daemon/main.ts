@@ -8,10 +8,10 @@ import * as Queue from "effect/Queue"
 import { closeSync, existsSync, statSync, writeSync } from "node:fs"
 import type { Duplex } from "node:stream"
 import { version } from "../domain/version.ts"
+import { makeDaemonLog } from "../rpc/daemon-log.ts"
 import { findDaemon } from "../rpc/socket-transport.ts"
 import { makeListener } from "./listener.ts"
 import { type Lock, tryLock } from "./lock.ts"
-import { makeDaemonLog } from "./log.ts"
 import { makeMemoryReturner } from "./memory.ts"
 
 const [home = "", ...inherited] = process.argv.slice(2)
@@ -64,7 +64,8 @@ const daemon = Effect.gen(function* () {
   statSync(home)
   // Loaded only now, so that those who lose the race cost little.
   const { hostServices } = yield* Effect.promise(() => import("./services.ts"))
-  yield* hostServices(home, log, clients)
+  const kept = yield* hostServices(home, log, clients)
+  listener.open(() => kept?.describe())
   log(`ptyard ${version} started, on Node ${process.version}`)
   report("ready")
 

@@ -5,18 +5,25 @@ import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import * as Scope from "effect/Scope"
+import { randomUUID } from "node:crypto"
 import { Sessions } from "../domain/sessions.ts"
+import { loadLibc } from "../process/libc.ts"
 import { directHost } from "../pty/direct-host.ts"
+import { PtyHost } from "../pty/host.ts"
 import { socketPath } from "../rpc/home.ts"
+import { dialKeeper } from "../rpc/keeper-client.ts"
 import { serveRpc } from "../rpc/server.ts"
 import { AgentProfiles } from "../session/actor/screen-activity.ts"
-import { sessionsLayer } from "../session/service.ts"
+import { Continuity, sessionsLayer } from "../session/service.ts"
 import { SharedServers, SshAgents } from "../session/surroundings.ts"
 import { defaultPath } from "../settings/path.ts"
 import { ShellIntegration } from "../shell/scripts.ts"
+import { openStackStore } from "../store/stack-store.ts"
 import { openStore } from "../store/store.ts"
-import { ProcessSupervisor, StackReader } from "../supervisor/service.ts"
+import { StackReader } from "../supervisor/service.ts"
+import { makeSupervisor } from "../supervisor/supervisor.ts"
 import { makeCallWatch } from "./calls.ts"
+import { makeKeptHost } from "./kept-host.ts"
 import type { Clients } from "./listener.ts"
 import { followSettings } from "./settings.ts"
 import { makeSshAgents } from "./ssh-agents.ts"
@@ -32,42 +39,78 @@ const readStack: (typeof StackReader)["Service"] = (source, env) =>
     ({ reader }) => reader(source, env),
   )
 
+/** Without the system calls there is no keeper, and sessions end with the daemon. It must not end another's, though. */
+const refuseKeptSessions = (home: string, why: string) =>
+  Effect.promise(async () => {
+    const link = await dialKeeper(home)
+    link?.close()
+    if (link) throw new Error(`a keeper holds sessions, which cannot be taken over without system calls (${why})`)
+  })
+
 /** Hosts the sessions and the supervisor for `clients`. Closing the scope stops every session in good order. */
 export const hostServices = (home: string, log: (message: string) => void, clients: Clients) => {
   const store = openStore(home, log)
+  const stacks = openStackStore(home, log)
   const calls = makeCallWatch(log)
   const logger = Logger.make(({ message, cause }) =>
     log(`${message} ${cause.reasons.length > 0 ? Cause.pretty(cause) : ""}`.trim()),
   )
   const settings = followSettings(defaultPath(), log)
   const sshAgents = makeSshAgents(home, log)
-  const layer = ProcessSupervisor.layer.pipe(Layer.provide(sessionsLayer(store)), Layer.provide(directHost))
+  let continuity: Continuity["Service"] | undefined
+
+  /** The next daemon takes over as it would after a crash, only with less to draw. */
+  const onLeave = () => {
+    log("making way for another daemon")
+    store.retry()
+    stacks.retry()
+    continuity?.beforeHandOver()
+    process.exit(0)
+  }
 
   return Effect.gen(function* () {
+    const system = loadLibc()
+    if (typeof system === "string") yield* refuseKeptSessions(home, system)
+    const kept = typeof system === "string" ? undefined : yield* makeKeptHost({ home, calls: system, log, onLeave })
+    const host = kept ? Layer.succeed(PtyHost, kept.host) : directHost
+
     const scope = Scope.makeUnsafe()
-    const stopAll = Effect.withSpan(Scope.close(scope, Exit.void), "Stopping all sessions")
-    yield* Effect.addFinalizer(() => Effect.andThen(stopAll, Effect.sleep(farewell)))
     yield* settings.refresh
-    const context = yield* Layer.buildWithScope(layer, scope).pipe(
-      Effect.provideService(StackReader, readStack),
+    const context = yield* Layer.buildWithScope(Layer.provide(sessionsLayer(store), host), scope).pipe(
       Effect.provideService(AgentProfiles, settings.profiles),
       Effect.provideService(ShellIntegration, settings.shellIntegration),
       Effect.provideService(SharedServers, settings.sharedServers),
       Effect.provideService(SshAgents, sshAgents),
     )
-    const services = { sessions: Context.get(context, Sessions), supervisor: Context.get(context, ProcessSupervisor) }
-    sshAgents.prune((yield* Effect.orDie(services.sessions.list())).map(({ id }) => id))
+    const { unclaimed, resumeShells } = (continuity = Context.get(context, Continuity))
+    const { sessions, supervisor, resume } = yield* makeSupervisor(Context.get(context, Sessions), {
+      store: stacks,
+      era: kept?.era ?? randomUUID(),
+    }).pipe(Effect.provideService(StackReader, readStack), Scope.provide(scope))
+    sshAgents.prune((yield* Effect.orDie(sessions.list())).map(({ id }) => id))
+
+    const resumeAll = Effect.map(Effect.all([resume, resumeShells]), (both) => both.flat())
     // This scope is never closed, and ends with the process. Closing it would wait for replies to be delivered, to
     // clients that may be gone or may never read.
     yield* Effect.all([
-      serveRpc(services, socketPath(home), clients.rpc),
-      serveTerminals(services.sessions, clients.terminal),
-      Effect.sync(() => (store.retry(), calls.check(), sshAgents.repair())).pipe(
+      serveRpc({ sessions, supervisor, resume: resumeAll, unclaimed }, socketPath(home), clients.rpc),
+      serveTerminals(sessions, clients.terminal),
+      Effect.sync(() => (store.retry(), stacks.retry(), calls.check(), sshAgents.repair())).pipe(
         Effect.andThen(settings.refresh),
         Effect.delay("1 second"),
         Effect.forever,
         Effect.forkScoped,
       ),
     ]).pipe(Scope.provide(Scope.makeUnsafe()))
+
+    // Only now: a daemon that fails to start leaves the sessions to the next.
+    yield* Effect.addFinalizer(() =>
+      Effect.gen(function* () {
+        kept?.beginEnd()
+        yield* Effect.withSpan(Scope.close(scope, Exit.void), "Stopping all sessions")
+        yield* Effect.all([Effect.sleep(farewell), kept?.end ?? Effect.void], { concurrency: 2 })
+      }),
+    )
+    return kept
   }).pipe(Effect.provide(Logger.layer([logger])), Effect.withTracer(calls.tracer))
 }

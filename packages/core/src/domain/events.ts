@@ -7,7 +7,8 @@ export const event = <const Type extends string, Fields extends Schema.Struct.Fi
 
 /**
  * A change among the sessions. A run ends in a `pty.updated` that shows the exit, then one `pty.exited`.
- * `pty.missed` tells a subscriber that it fell behind. `pty.listed` goes only to those that ask for it.
+ * `pty.missed` tells a subscriber that it fell behind, or with a count of 0, that the daemon was replaced.
+ * `pty.listed` goes only to those that ask for it.
  */
 export const SessionEvent = Schema.Union([
   event("pty.created", { info: Info }),

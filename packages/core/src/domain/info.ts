@@ -89,6 +89,8 @@ export const Info = Schema.Struct({
   spared: Schema.optionalKey(Schema.Array(Schema.String)),
   /** What its run could not be given of its caller's limits and priority. */
   withheld: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** The keeper of its run has died: the run cannot outlive the daemon, and its exit code is given as 255. */
+  keeperLost: Schema.optionalKey(Schema.Boolean),
   /** How many viewers are attached. */
   viewers: Schema.Int,
   /** Whether a dashboard may fit the session to its pane while nobody is attached. */
@@ -114,6 +116,9 @@ export const isOver = (info: Info): boolean =>
 export const ExitStatus = Schema.Struct({ exitCode: Schema.Int, signal: Schema.NullOr(Schema.String) })
 export type ExitStatus = typeof ExitStatus.Type
 
+/** Stands for the status of a program whose keeper has died. It may have succeeded, but that is not known. */
+export const unknownExit: ExitStatus = { exitCode: 255, signal: null }
+
 /** What a session's process tree uses. `cpuMs` is a running total: divide a difference by the time between. */
 export const Usage = Schema.Struct({
   id: Schema.String,
@@ -126,3 +131,12 @@ export const Usage = Schema.Struct({
   folder: Schema.NullOr(Schema.String),
 })
 export type Usage = typeof Usage.Type
+
+/** A session that `resume` has started again, or else why it could not. */
+export const Resumed = Schema.Struct({
+  id: Schema.String,
+  name: Schema.String,
+  stack: Schema.NullOr(Schema.String),
+  error: Schema.NullOr(Schema.String),
+})
+export type Resumed = typeof Resumed.Type

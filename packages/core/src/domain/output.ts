@@ -17,15 +17,18 @@ export type AttachMessage = typeof AttachMessage.Type
 
 const time = Schema.Finite
 
+/** With `offsets`: how many bytes of output came before it. */
+const offset = Schema.optionalKey(Schema.Int)
+
 /** An entry in a session's log. `time` is in milliseconds since 1970. */
 export const LogRecord = Schema.TaggedUnion({
-  Start: { time, run: Schema.Int, cols: Schema.Int, rows: Schema.Int },
-  Output: { time, data: Schema.Uint8Array },
-  Resize: { time, cols: Schema.Int, rows: Schema.Int },
-  Exit: { time, exitCode: Schema.Int },
+  Start: { time, offset, run: Schema.Int, cols: Schema.Int, rows: Schema.Int },
+  Output: { time, offset, data: Schema.Uint8Array },
+  Resize: { time, offset, cols: Schema.Int, rows: Schema.Int },
+  Exit: { time, offset, exitCode: Schema.Int },
   /** When a log is followed: all that was stored at the start has been given. */
   Live: { time },
   /** Output is missing here: the cap dropped it, or the file is damaged. The size is the one in force afterwards. */
-  Gap: { time, bytes: Schema.Int, cols: Schema.Int, rows: Schema.Int },
+  Gap: { time, offset, bytes: Schema.Int, cols: Schema.Int, rows: Schema.Int },
 })
 export type LogRecord = typeof LogRecord.Type

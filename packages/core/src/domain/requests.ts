@@ -204,6 +204,8 @@ export const LogsRequest = Schema.Struct({
   to: optional(Offset),
   /** Only the output of this last stretch of time. */
   since: optional(Time),
+  /** Give each record's place in the output. */
+  offsets: flag,
 })
 export type LogsRequest = typeof LogsRequest.Type
 

@@ -1,4 +1,4 @@
-import type * as Duration from "effect/Duration"
+import * as Duration from "effect/Duration"
 import * as Schema from "effect/Schema"
 import { Time } from "./basics.ts"
 import { ActivityState } from "./info.ts"
@@ -48,6 +48,17 @@ export const Condition = Schema.Struct({
     message: `a condition needs exactly one of ${kinds.join(", ")}`,
   }),
 )
+
+const defaultTimeoutMs = 30_000
+
+/** How long a wait may take, in milliseconds. */
+export const timeoutOf = (wait: {
+  conditions: ReadonlyArray<Condition>
+  timeout?: Duration.Input | undefined
+}): number =>
+  Duration.toMillis(
+    wait.timeout ?? (wait.conditions.every((condition) => "exit" in condition) ? Infinity : defaultTimeoutMs),
+  )
 
 /** The condition that was met. */
 export const Match = Schema.Struct({

@@ -2,6 +2,7 @@
 import { closeSync, constants, openSync } from "node:fs"
 import { createRequire } from "node:module"
 import { constants as os } from "node:os"
+import { bindSharing, type Sharing, sharesSoundly } from "./libc-sharing.ts"
 import type { SignalMasks } from "./row.ts"
 
 /** How the kernel treats a terminal's input: whether it echoes it, and whether it holds it back until the end of a line. */
@@ -16,7 +17,7 @@ export interface Bounds {
   readonly hard: number
 }
 
-interface Libc {
+interface Libc extends Sharing {
   /** Undefined if the descriptor is no terminal. */
   lineMode(fd: number): LineMode | undefined
   /** How many bytes a terminal has ready to be read. */
@@ -52,7 +53,7 @@ const bind = (): Libc => {
   const getsid = library.func("int getsid(int pid)")
   const sysctl =
     process.platform === "darwin"
-      ? library.func("int sysctl(void *name, unsigned length, void *old, void *size, void *new, size_t newSize)")
+      ? library.func("int sysctl(void *name, unsigned int length, void *old, void *size, void *new, size_t newSize)")
       : undefined
   const scratch = Buffer.alloc(1024)
   const boundAt = (offset: number) => {
@@ -61,6 +62,7 @@ const bind = (): Libc => {
   }
   const toBound = (value: number) => (value === Infinity ? layout.unlimited : BigInt(value))
   return {
+    ...bindSharing(koffi, library),
     lineMode: (fd) => {
       if (tcgetattr(fd, scratch) !== 0) return undefined
       const flags = scratch.readUInt32LE(layout.flagsAt)
@@ -90,7 +92,14 @@ const passesCheck = (calls: Libc) => {
     const { soft = NaN, hard = NaN } = calls.limit(0) ?? {}
     const { ignored = -1, caught = 0 } = calls.signalsOf(process.pid) ?? {}
     const heedsPipe = ((ignored | caught) & (1 << (os.signals.SIGPIPE - 1))) !== 0
-    return mode?.echo === true && mode.canonical && calls.unreadBytes(fd) === 0 && soft <= hard && heedsPipe
+    return (
+      mode?.echo === true &&
+      mode.canonical &&
+      calls.unreadBytes(fd) === 0 &&
+      soft <= hard &&
+      heedsPipe &&
+      sharesSoundly(calls)
+    )
   } finally {
     closeSync(fd)
   }

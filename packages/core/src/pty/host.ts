@@ -15,6 +15,8 @@ export interface TerminalHooks {
   readonly onOutput: () => void
   /** The program ended. Its last output may still be unread: see `drain`. */
   readonly onExit: (status: ExitStatus) => void
+  /** The keeper of the run has died. The program goes on, but its exit status will not be known. */
+  readonly onKeeperLost: () => void
   /** Input that had to wait has moved on. */
   readonly onInputProgress: () => void
 }
@@ -29,6 +31,12 @@ export interface Terminal {
    * returns. Says whether the queue is now empty.
    */
   takeOutput(use: (batch: Uint8Array) => number): boolean
+  /** Drops the queued output before this offset in the run, and gives the offset of the next byte. */
+  skipTo(offset: number): number
+  /** Leaves a note in memory for whoever adopts the run. Without a value, withdraws it. */
+  note(key: string, value?: unknown): void
+  /** The folder of the program itself, where that can be learnt at once. */
+  folder(): string | undefined
   /** Queues what the program has printed by now, as far as there is room. */
   poll(): void
   /** After the exit: queues all that the program printed. */
@@ -53,15 +61,28 @@ export interface Terminal {
   killGroup(group: number): void
 }
 
+/** Which run of its session a program is. */
+export interface RunPlace {
+  readonly run: number
+  /** How many bytes the runs before it have printed. */
+  readonly offset: number
+  /** The shared servers to spare, if its tree is swept because its host has died. */
+  readonly sparing: TreeSweep["sparing"]
+}
+
+/** A run that an earlier owner has begun, and whose end it has not recorded. */
+export interface HeldRun extends RunPlace {
+  readonly pid: number
+  readonly startedAt: number
+  readonly notes: ReadonlyMap<string, unknown>
+}
+
 /** The processes of one session, over all its runs. */
 export interface SessionProcesses {
-  /** Starts a program. Closing the scope hangs up its terminal. If the host dies, its tree is swept `sparing` these. */
-  spawn(
-    launch: Launch,
-    size: Size,
-    hooks: TerminalHooks,
-    sparing: TreeSweep["sparing"],
-  ): Effect<Terminal, CannotSpawn, Scope>
+  /** Starts a program. Closing the scope hangs up its terminal, and says that its end has been recorded. */
+  spawn(launch: Launch, size: Size, hooks: TerminalHooks, place: RunPlace): Effect<Terminal, CannotSpawn, Scope>
+  /** The same for the session's held run. */
+  adopt(hooks: TerminalHooks): Effect<Terminal, CannotSpawn, Scope>
   /** Ends them all within a bounded time after the grace, and names those that are left. */
   sweep(options: TreeSweep): Effect<Remains, Unreachable>
   readonly usage: Effect<Omit<Usage, "id">, Unreachable>
@@ -74,5 +95,9 @@ export class PtyHost extends Context.Service<
     /** Fails if the program could not be started. */
     check(launch: Launch): Effect<void, CannotSpawn>
     processesOf(id: string): SessionProcesses
+    /** By their sessions' ids. Absent unless this host has taken over from another. */
+    readonly held?: ReadonlyMap<string, HeldRun> | undefined
+    /** Ends a held run that is not to be adopted. */
+    abandon?(id: string): void
   }
 >()("@ptyard/core/PtyHost") {}

@@ -29,8 +29,8 @@ interface Addon {
 const load = createRequire(import.meta.url)
 const packageFolder = join(dirname(load.resolve("node-pty")), "..")
 
-// macOS starts programs through this helper, which takes the terminal and changes folder.
-const helperPath = join(packageFolder, `prebuilds/${process.platform}-${process.arch}/spawn-helper`)
+/** macOS starts programs through this helper, which takes the terminal and changes folder. */
+export const helperPath = join(packageFolder, `prebuilds/${process.platform}-${process.arch}/spawn-helper`)
 
 const loadAddon = (): Addon | string => {
   // The ready-made addon does load on musl, and then crashes at the first fork.
@@ -55,7 +55,7 @@ const addon = () => {
 
 const sameUser = -1
 
-export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: number) => void) =>
+export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: number) => void, helper = helperPath) =>
   addon().fork(
     launch.command,
     launch.args,
@@ -67,7 +67,7 @@ export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: 
     sameUser,
     // IUTF8: without it, a backspace in cooked mode removes one byte of a character.
     true,
-    helperPath,
+    helper,
     onExit,
   )
 

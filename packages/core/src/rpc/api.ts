@@ -6,13 +6,14 @@ import type { Stream } from "effect/Stream"
 import { ExecResult, ShellCommand } from "../domain/command.ts"
 import { SessionError } from "../domain/errors.ts"
 import { SessionEvent } from "../domain/events.ts"
-import { ExitStatus, Info, Usage } from "../domain/info.ts"
+import { ExitStatus, Info, Resumed, Usage } from "../domain/info.ts"
 import { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
 import * as R from "../domain/requests.ts"
 import { ScreenState } from "../domain/screen.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { Match } from "../domain/wait.ts"
 import * as S from "../supervisor/service.ts"
+import type { DaemonApi } from "./daemon-api.ts"
 
 type AnySchema = Schema.Codec<unknown, unknown>
 
@@ -72,7 +73,12 @@ export const supervisorMethods: Table<S.ProcessSupervisorApi> = {
   start: { request: S.StartRequest, result: Info },
 }
 
-export const methods: Readonly<Record<string, Method>> = { ...sessionMethods, ...supervisorMethods }
+export const daemonMethods: Table<DaemonApi> = {
+  resume: { request: Nothing, result: Schema.Array(Resumed) },
+  claim: { request: Schema.Struct({ ids: Schema.Array(Schema.String) }), result: Schema.Void },
+}
+
+export const methods: Readonly<Record<string, Method>> = { ...sessionMethods, ...supervisorMethods, ...daemonMethods }
 
 const error = Schema.Union([SessionError, S.SupervisorError])
 

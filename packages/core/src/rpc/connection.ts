@@ -10,14 +10,17 @@ import * as Semaphore from "effect/Semaphore"
 import { Socket } from "effect/socket/Socket"
 import type { Stream } from "effect/Stream"
 import { Unreachable } from "../domain/errors.ts"
-import { version } from "../domain/version.ts"
+import { isOlder, version } from "../domain/version.ts"
 import { Api } from "./api.ts"
+import { OnOlderDaemon } from "./daemon-api.ts"
 import { type DaemonGreeting, protocol, writeGreeting } from "./greeting.ts"
 import type { Transport } from "./link.ts"
 
 /** One connection to a daemon. The table in api.ts is what gives its calls their types. */
 export interface Connection {
-  readonly caller: DaemonGreeting["caller"]
+  readonly greeting: DaemonGreeting
+  /** Whether the daemon has closed it, as it does by dying. */
+  readonly wasCut: () => boolean
   readonly call: (method: string, request: unknown) => Effect.Effect<unknown, unknown>
   readonly stream: (method: string, request: unknown) => Stream<ReadonlyArray<unknown>, unknown>
   /** Gives this connection up, so that the next call makes a new one. */
@@ -37,6 +40,10 @@ const mismatch = ({ name, stopCommand }: Transport, theirs: DaemonGreeting) =>
 export const lostConnection = ({ name }: Transport): Unreachable =>
   new Unreachable({ message: `lost the connection to ${name}` })
 
+/** Whether a daemon has taken over the sessions of another. */
+export const succeeds = (later: DaemonGreeting, earlier: DaemonGreeting): boolean =>
+  later.keeper !== undefined && later.keeper.era === earlier.keeper?.era && later.pid !== earlier.pid
+
 /** Opens a link to a daemon of our protocol, and says what it is for. */
 export const greet = Effect.fnUntraced(function* (transport: Transport, start: boolean, wants: "rpc" | "terminal") {
   const link = yield* transport.open({ start })
@@ -47,8 +54,11 @@ export const greet = Effect.fnUntraced(function* (transport: Transport, start: b
 
 const connect = Effect.fnUntraced(function* (transport: Transport, start: boolean, drop: () => void) {
   const { stream, greeting } = yield* greet(transport, start, "rpc")
+  if (isOlder(greeting.ptyard)) (yield* OnOlderDaemon)(transport.name, greeting.ptyard)
   // Each call that waits for room to write listens to the stream, and Node would print a warning past ten.
   stream.setMaxListeners(0)
+  let wasCut = false
+  for (const event of ["end", "error"]) stream.on(event, () => (wasCut = true))
   const socket = yield* NodeSocket.fromDuplex(Effect.succeed(stream), { disableReconnects: true })
   const services = yield* Layer.build(RpcSerialization.layerSchemaBinary({ maxFrameSize: "unbounded" }))
   const rpc = yield* RpcClient.makeProtocolSocket({ ...pings, retryPolicy: Schedule.recurs(0) }).pipe(
@@ -62,7 +72,8 @@ const connect = Effect.fnUntraced(function* (transport: Transport, start: boolea
   // The group is built from a table, so its client does not know which names are streams.
   const invoke = client as (method: string, request: unknown, options?: object) => never
   return {
-    caller: greeting.caller,
+    greeting,
+    wasCut: () => wasCut,
     call: invoke,
     stream: (method, request) => invoke(method, request, { streamBufferSize: 1 }),
     drop,
@@ -70,7 +81,10 @@ const connect = Effect.fnUntraced(function* (transport: Transport, start: boolea
 })
 
 /** Gives the current connection, making one when there is none. The first, and any with `start`, may start a daemon. */
-export const makeConnector = Effect.fnUntraced(function* (transport: Transport) {
+export const makeConnector = Effect.fnUntraced(function* (
+  transport: Transport,
+  onDropped: (connection: Connection) => void,
+) {
   const parent = yield* Effect.scope
   const turn = Semaphore.makeUnsafe(1)
   let current: Connection | undefined
@@ -85,7 +99,10 @@ export const makeConnector = Effect.fnUntraced(function* (transport: Transport) 
     let dropped = false
     const drop = () => {
       dropped = true
-      if (scope === own) current = undefined
+      const lost = scope === own ? current : undefined
+      if (!lost) return
+      current = undefined
+      onDropped(lost)
     }
     const connection: Connection = yield* connect(transport, start || !everConnected, drop).pipe(
       Scope.provide(own),

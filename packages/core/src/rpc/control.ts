@@ -5,7 +5,9 @@ import { once } from "node:events"
 import { Unreachable } from "../domain/errors.ts"
 import { fromCaller } from "../process/caller.ts"
 import { protocol, writeGreeting } from "./greeting.ts"
+import { endKeeper, keeperStatus } from "./keeper-control.ts"
 import type { Link } from "./link.ts"
+import { awaitDaemon } from "./socket-transport.ts"
 
 const closed = ({ stream }: Link) =>
   Effect.ignore(Effect.tryPromise(async (signal) => stream.destroyed || once(stream, "close", { signal })))
@@ -29,6 +31,17 @@ export const stopDaemon = Effect.fnUntraced(function* (link: Link) {
   )
   yield* Effect.raceFirst(closed(link), silent)
 })
+
+/** Stops the daemon of a home, and its keeper even where that has no daemon. Says whether there was either. */
+export const stopHome = Effect.fnUntraced(function* (home: string) {
+  const link = yield* awaitDaemon(home)
+  if (!link) return yield* endKeeper(home)
+  yield* stopDaemon(link)
+  // The daemon may have died on the way. A keeper with another pid is that of a daemon which has started since.
+  const keeper = link.greeting.keeper && (yield* keeperStatus(home))
+  if (keeper && keeper.pid === link.greeting.keeper?.pid) yield* endKeeper(home)
+  return true
+}, Effect.scoped)
 
 /** Joins this process's standard input and output to a daemon, until either side ends. */
 export const proxyDaemon = (link: Link): Effect.Effect<void> =>

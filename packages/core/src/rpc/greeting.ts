@@ -8,7 +8,7 @@ import { Env, Inheritance } from "../domain/basics.ts"
 import type { AttachRequest } from "../domain/requests.ts"
 
 /** Raised whenever the RPC's messages change. */
-export const protocol = 2
+export const protocol = 3
 
 /** The daemon speaks first. `stopping` means that it takes no more requests. */
 export const DaemonGreeting = Schema.Struct({
@@ -19,6 +19,8 @@ export const DaemonGreeting = Schema.Struct({
   stopping: Schema.Boolean,
   /** The settings file that it follows. A daemon of 0.1.0 has none. */
   settings: Schema.optionalKey(Schema.String),
+  /** Its sessions outlive it, but for so many `unkept`. A daemon with the same `era` has the same sessions. */
+  keeper: Schema.optionalKey(Schema.Struct({ pid: Schema.NullOr(Schema.Int), era: Schema.String, unkept: Schema.Int })),
   /** Added by `daemon proxy`: what stands for the caller's folder, environment and limits on that host. */
   caller: Schema.optionalKey(Schema.Struct({ cwd: Schema.String, env: Env, inherit: Schema.optionalKey(Inheritance) })),
 })

@@ -8,6 +8,7 @@ import { absolute } from "../process/caller.ts"
 import { spawnMasked } from "../process/masked.ts"
 import { kernelFile, platformEnv } from "../process/platform.ts"
 import { daemonLogPath, makeRunFolder } from "./home.ts"
+import type { DaemonCommand } from "./keeper-protocol.ts"
 
 /** For a small daemon: a young generation of 12 MiB instead of 48, an old one that is collected sooner, and
  * buffers that glibc returns when they are freed. */
@@ -19,20 +20,24 @@ const tuning = {
 /** What Node needs to run, and what says where the user's files are. */
 const keptVariables = ["PATH", "HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "LD_LIBRARY_PATH", "NODE_EXTRA_CA_CERTS"]
 
-const daemonEnv = () => {
+/** How this installation starts the daemon of a home. */
+export const daemonCommand = (home: string): DaemonCommand => {
+  const program = createRequire(import.meta.url).resolve("#daemon")
   const { PTYARD_CONFIG, PTYARD_DAEMON_NODE_OPTIONS: NODE_OPTIONS } = process.env
-  return {
+  const env = {
     ...Object.fromEntries(keptVariables.map((name) => [name, process.env[name]])),
     ...tuning.env,
     ...platformEnv(),
     PTYARD_CONFIG: PTYARD_CONFIG && absolute(PTYARD_CONFIG),
     NODE_OPTIONS,
   }
+  return { argv: [process.execPath, ...tuning.flags, program, home], env }
 }
 
 /** Shells differ in their letters for processes (u, p) and for file locks (x, w), which hold a session's mark. */
 const onLinux = `for r in u p x w; do ulimit -S -$r $(ulimit -H -$r); done
-taskset -pc 0-8191 $$`
+taskset -pc 0-8191 $$
+chrt -o -p 0 $$`
 
 // It undoes the caller's limits as far as it may. Then the shell ends at once, so the daemon is nobody's descendant, and
 // no tree that is swept includes it.
@@ -56,14 +61,15 @@ const inheritedDescriptors = () => {
 /** Runs the daemon's program, and returns once a daemon listens. Several may try at once: one wins, the rest end. */
 export const launchDaemon = async (home: string): Promise<void> => {
   makeRunFolder(home)
-  const program = createRequire(import.meta.url).resolve("#daemon")
+  const { argv, env } = daemonCommand(home)
   const log = openSync(daemonLogPath(home), "a", 0o600)
   const logged = statSync(daemonLogPath(home)).size
-  const child = spawnMasked(
-    "/bin/sh",
-    ["-c", script, "sh", process.execPath, ...tuning.flags, program, home, ...inheritedDescriptors()],
-    { cwd: "/", env: daemonEnv(), detached: true, stdio: ["ignore", "ignore", log, "pipe"] },
-  )
+  const child = spawnMasked("/bin/sh", ["-c", script, "sh", ...argv, ...inheritedDescriptors()], {
+    cwd: "/",
+    env,
+    detached: true,
+    stdio: ["ignore", "ignore", log, "pipe"],
+  })
   closeSync(log)
   const report = await new Promise<string>((resolve, reject) => {
     child.on("error", reject)

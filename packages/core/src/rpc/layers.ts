@@ -8,6 +8,7 @@ import { Sessions } from "../domain/sessions.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
 import { makeRemote } from "./client.ts"
 import { commandTransport } from "./command-transport.ts"
+import { Daemon } from "./daemon-api.ts"
 import { defaultHome } from "./home.ts"
 import { mergeHosts } from "./hosts.ts"
 import type { Transport } from "./link.ts"
@@ -19,8 +20,8 @@ export type { ProxyCommand }
 
 const over = <E>(transport: Effect.Effect<Transport, E>): Layer.Layer<Sessions | ProcessSupervisor, E> =>
   Layer.effectContext(
-    Effect.map(Effect.flatMap(transport, makeRemote), ({ sessions, supervisor }) =>
-      Context.make(Sessions, sessions).pipe(Context.add(ProcessSupervisor, supervisor)),
+    Effect.map(Effect.flatMap(transport, makeRemote), ({ sessions, supervisor, daemon }) =>
+      Context.make(Sessions, sessions).pipe(Context.add(ProcessSupervisor, supervisor), Context.add(Daemon, daemon)),
     ),
   )
 

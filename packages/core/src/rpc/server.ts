@@ -13,11 +13,21 @@ import type { Info } from "../domain/info.ts"
 import type { CreateRequest } from "../domain/requests.ts"
 import { Api, maxRequestBytes, methods } from "./api.ts"
 import type { Remote } from "./client.ts"
+import type { DaemonApi } from "./daemon-api.ts"
 
 type Handler = (request: never, meta: { readonly client: { readonly id: number } }) => unknown
 
+interface Served extends Omit<Remote, "daemon"> {
+  readonly resume: ReturnType<DaemonApi["resume"]>
+  /** The owned sessions of an earlier daemon. */
+  readonly unclaimed: ReadonlyArray<string>
+}
+
+/** How long their clients have to come back in. */
+const claimPatience = "10 seconds"
+
 /** Serves the services to each stream from `clients`, which has greeted already. */
-export const serveRpc = Effect.fnUntraced(function* (services: Remote, path: string, clients: Queue.Dequeue<Duplex>) {
+export const serveRpc = Effect.fnUntraced(function* (services: Served, path: string, clients: Queue.Dequeue<Duplex>) {
   const { sessions, supervisor } = services
   const fork = yield* FiberSet.makeRuntime<never>()
   const server = SocketServer.of({
@@ -63,9 +73,23 @@ export const serveRpc = Effect.fnUntraced(function* (services: Remote, path: str
   const onDisconnect = (client: number) =>
     Effect.sync(() => owners.forEach((owner, id) => owner === client && fork(release(id))))
 
+  const unclaimed = new Set(services.unclaimed)
+  fork(
+    Effect.delay(
+      Effect.sync(() => unclaimed.forEach((id) => unclaimed.delete(id) && fork(release(id)))),
+      claimPatience,
+    ),
+  )
+  const claim = ({ ids }: Parameters<DaemonApi["claim"]>[0], { client }: Parameters<Handler>[1]) =>
+    Effect.map(protocol.clientIds, (connected) => {
+      for (const id of ids) if (connected.has(client.id) && unclaimed.delete(id)) owners.set(id, client.id)
+    })
+
   const offered: Record<string, Handler> = {
     ...sessions,
     ...supervisor,
+    claim,
+    resume: () => Effect.uninterruptible(services.resume),
     create: owning(sessions.create),
     start: owning(supervisor.start),
   }

@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import { existsSync } from "node:fs"
+import { setTimeout as sleep } from "node:timers/promises"
 import { Unreachable } from "../domain/errors.ts"
-import { DaemonGreeting, readGreeting } from "./greeting.ts"
+import { DaemonGreeting, protocol, readGreeting } from "./greeting.ts"
 import { checkRunFolder, daemonLogPath, dial, runFolder, socketPath } from "./home.ts"
+import { keeperStatus, replaceDaemon, whyIrreplaceable } from "./keeper-control.ts"
 import { launchDaemon } from "./launch-daemon.ts"
 import type { Link, Transport } from "./link.ts"
 
@@ -37,6 +39,20 @@ export const findDaemon = Effect.fnUntraced(function* (
   return greeting && { stream, greeting }
 })
 
+/** How long the keeper's next daemon is waited for, by a client that may start its own and by one that may not. */
+const successorMs = { starter: 2000, follower: 45_000 }
+
+/** The daemon that runs, or the one that the keeper is about to start. */
+export const awaitDaemon = Effect.fnUntraced(function* (home: string, patienceMs: number = successorMs.starter) {
+  for (const deadline = Date.now() + patienceMs; ; yield* Effect.promise(() => sleep(25))) {
+    const link = yield* findDaemon(home)
+    if (link || Date.now() > deadline || (yield* keeperStatus(home))?.ending !== false) return link
+  }
+})
+
+const isOutdated = (greeting: DaemonGreeting) =>
+  greeting.protocol < protocol && !greeting.stopping && whyIrreplaceable(greeting) === undefined
+
 /** The daemon of a home on this machine. */
 export const socketTransport = (home: string): Transport => ({
   name: "the daemon",
@@ -44,8 +60,13 @@ export const socketTransport = (home: string): Transport => ({
   isLocal: true,
   open: ({ start }) =>
     Effect.gen(function* () {
-      while (true) {
-        const link = yield* findDaemon(home)
+      for (let isReplaced = false; ;) {
+        const link = yield* awaitDaemon(home, successorMs[start ? "starter" : "follower"])
+        if (link && start && !isReplaced && isOutdated(link.greeting)) {
+          yield* replaceDaemon(home)
+          isReplaced = true
+          continue
+        }
         if (link && !link.greeting.stopping) return link
         if (!start) return yield* new Unreachable({ message: `the daemon is ${link ? "stopping" : "not running"}` })
         yield* attempt("cannot start the daemon", () => launchDaemon(home))

@@ -34,8 +34,8 @@ export const makeInput = (actor: Actor) => {
   const { view } = actor
   // A `send` with Enter is two writes, and another's must not come between them.
   const turn = Semaphore.makeUnsafe(1)
-  let marks: ReadonlyArray<Mark> = []
-  let markedRun = 0
+  let marks: ReadonlyArray<Mark> = actor.keepsakes.marks
+  let markedRun = view.info.run
   const currentMarks = () => (markedRun === view.info.run ? marks : [])
   /** The last thing typed was text that no Enter has followed. */
   let unsubmitted = false
@@ -75,6 +75,7 @@ export const makeInput = (actor: Actor) => {
     const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
     marks = remember(currentMarks(), makeMark(buffer.end, picture, text, { ...mode, editor }))
     markedRun = info.run
+    actor.keepsakes.noteMarks(marks)
   }
 
   /** Types `text`, and makes this the point that waits start from. `later` is what the same call goes on to type. */
@@ -86,7 +87,7 @@ export const makeInput = (actor: Actor) => {
       yield* actor.catchUp
       const earlier = currentMarks()
       addMark(text + later, mode)
-      yield* Effect.tapError(type(text), () => Effect.sync(() => (marks = earlier)))
+      yield* Effect.tapError(type(text), () => Effect.sync(() => actor.keepsakes.noteMarks((marks = earlier))))
       if (text !== "") unsubmitted = !/[\r\n]$/.test(text)
     })
 

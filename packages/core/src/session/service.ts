@@ -1,3 +1,4 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
@@ -33,6 +34,14 @@ const makeSessions = (registry: Registry): SessionsApi => {
     ...[name, schema, use]: Parameters<typeof on<Request, A, E, Needs>>
   ) => on(name, schema, (session, request) => Effect.flatMap(session.replayed, () => use(session, request)))
 
+  /** For one that looks at it only if the session runs. */
+  const onRun: typeof on = (name, schema, use) =>
+    on(name, schema, (session, request) =>
+      session.view.info.status === "running"
+        ? Effect.flatMap(Effect.ignore(session.replayed), () => use(session, request))
+        : use(session, request),
+    )
+
   const output = onOutput("output", R.OutputRequest, ({ view }, request) => Effect.succeed(outputStream(view, request)))
   const view = onOutput("view", R.ViewRequest, ({ view }, request) => Effect.succeed(screenStream(view, request)))
   const attach = onOutput("attach", R.AttachRequest, (session, request) =>
@@ -51,15 +60,15 @@ const makeSessions = (registry: Registry): SessionsApi => {
       temporary ? session.borrowSize(size) : session.update({ size }),
     ),
     write: on("write", R.WriteRequest, (session, request) => session.write(request)),
-    send: on("send", R.SendRequest, ({ input }, request) => input.send(request)),
-    keys: on("keys", R.KeysRequest, ({ input }, request) => input.keys(request)),
+    send: onRun("send", R.SendRequest, ({ input }, request) => input.send(request)),
+    keys: onRun("keys", R.KeysRequest, ({ input }, request) => input.keys(request)),
     signal: on("signal", R.SignalRequest, (session, { signal }) => session.signal(signal)),
     stop: on("stop", R.StopRequest, (session, request) => session.stop(request)),
     restart: on("restart", R.RestartRequest, (session, request) => session.start(request)),
     remove: on("remove", R.StopRequest, registry.remove),
     awaitExit: on("awaitExit", R.Target, ({ view }) => awaitExit(view)),
     wait: onOutput("wait", R.WaitRequest, (session, request) => session.wait(request)),
-    exec: on("exec", R.ExecRequest, (session, request) => session.exec(request)),
+    exec: onRun("exec", R.ExecRequest, (session, request) => session.exec(request)),
     commands: onOutput("commands", R.Target, ({ view }) =>
       Effect.succeed(view.shell.commands.map((each) => ({ ...each }))),
     ),
@@ -77,6 +86,13 @@ const makeSessions = (registry: Registry): SessionsApi => {
   }
 }
 
+/** What a daemon needs of its sessions to take over from another, and to hand them on. */
+export class Continuity extends Context.Service<Continuity, Registry["continuity"]>()("@ptyard/core/Continuity") {}
+
 /** `Sessions` on a host's terminals. With a store, their records and logs are kept on disk. */
-export const sessionsLayer = (store?: Store): Layer.Layer<Sessions, never, PtyHost> =>
-  Layer.effect(Sessions, Effect.map(makeRegistry(store), makeSessions))
+export const sessionsLayer = (store?: Store): Layer.Layer<Sessions | Continuity, never, PtyHost> =>
+  Layer.effectContext(
+    Effect.map(makeRegistry(store), (registry) =>
+      Context.make(Sessions, makeSessions(registry)).pipe(Context.add(Continuity, registry.continuity)),
+    ),
+  )

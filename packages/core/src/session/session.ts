@@ -12,6 +12,7 @@ import { wait } from "../wait/wait.ts"
 import { type ActorOptions, makeActor } from "./actor/actor.ts"
 import { defaultGraceMs } from "./actor/lifecycle.ts"
 import type { StopPlan } from "./actor/messages.ts"
+import type { StopNote } from "./actor/keepsakes.ts"
 import { makeExec } from "./exec/exec.ts"
 import { exitedError, makeInput } from "./input.ts"
 import { makeLock } from "./lock.ts"
@@ -42,11 +43,12 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const sparing = () => (view.info.state === null && view.info.stack === null ? options.sharedServers() : undefined)
 
   /** Checks a stop's keys. If they then cannot be typed, the signal does the job. */
-  const planStop = ({ signal, keys, grace = defaultGraceMs, shared }: R.StopOptions) =>
+  const planStop = (purpose: StopNote["purpose"], { signal, keys, grace = defaultGraceMs, shared }: R.StopOptions) =>
     Effect.gen(function* () {
       const bySignal = { signal, graceMs: Duration.toMillis(grace), sparing: shared ? undefined : sparing() }
+      if (keys !== undefined && actor.terminal()) yield* input.encodeKeys(keys)
+      actor.keepsakes.noteStop({ purpose, signal, grace: bySignal.graceMs, shared })
       if (keys === undefined || !actor.terminal()) return Effect.succeed(bySignal)
-      yield* input.encodeKeys(keys)
       return input
         .keys({ keys })
         .pipe(
@@ -61,10 +63,13 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       // A session that was removed meanwhile has been stopped too.
       .pipe(Effect.catchTag("SessionNotFound", () => Effect.succeed(view.info)))
 
-  const start = ({ program, inherit, ...stopOptions }: Omit<R.RestartRequest, "id">) =>
+  const start = ({ program, inherit, ...stopOptions }: Omit<R.RestartRequest, "id">, cwd?: string) =>
     Effect.gen(function* () {
       const before = actor.launch()
-      const launch = program ? options.resolve(program) : before.inherit ? undefined : { ...before, inherit }
+      const moved = cwd === undefined ? undefined : { ...before, cwd, env: { ...before.env, PWD: cwd } }
+      const launch = program
+        ? options.resolve(program)
+        : (moved ?? (before.inherit ? undefined : { ...before, inherit }))
       // Before the stop, so that a restart that cannot work leaves the program running.
       yield* host.check(launch ?? before)
       yield* actor.replayed
@@ -72,7 +77,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
         launch,
         sweepOnExit: view.info.state !== null,
         sparing: sparing(),
-        plan: yield* planStop(stopOptions),
+        plan: yield* planStop("restart", stopOptions),
       }
       return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...order, reply }))
     })
@@ -111,7 +116,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       }
     })
 
-  const logs = Effect.fnUntraced(function* ({ follow = false, from, to, since }: R.LogsRequest) {
+  const logs = Effect.fnUntraced(function* ({ follow = false, from, to, since, offsets }: R.LogsRequest) {
     if (from !== undefined && to !== undefined && from > to)
       return yield* new InvalidRequest({ message: `"from" (${from}) is past "to" (${to})` })
     if (since !== undefined && !files?.log)
@@ -120,7 +125,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
     if (files?.log) view.buffer.claim()
     else yield* actor.replayed
-    return within(files?.log?.read(follow) ?? bufferedLog(view, follow, clock), { from, to, notBefore })
+    return within(files?.log?.read(follow) ?? bufferedLog(view, follow, clock), { from, to, notBefore, offsets })
   })
 
   return {
@@ -130,11 +135,14 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     life: actor.life,
     replayed: actor.replayed,
     usage: processes.usage,
+    keepsakes: actor.keepsakes,
+    beforeStop: actor.beforeStop,
+    beforeHandOver: actor.beforeHandOver,
     start,
-    stop: (options: R.StopOptions) => Effect.flatMap(planStop(options), (plan) => stop("Stop", plan)),
+    stop: (options: R.StopOptions) => Effect.flatMap(planStop("stop", options), (plan) => stop("Stop", plan)),
     /** Ends the run, the readers and the fiber. The files stay. */
     close: (options: R.StopOptions) =>
-      Effect.flatMap(planStop(options), (plan) =>
+      Effect.flatMap(planStop("remove", options), (plan) =>
         Effect.ensuring(
           stop("Close", plan),
           view.until(() => view.removed),

@@ -19,6 +19,8 @@ const sync = Buffer.from([0xf5, 0xc1])
 const kinds = ["Output", "Start", "Resize", "Exit"] as const
 const at = { checksum: 2, kind: 6, length: 7, time: 11, offset: 17, cols: 23, rows: 25, payload: 27 }
 
+export const headerBytes = at.payload
+
 /** The most output in one record. */
 export const maxPayload = 64 * 1024
 

@@ -9,6 +9,8 @@ export interface SessionRecord {
   readonly launch: Launch
   /** Whether its supervisor lets a wait for readiness pass, while its state is `ready` or `completed`. */
   readonly ready: boolean
+  /** It ends with the client that made it. */
+  readonly owned?: boolean | undefined
 }
 
 /** What the store knows of a session besides. `logLimit` is null without a log. */
@@ -67,6 +69,7 @@ const Version1 = Schema.Struct({
     Schema.Struct({ folder: Text, files: Schema.Array(Text), scripts: Schema.optionalKey(Schema.Array(Text)) }),
   ),
   port: Schema.optionalKey(Int),
+  owned: Schema.optionalKey(Schema.Boolean),
   /** What its programs inherit beside `env`. */
   inherit: Schema.optionalKey(
     Schema.Struct({
@@ -83,7 +86,7 @@ const codec = Schema.fromJsonString(Version1)
 /** Version 1 has no field for a process that completed without passing its probe, only these words in `why`. */
 const neverReady = "before it was ready"
 
-export const encodeRecord = ({ info, launch, ready }: SessionRecord, filing: Filing): string => {
+export const encodeRecord = ({ info, launch, ready, owned }: SessionRecord, filing: Filing): string => {
   // Evidence quotes the output, so it is stored only where the output is.
   const mayQuote = filing.logLimit !== null && info.status === "exited"
   const { reason, evidence = "" } = (mayQuote && info.attention) || {}
@@ -99,6 +102,7 @@ export const encodeRecord = ({ info, launch, ready }: SessionRecord, filing: Fil
     ...problem,
     ...(info.source && { source: info.source }),
     ...(info.port && { port: info.port }),
+    ...(owned && { owned }),
     ...(launch.inherit && { inherit: launch.inherit }),
   }
   return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env, ...more })
@@ -116,10 +120,15 @@ export const decodeRecord = (id: string, text: string): Filing & { readonly reco
     source,
     port,
     inherit,
+    owned,
   } = Schema.decodeSync(codec)(text)
   const attention = problem === undefined ? stored.attention : ({ reason: "problem", evidence: problem } as const)
   const activity = result ? ({ ...result, kind: null, progress: null, source: "report" } as const) : null
   const info = { ...stored, id, attention, activity, ...(source && { source }), ...(port && { port }) }
   const launch = { command: info.command, args: info.args, cwd: info.cwd, env, ...(inherit && { inherit }) }
-  return { createdAt, logLimit, record: { info, launch, ready: !info.why?.includes(neverReady) } }
+  return {
+    createdAt,
+    logLimit,
+    record: { info, launch, ready: !info.why?.includes(neverReady), ...(owned && { owned }) },
+  }
 }

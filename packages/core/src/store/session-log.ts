@@ -22,8 +22,21 @@ export interface SessionLog {
   read(follow: boolean): Stream<LogRecord, Unreachable>
   /** The newest entries: those of at least `bytes` of the files. */
   tail(bytes: number): Stream<Entry, Unreachable>
+  limit(): number
+  /** Where the next record will go, and how many bytes have been written since such a place. */
+  place(): LogPlace
+  bytesSince(place: LogPlace): number
+  /** Goes on in an earlier daemon's last file, so that a run which outlives many does not end up in as many files. */
+  continueLast(): void
   close(): void
 }
+
+interface LogPlace {
+  readonly file: number
+  readonly position: number
+}
+
+const numberOf = (segment: Segment | undefined) => Number.parseInt(basename(segment?.path ?? "0"), 10)
 
 interface LogOptions {
   readonly folder: string
@@ -38,8 +51,8 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
   const files: LogFiles = { segments: [...stored], readers: new Set(), closed: false }
   const { segments, readers } = files
   const segmentBytes = () => Math.floor(limit() / segmentsPerLimit)
-  let number = Number.parseInt(basename(stored.at(-1)?.path ?? "0"), 10)
-  /** The file that this process appends to. One from an earlier daemon may end in a torn record, and is left alone. */
+  let number = numberOf(stored.at(-1))
+  /** The file that this process appends to. */
   let current: Segment | undefined
   let fd: number | undefined
   const unwritten: Array<{ parts: Array<Uint8Array>; readonly bytes: number; readonly isLast: boolean }> = []
@@ -111,6 +124,14 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
     flush,
     read: (follow) => readLog(files, follow),
     tail: (bytes) => readTail(files, bytes),
+    limit,
+    place: () => ({ file: number, position: segments.at(-1)?.bytes ?? 0 }),
+    bytesSince: ({ file, position }) =>
+      segments.reduce(
+        (sum, each) => sum + (numberOf(each) < file ? 0 : each.bytes - (numberOf(each) === file ? position : 0)),
+        0,
+      ),
+    continueLast: () => void (current ??= segments.at(-1)),
     close: () => {
       files.closed = true
       closeFile()

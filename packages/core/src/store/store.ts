@@ -1,10 +1,13 @@
 import { hash } from "node:crypto"
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { defaultLogLimit } from "../domain/basics.ts"
 import type { CreateRequest } from "../domain/requests.ts"
+import { messageOf, readIfThere, replaceFile } from "./files.ts"
 import { decodeRecord, encodeRecord, type Filing, type SessionRecord } from "./record.ts"
 import { openSessionLog, type SessionLog } from "./session-log.ts"
+
+type Extra = "screen" | "shell.json"
 
 /** One session's folder. Nothing here throws: a session outlives a disk that fails. */
 export interface SessionFiles {
@@ -12,6 +15,9 @@ export interface SessionFiles {
   save(record: SessionRecord): void
   /** Changes the cap on its log, if it has one. The next `save` stores it. */
   limitLog(bytes: number): void
+  /** The files that a session can do without: one that cannot be written or read is as good as missing. */
+  saveExtra(name: Extra, content: string | Uint8Array): void
+  readExtra(name: Extra): Buffer | undefined
   close(): void
   delete(): void
 }
@@ -27,8 +33,6 @@ export interface Store {
   /** Tries again to write whatever could not be written. */
   retry(): void
 }
-
-const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ")
 
 const digestOf = (text: string) => hash("sha1", text)
 
@@ -62,8 +66,7 @@ export const openStore = (home: string, report: (message: string) => void): Stor
           for (const each of [root, folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })
         try {
           if (wanted === undefined) return
-          writeFileSync(`${path}.new`, wanted, { mode: 0o600 })
-          renameSync(`${path}.new`, path)
+          replaceFile(path, wanted)
           saved = digestOf(wanted)
           wanted = undefined
         } finally {
@@ -85,6 +88,15 @@ export const openStore = (home: string, report: (message: string) => void): Stor
         }
       }
 
+      const attempt = <A>(action: () => A) => {
+        try {
+          return action()
+        } catch (error) {
+          if (!failing.has(flush)) report(`cannot use a file of ${id}: ${messageOf(error)}`)
+          return undefined
+        }
+      }
+
       const limit = () => filing.logLimit ?? 0
       const log = limit() > 0 ? openSessionLog({ folder, limit, stored, onAppend: flush, report }) : undefined
       return {
@@ -95,6 +107,8 @@ export const openStore = (home: string, report: (message: string) => void): Stor
           wanted = digestOf(text) === saved ? undefined : text
           flush()
         },
+        saveExtra: (name, content) => attempt(() => void (deleted || replaceFile(join(folder, name), content))),
+        readExtra: (name) => attempt(() => readIfThere(join(folder, name))),
         close: () => (flush(), log?.close()),
         delete: () => {
           deleted = true
@@ -107,10 +121,9 @@ export const openStore = (home: string, report: (message: string) => void): Stor
     const folder = join(root, id)
     const path = join(folder, "session.json")
     try {
-      // A session that never ran has nothing to show.
       const isBlank = readdirSync(folder).every((name) => name.endsWith(".new"))
       const found = isBlank ? undefined : decodeRecord(id, readFileSync(path, "utf8"))
-      if (found === undefined || found.record.info.status === "pending") {
+      if (found === undefined) {
         rmSync(folder, { recursive: true })
         return []
       }

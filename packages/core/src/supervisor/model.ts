@@ -14,7 +14,7 @@ interface Halt {
   readonly ordered: boolean
   readonly sent: boolean
   /** Set when a probe made the decision: the run then counts as this, however it exits. */
-  readonly fault?: Ending
+  readonly fault?: Ending | undefined
 }
 
 /** What shows that a run is broken. While it is `down` it serves nobody, and so is not ready. */
@@ -29,6 +29,8 @@ export interface Running {
   /** One that has `lapsed` was ready, and must pass its probe again. */
   readonly stage: "spawning" | "starting" | "ready" | "lapsed"
   readonly since: number
+  /** The port of its readiness probe took connections before it began. */
+  readonly portWasOpen?: boolean | undefined
   /** What the last failed check said. */
   readonly note?: string | undefined
   /** For a port that is not its own: who holds it. */
@@ -37,7 +39,7 @@ export interface Running {
   readonly problem?: Problem | undefined
   /** How it shows that it no longer listens or answers. */
   readonly outage?: string | undefined
-  readonly halt?: Halt
+  readonly halt?: Halt | undefined
 }
 
 /** What goes on beside a process's runs, and may fail without stopping it. */
@@ -47,7 +49,7 @@ type Phase =
   | { readonly is: "idle" }
   | Running
   | { readonly is: "scheduled"; readonly at: number }
-  | { readonly is: "backoff"; readonly ending: Ending; readonly delay?: number }
+  | { readonly is: "backoff"; readonly ending: Ending; readonly delay?: number | undefined }
   | {
       readonly is: "completed" | "failed"
       readonly ending: Ending
@@ -96,7 +98,7 @@ export const emptyStack: Stack = { processes: new Map() }
 
 /** What happened to a run. */
 export type Report =
-  | { readonly type: "spawned" }
+  | { readonly type: "spawned"; readonly portWasOpen?: boolean }
   | { readonly type: "spawn-failed"; readonly error: CannotSpawn | Unreachable }
   /** It could not be ended, and runs on. */
   | { readonly type: "survived"; readonly error: CannotSpawn | Unreachable; readonly survivors?: ReadonlyArray<string> }
@@ -135,14 +137,16 @@ export type Input =
   | { readonly type: "file-changed"; readonly name: string; readonly path: string }
   | { readonly type: "report"; readonly name: string; readonly epoch: number; readonly report: Report }
 
-export type Action = { readonly spec: ProcessSpec; readonly epoch: number } & (
-  | { readonly type: "spawn"; readonly first: boolean }
-  | { readonly type: "remove" }
-  | { readonly type: "halt"; readonly options: StopOptions }
-  | { readonly type: "delay"; readonly exit: ExitStatus; readonly afresh: boolean }
-  | { readonly type: "plan"; readonly at: number }
-  | { readonly type: "hook"; readonly event: keyof Hooks; readonly evidence: string }
-)
+export type Action = { readonly spec: ProcessSpec; readonly epoch: number } &
+  /** A run that is `resumed` was begun under an earlier daemon, and stood thus. */
+  (
+    | { readonly type: "spawn"; readonly first: boolean; readonly resumed?: Running }
+    | { readonly type: "remove" }
+    | { readonly type: "halt"; readonly options: StopOptions }
+    | { readonly type: "delay"; readonly exit: ExitStatus; readonly afresh: boolean }
+    | { readonly type: "plan"; readonly at: number }
+    | { readonly type: "hook"; readonly event: keyof Hooks; readonly evidence: string }
+  )
 
 /** Whether a process is, right now, what a dependent needs it to be. */
 export const meets = ({ phase, spec, lastRun }: Process, need: Need): boolean => {

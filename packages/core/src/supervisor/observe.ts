@@ -18,10 +18,17 @@ import { watchMemory, watchPorts } from "./usage-limits.ts"
 /** How long the log file may take for a run's last lines. Only a disk that hangs needs it. */
 const lastLinesLimit = "10 seconds"
 
+/** The offset from which a run's log file needs the output, and the means to tell the next daemon of a later one. */
+export interface Logged {
+  readonly from: number
+  readonly save: (offset: number) => void
+}
+
 export const observe = Effect.fnUntraced(function* (
   run: Probed,
   monitor: Monitor,
   onLogFile: (failure: string | undefined) => Effect.Effect<void>,
+  logged: Logged,
 ) {
   const { sessions, info, spec } = run
   const scope = yield* Scope.fork(yield* Effect.scope)
@@ -43,7 +50,16 @@ export const observe = Effect.fnUntraced(function* (
       if (recovered) ports?.forget()
       yield* readiness.told(finder.problem(), relaunchedAt)
     }
-    if (logFile) yield* logFile.add(chunks)
+    if (!logFile) return
+    const unlogged = chunks
+      .map(({ offset, data }) => ({
+        offset: Math.max(offset, logged.from),
+        data: data.subarray(Math.max(0, logged.from - offset)),
+      }))
+      .filter(({ data }) => data.length > 0)
+    yield* logFile.add(unlogged)
+    const last = unlogged.findLast(({ data }) => data.includes(10))
+    if (last) logged.save(last.offset + last.data.lastIndexOf(10) + 1)
   })
   const output = sessions.output({ id: info.id, passive: true }).pipe(Stream.provideService(BorrowsChunks, true))
   const reading = yield* fork(

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { check, localPortOf, type Place } from "./checks.ts"
-import type { Report } from "./model.ts"
+import type { Report, Running } from "./model.ts"
 import { autoReadyMillis, settleMillis } from "./policy.ts"
 import { findOwner } from "./port-owner.ts"
 import type { Health, ProcessSpec, Readiness } from "./spec.ts"
@@ -27,6 +27,8 @@ export interface Probed {
   readonly place: Place
   /** The port of its readiness probe took connections before it began. */
   readonly portWasOpen: boolean
+  /** How it stood under the earlier daemon that began it. */
+  readonly resumed: Running | undefined
   readonly report: (report: Report) => Effect.Effect<void>
 }
 

@@ -19,7 +19,7 @@ const outageMillis = { usual: 2000, relaunched: 10_000 }
 const blindCheckInterval = "30 seconds"
 
 export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor: Monitor) {
-  const { sessions, info, spec, report } = run
+  const { sessions, info, spec, report, resumed } = run
   const probe = spec.ready
   const port = localPortOf(probe)
   const fork = yield* FiberSet.makeRuntime<never>()
@@ -29,10 +29,12 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
   /** Counts the attempts, so that the late result of an earlier one is dropped. */
   let round = 0
   let isReady = false
-  let problem: Problem | undefined
+  let problem = resumed?.problem
+  /** A run from an earlier daemon has passed its probe there, and its output is about to be read a second time. */
+  let past = resumed?.stage === "ready" || resumed?.stage === "lapsed" ? resumed.stage : undefined
   let note: string | undefined
   /** Where the line of a `log` probe is to be looked for; undefined once it has been seen. */
-  let logAfter: number | undefined = 0
+  let logAfter: number | undefined = past ? undefined : 0
 
   const onMiss = (seen: string) => (seen === note ? Effect.void : report({ type: "checked", note: (note = seen) }))
 
@@ -107,7 +109,11 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
   if (probe && !probe.auto)
     fork(Effect.timeoutOrElse(Deferred.await(firstReady), { duration: limit, orElse: () => giveUp }))
   yield* Effect.addFinalizer(() => Effect.sync(() => ((isReady = false), round++)))
-  yield* begin()
+  if (past) yield* Deferred.succeed(firstReady, undefined)
+  if (past === "ready") {
+    isReady = true
+    attempt = fork(Effect.andThen(recheck, port === undefined ? Effect.void : Effect.forever(watchListener)))
+  } else if (!past || probe?.log === undefined) yield* begin()
 
   return {
     recheck,
@@ -118,14 +124,17 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
     ),
 
     /** Takes what the run's output has said: its problem, and where its watcher started it afresh. */
-    told: Effect.fnUntraced(function* (now: Problem | undefined, relaunchedAt: number | undefined) {
+    told: Effect.fnUntraced(function* (now: Problem | undefined, relaunch: number | undefined) {
       const before = problem
+      const relaunchedAt = past === "ready" ? undefined : relaunch
+      const isWaiting = past === "lapsed"
+      past = undefined
       problem = now
       logAfter = relaunchedAt ?? logAfter
       if (relaunchedAt !== undefined) yield* report({ type: "lapsed", note: (note = undefined) })
       if (now?.evidence !== before?.evidence || now?.down !== before?.down)
         yield* report({ type: "problem", problem: now })
-      if (relaunchedAt !== undefined || Boolean(now?.down) !== Boolean(before?.down))
+      if (isWaiting || relaunchedAt !== undefined || Boolean(now?.down) !== Boolean(before?.down))
         yield* begin(outageMillis.relaunched)
     }, Effect.uninterruptible),
   }

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util"
 import type { StopOptions } from "../domain/requests.ts"
 import { hookActions } from "./hook-events.ts"
-import { type Action, type Input, type Process, type Stack, unmetNeeds } from "./model.ts"
+import { type Action, emptyStack, type Input, type Process, type Stack, unmetNeeds } from "./model.ts"
 import { dependenciesOf, startOrder, withDependencies } from "./order.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { nextRun } from "./timetable.ts"
@@ -104,7 +104,7 @@ const heldByDependents = (stack: Stack): ReadonlySet<string> => {
 }
 
 /** A stack after an input, and what to do about it. */
-interface Step {
+export interface Step {
   readonly stack: Stack
   readonly actions: ReadonlyArray<Action>
 }
@@ -142,3 +142,19 @@ const reconcile = (before: Stack, stack: Stack, now: number): Step => {
 /** The supervisor's one step. `now` is in milliseconds. */
 export const step = (stack: Stack, input: Input, now: number): Step =>
   reconcile(stack, endedByProcess(applied(stack, input, now)), now)
+
+/** The first step of a stack that an earlier supervisor has left: it takes up each run, wait and stop again. */
+export const firstStep = (left: Stack, now: number): Step => {
+  const takenUp = [...left.processes.values()].flatMap(({ spec, phase, epoch }): Array<Action> => {
+    if (phase.is === "running") return [{ type: "spawn", spec, epoch, first: false, resumed: phase }]
+    return phase.is === "scheduled" ? [{ type: "plan", spec, epoch, at: phase.at }] : []
+  })
+  const unsent = mapProcesses(left, (process) => {
+    const { phase } = process
+    return phase.is === "running" && phase.halt
+      ? { ...process, phase: { ...phase, halt: { ...phase.halt, sent: false } } }
+      : process
+  })
+  const { stack, actions } = reconcile(emptyStack, unsent, now)
+  return { stack, actions: [...takenUp, ...actions] }
+}

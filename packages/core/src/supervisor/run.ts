@@ -9,9 +9,9 @@ import { survivorsInTheWay } from "../domain/program.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { check, localPortOf, placeOf } from "./checks.ts"
-import type { Report } from "./model.ts"
+import type { Report, Running } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
-import { observe } from "./observe.ts"
+import { type Logged, observe } from "./observe.ts"
 import type { ProcessSpec } from "./spec.ts"
 
 /** How long a stop command may take when no grace period is given. */
@@ -25,6 +25,9 @@ interface RunOrder {
   readonly program: Program | undefined
   /** The session, if this run has begun already. */
   readonly begun: Info | undefined
+  /** How it stood under the earlier daemon that began it. */
+  readonly resumed: Running | undefined
+  readonly logged: Logged
   /** It is the first run since the process was brought up. */
   readonly first: boolean
   /** Requests to end this run, and no other. A later one takes over from an earlier. */
@@ -53,8 +56,8 @@ const halt = Effect.fnUntraced(function* (run: RunOrder, asked: StopOptions, onF
 
 const untilExit = Effect.fnUntraced(function* (run: RunOrder, info: Info, portWasOpen: boolean) {
   const { sessions, id, spec, report } = run
-  const probed = { sessions, info, spec, place: placeOf(run.program), portWasOpen, report }
-  const observer = yield* observe(probed, run.monitor, run.onLogFile)
+  const probed = { sessions, info, spec, place: placeOf(run.program), portWasOpen, resumed: run.resumed, report }
+  const observer = yield* observe(probed, run.monitor, run.onLogFile, run.logged)
   run.onRecheck(observer.recheck)
   const stopping = yield* FiberHandle.make<void, never>()
   let stopFailure: string | undefined
@@ -81,7 +84,9 @@ export const carryOut = (run: RunOrder): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { sessions, id, program, begun } = run
     const port = localPortOf(run.spec.ready)
-    const portWasOpen = port !== undefined && (yield* check({ port }, placeOf(program), "1 second")) === undefined
+    const portWasOpen = begun
+      ? run.resumed?.portWasOpen === true
+      : port !== undefined && (yield* check({ port }, placeOf(program), "1 second")) === undefined
     const began = begun ? Result.succeed(begun) : yield* Effect.result(sessions.restart({ id, program }))
     if (Result.isFailure(began)) {
       const error = began.failure
@@ -92,7 +97,7 @@ export const carryOut = (run: RunOrder): Effect.Effect<void> =>
     const info = began.success
     // The session counts every run that it ever had, and a stack that is brought up anew starts from none.
     if (run.first && info.restarts > 0) yield* Effect.ignore(sessions.update({ id, supervision: { restarts: 0 } }))
-    yield* run.report({ type: "spawned" })
+    yield* run.report({ type: "spawned", ...(portWasOpen && { portWasOpen }) })
     return yield* untilExit(run, info, portWasOpen)
   }).pipe(
     Effect.catchCause((cause): Effect.Effect<Report> => {

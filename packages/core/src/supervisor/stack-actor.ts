@@ -1,19 +1,15 @@
 // One stack's actor. It gives its messages to the pure `step`, one at a time, and carries out what that decides.
 import type * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
-import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
-import * as Queue from "effect/Queue"
-import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import * as SubscriptionRef from "effect/SubscriptionRef"
 import { isDeepStrictEqual } from "node:util"
 import { InvalidRequest, Unreachable } from "../domain/errors.ts"
-import type { ExitStatus, Info } from "../domain/info.ts"
+import type { Info } from "../domain/info.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
-import type { CreateError, SessionsApi } from "../domain/sessions.ts"
+import type { CreateError } from "../domain/sessions.ts"
 import { describeDefect, makeMailbox, type Reply } from "../runtime/mailbox.ts"
 import {
   folderConflict,
@@ -24,21 +20,18 @@ import {
   type UpResult,
 } from "./api.ts"
 import { assignSessions, resolveOrder, upResult } from "./bring-up.ts"
-import { placeOf } from "./checks.ts"
-import { type Standing, standings } from "./explain.ts"
-import type { HookRunner } from "./hooks.ts"
-import { type Action, emptyStack, type Input, type Report, type SideTask, type Stack } from "./model.ts"
-import type { Monitor } from "./monitor.ts"
-import { backoffOf } from "./policy.ts"
+import { emptyStack, type Input, type Stack } from "./model.ts"
+import { startOrder } from "./order.ts"
 import { programOf } from "./program.ts"
 import { isActive } from "./progress.ts"
-import { step } from "./reconcile.ts"
+import { firstStep, type Step, step } from "./reconcile.ts"
+import type { Restored } from "./restore.ts"
 import { withEarlierScripts, withRevised } from "./revise.ts"
-import { carryOut } from "./run.ts"
+import { makeSaver, type SavedStack } from "./saved.ts"
+import { makeSlots, type Shared, type Slot } from "./slots.ts"
 import type { ProcessSpec, StackSpec } from "./spec.ts"
 import { isFrom, type Origin } from "./stack-names.ts"
-import { sleepUntil } from "./timetable.ts"
-import { fileChanges } from "./watch.ts"
+import { fresh } from "./transitions.ts"
 
 /** A stack as others see it, once its sessions show it too. */
 export interface Snapshot {
@@ -48,13 +41,6 @@ export interface Snapshot {
   /** What it was last brought up with, and under which name that asked for. A single session has neither. */
   readonly order?: UpOrder | undefined
   readonly origin?: Origin | undefined
-}
-
-/** What the actors of one supervisor share. */
-export interface Shared {
-  readonly sessions: SessionsApi
-  readonly monitor: Monitor
-  readonly hooks: HookRunner
 }
 
 type Message =
@@ -81,126 +67,50 @@ type Message =
     }
   /** Supervises a single session, whose first run may have begun already. */
   | { readonly _tag: "Adopt"; readonly info: Info; readonly spec: ProcessSpec; readonly reply: Reply<Stack> }
+  /** Takes up a stack of an earlier daemon. One that is `resumed` gets its ports and its missing sessions anew. */
+  | {
+      readonly _tag: "Restore"
+      readonly saved: SavedStack
+      readonly processes: ReadonlyArray<Restored>
+      readonly resumed: boolean
+      readonly reply: Reply<Stack, StackConflict | CreateError>
+    }
   | { readonly _tag: "Removed"; readonly id: string; readonly reply: Reply<Stack> }
   | { readonly _tag: "Sync"; readonly reply: Reply<Stack> }
 
-/** A process's session, and what the actor keeps beside the model. */
-interface Slot {
-  readonly id: string
-  /** What its next run starts. Without it, the session runs what it ran before. */
-  program?: () => Program
-  recheck?: Effect.Effect<void>
-  begun?: Info | undefined
-  halts?: Queue.Enqueue<StopOptions>
-  nextDelay?: (now: number, exit: ExitStatus) => Effect.Effect<readonly [unknown, Duration.Duration], unknown>
-  timer?: Fiber.Fiber<void>
-  watch?: { readonly spec: ProcessSpec; readonly fiber: Fiber.Fiber<void> } | undefined
-  shown?: Standing
-}
-
-/** A call that fails or throws must not keep the rest of a step from being carried out, or its stack would be stuck. */
-const attempt = (call: Effect.Effect<unknown, unknown>) => Effect.ignoreCause(Effect.ignore(call), { log: "Error" })
-
 /** The actor of one stack, or of one session with a restart policy. The caller forks `life`, which ends with its last session. */
-export const makeStackActor = Effect.fnUntraced(function* (
-  { sessions, monitor, hooks }: Shared,
-  stackName: string | undefined,
-) {
+export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stackName: string | undefined) {
+  const { sessions, monitor, keeping } = shared
   const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
   const snapshot = yield* SubscriptionRef.make<Snapshot>({ stack: emptyStack, ids: new Map() })
-  const slots = new Map<string, Slot>()
   let stack = emptyStack
   let order: UpOrder | undefined
   let origin: Origin | undefined
   const ids = () => new Map(Array.from(slots, ([name, { id }]) => [name, id]))
   const tell = (input: Input) => Effect.sync(() => mailbox.post({ _tag: "Input", input }))
 
-  const perform = Effect.fnUntraced(function* (action: Action) {
-    const { spec, epoch } = action
-    const { name } = spec
-    const slot = slots.get(name)
-    const report = (report: Report) => tell({ type: "report", name, epoch, report })
-    if (slot === undefined) return yield* report({ type: "lost" })
-    const { id, begun } = slot
-    const sideTask = (task: SideTask) => (failure: string | undefined) =>
-      tell({ type: "side-task", name, task, failure })
-    switch (action.type) {
-      case "spawn": {
-        const halts = (slot.halts = yield* Queue.unbounded<StopOptions>())
-        slot.begun = undefined
-        const onRecheck = (recheck: Effect.Effect<void>) => void (slot.recheck = recheck)
-        const run = { id, spec, program: slot.program?.(), begun, first: action.first, halts }
-        return yield* Effect.forkChild(
-          carryOut({ ...run, sessions, monitor, report, onRecheck, onLogFile: sideTask("logFile") }),
-        )
-      }
-      case "hook":
-        return yield* hooks.run(id, action, placeOf(slot.program?.()), sideTask(action.event))
-      case "plan":
-        if (slot.timer) yield* Fiber.interrupt(slot.timer)
-        return (slot.timer = yield* Effect.forkChild(
-          Effect.andThen(sleepUntil(action.at), report({ type: "due", at: action.at })),
-        ))
-      case "halt":
-        return slot.halts && Queue.offerUnsafe(slot.halts, action.options)
-      case "delay": {
-        if (slot.timer) yield* Fiber.interrupt(slot.timer)
-        if (action.afresh || !slot.nextDelay) slot.nextDelay = yield* Schedule.toStep(backoffOf(spec))
-        // Forked, since a caller's own Schedule may take its time.
-        const wait = Effect.matchCauseEffect(slot.nextDelay(yield* Clock.currentTimeMillis, action.exit), {
-          onFailure: () => report({ type: "schedule-over" }),
-          onSuccess: ([, delay]) =>
-            Effect.andThen(
-              report({ type: "delayed", delay: Duration.toMillis(delay) }),
-              Effect.delay(report({ type: "delay-over" }), delay),
-            ),
-        })
-        return (slot.timer = yield* Effect.forkChild(wait))
-      }
-      case "remove":
-        yield* unassign(name)
-        return yield* attempt(sessions.remove({ id }))
-    }
+  let saver: ReturnType<typeof makeSaver> | undefined
+  const { slots, carry, unassign } = makeSlots(shared, {
+    tell,
+    onLogged: (name, offset) => saver?.saveLogged(name, offset),
+    onUnassigned: (name) => saver?.forget(name),
   })
 
-  const unassign = (name: string) => {
-    const { id = "", timer, watch } = slots.get(name) ?? {}
-    slots.delete(name)
-    return Effect.andThen(Fiber.interruptAll([timer ?? [], watch?.fiber ?? []].flat()), hooks.cancel(id))
-  }
-
-  /** Tells a session how its process stands. */
-  const show = ([name, standing]: readonly [string, Standing]) => {
+  const sessionOf = (name: string) => {
     const slot = slots.get(name)
-    return slot ? attempt(sessions.update({ id: slot.id, supervision: (slot.shown = standing) })) : Effect.void
+    return slot && { id: slot.id, hasOwnProgram: slot.hasOwnProgram === true }
   }
 
-  /** Watches the files of `spec` from now on; without one, none. */
-  const watchFiles = Effect.fnUntraced(function* (slot: Slot, spec: ProcessSpec | undefined) {
-    if (slot.watch) yield* Fiber.interrupt(slot.watch.fiber)
-    slot.watch = undefined
-    if (!spec?.watch) return
-    const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch)
-    const watching = Stream.runForEach(changes, (path) => tell({ type: "file-changed", name: spec.name, path }))
-    slot.watch = { spec, fiber: yield* Effect.forkChild(Effect.ignoreCause(watching, { log: "Unhandled" })) }
-  })
-
-  const apply = Effect.fnUntraced(function* (input: Input) {
-    const next = step(stack, input, yield* Clock.currentTimeMillis)
+  /** A step is saved before anything is done about it, so that the next daemon knows of all that this one began. */
+  const take = (next: Step) => {
     stack = next.stack
-    // States first, so that nobody sees a new run under the state of the last.
-    const stale = [...standings(stack)].filter(([name, { state, why, problem }]) => {
-      const slot = slots.get(name)
-      return slot && (slot.shown?.state !== state || slot.shown.why !== why || slot.shown.problem !== problem)
-    })
-    yield* Effect.forEach(stale, show, { concurrency: "unbounded", discard: true })
-    for (const [name, slot] of slots) {
-      const process = stack.processes.get(name)
-      const spec = process?.want === "up" && process.spec.watch ? process.spec : undefined
-      if (spec !== slot.watch?.spec) yield* watchFiles(slot, spec)
-    }
-    for (const action of next.actions) yield* perform(action)
-  })
+    const key = stackName ?? [...slots.values()][0]?.id
+    if (keeping && key !== undefined) saver ??= makeSaver(keeping, key, false)
+    saver?.save({ stack, order, origin, sessionOf })
+    return carry(next)
+  }
+
+  const apply = (input: Input) => Effect.flatMap(Clock.currentTimeMillis, (now) => take(step(stack, input, now)))
 
   const forget = Effect.fnUntraced(function* (isGone: (id: string) => boolean) {
     for (const [name, { id }] of slots) {
@@ -218,7 +128,7 @@ export const makeStackActor = Effect.fnUntraced(function* (
     for (const { spec, id } of assigned) {
       const slot: Slot = slots.get(spec.name) ?? { id }
       if (isRenewed(spec.name) || !isDeepStrictEqual(stack.processes.get(spec.name)?.spec, spec) || !slot.program)
-        slot.program = () => programOf(spec, resolved)
+        Object.assign(slot, { program: () => programOf(spec, resolved), hasOwnProgram: false })
       slots.set(spec.name, slot)
     }
     order = next
@@ -241,13 +151,39 @@ export const makeStackActor = Effect.fnUntraced(function* (
     return upResult(resolved, before, stack, all, dropped)
   })
 
-  const revise = Effect.fnUntraced(function* ({ fresh, name, options }: Extract<Message, { _tag: "Revise" }>) {
+  const revise = Effect.fnUntraced(function* ({ fresh: revised, name, options }: Extract<Message, { _tag: "Revise" }>) {
     if (!order || !origin) return stack
-    const next = withRevised(order, fresh, name)
+    const next = withRevised(order, revised, name)
     if (next instanceof InvalidRequest) return yield* next
     const { resolved } = yield* prepare(next, (each) => each === name)
     origin = { ...origin, folder: next.stack.folder }
     yield* apply({ type: "restart", name, options, specs: resolved.stack.processes })
+    return stack
+  })
+
+  const restore = Effect.fnUntraced(function* ({ saved, processes, resumed }: Extract<Message, { _tag: "Restore" }>) {
+    // An `up` has come first.
+    if (slots.size > 0) return emptyStack
+    for (const { id, info, begun, logged, hasOwnProgram, process } of processes) {
+      const { spec, phase } = process
+      const program = saved.order && !hasOwnProgram && { program: () => programOf(spec, saved.order as UpOrder) }
+      const waitingSince = (phase.is === "backoff" && info?.endedAt) || undefined
+      if (info) slots.set(spec.name, { id, begun, logged, waitingSince, hasOwnProgram, ...program })
+    }
+    stack = { processes: new Map(processes.map(({ process }) => [process.spec.name, process])), end: saved.end }
+    ;({ order, origin } = saved)
+    if (resumed && order) {
+      const { resolved } = yield* Effect.onError(
+        prepare(order, () => true),
+        () => Effect.sync(() => slots.clear()),
+      )
+      const renewed = startOrder(resolved.stack.processes).map(
+        (spec) => [spec.name, { ...(stack.processes.get(spec.name) ?? fresh(spec)), spec }] as const,
+      )
+      stack = { processes: new Map(renewed) }
+    }
+    if (keeping) saver = makeSaver(keeping, saved.key, true)
+    yield* take(firstStep(stack, yield* Clock.currentTimeMillis))
     return stack
   })
 
@@ -259,6 +195,7 @@ export const makeStackActor = Effect.fnUntraced(function* (
   const handle = Effect.fnUntraced(function* (message: Message) {
     if (message._tag === "Up") return yield* answer(up(message.order, message.asked), message.reply)
     if (message._tag === "Revise") return yield* answer(revise(message), message.reply)
+    if (message._tag === "Restore") return yield* answer(restore(message), message.reply)
     if (message._tag === "Removed") yield* forget((id) => id === message.id)
     else if (message._tag === "Adopt") {
       const { info, spec } = message
@@ -267,7 +204,7 @@ export const makeStackActor = Effect.fnUntraced(function* (
     } else if (message._tag === "Input") {
       const slot = "name" in message.input && slots.get(message.input.name)
       const { program } = message
-      if (slot && program) slot.program = () => program
+      if (slot && program) Object.assign(slot, { program: () => program, hasOwnProgram: true })
       yield* apply(message.input)
     }
     yield* publish
@@ -311,6 +248,7 @@ export const makeStackActor = Effect.fnUntraced(function* (
       ),
     life: Effect.flatMap(mailbox.take, (message) => Effect.catchCause(handle(message), recover)).pipe(
       Effect.repeat({ while: () => slots.size > 0 || !mailbox.isEmpty() }),
+      Effect.map(() => saver?.delete()),
       Effect.ensuring(mailbox.close(Effect.fail(notUp))),
     ),
   }

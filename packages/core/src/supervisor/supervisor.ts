@@ -1,8 +1,10 @@
 // The `ProcessSupervisor` of this process: an actor for each stack, and one for each session with a restart policy.
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
+import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
 import { InvalidRequest, Unreachable } from "../domain/errors.ts"
+import type { Resumed } from "../domain/info.ts"
 import type { StopOptions } from "../domain/requests.ts"
 import type { CreateError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
@@ -14,6 +16,8 @@ import { makeHookRunner } from "./hooks.ts"
 import type { Stack } from "./model.ts"
 import { makeMonitor } from "./monitor.ts"
 import { endOf, isActive } from "./progress.ts"
+import { asItStood, broughtBack, canResume } from "./restore.ts"
+import { type Keeping, loadStacks, type SavedStack } from "./saved.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { makeStackActor, type StackActor } from "./stack-actor.ts"
 import { askedName, freeNames, isFrom, isSessionFrom, knownName } from "./stack-names.ts"
@@ -63,9 +67,9 @@ const processesNamed = Effect.fnUntraced(function* (
   return names && found
 })
 
-/** A supervisor over `sessions`, and the `Sessions` that its users should have. */
-export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi) {
-  const shared = { sessions, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
+/** A supervisor over `sessions`, and the `Sessions` that its users should have. With `keeping`, it outlives its process. */
+export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi, keeping?: Keeping) {
+  const shared = { sessions, keeping, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
   const reader = yield* Api.StackReader
   const fork = yield* FiberSet.makeRuntime<never>()
   /** By the stack's name; a single session's by a symbol. */
@@ -116,6 +120,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
   )
   yield* Effect.addFinalizer(() => {
     closed = true
+    keeping?.store.freeze()
     return Effect.forEach([...actors.values()], (actor) => Effect.ignore(takeDown(actor)), { concurrency: "unbounded" })
   })
 
@@ -183,6 +188,8 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       const left = yield* members
       const isOurs = () => folder === undefined || left.some((info) => isSessionFrom(folder, info))
       yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))
+      // It is not to be resumed either.
+      if (isOurs()) keeping?.store.open(stack).delete()
       if (left.length > 0 && isOurs()) return yield* members
       // The name in the file may have been changed since it was brought up.
       const [other] = stacksFrom(folder)
@@ -224,6 +231,58 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     return yield* Effect.catch(sessions.get({ id }), () => Effect.as(onRemoved(id), info))
   }, Effect.uninterruptible)
 
+  const listedById = Effect.map(sessions.list(), (all) => new Map(all.map((info) => [info.id, info])))
+
+  const restore = Effect.fnUntraced(function* (saved: SavedStack, resumed: boolean) {
+    const processes = (resumed ? broughtBack : asItStood)(saved, yield* listedById)
+    const actor = yield* actorFor(saved.order ? saved.key : Symbol(saved.key))
+    const stack = yield* actor.ask<Stack, Api.StackConflict | CreateError>((reply) => ({
+      _tag: "Restore",
+      saved,
+      processes,
+      resumed,
+      reply,
+    }))
+    return { actor, stack }
+  })
+
+  /** Takes up the stacks whose runs the keeper has held, and forgets the others that have nothing to resume. */
+  const takeOver = Effect.fnUntraced(function* ({ store, era }: Keeping) {
+    const listed = yield* listedById
+    for (const saved of loadStacks(store)) {
+      const goesOn = saved.era === era && saved.processes.some(({ id }) => listed.has(id))
+      if (goesOn) yield* Effect.ignoreCause(restore(saved, false), { log: "Error" })
+      else if (!canResume(saved, listed)) store.open(saved.key).delete()
+    }
+  })
+  if (keeping) yield* Effect.orDie(takeOver(keeping))
+
+  const resumeStack = Effect.fnUntraced(function* (saved: SavedStack) {
+    const { actor, stack } = yield* restore(saved, true)
+    yield* untilSpawned(actor)
+    const { ids, stack: now } = actor.current()
+    return [...stack.processes].flatMap(([name, { want, phase }]): Array<Resumed> => {
+      if (want !== "up" || phase.is === "completed" || phase.is === "failed") return []
+      const error = now.processes.get(name)?.error?.message ?? null
+      return [{ id: ids.get(name) ?? "", name, stack: saved.order ? saved.key : null, error }]
+    })
+  })
+
+  /** Brings up again what was up when an earlier daemon stopped. */
+  const resume = Effect.gen(function* () {
+    const listed = yield* listedById
+    const isDormant = (saved: SavedStack) => saved.era !== keeping?.era && !actors.has(saved.key) && !find(saved.key)
+    const wanted = (keeping ? loadStacks(keeping.store) : []).filter(
+      (saved) => isDormant(saved) && canResume(saved, listed),
+    )
+    const results = yield* Effect.forEach(wanted, (saved) =>
+      Effect.catch(resumeStack(saved), ({ message }) =>
+        Effect.succeed([{ id: "", name: saved.key, stack: null, error: message }]),
+      ),
+    )
+    return results.flat()
+  }).pipe(Semaphore.makeUnsafe(1).withPermit)
+
   const supervisor: Api.ProcessSupervisorApi = {
     up: traced("Supervisor.up", up),
     down: traced("Supervisor.down", down),
@@ -231,5 +290,5 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     awaitEnd: traced("Supervisor.awaitEnd", ({ stack }) => Effect.flatMap(actorOf(stack), ({ until }) => until(endOf))),
     start: traced("Supervisor.start", start),
   }
-  return { supervisor, sessions: supervisedSessions(sessions, find, onRemoved, reader) }
+  return { supervisor, resume, sessions: supervisedSessions(sessions, find, onRemoved, reader) }
 })

@@ -83,8 +83,12 @@ const ended = (process: Process, run: Running, ending: Ending, now: number): Pro
 
 const duringRun = (process: Process, run: Running, report: Report, now: number): Process => {
   switch (report.type) {
-    case "spawned":
-      return run.stage === "spawning" ? { ...process, phase: { ...run, stage: "starting", since: now } } : process
+    case "spawned": {
+      const { type: _, ...found } = report
+      return run.stage === "spawning"
+        ? { ...process, phase: { ...run, ...found, stage: "starting", since: now } }
+        : process
+    }
     case "ready":
       if (run.stage === "spawning") return process
       return {

@@ -1,17 +1,14 @@
 import * as Clock from "effect/Clock"
-import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { InvalidRequest, type SessionNotFound, WaitFailed } from "../domain/errors.ts"
 import type { ExitStatus, Info } from "../domain/info.ts"
 import type { WaitRequest } from "../domain/requests.ts"
-import type { Match } from "../domain/wait.ts"
+import { type Match, timeoutOf } from "../domain/wait.ts"
 import { formatDuration } from "../text/units.ts"
 import { checkStatus, describe, refusalOf } from "./conditions.ts"
 import { withPatterns } from "./pattern-errors.ts"
 import type { SessionView, Subject } from "./subject.ts"
 import { type Found, makeWatchers } from "./watchers.ts"
-
-const defaultTimeoutMs = 30_000
 
 /** How much real time a wait that is behind works for, before it lets others run. */
 const turnMs = 4
@@ -35,8 +32,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   const since = request.after ?? subject.marks().at(-1)?.offset ?? 0
   const clock = yield* Clock.Clock
   const time = () => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
-  const onlyExit = conditions.every((condition) => "exit" in condition)
-  const timeout = Duration.toMillis(request.timeout ?? (onlyExit ? Infinity : defaultTimeoutMs))
+  const timeout = timeoutOf(request)
   const deadline = time() + timeout
   const { watchers } = yield* Effect.acquireRelease(
     withPatterns(() => makeWatchers(subject, request)),

@@ -139,6 +139,17 @@ export const makeActivity = (
       return settle(true)
     },
 
+    /** After a replay. `before` is what the last daemon had announced, and where it had seen each state entered. */
+    resumed: (before: Activity | null, earlier: Iterable<readonly [ActivityState, number]>): Announcement => {
+      screen.look(view.buffer.end)
+      decide()
+      for (const [state, offset] of earlier) entries.set(state, offset)
+      entering.clear()
+      isNew = current !== null && current.state !== before?.state
+      if (current && isNew) entering.add(current.state)
+      return settle(true) ?? { activity: null, isNew: false }
+    },
+
     /** After each batch of output. */
     drawn: (): Announcement | undefined => (entering.size > 0 || current !== announced ? settle(false) : undefined),
 

@@ -16,6 +16,9 @@ export interface ActorOptions extends StateOptions {
   readonly openFiles: OpenFiles | undefined
 }
 
+const needsScreen = (message: Message) =>
+  message._tag !== "Update" || message.changes.size !== undefined || Boolean(message.changes.supervision?.problem)
+
 /** Makes a session's actor. The caller forks `life`, which ends after a `Close`. */
 export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
   const mailbox = yield* makeMailbox<Message, SessionNotFound | Unreachable>()
@@ -24,6 +27,8 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
   const { view } = state
   // A session of an earlier daemon reads its log back only when someone first looks at it.
   let replayed = view.info.run === 0
+  /** One that still runs does so before anything else that needs its screen. */
+  let mustResume = options.held !== undefined
   /** The bytes of the `Input` messages in the mailbox. */
   let queuedInput = 0
 
@@ -46,7 +51,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
 
   const send = (message: Message): void => {
     const isUrgent = message._tag === "OutputReady" || message._tag === "Input"
-    if (!isUrgent || !mailbox.runIfIdle(() => handleNow(message))) mailbox.post(message)
+    if (!isUrgent || mustResume || !mailbox.runIfIdle(() => handleNow(message))) mailbox.post(message)
   }
 
   const inputMessage = (data: Uint8Array) => {
@@ -58,6 +63,13 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
 
   const handle = (message: Message) =>
     Effect.gen(function* () {
+      if (mustResume && needsScreen(message)) {
+        mustResume = false
+        yield* Effect.ensuring(
+          lifecycle.resume,
+          Effect.sync(() => (replayed = true)),
+        )
+      }
       switch (message._tag) {
         case "Start":
         case "Stop":
@@ -73,6 +85,8 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
         case "InputRead":
           // Nothing has changed here, but the end of the turn tells those who wait for room.
           return
+        case "KeeperLost":
+          return state.keeperLost()
         case "Resize":
           return state.resized(message.size)
         case "BorrowSize":
@@ -157,6 +171,10 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
       replayed ? Effect.void : mailbox.ask<void, Unreachable>((reply) => ({ _tag: "Replay", reply })),
     ),
     launch: state.launch,
+    keepsakes: state.keepsakes,
+    /** The daemon is about to stop, or to make way for another. */
+    beforeStop: (): void => state.saveShellPlace(true),
+    beforeHandOver: (): void => void (replayed && state.checkpoint()),
     /** What can be asked of the current run's terminal without changing the session. */
     terminal: ():
       | Pick<Terminal, "lineMode" | "hasUnreadInput" | "foreground" | "hasGroup" | "killGroup" | "signal">
@@ -164,10 +182,10 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     /** Whether input is on its way that the view does not show yet. */
     hasQueuedInput: (): boolean => queuedInput > 0,
     pendingInput: (): number => queuedInput + (state.terminal()?.pendingInput() ?? 0),
-    life: Effect.ensuring(serve, close).pipe(
-      Effect.ignoreCause({ log: "Error" }),
-      Effect.annotateLogs({ session: view.info.id }),
-    ),
+    life: Effect.ensuring(
+      Effect.andThen(options.held ? lifecycle.adopt(options.held.sparing) : Effect.void, serve),
+      close,
+    ).pipe(Effect.ignoreCause({ log: "Error" }), Effect.annotateLogs({ session: view.info.id })),
   }
 })
 

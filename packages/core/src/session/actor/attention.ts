@@ -60,6 +60,12 @@ export const makeAttention = (view: SessionView) => {
       return attention?.reason === raised?.reason && !isHidden && !goesOn ? null : attention
     },
 
+    /** The session has come from an earlier daemon, with the attention that it had there. */
+    resumed: (): void => {
+      const { attention } = view.info
+      if (attention && Object.values(reasons).some((reason) => reason === attention.reason)) raised = attention
+    },
+
     /** A question on the screen that input has not answered is raised again. */
     looked: (): Attention | null => {
       const { attention, activity } = view.info
@@ -81,11 +87,13 @@ export const makeAttention = (view: SessionView) => {
 
     /** `defect` describes the internal error that ended the run, if one did. */
     ended: ({ by, status }: RunEnd, defect: string | undefined): Attention | null => {
-      const { viewers, stack, attention } = view.info
+      const { viewers, stack, attention, keeperLost } = view.info
       const stopped = by !== "program" || (interrupted && (status.exitCode === 130 || status.exitCode === 0))
       raised = undefined
       interrupted = false
       if (defect) return { reason: "crashed", evidence: evidenceOf(`ended by ${defect}`) }
+      if (keeperLost && !stopped)
+        return { reason: "crashed", evidence: "it has ended, and its exit code was lost with its keeper" }
       if (stopped || viewers > 0) return null
       // A stack's one-off steps are meant to end.
       if (status.exitCode === 0 && stack !== null) return null

@@ -6,7 +6,7 @@ import * as Fiber from "effect/Fiber"
 import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
 import type { Unreachable } from "../../domain/errors.ts"
-import type { ExitStatus } from "../../domain/info.ts"
+import { type ExitStatus, unknownExit } from "../../domain/info.ts"
 import { survivorsInTheWay } from "../../domain/program.ts"
 import type { SessionProcesses, TerminalHooks } from "../../pty/host.ts"
 import { keepingPath } from "../../shell/scripts.ts"
@@ -77,21 +77,41 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     return ended ? Scope.close(ended.scope, Exit.void) : Effect.void
   })
 
+  const hooksOf = (scope: Scope.Scope): TerminalHooks => ({
+    onOutput: () => send({ _tag: "OutputReady" }),
+    onExit: (status) => send({ _tag: "ProgramExited", scope, status }),
+    onKeeperLost: () => send({ _tag: "KeeperLost" }),
+    onInputProgress: () => send({ _tag: "InputRead" }),
+  })
+
+  const beginLooks = Effect.suspend(() =>
+    run
+      ? Effect.forkIn(watched(scheduleLooks(view, (since) => send({ _tag: "Look", since }))), run.scope)
+      : Effect.void,
+  )
+
   const begin = ({ launch = state.launch(), sweepOnExit, sparing }: Start) =>
     Effect.gen(function* () {
       if (run) return yield* survivorsInTheWay(launch.command, view.info.survivors)
       const { scope } = (run = { scope: Scope.makeUnsafe(), sparing, sweepOnExit })
       const marked = state.withMarks(launch)
-      const hooks: TerminalHooks = {
-        onOutput: () => send({ _tag: "OutputReady" }),
-        onExit: (status) => send({ _tag: "ProgramExited", scope, status }),
-        onInputProgress: () => send({ _tag: "InputRead" }),
-      }
-      const spawn = processes.spawn(keepingPath(launch, marked), view.info, hooks, sparing)
+      const place = { run: view.info.run + 1, offset: view.buffer.end, sparing }
+      const spawn = processes.spawn(keepingPath(launch, marked), view.info, hooksOf(scope), place)
       const terminal = yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun)
       state.started(launch, terminal, marked !== undefined)
-      yield* Effect.forkIn(watched(scheduleLooks(view, (since) => send({ _tag: "Look", since }))), scope)
+      yield* beginLooks
       return view.info
+    })
+
+  /** Takes over the run that an earlier daemon has begun. */
+  const adopt = (sparing: Start["sparing"]) =>
+    Effect.suspend(() => {
+      const { scope } = (run = { scope: Scope.makeUnsafe(), sparing, sweepOnExit: view.info.state !== null })
+      return Effect.matchEffect(Scope.provide(processes.adopt(hooksOf(scope)), scope), {
+        onSuccess: (terminal) => Effect.sync(() => state.adopted(terminal)),
+        onFailure: ({ message }) =>
+          Effect.map(closeRun, () => state.exited({ by: "daemon-crash", status: unknownExit, survivors: [] }, message)),
+      })
     })
 
   /** Answers those who waited, now that the run has ended or is known not to, and begins the next if one is wanted. */
@@ -122,9 +142,10 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
         state.endTurn()
         yield* Effect.yieldNow
       }
-      yield* closeRun
       const end = state.advance({ _tag: "Drained" })
       if (end?._tag === "Exited") state.exited(end)
+      // Only now, since the keeper then forgets the exit status.
+      yield* closeRun
       state.endTurn()
       yield* settle(error)
     })
@@ -133,6 +154,8 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     /** Whether the session was asked to close, and has done all that it can for its run. */
     isClosed: (): boolean => closing && waiting.length === 0,
     closeRun,
+    adopt,
+    resume: Effect.andThen(state.resumed, beginLooks),
     setSweepOnExit: (sweep: boolean): void => void (run && (run.sweepOnExit = sweep)),
 
     request: (request: Start | Stop): Effect.Effect<void> => {

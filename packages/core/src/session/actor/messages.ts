@@ -72,6 +72,7 @@ export type Message =
   /** `scope` is that of the run whose program it was. */
   | { readonly _tag: "ProgramExited"; readonly scope: Scope; readonly status: ExitStatus }
   | { readonly _tag: "InputRead" }
+  | { readonly _tag: "KeeperLost" }
   | { readonly _tag: "Look"; readonly since: number }
   | { readonly _tag: "Stored"; readonly error: string | null }
   /** Work that was done outside the actor's fiber has thrown. */

@@ -1,27 +1,41 @@
 import type { Clock } from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Ref from "effect/Ref"
-import * as Stream from "effect/Stream"
-import { bufferBytes } from "../../buffer/byte-ring.ts"
 import { type Milestone, OutputBuffer } from "../../buffer/output-buffer.ts"
 import type { Size } from "../../domain/basics.ts"
 import type { ExitStatus, Info } from "../../domain/info.ts"
 import { ShellTracker } from "../../shell/tracker.ts"
+import type { Checkpoint } from "../../store/checkpoint.ts"
+import { headerBytes } from "../../store/log-format.ts"
 import type { SessionLog } from "../../store/session-log.ts"
 import { makeEmulator } from "../../terminal/emulator/emulator.ts"
 import type { ShellMark } from "../../terminal/status/shell-mark.ts"
 import type { EmulatorHooks } from "../../terminal/types.ts"
 import type { ScreenPacker } from "../registry/screen-packer.ts"
-import { drawFor, turnMs } from "./draw.ts"
+import { makeCheckpointPace } from "./checkpoint-pace.ts"
+import { drawFor } from "./draw.ts"
+import { replayLog, type Stage } from "./replay.ts"
 
-/** A whole buffer of ordinary output is replayed in a small part of this. What is left then is kept but not drawn. */
-const replayMs = 3000
+/** Where a session's screen is saved for the next daemon. */
+export interface Checkpoints {
+  save(checkpoint: Checkpoint): void
+  load(): Checkpoint | undefined
+}
+
+/** A run that goes on from an earlier daemon. `skipTo` is its terminal's. */
+export interface Continuation {
+  readonly offset: number
+  readonly skipTo: (offset: number) => number
+}
 
 interface RecorderOptions extends Required<Omit<EmulatorHooks, "onShellMark">> {
   /** The shells' tracker has taken this mark. */
   readonly onShellMark: (mark: ShellMark) => void
   readonly info: () => Info
   readonly log: SessionLog | undefined
+  readonly checkpoints: Checkpoints | undefined
+  /** A replay has come to the start of a run. */
+  readonly onReplayedStart: () => void
   readonly hold: boolean
   readonly clock: Clock
   readonly packer: ScreenPacker
@@ -30,7 +44,14 @@ interface RecorderOptions extends Required<Omit<EmulatorHooks, "onShellMark">> {
 }
 
 /** Puts what happens in a session where it is kept: the screen, the log on disk, the buffer and the shells' tracker, always in step. */
-export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, onShellMark, ...others }: RecorderOptions) => {
+export const makeRecorder = (options: RecorderOptions) => {
+  const { info, log, checkpoints, hold, clock, packer, onRoom } = options
+  /** A replay answers no query and raises no alert, and of a checkpoint nothing is heard at all. */
+  let source: "program" | "log" | "checkpoint" = "program"
+  /** How many records have followed the last output. */
+  let milestones = 0
+  /** The daemon before has logged the end of this run, but not stored it. */
+  let isExitLogged = false
   const bufferRef = Ref.makeUnsafe(new OutputBuffer(onRoom, { hold }))
   /** The output that is being drawn: the buffer that it goes to, its time, and its offset less the emulator's count. */
   let drawing = { buffer: Ref.getUnsafe(bufferRef), time: 0, shift: 0 }
@@ -39,10 +60,13 @@ export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, onShellMa
     cols: () => info().cols,
   })
   const hooks: EmulatorHooks = {
-    ...others,
+    onAnswer: (answer) => void (source === "program" && options.onAnswer(answer)),
+    onAlert: (notification) => void (source === "program" && options.onAlert(notification)),
+    onReport: (report) => void (source !== "checkpoint" && options.onReport(report)),
     onShellMark: (mark, count, length) => {
+      if (source === "checkpoint") return
       shell.marked(mark, { from: drawing.shift + count - length, to: drawing.shift + count, time: drawing.time })
-      onShellMark(mark)
+      options.onShellMark(mark)
     },
   }
   let emulator = makeEmulator(info(), hooks)
@@ -60,38 +84,61 @@ export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, onShellMa
   const endShells = (exitCode: number, offset: number, time: number) =>
     shell.runEnded(exitCode, { from: offset, to: offset, time })
 
+  const saveScreen = () => {
+    const { cols, rows } = info()
+    const place = log?.place() ?? { file: 0, position: 0 }
+    checkpoints?.save({ ...place, offset: buffer().end, milestones, cols, rows, snapshot: screen().snapshot() })
+  }
+  const pace = checkpoints && makeCheckpointPace(saveScreen, () => log?.limit())
+
   const addMilestone = (record: Milestone["record"], more: Pick<Milestone, "mark" | "status"> = {}) => {
-    log?.append(record, buffer().end, record._tag === "Exit" ? info() : record)
+    if (record._tag !== "Exit" || !isExitLogged) {
+      log?.append(record, buffer().end, record._tag === "Exit" ? info() : record)
+      milestones++
+    }
+    isExitLogged &&= record._tag === "Resize"
     buffer().addMilestone({ record, ...more })
     return record.time
   }
 
-  /** Rebuilds the buffer and the screen of a stored session from the end of its log, in short turns. */
-  const replay = Effect.gen(function* () {
-    const entries = log ? yield* Stream.runCollect(log.tail(bufferBytes)) : []
-    let restored = new OutputBuffer(onRoom)
-    const deadline = performance.now() + replayMs
-    let turnEnd = 0
-    for (const { record, offset, ...size } of entries) {
-      if (offset !== restored.end) restored = new OutputBuffer(onRoom, { offset })
-      screen().resize(size)
-      if (record._tag === "Start") {
-        restored.addMilestone({ record })
-        if (record.run > 1) screen().markRestart("restarted")
-      }
-      if (record._tag === "Exit") endShells(record.exitCode, offset, record.time)
-      if (record._tag !== "Output") continue
-      aboutToDraw(restored, record.time)
-      restored.append(record.data)
-      for (let rest = record.data; rest.length > 0 && performance.now() < deadline;) {
-        rest = rest.subarray(drawFor(turnMs, screen(), size, rest))
-        shell.drawn()
-        if (performance.now() < turnEnd) continue
-        yield* Effect.yieldNow
-        turnEnd = performance.now() + turnMs
-      }
-    }
-    screen().resize(info())
+  const start = (run: number, afresh: boolean): number => {
+    const { cols, rows } = info()
+    if (afresh) emulator = makeEmulator({ cols, rows }, hooks)
+    const mark = run > 1 ? screen().markRestart("restarted") : undefined
+    return addMilestone({ _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows }, { mark })
+  }
+
+  const stage: Stage = {
+    shell,
+    screen,
+    aboutToDraw,
+    onStart: options.onReplayedStart,
+    bufferAt: (offset) => new OutputBuffer(onRoom, { offset }),
+    restore: (checkpoint) => {
+      source = "checkpoint"
+      emulator = makeEmulator(checkpoint, hooks)
+      emulator.write(checkpoint.snapshot)
+      source = "log"
+    },
+  }
+
+  const replay = (from: SessionLog | undefined, isLive: boolean) =>
+    Effect.suspend(() => {
+      source = "log"
+      return replayLog(stage, from, checkpoints?.load(), isLive)
+    }).pipe(
+      Effect.tap((replayed) =>
+        Effect.sync(() => {
+          screen().resize(info())
+          milestones = replayed.milestones
+        }),
+      ),
+      Effect.ensuring(Effect.sync(() => (source = "program"))),
+    )
+
+  /** Brings back a session that has ended. */
+  const replayEnded = Effect.gen(function* () {
+    const { buffer: restored } = yield* replay(log, false)
     const { endedAt, signal } = info()
     const exitCode = info().exitCode ?? 1
     restored.addMilestone({ record: { _tag: "Exit", time: endedAt ?? 0, exitCode }, status: { exitCode, signal } })
@@ -99,12 +146,34 @@ export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, onShellMa
     yield* Ref.set(bufferRef, restored)
   })
 
+  /** Brings back one that runs, and joins what its terminal holds to the end of its log. */
+  const replayLive = Effect.fnUntraced(function* ({ offset, skipTo }: Continuation) {
+    log?.continueLast()
+    const replayed = yield* Effect.catch(replay(log, true), ({ message }) =>
+      Effect.andThen(Effect.logError(message), Effect.orDie(replay(undefined, true))),
+    )
+    const { end } = replayed.buffer
+    const next = offset + skipTo(end - offset)
+    // They differ if the output has not reached the disk.
+    yield* Ref.set(bufferRef, next === end ? replayed.buffer : stage.bufferAt(next))
+    const hasBegun = replayed.lastRun === info().run || next > offset
+    isExitLogged = hasBegun && next === end && replayed.endsInExit
+    if (!hasBegun) start(info().run, false)
+    pace?.grew(replayed.unchecked)
+  })
+
   return {
     buffer,
     screen,
     shell,
-    replay,
-    close: packing.forget,
+    replayEnded,
+    replayLive,
+    /** Saves the screen now, if that is due soon. */
+    checkpoint: (): void => pace?.saveIfWorthwhile(),
+    close: (): void => {
+      pace?.cancel()
+      packing.forget()
+    },
 
     /** Takes as much of a batch as can be drawn in `millis`, and says how much. With 0, it takes all and draws none. */
     output: (batch: Uint8Array, millis: number): number => {
@@ -114,16 +183,13 @@ export const makeRecorder = ({ info, log, hold, clock, packer, onRoom, onShellMa
       log?.append({ _tag: "Output", time, data }, buffer().end, info())
       buffer().append(data)
       shell.drawn()
+      milestones = 0
+      pace?.grew(data.length + headerBytes)
       return data.length
     },
 
     /** Records the start of a run, and gives its time. `afresh` discards the screen of the runs before. */
-    start: (run: number, afresh: boolean): number => {
-      const { cols, rows } = info()
-      if (afresh) emulator = makeEmulator({ cols, rows }, hooks)
-      const mark = run > 1 ? screen().markRestart("restarted") : undefined
-      return addMilestone({ _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows }, { mark })
-    },
+    start,
 
     resize: (size: Size): void => {
       screen().resize(size)

@@ -6,7 +6,8 @@ import { SessionNotFound } from "../../domain/errors.ts"
 import type { ActivityState, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { UpdateRequest } from "../../domain/requests.ts"
-import type { Terminal } from "../../pty/host.ts"
+import { isInteractiveShell } from "../../process/shell.ts"
+import type { HeldRun, Terminal } from "../../pty/host.ts"
 import { answerToHello, withMarks } from "../../shell/scripts.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import type { SessionFiles } from "../../store/store.ts"
@@ -15,6 +16,7 @@ import type { EventHub } from "../registry/event-hub.ts"
 import type { ScreenPacker } from "../registry/screen-packer.ts"
 import { type Announcement, makeActivity, type RunActivity } from "./activity.ts"
 import { makeAttention } from "./attention.ts"
+import { makeKeepsakes } from "./keepsakes.ts"
 import { type Phase, type PhaseEvent, type RunEnd, transition } from "./phase.ts"
 import { makeRecorder } from "./recorder.ts"
 import type { ProfileSource } from "./screen-activity.ts"
@@ -28,6 +30,8 @@ const beforeResizeMs = 100
 
 export interface StateOptions {
   readonly record: SessionRecord
+  /** The run that goes on from an earlier daemon. */
+  readonly held?: HeldRun | undefined
   readonly hold: boolean
   readonly events: EventHub
   readonly packer: ScreenPacker
@@ -64,14 +68,17 @@ export const makeState = Effect.fnUntraced(function* (
   onRoom: () => void,
 ) {
   let { info, launch, ready } = options.record
+  const { owned } = options.record
+  const keepsakes = makeKeepsakes(files, options.held, (): Terminal | undefined => running?.terminal)
   let run = newRun(info.status === "exited" ? { info, offset: 0 } : undefined)
-  let running: { readonly terminal: Terminal; readonly activity: RunActivity; phase: Phase } | undefined
+  let running: { readonly terminal: Terminal; activity: RunActivity; phase: Phase } | undefined
   /** The size to go back to, while the session has a temporary one. */
   let ownSize: Size | undefined
   let removed: SessionNotFound | undefined
   /** The alert in the batch that is being drawn: a notification's text, or empty for the bell. */
   let alert: string | undefined
   let heldBack = false
+  let isCutByDaemon = false
   /** After a defect the emulator's state is not to be trusted with another run. */
   let damaged = false
 
@@ -90,6 +97,8 @@ export const makeState = Effect.fnUntraced(function* (
     ...options,
     info: () => info,
     log: files?.log,
+    checkpoints: keepsakes.checkpoints,
+    onReplayedStart: () => void (running && (running.activity = newActivity())),
     clock,
     onReport: (report) => running?.activity.reported(report),
     onAlert: (notification) => void (running && (alert = notification || (alert ?? ""))),
@@ -129,18 +138,38 @@ export const makeState = Effect.fnUntraced(function* (
     until: waiters.until,
   }
   const attention = makeAttention(view)
+  const newActivity = (): RunActivity =>
+    makeActivity(view, run.entries, options.profiles, () => clock.currentTimeMillisUnsafe())
   const issueToken = () => recorder.shell.tokens.issue(clock.currentTimeMillisUnsafe())
 
   const change = (patch: Partial<Info>) => {
     const next = { ...info, ...patch }
     if (isDeepStrictEqual(next, info)) return
+    const isNews = next.activity !== info.activity || next.attention !== info.attention
     info = next
-    files?.save({ info: { ...info, ...ownSize }, launch, ready })
+    files?.save({ info: { ...info, ...ownSize }, launch, ready, owned })
+    if (isNews) noteStatus()
     options.onInfo(info)
   }
 
-  const announce = (news: Announcement | undefined) =>
-    news && change({ attention: attention.announced(news), activity: news.activity })
+  const noteStatus = () =>
+    keepsakes.noteStatus({ activity: info.activity, attention: info.attention, entries: [...run.entries] })
+
+  /** For `resume`, which starts a shell again where it was. */
+  const saveShellPlace = (isCut: boolean) => {
+    if (!files || !running || !isInteractiveShell([launch.command, ...launch.args])) return
+    const folder = running.terminal.folder() ?? (recorder.shell.prompt?.cwd || info.cwd)
+    isCutByDaemon ||= isCut
+    keepsakes.saveShellPlace({ run: info.run, folder, isCut: isCutByDaemon })
+  }
+
+  const announce = (news: Announcement | undefined) => {
+    if (!news) return
+    const { activity } = info
+    change({ attention: attention.announced(news), activity: news.activity })
+    // The same state has been entered again.
+    if (news.isNew && info.activity === activity) noteStatus()
+  }
 
   /** Records queued output for up to `millis`, and says whether that was all of it. */
   const takeOutput = (millis: number) => {
@@ -174,9 +203,31 @@ export const makeState = Effect.fnUntraced(function* (
     takeOutput,
     takeOutputIfRoom,
 
-    replay: Effect.map(recorder.replay, () => {
+    keepsakes,
+    checkpoint: recorder.checkpoint,
+    saveShellPlace,
+
+    replay: Effect.map(recorder.replayEnded, () => {
       run = newRun({ info, offset: recorder.buffer().end })
     }),
+
+    /** The held run is this session's from now on. Nothing of it can be seen before `resumed`. */
+    adopted: (terminal: Terminal): void => {
+      run.hasMarks = options.shellIntegration() && withMarks(launch, () => "") !== undefined
+      running = { terminal, activity: newActivity(), phase: { _tag: "Running" } }
+      terminal.resize(info)
+      const { activity = null, attention: noted = null } = keepsakes.status ?? {}
+      info = { ...info, activity, attention: noted }
+      attention.resumed()
+    },
+
+    resumed: Effect.gen(function* () {
+      if (!running || !options.held) return
+      yield* recorder.replayLive({ offset: options.held.offset, skipTo: running.terminal.skipTo })
+      announce(running.activity.resumed(info.activity, keepsakes.status?.entries ?? []))
+    }),
+
+    keeperLost: (): void => change({ keeperLost: true }),
 
     /** What to spawn in place of a launch, if that is a shell which can be given marks. */
     withMarks: (next: Launch): Launch | undefined =>
@@ -199,8 +250,7 @@ export const makeState = Effect.fnUntraced(function* (
       if (run.exit) run = newRun()
       run.hasMarks = hasMarks
       invited.clear()
-      const activity = makeActivity(view, run.entries, options.profiles, () => clock.currentTimeMillisUnsafe())
-      running = { terminal, activity, phase: { _tag: "Running" } }
+      running = { terminal, activity: newActivity(), phase: { _tag: "Running" } }
       const blank = { exitCode: null, signal: null, endedAt: null, endedBy: null, attention: null, survivors: [] }
       const counts = { run: info.run + 1, restarts: info.run > 0 ? info.restarts + 1 : info.restarts }
       change({
@@ -213,6 +263,7 @@ export const makeState = Effect.fnUntraced(function* (
         status: "running",
         pid: terminal.pid,
         ...((terminal.withheld.length > 0 || info.withheld) && { withheld: terminal.withheld }),
+        ...(info.keeperLost && { keeperLost: false }),
         startedAt,
       })
     },
@@ -273,6 +324,7 @@ export const makeState = Effect.fnUntraced(function* (
       if (!running) return
       announce(running.activity.looked(since))
       change({ attention: attention.looked() })
+      saveShellPlace(false)
     },
 
     /** A viewer has come or gone, and so a person has seen the session. */

@@ -6,6 +6,7 @@ interface Range {
   readonly to: number | undefined
   /** In milliseconds since 1970. */
   readonly notBefore: number | undefined
+  readonly offsets?: boolean | undefined
 }
 
 const lengthOf = (record: LogRecord) =>
@@ -28,8 +29,14 @@ export const within = <E>(log: Stream.Stream<LogRecord, E>, range: Range): Strea
       if (record._tag === "Output") return [{ ...record, data: record.data.subarray(first, last) }]
       return record._tag === "Gap" ? [{ ...record, bytes: last - first }] : []
     }
+    const place = (record: LogRecord) => {
+      const start = Math.max(from, offset)
+      return range.offsets && record._tag !== "Live"
+        ? clip(record).map((part) => ({ ...part, offset: start }))
+        : clip(record)
+    }
     return Stream.chunks(log).pipe(
-      Stream.map((batch) => batch.flatMap(clip)),
+      Stream.map((batch) => batch.flatMap(place)),
       Stream.takeUntil(() => offset >= to),
       Stream.flattenIterable,
     )

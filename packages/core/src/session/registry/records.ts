@@ -3,6 +3,7 @@ import { defaultSize } from "../../domain/basics.ts"
 import { type Info, isOver } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { CreateRequest } from "../../domain/requests.ts"
+import type { HeldRun } from "../../pty/host.ts"
 import type { SessionRecord } from "../../store/record.ts"
 
 /** How many ended sessions a daemon keeps, besides those of stacks that still run. */
@@ -16,14 +17,31 @@ export const newRecord = (id: string, name: string, launch: Launch, request: Cre
   const noRun = { run: 0, restarts: 0, pid: null, startedAt: null }
   const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
   const rest = { attention: null, activity: null, why: null, viewers: 0, logError: null }
-  return { info: { ...given, status: "pending", ...noRun, ...noEnd, ...rest }, launch, ready: true }
+  return {
+    info: { ...given, status: "pending", ...noRun, ...noEnd, ...rest },
+    launch,
+    ready: true,
+    owned: request.owned,
+  }
 }
 
-/** What a stored session is to a new daemon. One that was still running ended when its terminal was hung up. */
-export const afterDaemon = (record: SessionRecord, lastActive: number): SessionRecord => {
+/** A stored session whose run goes on. The last daemon may have died before it could store the start. */
+export const withHeldRun = (record: SessionRecord, { run, pid, startedAt }: HeldRun): SessionRecord => {
+  const { info } = record
+  if (run === info.run) return record
+  const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
+  const restarts = info.run > 0 ? info.restarts + 1 : info.restarts
+  return { ...record, info: { ...info, ...noEnd, status: "running", run, restarts, pid, startedAt } }
+}
+
+/**
+ * What any other is to a new daemon. One that was still running ended when its terminal was hung up. With
+ * `staysSupervised`, its state is for its supervisor to settle.
+ */
+export const afterDaemon = (record: SessionRecord, lastActive: number, staysSupervised: boolean): SessionRecord => {
   const { status, state, endedBy } = record.info
   const crashed = status === "running"
-  const settled = state === null || ["completed", "stopped", "failed"].includes(state)
+  const settled = state === null || staysSupervised || ["completed", "stopped", "failed"].includes(state)
   const info: Info = {
     ...record.info,
     endedBy: endedBy === "restart" ? "stop" : endedBy,

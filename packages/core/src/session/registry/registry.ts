@@ -6,7 +6,7 @@ import { NameTaken, SessionNotFound, Unreachable } from "../../domain/errors.ts"
 import { type Info, isOver } from "../../domain/info.ts"
 import { findByName, indexByName, uniqueName } from "../../domain/names.ts"
 import type { AttachRequest, CreateRequest, Program, StopOptions, UpdateRequest } from "../../domain/requests.ts"
-import { PtyHost } from "../../pty/host.ts"
+import { type HeldRun, PtyHost } from "../../pty/host.ts"
 import { ShellIntegration } from "../../shell/scripts.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import type { OpenFiles, Store } from "../../store/store.ts"
@@ -16,8 +16,9 @@ import { type LiveSession, makeSession } from "../session.ts"
 import { SharedServers, SshAgents } from "../surroundings.ts"
 import { makeEventHub } from "./event-hub.ts"
 import { makeNameIndex } from "./name-index.ts"
-import { afterDaemon, evictable, newRecord } from "./records.ts"
+import { evictable, newRecord } from "./records.ts"
 import { makeScreenPacker } from "./screen-packer.ts"
+import { resumeShells, takeOver } from "./take-over.ts"
 import { makeViewerGraph } from "./viewers.ts"
 
 /** Sessions that end together are weighed for eviction together, so that the cost stays in proportion. */
@@ -73,12 +74,18 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
 
   const resolve = (id: string, program: Program) => resolveLaunch(id, program, (socket) => sshAgents.link(id, socket))
 
-  const add = Effect.fnUntraced(function* (record: SessionRecord, openFiles: OpenFiles | undefined, hold = false) {
+  const add = Effect.fnUntraced(function* (
+    record: SessionRecord,
+    openFiles: OpenFiles | undefined,
+    hold = false,
+    held?: HeldRun,
+  ) {
     const { id } = record.info
     const making = makeSession({
       record,
       openFiles,
       hold,
+      held,
       events,
       packer,
       profiles,
@@ -93,6 +100,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     session.files?.save(record)
     all.set(id, session)
     holders.set(session, record.info)
+    if (record.owned) owned.add(id)
     fork(session.life)
     return session
   })
@@ -160,7 +168,6 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
         const { session, spared } = yield* Effect.onError(admit(id, request), () =>
           Effect.sync(() => sshAgents.forget(id, false)),
         )
-        if (request.owned) owned.add(id)
         const begin = Effect.gen(function* () {
           if (!request.pending) return yield* Effect.catchTag(session.start({}), "SessionNotFound", shuttingDown)
           announce(session.view.info)
@@ -215,6 +222,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
 
   yield* Effect.addFinalizer(() => {
     closed = true
+    for (const session of all.values()) session.beforeStop()
     return forEach([...all.values()], (session) =>
       owned.has(session.view.info.id) ? remove(session) : session.close({ shared: !store }),
     )
@@ -228,14 +236,20 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   )
   yield* Queue.take(ended).pipe(Effect.andThen(Effect.delay(evict, evictionDelay)), Effect.forever, Effect.forkScoped)
 
-  for (const { record, lastActive, openFiles } of store?.load() ?? []) {
-    const session = yield* Effect.orDie(add(afterDaemon(record, lastActive), openFiles))
-    listed.set(record.info.id, session)
-    // The watchdog has done this already, unless it was killed along with the daemon.
-    if (record.info.status === "running") fork(Effect.ignore(session.stop({ signal: "SIGKILL" })))
+  const inherit = (record: SessionRecord, openFiles: OpenFiles, held: HeldRun | undefined) =>
+    Effect.tap(Effect.orDie(add(record, openFiles, false, held)), (session) =>
+      Effect.sync(() => listed.set(record.info.id, session)),
+    )
+  if (store) yield* takeOver(store, { host, add: inherit, remove, fork })
+
+  const continuity = {
+    /** The sessions that end with a client of an earlier daemon. */
+    unclaimed: [...owned],
+    resumeShells: Effect.suspend(() => resumeShells([...listed.values()])),
+    beforeHandOver: (): void => all.forEach((session) => session.beforeHandOver()),
   }
 
-  return { events, list, usage, find, create, update, remove, admitViewer }
+  return { events, list, usage, find, create, update, remove, admitViewer, continuity }
 })
 
 export type Registry = Effect.Success<ReturnType<typeof makeRegistry>>

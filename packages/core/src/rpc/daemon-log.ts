@@ -1,5 +1,5 @@
 import { appendFileSync, copyFileSync, statSync, truncateSync } from "node:fs"
-import { daemonLogPath } from "../rpc/home.ts"
+import { daemonLogPath } from "./home.ts"
 import { printable } from "../text/printable.ts"
 
 /** Past this size the log moves to `daemon.log.1`, replacing the one before. */

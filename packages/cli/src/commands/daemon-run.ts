@@ -1,0 +1,52 @@
+import { awaitDaemon, defaultHome, socketTransport, stopHome } from "@ptyard/core/internal"
+import * as Command from "effect/cli/Command"
+import * as Effect from "effect/Effect"
+import * as Queue from "effect/Queue"
+import { existsSync } from "node:fs"
+import { noHost, withDaemon } from "../connection.ts"
+import { reportError } from "../failure.ts"
+import { Finished } from "../finished.ts"
+import { print } from "../output.ts"
+import { takeSignals } from "../signals.ts"
+import { resumeAll } from "./resume.ts"
+
+/** Returns once the home has no daemon and none is to come, and says whether the last one stopped in good order. */
+const follow = Effect.fnUntraced(function* (home: string, socket: string) {
+  const untilGone = Effect.flatMap(awaitDaemon(home, Infinity), (link) =>
+    Effect.callback<boolean>((resume) => {
+      if (!link || link.stream.destroyed) return resume(Effect.succeed(link !== undefined))
+      link.stream.on("close", () => resume(Effect.succeed(true))).resume()
+    }),
+  )
+  // One that does not answer may only be busy.
+  yield* Effect.repeat(Effect.scoped(untilGone).pipe(Effect.catch(() => Effect.delay(Effect.succeed(true), 1000))), {
+    while: (was) => was,
+  })
+  return !existsSync(socket)
+})
+
+// The daemon itself must be free to die and be replaced, so this process stands for it before the service manager.
+export const run = Command.make(
+  "run",
+  {},
+  Effect.fnUntraced(function* () {
+    yield* noHost("daemon run")
+    const home = defaultHome()
+    const signals = yield* takeSignals
+    const { greeting } = yield* Effect.scoped(socketTransport(home).open({ start: true }))
+    yield* print(`ptyard ${greeting.ptyard} is running as pid ${greeting.pid}, on ${greeting.socket}`)
+    const serve = Effect.gen(function* () {
+      yield* Effect.catch(withDaemon(resumeAll(false)), (error) => Effect.sync(() => reportError(error)))
+      return yield* follow(home, greeting.socket)
+    })
+    const outcome = yield* Effect.raceFirst(serve, Effect.as(Queue.take(signals), "signalled" as const))
+    if (outcome === "signalled") yield* stopHome(home)
+    else if (!outcome)
+      return yield* new Finished({ exitCode: 4, message: "the daemon has died, and no keeper is left" })
+  }, Effect.scoped),
+).pipe(
+  Command.withDescription(
+    "Run the daemon and resume, and stay until it stops; a signal stops it. For a service manager",
+  ),
+  Command.withExamples([{ command: "ptyard daemon run" }]),
+)

@@ -1,0 +1,78 @@
+// The programs that a keeper has forked. It holds their terminals open, and never reads or writes them.
+import { closeSync, constants, openSync } from "node:fs"
+import { bequeath } from "../process/bequest.ts"
+import type { Sharing } from "../process/libc-sharing.ts"
+import { sendSignal } from "../process/signal.ts"
+import { makeProcessTree } from "../process/tree.ts"
+import { fork } from "../pty/native.ts"
+import type { Exit, KeptRun, SpawnOrder } from "../rpc/keeper-protocol.ts"
+
+interface Held {
+  readonly run: KeptRun
+  readonly master: number
+  readonly spool: number
+  /** While it is open, the kernel keeps what an ended program has printed. */
+  readonly slave: number
+}
+
+export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => void) => {
+  const all = new Map<string, Held>()
+
+  const release = (id: string): void => {
+    const held = all.get(id)
+    all.delete(id)
+    if (held) for (const fd of [held.master, held.spool, held.slave]) closeSync(fd)
+  }
+
+  const spawn = (order: SpawnOrder): KeptRun => {
+    const { id, run: number, offset, sparing, helper, spoolBytes } = order
+    release(id)
+    const spool = calls.makeMemory(spoolBytes)
+    const undo = [() => closeSync(spool)]
+    try {
+      let run: KeptRun | undefined
+      const ended = (code: number, signal: number) => {
+        if (run && all.get(id)?.run === run) onExit(id, (run.exit = { code, signal }))
+      }
+      const { child, withheld } = bequeath(order, id, (launch) => fork(launch, order, ended, helper))
+      const { fd: master, pid, pty: tty } = child
+      undo.push(() => (sendSignal(pid, "SIGKILL"), closeSync(master)))
+      calls.closeOnExec(master)
+      const slave = openSync(tty, constants.O_RDWR | constants.O_NOCTTY)
+      run = { id, run: number, offset, sparing, pid, tty, startedAt: Date.now(), withheld, notes: {} }
+      all.set(id, { run, master, spool, slave })
+      return run
+    } catch (error) {
+      for (const step of undo) step()
+      throw error
+    }
+  }
+
+  return {
+    spawn,
+    release,
+    list: (): Array<KeptRun> => Array.from(all.values(), ({ run }) => run),
+
+    descriptorsOf: (id: string): Array<number> => {
+      const held = all.get(id)
+      if (!held) throw new Error(`no run of ${id} is held`)
+      return [held.master, held.spool]
+    },
+
+    note: (id: string, key: string, value: string | undefined): void => {
+      const notes = all.get(id)?.run.notes ?? {}
+      if (value === undefined) delete notes[key]
+      else notes[key] = value
+    },
+
+    /** For when no daemon will come to do it in good order. */
+    endAll: async (): Promise<void> => {
+      const sweeps = Array.from(all.values(), ({ run: { id, pid, exit, sparing } }) => {
+        const tree = makeProcessTree(id)
+        if (!exit) tree.lead(pid)
+        return tree.sweep({ graceMs: 2000, sparing })
+      })
+      await Promise.allSettled(sweeps)
+    },
+  }
+}

@@ -1,0 +1,131 @@
+// All that a host does for a session, but for the fork itself.
+import * as Effect from "effect/Effect"
+import type { Scope } from "effect/Scope"
+import { readlinkSync } from "node:fs"
+import type { Size } from "../domain/basics.ts"
+import { type CannotSpawn, Unreachable } from "../domain/errors.ts"
+import type { Launch } from "../domain/program.ts"
+import { readForeground } from "../process/foreground.ts"
+import { hasProc, orNothing } from "../process/platform.ts"
+import { sample, usageOf } from "../process/sampler.ts"
+import { exists, isDying, sendSignal, signalHandlers } from "../process/signal.ts"
+import { makeProcessTree } from "../process/tree.ts"
+import type { RunPlace, SessionProcesses, Terminal, TerminalHooks } from "./host.ts"
+import { makeOutputQueue } from "./output-queue.ts"
+import { cannotSpawn } from "./preflight.ts"
+import { openPty } from "./pty.ts"
+import { makeResumer } from "./resumer.ts"
+import type { Spool } from "./spool.ts"
+
+/** A program that has been forked on a terminal. Whoever is given it closes the master. */
+export interface Forked extends Pick<Terminal, "pid" | "withheld" | "note"> {
+  readonly master: number
+  readonly slavePath: string
+  readonly spool: Spool
+}
+
+export type RunHooks = Pick<TerminalHooks, "onExit" | "onKeeperLost">
+
+/** How a host comes by the programs of one session. It lets go of each when the scope closes. */
+export interface Forker {
+  fork(launch: Launch, size: Size, place: RunPlace, hooks: RunHooks): Effect.Effect<Forked, Error, Scope>
+  adopt(hooks: RunHooks): Effect.Effect<Forked, Error, Scope>
+  /** No process of the session is left, or a sweep has done what it can. */
+  onCleared(): void
+}
+
+const withProcessTable = <A>(use: (abort: AbortSignal) => Promise<A>) =>
+  Effect.tryPromise({
+    try: use,
+    catch: (error) => new Unreachable({ message: `cannot list the system's processes: ${(error as Error).message}` }),
+  })
+
+const outOfResources = (command: string, { message }: Error) =>
+  cannotSpawn(command, ["no-resources", `the system has no terminal, descriptor or process to spare (${message})`])
+
+export const makeSessionProcesses = (id: string, forker: Forker): SessionProcesses => {
+  const tree = makeProcessTree(id)
+  let leader: number | undefined
+  let resumer: ReturnType<typeof makeResumer> | undefined
+
+  const release = async () => {
+    if ((await tree.release()).length === 0) forker.onCleared()
+  }
+
+  const connect = Effect.fnUntraced(function* (
+    command: string,
+    { onOutput, onExit, onKeeperLost, onInputProgress }: TerminalHooks,
+    obtain: Forker["adopt"],
+  ): Effect.fn.Return<Terminal, CannotSpawn, Scope> {
+    let hasExited = false
+    const hooks: RunHooks = { onKeeperLost, onExit: (status) => ((hasExited = true), onExit(status)) }
+    const { pid, master, slavePath, spool, ...forked } = yield* Effect.mapError(obtain(hooks), (error) =>
+      outOfResources(command, error),
+    )
+    // Just after the fork there is no group yet.
+    const signal = (name: string) => !hasExited && (sendSignal(-pid, name) || sendSignal(pid, name))
+    // A program is still there at the end only if its sweep has failed.
+    yield* Effect.addFinalizer(() => Effect.sync(() => (resumer?.cancel(), signal("SIGKILL"))))
+    // The pid of a program that ended under an earlier owner may be another's by now.
+    if (!hasExited || obtain !== forker.adopt) tree.lead((leader = pid))
+
+    const output = makeOutputQueue(spool, onOutput)
+    const pty = yield* Effect.acquireRelease(
+      Effect.try({
+        try: () => openPty(master, slavePath, { window: spool.window, onRead: output.offer, onInputProgress }),
+        catch: (error) => outOfResources(command, error as Error),
+      }),
+      ({ close }) => Effect.sync(close),
+    )
+    const { typed, cancel } = (resumer = makeResumer(pid, pty.lineMode))
+    // Where the system cannot say that a process is dying, our own SIGKILL is the one sure sign.
+    let killed = false
+    return {
+      ...pty,
+      ...forked,
+      pid,
+      write: (data) => (pty.write(data), typed(data)),
+      takeOutput: (use) => {
+        const emptied = output.take(use)
+        if (emptied) pty.resume()
+        return emptied
+      },
+      skipTo: (offset) => {
+        spool.drop(Math.max(0, Math.min(offset - spool.offset(), spool.waiting().length)))
+        return spool.offset()
+      },
+      folder: () => (hasProc() && orNothing(() => readlinkSync(`/proc/${pid}/cwd`))) || undefined,
+      poll: () => pty.drain(output.hasRoom),
+      drain: withProcessTable(release).pipe(
+        Effect.catch(({ message }) => Effect.logWarning(message)),
+        Effect.map(() => pty.drain()),
+      ),
+      expectEcho: output.expectEcho,
+      signal: (name) =>
+        Effect.map(
+          withProcessTable(() => (cancel(), signalHandlers(pid, name))),
+          (sent) => {
+            if (!sent && signal(name) && name === "SIGKILL") killed = true
+          },
+        ),
+      foreground: Effect.orElseSucceed(
+        Effect.tryPromise(() => readForeground(pid)),
+        () => undefined,
+      ),
+      hasGroup: (group) => exists(-group),
+      killGroup: (group) => void sendSignal(-group, "SIGKILL"),
+      isAlive: () => !killed && !isDying(pid),
+    }
+  })
+
+  return {
+    spawn: (launch, size, hooks, place) =>
+      connect(launch.command, hooks, (runHooks) => forker.fork(launch, size, place, runHooks)),
+    adopt: (hooks) => connect("the program of an earlier daemon", hooks, forker.adopt),
+    sweep: (options) =>
+      withProcessTable((abort) => (resumer?.cancel(), tree.sweep(options, abort))).pipe(
+        Effect.tap(Effect.sync(forker.onCleared)),
+      ),
+    usage: withProcessTable(() => sample().then((seen) => usageOf(seen, tree.members(seen.table), leader))),
+  }
+}

@@ -1,0 +1,177 @@
+// Calls that go on under the daemon which takes over from a dead one. Those that change something are not among them:
+// nobody can know whether the dead one had done it.
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { Unreachable } from "../domain/errors.ts"
+import type { SessionEvent } from "../domain/events.ts"
+import type { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
+import type * as R from "../domain/requests.ts"
+import type { LookupError, SessionsApi } from "../domain/sessions.ts"
+import { timeoutOf } from "../domain/wait.ts"
+import type { ProcessSupervisorApi } from "../supervisor/service.ts"
+
+type Plain = Omit<SessionsApi, "link">
+
+const successions = new WeakMap<object, Effect.Effect<boolean>>()
+
+/** Notes how to wait for a successor of the daemon whose loss this error tells of. */
+export const mayResume = (lost: Unreachable, succeeded: Effect.Effect<boolean>): Unreachable => {
+  successions.set(lost, succeeded)
+  return lost
+}
+
+const succeeded = (error: unknown) => successions.get(Object(error)) ?? Effect.succeed(false)
+
+/** `again` is told when the first call was made, and how long ago that is. */
+const resuming = <A, E>(
+  first: Effect.Effect<A, E>,
+  again: (began: number, elapsed: number) => Effect.Effect<A, E> = () => first,
+) =>
+  Effect.flatMap(Clock.currentTimeMillis, (began) => {
+    const next = Effect.flatMap(Clock.currentTimeMillis, (now) => again(began, now - began))
+    const attempt = (call: Effect.Effect<A, E>): Effect.Effect<A, E> =>
+      Effect.catch(call, (error) =>
+        Effect.flatMap(succeeded(error), (has) => (has ? attempt(next) : Effect.fail(error))),
+      )
+    return attempt(first)
+  })
+
+const resumingStream = <A, E>(
+  first: Stream.Stream<A, E>,
+  again: () => Stream.Stream<A, E> = () => first,
+): Stream.Stream<A, E> =>
+  Stream.catch(first, (error) =>
+    Stream.unwrap(Effect.map(succeeded(error), (has) => (has ? resumingStream(again(), again) : Stream.fail(error)))),
+  )
+
+/** A call whose time ran out while there was no daemon still looks at what the program has printed meanwhile. */
+const leastLeftMs = 250
+
+const left = (timeout: Duration.Input, elapsed: number) => Math.max(leastLeftMs, Duration.toMillis(timeout) - elapsed)
+
+/** A call about one run must not be answered from the next, which may have begun before this client was back. */
+const inSameRun = (plain: Plain, id: string, began: number) =>
+  Effect.flatMap(plain.get({ id }), ({ name, run, state, startedAt }) =>
+    (startedAt ?? 0) <= began || (run === 1 && state !== null)
+      ? Effect.void
+      : Effect.fail(
+          new Unreachable({ message: `lost the connection to the daemon, and "${name}" has been restarted since` }),
+        ),
+  )
+
+/** What the next daemon's buffer no longer has comes from the log. */
+const missedOutput = (plain: Plain, id: string, from: number, to: number) =>
+  plain.logs({ id, from, to, offsets: true }).pipe(
+    Stream.filter((record) => record._tag === "Output" || record._tag === "Gap"),
+    Stream.mapEffect((record) =>
+      record._tag === "Output"
+        ? Effect.succeed({ offset: record.offset ?? from, data: record.data })
+        : Effect.fail(new Unreachable({ message: "output was lost while the daemon was being replaced" })),
+    ),
+  )
+
+const output = (plain: Plain, request: R.OutputRequest) =>
+  Stream.unwrap(
+    Effect.map(Clock.currentTimeMillis, (began) => {
+      let next: number | undefined
+      const counted = <E>(chunks: Stream.Stream<OutputChunk, E>) =>
+        Stream.map(chunks, (chunk) => ((next = chunk.offset + chunk.data.length), chunk))
+      const rest = (): Stream.Stream<OutputChunk, LookupError> =>
+        Stream.unwrap(
+          Effect.as(inSameRun(plain, request.id, began), plain.output({ ...request, from: next ?? request.from })),
+        ).pipe(
+          Stream.flatMap((chunk) => {
+            const missed =
+              next !== undefined && chunk.offset > next
+                ? missedOutput(plain, request.id, next, chunk.offset)
+                : Stream.empty
+            return counted(Stream.concat(missed, Stream.succeed(chunk)))
+          }),
+        )
+      return resumingStream(counted(plain.output(request)), rest)
+    }),
+  )
+
+const lengthOf = (record: LogRecord) =>
+  record._tag === "Output" ? record.data.length : record._tag === "Gap" ? record.bytes : 0
+
+const logs = (plain: Plain, request: R.LogsRequest) =>
+  Stream.suspend(() => {
+    const began = Date.now()
+    /** The offset that has been reached, and how many records have been given there that are not output. */
+    let place: { offset: number; records: number } | undefined
+    let isLive = false
+    const read = (asked: R.LogsRequest) => {
+      let repeats = place?.records ?? 0
+      const take = (record: LogRecord): Array<LogRecord> => {
+        if (record._tag === "Live") return isLive ? [] : ((isLive = true), [record])
+        const { offset = 0, ...bare } = record
+        const length = lengthOf(record)
+        if (length === 0 && offset === place?.offset && repeats-- > 0) return []
+        const records = length > 0 ? 0 : 1 + (offset === place?.offset ? place.records : 0)
+        if (length > 0) repeats = 0
+        place = { offset: offset + length, records }
+        return [request.offsets ? record : bare]
+      }
+      return plain.logs({ ...asked, offsets: true }).pipe(
+        Stream.chunks,
+        Stream.map((batch) => batch.flatMap(take)),
+        Stream.flattenIterable,
+      )
+    }
+    const since = () => request.since && Duration.toMillis(request.since) + Date.now() - began
+    return resumingStream(read(request), () =>
+      read(place ? { ...request, from: place.offset, since: undefined } : { ...request, since: since() }),
+    )
+  })
+
+/** A viewer that comes back is given the screen as after a gap. */
+export const afterGap = (message: AttachMessage): AttachMessage =>
+  message._tag === "Snapshot" ? { ...message, gap: true } : message
+
+export const reattaching = (request: R.AttachRequest): R.AttachRequest => ({
+  ...request,
+  replay: "screen",
+  history: 0,
+  sshAgent: undefined,
+})
+
+/** How many events were missed is not known. */
+const missed: SessionEvent = { type: "pty.missed", properties: { count: 0 } }
+
+export const resumingSessions = (plain: Plain): Plain => ({
+  ...plain,
+  list: () => resuming(plain.list()),
+  get: (request) => resuming(plain.get(request)),
+  screen: (request) => resuming(plain.screen(request)),
+  commands: (request) => resuming(plain.commands(request)),
+  usage: (request) => resuming(plain.usage(request)),
+  awaitExit: (request) =>
+    resuming(plain.awaitExit(request), (began) =>
+      Effect.andThen(inSameRun(plain, request.id, began), plain.awaitExit(request)),
+    ),
+  wait: (request) =>
+    resuming(plain.wait(request), (began, elapsed) => {
+      const followsRestarts = request.conditions.every((condition) => "ready" in condition || "attention" in condition)
+      const rest = plain.wait({ ...request, timeout: left(timeoutOf(request), elapsed) })
+      return followsRestarts ? rest : Effect.andThen(inSameRun(plain, request.id, began), rest)
+    }),
+  view: (request) => resumingStream(plain.view(request)),
+  output: (request) => output(plain, request),
+  logs: (request) => logs(plain, request),
+  attach: (request) =>
+    resumingStream(plain.attach(request), () => Stream.map(plain.attach(reattaching(request)), afterGap)),
+  events: (request) =>
+    resumingStream(plain.events(request), () => Stream.concat(Stream.succeed(missed), plain.events(request))),
+})
+
+export const resumingSupervisor = (plain: ProcessSupervisorApi): ProcessSupervisorApi => ({
+  ...plain,
+  awaitEnd: (request) => resuming(plain.awaitEnd(request)),
+  awaitReady: (request) =>
+    resuming(plain.awaitReady(request), (_, elapsed) =>
+      plain.awaitReady({ ...request, timeout: request.timeout && left(request.timeout, elapsed) }),
+    ),
+})

@@ -1,0 +1,95 @@
+// What a session leaves for the next daemon, beside its record and its log. Whatever holds keystrokes, or the output of
+// a session without a log, is a note in the keeper's memory, and never reaches the disk.
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import type { Activity, ActivityState, Attention } from "../../domain/info.ts"
+import type { HeldRun, Terminal } from "../../pty/host.ts"
+import { decodeCheckpoint, encodeCheckpoint } from "../../store/checkpoint.ts"
+import type { SessionFiles } from "../../store/store.ts"
+import type { Mark } from "../../wait/echo/index.ts"
+import type { Checkpoints } from "./recorder.ts"
+
+/** What a run has been doing, so that no old state is announced again as new. */
+export interface StatusNote {
+  readonly activity: Activity | null
+  readonly attention: Attention | null
+  readonly entries: ReadonlyArray<readonly [ActivityState, number]>
+}
+
+/** A stop that is under way. Left unfinished, it could leave a process halted for good. */
+export interface StopNote {
+  readonly purpose: "stop" | "restart" | "remove"
+  readonly signal?: string | undefined
+  readonly grace: number
+  readonly shared?: boolean | undefined
+}
+
+/** `shell.json`: where a shell's run was last, and whether it was the daemon's stop that ended it. */
+const ShellFile = Schema.Struct({
+  version: Schema.Literal(1),
+  run: Schema.Int,
+  folder: Schema.String,
+  isCut: Schema.Boolean,
+})
+export type ShellPlace = Omit<typeof ShellFile.Type, "version">
+
+/** A note's key ends in the version of its shape: a daemon ignores those that it does not know. */
+const keys = { status: "status.1", stop: "stop.1", screen: "screen.1", mark: "mark.1." }
+
+export const makeKeepsakes = (
+  files: SessionFiles | undefined,
+  held: HeldRun | undefined,
+  terminal: () => Pick<Terminal, "note"> | undefined,
+) => {
+  const note = (key: string, value?: unknown) => terminal()?.note(key, value)
+  const recalled = <A>(key: string) => held?.notes.get(key) as A | undefined
+
+  const numbered = [...(held?.notes ?? [])].filter(([key]) => key.startsWith(keys.mark))
+  const markNumbers = new Map(numbered.map(([key, mark]) => [mark as Mark, Number(key.slice(keys.mark.length))]))
+  let lastMark = Math.max(0, ...markNumbers.values())
+  let shellText: string | undefined
+
+  const checkpoints: Checkpoints | undefined = files && {
+    save: (checkpoint) => {
+      const content = encodeCheckpoint(checkpoint)
+      if (files.log) files.saveExtra("screen", content)
+      else note(keys.screen, content.toString("base64"))
+    },
+    load: () => {
+      const content = files.log ? files.readExtra("screen") : Buffer.from(recalled<string>(keys.screen) ?? "", "base64")
+      return content && decodeCheckpoint(content)
+    },
+  }
+
+  return {
+    checkpoints,
+
+    status: recalled<StatusNote>(keys.status),
+    noteStatus: (status: StatusNote): void => note(keys.status, status),
+
+    stop: recalled<StopNote>(keys.stop),
+    noteStop: (stop: StopNote): void => note(keys.stop, stop),
+
+    /** The `send` and `keys` that waits start from. */
+    marks: [...markNumbers.keys()],
+    noteMarks: (marks: ReadonlyArray<Mark>): void => {
+      if (!files) return
+      for (const mark of marks) {
+        if (markNumbers.has(mark)) continue
+        markNumbers.set(mark, ++lastMark)
+        note(keys.mark + lastMark, mark)
+      }
+      for (const [mark, number] of markNumbers)
+        if (!marks.includes(mark) && markNumbers.delete(mark)) note(keys.mark + number)
+    },
+
+    shellPlace: (): ShellPlace | undefined =>
+      Option.getOrUndefined(
+        Schema.decodeOption(Schema.fromJsonString(ShellFile))(`${files?.readExtra("shell.json") ?? ""}`),
+      ),
+    saveShellPlace: (place: ShellPlace): void => {
+      const text = JSON.stringify({ version: 1, ...place })
+      if (text !== shellText) files?.saveExtra("shell.json", (shellText = text))
+    },
+  }
+}

@@ -1,0 +1,74 @@
+// Rebuilds a stored session's buffer, screen and shells from its checkpoint and its log, in short turns.
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { bufferBytes } from "../../buffer/byte-ring.ts"
+import type { OutputBuffer } from "../../buffer/output-buffer.ts"
+import type { ShellTracker } from "../../shell/tracker.ts"
+import type { Checkpoint } from "../../store/checkpoint.ts"
+import type { SessionLog } from "../../store/session-log.ts"
+import type { Emulator } from "../../terminal/types.ts"
+import { drawFor, turnMs } from "./draw.ts"
+
+/** Ordinary output is replayed in a small part of this. What is left then is kept but not drawn. */
+const replayMs = { ended: 3000, live: 30_000 }
+
+/** What a log is replayed onto. */
+export interface Stage {
+  readonly shell: ShellTracker
+  screen(): Emulator
+  /** Replaces the screen. */
+  restore(checkpoint: Checkpoint): void
+  bufferAt(offset: number): OutputBuffer
+  aboutToDraw(into: OutputBuffer, time: number): void
+  onStart(): void
+}
+
+const start = { file: 0, position: 0 }
+
+export const replayLog = Effect.fnUntraced(function* (
+  stage: Stage,
+  log: SessionLog | undefined,
+  checkpoint: Checkpoint | undefined,
+  isLive: boolean,
+) {
+  const { shell, screen } = stage
+  const unchecked = log && (checkpoint || isLive) ? log.bytesSince(checkpoint ?? start) : 0
+  // What comes before the checkpoint is drawn too, for the shells' marks and the reports in it.
+  const entries = log ? yield* Stream.runCollect(log.tail(Math.max(bufferBytes, unchecked))) : []
+  let buffer = stage.bufferAt(log ? 0 : (checkpoint?.offset ?? 0))
+  let [milestones, lastRun, turnEnd] = [0, 0, 0]
+  let deadline = performance.now() + replayMs[isLive && !checkpoint ? "live" : "ended"]
+  let ahead = checkpoint
+
+  const restore = () => {
+    if (ahead) stage.restore(ahead)
+    ahead = undefined
+    deadline = performance.now() + replayMs[isLive ? "live" : "ended"]
+  }
+
+  for (const { record, offset, ...size } of entries) {
+    if (offset !== buffer.end) [buffer, milestones] = [stage.bufferAt(offset), 0]
+    if (ahead && (offset - ahead.offset || milestones - ahead.milestones) >= 0) restore()
+    screen().resize(size)
+    milestones = record._tag === "Output" ? 0 : milestones + 1
+    if (record._tag === "Start") {
+      lastRun = record.run
+      buffer.addMilestone({ record })
+      if (record.run > 1) screen().markRestart("restarted")
+      stage.onStart()
+    }
+    if (record._tag === "Exit") shell.runEnded(record.exitCode, { from: offset, to: offset, time: record.time })
+    if (record._tag !== "Output") continue
+    stage.aboutToDraw(buffer, record.time)
+    buffer.append(record.data)
+    for (let rest = record.data; rest.length > 0 && performance.now() < deadline;) {
+      rest = rest.subarray(drawFor(turnMs, screen(), size, rest))
+      shell.drawn()
+      if (performance.now() < turnEnd) continue
+      yield* Effect.yieldNow
+      turnEnd = performance.now() + turnMs
+    }
+  }
+  restore()
+  return { buffer, milestones, lastRun, unchecked, endsInExit: entries.at(-1)?.record._tag === "Exit" }
+})

@@ -1,0 +1,77 @@
+// `stacks/`: what each supervisor knows, for the next daemon. What the files hold is the supervisor's concern.
+import { hash } from "node:crypto"
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { messageOf, replaceFile } from "./files.ts"
+
+/** One stack's folder. Nothing here throws: what could not be written is tried again. */
+export interface StackFiles {
+  /** Without content, deletes it. */
+  save(name: string, content?: string): void
+  delete(): void
+}
+
+export interface StackStore {
+  /** A stack is known by its name, and a single session by its id. */
+  open(key: string): StackFiles
+  /** Each folder's files, by their names. */
+  load(): Array<ReadonlyMap<string, string>>
+  retry(): void
+  /** Nothing is changed any more, so that the stop of the daemon does not pass for the user's. */
+  freeze(): void
+  report(message: string): void
+}
+
+/** Any name, as one that every file system takes. */
+export const fileNameOf = (name: string): string => hash("sha1", name).slice(0, 16)
+
+export const openStackStore = (home: string, report: (message: string) => void): StackStore => {
+  const root = join(home, "stacks")
+  const unwritten = new Map<string, () => void>()
+  let isFrozen = false
+
+  const attempt = (path: string, write: () => void) => {
+    if (isFrozen) return
+    try {
+      write()
+      unwritten.delete(path)
+    } catch (error) {
+      if (unwritten.size === 0) report(`cannot write ${path}: ${messageOf(error)}`)
+      unwritten.set(path, write)
+    }
+  }
+
+  const read = (folder: string) => {
+    try {
+      const names = readdirSync(folder).filter((name) => !name.endsWith(".new"))
+      return [new Map(names.map((name) => [name, readFileSync(join(folder, name), "utf8")]))]
+    } catch (error) {
+      report(`skipping ${folder}: ${messageOf(error)}`)
+      return []
+    }
+  }
+
+  return {
+    open: (key) => {
+      const folder = join(root, fileNameOf(key))
+      return {
+        save: (name, content) =>
+          attempt(join(folder, name), () => {
+            if (content === undefined) return rmSync(join(folder, name), { force: true })
+            // Never the home folder itself, whose deletion is what tells the daemon to stop.
+            for (const each of [root, folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })
+            replaceFile(join(folder, name), content)
+          }),
+        delete: () => {
+          for (const path of unwritten.keys()) if (path.startsWith(folder)) unwritten.delete(path)
+          attempt(folder, () => rmSync(folder, { recursive: true, force: true }))
+          unwritten.delete(folder)
+        },
+      }
+    },
+    load: () => (existsSync(root) ? readdirSync(root) : []).flatMap((name) => read(join(root, name))),
+    retry: () => unwritten.forEach((write, path) => attempt(path, write)),
+    freeze: () => void (isFrozen = true),
+    report,
+  }
+}

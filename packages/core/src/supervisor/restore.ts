@@ -1,0 +1,57 @@
+// What becomes of a saved stack: under the same keeper it goes on as it stood, and otherwise `resume` brings it up again.
+import type { Info } from "../domain/info.ts"
+import type { Process } from "./model.ts"
+import { startOrder } from "./order.ts"
+import type { SavedProcess, SavedStack } from "./saved.ts"
+import { broughtUp } from "./transitions.ts"
+
+type Listed = ReadonlyMap<string, Info>
+
+export interface Restored extends SavedProcess {
+  /** Undefined if its session has gone. */
+  readonly info: Info | undefined
+  /** Its session, if the run that it is to have has begun. */
+  readonly begun: Info | undefined
+}
+
+const isLive = ({ want, phase }: Process) => want === "up" && ["running", "backoff", "scheduled"].includes(phase.is)
+
+/** A session that has never run is not stored. Any other that is missing was removed by hand. */
+const isMissed = ({ id, process }: SavedProcess, listed: Listed) =>
+  isLive(process) && (listed.has(id) || (process.epoch === 0 && process.phase.is === "scheduled"))
+
+export const canResume = ({ processes }: SavedStack, listed: Listed): boolean =>
+  processes.some((saved) => isMissed(saved, listed))
+
+const inStartOrder = ({ order, processes }: SavedStack) => {
+  const ranks = new Map(startOrder(order?.stack.processes ?? []).map(({ name }, rank) => [name, rank]))
+  const rankOf = ({ process }: SavedProcess) => ranks.get(process.spec.name) ?? ranks.size
+  return processes.toSorted((a, b) => rankOf(a) - rankOf(b))
+}
+
+export const asItStood = (saved: SavedStack, listed: Listed): Array<Restored> =>
+  inStartOrder(saved).map((each) => {
+    const [info, { phase }] = [listed.get(each.id), each.process]
+    if (!info)
+      return { ...each, info, begun: undefined, process: { ...each.process, want: "stopped", phase: { is: "idle" } } }
+    const hasBegun =
+      phase.is === "running" &&
+      (phase.stage !== "spawning" || info.status === "running" || (info.startedAt ?? 0) >= phase.since)
+    return { ...each, info, begun: hasBegun ? info : undefined }
+  })
+
+/** What had completed or failed stays so. A process that someone has restarted by hand meanwhile is taken as it runs. */
+export const broughtBack = (saved: SavedStack, listed: Listed): Array<Restored> =>
+  inStartOrder(saved).flatMap((each) => {
+    const info = listed.get(each.id)
+    const { want, phase } = each.process
+    if (want === "removed") return []
+    const isSettled = phase.is === "completed" || phase.is === "failed"
+    const rested: Process = isSettled ? each.process : { ...each.process, phase: { is: "idle" } }
+    const isRunning = info?.status === "running"
+    const process: Process =
+      isMissed(each, listed) || isRunning
+        ? broughtUp(rested)
+        : { ...rested, want: isLive(each.process) ? "stopped" : want }
+    return { ...each, info, process, logged: 0, begun: isRunning ? info : undefined }
+  })

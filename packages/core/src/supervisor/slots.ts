@@ -1,0 +1,161 @@
+// The sessions of one stack, and all that its actor does to them.
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import * as Queue from "effect/Queue"
+import * as Schedule from "effect/Schedule"
+import * as Stream from "effect/Stream"
+import type { ExitStatus, Info } from "../domain/info.ts"
+import type { Program, StopOptions } from "../domain/requests.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
+import { placeOf } from "./checks.ts"
+import { type Standing, standings } from "./explain.ts"
+import type { HookRunner } from "./hooks.ts"
+import type { Action, Input, Report, SideTask, Stack } from "./model.ts"
+import type { Monitor } from "./monitor.ts"
+import { backoffOf } from "./policy.ts"
+import type { Step } from "./reconcile.ts"
+import { carryOut } from "./run.ts"
+import type { Keeping } from "./saved.ts"
+import type { ProcessSpec } from "./spec.ts"
+import { sleepUntil } from "./timetable.ts"
+import { fileChanges } from "./watch.ts"
+
+/** What the actors of one supervisor share. */
+export interface Shared {
+  readonly sessions: SessionsApi
+  readonly monitor: Monitor
+  readonly hooks: HookRunner
+  readonly keeping?: Keeping | undefined
+}
+
+/** A process's session, and what the actor keeps beside the model. */
+export interface Slot {
+  readonly id: string
+  /** What its next run starts. Without it, the session runs what it ran before. */
+  program?: () => Program
+  hasOwnProgram?: boolean
+  /** From an earlier daemon: how much output its log file has, and when the wait for its restart began. */
+  logged?: number
+  waitingSince?: number | undefined
+  recheck?: Effect.Effect<void>
+  begun?: Info | undefined
+  halts?: Queue.Enqueue<StopOptions>
+  nextDelay?: (now: number, exit: ExitStatus) => Effect.Effect<readonly [unknown, Duration.Duration], unknown>
+  timer?: Fiber.Fiber<void>
+  watch?: { readonly spec: ProcessSpec; readonly fiber: Fiber.Fiber<void> } | undefined
+  shown?: Standing
+}
+
+/** A call that fails or throws must not keep the rest of a step from being carried out, or its stack would be stuck. */
+const attempt = (call: Effect.Effect<unknown, unknown>) => Effect.ignoreCause(Effect.ignore(call), { log: "Error" })
+
+interface Owner {
+  readonly tell: (input: Input) => Effect.Effect<void>
+  readonly onLogged: (name: string, offset: number) => void
+  readonly onUnassigned: (name: string) => void
+}
+
+export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged, onUnassigned }: Owner) => {
+  const slots = new Map<string, Slot>()
+
+  const perform = Effect.fnUntraced(function* (action: Action, stack: Stack) {
+    const { spec, epoch } = action
+    const { name } = spec
+    const slot = slots.get(name)
+    const report = (report: Report) => tell({ type: "report", name, epoch, report })
+    if (slot === undefined) return yield* report({ type: "lost" })
+    const { id, begun } = slot
+    const sideTask = (task: SideTask) => (failure: string | undefined) =>
+      tell({ type: "side-task", name, task, failure })
+    switch (action.type) {
+      case "spawn": {
+        const halts = (slot.halts = yield* Queue.unbounded<StopOptions>())
+        slot.begun = undefined
+        const onRecheck = (recheck: Effect.Effect<void>) => void (slot.recheck = recheck)
+        const run = { id, spec, program: slot.program?.(), begun, first: action.first, halts }
+        const resumed = begun && action.resumed
+        const logged = { from: resumed ? (slot.logged ?? 0) : 0, save: (offset: number) => onLogged(name, offset) }
+        return yield* Effect.forkChild(
+          carryOut({ ...run, resumed, logged, sessions, monitor, report, onRecheck, onLogFile: sideTask("logFile") }),
+        )
+      }
+      case "hook":
+        return yield* hooks.run(id, action, placeOf(slot.program?.()), sideTask(action.event))
+      case "plan":
+        if (slot.timer) yield* Fiber.interrupt(slot.timer)
+        return (slot.timer = yield* Effect.forkChild(
+          Effect.andThen(sleepUntil(action.at), report({ type: "due", at: action.at })),
+        ))
+      case "halt":
+        return slot.halts && Queue.offerUnsafe(slot.halts, action.options)
+      case "delay": {
+        if (slot.timer) yield* Fiber.interrupt(slot.timer)
+        const now = yield* Clock.currentTimeMillis
+        const waited = Math.max(0, now - (slot.waitingSince ?? now))
+        // A schedule that is new here has had its earlier steps under another daemon.
+        const earlier = slot.nextDelay ? 0 : (stack.processes.get(name)?.streak ?? 1) - 1
+        if (action.afresh || !slot.nextDelay) slot.nextDelay = yield* Schedule.toStep(backoffOf(spec))
+        slot.waitingSince = undefined
+        const { nextDelay } = slot
+        const next = Effect.suspend(() => nextDelay(now, action.exit))
+        const skipped = Effect.replicateEffect(next, Math.min(earlier, 64), { discard: true })
+        // Forked, since a caller's own Schedule may take its time.
+        const wait = Effect.matchCauseEffect(Effect.andThen(skipped, next), {
+          onFailure: () => report({ type: "schedule-over" }),
+          onSuccess: ([, delay]) =>
+            Effect.andThen(
+              report({ type: "delayed", delay: Duration.toMillis(delay) }),
+              Effect.delay(report({ type: "delay-over" }), Math.max(0, Duration.toMillis(delay) - waited)),
+            ),
+        })
+        return (slot.timer = yield* Effect.forkChild(wait))
+      }
+      case "remove":
+        yield* unassign(name)
+        return yield* attempt(sessions.remove({ id }))
+    }
+  })
+
+  const unassign = (name: string) => {
+    const { id = "", timer, watch } = slots.get(name) ?? {}
+    slots.delete(name)
+    onUnassigned(name)
+    return Effect.andThen(Fiber.interruptAll([timer ?? [], watch?.fiber ?? []].flat()), hooks.cancel(id))
+  }
+
+  /** Tells a session how its process stands. */
+  const show = ([name, standing]: readonly [string, Standing]) => {
+    const slot = slots.get(name)
+    return slot ? attempt(sessions.update({ id: slot.id, supervision: (slot.shown = standing) })) : Effect.void
+  }
+
+  /** Watches the files of `spec` from now on; without one, none. */
+  const watchFiles = Effect.fnUntraced(function* (slot: Slot, spec: ProcessSpec | undefined) {
+    if (slot.watch) yield* Fiber.interrupt(slot.watch.fiber)
+    slot.watch = undefined
+    if (!spec?.watch) return
+    const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch)
+    const watching = Stream.runForEach(changes, (path) => tell({ type: "file-changed", name: spec.name, path }))
+    slot.watch = { spec, fiber: yield* Effect.forkChild(Effect.ignoreCause(watching, { log: "Unhandled" })) }
+  })
+
+  /** Has the sessions show how their processes stand, and then does what the step has decided. */
+  const carry = Effect.fnUntraced(function* ({ stack, actions }: Step) {
+    // States first, so that nobody sees a new run under the state of the last.
+    const stale = [...standings(stack)].filter(([name, { state, why, problem }]) => {
+      const slot = slots.get(name)
+      return slot && (slot.shown?.state !== state || slot.shown.why !== why || slot.shown.problem !== problem)
+    })
+    yield* Effect.forEach(stale, show, { concurrency: "unbounded", discard: true })
+    for (const [name, slot] of slots) {
+      const process = stack.processes.get(name)
+      const spec = process?.want === "up" && process.spec.watch ? process.spec : undefined
+      if (spec !== slot.watch?.spec) yield* watchFiles(slot, spec)
+    }
+    for (const action of actions) yield* perform(action, stack)
+  })
+
+  return { slots, carry, unassign }
+}
