@@ -1,5 +1,6 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import { setImmediate as nextTurn } from "node:timers/promises"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { ExitStatus } from "../domain/info.ts"
 import { type LookupError, Sessions } from "../domain/sessions.ts"
@@ -65,15 +66,43 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     sshAgent: options.readOnly ? undefined : process.env.SSH_AUTH_SOCK,
   })
   const scanner = makeDetachScanner(key)
+  let isOver = false
+  yield* Effect.addFinalizer(() => Effect.sync(() => (isOver = true)))
+  let isLending = false
+
+  const leaveWith = (after: Uint8Array) => {
+    // What follows the key belongs to the terminal's next reader.
+    stdin.pause().unshift(after)
+    detach()
+  }
+
+  const onReturned = (after: Uint8Array | undefined) => {
+    isLending = false
+    if (isOver) return
+    if (after) leaveWith(after)
+    else stdin.resume()
+  }
+
+  /** Lends the terminal to the daemon, once all keys that were read here have gone there, and Node has stopped reading. */
+  const lend = async () => {
+    const { loan } = link
+    if (isLending || options.readOnly || !loan?.isWanted()) return
+    isLending = true
+    await nextTurn()
+    if (isOver || Deferred.isDoneUnsafe(detached)) return
+    stdin.pause()
+    await nextTurn()
+    if (isOver || stdin.readableLength > 0 || !scanner.isIdle()) return onReturned(undefined)
+    loan.begin({ detachKey: key.name, onShown: tracker.push, onReturned })
+  }
+
   const onKeys = (data: Buffer | string) => {
     if (Deferred.isDoneUnsafe(detached)) return
     // It is a string if Ink has set an encoding.
     const scanned = scanner.push(typeof data === "string" ? Buffer.from(data) : data)
     if (!options.readOnly) link.type(scanned.before)
-    if (!scanned.detached) return
-    // What follows the key belongs to the terminal's next reader.
-    stdin.pause().unshift(scanned.after)
-    detach()
+    if (scanned.detached) leaveWith(scanned.after)
+    else void lend()
   }
   const onResize = () => {
     const next = size()
@@ -88,6 +117,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     // What the terminal showed before is scrolled into its history, not erased.
     if (message._tag === "Snapshot") show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}\x1b[H\x1b[J`)
     if (message._tag !== "Exit") show(options.keepHistory ? withoutHistoryErase(message.data) : message.data)
+    if (message._tag === "Snapshot") void lend()
   })
   // What was typed before the detach key still arrives, unless the program has stopped reading.
   const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(link.settled, "1 second"))

@@ -4,23 +4,44 @@ import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
 import type { Duplex } from "node:stream"
 import { openTerminalLink } from "../client/terminal-link.ts"
+import type { AttachMessage } from "../domain/output.ts"
 import { AttachRequest } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { readGreeting } from "../rpc/greeting.ts"
 import { bytesFrame, fromClient, fromDaemon, inputFrameBytes, makeFrameReader } from "../rpc/terminal-frames.ts"
+import { type BorrowedTerminal, borrowTerminal } from "./borrowed-terminal.ts"
 
 const [incoming, outgoing] = [fromClient(), fromDaemon()]
 
 const relay = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex, request: AttachRequest) {
   const link = yield* openTerminalLink(sessions, request)
   const fork = yield* FiberSet.makeRuntime<never>()
+  let borrowed: BorrowedTerminal | undefined
+  /** The daemon writes to a borrowed terminal only when the client has written all that it was sent. */
+  let [sent, written] = [0, 0]
+  const release = () => borrowed?.release()
+  yield* Effect.addFinalizer(() => Effect.sync(release))
+  stream.on("end", release)
+
+  const lender: Parameters<typeof borrowTerminal>[1] = {
+    type: (data) => link.type(data) || (fork(Effect.map(link.settled, () => borrowed?.resume())), false),
+    tell: (message) => void (stream.writable && stream.write(outgoing.frame(message))),
+  }
+
   const read = makeFrameReader(inputFrameBytes, {
     bytes: (data) => {
       if (link.type(data) || stream.isPaused()) return
       stream.pause()
       fork(Effect.map(link.settled, () => stream.resume()))
     },
-    json: (body) => link.resize(incoming.decode(body)),
+    json: (body) => {
+      const message = incoming.decode(body)
+      if ("cols" in message) return link.resize(message)
+      if ("written" in message) return void ({ written } = message)
+      if ("recall" in message) return borrowed?.recall()
+      release()
+      borrowed = borrowTerminal(message, lender)
+    },
   })
   stream.on("data", (data: Buffer) => {
     try {
@@ -34,9 +55,15 @@ const relay = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex
   const drained = Effect.callback<void>((resume) =>
     stream.writableNeedDrain ? void stream.once("drain", () => resume(Effect.void)) : resume(Effect.void),
   )
-  yield* link.watch((message) =>
-    stream.write(message._tag === "Output" ? bytesFrame(message.data) : outgoing.frame(message)) ? undefined : drained,
-  )
+  const show = (message: AttachMessage) => {
+    const isOutput = message._tag === "Output"
+    const rest = isOutput && (borrowed && written === sent ? borrowed.show(message.data) : message.data)
+    if (rest && rest.length === 0) return undefined
+    borrowed?.flush()
+    sent++
+    return stream.write(rest ? bytesFrame(rest) : outgoing.frame(message)) ? undefined : drained
+  }
+  yield* link.watch(show)
 }, Effect.scoped)
 
 const serve = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex) {

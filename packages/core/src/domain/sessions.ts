@@ -30,6 +30,17 @@ export interface TerminalLink {
   watch(show: (message: AttachMessage) => Effect<void> | void): Effect<void, LookupError>
   /** Waits until the session has taken all that was typed. */
   readonly settled: Effect<void>
+  /** Of a local daemon: whether it may be lent this process's terminal now, and the means to. */
+  readonly loan?: { isWanted(): boolean; begin(loan: TerminalLoan): void }
+}
+
+/** A daemon that has been lent the viewer's terminal reads the keys itself, and writes short output itself. */
+export interface TerminalLoan {
+  readonly detachKey: string
+  /** Output that the daemon has written. */
+  onShown(data: Uint8Array): void
+  /** It reads no more. If that is for the detach key, `after` is what followed it. */
+  onReturned(after: Uint8Array | undefined): void
 }
 
 /** The operations of the `Sessions` service. */

@@ -30,16 +30,16 @@ export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => voi
     const spool = calls.makeMemory(spoolBytes)
     const undo = [() => closeSync(spool)]
     try {
-      let run: KeptRun | undefined
-      const ended = (code: number, signal: number) => {
-        if (run && all.get(id)?.run === run) onExit(id, (run.exit = { code, signal }))
+      const ended = (code: number, signal: number): void => {
+        const { run } = all.get(id) ?? {}
+        if (run?.pid === child.pid) onExit(id, (run.exit = { code, signal }))
       }
       const { child, withheld } = bequeath(order, id, (launch) => fork(launch, order, ended, helper))
       const { fd: master, pid, pty: tty } = child
       undo.push(() => (sendSignal(pid, "SIGKILL"), closeSync(master)))
       calls.closeOnExec(master)
       const slave = openSync(tty, constants.O_RDWR | constants.O_NOCTTY)
-      run = { id, run: number, offset, sparing, pid, tty, startedAt: Date.now(), withheld, notes: {} }
+      const run = { id, run: number, offset, sparing, pid, tty, startedAt: Date.now(), withheld, notes: {} }
       all.set(id, { run, master, spool, slave })
       return run
     } catch (error) {

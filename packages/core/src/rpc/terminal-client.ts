@@ -11,6 +11,7 @@ import { writeGreeting } from "./greeting.ts"
 import type { Transport } from "./link.ts"
 import { afterGap, reattaching } from "./resume.ts"
 import { bytesFrame, fromClient, fromDaemon, inputFrameBytes, makeFrameReader } from "./terminal-frames.ts"
+import { makeLender } from "./terminal-loan.ts"
 
 const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: AttachRequest) {
   const { stream, greeting } = yield* greet(transport, false, "terminal")
@@ -21,6 +22,8 @@ const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: A
   // The daemon closes its side once it has read all of ours, so no key is lost to the closing.
   const leave = Effect.promise(() => (stream.end().resume(), closed))
   yield* Effect.addFinalizer(() => Effect.timeoutOption(leave, "1 second"))
+  const lender = makeLender((message) => void (stream.writable && stream.write(outgoing.frame(message))))
+  void closed.then(() => lender.end())
   const link: TerminalLink = {
     type: (data) => {
       for (let at = 0; at < data.length; at += inputFrameBytes)
@@ -32,6 +35,7 @@ const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: A
       Effect.callback((resume) => {
         const deliver = (message: AttachMessage) => {
           const pause = show(message)
+          lender.counted()
           if (!Effect.isEffect(pause)) return
           stream.pause()
           fork(Effect.map(pause, () => stream.resume()))
@@ -41,17 +45,19 @@ const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: A
           json: (body) => {
             const message = incoming.decode(body)
             if (message === null || message instanceof Error) resume(message ? Effect.fail(message) : Effect.void)
+            else if (message._tag === "Shown" || message._tag === "Returned") lender.hear(message)
             else deliver(message)
           },
         })
-        stream.on("data", read).resume()
+        const onData = (data: Buffer) => (read(data), lender.acknowledge())
+        stream.on("data", onData).resume()
         void closed.then(() => resume(Effect.fail(lostConnection(transport))))
-        return Effect.sync(() => stream.off("data", read))
+        return Effect.sync(() => stream.off("data", onData))
       }),
     // An empty write is done when those before it are.
     settled: Effect.callback((resume) => void stream.write("", () => resume(Effect.void))),
   }
-  return { link, greeting, isCut: () => stream.destroyed || stream.readableEnded }
+  return { link, lender, greeting, isCut: () => stream.destroyed || stream.readableEnded }
 })
 
 /** What may be typed while there is no daemon. */
@@ -92,6 +98,10 @@ export const directLink = (transport: Transport): NonNullable<SessionsApi["link"
 
     return {
       watch,
+      loan: {
+        isWanted: () => !current.isCut() && current.lender.isWanted(),
+        begin: (loan) => (current.isCut() ? loan.onReturned(undefined) : current.lender.begin(loan)),
+      },
       type: (data) => {
         if (!current.isCut()) return current.link.type(data)
         waiting.push(Buffer.from(data))

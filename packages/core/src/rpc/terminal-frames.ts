@@ -21,12 +21,40 @@ const json = <A>(schema: Schema.Codec<A, unknown>) => {
   }
 }
 
-/** A client tells each new size. */
-export const fromClient = () => json(Size)
+/** A terminal that a client lends, and the process that must be running in its foreground. */
+export const LentTerminal = Schema.Struct({
+  path: Schema.String,
+  device: Schema.Finite,
+  inode: Schema.Finite,
+  pid: Schema.Int,
+  detachKey: Schema.String,
+})
+export type LentTerminal = typeof LentTerminal.Type
+
+/** A client tells each new size. One that lends its terminal also tells how many messages it has written to it, and may recall it. */
+export const fromClient = () =>
+  json(
+    Schema.Union([
+      Size,
+      LentTerminal,
+      Schema.Struct({ written: Schema.Int }),
+      Schema.Struct({ recall: Schema.Boolean }),
+    ]),
+  )
+
+/** A daemon says what it has written to a lent terminal at least this often, if only to show that it still reads. */
+export const loanBeatMs = 1000
+
+/** About a lent terminal: what the daemon has written to it, and why it gives it back. */
+export const LoanMessage = Schema.TaggedUnion({
+  Shown: { data: Schema.Uint8Array },
+  Returned: { why: Schema.Literals(["refused", "away", "detached"]), after: Schema.Uint8Array },
+})
+export type LoanMessage = typeof LoanMessage.Type
 
 /** The last frame is an error, or null to say that the session has ended, as opposed to the daemon. */
 export const fromDaemon = () =>
-  json(Schema.Union([Schema.Null, AttachMessage, SessionNotFound, InvalidRequest, Unreachable]))
+  json(Schema.Union([Schema.Null, AttachMessage, LoanMessage, SessionNotFound, InvalidRequest, Unreachable]))
 
 const frame = (kind: number, body: Uint8Array): Buffer => {
   const bytes = Buffer.allocUnsafe(headerBytes + body.length)

@@ -19,6 +19,8 @@ export const parseDetachKey = (name: string = defaultDetachKey): DetachKey | und
 export interface DetachScanner {
   /** `before` is what to pass on: all of `data`, or what precedes the key. `after` is what follows the key. */
   push(data: Uint8Array): { readonly before: Uint8Array; readonly after: Uint8Array; readonly detached: boolean }
+  /** Whether it is outside any paste or sequence, so that another scanner can take over. */
+  isIdle(): boolean
 }
 
 /** Caps Lock and Num Lock, which kitty reports as modifiers. */
@@ -69,6 +71,7 @@ export const makeDetachScanner = (key: DetachKey): DetachScanner => {
   let pasting = false
   let carried = ""
   return {
+    isIdle: () => !pasting && carried === "",
     push(data) {
       // After a lone Escape, anything but `[` is a key of its own.
       const head = carried === "\x1b" && data.length > 0 && data[0] !== 0x5b ? "" : carried
