@@ -19,11 +19,12 @@ const ptyard = async (root = join(import.meta.dirname, "../..")) => {
   const home = scratchPath("home")
   const env = { ...process.env, PTYARD_HOME: home }
   const cli = async (...args) => (await exec(process.execPath, [bin, ...args], { env })).stdout
-  const { pid } = JSON.parse(await cli("daemon", "start", "--json"))
+  const { pid, keeperPid } = JSON.parse(await cli("daemon", "start", "--json"))
   const runtime = ManagedRuntime.make(RemoteSessions.layerHome(home))
   const call = (method, request) => runtime.runPromise(Sessions.use((sessions) => sessions[method](request)))
   return {
     pid,
+    keeperPid,
     env,
     cli,
     call,

@@ -10,12 +10,13 @@ const settleMs = 28_000
 export const crowd = async (contender, count, script) => {
   await contender.start("first", script)
   await sleep(2000)
-  const before = rssMiB(contender.pid)
+  const held = () => rssMiB(contender.pid) + (contender.keeperPid ? rssMiB(contender.keeperPid) : 0)
+  const before = held()
   for (let index = 0; index < count; index++) await contender.start(`s${index}`, script)
   for (let index = 0; index < count; index++) await contender.screen(`s${index}`)
   await sleep(settleMs)
   const cpu = await cpuPercent(contender.pid, () => sleep(10_000))
-  return { cpu, before, kib: (1024 * (rssMiB(contender.pid) - before)) / count }
+  return { cpu, before, kib: (1024 * (held() - before)) / count }
 }
 
 export const fresh = "printf '$ '; exec cat"
@@ -33,7 +34,7 @@ export const memory = async () => {
     rival: rival.kib,
     target: "409.6 KiB",
   })
-  report({ measure: "The server itself", unit: "MiB", ptyard: ptyard.before, rival: rival.before })
+  report({ measure: "The server itself, with its keeper", unit: "MiB", ptyard: ptyard.before, rival: rival.before })
   report({ measure: "CPU with 500 quiet sessions", unit: "%", ptyard: ptyard.cpu, rival: rival.cpu, target: "1 %" })
   const [full, rivalFull] = await both(`head -n 1024 ${workload("plain", 5)}; exec cat`)
   report({

@@ -1,6 +1,7 @@
 // npm run bench -- [PART…] [--rounds N] [--against CHECKOUT]
 import { execFileSync } from "node:child_process"
 import { cpus } from "node:os"
+import { adoption } from "./adoption.js"
 import { dashboard, dashboardMemory } from "./dashboard.js"
 import { drains } from "./drain.js"
 import { memory, startup } from "./footprint.js"
@@ -12,7 +13,20 @@ import { starts } from "./starts.js"
 import { stopping } from "./stopping.js"
 import { typing } from "./typing.js"
 
-const usual = { drain: drains, latency, typing, memory, startup, dashboard, growth, starts, stopping, stacks, captures }
+const usual = {
+  drain: drains,
+  latency,
+  typing,
+  memory,
+  startup,
+  dashboard,
+  growth,
+  starts,
+  adoption,
+  stopping,
+  stacks,
+  captures,
+}
 const parts = { ...usual, "dashboard-memory": dashboardMemory }
 
 const unknown = positionals.find((name) => !(name in parts))

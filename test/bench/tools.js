@@ -58,6 +58,7 @@ export const bareTerminal = ([command, ...args], { cols = 80, rows = 24, env = {
   return {
     pid: pty.pid,
     onData: pty.onData,
+    type: (keys) => pty.write(keys),
     /** Types `keys`, and gives the milliseconds until `text` comes back. */
     answer: (keys, text) =>
       new Promise((resolve, reject) => {

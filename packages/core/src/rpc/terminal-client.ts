@@ -72,26 +72,37 @@ export const directLink = (transport: Transport): NonNullable<SessionsApi["link"
     let { size } = request
     /** Keys that were sent to the dead daemon are not sent again, since it may have typed them. */
     const waiting: Array<Uint8Array> = []
+    let isAway = false
     const connected = Latch.makeUnsafe(true)
 
-    const reconnect = Effect.fnUntraced(function* (error: LookupError) {
-      if (!current.isCut() || !current.greeting.keeper) return yield* error
-      connected.closeUnsafe()
-      yield* Scope.close(scope, Exit.void)
-      scope = yield* Scope.fork(parent)
-      const next = yield* Effect.mapError(
-        Scope.provide(connectLink(transport, reattaching({ ...request, size })), scope),
-        () => error,
-      )
-      if (!succeeds(next.greeting, current.greeting)) return yield* error
-      current = next
+    const reconnect = Effect.fnUntraced(
+      function* (error: LookupError) {
+        if (!current.isCut() || !current.greeting.keeper) return yield* error
+        connected.closeUnsafe()
+        isAway = true
+        yield* Scope.close(scope, Exit.void)
+        scope = yield* Scope.fork(parent)
+        const next = yield* Effect.mapError(
+          Scope.provide(connectLink(transport, reattaching({ ...request, size })), scope),
+          () => error,
+        )
+        if (!succeeds(next.greeting, current.greeting)) return yield* error
+        current = next
+      },
+      Effect.onError(() => connected.open),
+    )
+
+    /** A daemon that has sent the screen is ready to type. */
+    const comeBack = () => {
+      isAway = false
       for (const data of waiting.splice(0)) current.link.type(data)
-    }, Effect.ensuring(connected.open))
+      connected.openUnsafe()
+    }
 
     const watch: TerminalLink["watch"] = (show) => {
       const attempt = (view: typeof show): Effect.Effect<void, LookupError> =>
         Effect.catch(current.link.watch(view), (error) =>
-          Effect.flatMap(reconnect(error), () => attempt((message) => show(afterGap(message)))),
+          Effect.flatMap(reconnect(error), () => attempt((message) => (isAway && comeBack(), show(afterGap(message))))),
         )
       return attempt(show)
     }
@@ -99,11 +110,11 @@ export const directLink = (transport: Transport): NonNullable<SessionsApi["link"
     return {
       watch,
       loan: {
-        isWanted: () => !current.isCut() && current.lender.isWanted(),
+        isWanted: () => !isAway && !current.isCut() && current.lender.isWanted(),
         begin: (loan) => (current.isCut() ? loan.onReturned(undefined) : current.lender.begin(loan)),
       },
       type: (data) => {
-        if (!current.isCut()) return current.link.type(data)
+        if (!isAway && !current.isCut()) return current.link.type(data)
         waiting.push(Buffer.from(data))
         return waiting.reduce((sum, each) => sum + each.length, 0) < maxWaitingBytes
       },

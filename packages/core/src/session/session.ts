@@ -29,6 +29,13 @@ interface SessionOptions extends Omit<ActorOptions, "processes"> {
   readonly resolve: (program: R.Program) => Launch
 }
 
+export interface StartOptions {
+  /** Another folder for the same program. */
+  readonly cwd?: string | undefined
+  /** The host has just found that the program can start. */
+  readonly isChecked?: boolean
+}
+
 /** Joins a session's actor, input, waits and readers into the operations that `Sessions` offers on it. */
 export const makeSession = Effect.fnUntraced(function* (options: SessionOptions) {
   const { id } = options.record.info
@@ -63,7 +70,10 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       // A session that was removed meanwhile has been stopped too.
       .pipe(Effect.catchTag("SessionNotFound", () => Effect.succeed(view.info)))
 
-  const start = ({ program, inherit, ...stopOptions }: Omit<R.RestartRequest, "id">, cwd?: string) =>
+  const start = (
+    { program, inherit, ...stopOptions }: Omit<R.RestartRequest, "id">,
+    { cwd, isChecked }: StartOptions = {},
+  ) =>
     Effect.gen(function* () {
       const before = actor.launch()
       const moved = cwd === undefined ? undefined : { ...before, cwd, env: { ...before.env, PWD: cwd } }
@@ -71,7 +81,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
         ? options.resolve(program)
         : (moved ?? (before.inherit ? undefined : { ...before, inherit }))
       // Before the stop, so that a restart that cannot work leaves the program running.
-      yield* host.check(launch ?? before)
+      if (!isChecked) yield* host.check(launch ?? before)
       yield* actor.replayed
       const order = {
         launch,
@@ -125,7 +135,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
     if (files?.log) view.buffer.claim()
     else yield* actor.replayed
-    return within(files?.log?.read(follow) ?? bufferedLog(view, follow, clock), { from, to, notBefore, offsets })
+    return within(files?.log?.read(follow, from) ?? bufferedLog(view, follow, clock), { from, to, notBefore, offsets })
   })
 
   return {

@@ -6,7 +6,7 @@ import * as Stream from "effect/Stream"
 import { closeSync, existsSync, openSync, readSync } from "node:fs"
 import { Unreachable } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
-import { decodeEntries, type Entry } from "./log-format.ts"
+import { decodeEntries, type Entry, maxPayload } from "./log-format.ts"
 
 /** One file of a log. `bytes` grows while it is the newest. */
 export interface Segment {
@@ -55,7 +55,12 @@ const readAt = ({ segment, kept, position }: Unread, piece: Buffer, mayBeGone: b
 }
 
 /** Reads a log's files in order, a piece at a time, or only their last `tailBytes`. */
-const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean, tailBytes?: number) {
+const openReader = Effect.fnUntraced(function* (
+  files: LogFiles,
+  follow: boolean,
+  tailBytes?: number,
+  isForScreen = false,
+) {
   const grown = yield* Queue.sliding<void>(1)
   const queue: Array<Unread> = []
   let consumed = 0
@@ -95,7 +100,7 @@ const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean
     if (!current || left <= 0) return undefined
     const piece = Buffer.allocUnsafe(Math.min(left, pieceBytes))
     // Someone may have deleted a file. The records after it then show a gap, and a screen can do without it.
-    const length = readAt(current, piece, queue.length > 1 || tailBytes !== undefined)
+    const length = readAt(current, piece, queue.length > 1 || isForScreen)
     const last = length === left || length < piece.length
     const { entries, used } = decodeEntries(piece.subarray(0, length), last)
     current.position += last ? left : used
@@ -126,28 +131,48 @@ const openReader = Effect.fnUntraced(function* (files: LogFiles, follow: boolean
 export const readTail = (files: LogFiles, bytes: number): Stream.Stream<Entry, Unreachable> =>
   Stream.suspend(() => {
     const wanted = files.segments.reduceRight((sum, segment) => (sum < bytes ? sum + segment.bytes : sum), 0)
-    const opened = openReader(files, false, Math.min(wanted, 2 * bytes))
+    const opened = openReader(files, false, Math.min(wanted, 2 * bytes), true)
     return Stream.unwrap(Effect.map(opened, ({ next }) => Stream.fromIterableEffectRepeat(next)))
   })
 
+const beginsBefore = (segment: Segment, offset: number) => {
+  const piece = Buffer.allocUnsafe(2 * maxPayload)
+  try {
+    const length = readAt({ segment, position: 0 }, piece, true)
+    return (decodeEntries(piece.subarray(0, length), false).entries[0]?.offset ?? Infinity) < offset
+  } catch {
+    // The reading itself then says why.
+    return false
+  }
+}
+
+/** The size of the files that may hold records from this offset on. */
+const bytesFrom = ({ segments }: LogFiles, offset: number) => {
+  const first = segments.findLastIndex((segment) => beginsBefore(segment, offset))
+  return segments.slice(Math.max(0, first)).reduce((sum, { bytes }) => sum + bytes, 0)
+}
+
 /** A log's records, with a `Gap` wherever the offsets jump. Unless it is followed, it ends where the log ends now. */
-export const readLog = (files: LogFiles, follow: boolean): Stream.Stream<LogRecord, Unreachable> =>
+export const readLog = (files: LogFiles, follow: boolean, from = 0): Stream.Stream<LogRecord, Unreachable> =>
   Stream.unwrap(
-    Effect.map(openReader(files, follow), ({ unread, consumed, next }) => {
-      let expected = 0
-      const withGap = ({ record, offset, cols, rows }: Entry): Array<LogRecord> => {
-        const bytes = offset - expected
-        expected = offset + (record._tag === "Output" ? record.data.length : 0)
-        return bytes > 0 ? [{ _tag: "Gap", time: record.time, bytes, cols, rows }, record] : [record]
-      }
-      let backlog = follow ? unread() : undefined
-      return Stream.fromIterableEffectRepeat(
-        Effect.suspend(() => {
-          if (backlog === undefined || (consumed() < backlog && unread() > 0))
-            return Effect.map(next, (entries) => entries.flatMap(withGap))
-          backlog = undefined
-          return Effect.map(Clock.currentTimeMillis, (time): Array<LogRecord> => [{ _tag: "Live", time }])
-        }),
-      )
-    }),
+    Effect.map(
+      Effect.suspend(() => openReader(files, follow, from > 0 ? bytesFrom(files, from) : undefined)),
+      ({ unread, consumed, next }) => {
+        let expected = 0
+        const withGap = ({ record, offset, cols, rows }: Entry): Array<LogRecord> => {
+          const bytes = offset - expected
+          expected = offset + (record._tag === "Output" ? record.data.length : 0)
+          return bytes > 0 ? [{ _tag: "Gap", time: record.time, bytes, cols, rows }, record] : [record]
+        }
+        let backlog = follow ? unread() : undefined
+        return Stream.fromIterableEffectRepeat(
+          Effect.suspend(() => {
+            if (backlog === undefined || (consumed() < backlog && unread() > 0))
+              return Effect.map(next, (entries) => entries.flatMap(withGap))
+            backlog = undefined
+            return Effect.map(Clock.currentTimeMillis, (time): Array<LogRecord> => [{ _tag: "Live", time }])
+          }),
+        )
+      },
+    ),
   )

@@ -82,6 +82,7 @@ const Version1 = Schema.Struct({
 })
 
 const codec = Schema.fromJsonString(Version1)
+const encodeFields = Schema.encodeSync(Version1)
 
 /** Version 1 has no field for a process that completed without passing its probe, only these words in `why`. */
 const neverReady = "before it was ready"
@@ -103,9 +104,10 @@ export const encodeRecord = ({ info, launch, ready, owned }: SessionRecord, fili
     ...(info.source && { source: info.source }),
     ...(info.port && { port: info.port }),
     ...(owned && { owned }),
-    ...(launch.inherit && { inherit: launch.inherit }),
   }
-  return Schema.encodeSync(codec)({ version: 1, ...filing, info: stored, env: launch.env, ...more })
+  // These two were checked when they came, and checking them again would be half the cost of every save.
+  const { env, inherit } = launch
+  return JSON.stringify({ ...encodeFields({ version: 1, ...filing, info: stored, env: {}, ...more }), env, inherit })
 }
 
 /** It throws if the text is damaged, or of a later version. */

@@ -19,7 +19,8 @@ export interface SessionLog {
   append(record: StoredRecord, offset: number, size: Size): void
   /** Hands the queued records to the kernel. If that throws, they stay queued. */
   flush(): void
-  read(follow: boolean): Stream<LogRecord, Unreachable>
+  /** With `from`, files that end before that offset may be given as a gap. */
+  read(follow: boolean, from?: number): Stream<LogRecord, Unreachable>
   /** The newest entries: those of at least `bytes` of the files. */
   tail(bytes: number): Stream<Entry, Unreachable>
   limit(): number
@@ -122,7 +123,7 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
       }
     },
     flush,
-    read: (follow) => readLog(files, follow),
+    read: (follow, from) => readLog(files, follow, from),
     tail: (bytes) => readTail(files, bytes),
     limit,
     place: () => ({ file: number, position: segments.at(-1)?.bytes ?? 0 }),

@@ -160,6 +160,8 @@ export const makeRecorder = (options: RecorderOptions) => {
     isExitLogged = hasBegun && next === end && replayed.endsInExit
     if (!hasBegun) start(info().run, false)
     pace?.grew(replayed.unchecked)
+    // Or daemons that die young would each have more to draw.
+    pace?.saveIfWorthwhile()
   })
 
   return {

@@ -169,7 +169,8 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
           Effect.sync(() => sshAgents.forget(id, false)),
         )
         const begin = Effect.gen(function* () {
-          if (!request.pending) return yield* Effect.catchTag(session.start({}), "SessionNotFound", shuttingDown)
+          if (!request.pending)
+            return yield* Effect.catchTag(session.start({}, { isChecked: true }), "SessionNotFound", shuttingDown)
           announce(session.view.info)
           return session.view.info
         })

@@ -64,7 +64,7 @@ export const resumeShells = (sessions: Iterable<LiveSession>): Effect.Effect<Arr
     const found = session.keepsakes.shellPlace()
     const place = found?.run === run ? found : undefined
     if (endedBy !== "daemon-crash" && !place?.isCut) return Effect.succeed([])
-    return Effect.match(session.start({}, place && existsSync(place.folder) ? place.folder : undefined), {
+    return Effect.match(session.start({}, { cwd: place && existsSync(place.folder) ? place.folder : undefined }), {
       onSuccess: () => [{ id, name, stack, error: null }],
       onFailure: ({ message }) => [{ id, name, stack, error: message }],
     })
