@@ -36,7 +36,7 @@ const pack = async (cwd) => {
   return { tarball: join(folder("tarballs"), filename), files: files.map(({ path }) => path).sort() }
 }
 
-/** A capture, a daemon session, the dashboard, the page and the watchdog: each needs other files. */
+/** A capture, a daemon session, the dashboard, the page and the keeper: each needs other files. */
 const expectWorking = async (bin) => {
   const cwd = tempFolder()
   const home = { PTYARD_HOME: join(cwd, "home") }
@@ -51,7 +51,7 @@ const expectWorking = async (bin) => {
   expect(await ptyard("screen", "shell")).not.toContain("eval")
   await ptyard("rm", "shell")
 
-  // It ignores the hang-up, so only the watchdog can end it once the daemon is dead.
+  // It ignores the hang-up, so it is left unless a daemon ends it.
   const seconds = uniqueSeconds()
   await ptyard("start", "-n", "sum", "--", "sh", "-c", `trap "" HUP; read x; echo "sum $(($x))"; sleep ${seconds}`)
   await ptyard("send", "sum", "20 + 22", "--enter")
@@ -71,6 +71,9 @@ const expectWorking = async (bin) => {
 
   expect(processesWith(seconds)).not.toEqual([])
   process.kill(JSON.parse(await ptyard("daemon", "status", "--json")).pid, "SIGKILL")
+  await ptyard("send", "sum", "still here")
+  await ptyard("wait", "sum", "--screen", "--text", "sum 42\nstill here")
+  await ptyard("daemon", "stop")
   await expect.poll(() => processesWith(seconds)).toEqual([])
 }
 
@@ -282,7 +285,11 @@ describe("the libraries, in a new project beside effect", () => {
     const program = startProcess("node", ["sleeper.js", layer], { cwd: project, env })
     await expect.poll(() => program.stdout() + program.stderr()).toBe("running\n")
     await expect.poll(() => processesWith(NAP)).not.toEqual([])
+    // The keeper of a daemon is found by the library's own path, and ends when its home has gone.
     const [owner] = layer === "local" ? [program.child.pid] : processesWith(`ptyard daemon ${home}`)
+    if (layer === "remote") expect(processesWith(`ptyard keeper ${home}`)).toHaveLength(1)
+    process.kill(owner, "SIGSTOP")
+    rmSync(home, { recursive: true, force: true })
     process.kill(owner, "SIGKILL")
     await expect.poll(() => processesWith(NAP)).toEqual([])
     await program.done

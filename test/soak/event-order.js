@@ -15,6 +15,8 @@ export const makeEventChecker = (fault) => {
   const known = new Map()
   return (event) => {
     const { type, properties } = event
+    // Another daemon has taken over, and lists its sessions next.
+    if (type === "pty.missed" && properties.count === 0) return known.clear()
     if (type === "pty.listed") return properties.sessions.forEach((each) => known.set(each.id, stateOf(each)))
     const { info, id = info?.id } = properties
     const state = known.get(id)

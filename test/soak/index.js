@@ -33,7 +33,12 @@ const fault = (message) => (faults.push(message), console.log(`FAULT: ${message}
 const settles = (check, describe) => until(check, 200).catch(() => fault(describe()))
 
 const daemon = (verb, ...flags) => promisify(execFile)(process.execPath, [bin, "daemon", verb, ...flags], { env })
-const startDaemon = async () => JSON.parse((await daemon("start", "--json")).stdout).pid
+let keeperPid
+const startDaemon = async () => {
+  const status = JSON.parse((await daemon("start", "--json")).stdout)
+  ;({ keeperPid } = status)
+  return status.pid
+}
 const pidsOf = (...args) => spawnSync("pgrep", args, { encoding: "utf8" }).stdout.split("\n").filter(Boolean)
 
 let pid = await startDaemon()
@@ -141,9 +146,9 @@ const churn = (rounds) =>
   )
 
 const level = () => ({
-  descriptors: descriptors(pid),
-  threads: threads(pid),
-  children: pidsOf("-P", `${pid}`).length,
+  descriptors: descriptors(pid) + descriptors(keeperPid),
+  threads: threads(pid) + threads(keeperPid),
+  children: pidsOf("-P", `${pid},${keeperPid}`).length,
   mib: Math.round(rssMiB(pid)),
 })
 
