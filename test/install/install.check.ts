@@ -1,5 +1,5 @@
 // Installs ptyard in every supported way, outside the checkout, and uses what was installed.
-import { existsSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest"
 import root from "../../package.json" with { type: "json" }
