@@ -257,6 +257,36 @@ describe("after a crash of the daemon", () => {
     expect((await cli.list()).filter(({ status }) => status === "running")).toEqual([])
   })
 
+  test("a server that its watcher has restarted meanwhile is not ready until it says so again", async () => {
+    const cli = makeCli()
+    const step = (name, line) => `until [ -e ${name} ]; do sleep 0.02; done; echo "${line}"; touch ${name}.done`
+    const relaunch = "Restarting 'server.js'"
+    const steps = [step("a", relaunch), step("b", "listening"), step("c", relaunch), step("d", "listening")]
+    const api = {
+      command: `echo listening; ${steps.join("; ")}; sleep 600`,
+      ready: { log: "listening" },
+    }
+    writeFileSync(join(cli.cwd, "ptyard.yaml"), JSON.stringify({ processes: { api } }))
+    await cli.ok("up", "-d", "--wait")
+    const standsAt = async (gate, state) => {
+      open(cli, gate)
+      await expect.poll(() => cli.info("api")).toMatchObject({ state })
+    }
+    const waitUntilReady = () => cli.call("wait", { id: "api", conditions: [{ ready: true }], timeout: 500 })
+    await standsAt("a", "starting")
+    await standsAt("b", "ready")
+
+    // A restart that the last daemon has seen is no news.
+    await cli.crash()
+    await waitUntilReady()
+    await cli.crash(async () => {
+      open(cli, "c")
+      await expect.poll(() => readdirSync(cli.cwd)).toContain("c.done")
+    })
+    await expect(waitUntilReady()).rejects.toMatchObject({ reason: "timeout" })
+    await standsAt("d", "ready")
+  })
+
   test("a session with --restart is restarted after an end that no daemon saw", async () => {
     const cli = makeCli()
     await cli.sh("s", "sleep 600", "--restart", "always")

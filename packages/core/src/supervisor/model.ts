@@ -31,6 +31,8 @@ export interface Running {
   readonly since: number
   /** The port of its readiness probe took connections before it began. */
   readonly portWasOpen?: boolean | undefined
+  /** Where its output last said that its watcher starts it afresh. */
+  readonly relaunchedAt?: number | undefined
   /** What the last failed check said. */
   readonly note?: string | undefined
   /** For a port that is not its own: who holds it. */
@@ -106,7 +108,7 @@ export type Report =
   | { readonly type: "lost" }
   | { readonly type: "ready"; readonly holder?: string | undefined }
   /** It is no longer known to be ready. */
-  | { readonly type: "lapsed"; readonly note: string | undefined }
+  | { readonly type: "lapsed"; readonly note: string | undefined; readonly relaunchedAt?: number }
   | { readonly type: "problem"; readonly problem: Problem | undefined }
   | { readonly type: "outage"; readonly evidence: string | undefined }
   | { readonly type: "checked"; readonly note: string | undefined }

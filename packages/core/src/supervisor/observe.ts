@@ -1,4 +1,5 @@
 // All that watches one run while it lasts: its probes, its output, its ports and its memory.
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
@@ -17,6 +18,9 @@ import { watchMemory, watchPorts } from "./usage-limits.ts"
 
 /** How long the log file may take for a run's last lines. Only a disk that hangs needs it. */
 const lastLinesLimit = "10 seconds"
+
+/** How long a run from an earlier daemon may take to be read up to date. One that has printed nothing never is. */
+const catchUpLimit = "1 second"
 
 /** The offset from which a run's log file needs the output, and the means to tell the next daemon of a later one. */
 export interface Logged {
@@ -44,11 +48,23 @@ export const observe = Effect.fnUntraced(function* (
   const { logFile: path, logLimit: limit = defaultLogLimit } = spec
   const logFile = path ? makeLogFile({ path, limit, umask: run.place.inherit?.umask }, onLogFile) : undefined
 
+  /** Done once the output is read that a run has printed while there was no daemon, which may say that it is not ready. */
+  const caughtUp = yield* Deferred.make<void>()
+  let [readTo, backlogEnd] = [0, Infinity]
+  const noteProgress = () => void (readTo >= backlogEnd && Deferred.doneUnsafe(caughtUp, Effect.void))
+  const catchUp = Effect.gen(function* () {
+    backlogEnd = (yield* sessions.wait({ id: info.id, conditions: [{ idle: 0 }] })).offset
+    noteProgress()
+    yield* Effect.timeoutOption(Deferred.await(caughtUp), catchUpLimit)
+  })
+
   const read = Effect.fnUntraced(function* (chunks: ReadonlyArray<OutputChunk>) {
     if (finder) {
       const { recovered, relaunchedAt } = finder.read(chunks)
       if (recovered) ports?.forget()
       yield* readiness.told(finder.problem(), relaunchedAt)
+      for (const { offset, data } of chunks) readTo = offset + data.length
+      noteProgress()
     }
     if (!logFile) return
     const unlogged = chunks
@@ -67,12 +83,13 @@ export const observe = Effect.fnUntraced(function* (
       ? Effect.andThen(Stream.runForEachArray(output, read), logFile?.close ?? Effect.void)
       : Effect.void,
   )
+  yield* fork(Effect.ensuring(finder && run.resumed ? catchUp : Effect.void, Deferred.succeed(caughtUp, undefined)))
   if (ports) yield* fork(ports.life)
   if (spec.memory) yield* fork(watchMemory(run, monitor, spec.memory))
   if (spec.health) yield* fork(Effect.andThen(readiness.firstReady, probeHealth(spec.health, run)))
 
   return {
-    recheck: readiness.recheck,
+    recheck: Effect.andThen(Deferred.await(caughtUp), readiness.recheck),
     /** After the exit: takes in the last output, and ends all the watching. */
     finish: Effect.gen(function* () {
       yield* readiness.lastVerdict

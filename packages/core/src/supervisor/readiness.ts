@@ -32,6 +32,8 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
   let problem = resumed?.problem
   /** A run from an earlier daemon has passed its probe there, and its output is about to be read a second time. */
   let past = resumed?.stage === "ready" || resumed?.stage === "lapsed" ? resumed.stage : undefined
+  /** The relaunches up to this offset came before it did so. A later one happened while there was no daemon. */
+  const outlived = past === "ready" ? (resumed?.relaunchedAt ?? 0) : 0
   let note: string | undefined
   /** Where the line of a `log` probe is to be looked for; undefined once it has been seen. */
   let logAfter: number | undefined = past ? undefined : 0
@@ -126,12 +128,12 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
     /** Takes what the run's output has said: its problem, and where its watcher started it afresh. */
     told: Effect.fnUntraced(function* (now: Problem | undefined, relaunch: number | undefined) {
       const before = problem
-      const relaunchedAt = past === "ready" ? undefined : relaunch
+      const relaunchedAt = relaunch !== undefined && relaunch > outlived ? relaunch : undefined
       const isWaiting = past === "lapsed"
       past = undefined
       problem = now
       logAfter = relaunchedAt ?? logAfter
-      if (relaunchedAt !== undefined) yield* report({ type: "lapsed", note: (note = undefined) })
+      if (relaunchedAt !== undefined) yield* report({ type: "lapsed", note: (note = undefined), relaunchedAt })
       if (now?.evidence !== before?.evidence || now?.down !== before?.down)
         yield* report({ type: "problem", problem: now })
       if (isWaiting || relaunchedAt !== undefined || Boolean(now?.down) !== Boolean(before?.down))

@@ -24,6 +24,7 @@ const Phase = Schema.Union([
     stage: Literals(["spawning", "starting", "ready", "lapsed"]),
     since: Finite,
     portWasOpen: optional(Flag),
+    relaunchedAt: optional(Finite),
     holder: optional(Text),
     problem: optional(Struct({ evidence: Text, down: Flag })),
     outage: optional(Text),

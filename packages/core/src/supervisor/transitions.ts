@@ -95,8 +95,10 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
         ...process,
         phase: { ...run, stage: "ready", holder: report.holder, note: undefined, outage: undefined },
       }
-    case "lapsed":
-      return { ...process, phase: { ...run, stage: run.stage === "ready" ? "lapsed" : run.stage, note: report.note } }
+    case "lapsed": {
+      const { type: _, ...found } = report
+      return { ...process, phase: { ...run, ...found, stage: run.stage === "ready" ? "lapsed" : run.stage } }
+    }
     case "problem": {
       const stage = report.problem?.down && run.stage === "ready" ? "lapsed" : run.stage
       return { ...process, phase: { ...run, stage, problem: report.problem } }
