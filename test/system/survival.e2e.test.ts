@@ -54,6 +54,32 @@ describe("after a crash of the daemon", () => {
     await expect.poll(() => follower.stdout() === all).toBe(true)
   })
 
+  test.each([1, 2])(
+    "a stream that had got nothing of run %i yet has all of it, though it comes back late",
+    async (run) => {
+      const cli = makeCli()
+      const earlier = run === 1 ? "" : "[ -e ran ] || { echo earlier; touch ran; exit; };"
+      const id = await cli.sh("s", `${earlier} ${gate}; seq 500000`)
+      if (run === 2) await cli.call("awaitExit", { id }).then(() => cli.ok("restart", "s"))
+      const reader = client(
+        cli,
+        `const print = ({ data }) => Effect.sync(() => process.stdout.write(data))
+       yield* sessions.list()
+       const reading = Stream.runForEach(sessions.output({ id: "s" }), print)
+       yield* Effect.all([reading, Effect.map(sessions.list(), () => console.error("reading"))], { concurrency: 2 })`,
+      )
+      await expect.poll(reader.stderr).toContain("reading")
+      reader.child.kill("SIGSTOP")
+      await cli.crash()
+      open(cli)
+      await cli.call("awaitExit", { id })
+      reader.child.kill("SIGCONT")
+      const all = `${numbers(500_000)}\n`.replaceAll("\n", "\r\n")
+      const { stdout } = await reader.done
+      expect([stdout.length, stdout === all]).toEqual([all.length, true])
+    },
+  )
+
   test("a program that has ended meanwhile has its last words and its true status, and pending waits are answered", async () => {
     const cli = makeCli()
     await cli.sh("code", `${gate}; echo last words; exit 42`)

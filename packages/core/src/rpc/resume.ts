@@ -72,24 +72,32 @@ const missedOutput = (plain: Plain, id: string, from: number, to: number) =>
     ),
   )
 
+/** Where the run began that has printed the byte at `offset`. If the log has dropped that, it gives the log's own start. */
+const startOfRun = (plain: Plain, id: string, offset: number) =>
+  Stream.runFold(
+    plain.logs({ id, to: offset + 1, offsets: true }),
+    () => 0,
+    (start, record) => (record._tag === "Start" ? (record.offset ?? start) : start),
+  )
+
 const output = (plain: Plain, request: R.OutputRequest) =>
   Stream.unwrap(
     Effect.map(Clock.currentTimeMillis, (began) => {
       let next: number | undefined
       const counted = <E>(chunks: Stream.Stream<OutputChunk, E>) =>
         Stream.map(chunks, (chunk) => ((next = chunk.offset + chunk.data.length), chunk))
+      /** A reader that had been given nothing yet is owed all from where it asked to start. */
+      const missedBefore = ({ offset }: OutputChunk) => {
+        const known = next ?? (request.from && Math.max(0, request.from))
+        const owed = known === undefined ? startOfRun(plain, request.id, offset) : Effect.succeed(known)
+        return Stream.unwrap(
+          Effect.map(owed, (from) => (from < offset ? missedOutput(plain, request.id, from, offset) : Stream.empty)),
+        )
+      }
       const rest = (): Stream.Stream<OutputChunk, LookupError> =>
         Stream.unwrap(
           Effect.as(inSameRun(plain, request.id, began), plain.output({ ...request, from: next ?? request.from })),
-        ).pipe(
-          Stream.flatMap((chunk) => {
-            const missed =
-              next !== undefined && chunk.offset > next
-                ? missedOutput(plain, request.id, next, chunk.offset)
-                : Stream.empty
-            return counted(Stream.concat(missed, Stream.succeed(chunk)))
-          }),
-        )
+        ).pipe(Stream.flatMap((chunk) => counted(Stream.concat(missedBefore(chunk), Stream.succeed(chunk)))))
       return resumingStream(counted(plain.output(request)), rest)
     }),
   )
