@@ -416,6 +416,14 @@ describe("daemon restart", () => {
     })
   })
 
+  test("daemon run does not stand for a daemon that it cannot speak to, which a signal would then stop", async () => {
+    const cli = makeCli()
+    await startOlder(cli, { protocol: 99 })
+    const older = await cli.daemonPid()
+    expect(await cli.run(["daemon", "run"])).toMatchObject({ code: 4, stderr: expect.stringContaining("untouched") })
+    expect(await cli.daemonPid()).toBe(older)
+  })
+
   test("a newer client replaces a daemon whose protocol it cannot speak, but never a later one", async () => {
     const cli = makeCli()
     await startOlder(cli, { protocol: 2 })

@@ -1,3 +1,4 @@
+import { Sessions } from "@ptyard/core"
 import { awaitDaemon, defaultHome, socketTransport, stopHome } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
@@ -34,6 +35,8 @@ export const run = Command.make(
     const home = defaultHome()
     const signals = yield* takeSignals
     const { greeting } = yield* Effect.scoped(socketTransport(home).open({ start: true }))
+    // Fails for a daemon of another protocol, whose sessions a signal to this process must not end.
+    yield* withDaemon(Sessions.use((sessions) => sessions.list()))
     yield* print(`ptyard ${greeting.ptyard} is running as pid ${greeting.pid}, on ${greeting.socket}`)
     const serve = Effect.gen(function* () {
       yield* Effect.catch(withDaemon(resumeAll(false)), (error) => Effect.sync(() => reportError(error)))
