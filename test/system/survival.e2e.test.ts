@@ -353,6 +353,23 @@ describe("after a crash of the daemon", () => {
 })
 
 describe("daemon restart", () => {
+  test("passes on the input that a program has not read yet, once", async () => {
+    const cli = makeCli()
+    const text = `${numbers(200_000)}\n`
+    await cli.sh("s", `stty raw -echo; echo up; ${gate}; exec cat > typed`)
+    await cli.shows("s", "up")
+    await cli.call("write", { id: "s", data: text })
+    await cli.ok("daemon", "restart")
+    await cli.ok("daemon", "restart")
+    open(cli)
+    const typed = () => readFileSync(join(cli.cwd, "typed"), "utf8")
+    await expect.poll(() => typed().length).toBe(text.length)
+    await cli.crash()
+    await cli.call("write", { id: "s", data: "END" })
+    await expect.poll(() => typed().endsWith("END")).toBe(true)
+    expect(typed() === `${text}END`).toBe(true)
+  })
+
   test("works from inside a session, and keeps the screen of one without a log", async () => {
     const cli = makeCli()
     await cli.sh("quiet", "echo private; exec cat", "--no-log")

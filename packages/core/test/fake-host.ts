@@ -65,6 +65,7 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
       write: (data) => void (program.heard += Buffer.from(data)),
       expectEcho: () => {},
       pendingInput: () => program.pendingInput,
+      withdrawInput: () => Buffer.alloc(0),
       resize: (size) => {
         program.size = size
         program.heard += `[${size.cols}x${size.rows}]`

@@ -55,7 +55,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
   let current: Keeper | undefined
 
   const events = {
-    onLeave,
+    onLeave: () => (current?.link.block(), onLeave()),
     onExit: (id: string, exit: NonNullable<KeptRun["exit"]>) => {
       const own = taken.get(id)
       if (!own?.keeper) return

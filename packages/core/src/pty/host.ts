@@ -46,6 +46,8 @@ export interface Terminal {
   /** Says that someone has typed, so the next output is likely an echo, and is not to be delayed. */
   expectEcho(): void
   pendingInput(): number
+  /** Takes back the input that is still queued. */
+  withdrawInput(): Buffer
   resize(size: Size): void
   /** Signals the program's process group. */
   signal(signal: string): Effect<void, Unreachable>

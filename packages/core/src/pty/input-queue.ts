@@ -3,6 +3,8 @@ export interface InputQueue {
   push(data: Uint8Array): void
   /** The bytes that the terminal has not yet taken. */
   pending(): number
+  /** Gives up those bytes, for another to write. */
+  withdraw(): Buffer
   /** Drops what is left, so that it can never reach a later owner of the descriptor. */
   close(): void
 }
@@ -13,7 +15,7 @@ const lastRetryMs = 32
 
 /** `write` takes what it can and returns the count. `onProgress` follows each retry that moved something. */
 export const makeInputQueue = (write: (data: Uint8Array) => number, onProgress: () => void): InputQueue => {
-  let chunks: Array<Uint8Array> = []
+  const chunks: Array<Uint8Array> = []
   let pending = 0
   let retryMs = firstRetryMs
   let timer: NodeJS.Timeout | undefined
@@ -36,6 +38,13 @@ export const makeInputQueue = (write: (data: Uint8Array) => number, onProgress: 
     return moved
   }
 
+  const clear = () => {
+    clearTimeout(timer)
+    timer = undefined
+    pending = 0
+    return chunks.splice(0)
+  }
+
   return {
     push: (data) => {
       if (closed || data.length === 0) return
@@ -44,11 +53,10 @@ export const makeInputQueue = (write: (data: Uint8Array) => number, onProgress: 
       if (timer === undefined) flush()
     },
     pending: () => pending,
+    withdraw: () => Buffer.concat(clear()),
     close: () => {
       closed = true
-      clearTimeout(timer)
-      chunks = []
-      pending = 0
+      clear()
     },
   }
 }

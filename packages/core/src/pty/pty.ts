@@ -22,7 +22,10 @@ interface PtyHooks {
 }
 
 /** A terminal's descriptor. Once it is closed every method does nothing. */
-export interface Pty extends Pick<Terminal, "write" | "pendingInput" | "resize" | "lineMode" | "hasUnreadInput"> {
+export interface Pty extends Pick<
+  Terminal,
+  "write" | "pendingInput" | "withdrawInput" | "resize" | "lineMode" | "hasUnreadInput"
+> {
   resume(): void
   /** Passes what the kernel holds to `onRead`, paused or not, for as long as `wanted`. */
   drain(wanted?: () => boolean): void
@@ -75,6 +78,7 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
   return {
     write: input.push,
     pendingInput: input.pending,
+    withdrawInput: input.withdraw,
     resize: (to) => void (isOpen() && native.resize(fd, to)),
     resume: () => void (isOpen() && stream.resume()),
     drain: (wanted = () => true) => {

@@ -23,6 +23,8 @@ export interface KeeperLink {
     use: (answer: Answer<Type>) => A,
   ): Promise<A>
   tell<Type extends keyof KeeperCalls>(type: Type, request: Request<Type>): void
+  /** From now on `tell` returns only once the system has the message, so that this process may exit at once. */
+  block(): void
   readonly closed: Promise<void>
   close(): void
 }
@@ -65,6 +67,7 @@ export const dialKeeper = async (
     ask: (type, request, over) => call(type, request, (answer) => answer, over),
     askThen: call,
     tell: (type, request) => writeLine(socket, { ...request, type } as KeeperRequest),
+    block: () => (socket as Socket & { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true),
     closed,
     close: () => void socket.destroySoon(),
   }

@@ -174,7 +174,10 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     keepsakes: state.keepsakes,
     /** The daemon is about to stop, or to make way for another. */
     beforeStop: (): void => state.saveShellPlace(true),
-    beforeHandOver: (): void => void (replayed && state.checkpoint()),
+    beforeHandOver: (): void => {
+      if (replayed) state.checkpoint()
+      state.handOverInput()
+    },
     /** What can be asked of the current run's terminal without changing the session. */
     terminal: ():
       | Pick<Terminal, "lineMode" | "hasUnreadInput" | "foreground" | "hasGroup" | "killGroup" | "signal">

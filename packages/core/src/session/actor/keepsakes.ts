@@ -34,7 +34,7 @@ const ShellFile = Schema.Struct({
 export type ShellPlace = Omit<typeof ShellFile.Type, "version">
 
 /** A note's key ends in the version of its shape: a daemon ignores those that it does not know. */
-const keys = { status: "status.1", stop: "stop.1", screen: "screen.1", mark: "mark.1." }
+const keys = { status: "status.1", stop: "stop.1", screen: "screen.1", input: "input.1", mark: "mark.1." }
 
 export const makeKeepsakes = (
   files: SessionFiles | undefined,
@@ -69,6 +69,15 @@ export const makeKeepsakes = (
 
     stop: recalled<StopNote>(keys.stop),
     noteStop: (stop: StopNote): void => note(keys.stop, stop),
+
+    /** Input that the program had no room for. The note is withdrawn first, so that no later daemon types it again. */
+    takeInput: (): Buffer | undefined => {
+      const input = recalled<string>(keys.input)
+      if (input === undefined) return undefined
+      note(keys.input)
+      return Buffer.from(input, "base64")
+    },
+    noteInput: (input: Buffer): void => note(keys.input, input.toString("base64")),
 
     /** The `send` and `keys` that waits start from. */
     marks: [...markNumbers.keys()],

@@ -205,6 +205,11 @@ export const makeState = Effect.fnUntraced(function* (
 
     keepsakes,
     checkpoint: recorder.checkpoint,
+    /** Leaves the input that still waits to the next daemon. */
+    handOverInput: (): void => {
+      const input = running?.terminal.withdrawInput()
+      if (input?.length) keepsakes.noteInput(input)
+    },
     saveShellPlace,
 
     replay: Effect.map(recorder.replayEnded, () => {
@@ -216,6 +221,8 @@ export const makeState = Effect.fnUntraced(function* (
       run.hasMarks = options.shellIntegration() && withMarks(launch, () => "") !== undefined
       running = { terminal, activity: newActivity(), phase: { _tag: "Running" } }
       terminal.resize(info)
+      const input = keepsakes.takeInput()
+      if (input) terminal.write(input)
       const { activity = null, attention: noted = null } = keepsakes.status ?? {}
       info = { ...info, activity, attention: noted }
       attention.resumed()
