@@ -54,6 +54,32 @@ describe("after a crash of the daemon", () => {
     await expect.poll(() => follower.stdout() === all).toBe(true)
   })
 
+  test.each([1, 2])(
+    "a stream that had got nothing of run %i yet has all of it, though it comes back late",
+    async (run) => {
+      const cli = makeCli()
+      const earlier = run === 1 ? "" : "[ -e ran ] || { echo earlier; touch ran; exit; };"
+      const id = await cli.sh("s", `${earlier} ${gate}; seq 500000`)
+      if (run === 2) await cli.call("awaitExit", { id }).then(() => cli.ok("restart", "s"))
+      const reader = client(
+        cli,
+        `const print = ({ data }) => Effect.sync(() => process.stdout.write(data))
+       yield* sessions.list()
+       const reading = Stream.runForEach(sessions.output({ id: "s" }), print)
+       yield* Effect.all([reading, Effect.map(sessions.list(), () => console.error("reading"))], { concurrency: 2 })`,
+      )
+      await expect.poll(reader.stderr).toContain("reading")
+      reader.child.kill("SIGSTOP")
+      await cli.crash()
+      open(cli)
+      await cli.call("awaitExit", { id })
+      reader.child.kill("SIGCONT")
+      const all = `${numbers(500_000)}\n`.replaceAll("\n", "\r\n")
+      const { stdout } = await reader.done
+      expect([stdout.length, stdout === all]).toEqual([all.length, true])
+    },
+  )
+
   test("a program that has ended meanwhile has its last words and its true status, and pending waits are answered", async () => {
     const cli = makeCli()
     await cli.sh("code", `${gate}; echo last words; exit 42`)
@@ -257,6 +283,36 @@ describe("after a crash of the daemon", () => {
     expect((await cli.list()).filter(({ status }) => status === "running")).toEqual([])
   })
 
+  test("a server that its watcher has restarted meanwhile is not ready until it says so again", async () => {
+    const cli = makeCli()
+    const step = (name, line) => `until [ -e ${name} ]; do sleep 0.02; done; echo "${line}"; touch ${name}.done`
+    const relaunch = "Restarting 'server.js'"
+    const steps = [step("a", relaunch), step("b", "listening"), step("c", relaunch), step("d", "listening")]
+    const api = {
+      command: `echo listening; ${steps.join("; ")}; sleep 600`,
+      ready: { log: "listening" },
+    }
+    writeFileSync(join(cli.cwd, "ptyard.yaml"), JSON.stringify({ processes: { api } }))
+    await cli.ok("up", "-d", "--wait")
+    const standsAt = async (gate, state) => {
+      open(cli, gate)
+      await expect.poll(() => cli.info("api")).toMatchObject({ state })
+    }
+    const waitUntilReady = () => cli.call("wait", { id: "api", conditions: [{ ready: true }], timeout: 500 })
+    await standsAt("a", "starting")
+    await standsAt("b", "ready")
+
+    // A restart that the last daemon has seen is no news.
+    await cli.crash()
+    await waitUntilReady()
+    await cli.crash(async () => {
+      open(cli, "c")
+      await expect.poll(() => readdirSync(cli.cwd)).toContain("c.done")
+    })
+    await expect(waitUntilReady()).rejects.toMatchObject({ reason: "timeout" })
+    await standsAt("d", "ready")
+  })
+
   test("a session with --restart is restarted after an end that no daemon saw", async () => {
     const cli = makeCli()
     await cli.sh("s", "sleep 600", "--restart", "always")
@@ -297,6 +353,23 @@ describe("after a crash of the daemon", () => {
 })
 
 describe("daemon restart", () => {
+  test("passes on the input that a program has not read yet, once", async () => {
+    const cli = makeCli()
+    const text = `${numbers(200_000)}\n`
+    await cli.sh("s", `stty raw -echo; echo up; ${gate}; exec cat > typed`)
+    await cli.shows("s", "up")
+    await cli.call("write", { id: "s", data: text })
+    await cli.ok("daemon", "restart")
+    await cli.ok("daemon", "restart")
+    open(cli)
+    const typed = () => readFileSync(join(cli.cwd, "typed"), "utf8")
+    await expect.poll(() => typed().length).toBe(text.length)
+    await cli.crash()
+    await cli.call("write", { id: "s", data: "END" })
+    await expect.poll(() => typed().endsWith("END")).toBe(true)
+    expect(typed() === `${text}END`).toBe(true)
+  })
+
   test("works from inside a session, and keeps the screen of one without a log", async () => {
     const cli = makeCli()
     await cli.sh("quiet", "echo private; exec cat", "--no-log")
@@ -358,6 +431,14 @@ describe("daemon restart", () => {
       code: 0,
       stderr: expect.stringMatching(/still ptyard 0.0.9; "ptyard daemon restart"/),
     })
+  })
+
+  test("daemon run does not stand for a daemon that it cannot speak to, which a signal would then stop", async () => {
+    const cli = makeCli()
+    await startOlder(cli, { protocol: 99 })
+    const older = await cli.daemonPid()
+    expect(await cli.run(["daemon", "run"])).toMatchObject({ code: 4, stderr: expect.stringContaining("untouched") })
+    expect(await cli.daemonPid()).toBe(older)
   })
 
   test("a newer client replaces a daemon whose protocol it cannot speak, but never a later one", async () => {
