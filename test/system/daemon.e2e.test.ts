@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, s
 import { connect, createServer } from "node:net"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
+import { protocol } from "../../packages/core/src/rpc/greeting.ts"
 import { bin, makeCli, startProcess } from "../support/cli.ts"
 import { isAlive, processesWith, tempFolder, uniqueSeconds } from "../support/system.ts"
 
@@ -157,12 +158,22 @@ test("a daemon of another protocol is named, left alone, and can still be stoppe
   expect(heard).toEqual(["stop"])
 })
 
+test("a daemon that dies just after its greeting fails the call, and hangs nobody", async () => {
+  const cli = makeCli()
+  mkdirSync(join(cli.home, "run"), { recursive: true })
+  const greeting = JSON.stringify({ ptyard: "0.1.0", protocol, pid: 1, socket: "", stopping: false })
+  const server = createServer((socket) => socket.on("error", () => {}).write(`${greeting}\n`, () => socket.destroy()))
+  await once(server.listen(socketOf(cli)), "listening")
+  onTestFinished(() => void server.close())
+  expect(await cli.run(["ls"])).toMatchObject({ code: 4, stderr: expect.stringContaining("lost the connection") })
+})
+
 test("garbage, an oversized frame and a silent client harm no other", async () => {
   const cli = makeCli()
   await cli.sh("api", "cat")
   const pid = await cli.daemonPid()
-  const hello = Buffer.from('{"protocol":1,"wants":"rpc"}\n')
-  const terminal = Buffer.from(`{"protocol":1,"wants":"terminal"}\n{"id":"api"}\n\x01\0\0\0\x02{]`)
+  const hello = Buffer.from(`{"protocol":${protocol},"wants":"rpc"}\n`)
+  const terminal = Buffer.from(`{"protocol":${protocol},"wants":"terminal"}\n{"id":"api"}\n\x01\0\0\0\x02{]`)
   const noise = Buffer.from(Uint32Array.from({ length: 50_000 }, (_, index) => Math.imul(index + 1, 2654435761)).buffer)
   const huge = Buffer.concat([hello, Buffer.from([0xff, 0xff, 0xff, 0x7f]), Buffer.alloc(17e6, 1)])
   for (const bytes of [Buffer.alloc(0), noise, Buffer.alloc(3e6, "x"), Buffer.concat([hello, noise]), huge, terminal]) {

@@ -1,4 +1,5 @@
 // The daemon's end of its keeper.
+import * as Result from "effect/Result"
 import { spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
@@ -35,12 +36,16 @@ export interface KeeperEvents {
   onLeave(): void
 }
 
+const keeperProgram = () => createRequire(import.meta.url).resolve("#keeper")
+
+/** A bundle of core need not have one. */
+export const hasKeeperProgram = (): boolean => Result.isSuccess(Result.try(keeperProgram))
+
 const startKeeper = async (home: string) => {
-  const program = createRequire(import.meta.url).resolve("#keeper")
   const errors = openSync(daemonLogPath(home), "a", 0o600)
   const { NODE_OPTIONS: _daemonsOwn, ...env } = process.env
   // The masters that a daemon has from its keeper close on exec.
-  const child = spawn(process.execPath, [...keeperFlags, program, home], {
+  const child = spawn(process.execPath, [...keeperFlags, keeperProgram(), home], {
     env,
     detached: true,
     stdio: ["ignore", "ignore", errors, "pipe"],

@@ -23,6 +23,7 @@ import { openStore } from "../store/store.ts"
 import { StackReader } from "../supervisor/service.ts"
 import { makeSupervisor } from "../supervisor/supervisor.ts"
 import { makeCallWatch } from "./calls.ts"
+import { hasKeeperProgram } from "./keeper.ts"
 import { makeKeptHost } from "./kept-host.ts"
 import type { Clients } from "./listener.ts"
 import { followSettings } from "./settings.ts"
@@ -39,12 +40,12 @@ const readStack: (typeof StackReader)["Service"] = (source, env) =>
     ({ reader }) => reader(source, env),
   )
 
-/** Without the system calls there is no keeper, and sessions end with the daemon. It must not end another's, though. */
+/** Without a keeper, sessions end with the daemon. It must not end another's, though. */
 const refuseKeptSessions = (home: string, why: string) =>
   Effect.promise(async () => {
     const link = await dialKeeper(home)
     link?.close()
-    if (link) throw new Error(`a keeper holds sessions, which cannot be taken over without system calls (${why})`)
+    if (link) throw new Error(`a keeper holds sessions, which this daemon cannot take over: ${why}`)
   })
 
 /** Hosts the sessions and the supervisor for `clients`. Closing the scope stops every session in good order. */
@@ -69,7 +70,7 @@ export const hostServices = (home: string, log: (message: string) => void, clien
   }
 
   return Effect.gen(function* () {
-    const system = loadLibc()
+    const system = hasKeeperProgram() ? loadLibc() : "this build has no #keeper"
     if (typeof system === "string") yield* refuseKeptSessions(home, system)
     const kept = typeof system === "string" ? undefined : yield* makeKeptHost({ home, calls: system, log, onLeave })
     const host = kept ? Layer.succeed(PtyHost, kept.host) : directHost

@@ -1,4 +1,3 @@
-import * as NodeSocket from "@effect/platform-node-shared/NodeSocket"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
@@ -13,6 +12,7 @@ import { Unreachable } from "../domain/errors.ts"
 import { isOlder, version } from "../domain/version.ts"
 import { Api } from "./api.ts"
 import { OnOlderDaemon } from "./daemon-api.ts"
+import { asSocket } from "./greeted-stream.ts"
 import { type DaemonGreeting, protocol, writeGreeting } from "./greeting.ts"
 import type { Transport } from "./link.ts"
 
@@ -55,11 +55,9 @@ export const greet = Effect.fnUntraced(function* (transport: Transport, start: b
 const connect = Effect.fnUntraced(function* (transport: Transport, start: boolean, drop: () => void) {
   const { stream, greeting } = yield* greet(transport, start, "rpc")
   if (isOlder(greeting.ptyard)) (yield* OnOlderDaemon)(transport.name, greeting.ptyard)
-  // Each call that waits for room to write listens to the stream, and Node would print a warning past ten.
-  stream.setMaxListeners(0)
-  let wasCut = false
+  let wasCut = stream.destroyed || stream.readableEnded
   for (const event of ["end", "error"]) stream.on(event, () => (wasCut = true))
-  const socket = yield* NodeSocket.fromDuplex(Effect.succeed(stream), { disableReconnects: true })
+  const socket = yield* asSocket(stream)
   const services = yield* Layer.build(RpcSerialization.layerSchemaBinary({ maxFrameSize: "unbounded" }))
   const rpc = yield* RpcClient.makeProtocolSocket({ ...pings, retryPolicy: Schedule.recurs(0) }).pipe(
     Effect.provideService(Socket, socket),

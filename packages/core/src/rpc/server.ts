@@ -1,4 +1,3 @@
-import * as NodeSocket from "@effect/platform-node-shared/NodeSocket"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Layer from "effect/Layer"
@@ -14,6 +13,7 @@ import type { CreateRequest } from "../domain/requests.ts"
 import { Api, maxRequestBytes, methods } from "./api.ts"
 import type { Remote } from "./client.ts"
 import type { DaemonApi } from "./daemon-api.ts"
+import { asSocket } from "./greeted-stream.ts"
 
 type Handler = (request: never, meta: { readonly client: { readonly id: number } }) => unknown
 
@@ -35,8 +35,7 @@ export const serveRpc = Effect.fnUntraced(function* (services: Served, path: str
     run: (handle) =>
       Effect.forever(
         Effect.flatMap(Queue.take(clients), (stream) =>
-          // Each reply that waits for room listens to the stream, and Node would log a warning past ten.
-          NodeSocket.fromDuplex(Effect.succeed(stream.setMaxListeners(0)), { disableReconnects: true }).pipe(
+          asSocket(stream).pipe(
             Effect.flatMap(handle),
             // However a client's connection ends, it is nobody else's concern.
             Effect.ignoreCause,

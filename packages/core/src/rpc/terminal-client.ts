@@ -7,6 +7,7 @@ import type { AttachMessage } from "../domain/output.ts"
 import type { AttachRequest } from "../domain/requests.ts"
 import type { LookupError, SessionsApi, TerminalLink } from "../domain/sessions.ts"
 import { greet, lostConnection, succeeds } from "./connection.ts"
+import { whenClosed } from "./greeted-stream.ts"
 import { writeGreeting } from "./greeting.ts"
 import type { Transport } from "./link.ts"
 import { afterGap, reattaching } from "./resume.ts"
@@ -16,7 +17,7 @@ import { makeLender } from "./terminal-loan.ts"
 const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: AttachRequest) {
   const { stream, greeting } = yield* greet(transport, false, "terminal")
   const [outgoing, incoming] = [fromClient(), fromDaemon()]
-  const closed = new Promise<void>((resolve) => stream.on("close", resolve))
+  const closed = whenClosed(stream)
   const fork = yield* FiberSet.makeRuntime<never>()
   writeGreeting(stream, attach)
   // The daemon closes its side once it has read all of ours, so no key is lost to the closing.
