@@ -245,9 +245,6 @@ importers:
       '@xterm/addon-fit':
         specifier: 0.11.0
         version: 0.11.0
-      '@xterm/addon-unicode11':
-        specifier: 0.9.0
-        version: 0.9.0
       '@xterm/xterm':
         specifier: 6.0.0
         version: 6.0.0
@@ -257,9 +254,6 @@ importers:
       '@effect/platform-node-shared':
         specifier: 4.2.1
         version: 4.2.1(effect@4.2.1)
-      '@xterm/addon-unicode11':
-        specifier: 0.9.0
-        version: 0.9.0
       '@xterm/headless':
         specifier: 6.0.0
         version: 6.0.0
@@ -269,6 +263,9 @@ importers:
       fastest-levenshtein:
         specifier: ^1.0.16
         version: 1.0.16
+      get-east-asian-width:
+        specifier: ^1.7.0
+        version: 1.7.0
       node-pty:
         specifier: 1.2.0-beta.19
         version: 1.2.0-beta.19
@@ -1253,9 +1250,6 @@ packages:
 
   '@xterm/addon-fit@0.11.0':
     resolution: {integrity: sha512-jYcgT6xtVYhnhgxh3QgYDnnNMYTcf8ElbxxFzX0IZo+vabQqSPAjC3c1wJrKB5E19VwQei89QCiZZP86DCPF7g==}
-
-  '@xterm/addon-unicode11@0.9.0':
-    resolution: {integrity: sha512-FxDnYcyuXhNl+XSqGZL/t0U9eiNb/q3EWT5rYkQT/zuig8Gz/VagnQANKHdDWFM2lTMk9ly0EFQxxxtZUoRetw==}
 
   '@xterm/headless@6.0.0':
     resolution: {integrity: sha512-5Yj1QINYCyzrZtf8OFIHi47iQtI+0qYFPHmouEfG8dHNxbZ9Tb9YGSuLcsEwj9Z+OL75GJqPyJbyoFer80a2Hw==}
@@ -2682,8 +2676,6 @@ snapshots:
   '@vitest/spy@5.1.2': {}
 
   '@xterm/addon-fit@0.11.0': {}
-
-  '@xterm/addon-unicode11@0.9.0': {}
 
   '@xterm/headless@6.0.0': {}
 

@@ -27,7 +27,7 @@ const folderUses = {
   recording: ["client"],
   supervisor: ["buffer", "client", "process", "store", "wait"],
   stack: ["process", "supervisor"],
-  settings: ["agent", "process", "stack", "wait"],
+  settings: ["agent", "client", "process", "stack", "wait"],
   rpc: ["client", "process", "supervisor"],
   promise: ["agent", "client", "rpc", "session"],
   http: ["client"],

@@ -54,3 +54,33 @@ export const dashboardMemory = () =>
     }
     report({ measure: "Dashboard memory, in each of ten minutes", unit: "MiB", ptyard: minutes.join(", ") })
   })
+
+/** Four panes, of which one floods while another is typed into. */
+export const panes = () =>
+  withPtyard(async ({ env, call }) => {
+    const scripts = { flood: `read go; ${flood("coloured")}`, second: fresh, third: fresh, typed: "exec cat" }
+    for (const [name, script] of Object.entries(scripts))
+      await call("create", { name, command: "sh", args: ["-c", script], autoSize: true })
+    const terminal = bareTerminal([process.execPath, bin], { ...size, env })
+    await terminal.answer("", "typed")
+    await terminal.answer("b|_1_i", "typing")
+    await sleep(65_000)
+    const quiet = await cpuPercent(terminal.pid, () => sleep(30_000))
+    report({ measure: "Dashboard CPU, four quiet panes", unit: "%", ptyard: quiet, target: "1 %" })
+
+    await call("keys", { id: "flood", keys: ["Enter"] })
+    await sleep(3000)
+    const times = []
+    const cpu = await cpuPercent(terminal.pid, async () => {
+      for (let key = 0; key < 300; key++) {
+        // The flood has no such character, and each line of them is erased before it can wrap.
+        const line = "@".repeat((key % 50) + 1)
+        times.push(await terminal.answer(line.length === 1 ? "\x15@" : "@", line))
+        await sleep(70 + (key % 7) * 9)
+      }
+    })
+    await terminal.close()
+    report({ measure: "A key shown beside a flooding pane, p50", unit: "ms", ptyard: median(times), target: "10 ms" })
+    report({ measure: "The same, p99", unit: "ms", ptyard: quantile(times, 0.99), target: "30 ms" })
+    report({ measure: "Dashboard CPU meanwhile", unit: "%", ptyard: cpu, target: "25 %" })
+  })

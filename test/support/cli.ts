@@ -6,7 +6,7 @@ import { RemoteSessions } from "@ptyard/core/remote"
 import { Effect, ManagedRuntime, Scope, Exit, Stream } from "effect"
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, mkdtempSync, rmSync } from "node:fs"
+import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, expect, onTestFinished } from "vitest"
@@ -138,6 +138,11 @@ export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = 
     start,
     run,
     ok,
+    /** Writes the user's settings. A daemon that runs already takes up to a second to read them. */
+    settings: (yaml) => {
+      mkdirSync(join(cwd, "config/ptyard"), { recursive: true })
+      writeFileSync(join(cwd, "config/ptyard/config.yaml"), yaml)
+    },
     call,
     connected,
     list,

@@ -26,7 +26,7 @@ it("starts a shell, attaches, detaches, resizes, kills and quits, all in one pro
   await board.type("\x15\tmine\r")
   await board.shows("80x27")
 
-  await board.type("\rprintf '\\033[31m%s\\033[m\\n' \"size $(stty size)\"\r")
+  await board.type(detach + "\rprintf '\\033[31m%s\\033[m\\n' \"size $(stty size)\"\r")
   expect((await board.shows("size 30 120")).text).not.toContain(listHint)
   await board.type(detach)
   await board.shows("80x27")
@@ -70,7 +70,7 @@ it("follows the command line and another dashboard, and leaves sessions running"
   expect(await cli.list()).toMatchObject([{ name: "api-v2", status: "running", run: 2, cols: 80, rows: 24 }])
   await two.type("xy")
   await two.shows("■ api-v2")
-  await two.type("d")
+  await two.type("dy")
   await two.shows("No sessions yet")
 })
 
@@ -207,7 +207,7 @@ it("keeps what a program prints inside its pane, at any window size", async () =
     await expect.poll(framed).toBe(true)
   }
   await board.shows("calm output")
-  expect(board.raw()).not.toMatch(/\x1b\]|\x07|\x1b\[\?5h/)
+  expect(board.raw().replace(/\x1b\]1[01];\?/g, "")).not.toMatch(/\x1b\]|\x07|\x1b\[\?5h/)
 })
 
 it("offers the folder's stack, and says why a process waits", async () => {

@@ -7,11 +7,14 @@ declare const QUICK_BUNDLE: string
 
 /** They load nothing later, which that bundle cannot do. `screen` does for a picture. */
 const quickCommands =
-  "attach commands daemon events exec grep keys kill logs ls rename resize restart resume rm screen send start stop title wait why"
+  "commands daemon events exec grep keys kill logs ls rename resize restart resume rm screen send start stop title wait why"
 
 const args = process.argv.slice(2)
 
 const verb = args.find((arg, index) => arg !== "--host" && args[index - 1] !== "--host") ?? ""
-const isQuick = quickCommands.split(" ").includes(verb) && !args.some((arg) => arg.endsWith("svg"))
+// Attaching reads the settings, whose reader is loaded late.
+const attaches =
+  verb === "attach" || (verb === "start" && args.some((arg) => /^(?:-[a-z]*a[a-z]*|--attach(?:=.*)?)$/.test(arg)))
+const isQuick = !attaches && quickCommands.split(" ").includes(verb) && !args.some((arg) => arg.endsWith("svg"))
 if (isQuick) runWithCodeCache(QUICK_BUNDLE, () => verb !== "daemon" && !args.includes("--help"))
 else await import(new URL("main.js", import.meta.url).href)

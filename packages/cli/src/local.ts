@@ -4,7 +4,7 @@ import { LocalSessions } from "@ptyard/core/local"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { localSettings } from "./settings.ts"
+import { ownSettings } from "./settings.ts"
 import { stackFiles } from "./stack/file.ts"
 
 export const localLayer = ProcessSupervisor.layer.pipe(
@@ -14,9 +14,9 @@ export const localLayer = ProcessSupervisor.layer.pipe(
   ),
   Layer.provide(
     Layer.effectContext(
-      Effect.map(localSettings, ({ shellIntegration, sharedServers }) =>
-        Context.make(LocalSessions.ShellIntegration, () => shellIntegration).pipe(
-          Context.add(LocalSessions.SharedServers, () => sharedServers),
+      Effect.map(ownSettings, (settings) =>
+        Context.make(LocalSessions.ShellIntegration, () => settings?.shellIntegration ?? true).pipe(
+          Context.add(LocalSessions.SharedServers, () => settings?.sharedServers ?? []),
         ),
       ),
     ),

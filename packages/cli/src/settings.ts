@@ -14,14 +14,11 @@ export const loadSettings = Effect.gen(function* () {
   return { path, exists, ...(yield* Effect.mapError(Settings.load(path), ({ message }) => usageError(message))) }
 })
 
-const defaults = { shellIntegration: true, sharedServers: [] }
-
-/** The settings for sessions that this process owns. Like the daemon, it goes on without a file that is bad. */
-export const localSettings = Effect.suspend(() =>
+/** The settings for what this process does itself, if there are any. Like the daemon, it goes on without a file that is bad. */
+export const ownSettings = Effect.suspend(() =>
   existsSync(settingsPath())
-    ? Effect.match(loadSettings, {
-        onSuccess: ({ shellIntegration, sharedServers }) => ({ shellIntegration, sharedServers }),
-        onFailure: ({ message }) => (warn(`warning: ignoring the settings: ${message}`), defaults),
-      })
-    : Effect.succeed(defaults),
+    ? Effect.catch(loadSettings, ({ message }) =>
+        Effect.sync(() => void warn(`warning: ignoring the settings: ${message}`)),
+      )
+    : Effect.undefined,
 )

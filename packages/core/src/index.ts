@@ -19,7 +19,7 @@ export { AttachMessage, LogRecord, OutputChunk } from "./domain/output.ts"
 export type * from "./domain/requests.ts"
 export * from "./domain/sessions.ts"
 export { Condition, Match } from "./domain/wait.ts"
-export type { Cell, Color, Cursor, Modes, ScreenState, Size } from "./terminal/types.ts"
+export type { Cell, Color, Cursor, Link, Modes, ScreenState, Size, TerminalColors } from "./terminal/types.ts"
 export { ProcessSupervisor, StackConflict, StackNotFound, StackNotReady, StackReader } from "./supervisor/service.ts"
 export type {
   AwaitReadyRequest,

@@ -6,7 +6,7 @@ const small = fc.integer({ min: 0, max: 12 })
 const csi = (body) => body.map((text) => `\x1b[${text}`)
 
 export const text = fc.oneof(
-  words("a bc lqk# hello 0123456789 é 中 中文字 ✅ 😀 e\u0301 \u0301 \u200d ─│"),
+  words("a bc lqk# hello 0123456789 é 中 中文字 ✅ 😀 👩‍💻 👍🏽 e\u0301 \u0301 \u200d ─│"),
   fc.constantFrom(" ", "a b  "),
 )
 
@@ -42,7 +42,10 @@ export const piece = fc.oneof(
   { weight: 3, arbitrary: csi(fc.tuple(modes, words("h l")).map(([mode, final]) => `?${mode}${final}`)) },
   { weight: 2, arbitrary: words("7 8 7 8 D E M H = > (0 (B )0 (A *0 n #8 c").map((body) => `\x1b${body}`) },
   { weight: 1, arbitrary: csi(fc.constantFrom(">1u", ">11u", "<u", "=5u", ">4;2m", ">4m", "22t", "23t", "5 q", " q")) },
-  { weight: 1, arbitrary: words("2;título 0; 11;#102030 111 4;1;rgb:1/2/3 8;;x").map((body) => `\x1b]${body}\x07`) },
+  {
+    weight: 1,
+    arbitrary: words("2;título 0; 11;#102030 111 4;1;rgb:1/2/3 8;;x 8;; 8;id=1;y").map((body) => `\x1b]${body}\x07`),
+  },
   { weight: 1, arbitrary: fc.constantFrom(...queries) },
   { weight: 1, arbitrary: fc.constantFrom("\x1b", "\x1b[", "\x1b[3", "\x1b]0;", "\x1bP", "\x1b\\", "\x9b") },
 )

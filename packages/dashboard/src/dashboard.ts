@@ -1,5 +1,5 @@
 import { Hosts, InvalidRequest, isOver, Sessions, type Unreachable } from "@ptyard/core"
-import { parseDetachKey } from "@ptyard/core/internal"
+import { type DashboardKeys, encodeKey, everyWay, type Notify, parseDetachKey, type Theme } from "@ptyard/core/internal"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -22,18 +22,30 @@ export interface DashboardOptions {
   readonly sessionsOutlive?: boolean | undefined
   /** The machine that the sessions run on, if it is another: the title names it, and no local stack file is offered. */
   readonly host?: string | undefined
+  /** Its keys, its colours, and how it tells that a session needs you: as `Settings.load()` gives them. */
+  readonly keys?: DashboardKeys | undefined
+  readonly theme?: Theme | undefined
+  readonly notify?: Notify | undefined
+  /** A file in which the panes are kept for the next time. Default: they are not kept. */
+  readonly layoutFile?: string | undefined
 }
+
+const plainKeys = { applicationCursor: false, kittyKeyboard: 0, modifyOtherKeys: 0 }
 
 const run = Effect.fnUntraced(function* (
   options: DashboardOptions = {},
 ): Effect.fn.Return<void, NoTerminal | InvalidRequest | Unreachable, Sessions> {
   const { sessionsOutlive = false } = options
-  const detachKey = parseDetachKey(options.detachKey)
-  if (detachKey === undefined) {
-    return yield* new InvalidRequest({
-      message: `unknown detach key "${options.detachKey}"; use a name such as C-] or F12`,
-    })
+  const keyNamed = (name: string | undefined, what: string) => {
+    const key = parseDetachKey(name)
+    return key
+      ? Effect.succeed(key)
+      : Effect.fail(new InvalidRequest({ message: `unknown ${what} key "${name}"; use a name such as C-] or F12` }))
   }
+  const detachKey = yield* keyNamed(options.detachKey ?? options.keys?.detach, "detach")
+  const directKeys = yield* Effect.forEach(Object.entries(options.keys?.direct ?? {}), ([action, name]) =>
+    Effect.map(keyNamed(name, "direct"), (key) => [action, key] as const),
+  )
   if (!hasTerminal()) {
     return yield* new NoTerminal({
       message: "the dashboard needs a terminal; `ptyard ls` lists the sessions without one",
@@ -45,6 +57,8 @@ const run = Effect.fnUntraced(function* (
   if (hosts.length === 0) yield* Sessions.use((sessions) => sessions.list())
   const settings = {
     detachKey: detachKey.name.replace(/^(?:C-|ctrl\+)/i, "Ctrl-"),
+    detachBytes: Buffer.from(encodeKey(detachKey.name, plainKeys) ?? "").toString("latin1"),
+    keys: options.keys,
     sessionsOutlive,
     color: !process.env.NO_COLOR,
     host: options.host,
@@ -52,7 +66,8 @@ const run = Effect.fnUntraced(function* (
     home: options.host === undefined && hosts.length === 0 ? homedir() : ".",
     ownId: process.env.PTYARD_SESSION,
   }
-  const { sessions = [], lost } = yield* loop(settings, detachKey)
+  const { theme, notify = everyWay, layoutFile: placeFile } = options
+  const { sessions = [], lost } = yield* loop(settings, { detachKey, directKeys, theme, notify, placeFile })
   // One that is between two runs goes on too.
   const running = sessions.filter((info) => info.status !== "pending" && !isOver(info)).length
   if (sessionsOutlive && running > 0 && lost === undefined) {

@@ -63,6 +63,7 @@ const draws = { true: makeDraw(true), false: makeDraw(false) }
 export const drive = (sessions, { cols = 120, rows = 30, ...given } = {}) => {
   const settings = {
     detachKey: "Ctrl-\\",
+    detachBytes: "\x1c",
     sessionsOutlive: true,
     color: true,
     home: "/home/me",

@@ -1,16 +1,34 @@
-import { Sessions } from "@ptyard/core"
-import { type AttachOptions, attachTerminal, printable, terminalSize } from "@ptyard/core/internal"
+import { isOver, Sessions } from "@ptyard/core"
+import {
+  type AttachOptions,
+  attachTerminal,
+  everyWay,
+  makeHerald,
+  printable,
+  readPlace,
+  terminalSize,
+  writePlace,
+} from "@ptyard/core/internal"
+import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { withSessions } from "../connection.ts"
+import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { warn } from "../output.ts"
+import { placeFile } from "../place.ts"
+import { ownSettings } from "../settings.ts"
 
 /** Attaches, and afterwards says why the terminal came back. */
 export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
   const { id, name, cols, rows } = yield* (yield* Sessions).get({ id: options.id })
+  const settings = yield* ownSettings
+  const detachKey = options.detachKey ?? settings?.keys.detach
+  const herald = makeHerald(settings?.notify ?? everyWay)
+  writePlace(yield* placeFile, { attached: id })
   // The session has left the cursor anywhere, so what follows starts on a new line.
-  const { reason, exit } = yield* attachTerminal({ ...options, id }).pipe(
+  const { reason, exit } = yield* attachTerminal({ ...options, id, detachKey, herald }).pipe(
     Effect.tapErrorTag("Unreachable", () => Effect.sync(() => process.stderr.write("\n"))),
   )
   const ending = exit ? `exited with code ${exit.exitCode}` : "was removed"
@@ -25,14 +43,35 @@ export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
     )
 })
 
+/** The session that was last attached to, if that still runs, and else the newest that does. */
+const lastSession = Effect.gen(function* () {
+  const { attached } = readPlace(yield* placeFile)
+  const all = yield* (yield* Sessions).list()
+  const live = all.filter(
+    (info) => info.status !== "pending" && !isOver(info) && info.id !== process.env.PTYARD_SESSION,
+  )
+  const found = live.find(({ id }) => id === attached) ?? live.at(-1)
+  return (
+    found?.id ?? (yield* new Finished({ exitCode: 3, message: 'no session is running; "ptyard start -a" makes one' }))
+  )
+})
+
 export const attach = Command.make(
   "attach",
   {
-    id: flags.name,
+    name: Argument.String("name").pipe(
+      Argument.withDescription("A session's name or id (default: the last one)"),
+      Argument.optional,
+    ),
     readOnly: flags.toggle("read-only", "Watch without typing or resizing"),
     detachKey: flags.detachKey,
   },
-  (options) => withSessions(attachTo(options)),
+  ({ name, ...options }) =>
+    withSessions(
+      Effect.flatMap(Option.isSome(name) ? Effect.succeed(name.value) : lastSession, (id) =>
+        attachTo({ ...options, id }),
+      ),
+    ),
 ).pipe(
   Command.withDescription("Hand this terminal to a session; Ctrl-\\ detaches"),
   Command.withExamples([{ command: "ptyard attach api" }]),

@@ -6,6 +6,8 @@ import { HostFlag, noHost, withLocalSessions, withSessions } from "../connection
 import * as flags from "../flags.ts"
 import { needsFolder } from "../folder.ts"
 import { warn } from "../output.ts"
+import { placeFile } from "../place.ts"
+import { ownSettings } from "../settings.ts"
 
 /** Opens the dashboard over whichever sessions are provided. */
 export const openDashboard = Effect.fnUntraced(function* (options: Omit<DashboardOptions, "host">) {
@@ -13,7 +15,9 @@ export const openDashboard = Effect.fnUntraced(function* (options: Omit<Dashboar
   yield* needsFolder
   const { Dashboard } = yield* Effect.promise(() => import("@ptyard/dashboard"))
   const hosts = yield* HostFlag
-  yield* Dashboard.run({ ...options, host: hosts.length === 1 ? hosts[0] : undefined })
+  const { keys, theme, notify } = (yield* ownSettings) ?? {}
+  const layoutFile = options.sessionsOutlive ? yield* placeFile : undefined
+  yield* Dashboard.run({ ...options, keys, theme, notify, layoutFile, host: hosts.length === 1 ? hosts[0] : undefined })
 })
 
 /** The sessions end after the dashboard, and a stack's process may take all of its grace to do so. */

@@ -1,6 +1,6 @@
 import type { Info, Size } from "@ptyard/core"
 import { FitAddon } from "@xterm/addon-fit"
-import { Unicode11Addon } from "@xterm/addon-unicode11"
+import { xtermWidths } from "@ptyard/core/internal/width"
 import { Terminal } from "@xterm/xterm"
 import { call, openSocket } from "./api.ts"
 
@@ -35,8 +35,8 @@ const makeTerminal = (parent: HTMLElement) => {
   const fit = new FitAddon()
   terminal.loadAddon(fit)
   // The session's own screen measures characters by the same table.
-  terminal.loadAddon(new Unicode11Addon())
-  terminal.unicode.activeVersion = "11"
+  terminal.unicode.register(xtermWidths)
+  terminal.unicode.activeVersion = xtermWidths.version
   terminal.open(parent)
   const fitting = (): Size => {
     const { cols, rows } = fit.proposeDimensions() ?? terminal

@@ -1,6 +1,7 @@
 import { PatternError, withinBudget } from "../wait/pattern.ts"
 import { type Block, blocksOf, blockText, find } from "./blocks.ts"
-import { leftOf, type Line, type Page, textOf, textWidth } from "./page.ts"
+import { textWidth } from "../terminal/width.ts"
+import { leftOf, type Line, type Page, textOf } from "./page.ts"
 import type { DialogRule, Profile } from "./profile.ts"
 import { profiles as builtIn } from "./profiles.ts"
 

@@ -54,21 +54,14 @@ export const pageOf = (screen: Readable): Page => {
 
 export const textOf = (lines: ReadonlyArray<Line>): string => lines.map(({ text }) => text).join("\n")
 
-const columnsOf = (character: string) => (character < "\u0300" ? 1 : widthOf(character.codePointAt(0)!))
-
-/** How many columns a text takes. */
-export const textWidth = (text: string): number => {
-  let width = 0
-  for (const character of text) width += columnsOf(character)
-  return width
-}
-
 /** The part of a page that is left of a column. */
 export const leftOf = (page: Page, cols: number): Page => {
   const cut = (text: string) => {
-    let [end, width] = [0, 0]
+    let [end, width, previous] = [0, 0, 0]
     for (const character of text) {
-      if ((width += columnsOf(character)) > cols) break
+      const code = character.codePointAt(0)!
+      if ((width += widthOf(code, previous)) > cols) break
+      previous = code
       end += character.length
     }
     return text.slice(0, end).trimEnd()

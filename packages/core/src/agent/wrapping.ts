@@ -1,5 +1,5 @@
 // Agents wrap their text themselves, so a line break on the screen may or may not be one that the model wrote.
-import { textWidth } from "./page.ts"
+import { textWidth } from "../terminal/width.ts"
 
 /** The most columns that an agent keeps for its margins. */
 const margins = 12

@@ -1,11 +1,15 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import { setImmediate as nextTurn } from "node:timers/promises"
+import type { TerminalColors } from "../domain/basics.ts"
 import { InvalidRequest } from "../domain/errors.ts"
-import type { ExitStatus } from "../domain/info.ts"
+import type { ExitStatus, Info } from "../domain/info.ts"
 import { type LookupError, Sessions } from "../domain/sessions.ts"
 import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/input/detach-key.ts"
 import { makeModeTracker } from "../terminal/viewer/mode-tracker.ts"
+import { afterEvent, type Herald } from "./herald.ts"
+import { colorQuery, makeColorReader } from "./own-colors.ts"
 import { listen, rawMode, terminalSize } from "./own-terminal.ts"
 import { openTerminalLink } from "./terminal-link.ts"
 
@@ -14,7 +18,13 @@ export interface AttachOptions {
   /** Default: `C-\`. */
   readonly detachKey?: DetachKey | string | undefined
   readonly readOnly?: boolean | undefined
-  /** Spare the terminal's own history: add none of the session's past to it, and let no program erase it. */
+  /** These end the attachment too, and are left for the terminal's next reader. */
+  readonly otherKeys?: ReadonlyArray<DetachKey> | undefined
+  /** Tells of other sessions that need a person. */
+  readonly herald?: Herald | undefined
+  /** The caller has told the session this terminal's colours, so it is not asked for them. */
+  readonly knowsColors?: boolean | undefined
+  /** Let no program erase the terminal's own history. */
   readonly keepHistory?: boolean | undefined
 }
 
@@ -35,6 +45,7 @@ const withoutHistoryErase = (data: Uint8Array): Uint8Array =>
 /** Hands this process's terminal to a session until the detach key or the session's end, then puts it back. */
 export const attachTerminal = Effect.fnUntraced(function* (options: AttachOptions) {
   const { stdin, stdout } = process
+  const { otherKeys = [], herald } = options
   const sessions = yield* Sessions
   const { id, name } = yield* sessions.get({ id: options.id })
   const refuse = (message: string) => new InvalidRequest({ message })
@@ -61,14 +72,50 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   const link = yield* openTerminalLink(sessions, {
     id,
     size: size(),
-    history: options.keepHistory ? 0 : undefined,
     within: process.env.PTYARD_SESSION,
     sshAgent: options.readOnly ? undefined : process.env.SSH_AUTH_SOCK,
   })
-  const scanner = makeDetachScanner(key)
+  const scanner = makeDetachScanner(key, otherKeys)
   let isOver = false
   yield* Effect.addFinalizer(() => Effect.sync(() => (isOver = true)))
   let isLending = false
+
+  /** The herald's words wait until the daemon has stopped writing, and the program is between two sequences. */
+  let aside = ""
+  const sayAside = () => {
+    if (aside === "") return
+    if (link.loan?.isOut()) return link.loan.recall()
+    if (!tracker.isBetween()) return
+    stdout.write(aside)
+    aside = ""
+  }
+  if (herald) {
+    yield* Effect.addFinalizer(() => Effect.sync(() => void ((aside += herald.leave()) && stdout.write(aside))))
+    const tell = (all: ReadonlyArray<Info>) =>
+      Effect.sync(() => {
+        aside += herald.see(all, id, tracker.title() || name)
+        sayAside()
+      })
+    const lists = Stream.mapAccum(
+      sessions.events({ listed: true }),
+      (): ReadonlyArray<Info> => [],
+      (all, event) => {
+        const next = afterEvent(all, event)
+        return [next, [next]]
+      },
+    )
+    yield* Effect.forkScoped(Effect.ignore(Stream.runForEach(lists, tell)))
+  }
+
+  const answered = yield* Deferred.make<TerminalColors>()
+  const colors =
+    options.readOnly || options.knowsColors
+      ? undefined
+      : makeColorReader((own) => Deferred.doneUnsafe(answered, Effect.succeed(own)))
+  if (colors) stdout.write(colorQuery)
+  yield* Effect.forkScoped(
+    Effect.ignore(Effect.flatMap(Deferred.await(answered), (own) => sessions.update({ id, colors: own }))),
+  )
 
   const leaveWith = (after: Uint8Array) => {
     // What follows the key belongs to the terminal's next reader.
@@ -79,6 +126,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   const onReturned = (after: Uint8Array | undefined) => {
     isLending = false
     if (isOver) return
+    if (!link.loan?.isOut()) sayAside()
     if (after) leaveWith(after)
     else stdin.resume()
   }
@@ -86,20 +134,26 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   /** Lends the terminal to the daemon, once all keys that were read here have gone there, and Node has stopped reading. */
   const lend = async () => {
     const { loan } = link
-    if (isLending || options.readOnly || !loan?.isWanted()) return
+    if (isLending || options.readOnly || colors?.isWaiting() || !loan?.isWanted()) return
     isLending = true
     await nextTurn()
     if (isOver || Deferred.isDoneUnsafe(detached)) return
     stdin.pause()
     await nextTurn()
-    if (isOver || stdin.readableLength > 0 || !scanner.isIdle()) return onReturned(undefined)
-    loan.begin({ detachKey: key.name, onShown: tracker.push, onReturned })
+    if (isOver || stdin.readableLength > 0 || !scanner.isIdle() || aside !== "") return onReturned(undefined)
+    loan.begin({
+      detachKey: key.name,
+      otherKeys: otherKeys.map((each) => each.name),
+      onShown: tracker.push,
+      onReturned,
+    })
   }
 
   const onKeys = (data: Buffer | string) => {
     if (Deferred.isDoneUnsafe(detached)) return
     // It is a string if Ink has set an encoding.
-    const scanned = scanner.push(typeof data === "string" ? Buffer.from(data) : data)
+    const bytes = typeof data === "string" ? Buffer.from(data) : data
+    const scanned = scanner.push(colors?.keysIn(bytes) ?? bytes)
     if (!options.readOnly) link.type(scanned.before)
     if (scanned.detached) leaveWith(scanned.after)
     else void lend()
@@ -117,10 +171,13 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     // What the terminal showed before is scrolled into its history, not erased.
     if (message._tag === "Snapshot") show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}\x1b[H\x1b[J`)
     if (message._tag !== "Exit") show(options.keepHistory ? withoutHistoryErase(message.data) : message.data)
+    sayAside()
     if (message._tag === "Snapshot") void lend()
   })
   // What was typed before the detach key still arrives, unless the program has stopped reading.
   const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(link.settled, "1 second"))
   const reason = yield* Effect.raceFirst(Effect.as(watch, "ended" as const), Effect.as(leave, "detached" as const))
+  // If the session ends at once, the answer would be typed into the shell.
+  if (reason === "ended" && colors?.isWaiting()) yield* Effect.timeoutOption(Deferred.await(answered), "300 millis")
   return { reason, exit }
 }, Effect.scoped) satisfies (options: AttachOptions) => Effect.Effect<AttachResult, LookupError, Sessions>

@@ -66,7 +66,10 @@ export const borrowTerminal = (lent: LentTerminal, { type, tell }: Lender): Borr
     return void tell({ _tag: "Returned", why: "refused", after: nothing })
   }
   const { stat, fd, watcher } = opened
-  const scanner = makeDetachScanner(key)
+  const scanner = makeDetachScanner(
+    key,
+    lent.otherKeys.flatMap((name) => parseDetachKey(name) ?? []),
+  )
   let untold: Array<Buffer> = []
   let isReleased = false
 

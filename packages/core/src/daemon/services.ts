@@ -15,7 +15,7 @@ import { dialKeeper } from "../rpc/keeper-client.ts"
 import { serveRpc } from "../rpc/server.ts"
 import { AgentProfiles } from "../session/actor/screen-activity.ts"
 import { Continuity, sessionsLayer } from "../session/service.ts"
-import { SharedServers, SshAgents } from "../session/surroundings.ts"
+import { Scrollback, SharedServers, SshAgents } from "../session/surroundings.ts"
 import { defaultPath } from "../settings/path.ts"
 import { ShellIntegration } from "../shell/scripts.ts"
 import { openStackStore } from "../store/stack-store.ts"
@@ -26,6 +26,7 @@ import { makeCallWatch } from "./calls.ts"
 import { hasKeeperProgram } from "./keeper.ts"
 import { makeKeptHost } from "./kept-host.ts"
 import type { Clients } from "./listener.ts"
+import { followAttention } from "./on-attention.ts"
 import { followSettings } from "./settings.ts"
 import { makeSshAgents } from "./ssh-agents.ts"
 import { serveTerminals } from "./terminals.ts"
@@ -80,14 +81,16 @@ export const hostServices = (home: string, log: (message: string) => void, clien
     const context = yield* Layer.buildWithScope(Layer.provide(sessionsLayer(store), host), scope).pipe(
       Effect.provideService(AgentProfiles, settings.profiles),
       Effect.provideService(ShellIntegration, settings.shellIntegration),
+      Effect.provideService(Scrollback, settings.scrollback),
       Effect.provideService(SharedServers, settings.sharedServers),
       Effect.provideService(SshAgents, sshAgents),
     )
-    const { unclaimed, resumeShells } = (continuity = Context.get(context, Continuity))
+    const { unclaimed, resumeShells, launchOf } = (continuity = Context.get(context, Continuity))
     const { sessions, supervisor, resume } = yield* makeSupervisor(Context.get(context, Sessions), {
       store: stacks,
       era: kept?.era ?? randomUUID(),
     }).pipe(Effect.provideService(StackReader, readStack), Scope.provide(scope))
+    yield* Scope.provide(followAttention(sessions, settings.onAttention, launchOf), scope)
     sshAgents.prune((yield* Effect.orDie(sessions.list())).map(({ id }) => id))
 
     const resumeAll = Effect.map(Effect.all([resume, resumeShells]), (both) => both.flat())

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { statSync } from "node:fs"
 import { profiles as builtIn } from "../agent/profiles.ts"
 import type { ProfileSource } from "../session/actor/screen-activity.ts"
+import { scrollbackRows } from "../terminal/emulator/grid.ts"
 
 /** What tells one state of a file from the next; empty if there is none. */
 const stampOf = (path: string) => {
@@ -19,12 +20,15 @@ export const followSettings = (path: string, log: (message: string) => void) => 
   let current = builtIn
   let shellIntegration = true
   let sharedServers: ReadonlyArray<string> = []
+  let scrollback = scrollbackRows
+  let onAttention: string | undefined
 
   // The YAML reader is large, and most daemons never need it.
   const load = Effect.promise(() => import("../settings/file.ts")).pipe(
     Effect.flatMap((settings) => settings.load(path)),
     Effect.match({
-      onSuccess: (loaded) => void ({ profiles: current, shellIntegration, sharedServers } = loaded),
+      onSuccess: (loaded) =>
+        void ({ profiles: current, shellIntegration, sharedServers, scrollback, onAttention } = loaded),
       onFailure: ({ message }) => log(`keeping the settings as they were: ${message}`),
     }),
     Effect.ignoreCause({ log: "Error" }),
@@ -42,6 +46,8 @@ export const followSettings = (path: string, log: (message: string) => void) => 
     profiles,
     shellIntegration: () => shellIntegration,
     sharedServers: () => sharedServers,
+    scrollback: () => scrollback,
+    onAttention: () => onAttention,
     refresh: Effect.suspend(() => {
       const before = stamp
       stamp = stampOf(path)

@@ -70,3 +70,9 @@ export const Inheritance = Schema.Struct({
   limits: Schema.optionalKey(Schema.Record(Schema.String, Schema.Tuple([Bound, Bound]))),
 })
 export type Inheritance = typeof Inheritance.Type
+
+const ReportedColor = Schema.String.check(Schema.isPattern(/^rgb:[\da-f]{1,4}(?:\/[\da-f]{1,4}){2}$/i))
+
+/** A terminal's own colours, as it reports them: `rgb:RRRR/GGGG/BBBB`. */
+export const TerminalColors = Schema.Struct({ foreground: ReportedColor, background: ReportedColor })
+export type TerminalColors = typeof TerminalColors.Type

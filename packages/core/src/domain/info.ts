@@ -129,6 +129,8 @@ export const Usage = Schema.Struct({
   /** The name and the folder of the program that its keys go to. Null where that cannot be learnt. */
   foreground: Schema.NullOr(Schema.String),
   folder: Schema.NullOr(Schema.String),
+  /** The title that the program has set, if it has. */
+  title: Schema.optionalKey(Schema.String),
 })
 export type Usage = typeof Usage.Type
 

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { Env, Inheritance, Name, Signal, Size, Time } from "./basics.ts"
+import { Env, Inheritance, Name, Signal, Size, TerminalColors, Time } from "./basics.ts"
 import { Attention, ProcessState, StackSource } from "./info.ts"
 import { Condition } from "./wait.ts"
 
@@ -46,6 +46,8 @@ export const CreateRequest = Schema.Struct({
   size: optional(Size),
   /** Let a dashboard fit the session to its pane. */
   autoSize: flag,
+  /** The colours that it reports to a program that asks, until a terminal attaches. */
+  colors: optional(TerminalColors),
   /** `false` keeps the output off the disk. */
   log: flag,
   /** The cap on its log, in bytes. Default: 16 MiB. */
@@ -72,6 +74,7 @@ export const UpdateRequest = Schema.Struct({
   title: optional(Title),
   size: optional(Size),
   autoSize: flag,
+  colors: optional(TerminalColors),
   /** A new cap on its log, in bytes. It holds from the log's next file. */
   logLimit: optional(LogLimit),
   /** A person has looked at the session, which clears its attention. */
@@ -167,7 +170,14 @@ export const ScreenRequest = Schema.Struct({ id, scrollback: flag, cells: flag }
 export type ScreenRequest = typeof ScreenRequest.Type
 
 /** A screen to follow, at most once each `interval` (default 33 ms). */
-export const ViewRequest = Schema.Struct({ id, interval: optional(Time) })
+export const ViewRequest = Schema.Struct({
+  id,
+  interval: optional(Time),
+  /** The session has this size while the stream is open and no terminal is attached, and then its own again. */
+  size: optional(Size),
+  /** With `size`: it is only made smaller, where it would not fit. */
+  onlyShrink: flag,
+})
 export type ViewRequest = typeof ViewRequest.Type
 
 /** Output to read. Default `from`: the start of the current run, as far as the buffer still has it. */

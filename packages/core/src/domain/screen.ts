@@ -20,13 +20,16 @@ const Cell = Schema.Struct({
   overline: flag,
 })
 
-/** A rendered screen, as it crosses a wire. */
-export const ScreenState: Schema.Codec<Terminal.ScreenState> = Schema.Struct({
+const Link = Schema.Struct({ x: Schema.Int, y: Schema.Int, width: Schema.Int, url: Schema.String })
+
+export const screenFields = {
   cols: Schema.Int,
   rows: Schema.Int,
   text: Schema.String,
   ansi: Schema.String,
   cells: Schema.optionalKey(Schema.Array(Schema.Array(Cell))),
+  links: Schema.optionalKey(Schema.Array(Link)),
+  copied: Schema.optionalKey(Schema.String),
   wrapped: Schema.Array(Schema.Int),
   scrollback: Schema.Int,
   cursor: Schema.Struct({
@@ -48,5 +51,8 @@ export const ScreenState: Schema.Codec<Terminal.ScreenState> = Schema.Struct({
     kittyKeyboard: Schema.Int,
     modifyOtherKeys: Schema.Int,
   }),
-})
+}
+
+/** A rendered screen, as it crosses a wire. */
+export const ScreenState: Schema.Codec<Terminal.ScreenState> = Schema.Struct(screenFields)
 export type ScreenState = Terminal.ScreenState

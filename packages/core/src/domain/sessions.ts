@@ -31,12 +31,13 @@ export interface TerminalLink {
   /** Waits until the session has taken all that was typed. */
   readonly settled: Effect<void>
   /** Of a local daemon: whether it may be lent this process's terminal now, and the means to. */
-  readonly loan?: { isWanted(): boolean; begin(loan: TerminalLoan): void }
+  readonly loan?: { isWanted(): boolean; begin(loan: TerminalLoan): void; recall(): void; isOut(): boolean }
 }
 
 /** A daemon that has been lent the viewer's terminal reads the keys itself, and writes short output itself. */
 export interface TerminalLoan {
   readonly detachKey: string
+  readonly otherKeys: ReadonlyArray<string>
   /** Output that the daemon has written. */
   onShown(data: Uint8Array): void
   /** It reads no more. If that is for the detach key, `after` is what followed it. */

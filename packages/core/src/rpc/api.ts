@@ -10,10 +10,11 @@ import { ExitStatus, Info, Resumed, Usage } from "../domain/info.ts"
 import { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
 import * as R from "../domain/requests.ts"
 import { ScreenState } from "../domain/screen.ts"
-import type { SessionsApi } from "../domain/sessions.ts"
+import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import { Match } from "../domain/wait.ts"
 import * as S from "../supervisor/service.ts"
 import type { DaemonApi } from "./daemon-api.ts"
+import { ScreenChange } from "./screen-changes.ts"
 
 type AnySchema = Schema.Codec<unknown, unknown>
 
@@ -38,7 +39,12 @@ const Nothing = Schema.Struct({})
 /** For a request with an untagged union, for which the binary format has no layout. */
 const asJson = <Request>(schema: Schema.Codec<Request, unknown>) => Schema.fromJsonString(Schema.toCodecJson(schema))
 
-export const sessionMethods: Table<Omit<SessionsApi, "link">> = {
+/** `Sessions` as it crosses the wire. */
+export interface WireSessions extends Omit<SessionsApi, "link" | "view"> {
+  readonly view: (request: R.ViewRequest) => Stream<ScreenChange, LookupError>
+}
+
+export const sessionMethods: Table<WireSessions> = {
   create: { request: R.CreateRequest, result: Info },
   list: { request: Nothing, result: Schema.Array(Info) },
   get: { request: R.Target, result: Info },
@@ -56,7 +62,7 @@ export const sessionMethods: Table<Omit<SessionsApi, "link">> = {
   exec: { request: R.ExecRequest, result: ExecResult },
   commands: { request: R.Target, result: Schema.Array(ShellCommand) },
   screen: { request: R.ScreenRequest, result: ScreenState },
-  view: { request: R.ViewRequest, result: ScreenState, stream: true },
+  view: { request: R.ViewRequest, result: ScreenChange, stream: true },
   output: { request: R.OutputRequest, result: OutputChunk, stream: true },
   attach: { request: R.AttachRequest, result: AttachMessage, stream: true },
   logs: { request: R.LogsRequest, result: LogRecord, stream: true },

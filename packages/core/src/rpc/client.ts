@@ -7,16 +7,24 @@ import * as Stream from "effect/Stream"
 import { posix } from "node:path"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
-import type { AttachRequest, Program, RestartRequest } from "../domain/requests.ts"
+import type { AttachRequest, Program, RestartRequest, ViewRequest } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { invalidRequest } from "../domain/validate.ts"
 import { fromCaller } from "../process/caller.ts"
 import type { ProcessSupervisorApi, UpRequest } from "../supervisor/service.ts"
-import { daemonMethods, maxRequestBytes, type Method, sessionMethods, supervisorMethods } from "./api.ts"
+import {
+  daemonMethods,
+  maxRequestBytes,
+  type Method,
+  sessionMethods,
+  supervisorMethods,
+  type WireSessions,
+} from "./api.ts"
 import { type Connection, lostConnection, makeConnector, succeeds } from "./connection.ts"
 import type { DaemonApi } from "./daemon-api.ts"
 import type { Transport } from "./link.ts"
 import { mayResume, resumingSessions, resumingSupervisor } from "./resume.ts"
+import { fromChanges } from "./screen-changes.ts"
 import { directLink } from "./terminal-client.ts"
 
 /** The services of one daemon. */
@@ -120,7 +128,8 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
   const service = <Api>(table: Readonly<Record<keyof Api, Method>>) =>
     Object.fromEntries(Object.entries<Method>(table).map(([name, method]) => [name, adapt(name, method)])) as Api
 
-  const plain = service<Omit<SessionsApi, "link">>(sessionMethods)
+  const wire = service<WireSessions>(sessionMethods)
+  const plain = { ...wire, view: (request: ViewRequest) => fromChanges(wire.view(request)) }
   const supervisor = service<ProcessSupervisorApi>(supervisorMethods)
   const daemon: DaemonApi = service<DaemonApi>(daemonMethods)
   const owning = <E>(isOwned: boolean | undefined, making: Effect.Effect<Info, E>) =>

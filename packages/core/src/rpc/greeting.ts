@@ -8,7 +8,7 @@ import { Env, Inheritance } from "../domain/basics.ts"
 import type { AttachRequest } from "../domain/requests.ts"
 
 /** Raised whenever the RPC's messages change. */
-export const protocol = 3
+export const protocol = 4
 
 /** The daemon speaks first. `stopping` means that it takes no more requests. */
 export const DaemonGreeting = Schema.Struct({

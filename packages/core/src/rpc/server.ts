@@ -9,11 +9,12 @@ import { SocketServer } from "effect/socket/SocketServer"
 import * as Stream from "effect/Stream"
 import type { Duplex } from "node:stream"
 import type { Info } from "../domain/info.ts"
-import type { CreateRequest } from "../domain/requests.ts"
+import type { CreateRequest, ViewRequest } from "../domain/requests.ts"
 import { Api, maxRequestBytes, methods } from "./api.ts"
 import type { Remote } from "./client.ts"
 import type { DaemonApi } from "./daemon-api.ts"
 import { asSocket } from "./greeted-stream.ts"
+import { toChanges } from "./screen-changes.ts"
 
 type Handler = (request: never, meta: { readonly client: { readonly id: number } }) => unknown
 
@@ -88,6 +89,7 @@ export const serveRpc = Effect.fnUntraced(function* (services: Served, path: str
     ...sessions,
     ...supervisor,
     claim,
+    view: (request: ViewRequest) => toChanges(sessions.view(request)),
     resume: () => Effect.uninterruptible(services.resume),
     create: owning(sessions.create),
     start: owning(supervisor.start),

@@ -112,6 +112,8 @@ export const directLink = (transport: Transport): NonNullable<SessionsApi["link"
       watch,
       loan: {
         isWanted: () => !isAway && !current.isCut() && current.lender.isWanted(),
+        isOut: () => current.lender.isOut(),
+        recall: () => current.lender.recall(),
         begin: (loan) => (current.isCut() ? loan.onReturned(undefined) : current.lender.begin(loan)),
       },
       type: (data) => {

@@ -28,6 +28,7 @@ export const LentTerminal = Schema.Struct({
   inode: Schema.Finite,
   pid: Schema.Int,
   detachKey: Schema.String,
+  otherKeys: Schema.Array(Schema.String),
 })
 export type LentTerminal = typeof LentTerminal.Type
 

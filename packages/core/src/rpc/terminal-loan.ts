@@ -40,13 +40,15 @@ export const makeLender = (send: (message: LentTerminal | { written: number } | 
   return {
     acknowledge,
     end,
+    isOut: (): boolean => loan !== undefined,
+    recall: (): void => void (loan && send({ recall: true })),
     counted: (): void => void written++,
     isWanted: (): boolean => !loan && (terminal === null ? (terminal = ownTerminal()) : terminal) !== undefined,
     begin: (next: TerminalLoan): void => {
       if (!terminal || loan) return next.onReturned(undefined)
       loan = next
       silence = setTimeout(recall, 2 * loanBeatMs).unref()
-      send({ ...terminal, detachKey: next.detachKey })
+      send({ ...terminal, detachKey: next.detachKey, otherKeys: next.otherKeys })
       acknowledge()
     },
     hear: (message: LoanMessage): void => {

@@ -43,7 +43,12 @@ const makeSessions = (registry: Registry): SessionsApi => {
     )
 
   const output = onOutput("output", R.OutputRequest, ({ view }, request) => Effect.succeed(outputStream(view, request)))
-  const view = onOutput("view", R.ViewRequest, ({ view }, request) => Effect.succeed(screenStream(view, request)))
+  const view = onOutput("view", R.ViewRequest, ({ view, claimSize }, request) =>
+    Effect.as(
+      request.size ? claimSize(request.size, request.onlyShrink ? "bound" : "temporary") : Effect.void,
+      screenStream(view, request),
+    ),
+  )
   const attach = onOutput("attach", R.AttachRequest, (session, request) =>
     Effect.andThen(registry.admitViewer(session, request), session.attach(request)),
   )
@@ -86,7 +91,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
   }
 }
 
-/** What a daemon needs of its sessions to take over from another, and to hand them on. */
+/** What a daemon needs of its sessions beside `Sessions`, above all to take over from another and to hand them on. */
 export class Continuity extends Context.Service<Continuity, Registry["continuity"]>()("@ptyard/core/Continuity") {}
 
 /** `Sessions` on a host's terminals. With a store, their records and logs are kept on disk. */

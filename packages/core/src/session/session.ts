@@ -1,9 +1,8 @@
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import type { Size } from "../domain/basics.ts"
 import { type CannotSpawn, InvalidRequest, type Unreachable } from "../domain/errors.ts"
-import { type Info, isOver } from "../domain/info.ts"
+import type { Info } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import type * as R from "../domain/requests.ts"
 import type { TerminalLink } from "../domain/sessions.ts"
@@ -19,6 +18,7 @@ import { makeLock } from "./lock.ts"
 import { within } from "./readers/log-range.ts"
 import { bufferedLog } from "./readers/streams.ts"
 import { makeViewer } from "./readers/viewer.ts"
+import { makeSizeClaims } from "./size-claims.ts"
 
 /** How long a stop waits to press its keys, behind other input, before it sends a signal instead. */
 const stopKeysPatience = "15 seconds"
@@ -45,6 +45,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const actor = yield* makeActor({ ...options, processes })
   const { view, files } = actor
   const input = makeInput(actor)
+  const sizes = makeSizeClaims(actor)
   const { lock, borrowSize } = makeLock(actor)
 
   const sparing = () => (view.info.state === null && view.info.stack === null ? options.sharedServers() : undefined)
@@ -100,31 +101,20 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       return yield* actor.ask<Info>((reply) => ({ _tag: "Update", changes, reply }))
     })
 
-  /** Gives the session a viewer's size. Input that is sent afterwards finds the program resized. */
-  const resize = (size: Size) => void (isOver(view.info) || actor.send({ _tag: "Resize", size }))
-
-  /** The same for each key, which must not leave the actor's quick path when the size is right already. */
-  const claimSize = (size: Size | undefined) =>
-    size && (size.cols !== view.info.cols || size.rows !== view.info.rows) && resize(size)
-
-  const attach = (request: R.AttachRequest) =>
-    Effect.gen(function* () {
-      const count = (more: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", more, reply }))
-      claimSize(request.size)
-      yield* Effect.acquireRelease(count(1), () => Effect.ignore(count(-1)))
-      return makeViewer(view, request)
-    })
+  const join = Effect.fnUntraced(function* (request: R.AttachRequest) {
+    const count = (more: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", more, reply }))
+    const claim = request.size && (yield* sizes.claim(request.size, "own"))
+    yield* Effect.acquireRelease(count(1), () => Effect.ignore(count(-1)))
+    return { viewer: makeViewer(view, request), claim }
+  })
 
   const link = (request: R.AttachRequest) =>
-    Effect.map(attach(request), ({ watch }): TerminalLink => {
-      let { size } = request
-      return {
-        watch,
-        type: (data) => (claimSize(size), input.press(data)),
-        resize: (next) => resize((size = next)),
-        settled: input.room,
-      }
-    })
+    Effect.map(join(request), ({ viewer: { watch }, claim }): TerminalLink => ({
+      watch,
+      type: (data) => (claim?.typed(), input.press(data)),
+      resize: (next) => (claim?.resized ?? sizes.resize)(next),
+      settled: input.room,
+    }))
 
   const logs = Effect.fnUntraced(function* ({ follow = false, from, to, since, offsets }: R.LogsRequest) {
     if (from !== undefined && to !== undefined && from > to)
@@ -144,7 +134,8 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     input,
     life: actor.life,
     replayed: actor.replayed,
-    usage: processes.usage,
+    usage: Effect.map(processes.usage, (used) => ({ ...used, ...(actor.title() && { title: actor.title() }) })),
+    launch: actor.launch,
     keepsakes: actor.keepsakes,
     beforeStop: actor.beforeStop,
     beforeHandOver: actor.beforeHandOver,
@@ -161,9 +152,11 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     update,
     lock,
     borrowSize,
-    attach,
+    attach: (request: R.AttachRequest) => Effect.map(join(request), ({ viewer }) => viewer),
+    claimSize: sizes.claim,
     link,
-    write: (request: R.WriteRequest) => Effect.suspend(() => (claimSize(request.size), input.write(request))),
+    write: (request: R.WriteRequest) =>
+      Effect.suspend(() => (request.size && sizes.insist(request.size), input.write(request))),
     signal: (name: string) => Effect.flatMap(input.terminal, (terminal) => terminal.signal(name)),
     wait: (request: R.WaitRequest) => wait({ view, marks: input.marks, catchUp: actor.catchUp }, request),
     exec: makeExec(actor, input),

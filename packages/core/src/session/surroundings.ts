@@ -1,5 +1,11 @@
-// What the owner of sessions may provide for them. The daemon provides both.
+// What the owner of sessions may provide for them. The daemon provides them all.
 import * as Context from "effect/Context"
+import { scrollbackRows } from "../terminal/emulator/grid.ts"
+
+/** How many rows a new session keeps above its screen. */
+export const Scrollback = Context.Reference<() => number>("@ptyard/core/Scrollback", {
+  defaultValue: () => () => scrollbackRows,
+})
 
 /** The names of the user's own shared servers, which a stop spares like tmux's. */
 export const SharedServers = Context.Reference<() => ReadonlyArray<string>>("@ptyard/core/SharedServers", {

@@ -5,10 +5,13 @@ import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import type { Profile } from "../agent/profile.ts"
 import { profiles as builtIn } from "../agent/profiles.ts"
+import { everyWay, type Notify } from "../client/herald.ts"
 import { decodeYaml, jsonSchemaOf, key } from "../stack/decode.ts"
 import { openSource, refuse } from "../stack/source.ts"
 import { parseYaml } from "../stack/yaml.ts"
+import { scrollbackRows } from "../terminal/emulator/grid.ts"
 import { Agents, lackOf, profilesOf } from "./agents.ts"
+import { clashesIn, Keys, Theme } from "./dashboard.ts"
 import { defaultPath } from "./path.ts"
 
 /** The settings file cannot be used. `message` has one line for each problem, as `file:line: cause`. */
@@ -25,6 +28,15 @@ export interface Loaded {
   readonly shellIntegration: boolean
   /** The programs that a stop spares when they have detached themselves, beside the well-known ones. */
   readonly sharedServers: ReadonlyArray<string>
+  /** How many rows a session keeps above its screen. */
+  readonly scrollback: number
+  /** The dashboard's keys and colours. */
+  readonly keys: Keys
+  readonly theme: Theme
+  /** How the dashboard and `attach` tell that another session needs you. */
+  readonly notify: Notify
+  /** A shell command that the daemon runs when a session comes to need you. */
+  readonly onAttention: string | undefined
 }
 
 const File = Schema.Struct({
@@ -41,11 +53,40 @@ const File = Schema.Struct({
     ),
     "Programs that outlive the session that started them once they have detached, as tmux's server does.",
   ),
+  scrollback: key(
+    Schema.Int.check(
+      Schema.isBetween({ minimum: 0, maximum: 50_000 }, { message: "give a number of rows from 0 to 50000" }),
+    ),
+    "How many rows a new session keeps above its screen. Default: 1000.",
+  ),
+  keys: key(Schema.NullOr(Keys), "The keys of the dashboard, and the one that detaches."),
+  theme: key(Schema.NullOr(Theme), "The colours of the dashboard."),
+  notify: key(
+    Schema.Union([
+      Schema.Boolean,
+      Schema.Struct({
+        desktop: key(Schema.Boolean, "A desktop notification, through the terminal."),
+        bell: key(Schema.Boolean, "The terminal's bell."),
+        title: key(Schema.Boolean, "A count in the window's title."),
+      }),
+    ]),
+    "How the dashboard and attach tell that another session needs you. Default: in every way.",
+  ),
+  onAttention: key(Schema.String, "A shell command that the daemon runs when a session comes to need you."),
 })
 
 export const jsonSchema = (): JsonSchema => jsonSchemaOf(File, "ptyard's settings")
 
-const defaults: Loaded = { profiles: builtIn, shellIntegration: true, sharedServers: [] }
+const defaults: Loaded = {
+  profiles: builtIn,
+  shellIntegration: true,
+  sharedServers: [],
+  scrollback: scrollbackRows,
+  keys: {},
+  theme: {},
+  notify: everyWay,
+  onAttention: undefined,
+}
 
 const read = Effect.fnUntraced(function* (path: string) {
   const source = yield* openSource(path, {})
@@ -57,11 +98,19 @@ const read = Effect.fnUntraced(function* (path: string) {
     const lack = lackOf(name, entry)
     return lack ? [{ line: yaml.lineOf(["agents", name]), message: `agents.${name}: ${lack}` }] : []
   })
+  for (const { path: at, message } of clashesIn(given.keys ?? {}))
+    problems.push({ line: yaml.lineOf(at), message: `${at.join(".")}: ${message}` })
+  const { notify = true } = given
   if (problems.length > 0) return yield* refuse(path, problems)
   return {
     profiles: profilesOf(agents),
     shellIntegration: given.shellIntegration ?? defaults.shellIntegration,
     sharedServers: given.sharedServers ?? [],
+    scrollback: given.scrollback ?? defaults.scrollback,
+    keys: given.keys ?? {},
+    theme: given.theme ?? {},
+    notify: typeof notify === "boolean" ? { desktop: notify, bell: notify, title: notify } : { ...everyWay, ...notify },
+    onAttention: given.onAttention,
   }
 })
 

@@ -1,9 +1,9 @@
-import { Unicode11Addon } from "@xterm/addon-unicode11"
 import headless from "@xterm/headless"
 import { readFileSync } from "node:fs"
 import { describe, expect, test } from "vitest"
 import { corpus, recordings } from "../../../../test/support/corpus.ts"
 import { makeEmulator } from "./emulator/emulator.ts"
+import { xtermWidths } from "./width.ts"
 
 describe.skipIf(!corpus)("public screens (skipped unless PTYARD_CORPUS is set)", () => {
   test.for(recordings)("$name is rebuilt from a snapshot taken partway", ({ file, size }) => {
@@ -22,8 +22,8 @@ describe.skipIf(!corpus)("public screens (skipped unless PTYARD_CORPUS is set)",
     const session = makeEmulator(size)
     session.write(readFileSync(file))
     const terminal = new headless.Terminal({ ...size, allowProposedApi: true })
-    terminal.loadAddon(new Unicode11Addon())
-    terminal.unicode.activeVersion = "11"
+    terminal.unicode.register(xtermWidths)
+    terminal.unicode.activeVersion = xtermWidths.version
     await new Promise((done) => terminal.write(session.snapshot(), done))
     const { active } = terminal.buffer
     const rows = Array.from({ length: size.rows }, (_, y) => active.getLine(active.baseY + y).translateToString())

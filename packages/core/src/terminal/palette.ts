@@ -1,4 +1,4 @@
-/** The colours that a session reports as its own, and that pictures are drawn in. */
+/** The colours that a session reports as its own until a terminal attaches, and that pictures are drawn in. */
 export const foreground = "#d4d4d4"
 export const background = "#1e1e1e"
 

@@ -51,6 +51,20 @@ export interface Cell {
   readonly overline?: boolean
 }
 
+/** A hyperlink's cells in one row of a screen's `text`. The URL is whatever the program gave, in printable ASCII. */
+export interface Link {
+  readonly x: number
+  readonly y: number
+  readonly width: number
+  readonly url: string
+}
+
+/** A terminal's own colours, each as `rgb:RRRR/GGGG/BBBB`. */
+export interface TerminalColors {
+  readonly foreground: string
+  readonly background: string
+}
+
 /** What to include when a screen is read. */
 export interface ReadOptions {
   /** Put the scrollback above the screen in `text`, `ansi` and `cells`. */
@@ -67,6 +81,10 @@ export interface ScreenState extends Size {
   readonly ansi: string
   /** One array a row, without the trailing default blanks. Present when asked for. */
   readonly cells?: ReadonlyArray<ReadonlyArray<Cell>>
+  /** Present if there are any. */
+  readonly links?: ReadonlyArray<Link>
+  /** Only in `view`: the text that the program has put on the clipboard since the last screen, in base64. */
+  readonly copied?: string
   /** The rows of `text`, counted from 0, that continue the row above because it wrapped. */
   readonly wrapped: ReadonlyArray<number>
   /** How many rows of `text` are scrollback. 0 unless it was asked for. */
@@ -81,6 +99,8 @@ export interface ScreenState extends Size {
 export interface EmulatorHooks {
   /** The answer to a terminal query, to be typed into the program. */
   readonly onAnswer?: (answer: string) => void
+  /** The colours to report as its own, where the program has set none. */
+  readonly colors?: () => TerminalColors | undefined
   /** The bell rang (`undefined`), or the program sent a desktop notification with this text. */
   readonly onAlert?: (notification: string | undefined) => void
   /** The program reported its status. A full reset comes as a report that clears everything. */
@@ -99,6 +119,8 @@ export interface Emulator {
   /** The screen's rows as plain text, right-trimmed: cheaper than `read`. */
   lines(): Array<string>
   title(): string
+  /** The last write to the clipboard, in base64. Each is a new object. Sleep forgets it. */
+  copied(): { readonly base64: string } | undefined
   cursor(): Cursor
   modes(): Modes
   /** Bytes that rebuild this state on a fresh terminal of the same size, with up to `history` rows of scrollback. */

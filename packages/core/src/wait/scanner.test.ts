@@ -58,7 +58,8 @@ const box = (...rows) => ["╭────╮", ...rows.map((row) => `│ ${row}
 const wipe = (count) => `${"\x1b[2K\x1b[A".repeat(count - 1)}\x1b[2K\r`
 
 describe("a match of many lines", () => {
-  const upToPrompt = /([^]*?)RC\d+> /
+  // Tried from every character, it would come near a pattern's time limit on a busy machine.
+  const upToPrompt = /(?<![^])([^]*?)RC\d+> /
   const numbers = (count, end) => Array.from({ length: count }, (_, at) => `${at + 1}${end}`).join("")
 
   it.each(steps)("has them all though the last was painted in steps, read %i bytes at a time", (step) => {

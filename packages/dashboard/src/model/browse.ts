@@ -1,28 +1,19 @@
-import { type Info, isOver } from "@ptyard/core"
+// What keys and the mouse do while the list has the keyboard.
+import type { Info } from "@ptyard/core"
+import type { DashboardAction } from "@ptyard/core/internal"
 import type { Input, Mouse } from "../tty/input.ts"
+import { end, endStack, quit, removeEnded } from "./endings.ts"
 import { edit, field } from "./field.ts"
+import { candidates, enter, jump, lastSession, obstacleTo, select } from "./focus.ts"
 import { grepForm, newForm, renameForm, resizeForm } from "./forms.ts"
-import { actionOf } from "./keymap.ts"
+import { actionOf, detach, listActionOf } from "./keymap.ts"
 import { contains, inside, layoutOf } from "./layout.ts"
-import { linesOf, listed, outageOf } from "./list.ts"
-import {
-  ask,
-  clamp,
-  type Command,
-  type Ending,
-  listMode,
-  type Mode,
-  type Model,
-  notify,
-  sessionOf,
-  type Step,
-} from "./model.ts"
-
-export const select = (model: Model, id: string | undefined): Model =>
-  id === model.selected ? model : { ...model, selected: id, lookingSince: undefined, seen: undefined }
+import { linesOf, listed } from "./list.ts"
+import { ask, clamp, listMode, type Mode, type Model, notify, sessionOf, type Step, type Way } from "./model.ts"
+import { closePane, nextPane, nudgeBorder, splitPane } from "./panes.ts"
 
 const move = (model: Model, by: number): Model => {
-  const sessions = listed(model)
+  const sessions = candidates(model)
   const at = sessions.findIndex(({ id }) => id === model.selected)
   return select(model, sessions[clamp(at + by, 0, sessions.length - 1)]?.id)
 }
@@ -37,46 +28,6 @@ const nextAttention = (model: Model): Model => {
   return select(listed(model).includes(next) ? model : unfiltered, next.id)
 }
 
-const confirm = (model: Model, question: string, detail: string, command: Command): Step => [
-  { ...model, mode: { kind: "confirm", question, detail, command } },
-]
-
-const endings: Record<Ending, readonly [verb: string, detail: string]> = {
-  stop: ["Stop", "Its processes are asked to end, and killed if they do not."],
-  kill: ["Kill", "Its processes get SIGKILL at once."],
-  restart: ["Restart", "It is stopped, then started again."],
-  remove: ["Remove", "It is stopped, and forgotten with its logs."],
-}
-
-const end = (model: Model, info: Info, kind: Ending): Step => {
-  const outage = outageOf(model, info)
-  if (outage !== undefined) return [notify(model, outage, true)]
-  const [verb, detail] = endings[kind]
-  const command = { kind, id: info.id }
-  if (info.status === "running" || model.now < model.strayUntil)
-    return confirm(model, `${verb} ${info.name}?`, detail, command)
-  return (kind === "stop" || kind === "kill") && isOver(info)
-    ? [notify(model, `${info.name} is not running.`)]
-    : [model, command]
-}
-
-/** It leaves the grid first, so that no session stays at the size of a tile. */
-const quit = (model: Model): Step => {
-  const running = model.sessions?.filter(({ status }) => status === "running").length ?? 0
-  if (model.settings.sessionsOutlive || running === 0) return [{ ...model, grid: false }, { kind: "quit" }]
-  return confirm(model, "Quit?", `This ends ${running} running ${running === 1 ? "session" : "sessions"}.`, {
-    kind: "quit",
-  })
-}
-
-/** Why a person cannot type into a session. */
-export const obstacleTo = (model: Model, info: Info): string | undefined => {
-  if (info.id === model.settings.ownId) return "This dashboard runs in that session."
-  if (isOver(info)) return `${info.name} has ended; r runs it again.`
-  return outageOf(model, info) ?? (info.status === "pending" ? `${info.name} has not started.` : undefined)
-}
-
-/** Holds the selected session's history still; `replay` is then handled as if typed there. */
 const startStack = (model: Model): Step => {
   if (model.settings.host !== undefined || model.hosts.length > 0)
     return [notify(model, "There is no stack file to start on another host; run ptyard up there.", true)]
@@ -84,6 +35,7 @@ const startStack = (model: Model): Step => {
   return [model, { kind: "up", ...(stack && { stack }), ...(source && { source }) }]
 }
 
+/** Holds the selected session's history still; `replay` is then handled as if typed there. */
 const openHistory = (model: Model, ...replay: ReadonlyArray<Input>): Step =>
   model.selected === undefined ? [model] : ask(model, { kind: "read-history", id: model.selected, replay })
 
@@ -102,7 +54,8 @@ export const onMouse = (model: Model, mouse: Mouse): Step => {
       const line = inList ? linesOf(model)[model.listTop + mouse.y - inside(list).y] : undefined
       const info = line !== undefined && "info" in line ? line.info : pane?.info
       const press = pane !== undefined && contains(pane.body, mouse) ? mouse : undefined
-      return [{ ...select(model, info?.id ?? model.selected), press }]
+      const clicked = select(model, info?.id ?? model.selected)
+      return press && mouse.isSecond ? openHistory(clicked, mouse) : [{ ...clicked, press }]
     }
     case "move":
       return model.press === undefined ? [model] : openHistory({ ...model, press: undefined }, model.press, mouse)
@@ -111,17 +64,13 @@ export const onMouse = (model: Model, mouse: Mouse): Step => {
   }
 }
 
-export const onListInput = (model: Model, input: Input): Step => {
-  if (input.kind === "mouse") return onMouse(model, input)
+/** `way` is how the person had the last session's keyboard, if they have come straight from there. */
+export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
   const open = (mode: Mode): Step => [{ ...model, mode }]
   const info = sessionOf(model, model.selected)
-  const withSession = (act: (selected: Info) => Step): Step => (info === undefined ? [model] : act(info))
-  const withKeyboard = (act: (selected: Info) => Step) =>
-    withSession((selected) => {
-      const obstacle = obstacleTo(model, selected)
-      return obstacle === undefined ? act(selected) : [notify(model, obstacle, true)]
-    })
-  const action = actionOf("list", input)
+  const withSession = (use: (selected: Info) => Step): Step => (info === undefined ? [model] : use(info))
+  const jumpTo = (id: string | undefined, otherwise: string): Step =>
+    id === undefined ? [notify(model, otherwise)] : jump(model, id, way)
   switch (action) {
     case "next":
       return [move(model, layoutOf(model).columns)]
@@ -137,18 +86,18 @@ export const onListInput = (model: Model, input: Input): Step => {
     case "attention":
       return [nextAttention(model)]
     case "attach":
-      return withKeyboard(({ id }) => [
-        { ...model, seen: undefined },
-        { kind: "attach", id },
-      ])
+      return enter(model, "attached")
     case "type":
-      return withKeyboard(({ id }) => open({ kind: "typing", id }))
+      return enter(model, "typing")
     case "new":
-      return open(newForm(model))
+      return [{ ...model, splitting: undefined, mode: newForm(model) }]
     case "rename":
       return withSession((selected) => open(renameForm(selected)))
     case "resize":
-      return withKeyboard((selected) => open(resizeForm(selected)))
+      return withSession((selected) => {
+        const obstacle = obstacleTo(model, selected)
+        return obstacle === undefined ? open(resizeForm(selected)) : [notify(model, obstacle, true)]
+      })
     case "stop":
     case "kill":
     case "restart":
@@ -157,8 +106,9 @@ export const onListInput = (model: Model, input: Input): Step => {
     case "history":
       return openHistory(model)
     case "search":
+      return openHistory(model, { kind: "key", name: "/", raw: "" })
     case "pageUp":
-      return openHistory(model, input)
+      return openHistory(model, { kind: "key", name: "PgUp", raw: "" })
     case "grep":
       return open(grepForm())
     case "filter":
@@ -179,9 +129,51 @@ export const onListInput = (model: Model, input: Input): Step => {
       return open({ kind: "help", top: 0, back: listMode })
     case "quit":
       return quit(model)
-    case undefined:
-      return [model]
+    case "splitBeside":
+    case "splitBelow":
+      return [splitPane(model, action === "splitBeside" ? "x" : "y")]
+    case "nextPane":
+      return nextPane(model, way)
+    case "closePane":
+      return [closePane(model)]
+    case "borderLeft":
+    case "borderRight":
+      return [nudgeBorder(model, "x", action === "borderLeft" ? -1 : 1)]
+    case "borderUp":
+    case "borderDown":
+      return [nudgeBorder(model, "y", action === "borderUp" ? -1 : 1)]
+    case "toggleList":
+      return [{ ...model, hidesList: !model.hidesList }]
+    case "palette":
+      return open({ kind: "palette", query: field(), cursor: 0, way })
+    case "lastSession":
+      return jumpTo(lastSession(model), "There is no last session yet.")
+    case "stopStack":
+      return endStack(model, "stop")
+    case "restartStack":
+      return endStack(model, "restart")
+    case "removeStack":
+      return endStack(model, "remove")
+    case "removeEnded":
+      return removeEnded(model)
+    default:
+      return jumpTo(listed(model)[Number(action.at(-1)) - 1]?.id, `There is no session ${action.at(-1)}.`)
   }
+}
+
+/** The detach key a second time goes to the program, which then has the keyboard again. */
+const sendDetachKey = (model: Model, way: Way): Step => {
+  const [entered, ...commands] = enter(model, way)
+  const { selected: id, settings } = model
+  return id === undefined ? [model] : [entered, { kind: "write", id, data: settings.detachBytes }, ...commands]
+}
+
+export const onListInput = (before: Model, input: Input): Step => {
+  if (input.kind === "mouse") return onMouse(input.action === "press" ? { ...before, left: undefined } : before, input)
+  const [model, way] = [{ ...before, left: undefined }, before.left]
+  if (way && input.kind === "key" && input.name === detach) return sendDetachKey(model, way)
+  const action = listActionOf(input, model.settings.keys)
+  return action === undefined ? [model] : act(model, action, way)
 }
 
 export const onFilterInput = (model: Model, input: Input): Step => {

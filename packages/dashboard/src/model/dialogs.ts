@@ -17,7 +17,7 @@ export const onConfirmInput = (model: Model, command: Command, input: Input): St
 export const onHelpInput = (model: Model, help: Help, input: Input): Step => {
   const action = actionOf("help", input)
   if (action === "leave") return [{ ...model, mode: help.back }]
-  const { box, lastTop } = helpLayout(model.window, helpLines("").length)
+  const { box, lastTop } = helpLayout(model.window, helpLines(model.settings).length)
   const page = inside(box).height
   const by = action === undefined ? wheel(input) : { down: 1, up: -1, pageDown: page, pageUp: -page }[action]
   return [{ ...model, mode: { ...help, top: clamp(Math.min(help.top, lastTop) + by, 0, lastTop) } }]

@@ -4,12 +4,12 @@ import { drag, drive, info, press, release, screenOf, wheelDown, wheelUp } from 
 const numbered = Array.from({ length: 100 }, (_, n) => `line ${n + 1}`).join("\r\n")
 
 /** A dashboard whose pane is 80x10, after keys that open the history. */
-const opened = (output, keys = "s") => {
+const opened = (output, keys = "s", commands = []) => {
   const size = { cols: 80, rows: 10 }
   const board = drive([info("api", size), info("db")], { rows: 13 })
   board.send({ kind: "screen", id: "api", screen: screenOf(output, size) })
   const [request] = board.type(keys)
-  board.send({ ...request, kind: "history", screen: screenOf(output, size, { scrollback: true }) })
+  board.send({ ...request, kind: "history", commands, screen: screenOf(output, size, { scrollback: true }) })
   return board
 }
 const inSight = (board) => [...board.text().matchAll(/[│›]line (\d+)/g)].map((match) => Number(match[1]))
@@ -71,9 +71,39 @@ it("copies selected lines, with a wrapped one whole", () => {
   expect(opened(numbered).type("kvkky")).toEqual([{ kind: "copy", text: "line 97\nline 98\nline 99" }])
 })
 
-it("copies what the mouse is dragged over", () => {
-  const board = opened(numbered, press(45, 2) + drag(45, 3))
-  expect(board.type(release(45, 3))).toEqual([{ kind: "copy", text: "line 92\nline 93" }])
+it("copies the characters that the mouse is dragged over", () => {
+  const board = opened(numbered, press(44, 2) + drag(42, 3))
+  expect(board.type(release(42, 3))).toEqual([{ kind: "copy", text: "92\nline" }])
+  expect(board.model.mode.kind).toBe("list")
+})
+
+it("selects by word and by character", () => {
+  const line = "open (src/中.ts:3), ok"
+  expect(opened(line).type("wwy")).toEqual([{ kind: "copy", text: "src/中.ts:3" }])
+  expect(opened(line).type("by")).toEqual([{ kind: "copy", text: "ok" }])
+  expect(opened(line).type("clvlly")).toEqual([{ kind: "copy", text: "pen" }])
+  expect(opened(line).type(press(50, 1) + release(50, 1) + press(50, 1))).toEqual([
+    { kind: "copy", text: "src/中.ts:3" },
+  ])
+})
+
+it("jumps from command to command, marks those that failed, and copies one's output", () => {
+  const commands = [
+    { command: "make", exitCode: 2, from: 10, to: 20 },
+    { command: "ls", exitCode: 0, from: 30, to: 40 },
+  ]
+  const board = opened("$ make\r\nmake: no ls\r\n$ ls\r\nmake\r\n$ ", "s", commands)
+  expect(board.text()).toMatch(/✗\$ make[^]*✓\$ ls/)
+  expect([..."[[]["].map((key) => (board.type(key), board.model.mode.cursor))).toEqual([2, 0, 2, 0])
+  expect(board.text()).toContain("exit 2")
+  expect(board.type("Y")).toMatchObject([{ kind: "copy-output", command: commands[0] }])
+})
+
+it("goes on into the log with a search that finds nothing", () => {
+  const board = opened(numbered, "/")
+  expect(board.type("NEEDLE\r")).toEqual([{ kind: "search", query: "NEEDLE", ids: ["api"] }])
+  const hit = { id: "api", line: 0, text: "NEEDLE" }
+  expect(board.send({ kind: "hits", hits: [hit], total: 1, done: false })).toEqual([{ kind: "read-log", hit }])
 })
 
 it("jumps from a hit in the logs to its line, and back to the hits", () => {

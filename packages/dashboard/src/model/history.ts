@@ -1,11 +1,14 @@
-import type { ScreenState } from "@ptyard/core"
+import type { ScreenState, ShellCommand } from "@ptyard/core"
 import { widthOf } from "../tty/cells.ts"
 import type { Input, Mouse } from "../tty/input.ts"
+import { commandAt, placeCommands } from "./commands.ts"
 import { edit, field, type Field } from "./field.ts"
 import { actionOf } from "./keymap.ts"
 import { contains, type Rect, selectedPane, viewportOf, widest } from "./layout.ts"
+import { linksIn } from "./links.ts"
 import { clamp, type History, type Model, notify, reveal, type Step } from "./model.ts"
-import { joinRows, matchesIn } from "./search.ts"
+import { matchesIn } from "./search.ts"
+import { byCharacter, byWord, indexAt, selectedText, wordAt } from "./selection.ts"
 
 /** How many rows a notch of the wheel moves. */
 export const wheelRows = 3
@@ -14,13 +17,18 @@ const held = (
   model: Model,
   id: string,
   rows: Pick<History, "ansi" | "text" | "wrapped" | "top" | "cursor">,
+  links?: ScreenState["links"],
 ): History => ({
   kind: "history",
   id,
   ...rows,
+  links: linksIn(rows.text, rows.wrapped, links),
   left: 0,
   anchor: undefined,
+  column: undefined,
+  anchorColumn: undefined,
   dragging: false,
+  commands: [],
   query: field(),
   editing: false,
   matches: [],
@@ -31,7 +39,13 @@ const held = (
 const lastTop = (history: History, body: Rect) => Math.max(0, history.text.length - body.height)
 
 /** Holds a screen and its scrollback still, with every row where the live pane showed it. */
-export const holdScreen = (model: Model, id: string, screen: ScreenState, body: Rect): History => {
+export const holdScreen = (
+  model: Model,
+  id: string,
+  screen: ScreenState,
+  body: Rect,
+  commands: ReadonlyArray<ShellCommand> = [],
+): History => {
   const top = screen.scrollback + viewportOf(screen, body, false).top
   const wrapped = new Set(screen.wrapped)
   const lines = screen.text.split("\n")
@@ -45,7 +59,10 @@ export const holdScreen = (model: Model, id: string, screen: ScreenState, body: 
     return line + " ".repeat(Math.max(0, screen.cols - widthOf(line) - skipped))
   })
   const cursor = clamp(lines.length - 1, top, top + body.height - 1)
-  return held(model, id, { ansi: colored, text, wrapped, top, cursor })
+  return {
+    ...held(model, id, { ansi: colored, text, wrapped, top, cursor }, screen.links),
+    commands: placeCommands({ text, wrapped }, commands),
+  }
 }
 
 /** Brings a match into view, in the middle if it was out of sight. */
@@ -94,24 +111,36 @@ const scroll = (history: History, rows: number, body: Rect): History => {
   return { ...history, cursor, top: reveal(top, body.height, cursor) }
 }
 
-/** The first and last row of the selection, which without an anchor is the current row. */
-export const selectionOf = ({ cursor, anchor = cursor }: History) =>
-  [Math.min(anchor, cursor), Math.max(anchor, cursor)] as const
+const unselected = { anchor: undefined, column: undefined, anchorColumn: undefined, dragging: false }
+
+const afterSelection = (history: History) => (history.isForMouse ? history.back : { ...history, ...unselected })
+
+/** Keeps the character at the cursor in sight. */
+const following = (history: History, body: Rect): History => {
+  const x = widthOf(history.text[history.cursor]?.slice(0, history.column ?? 0) ?? "")
+  return {
+    ...history,
+    top: reveal(history.top, body.height, history.cursor),
+    left: reveal(history.left, body.width, x),
+  }
+}
 
 const copy = (model: Model, history: History): Step => {
-  let [first, last] = selectionOf(history)
-  while (history.wrapped.has(first)) first -= 1
-  while (history.wrapped.has(last + 1)) last += 1
-  const text = joinRows(history.text, history.wrapped, first, last).trimEnd()
-  const next = { ...model, mode: { ...history, anchor: undefined, dragging: false } }
+  const text = selectedText(history)
+  const next = { ...model, mode: afterSelection(history) }
   if (text === "") return [notify(next, "Nothing to copy here.")]
   const count = text.split("\n").length
-  return [notify(next, `Copied ${count} ${count === 1 ? "line" : "lines"}.`), { kind: "copy", text }]
+  const isPart = count === 1 && history.column !== undefined
+  const what = isPart
+    ? `"${text.length > 40 ? `${text.slice(0, 39).toWellFormed()}…` : text}"`
+    : `${count} ${count === 1 ? "line" : "lines"}`
+  return [notify(next, `Copied ${what}.`), { kind: "copy", text }]
 }
 
 const onMouse = (model: Model, history: History, mouse: Mouse, body: Rect): Step => {
   const to = (mode: History): Step => [{ ...model, mode }]
   const row = clamp(history.top + clamp(mouse.y - body.y, -1, body.height), 0, history.text.length - 1)
+  const index = indexAt(history.text[row] ?? "", history.left + mouse.x - body.x)
   switch (mouse.action) {
     case "wheel-up":
       return to(scroll(history, -wheelRows, body))
@@ -121,18 +150,23 @@ const onMouse = (model: Model, history: History, mouse: Mouse, body: Rect): Step
         ? [{ ...model, mode: history.back }]
         : to(scroll(history, wheelRows, body))
     }
-    case "press":
-      return contains(body, mouse) ? to({ ...history, cursor: row, anchor: undefined, dragging: true }) : [model]
+    case "press": {
+      if (!contains(body, mouse)) return [model]
+      const word = mouse.isSecond && wordAt(history, { row, index })
+      return word
+        ? copy(model, word)
+        : to({ ...history, ...unselected, cursor: row, anchorColumn: index, dragging: true })
+    }
     case "move": {
       const anchor = history.anchor ?? history.cursor
       return history.dragging
-        ? to({ ...history, anchor, cursor: row, top: reveal(history.top, body.height, row) })
+        ? to({ ...history, anchor, cursor: row, column: index, top: reveal(history.top, body.height, row) })
         : [model]
     }
     case "release":
       return history.dragging && history.anchor !== undefined
         ? copy(model, history)
-        : to({ ...history, dragging: false })
+        : [{ ...model, mode: afterSelection(history) }]
     default:
       return [model]
   }
@@ -158,14 +192,39 @@ const onQuery = (history: History, input: Input, body: Rect): History => {
   }
 }
 
+/** Whether the search has found nothing on the screen or in its scrollback, so that only the log is left. */
+export const isUnfound = ({ query, matches, back }: History): boolean =>
+  query.value !== "" && matches.length === 0 && back.kind !== "results"
+
+const searchLog = (model: Model, { id, query: { value: query } }: History): Step => [
+  {
+    ...model,
+    mode: { kind: "results", query, hits: [], total: 0, searching: true, cursor: 0, top: 0, opensFirst: true },
+  },
+  { kind: "search", query, ids: [id] },
+]
+
+/** Brings the command before or after the current row to the top, with as much of its output as fits. */
+const toCommand = (model: Model, history: History, by: 1 | -1, body: Rect): Step => {
+  const { commands, cursor } = history
+  const found = by < 0 ? commands.findLast(({ row }) => row < cursor) : commands.find(({ row }) => row > cursor)
+  if (!found)
+    return [
+      notify(model, commands.length === 0 ? "No command of a shell is known here." : "There is no other command."),
+    ]
+  return [{ ...model, mode: { ...history, cursor: found.row, top: Math.min(found.row, lastTop(history, body)) } }]
+}
+
 export const onHistoryInput = (model: Model, history: History, input: Input): Step => {
   const body = selectedPane(model)?.body
   if (body === undefined) return [{ ...model, mode: history.back }]
   if (input.kind === "mouse") return onMouse(model, history, input, body)
   const to = (mode: History): Step => [{ ...model, mode }]
+  if (history.editing && actionOf("prompt", input) === "accept" && isUnfound(history)) return searchLog(model, history)
   if (history.editing) return to(onQuery(history, input, body))
   const page = Math.max(1, body.height - 1)
-  const pan = (by: number) => {
+  const pan = (by: 1 | -1) => {
+    if (history.column !== undefined) return to(following(byCharacter(history, by), body))
     const reach = widest(history.text.slice(history.top, history.top + body.height)) - body.width
     return to({ ...history, left: clamp(history.left + by * Math.ceil(body.width / 2), 0, reach) })
   }
@@ -193,13 +252,39 @@ export const onHistoryInput = (model: Model, history: History, input: Input): St
     case "newer":
       return to(step(history, 1, body))
     case "select":
-      return to({ ...history, anchor: history.anchor === undefined ? history.cursor : undefined })
+      return to(
+        history.anchor === undefined
+          ? { ...history, anchor: history.cursor, anchorColumn: history.column }
+          : { ...history, ...unselected },
+      )
+    case "nextWord":
+      return to(following(byWord(history, 1), body))
+    case "previousWord":
+      return to(following(byWord(history, -1), body))
+    case "byCharacter":
+      return to({
+        ...history,
+        ...unselected,
+        column: history.column === undefined ? indexAt(history.text[history.cursor] ?? "", history.left) : undefined,
+      })
+    case "olderCommand":
+      return toCommand(model, history, -1, body)
+    case "newerCommand":
+      return toCommand(model, history, 1, body)
+    case "copyOutput": {
+      const command = commandAt(history)
+      return command
+        ? [model, { kind: "copy-output", id: history.id, command }]
+        : [notify(model, "No command of a shell is known here.")]
+    }
     case "copy":
       return copy(model, history)
     case "help":
       return [{ ...model, mode: { kind: "help", top: 0, back: history } }]
     case "leave":
-      return history.anchor === undefined ? [{ ...model, mode: history.back }] : to({ ...history, anchor: undefined })
+      return (history.anchor ?? history.column) === undefined
+        ? [{ ...model, mode: history.back }]
+        : to({ ...history, ...unselected })
     case undefined:
       return [model]
   }

@@ -1,3 +1,4 @@
+import type { DashboardAction, DashboardKeys } from "@ptyard/core/internal"
 import type { Input } from "../tty/input.ts"
 import type { Model } from "./model.ts"
 
@@ -8,7 +9,11 @@ export interface Binding {
   readonly hint?: string
 }
 
-const bind = (keys: string, help: string, hint?: string): Binding => ({ keys: keys.split(" "), help, hint })
+const bind = (keys: string, help: string, hint?: string): Binding => ({
+  keys: keys.split(" ").filter(Boolean),
+  help,
+  hint,
+})
 
 /** The name that the detach key goes by here, whichever key it is. */
 export const detach = "Detach"
@@ -30,11 +35,35 @@ export const keymap = {
     pageUp: bind("PgUp", "the same, a page up"),
     zoom: bind("z", "zoom the pane", "zoom"),
     grid: bind("g", "show sessions in a grid", "grid"),
+    splitBeside: bind("|", "split: a pane beside", "split"),
+    nextPane: bind("o", "next pane", "next pane"),
+    palette: bind(":", "find a session or an action", "find"),
     filter: bind("f", "filter the list", "filter"),
     grep: bind("S", "search all logs", "all logs"),
     remove: bind("d", "remove, with its logs", "remove"),
     rename: bind("e", "rename", "rename"),
     up: bind("u", "start its stack, or this folder's"),
+    splitBelow: bind("_", "split: a pane below"),
+    closePane: bind("w", "close the pane"),
+    borderLeft: bind("H", "move its border left"),
+    borderRight: bind("L", "move its border right"),
+    borderUp: bind("K", "move its border up"),
+    borderDown: bind("J", "move its border down"),
+    toggleList: bind("b", "hide or show the list"),
+    lastSession: bind("-", "back to the last session"),
+    session1: bind("1", "go to session 1"),
+    session2: bind("2", "go to session 2"),
+    session3: bind("3", "go to session 3"),
+    session4: bind("4", "go to session 4"),
+    session5: bind("5", "go to session 5"),
+    session6: bind("6", "go to session 6"),
+    session7: bind("7", "go to session 7"),
+    session8: bind("8", "go to session 8"),
+    session9: bind("9", "go to session 9"),
+    stopStack: bind("", "stop the whole stack"),
+    restartStack: bind("", "restart the whole stack"),
+    removeStack: bind("", "remove the whole stack"),
+    removeEnded: bind("D", "remove all ended sessions"),
     next: bind("j Down", "next session"),
     previous: bind("k Up", "previous session"),
     left: bind("h Left", "in the grid, to the left"),
@@ -44,7 +73,7 @@ export const keymap = {
     redraw: bind("C-l", "draw the screen again"),
     help: bind("?", "list all keys", "help"),
     quit: bind("q C-c", "quit", "quit"),
-  },
+  } satisfies Record<DashboardAction, Binding>,
   typing: {
     leave: bind(detach, "back to the list", "back to the list"),
   },
@@ -54,14 +83,20 @@ export const keymap = {
     search: bind("/", "search", "search"),
     older: bind("n", "next match, upwards", "next"),
     newer: bind("N", "previous match", "previous"),
-    select: bind("v Space", "select lines from here", "select"),
-    copy: bind("y Enter", "copy the lines", "copy"),
+    select: bind("v Space", "select from here", "select"),
+    copy: bind("y Enter", "copy the selection", "copy"),
+    nextWord: bind("w", "select the next word", "word"),
+    previousWord: bind("b", "select the word before"),
+    byCharacter: bind("c", "select by character"),
+    olderCommand: bind("[", "the command before", "command"),
+    newerCommand: bind("]", "the next command"),
+    copyOutput: bind("Y", "copy this command's output"),
     pageUp: bind("PgUp C-b C-u", "a page up", "page"),
     pageDown: bind("PgDn C-f C-d", "a page down"),
     first: bind("g Home", "to the start", "start"),
     last: bind("G End", "to the end", "end"),
-    left: bind("h Left", "pan left"),
-    right: bind("l Right", "pan right"),
+    left: bind("h Left", "pan, or a character, left"),
+    right: bind("l Right", "pan, or a character, right"),
     help: bind("?", "list all keys"),
     leave: bind("Esc q C-c", "go back", "back"),
   },
@@ -70,6 +105,12 @@ export const keymap = {
     previous: bind("Up", "the match above"),
     next: bind("Down", "the match below"),
     cancel: bind("Esc C-c", "drop it", "cancel"),
+  },
+  palette: {
+    pick: bind("Enter", "go there, or do that", "ok"),
+    next: bind("Down Tab C-n", "the next entry", "down"),
+    previous: bind("Up S-Tab C-p", "the entry above", "up"),
+    cancel: bind("Esc C-c", "cancel", "cancel"),
   },
   results: {
     open: bind("Enter", "jump to the line", "jump"),
@@ -111,15 +152,33 @@ export const keymap = {
 type Context = keyof typeof keymap
 type Action<C extends Context> = keyof (typeof keymap)[C]
 
-export const bindingsOf = (context: Context): Array<Binding> => Object.values(keymap[context])
+/** The name that a direct key goes by here. */
+export const directName = (action: string): string => `Direct ${action}`
+
+/** The list's keys as a person has set them. A key that they have given away is taken from its old action. */
+export const listBindings = (chosen: DashboardKeys = {}): Array<readonly [DashboardAction, Binding]> => {
+  const taken = Object.values(chosen.list ?? {}).flat()
+  // `Object.entries` forgets which object's keys these are.
+  return (Object.entries(keymap.list) as Array<[DashboardAction, Binding]>).map(([action, binding]) => {
+    const own = chosen.list?.[action]
+    return [
+      action,
+      { ...binding, keys: own === undefined ? binding.keys.filter((key) => !taken.includes(key)) : [own].flat() },
+    ]
+  })
+}
+
+export const bindingsOf = (context: Context, chosen?: DashboardKeys): Array<readonly [string, Binding]> =>
+  context === "list" ? listBindings(chosen) : Object.entries(keymap[context])
+
+const nameOf = (input: Input) => (input.kind !== "key" ? "" : input.name === " " ? "Space" : input.name)
 
 /** The action that an input stands for, if it is a key with one. */
-export const actionOf = <C extends Context>(context: C, input: Input): Action<C> | undefined => {
-  if (input.kind !== "key") return undefined
-  const name = input.name === " " ? "Space" : input.name
-  // `Object.keys` forgets which object's keys these are.
-  return Object.keys(keymap[context])[bindingsOf(context).findIndex(({ keys }) => keys.includes(name))] as Action<C>
-}
+export const actionOf = <C extends Exclude<Context, "list">>(context: C, input: Input): Action<C> | undefined =>
+  bindingsOf(context).find(([, { keys }]) => keys.includes(nameOf(input)))?.[0] as Action<C> | undefined
+
+export const listActionOf = (input: Input, chosen: DashboardKeys | undefined): DashboardAction | undefined =>
+  listBindings(chosen).find(([action, { keys }]) => [...keys, directName(action)].includes(nameOf(input)))?.[0]
 
 /** The part of the keymap that handles keys now. */
 export const contextOf = ({ mode }: Model): Context => {
@@ -138,6 +197,7 @@ const titles: Record<Context, string> = {
   typing: "Attached or typing",
   history: "History",
   prompt: "Filter and search",
+  palette: "The palette",
   results: "Hits in the logs",
   form: "Forms",
   resize: "Resize",
@@ -151,15 +211,40 @@ interface HelpLine {
   readonly text: string
 }
 
-export const helpLines = (detachKey: string): Array<HelpLine> =>
+/** The nine keys that go to sessions share a line, unless a person has changed them. */
+const listLines = ({ keys: chosen, detachKey }: Model["settings"]): Array<HelpLine> => {
+  const lines = listBindings(chosen).map(([action, { keys, help }]) => ({
+    keys: keys.map((key) => labelOf(key, detachKey)).join(" ") || "(palette)",
+    text: help,
+    isPlainJump: action === `session${keys}`,
+  }))
+  if (lines.filter(({ isPlainJump }) => isPlainJump).length < 9) return lines
+  return lines.flatMap((line) =>
+    !line.isPlainJump ? line : line.keys === "1" ? { keys: "1…9", text: "go to that session" } : [],
+  )
+}
+
+const typingLines = ({ keys, detachKey }: Model["settings"]): Array<HelpLine> => [
+  { keys: detachKey, text: keymap.typing.leave.help },
+  { keys: "then 1…9 - o :", text: "straight into another" },
+  { keys: "twice", text: "send it to the program" },
+  ...listBindings().flatMap(([action, { help }]) => {
+    const key = keys?.direct?.[action]
+    return key === undefined ? [] : { keys: key, text: help }
+  }),
+]
+
+export const helpLines = (settings: Model["settings"]): Array<HelpLine> => {
+  const linesOf = (context: Context) => {
+    if (context === "list") return listLines(settings)
+    if (context === "typing") return typingLines(settings)
+    return bindingsOf(context).map(([, { keys, help }]) => ({
+      keys: keys.map((key) => labelOf(key, settings.detachKey)).join(" "),
+      text: help,
+    }))
+  }
   // `Object.keys` forgets which object's keys these are.
-  (Object.keys(keymap) as Array<Context>)
-    .flatMap((context) => [
-      { keys: "", text: "" },
-      { keys: "", text: titles[context] },
-      ...bindingsOf(context).map(({ keys, help }) => ({
-        keys: keys.map((key) => labelOf(key, detachKey)).join(" "),
-        text: help,
-      })),
-    ])
+  return (Object.keys(keymap) as Array<Context>)
+    .flatMap((context) => [{ keys: "", text: "" }, { keys: "", text: titles[context] }, ...linesOf(context)])
     .slice(1)
+}

@@ -2,7 +2,8 @@ import type { Info, ScreenState, Size } from "@ptyard/core"
 import { maxDimension, printable } from "@ptyard/core/internal"
 import { widthOf, wrap } from "../tty/cells.ts"
 import { attentionOf, describe, listed, outageOf } from "./list.ts"
-import { clamp, type Model } from "./model.ts"
+import { clamp, type Model, sessionOf } from "./model.ts"
+import { fitsIn, place, type Placed, shownSplit } from "./split.ts"
 
 export interface Rect {
   readonly x: number
@@ -26,6 +27,8 @@ interface Layout {
   readonly panes: ReadonlyArray<Pane>
   /** How many panes lie side by side. */
   readonly columns: number
+  /** The parts of the split, while that shows. */
+  readonly parts?: ReadonlyArray<Placed>
 }
 
 /** Below this the dashboard only asks for a larger window. */
@@ -111,14 +114,23 @@ const tiles = (model: Model, main: Rect) => {
 export const layoutOf = (model: Model): Layout => {
   const { cols, rows } = model.window
   const empty = !model.sessions?.length && model.hosts.length === 0
-  const hidden = empty || model.zoom || (model.grid && cols < 160 && model.mode.kind !== "filter")
+  const hidden =
+    empty || model.zoom || ((model.hidesList || (model.grid && cols < 160)) && model.mode.kind !== "filter")
   const x = hidden ? 0 : listWidth(cols)
   const list = hidden ? undefined : { x: 0, y: 0, width: x, height: rows - 1 }
   const main = { x, y: 0, width: cols - x, height: rows - 1 }
   const info = model.sessions?.find(({ id }) => id === model.selected)
   if (info === undefined || isTooSmall(model.window)) return { list, main, panes: [], columns: 1 }
   if (model.grid && !model.zoom) return { list, main, ...tiles(model, main) }
-  return { list, main, panes: [paneOf(model, info, main)], columns: 1 }
+  const split = model.zoom ? undefined : shownSplit(model)
+  // In a window that has become too small for them all, the one in focus shows alone.
+  if (!split || !fitsIn(split, main)) return { list, main, panes: [paneOf(model, info, main)], columns: 1 }
+  const parts = place(split, main)
+  const panes = parts.flatMap(({ split: part, box }) => {
+    const shown = "id" in part ? sessionOf(model, part.id) : undefined
+    return shown ? paneOf(model, shown, box) : []
+  })
+  return { list, main, panes, columns: 1, parts }
 }
 
 export const selectedPane = (model: Model): Pane | undefined =>

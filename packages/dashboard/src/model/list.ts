@@ -1,4 +1,5 @@
 import type { Activity, Attention, HostStatus, Info } from "@ptyard/core"
+import { basename } from "node:path"
 import type { Model } from "./model.ts"
 
 /** A row of the session list. */
@@ -31,6 +32,17 @@ export const outageOf = (model: Model, info: Info): string | undefined => {
   return model.lost ?? (host?.state === "down" ? `${host.host} is down: ${host.error ?? "no answer"}` : undefined)
 }
 
+/** What tells a session from others of its kind: the program in its foreground, its folder, and its title. */
+export const detailsOf = (model: Model, info: Info): Array<string> => {
+  const { foreground, folder, title = "" } = (info.status === "running" && model.loads.get(info.id)) || {}
+  const program =
+    foreground && !info.name.startsWith(foreground) && foreground !== basename(info.command) ? foreground : ""
+  const place = folder && (folder === model.settings.home ? "~" : basename(folder) || "/")
+  // Many shells title themselves with the user, the host and the folder.
+  const named = info.title === info.name ? title.replace(/^\S+@\S+:.*/, "") : info.title
+  return [program, place ?? "", named].filter(Boolean)
+}
+
 const groupBy = <Key>(sessions: ReadonlyArray<Info>, first: ReadonlyArray<Key>, keyOf: (info: Info) => Key) => {
   const groups = new Map(first.map((key): [Key, Array<Info>] => [key, []]))
   for (const info of sessions) if (groups.get(keyOf(info))?.push(info) === undefined) groups.set(keyOf(info), [info])
@@ -41,7 +53,17 @@ const filtered = (model: Model): ReadonlyArray<Info> => {
   const words = model.filter.value.toLowerCase().split(" ").filter(Boolean)
   const matches = (info: Info) => {
     const { name, title, stack, host, status, attention } = info
-    const text = [name, title, stack, host, status, stateOf(info), attention?.reason].join(" ").toLowerCase()
+    const load = model.loads.get(info.id)
+    const running = [
+      load?.foreground,
+      load?.folder,
+      load?.title,
+      load?.ports.map((port) => `:${port}`),
+      info.activity?.message,
+    ]
+    const text = [name, title, stack, host, status, stateOf(info), attention?.reason, ...running]
+      .join(" ")
+      .toLowerCase()
     return words.every((word) => text.includes(word))
   }
   return words.length === 0 ? (model.sessions ?? []) : (model.sessions ?? []).filter(matches)

@@ -3,12 +3,15 @@ import type {
   CreateRequest,
   HostStatus,
   Info,
+  Link,
   ScreenState,
   SessionEvent,
+  ShellCommand,
   Size,
   StackSource,
   Usage,
 } from "@ptyard/core"
+import type { DashboardKeys, Split, ViewerPlace } from "@ptyard/core/internal"
 import type { Bytes, Input, Mouse } from "../tty/input.ts"
 import type { Field } from "./field.ts"
 
@@ -16,6 +19,9 @@ import type { Field } from "./field.ts"
 export interface Settings {
   /** The detach key, as hints show it. */
   readonly detachKey: string
+  /** What a plain terminal sends for it. */
+  readonly detachBytes: Bytes
+  readonly keys?: DashboardKeys | undefined
   readonly sessionsOutlive: boolean
   readonly color: boolean
   /** The one other machine that the sessions run on. */
@@ -54,12 +60,20 @@ export interface History {
   readonly text: ReadonlyArray<string>
   /** The rows that continue the row above. */
   readonly wrapped: ReadonlySet<number>
+  readonly links: ReadonlyArray<Link>
   readonly top: number
   readonly left: number
   /** The current row, and the other end of the selection. */
   readonly cursor: number
   readonly anchor: number | undefined
+  /** In a selection by character: the indexes, in those two rows, of the characters at its ends. */
+  readonly column: number | undefined
+  readonly anchorColumn: number | undefined
   readonly dragging: boolean
+  /** It was opened only for a selection by the mouse, and closes with that. */
+  readonly isForMouse?: boolean
+  /** The shell's commands whose rows are known, oldest first. */
+  readonly commands: ReadonlyArray<ShellCommand & { readonly row: number }>
   readonly query: Field
   readonly editing: boolean
   /** A match has a stretch for each row that it crosses. */
@@ -83,6 +97,8 @@ export interface Results {
   /** How many lines matched, the ones left out of `hits` included. */
   readonly total: number
   readonly searching: boolean
+  /** It goes on from a search of one history, and so opens its first hit unasked. */
+  readonly opensFirst?: boolean
   readonly cursor: number
   readonly top: number
 }
@@ -93,7 +109,19 @@ export interface Help {
   readonly back: Mode
 }
 
+/** How a person has a session's keyboard. */
+export type Way = "attached" | "typing"
+
+export interface Palette {
+  readonly kind: "palette"
+  readonly query: Field
+  readonly cursor: number
+  /** A session that is picked is entered in this way. */
+  readonly way: Way | undefined
+}
+
 export type Mode =
+  | Palette
   | { readonly kind: "list" }
   | { readonly kind: "typing"; readonly id: string }
   | { readonly kind: "filter" }
@@ -125,6 +153,17 @@ export interface Model {
   /** What `u` would start in this folder, in words. */
   readonly stackOffer: string | undefined
   readonly selected: string | undefined
+  /** The session that was last entered or jumped to, and the one before it. */
+  readonly visited: ReadonlyArray<string>
+  /** The detach key has just been pressed, so a key that goes to another session enters that in the same way. */
+  readonly left: Way | undefined
+  /** The panes, if there are several. Those of sessions that are not listed do not show. */
+  readonly split: Split | undefined
+  /** The next new session gets a pane of its own, along this axis. */
+  readonly splitting: "x" | "y" | undefined
+  /** The border that is being dragged, as the turns from the root of `split`. */
+  readonly dragged: ReadonlyArray<0 | 1> | undefined
+  readonly hidesList: boolean
   readonly listTop: number
   readonly filter: Field
   readonly zoom: boolean
@@ -139,6 +178,8 @@ export interface Model {
   readonly seen: Attention | undefined
   /** Where the mouse button went down in the pane. */
   readonly press: Mouse | undefined
+  /** The last click in a pane, since a second in the same place selects a word. */
+  readonly click: { readonly x: number; readonly y: number; readonly at: number } | undefined
   /** Until then, keys may have been meant for a program that ended under the typist's hands. */
   readonly strayUntil: number
 }
@@ -148,6 +189,7 @@ export type Message =
   | { readonly kind: "input"; readonly input: Input }
   | { readonly kind: "tick" }
   | { readonly kind: "attached-ended" }
+  | { readonly kind: "detached" }
   | { readonly kind: "window"; readonly size: Size }
   | { readonly kind: "event"; readonly event: SessionEvent }
   | { readonly kind: "lost"; readonly reason: string }
@@ -168,6 +210,7 @@ export type Answer =
       readonly kind: "history"
       readonly id: string
       readonly screen: ScreenState
+      readonly commands?: ReadonlyArray<ShellCommand>
       readonly replay: ReadonlyArray<Input>
     }
   | { readonly kind: "log"; readonly id: string; readonly lines: ReadonlyArray<string>; readonly at: number }
@@ -178,6 +221,9 @@ export type Command =
   /** The stack of the selected session, if it has one, and where that was read from, if it is known. */
   | { readonly kind: "up"; readonly stack?: string; readonly source?: StackSource }
   | { readonly kind: Ending | "attach" | "seen"; readonly id: string }
+  /** `stack` is given if they are all of it. */
+  | { readonly kind: "end-all"; readonly how: Ending; readonly ids: ReadonlyArray<string>; readonly stack?: string }
+  | { readonly kind: "copy-output"; readonly id: string; readonly command: ShellCommand }
   | { readonly kind: "fit"; readonly id: string; readonly size: Size }
   | { readonly kind: "write"; readonly id: string; readonly data: Bytes }
   | { readonly kind: "copy"; readonly text: string }
@@ -197,7 +243,7 @@ export type Step = readonly [model: Model, ...commands: ReadonlyArray<Command>]
 
 export const listMode: Mode = { kind: "list" }
 
-export const initial = (settings: Settings, window: Size, now: number): Model => ({
+export const initial = (settings: Settings, window: Size, now: number, place: ViewerPlace = {}): Model => ({
   settings,
   window,
   now,
@@ -208,7 +254,13 @@ export const initial = (settings: Settings, window: Size, now: number): Model =>
   screens: new Map(),
   fitted: new Map(),
   stackOffer: undefined,
-  selected: undefined,
+  selected: place.focused,
+  visited: place.attached === undefined ? [] : [place.attached],
+  left: undefined,
+  split: place.split,
+  splitting: undefined,
+  dragged: undefined,
+  hidesList: place.hidesList ?? false,
   listTop: 0,
   filter: { value: "", at: 0 },
   zoom: false,
@@ -219,6 +271,7 @@ export const initial = (settings: Settings, window: Size, now: number): Model =>
   lookingSince: undefined,
   seen: undefined,
   press: undefined,
+  click: undefined,
   strayUntil: 0,
 })
 

@@ -17,16 +17,15 @@ export const joinRows = (
     .join("")
 
 /** Every match from the top, also across the end of a row that wrapped. */
-export const matchesIn = (
+export const stretchesMatching = (
   rows: ReadonlyArray<string>,
   wrapped: ReadonlySet<number>,
-  query: string,
+  pattern: RegExp,
 ): Array<Array<Stretch>> => {
-  if (query === "") return []
   let row = 0
   let rowStart = 0
   const rowEnd = () => rowStart + (rows[row]?.length ?? 0)
-  return Array.from(joinRows(rows, wrapped, 0, rows.length - 1).matchAll(patternOf(query)), ({ index, 0: text }) => {
+  return Array.from(joinRows(rows, wrapped, 0, rows.length - 1).matchAll(pattern), ({ index, 0: text }) => {
     const stretches: Array<Stretch> = []
     const end = index + text.length
     for (;;) {
@@ -39,3 +38,6 @@ export const matchesIn = (
     }
   })
 }
+
+export const matchesIn = (rows: ReadonlyArray<string>, wrapped: ReadonlySet<number>, query: string) =>
+  query === "" ? [] : stretchesMatching(rows, wrapped, patternOf(query))

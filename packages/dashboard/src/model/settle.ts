@@ -1,6 +1,6 @@
-import type { Info } from "@ptyard/core"
-import { obstacleTo, select } from "./browse.ts"
-import { formatSize, inside, isTooSmall, layoutOf, sizeIn } from "./layout.ts"
+import type { Info, ViewRequest } from "@ptyard/core"
+import { obstacleTo, select } from "./focus.ts"
+import { formatSize, inside, layoutOf, type Pane, sizeIn } from "./layout.ts"
 import { linesOf, listed, outageOf } from "./list.ts"
 import {
   type Command,
@@ -13,6 +13,7 @@ import {
   sessionOf,
   type Step,
 } from "./model.ts"
+import { idsIn, shownSplit } from "./split.ts"
 
 /** How long a session is before a person's eyes until it counts as seen: longer than a pass on the way down the list. */
 export const lookMillis = 1000
@@ -37,7 +38,16 @@ const settleMode = (model: Model): Model => {
 
 /** The selection is always in the list. When its session goes, the one that takes its row takes it. */
 const settleSelection = (before: Model, model: Model): Model => {
+  if (model.sessions === undefined) return model
   const sessions = listed(model)
+  const inPanes = model.grid ? [] : idsIn(model.split).filter((id) => sessionOf(model, id))
+  // When the session in focus goes, or the grid does, another pane gets the focus.
+  if (
+    !inPanes.includes(model.selected ?? "") &&
+    (shownSplit(model) || (inPanes[0] && idsIn(model.split).includes(model.selected ?? "")))
+  )
+    return select(model, inPanes[0] ?? model.selected)
+  if (inPanes.length > 1 && model.filter === before.filter) return model
   if (sessions.some(({ id }) => id === model.selected) || subjectOf(model.mode) !== undefined) return model
   const row =
     before.filter.value === model.filter.value ? listed(before).findIndex(({ id }) => id === model.selected) : 0
@@ -67,20 +77,23 @@ const settleAttention = (model: Model): Step => {
   ]
 }
 
-const followsPane = (model: Model, info: Info): boolean =>
-  info.autoSize &&
+const maySize = (model: Model, info: Info): boolean =>
   info.viewers === 0 &&
   info.status === "running" &&
   info.id !== model.settings.ownId &&
   outageOf(model, info) === undefined
 
-/** A session that leaves the grid gets the size of the usual pane, or it would go on in a few rows, unseen. */
-const untiled = (before: Model, model: Model): Array<Command> => {
-  if (!before.grid || isTooSmall(model.window)) return []
-  const size = sizeIn(layoutOf({ ...model, grid: false, zoom: false }).main)
-  return (model.sessions ?? [])
-    .filter((info) => before.fitted.has(info.id) && !model.fitted.has(info.id) && followsPane(model, info))
-    .map(({ id }) => ({ kind: "fit", id, size }))
+const isTiled = (model: Model) => (model.grid && !model.zoom) || layoutOf(model).parts !== undefined
+
+/**
+ * The size that a session is to have only while it is in this pane. Every one fills its part of a split, and one that
+ * follows its pane fills a tile too. Any other shrinks to its pane while it is typed into.
+ */
+export const borrowedSize = (model: Model, { info, box }: Pane): Pick<ViewRequest, "size" | "onlyShrink"> => {
+  if (!maySize(model, info)) return {}
+  const size = sizeIn(box)
+  if (info.autoSize ? isTiled(model) : layoutOf(model).parts) return { size }
+  return !info.autoSize && model.mode.kind === "typing" && model.mode.id === info.id ? { size, onlyShrink: true } : {}
 }
 
 /**
@@ -92,7 +105,7 @@ const settlePanes = (model: Model): Step => {
   const commands: Array<Command> = []
   const fitted = new Map<string, string>()
   for (const { info, box } of panes) {
-    if (!followsPane(model, info)) continue
+    if (!info.autoSize || !maySize(model, info) || isTiled(model)) continue
     const { id } = info
     const size = sizeIn(box)
     fitted.set(id, formatSize(size))
@@ -106,5 +119,5 @@ const settlePanes = (model: Model): Step => {
 export const settle = (before: Model, model: Model): Step => {
   const [looked, ...seen] = settleAttention(settleScroll(settleSelection(before, settleMode(model))))
   const [settled, ...fits] = settlePanes(looked)
-  return [settled, ...seen, ...fits, ...untiled(before, settled)]
+  return [settled, ...seen, ...fits]
 }

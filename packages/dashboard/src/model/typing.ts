@@ -1,9 +1,10 @@
 import type { Bytes, Input, Mouse } from "../tty/input.ts"
 import { mouseReport } from "../tty/modes.ts"
-import { onMouse } from "./browse.ts"
+import { onListInput, onMouse } from "./browse.ts"
+import { enter } from "./focus.ts"
 import { wheelRows } from "./history.ts"
-import { actionOf } from "./keymap.ts"
-import { contains, selectedPane, viewportOf } from "./layout.ts"
+import { actionOf, directName } from "./keymap.ts"
+import { contains, layoutOf, selectedPane, viewportOf } from "./layout.ts"
 import { clamp, listMode, type Model, type Step } from "./model.ts"
 
 const write = (model: Model, id: string, data: Bytes): Step =>
@@ -21,7 +22,11 @@ const onTypingMouse = (model: Model, id: string, mouse: Mouse): Step => {
   const { modes } = screen
   // A drag that leaves the pane still belongs to the program, which must see the button come up.
   if (!contains(body, mouse) && mouse.action !== "move" && mouse.action !== "release") {
-    return mouse.action === "press" ? onMouse({ ...model, mode: listMode }, mouse) : [model]
+    if (mouse.action !== "press") return [model]
+    const [clicked] = onMouse({ ...model, mode: listMode }, mouse)
+    const { parts, main } = layoutOf(model)
+    // Among several panes, a click takes the keyboard along.
+    return enter(clicked, parts && contains(main, mouse) ? "typing" : undefined)
   }
   if (modes.mouse !== "none") {
     const { top, left } = viewportOf(screen, body, true)
@@ -38,7 +43,9 @@ const onTypingMouse = (model: Model, id: string, mouse: Mouse): Step => {
 
 /** Everything but the detach key goes to the program, in the form that it asked for. */
 export const onTypingInput = (model: Model, id: string, input: Input): Step => {
-  if (actionOf("typing", input) === "leave") return [{ ...model, mode: listMode }]
+  if (actionOf("typing", input) === "leave") return [{ ...model, mode: listMode, left: "typing" }]
+  if (input.kind === "key" && input.name.startsWith(directName("")))
+    return onListInput({ ...model, mode: listMode, left: "typing" }, input)
   if (input.kind === "mouse") return onTypingMouse(model, id, input)
   const marker = input.kind === "paste-start" || input.kind === "paste-end"
   return write(model, id, marker && !model.screens.get(id)?.modes.bracketedPaste ? "" : input.raw)

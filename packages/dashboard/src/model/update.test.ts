@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { drive, ended, info, press, release, screenOf, wheelUp } from "../../test/drive.ts"
+import { viewsOf } from "../runtime/feeds.ts"
 import { programOf } from "./command-line.ts"
 import { bindingsOf, keymap } from "./keymap.ts"
 import { lookMillis } from "./settle.ts"
@@ -9,7 +10,7 @@ const prompt = { reason: "prompt", evidence: "Proceed? [y/N]" }
 
 it("binds no key twice in a mode", () => {
   for (const context of Object.keys(keymap)) {
-    const keys = bindingsOf(context).flatMap((binding) => binding.keys)
+    const keys = bindingsOf(context).flatMap(([, binding]) => binding.keys)
     expect(keys, context).toEqual([...new Set(keys)])
   }
 })
@@ -71,20 +72,31 @@ describe("ending things", () => {
     expect(board.type(`${key}y`)).toEqual([{ kind, id: "api" }])
   })
 
-  it("does not ask about a session that has ended", () => {
-    expect(
-      drive([ended("api", 0)])
-        .type("rd")
-        .map(({ kind }) => kind),
-    ).toEqual(["restart", "remove"])
+  it("restarts an ended session unasked, but never removes one so", () => {
+    const board = drive([ended("api", 1), ended("db", 1)])
+    expect(board.type("r")).toEqual([{ kind: "restart", id: "api" }])
+    expect(board.type("dd")).toEqual([])
   })
 
   it("asks even so just after an attached program has ended, since the key may have been meant for it", () => {
     const board = drive([ended("api", 1)])
     board.send({ kind: "attached-ended" })
-    expect(board.type("dn")).toEqual([])
+    expect(board.type("rn")).toEqual([])
     board.wait(2000)
-    expect(board.type("d")).toEqual([{ kind: "remove", id: "api" }])
+    expect(board.type("r")).toEqual([{ kind: "restart", id: "api" }])
+  })
+
+  it("does the same to a whole stack, after one question", () => {
+    const board = drive([info("db", { stack: "shop" }), info("api", { stack: "shop" }), info("x", { stack: "other" })])
+    expect(board.type(":stop stack\r")).toEqual([])
+    expect(board.text()).toMatch(/Stop the stack shop\?[^]*db, api/)
+    expect(board.type("y")).toEqual([{ kind: "end-all", how: "stop", ids: ["db", "api"], stack: "shop" }])
+  })
+
+  it("removes all ended sessions, but not a step of a stack that is up", () => {
+    const stack = "shop"
+    const board = drive([ended("a", 1), info("b"), ended("c", 0), ended("seed", 0, { stack }), info("db", { stack })])
+    expect(board.type("Dy")).toEqual([{ kind: "end-all", how: "remove", ids: ["a", "c"] }])
   })
 
   it("drops the question with its session, so that y cannot reach another", () => {
@@ -163,11 +175,18 @@ describe("sizes", () => {
     expect(board.type("a").slice(1)).toEqual(fit(80, 27))
   })
 
-  it.each(["g", "\x1b", "z", "q", "ffirst\r"])("leaves no session at the size of a tile after %j", (keys) => {
+  it("only lends a tile's size, for as long as the tile is followed", () => {
     const board = drive([info("first"), follower()])
-    expect(board.type("g")).toEqual(fit(58, 27))
-    board.change(follower({ cols: 58, rows: 27 }))
-    expect(board.type(keys).findLast(({ kind }) => kind === "fit")).toEqual(fit(80, 27)[0])
+    expect(board.type("g")).toEqual([])
+    expect(viewsOf(board.model).map(({ size }) => size)).toEqual([undefined, { cols: 58, rows: 27 }])
+  })
+
+  it("shrinks any other session to the pane while it is typed into", () => {
+    const board = drive(three, { cols: 80, rows: 24 })
+    board.type("i")
+    expect(viewsOf(board.model)).toMatchObject([{ size: { cols: 50, rows: 21 }, onlyShrink: true }])
+    board.type("\x1c")
+    expect(viewsOf(board.model)[0].size).toBeUndefined()
   })
 
   it("neither fits nor types into the session that it runs in", () => {
@@ -222,6 +241,13 @@ describe("a new session", () => {
     board.change(info("other"))
     board.send({ kind: "accepted", info: info("mon") })
     expect(board.model).toMatchObject({ selected: "mon", mode: { kind: "list" }, busy: false })
+  })
+
+  it("has the keyboard if it is a shell", () => {
+    const board = drive([])
+    board.type("n\r")
+    board.send({ kind: "accepted", info: info("bash", { command: "bash", args: ["-l"] }) })
+    expect(board.type("gi").map(({ data }) => data)).toEqual(["g", "i"])
   })
 
   it("goes to the selected session's host, or to the one typed", () => {
@@ -279,6 +305,13 @@ describe("typing into the pane", () => {
   it("turns the wheel into arrows for a pager, and into history otherwise", () => {
     expect(sent(typing("\x1b[?1049h\x1b[?1h"), wheelUp(50, 5))).toBe("\x1bOA".repeat(3))
     expect(typing("").type(wheelUp(50, 5))).toMatchObject([{ kind: "read-history", id: "api" }])
+  })
+
+  it("passes on a clipboard write from the pane in focus alone", () => {
+    const board = typing("")
+    const screen = { ...screenOf(""), copied: btoa("yank") }
+    expect(board.send({ kind: "screen", id: "db", screen })).toEqual([])
+    expect(board.send({ kind: "screen", id: "api", screen })).toEqual([{ kind: "copy", text: "yank" }])
   })
 
   it("does not let a word meant for a program that just died remove its session", () => {

@@ -1,15 +1,15 @@
 import type { Info, SessionEvent, Usage } from "@ptyard/core"
 import type { Input } from "../tty/input.ts"
-import { onFilterInput, onListInput, select } from "./browse.ts"
+import { onFilterInput, onListInput } from "./browse.ts"
 import { onConfirmInput, onHelpInput, onResultsInput } from "./dialogs.ts"
-import { field } from "./field.ts"
+import { enter, show } from "./focus.ts"
 import { onFormInput } from "./forms.ts"
 import { holdLog, holdScreen, onHistoryInput } from "./history.ts"
 import { contextOf } from "./keymap.ts"
 import { contains, layoutOf, selectedPane } from "./layout.ts"
-import { listed } from "./list.ts"
 import {
   type Answer,
+  ask,
   expectStrays,
   listMode,
   type Load,
@@ -19,22 +19,40 @@ import {
   sessionOf,
   type Step,
 } from "./model.ts"
+import { onPaletteInput } from "./palette.ts"
+import { addPane, dragBorder } from "./panes.ts"
+import { isSecondClick } from "./selection.ts"
 import { settle } from "./settle.ts"
 import { onTypingInput } from "./typing.ts"
 
 /** Where Alt with a key means something: to a program, or in a field. */
-const takesAlt = new Set(["typing", "prompt", "form", "resize"])
+const takesAlt = new Set(["typing", "prompt", "palette", "form", "resize"])
+
+const inTurn = (model: Model, inputs: ReadonlyArray<Input>): Step =>
+  inputs.reduce<Step>(
+    ([current, ...before], input) => {
+      const [next, ...commands] = onInput(current, input)
+      return [next, ...before, ...commands]
+    },
+    [model],
+  )
 
 const onInput = (model: Model, input: Input): Step => {
   const { mode } = model
   // Elsewhere, what reads as Alt-f was a quick Esc and then f.
   const after = input.kind === "key" && !takesAlt.has(contextOf(model)) && /^\x1b([bf])$/.exec(input.raw)?.[1]
   if (after) {
-    const [escaped, ...first] = onInput(model, { kind: "key", name: "Esc", raw: "\x1b" })
-    const [next, ...second] = onInput(escaped, { kind: "key", name: after, raw: after })
-    return [next, ...first, ...second]
+    return inTurn(model, [
+      { kind: "key", name: "Esc", raw: "\x1b" },
+      { kind: "key", name: after, raw: after },
+    ])
   }
+  const dragging =
+    input.kind === "mouse" && (mode.kind === "list" || mode.kind === "typing") && dragBorder(model, input)
+  if (dragging) return [dragging]
   switch (mode.kind) {
+    case "palette":
+      return onPaletteInput(model, mode, input)
     case "list":
       return onListInput(model, input)
     case "filter":
@@ -111,17 +129,17 @@ const loadOf = (model: Model, usage: Usage): Load => {
   }
 }
 
-/** Selects a session, dropping the filter if that would hide it. */
-const show = (model: Model, id: string): Model =>
-  select(listed(model).some((info) => info.id === id) ? model : { ...model, filter: field() }, id)
-
 const onAnswer = (model: Model, answer: Answer): Step => {
   const { mode } = model
   switch (answer.kind) {
     case "accepted": {
       // Events are in order and this answer is not, so it never replaces what they said.
       const known = sessionOf(model, answer.info.id) === undefined ? withSession(model, answer.info) : model
-      return [{ ...show(known, answer.info.id), mode: listMode }]
+      const { id, args } = answer.info
+      const isNew = mode.kind === "form" && mode.purpose === "new"
+      const placed = isNew && model.splitting ? addPane({ ...known, splitting: undefined }, model.splitting, id) : known
+      // A shell that is given no arguments is started as a login shell, and is there to be typed into.
+      return enter(show(placed, id), isNew && `${args}` === "-l" ? "typing" : undefined)
     }
     case "refused":
       return [
@@ -132,8 +150,10 @@ const onAnswer = (model: Model, answer: Answer): Step => {
     case "history": {
       const pane = selectedPane(model)
       if (pane?.info.id !== answer.id) return [model]
-      const held: Model = { ...model, mode: holdScreen(model, answer.id, answer.screen, pane.body) }
-      return [answer.replay.reduce((current, input) => onInput(current, input)[0], held)]
+      const [first] = answer.replay
+      const isForMouse = first?.kind === "mouse" && first.action === "press"
+      const held = { ...holdScreen(model, answer.id, answer.screen, pane.body, answer.commands), isForMouse }
+      return inTurn({ ...model, mode: held }, answer.replay)
     }
     case "log": {
       const shown = show(model, answer.id)
@@ -147,14 +167,20 @@ const onAnswer = (model: Model, answer: Answer): Step => {
 const onMessage = (model: Model, message: Message): Step => {
   switch (message.kind) {
     case "input": {
-      const acted = message.input.kind === "key" || (message.input.kind === "mouse" && message.input.action === "press")
-      const [next, ...commands] = onInput(acted ? { ...model, notice: undefined } : model, message.input)
-      return [acted ? claimSize(looking(next)) : next, ...commands]
+      const { input } = message
+      const isPress = input.kind === "mouse" && input.action === "press"
+      if (!isPress && input.kind !== "key") return onInput(model, input)
+      const click = isPress ? { x: input.x, y: input.y, at: model.now } : undefined
+      const counted = isPress && isSecondClick(model, input) ? { ...input, isSecond: true } : input
+      const [next, ...commands] = onInput({ ...model, notice: undefined, click }, counted)
+      return [claimSize(looking(next)), ...commands]
     }
     case "tick":
       return [model.notice !== undefined && model.notice.until <= model.now ? { ...model, notice: undefined } : model]
     case "attached-ended":
       return [expectStrays(model)]
+    case "detached":
+      return [{ ...model, left: "attached" }]
     case "window":
       return [{ ...model, window: message.size }]
     case "event":
@@ -165,8 +191,13 @@ const onMessage = (model: Model, message: Message): Step => {
       return [{ ...model, hosts: message.hosts }]
     case "usage":
       return [{ ...model, loads: new Map(message.usage.map((usage) => [usage.id, loadOf(model, usage)])) }]
-    case "screen":
-      return [{ ...model, screens: new Map(model.screens).set(message.id, message.screen) }]
+    case "screen": {
+      const { id, screen } = message
+      const next = { ...model, screens: new Map(model.screens).set(id, screen) }
+      if (screen.copied === undefined || id !== model.selected) return [next]
+      const text = Buffer.from(screen.copied, "base64").toString()
+      return [notify(next, `${sessionOf(model, id)?.name} has copied text to the clipboard.`), { kind: "copy", text }]
+    }
     case "stack-offer":
       return [{ ...model, stackOffer: message.text }]
     case "notice":
@@ -179,6 +210,9 @@ const onMessage = (model: Model, message: Message): Step => {
       if (results.kind !== "results") return [model]
       const { hits, total, done } = message
       const back = { ...results, hits: [...results.hits, ...hits], total: results.total + total, searching: !done }
+      const [hit] = back.hits
+      if (mode.kind === "results" && mode.opensFirst && hit)
+        return ask({ ...model, mode: { ...back, opensFirst: false } }, { kind: "read-log", hit })
       return [{ ...model, mode: mode.kind === "history" ? { ...mode, back } : back }]
     }
     default:

@@ -1,4 +1,4 @@
-import { Hosts, Sessions } from "@ptyard/core"
+import { Hosts, Sessions, type ViewRequest } from "@ptyard/core"
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import * as Stream from "effect/Stream"
@@ -6,13 +6,14 @@ import { layoutOf } from "../model/layout.ts"
 import { outageOf } from "../model/list.ts"
 import type { Message, Model } from "../model/model.ts"
 import { needsClock, usageInterval } from "../model/pace.ts"
+import { borrowedSize } from "../model/settle.ts"
 
 /** Hands a message to the model. */
 export type Post = (message: Message) => Effect.Effect<void>
 
 const retryAfter = "1 second"
 /** Milliseconds between screens. A grid's other sessions are glanced at, not read, and there can be sixteen. */
-const intervals = { selected: 33, other: 200 }
+const intervals = { selected: 33, beside: 66, other: 200, held: 3_600_000 }
 
 /** Follows the sessions, their hosts, their load and the clock, for as long as the scope lasts. */
 export const startFeeds = Effect.fnUntraced(function* (post: Post, model: () => Model, showing: () => boolean) {
@@ -39,18 +40,24 @@ export const startFeeds = Effect.fnUntraced(function* (post: Post, model: () => 
   yield* Effect.all([...forever, hostChanges], { concurrency: "unbounded" })
 })
 
-/** The sessions whose screens are in sight, and how often each is wanted. */
-export const viewsOf = (model: Model): Array<{ id: string; interval: number }> =>
-  layoutOf(model)
-    .panes.filter(({ info }) => info.id !== model.settings.ownId && outageOf(model, info) === undefined)
-    .filter(({ info }) => model.mode.kind !== "history" || info.id !== model.mode.id)
-    .map(({ info: { id } }) => ({ id, interval: id === model.selected ? intervals.selected : intervals.other }))
+/** The sessions whose screens are in sight, how often each is wanted, and the size that it is to have meanwhile. */
+export const viewsOf = (model: Model): Array<ViewRequest> => {
+  const { panes, parts } = layoutOf(model)
+  const { mode } = model
+  const intervalOf = (id: string) => {
+    if (mode.kind === "history" && id === mode.id) return intervals.held
+    return id === model.selected ? intervals.selected : parts ? intervals.beside : intervals.other
+  }
+  return panes
+    .filter(({ info }) => info.id !== model.settings.ownId && outageOf(model, info) === undefined)
+    .map((pane) => ({ id: pane.info.id, interval: intervalOf(pane.info.id), ...borrowedSize(model, pane) }))
+}
 
 /** Gives a function that follows just the screens that it is told to. */
 export const makeViews = Effect.fnUntraced(function* (post: Post) {
   const sessions = yield* Sessions
   const fibers = yield* FiberMap.make<string>()
-  const follow = (view: { id: string; interval: number }) =>
+  const follow = (view: ViewRequest) =>
     sessions.view(view).pipe(
       Stream.runForEach((screen) => post({ kind: "screen", id: view.id, screen })),
       // The events say whether the session or its host is gone, and this fiber then ends.
@@ -58,8 +65,8 @@ export const makeViews = Effect.fnUntraced(function* (post: Post) {
       Effect.andThen(Effect.sleep(retryAfter)),
       Effect.forever,
     )
-  return Effect.fnUntraced(function* (views: ReadonlyArray<{ id: string; interval: number }>) {
-    const wanted = new Map(views.map((view) => [`${view.interval} ${view.id}`, view]))
+  return Effect.fnUntraced(function* (views: ReadonlyArray<ViewRequest>) {
+    const wanted = new Map(views.map((view) => [JSON.stringify(view), view]))
     // Ending a remote stream may take a round trip, which no key should wait for.
     for (const [key, fiber] of fibers) if (!wanted.delete(key)) fiber.interruptUnsafe()
     for (const [key, view] of wanted) yield* FiberMap.run(fibers, key, follow(view))

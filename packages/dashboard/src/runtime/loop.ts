@@ -1,30 +1,52 @@
-import { Sessions } from "@ptyard/core"
-import { attachTerminal, type DetachKey, makeDetachScanner } from "@ptyard/core/internal"
+import { Sessions, type TerminalColors } from "@ptyard/core"
+import {
+  attachTerminal,
+  colorQuery,
+  type DetachKey,
+  makeColorReader,
+  makeDetachScanner,
+  makeHerald,
+  type Notify,
+  readPlace,
+  type Theme,
+  writePlace,
+} from "@ptyard/core/internal"
 import * as Clock from "effect/Clock"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
-import { detach } from "../model/keymap.ts"
+import { detach, directName } from "../model/keymap.ts"
 import { type Command, initial, type Message, type Settings } from "../model/model.ts"
 import { update } from "../model/update.ts"
 import type { Input } from "../tty/input.ts"
 import { makeKeyboard } from "../tty/keyboard.ts"
 import { openTty, windowSize } from "../tty/tty.ts"
 import { makeDraw } from "../view/draw.tsx"
+import { counted } from "../view/parts.tsx"
 import { sceneOf } from "../view/scene.ts"
 import { makeViews, type Post, startFeeds, viewsOf } from "./feeds.ts"
 import { searchLogs } from "./logs.ts"
-import { answer, end, patiently } from "./requests.ts"
+import { answer, end, endAll, outputOf, patiently } from "./requests.ts"
 import { offerStack, startStack } from "./stack.ts"
 import { makeTyping } from "./typing.ts"
+
+interface Setup {
+  readonly detachKey: DetachKey
+  /** By their actions. */
+  readonly directKeys: ReadonlyArray<readonly [string, DetachKey]>
+  readonly theme: Theme | undefined
+  readonly notify: Notify
+  readonly placeFile: string | undefined
+}
 
 /**
  * Runs the dashboard until the user quits, and gives its last model. One fiber takes all the messages that wait,
  * updates the model with each, starts their commands, and paints once. No command makes it wait.
  */
-export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: DetachKey) {
+export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setup) {
+  const { detachKey, directKeys, placeFile } = setup
   const sessions = yield* Sessions
   const clock = yield* Clock.Clock
   const now = () => clock.currentTimeMillisUnsafe()
@@ -33,9 +55,11 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
   const tick = post({ kind: "tick" })
   const keyboard = makeKeyboard()
   const hungUp = yield* Deferred.make<void>()
+  let colors: TerminalColors | undefined
+  const colorReader = makeColorReader((own) => (colors = own))
   const tty = yield* openTty({
     onData(data) {
-      keyboard.push(data, now())
+      keyboard.push(colorReader.keysIn(data), now())
       Queue.offerUnsafe(mailbox, { kind: "tick" })
     },
     onResize() {
@@ -45,12 +69,15 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
     },
     onHangUp: () => Deferred.doneUnsafe(hungUp, Effect.void),
   })
+  tty.write(colorQuery)
   const jobs = yield* FiberMap.make<string | Command, unknown, never>()
   const lastingJobs = yield* FiberSet.make()
   const follow = yield* makeViews(post)
   const typing = yield* makeTyping
-  const draw = makeDraw(settings.color)
-  let model = initial(settings, windowSize(), now())
+  const draw = makeDraw(settings.color, setup.theme)
+  let model = initial(settings, windowSize(), now(), placeFile === undefined ? {} : readPlace(placeFile))
+  const herald = makeHerald(setup.notify)
+  yield* Effect.addFinalizer(() => Effect.sync(() => tty.write(herald.leave())))
   let state: "showing" | "attached" | "done" = "showing"
 
   /** Starts a job in place of the last one of its key, and shows its failure. */
@@ -65,17 +92,27 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
   const startLasting: typeof start = (key, job) =>
     Effect.tap(start(key, job), (fiber) => FiberSet.add(lastingJobs, fiber))
 
+  const shareColors = (id: string) =>
+    colors ? start(`colors ${id}`, Effect.ignore(sessions.update({ id, colors }))) : Effect.void
+
   const attach = (id: string) => {
     state = "attached"
+    tty.write(herald.leave())
     tty.lend(keyboard.drain())
+    if (placeFile !== undefined) writePlace(placeFile, { attached: id })
     const comeBack = Effect.sync(() => {
       state = "showing"
       tty.reclaim()
       Queue.offerUnsafe(mailbox, { kind: "window", size: windowSize() })
     })
-    return attachTerminal({ id, detachKey, keepHistory: true }).pipe(
+    const otherKeys = directKeys.map(([, key]) => key)
+    // What was typed through the pane comes first.
+    return Effect.andThen(typing.flush, Effect.timeoutOption(typing.settledIn(id), "1 second")).pipe(
+      Effect.andThen(
+        attachTerminal({ id, detachKey, otherKeys, herald, keepHistory: true, knowsColors: !colorReader.isWaiting() }),
+      ),
       Effect.tapError(() => comeBack),
-      Effect.tap(({ reason }) => (reason === "ended" ? post({ kind: "attached-ended" }) : Effect.void)),
+      Effect.tap(({ reason }) => post({ kind: reason === "ended" ? "attached-ended" : "detached" })),
       Effect.andThen(comeBack),
       Effect.andThen(Effect.ignore(sessions.update({ id, seen: true }))),
     )
@@ -90,7 +127,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       case "copy":
         return Effect.sync(() => tty.copy(command.text))
       case "attach":
-        return start(command, attach(command.id))
+        return Effect.andThen(shareColors(command.id), start(command, attach(command.id)))
       case "write":
         return Effect.sync(() => typing.type(command.id, command.data))
       // Nobody asked for these two, so a session that has just ended or gone is no news.
@@ -103,6 +140,20 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       case "restart":
       case "remove":
         return startLasting(command, end(post, sessions, command.kind, command.id))
+      case "end-all":
+        return startLasting(command, endAll(post, command))
+      case "copy-output":
+        return start(
+          "copy",
+          Effect.flatMap(outputOf(command), (lines) => {
+            if (lines.length > 0) tty.copy(lines.join("\n"))
+            const text =
+              lines.length === 0
+                ? "That command printed nothing."
+                : `Copied its output: ${counted(lines.length, "line")}.`
+            return post({ kind: "notice", text, bad: false })
+          }),
+        )
       case "up":
         return startLasting(command, startStack(post, command))
       case "search":
@@ -112,26 +163,38 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       default:
         return start(
           "request",
-          Effect.flatMap(patiently(post, "Waiting for an answer; Ctrl-C gives up.", answer(command)), post),
+          Effect.flatMap(patiently(post, "Waiting for an answer; Ctrl-C gives up.", answer(command, colors)), post),
         )
     }
   }
 
   const handle = Effect.fnUntraced(function* (message: Message) {
     const [next, ...commands] = update(model, message, now())
+    const before = model
     model = next
+    const isRearranged =
+      next.split !== before.split ||
+      next.hidesList !== before.hidesList ||
+      (next.split && next.selected !== before.selected)
+    if (placeFile !== undefined && isRearranged)
+      writePlace(placeFile, { split: next.split, focused: next.split && next.selected, hidesList: next.hidesList })
+    if (next.mode.kind === "typing" && next.mode !== before.mode) yield* shareColors(next.mode.id)
     for (const command of commands) yield* perform(command)
   })
 
-  const isDetachKey = (bytes: Uint8Array) => {
-    const { before, detached } = makeDetachScanner(detachKey).push(bytes)
+  const is = (key: DetachKey) => (bytes: Uint8Array) => {
+    const { before, detached } = makeDetachScanner(key).push(bytes)
     return detached && before.length === 0
   }
   const takesInput = () => state === "showing" && !model.busy && (model.sessions ?? model.lost) !== undefined
   const nextInput = (): Input | undefined => {
     if (!takesInput()) return undefined
-    const leaving = model.mode.kind === "typing" && keyboard.takeIf(isDetachKey)
-    return leaving ? { kind: "key", name: detach, raw: "" } : keyboard.next(now())
+    const { kind } = model.mode
+    const mayDetach = kind === "typing" || (kind === "list" && model.left !== undefined)
+    if (mayDetach && keyboard.takeIf(is(detachKey))) return { kind: "key", name: detach, raw: "" }
+    const [action] =
+      ((kind === "typing" || kind === "list") && directKeys.find(([, key]) => keyboard.takeIf(is(key)))) || []
+    return action === undefined ? keyboard.next(now()) : { kind: "key", name: directName(action), raw: "" }
   }
 
   const turn = Effect.gen(function* () {
@@ -147,7 +210,9 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, detachKey: 
       yield* start("patience", Effect.delay(tick, Math.max(1, deadline - now())))
     yield* follow(state === "showing" ? viewsOf(model) : [])
     if (state !== "showing") return
-    tty.show(sceneOf(draw, model), model.mode.kind === "typing" ? model.screens.get(model.mode.id)?.modes : undefined)
+    const typedInto = model.mode.kind === "typing" ? model.mode.id : undefined
+    if (model.sessions) tty.write(herald.see(model.sessions, typedInto, "ptyard"))
+    tty.show(sceneOf(draw, model), model.screens.get(typedInto ?? "")?.modes)
   })
 
   yield* start(

@@ -1,34 +1,48 @@
-import { type Info, type SessionError, Sessions, type SessionsApi } from "@ptyard/core"
-import { remarksOn } from "@ptyard/core/internal"
+import {
+  type Info,
+  ProcessSupervisor,
+  type SessionError,
+  Sessions,
+  type SessionsApi,
+  type TerminalColors,
+} from "@ptyard/core"
+import { logLines, remarksOn } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
-import type { Answer, Ending, Request } from "../model/model.ts"
+import * as Option from "effect/Option"
+import * as Stream from "effect/Stream"
+import type { Answer, Command, Ending, Request } from "../model/model.ts"
 import type { Post } from "./feeds.ts"
 import { readAround } from "./logs.ts"
 
 const accepted = Effect.map((info: Info): Answer => ({ kind: "accepted", info }))
 
-const send = (sessions: SessionsApi, request: Request): Effect.Effect<Answer, SessionError, Sessions> => {
+const send = (
+  sessions: SessionsApi,
+  request: Request,
+  colors: TerminalColors | undefined,
+): Effect.Effect<Answer, SessionError, Sessions> => {
   switch (request.kind) {
     case "create":
-      return accepted(sessions.create(request.request))
+      return accepted(sessions.create({ ...request.request, colors }))
     case "rename":
       return accepted(sessions.update({ id: request.id, name: request.name }))
     case "resize":
       return accepted(sessions.update({ id: request.id, size: request.size, autoSize: request.autoSize }))
     case "read-history":
-      return Effect.map(sessions.screen({ id: request.id, scrollback: true }), (screen) => ({
-        ...request,
-        kind: "history",
-        screen,
-      }))
+      return Effect.map(
+        Effect.all([sessions.screen({ id: request.id, scrollback: true }), sessions.commands({ id: request.id })], {
+          concurrency: 2,
+        }),
+        ([screen, commands]) => ({ ...request, kind: "history", screen, commands }),
+      )
     case "read-log":
       return readAround(request.hit)
   }
 }
 
 /** Every request is answered, if only by a refusal. */
-export const answer = (request: Request): Effect.Effect<Answer, never, Sessions> =>
-  Sessions.use((sessions) => send(sessions, request)).pipe(
+export const answer = (request: Request, colors: TerminalColors | undefined): Effect.Effect<Answer, never, Sessions> =>
+  Sessions.use((sessions) => send(sessions, request, colors)).pipe(
     Effect.catch(({ message }) => Effect.succeed<Answer>({ kind: "refused", reason: message })),
   )
 
@@ -45,6 +59,42 @@ export const end = (post: Post, sessions: SessionsApi, how: Ending, id: string):
   Effect.flatMap(patiently(post, "Waiting for the process to end…", endings[how](sessions, id)), (info) =>
     Effect.forEach(remarksOn(info), (text) => post({ kind: "notice", text, bad: false }), { discard: true }),
   )
+
+/** The same for several. A stack goes down in the order of its dependencies, where there is a supervisor to ask. */
+export const endAll = Effect.fnUntraced(function* (
+  post: Post,
+  { how, ids, stack }: Extract<Command, { kind: "end-all" }>,
+) {
+  const sessions = yield* Sessions
+  const supervisor = Option.getOrUndefined(yield* Effect.serviceOption(ProcessSupervisor))
+  if (supervisor && stack !== undefined && how !== "restart")
+    yield* patiently(post, "Waiting for the stack to go down…", supervisor.down({ stack }))
+  const endOne = (id: string) =>
+    Effect.catch(end(post, sessions, how, id), ({ message }) => post({ kind: "notice", text: message, bad: true }))
+  yield* Effect.forEach(ids, endOne, { concurrency: 16, discard: true })
+})
+
+/** Terminals refuse a longer clipboard write without a word, tmux at about this size. */
+const mostCopiedBytes = 700_000
+
+/** A command's whole output, from the log. */
+export const outputOf = Effect.fnUntraced(function* ({
+  id,
+  command: { from, to },
+}: Extract<Command, { kind: "copy-output" }>) {
+  const sessions = yield* Sessions
+  const lines: Array<string> = []
+  let bytes = 0
+  const keep = ({ text }: { readonly text: string }) => {
+    lines.push(text)
+    bytes += Buffer.byteLength(text) + 1
+    return bytes > mostCopiedBytes
+      ? Effect.fail({ message: "That output is too long for the clipboard; ptyard logs has it." })
+      : Effect.void
+  }
+  yield* Stream.runForEach(logLines(sessions.logs({ id, from, to: to ?? undefined })), keep)
+  return lines
+})
 
 /** Shows `text` for as long as `work` takes, unless it is done before a person would wonder. */
 export const patiently = <A, E, R>(post: Post, text: string, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>

@@ -29,5 +29,11 @@ export const makeTyping = Effect.gen(function* () {
     typed.clear()
   })
   const settled = Effect.suspend(() => Effect.forEach(typists.values(), (each) => each.settled))
-  return { type: (id: string, bytes: Bytes) => void typed.set(id, (typed.get(id) ?? "") + bytes), flush, settled }
+  const settledIn = (id: string) => Effect.suspend(() => typists.get(id)?.settled ?? Effect.void)
+  return {
+    type: (id: string, bytes: Bytes) => void typed.set(id, (typed.get(id) ?? "") + bytes),
+    flush,
+    settled,
+    settledIn,
+  }
 })

@@ -1,34 +1,37 @@
-import { widthOf as widthOfCode } from "@ptyard/core/internal/width"
-
-const charWidth = (char: string): number => widthOfCode(char.codePointAt(0) ?? 0)
+import { textWidth, widthOf as widthOfCode } from "@ptyard/core/internal/width"
 
 /** How many columns plain text takes. */
-export const widthOf = (text: string): number => {
-  if (/^[ -~]*$/.test(text)) return text.length
-  let width = 0
-  for (const char of text) width += charWidth(char)
-  return width
+export const widthOf = textWidth
+
+/** Gives each character's width in turn, since that can depend on the one before. */
+const makeMeasure = () => {
+  let previous = 0
+  return (char: string): number => {
+    const before = previous
+    return widthOfCode((previous = char.codePointAt(0) ?? 0), before)
+  }
 }
 
-/** A change of pen, a run of ASCII and box lines, which are one column each, something that must never reach the terminal, or one character. */
-const token = /(\x1b\[[\d;:]*m)|([ -~─-╿]+)|([\p{Cc}\u2028-\u202e\u2066-\u2069])|[^]/gu
+/** A change of pen or link, a run of ASCII and box lines, which are one column each, something that must never reach the terminal, or one character. */
+const token = /(\x1b\[[\d;:]*m|\x1b\]8;;[!-~]*\x1b\\)|([ -~─-╿]+)|([\p{Cc}\u2028-\u202e\u2066-\u2069])|[^]/gu
 
 /**
  * The part of a coloured row that lies in `width` columns starting at `from`. Half of a wide character becomes a
- * blank. The result holds no control but SGR, and never opens with a mark that would join the cell to its left.
+ * blank. The result holds no control but SGR and links, and never opens with a mark that would join the cell to its left.
  */
 export const cut = (row: string, from: number, width: number): string => {
   const end = from + width
   let result = ""
   let column = 0
   let joinable = false
+  const measure = makeMeasure()
   for (const [text, pen, narrow, control] of row.matchAll(token)) {
     if (control !== undefined) continue
     if (pen !== undefined) {
       result += pen
       continue
     }
-    const next = column + (narrow === undefined ? charWidth(text) : narrow.length)
+    const next = column + measure(text) * (narrow?.length ?? 1)
     const inside = Math.min(next, end) - Math.max(column, from)
     if (next === column) {
       if (joinable) result += text
@@ -51,8 +54,10 @@ export const wrap = (text: string, width: number): Array<string> => {
   const lines: Array<string> = []
   let line = ""
   let used = 0
+  const measure = makeMeasure()
   for (const char of text) {
-    if (used + charWidth(char) > width && line !== "") {
+    const charWidth = measure(char)
+    if (used + charWidth > width && line !== "") {
       const space = char === " " ? line.length : line.lastIndexOf(" ")
       lines.push(space > 0 ? line.slice(0, space) : line)
       line = space > 0 ? line.slice(space + 1) : ""
@@ -60,7 +65,7 @@ export const wrap = (text: string, width: number): Array<string> => {
       if (char === " ") continue
     }
     line += char
-    used += charWidth(char)
+    used += charWidth
   }
   return line === "" ? lines : [...lines, line]
 }

@@ -17,6 +17,8 @@ export interface Mouse {
   readonly code: number
   readonly x: number
   readonly y: number
+  /** The second press of a double click. */
+  readonly isSecond?: boolean
 }
 
 /** A paste comes in pieces, so that one of any size costs linear time. */

@@ -1,7 +1,8 @@
 import type { Cursor, Size } from "@ptyard/core"
+import { linkTo } from "@ptyard/core/internal"
 import { cut } from "./cells.ts"
 
-/** A stretch of one row. `text` has no escape but SGR and fits in `width` columns; the rest of them are blank. */
+/** A stretch of one row. `text` has no escape but SGR and links, and fits in `width` columns; the rest of them are blank. */
 export interface Span {
   readonly x: number
   readonly y: number
@@ -42,6 +43,8 @@ export const compose = (size: Size, spans: ReadonlyArray<Span>, cursor?: Cursor)
 
 const moveTo = (x: number, y: number) => `\x1b[${y + 1};${x + 1}H`
 
+const closed = (text: string) => `${text}\x1b[m${text.includes("\x1b]") ? linkTo("") : ""}`
+
 /**
  * A real terminal may think a character wider than we do. So each span is placed by itself, and a change is followed
  * by every span to its right, which covers whatever spilled. With autowrap off, nothing reaches the next row.
@@ -49,12 +52,12 @@ const moveTo = (x: number, y: number) => `\x1b[${y + 1};${x + 1}H`
 const paintRow = (before: ReadonlyArray<Span> | undefined, row: ReadonlyArray<Span>, y: number): string => {
   const alike =
     before?.length === row.length && row.every(({ x, width }, at) => before[at]?.x === x && before[at].width === width)
-  if (!alike) return `${moveTo(0, y)}\x1b[2K${row.map(({ x, text }) => `${moveTo(x, y)}${text}\x1b[m`).join("")}`
+  if (!alike) return `${moveTo(0, y)}\x1b[2K${row.map(({ x, text }) => `${moveTo(x, y)}${closed(text)}`).join("")}`
   const first = row.findIndex(({ text }, at) => before[at]?.text !== text)
   if (first < 0) return ""
   return row
     .slice(first)
-    .map(({ x, width, text }) => `${moveTo(x, y)}\x1b[${width}X${text}\x1b[m`)
+    .map(({ x, width, text }) => `${moveTo(x, y)}\x1b[${width}X${closed(text)}`)
     .join("")
 }
 

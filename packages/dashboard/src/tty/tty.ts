@@ -25,6 +25,8 @@ interface Tty {
   /** Makes the next frame paint every row. */
   readonly forget: () => void
   readonly copy: (text: string) => void
+  /** For what changes nothing on the screen. */
+  readonly write: (bytes: string) => void
   /** Gives another reader the main screen, with what the user had there scrolled into history, and `unread` first. */
   readonly lend: (unread: Uint8Array) => void
   /** Takes the terminal again, and clears what the other left on the main screen. */
@@ -60,6 +62,7 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
     },
     forget: () => void (shown = undefined),
     copy: (text) => void stdout.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`),
+    write: (bytes) => void (bytes === "" || stdout.write(bytes)),
     // It stays raw meanwhile: a key typed in between must be neither echoed nor turned into a signal.
     lend(unread) {
       release(`${"\n".repeat(windowSize().rows)}\x1b[H`)

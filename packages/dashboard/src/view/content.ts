@@ -1,7 +1,9 @@
-import type { Cursor, ScreenState } from "@ptyard/core"
-import { selectionOf } from "../model/history.ts"
+import type { Cursor, Link, ScreenState } from "@ptyard/core"
+import { linkTo } from "@ptyard/core/internal"
 import { contains, type Rect, viewportOf, widest } from "../model/layout.ts"
-import type { History } from "../model/model.ts"
+import { linksIn } from "../model/links.ts"
+import type { History, Stretch } from "../model/model.ts"
+import { rowsOf, stretchesOf } from "../model/selection.ts"
 import { cut, widthOf } from "../tty/cells.ts"
 import type { Span } from "../tty/painter.ts"
 import { marks } from "./theme.tsx"
@@ -16,6 +18,18 @@ const rowsIn = (body: Rect, left: number, rowAt: (index: number) => string | und
     text: cut(rowAt(index) ?? "", left, body.width),
   }))
 
+/** The linked parts of `rows` once more, as links. Row `top` and column `left` are the first in sight. */
+const linked = (rows: ReadonlyArray<Span>, links: ReadonlyArray<Link>, top: number, left: number): Array<Span> =>
+  links.flatMap(({ x, y, width, url }) => {
+    const row = rows[y - top]
+    const from = Math.max(0, x - left)
+    const shown = Math.min(x + width - left, row?.width ?? 0) - from
+    // Through `cut`, which lets nothing pass for a link that is none.
+    return row && shown > 0
+      ? { x: row.x + from, y: row.y, width: shown, text: cut(linkTo(url) + row.text, from, shown) }
+      : []
+  })
+
 /** The part of a live screen that fits `body`, and its cursor if that lies within. */
 export const liveContent = (
   screen: ScreenState | undefined,
@@ -27,8 +41,12 @@ export const liveContent = (
   const rows = screen.ansi.split("\n")
   const x = body.x + Math.min(screen.cursor.x, screen.cols - 1) - left
   const cursor = { ...screen.cursor, x, y: body.y + screen.cursor.y - top }
+  const spans = rowsIn(body, left, (index) => rows[top + index])
+  const links = screen.text.includes("://")
+    ? linksIn(screen.text.split("\n"), new Set(screen.wrapped), screen.links)
+    : (screen.links ?? [])
   return {
-    spans: rowsIn(body, left, (index) => rows[top + index]),
+    spans: [...spans, ...linked(spans, links, top, left)],
     cursor: contains(body, cursor) ? cursor : undefined,
   }
 }
@@ -44,24 +62,28 @@ export const isCropped = (screen: ScreenState | undefined, body: Rect): boolean 
 export const historyContent = (history: History, body: Rect, color: boolean): Array<Span> => {
   const { top, left, text } = history
   const pens = marks(color)
-  const [first, last] = selectionOf(history)
+  const [first, last] = rowsOf(history)
   const rows = rowsIn(body, left, (index) => {
     const row = top + index
-    const selected = history.anchor !== undefined && row >= first && row <= last
+    const selected = history.anchor !== undefined && history.column === undefined && row >= first && row <= last
     return selected ? `${pens.selection}${text[row] ?? ""}${" ".repeat(left + body.width)}` : history.ansi[row]
   })
-  const highlights = history.matches.flatMap((stretches, index) =>
-    stretches.flatMap(({ row, start, end }): Array<Span> => {
+  const marked =
+    (pen: string) =>
+    ({ row, start, end }: Stretch): Array<Span> => {
       if (row < top || row >= top + body.height) return []
       const line = text[row] ?? ""
+      const part = line.slice(start, end) || " "
       const column = widthOf(line.slice(0, start))
       const from = Math.max(column, left)
-      const width = Math.min(column + widthOf(line.slice(start, end)), left + body.width) - from
-      const marked = (index === history.match ? pens.current : pens.match) + line.slice(start, end)
+      const width = Math.min(column + widthOf(part), left + body.width) - from
       return width > 0
-        ? [{ x: body.x + from - left, y: body.y + row - top, width, text: cut(marked, from - column, width) }]
+        ? [{ x: body.x + from - left, y: body.y + row - top, width, text: cut(pen + part, from - column, width) }]
         : []
-    }),
+    }
+  const matches = history.matches.flatMap((stretches, index) =>
+    stretches.flatMap(marked(index === history.match ? pens.current : pens.match)),
   )
-  return [...rows, ...highlights]
+  const selection = history.column === undefined ? [] : stretchesOf(history).flatMap(marked(pens.selection))
+  return [...rows, ...linked(rows, history.links, top, left), ...matches, ...selection]
 }

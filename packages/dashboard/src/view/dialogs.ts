@@ -1,7 +1,17 @@
 import { printable } from "@ptyard/core/internal"
 import { helpLines } from "../model/keymap.ts"
 import { centred, helpColumn, helpLayout, inside, resultsBox } from "../model/layout.ts"
-import { clamp, type Form, type Help, type Hit, type Model, type Results, sessionOf } from "../model/model.ts"
+import {
+  clamp,
+  type Form,
+  type Help,
+  type Hit,
+  type Model,
+  type Palette,
+  type Results,
+  sessionOf,
+} from "../model/model.ts"
+import { entriesOf } from "../model/palette.ts"
 import { patternOf } from "../model/search.ts"
 import { cut, widthOf, wrap } from "../tty/cells.ts"
 import type { Span } from "../tty/painter.ts"
@@ -49,7 +59,7 @@ const formView = (draw: Draw, model: Model, { purpose, id, fields, focus, error 
 }
 
 const helpView = (draw: Draw, model: Model, help: Help) => {
-  const lines = helpLines(model.settings.detachKey)
+  const lines = helpLines(model.settings)
   const { box, columns, length, lastTop } = helpLayout(model.window, lines.length)
   const top = Math.min(help.top, lastTop)
   const cell = (index: number): Array<Run> => {
@@ -112,10 +122,34 @@ const resultsView = (draw: Draw, model: Model, { query, hits, total, searching, 
   return boxed(draw, box, { tone: "accent", ...border }, stacked(draw, room, rows.length > 0 ? rows : nothing))
 }
 
+const paletteView = (draw: Draw, model: Model, { query, cursor }: Palette) => {
+  const box = centred(model.window, { width: 68, height: 16 })
+  const { width, height } = inside(box)
+  const entries = entriesOf(model, query.value)
+  const current = Math.min(cursor, entries.length - 1)
+  const top = Math.max(0, current - height + 2)
+  const rows = entries.slice(top, top + height - 1).map(({ target, label, detail }, index) => {
+    const isSession = "id" in target
+    const left: Array<Run> = [
+      [top + index === current ? "›" : " "],
+      [label, "plain", isSession],
+      [isSession ? `  ${detail}` : "", "dim"],
+    ]
+    const right: Array<Run> = [[isSession ? "" : `${detail} `, "accent"]]
+    return { left, right, fill: top + index === current ? ("selected" as const) : undefined }
+  })
+  const prompt = { left: [[" : ", "accent", true] as const, ...fieldRuns(query, width - 3)] }
+  const nothing = { left: [[" Nothing has those letters.", "dim"] as const] }
+  const content = stacked(draw, inside(box), [prompt, ...(rows.length > 0 ? rows : [nothing])])
+  return boxed(draw, box, { tone: "accent", top: { left: [["Sessions and actions", "strong"]] } }, content)
+}
+
 /** The box that the current mode lays over everything else, if it has one. */
 export const dialogView = (draw: Draw, model: Model): Array<Span> => {
   const { mode } = model
   switch (mode.kind) {
+    case "palette":
+      return paletteView(draw, model, mode)
     case "form":
       return formView(draw, model, mode)
     case "help":

@@ -1,10 +1,11 @@
+import type { Theme } from "@ptyard/core/internal"
 import chalk from "chalk"
 import { Box, renderToString } from "ink"
 import type { FunctionComponent } from "react"
 import type { Rect } from "../model/layout.ts"
 import { cut } from "../tty/cells.ts"
 import type { Span } from "../tty/painter.ts"
-import { Color } from "./theme.tsx"
+import { Pens, pensOf } from "./theme.tsx"
 
 /** Has Ink lay out and draw a component in a rectangle. Its props must be plain data: they are its key in the cache. */
 export type Draw = <Props extends object>(rect: Rect, Component: FunctionComponent<Props>, props: Props) => Array<Span>
@@ -16,7 +17,8 @@ const cacheSize = 1500
  * A whole window costs Ink about 8 ms, and one row a twentieth of that. So the chrome is drawn in small pieces, and
  * a piece only when what it shows is new.
  */
-export const makeDraw = (color: boolean): Draw => {
+export const makeDraw = (color: boolean, theme?: Theme): Draw => {
+  const pens = pensOf(color, theme)
   const cache = new Map<string, ReadonlyArray<string>>()
   const names = new Map<unknown, number>()
   return ({ x, y, width, height }, Component, props) => {
@@ -30,11 +32,11 @@ export const makeDraw = (color: boolean): Draw => {
       chalk.level = 2
       try {
         const piece = (
-          <Color value={color}>
+          <Pens value={pens}>
             <Box width={width} height={height} flexDirection="column">
               <Component {...props} />
             </Box>
-          </Color>
+          </Pens>
         )
         rows = renderToString(piece, { columns: width })
           .split("\n")

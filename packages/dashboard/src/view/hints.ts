@@ -1,31 +1,43 @@
-import { type Binding, bindingsOf, contextOf, keymap, labelOf } from "../model/keymap.ts"
+import { bindingsOf, contextOf, labelOf } from "../model/keymap.ts"
 import type { Model } from "../model/model.ts"
+import { shownSplit } from "../model/split.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
 import { fieldRuns, lengthOf, stacked } from "./parts.tsx"
 import type { Run } from "./theme.tsx"
 
-const { list } = keymap
-
 /** Keys that would do nothing now get no hint. */
-const useful = (model: Model, binding: Binding): boolean => {
-  if (binding === list.attention) return model.sessions?.some(({ attention }) => attention !== null) ?? false
-  if (binding === list.back) return model.zoom || model.grid || model.filter.value !== ""
-  if (binding === keymap.form.next) return model.mode.kind === "form" && model.mode.fields.length > 1
-  if (contextOf(model) !== "list" || model.selected !== undefined) return true
-  return [list.new, list.help, list.quit].includes(binding) || (binding === list.filter && model.filter.value !== "")
+const useful = (model: Model, action: string): boolean => {
+  if (model.mode.kind === "form" && action === "next") return model.mode.fields.length > 1
+  if (contextOf(model) !== "list") return true
+  if (action === "attention") return model.sessions?.some(({ attention }) => attention !== null) ?? false
+  if (action === "back") return model.zoom || model.grid || model.filter.value !== ""
+  if (action === "nextPane") return shownSplit(model) !== undefined
+  return (
+    model.selected !== undefined ||
+    ["new", "help", "quit"].includes(action) ||
+    (action === "filter" && model.filter.value !== "")
+  )
 }
 
 /** The bottom row: what is being typed, if anything, and the keys of the current mode. The way out always shows. */
 export const hintsView = (draw: Draw, model: Model): Array<Span> => {
   const { mode, window, settings } = model
   const context = contextOf(model)
-  const hints = bindingsOf(context)
-    .filter((binding) => binding.hint !== undefined && useful(model, binding))
-    .map(({ keys: [key = ""], hint }): Array<Run> => [
-      [` ${labelOf(key, settings.detachKey)}`, "accent", true],
-      [` ${hint} `, "dim"],
-    ])
+  const hints = bindingsOf(context, settings.keys)
+    .filter(([action, { keys, hint }]) => hint !== undefined && keys.length > 0 && useful(model, action))
+    .map(
+      ([
+        ,
+        {
+          keys: [key = ""],
+          hint,
+        },
+      ]): Array<Run> => [
+        [` ${labelOf(key, settings.detachKey)}`, "accent", true],
+        [` ${hint} `, "dim"],
+      ],
+    )
   const rect = { x: 0, y: window.rows - 1, width: window.cols, height: 1 }
   if (context === "prompt") {
     const right = (window.cols < 60 ? hints.slice(-1) : hints).flat()

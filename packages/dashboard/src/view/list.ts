@@ -1,6 +1,6 @@
 import type { Info } from "@ptyard/core"
 import { inside, type Rect } from "../model/layout.ts"
-import { describe, type Line, linesOf } from "../model/list.ts"
+import { describe, detailsOf, type Line, linesOf } from "../model/list.ts"
 import type { Model } from "../model/model.ts"
 import { showsSeconds } from "../model/pace.ts"
 import type { Span } from "../tty/painter.ts"
@@ -22,23 +22,34 @@ const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Run>
   return [state === "exited" && exit !== "" ? [` ${exit}`, tone] : word()]
 }
 
-const sessionRow = (model: Model, info: Info, width: number, seconds: boolean): Row => {
+interface RowFacts {
+  readonly width: number
+  readonly seconds: boolean
+  /** The sessions that the keys 1 to 9 go to. */
+  readonly numbered: ReadonlyArray<string>
+}
+
+const sessionRow = (model: Model, info: Info, { width, seconds, numbered }: RowFacts): Row => {
   const status = statusOf(model, info, seconds)
   const selected = info.id === model.selected
   const { attention, restarts } = info
+  // A stack's processes have telling names. For the others, what they run and where says more than their figures.
+  const details = info.stack === null ? detailsOf(model, info).join(" · ") : ""
+  const isCrowded = details !== "" && lengthOf([[`${info.name} ${details}`], ...figures(status, width)]) + 5 > width
   const right: Array<Run> = [
     [restarts > 0 && width >= 20 ? ` ↻${restarts}` : "", "warn"],
-    ...figures(status, width),
+    ...(isCrowded ? [[status.progress && ` ${status.progress}`, status.tone] as const] : figures(status, width)),
     [" "],
   ]
   const [port] = status.ports
   const portFits = port !== undefined && 3 + lengthOf([[`${info.name} ${port}`], ...right]) <= width
   return {
     left: [
-      [selected ? "›" : " "],
+      [selected ? "›" : `${numbered.indexOf(info.id) + 1 || " "}`, "dim"],
       [`${status.symbol} `, status.tone],
       [info.name, attention ? toneOf(attention) : "plain", selected || attention !== null],
       [portFits ? ` ${port}` : "", "dim"],
+      [details && ` ${details}`, "dim"],
     ],
     right,
     fill: selected ? "selected" : undefined,
@@ -47,10 +58,10 @@ const sessionRow = (model: Model, info: Info, width: number, seconds: boolean): 
 
 const hostTones = { up: "good", connecting: "dim", down: "bad" } as const
 
-const rowOf = (model: Model, line: Line, width: number, seconds: boolean): Row => {
+const rowOf = (model: Model, line: Line, facts: RowFacts): Row => {
   switch (line.kind) {
     case "session":
-      return sessionRow(model, line.info, width, seconds)
+      return sessionRow(model, line.info, facts)
     case "evidence":
       return {
         left: [
@@ -89,7 +100,8 @@ export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
   const room = inside(box)
   const lines = linesOf(model)
   const shown = lines.slice(model.listTop, model.listTop + room.height)
-  const seconds = showsSeconds(model)
+  const numbered = lines.flatMap((line) => (line.kind === "session" ? line.info.id : [])).slice(0, 9)
+  const facts = { width: room.width, seconds: showsSeconds(model), numbered }
   const sessions = model.sessions ?? []
   const running = model.lost === undefined ? sessions.filter(({ status }) => status === "running").length : "?"
   const passed = lines.filter(({ kind }) => kind === "session").length
@@ -118,7 +130,7 @@ export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
     stacked(
       draw,
       room,
-      shown.map((line) => rowOf(model, line, room.width, seconds)),
+      shown.map((line) => rowOf(model, line, facts)),
     ),
   )
 }

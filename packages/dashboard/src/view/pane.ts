@@ -1,8 +1,10 @@
 import type { Cursor, Info } from "@ptyard/core"
 import { printable } from "@ptyard/core/internal"
 import { commandLineOf } from "../model/command-line.ts"
+import { commandAt } from "../model/commands.ts"
+import { isUnfound } from "../model/history.ts"
 import { formatSize, inside, type Pane } from "../model/layout.ts"
-import { activityOf, attentionOf, describe } from "../model/list.ts"
+import { activityOf, attentionOf, describe, detailsOf } from "../model/list.ts"
 import type { History, Model } from "../model/model.ts"
 import { showsSeconds } from "../model/pace.ts"
 import type { Span } from "../tty/painter.ts"
@@ -22,14 +24,15 @@ const fitting = (parts: ReadonlyArray<Run>, room: number): Array<Run> =>
       return lengthOf(longer) <= room ? longer : runs
     }, [])
 
-const header = (model: Model, { info, box }: Pane, selected: boolean, cropped: boolean): Labels => {
+const header = (model: Model, { info, box }: Pane, standsOut: boolean, cropped: boolean): Labels => {
   const { symbol, tone } = statusOf(model, info, false)
   const command = commandLineOf(info.command, info.args)
-  const title = [info.name, info.command, command].includes(info.title) ? "" : info.title
+  const details = info.stack === null ? detailsOf(model, info) : [info.title]
+  const title = details.filter((each) => ![info.name, info.command, command].includes(each)).join(" · ")
   const name: Array<Run> = [
     [`${symbol} `, tone],
     [info.host === undefined ? "" : `${info.host}:`, "dim"],
-    selected && model.grid && !model.zoom ? [` ${info.name} `, "selected", true] : [info.name, "strong"],
+    standsOut ? [` ${info.name} `, "selected", true] : [info.name, "strong"],
   ]
   const facts: Array<Run> = [
     [info.pid === null ? "" : `pid ${info.pid}`, "dim"],
@@ -73,9 +76,13 @@ const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<R
   return { left, right: fitting(figures, box.width - 4 - (left.length > 0 ? lengthOf(left) + 3 : 0)) }
 }
 
-const historyLabel = ({ back, cursor, text, query, matches, match }: History): Array<Run> => {
+const historyLabel = (history: History): Array<Run> => {
+  const { back, cursor, text, query, matches, match } = history
   const place: Run = [` ${back.kind === "results" ? "log" : "history"} ${cursor + 1}/${text.length} `, "selected"]
-  if (query.value === "") return [place]
+  const { exitCode = null } = commandAt(history) ?? {}
+  if (query.value === "")
+    return exitCode === null ? [place] : [place, [` exit ${exitCode}`, exitCode === 0 ? "good" : "bad"]]
+  if (isUnfound(history)) return [place, [" no match; Enter searches the log", "warn"]]
   const found: Run =
     matches.length === 0 ? [" no match", "bad"] : [` match ${matches.length - match} of ${matches.length}`, "accent"]
   return [place, found, [` /${query.value}`, "dim"]]
@@ -87,6 +94,7 @@ export const paneView = (
   model: Model,
   pane: Pane,
   alone: boolean,
+  isOneOfSeveral: boolean,
 ): { spans: Array<Span>; cursor?: Cursor } => {
   const { info, box, body, banner } = pane
   const { mode } = model
@@ -100,21 +108,25 @@ export const paneView = (
   const bannerTone = tone === "good" || tone === "dim" ? "warn" : tone
   const bannerRows = banner.map((line): { left: Array<Run> } => ({ left: [[`▌ ${line}`, bannerTone]] }))
   const label: Array<Run> = history ? historyLabel(history) : typing ? [[" typing ", "selected"]] : []
-  const focused = label.length > 0 || (selected && model.grid && !model.zoom)
+  const focused = label.length > 0 || (selected && isOneOfSeveral)
   const spans = boxed(
     draw,
     box,
     {
-      tone: focused ? "accent" : model.grid && info.attention !== null ? toneOf(info.attention) : "dim",
-      top: header(model, pane, selected, isCropped(model.screens.get(info.id), body)),
+      tone: focused ? "accent" : isOneOfSeveral && info.attention !== null ? toneOf(info.attention) : "dim",
+      top: header(model, pane, selected && isOneOfSeveral, isCropped(model.screens.get(info.id), body)),
       bottom: footer(model, pane, alone && selected, label),
       scroll: history && { top: history.top, length: history.text.length },
     },
     [...stacked(draw, { ...inside(box), height: banner.length }, bannerRows), ...content.spans],
   )
-  const row = history === undefined ? -1 : history.cursor - history.top
-  if (row >= 0 && row < body.height) {
-    spans.push(...draw({ x: box.x, y: body.y + row, width: 1, height: 1 }, Runs, { runs: [["›", "selected", true]] }))
+  const markEdge = (row: number, run: Run) => {
+    const y = row - (history?.top ?? 0)
+    if (y >= 0 && y < body.height)
+      spans.push(...draw({ x: box.x, y: body.y + y, width: 1, height: 1 }, Runs, { runs: [run] }))
   }
+  for (const { row, exitCode } of history?.commands ?? [])
+    markEdge(row, exitCode === null ? ["•", "accent"] : exitCode === 0 ? ["✓", "good"] : ["✗", "bad"])
+  if (history) markEdge(history.cursor, ["›", "selected", true])
   return { spans, cursor: selected && info.status === "running" ? content.cursor : undefined }
 }

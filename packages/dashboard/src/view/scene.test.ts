@@ -132,7 +132,56 @@ it("lists every key of the keymap in the help", () => {
   const board = drive(sessions, { cols: 200, rows: 50 })
   board.type("?")
   const text = board.text()
-  for (const { help } of Object.keys(keymap).flatMap(bindingsOf)) expect(text).toContain(help)
+  const bindings = Object.keys(keymap).flatMap((context) => bindingsOf(context))
+  for (const [action, { help }] of bindings) expect(text).toContain(/^session\d/.test(action) ? "1…9" : help)
+})
+
+it("shows the keys that a person has chosen, and obeys them", () => {
+  const keys = { list: { stop: "K" }, direct: { palette: "F2" } }
+  const board = drive(sessions, { cols: 200, rows: 50, keys })
+  expect(board.text()).toContain("K stop")
+  board.type("x?")
+  expect(board.text()).toMatch(/K +stop/)
+  expect(board.text()).toMatch(/F2 +find a session/)
+})
+
+it("keeps a program's links, and makes one of an address that has wrapped", () => {
+  const url = `https://example.com/${"a".repeat(70)}`
+  const board = drive([info("api")])
+  const screen = screenOf(`中 \x1b]8;id=1;file:///a b\x07here\x1b]8;;\x07 no\r\n(${url}).`)
+  board.send({ kind: "screen", id: "api", screen })
+  expect(shown(board).read().links).toEqual([
+    { x: 42, y: 1, width: 4, url: "file:///a%20b" },
+    { x: 40, y: 2, width: 79, url },
+    { x: 39, y: 3, width: 11, url },
+  ])
+})
+
+it("lets no control pass for a link", () => {
+  const board = drive([info("api")])
+  const links = [{ x: 0, y: 0, width: 3, url: "x\x07\x1b]2;owned\x07" }]
+  board.send({ kind: "screen", id: "api", screen: { ...screenOf("abc"), links } })
+  expect(shown(board).read().title).toBe("")
+})
+
+it("tells shells apart by program, folder, title and port, all of which the filter sees", () => {
+  const board = drive([info("bash", { command: "bash" }), info("bash-2", { command: "bash" })], { cols: 160 })
+  const used = {
+    id: "bash-2",
+    cpuMs: 0,
+    memoryBytes: 1,
+    ports: [5173],
+    foreground: "vim",
+    folder: "/srv/shop",
+    title: "notes",
+  }
+  board.send({ kind: "usage", usage: [used] })
+  expect(board.text()).toContain("bash-2 :5173 vim · shop · notes")
+  for (const word of ["vim", "srv/shop", "notes", ":5173"]) {
+    board.type(`f${word}\r`)
+    expect(board.text()).toContain("1/2")
+    board.type("\x1b")
+  }
 })
 
 it("starts the stack of the selected session, wherever that is from", () => {

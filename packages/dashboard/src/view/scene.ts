@@ -44,7 +44,7 @@ export const sceneOf = (draw: Draw, model: Model): Frame => {
     )
   }
   const { list, main, panes } = layoutOf(model)
-  const views = panes.map((pane) => paneView(draw, model, pane, list === undefined))
+  const views = panes.map((pane) => paneView(draw, model, pane, list === undefined, panes.length > 1))
   const dialog = dialogView(draw, model)
   const spans = [
     ...(list === undefined ? [] : listView(draw, model, list)),

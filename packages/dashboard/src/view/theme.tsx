@@ -1,4 +1,4 @@
-import { printable } from "@ptyard/core/internal"
+import { printable, type Theme } from "@ptyard/core/internal"
 import { Text, type TextProps } from "ink"
 import { createContext, use } from "react"
 
@@ -30,10 +30,21 @@ const colorless: Record<Tone, TextProps> = {
   alarm: { inverse: true, bold: true },
 }
 
-/** Whether to use colour. */
-export const Color = createContext(true)
+const inkColour = (colour: string | number | undefined) => (typeof colour === "number" ? `ansi256(${colour})` : colour)
 
-export const usePens = (): Record<Tone, TextProps> => (use(Color) ? colored : colorless)
+export const pensOf = (color: boolean, theme: Theme = {}): Record<Tone, TextProps> => {
+  if (!color) return colorless
+  const pen = (tone: "accent" | "good" | "warn" | "bad") => ({ color: inkColour(theme[tone]) ?? colored[tone].color })
+  const selected = {
+    color: inkColour(theme.selectionText) ?? colored.selected.color,
+    backgroundColor: inkColour(theme.selection) ?? colored.selected.backgroundColor,
+  }
+  return { ...colored, accent: pen("accent"), good: pen("good"), warn: pen("warn"), bad: pen("bad"), selected }
+}
+
+export const Pens = createContext(colored)
+
+export const usePens = (): Record<Tone, TextProps> => use(Pens)
 
 /** A stretch of text in one tone. */
 export type Run = readonly [text: string, tone?: Tone, bold?: boolean]

@@ -88,9 +88,9 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
         case "KeeperLost":
           return state.keeperLost()
         case "Resize":
-          return state.resized(message.size)
+          return state.resized(message.size, message.fit)
         case "BorrowSize":
-          state.resized(message.size, true)
+          state.resized(message.size, "temporary")
           return message.reply(Effect.succeed(view.info))
         case "ReturnSize":
           return state.sizeReturned()
@@ -171,6 +171,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
       replayed ? Effect.void : mailbox.ask<void, Unreachable>((reply) => ({ _tag: "Replay", reply })),
     ),
     launch: state.launch,
+    title: state.title,
     keepsakes: state.keepsakes,
     /** The daemon is about to stop, or to make way for another. */
     beforeStop: (): void => state.saveShellPlace(true),

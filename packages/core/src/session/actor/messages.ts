@@ -54,12 +54,15 @@ export type Urgent =
     }
 
 /** All that a session's actor can be told. */
+/** A size becomes the session's own, or holds for a while: as it is, or as a bound on its own. */
+export type Fit = "own" | "temporary" | "bound"
+
 export type Message =
   | Start
   | Stop
   | Swept
   | Urgent
-  | { readonly _tag: "Resize"; readonly size: Size }
+  | { readonly _tag: "Resize"; readonly size: Size; readonly fit: Fit }
   | { readonly _tag: "BorrowSize"; readonly size: Size; readonly reply: Reply<Info> }
   | { readonly _tag: "ReturnSize" }
   /** Asks for the token with which a shell that has no marks can be given them. */

@@ -37,6 +37,7 @@ interface RecorderOptions extends Required<Omit<EmulatorHooks, "onShellMark">> {
   /** A replay has come to the start of a run. */
   readonly onReplayedStart: () => void
   readonly hold: boolean
+  readonly scrollback: number
   readonly clock: Clock
   readonly packer: ScreenPacker
   /** A lossless reader has moved on. */
@@ -60,6 +61,7 @@ export const makeRecorder = (options: RecorderOptions) => {
     cols: () => info().cols,
   })
   const hooks: EmulatorHooks = {
+    colors: options.colors,
     onAnswer: (answer) => void (source === "program" && options.onAnswer(answer)),
     onAlert: (notification) => void (source === "program" && options.onAlert(notification)),
     onReport: (report) => void (source !== "checkpoint" && options.onReport(report)),
@@ -69,7 +71,8 @@ export const makeRecorder = (options: RecorderOptions) => {
       options.onShellMark(mark)
     },
   }
-  let emulator = makeEmulator(info(), hooks)
+  const newEmulator = (size: Size) => makeEmulator(size, hooks, { scrollback: options.scrollback })
+  let emulator = newEmulator(info())
   const packing = packer.track(() => emulator.sleep())
 
   const buffer = () => Ref.getUnsafe(bufferRef)
@@ -103,7 +106,7 @@ export const makeRecorder = (options: RecorderOptions) => {
 
   const start = (run: number, afresh: boolean): number => {
     const { cols, rows } = info()
-    if (afresh) emulator = makeEmulator({ cols, rows }, hooks)
+    if (afresh) emulator = newEmulator({ cols, rows })
     const mark = run > 1 ? screen().markRestart("restarted") : undefined
     return addMilestone({ _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows }, { mark })
   }
@@ -116,7 +119,7 @@ export const makeRecorder = (options: RecorderOptions) => {
     bufferAt: (offset) => new OutputBuffer(onRoom, { offset }),
     restore: (checkpoint) => {
       source = "checkpoint"
-      emulator = makeEmulator(checkpoint, hooks)
+      emulator = newEmulator(checkpoint)
       emulator.write(checkpoint.snapshot)
       source = "log"
     },
@@ -168,6 +171,8 @@ export const makeRecorder = (options: RecorderOptions) => {
     buffer,
     screen,
     shell,
+    /** Unlike a look at the screen, this does not keep it unpacked. */
+    title: (): string => emulator.title(),
     replayEnded,
     replayLive,
     /** Saves the screen now, if that is due soon. */

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { isDeepStrictEqual } from "node:util"
-import type { Size } from "../../domain/basics.ts"
+import type { Size, TerminalColors } from "../../domain/basics.ts"
 import { SessionNotFound } from "../../domain/errors.ts"
 import type { ActivityState, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
@@ -17,6 +17,7 @@ import type { ScreenPacker } from "../registry/screen-packer.ts"
 import { type Announcement, makeActivity, type RunActivity } from "./activity.ts"
 import { makeAttention } from "./attention.ts"
 import { makeKeepsakes } from "./keepsakes.ts"
+import type { Fit } from "./messages.ts"
 import { type Phase, type PhaseEvent, type RunEnd, transition } from "./phase.ts"
 import { makeRecorder } from "./recorder.ts"
 import type { ProfileSource } from "./screen-activity.ts"
@@ -38,6 +39,7 @@ export interface StateOptions {
   readonly profiles: ProfileSource
   /** Whether shells are started with marks. */
   readonly shellIntegration: () => boolean
+  readonly scrollback: number
   /** Called with each new info. */
   readonly onInfo: (info: Info) => void
 }
@@ -74,6 +76,7 @@ export const makeState = Effect.fnUntraced(function* (
   let running: { readonly terminal: Terminal; activity: RunActivity; phase: Phase } | undefined
   /** The size to go back to, while the session has a temporary one. */
   let ownSize: Size | undefined
+  let colors: TerminalColors | undefined
   let removed: SessionNotFound | undefined
   /** The alert in the batch that is being drawn: a notification's text, or empty for the bell. */
   let alert: string | undefined
@@ -103,6 +106,7 @@ export const makeState = Effect.fnUntraced(function* (
     onReport: (report) => running?.activity.reported(report),
     onAlert: (notification) => void (running && (alert = notification || (alert ?? ""))),
     onAnswer: answer,
+    colors: () => colors,
     onShellMark: (mark) => {
       if (mark.type === "hello" && invited.delete(mark.token)) answer(answerToHello(mark.token, mark.name))
       running?.activity.shellMarked()
@@ -203,6 +207,7 @@ export const makeState = Effect.fnUntraced(function* (
     takeOutput,
     takeOutputIfRoom,
 
+    title: recorder.title,
     keepsakes,
     checkpoint: recorder.checkpoint,
     /** Leaves the input that still waits to the next daemon. */
@@ -303,10 +308,11 @@ export const makeState = Effect.fnUntraced(function* (
     /** A run that was ended for a restart that never came was stopped. */
     restartAbandoned: (): void => void (info.endedBy === "restart" && change({ endedBy: "stop" })),
 
-    /** A `temporary` size lasts until `sizeReturned`, or until another is set. */
-    resized: (size: Size, temporary = false): void => {
-      ownSize = temporary ? (ownSize ?? { cols: info.cols, rows: info.rows }) : undefined
-      resize(size)
+    /** A size that is not its own lasts until `sizeReturned`, or until another is set. */
+    resized: (size: Size, fit: Fit = "own"): void => {
+      const own = ownSize ?? { cols: info.cols, rows: info.rows }
+      ownSize = fit === "own" ? undefined : own
+      resize(fit === "bound" ? { cols: Math.min(size.cols, own.cols), rows: Math.min(size.rows, own.rows) } : size)
     },
 
     sizeReturned: (): void => {
@@ -337,8 +343,17 @@ export const makeState = Effect.fnUntraced(function* (
     /** A viewer has come or gone, and so a person has seen the session. */
     viewed: (more: 1 | -1): void => change({ viewers: info.viewers + more, attention: null }),
 
-    updated: ({ name, title, autoSize, seen, logLimit, supervision = {} }: Omit<UpdateRequest, "id">): void => {
+    updated: ({
+      name,
+      title,
+      autoSize,
+      seen,
+      logLimit,
+      colors: newColors,
+      supervision = {},
+    }: Omit<UpdateRequest, "id">): void => {
       const { ready: isReady, problem, ...shown } = supervision
+      colors = newColors ?? colors
       if (logLimit !== undefined) files?.limitLog(logLimit)
       // A supervisor that gives a state and says nothing of readiness means the state as it stands.
       ready = isReady ?? (shown.state === undefined ? ready : true)

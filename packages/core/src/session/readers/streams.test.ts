@@ -13,7 +13,7 @@ it.each([
     buffer: { end: 0 },
     info: {},
     until: () => Effect.sync(() => flood.buffer.end++),
-    screen: { read() {} },
+    screen: { read() {}, copied() {} },
   }
   const program = Effect.gen(function* () {
     const reader = yield* screenStream(flood, { id: "a" }).pipe(

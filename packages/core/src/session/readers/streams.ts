@@ -73,6 +73,7 @@ export const screenStream = (view: SessionView, { interval = 33 }: ViewRequest):
     const period = Duration.toMillis(interval)
     let shown: string | undefined
     let due = -Infinity
+    let copied = view.screen.copied()
     const next = Effect.gen(function* () {
       // The reader's time with the last screen counts towards the period. It is capped in case the clock was set back.
       if (shown !== undefined)
@@ -83,7 +84,9 @@ export const screenStream = (view: SessionView, { interval = 33 }: ViewRequest):
       // Timers fire a little late, which must not add up.
       due = (Math.abs(now - due) < period / 4 ? due : now) + period
       shown = version()
-      return view.screen.read()
+      const before = copied
+      copied = view.screen.copied()
+      return { ...view.screen.read(), ...(copied && copied !== before && { copied: copied.base64 }) }
     })
     return Stream.fromEffectRepeat(next)
   })

@@ -13,7 +13,7 @@ import type { OpenFiles, Store } from "../../store/store.ts"
 import { AgentProfiles } from "../actor/screen-activity.ts"
 import { resolveLaunch } from "../launch.ts"
 import { type LiveSession, makeSession } from "../session.ts"
-import { SharedServers, SshAgents } from "../surroundings.ts"
+import { Scrollback, SharedServers, SshAgents } from "../surroundings.ts"
 import { makeEventHub } from "./event-hub.ts"
 import { makeNameIndex } from "./name-index.ts"
 import { evictable, newRecord } from "./records.ts"
@@ -42,6 +42,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const packer = yield* makeScreenPacker
   const profiles = yield* AgentProfiles
   const shellIntegration = yield* ShellIntegration
+  const scrollback = yield* Scrollback
   const sharedServers = yield* SharedServers
   const sshAgents = yield* SshAgents
   const nest = makeViewerGraph()
@@ -90,6 +91,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
       packer,
       profiles,
       shellIntegration,
+      scrollback: scrollback(),
       sharedServers: () => (owned.has(id) ? undefined : sharedServers()),
       resolve: (program) => resolve(id, program),
       onInfo: announce,
@@ -169,6 +171,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
           Effect.sync(() => sshAgents.forget(id, false)),
         )
         const begin = Effect.gen(function* () {
+          if (request.colors) yield* Effect.ignore(session.update({ colors: request.colors }))
           if (!request.pending)
             return yield* Effect.catchTag(session.start({}, { isChecked: true }), "SessionNotFound", shuttingDown)
           announce(session.view.info)
@@ -247,6 +250,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     /** The sessions that end with a client of an earlier daemon. */
     unclaimed: [...owned],
     resumeShells: Effect.suspend(() => resumeShells([...listed.values()])),
+    launchOf: (id: string) => all.get(id)?.launch(),
     beforeHandOver: (): void => all.forEach((session) => session.beforeHandOver()),
   }
 

@@ -3,6 +3,7 @@ import { background, foreground, paletteColor } from "../palette.ts"
 import { colorsOf, kittyStack, type Settings } from "./settings.ts"
 import { bodyOf, commandOf, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 import { statusCode, statusSupport } from "../status/report.ts"
+import type { TerminalColors } from "../types.ts"
 
 const CSI = "\x1b["
 const dcs = (body: string) => `\x1bP${body}\x1b\\`
@@ -51,7 +52,19 @@ const windowReport = (report: number, { cols, rows }: GridState): string | undef
     19: `${CSI}9;${rows};${cols}t`,
   })[report]
 
-const answerCsi = (query: Sequence, grid: () => GridState, settings: Settings): string | undefined => {
+const isLight = ({ background }: TerminalColors) => {
+  const [red = 0, green = 0, blue = 0] = (reportedColor(background)?.slice(4).split("/") ?? []).map((channel) =>
+    Number.parseInt(channel, 16),
+  )
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 0x8000
+}
+
+const answerCsi = (
+  query: Sequence,
+  grid: () => GridState,
+  settings: Settings,
+  own: TerminalColors,
+): string | undefined => {
   const [first] = paramsOf(query)
   switch (query.id) {
     case "c":
@@ -65,7 +78,11 @@ const answerCsi = (query: Sequence, grid: () => GridState, settings: Settings): 
     case "n":
       return first === 5 ? `${CSI}0n` : first === 6 ? `${CSI}${position(grid())}R` : undefined
     case "?n":
-      return first === 6 ? `${CSI}?${position(grid())}R` : first === 996 ? `${CSI}?997;1n` : undefined
+      return first === 6
+        ? `${CSI}?${position(grid())}R`
+        : first === 996
+          ? `${CSI}?997;${isLight(own) ? 2 : 1}n`
+          : undefined
     case "$p":
       return `${CSI}${first};${modeStatus({ 4: grid().modes.insert, 20: grid().modes.newLine }[first])}$y`
     case "?$p":
@@ -90,10 +107,14 @@ const reportedColor = (spec: string): string | undefined => {
   return channels ? `rgb:${channels.map((digits) => digits.repeat(4).slice(0, 4).toLowerCase()).join("/")}` : undefined
 }
 
-const defaultColor = (key: string) =>
-  key.startsWith("4;") ? paletteColor(Number(key.slice(2))) : ["10", "12", "17"].includes(key) ? foreground : background
+const defaultColor = (key: string, own: TerminalColors) =>
+  key.startsWith("4;")
+    ? paletteColor(Number(key.slice(2)))
+    : ["10", "12", "17"].includes(key)
+      ? own.foreground
+      : own.background
 
-const answerOsc = (query: Sequence, settings: Settings): string => {
+const answerOsc = (query: Sequence, settings: Settings, own: TerminalColors): string => {
   const { code, text } = commandOf(query)
   const terminator = query.data[query.end - 1] === 0x07 ? "\x07" : "\x1b\\"
   // The answer begins like the query, and a program that echoes its input would send it back for ever.
@@ -101,7 +122,7 @@ const answerOsc = (query: Sequence, settings: Settings): string => {
   return colorsOf(code, text)
     .filter(([, spec]) => spec === "?")
     .map(([key]) => {
-      const color = reportedColor(settings.colors.get(key) ?? "") ?? reportedColor(defaultColor(key))
+      const color = reportedColor(settings.colors.get(key) ?? "") ?? reportedColor(defaultColor(key, own))
       return `\x1b]${key};${color}${terminator}`
     })
     .join("")
@@ -143,9 +164,14 @@ const answerDcs = (query: Sequence, grid: () => GridState): string | undefined =
  * The answer to a query. There is none for what a session lacks (graphics, printers, fonts), nor for the title and
  * the clipboard, which would let output type text of its choice.
  */
-export const answerTo = (query: Sequence, grid: () => GridState, settings: Settings): string | undefined => {
-  if (query.kind === "csi") return answerCsi(query, grid, settings)
-  if (query.kind === "osc") return answerOsc(query, settings) || undefined
+export const answerTo = (
+  query: Sequence,
+  grid: () => GridState,
+  settings: Settings,
+  own: TerminalColors = { foreground, background },
+): string | undefined => {
+  if (query.kind === "csi") return answerCsi(query, grid, settings, own)
+  if (query.kind === "osc") return answerOsc(query, settings, own) || undefined
   if (query.kind === "dcs") return answerDcs(query, grid)
   return query.kind === "esc" ? deviceAttributes : undefined
 }

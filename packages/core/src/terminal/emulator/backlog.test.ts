@@ -55,7 +55,7 @@ const bytesDrawn = (start, line, count) => {
   const grid = makeGrid({ cols: 80, rows: 24 }, false)
   let drawn = 0
   const counting = { ...grid, write: (data) => ((drawn += data.length), grid.write(data)) }
-  const backlog = makeBacklog({ grid: () => counting, isAwake: () => true, rows: () => 24 })
+  const backlog = makeBacklog({ grid: () => counting, isAwake: () => true, rows: () => 24, scrollback: 1000 })
   backlog.add(Buffer.from(start), undefined)
   const chunk = Buffer.from(line.repeat(100))
   for (let n = 0; n < count / 100; n++) backlog.add(chunk, stretchAt(chunk, 0))

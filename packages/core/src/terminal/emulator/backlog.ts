@@ -1,4 +1,4 @@
-import { type Grid, scrollbackRows } from "./grid.ts"
+import type { Grid } from "./grid.ts"
 import { penAfter, type Stretch } from "../parser/stretch.ts"
 
 /** Output on its way to the grid. Drawing waits until someone looks, and skips lines that nobody could then see. */
@@ -18,6 +18,7 @@ export interface BacklogTarget {
   grid(): Grid
   isAwake(): boolean
   rows(): number
+  readonly scrollback: number
 }
 
 /** Up to this much of any output waits rather than wake the grid. */
@@ -41,7 +42,7 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
    * After this many lines the grid no longer depends on what came before, but for the pen: one screen takes the
    * cursor to the bottom, and another and the scrollback push out every older row. A scroll region keeps rows in.
    */
-  const enough = () => scrollbackRows + 2 * target.rows()
+  const enough = () => target.scrollback + 2 * target.rows()
 
   /** What waits is later drawn in one go, and on a large screen a few bytes can cost milliseconds. */
   const waitingBytes = () => smallBytes * Math.min(1, (32 / target.rows()) ** 2)

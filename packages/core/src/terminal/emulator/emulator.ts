@@ -3,6 +3,7 @@ import { answerTo } from "./answers.ts"
 import { makeBacklog } from "./backlog.ts"
 import { makeCollector } from "../parser/collector.ts"
 import { type Grid, type GridState, scrollbackRows } from "./grid.ts"
+import { linkTo, targetOf } from "../parser/links.ts"
 import { makeNotificationReader } from "../parser/notifications.ts"
 import { clamped, isQuery } from "../parser/queries.ts"
 import { modesOf, readScreen, textOf } from "./read.ts"
@@ -12,7 +13,7 @@ import { snapshotOf } from "./snapshot.ts"
 import { reportOf } from "../status/report.ts"
 import { type ShellMark, shellMarkOf } from "../status/shell-mark.ts"
 import { stretchAt } from "../parser/stretch.ts"
-import { makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
+import { commandOf, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 import type { Emulator, EmulatorHooks, Size } from "../types.ts"
 import { makeGrid } from "../xterm/make-grid.ts"
 
@@ -37,16 +38,18 @@ const markOf = (sequence: Sequence): ShellMark | undefined => {
 export interface EmulatorOptions {
   /** Take no fast path. Tests compare the two. */
   readonly plain?: boolean
+  /** How many rows are kept above the screen. */
+  readonly scrollback?: number
 }
 
 /**
  * A terminal without a display. The tokenizer stands in front of the grid: it keeps what is half received, and
- * queries, alerts and escape strings never reach the grid.
+ * queries, alerts and escape strings other than links never reach the grid.
  */
 export const makeEmulator = (
   initial: Size,
   hooks: EmulatorHooks = {},
-  { plain = false }: EmulatorOptions = {},
+  { plain = false, scrollback = scrollbackRows }: EmulatorOptions = {},
 ): Emulator => {
   let size = { cols: initial.cols, rows: initial.rows }
   let awake: Grid | undefined
@@ -58,16 +61,17 @@ export const makeEmulator = (
   /** The bytes that it has been given, and those of them that went past the tokenizer. */
   let written = 0
   let untokenized = 0
+  let copied: ReturnType<Emulator["copied"]>
 
   const grid = (): Grid => {
     if (awake) return awake
-    awake = makeGrid(size, plain)
+    awake = makeGrid(size, scrollback, plain)
     if (asleep) awake.write(inflateRawSync(asleep))
     asleep = undefined
     return awake
   }
 
-  const backlog = makeBacklog({ grid, isAwake: () => awake !== undefined, rows: () => size.rows })
+  const backlog = makeBacklog({ grid, isAwake: () => awake !== undefined, rows: () => size.rows, scrollback })
 
   const draw = () => {
     const bytes = drawn.take()
@@ -96,9 +100,13 @@ export const makeEmulator = (
       const isReset = sequence.kind === "esc" && sequence.id === "c"
       if (isReset) hooks.onReport?.({ type: "clear", id: "" })
       if (isQuery(sequence)) {
-        const answer = hooks.onAnswer && answerTo(sequence, state, settings)
+        const answer = hooks.onAnswer && answerTo(sequence, state, settings, hooks.colors?.())
         if (answer) hooks.onAnswer?.(answer)
       } else if (sequence.kind === "osc") {
+        const { code, text } = commandOf(sequence)
+        if (code === 8) drawn.addText(linkTo(targetOf(text)))
+        const base64 = code === 52 && /^\w*;([\w+/]+=*)$/.exec(text)?.[1]
+        if (base64) copied = { base64 }
         const notification = notificationOf(sequence)
         if (notification !== undefined) hooks.onAlert?.(notification)
         const report = hooks.onReport && reportOf(sequence)
@@ -156,22 +164,21 @@ export const makeEmulator = (
       return Array.from({ length: rows }, (_, y) => textOf(page.row(y)))
     },
     title: () => settings.title,
+    copied: () => copied,
     cursor: () => state().cursor,
     modes: () => modesOf(state(), settings),
     snapshot: (options) =>
-      Buffer.concat([
-        Buffer.from(snapshotOf(state(), settings, options?.history ?? scrollbackRows)),
-        tokenizer.pending(),
-      ]),
+      Buffer.concat([Buffer.from(snapshotOf(state(), settings, options?.history ?? scrollback)), tokenizer.pending()]),
     markRestart(label) {
       const cancel = writeText(tokenizer.idle() ? "" : "\x18")
       const leave = writeText(leaveRun(state(), settings))
       return Buffer.concat([cancel, leave, writeText(ruleOf(state(), label))])
     },
     sleep() {
+      copied = undefined
       if (!awake && backlog.isSmall()) return
       // The copy is of the exact size, where zlib's result is a slice of a larger buffer.
-      asleep = new Uint8Array(deflateRawSync(snapshotOf(state(), makeSettings(), scrollbackRows), { level: 1 }))
+      asleep = new Uint8Array(deflateRawSync(snapshotOf(state(), makeSettings(), scrollback), { level: 1 }))
       awake = undefined
     },
   }

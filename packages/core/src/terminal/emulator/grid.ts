@@ -9,9 +9,11 @@ export interface Pen {
   readonly style: Style
   /** Whether selective erasing spares the character. */
   readonly guarded: boolean
+  /** The target of its hyperlink, or nothing. */
+  readonly link: string
 }
 
-export const defaultPen: Pen = { sgr: "", style: {}, guarded: false }
+export const defaultPen: Pen = { sgr: "", style: {}, guarded: false, link: "" }
 
 /** Neighbouring cells with one pen and one width. A character with combining marks is a run of its own. */
 export interface Run {
@@ -40,6 +42,7 @@ export interface Place {
   /** One past the last column while a wrap is pending. */
   readonly x: number
   readonly y: number
+  readonly origin: boolean
   readonly pen: Pen
   readonly charsets: Charsets
 }
@@ -80,13 +83,14 @@ export interface GridState extends Size {
   readonly repeatable: boolean
 }
 
-/** The cells, the cursor and the modes that govern them. It takes whole tokens, and no escape strings. */
+/** The cells, the cursor and the modes that govern them. It takes whole tokens, and no escape string but what `linkTo` gives. */
 export interface Grid {
   write(data: Uint8Array | string): void
   resize(size: Size): void
   state(): GridState
 }
 
+/** Unless the settings give another number. */
 export const scrollbackRows = 1000
 
 /** A run's characters, one a cell. */

@@ -1,7 +1,7 @@
 import { charactersOf, type GridState, type Row, type Run } from "./grid.ts"
 import { kittyStack, type Settings } from "./settings.ts"
 import { changePen } from "../parser/sgr.ts"
-import type { Cell, Modes, ReadOptions, ScreenState } from "../types.ts"
+import type { Cell, Link, Modes, ReadOptions, ScreenState } from "../types.ts"
 
 const shown = (run: Run) => run.text || " ".repeat(run.cells)
 
@@ -38,6 +38,20 @@ const cellsOf = (runs: ReadonlyArray<Run>): Array<Cell> =>
     charactersOf(run).map((text) => ({ text: text || " ", width: run.cellWidth, ...run.pen.style })),
   )
 
+const linksOf = (rows: ReadonlyArray<Row>): Array<Link> => {
+  const links: Array<{ -readonly [K in keyof Link]: Link[K] }> = []
+  rows.forEach(({ runs }, y) => {
+    let x = 0
+    for (const { pen, cells, cellWidth } of runs) {
+      const [last, width] = [links.at(-1), cells * cellWidth]
+      if (last?.y === y && last.x + last.width === x && last.url === pen.link) last.width += width
+      else if (pen.link !== "") links.push({ x, y, width, url: pen.link })
+      x += width
+    }
+  })
+  return links
+}
+
 export const modesOf = ({ modes }: GridState, settings: Settings): Modes => ({
   alternateScreen: modes.alternateScreen,
   applicationCursor: modes.applicationCursor,
@@ -61,12 +75,14 @@ export const readScreen = (grid: GridState, settings: Settings, options: ReadOpt
   )
   const lines = withoutTrailing(rows.map(textOf))
   const visible = withoutTrailing(rows.map(visibleRuns))
+  const links = linksOf(rows)
   return {
     cols: grid.cols,
     rows: grid.rows,
     text: lines.join("\n"),
     ansi: visible.map(ansiOf).join("\n"),
     ...(options.cells ? { cells: visible.map(cellsOf) } : {}),
+    ...(links.length > 0 && { links }),
     wrapped: lines.flatMap((_, y) => (y > 0 && rows[y]!.wrapped ? [y] : [])),
     scrollback: history,
     cursor: grid.cursor,

@@ -9,6 +9,7 @@ import {
   type Row,
 } from "./grid.ts"
 import { pushKitty, type Settings } from "./settings.ts"
+import { linkTo } from "../parser/links.ts"
 import { changePen } from "../parser/sgr.ts"
 
 const CSI = "\x1b["
@@ -29,7 +30,7 @@ const makePainter = () => {
     usePen(next: Pen) {
       // Terminals differ on whether a plain reset of the pen ends guarding.
       const guard = next.guarded || pen.guarded ? `${CSI}${next.guarded ? 1 : 0}"q` : ""
-      write(changePen(pen.sgr, next.sgr) + guard)
+      write(changePen(pen.sgr, next.sgr) + guard + (next.link === pen.link ? "" : linkTo(next.link)))
       pen = next
     },
     useCharsets(next: Charsets) {
@@ -50,6 +51,8 @@ const paintRow = (painter: Painter, { runs, wrapped }: Row) => {
     if (run.text !== "" || erases) painter.usePen(run.pen)
     if (erases) painter.write(`${CSI}${run.cells}X`)
     painter.write(run.text || (index < runs.length - 1 ? `${CSI}${run.cells}C` : ""))
+    // Any sequence keeps the next cell from being joined to this one.
+    if (run.text.endsWith("\u200d")) painter.write(`${CSI}${run.pen.guarded ? 1 : 0}"q`)
   })
 }
 
@@ -86,10 +89,13 @@ const hasDefaultTabs = ({ tabs }: Page, cols: number) =>
 
 const hasRegion = (page: Page, grid: GridState) => page.top > 0 || page.bottom < grid.rows - 1
 
-const goTo = (painter: Painter, place: Place) => {
-  painter.moveTo(place.x, place.y)
+/** Saves a place by the sequence `save`. `top` is the first row of the scroll region in force. */
+const savePlace = (painter: Painter, place: Place, save: string, top: number) => {
+  if (place.origin) painter.write(`${CSI}?6h`)
+  painter.moveTo(place.x, Math.max(0, place.y - (place.origin ? top : 0)))
   painter.usePen(place.pen)
   painter.useCharsets(place.charsets)
+  painter.write(place.origin ? `${save}${CSI}?6l` : save)
 }
 
 const setRegion = (painter: Painter, page: Page) => painter.write(`${CSI}${page.top + 1};${page.bottom + 1}r`)
@@ -170,18 +176,15 @@ export const snapshotOf = (grid: GridState, settings: Settings, history: number)
   if (hasRegion(main, grid)) setRegion(painter, main)
 
   if (grid.modes.alternateScreen) {
-    goTo(painter, main.saved ?? { x: 0, y: 0, pen: defaultPen, charsets: ascii })
-    painter.write(`${CSI}?1049h`)
+    const saved = main.saved ?? { x: 0, y: 0, origin: false, pen: defaultPen, charsets: ascii }
+    savePlace(painter, saved, `${CSI}?1049h`, main.top)
     plain()
     painter.write(`${hasRegion(main, grid) ? `${CSI}r` : ""}${CSI}H${CSI}J${alternateFlags}`)
     paintPage(painter, page, 0, grid)
     if (!hasDefaultTabs(page, grid.cols)) setTabs(painter, page.tabs)
     if (hasRegion(page, grid)) setRegion(painter, page)
   }
-  if (page.saved) {
-    goTo(painter, page.saved)
-    painter.write("\x1b7")
-  }
+  if (page.saved) savePlace(painter, page.saved, "\x1b7", page.top)
   plain()
   setModes(painter, grid)
   placeCursor(painter, grid)

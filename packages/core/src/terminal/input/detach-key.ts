@@ -64,10 +64,12 @@ const matcher = (key: DetachKey): ((typed: string) => boolean) => {
 /**
  * Finds the key in what a terminal sends, in its plain, kitty and modifyOtherKeys spellings, but not inside a
  * bracketed paste. Nothing is held back, since a lone Escape must arrive at once: if a read ends inside the key's
- * sequence, the key is still found, but its first bytes have been passed on.
+ * sequence, the key is still found, but its first bytes have been passed on. One of the `others` detaches too, but is
+ * left at the start of `after`, for the terminal's next reader to act on.
  */
-export const makeDetachScanner = (key: DetachKey): DetachScanner => {
+export const makeDetachScanner = (key: DetachKey, others: ReadonlyArray<DetachKey> = []): DetachScanner => {
   const isDetach = matcher(key)
+  const otherMatchers = others.map(matcher)
   let pasting = false
   let carried = ""
   return {
@@ -83,6 +85,9 @@ export const makeDetachScanner = (key: DetachKey): DetachScanner => {
           const at = isDetach(typed) ? index : index + 1
           const after = data.subarray(index + typed.length - head.length)
           return { before: data.subarray(0, Math.max(0, at - head.length)), after, detached: true }
+        } else if (!pasting && index >= head.length && otherMatchers.some((matches) => matches(typed))) {
+          const at = index - head.length
+          return { before: data.subarray(0, at), after: data.subarray(at), detached: true }
         } else if (index + typed.length === input.length && unfinished.test(typed)) carried = typed
       }
       return { before: data, after: data.subarray(data.length), detached: false }

@@ -46,9 +46,11 @@ export class TextScreen {
   #main: Array<Row> | undefined
   /** The cursor was moved since text was last printed. */
   #moved = false
-  readonly #widthOf: (code: number) => number
+  /** The last character, if it was not a narrow one. */
+  #previous = 0
+  readonly #widthOf: (code: number, previous?: number) => number
 
-  constructor(size: Size, widthOf: (code: number) => number) {
+  constructor(size: Size, widthOf: (code: number, previous?: number) => number) {
     this.cols = size.cols
     this.rows = blankRows(size.rows)
     this.#bottom = size.rows - 1
@@ -88,7 +90,7 @@ export class TextScreen {
   /** Prints text that came as so many bytes from `offset` on. With 0 bytes, every character gets `offset` itself. */
   print(text: string, offset: number, bytes: number): void {
     if (bytes === text.length) return this.#printNarrow(text, offset, 1)
-    const isNarrow = (code: number) => code < 0x300 || (!isSurrogate(code) && this.#widthOf(code) === 1)
+    const isNarrow = (code: number) => code < 0x300 || (!isSurrogate(code) && this.#widthOf(code, this.#previous) === 1)
     const stepOf = (code: number) => (bytes === 0 ? 0 : bytesOf(code))
     for (let at = 0, end; at < text.length; at = end) {
       const code = text.codePointAt(at)!
@@ -99,9 +101,10 @@ export class TextScreen {
         this.#printNarrow(text.slice(at, end), offset, step)
         offset += step * (end - at)
       } else {
-        const width = this.#widthOf(code)
+        const width = this.#widthOf(code, this.#previous)
         this.#makeRoom(width)
         this.#put({ col: this.x, width, text: text.slice(at, end), offset, step, whole: true, pen: this.pen })
+        this.#previous = code
         offset += step
       }
     }
@@ -133,6 +136,7 @@ export class TextScreen {
     if (row.segments.length < 4 * this.cols) row.replace(x, x + segment.width, segment)
     if (this.tracker) row.unreported = Math.min(row.unreported ?? Infinity, endOf(segment, 0) - 1)
     this.x += segment.width
+    this.#previous = 0
     this.#moved = false
   }
 

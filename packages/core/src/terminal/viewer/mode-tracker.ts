@@ -1,4 +1,5 @@
 import { alternateScreenModes, applySetting, makeSettings, popKitty, resetColors } from "../emulator/settings.ts"
+import { linkTo } from "../parser/links.ts"
 import { commandOf, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 
 export interface ModeTracker {
@@ -6,6 +7,9 @@ export interface ModeTracker {
   push(data: Uint8Array): void
   /** The bytes that undo what those changed. The tracker then starts afresh, as if they had been written. */
   restore(): string
+  /** Whether the bytes so far end between characters and sequences, so that others can be put in. */
+  isBetween(): boolean
+  title(): string
 }
 
 /** Private modes that a terminal has off at a shell's prompt. */
@@ -33,10 +37,14 @@ export const makeModeTracker = (): ModeTracker => {
   /** The same for changes whose undoing sends the cursor home. */
   const undoHoming = new Set<string>()
   let enteredBy = 1049
+  /** Restoring the cursor may then bring origin mode back. */
+  let wasOriginSaved = false
+  const noteSave = () => void (wasOriginSaved ||= undoHoming.has("\x1b[?6l"))
 
   const note = (bytes: string, changed: boolean, list = undo) => void (changed ? list.add(bytes) : list.delete(bytes))
 
   const privateMode = (mode: number, on: boolean) => {
+    if (on && (mode === 1048 || mode === 1049)) noteSave()
     if (offByDefault.has(mode)) note(`\x1b[?${mode}l`, on)
     else if (onByDefault.has(mode)) note(`\x1b[?${mode}h`, !on)
     else if (mode === ORIGIN) note("\x1b[?6l", on, undoHoming)
@@ -53,12 +61,14 @@ export const makeModeTracker = (): ModeTracker => {
     else if (id === "r") note("\x1b[r", params.some(Boolean), undoHoming)
     else if (id === " q") note("\x1b[0 q", params[0] !== 0)
     else if (id === '"q') note('\x1b[0"q', params[0] === 1)
+    else if (id === "s") noteSave()
     else if (id === "g") note(defaultTabs, true, undoHoming)
   }
 
   const esc = (id: string) => {
     if (id === "=" || id === ">") note("\x1b>", id === "=")
     else if (id === "n" || id === "o") note("\x0f", true)
+    else if (id === "7") noteSave()
     else if (id === "H") note(defaultTabs, true, undoHoming)
     // Restoring the cursor can bring back a character set, so one that was ever chosen is always undone.
     else if (/^[()*+][^B]/.test(id)) note(`\x1b${id[0]}B`, true)
@@ -74,7 +84,8 @@ export const makeModeTracker = (): ModeTracker => {
       else if (sequence.kind === "esc") esc(sequence.id)
       else if (sequence.kind === "osc") {
         const { code, text } = commandOf(sequence)
-        if (code === 8) note("\x1b]8;;\x1b\\", !/^[^;]*;$/.test(text))
+        // Restoring the cursor can bring a link back too.
+        if (code === 8) note(linkTo(""), true)
         else if (code === 22) note("\x1b]22;\x1b\\", text !== "")
         else if (code === 9 && text.startsWith("4;")) note("\x1b]9;4;0\x1b\\", !text.startsWith("4;0"))
       }
@@ -93,7 +104,7 @@ export const makeModeTracker = (): ModeTracker => {
       popKitty(mainFlags),
       // Restoring the cursor brings back origin mode too, so that is switched off last, at the price of the position.
       [...undoHoming].some((bytes) => bytes !== "\x1b[?6l") ? `\x1b7${[...undoHoming].join("")}\x1b8` : "",
-      undoHoming.has("\x1b[?6l") ? "\x1b[?6l\x1b[9999H" : "",
+      wasOriginSaved || undoHoming.has("\x1b[?6l") ? "\x1b[?6l\x1b[9999H" : "",
       ...undo,
       settings.modifyOtherKeys ? "\x1b[>4m" : "",
       resetColors(settings),
@@ -103,10 +114,11 @@ export const makeModeTracker = (): ModeTracker => {
     settings = makeSettings()
     undo.clear()
     undoHoming.clear()
+    wasOriginSaved = false
     return bytes.join("")
   }
 
-  return { push: tokenizer.push, restore }
+  return { push: tokenizer.push, restore, isBetween: tokenizer.idle, title: () => settings.title }
 }
 
 /** A stop every eight columns, on a terminal of up to 320. */

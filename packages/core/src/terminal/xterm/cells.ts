@@ -1,7 +1,17 @@
 // Reads xterm's packed cells.
 import { defaultPen, type Pen, type Row, type Run, type Style } from "../emulator/grid.ts"
 import type { Color } from "../types.ts"
-import { CODE, COLOR, COMBINED, type Extended, EXTENDED, GUARDED, type Line, WIDTH_SHIFT } from "./internals.ts"
+import {
+  CODE,
+  COLOR,
+  COMBINED,
+  type Extended,
+  EXTENDED,
+  GUARDED,
+  type Line,
+  UNDERLINE_SHIFT,
+  WIDTH_SHIFT,
+} from "./internals.ts"
 
 /** Each style's name, SGR parameter, word and bit. */
 const flags = [
@@ -30,12 +40,11 @@ const unpackColor = (word: number, base: number): { readonly color: Color; reado
 const unpackPen = (words: { fg: number; bg: number }, extended: Extended | undefined): Pen => {
   const style: { -readonly [K in keyof Style]: Style[K] } = {}
   const sgr: Array<string | number> = []
+  const underlineStyle = ((extended?._ext ?? 0) >>> UNDERLINE_SHIFT) & 7
   for (const [name, parameter, word, bit] of flags) {
     if (!(words[word] & bit)) continue
     style[name] = true
-    sgr.push(
-      name === "underline" && extended && extended.underlineStyle > 1 ? `4:${extended.underlineStyle}` : parameter,
-    )
+    sgr.push(name === "underline" && underlineStyle > 1 ? `4:${underlineStyle}` : parameter)
   }
   const fg = unpackColor(words.fg, 30)
   const bg = unpackColor(words.bg, 40)
@@ -44,7 +53,7 @@ const unpackPen = (words: { fg: number; bg: number }, extended: Extended | undef
   if (fg) style.fg = fg.color
   if (bg) style.bg = bg.color
   for (const color of [fg, bg, underline]) if (color) sgr.push(color.sgr)
-  return { sgr: sgr.join(";"), style, guarded: (words.bg & GUARDED) !== 0 }
+  return { sgr: sgr.join(";"), style, guarded: (words.bg & GUARDED) !== 0, link: extended?.urlId || "" }
 }
 
 /** Pens by background and foreground word. It is emptied when full, since a picture can have a pen for each cell. */

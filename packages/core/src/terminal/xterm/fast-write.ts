@@ -42,6 +42,11 @@ const printCharacters = (handler: Handler, bytes: Uint8Array, at: number): numbe
 
 /** Runs the sequence at `start`, and returns where it ends. Those that redraws are made of skip xterm's parser. */
 const runSequence = (handler: Handler, bytes: Uint8Array, start: number): number => {
+  if (bytes[start + 1] === 0x5d) {
+    const end = bytes.indexOf(0x1b, start + 1) + 2
+    handler.parse(bytes.subarray(start, end))
+    return end
+  }
   const isCsi = bytes[start + 1] === 0x5b
   let at = start + (isCsi ? 2 : 1)
   if (isCsi) {

@@ -2,8 +2,12 @@
 import type { Size } from "../types.ts"
 
 export interface Extended {
-  readonly underlineStyle: number
+  /** Its underline's style is in here. xterm's own getter says "dashed" for every link. */
+  readonly _ext: number
   readonly underlineColor: number
+  /** xterm keeps a number here, and never looks at more than whether it is 0. We keep the link itself. */
+  urlId: string | 0
+  clone(): Extended
 }
 
 export interface Attributes {
@@ -11,6 +15,7 @@ export interface Attributes {
   bg: number
   extended: Extended
   clone(): Attributes
+  updateExtended(): void
 }
 
 export interface Line {
@@ -21,6 +26,7 @@ export interface Line {
   resize(cols: number, fill: unknown): void
   getString(x: number): string
   getWidth(x: number): number
+  getTrimmedLength(): number
   addCodepointToCell(x: number, code: number, width: number): void
 }
 
@@ -63,6 +69,7 @@ export interface Handler extends Record<Counted, (params: Params) => boolean> {
   charAttributes(params: Params): boolean
   cursorPosition(params: Params): boolean
   eraseInLine(params: Params, selective: boolean): boolean
+  setHyperlink(text: string): boolean
   saveCursor(): boolean
   restoreCursor(): boolean
   softReset(params: Params): boolean
@@ -87,13 +94,13 @@ export interface Core {
     isCursorHidden: boolean
     readonly modes: { readonly insertMode: boolean }
     readonly decPrivateModes: {
+      origin: boolean
       readonly wraparound: boolean
       readonly cursorStyle?: "block" | "underline" | "bar"
       readonly cursorBlink?: boolean
     }
   }
   readonly coreMouseService: { readonly activeEncoding: "DEFAULT" | "SGR" | "SGR_PIXELS" }
-  readonly unicodeService: { wcwidth(code: number): number }
 }
 
 // A cell's content word: its code point, whether marks are joined to it, and its width.
@@ -104,3 +111,5 @@ export const WIDTH_SHIFT = 22
 export const COLOR = 0x3ffffff
 export const EXTENDED = 0x10000000
 export const GUARDED = 0x20000000
+// Where `Extended._ext` has the underline's style.
+export const UNDERLINE_SHIFT = 26

@@ -1,11 +1,12 @@
-import { Unicode11Addon } from "@xterm/addon-unicode11"
 import headless from "@xterm/headless"
-import { type Charsets, type Grid, type GridState, type Page, type Place, scrollbackRows } from "../emulator/grid.ts"
+import { type Charsets, type Grid, type GridState, type Page, type Place } from "../emulator/grid.ts"
 import type { Size } from "../types.ts"
+import { xtermWidths } from "../width.ts"
 import { penOf, readRow } from "./cells.ts"
 import { writeTokens } from "./fast-write.ts"
 import type { Core, XBuffer } from "./internals.ts"
-import { patchEditing, patchPrinting, patchSaving, type Saved } from "./patches.ts"
+import { patchEditing, patchLinks, patchPrinting, patchSaving, type Saved } from "./patches.ts"
+import { holdCursor } from "./rewrap.ts"
 import { packScrollback } from "./slabs.ts"
 
 /** The designator of each of xterm's character sets, learnt as they are chosen. */
@@ -21,15 +22,15 @@ const mouseEncodings = { DEFAULT: "default", SGR: "sgr", SGR_PIXELS: "sgr-pixels
 const cursorStyles = { block: 2, underline: 4, bar: 6 }
 
 /** A grid on xterm. A `plain` one takes no fast path. */
-export const makeGrid = (size: Size, plain: boolean): Grid => {
+export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Grid => {
   const terminal = new headless.Terminal({
     ...size,
     scrollback: scrollbackRows,
     allowProposedApi: true,
     logLevel: "off",
   })
-  terminal.loadAddon(new Unicode11Addon())
-  terminal.unicode.activeVersion = "11"
+  terminal.unicode.register(xtermWidths)
+  terminal.unicode.activeVersion = xtermWidths.version
   // The typings leave out `_core`.
   const core = (terminal as unknown as { readonly _core: Core })._core
   const handler = core._inputHandler
@@ -40,6 +41,7 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
   patchPrinting(core)
   patchEditing(handler, core, terminal)
   patchSaving(core, saved)
+  patchLinks(handler)
   const selectCharset = handler.selectCharset.bind(handler)
   handler.selectCharset = (designation) => {
     selectCharset(designation)
@@ -55,9 +57,10 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
     return false
   })
 
-  const placeOf = ({ x, y, attributes, charsets, level }: Saved): Place => ({
+  const placeOf = ({ x, y, attributes, charsets, level, origin }: Saved): Place => ({
     x,
     y,
+    origin,
     pen: penOf(attributes.fg >>> 0, attributes.bg >>> 0, attributes.extended),
     charsets: charsetsOf(charsets, level),
   })
@@ -86,7 +89,14 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
       rows,
       main: pageOf(normal),
       page: pageOf(active),
-      place: placeOf({ x, y, attributes: handler._curAttrData, charsets: charsets._charsets, level: charsets.glevel }),
+      place: placeOf({
+        x,
+        y,
+        attributes: handler._curAttrData,
+        charsets: charsets._charsets,
+        level: charsets.glevel,
+        origin: modes.originMode,
+      }),
       cursor: {
         x: Math.min(x, cols - 1),
         y,
@@ -126,7 +136,12 @@ export const makeGrid = (size: Size, plain: boolean): Grid => {
     resize({ cols, rows }) {
       // xterm moves its own saved row along with the text that it rewraps.
       for (const [buffer, place] of saved) buffer.savedY = buffer.ybase + place.y
+      // A line editor draws its line again, and counts on the rows being where it left them. It has bracketed paste on.
+      const rewrapsCursorLine = core.buffers.active === core.buffers.normal && !terminal.modes.bracketedPasteMode
+      terminal.options.reflowCursorLine = rewrapsCursorLine
+      const putBack = rewrapsCursorLine && cols !== terminal.cols && holdCursor(core)
       scrollback.unpackedFor(() => terminal.resize(cols, rows))
+      if (putBack) putBack()
       for (const [buffer, place] of saved) place.y = Math.max(0, Math.min(rows - 1, buffer.savedY - buffer.ybase))
       // It does not cut the alternate screen's rows, whose hidden ends an edit would then pull in.
       const { alt, normal } = core.buffers

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test, vi } from "vitest"
 import { makeEmulator } from "../emulator/emulator.ts"
+import { textWidth } from "../width.ts"
 
 const after = (...steps) => {
   const emulator = makeEmulator({ cols: 6, rows: 3 })
@@ -52,4 +53,35 @@ test("narrowing a screen leaves no timer behind", () => {
   onTestFinished(() => void vi.useRealTimers())
   after({ cols: 200, rows: 3 }, "x", { cols: 10, rows: 3 })
   expect(vi.getTimerCount()).toBe(0)
+})
+
+test("the saved cursor keeps origin mode", () => {
+  expect(after("\x1b[2;3r\x1b[?6h\x1b7\x1b[?6l\x1b8\x1b[Hz").text).toBe("\nz")
+})
+
+test.each(["🫠", "🪄", "👩‍💻", "👍🏽", "👨‍👩‍👧", "🇸🇪", "한"])("%s takes two columns, whole or in parts", (text) => {
+  expect([after(text).cursor.x, after(...text).cursor.x, textWidth(text)]).toEqual([2, 2, 2])
+  expect(after(text).text).toBe(text)
+})
+
+test("a link outlasts a change of pen, and adds no underline", () => {
+  const screen = after("\x1b]8;;http://a\x07x\x1b[4my\x1b[m中\x1b]8;;\x07z")
+  expect(screen).toMatchObject({ ansi: "x\x1b[4my\x1b[0m中z", links: [{ x: 0, y: 0, width: 4, url: "http://a" }] })
+})
+
+test.each([
+  ["abcd?", { x: 1, y: 1 }],
+  ["abcd", { x: 3, y: 0 }],
+  ["abc中\x1b[2D", { x: 0, y: 1 }],
+])("the cursor's line %j is rewrapped, and the cursor goes with it", (line, cursor) => {
+  const [narrow, wide] = [
+    { cols: 4, rows: 3 },
+    { cols: 6, rows: 3 },
+  ]
+  expect(after(line, narrow).cursor).toMatchObject(cursor)
+  expect(after(line, narrow, wide)).toEqual(after(line))
+})
+
+test("a line editor's line is left for it to draw again", () => {
+  expect(after("\x1b[?2004habcde", { cols: 4, rows: 3 })).toMatchObject({ text: "abcd", cursor: { y: 0 } })
 })

@@ -1,13 +1,25 @@
 // Replaces the parts of xterm that are wrong or slow. patches.test.ts has a case for each.
 import type { Size } from "../types.ts"
+import { widthOf, ZERO_WIDTH_JOINER } from "../width.ts"
 import { type Attributes, COLOR, type Core, type Handler, type Line, WIDTH_SHIFT, type XBuffer } from "./internals.ts"
 
 /** A cell keeps this many UTF-16 units of a character and its combining marks. */
 const maxCellLength = 32
 
-const addMark = (buffer: XBuffer, cols: number, mark: number) => {
+const cellBeforeCursor = (buffer: XBuffer) => {
   const line = buffer.lines.get(buffer.ybase + buffer.y)
-  const x = buffer.x > 1 && line.getWidth(buffer.x - 2) === 2 ? buffer.x - 2 : buffer.x - 1
+  return { line, x: buffer.x > 1 && line.getWidth(buffer.x - 2) === 2 ? buffer.x - 2 : buffer.x - 1 }
+}
+
+/** Whether the last thing written was a joiner. */
+const isJoining = (handler: Handler) => {
+  if (handler._parser.precedingJoinState === 0) return false
+  const { line, x } = cellBeforeCursor(handler._activeBuffer)
+  return x >= 0 && line.getString(x).endsWith("\u200d")
+}
+
+const addMark = (buffer: XBuffer, cols: number, mark: number) => {
+  const { line, x } = cellBeforeCursor(buffer)
   if (x < 0 || x >= cols) return
   if (line.getString(x) === "") line._data.set([0x20 | (1 << WIDTH_SHIFT), 0, line._data[x * 3 + 2]! & COLOR], x * 3)
   if (line.getString(x).length < maxCellLength) line.addCodepointToCell(x, mark, 0)
@@ -23,16 +35,19 @@ export const patchPrinting = (core: Core) => {
     // Without wrapping, a wide character that does not fit is dropped. xterm would also disturb its neighbour.
     for (let at = start; at < end; at++) {
       const buffer = handler._activeBuffer
-      if (core.unicodeService.wcwidth(data[at]!) === 2 && buffer.x + 2 > size.cols) continue
+      if (widthOf(data[at]!) === 2 && buffer.x + 2 > size.cols) continue
       buffer.x = Math.min(buffer.x, size.cols - 1)
       print(data, at, at + 1)
     }
   }
   handler.print = (data, start, end) => {
     for (let at = start; at < end; at++) {
-      if (data[at]! < 0x300 || core.unicodeService.wcwidth(data[at]!) !== 0) continue
+      const code = data[at]!
+      // A joiner has no width, so it has ended the run before.
+      const previous = at === start && code >= 0x300 && isJoining(handler) ? ZERO_WIDTH_JOINER : 0
+      if (widthOf(code, previous) !== 0) continue
       if (at > start) printRun(data, start, at)
-      addMark(handler._activeBuffer, size.cols, data[at]!)
+      addMark(handler._activeBuffer, size.cols, code)
       start = at + 1
     }
     if (end > start) printRun(data, start, end)
@@ -102,9 +117,10 @@ export interface Saved {
   readonly attributes: Attributes
   readonly charsets: ReadonlyArray<object | undefined>
   readonly level: number
+  readonly origin: boolean
 }
 
-/** xterm's saved cursor drifts as the scrollback fills, and leaves out part of the pen and the character sets. */
+/** xterm's saved cursor drifts as the scrollback fills, and leaves out origin mode, and part of the pen and the character sets. */
 export const patchSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
   const handler = core._inputHandler
   const charsets = core._charsetService
@@ -112,14 +128,23 @@ export const patchSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
   handler.saveCursor = () => {
     const { x, y } = core.buffers.active
     const attributes = handler._curAttrData.clone()
-    saved.set(core.buffers.active, { x, y, attributes, charsets: [...charsets._charsets], level: charsets.glevel })
+    const { origin } = core.coreService.decPrivateModes
+    saved.set(core.buffers.active, {
+      x,
+      y,
+      origin,
+      attributes,
+      charsets: [...charsets._charsets],
+      level: charsets.glevel,
+    })
     return true
   }
   handler.restoreCursor = () => {
     const buffer = core.buffers.active
-    const place = saved.get(buffer) ?? { x: 0, y: 0, attributes: plain, charsets: [], level: 0 }
+    const place = saved.get(buffer) ?? { x: 0, y: 0, origin: false, attributes: plain, charsets: [], level: 0 }
     buffer.x = place.x
     buffer.y = place.y
+    core.coreService.decPrivateModes.origin = place.origin
     handler._curAttrData = place.attributes.clone()
     charsets._charsets = [...place.charsets]
     charsets.setgLevel(place.level)
@@ -130,5 +155,16 @@ export const patchSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
   handler.softReset = (params) => {
     saved.delete(core.buffers.active)
     return softReset(params)
+  }
+}
+
+/** xterm keeps links in a table, with a marker for each row that costs time at every scroll. Here a cell holds its own. */
+export const patchLinks = (handler: Handler) => {
+  handler.setHyperlink = (text) => {
+    const attributes = handler._curAttrData
+    attributes.extended = attributes.extended.clone()
+    attributes.extended.urlId = text.slice(text.indexOf(";") + 1) || 0
+    attributes.updateExtended()
+    return true
   }
 }

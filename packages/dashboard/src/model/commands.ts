@@ -1,0 +1,39 @@
+// Where a shell's commands are in its history.
+import type { ShellCommand } from "@ptyard/core"
+import type { History } from "./model.ts"
+import { joinRows } from "./search.ts"
+
+const promptSign = /[$#%>❯➜λ»]/
+
+/**
+ * The screen keeps no marks, so each is looked for above the one after it, on a line that has it after a prompt. One that
+ * has been cleared or has scrolled away is left out.
+ */
+export const placeCommands = (
+  { text, wrapped }: Pick<History, "text" | "wrapped">,
+  commands: ReadonlyArray<ShellCommand>,
+): History["commands"] => {
+  const lines = text.flatMap((_, row) => {
+    if (wrapped.has(row)) return []
+    let last = row
+    while (wrapped.has(last + 1)) last += 1
+    const line = joinRows(text, wrapped, row, last).trimEnd()
+    return promptSign.test(line) ? { row, line } : []
+  })
+  let below = Infinity
+  const placed = commands.toReversed().flatMap((command) => {
+    const typed = command.command.split("\n", 1).join().trim()
+    const found = lines.findLast(({ row, line }) => {
+      // A prompt may have a second part at the right edge.
+      const [left = ""] = line.endsWith(typed) ? [line] : line.split(/ {3,}/)
+      return row < below && left.endsWith(` ${typed}`) && promptSign.test(left.slice(0, -typed.length))
+    })
+    if (typed === "" || !found) return []
+    below = found.row
+    return { ...command, row: found.row }
+  })
+  return placed.toReversed()
+}
+
+/** The command that the current row belongs to. */
+export const commandAt = ({ commands, cursor }: History) => commands.findLast(({ row }) => row <= cursor)

@@ -1,0 +1,59 @@
+// Which session is selected, and how a person gets its keyboard.
+import { type Info, isOver } from "@ptyard/core"
+import { field } from "./field.ts"
+import { listed, outageOf } from "./list.ts"
+import { listMode, type Model, notify, sessionOf, type Step, type Way } from "./model.ts"
+import { idsIn, mapPanes, shownSplit } from "./split.ts"
+
+/** A session that has no pane takes the one in focus. */
+export const select = (model: Model, id: string | undefined): Model => {
+  if (id === model.selected) return model
+  const { split, selected, grid } = model
+  const takesPane = split && id !== undefined && !grid && !idsIn(split).includes(id)
+  const next = takesPane ? mapPanes(split, (each) => ({ id: each === selected ? id : each })) : split
+  return { ...model, split: next, selected: id, lookingSince: undefined, seen: undefined }
+}
+
+/** Selects a session, dropping the filter if that would hide it. */
+export const show = (model: Model, id: string): Model =>
+  select(listed(model).some((info) => info.id === id) ? model : { ...model, filter: field() }, id)
+
+/** The sessions that moving through the list can bring into the pane in focus. */
+export const candidates = (model: Model): Array<Info> => {
+  const taken = model.grid ? [] : idsIn(shownSplit(model))
+  return listed(model).filter(({ id }) => id === model.selected || !taken.includes(id))
+}
+
+/** Why a person cannot type into a session. */
+export const obstacleTo = (model: Model, info: Info): string | undefined => {
+  if (info.id === model.settings.ownId) return "This dashboard runs in that session."
+  if (isOver(info)) return `${info.name} has ended; r runs it again.`
+  return outageOf(model, info) ?? (info.status === "pending" ? `${info.name} has not started.` : undefined)
+}
+
+const visit = (model: Model, ...ids: ReadonlyArray<string>): Model => ({
+  ...model,
+  visited: [...new Set([...ids, ...model.visited])].slice(0, 10),
+})
+
+/** Gives the selected session the keyboard. Without a way, the list keeps it. */
+export const enter = (model: Model, way: Way | undefined): Step => {
+  const info = sessionOf(model, model.selected)
+  const idle = { ...model, mode: listMode }
+  if (info === undefined || way === undefined) return [idle]
+  const obstacle = obstacleTo(model, info)
+  if (obstacle !== undefined) return [notify(idle, obstacle, true)]
+  const { id } = info
+  if (way === "typing") return [{ ...visit(model, id), mode: { kind: "typing", id } }]
+  return [
+    { ...visit(idle, id), seen: undefined },
+    { kind: "attach", id },
+  ]
+}
+
+/** Goes straight to a session, from which `-` then leads back. */
+export const jump = (model: Model, id: string, way: Way | undefined): Step =>
+  enter(visit(show(model, id), id, model.selected ?? id), way)
+
+export const lastSession = (model: Model): string | undefined =>
+  model.visited.find((id) => id !== model.selected && sessionOf(model, id) !== undefined)

@@ -1,0 +1,79 @@
+// Finds a session or an action by a few of its letters.
+import type { DashboardAction } from "@ptyard/core/internal"
+import type { Input } from "../tty/input.ts"
+import { act } from "./browse.ts"
+import { edit, field } from "./field.ts"
+import { jump } from "./focus.ts"
+import { actionOf, labelOf, listBindings } from "./keymap.ts"
+import { detailsOf, listed } from "./list.ts"
+import { clamp, listMode, type Model, type Palette, type Step } from "./model.ts"
+
+export interface Entry {
+  readonly target: { readonly id: string } | { readonly action: DashboardAction }
+  readonly label: string
+  /** What tells a session from its like, or an action's key. */
+  readonly detail: string
+}
+
+/** Moving through the list makes no sense from here. */
+const isListed = (action: DashboardAction) =>
+  !/^(?:next|previous|left|right|first|last|pageUp|back|palette|session\d)$/.test(action)
+
+/** Lower is better: the start of the text, the start of a word, anywhere, and last its letters in order with others between. */
+const rankOf = (text: string, word: string): number => {
+  const at = text.indexOf(word)
+  if (at >= 0) return at === 0 ? 0 : /\W/.test(text.charAt(at - 1)) ? 1 : 2
+  let next = 0
+  for (const letter of word) if ((next = text.indexOf(letter, next) + 1) === 0) return Infinity
+  return 6
+}
+
+export const entriesOf = (model: Model, query: string): Array<Entry> => {
+  const sessions = listed({ ...model, filter: field() }).map((info): Entry => ({
+    target: { id: info.id },
+    label: `${info.host ? `${info.host}:` : ""}${info.stack ? `${info.stack}/` : ""}${info.name}`,
+    detail: detailsOf(model, info).join(" · "),
+  }))
+  const actions = listBindings(model.settings.keys).flatMap(
+    ([
+      action,
+      {
+        keys: [key = ""],
+        help,
+      },
+    ]) => (isListed(action) ? { target: { action }, label: help, detail: labelOf(key, "") } : []),
+  )
+  const words = query.toLowerCase().split(" ").filter(Boolean)
+  const rank = ({ label, detail }: Entry) =>
+    words.reduce(
+      (sum, word) => sum + Math.min(rankOf(label.toLowerCase(), word), 3 + rankOf(detail.toLowerCase(), word)),
+      0,
+    )
+  return [...sessions, ...actions]
+    .map((entry) => ({ entry, rank: rank(entry) }))
+    .filter((each) => each.rank < Infinity)
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ entry }) => entry)
+}
+
+export const onPaletteInput = (model: Model, palette: Palette, input: Input): Step => {
+  const entries = entriesOf(model, palette.query.value)
+  const closed = { ...model, mode: listMode }
+  const action = actionOf("palette", input)
+  if (action === "cancel") return [closed]
+  if (action === "pick") {
+    const target = entries[Math.min(palette.cursor, entries.length - 1)]?.target
+    if (target === undefined) return [model]
+    return "id" in target ? jump(closed, target.id, palette.way) : act(closed, target.action, palette.way)
+  }
+  if (action === undefined) {
+    const query = edit(palette.query, input)
+    return [{ ...model, mode: { ...palette, query, cursor: query.value === palette.query.value ? palette.cursor : 0 } }]
+  }
+  return [
+    {
+      ...model,
+      mode: { ...palette, cursor: clamp(palette.cursor + (action === "next" ? 1 : -1), 0, entries.length - 1) },
+    },
+  ]
+}

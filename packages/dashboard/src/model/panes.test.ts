@@ -1,0 +1,89 @@
+import { describe, expect, it } from "vitest"
+import { drag, drive, info, press, release, screenOf } from "../../test/drive.ts"
+import { layoutOf } from "./layout.ts"
+
+const four = ["api", "db", "web", "worker"].map((name) => info(name))
+const boxes = ({ model }) =>
+  layoutOf(model).panes.map(({ info: { id }, box: { x, y, width, height } }) => `${id} ${x},${y} ${width}x${height}`)
+
+const after = (keys, window = {}) => {
+  const board = drive(four, { cols: 120, rows: 31, ...window })
+  board.type(`b${keys}`)
+  return board
+}
+
+describe("splits", () => {
+  it("nest, and each new pane has the focus and a session that had none", () => {
+    const board = after("|_")
+    expect(boxes(board)).toEqual(["api 0,0 60x30", "db 60,0 60x15", "web 60,15 60x15"])
+    expect([..."ooo"].map((key) => (board.type(key), board.model.selected))).toEqual(["api", "db", "web"])
+  })
+
+  it("show another session in the pane in focus, but none twice", () => {
+    expect(boxes(after("|oj"))).toEqual(["web 0,0 60x30", "db 60,0 60x30"])
+  })
+
+  it("are resized by key and by dragging, down to a least size", () => {
+    expect(boxes(after("|H"))[0]).toBe("api 0,0 56x30")
+    expect(boxes(after(`_${press(9, 15)}${drag(9, 20)}${release(9, 20)}`))[0]).toBe("api 0,0 120x20")
+    expect(boxes(after(`|${press(60, 5)}${drag(0, 5)}`))[0]).toBe("api 0,0 12x30")
+  })
+
+  it("give a closed pane's room to its neighbour, as they do a removed session's", () => {
+    expect(boxes(after("|_w"))).toEqual(["api 0,0 60x30", "db 60,0 60x30"])
+    const board = after("|_")
+    board.remove("web")
+    expect(boxes(board)).toEqual(["api 0,0 60x30", "db 60,0 60x30"])
+  })
+
+  it("come back after a zoom, and after the window was too small", () => {
+    const board = after("|z")
+    expect(boxes(board)).toEqual(["db 0,0 120x30"])
+    board.type("z||")
+    board.send({ kind: "window", size: { cols: 40, rows: 31 } })
+    expect(boxes(board)).toHaveLength(1)
+    board.send({ kind: "window", size: { cols: 120, rows: 31 } })
+    expect(boxes(board)).toHaveLength(4)
+  })
+
+  it("are refused where there is no room", () => {
+    expect(after("__", { rows: 10 }).text()).toContain("no room for another pane")
+  })
+
+  it("start a new session when every one has a pane", () => {
+    const board = drive([info("api")])
+    board.type("b|top\r")
+    board.send({ kind: "accepted", info: info("top") })
+    expect(boxes(board)).toEqual(["api 0,0 60x29", "top 60,0 60x29"])
+  })
+
+  it("take the keyboard along on a click", () => {
+    const board = after("|i")
+    board.send({ kind: "screen", id: "db", screen: screenOf("") })
+    expect(board.type(`${press(5, 5)}${release(5, 5)}x`)).toEqual([{ kind: "write", id: "api", data: "x" }])
+  })
+})
+
+describe("switching", () => {
+  const detachThen = (board, keys) => (board.send({ kind: "detached" }), board.type(keys))
+
+  it("lands attached after the detach key, and only selects from the list", () => {
+    const board = drive(four)
+    expect(board.type("2")).toEqual([])
+    expect(detachThen(board, "3")).toEqual([{ kind: "attach", id: "web" }])
+    expect(detachThen(board, "-")).toEqual([{ kind: "attach", id: "db" }])
+    expect(detachThen(board, ":wkr\r")).toEqual([{ kind: "attach", id: "worker" }])
+    expect(detachThen(board, "k1")).toEqual([])
+  })
+
+  it("goes on typing in the next pane", () => {
+    expect(after("|i").type("\x1cox")).toEqual([{ kind: "write", id: "api", data: "x" }])
+  })
+
+  it("sends the detach key when it comes twice", () => {
+    expect(detachThen(drive(four), "\x1c")).toEqual([
+      { kind: "write", id: "api", data: "\x1c" },
+      { kind: "attach", id: "api" },
+    ])
+  })
+})

@@ -1,0 +1,81 @@
+// The tree of panes, and where its parts lie.
+import type { Split } from "@ptyard/core/internal"
+import type { Rect } from "./layout.ts"
+import { clamp, type Model, sessionOf } from "./model.ts"
+
+type Fork = Exclude<Split, { id: string }>
+export type Path = ReadonlyArray<0 | 1>
+
+/** The smallest box of a pane, with its border. */
+const least = { x: 12, y: 4 }
+
+export const idsIn = (split: Split | undefined): Array<string> =>
+  split === undefined ? [] : "id" in split ? [split.id] : split.parts.flatMap(idsIn)
+
+/** The tree with each pane replaced by what `change` gives. The other part takes the place of one that goes. */
+export const mapPanes = (split: Split, change: (id: string) => Split | undefined): Split | undefined => {
+  if ("id" in split) return change(split.id)
+  const [first, second] = split.parts.map((part) => mapPanes(part, change))
+  return first && second ? { ...split, parts: [first, second] } : (first ?? second)
+}
+
+/** The panes whose sessions are listed, if they are several. The others are kept, since their host may come back. */
+export const shownSplit = (model: Model): Split | undefined => {
+  const shown = model.split && mapPanes(model.split, (id) => sessionOf(model, id) && { id })
+  return shown && "id" in shown ? undefined : shown
+}
+
+const needs = (split: Split, axis: Fork["axis"]): number => {
+  if ("id" in split) return least[axis]
+  const [first = 0, second = 0] = split.parts.map((part) => needs(part, axis))
+  return split.axis === axis ? first + second : Math.max(first, second)
+}
+
+export const fitsIn = (split: Split, { width, height }: Rect): boolean =>
+  needs(split, "x") <= width && needs(split, "y") <= height
+
+const lengthOf = (box: Rect, axis: Fork["axis"]) => (axis === "x" ? box.width : box.height)
+
+const firstLength = ({ axis, share, parts }: Fork, box: Rect) => {
+  const length = lengthOf(box, axis)
+  return clamp(Math.round(length * share), needs(parts[0], axis), length - needs(parts[1], axis))
+}
+
+export interface Placed {
+  readonly split: Split
+  readonly box: Rect
+  readonly path: Path
+}
+
+/** Every part of a tree with its box, each before its own parts. */
+export const place = (split: Split, box: Rect, path: Path = []): Array<Placed> => {
+  if ("id" in split) return [{ split, box, path }]
+  const cut = firstLength(split, box)
+  const [first, second] =
+    split.axis === "x"
+      ? [{ width: cut }, { x: box.x + cut, width: box.width - cut }]
+      : [{ height: cut }, { y: box.y + cut, height: box.height - cut }]
+  return [
+    { split, box, path },
+    ...place(split.parts[0], { ...box, ...first }, [...path, 0]),
+    ...place(split.parts[1], { ...box, ...second }, [...path, 1]),
+  ]
+}
+
+/** The column or row at which the second part of a fork begins. */
+export const borderOf = ({ split, box }: Placed): number | undefined =>
+  "id" in split ? undefined : box[split.axis] + firstLength(split, box)
+
+/** The tree with the border of one of its forks moved there, as far as the panes allow. */
+export const withBorder = (root: Split, { box, path }: Placed, at: number): Split => {
+  const move = (split: Split, [turn, ...rest]: Path): Split => {
+    if ("id" in split) return split
+    if (turn !== undefined) {
+      const moved = move(split.parts[turn], rest)
+      return { ...split, parts: turn === 0 ? [moved, split.parts[1]] : [split.parts[0], moved] }
+    }
+    const length = lengthOf(box, split.axis)
+    return { ...split, share: firstLength({ ...split, share: (at - box[split.axis]) / length }, box) / length }
+  }
+  return move(root, path)
+}
