@@ -20,18 +20,19 @@ const camera = commandIn("camera")
 const until = (pattern) => camera("wait", "dashboard", "--screen", "--regex", pattern, "--timeout", "1m")
 
 try {
-  subject("start", "-n", "shell", "--", "sh")
+  subject("start", "-n", "shell", "--", "bash", "--norc")
+  subject("send", "shell", "vim -u NONE -c 'syntax on' -c 'set bg=dark nowrap' server.js", "--enter")
   subject("start", "-n", "repl", "--", "node")
   subject("start", "-n", "deploy", "--", "sh", "-c", "printf 'Deploy to production? [y/N] '; read answer")
   subject("start", "-n", "lint", "--", "node", "--check", "server.js")
   subject("wait", "lint", "--exit")
   const home = `PTYARD_HOME=${join(folder, "subject")}`
-  camera("start", "-n", "dashboard", "--size", "134x20", "-e", home, "--", process.execPath, bin)
+  camera("start", "-n", "dashboard", "--size", "150x26", "-e", home, "--", process.execPath, bin)
   until("prompt: Deploy")
   camera("keys", "dashboard", "u")
   until("worker")
-  camera("keys", "dashboard", "G")
-  until("↻1 ready.*\\d%[^]*job 18")
+  camera("keys", "dashboard", "1", "|", "G", "_", "6", "1")
+  until("job 18")
   writeFileSync(join(root, "docs/dashboard.svg"), camera("screen", "dashboard", "--format", "svg"))
 } finally {
   camera("daemon", "stop")
