@@ -8,6 +8,7 @@ import { memory, startup } from "./footprint.js"
 import { captures, growth } from "./growth.js"
 import { latency } from "./latency.js"
 import { options, positionals } from "./options.js"
+import { page } from "./page.js"
 import { stacks } from "./stacks.js"
 import { starts } from "./starts.js"
 import { stopping } from "./stopping.js"
@@ -21,6 +22,7 @@ const usual = {
   startup,
   dashboard,
   panes,
+  page,
   growth,
   starts,
   adoption,

@@ -1,47 +1,14 @@
-import { spawnSync } from "node:child_process"
-import { chromium } from "playwright-core"
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { describe, expect, it } from "vitest"
 import { shareDaemon } from "../support/cli.ts"
 import { startServe } from "../support/http.ts"
+import { hasBrowser, linkOf, shareBrowser } from "../support/page.ts"
 
 const sharedCli = shareDaemon()
 
-const executablePath = spawnSync("sh", ["-c", "command -v chromium || command -v chromium-browser"])
-  .stdout.toString()
-  .trim()
-if (!executablePath) console.warn("The browser tests were skipped: there is no chromium on PATH.")
-
-describe.skipIf(!executablePath)("the page", () => {
-  let browser
-  beforeAll(async () => {
-    const offline = [
-      "--disable-quic",
-      "--disable-background-networking",
-      "--disable-component-update",
-      "--disable-sync",
-    ]
-    browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--no-first-run", ...offline] })
-  })
-  afterAll(() => browser?.close())
-
-  const visit = async (address) => {
-    const page = await browser.newPage({ viewport: { width: 1100, height: 640 } })
-    onTestFinished(() => page.close())
-    page.setDefaultTimeout(60_000)
-    const [errors, requests] = [[], []]
-    page.on("pageerror", (error) => errors.push(error.message))
-    page.on("console", (message) => message.text().includes("Content Security Policy") && errors.push(message.text()))
-    page.on("request", (request) => requests.push(`${request.url()} ${request.headers().referer}`))
-    await page.goto(address)
-    return {
-      page,
-      errors,
-      requests,
-      shows: (text, selector = ".xterm-rows") => page.locator(selector, { hasText: text }).waitFor(),
-      names: () => expect.poll(() => page.locator("nav .name").allTextContents()),
-    }
-  }
-  const linkOf = ({ url, token }) => `${url}/#token=${token}`
+describe.skipIf(!hasBrowser)("the page", () => {
+  const visit = shareBrowser()
 
   it("lists sessions live, attaches, types, fits the window and keeps titles as text", async () => {
     const cli = sharedCli()
@@ -139,7 +106,10 @@ describe.skipIf(!executablePath)("the page", () => {
     await cli.sh("one", "printf 'before\\n\\033[?25l'; read x; printf '\\033[?25h'; cat")
     const api = await startServe(cli)
     const { page, shows, errors } = await visit(api.url)
-    await page.getByLabel("Token").fill(api.token)
+    await page.getByLabel("Token").fill("wrong")
+    await page.keyboard.press("Enter")
+    await shows("has refused that token", "#login")
+    await page.getByLabel("Token").fill(linkOf(api))
     await page.keyboard.press("Enter")
     await shows("before")
 
@@ -149,11 +119,88 @@ describe.skipIf(!executablePath)("the page", () => {
     await startServe(cli, { port: new URL(api.url).port })
     await shows("meanwhile")
     await shows(/^Connected/, "#link")
+    await page.locator("#trouble").waitFor({ state: "hidden" })
     await page.keyboard.type(" after")
     await cli.shows("one", "meanwhile after")
     await shows("meanwhile after")
     await page.locator(".xterm-cursor").waitFor()
     expect((await page.locator(".xterm-rows").textContent()).match(/before/g)).toHaveLength(1)
     expect(errors).toEqual([])
+  })
+
+  it("shows a stack as a group, with what cannot start and why, and stops what is in backoff", async () => {
+    const cli = sharedCli()
+    const processes = {
+      missing: { command: ["no-such-program"] },
+      needy: { command: "cat", dependsOn: ["missing"] },
+      flaky: { command: "echo it broke; exit 1", restart: { policy: "always", backoff: "1h", maxBackoff: "1h" } },
+      web: { command: `node -e 'require("net").createServer().listen(process.env.PORT, "127.0.0.1")'`, port: "auto" },
+    }
+    writeFileSync(join(cli.cwd, "ptyard.yaml"), JSON.stringify({ name: "shop", processes }))
+    await cli.run(["up", "-d"])
+    const api = await startServe(cli)
+    const { page, shows, button, errors } = await visit(linkOf(api))
+    await shows("shop", "nav h3")
+    await shows(`:${(await cli.info("web")).port}`, "nav .ports")
+    await page.locator("nav button", { hasText: /^needy/ }).click()
+    await shows("missing", "#reason")
+    await page.locator("nav button", { hasText: /^missing/ }).click()
+    await shows("no-such-program", "#reason")
+    await page.locator("nav button", { hasText: /^flaky/ }).click()
+    await shows("backoff", "#state")
+    await button("Stop").click()
+    await shows("stopped", "#state")
+    expect((await api.ok("GET", "/pty")).map(({ name }) => name).sort()).toEqual(["flaky", "web"])
+    expect(errors).toEqual([])
+  })
+
+  it("leaves a question marked until it is answered, keeps a failure's reason in sight, and notifies", async () => {
+    const cli = sharedCli()
+    const api = await startServe(cli)
+    await api.sh("printf 'Deploy? [y/N] '; read answer; cat", { name: "ask" })
+    await api.sh("read x; echo no disk; exit 3", { name: "job" })
+    await expect.poll(async () => (await cli.info("ask")).attention).not.toBeNull()
+    const { page, shows, button } = await visit("about:blank")
+    await page.addInitScript(() => {
+      globalThis.told = []
+      globalThis.Notification = class {
+        static permission = "default"
+        static requestPermission = async () => (this.permission = "granted")
+        constructor(title, { body }) {
+          globalThis.told.push(`${title}: ${body}`)
+        }
+      }
+    })
+    await page.goto(linkOf(api))
+    await shows("Deploy?")
+    await button("Notify me").click()
+    await page.locator("nav button", { hasText: /^ask/ }).click()
+    await cli.ok("keys", "job", "Enter")
+    await expect.poll(() => page.evaluate("told")).toEqual(["job needs you: exited with code 3: no disk"])
+    expect((await cli.info("ask")).attention).toMatchObject({ reason: "prompt" })
+    await page.keyboard.type("y\n")
+    await expect.poll(async () => (await cli.info("ask")).attention).toBeNull()
+
+    await page.locator("nav button", { hasText: /^job/ }).click()
+    await shows("exit 3", "#state")
+    await shows("exited with code 3: no disk", "#reason")
+    await shows("takes no typing", "#ended")
+  })
+
+  it("says that there is older output, and finds it in the log", async () => {
+    const api = await startServe(sharedCli())
+    await api.shows(await api.sh("echo 'a <b>Needle'; seq 3000; cat"), "3000")
+    const { page, shows, button } = await visit(linkOf(api))
+    await shows("3000")
+    for (let n = 0; n < 40; n++) await page.keyboard.press("Shift+PageUp")
+    await button("Older output is in the log").click()
+    await shows("3001 lines", "#found")
+    await button("Show earlier lines").click()
+    await expect.poll(() => page.locator(".line").count()).toBe(1000)
+    await page.getByLabel("Text to find").fill("needle")
+    await page.keyboard.press("Enter")
+    await button("a <b>Needle").click()
+    await shows("Around line 1", "#found")
+    expect((await page.locator(".line").allTextContents()).slice(0, 2)).toEqual(["a <b>Needle", "1"])
   })
 })

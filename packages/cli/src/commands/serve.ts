@@ -25,6 +25,13 @@ export const serve = Command.make(
     allowHost: flags
       .text("allow-host", "NAME", "Also answer to this name, as behind a proxy; may be repeated")
       .pipe(Flag.atLeast(0)),
+    allowOrigin: flags
+      .parsed(
+        flags.text("allow-origin", "ORIGIN", "Let this site's pages use the routes, with the token; may be repeated"),
+        (given) => /^([a-z][a-z\d+.-]*:\/\/[^\s/*?#@]+)\/?$/i.exec(given)?.[1],
+        () => "an origin, such as https://app.example or http://localhost:3000",
+      )
+      .pipe(Flag.atLeast(0)),
     json: flags.toggle("json", "Print {url, token} once listening"),
   },
   ({ port = 7690, listen = "127.0.0.1", ...rest }) =>

@@ -1,105 +1,128 @@
-import type { Info, SessionEvent } from "@ptyard/core"
-import { call, followEvents, setToken, takeTokenFromLink, Unauthorized } from "./api.ts"
-import { commandOf, makeList, nameOf } from "./list.ts"
+import { afterEvent, type WatchMessage } from "@ptyard/core/internal/browser"
+import { makeActions } from "./actions.ts"
+import { call, Unauthorized, watch } from "./api.ts"
+import { commandOf, nameOf, reasonOf, stateOf } from "./describe.ts"
+import { element, isNarrow, showText } from "./dom.ts"
+import { type Listing, makeList } from "./list.ts"
+import { openLog } from "./log.ts"
+import { makeNotifier } from "./notify.ts"
 import { attach } from "./terminal.ts"
+import { askForToken, takeTokenFromLink } from "./token.ts"
 
-const element = <Kind extends HTMLElement = HTMLElement>(id: string) => {
-  const found = document.querySelector<Kind>(`#${id}`)
-  if (!found) throw new Error(`the page has no #${id}`)
-  return found
-}
-
-let sessions = new Map<string, Info>()
+let listing: Listing = { sessions: [], hosts: [], usage: [] }
+let isConnected = false
 let view: ReturnType<typeof attach> | undefined
-/** Whether the next terminal takes the keyboard. When a session goes, keys meant for it must not land in another. */
-let focusNext = true
+/** Only the page's first terminal takes the keyboard unasked. Keys meant for a session that went must not land in another. */
+let isFirstView = true
 
-const notice = (text: string) => void Object.assign(element("notice"), { textContent: text, hidden: text === "" })
-const showLink = (text: string, tone: string) =>
-  (Object.assign(element("link"), { textContent: text }).dataset.tone = tone)
+const find = (id: string | undefined) => listing.sessions.find((info) => info.id === id)
 
-/** The address names the chosen session, so that a reload comes back to it. */
+/** The address names the chosen session, so that a reload comes back to it. A phone shows the list until one is chosen. */
+const chosen = () =>
+  find(location.hash.slice(1)) ?? (isNarrow.matches ? undefined : (find(view?.id) ?? listing.sessions[0]))
+
+/** On a phone, focus would bring up the keyboard over what the person came to read. */
+const focusTerminal = () => void (isNarrow.matches || view?.focus())
+
 const choose = (id: string) => {
-  history.replaceState(null, "", `#${id}`)
+  // So that a phone's own way back leads to the list.
+  history[isNarrow.matches ? "pushState" : "replaceState"](null, "", `#${id}`)
+  showText("notice", "")
   render()
-  view?.focus()
+  focusTerminal()
+  // A question stays marked until it is answered.
+  const { attention, activity } = find(id) ?? {}
+  if (attention && attention.reason !== "prompt" && activity?.state !== "blocked")
+    call("PUT", `pty/${id}?pending=true`, { seen: true }).catch((error: Error) => showText("notice", error.message))
 }
+
 const showList = makeList(element("sessions"), choose)
+const notify = makeNotifier(choose, (why) => showText("notice", why))
+const showActions = makeActions({
+  onCreated: (info) => {
+    if (!find(info.id)) listing = { ...listing, sessions: [...listing.sessions, info] }
+    choose(info.id)
+  },
+  onDone: (id) => void (view?.id === id && focusTerminal()),
+})
+
+/** The reason that the selected session was last marked for, which stays in sight when the mark is cleared. */
+let lastReason = { key: "", text: "" }
 
 const render = () => {
-  const info = sessions.get(location.hash.slice(1)) ?? sessions.get(view?.id ?? "") ?? sessions.values().next().value
-  showList(sessions, info?.id)
+  const info = chosen()
+  document.body.classList.toggle("in-session", info !== undefined)
+  showList(listing, info?.id)
+  showActions(info, isConnected)
   element("bar").hidden = !info
-  element("empty").hidden = Boolean(info)
-  const needy = [...sessions.values()].filter(({ attention }) => attention !== null).length
+  element("empty").hidden = !isConnected || listing.sessions.length > 0
+  const needy = listing.sessions.filter(({ attention }) => attention !== null).length
   document.title = `${needy > 0 ? `(${needy}) ` : ""}${info ? `${nameOf(info)} · ` : ""}ptyard`
-  if (view?.id !== info?.id) {
+
+  const withTerminal = info?.pid === null ? undefined : info
+  if (view?.id !== withTerminal?.id) {
     view?.close()
-    view = info && attach(element("terminal"), info, notice)
-    if (focusNext) view?.focus()
-    focusNext = !view
+    view = withTerminal && attach(element("terminal"), withTerminal)
+    if (isFirstView) focusTerminal()
+    isFirstView &&= !view
   }
+  element<HTMLButtonElement>("open-log").disabled = !view
+  element("keys").hidden = info?.status !== "running"
+  const key = info?.status === "exited" ? `${info.id} ${info.run}` : ""
+  lastReason = { key, text: (info && reasonOf(info)) || (key !== "" && key === lastReason.key ? lastReason.text : "") }
+  showText("reason", lastReason.text)
   if (!info) return
   view?.update(info)
+  const [state, tone] = stateOf(info)
+  Object.assign(element("session").dataset, { tone, status: info.status })
   element("name").textContent = nameOf(info)
+  element("state").textContent = state
   element("command").textContent = commandOf(info)
   element("size").textContent = `${info.cols}×${info.rows}`
-  element("stop").hidden = info.status !== "running"
 }
 
-const apply = (event: SessionEvent) => {
-  if (event.type === "pty.listed") {
-    sessions = new Map(event.properties.sessions.map((info) => [info.id, info]))
-    showLink("Connected", "good")
-    view?.reconnect()
-  } else if (event.type === "pty.created" || event.type === "pty.updated") {
-    sessions.set(event.properties.info.id, event.properties.info)
-  } else if (event.type === "pty.deleted") sessions.delete(event.properties.id)
-  else return
+const showLink = (text: string, connected: boolean) => {
+  isConnected = connected
+  showText("link", text)
+  element("link").dataset.tone = connected ? "good" : "bad"
+}
+
+const apply = (message: WatchMessage) => {
+  if (message.type === "server.heartbeat") return
+  if (message.type === "pty.listed") showLink("Connected", true)
+  if (message.type === "server.hosts" || message.type === "pty.usage") listing = { ...listing, ...message.properties }
+  else {
+    listing = { ...listing, sessions: afterEvent(listing.sessions, message) }
+    notify(listing.sessions, view?.id)
+  }
   render()
 }
 
-const onClick = (id: string, action: () => Promise<unknown>) => {
-  element(id).onclick = () => {
-    notice("")
-    action().catch((error: Error) => notice(error.message))
-  }
+const showLog = () => void (view && openLog(view.id))
+element("open-log").onclick = element("older").onclick = showLog
+element("back").onclick = () => (history.pushState(null, "", location.pathname), render())
+for (const button of element("keys").querySelectorAll("button")) {
+  // The terminal keeps the focus, and a phone its keyboard.
+  button.onpointerdown = (event) => event.preventDefault()
+  button.onclick = () => view?.press(button.value)
 }
-onClick("new", async () => {
-  const { id }: Info = await (await call("POST", "pty")).json()
-  focusNext = true
-  choose(id)
+addEventListener("keydown", (event) => {
+  if (!event.ctrlKey) return
+  if (event.key === "\\") document.querySelector<HTMLElement>(isNarrow.matches ? "#back" : "[aria-current]")?.focus()
+  else if (event.shiftKey && event.key.toLowerCase() === "f") showLog()
+  else return
+  event.preventDefault()
 })
-const endRun = async (verb: "Restart" | "Stop") => {
-  const info = sessions.get(view?.id ?? "")
-  // Left on the button, the keyboard would press it again with the next space or Enter.
-  view?.focus()
-  if (info && (info.status !== "running" || confirm(`${verb} ${nameOf(info)}?`)))
-    await call("POST", `pty/${info.id}/${verb.toLowerCase()}`)
-}
-onClick("restart", () => endRun("Restart"))
-onClick("stop", () => endRun("Stop"))
-onClick("remove", async () => {
-  const info = sessions.get(view?.id ?? "")
-  if (info && confirm(`Remove ${nameOf(info)} and its log?`)) await call("DELETE", `pty/${info.id}`)
-})
-
-const login = element<HTMLDialogElement>("login")
-const askForToken = async () => {
-  const field = element<HTMLInputElement>("token")
-  login.showModal()
-  await new Promise((resolve) => login.addEventListener("close", resolve, { once: true }))
-  if (field.value && field.validity.valid) setToken(field.value)
-  field.value = ""
-}
+isNarrow.onchange = render
 
 takeTokenFromLink()
 // A new link that is opened in this tab changes only the fragment, and does not load the page again.
-addEventListener("hashchange", () => (takeTokenFromLink() ? login.close() : render()))
+addEventListener("hashchange", () => (takeTokenFromLink(), render()))
 
 while (true) {
-  await followEvents(apply).catch((error: Error) => {
-    showLink(`Not connected: ${error.message}`, "bad")
+  await watch(apply).catch((error: Error) => {
+    showLink(`Not connected: ${error.message}`, false)
+    render()
     return error instanceof Unauthorized ? askForToken() : new Promise((resolve) => setTimeout(resolve, 1000))
   })
 }

@@ -1,134 +1,108 @@
 import type { Info, Size } from "@ptyard/core"
-import { FitAddon } from "@xterm/addon-fit"
-import { xtermWidths } from "@ptyard/core/internal/width"
-import { Terminal } from "@xterm/xterm"
-import { call, openSocket } from "./api.ts"
+import { element, showText } from "./dom.ts"
+import { openLink } from "./link.ts"
+import { makeTerminal } from "./xterm.ts"
 
-const retryMs = 1000
-/** A browser takes all that a socket sends. With this much not yet drawn, we start again from a snapshot. */
-const maxUndrawn = 8 * 1024 * 1024
-/** A paste goes in pieces, since a message holds at most 1 MiB. */
-const pieceBytes = 64 * 1024
-const maxDimension = 1000
+/** What a terminal sends unasked: focus and the mouse. */
+const isReport = (text: string) => /^\x1b\[(?:[IO]$|[<M])/.test(text)
 
-const makeTerminal = (parent: HTMLElement) => {
-  const style = getComputedStyle(parent)
-  const value = (name: string) => style.getPropertyValue(`--${name}`)
-  const terminal = new Terminal({
-    allowProposedApi: true,
-    fontFamily: value("mono"),
-    fontSize: 14,
-    scrollback: 5000,
-    theme: {
-      background: value("ground"),
-      foreground: value("text"),
-      cursor: value("accent"),
-      red: value("bad"),
-      green: value("good"),
-      yellow: value("busy"),
-      blue: "#74a7f5",
-      magenta: "#c79bf0",
-      cyan: value("accent"),
-      brightBlack: "#6c798c",
-    },
-  })
-  const fit = new FitAddon()
-  terminal.loadAddon(fit)
-  // The session's own screen measures characters by the same table.
-  terminal.unicode.register(xtermWidths)
-  terminal.unicode.activeVersion = xtermWidths.version
-  terminal.open(parent)
-  const fitting = (): Size => {
-    const { cols, rows } = fit.proposeDimensions() ?? terminal
-    return { cols: Math.min(cols || 80, maxDimension), rows: Math.min(rows || 24, maxDimension) }
-  }
-  return { terminal, fitting }
-}
+const arrows: Record<string, string> = { Up: "A", Down: "B", Right: "C", Left: "D" }
+const keys: Record<string, string> = { Esc: "\x1b", Tab: "\t", "S-Tab": "\x1b[Z", Enter: "\r", "C-c": "\x03" }
+
+/** A snapshot has this many rows of history unless the settings say otherwise, so with as many there may have been more. */
+const usualScrollback = 1000
 
 /** One session in `parent`. The terminal has the session's size, and gives it the window's on attach, resize and typing. */
-export const attach = (parent: HTMLElement, first: Info, onTrouble: (text: string) => void) => {
+export const attach = (parent: HTMLElement, first: Info) => {
   const { terminal, fitting } = makeTerminal(parent)
   let info = first
-  let socket: WebSocket | undefined
-  let retry: ReturnType<typeof setTimeout> | undefined
-  let undrawn = 0
-  let closed = false
-  /** What is typed while a socket opens. */
-  let early: Array<Uint8Array<ArrayBuffer>> = []
+  /** The run that the socket was opened for. */
+  let { run } = first
+  /** After input may have been lost, no more is sent until the person has seen what arrived. */
+  let isHeld = false
+  let trouble = ""
 
-  const disconnect = () => {
-    clearTimeout(retry)
-    if (socket) Object.assign(socket, { onopen: null, onmessage: null, onclose: null }).close()
-    socket = undefined
+  const isControlOn = () => element("control").ariaPressed === "true"
+  const setControl = (on: boolean) => void (element("control").ariaPressed = `${on}`)
+
+  const render = () => {
+    const isRunning = info.status === "running"
+    terminal.options.disableStdin = terminal.options.reflowCursorLine = !isRunning
+    element("held").hidden = !isHeld
+    element<HTMLButtonElement>("resume").disabled = trouble !== ""
+    showText("trouble", trouble && `Not connected: ${trouble}. Typing is off.`)
+    showText("ended", isRunning ? "" : "The program is not running, so it takes no typing.")
+    const { viewportY, baseY } = terminal.buffer.active
+    element("older").hidden = viewportY > 0 || baseY < usualScrollback - terminal.rows
   }
-  const connect = () => {
-    disconnect()
-    const run = info.run
-    const own = (socket = openSocket(info.id, fitting()))
-    own.onopen = () => {
-      onTrouble("")
-      const { cols, rows } = info.status === "running" ? fitting() : info
-      terminal.resize(cols, rows)
+  const hold = () => ((isHeld = true), render())
+  element("resume").onclick = () => ((isHeld = false), render(), terminal.focus())
+
+  /** In turn with the output, which is drawn later than it arrives. */
+  const resize = ({ cols, rows }: Size) => terminal.write("", () => terminal.resize(cols, rows))
+  const followRun = () => {
+    if (info.run === run) return
+    if (link.reopen()) run = info.run
+  }
+  /** An ended program cannot draw itself again, so its text is wrapped to the window. */
+  const fit = () => (info.status === "running" ? link.resize(fitting()) : resize(fitting()))
+
+  const link = openLink(first.id, {
+    size: fitting,
+    onScreen: (size) => {
       // In xterm.js, a reset leaves a hidden cursor hidden.
       terminal.write("\x18\x1bc\x1b[?25h")
-      for (const piece of early.splice(0)) own.send(piece)
-    }
-    own.onmessage = ({ data }: MessageEvent<string>) => {
-      undrawn += data.length
-      terminal.write(data, () => (undrawn -= data.length))
-      if (undrawn <= maxUndrawn) return
-      // The socket stays open meanwhile, because the key that ends the flood must still get through.
-      own.onmessage = null
-      terminal.write("", () => void (closed || connect()))
-    }
-    own.onclose = ({ code, reason }) => {
-      socket = undefined
-      early = []
-      // The event of the next run may have come before the end of this one.
-      if (code === 1000) return void (info.run !== run && info.status === "running" && connect())
-      onTrouble(`Reconnecting: ${reason || "the connection was lost"}`)
-      retry = setTimeout(connect, retryMs)
-    }
-  }
+      resize(size)
+    },
+    onOutput: (text, drawn) => terminal.write(text, drawn),
+    onTrouble: (why) => ((trouble = why), render()),
+    onDoubt: hold,
+    // The event of the next run may have come before the end of this one.
+    onOver: () => (resize(fitting()), followRun()),
+  })
 
-  const claimSize = () => {
-    const size = fitting()
-    if (info.status !== "running" || (size.cols === terminal.cols && size.rows === terminal.rows)) return
-    terminal.resize(size.cols, size.rows)
-    // The socket reports an outage, and takes the size along when it opens again.
-    call("PUT", `pty/${info.id}`, { size }).catch(() => {})
+  const type = (text: string, bytes: Uint8Array<ArrayBuffer>) => {
+    if (!isHeld && !link.type(bytes) && !isReport(text)) hold()
   }
-  const type = (bytes: Uint8Array<ArrayBuffer>) => {
-    for (let at = 0; socket && at < bytes.length; at += pieceBytes) {
-      const piece = bytes.subarray(at, at + pieceBytes)
-      if (socket.readyState === WebSocket.CONNECTING) early.push(piece)
-      else socket.send(piece)
-    }
-  }
-  terminal.onKey(claimSize)
-  terminal.onData((text) => type(new TextEncoder().encode(text)))
-  terminal.onBinary((text) => type(Uint8Array.from(text, (character) => character.charCodeAt(0))))
-  const observer = new ResizeObserver(claimSize)
+  terminal.onData((given) => {
+    const isLetter = isControlOn() && /^[ @-~]$/.test(given)
+    const text = isLetter ? String.fromCharCode(given.charCodeAt(0) & 0x1f) : given
+    if (!isReport(text)) setControl(false)
+    type(text, new TextEncoder().encode(text))
+  })
+  terminal.onBinary((text) =>
+    type(
+      text,
+      Uint8Array.from(text, (character) => character.charCodeAt(0)),
+    ),
+  )
+  terminal.onScroll(render)
+  const observer = new ResizeObserver(fit)
   observer.observe(parent, { box: "border-box" })
-  connect()
+  setControl(false)
+  render()
 
   return {
     id: first.id,
     focus: () => terminal.focus(),
+    /** For the buttons that stand in for keys. */
+    press: (name: string) => {
+      if (name === "Ctrl") return (setControl(!isControlOn()), terminal.focus())
+      terminal.input(keys[name] ?? `\x1b${terminal.modes.applicationCursorKeysMode ? "O" : "["}${arrows[name]}`)
+    },
     update: (next: Info) => {
       const before = info
       info = next
-      if (next.cols !== before.cols || next.rows !== before.rows) terminal.resize(next.cols, next.rows)
-      if (next.run !== before.run && !socket) connect()
+      if (next.cols !== before.cols || next.rows !== before.rows) resize(next)
+      if (next.status !== before.status) resize(next.status === "running" ? next : fitting())
+      followRun()
+      render()
     },
-    /** After an outage, in which the socket may have died unnoticed. */
-    reconnect: connect,
     close: () => {
-      closed = true
-      disconnect()
+      link.close()
       observer.disconnect()
       terminal.dispose()
-      onTrouble("")
+      for (const id of ["held", "trouble", "ended", "older"]) element(id).hidden = true
     },
   }
 }

@@ -17,6 +17,7 @@ interface ServeOptions {
   readonly port: number
   readonly listen: string
   readonly allowHost: ReadonlyArray<string>
+  readonly allowOrigin: ReadonlyArray<string>
   readonly json: boolean
 }
 
@@ -53,7 +54,10 @@ export const runServer = Effect.fnUntraced(function* (options: ServeOptions) {
   const serverScope = yield* Scope.fork(yield* Effect.scope)
   const allowedHosts = [options.listen, ...options.allowHost]
   const routes = yield* HttpRouter.toHttpEffect(
-    Layer.merge(SessionsHttp.layer({ token, allowedHosts }), pageRoutes(allowedHosts)),
+    Layer.merge(
+      SessionsHttp.layer({ token, allowedHosts, allowedOrigins: options.allowOrigin }),
+      pageRoutes(allowedHosts),
+    ),
   ).pipe(Effect.provideService(HttpRouter.RouterConfig, { maxParamLength }))
   yield* Effect.gen(function* () {
     const listening = { host: options.listen, port: options.port, gracefulShutdownTimeout: "1 second" } as const

@@ -8,8 +8,15 @@ export type OutputChunk = typeof OutputChunk.Type
 export const AttachMessage = Schema.TaggedUnion({
   /** Bytes that rebuild the screen on a fresh terminal. `gap` says that the viewer fell behind and missed output. */
   Snapshot: { data: Schema.Uint8Array, cols: Schema.Int, rows: Schema.Int, gap: Schema.Boolean },
-  /** Up to 64 KiB, which may end inside a character. */
-  Output: { data: Schema.Uint8Array },
+  /**
+   * Up to 64 KiB, which may end inside a character. A viewer that gave `from` also gets empty ones: with `reached`, an
+   * offset that it could start from again, and once with `live`, when it has all that was buffered.
+   */
+  Output: {
+    data: Schema.Uint8Array,
+    reached: Schema.optionalKey(Schema.Int),
+    live: Schema.optionalKey(Schema.Boolean),
+  },
   /** A run ended. The stream goes on if another is to come. */
   Exit: { exitCode: Schema.Int, signal: Schema.NullOr(Schema.String) },
 })

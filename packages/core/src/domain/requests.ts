@@ -196,6 +196,10 @@ export const AttachRequest = Schema.Struct({
   size: optional(Size),
   /** Start from a snapshot (`screen`, the default) or from the buffered output. */
   replay: optional(Schema.Literals(["screen", "buffer"])),
+  /** With `buffer`: the offset to start from, as far as the buffer has it. Output then says where it stands. */
+  from: optional(Schema.Int),
+  /** Nobody may be looking, so it does not count among the `viewers`, and leaves attention as it is. */
+  passive: flag,
   /** How many rows of scrollback the first snapshot has. Default: all. */
   history: optional(Schema.Int),
   /** The id of the session that the viewer itself runs in. It is refused if that would close a loop. */

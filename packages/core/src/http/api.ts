@@ -16,6 +16,7 @@ import { version } from "../domain/version.ts"
 import { Match } from "../domain/wait.ts"
 import * as E from "./errors.ts"
 import { ServerEvent } from "./events.ts"
+import { LogPage, LogQuery } from "./log.ts"
 
 /** Checks the origin, the host and the token, and only then reads the body. */
 export class Guard extends HttpApiMiddleware.Service<Guard>()("@ptyard/core/http/Guard", {
@@ -29,6 +30,8 @@ export class Explain extends HttpApiMiddleware.Service<Explain>()("@ptyard/core/
 const { get, post, put, delete: del } = HttpApiEndpoint
 const { optional } = Schema
 const params = R.Target.fields
+/** With `pending`, a route also finds a process of a stack that has not run yet. */
+const query = { pending: optional(Schema.Boolean) }
 const done = Schema.Literal(true)
 const lookup = [E.invalid, E.notFound, E.unreachable] as const
 const input = [...lookup, E.exited, E.queueFull] as const
@@ -36,7 +39,7 @@ const summary = (text: string) => OpenApi.annotations({ summary: text })
 
 /** Only these fields pass. The others of a request are for supervisors and for the daemon's own clients. */
 const CreateBody = R.CreateRequest.mapFields(Struct.pick(["command", "args", "cwd", "title", "env", "name", "size"]))
-const UpdateBody = R.UpdateRequest.mapFields(Struct.pick(["title", "size", "name"]))
+const UpdateBody = R.UpdateRequest.mapFields(Struct.pick(["title", "size", "name", "seen"]))
 
 /** The SDK sends no body where it has no fields. */
 const orEmpty = <S extends Schema.Top>(body: S) => [body, Schema.Null] as const
@@ -53,17 +56,22 @@ const pty = HttpApiGroup.make("pty").add(
   get("get", "/pty/:id", { params, success: Info, error: lookup }).annotateMerge(summary("Get a session")),
   put("update", "/pty/:id", {
     params,
+    query,
     payload: orEmpty(UpdateBody),
     success: Info,
     error: [...lookup, E.exited, E.nameTaken],
   }).annotateMerge(summary("Change a session's title, size or name")),
-  del("remove", "/pty/:id", { params, success: done, error: lookup }).annotateMerge(
+  del("remove", "/pty/:id", { params, query, success: done, error: lookup }).annotateMerge(
     summary("Stop a session and forget it"),
   ),
   get("connect", "/pty/:id/connect", {
     params,
     query: {
       token: optional(Schema.String),
+      auth_token: optional(Schema.String),
+      ticket: optional(Schema.String),
+      cursor: optional(Schema.String),
+      client: optional(Schema.String.check(Schema.isMaxLength(64))),
       replay: R.AttachRequest.fields.replay,
       cols: optional(Size.fields.cols),
       rows: optional(Size.fields.rows),
@@ -71,6 +79,14 @@ const pty = HttpApiGroup.make("pty").add(
     success: HttpApiSchema.Empty(101),
     error: [...lookup, E.TooManyStreams],
   }).annotateMerge(summary("Open a WebSocket that carries the output as text, and takes input")),
+  post("connectToken", "/pty/:id/connect-token", {
+    params,
+    success: Schema.Struct({ ticket: Schema.String, expires_in: Schema.Int }),
+    error: lookup,
+  }).annotateMerge(summary("Get a ticket that opens the session's WebSocket once")),
+  get("log", "/pty/:id/log", { params, query: LogQuery.fields, success: LogPage, error: lookup }).annotateMerge(
+    summary("Read or search the log's lines"),
+  ),
   post("send", "/pty/:id/send", {
     params,
     payload: R.SendRequest.mapFields(Struct.omit(["id"])),
@@ -104,12 +120,15 @@ const pty = HttpApiGroup.make("pty").add(
   get("commands", "/pty/:id/commands", { params, success: Schema.Array(ShellCommand), error: lookup }).annotateMerge(
     summary("List what the session's shell has run"),
   ),
-  post("stop", "/pty/:id/stop", { params, success: Info, error: lookup }).annotateMerge(
+  post("stop", "/pty/:id/stop", { params, query, success: Info, error: lookup }).annotateMerge(
     summary("End the program and its process tree"),
   ),
-  post("restart", "/pty/:id/restart", { params, success: Info, error: [...lookup, E.cannotSpawn] }).annotateMerge(
-    summary("Run the program again"),
-  ),
+  post("restart", "/pty/:id/restart", {
+    params,
+    query,
+    success: Info,
+    error: [...lookup, E.cannotSpawn],
+  }).annotateMerge(summary("Run the program again")),
 )
 
 const server = HttpApiGroup.make("server").add(
@@ -118,6 +137,11 @@ const server = HttpApiGroup.make("server").add(
     success: HttpApiSchema.StreamSse({ data: ServerEvent }),
     error: [E.unreachable, E.TooManyStreams],
   }).annotateMerge(summary("Follow events")),
+  get("watch", "/watch", {
+    query: { token: optional(Schema.String) },
+    success: HttpApiSchema.Empty(101),
+    error: [E.invalid, E.unreachable, E.TooManyStreams],
+  }).annotateMerge(summary("Open a WebSocket that follows every session, with its usage and its host")),
   get("openApi", "/openapi.json", { success: Schema.Json }).annotateMerge(summary("This document")),
 )
 
@@ -126,7 +150,7 @@ export const Api = HttpApi.make("ptyard")
   .add(pty, server)
   .middleware(Explain)
   .middleware(Guard)
-  .annotate(HttpApi.RedactedNames, { query: ["token"] })
+  .annotate(HttpApi.RedactedNames, { query: ["token", "auth_token", "ticket"] })
   .annotateMerge(OpenApi.annotations({ title: "ptyard", version }))
 
 /** The OpenAPI document, which is also served at `/openapi.json`. */

@@ -9,7 +9,7 @@ export const maxFrameBytes = 64 * 1024
 const reset = "\x18\x1bc\x1b[?25h"
 
 /** Valid UTF-8, cut between characters. */
-const cut = (text: string): Array<Buffer> => {
+export const framesOf = (text: string): Array<Buffer> => {
   const bytes = Buffer.from(text)
   const frames: Array<Buffer> = []
   for (let start = 0; start < bytes.length;) {
@@ -29,5 +29,5 @@ export const makeFramer = (): ((messages: ReadonlyArray<AttachMessage>) => Array
     const before = message._tag === "Snapshot" && message.gap ? decoder.decode() + reset : ""
     return before + decoder.decode(message.data, { stream: true })
   }
-  return (messages) => cut(messages.map(textOf).join(""))
+  return (messages) => framesOf(messages.map(textOf).join(""))
 }

@@ -2,7 +2,9 @@ import * as ByteSize from "effect/ByteSize"
 import * as Effect from "effect/Effect"
 import * as HttpApiMiddleware from "effect/http-api/HttpApiMiddleware"
 import * as Headers from "effect/http/Headers"
+import * as HttpEffect from "effect/http/HttpEffect"
 import { MaxBodySize } from "effect/http/HttpIncomingMessage"
+import * as HttpRouter from "effect/http/HttpRouter"
 import { HttpServerRequest, ParsedSearchParams } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Layer from "effect/Layer"
@@ -12,9 +14,12 @@ import { createHash, timingSafeEqual } from "node:crypto"
 import { IncomingMessage } from "node:http"
 import { InvalidRequest } from "../domain/errors.ts"
 import { invalidRequest } from "../domain/validate.ts"
-import { Explain, Guard } from "./api.ts"
+import { Explain, Guard, openApi } from "./api.ts"
 import { BodyTooLarge, Forbidden, Unauthorized } from "./errors.ts"
 import { maxMessageBytes, type Options } from "./options.ts"
+import type { Tickets } from "./tickets.ts"
+
+type Allowed = Pick<Options, "allowedHosts" | "allowedOrigins">
 
 const loopbackNames = ["localhost", "127.0.0.1", "::1"]
 
@@ -28,28 +33,26 @@ const canonical = (name: string) => name.toLowerCase().replace(/^\[(.*)\]$|^::ff
 export const foreignness = (
   { host = "", origin }: Readonly<Record<string, string | undefined>>,
   names: ReadonlyArray<string>,
+  origins: ReadonlyArray<string> = [],
 ): string | undefined => {
   const [, name = ""] = /^(\[[^\]]+\]|[^:]+)(?::\d*)?$/.exec(host) ?? []
   if (name === "" || ![...loopbackNames, ...names].map(canonical).includes(canonical(name))) {
     return `this server does not answer to the name "${host}"`
   }
-  const own = [`http://${host}`, `https://${host}`].map((url) => url.toLowerCase())
+  const own = [`http://${host}`, `https://${host}`, ...origins].map((url) => url.toLowerCase())
   return origin === undefined || own.includes(origin.toLowerCase())
     ? undefined
     : `a page from ${origin} may not use this server`
 }
 
-const foreignnessOf = (
-  { headers, source }: HttpServerRequest,
-  { allowedHosts = [] }: Pick<Options, "allowedHosts">,
-) => {
+const foreignnessOf = ({ headers, source }: HttpServerRequest, { allowedHosts = [], allowedOrigins }: Allowed) => {
   const arrivedAt = source instanceof IncomingMessage ? source.socket.localAddress : undefined
-  return foreignness(headers, arrivedAt ? [arrivedAt, ...allowedHosts] : allowedHosts)
+  return foreignness(headers, arrivedAt ? [arrivedAt, ...allowedHosts] : allowedHosts, allowedOrigins)
 }
 
 /** Gives a route of your own, such as a page, the API's check of `Origin` and `Host`. */
 export const refuseForeign =
-  (options: Pick<Options, "allowedHosts"> = {}) =>
+  (options: Allowed = {}) =>
   <E, R>(
     route: Effect.Effect<HttpServerResponse.HttpServerResponse, E, R>,
   ): Effect.Effect<HttpServerResponse.HttpServerResponse, E, R | HttpServerRequest> =>
@@ -77,7 +80,42 @@ const withBody = Effect.fnUntraced(function* (given: HttpServerRequest) {
   return request
 })
 
-export const guardLayer = (options: Options): Layer.Layer<Guard> =>
+const textOf = (given: unknown) => (typeof given === "string" ? given : "")
+
+/** The password of `user:password` in base64. Any user will do. */
+const passwordIn = (encoded = "") => /:(.*)/s.exec(Buffer.from(encoded, "base64").toString())?.[1]
+
+/** Lets the page that sent a request, which has passed the check of its origin, read the reply. */
+const shareReply = ({ headers: { origin } }: HttpServerRequest, { allowedOrigins = [] }: Allowed) =>
+  origin === undefined || allowedOrigins.length === 0
+    ? Effect.void
+    : HttpEffect.appendPreResponseHandler((_, response) =>
+        Effect.succeed(
+          HttpServerResponse.setHeaders(response, { "access-control-allow-origin": origin, vary: "origin" }),
+        ),
+      )
+
+/** Answers the question that a browser asks before another site's page may send the token. */
+export const preflightLayer = (options: Allowed): Layer.Layer<never, never, HttpRouter.HttpRouter> => {
+  if (!options.allowedOrigins?.length) return Layer.empty
+  const answer = Effect.flatMap(HttpServerRequest, (request) => {
+    const headers = {
+      "access-control-allow-methods": "GET, POST, PUT, DELETE",
+      "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "",
+      "access-control-max-age": "600",
+    }
+    return Effect.as(shareReply(request, options), HttpServerResponse.empty({ headers }))
+  })
+  const paths = Object.keys(openApi().paths).map((path) => `/${path.slice(1).replace("{id}", ":id")}` as const)
+  return HttpRouter.use((router) =>
+    Effect.forEach(paths, (path) => router.add("OPTIONS", path, refuseForeign(options)(answer))),
+  )
+}
+
+/** A browser cannot give a WebSocket a header, so these take the token in their address. */
+const sockets = new Set(["connect", "watch"])
+
+export const guardLayer = (options: Options, tickets: Tickets): Layer.Layer<Guard> =>
   Layer.sync(Guard, () => {
     const token = typeof options.token === "string" ? options.token : Redacted.value(options.token)
     const wanted = digest(token)
@@ -86,13 +124,17 @@ export const guardLayer = (options: Options): Layer.Layer<Guard> =>
         const request = yield* HttpServerRequest
         const message = foreignnessOf(request, options)
         if (message !== undefined) return yield* new Forbidden({ message })
-        // A browser cannot give a WebSocket a header.
-        const inQuery = endpoint.identifier === "connect" ? (yield* ParsedSearchParams).token : undefined
-        const given = Redacted.value(credential) || inQuery
-        if (typeof given !== "string" || given === "") {
+        yield* shareReply(request, options)
+        const query = sockets.has(endpoint.identifier) ? yield* ParsedSearchParams : {}
+        const basic = /^basic +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? textOf(query.auth_token)
+        const given = Redacted.value(credential) || textOf(query.token) || passwordIn(basic)
+        if (given) {
+          if (!timingSafeEqual(digest(given), wanted)) return yield* new Unauthorized({ message: "wrong token" })
+        } else if (query.ticket === undefined) {
           return yield* new Unauthorized({ message: 'no token; send it as "Authorization: Bearer TOKEN"' })
+        } else if (!tickets.redeem(textOf(query.ticket), (yield* HttpRouter.params).id ?? "")) {
+          return yield* new Forbidden({ message: "that ticket is used, has expired, or is for another session" })
         }
-        if (!timingSafeEqual(digest(given), wanted)) return yield* new Unauthorized({ message: "wrong token" })
         return yield* Effect.provideService(route, HttpServerRequest, yield* withBody(request))
       }),
     })

@@ -7,6 +7,8 @@ export interface Options {
   readonly token: string | Redacted.Redacted<string>
   /** Names that the server may be reached by, beside `localhost` and the address that a request arrived at. */
   readonly allowedHosts?: ReadonlyArray<string> | undefined
+  /** Other sites whose pages may use the routes, each as `https://app.example`. They still need the token. */
+  readonly allowedOrigins?: ReadonlyArray<string> | undefined
   /** How many WebSockets, event streams and waits may be open at once. Default: 512. */
   readonly maxStreams?: number | undefined
   /** The time between heartbeats. A WebSocket that stays silent for three is dropped. Default: 10 seconds. */

@@ -1,22 +1,33 @@
+import * as Clock from "effect/Clock"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as HttpApiBuilder from "effect/http-api/HttpApiBuilder"
 import type { HttpRouter } from "effect/http/HttpRouter"
 import * as HttpServer from "effect/http/HttpServer"
+import type { HttpServerRequest } from "effect/http/HttpServerRequest"
 import * as HttpServerResponse from "effect/http/HttpServerResponse"
 import * as Layer from "effect/Layer"
+import type { Scope } from "effect/Scope"
 import * as Stream from "effect/Stream"
+import type { WebSocket } from "ws"
 import { InvalidRequest, SessionNotFound } from "../domain/errors.ts"
+import { Hosts } from "../domain/hosts.ts"
 import type { Target } from "../domain/requests.ts"
 import { Sessions } from "../domain/sessions.ts"
+import { acknowledgedViewer } from "./acknowledged-viewer.ts"
 import { Api, openApi } from "./api.ts"
+import { makeCursors } from "./cursors.ts"
 import { TooManyStreams } from "./errors.ts"
 import { hasRun, serverEvents } from "./events.ts"
-import { explainLayer, guardLayer } from "./guard.ts"
+import { explainLayer, guardLayer, preflightLayer } from "./guard.ts"
+import { readLog } from "./log.ts"
 import { defaults, type Options } from "./options.ts"
+import { serveSocket } from "./socket.ts"
+import { makeTickets, type Tickets } from "./tickets.ts"
 import { closed, upgrade } from "./upgrade.ts"
-import { serveViewer } from "./viewer.ts"
+import { plainViewer, sendOutput } from "./viewer.ts"
+import { sendWatch } from "./watch.ts"
 
 /** Gives an effect that holds one of `max` places until its request ends. */
 const makePlaces = (max: number) => {
@@ -28,35 +39,57 @@ const makePlaces = (max: number) => {
   )
 }
 
-const makeHandlers = Effect.fnUntraced(function* (options: Options) {
+const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tickets) {
   const { maxStreams = defaults.maxStreams, heartbeat = defaults.heartbeat } = options
   const sessions = yield* Sessions
   const scope = yield* Effect.scope
   const takePlace = makePlaces(maxStreams)
   const stopping = yield* Effect.acquireRelease(Deferred.make<void>(), (end) => Deferred.succeed(end, undefined))
 
-  const find = ({ id }: Target) =>
+  const find = ({ id, pending = false }: Target & { readonly pending?: boolean | undefined }) =>
     Effect.filterOrFail(
       sessions.get({ id }),
-      hasRun,
+      (info) => pending || hasRun(info),
       () => new SessionNotFound({ id, message: `"${id}" has not run yet` }),
     )
-  const on = <A, E>(target: Target, act: (id: string) => Effect.Effect<A, E>) =>
+  const on = <A, E>(target: Parameters<typeof find>[0], act: (id: string) => Effect.Effect<A, E>) =>
     Effect.flatMap(find(target), ({ id }) => act(id))
   const done = Effect.as(true as const)
+
+  const sendFromCursor = makeCursors(sessions)
+  const hosts = yield* Hosts
+  const withSocket = Effect.fnUntraced(function* (
+    request: HttpServerRequest,
+    serve: (socket: WebSocket) => Effect.Effect<void, never, Scope>,
+  ) {
+    yield* takePlace
+    const socket = yield* upgrade(request)
+    // The server interrupts a request when its connection ends, but the last input must still be typed.
+    const serving = yield* Effect.forkIn(Effect.scoped(serve(socket)), scope)
+    yield* Effect.andThen(Fiber.await(serving), closed(socket))
+    return HttpServerResponse.empty({ status: 101 })
+  })
+
+  /** A client's new socket ends its old one, so that input which was stuck on the way there never arrives. */
+  const clients = new Map<string, WebSocket>()
+  const replace = (client: string, socket: WebSocket) => {
+    clients.get(client)?.terminate()
+    clients.set(client, socket)
+    socket.once("close", () => clients.get(client) === socket && clients.delete(client))
+  }
 
   const pty = HttpApiBuilder.group(Api, "pty", (handlers) =>
     handlers.handleAll({
       list: () => Effect.map(sessions.list(), (all) => all.filter(hasRun)),
       create: ({ payload }) => sessions.create(payload ?? {}),
       get: ({ params }) => find(params),
-      update: ({ params, payload }) => on(params, (id) => sessions.update({ ...payload, id })),
-      remove: ({ params }) => on(params, (id) => done(sessions.remove({ id }))),
+      update: ({ params, query, payload }) => on({ ...params, ...query }, (id) => sessions.update({ ...payload, id })),
+      remove: ({ params, query }) => on({ ...params, ...query }, (id) => done(sessions.remove({ id }))),
       send: ({ params, payload }) => on(params, (id) => done(sessions.send({ ...payload, id }))),
       keys: ({ params, payload }) => on(params, (id) => done(sessions.keys({ ...payload, id }))),
       screen: ({ params, query }) => on(params, (id) => sessions.screen({ ...query, id })),
-      stop: ({ params }) => on(params, (id) => sessions.stop({ id })),
-      restart: ({ params }) => on(params, (id) => sessions.restart({ id })),
+      stop: ({ params, query }) => on({ ...params, ...query }, (id) => sessions.stop({ id })),
+      restart: ({ params, query }) => on({ ...params, ...query }, (id) => sessions.restart({ id })),
       wait: ({ params, payload }) =>
         Effect.andThen(
           takePlace,
@@ -68,22 +101,43 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options) {
           on(params, (id) => sessions.exec({ ...payload, id })),
         ),
       commands: ({ params }) => on(params, (id) => sessions.commands({ id })),
-      connect: Effect.fnUntraced(function* ({ params, query: { replay = "buffer", cols, rows }, request }) {
+      log: ({ params, query }) => on(params, (id) => readLog(sessions, id, query)),
+      connectToken: ({ params }) => Effect.map(find(params), ({ id }) => tickets.issue([id, params.id])),
+      connect: Effect.fnUntraced(function* ({ params, query, request }) {
+        const { replay = "buffer", cols, rows, cursor = "", client } = query
         const size = cols !== undefined && rows !== undefined ? { cols, rows } : undefined
         if (!size && (cols ?? rows)) return yield* new InvalidRequest({ message: "give cols and rows, or neither" })
         const { id } = yield* find(params)
-        yield* takePlace
-        const socket = yield* upgrade(request)
-        // The server interrupts a request when its connection ends, but the last input must still be typed.
-        const viewer = yield* Effect.forkIn(serveViewer(sessions, { id, replay, size }, socket, heartbeat), scope)
-        yield* Effect.andThen(Fiber.await(viewer), closed(socket))
-        return HttpServerResponse.empty({ status: 101 })
+        const viewerOf = (socket: WebSocket) => {
+          if (client !== undefined) {
+            replace(client, socket)
+            return acknowledgedViewer(sessions, id, size, socket)
+          }
+          const output = /^(?:-1|\d+)$/.test(cursor)
+            ? sendFromCursor({ id, size }, Number(cursor), socket)
+            : sendOutput(sessions, { id, replay, size }, socket)
+          return plainViewer(sessions, id, socket, output)
+        }
+        return yield* withSocket(request, (socket) =>
+          Effect.flatMap(viewerOf(socket), ({ sending, settled }) =>
+            Effect.andThen(
+              serveSocket(
+                socket,
+                heartbeat,
+                Effect.catchTag(sending, "SessionNotFound", () => Effect.void),
+              ),
+              settled,
+            ),
+          ),
+        )
       }),
     }),
   )
   const server = HttpApiBuilder.group(Api, "server", (handlers) =>
     handlers.handleAll({
       openApi: () => Effect.sync(() => HttpServerResponse.jsonUnsafe(openApi())),
+      watch: ({ request }) =>
+        withSocket(request, (socket) => serveSocket(socket, heartbeat, sendWatch(sessions, hosts, socket))),
       events: Effect.fnUntraced(function* ({ query: { listed = false } }) {
         yield* takePlace
         // Once the stream has begun, it is too late for a status that says the daemon is gone.
@@ -97,7 +151,13 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options) {
 
 /** Adds the routes to a router. WebSockets need the server to be `NodeHttpServer`. */
 export const layer = (options: Options): Layer.Layer<never, never, Sessions | HttpRouter> =>
-  HttpApiBuilder.layer(Api).pipe(
-    Layer.provide(Layer.unwrap(makeHandlers(options))),
-    Layer.provide([guardLayer(options), explainLayer, HttpServer.layerServices]),
+  Layer.unwrap(
+    Effect.map(Clock.Clock, (clock) => {
+      const tickets = makeTickets(() => clock.currentTimeMillisUnsafe())
+      return HttpApiBuilder.layer(Api).pipe(
+        Layer.provide(Layer.unwrap(makeHandlers(options, tickets))),
+        Layer.provide([guardLayer(options, tickets), explainLayer, HttpServer.layerServices]),
+        Layer.merge(preflightLayer(options)),
+      )
+    }),
   )

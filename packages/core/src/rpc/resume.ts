@@ -142,6 +142,7 @@ export const afterGap = (message: AttachMessage): AttachMessage =>
 export const reattaching = (request: R.AttachRequest): R.AttachRequest => ({
   ...request,
   replay: "screen",
+  from: undefined,
   history: 0,
   sshAgent: undefined,
 })

@@ -104,7 +104,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const join = Effect.fnUntraced(function* (request: R.AttachRequest) {
     const count = (more: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", more, reply }))
     const claim = request.size && (yield* sizes.claim(request.size, "own"))
-    yield* Effect.acquireRelease(count(1), () => Effect.ignore(count(-1)))
+    if (!request.passive) yield* Effect.acquireRelease(count(1), () => Effect.ignore(count(-1)))
     return { viewer: makeViewer(view, request), claim }
   })
 

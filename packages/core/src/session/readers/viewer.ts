@@ -21,9 +21,10 @@ const characterStart = (buffer: BufferView) => {
 }
 
 /** An attached viewer, which never slows the program. Read it once, by `stream` or by `watch`. */
-export const makeViewer = (view: SessionView, { replay, history }: AttachRequest) => {
+export const makeViewer = (view: SessionView, { replay, history, from }: AttachRequest) => {
   const { buffer } = view
-  let reader = buffer.reader(characterStart(buffer))
+  let reader = buffer.reader(Math.min(Math.max(characterStart(buffer), from ?? 0), buffer.end))
+  let liveAt = from === undefined ? undefined : buffer.end
   let filter = makeQueryFilter()
   const visible = (data: Uint8Array) =>
     inChunks(filter.push(data)).map((data): AttachMessage => ({ _tag: "Output", data }))
@@ -39,18 +40,28 @@ export const makeViewer = (view: SessionView, { replay, history }: AttachRequest
     return [{ _tag: "Snapshot", data, cols, rows, gap }, ...exit]
   }
 
-  const first = replay === "buffer" ? [] : snapshot(false)
+  const note = (fields: { reached: number } | { live: true }): Array<AttachMessage> =>
+    from === undefined ? [] : [{ _tag: "Output", data: new Uint8Array(), ...fields }]
+  const reached = (offset: number) => (filter.isBetween() ? note({ reached: offset }) : [])
+  const caughtUp = () => {
+    if (liveAt === undefined || reader.place.offset < liveAt) return []
+    liveAt = undefined
+    return note({ live: true })
+  }
+
+  const first = replay === "buffer" ? [...reached(reader.place.offset), ...caughtUp()] : snapshot(false)
   const hasMore = () => first.length > 0 || reader.hasMore()
   const isDone = () => isOver(view.info)
 
   const take = (): Array<AttachMessage> => {
     if (first.length > 0) return first.splice(0)
     if (reader.place.offset < buffer.oldest) return snapshot(true)
-    return reader.take().flatMap((item): Array<AttachMessage> => {
-      if ("data" in item) return visible(item.data)
+    const messages = reader.take().flatMap((item): Array<AttachMessage> => {
+      if ("data" in item) return [...visible(item.data), ...reached(item.offset + item.data.length)]
       if (item.mark) return visible(item.mark)
       return item.status ? [{ _tag: "Exit", ...item.status }] : []
     })
+    return [...messages, ...caughtUp()]
   }
 
   /** As `TerminalLink.watch`. It shows each message within the actor's turn, which spares an echo a fiber's waking. */

@@ -8,6 +8,8 @@ export interface QueryFilter {
    * than `data`, or share its memory.
    */
   push(data: Uint8Array): Uint8Array
+  /** Whether it holds nothing back. */
+  isBetween(): boolean
 }
 
 export interface QueryFilterOptions {
@@ -41,6 +43,7 @@ export const makeQueryFilter = ({ unread }: QueryFilterOptions = {}): QueryFilte
     },
   })
   return {
+    isBetween: tokenizer.idle,
     push(data) {
       kept.open(data)
       tokenizer.push(data)

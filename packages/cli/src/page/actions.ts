@@ -1,0 +1,77 @@
+// The buttons that start and end sessions. None of them may act twice, or on another session than the one in sight.
+import type { Info } from "@ptyard/core"
+import { call } from "./api.ts"
+import { canStop, nameOf } from "./describe.ts"
+import { element, showText } from "./dom.ts"
+
+const endings = {
+  restart: {
+    label: "Restart",
+    busy: "Restarting…",
+    request: (id: string) => call("POST", `pty/${id}/restart?pending=true`),
+  },
+  stop: { label: "Stop", busy: "Stopping…", request: (id: string) => call("POST", `pty/${id}/stop?pending=true`) },
+  remove: { label: "Remove", busy: "Removing…", request: (id: string) => call("DELETE", `pty/${id}?pending=true`) },
+}
+
+interface ActionEvents {
+  onCreated(info: Info): void
+  /** The keyboard has left a button, and may go back to the session that it was for. */
+  onDone(id: string): void
+}
+
+/** Gives a function that fits the buttons to a session. */
+export const makeActions = (events: ActionEvents) => {
+  let info: Info | undefined
+  let isConnected = false
+  /** What is under way, by session. A new one has no id yet. */
+  const busy = new Map<string, string>()
+
+  const render = () => {
+    element<HTMLButtonElement>("new").disabled = !isConnected || busy.has("")
+    const doing = info && busy.get(info.id)
+    for (const [verb, words] of Object.entries(endings)) {
+      const button = element<HTMLButtonElement>(verb)
+      // It keeps its place, so that no other slides under the pointer.
+      button.disabled = !isConnected || doing !== undefined || (verb === "stop" && info !== undefined && !canStop(info))
+      button.textContent = doing === verb ? words.busy : words.label
+    }
+  }
+
+  const perform = async (id: string, verb: string, request: () => Promise<unknown>) => {
+    busy.set(id, verb)
+    render()
+    await request().catch((error: Error) => showText("notice", error.message))
+    busy.delete(id)
+    render()
+  }
+
+  const onPress = (id: string, action: () => void) => {
+    element(id).onclick = ({ detail: clicks }) => {
+      // Left on the button, the keyboard would press it again with the next space or Enter.
+      element(id).blur()
+      showText("notice", "")
+      if (clicks <= 1) action()
+    }
+  }
+
+  onPress("new", () => void perform("", "new", async () => events.onCreated(await call("POST", "pty"))))
+  for (const [verb, { label, request }] of Object.entries(endings)) {
+    onPress(verb, () => {
+      const target = info
+      if (!target) return
+      const question =
+        verb === "remove"
+          ? `Remove ${nameOf(target)} and its log?`
+          : target.status === "running" && `${label} ${nameOf(target)}?`
+      const isWanted = !question || confirm(question)
+      if (isWanted) void perform(target.id, verb, () => request(target.id))
+      if (!isWanted || verb === "restart") events.onDone(target.id)
+    })
+  }
+
+  return (selected: Info | undefined, connected: boolean): void => {
+    ;[info, isConnected] = [selected, connected]
+    render()
+  }
+}

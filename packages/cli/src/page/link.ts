@@ -1,0 +1,109 @@
+// One session's socket. Input either all arrives, once, or `onDoubt` says that some may not have.
+import type { Size } from "@ptyard/core"
+import type { ClientNote, ServerNote } from "@ptyard/core/internal/browser"
+import { openSocket, silenceMs } from "./api.ts"
+
+const retryMs = 1000
+/** A paste goes in pieces, since a message holds at most 1 MiB. */
+const pieceBytes = 16 * 1024
+
+interface LinkEvents {
+  size(): Size
+  /** A snapshot of this size follows. */
+  onScreen(size: Size): void
+  onOutput(text: string, drawn: () => void): void
+  /** Why there is no connection; empty when there is one again. */
+  onTrouble(why: string): void
+  onDoubt(): void
+  /** The server has no more to send. */
+  onOver(): void
+}
+
+export const openLink = (id: string, events: LinkEvents) => {
+  const client = crypto.getRandomValues(new Uint32Array(4)).join("-")
+  let state: "opening" | "open" | "lost" | "over" = "opening"
+  let socket: ReturnType<typeof openSocket> | undefined
+  let retry: ReturnType<typeof setTimeout> | undefined
+  let stall: ReturnType<typeof setTimeout> | undefined
+  /** What is typed while the first socket opens. */
+  const early: Array<Uint8Array<ArrayBuffer>> = []
+  let [sent, typed] = [0, 0]
+
+  const tell = (note: ClientNote) => socket?.send(JSON.stringify(note))
+
+  /** A link can fail in one direction alone. */
+  const watchInput = () => {
+    clearTimeout(stall)
+    stall = sent > typed ? setTimeout(() => socket?.end("input does not get through"), silenceMs) : undefined
+  }
+
+  const send = (bytes: Uint8Array<ArrayBuffer>) => {
+    for (let at = 0; at < bytes.length; at += pieceBytes) socket?.send(bytes.subarray(at, at + pieceBytes))
+    sent += bytes.length
+    if (stall === undefined) watchInput()
+  }
+
+  const hear = (note: ServerNote) => {
+    if (note.typed !== undefined && note.typed > typed) {
+      typed = note.typed
+      watchInput()
+    }
+    if (!note.screen) return
+    events.onScreen(note.screen)
+    state = "open"
+    events.onTrouble("")
+    early.splice(0).forEach(send)
+  }
+
+  const onEnd = (why: string) => {
+    const isInDoubt = early.splice(0).length > 0 || sent > typed
+    sent = typed = 0
+    watchInput()
+    state = why === "" ? "over" : "lost"
+    if (why === "") return events.onOver()
+    events.onTrouble(why)
+    if (isInDoubt) events.onDoubt()
+    retry = setTimeout(connect, retryMs)
+  }
+
+  const connect = () => {
+    const { cols, rows } = events.size()
+    let [received, drawn] = [0, 0]
+    const onMessage = (data: string | ArrayBuffer) => {
+      if (typeof data !== "string") return hear(JSON.parse(new TextDecoder().decode(data.slice(1))))
+      received++
+      events.onOutput(data, () => {
+        // Small frames are acknowledged together.
+        if ((++drawn === received || data.length > 1000) && socket === own) tell({ drawn })
+      })
+    }
+    const own = (socket = openSocket(
+      `pty/${id}/connect`,
+      { client, cols: `${cols}`, rows: `${rows}` },
+      { onMessage, onEnd },
+    ))
+  }
+  connect()
+
+  return {
+    /** Says whether the input is on its way. */
+    type: (bytes: Uint8Array<ArrayBuffer>): boolean => {
+      if (state === "opening") early.push(bytes)
+      else if (state === "open") send(bytes)
+      return state === "opening" || state === "open"
+    },
+    resize: (size: Size): void => tell({ size }),
+    /** For the next run of a session that was over. Says whether it was. */
+    reopen: (): boolean => {
+      if (state !== "over") return false
+      state = "opening"
+      connect()
+      return true
+    },
+    close: (): void => {
+      clearTimeout(retry)
+      clearTimeout(stall)
+      socket?.close()
+    },
+  }
+}

@@ -1,0 +1,105 @@
+// A client that is told what has been typed, and says what it has drawn. So it knows when input may be lost, and a flood
+// never piles up before it.
+import * as Effect from "effect/Effect"
+import * as Latch from "effect/Latch"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import * as Stream from "effect/Stream"
+import type { WebSocket } from "ws"
+import { Size } from "../domain/basics.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
+import { makeFramer } from "./frames.ts"
+import { close, codes, pulse, sendNote } from "./socket.ts"
+import { makeInput, makeSender, type Viewer } from "./viewer.ts"
+
+/** A client's text frame: how many frames of output it has drawn, or the size of its window. */
+const ClientNote = Schema.Struct({ drawn: Schema.optionalKey(Schema.Int), size: Schema.optionalKey(Size) })
+export type ClientNote = typeof ClientNote.Type
+
+/** `typed` counts the bytes of input that the session has taken. `screen` says that a snapshot of that size follows. */
+export interface ServerNote {
+  readonly typed?: number
+  readonly screen?: Size
+}
+
+/** With more than this sent and not drawn, the client gets nothing until it has caught up, and then a snapshot. */
+const maxUndrawnBytes = 256 * 1024
+const maxUndrawnFrames = 1000
+const snapshotPause = "150 millis"
+
+const decodeNote = Schema.decodeUnknownOption(Schema.fromJsonString(ClientNote))
+
+export const acknowledgedViewer = Effect.fnUntraced(function* (
+  sessions: SessionsApi,
+  id: string,
+  firstSize: Size | undefined,
+  socket: WebSocket,
+) {
+  const scope = yield* Effect.scope
+  const tell = (note: ServerNote) => sendNote(socket, note)
+  let size = firstSize
+  let typed = 0
+  const input = yield* makeInput(socket, (data) =>
+    Effect.map(sessions.write({ id, data, size, wait: true }), () => tell({ typed: (typed += data.length) })),
+  )
+  const resized = Latch.makeUnsafe(false)
+  const resize = Effect.suspend(() => (size ? Effect.ignore(sessions.resize({ id, size })) : Effect.void))
+
+  /** The lengths of the frames that are not drawn yet. A snapshot may be large, and does not count. */
+  const undrawn: Array<number> = []
+  let drawnFrames = 0
+  const caughtUp = Latch.makeUnsafe(true)
+
+  socket.on("message", (data: Buffer, isBinary) => {
+    if (isBinary) return input.type(data)
+    const note = Option.getOrUndefined(decodeNote(data.toString()))
+    if (!note) return close(socket, codes.invalid, "a text frame is JSON with drawn or size; input is binary")
+    drawnFrames += undrawn.splice(0, (note.drawn ?? 0) - drawnFrames).length
+    if (undrawn.length === 0) caughtUp.openUnsafe()
+    if (note.size) {
+      size = note.size
+      resized.openUnsafe()
+    }
+  })
+
+  const send = makeSender(socket)
+  /** Says whether the session is over. Otherwise the client has fallen behind. */
+  const follow = Effect.suspend(() => {
+    const frame = makeFramer()
+    let isBehind = false
+    return sessions.attach({ id, passive: true }).pipe(
+      // One at a time, since a batch can hold a megabyte.
+      Stream.rechunk(1),
+      Stream.takeWhile(
+        () =>
+          !(isBehind =
+            undrawn.length > maxUndrawnFrames || undrawn.reduce((sum, length) => sum + length, 0) > maxUndrawnBytes),
+      ),
+      Stream.runForEach((message) => {
+        const isSnapshot = message._tag === "Snapshot"
+        if (isSnapshot) tell({ screen: { cols: message.cols, rows: message.rows } })
+        const frames = frame([message])
+        undrawn.push(...frames.map(({ length }) => (isSnapshot ? 0 : length)))
+        if (frames.length > 0) caughtUp.closeUnsafe()
+        return send(frames)
+      }),
+      Effect.map(() => !isBehind),
+    )
+  })
+
+  const sending = Effect.gen(function* () {
+    yield* Effect.forkIn(
+      Effect.forever(
+        Effect.andThen(
+          Effect.sync(() => tell({ typed })),
+          Effect.sleep(pulse),
+        ),
+      ),
+      scope,
+    )
+    yield* resize
+    yield* Effect.forkIn(Effect.forever(resized.whenOpen(Effect.andThen(resized.close, resize))), scope)
+    while (!(yield* follow)) yield* Effect.all([caughtUp.await, Effect.sleep(snapshotPause)], { concurrency: 2 })
+  })
+  return { sending, settled: input.settled } satisfies Viewer
+})

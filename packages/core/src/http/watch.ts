@@ -1,0 +1,38 @@
+// All that a page needs to list the sessions. A browser has only six HTTP connections to a server for all its tabs, and
+// an event stream would hold one, so this is a WebSocket.
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { WebSocket } from "ws"
+import type { SessionEvent } from "../domain/events.ts"
+import type { HostStatus } from "../domain/hosts.ts"
+import type { Usage } from "../domain/info.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
+import { pulse, sendText } from "./socket.ts"
+
+export type WatchMessage =
+  | SessionEvent
+  | { readonly type: "server.heartbeat" }
+  | { readonly type: "server.hosts"; readonly properties: { readonly hosts: ReadonlyArray<HostStatus> } }
+  | { readonly type: "pty.usage"; readonly properties: { readonly usage: ReadonlyArray<Usage> } }
+
+const usageInterval = "3 seconds"
+
+export const sendWatch = Effect.fnUntraced(function* (
+  sessions: SessionsApi,
+  allHosts: Stream.Stream<ReadonlyArray<HostStatus>>,
+  socket: WebSocket,
+) {
+  const send = (message: WatchMessage) => sendText(socket, JSON.stringify(message))
+  const usage = sessions.usage().pipe(
+    Effect.flatMap((usage) => send({ type: "pty.usage", properties: { usage } })),
+    // The events report an outage.
+    Effect.ignore,
+    Effect.andThen(Effect.sleep(usageInterval)),
+  )
+  yield* Effect.forkScoped(Effect.forever(usage))
+  yield* Effect.forkScoped(Effect.forever(Effect.delay(send({ type: "server.heartbeat" }), pulse)))
+  yield* Effect.forkScoped(
+    Stream.runForEach(allHosts, (hosts) => send({ type: "server.hosts", properties: { hosts } })),
+  )
+  yield* Stream.runForEach(sessions.events({ listed: true }), send)
+}, Effect.scoped)
