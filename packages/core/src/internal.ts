@@ -35,5 +35,5 @@ export { afterEvent, everyWay, type Herald, makeHerald, type Notify } from "./cl
 export { readPlace, type Split, type ViewerPlace, writePlace } from "./client/viewer-place.ts"
 export type { Action as DashboardAction, Keys as DashboardKeys, Theme } from "./settings/dashboard.ts"
 export { encodeKey } from "./terminal/input/keys.ts"
-export { colorQuery, makeColorReader } from "./client/own-colors.ts"
+export { askColors, makeColorReader } from "./client/own-colors.ts"
 export { linkTo, targetOf } from "./terminal/parser/links.ts"

@@ -2,14 +2,13 @@ import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { setImmediate as nextTurn } from "node:timers/promises"
-import type { TerminalColors } from "../domain/basics.ts"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { ExitStatus, Info } from "../domain/info.ts"
 import { type LookupError, Sessions } from "../domain/sessions.ts"
 import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/input/detach-key.ts"
 import { makeModeTracker } from "../terminal/viewer/mode-tracker.ts"
 import { afterEvent, type Herald } from "./herald.ts"
-import { colorQuery, makeColorReader } from "./own-colors.ts"
+import { askColors, type ColorReader, makeColorReader } from "./own-colors.ts"
 import { listen, rawMode, terminalSize } from "./own-terminal.ts"
 import { openTerminalLink } from "./terminal-link.ts"
 
@@ -22,8 +21,8 @@ export interface AttachOptions {
   readonly otherKeys?: ReadonlyArray<DetachKey> | undefined
   /** Tells of other sessions that need a person. */
   readonly herald?: Herald | undefined
-  /** The caller has told the session this terminal's colours, so it is not asked for them. */
-  readonly knowsColors?: boolean | undefined
+  /** The caller has asked the terminal for its colours, and this reads the answers. */
+  readonly colorReader?: ColorReader | undefined
   /** Let no program erase the terminal's own history. */
   readonly keepHistory?: boolean | undefined
 }
@@ -67,6 +66,8 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   // A terminal that was closed fails every read and write.
   yield* Effect.all([listen(stdin, "error", detach), listen(stdin, "end", detach), listen(stdout, "error", detach)])
   yield* rawMode
+  const colorReader = options.readOnly ? undefined : (options.colorReader ?? makeColorReader())
+  if (colorReader && !options.colorReader) yield* askColors(colorReader)
   yield* Effect.addFinalizer(() => Effect.sync(() => show(tracker.restore())))
 
   const link = yield* openTerminalLink(sessions, {
@@ -107,15 +108,10 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     yield* Effect.forkScoped(Effect.ignore(Stream.runForEach(lists, tell)))
   }
 
-  const answered = yield* Deferred.make<TerminalColors>()
-  const colors =
-    options.readOnly || options.knowsColors
-      ? undefined
-      : makeColorReader((own) => Deferred.doneUnsafe(answered, Effect.succeed(own)))
-  if (colors) stdout.write(colorQuery)
-  yield* Effect.forkScoped(
-    Effect.ignore(Effect.flatMap(Deferred.await(answered), (own) => sessions.update({ id, colors: own }))),
-  )
+  if (colorReader) {
+    const share = Effect.flatMap(colorReader.awaitColors, (colors) => sessions.update({ id, colors }))
+    yield* Effect.forkScoped(Effect.ignore(share))
+  }
 
   const leaveWith = (after: Uint8Array) => {
     // What follows the key belongs to the terminal's next reader.
@@ -134,7 +130,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   /** Lends the terminal to the daemon, once all keys that were read here have gone there, and Node has stopped reading. */
   const lend = async () => {
     const { loan } = link
-    if (isLending || options.readOnly || colors?.isWaiting() || !loan?.isWanted()) return
+    if (isLending || options.readOnly || colorReader?.isWaiting() || !loan?.isWanted()) return
     isLending = true
     await nextTurn()
     if (isOver || Deferred.isDoneUnsafe(detached)) return
@@ -150,10 +146,11 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   }
 
   const onKeys = (data: Buffer | string) => {
-    if (Deferred.isDoneUnsafe(detached)) return
     // It is a string if Ink has set an encoding.
     const bytes = typeof data === "string" ? Buffer.from(data) : data
-    const scanned = scanner.push(colors?.keysIn(bytes) ?? bytes)
+    const keys = colorReader?.keysIn(bytes) ?? bytes
+    if (Deferred.isDoneUnsafe(detached)) return
+    const scanned = scanner.push(keys)
     if (!options.readOnly) link.type(scanned.before)
     if (scanned.detached) leaveWith(scanned.after)
     else void lend()
@@ -164,6 +161,8 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   }
   yield* Effect.all([listen(stdin, "data", onKeys), listen(stdout, "resize", onResize)])
   stdin.ref().resume()
+  // Input that flows with no listener is lost, and `askColors` may yet need it.
+  yield* Effect.addFinalizer(() => Effect.sync(() => stdin.pause()))
 
   let exit: ExitStatus | undefined
   const watch = link.watch((message) => {
@@ -177,7 +176,5 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   // What was typed before the detach key still arrives, unless the program has stopped reading.
   const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(link.settled, "1 second"))
   const reason = yield* Effect.raceFirst(Effect.as(watch, "ended" as const), Effect.as(leave, "detached" as const))
-  // If the session ends at once, the answer would be typed into the shell.
-  if (reason === "ended" && colors?.isWaiting()) yield* Effect.timeoutOption(Deferred.await(answered), "300 millis")
   return { reason, exit }
 }, Effect.scoped) satisfies (options: AttachOptions) => Effect.Effect<AttachResult, LookupError, Sessions>

@@ -1,36 +1,87 @@
 // Learns the colours of this process's terminal, whose answers come among the keys.
+import * as Deferred from "effect/Deferred"
+import * as Effect from "effect/Effect"
 import type { TerminalColors } from "../domain/basics.ts"
+import { listen } from "./own-terminal.ts"
 
-export const colorQuery = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\"
+/** Not every terminal tells its colours. All tell their attributes, so that answer shows that no other is on its way. */
+const query = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[c"
 
-/** A terminal that has not answered by then is taken for one that never will. */
-const patienceMs = 2000
+const patienceMs = {
+  /** For any answer at all. Something that is silent for longer is no terminal, but a script that plays one. */
+  attributes: 10_000,
+  /** For colours after the attributes: a multiplexer may answer those itself, and pass the other questions on. */
+  colors: 2000,
+  /** For the answers when leaving, which holds up the person's shell. */
+  leaving: 2000,
+}
 
-const answer = /\x1b\](1[01]);(?:rgba?:([\da-f]{1,4}(?:\/[\da-f]{1,4}){2})[/\da-f]*|[^\x07\x1b]{0,40})(?:\x07|\x1b\\)/gi
-const halfAnswer = /\x1b\](?:1(?:[01](?:;[\w:/]{0,40}\x1b?)?)?)?$/
+const colorAnswer =
+  /\x1b\](1[01]);(?:rgba?:([\da-f]{1,4}(?:\/[\da-f]{1,4}){2})[/\da-f]*|[^\x07\x1b]{0,40})(?:\x07|\x1b\\)/gi
+const attributesAnswer = /\x1b\[\?[\d;]*c/
+const halfAnswer = /\x1b(?:\](?:1(?:[01](?:;[\w:/]{0,40}\x1b?)?)?)?|\[(?:\?[\d;]{0,80})?)$/
 
-/** For a terminal that is being sent `colorQuery`. */
-export const makeColorReader = (onColors: (colors: TerminalColors) => void) => {
-  const deadline = performance.now() + patienceMs
+/** Reads the answers of a terminal that is being asked. */
+export const makeColorReader = () => {
+  const askedAt = performance.now()
+  const isWithin = (millis: number) => performance.now() < askedAt + millis
+  const colors = Deferred.makeUnsafe<TerminalColors>()
+  const attributes = Deferred.makeUnsafe<void>()
   const heard = new Map<string, string | undefined>()
+  let known: TerminalColors | undefined
   let held = ""
-  const isWaiting = () => heard.size < 2 && performance.now() < deadline
 
-  const hear = (_: string, code: string, channels: string | undefined) => {
+  const hasAttributes = () => Deferred.isDoneUnsafe(attributes)
+  const isWaiting = () =>
+    hasAttributes() ? heard.size < 2 && isWithin(patienceMs.colors) : isWithin(patienceMs.attributes)
+
+  const hearColor = (_: string, code: string, channels: string | undefined) => {
     heard.set(code, channels && `rgb:${channels}`)
     const [foreground, background] = [heard.get("10"), heard.get("11")]
-    if (foreground && background) onColors({ foreground, background })
+    if (foreground && background) Deferred.doneUnsafe(colors, Effect.succeed((known = { foreground, background })))
     return ""
   }
+  const hearAttributes = () => (Deferred.doneUnsafe(attributes, Effect.void), "")
+
+  /** A lone Escape is a key, unless it comes between two answers. */
+  const unfinishedIn = (keys: string) =>
+    halfAnswer.exec(keys)?.[0] ?? (keys.endsWith("\x1b") && heard.size > 0 && !hasAttributes() ? "\x1b" : "")
 
   return {
+    /** While an answer may still come, all input must go through `keysIn`. */
     isWaiting,
+    colors: () => known,
+    awaitColors: Deferred.await(colors),
+    hasLastAnswer: hasAttributes,
+    awaitLastAnswer: Deferred.await(attributes),
     /** The input without the answers, even if they are late. */
     keysIn: (data: Uint8Array): Uint8Array => {
-      if (heard.size === 2) return data
-      const keys = (held + Buffer.from(data).toString("latin1")).replace(answer, hear)
-      held = (isWaiting() && halfAnswer.exec(keys)?.[0]) || ""
+      if (heard.size === 2 && hasAttributes() && held === "") return data
+      const input = (held + Buffer.from(data).toString("latin1")).replace(colorAnswer, hearColor)
+      const keys = hasAttributes() ? input : input.replace(attributesAnswer, hearAttributes)
+      held = isWaiting() ? unfinishedIn(keys) : ""
       return Buffer.from(keys.slice(0, keys.length - held.length), "latin1")
     },
   }
 }
+
+export type ColorReader = ReturnType<typeof makeColorReader>
+
+const readLastAnswers = Effect.fnUntraced(function* (reader: ColorReader) {
+  const { stdin } = process
+  if (!reader.isWaiting() || reader.hasLastAnswer() || !stdin.readable) return
+  if (stdin.listenerCount("data") === 0) yield* listen(stdin, "data", reader.keysIn)
+  stdin.ref().resume()
+  yield* Effect.timeoutOption(reader.awaitLastAnswer, patienceMs.leaving)
+  stdin.pause()
+}, Effect.scoped)
+
+/**
+ * Asks the terminal, which must be raw, and whose every listener must read through `reader`. At its end the scope waits
+ * for answers that are on their way, which would otherwise be typed into the shell.
+ */
+export const askColors = (reader: ColorReader) =>
+  Effect.acquireRelease(
+    Effect.sync(() => process.stdout.write(query)),
+    () => readLastAnswers(reader),
+  )

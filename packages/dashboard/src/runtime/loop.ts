@@ -1,7 +1,7 @@
-import { Sessions, type TerminalColors } from "@ptyard/core"
+import { Sessions } from "@ptyard/core"
 import {
+  askColors,
   attachTerminal,
-  colorQuery,
   type DetachKey,
   makeColorReader,
   makeDetachScanner,
@@ -55,8 +55,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   const tick = post({ kind: "tick" })
   const keyboard = makeKeyboard()
   const hungUp = yield* Deferred.make<void>()
-  let colors: TerminalColors | undefined
-  const colorReader = makeColorReader((own) => (colors = own))
+  const colorReader = makeColorReader()
   const tty = yield* openTty({
     onData(data) {
       keyboard.push(colorReader.keysIn(data), now())
@@ -69,7 +68,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     },
     onHangUp: () => Deferred.doneUnsafe(hungUp, Effect.void),
   })
-  tty.write(colorQuery)
+  yield* askColors(colorReader)
   const jobs = yield* FiberMap.make<string | Command, unknown, never>()
   const lastingJobs = yield* FiberSet.make()
   const follow = yield* makeViews(post)
@@ -93,7 +92,10 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     Effect.tap(start(key, job), (fiber) => FiberSet.add(lastingJobs, fiber))
 
   const shareColors = (id: string) =>
-    colors ? start(`colors ${id}`, Effect.ignore(sessions.update({ id, colors }))) : Effect.void
+    start(
+      `colors ${id}`,
+      Effect.ignore(Effect.flatMap(colorReader.awaitColors, (colors) => sessions.update({ id, colors }))),
+    )
 
   const attach = (id: string) => {
     state = "attached"
@@ -108,9 +110,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     const otherKeys = directKeys.map(([, key]) => key)
     // What was typed through the pane comes first.
     return Effect.andThen(typing.flush, Effect.timeoutOption(typing.settledIn(id), "1 second")).pipe(
-      Effect.andThen(
-        attachTerminal({ id, detachKey, otherKeys, herald, keepHistory: true, knowsColors: !colorReader.isWaiting() }),
-      ),
+      Effect.andThen(attachTerminal({ id, detachKey, otherKeys, herald, keepHistory: true, colorReader })),
       Effect.tapError(() => comeBack),
       Effect.tap(({ reason }) => post({ kind: reason === "ended" ? "attached-ended" : "detached" })),
       Effect.andThen(comeBack),
@@ -127,7 +127,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       case "copy":
         return Effect.sync(() => tty.copy(command.text))
       case "attach":
-        return Effect.andThen(shareColors(command.id), start(command, attach(command.id)))
+        return start(command, attach(command.id))
       case "write":
         return Effect.sync(() => typing.type(command.id, command.data))
       // Nobody asked for these two, so a session that has just ended or gone is no news.
@@ -163,7 +163,10 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       default:
         return start(
           "request",
-          Effect.flatMap(patiently(post, "Waiting for an answer; Ctrl-C gives up.", answer(command, colors)), post),
+          Effect.flatMap(
+            patiently(post, "Waiting for an answer; Ctrl-C gives up.", answer(command, colorReader.colors())),
+            post,
+          ),
         )
     }
   }
