@@ -6,7 +6,7 @@ import { end, endStack, quit, removeEnded } from "./endings.ts"
 import { edit, field } from "./field.ts"
 import { candidates, enter, jump, lastSession, obstacleTo, select } from "./focus.ts"
 import { grepForm, newForm, renameForm, resizeForm } from "./forms.ts"
-import { actionOf, detach, listActionOf } from "./keymap.ts"
+import { actionOf, detach, isDirect, listActionOf } from "./keymap.ts"
 import { contains, inside, layoutOf } from "./layout.ts"
 import { linesOf, listed } from "./list.ts"
 import { ask, clamp, listMode, type Mode, type Model, notify, sessionOf, type Step, type Way } from "./model.ts"
@@ -168,12 +168,25 @@ const sendDetachKey = (model: Model, way: Way): Step => {
   return id === undefined ? [model] : [entered, { kind: "write", id, data: settings.detachBytes }, ...commands]
 }
 
+/** These change what only the panes show, so after one of them a person who was attached types into the pane. */
+const arrangesPanes = (action: DashboardAction) => /^(?:split|border|closePane|zoom|grid|toggleList)/.test(action)
+
+/** A direct key that opens nothing leaves the keyboard with a program: the next keys are meant for one. */
+const actDirectly = (model: Model, action: DashboardAction, way: Way): Step => {
+  const [acted, ...commands] = act(model, action, way)
+  const leavesList = commands.some(({ kind }) => kind === "attach" || kind === "quit")
+  if (leavesList || acted.busy || acted.mode.kind !== "list") return [acted, ...commands]
+  const [entered, ...more] = enter(acted, arrangesPanes(action) ? "typing" : way)
+  return [entered, ...commands, ...more]
+}
+
 export const onListInput = (before: Model, input: Input): Step => {
   if (input.kind === "mouse") return onMouse(input.action === "press" ? { ...before, left: undefined } : before, input)
   const [model, way] = [{ ...before, left: undefined }, before.left]
   if (way && input.kind === "key" && input.name === detach) return sendDetachKey(model, way)
   const action = listActionOf(input, model.settings.keys)
-  return action === undefined ? [model] : act(model, action, way)
+  if (action === undefined) return [model]
+  return way && isDirect(input) ? actDirectly(model, action, way) : act(model, action, way)
 }
 
 export const onFilterInput = (model: Model, input: Input): Step => {

@@ -155,6 +155,8 @@ type Action<C extends Context> = keyof (typeof keymap)[C]
 /** The name that a direct key goes by here. */
 export const directName = (action: string): string => `Direct ${action}`
 
+export const isDirect = (input: Input): boolean => input.kind === "key" && input.name.startsWith(directName(""))
+
 /** The list's keys as a person has set them. A key that they have given away is taken from its old action. */
 export const listBindings = (chosen: DashboardKeys = {}): Array<readonly [DashboardAction, Binding]> => {
   const taken = Object.values(chosen.list ?? {}).flat()

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { drag, drive, info, press, release, screenOf } from "../../test/drive.ts"
+import { directName } from "./keymap.ts"
 import { layoutOf } from "./layout.ts"
 
 const four = ["api", "db", "web", "worker"].map((name) => info(name))
@@ -78,6 +79,32 @@ describe("switching", () => {
 
   it("goes on typing in the next pane", () => {
     expect(after("|i").type("\x1cox")).toEqual([{ kind: "write", id: "api", data: "x" }])
+  })
+
+  const direct = (board, action) =>
+    board.send({ kind: "input", input: { kind: "key", name: directName(action), raw: "" } })
+
+  it.each([
+    ["zoom", "db"],
+    ["toggleList", "db"],
+    ["borderLeft", "db"],
+    ["session9", "db"],
+    ["splitBelow", "web"],
+    ["next", "web"],
+    ["closePane", "api"],
+  ])("goes on typing after a direct key for %s", (action, id) => {
+    const board = after("|i")
+    direct(board, action)
+    expect(board.type("x")).toEqual([{ kind: "write", id, data: "x" }])
+  })
+
+  it("stays attached after a direct key, unless that arranges the panes", () => {
+    const board = drive(four)
+    board.send({ kind: "detached" })
+    expect(direct(board, "next")).toEqual([{ kind: "attach", id: "db" }])
+    board.send({ kind: "detached" })
+    direct(board, "splitBeside")
+    expect(board.type("x")).toEqual([{ kind: "write", id: "web", data: "x" }])
   })
 
   it("sends the detach key when it comes twice", () => {

@@ -3,7 +3,7 @@ import { mouseReport } from "../tty/modes.ts"
 import { onListInput, onMouse } from "./browse.ts"
 import { enter } from "./focus.ts"
 import { wheelRows } from "./history.ts"
-import { actionOf, directName } from "./keymap.ts"
+import { actionOf, isDirect } from "./keymap.ts"
 import { contains, layoutOf, selectedPane, viewportOf } from "./layout.ts"
 import { clamp, listMode, type Model, type Step } from "./model.ts"
 
@@ -44,8 +44,7 @@ const onTypingMouse = (model: Model, id: string, mouse: Mouse): Step => {
 /** Everything but the detach key goes to the program, in the form that it asked for. */
 export const onTypingInput = (model: Model, id: string, input: Input): Step => {
   if (actionOf("typing", input) === "leave") return [{ ...model, mode: listMode, left: "typing" }]
-  if (input.kind === "key" && input.name.startsWith(directName("")))
-    return onListInput({ ...model, mode: listMode, left: "typing" }, input)
+  if (isDirect(input)) return onListInput({ ...model, mode: listMode, left: "typing" }, input)
   if (input.kind === "mouse") return onTypingMouse(model, id, input)
   const marker = input.kind === "paste-start" || input.kind === "paste-end"
   return write(model, id, marker && !model.screens.get(id)?.modes.bracketedPaste ? "" : input.raw)
