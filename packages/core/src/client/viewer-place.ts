@@ -3,7 +3,8 @@
 import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
-import { readFileSync, renameSync, writeFileSync } from "node:fs"
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
+import { dirname } from "node:path"
 
 /** A session's pane, or two parts side by side (`x`) or stacked (`y`), of which the first has this share. */
 export type Split =
@@ -37,6 +38,8 @@ export const readPlace = (path: string): ViewerPlace =>
 
 export const writePlace = (path: string, changes: ViewerPlace): void =>
   void Result.try(() => {
+    // A machine that only looks at other hosts has no daemon to make the folder.
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     writeFileSync(`${path}.${process.pid}`, JSON.stringify({ ...readPlace(path), ...changes }), { mode: 0o600 })
     renameSync(`${path}.${process.pid}`, path)
   })
