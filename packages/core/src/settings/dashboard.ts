@@ -127,14 +127,20 @@ export const Theme = Schema.Struct({
   selectionText: key(Colour, "Its text."),
 })
 
+/** One text for all the names of a key, such as `C-a`, `ctrl+a` and `^A`. */
+const chordOf = (name: string | undefined) => {
+  const chord = parseDetachKey(name)
+  return chord ? `${chord.modifiers} ${chord.key}` : name
+}
+
 /** The keys that are given twice, each with the path of its second use. */
 export const clashesIn = ({ detach, list = {}, direct = {} }: Keys) => {
-  const users = new Map(detach === undefined ? [] : [[detach, "detach"]])
+  const users = new Map([[chordOf(detach), "detach"]])
   return Object.entries({ list, direct }).flatMap(([group, bound]) =>
     Object.entries(bound).flatMap(([action, keys]) =>
       [keys].flat().flatMap((name) => {
-        const other = users.get(name)
-        users.set(name, action)
+        const other = users.get(chordOf(name))
+        users.set(chordOf(name), action)
         return other === undefined
           ? []
           : { path: ["keys", group, action], message: `${name} is the key of ${other} too` }

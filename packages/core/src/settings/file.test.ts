@@ -57,6 +57,8 @@ it.each([
     "agents:\n  codex:\n    blocks:\n      - { kind: said, start: a }",
     ":4: agents.codex.blocks.0.kind: expected prompt,",
   ],
+  ["keys: { direct: { zoom: C-a, grid: ctrl+a } }", ":1: keys.direct.grid: ctrl+a is the key of zoom too"],
+  ["keys: { direct: { zoom: 'C-\\' } }", ":1: keys.direct.zoom: C-\\ is the key of detach too"],
   ["agents:\n\tbot: {}", ":2: invalid YAML: indent with spaces"],
 ])("%j is refused with its line and cause", (text, message) =>
   expect(Effect.runSync(Effect.flip(loading(text))).message).toContain(message),
