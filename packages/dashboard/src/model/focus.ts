@@ -5,11 +5,11 @@ import { listed, outageOf } from "./list.ts"
 import { listMode, type Model, notify, sessionOf, type Step, type Way } from "./model.ts"
 import { idsIn, mapPanes, shownSplit } from "./split.ts"
 
-/** A session that has no pane takes the one in focus. */
+/** A session that has no pane takes the one in focus, unless that is kept for a host that is not listed now. */
 export const select = (model: Model, id: string | undefined): Model => {
   if (id === model.selected) return model
   const { split, selected, grid } = model
-  const takesPane = split && id !== undefined && !grid && !idsIn(split).includes(id)
+  const takesPane = split && id !== undefined && !grid && !idsIn(split).includes(id) && sessionOf(model, selected)
   const next = takesPane ? mapPanes(split, (each) => ({ id: each === selected ? id : each })) : split
   return { ...model, split: next, selected: id, lookingSince: undefined, seen: undefined }
 }

@@ -37,6 +37,23 @@ describe("splits", () => {
     expect(boxes(board)).toEqual(["api 0,0 60x30", "db 60,0 60x30"])
   })
 
+  it("are kept for a host that is listed after another", () => {
+    const board = after("|")
+    board.list([info("other")])
+    board.list([info("other"), ...four])
+    expect(boxes(board)).toEqual(["api 0,0 60x30", "db 60,0 60x30"])
+  })
+
+  it("do not hide the session that is typed into when their host comes back", () => {
+    const board = after("|")
+    board.list([])
+    board.list([info("other")])
+    board.type("i")
+    board.list([info("other"), ...four])
+    expect(boxes(board)).toEqual(["other 0,0 60x30", "db 60,0 60x30"])
+    expect(board.model.selected).toBe("other")
+  })
+
   it("come back after a zoom, and after the window was too small", () => {
     const board = after("|z")
     expect(boxes(board)).toEqual(["db 0,0 120x30"])

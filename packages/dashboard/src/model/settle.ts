@@ -45,8 +45,11 @@ const settleSelection = (before: Model, model: Model): Model => {
   if (
     !inPanes.includes(model.selected ?? "") &&
     (shownSplit(model) || (inPanes[0] && idsIn(model.split).includes(model.selected ?? "")))
-  )
-    return select(model, inPanes[0] ?? model.selected)
+  ) {
+    const first = select(model, inPanes[0] ?? model.selected)
+    // A session that has the keyboard must stay in sight, so it takes that pane.
+    return subjectOf(model.mode) === undefined ? first : select(first, model.selected)
+  }
   if (inPanes.length > 1 && model.filter === before.filter) return model
   if (sessions.some(({ id }) => id === model.selected) || subjectOf(model.mode) !== undefined) return model
   const row =
