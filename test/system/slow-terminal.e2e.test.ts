@@ -24,8 +24,8 @@ const open = async (cli, args) => {
   return {
     shows,
     type: (keys) => pty.write(keys),
-    answer: () =>
-      pty.write([...output.matchAll(/\x1b(?:\]1[01];\?|\[c)/g)].map(([query]) => answers.get(query)).join("")),
+    /** Its answers to all that it has been asked. */
+    answers: () => [...output.matchAll(/\x1b(?:\]1[01];\?|\[c)/g)].map(([query]) => answers.get(query)),
     shell: () => output.split("SHELL")[1],
   }
 }
@@ -43,9 +43,11 @@ it("keeps its answers from a program that the dashboard attaches to at once", as
   await terminal.shows("READY")
   terminal.type("\r1")
   await cli.shows("a", "READY1")
-  terminal.answer()
-  terminal.type("2")
-  await expect.poll(() => cli.ok("screen", "a")).toBe("READY12")
+  let typed = "READY1"
+  for (const answer of terminal.answers()) {
+    terminal.type(`${answer}.`)
+    await expect.poll(() => cli.ok("screen", "a")).toBe((typed += "."))
+  }
 })
 
 it.each([
@@ -59,7 +61,7 @@ it.each([
   await cli.shows("a", "READY1")
   terminal.type(leave)
   await expect.poll(async () => (await cli.info("a")).viewers).toBe(0)
-  terminal.answer()
+  terminal.type(terminal.answers().join(""))
   await terminal.shows("SHELL")
   terminal.type("typed")
   await terminal.shows("typed")
