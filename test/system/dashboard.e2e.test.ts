@@ -191,7 +191,10 @@ it("keeps what a program prints inside its pane, at any window size", async () =
   const noise = "\\033]0;stolen\\007\\033]52;c;eA==\\007\\007\\033[?5h\\033[41m\\033[2J\\033[999;999H中中\\033[H"
   await cli.sh("noisy", `printf '${noise}%0500d end' 0; exec cat`, "--size", "400x120")
   await cli.sh("calm", "echo calm output; exec cat")
-  const board = await open(cli)
+  // The program's bell is a need, of which the dashboard would tell by a title and a bell of its own.
+  const settings = join(cli.cwd, "quiet.yaml")
+  writeFileSync(settings, "notify: false")
+  const board = await open(cli, [], { env: { PTYARD_CONFIG: settings } })
   await board.type("g")
   for (const [cols, rows] of [
     [300, 100],
