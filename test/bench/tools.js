@@ -55,6 +55,8 @@ export const bareTerminal = ([command, ...args], { cols = 80, rows = 24, env = {
     env: { ...process.env, TMUX: "", TERM: "xterm-256color", ...env },
   })
   const exited = new Promise((resolve) => pty.onExit(resolve))
+  // Like any terminal, it says what it is. A client asks that as it starts.
+  const answering = pty.onData((data) => data.includes("\x1b[c") && (pty.write("\x1b[?62;22c"), answering.dispose()))
   return {
     pid: pty.pid,
     onData: pty.onData,

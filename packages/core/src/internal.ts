@@ -37,3 +37,4 @@ export type { Action as DashboardAction, Keys as DashboardKeys, Theme } from "./
 export { encodeKey } from "./terminal/input/keys.ts"
 export { askColors, makeColorReader } from "./client/own-colors.ts"
 export { linkTo, targetOf } from "./terminal/parser/links.ts"
+export { literalPattern } from "./text/literal-pattern.ts"

@@ -9,7 +9,7 @@ const query = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[c"
 
 const patienceMs = {
   /** For any answer at all. Something that is silent for longer is no terminal, but a script that plays one. */
-  attributes: 10_000,
+  attributes: 4000,
   /** For colours after the attributes: a multiplexer may answer those itself, and pass the other questions on. */
   colors: 2000,
   /** For the answers when leaving, which holds up the person's shell. */

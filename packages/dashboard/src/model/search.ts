@@ -1,8 +1,5 @@
+import { literalPattern } from "@ptyard/core/internal"
 import type { Stretch } from "./model.ts"
-
-/** Finds `query` as it is written, ignoring case unless it has a capital. */
-export const patternOf = (query: string): RegExp =>
-  new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), query === query.toLowerCase() ? "giu" : "gu")
 
 /** Rows `first` to `last` as lines: a row that continues the one above is joined to it. */
 export const joinRows = (
@@ -40,4 +37,4 @@ export const stretchesMatching = (
 }
 
 export const matchesIn = (rows: ReadonlyArray<string>, wrapped: ReadonlySet<number>, query: string) =>
-  query === "" ? [] : stretchesMatching(rows, wrapped, patternOf(query))
+  query === "" ? [] : stretchesMatching(rows, wrapped, literalPattern(query))

@@ -1,9 +1,8 @@
 import { Sessions } from "@ptyard/core"
-import { logLines } from "@ptyard/core/internal"
+import { literalPattern, logLines } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Answer, Hit } from "../model/model.ts"
-import { patternOf } from "../model/search.ts"
 import type { Post } from "./feeds.ts"
 
 /** The most hits kept of one log: its newest. The rest are only counted. */
@@ -15,7 +14,7 @@ const linesOf = (id: string) =>
   Stream.unwrap(Sessions.useSync((sessions) => logLines(sessions.logs({ id })))).pipe(Stream.map(({ text }) => text))
 
 const searchLog = Effect.fnUntraced(function* (id: string, query: string) {
-  const pattern = patternOf(query)
+  const pattern = literalPattern(query)
   const hits: Array<Hit> = []
   let line = 0
   let total = 0

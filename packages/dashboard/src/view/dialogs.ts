@@ -1,4 +1,4 @@
-import { printable } from "@ptyard/core/internal"
+import { literalPattern, printable } from "@ptyard/core/internal"
 import { helpLines } from "../model/keymap.ts"
 import { centred, helpColumn, helpLayout, inside, resultsBox } from "../model/layout.ts"
 import {
@@ -12,7 +12,6 @@ import {
   sessionOf,
 } from "../model/model.ts"
 import { entriesOf } from "../model/palette.ts"
-import { patternOf } from "../model/search.ts"
 import { cut, widthOf, wrap } from "../tty/cells.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
@@ -83,7 +82,7 @@ const helpView = (draw: Draw, model: Model, help: Help) => {
 
 /** A hit's line, moved left if the match would be out of sight. */
 const hitRuns = ({ text }: Hit, query: string, width: number): Array<Run> => {
-  const { index = 0, 0: found = "" } = patternOf(query).exec(text) ?? {}
+  const { index = 0, 0: found = "" } = literalPattern(query).exec(text) ?? {}
   const before = text.slice(0, index).trimStart()
   const lead = widthOf(before + found) < width ? before : `…${before.slice(-Math.ceil(width / 4)).toWellFormed()}`
   return [[lead], [found, "warn", true], [text.slice(index + found.length)]]
