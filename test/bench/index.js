@@ -8,6 +8,7 @@ import { memory, startup } from "./footprint.js"
 import { captures, growth } from "./growth.js"
 import { latency } from "./latency.js"
 import { options, positionals } from "./options.js"
+import { hosts } from "./hosts.js"
 import { page } from "./page.js"
 import { stacks } from "./stacks.js"
 import { starts } from "./starts.js"
@@ -30,7 +31,7 @@ const usual = {
   stacks,
   captures,
 }
-const parts = { ...usual, "dashboard-memory": dashboardMemory }
+const parts = { ...usual, "dashboard-memory": dashboardMemory, hosts }
 
 const unknown = positionals.find((name) => !(name in parts))
 if (unknown || process.platform !== "linux") {

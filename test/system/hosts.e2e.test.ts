@@ -205,6 +205,8 @@ describe.skipIf(!hasSshd)("several hosts", () => {
       stdout: expect.stringContaining("hello"),
       stderr,
     })
+    expect(await onBoth(cli, "wait", "api", "--text", "hello")).toMatchObject({ code: 4, stderr })
+    expect((await onBoth(cli, "wait", "a:api", "--text", "hello")).code).toBe(0)
     // It may well be on the host that is down, so this is not "no such session".
     expect(await onBoth(cli, "screen", "db")).toMatchObject({ code: 4, stderr })
   })
@@ -231,6 +233,21 @@ describe.skipIf(!hasSshd)("several hosts", () => {
     await b.up()
     await expect.poll(board.text).toMatch(/@b +up/)
     await board.shows("line 2")
+  })
+
+  it("go on in logs -f while one is away, which then brings what it printed meanwhile, once", async () => {
+    const { b, cli, on, start } = await setUp(["a", "b"])
+    await Promise.all(["a", "b"].map((host) => start(host, "api", "stty -echo; echo first; cat")))
+    const logs = cli.start([...both, "logs", "-f", "api"])
+    await expect.poll(() => logs.stdout().match(/first/g)).toHaveLength(2)
+    await b.down()
+    await expect.poll(logs.stderr).toContain("b:api is not being followed")
+    await makeCli({ home: b.state }).ok("send", "api", "meanwhile", "--enter")
+    await on("a", "send", "api", "still here", "--enter")
+    await b.up()
+    await expect
+      .poll(() => logs.stdout().trim().split("\n").sort())
+      .toEqual(["a:api | first", "a:api | still here", "b:api | first", "b:api | meanwhile"])
   })
 
   it("mark a host that falls silent, fail its requests at once, and tell followers what they missed", async () => {

@@ -1,4 +1,5 @@
-import { type InvalidRequest, type ProcessSupervisor, Sessions } from "@ptyard/core"
+import { type InvalidRequest, type ProcessSupervisor, Sessions, type Unreachable } from "@ptyard/core"
+import { isEngine } from "@ptyard/core/internal"
 import { RemoteSessions } from "@ptyard/core/remote"
 import * as Flag from "effect/cli/Flag"
 import * as GlobalFlag from "effect/cli/GlobalFlag"
@@ -10,7 +11,11 @@ import { preferringNearestStack } from "./nearest-stack.ts"
 
 /** The hosts given with `--host`. */
 export const HostFlag = GlobalFlag.Setting("host")({
-  flag: text("host", "HOST", "Act on that host's daemon, through ssh; may be repeated").pipe(Flag.atLeast(0)),
+  flag: text(
+    "host",
+    "HOST",
+    "Act on an ssh host, or on nomad://JOB, k8s://NAMESPACE/POD or docker://NAME; may be repeated",
+  ).pipe(Flag.atLeast(0)),
 })
 
 /** Whether a person is there for ssh to ask. It asks on the terminal, so piped input is no obstacle. */
@@ -21,13 +26,16 @@ const ownDaemon = Layer.provideMerge(
   RemoteSessions.layer,
 )
 
-const daemonOf = (host: string | undefined): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest> =>
-  host === undefined ? ownDaemon : RemoteSessions.layerSsh(host, { prompts: mayPrompt() })
+const daemonOf = (host: string | undefined): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest | Unreachable> =>
+  host === undefined ? ownDaemon : RemoteSessions.layerHost(host, { prompts: mayPrompt() })
+
+/** Whether these names can stand for more than one daemon. */
+export const areSeveral = (hosts: ReadonlyArray<string>): boolean => hosts.length > 1 || hosts.some(isEngine)
 
 /** Provides the sessions of the daemon, or of the hosts that were named. */
 export const withSessions = <A, E, R>(command: Effect.Effect<A, E, R>) =>
   Effect.flatMap(HostFlag, (hosts) =>
-    Effect.provide(command, hosts.length > 1 ? RemoteSessions.layerHosts(hosts) : daemonOf(hosts[0])),
+    Effect.provide(command, areSeveral(hosts) ? RemoteSessions.layerHosts(hosts) : daemonOf(hosts[0])),
   )
 
 /** The host that was named, for a command that takes at most one. */

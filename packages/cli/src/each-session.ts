@@ -1,30 +1,75 @@
 import { type Info, Sessions, type SessionsApi } from "@ptyard/core"
-import { remarksOn } from "@ptyard/core/internal"
+import { printable, remarksOn } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import { withSessions } from "./connection.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
 import { printJson, warn } from "./output.ts"
-import { withStacksExpanded } from "./selection.ts"
+import { hostsNow, labelOf, select, spansHosts } from "./selection.ts"
 
 /** The error for a session's survivors, if it has any. */
 export const survivorsOf = ({ name, survivors }: Info) =>
   survivors.length === 0 ? [] : [new Error(`these processes of "${name}" outlived SIGKILL: ${survivors.join(", ")}`)]
 
-/** Does the same to several sessions at once. One that fails does not spare the others, and decides the exit code. */
+/** Does the same to several sessions at once. One that fails does not spare the others. */
+const attemptEach = Effect.fnUntraced(function* <A, E, R>(
+  names: ReadonlyArray<string>,
+  act: (id: string, count: number) => Effect.Effect<A, E, R>,
+  wherever = false,
+) {
+  const { ids, isWhole } = yield* select(names, wherever)
+  const results = yield* Effect.forEach(ids, (id) => Effect.result(act(id, ids.length)), { concurrency: "unbounded" })
+  const done = results.flatMap((result) => (result._tag === "Success" ? [result.success] : []))
+  const errors = results.flatMap((result) => (result._tag === "Failure" ? [result.failure] : []))
+  return { done, errors: isWhole ? errors : [new Finished({ exitCode: 4 }), ...errors] }
+})
+
+/** Says all that went wrong. The first decides the exit code. */
+const finish = (errors: ReadonlyArray<unknown>) => {
+  const [exitCode] = errors.map(reportError)
+  return exitCode === undefined ? Effect.void : Effect.fail(new Finished({ exitCode }))
+}
+
+/** What `act` needs to tell its session from the others: a prefix for its lines, and its host. One alone has no prefix. */
+export interface Among {
+  readonly prefix?: string
+  readonly host?: string | undefined
+}
+
+/** Puts a prefix before each line. */
+export const prefixed = (text: string, { prefix }: Among): string =>
+  prefix && text ? text.replace(/\n?$/, "").replace(/^/gm, () => prefix) + "\n" : text
+
+/** Acts on the session that a name means, or on several hosts on each that it stands for. */
+export const onEachHost = Effect.fnUntraced(function* <E, R>(
+  name: string,
+  act: (id: string, among: Among) => Effect.Effect<void, E, R>,
+  wherever = false,
+) {
+  const hosts = yield* hostsNow
+  if (hosts.length === 0 || name.endsWith("/")) return yield* act(name, {})
+  const sessions = yield* Sessions
+  const actOn = Effect.fnUntraced(function* (wanted: string, isAlone: boolean) {
+    const info = yield* sessions.get({ id: wanted })
+    const among = isAlone ? { host: info.host } : { host: info.host, prefix: `${printable(labelOf(info))} | ` }
+    yield* Effect.tapError(act(info.id, among), () => Effect.sync(() => isAlone || warn(`${labelOf(info)} has failed`)))
+  })
+  const { errors } = yield* attemptEach(
+    [name],
+    (id, count) => actOn(id, count === 1 && !spansHosts(name, wherever ? hosts : [])),
+    wherever,
+  )
+  yield* finish(errors)
+})
+
 export const eachSession = <E>(
   { names, json }: { readonly names: ReadonlyArray<string>; readonly json: boolean },
   act: (sessions: SessionsApi, id: string) => Effect.Effect<Info, E>,
 ) =>
   Effect.gen(function* () {
     const sessions = yield* Sessions
-    const results = yield* Effect.forEach(yield* withStacksExpanded(names), (id) => Effect.result(act(sessions, id)), {
-      concurrency: "unbounded",
-    })
-    const done = results.flatMap((result) => (result._tag === "Success" ? [result.success] : []))
-    const errors = results.flatMap((result) => (result._tag === "Failure" ? [result.failure] : []))
+    const { done, errors } = yield* attemptEach(names, (id) => act(sessions, id))
     for (const remark of done.flatMap(remarksOn)) warn(remark)
     if (json) yield* printJson(done)
-    const [exitCode] = [...errors, ...done.flatMap(survivorsOf)].map(reportError)
-    if (exitCode !== undefined) return yield* new Finished({ exitCode })
+    yield* finish([...errors, ...done.flatMap(survivorsOf)])
   }).pipe(withSessions)

@@ -1,5 +1,5 @@
 import * as NodeStdio from "@effect/platform-node/NodeStdio"
-import { OnOlderDaemon, speakForParent, version } from "@ptyard/core/internal"
+import { OnOlderDaemon, reapOrphans, speakForParent, version } from "@ptyard/core/internal"
 import * as CliConfig from "effect/cli/CliConfig"
 import * as CliOutput from "effect/cli/CliOutput"
 import * as Command from "effect/cli/Command"
@@ -21,6 +21,7 @@ import { exit, untilSignalled } from "./signals.ts"
 const unused = Layer.empty as Layer.Layer<FileSystem | Path | Terminal | ChildProcessSpawner>
 
 speakForParent()
+if (process.pid === 1) reapOrphans()
 
 const args = withValuesAttached(process.argv.slice(2))
 

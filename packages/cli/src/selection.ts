@@ -1,31 +1,91 @@
 // Which sessions a command's names stand for.
-import { Hosts, Sessions } from "@ptyard/core"
+import { Hosts, type HostStatus, type Info, SessionNotFound, Sessions } from "@ptyard/core"
+import { findByName, isCalled, isEngine } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { warn } from "./output.ts"
 
+/** Before a name, it stands for every host. */
+const everyHost = "*:"
+
+/** Empty unless the command spans several hosts. */
+export const hostsNow = Effect.map(
+  Effect.flatMap(Hosts, (hosts) => Stream.runCollect(Stream.take(hosts, 1))),
+  ([hosts = []]) => hosts,
+)
+
 /** Names each of several hosts that a listing has left out, and says whether there was one. */
-export const warnOfMissingHosts = Effect.gen(function* () {
-  const [hosts = []] = yield* Stream.runCollect(Stream.take(yield* Hosts, 1))
+export const warnOfMissingHosts = Effect.map(hostsNow, (hosts) => {
   const missing = hosts.filter(({ state }) => state !== "up")
   for (const { host, error } of missing) warn(`${host} is down: ${error ?? "no answer yet"}`)
   return missing.length > 0
 })
 
-/** The same names, each once, with the ids of a stack's sessions in place of `STACK/`. */
-export const withStacksExpanded = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const all = names.some((name) => name.endsWith("/")) ? yield* (yield* Sessions).list() : []
-  const expanded = names.flatMap((name) => {
-    const members = all.filter(({ host, stack }) => stack !== null && [`${stack}/`, `${host}:${stack}/`].includes(name))
-    return members.length === 0 || all.some((info) => info.name === name) ? name : members.map(({ id }) => id)
-  })
-  return new Set(expanded)
+/** A session's name as it is shown among those of other hosts. */
+export const labelOf = ({ host, name }: Info): string => (host === undefined ? name : `${host}:${name}`)
+
+/** Whether a name comes without a host. */
+export const isBare = (name: string, hosts: ReadonlyArray<HostStatus>) =>
+  !hosts.some(({ host }) => name.startsWith(`${host}:`))
+
+/** Whether a name's lines say their host even if only one has it: an engine's hosts can be more the next time. */
+export const spansHosts = (name: string, hosts: ReadonlyArray<HostStatus>): boolean =>
+  name.startsWith(everyHost) || (isBare(name, hosts) && hosts.some(({ host }) => isEngine(host)))
+
+/** Whether a name without a host could mean this session. `STACK/` means all of a stack. */
+export const isMeantBy = (info: Info, given: string): boolean => {
+  const name = given.startsWith(everyHost) ? given.slice(everyHost.length) : given
+  return (
+    isCalled(info, name) || (info.stack !== null && [`${info.stack}/`, `${info.host}:${info.stack}/`].includes(name))
+  )
+}
+
+/**
+ * The sessions that names stand for, as ids or names, each once. `isWhole` is false if a host that may have more is
+ * missing. `STACK/` stands for all of a stack, and `*:NAME` for a session on every host. With `wherever`, a name without a host
+ * stands for the session on each host that has one; otherwise it must be unique.
+ */
+export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>, wherever = false) {
+  const given = yield* hostsNow
+  const isOnSeveral = given.length > 0
+  const needsList = names.some((name) => name.endsWith("/") || (isOnSeveral && isBare(name, given)))
+  const all = needsList ? yield* (yield* Sessions).list() : []
+  const hosts = yield* hostsNow
+  let needsAllHosts = false
+
+  const onHost = (host: string | undefined, name: string): Array<string> => {
+    const meant = all.filter((info) => info.host === host && isMeantBy(info, name))
+    const [first] = meant
+    if (!first || meant.length === 1 || name.endsWith("/")) return meant.map(({ id }) => id)
+    const found = findByName(meant, name)
+    return [found instanceof SessionNotFound ? `${host}:${name}` : found.id]
+  }
+
+  const expand = (name: string): Array<string> => {
+    if (isOnSeveral && name.startsWith(everyHost)) {
+      needsAllHosts = true
+      return hosts.flatMap(({ host, state }) => {
+        const found = onHost(host, name.slice(everyHost.length))
+        // Where it is not found, that host says so when it is asked.
+        return found.length > 0 || state !== "up" ? found : `${host}:${name.slice(everyHost.length)}`
+      })
+    }
+    const isStack = name.endsWith("/") && !all.some((info) => info.name === name)
+    if (!isStack && !(wherever && isOnSeveral && isBare(name, hosts))) return [name]
+    const found = [...new Set(all.map(({ host }) => host))].flatMap((host) => onHost(host, name))
+    needsAllHosts ||= isOnSeveral && isBare(name, hosts) && !all.some(({ id }) => id === name)
+    return found.length > 0 ? found : [name]
+  }
+
+  const ids = [...new Set(names.flatMap(expand))]
+  const isAnyMissing = needsList && names.some((name) => isBare(name, hosts)) && (yield* warnOfMissingHosts)
+  return { ids, isWhole: !(isAnyMissing && needsAllHosts) }
 })
 
-/** The named sessions, or all of them when none is named. */
+/** The named sessions, on each host that has them, or all when none is named. `isWhole` is false if a host is missing. */
 export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
   const sessions = yield* Sessions
-  return names.length === 0
-    ? yield* Effect.tap(sessions.list(), warnOfMissingHosts)
-    : yield* Effect.forEach(yield* withStacksExpanded(names), (id) => sessions.get({ id }))
+  if (names.length === 0) return { infos: yield* sessions.list(), isWhole: !(yield* warnOfMissingHosts) }
+  const { ids, isWhole } = yield* select(names, true)
+  return { infos: yield* Effect.forEach(ids, (id) => sessions.get({ id }), { concurrency: 16 }), isWhole }
 })

@@ -6,7 +6,8 @@ import {
   proxyDaemon,
   replaceDaemon,
   socketTransport,
-  sshTransport,
+  transportOf,
+  findForeground,
   stopDaemon,
   stopHome,
   whyIrreplaceable,
@@ -20,10 +21,14 @@ import { print, printJson, warn } from "../output.ts"
 import { run } from "./daemon-run.ts"
 import { install, uninstall } from "./daemon-service.ts"
 
-/** The daemon that the command is about. Another host's is started by the very act of reaching it. */
+/** The daemon that the command is about. An ssh host's is started by the very act of reaching it. */
 const reach = Effect.fnUntraced(function* (start: boolean) {
   const host = yield* oneHost
-  if (host !== undefined) return yield* (yield* sshTransport(host, mayPrompt())).open({ start })
+  if (host !== undefined) {
+    const link = yield* (yield* transportOf(host, mayPrompt())).open({ start })
+    if (!link.greeting.foreground) return link
+    return yield* new Finished({ exitCode: 4, message: `${host} has no daemon, only a stack in the foreground` })
+  }
   return yield* start ? socketTransport(defaultHome()).open({ start }) : findDaemon(defaultHome())
 })
 
@@ -86,12 +91,21 @@ const stop = Command.make(
   Command.withExamples([{ command: "ptyard daemon stop" }]),
 )
 
-const proxy = Command.make("proxy", {}, () =>
-  noHost("daemon proxy").pipe(
-    Effect.andThen(socketTransport(defaultHome()).open({ start: true })),
-    Effect.flatMap(proxyDaemon),
-    Effect.scoped,
-  ),
+/** What runs already: the daemon, or else a stack in the foreground. */
+const whatRuns = Effect.fnUntraced(function* (home: string) {
+  const daemon = yield* awaitDaemon(home)
+  const link = daemon && !daemon.greeting.stopping ? daemon : yield* findForeground(home)
+  return link ?? (yield* new Finished({ exitCode: 4, message: `no daemon and no stack runs in ${home}` }))
+})
+
+const proxy = Command.make(
+  "proxy",
+  { noStart: flags.toggle("no-start", "Start no daemon; a stack in the foreground will do") },
+  Effect.fnUntraced(function* ({ noStart }) {
+    yield* noHost("daemon proxy")
+    const home = defaultHome()
+    yield* proxyDaemon(yield* noStart ? whatRuns(home) : socketTransport(home).open({ start: true }))
+  }, Effect.scoped),
 ).pipe(
   Command.withDescription("Join stdin and stdout to the daemon; --host runs this on the other machine"),
   Command.withExamples([{ command: "ssh dev1 ptyard daemon proxy" }]),

@@ -2,7 +2,7 @@ import type { DashboardOptions } from "@ptyard/dashboard"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Latch from "effect/Latch"
-import { HostFlag, noHost, withLocalSessions, withSessions } from "../connection.ts"
+import { areSeveral, HostFlag, noHost, withLocalSessions, withSessions } from "../connection.ts"
 import * as flags from "../flags.ts"
 import { needsFolder } from "../folder.ts"
 import { warn } from "../output.ts"
@@ -17,7 +17,7 @@ export const openDashboard = Effect.fnUntraced(function* (options: Omit<Dashboar
   const hosts = yield* HostFlag
   const { keys, theme, notify } = (yield* ownSettings) ?? {}
   const layoutFile = options.sessionsOutlive ? yield* placeFile : undefined
-  yield* Dashboard.run({ ...options, keys, theme, notify, layoutFile, host: hosts.length === 1 ? hosts[0] : undefined })
+  yield* Dashboard.run({ ...options, keys, theme, notify, layoutFile, host: areSeveral(hosts) ? undefined : hosts[0] })
 })
 
 /** The sessions end after the dashboard, and a stack's process may take all of its grace to do so. */

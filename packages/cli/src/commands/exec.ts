@@ -1,14 +1,37 @@
-import { Sessions } from "@ptyard/core"
+import { type ExecRequest, Sessions } from "@ptyard/core"
 import { shellWord } from "@ptyard/core/internal"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { withSessions } from "../connection.ts"
+import { type Among, onEachHost, prefixed } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { printJson, warn, write } from "../output.ts"
 import { readStdin } from "../stdin.ts"
+
+const runIn = Effect.fnUntraced(function* (request: ExecRequest, json: boolean, among: Among) {
+  const result = yield* (yield* Sessions)
+    .exec(request)
+    .pipe(
+      Effect.tapErrorTag("ExecFailed", ({ output }) =>
+        json ? Effect.void : Effect.ignore(write(prefixed(output, among))),
+      ),
+    )
+  // A reader that has closed the pipe must not turn a failure into a success.
+  yield* Effect.catchIf(
+    json ? printJson({ ...result, host: among.host }) : write(prefixed(result.output, among)),
+    ({ exitCode }) => exitCode === 0,
+    () => Effect.void,
+  )
+  const { truncated, from, to, exitCode } = result
+  if (truncated && !json)
+    warn(
+      `that was only the last 8 MiB; for what the log has, run: ptyard logs ${shellWord(request.id)} --from ${from} --to ${to}`,
+    )
+  if (exitCode !== 0) return yield* new Finished({ exitCode })
+})
 
 export const exec = Command.make(
   "exec",
@@ -24,21 +47,7 @@ export const exec = Command.make(
   Effect.fnUntraced(function* ({ id, command: given, timeout, json }) {
     if (Option.isNone(given) && process.stdin.isTTY) return yield* usageError("give a command, or pipe one in")
     const command = Option.isSome(given) ? given.value : yield* readStdin
-    const result = yield* (yield* Sessions)
-      .exec({ id, command, timeout })
-      .pipe(Effect.tapErrorTag("ExecFailed", ({ output }) => (json ? Effect.void : Effect.ignore(write(output)))))
-    // A reader that has closed the pipe must not turn a failure into a success.
-    yield* Effect.catchIf(
-      json ? printJson(result) : write(result.output),
-      ({ exitCode }) => exitCode === 0,
-      () => Effect.void,
-    )
-    const { truncated, from, to, exitCode } = result
-    if (truncated && !json)
-      warn(
-        `that was only the last 8 MiB; for what the log has, run: ptyard logs ${shellWord(id)} --from ${from} --to ${to}`,
-      )
-    if (exitCode !== 0) return yield* new Finished({ exitCode })
+    yield* onEachHost(id, (each, among) => runIn({ id: each, command, timeout }, json, among))
   }, withSessions),
 ).pipe(
   Command.withDescription("Run a command in a session's shell, print its output, and exit with its code"),

@@ -24,7 +24,7 @@ export const grep = Command.make(
   },
   Effect.fnUntraced(function* ({ pattern, names, ignoreCase, fixed, timestamps, json }) {
     const regex = yield* searchPattern({ pattern, ignoreCase, fixed }, "; -F searches for plain text")
-    const infos = yield* sessionsNamed(names)
+    const { infos, isWhole } = yield* sessionsNamed(names)
     warnOfLogErrors(infos)
     let found = false
     const hits = Stream.fromIterable(infos).pipe(
@@ -33,6 +33,7 @@ export const grep = Command.make(
       Stream.map((line) => ((found ||= line.kind === "output"), line)),
     )
     yield* printLines(hits, { prefixes: infos, timestamps, json })
+    if (!isWhole) return yield* new Finished({ exitCode: 4 })
     if (!found) return yield* new Finished({ exitCode: 1 })
   }, withSessions),
 ).pipe(

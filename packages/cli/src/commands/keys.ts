@@ -2,6 +2,7 @@ import { Sessions } from "@ptyard/core"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import { withSessions } from "../connection.ts"
+import { onEachHost } from "../each-session.ts"
 import * as flags from "../flags.ts"
 
 export const keys = Command.make(
@@ -13,7 +14,8 @@ export const keys = Command.make(
       Argument.variadic({ min: 1 }),
     ),
   },
-  (request) => withSessions(Sessions.use((sessions) => sessions.keys(request))),
+  (request) =>
+    withSessions(onEachHost(request.id, (id) => Sessions.use((sessions) => sessions.keys({ ...request, id })))),
 ).pipe(
   Command.withDescription("Press keys in a session"),
   Command.withExamples([{ command: "ptyard keys shell Up Enter" }]),

@@ -5,12 +5,12 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { withSessions } from "../connection.ts"
-import { usageError } from "../finished.ts"
+import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
 import { warn, write } from "../output.ts"
-import { sessionsNamed } from "../selection.ts"
+import { hostsNow, isBare, isMeantBy, sessionsNamed, spansHosts } from "../selection.ts"
 
 const printRaw = ({ id, name }: Info, request: Omit<LogsRequest, "id">) =>
   Sessions.use((sessions) =>
@@ -20,8 +20,8 @@ const printRaw = ({ id, name }: Info, request: Omit<LogsRequest, "id">) =>
     }),
   )
 
-/** The lines of sessions that are not among `known`, as they are made. */
-const laterSessions = (known: ReadonlyArray<Info>) =>
+/** The lines of sessions of these names that are not among `known`, as they are made or their hosts come. */
+const laterSessions = (known: ReadonlyArray<Info>, names: ReadonlyArray<string>) =>
   Stream.unwrap(
     Sessions.useSync((sessions) => {
       const seen = new Set(known.map(({ id }) => id))
@@ -30,6 +30,7 @@ const laterSessions = (known: ReadonlyArray<Info>) =>
           type === "pty.listed" ? properties.sessions : type === "pty.created" ? [properties.info] : [],
         ),
         Stream.flattenIterable,
+        Stream.filter((info) => names.length === 0 || names.some((name) => isMeantBy(info, name))),
         Stream.filter(({ id }) => !seen.has(id) && Boolean(seen.add(id))),
         Stream.flatMap((info) => mergeLogs([info], { follow: true }), { concurrency: "unbounded" }),
       )
@@ -50,9 +51,11 @@ export const logs = Command.make(
     json: flags.json,
   },
   Effect.fnUntraced(function* ({ names, tail, raw, timestamps, json, ...request }) {
-    const infos = yield* sessionsNamed(names)
+    const { infos, isWhole } = yield* sessionsNamed(names)
     warnOfLogErrors(infos)
-    const isOne = names.length === 1 && !names[0]?.endsWith("/")
+    const hosts = yield* hostsNow
+    const [first = ""] = names
+    const isOne = names.length === 1 && !first.endsWith("/") && infos.length === 1
     if (!isOne && (request.from ?? request.to) !== undefined)
       return yield* usageError("--from and --to take exactly one session")
     if (raw) {
@@ -63,8 +66,15 @@ export const logs = Command.make(
       return yield* printRaw(only, request)
     }
     const lines = mergeLogs(infos, { ...request, tail })
-    const all = request.follow && names.length === 0 ? Stream.merge(lines, laterSessions(infos)) : lines
-    yield* printLines(all, { prefixes: isOne ? undefined : infos, timestamps, json })
+    const mayGrow =
+      request.follow && (names.length === 0 || (hosts.length > 0 && names.some((name) => isBare(name, hosts))))
+    const all = mayGrow ? Stream.merge(lines, laterSessions(infos, names)) : lines
+    yield* printLines(all, {
+      prefixes: isOne && !mayGrow && !spansHosts(first, hosts) ? undefined : infos,
+      timestamps,
+      json,
+    })
+    if (!isWhole) return yield* new Finished({ exitCode: 4 })
   }, withSessions),
 ).pipe(
   Command.withDescription("Print sessions' output as plain lines, earlier runs included"),

@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { HostFlag, withSessions } from "../connection.ts"
+import { areSeveral, HostFlag, withSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, type Style, warn } from "../output.ts"
@@ -88,7 +88,7 @@ const earlyAnswers = Sessions.use((sessions) =>
   sessions.events({ listed: true }).pipe(
     Stream.map((event) => (event.type === "pty.listed" ? event.properties.sessions : [])),
     Stream.filter((listed) => listed.length > 0),
-    Stream.debounce("500 millis"),
+    Stream.debounce("1 second"),
     Stream.runHead,
     Effect.map(Option.getOrElse(() => [])),
   ),
@@ -101,7 +101,7 @@ export const ls = Command.make(
     const list = (yield* Sessions).list()
     const listing = yield* Effect.forkChild(usage ? Effect.flatMap(list, withUsage) : list)
     const early =
-      json || usage || (yield* HostFlag).length < 2
+      json || usage || !areSeveral(yield* HostFlag)
         ? []
         : yield* Effect.raceFirst(earlyAnswers, Effect.as(Fiber.await(listing), []))
     yield* printTable(early)

@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import { withSessions } from "../connection.ts"
+import { onEachHost } from "../each-session.ts"
 import * as flags from "../flags.ts"
 import { readStdin } from "../stdin.ts"
 
@@ -22,15 +23,19 @@ export const send = Command.make(
   },
   Effect.fnUntraced(function* ({ enter, paste, ...given }) {
     const sessions = yield* Sessions
-    const { id } = yield* sessions.get({ id: given.id })
     const fallback = process.stdin.isTTY && enter ? Effect.succeed("") : readStdin
-    const text = Option.isSome(given.text) ? given.text.value : yield* fallback
-    const pieces = (!paste && text.match(piece)) || [text]
-    for (const [index, part] of pieces.entries()) {
-      yield* sessions
-        .send({ id, text: part, paste, enter: enter && index === pieces.length - 1 })
-        .pipe(Effect.retry({ while: (error) => index > 0 && error._tag === "InputQueueFull", schedule: untilRoom }))
-    }
+    const read = yield* Effect.cached(Option.isSome(given.text) ? Effect.succeed(given.text.value) : fallback)
+    const sendTo = Effect.fnUntraced(function* (name: string) {
+      const { id } = yield* sessions.get({ id: name })
+      const text = yield* read
+      const pieces = (!paste && text.match(piece)) || [text]
+      for (const [index, part] of pieces.entries()) {
+        yield* sessions
+          .send({ id, text: part, paste, enter: enter && index === pieces.length - 1 })
+          .pipe(Effect.retry({ while: (error) => index > 0 && error._tag === "InputQueueFull", schedule: untilRoom }))
+      }
+    })
+    yield* onEachHost(given.id, sendTo)
   }, withSessions),
 ).pipe(
   Command.withDescription("Type text into a session"),

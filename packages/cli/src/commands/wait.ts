@@ -1,12 +1,15 @@
-import { ActivityState, type Condition, Sessions } from "@ptyard/core"
+import { ActivityState, type Condition, Hosts, type HostStatus, Sessions } from "@ptyard/core"
 import { didYouMean, printable } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import { withSessions } from "../connection.ts"
+import { type Among, onEachHost, prefixed } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { print, printJson } from "../output.ts"
+import { printJson, write } from "../output.ts"
 
 const statesIn = (list: string) =>
   Effect.forEach(list.split(","), (word) => {
@@ -15,6 +18,15 @@ const statesIn = (list: string) =>
     const hint = didYouMean(word, literals) || `; the states are ${literals.join(", ")}`
     return state ? Effect.succeed(state) : Effect.fail(usageError(`unknown state "${printable(word)}"${hint}`))
   })
+
+/** A host that an engine has only just placed may not answer yet. One that never does fails the wait afterwards. */
+const awaitHosts = Effect.fnUntraced(function* (name: string, timeout: number) {
+  const areUp = (all: ReadonlyArray<HostStatus>) => {
+    const named = all.filter(({ host }) => name.startsWith(`${host}:`))
+    return (named.length > 0 ? named : all).every(({ state }) => state === "up")
+  }
+  yield* Effect.timeoutOption(Stream.runDrain(Stream.takeUntil(yield* Hosts, areUp)), timeout)
+})
 
 export const wait = Command.make(
   "wait",
@@ -78,11 +90,17 @@ export const wait = Command.make(
     if (ignore.length + ignoreRows.length > 0 && settled === undefined) {
       return yield* usageError("--ignore and --ignore-row go with --settled")
     }
-    const match = yield* (yield* Sessions).wait({ id, conditions, after, timeout })
-    if (given.json) yield* printJson(match)
-    else if (match.kind === "regex" || match.kind === "attention" || match.kind === "activity")
-      yield* print(match.text.split("\n").map(printable).join("\n"))
-    if (match.kind === "exit") return yield* new Finished({ exitCode: match.exitCode ?? 1 })
+    const began = yield* Clock.currentTimeMillis
+    if (timeout !== undefined) yield* awaitHosts(id, timeout)
+    const left = timeout && Math.max(1, timeout - ((yield* Clock.currentTimeMillis) - began))
+    const waitFor = Effect.fnUntraced(function* (each: string, among: Among) {
+      const match = yield* (yield* Sessions).wait({ id: each, conditions, after, timeout: left })
+      if (given.json) yield* printJson({ ...match, host: among.host })
+      else if (match.kind === "regex" || match.kind === "attention" || match.kind === "activity")
+        yield* write(prefixed(`${match.text.split("\n").map(printable).join("\n")}\n`, among))
+      if (match.kind === "exit" && match.exitCode !== 0) return yield* new Finished({ exitCode: match.exitCode ?? 1 })
+    })
+    yield* onEachHost(id, waitFor, true)
   }, withSessions),
 ).pipe(
   Command.withDescription("Wait for text, quiet, readiness or the exit of a session"),

@@ -4,6 +4,7 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Pull from "effect/Pull"
 import * as Stream from "effect/Stream"
+import { throughOutages } from "./through-outages.ts"
 
 /** A line, and the session that printed it. */
 export interface SessionLine extends LogLine {
@@ -20,7 +21,11 @@ type Lines = Stream.Stream<SessionLine, LookupError>
 /** One session's log in two parts, to be read in turn: what was there at the start, and what comes after. */
 const open = Effect.fnUntraced(function* (session: Info, { tail, ...request }: MergeOptions) {
   const sessions = yield* Sessions
-  const pull = yield* logLines(sessions.logs({ ...request, id: session.id })).pipe(
+  const records =
+    request.follow && session.host !== undefined
+      ? throughOutages(sessions, session, request)
+      : sessions.logs({ ...request, id: session.id })
+  const pull = yield* logLines(records).pipe(
     Stream.map((line): SessionLine => ({ ...line, session })),
     // It was removed since it was listed.
     Stream.catchTag("SessionNotFound", () => Stream.empty),

@@ -23,8 +23,9 @@ const prefixStyles: ReadonlyArray<Style> = ["cyan", "yellow", "green", "magenta"
 
 /** Gives each session a coloured `name | `, as wide as the others. */
 const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) => string) => {
-  const label = ({ id, host, stack, name }: Info) => {
-    const shared = stack !== null && sessions.some((other) => other.name === name && other.id !== id)
+  const label = ({ host, stack, name }: Info) => {
+    const shared =
+      stack !== null && sessions.some((other) => other.name === name && other.host === host && other.stack !== stack)
     return printable(`${host ? `${host}:` : ""}${shared ? `${stack}/` : ""}${name}`)
   }
   const width = Math.max(0, ...sessions.map((session) => widthOf(label(session))))

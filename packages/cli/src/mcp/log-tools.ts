@@ -87,7 +87,7 @@ export const logHandlers = logTools.toLayer({
     const [hits, incomplete] = [new Array<typeof Hit.Type>(), new Set<string>()]
     let total = 0
     const searchAll = Effect.forEach(
-      yield* sessionsNamed(only === undefined ? [] : [only]),
+      (yield* sessionsNamed(only === undefined ? [] : [only])).infos,
       ({ id, name, logError }) => {
         if (logError !== null) incomplete.add(name)
         return placedLines(sessions.logs({ id })).pipe(

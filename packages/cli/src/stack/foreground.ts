@@ -1,6 +1,6 @@
 // A stack that lives and dies with this process.
 import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
-import { logLines } from "@ptyard/core/internal"
+import { defaultHome, logLines } from "@ptyard/core/internal"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
@@ -40,7 +40,7 @@ const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json:
       Stream.map((line) => ({ ...line, session })),
     )
     // A session that went before its log was opened would take its output along.
-    return { lines, close: Effect.andThen(Deferred.await(opened), sessions.remove({ id: session.id })) }
+    return { lines, opened, close: Effect.andThen(Deferred.await(opened), sessions.remove({ id: session.id })) }
   })
   const merged = Stream.mergeAll(
     logs.map(({ lines }) => lines),
@@ -48,7 +48,8 @@ const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json:
   )
   const printed = Fiber.join(yield* Effect.forkScoped(printLines(merged, { prefixes: infos, json })))
   const closeAll = Effect.forEach(logs, ({ close }) => close, { concurrency: "unbounded" })
-  return { printed, drain: Effect.all([closeAll, printed], { concurrency: 2, discard: true }) }
+  const opened = Effect.forEach(logs, (log) => Deferred.await(log.opened))
+  return { opened, printed, drain: Effect.all([closeAll, printed], { concurrency: 2, discard: true }) }
 })
 
 /** A closed pipe ends the run quietly, but not with the 0 that says that all have completed. */
@@ -67,7 +68,13 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
   })
 
   yield* supervisor.up({ ...request, hold: true })
-  const { printed, drain } = yield* printLogs(yield* (yield* Sessions).list(), json)
+  const { opened, printed, drain } = yield* printLogs(yield* (yield* Sessions).list(), json)
+  // Only then, or a visitor's log could take the output that is held for ours.
+  const serving = Effect.flatMap(
+    Effect.promise(() => import("@ptyard/core/internal/foreground")),
+    (core) => core.serveForeground(defaultHome()),
+  )
+  yield* Effect.forkScoped(Effect.andThen(opened, serving))
   const ending = yield* Effect.scoped(
     Effect.gen(function* () {
       yield* showProgress(stack, ["ready", "backoff", "completed", "failed", "blocked"])

@@ -4,30 +4,34 @@ import type { Socket } from "node:net"
 import type { Duplex } from "node:stream"
 import { version } from "../domain/version.ts"
 import { ClientGreeting, type DaemonGreeting, protocol, readGreeting, writeGreeting } from "../rpc/greeting.ts"
-import { socketPath } from "../rpc/home.ts"
 import { defaultPath } from "../settings/path.ts"
 
 /** A client with this much unread is asking without listening, and is cut off. Streams alone never get near it. */
 const maxUnreadBytes = 256 * 1024 * 1024
 
 /** Where connections go after the greeting, by what they want. */
-export type Clients = Readonly<Record<"rpc" | "terminal", Queue.Queue<Duplex>>>
+export type Clients = Readonly<Record<"rpc" | "own" | "terminal", Queue.Queue<Duplex>>>
 
-/** Greets each connection, and passes it on. */
-export const makeListener = (home: string, clients: Clients, stop: () => void, isStopping: () => boolean) => {
+export const makeClients: Effect.Effect<Clients> = Effect.all({
+  rpc: Queue.unbounded<Duplex>(),
+  own: Queue.unbounded<Duplex>(),
+  terminal: Queue.unbounded<Duplex>(),
+})
+
+/** Greets each connection to the socket at `path`, and passes it on. */
+export const makeListener = (path: string, clients: Clients, stop: () => void, isStopping: () => boolean) => {
   const open = new Set<Socket>()
-  let describeKeeper: (() => DaemonGreeting["keeper"]) | undefined
+  let describe: (() => Pick<DaemonGreeting, "keeper" | "foreground">) | undefined
 
   const greet = (socket: Socket) => {
-    const keeper = describeKeeper?.()
     writeGreeting(socket, {
       ptyard: version,
       protocol,
       pid: process.pid,
-      socket: socketPath(home),
+      socket: path,
       stopping: isStopping(),
       settings: defaultPath(),
-      ...(keeper && { keeper }),
+      ...describe?.(),
     })
     Effect.runFork(
       Effect.map(readGreeting(socket, ClientGreeting), (greeting) => {
@@ -47,13 +51,14 @@ export const makeListener = (home: string, clients: Clients, stop: () => void, i
     admit: (socket: Socket) => {
       open.add(socket)
       socket.on("error", () => {}).on("close", () => open.delete(socket))
-      if (describeKeeper) greet(socket)
+      if (describe) greet(socket)
     },
     /** Nobody is greeted before this, when the daemon can say all about itself. */
-    open: (keeper: () => DaemonGreeting["keeper"]) => {
-      describeKeeper = keeper
+    open: (about: NonNullable<typeof describe>) => {
+      describe = about
       open.forEach(greet)
     },
+    dropAll: () => open.forEach((socket) => socket.destroy()),
     dropSlowClients: () => open.forEach((socket) => socket.writableLength > maxUnreadBytes && socket.destroy()),
   }
 }

@@ -4,13 +4,12 @@ import * as Cause from "effect/Cause"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import * as Queue from "effect/Queue"
 import { closeSync, existsSync, statSync, writeSync } from "node:fs"
-import type { Duplex } from "node:stream"
 import { version } from "../domain/version.ts"
 import { makeDaemonLog } from "../rpc/daemon-log.ts"
+import { socketPath } from "../rpc/home.ts"
 import { findDaemon } from "../rpc/socket-transport.ts"
-import { makeListener } from "./listener.ts"
+import { makeClients, makeListener } from "./listener.ts"
 import { type Lock, tryLock } from "./lock.ts"
 import { makeMemoryReturner } from "./memory.ts"
 
@@ -38,9 +37,9 @@ for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => s
 process.on("uncaughtException", (error) => log(`defect: ${error.stack}`))
 
 const daemon = Effect.gen(function* () {
-  const clients = { rpc: yield* Queue.unbounded<Duplex>(), terminal: yield* Queue.unbounded<Duplex>() }
+  const clients = yield* makeClients
   const listener = makeListener(
-    home,
+    socketPath(home),
     clients,
     () => stop("asked to stop"),
     () => Deferred.isDoneUnsafe(stopped),
@@ -65,7 +64,7 @@ const daemon = Effect.gen(function* () {
   // Loaded only now, so that those who lose the race cost little.
   const { hostServices } = yield* Effect.promise(() => import("./services.ts"))
   const kept = yield* hostServices(home, log, clients)
-  listener.open(() => kept?.describe())
+  listener.open(() => (kept ? { keeper: kept.describe() } : {}))
   log(`ptyard ${version} started, on Node ${process.version}`)
   report("ready")
 

@@ -30,6 +30,7 @@ import { followAttention } from "./on-attention.ts"
 import { followSettings } from "./settings.ts"
 import { makeSshAgents } from "./ssh-agents.ts"
 import { serveTerminals } from "./terminals.ts"
+import { withNeighbours } from "./with-neighbours.ts"
 
 /** Time for clients to be told how their sessions ended, before the daemon exits. */
 const farewell = "100 millis"
@@ -96,16 +97,20 @@ export const hostServices = (home: string, log: (message: string) => void, clien
     const resumeAll = Effect.map(Effect.all([resume, resumeShells]), (both) => both.flat())
     // This scope is never closed, and ends with the process. Closing it would wait for replies to be delivered, to
     // clients that may be gone or may never read.
+    const forGood = Scope.makeUnsafe()
+    const path = socketPath(home)
+    const all = yield* Scope.provide(withNeighbours(sessions, home, path), forGood)
     yield* Effect.all([
-      serveRpc({ sessions, supervisor, resume: resumeAll, unclaimed }, socketPath(home), clients.rpc),
-      serveTerminals(sessions, clients.terminal),
+      serveRpc({ sessions: all, supervisor, resume: resumeAll, unclaimed }, path, clients.rpc),
+      serveRpc({ sessions, supervisor, resume: resumeAll, unclaimed: [] }, path, clients.own),
+      serveTerminals(all, clients.terminal),
       Effect.sync(() => (store.retry(), stacks.retry(), calls.check(), sshAgents.repair())).pipe(
         Effect.andThen(settings.refresh),
         Effect.delay("1 second"),
         Effect.forever,
         Effect.forkScoped,
       ),
-    ]).pipe(Scope.provide(Scope.makeUnsafe()))
+    ]).pipe(Scope.provide(forGood))
 
     // Only now: a daemon that fails to start leaves the sessions to the next.
     yield* Effect.addFinalizer(() =>

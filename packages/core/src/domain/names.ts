@@ -5,6 +5,9 @@ import { didYouMean } from "../text/nearest.ts"
 
 const qualified = ({ stack, name }: Info) => (stack === null ? name : `${stack}/${name}`)
 
+/** Whether an id, a name or `STACK/NAME` could mean this session. */
+export const isCalled = (info: Info, wanted: string): boolean => [info.id, info.name, qualified(info)].includes(wanted)
+
 /** The session that a name or `STACK/NAME` means. A session outside any stack wins, having no longer name. */
 export const findByName = (sessions: ReadonlyArray<Info>, wanted: string): Info | SessionNotFound => {
   const named = sessions.filter((info) => info.name === wanted)

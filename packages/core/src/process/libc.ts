@@ -27,6 +27,8 @@ interface Libc extends Sharing {
   setLimit(resource: number, to: Bounds): boolean
   /** Undefined once the process has gone. */
   sessionOf(pid: number): number | undefined
+  /** Waits for a child that has ended. */
+  reap(pid: number): void
   /** Only on macOS: Linux has them in /proc. */
   signalsOf(pid: number): SignalMasks | undefined
 }
@@ -37,6 +39,7 @@ const layouts: Partial<Record<string, { flagsAt: number; icanon: number; fionrea
   darwin: { flagsAt: 24, icanon: 0x100, fionread: 0x4004667f, unlimited: 2n ** 63n - 1n },
 }
 const echo = 0x8
+const noHang = 1
 
 /** XNU's CTL_KERN, KERN_PROC and KERN_PROC_PID, and the fields of the `struct extern_proc` that begins their answer. */
 const kernProc = { name: [1, 14, 1], pidAt: 40, ignoredAt: 232, caughtAt: 236 }
@@ -51,6 +54,7 @@ const bind = (): Libc => {
   const getrlimit = library.func("int getrlimit(int resource, void *bounds)")
   const setrlimit = library.func("int setrlimit(int resource, void *bounds)")
   const getsid = library.func("int getsid(int pid)")
+  const waitpid = library.func("int waitpid(int pid, void *status, int options)")
   const sysctl =
     process.platform === "darwin"
       ? library.func("int sysctl(void *name, unsigned int length, void *old, void *size, void *new, size_t newSize)")
@@ -75,6 +79,7 @@ const bind = (): Libc => {
       const session: number = getsid(pid)
       return session < 0 ? undefined : session
     },
+    reap: (pid) => void waitpid(pid, null, noHang),
     signalsOf: (pid) => {
       const size = BigUint64Array.of(BigInt(scratch.length))
       const isRead = sysctl?.(Int32Array.of(...kernProc.name, pid), 4, scratch.fill(0), size, null, 0) === 0

@@ -72,3 +72,10 @@ export function* procRows(): Generator<ProcessRow> {
 }
 
 export const readProc = (): Array<ProcessRow> => [...procRows()]
+
+/** This process's children that have ended, and have not been waited for. */
+export const endedChildren = (): Array<number> =>
+  readdirSync("/proc").flatMap((pid) => {
+    const { hasEnded, field } = parseStat(/^\d/.test(pid) ? readStat(pid) : "")
+    return hasEnded && field(4) === process.pid ? Number(pid) : []
+  })

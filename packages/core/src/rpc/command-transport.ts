@@ -11,12 +11,15 @@ const connectTimeout = "30 seconds"
 /** How long a command's last words may take. A child of it, such as a shared ssh connection, can keep the pipes open. */
 const lastWordsMs = 500
 
-const lastLines = (stderr: string) =>
+export const lastLines = (stderr: string) =>
   stderr
     .trim()
     .split(/[\r\n]+/)
     .slice(-3)
     .join("; ")
+
+export const cannotRun = (program: string, error: NodeJS.ErrnoException): string =>
+  `cannot run ${program}: ${error.code === "ENOENT" ? "it is not installed here, or not on the PATH" : error.message}`
 
 /** How sh, zsh, fish, csh, `env` and container runtimes say that ptyard, or the Node that it needs, is missing. */
 const notInstalled = /\b(ptyard|node)\b.*(not found|no such file)|(not found|unknown command).*\bptyard\b/i
@@ -48,7 +51,7 @@ export const commandTransport = ({
             let stderr = ""
             child.stderr?.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-2000)))
             const ended = new Promise<string>((resolve) => {
-              child.on("error", (error) => resolve(`cannot run ${program}: ${error.message}`))
+              child.on("error", (error) => resolve(cannotRun(program, error)))
               const report = () => resolve(explain(program, child.exitCode ?? child.signalCode, stderr))
               child.on("close", report).on("exit", () => setTimeout(report, lastWordsMs).unref())
             })

@@ -48,7 +48,7 @@ export const succeeds = (later: DaemonGreeting, earlier: DaemonGreeting): boolea
 export const greet = Effect.fnUntraced(function* (transport: Transport, start: boolean, wants: "rpc" | "terminal") {
   const link = yield* transport.open({ start })
   if (link.greeting.protocol !== protocol) return yield* mismatch(transport, link.greeting)
-  writeGreeting(link.stream, { protocol, wants })
+  writeGreeting(link.stream, { protocol, wants: transport.wants ?? wants })
   return link
 })
 
@@ -87,7 +87,7 @@ export const makeConnector = Effect.fnUntraced(function* (
   const turn = Semaphore.makeUnsafe(1)
   let current: Connection | undefined
   let scope: Scope.Closeable | undefined
-  let everConnected = false
+  let mayStart = !transport.startsOnlyToMake
 
   const renew = Effect.fnUntraced(function* (start: boolean) {
     if (current) return current
@@ -102,11 +102,11 @@ export const makeConnector = Effect.fnUntraced(function* (
       current = undefined
       onDropped(lost)
     }
-    const connection: Connection = yield* connect(transport, start || !everConnected, drop).pipe(
+    const connection: Connection = yield* connect(transport, start || mayStart, drop).pipe(
       Scope.provide(own),
       Effect.onError(() => Scope.close(own, Exit.void)),
     )
-    everConnected = true
+    mayStart = false
     if (!dropped) current = connection
     return connection
   })

@@ -17,6 +17,8 @@ export const DaemonGreeting = Schema.Struct({
   pid: Schema.Int,
   socket: Schema.String,
   stopping: Schema.Boolean,
+  /** It is no daemon, but a stack in the foreground. */
+  foreground: Schema.optionalKey(Schema.Boolean),
   /** The settings file that it follows. A daemon of 0.1.0 has none. */
   settings: Schema.optionalKey(Schema.String),
   /** Its sessions outlive it, but for so many `unkept`. A daemon with the same `era` has the same sessions. */
@@ -26,10 +28,10 @@ export const DaemonGreeting = Schema.Struct({
 })
 export type DaemonGreeting = typeof DaemonGreeting.Type
 
-/** The client's answer. */
+/** The client's answer. `own` is `rpc` without the sessions of the others that serve this home. */
 export const ClientGreeting = Schema.Struct({
   protocol: Schema.Int,
-  wants: Schema.Literals(["rpc", "terminal", "stop"]),
+  wants: Schema.Literals(["rpc", "own", "terminal", "stop"]),
 })
 export type ClientGreeting = typeof ClientGreeting.Type
 

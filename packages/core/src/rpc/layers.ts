@@ -2,7 +2,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { resolve } from "node:path"
-import type { InvalidRequest } from "../domain/errors.ts"
+import type { InvalidRequest, Unreachable } from "../domain/errors.ts"
 import { Hosts } from "../domain/hosts.ts"
 import { Sessions } from "../domain/sessions.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
@@ -10,11 +10,12 @@ import { makeRemote } from "./client.ts"
 import { commandTransport } from "./command-transport.ts"
 import { Daemon } from "./daemon-api.ts"
 import { defaultHome } from "./home.ts"
-import { mergeHosts } from "./hosts.ts"
+import { mergeHosts } from "./hosts/merge.ts"
+import { sourceOf, transportOf } from "./hosts/sources.ts"
+import { sshTransport } from "./hosts/ssh.ts"
 import type { Transport } from "./link.ts"
 import type { ProxyCommand } from "./proxy-command.ts"
 import { socketTransport } from "./socket-transport.ts"
-import { sshTransport } from "./ssh.ts"
 
 export type { ProxyCommand }
 
@@ -42,14 +43,20 @@ export const layerSsh = (
   options?: Pick<ProxyCommand, "prompts">,
 ): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest> => over(sshTransport(host, options?.prompts))
 
-/** The sessions of several hosts as one, each reached through ssh. `Hosts` tells how the connections stand. */
+/** The daemon of one host: an ssh host, or an engine's name for exactly one place, such as `docker://web`. */
+export const layerHost = (
+  host: string,
+  options?: Pick<ProxyCommand, "prompts">,
+): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest | Unreachable> => over(transportOf(host, options?.prompts))
+
+/**
+ * The sessions of several hosts as one. Each is an ssh host, or all that an engine runs as `nomad://JOB`,
+ * `k8s://NAMESPACE/POD`, `k8s://NAMESPACE/LABEL=VALUE` or `docker://NAME`. `Hosts` tells how the connections stand.
+ */
 export const layerHosts = (hosts: ReadonlyArray<string>): Layer.Layer<Sessions, InvalidRequest> =>
   Layer.effectContext(
     Effect.gen(function* () {
-      const apis = yield* Effect.forEach(new Set(hosts), (host) =>
-        Effect.map(Effect.flatMap(sshTransport(host), makeRemote), ({ sessions }) => [host, sessions] as const),
-      )
-      const { sessions, status } = yield* mergeHosts(new Map(apis))
+      const { sessions, status } = yield* mergeHosts(yield* Effect.forEach(new Set(hosts), (host) => sourceOf(host)))
       return Context.make(Sessions, sessions).pipe(Context.add(Hosts, status))
     }),
   )

@@ -18,6 +18,9 @@ export interface Transport {
   readonly stopCommand: string
   /** Whether a second connection costs next to nothing. */
   readonly isLocal?: true
+  readonly wants?: "own"
+  /** Whether even the first call starts a daemon only if it makes a session. */
+  readonly startsOnlyToMake?: true
   /** With `start`, a daemon is started if none runs. */
   readonly open: (options: { readonly start: boolean }) => Effect.Effect<Link, Unreachable, Scope>
 }

@@ -19,15 +19,16 @@ const attempt = <A>(what: string, action: () => Promise<A>) =>
     catch: (error) => new Unreachable({ message: `${what}: ${(error as Error).message}` }),
   })
 
-/** The daemon of a home, if one is running. It starts none. */
+/** The daemon of a home, or whoever else listens on `path` there, if one is running. It starts none. */
 export const findDaemon = Effect.fnUntraced(function* (
   home: string,
+  path: string = socketPath(home),
 ): Effect.fn.Return<Link | undefined, Unreachable, Scope> {
   const stream = yield* Effect.acquireRelease(
     attempt(`cannot reach the daemon in ${home}`, async () => {
       if (!existsSync(runFolder(home))) return undefined
       checkRunFolder(home)
-      return dial(socketPath(home))
+      return dial(path)
     }),
     (socket) => Effect.sync(() => socket?.destroy()),
   )

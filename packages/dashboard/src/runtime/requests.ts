@@ -68,7 +68,11 @@ export const endAll = Effect.fnUntraced(function* (
   const sessions = yield* Sessions
   const supervisor = Option.getOrUndefined(yield* Effect.serviceOption(ProcessSupervisor))
   if (supervisor && stack !== undefined && how !== "restart")
-    yield* patiently(post, "Waiting for the stack to go down…", supervisor.down({ stack }))
+    yield* patiently(
+      post,
+      "Waiting for the stack to go down…", // A stack in the foreground is not the daemon's, and its processes are ended one by one.
+      Effect.catchTag(supervisor.down({ stack }), "StackNotFound", () => Effect.void),
+    )
   const endOne = (id: string) =>
     Effect.catch(end(post, sessions, how, id), ({ message }) => post({ kind: "notice", text: message, bad: true }))
   yield* Effect.forEach(ids, endOne, { concurrency: 16, discard: true })

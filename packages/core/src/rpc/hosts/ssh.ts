@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import { InvalidRequest } from "../domain/errors.ts"
-import { commandTransport } from "./command-transport.ts"
-import type { Transport } from "./link.ts"
+import { InvalidRequest } from "../../domain/errors.ts"
+import { commandTransport } from "../command-transport.ts"
+import type { Transport } from "../link.ts"
 
 /** ssh may hand a host's name to a shell (`%h` in a ProxyCommand), so only plain names pass, and none like an option. */
 const hostName = /^[\p{L}\p{N}_[](?:[\p{L}\p{N}_.:%+/[\]-]|@(?!-))*$/u

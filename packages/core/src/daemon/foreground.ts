@@ -1,0 +1,101 @@
+// Lets the clients of a home reach a stack that runs in the foreground.
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Queue from "effect/Queue"
+import * as Scope from "effect/Scope"
+import * as Stream from "effect/Stream"
+import { randomBytes } from "node:crypto"
+import { once } from "node:events"
+import { renameSync, rmSync } from "node:fs"
+import { createServer } from "node:net"
+import { InvalidRequest } from "../domain/errors.ts"
+import type { LogRecord } from "../domain/output.ts"
+import { type LookupError, Sessions, type SessionsApi } from "../domain/sessions.ts"
+import { makeRemote } from "../rpc/client.ts"
+import { makeRunFolder, withAddress } from "../rpc/home.ts"
+import { foregroundPath } from "../rpc/neighbours.ts"
+import { serveRpc } from "../rpc/server.ts"
+import { socketTransport } from "../rpc/socket-transport.ts"
+import { makeClients, makeListener } from "./listener.ts"
+import { withNeighbours } from "./with-neighbours.ts"
+
+const maxUnreadBytes = 8 * 1024 * 1024
+
+/** With no log on disk, a slow reader holds its program back. A visitor must not, so it gets a gap instead. */
+const neverHolding = (records: Stream.Stream<LogRecord, LookupError>, size: { cols: number; rows: number }) =>
+  Stream.unwrap(
+    Effect.gen(function* () {
+      const queue = yield* Queue.unbounded<LogRecord, LookupError | Cause.Done>()
+      /** Each record costs something, however short it is. */
+      const costOf = (record: LogRecord) => 100 + (record._tag === "Output" ? record.data.length : 0)
+      let unread = 0
+      let gap: Extract<LogRecord, { _tag: "Gap" }> | undefined
+      const offer = (record: LogRecord) => ((unread += costOf(record)), Queue.offerUnsafe(queue, record))
+      const closeGap = () => void (gap = (gap && offer(gap), undefined))
+      const take = (record: LogRecord) => {
+        if (record._tag !== "Output" || unread < maxUnreadBytes) return (closeGap(), offer(record))
+        const { data, ...place } = record
+        gap = { ...place, ...size, ...gap, _tag: "Gap", bytes: (gap?.bytes ?? 0) + data.length }
+      }
+      yield* Stream.runForEachArray(records, (batch) => Effect.sync(() => batch.forEach(take))).pipe(
+        Effect.andThen(Effect.sync(closeGap)),
+        Queue.into(queue),
+        Effect.forkScoped,
+      )
+      return Stream.map(Stream.fromQueue(queue), (record) => ((unread -= costOf(record)) === 0 && closeGap(), record))
+    }),
+  )
+
+const forVisitors = (sessions: SessionsApi): SessionsApi => ({
+  ...sessions,
+  logs: (request) =>
+    Stream.unwrap(
+      Effect.map(sessions.get(request), ({ cols, rows }) => neverHolding(sessions.logs(request), { cols, rows })),
+    ),
+  remove: (request) =>
+    Effect.flatMap(sessions.get(request), ({ name }) =>
+      Effect.fail(
+        new InvalidRequest({
+          message: `"${name}" is part of a stack in the foreground, and goes when that command ends`,
+        }),
+      ),
+    ),
+})
+
+/**
+ * Serves this process's sessions until the scope closes. Whatever is started through it goes to the daemon. Where the
+ * home cannot be written, as in a read-only container, the stack runs all the same.
+ */
+export const serveForeground = Effect.fnUntraced(function* (home: string) {
+  const path = foregroundPath(home, randomBytes(6).toString("hex"))
+  const clients = yield* makeClients
+  // Like the daemon's, this scope ends with the process.
+  const forGood = Scope.provide(Scope.makeUnsafe())
+  const daemon = yield* forGood(makeRemote({ ...socketTransport(home), startsOnlyToMake: true }))
+  const own = { ...forVisitors(yield* Sessions), create: daemon.sessions.create }
+  const served = { supervisor: daemon.supervisor, resume: daemon.daemon.resume({}), unclaimed: [] }
+  const all = yield* forGood(withNeighbours(own, home, path))
+  yield* forGood(
+    Effect.all([
+      serveRpc({ ...served, sessions: all }, path, clients.rpc),
+      serveRpc({ ...served, sessions: own }, path, clients.own),
+    ]),
+  )
+
+  const listener = makeListener(
+    path,
+    clients,
+    () => listener.dropAll(),
+    () => false,
+  )
+  listener.open(() => ({ foreground: true }))
+  const server = createServer(listener.admit)
+  const listen = async () => {
+    makeRunFolder(home)
+    // Under another name until it listens, or it would be taken for a dead one's.
+    await withAddress(`${path}.new`, (address) => once(server.listen(address), "listening"))
+    renameSync(`${path}.new`, path)
+  }
+  const leave = Effect.try(() => (server.close(), listener.dropAll(), rmSync(path, { force: true })))
+  yield* Effect.acquireRelease(Effect.ignore(Effect.tryPromise(listen)), () => Effect.ignore(leave))
+})

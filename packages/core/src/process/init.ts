@@ -1,0 +1,21 @@
+// What process 1 owes its container: every orphan becomes its child, and stays a zombie until it is waited for.
+import { libc } from "./libc.ts"
+import { endedChildren } from "./proc.ts"
+
+const pauseMs = 250
+
+/** Node and node-pty wait for their own children at once. One that is still there after a pause is nobody's. */
+export const reapOrphans = (): void => {
+  let seen: ReadonlyArray<number> = []
+  let timer: NodeJS.Timeout | undefined
+  const lookSoon = () => void (timer ??= setTimeout(look, pauseMs).unref())
+  const look = () => {
+    timer = undefined
+    const ended = endedChildren()
+    for (const pid of ended) if (seen.includes(pid)) libc()?.reap(pid)
+    seen = ended.filter((pid) => !seen.includes(pid))
+    if (seen.length > 0) lookSoon()
+  }
+  process.on("SIGCHLD", lookSoon)
+  lookSoon()
+}
