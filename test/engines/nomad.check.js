@@ -85,7 +85,7 @@ it("shows a job's allocations as one, and follows its work from a client that en
   await board.type("g")
   const shown = async () =>
     (await board.text())
-      .match(/(?<=working on )\w+/g)
+      .match(/(?<=│working on )\w+/g)
       ?.sort()
       .join()
   await expect.poll(shown, patient).toMatch(/^east,(east|west),west$/)

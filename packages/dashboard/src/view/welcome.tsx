@@ -26,6 +26,8 @@ const offer = ({ keys: [key = ""] }: { keys: ReadonlyArray<string> }, text: stri
 
 const linesFor = (model: Model, room: Rect): Lines => {
   const waiting = model.hosts.length > 0 && model.hosts.every(({ state }) => state !== "up")
+  if (waiting && model.sessions?.length === 0 && model.hosts.every(({ state }) => state === "down"))
+    return [[["No host answers; trying again.", "dim"]]]
   if (model.sessions === undefined || (waiting && model.sessions.length === 0)) return [[["Connecting…", "dim"]]]
   if (model.sessions.length > 0) return [[["Nothing matches.", "strong"]], [["Esc drops the filter.", "dim"]]]
   const { list } = keymap
