@@ -4,19 +4,26 @@ import { interleave, withPtyard, withRival } from "./contenders.js"
 import { bareTerminal, median, report, scratchPath, until } from "./tools.js"
 import { workload } from "./workloads.js"
 
-/** Milliseconds from the first byte until the last can be read on the screen. Nothing polls until the writer is done. */
-export const drain = async (contender, files) => {
+/**
+ * Milliseconds from the first byte until the last can be read on the screen, or has reached an `attached` terminal.
+ * Nothing polls until the writer is done.
+ */
+export const drain = async (contender, files, { attached = false } = {}) => {
   const [go, done] = [scratchPath("go"), scratchPath("done")]
   execFileSync("mkfifo", [go, done])
   // The cancel ends an escape string that was left open, and the answers to queries are neither echoed nor read.
   const print = `cat ${files}; printf '\\030\\r\\nTHE-END'`
-  await contender.start("drain", `stty -echo; read x < ${go}; ${print}; echo > ${done}; exec sleep 600`)
+  await contender.start("drain", `stty -echo; printf READY; read x < ${go}; ${print}; echo > ${done}; exec sleep 600`)
+  const terminal = attached ? contender.attach("drain") : undefined
+  await terminal?.answer("", "READY")
+  const shown = terminal?.answer("", "THE-END")
   const gate = await open(go, "w")
   const began = performance.now()
   await gate.close()
   await readFile(done)
-  await until(async () => (await contender.screen("drain")).includes("THE-END"), 1)
+  await (shown ?? until(async () => (await contender.screen("drain")).includes("THE-END"), 1))
   const took = performance.now() - began
+  await terminal?.close()
   await contender.remove("drain")
   return took
 }
@@ -29,19 +36,26 @@ const bare = async (file) => {
 export const drains = (rounds) =>
   withPtyard((ptyard) =>
     withRival(async (rival) => {
-      for (const [kind, target] of [
+      for (const [kind, target, attached] of [
         ["plain", "0.8×"],
         ["coloured", "1.0×"],
         ["redraws", "1.0×"],
+        ["build", "0.8×"],
+        ["plain", "0.8×", true],
       ]) {
         const file = workload(kind, 50)
         const times = await interleave(rounds, {
-          ptyard: () => drain(ptyard, file),
-          rival: () => drain(rival, file),
+          ptyard: () => drain(ptyard, file, { attached }),
+          rival: () => drain(rival, file, { attached }),
           bare: () => bare(file),
         })
         const medians = Object.fromEntries(Object.entries(times).map(([name, values]) => [name, median(values)]))
-        report({ measure: `Drain 50 MB, ${kind}`, unit: "ms", ...medians, target })
+        report({
+          measure: `Drain 50 MB, ${kind}${attached ? ", with a terminal attached" : ""}`,
+          unit: "ms",
+          ...medians,
+          target,
+        })
       }
     }),
   )

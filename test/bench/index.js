@@ -6,9 +6,10 @@ import { dashboard, dashboardMemory, panes } from "./dashboard.js"
 import { drains } from "./drain.js"
 import { memory, startup } from "./footprint.js"
 import { captures, growth } from "./growth.js"
-import { latency } from "./latency.js"
-import { options, positionals } from "./options.js"
 import { hosts } from "./hosts.js"
+import { latency } from "./latency.js"
+import { logs } from "./logs.js"
+import { options, positionals } from "./options.js"
 import { page } from "./page.js"
 import { stacks } from "./stacks.js"
 import { starts } from "./starts.js"
@@ -18,6 +19,7 @@ import { typing } from "./typing.js"
 const usual = {
   drain: drains,
   latency,
+  logs,
   typing,
   memory,
   startup,

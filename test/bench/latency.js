@@ -64,7 +64,7 @@ export const latency = (rounds) =>
         unit: "ms",
         ptyard: median(stops.ptyard),
         rival: median(stops.rival),
-        target: "100 ms",
+        target: "10 ms",
       })
     }),
   )

@@ -6,7 +6,7 @@ import { bin, median, report, sleep } from "./tools.js"
 
 export const page = () =>
   withPtyard(async ({ env, call }) => {
-    await call("create", { command: "sh", env: { PS1: "prompt> " } })
+    await call("create", { command: "sh", args: ["-c", "PS1='prompt> ' exec sh"] })
     const server = spawn(process.execPath, [bin, "serve", "--port", "0", "--json"], { env })
     const browser = await launchBrowser()
     try {

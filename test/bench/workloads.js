@@ -15,6 +15,10 @@ const pieces = {
       const [left, right] = [`${n + row}`.padStart(8), ` ${request(n + row)} ${stamp(n)}`]
       return `\x1b[${row + 1};1H\x1b[${31 + ((n + row) % 7)}m${left}\x1b[0m${right}\x1b[K`
     }).join(""),
+  // A finished line scrolls by, and a block of progress under it is erased and printed again.
+  build: (n) =>
+    `${n === 0 ? "" : "\x1b[1A\x1b[2K".repeat(4)}\x1b[32m   Compiled\x1b[0m module ${n} in ${n % 97}ms\n` +
+    Array.from({ length: 4 }, (_, job) => `\x1b[36m[${n + job}/900000]\x1b[0m building ${paths[job]}\n`).join(""),
   unbroken: () => "x".repeat(1000),
   escape: (n) => `${n === 0 ? "\x1b]0;" : ""}${"x".repeat(1000)}`,
   queries: (n) => `\x07\x1b]0;title ${n}\x07\x1b[6n\x1b[c`,

@@ -25,6 +25,20 @@ test("logs are plain lines or exact bytes, through restarts and a new daemon", a
   expect(await cli.ok("logs", "job", "-n", "2", "--timestamps")).toMatch(/^\d{4}-\S+Z 100%\n\d{4}-\S+Z bold.?$/)
 })
 
+test("logs -n gives the same lines as the whole log ends with, however far back they begin", async () => {
+  const cli = sharedCli()
+  const progress = (bytes) => `yes 'working' | head -c ${bytes} | tr '\\n' '\\r'; echo done.....`
+  await cli.sh("job", `seq 100000; ${progress(2_000_000)}; echo near; ${progress(300_000)}; seq 3; printf open`)
+  await cli.ok("wait", "job", "--exit")
+  const whole = (await cli.ok("logs", "job")).split("\n")
+  for (const count of [1, 4, 5, 6, 9, 20_000, 200_000]) {
+    const { stdout, stderr } = await cli.run(["logs", "job", "-n", `${count}`])
+    expect({ stdout, stderr }).toEqual({ stdout: `${whole.slice(-count).join("\n")}\n`, stderr: "" })
+  }
+  expect(await cli.ok("logs", "job", "-n", "0")).toBe("")
+  expect(await cli.ok("logs", "job", "-n", "2", "--to", "9")).toBe("2\n3")
+})
+
 test("several logs merge in order of time under their names, and grep searches them all", async () => {
   const cli = sharedCli()
   for (const name of ["a", "bee"]) await cli.sh(name, "stty -echo; echo up; cat")

@@ -1,8 +1,11 @@
 import { type Info, type LogsRequest, type LookupError, Sessions } from "@ptyard/core"
 import { type LogLine, logLines } from "@ptyard/core/internal"
+import { takeRight } from "effect/Array"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Pull from "effect/Pull"
+import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { throughOutages } from "./through-outages.ts"
 
@@ -19,7 +22,7 @@ interface MergeOptions extends Omit<LogsRequest, "id"> {
 type Lines = Stream.Stream<SessionLine, LookupError>
 
 /** One session's log in two parts, to be read in turn: what was there at the start, and what comes after. */
-const open = Effect.fnUntraced(function* (session: Info, { tail, ...request }: MergeOptions) {
+const open = Effect.fnUntraced(function* (session: Info, request: Omit<LogsRequest, "id">) {
   const sessions = yield* Sessions
   const records =
     request.follow && session.host !== undefined
@@ -41,8 +44,27 @@ const open = Effect.fnUntraced(function* (session: Info, { tail, ...request }: M
   const live: Lines = Stream.suspend(() =>
     firstLive ? Stream.concat(Stream.fromIterable(firstLive), Stream.fromPull(Effect.succeed(pull))) : Stream.empty,
   )
-  const lastLines = () => (tail === 0 ? Stream.drain(past) : Stream.takeRight(past, tail ?? 0))
-  return { past: tail === undefined ? past : lastLines(), live }
+  return { past, live }
+})
+
+/** How much of a log's end is read first for each line that is wanted. */
+const bytesPerLine = 256
+
+/** The same with only the last lines of the past. It reads the log's end, and more of it if that has too few lines. */
+const openTail = Effect.fnUntraced(function* (session: Info, tail: number, request: Omit<LogsRequest, "id">) {
+  // Two more lines stand for the gap before the part that is read, and for its first line, which may be cut.
+  const enough = tail + 2
+  const guess = Math.min(enough * bytesPerLine, 2 ** 30)
+  for (const lastBytes of request.to === undefined ? [guess, 16 * guess + 2 ** 20] : []) {
+    const scope = yield* Scope.fork(yield* Effect.scope)
+    const { past, live } = yield* Scope.provide(open(session, { ...request, lastBytes }), scope)
+    const lines = yield* Stream.runCollect(Stream.takeRight(past, enough))
+    if (lines.length === enough || lines[0]?.kind !== "gap")
+      return { past: Stream.fromIterable(takeRight(lines, tail)), live }
+    yield* Scope.close(scope, Exit.void)
+  }
+  const { past, live } = yield* open(session, request)
+  return { past: tail === 0 ? Stream.drain(past) : Stream.takeRight(past, tail), live }
 })
 
 /** Merges streams that are each in order of time, holding one batch of each. */
@@ -74,11 +96,11 @@ const byTime = (streams: ReadonlyArray<Lines>): Lines =>
 /** The lines of several sessions: their past in order of time, then, when following, each line as it comes. */
 export const mergeLogs = (
   infos: ReadonlyArray<Info>,
-  options: MergeOptions,
+  { tail, ...request }: MergeOptions,
 ): Stream.Stream<SessionLine, LookupError, Sessions> =>
   Stream.unwrap(
     Effect.map(
-      Effect.forEach(infos, (info) => open(info, options)),
+      Effect.forEach(infos, (info) => (tail === undefined ? open(info, request) : openTail(info, tail, request))),
       (logs) => {
         const [only] = logs
         const past = only && logs.length === 1 ? only.past : byTime(logs.map((log) => log.past))

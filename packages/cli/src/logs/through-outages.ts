@@ -11,18 +11,19 @@ export const throughOutages = (
   request: Omit<LogsRequest, "id">,
 ): Stream.Stream<LogRecord, LookupError> =>
   Stream.suspend(() => {
-    let { from } = request
+    let { from, lastBytes } = request
     let [isLive, isAway] = [false, false]
     const isNew = (record: LogRecord) => {
       isAway = false
       if (record._tag === "Live") return !isLive && (isLive = true)
+      lastBytes = undefined
       from =
         (record.offset ?? 0) +
         (record._tag === "Output" ? record.data.length : record._tag === "Gap" ? record.bytes : 0)
       return true
     }
     const read = (): Stream.Stream<LogRecord, LookupError> =>
-      sessions.logs({ ...request, id: session.id, from, offsets: true }).pipe(
+      sessions.logs({ ...request, id: session.id, from, lastBytes, offsets: true }).pipe(
         Stream.filter(isNew),
         Stream.catchTag("Unreachable", ({ message }) => {
           if (!isAway) warn(`${labelOf(session)} is not being followed: ${message}`)

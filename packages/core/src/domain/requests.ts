@@ -218,6 +218,8 @@ export const LogsRequest = Schema.Struct({
   to: optional(Offset),
   /** Only the output of this last stretch of time. */
   since: optional(Time),
+  /** Only about this many bytes at the end of the log are needed. What is older may be given as a gap. */
+  lastBytes: optional(Offset),
   /** Give each record's place in the output. */
   offsets: flag,
 })

@@ -131,7 +131,11 @@ const logs = (plain: Plain, request: R.LogsRequest) =>
     }
     const since = () => request.since && Duration.toMillis(request.since) + Date.now() - began
     return resumingStream(read(request), () =>
-      read(place ? { ...request, from: place.offset, since: undefined } : { ...request, since: since() }),
+      read(
+        place
+          ? { ...request, from: place.offset, since: undefined, lastBytes: undefined }
+          : { ...request, since: since() },
+      ),
     )
   })
 

@@ -116,7 +116,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       settled: input.room,
     }))
 
-  const logs = Effect.fnUntraced(function* ({ follow = false, from, to, since, offsets }: R.LogsRequest) {
+  const logs = Effect.fnUntraced(function* ({ follow = false, from, to, since, lastBytes, offsets }: R.LogsRequest) {
     if (from !== undefined && to !== undefined && from > to)
       return yield* new InvalidRequest({ message: `"from" (${from}) is past "to" (${to})` })
     if (since !== undefined && !files?.log)
@@ -125,7 +125,12 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
     if (files?.log) view.buffer.claim()
     else yield* actor.replayed
-    return within(files?.log?.read(follow, from) ?? bufferedLog(view, follow, clock), { from, to, notBefore, offsets })
+    return within(files?.log?.read(follow, { from, lastBytes }) ?? bufferedLog(view, follow, clock), {
+      from,
+      to,
+      notBefore,
+      offsets,
+    })
   })
 
   return {

@@ -6,7 +6,7 @@ import * as Stream from "effect/Stream"
 import { closeSync, existsSync, openSync, readSync } from "node:fs"
 import { Unreachable } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
-import { decodeEntries, type Entry, maxPayload } from "./log-format.ts"
+import { decodeEntries, type Entry, headerBytes, maxPayload } from "./log-format.ts"
 
 /** One file of a log. `bytes` grows while it is the newest. */
 export interface Segment {
@@ -152,11 +152,25 @@ const bytesFrom = ({ segments }: LogFiles, offset: number) => {
   return segments.slice(Math.max(0, first)).reduce((sum, { bytes }) => sum + bytes, 0)
 }
 
+/** The part of a log that a reader needs. What is before it may be given as a gap. */
+export interface NeededPart {
+  readonly from?: number | undefined
+  readonly lastBytes?: number | undefined
+}
+
+/** Reading may begin inside a record, which is then skipped, so there is room for one more. */
+const bytesToRead = (files: LogFiles, { from = 0, lastBytes = Infinity }: NeededPart) =>
+  Math.min(from > 0 ? bytesFrom(files, from) : Infinity, lastBytes + headerBytes + maxPayload)
+
 /** A log's records, with a `Gap` wherever the offsets jump. Unless it is followed, it ends where the log ends now. */
-export const readLog = (files: LogFiles, follow: boolean, from = 0): Stream.Stream<LogRecord, Unreachable> =>
+export const readLog = (
+  files: LogFiles,
+  follow: boolean,
+  needed: NeededPart = {},
+): Stream.Stream<LogRecord, Unreachable> =>
   Stream.unwrap(
     Effect.map(
-      Effect.suspend(() => openReader(files, follow, from > 0 ? bytesFrom(files, from) : undefined)),
+      Effect.suspend(() => openReader(files, follow, bytesToRead(files, needed))),
       ({ unread, consumed, next }) => {
         let expected = 0
         const withGap = ({ record, offset, cols, rows }: Entry): Array<LogRecord> => {

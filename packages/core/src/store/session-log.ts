@@ -5,7 +5,7 @@ import type { Size } from "../domain/basics.ts"
 import type { Unreachable } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
 import { encodeEntry, type Entry, fileHeader, maxPayload, type StoredRecord } from "./log-format.ts"
-import { type LogFiles, readLog, readTail, type Segment } from "./log-reader.ts"
+import { type LogFiles, type NeededPart, readLog, readTail, type Segment } from "./log-reader.ts"
 
 /** The cap drops whole files, so a full log holds between seven and eight eighths of it. */
 const segmentsPerLimit = 8
@@ -19,8 +19,7 @@ export interface SessionLog {
   append(record: StoredRecord, offset: number, size: Size): void
   /** Hands the queued records to the kernel. If that throws, they stay queued. */
   flush(): void
-  /** With `from`, files that end before that offset may be given as a gap. */
-  read(follow: boolean, from?: number): Stream<LogRecord, Unreachable>
+  read(follow: boolean, needed?: NeededPart): Stream<LogRecord, Unreachable>
   /** The newest entries: those of at least `bytes` of the files. */
   tail(bytes: number): Stream<Entry, Unreachable>
   limit(): number
@@ -123,7 +122,7 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
       }
     },
     flush,
-    read: (follow, from) => readLog(files, follow, from),
+    read: (follow, needed) => readLog(files, follow, needed),
     tail: (bytes) => readTail(files, bytes),
     limit,
     place: () => ({ file: number, position: segments.at(-1)?.bytes ?? 0 }),

@@ -2,8 +2,12 @@ import { applySgr, type Attributes } from "../parser/sgr.ts"
 import { bodyOf, decode, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 import type { TextScreen } from "./text-screen.ts"
 
-/** Draws the next output. `offset` is that of its first byte. */
-export type Interpreter = (data: Uint8Array, offset?: number) => void
+export interface Interpreter {
+  /** Draws the next output. `offset` is that of its first byte. */
+  (data: Uint8Array, offset?: number): void
+  /** Whether no character or sequence is half received. */
+  isBetween(): boolean
+}
 
 const [BS, TAB, LF, FF, CR] = [0x08, 0x09, 0x0a, 0x0c, 0x0d]
 const alternateScreens = [47, 1047, 1049]
@@ -27,6 +31,8 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
   const restore = () => screen.moveTo(saved.x, saved.y)
 
   const control = (code: number, offset: number) => {
+    // As in a terminal, a character can be repeated only until a control follows it.
+    lastText = ""
     if (code === CR) screen.moveToColumn(0)
     else if (code >= LF && code <= FF) screen.lineFeed(offset)
     else if (code === BS) screen.moveToColumn(Math.min(screen.x, screen.cols - 1) - 1)
@@ -135,11 +141,12 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
     },
   })
 
-  return (data, offset = written) => {
+  const draw = (data: Uint8Array, offset = written) => {
     base = offset - written
     written += data.length
     chunk = data
     latin1 = Buffer.from(data.buffer, data.byteOffset, data.length).toString("latin1")
     tokenizer.push(data)
   }
+  return Object.assign(draw, { isBetween: tokenizer.idle })
 }

@@ -78,6 +78,32 @@ test("any output gives the same lines however it is split, free of controls, and
   )
 })
 
+test("plain lines among others read the same as when each byte is drawn alone", () => {
+  const pieces = fc.oneof(
+    { weight: 6, arbitrary: fc.constantFrom("word ", "\t", "✓ é😀", "\r\n", "\r\n", "\n", "\r\r\n", "x".repeat(90)) },
+    { weight: 2, arbitrary: sgr },
+    fc.constantFrom(
+      "\r",
+      "\x1b7",
+      "\x1b8",
+      "\x1b(0",
+      "\x1b(B",
+      "\x1b]0;",
+      "\x07",
+      "\x1b[",
+      "\x1b[2b",
+      "\x1b[A",
+      "\x85",
+    ),
+  )
+  fc.assert(
+    fc.property(fc.array(pieces, { maxLength: 200, size: "max" }), fc.boolean(), (parts, keepEnds) => {
+      expect(linesOf(parts.join(""), { keepEnds })).toEqual(linesOf(parts.join(""), { keepEnds }, [1]))
+    }),
+    runs(300),
+  )
+})
+
 test("an edited line reads as it looks on a screen", () => {
   const edits = fc.constantFrom(
     "ab",

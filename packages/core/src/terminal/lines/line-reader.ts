@@ -1,3 +1,4 @@
+import { decode } from "../parser/tokenizer.ts"
 import { makeInterpreter } from "./interpreter.ts"
 import { TextScreen } from "./text-screen.ts"
 
@@ -16,6 +17,15 @@ const unknownRow = 1_000_000
 
 /** An insertion or deletion that would move more columns is ignored: it is costly, and no terminal is so wide. */
 const maxShifted = 1024
+
+const LF = 0x0a
+
+/** A line that only prints and colours, as most lines of a log do. Its text can be had without drawing it. */
+const plainLine = /[\t -~\xa0-\uffff]*(?:\x1b\[[\d;:]{0,64}m[\t -~\xa0-\uffff]*){0,256}\r*\n/y
+const colourSequences = /\x1b\[[\d;:]*m/g
+
+/** After any other line, about so many characters are drawn, because changing between the two ways has a cost. */
+const drawnAtOnce = 256
 
 const surrogatePair = /[\ud800-\udbff]/
 
@@ -41,6 +51,16 @@ class LogScreen extends TextScreen {
     if (keep) this.lines.push(this.row.text + ending)
     this.row.segments = []
     this.x = 0
+  }
+
+  /** Whether a plain line would now come out as it is. */
+  get isAtLineStart(): boolean {
+    return this.x === 0 && this.row.segments.length === 0 && !this.modes.lineDrawing
+  }
+
+  addPlainLine(text: string): void {
+    this.lines.push(text + this.#ending)
+    this.y = Math.max(this.y + 1, unknownRow)
   }
 
   protected override nextRow(wrapped: boolean): void {
@@ -80,10 +100,35 @@ class LogScreen extends TextScreen {
 export const makeLineReader = ({ color, keepEnds }: LineReaderOptions = {}) => {
   let screen = new LogScreen(keepEnds)
   let write = makeInterpreter(screen, color)
+
+  const readWholeLines = (text: string) => {
+    for (let at = 0, end; at < text.length; at = end) {
+      plainLine.lastIndex = at
+      if (
+        screen.isAtLineStart &&
+        write.isBetween() &&
+        plainLine.test(text) &&
+        plainLine.lastIndex - at < maxLineLength
+      ) {
+        end = plainLine.lastIndex
+        let last = end - 1
+        while (text[last - 1] === "\r") last--
+        const line = text.slice(at, last)
+        screen.addPlainLine(line.includes("\x1b") ? line.replace(colourSequences, "") : line)
+      } else {
+        end = text.indexOf("\n", at + drawnAtOnce) + 1 || text.length
+        write(Buffer.from(text.slice(at, end)))
+      }
+    }
+  }
+
   return {
     /** The lines that this output completes. */
     push(data: Uint8Array): Array<string> {
-      write(data)
+      const [first, last] = color ? [0, 0] : [data.indexOf(LF) + 1, data.lastIndexOf(LF) + 1]
+      write(data.subarray(0, first))
+      readWholeLines(decode(data, first, last))
+      write(data.subarray(last))
       return screen.lines.splice(0)
     },
     /** The unfinished line so far. */
