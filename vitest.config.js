@@ -35,7 +35,7 @@ export default defineConfig({
     projects: [
       tier("unit", ["packages/*/src/**/*.test.{ts,tsx}"]),
       tier("contract", ["test/system/*.contract.test.ts"]),
-      tier("e2e", ["test/system/*.e2e.test.ts", "test/{docs,surface}/*.test.ts"]),
+      tier("e2e", ["test/system/*.e2e.test.ts", "test/{docs,released,surface}/*.test.ts"]),
     ],
   },
 })
