@@ -38,7 +38,7 @@ test("commands are found wherever a shell would run them", () => {
   expect(commandsIn(script)).toEqual([["ls", "--json"], ["send", "a b", "x"], ["start"]])
 })
 
-test.for(["lss", "ls --jsno", "daemon stat", "wait a --timeout 5", "attach"])("ptyard %s is refused", async (line) => {
+test.for(["lss", "ls --jsno", "daemon stat", "wait a --timeout 5", "screen"])("ptyard %s is refused", async (line) => {
   expect((await parseArguments(line.split(" "))).errors).not.toEqual([])
 })
 
