@@ -1,13 +1,22 @@
-// The manual's TypeScript samples are whole programs. They meet the built libraries, as a user's would.
+// The TypeScript samples of the manual, and of each released one, are whole programs. They meet the built libraries,
+// as a user's would.
 import { spawnSync } from "node:child_process"
-import { mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, beforeAll, expect, test } from "vitest"
 import { makeCli, openTerminal } from "../support/cli.ts"
 import { allBlocks, root } from "./pages.ts"
 
-const samples = allBlocks("ts").map((block) => ({ ...block, name: block.where.replace(/\W/g, "-") }))
+const released = join(root, "test/released/fixtures")
+const releasedSamples = readdirSync(released, { recursive: true })
+  .filter((path) => path.endsWith(".mts"))
+  .map((path) => ({ where: path, text: readFileSync(join(released, path), "utf8") }))
+
+const samples = [...allBlocks("ts"), ...releasedSamples].map((block) => ({
+  ...block,
+  name: block.where.replace(/\W/g, "-"),
+}))
 
 let project
 let compiled
