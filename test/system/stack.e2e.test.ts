@@ -1,5 +1,5 @@
 import { once } from "node:events"
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { createServer } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
@@ -35,7 +35,8 @@ describe("up in the foreground", () => {
     expect([code, stdout]).toEqual([7, "b | up\na | last words\n"])
     expect(stderr).toContain("a has failed: it exited with code 7")
     expect(processesWith(time)).toEqual([])
-    expect(existsSync(cli.home)).toBe(false)
+    // It has started no daemon, stored nothing, and taken its socket away.
+    expect(readdirSync(cli.home, { recursive: true })).toEqual(["run"])
   })
 
   it("never mixes two processes in a line, loses none, and ends with 0 when all have completed", async () => {

@@ -389,7 +389,7 @@ describe("daemon restart", () => {
 
   test.each([
     [{ PTYARD_DAEMON_NODE_OPTIONS: "--require /no/such/hook" }, "exited with code 1"],
-    [{ PTYARD_SYSTEM_CALLS: "0" }, "without system calls"],
+    [{ PTYARD_SYSTEM_CALLS: "0" }, "PTYARD_SYSTEM_CALLS=0 turns them off"],
   ])("with %j fails, and the old daemon comes back", async (env, why) => {
     const cli = makeCli()
     await cli.sh("s", "cat")
