@@ -29,7 +29,8 @@ const open = Effect.fnUntraced(function* (session: Info, request: Omit<LogsReque
       ? throughOutages(sessions, session, request)
       : sessions.logs({ ...request, id: session.id })
   const pull = yield* logLines(records).pipe(
-    Stream.map((line): SessionLine => ({ ...line, session })),
+    // Spreading each line would take as long as all the rest of a search.
+    Stream.map(({ kind, time, text }): SessionLine => ({ kind, time, text, session })),
     // It was removed since it was listed.
     Stream.catchTag("SessionNotFound", () => Stream.empty),
     Stream.toPull,

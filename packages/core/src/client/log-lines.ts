@@ -37,7 +37,8 @@ export const logLines = <E, R>(
       return lines
     }
     return Stream.chunks(records).pipe(
-      Stream.map((batch) => batch.flatMap(linesOf)),
+      // `flatMap` copies long arrays many times slower.
+      Stream.map((batch) => Array<LogLine>().concat(...batch.map(linesOf))),
       Stream.concat(Stream.sync(flush)),
       Stream.flattenIterable,
     )
