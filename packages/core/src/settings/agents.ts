@@ -1,25 +1,15 @@
 // The key `agents`: profiles that the user adds, or lays over the built-in ones.
-import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { inks } from "../agent/ink.ts"
 import type { Profile } from "../agent/profile.ts"
 import { profiles as builtIn } from "../agent/profiles.ts"
 import { Count, key, readAs, Text } from "../stack/decode.ts"
-import { regex } from "../wait/pattern.ts"
-
-const faultOf = (source: string) =>
-  Result.match(
-    Result.try(() => regex(source)),
-    {
-      onSuccess: () => undefined,
-      onFailure: (error) => (error instanceof Error ? error.message : String(error)),
-    },
-  )
+import { patternFlaw, regex } from "../wait/pattern.ts"
 
 /** A regular expression. With `perLine`, `^` and `$` match at the ends of each line, as they do in waits. */
 const patternOf = (perLine: boolean) =>
   readAs(
-    Text.check(Schema.makeFilter(faultOf)),
+    Text.check(Schema.makeFilter(patternFlaw)),
     Schema.declare((value) => value instanceof RegExp),
     (text) => {
       const { source, flags } = regex(text)

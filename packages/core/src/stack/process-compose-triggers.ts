@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema"
 import { join } from "node:path"
 import type { Timetable } from "../supervisor/spec.ts"
+import { cronFields } from "../supervisor/timetable.ts"
 import { Count, Flag, Text } from "./decode.ts"
 
 const { optionalKey: key } = Schema
@@ -40,16 +41,6 @@ export const Schedule = Schema.Struct({
   max_concurrent: key(Count),
 })
 
-const cronNames = new Map([
-  ["@yearly", "0 0 1 1 *"],
-  ["@annually", "0 0 1 1 *"],
-  ["@monthly", "0 0 1 * *"],
-  ["@weekly", "0 0 * * 0"],
-  ["@daily", "0 0 * * *"],
-  ["@midnight", "0 0 * * *"],
-  ["@hourly", "0 * * * *"],
-])
-
 /** When a job runs. `cron` wins over `interval`, and with neither it is an ordinary process. */
 export const timetableOf = (schedule: typeof Schedule.Type = {}): Timetable | undefined => {
   const atStart = schedule.run_on_start
@@ -57,7 +48,7 @@ export const timetableOf = (schedule: typeof Schedule.Type = {}): Timetable | un
   const { zone, cron, every } = cronParts(schedule.cron)
   if (every !== undefined) return { every: millisOf(every), atStart }
   const timezone = schedule.timezone ?? zone
-  return { cron: cronNames.get(cron) ?? cron, timezone: timezone === "Local" ? undefined : timezone, atStart }
+  return { cron: cronFields(cron), timezone: timezone === "Local" ? undefined : timezone, atStart }
 }
 
 export const Watch = Schema.Struct({

@@ -96,6 +96,8 @@ const specOf = (
   }
   // Replicas cannot share a port, so they count up from it.
   const ownPort = port === undefined || port === "auto" ? port : numberOf(port, ["port"], replica)
+  // PORT is a reference by name until the port is chosen.
+  if (ownPort === "auto" && /[{}]/.test(name)) complain(["port"], "auto needs a process whose name has no { or }")
   if (ownPort !== undefined) env.PORT = ownPort === "auto" ? portReference(name) : String(ownPort)
   if (replica !== undefined) env.PTYARD_REPLICA = String(replica)
   set(own)

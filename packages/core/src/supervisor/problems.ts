@@ -18,7 +18,7 @@ interface Piece {
 }
 
 /** A caller's pattern, for one line at a time or for many. */
-export const linePattern = (source: string): RegExp => {
+const linePattern = (source: string): RegExp => {
   const pattern = regex(source)
   return new RegExp(pattern, pattern.flags.replace("g", ""))
 }

@@ -43,7 +43,8 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
   const printed = (regex: string, after: number) =>
     sessions.wait({ id: info.id, conditions: [{ regex }], after, timeout: Infinity }).pipe(
       Effect.tap(Effect.sync(() => (logAfter = undefined))),
-      // The run has ended without it.
+      Effect.tapError((error) => (error._tag === "InvalidRequest" ? onMiss(error.message) : Effect.void)),
+      // The run has ended without the line, or the pattern was too slow. Either way the probe cannot pass.
       Effect.catch(() => Effect.interrupt),
     )
 

@@ -83,6 +83,13 @@ describe("readiness", () => {
     expect([ready.outcome().message, host.program("a").alive]).toEqual([expect.stringContaining("within 1m"), false])
   })
 
+  rule("says so when its pattern is too slow to be followed", function* ({ supervisor, sessions, host }) {
+    yield* up(supervisor, [{ name: "a", ready: { log: "^(a+)+b" } }])
+    host.program("a").print(`${"a".repeat(60)}\r\n`)
+    yield* pass(100)
+    expect((yield* sessions.get({ id: "a" })).why).toContain("make it backtrack less")
+  })
+
   rule("is not reported of a process that is dead, though its exit is not yet heard", function* ({ supervisor, host }) {
     yield* up(supervisor, [{ name: "a" }])
     yield* supervisor.awaitReady({ stack: "s" })

@@ -5,28 +5,32 @@ import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import type { Timetable } from "./spec.ts"
 
-const shorthands: Readonly<Record<string, string>> = {
-  "@hourly": "0 * * * *",
-  "@daily": "0 0 * * *",
-  "@midnight": "0 0 * * *",
-  "@weekly": "0 0 * * 0",
-  "@monthly": "0 0 1 * *",
-  "@yearly": "0 0 1 1 *",
-  "@annually": "0 0 1 1 *",
-}
+const shorthands = new Map([
+  ["@yearly", "0 0 1 1 *"],
+  ["@annually", "0 0 1 1 *"],
+  ["@monthly", "0 0 1 * *"],
+  ["@weekly", "0 0 * * 0"],
+  ["@daily", "0 0 * * *"],
+  ["@midnight", "0 0 * * *"],
+  ["@hourly", "0 * * * *"],
+])
 
-const parse = ({ cron = "", timezone }: Timetable) => Cron.parse(shorthands[cron.trim()] ?? cron.trim(), timezone)
+/** Cron text, with a shorthand such as `@daily` written out. */
+export const cronFields = (cron: string): string => shorthands.get(cron.trim()) ?? cron.trim()
+
+const parse = ({ cron = "", timezone }: Timetable) => Cron.parse(cronFields(cron), timezone)
 
 /** Why a timetable cannot be followed, if it cannot. */
 export const timetableFlaw = (timetable: Timetable): string | undefined => {
-  const { cron, every } = timetable
+  const { cron, every, timezone } = timetable
   if ((cron === undefined) === (every === undefined)) return "needs exactly one of cron and every"
   if (every !== undefined) {
     const period = Duration.toMillis(every)
     return period >= 100 && period < Infinity ? undefined : "the time between runs is at least 100ms"
   }
-  const parsed = parse(timetable)
+  const parsed = parse({ cron })
   if (Result.isFailure(parsed)) return `"${cron}" is not a schedule such as "0 3 * * *": ${parsed.failure.message}`
+  if (Result.isFailure(parse(timetable))) return `"${timezone}" is not a time zone such as Europe/Paris`
   return Result.isFailure(Result.try(() => Cron.next(parsed.success, 0)))
     ? `"${cron}" names no day that exists`
     : undefined

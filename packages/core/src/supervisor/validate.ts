@@ -1,11 +1,10 @@
 import * as Duration from "effect/Duration"
 import { keyNames, parseChord } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
-import { PatternError } from "../wait/pattern.ts"
+import { patternFlaw } from "../wait/pattern.ts"
 import { dependenciesOf, findCycle } from "./order.ts"
 import { neverCompletes } from "./policy.ts"
 import { withPorts } from "./ports.ts"
-import { linePattern } from "./problems.ts"
 import { type Health, maxProcesses, type ProcessSpec, type Readiness } from "./spec.ts"
 import { timetableFlaw } from "./timetable.ts"
 
@@ -36,22 +35,14 @@ function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kin
   for (const key of ["interval", "timeout"] as const) {
     if (Duration.toMillis(probe[key] ?? 1) <= 0) yield { path: [...path, key], message: "must be more than zero" }
   }
-  try {
-    RegExp(probe.log ?? "")
-  } catch (error) {
-    yield { path: [...path, "log"], message: error instanceof Error ? error.message : String(error) }
-  }
+  const message = probe.log !== undefined && patternFlaw(probe.log)
+  if (message) yield { path: [...path, "log"], message }
 }
 
 function* problemFlaws({ name, problems }: ProcessSpec): Generator<Flaw> {
-  for (const source of (problems ? (problems.rules ?? []) : []).flatMap(({ on, off }) => [on, off ?? on])) {
-    try {
-      linePattern(source)
-    } catch (error) {
-      if (!(error instanceof PatternError)) throw error
-      return yield { path: [name, "problems"], message: error.message }
-    }
-  }
+  const sources = (problems ? (problems.rules ?? []) : []).flatMap(({ on, off }) => [on, off ?? on])
+  const message = sources.map(patternFlaw).find(Boolean)
+  if (message) yield { path: [name, "problems"], message }
 }
 
 /** A spec with any port in place of each reference, and the references that lead nowhere. */

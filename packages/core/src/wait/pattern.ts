@@ -50,6 +50,16 @@ export const regex = (pattern: string | RegExp): RegExp => {
   }
 }
 
+/** Why `regex` refuses a pattern, if it does. */
+export const patternFlaw = (source: string): string | undefined => {
+  try {
+    return void regex(source)
+  } catch (error) {
+    if (error instanceof PatternError) return error.message
+    throw error
+  }
+}
+
 /** How long patterns may work on one piece of output, during which the process does nothing else. */
 const budgetMs = 200
 
