@@ -34,6 +34,7 @@ describe("a package.json", () => {
   test.each([
     ["npm", monorepo()],
     ["yarn", { ...monorepo({ workspaces: { packages: ["apps/*/"] } }), "yarn.lock": "" }],
+    ["npm", monorepo({ workspaces: ["/apps/*", "", "!"] })],
     ["bun", { ...monorepo({ packageManager: "bun@1.2.0" }), "package-lock.json": "" }],
     [
       "pnpm",

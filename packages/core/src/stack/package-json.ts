@@ -49,7 +49,8 @@ export const workspacesOf = Effect.fnUntraced(function* (folder: string) {
   const { workspaces = [] } = yield* readManifest(folder)
   const ofPnpm = text && /^packages\b/m.test(text.text) ? (yield* decode(text, PnpmWorkspace)).packages : undefined
   const globs = ofPnpm ?? ("length" in workspaces ? workspaces : (workspaces.packages ?? []))
-  const patterns = globs.map((glob) => `${glob.replace(/\/+$/, "")}/package.json`)
+  // As in npm, a leading slash is the package's own folder. As a path, it would have the whole disk searched.
+  const patterns = globs.map((glob) => `${glob.replace(/\/+$/, "")}/package.json`.replace(/^(!?)\/+/, "$1"))
   return globSync(patterns, { cwd: folder, absolute: true, ignore: ["**/node_modules/**"], expandDirectories: false })
     .map((path) => dirname(path))
     .filter((each) => each !== folder)
