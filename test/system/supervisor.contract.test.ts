@@ -122,6 +122,22 @@ describe("restarting", () => {
     }))
 })
 
+it("does not take the stack's log files, or their rotated copies, for a change", () =>
+  supervised(function* ({ up, sessions, reaches, path, lines }) {
+    const watcher = server("a", { watch: ["."], logFile: "logs/a.log" })
+    yield* up([watcher])
+    yield* up([watcher, server("b", { logFile: "b.log" })])
+    yield* eventually(
+      Effect.sync(() => lines("b.log")),
+      (all) => all.length > 0,
+    )
+    writeFileSync(path("b.log.1"), "")
+    yield* Effect.sleep("1 second")
+    expect((yield* sessions.get({ id: "a" })).run).toBe(1)
+    writeFileSync(path("b.log.js"), "")
+    expect((yield* reaches("a", "ready", 2)).why).toContain("b.log.js changed")
+  }))
+
 it("goes on watching a folder that a build deletes and makes again", () =>
   supervised(function* ({ up, sessions, path }) {
     const restartedBy = (file) =>

@@ -71,7 +71,7 @@ const defaultExcludes = [
 ]
 
 /** A path as a glob that matches only it. */
-export const escapedGlob = (path: string): string => path.replace(/[\\*?[\]{}()!]/g, "\\$&")
+const escapedGlob = (path: string): string => path.replace(/[\\*?[\]{}()!]/g, "\\$&")
 
 /** A spec's `watch`. A glob without a slash is for a name at any depth. */
 export const watchPatterns = ({ paths = [], disable_default_excludes }: typeof Watch.Type = {}): Array<string> =>

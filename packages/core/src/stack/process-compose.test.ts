@@ -251,10 +251,10 @@ describe("what runs", () => {
     expect(spawnSync(command, args).status).toBe(counted)
   })
 
-  it("watches the paths, and not the log file", () => {
+  it("watches the paths, and by default no build folder", () => {
     const paths = "[{ path: ., include: ['*.go'], exclude: [gen/**] }, { path: /tmp }]"
-    const { of, folder } = loadOne([`watch: { paths: ${paths}, disable_default_excludes: true }`, "log_location: out"])
-    expect(of.a.watch).toEqual(["**/*.go", "!gen/**", "/tmp", `!${folder}/out`, `!${folder}/out.[0-9]*`])
+    const { of } = loadOne([`watch: { paths: ${paths}, disable_default_excludes: true }`])
+    expect(of.a.watch).toEqual(["**/*.go", "!gen/**", "/tmp"])
     expect(loadOne(["watch: { paths: [{ path: . }] }"]).of.a.watch.join(" ")).toMatch(/^\. !\*\*\/\{.*dist/)
   })
 

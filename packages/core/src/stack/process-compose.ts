@@ -10,7 +10,7 @@ import type { Condition, Process } from "./process-compose-file.ts"
 import { type Project, readProject } from "./process-compose-merge.ts"
 import { type Context, settingsOf } from "./process-compose-spec.ts"
 import { renderedParts } from "./process-compose-template.ts"
-import { escapedGlob, timetableOf, watchPatterns } from "./process-compose-triggers.ts"
+import { timetableOf, watchPatterns } from "./process-compose-triggers.ts"
 import { type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
 
@@ -139,21 +139,18 @@ const blockersOf = (specs: ReadonlyArray<ProcessSpec>, waiters: ReadonlyArray<st
 }
 
 /** Adds to each spec what follows from the others. */
-const linked = (specs: ReadonlyArray<ProcessSpec>, replicas: ReadonlyMap<string, Replica>, folder: string) => {
+const linked = (specs: ReadonlyArray<ProcessSpec>, replicas: ReadonlyMap<string, Replica>) => {
   const waiters = [...replicas.values()].filter((it) => it.entry.availability?.exit_on_skipped && startsItself(it))
   const blockers = blockersOf(
     specs,
     waiters.map(({ name }) => name),
   )
-  // A process that watched a log file would be restarted by its own output.
-  const logFiles = new Set(specs.flatMap(({ logFile }) => (logFile ? escapedGlob(resolve(folder, logFile)) : [])))
-  const logs = [...logFiles].flatMap((path) => [`!${path}`, `!${path}.[0-9]*`])
   return specs.map((spec): ProcessSpec => {
     const watch = watchPatterns(replicas.get(spec.name)?.entry.watch)
     return {
       ...spec,
       endsStack: spec.endsStack ?? (blockers.has(spec.name) ? "on-failure" : undefined),
-      watch: watch.length > 0 ? [...watch, ...logs] : undefined,
+      watch: watch.length > 0 ? watch : undefined,
     }
   })
 }
@@ -223,7 +220,7 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
 
   return {
     name: file.name,
-    processes: linked(specs, byName, source.folder),
+    processes: linked(specs, byName),
     locate: ([name = "", ...rest]) => {
       const inFile = rest.map((key, index) => (index === 0 && keys.get(key)) || key)
       const path = ["processes", byName.get(name)?.of ?? name, ...inFile]

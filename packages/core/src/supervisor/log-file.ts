@@ -15,6 +15,10 @@ const keptFiles = 3
 /** Processes that share a file take turns, so that only one rotates it. */
 const turns = new Map<string, Semaphore.Semaphore>()
 
+/** Whether a path is a log file, or one of its rotated copies. */
+export const isLogOf = (logFile: string, path: string): boolean =>
+  path === logFile || path.replace(/\.\d+$/, "") === logFile
+
 const unlessMissing = (error: NodeJS.ErrnoException) => {
   if (error.code !== "ENOENT") throw error
 }

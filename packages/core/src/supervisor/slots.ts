@@ -12,6 +12,7 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { placeOf } from "./checks.ts"
 import { type Standing, standings } from "./explain.ts"
 import type { HookRunner } from "./hooks.ts"
+import { isLogOf } from "./log-file.ts"
 import type { Action, Input, Report, SideTask, Stack } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
 import { backoffOf } from "./policy.ts"
@@ -59,6 +60,8 @@ interface Owner {
 
 export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged, onUnassigned }: Owner) => {
   const slots = new Map<string, Slot>()
+  /** Those of the whole stack. A process that watched one would be restarted by its own output, or by another's. */
+  let logFiles: ReadonlyArray<string> = []
 
   const perform = Effect.fnUntraced(function* (action: Action, stack: Stack) {
     const { spec, epoch } = action
@@ -136,7 +139,8 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
     if (slot.watch) yield* Fiber.interrupt(slot.watch.fiber)
     slot.watch = undefined
     if (!spec?.watch) return
-    const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch)
+    const isLog = (path: string) => logFiles.some((logFile) => isLogOf(logFile, path))
+    const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch, isLog)
     const watching = Stream.runForEach(changes, (path) => tell({ type: "file-changed", name: spec.name, path }))
     slot.watch = { spec, fiber: yield* Effect.forkChild(Effect.ignoreCause(watching, { log: "Unhandled" })) }
   })
@@ -149,6 +153,7 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
       return slot && (slot.shown?.state !== state || slot.shown.why !== why || slot.shown.problem !== problem)
     })
     yield* Effect.forEach(stale, show, { concurrency: "unbounded", discard: true })
+    logFiles = [...stack.processes.values()].flatMap(({ spec }) => spec.logFile ?? [])
     for (const [name, slot] of slots) {
       const process = stack.processes.get(name)
       const spec = process?.want === "up" && process.spec.watch ? process.spec : undefined

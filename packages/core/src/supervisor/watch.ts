@@ -38,12 +38,20 @@ const selection = (cwd: string, patterns: ReadonlyArray<string>) => {
   }
 }
 
-/** After each burst of changes to these files, folders and globs: the last path that changed, relative to `cwd`. */
-export const fileChanges = (cwd: string, patterns: ReadonlyArray<string>): Stream.Stream<string> =>
+/**
+ * After each burst of changes to these files, folders and globs: the last path that changed, relative to `cwd`.
+ * `isLeftOut` is asked at each change, with the whole path.
+ */
+export const fileChanges = (
+  cwd: string,
+  patterns: ReadonlyArray<string>,
+  isLeftOut: (path: string) => boolean,
+): Stream.Stream<string> =>
   Stream.callback<string>(
     (queue) => {
       const { roots, ignores, selects } = selection(cwd, patterns)
-      const onChange = (path: string) => void (selects(path) && Queue.offerUnsafe(queue, relative(cwd, path)))
+      const onChange = (path: string) =>
+        void (selects(path) && !isLeftOut(path) && Queue.offerUnsafe(queue, relative(cwd, path)))
       // Such as the system's limit on watches. What is already watched stays so.
       const onError = (error: unknown) => void Effect.runFork(Effect.logWarning(`cannot watch all of ${cwd}: ${error}`))
       return Effect.acquireRelease(
