@@ -20,11 +20,11 @@ const folderUses = {
   wait: ["buffer", "shell"],
   store: [],
   pty: ["process"],
-  agent: ["client", "wait"],
+  agent: ["wait"],
   session: ["agent", "buffer", "pty", "process", "shell", "store", "wait"],
   client: ["process"],
-  capture: ["client", "wait"],
-  recording: ["client"],
+  capture: ["client"],
+  recording: [],
   supervisor: ["buffer", "client", "process", "store", "wait"],
   stack: ["process", "supervisor"],
   settings: ["agent", "client", "process", "stack", "wait"],
@@ -65,7 +65,7 @@ const faultOf = (name, file, specifier, typeOnly) => {
 const imports = /^(?:import|export)( type)?\s[^"=]*?from "([^"]+)"|\bimport\("([^"]+)"\)/gm
 const faults = Object.keys(packageUses).flatMap((name) =>
   readdirSync(join(packages, name, "src"), { recursive: true })
-    .filter((file) => /\.tsx?$/.test(file) && !file.includes(".test."))
+    .filter((file) => /\.tsx?$/.test(file) && !/\.test\.|\.#/.test(file))
     .flatMap((file) =>
       [...readFileSync(join(packages, name, "src", file), "utf8").matchAll(imports)].flatMap(([, type, a, b]) => {
         const fault = faultOf(name, file, a ?? b, type !== undefined)

@@ -6,13 +6,16 @@ import { join } from "node:path"
 
 const root = join(import.meta.dirname, "..")
 const at = (path) => join(root, path)
-const packages = readdirSync(at("packages")).map((name) => `packages/${name}`)
+// Finder leaves a .DS_Store among the packages, and Emacs a link to nowhere beside a file that is being edited.
+const packages = readdirSync(at("packages"))
+  .map((name) => `packages/${name}`)
+  .filter((folder) => existsSync(at(`${folder}/package.json`)))
 const manifests = [".", "examples", "test", ...packages].map((folder) => `${folder}/package.json`)
 
 const filesIn = (folder) =>
   readdirSync(at(folder), { recursive: true })
     .map((name) => `${folder}/${name}`)
-    .filter((path) => !/\.test\.\w+$/.test(path) && statSync(at(path)).isFile())
+    .filter((path) => !/\.test\.\w+$/.test(path) && statSync(at(path), { throwIfNoEntry: false })?.isFile())
     .sort()
 
 const fingerprint = (paths) =>
