@@ -1,7 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
-import { ask, type AskOptions } from "../agent/ask.ts"
+import { answer, type AskOptions } from "../agent/ask.ts"
 import type { Session as EffectSession, WaitOptions } from "../client/session.ts"
 import type { Size } from "../domain/basics.ts"
 import type { ExecResult, ShellCommand } from "../domain/command.ts"
@@ -58,11 +57,10 @@ export const wrap = (sessions: SessionsApi, session: EffectSession, close: Effec
   exec: promised((command, options = {}) => session.exec(command, unsignalled(options))),
   commands: promised(() => session.commands),
   ask: promised((prompt, options = {}) =>
-    Stream.runFold(
-      ask(session.id, prompt, unsignalled(options)),
-      () => "",
-      (_, { reply }) => reply,
-    ).pipe(Effect.provideService(Sessions, sessions)),
+    answer(session.id, prompt, unsignalled(options)).pipe(
+      Effect.map(({ reply }) => reply),
+      Effect.provideService(Sessions, sessions),
+    ),
   ),
   waitFor: promised((given, options = {}) => {
     const { signal: _signal, ...condition } = given

@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join, relative, resolve } from "node:path"
 import { absolute, currentFolder } from "../process/caller.ts"
-import { followed } from "../supervisor/program.ts"
+import { followed, isSharedFolder } from "../supervisor/program.ts"
 import { workspacesOf } from "./package-json.ts"
 
 /** The files that are looked for, in this order. */
@@ -33,13 +33,11 @@ export const asNamed = (path: string): string => {
   return followed(named) === followed(plain) ? named : plain
 }
 
-const stickyBit = 0o1000
-
 /** A folder and those around it, up to the top of its checkout. One that others share, like /tmp, has no stack of ours. */
 const foldersAround = (folder: string): Array<string> => {
   const outer = dirname(folder)
   const isTop = outer === folder || outer === homedir() || existsSync(join(folder, ".git"))
-  return isTop || statSync(outer).mode & stickyBit ? [folder] : [folder, ...foldersAround(outer)]
+  return isTop || isSharedFolder(outer) ? [folder] : [folder, ...foldersAround(outer)]
 }
 
 /** Whether a folder is in one of several working trees of a repository. */

@@ -1,6 +1,7 @@
 // Variables in process-compose.yaml. Its loader uses drone/envsubst, which knows most of bash's ${…} and no $NAME.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { escapeRegex } from "../text/literal-pattern.ts"
 import { Flag } from "./decode.ts"
 import type { Budget } from "./limits.ts"
 import type { Remark, Source } from "./source.ts"
@@ -13,12 +14,9 @@ interface Expansion {
   readonly warn: (message: string) => void
 }
 
-/** A regular expression that matches just this text. */
-export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-
 /** `${NAME#glob}` and its kin, for a glob with one `*` at most. */
 const trimmed = (value: string, operator: string, glob: string): string | undefined => {
-  const pieces = glob.split("*").map((piece) => literally(piece).replaceAll("\\?", "."))
+  const pieces = glob.split("*").map((piece) => escapeRegex(piece).replaceAll("\\?", "."))
   if (pieces.length > 2 || glob.length > 256 || /[[\\]/.test(glob)) return undefined
   if (operator.startsWith("#"))
     return value.replace(RegExp(`^${pieces.join(operator === "#" ? ".*?" : ".*")}`, "s"), "")

@@ -1,7 +1,7 @@
 // One process of process-compose.yaml as a spec.
 import { resolve } from "node:path"
 import type { Health, ProcessSpec } from "../supervisor/spec.ts"
-import { literally } from "./process-compose-expand.ts"
+import { escapeRegex } from "../text/literal-pattern.ts"
 import { type File, type Probe, type Process, signalNamed } from "./process-compose-file.ts"
 import { timetableOf } from "./process-compose-triggers.ts"
 import { programOf, type Source } from "./source.ts"
@@ -91,7 +91,7 @@ const probesOf = (context: Context, entry: Process): Pick<ProcessSpec, "ready" |
     context.warn(["liveness_probe"], "does nothing without is_daemon or a restart policy")
   const liveness = acts && entry.liveness_probe ? healthOf(context, entry.liveness_probe, "liveness_probe") : undefined
   if (entry.readiness_probe === undefined) {
-    const log = literally(context.render(entry.ready_log_line ?? "", "ready_log_line"))
+    const log = escapeRegex(context.render(entry.ready_log_line ?? "", "ready_log_line"))
     return { ready: log ? { log, timeout: Infinity } : undefined, health: liveness }
   }
   if (entry.ready_log_line) context.warn(["ready_log_line"], "is ignored, because there is a readiness_probe")

@@ -32,6 +32,10 @@ export const findCycle = (specs: ReadonlyArray<Node>): ReadonlyArray<string> | u
   return undefined
 }
 
+/** The names of the processes that start without being named. */
+export const autostarted = (specs: ReadonlyArray<ProcessSpec>): ReadonlyArray<string> =>
+  specs.flatMap(({ name, autostart }) => (autostart === false ? [] : name))
+
 /** These names, and all that they depend on. */
 export const withDependencies = (specs: ReadonlyArray<Node>, names: Iterable<string>): ReadonlySet<string> => {
   const edges = new Map(specs.map((spec) => [spec.name, dependenciesOf(spec)]))

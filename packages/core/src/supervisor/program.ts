@@ -14,18 +14,25 @@ export const followed = (path: string): string =>
 
 const stickyBit = 0o1000
 
+/** Whether a folder is one that all users share, like /tmp, so that what it holds may be anyone's. */
+export const isSharedFolder = (folder: string): boolean => (statSync(folder).mode & stickyBit) !== 0
+
+/** Whether a path is a folder, or is under it. */
+export const isWithin = (folder: string, path: string): boolean => relative(folder, path).split("/")[0] !== ".."
+
 /** The folders of commands that npm puts on PATH for a script in `folder`, but for any in a folder like /tmp. */
 export const packageBins = (folder: string): Array<string> => {
   const bin = join(folder, "node_modules/.bin")
-  const here = existsSync(bin) && (statSync(folder).mode & stickyBit) === 0 ? [bin] : []
+  const here = existsSync(bin) && !isSharedFolder(folder) ? [bin] : []
   return dirname(folder) === folder ? here : [...here, ...packageBins(dirname(folder))]
 }
 
 /** A folder within the stack's is found by way of the path that the stack was brought up from, which may be a link. */
 const folderOf = ({ cwd = "." }: ProcessSpec, { stack, source }: UpOrder) => {
   const folder = resolve(stack.folder, cwd)
-  const within = relative(stack.folder, folder)
-  return source && within.split("/")[0] !== ".." ? resolve(followed(source.folder), within) : folder
+  return source && isWithin(stack.folder, folder)
+    ? resolve(followed(source.folder), relative(stack.folder, folder))
+    : folder
 }
 
 export const programOf = (spec: ProcessSpec, order: UpOrder) => {

@@ -3,7 +3,7 @@ import * as Duration from "effect/Duration"
 import type { StackEnd } from "./api.ts"
 import { sentence, standings } from "./explain.ts"
 import { meets, type Process, type Stack } from "./model.ts"
-import { withDependencies } from "./order.ts"
+import { autostarted, withDependencies } from "./order.ts"
 import { readyTimeoutMillis, staysWithinLimit } from "./policy.ts"
 import { hasProbe } from "./spec.ts"
 
@@ -15,8 +15,7 @@ const mayFail = (stack: Stack, name: string): boolean =>
 export const awaitedOf = ({ processes }: Stack, names: ReadonlyArray<string> | undefined): ReadonlySet<string> => {
   const specs = Array.from(processes.values(), ({ spec }) => spec)
   const up = specs.flatMap(({ name }) => (processes.get(name)?.want === "up" ? name : []))
-  const usual = specs.flatMap(({ name, autostart }) => (autostart === false ? [] : name))
-  return withDependencies(specs, names ?? (up.length > 0 ? up : usual))
+  return withDependencies(specs, names ?? (up.length > 0 ? up : autostarted(specs)))
 }
 
 /** A process that keeps a stack from being ready. */

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util"
 import type { StopOptions } from "../domain/requests.ts"
 import { hookActions } from "./hook-events.ts"
 import { type Action, emptyStack, type Input, type Process, type Stack, unmetNeeds } from "./model.ts"
-import { dependenciesOf, startOrder, withDependencies } from "./order.ts"
+import { autostarted, dependenciesOf, startOrder, withDependencies } from "./order.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { nextRun } from "./timetable.ts"
 import { again, broughtUp, fresh, halting, reconfigured, reported } from "./transitions.ts"
@@ -15,7 +15,7 @@ const mapProcesses = (stack: Stack, change: (process: Process, name: string) => 
 
 const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArray<string> | undefined): Stack => {
   const olds = specs.map((spec) => stack.processes.get(spec.name) ?? fresh(spec))
-  const asked = withDependencies(specs, names ?? specs.flatMap((spec) => (spec.autostart === false ? [] : spec.name)))
+  const asked = withDependencies(specs, names ?? autostarted(specs))
   // An edit may give a process that is already up a dependency that is not.
   const needed = withDependencies(
     specs,

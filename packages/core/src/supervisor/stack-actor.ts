@@ -21,7 +21,7 @@ import {
 } from "./api.ts"
 import { assignSessions, resolveOrder, upResult } from "./bring-up.ts"
 import { emptyStack, type Input, type Stack } from "./model.ts"
-import { startOrder } from "./order.ts"
+import { autostarted, startOrder } from "./order.ts"
 import { programOf } from "./program.ts"
 import { isActive } from "./progress.ts"
 import { firstStep, type Step, step } from "./reconcile.ts"
@@ -146,7 +146,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     origin = { folder, source: order?.source, asked }
     const [before, all] = [stack, ids()]
     // The scripts of an earlier order stay as they are.
-    const names = given.names ?? given.stack.processes.flatMap((spec) => (spec.autostart === false ? [] : spec.name))
+    const names = given.names ?? autostarted(given.stack.processes)
     yield* apply({ type: "up", specs: resolved.stack.processes, names })
     return upResult(resolved, before, stack, all, dropped)
   })

@@ -5,14 +5,13 @@ import { existsSync } from "node:fs"
 import { dirname, relative, resolve } from "node:path"
 import picomatch from "picomatch"
 import { watchFolders } from "./folder-watch.ts"
+import { isWithin } from "./program.ts"
 
 /** A save or a checkout touches files for a while. The restart comes once they have been quiet for this long. */
 const debounceMillis = 200
 
 /** Version control, installed packages, and what editors leave beside a file. */
 const noise = /(^|\/)(\.git|node_modules|__pycache__)(\/|$)|(\.sw[a-p]|~|(^|\/)(4913|\.#[^/]*|\.DS_Store))$/
-
-const isWithin = (folder: string, path: string) => relative(folder, path).split("/")[0] !== ".."
 
 /** Where to watch from to see `root` come and go, as a build's output folder does. */
 const watchRoot = (cwd: string, root: string): string => {

@@ -1,5 +1,6 @@
 import { createContext, Script } from "node:vm"
 import { maxMatchLength } from "../terminal/lines/line.ts"
+import { escapeRegex } from "../text/literal-pattern.ts"
 
 /** A pattern that is broken, or too slow. */
 export class PatternError extends Error {}
@@ -25,7 +26,7 @@ const checkLength = (source: string, what: string) => {
 /** A pattern for literal text. A terminal shows a tab as blanks, and has no carriage returns. */
 export const literal = (text: string): RegExp => {
   checkLength(text, "text to wait for")
-  const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\r\n?/g, "\n")
+  const escaped = escapeRegex(text).replace(/\r\n?/g, "\n")
   return new RegExp(
     escaped.replace(/[ \t]+/g, (blanks) => (blanks.includes("\t") ? ` {1,${8 * blanks.length}}` : blanks)),
     "g",

@@ -35,7 +35,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   const timeout = timeoutOf(request)
   const deadline = time() + timeout
   const { watchers } = yield* Effect.acquireRelease(
-    withPatterns(() => makeWatchers(subject, request)),
+    withPatterns(() => makeWatchers(subject, conditions, since)),
     ({ release }) => Effect.sync(release),
   )
 

@@ -1,7 +1,6 @@
 // One watcher a kind of condition. They are synchronous: `wait` calls them, and sleeps in between.
 import * as Duration from "effect/Duration"
-import type { WaitRequest } from "../domain/requests.ts"
-import type { Match } from "../domain/wait.ts"
+import type { Condition, Match } from "../domain/wait.ts"
 import { hitOf, literal, regex, withinBudget } from "./pattern.ts"
 import { Scanner, type Target } from "./scanner.ts"
 import { unwrap } from "./screen-text.ts"
@@ -19,7 +18,7 @@ interface Moment {
   readonly outputAt: number
   /** When the terminal was last asked for its output. Silence is sure only up to then: we may have been stalled since. */
   readonly polledAt: number | undefined
-  /** The offset at which the run ended, once it has. */
+  /** The offset past which no output counts, once the run has ended, another condition is met or time is up. */
   readonly end: number | undefined
 }
 
@@ -162,9 +161,9 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
   }
 }
 
-/** The watchers for a request's conditions on output. It throws a `PatternError` for a pattern that is broken. */
-export const makeWatchers = (subject: Subject, { conditions, after }: WaitRequest) => {
-  const { view, marks } = subject
+/** The watchers for the conditions on output past `since`. It throws a `PatternError` for a pattern that is broken. */
+export const makeWatchers = (subject: Subject, conditions: ReadonlyArray<Condition>, since: number) => {
+  const { view } = subject
   const watchers: Array<Watcher> = []
   const inOutput: Array<Sought> = []
   conditions.forEach((condition, index) => {
@@ -182,7 +181,6 @@ export const makeWatchers = (subject: Subject, { conditions, after }: WaitReques
     else inOutput.push(sought)
   })
   if (inOutput.length === 0) return { watchers, release: () => {} }
-  const since = Math.max(after ?? marks().at(-1)?.offset ?? 0, view.buffer.runStart)
-  const { watcher, release } = watchOutput(subject, inOutput, since)
+  const { watcher, release } = watchOutput(subject, inOutput, Math.max(since, view.buffer.runStart))
   return { watchers: [watcher, ...watchers], release }
 }
