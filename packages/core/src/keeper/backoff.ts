@@ -1,7 +1,7 @@
 /** A daemon that lives this long has no part in a loop of crashes. */
 export const steadyMs = 10_000
 
-/** So many deaths in a row are answered at once. */
+/** After this many deaths in a row, the next daemon still starts without a pause. */
 const freeRestarts = 2
 
 /**

@@ -73,7 +73,7 @@ const revive = async (firstPause: number) => {
     if (signal.aborted) return
     await publish()
     const failure = await succession.launch(command)
-    // The death of one that has said hello is dealt with in a turn of its own.
+    // If a daemon that has said hello dies, `onDaemonGone` starts the next in a turn of its own.
     if (failure === undefined || signal.aborted) return
     pause = succession.failed(failure)
   }
@@ -97,7 +97,7 @@ const replace = (next: Protocol.DaemonCommand) => {
       await new Promise((resolve) => leaving.socket.on("close", resolve))
       clearTimeout(patience)
     }
-    const failure = ending ? "the daemon is stopping" : await succession.launch(next)
+    const failure = ending ? "the daemon is stopping" : (await succession.launch(next))?.how
     if (failure === undefined) return status()
     command = before
     void inTurn(() => revive(0))

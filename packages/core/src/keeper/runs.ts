@@ -65,7 +65,7 @@ export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => voi
       else notes[key] = value
     },
 
-    /** For when no daemon will come to do it in good order. */
+    /** Ends every run's processes, for when no daemon will come to stop them in order. */
     endAll: async (): Promise<void> => {
       const sweeps = Array.from(all.values(), ({ run: { id, pid, exit, sparing } }) => {
         const tree = makeProcessTree(id)
