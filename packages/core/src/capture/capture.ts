@@ -105,7 +105,7 @@ const begin = Effect.fnUntraced(function* (given: Options) {
   ]
   const first = (streams: ReadonlyArray<Stream.Stream<Reason, CaptureError>>) =>
     Effect.map(Stream.runHead(Stream.mergeAll(streams, { concurrency: "unbounded" })), Option.getOrThrow)
-  const ending = first([
+  const endReason = first([
     atDeadline(options.maxDuration),
     Stream.fromEffect(Effect.as(given.cancel ?? Effect.never, "cancelled" as const)),
     Stream.fromEffect(
@@ -115,7 +115,7 @@ const begin = Effect.fnUntraced(function* (given: Options) {
 
   const ended = yield* Deferred.make<void>()
   const conclusion = yield* Effect.gen(function* () {
-    const reason = yield* ending
+    const reason = yield* endReason
     const elapsedMs = yield* elapsed
     yield* Deferred.succeed(ended, undefined)
     const { text } = yield* session.screen

@@ -1,4 +1,4 @@
-/** A point in the output: `raw` and `delta` are built from it only when they are read. */
+/** A point in the output: `raw` is built from it only when it is read. */
 export interface Cut {
   readonly raw: () => string
   readonly delta: string

@@ -6,7 +6,7 @@ import type { Program } from "../domain/requests.ts"
 import { type Limits, limitsOf, ownLimits } from "./limits.ts"
 import { kernelFile, orNothing } from "./platform.ts"
 
-export const currentEnv = (): Env =>
+const currentEnv = (): Env =>
   Object.fromEntries(Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
 
 /** This process's folder; undefined if that was deleted. */

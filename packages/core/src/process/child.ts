@@ -24,13 +24,13 @@ const exitCodeOf = (code: number | null, signal: NodeJS.Signals | null) =>
 const runTracked = Effect.fnUntraced(function* (
   launch: Launch,
   options: { readonly stdio: ReadonlyArray<IOType>; readonly detached?: boolean },
-  ending: SweepOptions,
+  sweepOptions: SweepOptions,
   onSpawn?: (child: ChildProcess) => void,
 ) {
   const tag = randomUUID()
   const tree = makeProcessTree(tag)
   const watchdog = yield* useWatchdog
-  const sweep = Effect.promise(() => tree.sweep(ending).finally(() => watchdog.forget(tag)))
+  const sweep = Effect.promise(() => tree.sweep(sweepOptions).finally(() => watchdog.forget(tag)))
   yield* Effect.acquireRelease(
     Effect.sync(() => watchdog.watch({ tag })),
     () => Effect.ignoreCause(sweep, { log: "Error", message: `cannot end what ${launch.command} started` }),

@@ -1,4 +1,4 @@
-// The system calls that Node lacks. Whoever uses them also has a way for where they cannot be had.
+// The system calls that Node lacks. They cannot be loaded everywhere, so each caller needs a fallback.
 import { closeSync, constants, openSync } from "node:fs"
 import { createRequire } from "node:module"
 import { constants as os } from "node:os"

@@ -67,7 +67,7 @@ export const nodeReport = (): Report => {
 }
 
 /** The report has each limit in the kernel's own unit, whatever its name says. */
-export const reportedLimits = (): Limits => {
+const reportedLimits = (): Limits => {
   const entries = Object.entries(nodeReport().userLimits)
   return limitsFrom(({ reported }) => entries.find(([key]) => reported && key.startsWith(reported))?.[1])
 }

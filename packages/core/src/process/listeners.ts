@@ -44,7 +44,7 @@ const readSocketList = async (path: string): Promise<Array<Listener>> => {
   }
 }
 
-export const listenersFromProc = async (): Promise<Array<Listener>> =>
+const listenersFromProc = async (): Promise<Array<Listener>> =>
   (await Promise.all(["/proc/net/tcp", "/proc/net/tcp6"].map(readSocketList))).flat()
 
 /** `lsof` shows an ordinary user only that user's own sockets. */

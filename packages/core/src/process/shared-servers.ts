@@ -24,7 +24,8 @@ const proxiesOf = (master: ProcessRow, rows: ReadonlyArray<ProcessRow>) => {
   return rows.filter((row) => [...pipesOf(row)].filter((pipe) => pipes.includes(pipe)).length >= 2)
 }
 
-export interface Sharing {
+/** What is known of a tree beside its members. */
+interface Known {
   /** The user's own shared servers. */
   readonly names: ReadonlyArray<string>
   /** Whether a process is known to be the tree's own, or known to be shared. */
@@ -35,7 +36,7 @@ export interface Sharing {
 }
 
 /** The shared servers among a tree's members, and all that are to be spared with them. */
-export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, isShared, isLate }: Sharing) => {
+export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, isShared, isLate }: Known) => {
   const pids = new Set(members.map(({ pid }) => pid))
   const isOrphan = ({ parent }: ProcessRow) => !pids.has(parent)
   const open = members.filter((row) => !isOwn(row))

@@ -5,7 +5,7 @@
 import { descendantsOf, keyOf, type ProcessRow } from "./row.ts"
 import { isFilter } from "./shell.ts"
 
-export interface StopOrder {
+interface StopOrder {
   /** Of those that are left, the ones whose turn has come. Each is given once, and none that began later. */
   due(left: ReadonlyArray<ProcessRow>, now: number): Array<ProcessRow>
   isWaiting(row: ProcessRow): boolean

@@ -20,7 +20,7 @@ const enter = /[\r\n]|\x1b\[13u/
 const onlyEdits = /^(?:[^\x00-\x1f]|[\x0e\x10]|\x1b[[O][AB])+$/
 
 /** A prompt whose line editor is reading. */
-export interface Editing {
+interface Editing {
   /** For how long it has been shown, in milliseconds. */
   readonly age: number
   /** The editor will say when it has taken the line, before it prints any error. */

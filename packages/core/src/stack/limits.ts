@@ -6,7 +6,7 @@ import type { Flaw } from "../supervisor/validate.ts"
 export const maxStackText = 8 * 1024 * 1024
 
 /** The longest value that is filled in. Linux starts no program with a longer variable or argument. */
-export const maxValueText = 128 * 1024
+const maxValueText = 128 * 1024
 
 /** What to say of something that is past `maxStackText`. */
 export const pastStackLimit = `larger than the limit of ${maxStackText / 1024 / 1024} MiB`

@@ -3,7 +3,7 @@ import { partsOf } from "./limits.ts"
 import { isMapping } from "./yaml.ts"
 
 /** What `vars` holds. */
-export type Vars = Readonly<Record<string, unknown>>
+type Vars = Readonly<Record<string, unknown>>
 
 /** `{{- ` and ` -}}` also take away the white space beside them. */
 const action = /(?:(?<!\s)\s*\{\{-(?=\s)|\{\{)((?:"(?:[^"\\\n]|\\.)*"|`[^`]*`|[^{}"`])*?)(?:\s-\}\}\s*|\}\})/g

@@ -17,7 +17,7 @@ interface Size {
 }
 
 /** What is wrong at a node. */
-export interface AliasFault {
+interface AliasFault {
   readonly node: Node
   readonly message: string
 }

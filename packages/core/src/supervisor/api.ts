@@ -66,8 +66,10 @@ export const upFromCaller = (request: UpRequest) => {
 
 export type UpOrder = ReturnType<typeof upFromCaller>
 
-/** What `up` does with each process, in start order. One that is `idle` was not asked for, and is not running.
- * `stack` is the name that the stack has been given, which differs from its own if it runs `sideBySide`. */
+/**
+ * What `up` does with each process, in start order. One that is `idle` was not asked for, and is not running.
+ * `stack` is the name that the stack has been given, which differs from its own if it runs `sideBySide`.
+ */
 export const UpResult = Schema.Struct({
   stack,
   processes: Schema.Array(

@@ -19,7 +19,8 @@ interface Watched {
   readonly files: Set<string>
 }
 
-const passing = ["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM"]
+/** The errors of a path that has gone meanwhile, or is not ours to read. */
+const harmlessCodes = ["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM"]
 
 /** Begins to watch, and gives the function that ends it. */
 export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, onError }: Handlers): (() => void) => {
@@ -32,7 +33,7 @@ export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, 
   let queue = Promise.resolve()
 
   const complain = (error: NodeJS.ErrnoException) => {
-    if (!passing.includes(error.code ?? "") && !complained) onError(((complained = true), error))
+    if (!harmlessCodes.includes(error.code ?? "") && !complained) onError(((complained = true), error))
   }
   const enqueue = (work: () => Promise<void>) => void (queue = queue.then(work).catch(complain))
 

@@ -22,7 +22,7 @@ export interface Ending {
   readonly signal: string | null
   /** What the run did, to follow "it": `exited with code 1`. */
   readonly cause: string
-  /** What decided it: the program, a spawn that failed, or a probe. */
+  /** What decided it: the program, a spawn that failed, or a probe. Too much memory counts as `hung`. */
   readonly by: "program" | "spawn" | "not-ready" | "hung"
 }
 
@@ -64,7 +64,7 @@ export const staysWithinLimit = (spec: ProcessSpec, delay: number): boolean => {
 }
 
 /** What follows a run. `recent` holds the times of the restarts that count against the limit. */
-export type Verdict =
+type Verdict =
   | { readonly next: "restart"; readonly recent: ReadonlyArray<number> }
   | { readonly next: "completed" | "failed"; readonly remark: string; readonly looped: boolean }
 

@@ -15,7 +15,7 @@ const forwarder =
   /^(?:docker|com\.docke|rootless|slirp4netns|pasta|gvproxy|conmon|podman|containerd|vpnkit|OrbStack|limactl|qemu|VBox|k3s|kubectl|ssh(?:d|d-session)?$|socat$|systemd$|launchd$)/
 
 /** What is known of a listener that is not in the process's tree. */
-export interface Holding {
+interface Holding {
   /** Undefined if it cannot be seen. `session` is the one in whose tree it is. */
   readonly holder: { readonly name: string; readonly pid: number; readonly session?: Info | undefined } | undefined
   /** The process's command line, and the names of all in its tree. */
@@ -30,7 +30,7 @@ export interface Ownership {
   readonly words: string | undefined
 }
 
-export const judgeHolder = (spec: ProcessSpec, stack: string | null, port: number, holding: Holding): Ownership => {
+export const ownershipOf = (spec: ProcessSpec, stack: string | null, port: number, holding: Holding): Ownership => {
   const { holder, commands, wasOpen } = holding
   const session = holder?.session
   const within = session ? ` of ${session.stack === null ? "" : `${session.stack}/`}${session.name}` : ""
@@ -69,5 +69,5 @@ export const findOwner = Effect.fnUntraced(function* (
   const session = tag ? yield* Effect.orElseSucceed(sessions.get({ id: tag }), () => undefined) : undefined
   const members = seen?.table.byTag.get(id)?.map(({ name }) => name) ?? []
   const commands = [[spec.command, ...(spec.args ?? [])].join(" "), ...members]
-  return judgeHolder(spec, stack, port, { holder: row && { name: row.name, pid: row.pid, session }, commands, wasOpen })
+  return ownershipOf(spec, stack, port, { holder: row && { name: row.name, pid: row.pid, session }, commands, wasOpen })
 })

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest"
-import { judgeHolder } from "./port-owner.ts"
+import { ownershipOf } from "./port-owner.ts"
 import { choosePorts, withPorts } from "./ports.ts"
 import { describeFlaw, flawsOf } from "./validate.ts"
 
@@ -86,11 +86,11 @@ describe("a listener outside the process's tree", () => {
     ],
     ["a sibling on the same port", false, "x", { name: "node", session: sibling }, false, { ready: { port: 1 } }],
   ])("%s counts: %s", (_, counts, command, holder, wasOpen, spec) =>
-    expect(judgeHolder(spec, "shop", 1, { holder, commands: [command], wasOpen }).counts).toBe(counts),
+    expect(ownershipOf(spec, "shop", 1, { holder, commands: [command], wasOpen }).counts).toBe(counts),
   )
 
   test("is named, or said to be unknown", () => {
-    const words = (holder) => judgeHolder({}, "shop", 1, { holder, commands: [], wasOpen: false }).words
+    const words = (holder) => ownershipOf({}, "shop", 1, { holder, commands: [], wasOpen: false }).words
     expect(words({ name: "node", pid: 7, session: elsewhere })).toBe("port 1 is held by node (pid 7) of shop@other/api")
     expect(words(undefined)).toBe("port 1 is held by a process that ptyard cannot see")
   })

@@ -82,7 +82,7 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
       .flatMap((line) => (line.label === label ? line.text : []))
   }
 
-  const judge = (key: string, rule: Rule, label: string, text: string, end: number, found: Findings) => {
+  const applyRule = (key: string, rule: Rule, label: string, text: string, end: number, found: Findings) => {
     const relaunches = rule.relaunch?.test(text)
     if (rule.on.test(text)) {
       const earlier = rule.causes || rule.after ? linesBetween(label, accounted.get(key) ?? 0, end) : []
@@ -105,7 +105,7 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
       const end = match.index + match[0].length
       for (const line of linesOf(bytes.slice(bytes.lastIndexOf("\n", match.index) + 1, end))) {
         const { label, text } = unlabelled(line)
-        builtIn.forEach((rule, index) => judge(`${index} ${label}`, rule, label, text, offset + end, found))
+        builtIn.forEach((rule, index) => applyRule(`${index} ${label}`, rule, label, text, offset + end, found))
       }
     }
   }

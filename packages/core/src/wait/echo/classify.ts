@@ -36,7 +36,7 @@ export const awaitsEcho = ({ echo, echoer }: TypedLine) =>
 export const isEchoedOn = ({ echo }: TypedLine, line: Line) => typeof echo === "object" && echo.line.id === line.id
 
 /** A copy of an input that is taken for echo, and why. */
-export interface EchoCopy {
+interface EchoCopy {
   readonly spans: ReadonlyArray<EchoSpan>
   /** The copy becomes the input's own `echo`. */
   readonly isOwn: boolean
