@@ -5,14 +5,13 @@ import { existsSync } from "node:fs"
 import { dirname, relative, resolve } from "node:path"
 import picomatch from "picomatch"
 import { watchFolders } from "./folder-watch.ts"
+import { isWithin } from "./program.ts"
 
 /** A save or a checkout touches files for a while. The restart comes once they have been quiet for this long. */
 const debounceMillis = 200
 
 /** Version control, installed packages, and what editors leave beside a file. */
 const noise = /(^|\/)(\.git|node_modules|__pycache__)(\/|$)|(\.sw[a-p]|~|(^|\/)(4913|\.#[^/]*|\.DS_Store))$/
-
-const isWithin = (folder: string, path: string) => relative(folder, path).split("/")[0] !== ".."
 
 /** Where to watch from to see `root` come and go, as a build's output folder does. */
 const watchRoot = (cwd: string, root: string): string => {
@@ -38,12 +37,20 @@ const selection = (cwd: string, patterns: ReadonlyArray<string>) => {
   }
 }
 
-/** After each burst of changes to these files, folders and globs: the last path that changed, relative to `cwd`. */
-export const fileChanges = (cwd: string, patterns: ReadonlyArray<string>): Stream.Stream<string> =>
+/**
+ * After each burst of changes to these files, folders and globs: the last path that changed, relative to `cwd`.
+ * `isLeftOut` is asked at each change, with the whole path.
+ */
+export const fileChanges = (
+  cwd: string,
+  patterns: ReadonlyArray<string>,
+  isLeftOut: (path: string) => boolean,
+): Stream.Stream<string> =>
   Stream.callback<string>(
     (queue) => {
       const { roots, ignores, selects } = selection(cwd, patterns)
-      const onChange = (path: string) => void (selects(path) && Queue.offerUnsafe(queue, relative(cwd, path)))
+      const onChange = (path: string) =>
+        void (selects(path) && !isLeftOut(path) && Queue.offerUnsafe(queue, relative(cwd, path)))
       // Such as the system's limit on watches. What is already watched stays so.
       const onError = (error: unknown) => void Effect.runFork(Effect.logWarning(`cannot watch all of ${cwd}: ${error}`))
       return Effect.acquireRelease(
