@@ -78,17 +78,21 @@ export const makeInput = (actor: Actor) => {
     actor.keepsakes.noteMarks(marks)
   }
 
-  /** Types `text`, and makes this the point that waits start from. `later` is what the same call goes on to type. */
+  /**
+   * Types `text`, makes this the point that waits start from, and gives the number of the run that got it. `later` is
+   * what the same call goes on to type.
+   */
   const typeMarked = (text: string, later = "") =>
     Effect.gen(function* () {
       const { lineMode } = yield* terminal
       const mode = /[^\r\n]/.test(text + later) ? yield* lineMode : { echo: true, canonical: true }
       // What the program has printed already is not its answer to this.
       yield* actor.catchUp
-      const earlier = currentMarks()
+      const [earlier, { run }] = [currentMarks(), view.info]
       addMark(text + later, mode)
       yield* Effect.tapError(type(text), () => Effect.sync(() => actor.keepsakes.noteMarks((marks = earlier))))
       if (text !== "") unsubmitted = !/[\r\n]$/.test(text)
+      return run
     })
 
   /** Whether the program may take an Enter that comes with text for part of a paste, as coding agents do. */
@@ -121,6 +125,14 @@ export const makeInput = (actor: Actor) => {
 
   const pauseBeforeEnter = Effect.flatMap(mayTakeForPaste, (may) => (may ? pause : Effect.void))
 
+  /** After a pause: keys that were meant for one run must not reach the next. */
+  const checkSameRun = (run: number) =>
+    Effect.suspend(() => {
+      const { id, name } = view.info
+      const message = `session "${name}" was restarted before all the keys were pressed`
+      return view.info.run === run ? Effect.void : Effect.fail(new SessionExited({ id, message }))
+    })
+
   const enterKey = () => encodeKey("Enter", view.screen.modes()) ?? "\r"
 
   return {
@@ -152,15 +164,14 @@ export const makeInput = (actor: Actor) => {
     send: ({ text, enter, paste }: SendRequest): Effect.Effect<void, InputError> =>
       turn.withPermit(
         Effect.gen(function* () {
-          const { run } = view.info
           const typed = paste ? encodePaste(text, view.screen.modes()) : text
-          if (!enter) return yield* typeMarked(typed)
+          if (!enter) return yield* Effect.asVoid(typeMarked(typed))
           // After Escape, Enter would be Alt-Enter.
           if (!text.endsWith("\x1b") && !(yield* mayTakeForPaste)) {
             yield* typeMarked(typed + enterKey())
             return void (unsubmitted = false)
           }
-          yield* typeMarked(typed, "\r")
+          const run = yield* typeMarked(typed, "\r")
           if (text !== "" || unsubmitted) yield* Effect.ignore(pause)
           // A program that took one key and ended has had its answer.
           if (actor.terminal() && view.info.run === run) yield* type(enterKey())
@@ -178,10 +189,13 @@ export const makeInput = (actor: Actor) => {
             at === 0 || (code === enter && codes[at - 1] !== enter) || codes[at - 1] === "\x1b" ? [at] : [],
           )
           const groups = starts.map((start, index) => codes.slice(start, starts[index + 1]).join(""))
-          if (codes[0] === enter && unsubmitted) yield* pauseBeforeEnter
-          yield* typeMarked(groups.shift() ?? "", groups.join(""))
-          for (const [at, group] of groups.entries())
-            yield* Effect.andThen(codes[starts[at + 1]! - 1] === "\x1b" ? pause : pauseBeforeEnter, type(group))
+          if (codes[0] === enter && unsubmitted) yield* Effect.andThen(pauseBeforeEnter, checkSameRun(view.info.run))
+          const run = yield* typeMarked(groups.shift() ?? "", groups.join(""))
+          for (const [at, group] of groups.entries()) {
+            yield* codes[starts[at + 1]! - 1] === "\x1b" ? pause : pauseBeforeEnter
+            yield* checkSameRun(run)
+            yield* type(group)
+          }
           unsubmitted = codes.at(-1) !== enter
         }),
       ),
