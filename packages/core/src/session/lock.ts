@@ -7,17 +7,17 @@ import type { Info } from "../domain/info.ts"
 import type { LookupError } from "../domain/sessions.ts"
 import type { Actor } from "./actor/actor.ts"
 import { exitedError } from "./input.ts"
+import type { SizeClaims } from "./size-claims.ts"
 
 /** The turn that callers take at a session. It is a stream's resource, so a client that dies cannot keep it. */
-export const makeLock = (actor: Actor) => {
-  const { view } = actor
+export const makeLock = ({ view }: Actor, sizes: SizeClaims) => {
   const turn = Semaphore.makeUnsafe(1)
   let isHeld = false
 
   const acquire = Effect.map(turn.take(1), () => void (isHeld = true))
   const release = Effect.suspend(() => {
     isHeld = false
-    actor.send({ _tag: "ReturnSize" })
+    sizes.giveBack()
     return turn.release(1)
   })
   const untilRemoved = Effect.flatMap(
@@ -36,7 +36,7 @@ export const makeLock = (actor: Actor) => {
     borrowSize: (size: Size): Effect.Effect<Info, LookupError | SessionExited> => {
       if (!isHeld) return Effect.fail(new InvalidRequest({ message: "a temporary size needs the session's lock" }))
       if (view.info.status !== "running") return Effect.fail(exitedError(view.info))
-      return actor.ask<Info>((reply) => ({ _tag: "BorrowSize", size, reply }))
+      return sizes.borrow(size)
     },
   }
 }

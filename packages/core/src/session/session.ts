@@ -46,7 +46,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const { view, files } = actor
   const input = makeInput(actor)
   const sizes = makeSizeClaims(actor)
-  const { lock, borrowSize } = makeLock(actor)
+  const { lock, borrowSize } = makeLock(actor, sizes)
 
   const sparing = () => (view.info.state === null && view.info.stack === null ? options.sharedServers() : undefined)
 

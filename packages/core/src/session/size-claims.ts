@@ -1,14 +1,14 @@
-// The sizes that viewers want. Each holds for as long as its viewer stays, however that ends.
+// The sizes that viewers and the lock's holder want. Each holds for as long as its claimant stays, however that ends.
 import * as Effect from "effect/Effect"
 import type { Size } from "../domain/basics.ts"
-import { isOver } from "../domain/info.ts"
+import { type Info, isOver } from "../domain/info.ts"
 import type { Actor } from "./actor/actor.ts"
 import type { Fit } from "./actor/messages.ts"
 
 /** A pane that is being dragged ends one claim and makes the next, and the program need not see the size in between. */
 const lingerMs = 100
 
-/** The latest terminal has its way, and if there is none the latest pane. */
+/** The latest terminal has its way, and if there is none the latest pane or borrower. */
 export const makeSizeClaims = (actor: Actor) => {
   const { view } = actor
   /** The latest is last. */
@@ -20,9 +20,13 @@ export const makeSizeClaims = (actor: Actor) => {
   /** For each key, which must not leave the actor's quick path when the size is right already. */
   const insist = (size: Size) => void ((size.cols === view.info.cols && size.rows === view.info.rows) || resize(size))
 
-  const settle = (wasPane: boolean) => {
+  const findWinner = () => {
     const all = [...claims]
-    const winner = all.findLast(({ fit }) => fit === "own") ?? all.at(-1)
+    return all.findLast(({ fit }) => fit === "own") ?? all.at(-1)
+  }
+
+  const settle = (wasPane: boolean) => {
+    const winner = findWinner()
     if (winner) resize(winner.size, winner.fit)
     else if (wasPane) actor.send({ _tag: "ReturnSize" })
   }
@@ -46,5 +50,26 @@ export const makeSizeClaims = (actor: Actor) => {
     }
   })
 
-  return { claim, resize, insist }
+  let borrowed: { size: Size; readonly fit: Fit } | undefined
+
+  /** For the lock's holder, until `giveBack`. It takes effect even while a terminal is attached. */
+  const borrow = (size: Size) =>
+    Effect.suspend(() => {
+      if (borrowed) claims.delete(borrowed)
+      claims.add((borrowed = { size, fit: "temporary" }))
+      return actor.ask<Info>((reply) => ({ _tag: "BorrowSize", size, reply }))
+    })
+
+  const giveBack = (): void => {
+    if (!borrowed) return
+    claims.delete(borrowed)
+    borrowed = undefined
+    const winner = findWinner()
+    if (winner && winner.fit !== "own" && !isOver(view.info)) resize(winner.size, winner.fit)
+    else actor.send({ _tag: "ReturnSize" })
+  }
+
+  return { claim, resize, insist, borrow, giveBack }
 }
+
+export type SizeClaims = ReturnType<typeof makeSizeClaims>
