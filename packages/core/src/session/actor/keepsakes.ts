@@ -47,6 +47,7 @@ export const makeKeepsakes = (
   const numbered = [...(held?.notes ?? [])].filter(([key]) => key.startsWith(keys.mark))
   const markNumbers = new Map(numbered.map(([key, mark]) => [mark as Mark, Number(key.slice(keys.mark.length))]))
   let lastMark = Math.max(0, ...markNumbers.values())
+  const stop = recalled<StopNote>(keys.stop)
   let shellText: string | undefined
 
   const checkpoints: Checkpoints | undefined = files && {
@@ -67,8 +68,9 @@ export const makeKeepsakes = (
     status: recalled<StatusNote>(keys.status),
     noteStatus: (status: StatusNote): void => note(keys.status, status),
 
-    stop: recalled<StopNote>(keys.stop),
-    noteStop: (stop: StopNote): void => note(keys.stop, stop),
+    // JSON has turned an endless grace into null.
+    stop: stop && { ...stop, grace: stop.grace ?? Infinity },
+    noteStop: (next: StopNote): void => note(keys.stop, next),
 
     /** Input that the program had no room for. The note is withdrawn first, so that no later daemon types it again. */
     takeInput: (): Buffer | undefined => {
