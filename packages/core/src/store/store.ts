@@ -38,8 +38,8 @@ const digestOf = (text: string) => hash("sha1", text)
 
 const logFilesIn = (folder: string) =>
   readdirSync(folder)
-    .filter((name) => /^\d{8}\.log$/.test(name))
-    .sort()
+    .filter((name) => /^\d{8,}\.log$/.test(name))
+    .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
     .map((name) => {
       const { size, mtimeMs } = statSync(join(folder, name))
       return { path: join(folder, name), bytes: size, modified: mtimeMs }

@@ -146,12 +146,15 @@ export const makeState = Effect.fnUntraced(function* (
     makeActivity(view, run.entries, options.profiles, () => clock.currentTimeMillisUnsafe())
   const issueToken = () => recorder.shell.tokens.issue(clock.currentTimeMillisUnsafe())
 
+  /** `change` does this for the info. The rest of the record can change while the info stays the same. */
+  const save = () => files?.save({ info: { ...info, ...ownSize }, launch, ready, owned })
+
   const change = (patch: Partial<Info>) => {
     const next = { ...info, ...patch }
     if (isDeepStrictEqual(next, info)) return
     const isNews = next.activity !== info.activity || next.attention !== info.attention
     info = next
-    files?.save({ info: { ...info, ...ownSize }, launch, ready, owned })
+    save()
     if (isNews) noteStatus()
     options.onInfo(info)
   }
@@ -311,8 +314,10 @@ export const makeState = Effect.fnUntraced(function* (
     /** A size that is not its own lasts until `sizeReturned`, or until another is set. */
     resized: (size: Size, fit: Fit = "own"): void => {
       const own = ownSize ?? { cols: info.cols, rows: info.rows }
+      const wasTemporary = ownSize !== undefined
       ownSize = fit === "own" ? undefined : own
       resize(fit === "bound" ? { cols: Math.min(size.cols, own.cols), rows: Math.min(size.rows, own.rows) } : size)
+      if (wasTemporary && fit === "own") save()
     },
 
     sizeReturned: (): void => {
@@ -353,6 +358,7 @@ export const makeState = Effect.fnUntraced(function* (
       supervision = {},
     }: Omit<UpdateRequest, "id">): void => {
       const { ready: isReady, problem, ...shown } = supervision
+      const before = { info, ready }
       colors = newColors ?? colors
       if (logLimit !== undefined) files?.limitLog(logLimit)
       // A supervisor that gives a state and says nothing of readiness means the state as it stands.
@@ -365,6 +371,7 @@ export const makeState = Effect.fnUntraced(function* (
         ...(seen && { attention: null }),
         ...withoutUndefined({ name, title, autoSize, ...shown }),
       })
+      if (info === before.info && (logLimit !== undefined || ready !== before.ready)) save()
     },
 
     stored: (logError: string | null): void => change({ logError }),

@@ -158,3 +158,48 @@ test("a stored session whose log was deleted can be restarted", async () => {
     expect((yield* sessions.restart({ id: "a" })).status).toBe("running")
   })
 })
+
+test("a new cap on a log is stored at once", () =>
+  onDisk(tempFolder(), function* ({ spawn, plain, store }) {
+    const [{ id }] = yield* spawn()
+    yield* plain.update({ id, logLimit: 100_000_000 })
+    expect(store.load()).toMatchObject([{ logLimit: 100_000_000 }])
+  }))
+
+test("a temporary size that is made the session's own is stored at once", () =>
+  onDisk(tempFolder(), function* ({ spawn, plain, store }) {
+    const [{ id }] = yield* spawn()
+    const size = { cols: 50, rows: 10 }
+    yield* begin(Stream.runDrain(plain.view({ id, size })))
+    expect(store.load()[0].record.info).toMatchObject({ cols: 80, rows: 24 })
+    yield* plain.resize({ id, size })
+    expect(store.load()[0].record.info).toMatchObject(size)
+  }))
+
+test("a change of readiness alone is stored at once", () =>
+  onDisk(tempFolder(), function* ({ spawn, plain, store }) {
+    const [{ id }] = yield* spawn()
+    yield* plain.update({ id, supervision: { state: "completed" } })
+    yield* plain.update({ id, supervision: { ready: false } })
+    expect(store.load()[0].record.ready).toBe(false)
+  }))
+
+test("a log is read back in order when its files' numbers pass eight digits", async () => {
+  const home = tempFolder()
+  const runAgain = (text) =>
+    onDisk(home, function* ({ sessions, host }) {
+      yield* sessions.restart({ id: "a" })
+      host.programs.at(-1).print(text)
+    })
+  await onDisk(home, function* ({ spawn }) {
+    const [, program] = yield* spawn({ name: "a" })
+    program.print("one ")
+  })
+  const folder = join(home, "sessions", readdirSync(join(home, "sessions"))[0])
+  renameSync(join(folder, "00000001.log"), join(folder, "99999999.log"))
+  await runAgain("two ")
+  await runAgain("three")
+  await onDisk(home, function* ({ sessions }) {
+    expect(textOf(yield* Stream.runCollect(sessions.logs({ id: "a" })))).toBe("one two three")
+  })
+})
