@@ -44,7 +44,7 @@ export const hasKeeperProgram = (): boolean => Result.isSuccess(Result.try(keepe
 const startKeeper = async (home: string) => {
   const errors = openSync(daemonLogPath(home), "a", 0o600)
   const { NODE_OPTIONS: _daemonsOwn, ...env } = process.env
-  // The masters that a daemon has from its keeper close on exec.
+  // No need for `spawnMasked`: the masters that a daemon has from its keeper close on exec.
   const child = spawn(process.execPath, [...keeperFlags, keeperProgram(), home], {
     env,
     detached: true,

@@ -27,7 +27,7 @@ interface Taken {
   readonly run: KeptRun
   readonly master: number
   readonly memory: Buffer
-  /** Undefined once that has died. */
+  /** Undefined once the keeper that forked it has died. */
   keeper: Keeper | undefined
   hooks?: RunHooks
   polling?: NodeJS.Timeout
@@ -201,5 +201,3 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
     }).pipe(Effect.timeoutOption("10 seconds")),
   }
 })
-
-export type KeptHost = Effect.Success<ReturnType<typeof makeKeptHost>>

@@ -5,8 +5,9 @@ import { setImmediate } from "node:timers/promises"
 import { ReadStream } from "node:tty"
 
 /**
- * Whether a terminal has input ready for its program. This is for where libc cannot be called. Node has neither `poll` nor FIONREAD, but a stream with no room
- * to read into fails with ENOBUFS when there is something to read, and takes none of it.
+ * Whether a terminal has input ready for its program. This is for where libc cannot be called. Node has neither
+ * `poll` nor FIONREAD, but a stream with no room to read into fails with ENOBUFS when there is something to read, and
+ * takes none of it.
  */
 export const hasUnreadInput = (slavePath: string): Effect.Effect<boolean> =>
   Effect.tryPromise(async () => {

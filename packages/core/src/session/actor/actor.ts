@@ -27,7 +27,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
   const { view } = state
   // A session of an earlier daemon reads its log back only when someone first looks at it.
   let replayed = view.info.run === 0
-  /** One that still runs does so before anything else that needs its screen. */
+  /** A session whose run goes on reads its log back before the first message that needs its screen. */
   let mustResume = options.held !== undefined
   /** The bytes of the `Input` messages in the mailbox. */
   let queuedInput = 0

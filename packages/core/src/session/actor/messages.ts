@@ -53,10 +53,10 @@ export type Urgent =
       readonly reply?: Reply<void>
     }
 
-/** All that a session's actor can be told. */
 /** A size becomes the session's own, or holds for a while: as it is, or as a bound on its own. */
 export type Fit = "own" | "temporary" | "bound"
 
+/** All that a session's actor can be told. */
 export type Message =
   | Start
   | Stop

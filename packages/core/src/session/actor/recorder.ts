@@ -157,13 +157,13 @@ export const makeRecorder = (options: RecorderOptions) => {
     )
     const { end } = replayed.buffer
     const next = offset + skipTo(end - offset)
-    // They differ if the output has not reached the disk.
+    // `next` is past the log's end if some output never reached the disk.
     yield* Ref.set(bufferRef, next === end ? replayed.buffer : stage.bufferAt(next))
     const hasBegun = replayed.lastRun === info().run || next > offset
     isExitLogged = hasBegun && next === end && replayed.endsInExit
     if (!hasBegun) start(info().run, false)
     pace?.grew(replayed.unchecked)
-    // Or daemons that die young would each have more to draw.
+    // Without a save now, each of several short-lived daemons would have more to replay than the last.
     pace?.saveIfWorthwhile()
   })
 

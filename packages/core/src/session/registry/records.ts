@@ -9,13 +9,14 @@ import type { SessionRecord } from "../../store/record.ts"
 /** How many ended sessions a daemon keeps, besides those of stacks that still run. */
 const maxEndedSessions = 500
 
+const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
+
 /** A session that has not run yet. */
 export const newRecord = (id: string, name: string, launch: Launch, request: CreateRequest): SessionRecord => {
   const { command, args, cwd } = launch
   const { title = name, size: { cols, rows } = defaultSize, state = null, stack = null, autoSize = false } = request
   const given = { id, name, title, command, args, cwd, cols, rows, state, stack, autoSize }
   const noRun = { run: 0, restarts: 0, pid: null, startedAt: null }
-  const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
   const rest = { attention: null, activity: null, why: null, viewers: 0, logError: null }
   return {
     info: { ...given, status: "pending", ...noRun, ...noEnd, ...rest },
@@ -29,14 +30,13 @@ export const newRecord = (id: string, name: string, launch: Launch, request: Cre
 export const withHeldRun = (record: SessionRecord, { run, pid, startedAt }: HeldRun): SessionRecord => {
   const { info } = record
   if (run === info.run) return record
-  const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
   const restarts = info.run > 0 ? info.restarts + 1 : info.restarts
   return { ...record, info: { ...info, ...noEnd, status: "running", run, restarts, pid, startedAt } }
 }
 
 /**
- * What any other is to a new daemon. One that was still running ended when its terminal was hung up. With
- * `staysSupervised`, its state is for its supervisor to settle.
+ * A stored session with no run that goes on, as a new daemon shows it. If it was still running, it ended when its
+ * terminal was hung up. With `staysSupervised`, its state is for its supervisor to settle.
  */
 export const afterDaemon = (record: SessionRecord, lastActive: number, staysSupervised: boolean): SessionRecord => {
   const { status, state, endedBy } = record.info

@@ -9,7 +9,7 @@ export interface Origin {
 }
 
 /** `sh` is any shell that marks only the commands of `exec`; `none` is one whose line editor has been turned off. */
-export const dialects = ["bash", "zsh", "fish", "sh", "none"] as const
+const dialects = ["bash", "zsh", "fish", "sh", "none"] as const
 export type Dialect = (typeof dialects)[number]
 
 export type ShellMark =
