@@ -1,8 +1,10 @@
 // A stack that `up --plain` runs, as the other commands of its home see it.
 import { execFileSync, spawnSync } from "node:child_process"
-import { existsSync, readdirSync, writeFileSync } from "node:fs"
+import { once } from "node:events"
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs"
+import { createServer } from "node:net"
 import { join } from "node:path"
-import { expect, it } from "vitest"
+import { expect, it, onTestFinished } from "vitest"
 import { bin, makeCli, startProcess } from "../support/cli.ts"
 import { isAlive } from "../support/system.ts"
 
@@ -76,6 +78,16 @@ it("holds up nobody while it is suspended, and is forgotten when it is killed", 
   one.child.kill("SIGKILL")
   await expect.poll(() => names(cli)).toEqual(["two/api"])
   await expect.poll(() => socketsOf(cli)).toHaveLength(1)
+})
+
+it("keeps its socket while it turns connections away, as one that is out of descriptors does", async () => {
+  const cli = makeCli()
+  mkdirSync(join(cli.home, "run"), { recursive: true })
+  const server = createServer((socket) => socket.destroy())
+  onTestFinished(() => void server.close())
+  await once(server.listen(join(cli.home, "run/stack-1.sock")), "listening")
+  expect((await cli.run(["daemon", "proxy", "--no-start"])).code).toBe(4)
+  expect(socketsOf(cli)).toHaveLength(1)
 })
 
 it("is not held back by a visitor who stops reading its log", async () => {

@@ -5,7 +5,7 @@ import * as Result from "effect/Result"
 import { readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { Unreachable } from "../domain/errors.ts"
-import { runFolder, socketPath } from "./home.ts"
+import { dial, runFolder, socketPath } from "./home.ts"
 import type { Transport } from "./link.ts"
 import { findDaemon } from "./socket-transport.ts"
 
@@ -20,10 +20,16 @@ export const socketsIn = (home: string): Array<string> =>
     .filter((name) => /^(?:daemon|stack-\w+)\.sock$/.test(name))
     .map((name) => join(runFolder(home), name))
 
-/** A foreground stack that was killed has left its socket, which nobody will listen on again. */
+/** A foreground stack that was killed has left its socket. One that only hangs up, for want of descriptors, keeps it. */
+const removeIfDead = async (path: string) => {
+  const socket = await dial(path)
+  if (socket) socket.destroy()
+  else rmSync(path)
+}
+
 const findAt = (home: string, path: string) =>
   Effect.tap(findDaemon(home, path), (link) =>
-    link || path === socketPath(home) ? Effect.void : Effect.ignore(Effect.try(() => rmSync(path))),
+    link || path === socketPath(home) ? Effect.void : Effect.ignore(Effect.tryPromise(() => removeIfDead(path))),
   )
 
 /** Any stack that runs in the foreground in this home. */
