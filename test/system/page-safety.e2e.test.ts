@@ -26,6 +26,21 @@ describe.skipIf(!hasBrowser)("the page does nothing that was not meant", () => {
     expect((await api.ok("GET", "/pty/two/screen")).text).toBe("two")
   })
 
+  it("gives the keys to nobody when the session in the address is not there", async () => {
+    const api = await startServe(sharedCli())
+    await api.sh("echo other; exec cat")
+    const { page, shows } = await visit(linkOf(api))
+    await shows("other")
+    await page.evaluate(() => history.replaceState(null, "", "#pty_0123456789abcdef"))
+    await page.reload()
+    await shows("other")
+    await page.keyboard.type("stray")
+    await page.locator("nav button").click()
+    await page.keyboard.type("meant")
+    await shows("meant")
+    expect(await page.locator(".xterm-rows").innerText()).not.toContain("stray")
+  })
+
   it.each(["cut", "stalled"])("holds typing after a link that was %s, and types none of it later", async (fault) => {
     const api = await startServe(sharedCli())
     const id = await api.sh("echo ready; exec cat")

@@ -63,8 +63,11 @@ const render = () => {
   if (view?.id !== withTerminal?.id) {
     view?.close()
     view = withTerminal && attach(element("terminal"), withTerminal)
-    if (isFirstView) focusTerminal()
-    isFirstView &&= !view
+    // The address may name another session, which has gone or whose host has not answered yet.
+    if (isFirstView && view && ["", `#${view.id}`].includes(location.hash)) {
+      isFirstView = false
+      focusTerminal()
+    }
   }
   element<HTMLButtonElement>("open-log").disabled = !view
   element("keys").hidden = info?.status !== "running"
