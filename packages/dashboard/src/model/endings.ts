@@ -1,5 +1,6 @@
 // Stopping, restarting and removing, and the questions before them.
 import { type Info, isOver } from "@ptyard/core"
+import { keyFor } from "./keymap.ts"
 import { outageOf } from "./list.ts"
 import { type Command, type Ending, type Model, notify, sessionOf, type Step } from "./model.ts"
 
@@ -47,7 +48,8 @@ export const endStack = (model: Model, how: Ending): Step => {
   // What has completed or was stopped is not run again.
   const chosen =
     how === "restart" ? members.filter(({ state }) => state !== "completed" && state !== "stopped") : members
-  if (chosen.length === 0) return [notify(model, `Nothing of ${stack} is up; u starts it.`)]
+  if (chosen.length === 0)
+    return [notify(model, `Nothing of ${stack} is up; ${keyFor(model.settings, "up")} starts it.`)]
   const command: Command = {
     kind: "end-all",
     how,

@@ -1,6 +1,7 @@
 // Which session is selected, and how a person gets its keyboard.
 import { type Info, isOver } from "@ptyard/core"
 import { field } from "./field.ts"
+import { keyFor } from "./keymap.ts"
 import { listed, outageOf } from "./list.ts"
 import { listMode, type Model, notify, sessionOf, type Step, type Way } from "./model.ts"
 import { idsIn, mapPanes, shownSplit } from "./split.ts"
@@ -27,7 +28,7 @@ export const candidates = (model: Model): Array<Info> => {
 /** Why a person cannot type into a session. */
 export const obstacleTo = (model: Model, info: Info): string | undefined => {
   if (info.id === model.settings.ownId) return "This dashboard runs in that session."
-  if (isOver(info)) return `${info.name} has ended; r runs it again.`
+  if (isOver(info)) return `${info.name} has ended; ${keyFor(model.settings, "restart")} runs it again.`
   return outageOf(model, info) ?? (info.status === "pending" ? `${info.name} has not started.` : undefined)
 }
 

@@ -194,6 +194,12 @@ const arrows: Record<string, string> = { Up: "↑", Down: "↓", Left: "←", Ri
 export const labelOf = (key: string, detachKey: string): string =>
   key === detach ? detachKey : (arrows[key] ?? key.replace(/^C-/, "^").replace(/^S-/, "Shift-"))
 
+/** What a message calls the way to an action of the list, whose key the settings may have changed or taken. */
+export const keyFor = ({ keys, detachKey }: Model["settings"], action: DashboardAction): string => {
+  const key = new Map(listBindings(keys)).get(action)?.keys[0]
+  return key === undefined ? "the palette" : labelOf(key, detachKey)
+}
+
 const titles: Record<Context, string> = {
   list: "Sessions",
   typing: "Attached or typing",

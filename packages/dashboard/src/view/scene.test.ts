@@ -256,3 +256,12 @@ it("asks for a larger window when it has too little room", () => {
   ])
     expect(drive(sessions, size).text()).toMatch(/^T/)
 })
+
+it("names in its messages the keys that the settings have chosen", () => {
+  const keys = { list: { new: "C-n", restart: "F", quit: "Q" } }
+  expect(drive([], { keys }).text()).toContain("^n  start a shell")
+  expect(drive([], { keys, cols: 25 }).text()).toMatch(/Q\squits/)
+  const board = drive([ended("job", 0)], { keys })
+  board.type("i")
+  expect(board.text()).toContain("job has ended; F runs it again.")
+})

@@ -1,4 +1,5 @@
 import { printable } from "@ptyard/core/internal"
+import { keyFor } from "../model/keymap.ts"
 import { formatSize, isTooSmall, layoutOf, leastWindow } from "../model/layout.ts"
 import type { Model, Settings } from "../model/model.ts"
 import { widthOf, wrap } from "../tty/cells.ts"
@@ -37,7 +38,8 @@ const noticeView = (draw: Draw, { lost, notice, settings, window }: Model): Arra
 export const sceneOf = (draw: Draw, model: Model): Frame => {
   const { window } = model
   if (isTooSmall(window)) {
-    const lines = wrap(`The window is too small; it needs ${formatSize(leastWindow)}. q quits.`, window.cols)
+    const quit = keyFor(model.settings, "quit")
+    const lines = wrap(`The window is too small; it needs ${formatSize(leastWindow)}. ${quit} quits.`, window.cols)
     return compose(
       window,
       lines.map((text, y) => ({ x: 0, y, width: window.cols, text })),

@@ -1,6 +1,6 @@
 import { Box } from "ink"
-import { printable } from "@ptyard/core/internal"
-import { keymap } from "../model/keymap.ts"
+import { type DashboardAction, printable } from "@ptyard/core/internal"
+import { keyFor, keymap } from "../model/keymap.ts"
 import { inside, type Rect } from "../model/layout.ts"
 import type { Model } from "../model/model.ts"
 import type { Span } from "../tty/painter.ts"
@@ -19,8 +19,8 @@ const Centred = ({ rows }: { readonly rows: Lines }) => (
   </Box>
 )
 
-const offer = ({ keys: [key = ""] }: { keys: ReadonlyArray<string> }, text: string): Array<Run> => [
-  [key, "accent", true],
+const offer = (settings: Model["settings"], action: DashboardAction, text: string): Array<Run> => [
+  [keyFor(settings, action), "accent", true],
   [`  ${text}`],
 ]
 
@@ -29,16 +29,17 @@ const linesFor = (model: Model, room: Rect): Lines => {
   if (waiting && model.sessions?.length === 0 && model.hosts.every(({ state }) => state === "down"))
     return [[["No host answers; trying again.", "dim"]]]
   if (model.sessions === undefined || (waiting && model.sessions.length === 0)) return [[["Connecting…", "dim"]]]
-  if (model.sessions.length > 0) return [[["Nothing matches.", "strong"]], [["Esc drops the filter.", "dim"]]]
-  const { list } = keymap
+  if (model.sessions.length > 0)
+    return [[["Nothing matches.", "strong"]], [[`${keyFor(model.settings, "back")} drops the filter.`, "dim"]]]
+  const { settings, stackOffer } = model
   const shell: Array<Run> = [["Or from a shell: ", "dim"], ["ptyard start -- COMMAND"]]
-  const roomy = model.settings.sessionsOutlive && room.height > 7 && room.width > lengthOf(shell)
+  const roomy = settings.sessionsOutlive && room.height > 7 && room.width > lengthOf(shell)
   return [
     [["No sessions yet.", "strong"]],
     [],
-    offer(list.new, "start a shell or a command"),
-    ...(model.stackOffer === undefined ? [] : [offer(list.up, `start ${printable(model.stackOffer)}`)]),
-    offer(list.help, list.help.help),
+    offer(settings, "new", "start a shell or a command"),
+    ...(stackOffer === undefined ? [] : [offer(settings, "up", `start ${printable(stackOffer)}`)]),
+    offer(settings, "help", keymap.list.help.help),
     ...(roomy ? [[], shell] : []),
   ]
 }
