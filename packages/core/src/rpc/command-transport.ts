@@ -1,4 +1,6 @@
 import * as Effect from "effect/Effect"
+import * as Result from "effect/Result"
+import type { ChildProcess } from "node:child_process"
 import { Duplex, PassThrough } from "node:stream"
 import { Unreachable } from "../domain/errors.ts"
 import { spawnMasked } from "../process/masked.ts"
@@ -10,6 +12,15 @@ const connectTimeout = "30 seconds"
 
 /** How long a command's last words may take. A child of it, such as a shared ssh connection, can keep the pipes open. */
 const lastWordsMs = 500
+
+/** Calls `listener`, perhaps twice, when a command has ended and what it printed has been read. */
+export const onEnded = (child: ChildProcess, listener: () => void): void =>
+  void child.on("close", listener).on("exit", () => setTimeout(listener, lastWordsMs).unref())
+
+/** Ends a detached command that still runs, with what it has started, such as a helper that fetches credentials. */
+export const endGroup = ({ pid, exitCode, signalCode }: ChildProcess): void => {
+  if (pid !== undefined && (exitCode ?? signalCode) === null) Result.try(() => process.kill(-pid))
+}
 
 export const lastLines = (stderr: string) =>
   stderr
@@ -30,11 +41,11 @@ const explain = (program: string, code: number | string | null, stderr: string) 
   return notInstalled.test(said) ? `${said}; ${advice}` : said
 }
 
-export const commandTransport = ({
-  argv: [program = "", ...args],
-  host = program,
-  prompts = false,
-}: ProxyCommand): Transport => {
+/** By default `end` spares the command's children, one of which may carry a shared ssh connection. */
+export const commandTransport = (
+  { argv: [program = "", ...args], host = program, prompts = false }: ProxyCommand,
+  end = (child: ChildProcess): void => void child.kill(),
+): Transport => {
   let mayPrompt = prompts
   const unreachable = (why: string) => new Unreachable({ message: `cannot reach ${host}: ${why}` })
   return {
@@ -52,8 +63,7 @@ export const commandTransport = ({
             child.stderr?.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-2000)))
             const ended = new Promise<string>((resolve) => {
               child.on("error", (error) => resolve(cannotRun(program, error)))
-              const report = () => resolve(explain(program, child.exitCode ?? child.signalCode, stderr))
-              child.on("close", report).on("exit", () => setTimeout(report, lastWordsMs).unref())
+              onEnded(child, () => resolve(explain(program, child.exitCode ?? child.signalCode, stderr)))
             })
             const stream = Duplex.from({
               readable: child.stdout ?? new PassThrough(),
@@ -67,7 +77,7 @@ export const commandTransport = ({
           Effect.sync(() => {
             stream.destroy()
             child.stderr?.destroy()
-            child.kill()
+            end(child)
           }),
       )
       const greeted = Effect.flatMap(readGreeting(stream, DaemonGreeting), (greeting) =>

@@ -1,10 +1,8 @@
 // What a `--host` stands for: one machine through ssh, or all that an engine runs under a name.
 import * as Effect from "effect/Effect"
-import { once } from "node:events"
-import { text } from "node:stream/consumers"
 import { InvalidRequest, Unreachable } from "../../domain/errors.ts"
 import { spawnMasked } from "../../process/masked.ts"
-import { cannotRun, commandTransport, lastLines } from "../command-transport.ts"
+import { cannotRun, commandTransport, endGroup, lastLines, onEnded } from "../command-transport.ts"
 import type { Transport } from "../link.ts"
 import { type Engine, engines, type Place } from "./engines.ts"
 import { sshTransport } from "./ssh.ts"
@@ -28,21 +26,32 @@ const engineOf = (host: string) => {
 /** Whether a name may stand for several hosts. */
 export const isEngine = (host: string): boolean => engineOf(host) !== undefined
 
-/** What a command prints, or else why it failed. */
-const outputOf = ([program = "", ...args]: ReadonlyArray<string>, noMatch: RegExp | undefined) =>
-  Effect.tryPromise({
-    try: async (signal) => {
+const run = (program: string, args: ReadonlyArray<string>) =>
+  Effect.acquireUseRelease(
+    Effect.try({
       // Without the terminal, it cannot write a prompt across a dashboard.
-      const child = spawnMasked(program, args, { signal, detached: true, stdio: ["ignore", "pipe", "pipe"] })
-      const [output, errors, [code]] = await Promise.all([
-        text(child.stdout!),
-        text(child.stderr!),
-        once(child, "close"),
-      ])
-      return { output, errors, code }
-    },
-    catch: (error) => cannotRun(program, error as Error),
-  }).pipe(
+      try: () => spawnMasked(program, args, { detached: true, stdio: ["ignore", "pipe", "pipe"] }),
+      catch: (error) => cannotRun(program, error as Error),
+    }),
+    (child) =>
+      Effect.callback<{ output: string; errors: string; code: number | string | null }, string>((resume) => {
+        let [output, errors] = ["", ""]
+        child.stdout?.setEncoding("utf8").on("data", (text: string) => (output += text))
+        child.stderr?.setEncoding("utf8").on("data", (text: string) => (errors += text))
+        child.on("error", (error) => resume(Effect.fail(cannotRun(program, error))))
+        onEnded(child, () => resume(Effect.succeed({ output, errors, code: child.exitCode ?? child.signalCode })))
+      }),
+    (child) =>
+      Effect.sync(() => {
+        endGroup(child)
+        child.stdout?.destroy()
+        child.stderr?.destroy()
+      }),
+  )
+
+/** What a command prints, or else why it failed. Undefined if its complaint fits `noMatch`. */
+const outputOf = ([program = "", ...args]: ReadonlyArray<string>, noMatch: RegExp | undefined) =>
+  run(program, args).pipe(
     Effect.timeoutOrElse({
       duration: listTimeout,
       orElse: () => Effect.fail(`${program} gave no answer in ${listTimeout}`),
@@ -60,7 +69,7 @@ const outputOf = ([program = "", ...args]: ReadonlyArray<string>, noMatch: RegEx
 /** Only a new session starts a daemon there. */
 const transportTo = (host: string, { exec }: Place): Transport => {
   const proxy = (...flags: Array<string>) =>
-    commandTransport({ argv: [...exec, "ptyard", "daemon", "proxy", ...flags], host })
+    commandTransport({ argv: [...exec, "ptyard", "daemon", "proxy", ...flags], host }, endGroup)
   const [starting, looking] = [proxy(), proxy("--no-start")]
   return { ...looking, startsOnlyToMake: true, open: (options) => (options.start ? starting : looking).open(options) }
 }
