@@ -195,3 +195,18 @@ test("an interrupted capture prints its last frame and stops the program", async
   expect(JSON.parse(stdout.trim().split("\n").at(-1))).toMatchObject({ text: "up", reason: "cancelled" })
   expect(processesWith(time)).toEqual([])
 })
+
+test("a closed pipe turns no failure into a success", async () => {
+  const cli = sharedCli()
+  await cli.sh("failing", "exit 7")
+  const unread = async (args, options = {}) => {
+    const { child, done } = cli.start(args, options)
+    child.stdout.destroy()
+    return (await done).code
+  }
+  expect(await unread(["wait", "failing", "--exit", "--json"])).toBe(7)
+  expect(await unread(["stop", "failing", "missing", "--json"])).toBe(3)
+  expect(await unread(["capture", "--until", "never", "--", "echo", "done"])).toBe(5)
+  expect(await unread(["daemon", "status", "--json"], { env: { PTYARD_HOME: join(cli.cwd, "none") } })).toBe(4)
+  expect(await unread(["ls"])).toBe(0)
+})

@@ -1,9 +1,12 @@
 // The rules for engines, against stand-ins for docker and kubectl. test/engines has the real Nomad.
+import { Hosts, Sessions } from "@ptyard/core"
+import { RemoteSessions } from "@ptyard/core/remote"
+import { Effect, Fiber, Stream } from "effect"
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { expect, it } from "vitest"
+import { expect, it, onTestFinished, vi } from "vitest"
 import { bin, makeCli } from "../support/cli.ts"
-import { tempFolder } from "../support/system.ts"
+import { isAlive, tempFolder } from "../support/system.ts"
 
 const setUp = () => {
   const [root, path] = [tempFolder(), tempFolder()]
@@ -22,7 +25,12 @@ const setUp = () => {
     const up = inside.start(["up", "--plain"])
     await expect.poll(async () => (await inside.run(["daemon", "proxy", "--no-start"])).stdout).toContain("foreground")
     const stop = () => (up.child.kill(), up.done)
-    return { ...inside, stop, remove: () => stop().then(() => rmSync(home, { recursive: true })) }
+    return {
+      ...inside,
+      stop,
+      signal: (name) => up.child.kill(name),
+      remove: () => stop().then(() => rmSync(home, { recursive: true })),
+    }
   }
   return { root, path, cli, run, web: (...args) => cli.run(["--host", "docker://web", ...args]) }
 }
@@ -80,6 +88,68 @@ it("names a container that does not answer, which lets no wait succeed until it 
       .map((line) => JSON.parse(line).host)
       .sort(),
   ).toEqual(["docker://web-1", "docker://web-2"])
+})
+
+it("waits for a session by its id without waiting for a container that does not answer", async () => {
+  const { root, run, web } = setUp()
+  await run("web-1")
+  mkdirSync(join(root, "web-2"))
+  const [{ id }] = JSON.parse((await web("ls", "--json")).stdout)
+  expect((await web("wait", id, "--idle", "1s", "--timeout", "20s")).code).toBe(0)
+})
+
+it("lists a container that comes up while another is slow to answer", async () => {
+  const { cli, run } = setUp()
+  const [slow, late] = await Promise.all(["web-1", "web-2"].map((name) => run(name)))
+  for (const name of ["PATH", "CONTAINERS", "PTYARD_BIN"]) vi.stubEnv(name, cli.env[name])
+  onTestFinished(() => void vi.unstubAllEnvs())
+  late.signal("SIGSTOP")
+  const program = Effect.gen(function* () {
+    const sessions = yield* Sessions
+    expect(yield* sessions.list()).toHaveLength(1)
+    slow.signal("SIGSTOP")
+    const listing = yield* Effect.forkChild(sessions.list(), { startImmediately: true })
+    late.signal("SIGCONT")
+    yield* Stream.runDrain(Stream.takeUntil(yield* Hosts, ([, { state }]) => state === "up"))
+    slow.signal("SIGCONT")
+    return (yield* Fiber.join(listing)).map(({ host }) => host)
+  })
+  const hosts = await Effect.runPromise(Effect.provide(program, RemoteSessions.layerHosts(["docker://web"])))
+  expect(hosts).toContain("docker://web-2")
+})
+
+it("lets no wait succeed because its output's reader has gone", async () => {
+  const { cli, run } = setUp()
+  await Promise.all(["web-1", "web-2"].map((name) => run(name)))
+  await cli.ok("--host", "docker://web", "wait", "api", "--ready")
+  const wait = cli.start(["--host", "docker://web", "wait", "api", "--regex", "web-1", "--timeout", "8s"])
+  wait.child.stdout.destroy()
+  expect(await wait.done).toMatchObject({ code: 124, stderr: expect.not.stringContaining("web-1:api") })
+})
+
+/** Makes docker a script, which may write the pid of a helper to "$HELPER". Gives a function that reads that. */
+const dockerWithHelper = (path, script) => {
+  const file = join(path, "helper")
+  writeFileSync(join(path, "docker"), `#!/bin/sh\nHELPER='${file}'\n${script}\n`, { mode: 0o755 })
+  const pid = () => Number(existsSync(file) && readFileSync(file, "utf8"))
+  onTestFinished(() => void (pid() > 0 && isAlive(pid()) && process.kill(pid())))
+  return pid
+}
+
+it.each(["ps", "exec"])("leaves nothing behind of a docker %s that hangs", async (verb) => {
+  const { path, cli } = setUp()
+  const helper = dockerWithHelper(path, `[ $1 = ${verb} ] || exec echo web; sleep 600 & echo $! >"$HELPER"; wait`)
+  const ls = cli.start(["--host", "docker://web", "ls"])
+  await expect.poll(helper).toBeGreaterThan(0)
+  ls.child.kill("SIGINT")
+  await ls.done
+  await expect.poll(() => isAlive(helper()), { timeout: 5000 }).toBe(false)
+})
+
+it("takes an engine's answer though a helper of its command keeps the pipes open", async () => {
+  const { path, cli } = setUp()
+  dockerWithHelper(path, 'sleep 600 & echo $! >"$HELPER"; echo other')
+  expect((await cli.run(["--host", "docker://web", "daemon", "status"])).stderr).toContain("nothing runs as")
 })
 
 it("follows the engine, in the dashboard and in logs -f", async () => {

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { withSessions } from "./connection.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
-import { printJson, warn } from "./output.ts"
+import { evenIfUnread, printJson, warn } from "./output.ts"
 import { hostsNow, labelOf, select, spansHosts } from "./selection.ts"
 
 /** The error for a session's survivors, if it has any. */
@@ -70,6 +70,6 @@ export const eachSession = <E>(
     const sessions = yield* Sessions
     const { done, errors } = yield* attemptEach(names, (id) => act(sessions, id))
     for (const remark of done.flatMap(remarksOn)) warn(remark)
-    if (json) yield* printJson(done)
+    if (json) yield* evenIfUnread(printJson(done))
     yield* finish([...errors, ...done.flatMap(survivorsOf)])
   }).pipe(withSessions)

@@ -20,6 +20,14 @@ export const write = (data: string | Uint8Array): Effect.Effect<void, Finished> 
     })
   })
 
+/** For a result that comes before the exit code is decided: a closed pipe must not turn a failure into a success. */
+export const evenIfUnread = (writing: Effect.Effect<void, Finished>): Effect.Effect<void, Finished> =>
+  Effect.catchIf(
+    writing,
+    ({ exitCode }) => exitCode === 0,
+    () => Effect.void,
+  )
+
 /** Prints a line of the result. */
 export const print = (line: string): Effect.Effect<void, Finished> => write(`${line}\n`)
 

@@ -14,12 +14,15 @@ export const hostsNow = Effect.map(
   ([hosts = []]) => hosts,
 )
 
+/** All sessions, and the hosts as they stood then: one that is up a moment later may have been left out. */
+export const listWithHosts = Effect.all({ all: Sessions.use((sessions) => sessions.list()), hosts: hostsNow })
+
 /** Names each of several hosts that a listing has left out, and says whether there was one. */
-export const warnOfMissingHosts = Effect.map(hostsNow, (hosts) => {
+export const warnOfMissing = (hosts: ReadonlyArray<HostStatus>): boolean => {
   const missing = hosts.filter(({ state }) => state !== "up")
   for (const { host, error } of missing) warn(`${host} is down: ${error ?? "no answer yet"}`)
   return missing.length > 0
-})
+}
 
 /** A session's name as it is shown among those of other hosts. */
 export const labelOf = ({ host, name }: Info): string => (host === undefined ? name : `${host}:${name}`)
@@ -49,8 +52,7 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
   const given = yield* hostsNow
   const isOnSeveral = given.length > 0
   const needsList = names.some((name) => name.endsWith("/") || (isOnSeveral && isBare(name, given)))
-  const all = needsList ? yield* (yield* Sessions).list() : []
-  const hosts = yield* hostsNow
+  const { all, hosts } = needsList ? yield* listWithHosts : { all: [], hosts: given }
   let needsAllHosts = false
 
   const onHost = (host: string | undefined, name: string): Array<string> => {
@@ -78,14 +80,17 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
   }
 
   const ids = [...new Set(names.flatMap(expand))]
-  const isAnyMissing = needsList && names.some((name) => isBare(name, hosts)) && (yield* warnOfMissingHosts)
+  const isAnyMissing = needsList && names.some((name) => isBare(name, hosts)) && warnOfMissing(hosts)
   return { ids, isWhole: !(isAnyMissing && needsAllHosts) }
 })
 
 /** The named sessions, on each host that has them, or all when none is named. `isWhole` is false if a host is missing. */
 export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+  if (names.length === 0) {
+    const { all, hosts } = yield* listWithHosts
+    return { infos: all, isWhole: !warnOfMissing(hosts) }
+  }
   const sessions = yield* Sessions
-  if (names.length === 0) return { infos: yield* sessions.list(), isWhole: !(yield* warnOfMissingHosts) }
   const { ids, isWhole } = yield* select(names, true)
   return { infos: yield* Effect.forEach(ids, (id) => sessions.get({ id }), { concurrency: 16 }), isWhole }
 })

@@ -1,4 +1,4 @@
-import { Capture } from "@ptyard/core"
+import { Capture, type Size } from "@ptyard/core"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
@@ -7,12 +7,21 @@ import * as Stream from "effect/Stream"
 import { noHost, withLocalSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { print, printJson, warn, write } from "../output.ts"
+import { evenIfUnread, print, printJson, warn, write } from "../output.ts"
 import { exitCodeOf, takeSignals } from "../signals.ts"
 
 const escapes: Record<string, string> = { r: "\r", n: "\n", t: "\t", e: "\x1b", "\\": "\\" }
 
 const unescape = (text: string) => text.replace(/\\([rnte\\])/g, (_, letter: string) => escapes[letter] ?? letter)
+
+const formats = ["text", "ansi", "raw", "json"] as const
+
+const printFrame = Effect.fnUntraced(function* (frame: Capture.Frame, format: (typeof formats)[number], size?: Size) {
+  if (format === "json") yield* printJson(frame)
+  else if (format === "raw") yield* write(frame.raw)
+  else if (format === "text") yield* print(frame.text)
+  else yield* print((yield* Effect.promise(() => import("../render.ts"))).render(frame.raw, size).ansi)
+})
 
 /** With `--until`, nothing but a match is a success. */
 const verdict = ({ reason, exitCode }: Capture.Frame, until: string | undefined) => {
@@ -39,7 +48,7 @@ export const capture = Command.make(
     size: flags.size,
     cwd: flags.cwd,
     env: flags.env,
-    format: Flag.Literals("format", ["text", "ansi", "raw", "json"]).pipe(
+    format: Flag.Literals("format", formats).pipe(
       Flag.withDescription("How to print the result (default text)"),
       Flag.withDefault("text"),
     ),
@@ -59,10 +68,7 @@ export const capture = Command.make(
         : [yield* Capture.run(options)]
       if (!frame) return
       if (!stream) {
-        if (json || format === "json") yield* printJson(frame)
-        else if (format === "raw") yield* write(frame.raw)
-        else if (format === "text") yield* print(frame.text)
-        else yield* print((yield* Effect.promise(() => import("../render.ts"))).render(frame.raw, given.size).ansi)
+        yield* evenIfUnread(printFrame(frame, json ? "json" : format, given.size))
         if (frame.truncated && format === "raw") warn("the output is cut to its last 64 MiB")
       }
       return yield* new Finished(

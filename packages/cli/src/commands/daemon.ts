@@ -17,7 +17,7 @@ import * as Effect from "effect/Effect"
 import { mayPrompt, noHost, oneHost } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { print, printJson, warn } from "../output.ts"
+import { evenIfUnread, print, printJson, warn } from "../output.ts"
 import { run } from "./daemon-run.ts"
 import { install, uninstall } from "./daemon-service.ts"
 
@@ -36,7 +36,8 @@ const report = Effect.fnUntraced(function* (start: boolean, json: boolean) {
   const link = yield* reach(start)
   if (!link) {
     const keeperPid = (yield* keeperStatus(defaultHome()))?.pid ?? null
-    if (json) yield* printJson({ running: false, pid: null, version: null, protocol: null, socket: null, keeperPid })
+    const none = { running: false, pid: null, version: null, protocol: null, socket: null, keeperPid }
+    if (json) yield* evenIfUnread(printJson(none))
     const more = keeperPid === null ? "" : '; its keeper holds the sessions, and "ptyard doctor" says why'
     return yield* new Finished({ exitCode: 4, message: `the daemon is not running${more}` })
   }

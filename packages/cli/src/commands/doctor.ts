@@ -8,7 +8,7 @@ import * as system from "../doctor/system.ts"
 import { shells, terminals } from "../doctor/trials.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { paint, print, printJson } from "../output.ts"
+import { evenIfUnread, paint, print, printJson } from "../output.ts"
 import { loadSettings } from "../settings.ts"
 
 const settings = Effect.suspend(() => {
@@ -65,7 +65,7 @@ export const doctor = Command.make(
       yield* daemon(defaultHome()),
       ...(yield* keeper(defaultHome())),
     ]
-    yield* json ? printJson(findings) : print(linesOf(findings).join("\n"))
+    yield* evenIfUnread(json ? printJson(findings) : print(linesOf(findings).join("\n")))
     if (findings.some(({ status }) => status === "failed")) return yield* new Finished({ exitCode: 1 })
   }),
 ).pipe(

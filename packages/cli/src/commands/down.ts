@@ -9,7 +9,7 @@ import { noHost, withDaemon } from "../connection.ts"
 import { survivorsOf } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { printJson, warn } from "../output.ts"
+import { evenIfUnread, printJson, warn } from "../output.ts"
 import { fileFlag, readStack, stackFiles } from "../stack/file.ts"
 
 const takeDown = (request: DownRequest) => ProcessSupervisor.use((supervisor) => supervisor.down(request))
@@ -56,7 +56,7 @@ export const down = Command.make(
     if (stack !== undefined && file.length > 0) return yield* usageError("give a stack's name or -f, not both")
     if (stack === undefined) yield* noHost("down without a stack's name")
     const stopped = yield* stack === undefined ? byFile(file, kill) : takeDown({ stack, kill })
-    if (json) yield* printJson(stopped)
+    if (json) yield* evenIfUnread(printJson(stopped))
     const survivors = stopped.flatMap(survivorsOf).map(({ message }) => message)
     if (survivors.length > 0) return yield* new Finished({ exitCode: 1, message: survivors.join("\n") })
   }, withDaemon),

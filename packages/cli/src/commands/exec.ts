@@ -8,7 +8,7 @@ import { withSessions } from "../connection.ts"
 import { type Among, onEachHost, prefixed } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { printJson, warn, write } from "../output.ts"
+import { evenIfUnread, printJson, warn, write } from "../output.ts"
 import { readStdin } from "../stdin.ts"
 
 const runIn = Effect.fnUntraced(function* (request: ExecRequest, json: boolean, among: Among) {
@@ -19,12 +19,7 @@ const runIn = Effect.fnUntraced(function* (request: ExecRequest, json: boolean, 
         json ? Effect.void : Effect.ignore(write(prefixed(output, among))),
       ),
     )
-  // A reader that has closed the pipe must not turn a failure into a success.
-  yield* Effect.catchIf(
-    json ? printJson({ ...result, host: among.host }) : write(prefixed(result.output, among)),
-    ({ exitCode }) => exitCode === 0,
-    () => Effect.void,
-  )
+  yield* evenIfUnread(json ? printJson({ ...result, host: among.host }) : write(prefixed(result.output, among)))
   const { truncated, from, to, exitCode } = result
   if (truncated && !json)
     warn(

@@ -9,8 +9,8 @@ import * as Stream from "effect/Stream"
 import { areSeveral, HostFlag, withSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { print, printJson, type Style, warn } from "../output.ts"
-import { warnOfMissingHosts } from "../selection.ts"
+import { evenIfUnread, print, printJson, type Style, warn } from "../output.ts"
+import { hostsNow, listWithHosts, warnOfMissing } from "../selection.ts"
 import { type Column, table } from "../table.ts"
 
 const statusOf = ({ status, endedBy, signal, exitCode }: Info) => {
@@ -98,16 +98,18 @@ export const ls = Command.make(
   "ls",
   { usage: flags.toggle("usage", "Add each session's ports, CPU time and memory"), json: flags.json },
   Effect.fnUntraced(function* ({ usage, json }) {
-    const list = (yield* Sessions).list()
-    const listing = yield* Effect.forkChild(usage ? Effect.flatMap(list, withUsage) : list)
+    const listing = yield* Effect.forkChild(listWithHosts)
     const early =
       json || usage || !areSeveral(yield* HostFlag)
         ? []
         : yield* Effect.raceFirst(earlyAnswers, Effect.as(Fiber.await(listing), []))
-    yield* printTable(early)
-    const all = yield* Fiber.join(listing)
-    yield* json ? printJson(all) : printTable(all.filter(({ id }) => !early.some((shown) => shown.id === id)))
-    if (yield* warnOfMissingHosts) return yield* new Finished({ exitCode: 4 })
+    yield* evenIfUnread(printTable(early))
+    const { all: infos, hosts } = yield* Fiber.join(listing)
+    const all = usage ? yield* withUsage(infos) : infos
+    const later = all.filter(({ id }) => !early.some((shown) => shown.id === id))
+    yield* evenIfUnread(json ? printJson(all) : printTable(later))
+    // A host may also have been lost while it was asked for its usage.
+    if (warnOfMissing(hosts) || (usage && warnOfMissing(yield* hostsNow))) return yield* new Finished({ exitCode: 4 })
     if (!json && all.length === 0) warn('no sessions; "ptyard start" makes one')
   }, withSessions),
 ).pipe(Command.withDescription("List sessions"), Command.withExamples([{ command: "ptyard ls --json" }]))

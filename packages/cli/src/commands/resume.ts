@@ -4,17 +4,17 @@ import * as Effect from "effect/Effect"
 import { withDaemon } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { print, printJson, warn } from "../output.ts"
+import { evenIfUnread, print, printJson, warn } from "../output.ts"
 
 /** Resumes, says what came of it, and gives whether all could be started. */
 export const resumeAll = Effect.fnUntraced(function* (json: boolean) {
   const results = yield* (yield* Daemon)?.resume({}) ?? Effect.succeed([])
-  if (json) yield* printJson(results)
+  if (json) yield* evenIfUnread(printJson(results))
   else if (results.length === 0) warn("there is nothing to resume")
   for (const { name, stack, error } of results) {
     const label = printable(stack === null ? name : `${stack}/${name}`)
     if (error !== null) warn(`cannot resume ${label}: ${error}`)
-    else if (!json) yield* print(`resumed ${label}`)
+    else if (!json) yield* evenIfUnread(print(`resumed ${label}`))
   }
   return results.every(({ error }) => error === null)
 })

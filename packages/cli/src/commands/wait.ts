@@ -1,4 +1,4 @@
-import { ActivityState, type Condition, Hosts, type HostStatus, Sessions } from "@ptyard/core"
+import { ActivityState, type Condition, Hosts, type HostStatus, type SessionEvent, Sessions } from "@ptyard/core"
 import { didYouMean, printable } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
@@ -9,7 +9,8 @@ import { withSessions } from "../connection.ts"
 import { type Among, onEachHost, prefixed } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { printJson, write } from "../output.ts"
+import { evenIfUnread, printJson, write } from "../output.ts"
+import { hostsNow } from "../selection.ts"
 
 const statesIn = (list: string) =>
   Effect.forEach(list.split(","), (word) => {
@@ -19,13 +20,26 @@ const statesIn = (list: string) =>
     return state ? Effect.succeed(state) : Effect.fail(usageError(`unknown state "${printable(word)}"${hint}`))
   })
 
-/** A host that an engine has only just placed may not answer yet. One that never does fails the wait afterwards. */
-const awaitHosts = Effect.fnUntraced(function* (name: string, timeout: number) {
+/**
+ * Waits for the hosts that `name` needs, since one that an engine has only just placed may not answer yet, and gives
+ * what is left of `timeout`. A host that never answers fails the wait afterwards.
+ */
+const awaitHosts = Effect.fnUntraced(function* (name: string, timeout: number | undefined) {
+  if (!timeout || (yield* hostsNow).length === 0) return timeout
+  const began = yield* Clock.currentTimeMillis
   const areUp = (all: ReadonlyArray<HostStatus>) => {
     const named = all.filter(({ host }) => name.startsWith(`${host}:`))
     return (named.length > 0 ? named : all).every(({ state }) => state === "up")
   }
-  yield* Effect.timeoutOption(Stream.runDrain(Stream.takeUntil(yield* Hosts, areUp)), timeout)
+  // An id needs only the host that has it.
+  const listsId = (event: SessionEvent) =>
+    event.type === "pty.listed" && event.properties.sessions.some(({ id }) => id === name)
+  const enough = Effect.raceFirst(
+    Stream.runDrain(Stream.takeUntil(yield* Hosts, areUp)),
+    Stream.runDrain(Stream.takeUntil((yield* Sessions).events({ listed: true }), listsId)),
+  )
+  yield* Effect.timeoutOption(enough, timeout)
+  return Math.max(1, timeout - ((yield* Clock.currentTimeMillis) - began))
 })
 
 export const wait = Command.make(
@@ -90,14 +104,12 @@ export const wait = Command.make(
     if (ignore.length + ignoreRows.length > 0 && settled === undefined) {
       return yield* usageError("--ignore and --ignore-row go with --settled")
     }
-    const began = yield* Clock.currentTimeMillis
-    if (timeout !== undefined) yield* awaitHosts(id, timeout)
-    const left = timeout && Math.max(1, timeout - ((yield* Clock.currentTimeMillis) - began))
+    const left = yield* awaitHosts(id, timeout)
     const waitFor = Effect.fnUntraced(function* (each: string, among: Among) {
       const match = yield* (yield* Sessions).wait({ id: each, conditions, after, timeout: left })
-      if (given.json) yield* printJson({ ...match, host: among.host })
+      if (given.json) yield* evenIfUnread(printJson({ ...match, host: among.host }))
       else if (match.kind === "regex" || match.kind === "attention" || match.kind === "activity")
-        yield* write(prefixed(`${match.text.split("\n").map(printable).join("\n")}\n`, among))
+        yield* evenIfUnread(write(prefixed(`${match.text.split("\n").map(printable).join("\n")}\n`, among)))
       if (match.kind === "exit" && match.exitCode !== 0) return yield* new Finished({ exitCode: match.exitCode ?? 1 })
     })
     yield* onEachHost(id, waitFor, true)

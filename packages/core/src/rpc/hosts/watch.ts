@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import * as Latch from "effect/Latch"
+import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import * as SubscriptionRef from "effect/SubscriptionRef"
@@ -143,22 +144,29 @@ export const watchHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<So
       return now && now.state !== "up" ? yield* new Unreachable({ message: outageOf(now) }) : memberOf(host)?.api
     }),
 
-    /** The answers of the hosts that are up. Each of the others is marked by the time this returns. */
+    /** The answers of the hosts that are up when this returns, also of those that came up meanwhile. */
     askAll: Effect.fnUntraced(function* <A>(
       ask: (api: SessionsApi, host: string) => Effect.Effect<ReadonlyArray<A>, Unreachable>,
     ) {
       yield* settled.await
-      const askOne = ([host, { api, doubted }]: readonly [string, Member]) => {
-        if (!api || stateOf(host) !== "up") return Effect.succeed([])
-        const giveUp = Effect.andThen(
-          Effect.sync(() => stateOf(host) === "up" && doubted?.openUnsafe()),
-          until(() => stateOf(host) !== "up"),
+      const answers = new Map<string, ReadonlyArray<A>>()
+      const tried = new Set<string>()
+      const askOne = Effect.fnUntraced(function* ({ status: { host }, api, doubted }: Member) {
+        // Each is asked once, or hosts that keep failing and coming back could hold this up for ever.
+        if (api && !tried.has(host)) {
+          tried.add(host)
+          const answer = yield* Effect.option(Effect.timeout(ask(api, host), patience))
+          if (Option.isSome(answer)) return void answers.set(host, answer.value)
+        }
+        if (stateOf(host) === "up") doubted?.openUnsafe()
+        yield* until(() => stateOf(host) !== "up")
+      })
+      const unheard = () =>
+        [...SubscriptionRef.getUnsafe(state).members.values()].filter(
+          (each) => each.status.state === "up" && !answers.has(each.status.host),
         )
-        return Effect.catch(Effect.timeout(ask(api, host), patience), () => Effect.as(giveUp, []))
-      }
-      return (yield* Effect.forEach(SubscriptionRef.getUnsafe(state).members, askOne, {
-        concurrency: "unbounded",
-      })).flat()
+      while (unheard().length > 0) yield* Effect.forEach(unheard(), askOne, { concurrency: "unbounded" })
+      return statuses().flatMap(({ host }) => answers.get(host) ?? [])
     }),
   }
 })
