@@ -40,7 +40,7 @@ export interface Among {
 export const prefixed = (text: string, { prefix }: Among): string =>
   prefix && text ? text.replace(/\n?$/, "").replace(/^/gm, () => prefix) + "\n" : text
 
-/** Acts on the session that a name means, or on several hosts on each that it stands for. */
+/** Acts on the session that a name means, or across hosts on each that it stands for. `wherever` is as for `select`. */
 export const onEachHost = Effect.fnUntraced(function* <E, R>(
   name: string,
   act: (id: string, among: Among) => Effect.Effect<void, E, R>,
@@ -62,6 +62,7 @@ export const onEachHost = Effect.fnUntraced(function* <E, R>(
   yield* finish(errors)
 })
 
+/** Runs a command that ends or restarts the named sessions, and reports on all of them. */
 export const eachSession = <E>(
   { names, json }: { readonly names: ReadonlyArray<string>; readonly json: boolean },
   act: (sessions: SessionsApi, id: string) => Effect.Effect<Info, E>,

@@ -107,9 +107,9 @@ export const names = (min: number, description = "Sessions, by name or id, or ST
 export const argv = (min: number, description: string) =>
   Argument.String("command").pipe(Argument.withDescription(description), Argument.variadic({ min }))
 
-/** The sessions to end, and how. */
 export const shared = toggle("shared", "Also end the shared servers that it started, such as tmux's")
 
+/** The sessions to end, and how. */
 export const stopping = {
   names: names(1),
   signal: signal("The first signal (default: as in its stack file, else TERM, and HUP for interactive shells)"),

@@ -5,7 +5,7 @@ import { runWithCodeCache } from "./code-cache.ts"
 /** The bundle's file name, which holds its hash. The build fills it in. */
 declare const QUICK_BUNDLE: string
 
-/** They load nothing later, which that bundle cannot do. `screen` does for a picture. */
+/** That bundle cannot import anything late, and these commands need not, except `screen` for an SVG. */
 const quickCommands =
   "commands daemon events exec grep keys kill logs ls rename resize restart resume rm screen send start stop title wait why"
 

@@ -19,7 +19,7 @@ const follow = Effect.fnUntraced(function* (home: string, socket: string) {
       link.stream.on("close", () => resume(Effect.succeed(true))).resume()
     }),
   )
-  // One that does not answer may only be busy.
+  // A daemon that does not answer may only be busy.
   yield* Effect.repeat(Effect.scoped(untilGone).pipe(Effect.catch(() => Effect.delay(Effect.succeed(true), 1000))), {
     while: (was) => was,
   })

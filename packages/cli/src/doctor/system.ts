@@ -48,7 +48,7 @@ export const systemCalls = (): Finding => {
 }
 
 /** A session has its terminal's two ends open, and its log. The daemon keeps some descriptors for itself. */
-export const sessionsWithin = (openFiles: number): number => Math.max(0, Math.floor((openFiles - 64) / 3))
+const sessionsWithin = (openFiles: number): number => Math.max(0, Math.floor((openFiles - 64) / 3))
 
 export const enoughSessions = 100
 

@@ -32,7 +32,7 @@ export const makeActions = (events: ActionEvents) => {
     const doing = info && busy.get(info.id)
     for (const [verb, words] of Object.entries(endings)) {
       const button = element<HTMLButtonElement>(verb)
-      // It keeps its place, so that no other slides under the pointer.
+      // A button is disabled and not hidden, so that no other slides under the pointer.
       button.disabled = !isConnected || doing !== undefined || (verb === "stop" && info !== undefined && !canStop(info))
       button.textContent = doing === verb ? words.busy : words.label
     }

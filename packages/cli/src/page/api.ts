@@ -58,7 +58,7 @@ export const openSocket = (path: string, query: Record<string, string>, events: 
 
 /** Follows the sessions, from a listing on, and throws when that ends. */
 export const watch = async (onMessage: (message: WatchMessage) => void): Promise<never> => {
-  // A socket that is refused does not say why.
+  // A request comes first, because a socket that is refused does not say why.
   await call("GET", "pty", undefined, AbortSignal.timeout(silenceMs))
   const why = await new Promise<string>((onEnd) =>
     openSocket("watch", {}, { onMessage: (data) => onMessage(JSON.parse(`${data}`)), onEnd }),

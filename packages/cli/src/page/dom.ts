@@ -10,10 +10,10 @@ export const make = <Tag extends keyof HTMLElementTagNameMap>(tag: Tag, classNam
 /** Sets an element's text, and hides it if there is none. */
 export const showText = (id: string, text: string): void => {
   const target = element(id)
-  // A screen reader would say it again.
+  // A screen reader would repeat text that is set again.
   if (target.textContent !== text) target.textContent = text
   target.hidden = text === ""
 }
 
-/** The list and the session then take turns on the screen. style.css has the same width. */
+/** In a narrow window the list and the session take turns on the screen. style.css has the same width. */
 export const isNarrow = matchMedia("(width < 720px)")

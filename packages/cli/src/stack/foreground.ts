@@ -16,6 +16,7 @@ import { showProgress } from "./progress.ts"
 /** One Ctrl-C comes twice under a wrapper that passes signals on, as npm does. Within this time, it counts once. */
 const echoTime = "100 millis"
 
+/** Gives waits for the first signal, which stops a stack, and for a second, which kills it. */
 export const awaitSignals = Effect.gen(function* () {
   const signals = yield* takeSignals
   const announced = Effect.tap(Queue.take(signals), (signal) =>
@@ -24,6 +25,15 @@ export const awaitSignals = Effect.gen(function* () {
   const first = Fiber.join(yield* Effect.forkScoped(announced))
   const steps = Effect.all([first, Effect.sleep(echoTime), Queue.clear(signals), Queue.take(signals)])
   return { first, second: Fiber.join(yield* Effect.forkScoped(steps)) }
+})
+
+/** Stops a stack, or kills it after `secondSignal`. It names the processes that survived, and says whether any did. */
+export const takeDown = Effect.fnUntraced(function* (stack: string, secondSignal: Effect.Effect<unknown>) {
+  const supervisor = yield* ProcessSupervisor
+  const kill = Effect.andThen(secondSignal, supervisor.down({ stack, kill: true }))
+  const survivors = (yield* Effect.raceFirst(supervisor.down({ stack }), kill)).flatMap(survivorsOf)
+  for (const { message } of survivors) warn(message)
+  return survivors.length > 0
 })
 
 /** Prints the sessions' lines as they come. `drain` removes the sessions, and waits for their last line. */
@@ -69,7 +79,7 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
 
   yield* supervisor.up({ ...request, hold: true })
   const { opened, printed, drain } = yield* printLogs(yield* (yield* Sessions).list(), json)
-  // Only then, or a visitor's log could take the output that is held for ours.
+  // Served only once our logs are open, or a visitor's log could take the output that is held for ours.
   const serving = Effect.flatMap(
     Effect.promise(() => import("@ptyard/core/internal/foreground")),
     (core) => core.serveForeground(defaultHome()),
@@ -82,9 +92,7 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
     }),
   ).pipe(Effect.catchTag("Finished", (unwritten) => Effect.succeed(cutShort(unwritten))))
 
-  const kill = Effect.andThen(second, supervisor.down({ stack, kill: true }))
-  const stopped = yield* Effect.raceFirst(supervisor.down({ stack }), kill)
-  for (const { message } of stopped.flatMap(survivorsOf)) warn(message)
+  yield* takeDown(stack, second)
   // A reader that has stalled must not outlast a kill, nor one that has gone change the exit code.
   yield* Effect.raceFirst(drain, Effect.andThen(second, Effect.sleep("1 second"))).pipe(
     Effect.catchTag("Finished", (closed) =>

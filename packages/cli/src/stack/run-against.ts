@@ -2,11 +2,10 @@
 import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
 import { fromCaller, packageBins, runAttached, sentence } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
-import { survivorsOf } from "../each-session.ts"
 import { Finished } from "../finished.ts"
 import { warn } from "../output.ts"
 import { exitCodeOf } from "../signals.ts"
-import { awaitSignals } from "./foreground.ts"
+import { awaitSignals, takeDown } from "./foreground.ts"
 import { awaitReady, showLastLines } from "./readiness.ts"
 
 const runCommand = (
@@ -62,8 +61,6 @@ export const runAgainst = Effect.fnUntraced(function* (
     Effect.map(first, (signal) => new Finished({ exitCode: exitCodeOf(signal) })),
   ).pipe(Effect.catchTag("Finished", Effect.succeed))
 
-  const kill = Effect.andThen(second, supervisor.down({ stack, kill: true }))
-  const survivors = (yield* Effect.raceFirst(supervisor.down({ stack }), kill)).flatMap(survivorsOf)
-  for (const { message } of survivors) warn(message)
-  return yield* ending.exitCode === 0 && survivors.length > 0 ? new Finished({ exitCode: 1 }) : ending
+  const hasSurvivors = yield* takeDown(stack, second)
+  return yield* ending.exitCode === 0 && hasSurvivors ? new Finished({ exitCode: 1 }) : ending
 }, Effect.scoped)

@@ -4,8 +4,12 @@ import { maxDimension, type Size } from "../domain/basics.ts"
 import { spawnMasked } from "../process/masked.ts"
 
 /** This process's terminal size within a session's limits, if it has one. */
-export const terminalSize = ({ columns, rows } = process.stdout): Size | undefined =>
-  columns >= 2 && rows >= 1 ? { cols: Math.min(columns, maxDimension), rows: Math.min(rows, maxDimension) } : undefined
+export const terminalSize = (): Size | undefined => {
+  const { columns, rows } = process.stdout
+  return columns >= 2 && rows >= 1
+    ? { cols: Math.min(columns, maxDimension), rows: Math.min(rows, maxDimension) }
+    : undefined
+}
 
 /** Listens to an event while the scope is open. */
 export const listen = (emitter: NodeJS.EventEmitter, event: string, listener: (data: Buffer) => void) =>

@@ -32,7 +32,7 @@ const dropWhenDead = Effect.fnUntraced(function* (socket: WebSocket, heartbeat: 
   while (unanswered++ < missedBeats) {
     socket.ping()
     yield* Effect.sleep(heartbeat)
-    // Its answers lie behind input that we are not reading.
+    // A paused socket's pongs lie behind input that we are not reading.
     if (socket.isPaused) heard()
   }
   socket.terminate()

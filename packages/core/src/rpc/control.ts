@@ -1,16 +1,15 @@
 // What can be done with a daemon of any version, through the greeting alone.
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
-import { once } from "node:events"
 import { Unreachable } from "../domain/errors.ts"
 import { fromCaller } from "../process/caller.ts"
+import { whenClosed } from "./greeted-stream.ts"
 import { protocol, writeGreeting } from "./greeting.ts"
 import { endKeeper, keeperStatus } from "./keeper-control.ts"
 import type { Link } from "./link.ts"
 import { awaitDaemon } from "./socket-transport.ts"
 
-const closed = ({ stream }: Link) =>
-  Effect.ignore(Effect.tryPromise(async (signal) => stream.destroyed || once(stream, "close", { signal })))
+const closed = ({ stream }: Link) => Effect.promise(() => whenClosed(stream))
 
 /** How long a stopping daemon may give no sign of life. Those of 0.1.0 give none at all, and so get longer. */
 const silence = { first: "2 minutes", later: "15 seconds" } as const

@@ -1,5 +1,5 @@
-// The lines of JSON that open a connection, before any RPC. Their shape never changes, so that any client can
-// tell any daemon's version, and stop it.
+// The lines of JSON that open a connection, before any RPC. They only ever gain optional fields, so that any
+// client can tell any daemon's version, and stop it.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
@@ -21,7 +21,7 @@ export const DaemonGreeting = Schema.Struct({
   foreground: Schema.optionalKey(Schema.Boolean),
   /** The settings file that it follows. A daemon of 0.1.0 has none. */
   settings: Schema.optionalKey(Schema.String),
-  /** Its sessions outlive it, but for so many `unkept`. A daemon with the same `era` has the same sessions. */
+  /** Its sessions outlive it, except `unkept` of them. A daemon with the same `era` has the same sessions. */
   keeper: Schema.optionalKey(Schema.Struct({ pid: Schema.NullOr(Schema.Int), era: Schema.String, unkept: Schema.Int })),
   /** Added by `daemon proxy`: what stands for the caller's folder, environment and limits on that host. */
   caller: Schema.optionalKey(Schema.Struct({ cwd: Schema.String, env: Env, inherit: Schema.optionalKey(Inheritance) })),

@@ -18,6 +18,7 @@ export interface Transport {
   readonly stopCommand: string
   /** Whether a second connection costs next to nothing. */
   readonly isLocal?: true
+  /** Asks for only the sessions that this daemon or stack runs itself. */
   readonly wants?: "own"
   /** Whether even the first call starts a daemon only if it makes a session. */
   readonly startsOnlyToMake?: true

@@ -24,7 +24,7 @@ interface Served extends Omit<Remote, "daemon"> {
   readonly unclaimed: ReadonlyArray<string>
 }
 
-/** How long their clients have to come back in. */
+/** How long the client of an unclaimed session has to come back, before the session is removed. */
 const claimPatience = "10 seconds"
 
 /** Serves the services to each stream from `clients`, which has greeted already. */

@@ -67,7 +67,7 @@ const frame = (kind: number, body: Uint8Array): Buffer => {
 
 export const bytesFrame = (data: Uint8Array): Buffer => frame(kinds.bytes, data)
 
-export interface FrameHandlers {
+interface FrameHandlers {
   readonly bytes: (body: Buffer) => void
   readonly json: (body: Buffer) => void
 }

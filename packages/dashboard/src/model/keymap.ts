@@ -3,7 +3,7 @@ import type { Input } from "../tty/input.ts"
 import type { Model } from "./model.ts"
 
 /** Keys, what they do, and the word for it in the hints (none: it shows only in the help). */
-export interface Binding {
+interface Binding {
   readonly keys: ReadonlyArray<string>
   readonly help: string
   readonly hint?: string

@@ -119,7 +119,7 @@ export const layoutOf = (model: Model): Layout => {
   const x = hidden ? 0 : listWidth(cols)
   const list = hidden ? undefined : { x: 0, y: 0, width: x, height: rows - 1 }
   const main = { x, y: 0, width: cols - x, height: rows - 1 }
-  const info = model.sessions?.find(({ id }) => id === model.selected)
+  const info = sessionOf(model, model.selected)
   if (info === undefined || isTooSmall(model.window)) return { list, main, panes: [], columns: 1 }
   if (model.grid && !model.zoom) return { list, main, ...tiles(model, main) }
   const split = model.zoom ? undefined : shownSplit(model)

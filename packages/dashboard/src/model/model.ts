@@ -153,7 +153,7 @@ export interface Model {
   /** What `u` would start in this folder, in words. */
   readonly stackOffer: string | undefined
   readonly selected: string | undefined
-  /** The session that was last entered or jumped to, and the one before it. */
+  /** The sessions that were last entered or jumped to, the latest first. */
   readonly visited: ReadonlyArray<string>
   /** The detach key has just been pressed, so a key that goes to another session enters that in the same way. */
   readonly left: Way | undefined

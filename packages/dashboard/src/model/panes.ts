@@ -40,7 +40,7 @@ export const nextPane = (model: Model, way: Way | undefined): Step => {
   return next === undefined ? [notify(model, "There is only one pane.")] : jump({ ...model, grid: false }, next, way)
 }
 
-/** Its session goes on. */
+/** Closes the pane in focus. Its session goes on. */
 export const closePane = (model: Model): Model => {
   const split = shownSplit(model)
   if (!split || model.grid) return notify(model, "There is only one pane.")

@@ -4,7 +4,7 @@ import type { Rect } from "./layout.ts"
 import { clamp, type Model, sessionOf } from "./model.ts"
 
 type Fork = Exclude<Split, { id: string }>
-export type Path = ReadonlyArray<0 | 1>
+type Path = ReadonlyArray<0 | 1>
 
 /** The smallest box of a pane, with its border. */
 const least = { x: 12, y: 4 }

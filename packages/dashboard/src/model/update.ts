@@ -1,4 +1,5 @@
 import type { Info, SessionEvent, Usage } from "@ptyard/core"
+import { afterEvent } from "@ptyard/core/internal"
 import type { Input } from "../tty/input.ts"
 import { onFilterInput, onListInput } from "./browse.ts"
 import { onConfirmInput, onHelpInput, onResultsInput } from "./dialogs.ts"
@@ -96,12 +97,6 @@ const withSessions = (model: Model, sessions: ReadonlyArray<Info>): Model => {
   return after?.run === before?.run && after?.status === before?.status ? next : { ...next, seen: undefined }
 }
 
-const withSession = (model: Model, info: Info): Model => {
-  const sessions = model.sessions ?? []
-  const at = sessions.findIndex(({ id }) => id === info.id)
-  return withSessions(model, at < 0 ? [...sessions, info] : sessions.with(at, info))
-}
-
 const onEvent = (model: Model, event: SessionEvent): Model => {
   switch (event.type) {
     case "pty.listed": {
@@ -110,9 +105,8 @@ const onEvent = (model: Model, event: SessionEvent): Model => {
     }
     case "pty.created":
     case "pty.updated":
-      return withSession(model, event.properties.info)
     case "pty.deleted":
-      return withSessions(model, model.sessions?.filter(({ id }) => id !== event.properties.id) ?? [])
+      return withSessions(model, afterEvent(model.sessions ?? [], event))
     default:
       return model
   }
@@ -134,7 +128,10 @@ const onAnswer = (model: Model, answer: Answer): Step => {
   switch (answer.kind) {
     case "accepted": {
       // Events are in order and this answer is not, so it never replaces what they said.
-      const known = sessionOf(model, answer.info.id) === undefined ? withSession(model, answer.info) : model
+      const known =
+        sessionOf(model, answer.info.id) === undefined
+          ? withSessions(model, [...(model.sessions ?? []), answer.info])
+          : model
       const { id, args } = answer.info
       const isNew = mode.kind === "form" && mode.purpose === "new"
       const placed = isNew && model.splitting ? addPane({ ...known, splitting: undefined }, model.splitting, id) : known

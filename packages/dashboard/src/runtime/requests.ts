@@ -70,7 +70,8 @@ export const endAll = Effect.fnUntraced(function* (
   if (supervisor && stack !== undefined && how !== "restart")
     yield* patiently(
       post,
-      "Waiting for the stack to go down…", // A stack in the foreground is not the daemon's, and its processes are ended one by one.
+      "Waiting for the stack to go down…",
+      // A stack in the foreground is not the daemon's, and its processes are ended one by one.
       Effect.catchTag(supervisor.down({ stack }), "StackNotFound", () => Effect.void),
     )
   const endOne = (id: string) =>

@@ -10,9 +10,11 @@ export interface Place {
 }
 
 export interface Engine {
+  /** How its names are written, for an error message. */
   readonly forms: string
   /** A name's parts. None can start with a dash, so none is ever taken for a flag. */
   readonly pattern: RegExp
+  /** The command that lists what runs under a name. */
   readonly list: (parts: Parts) => ReadonlyArray<string>
   /** How `list` complains if there is nothing of that name. */
   readonly noMatch?: RegExp

@@ -18,7 +18,7 @@ const findAmong = (all: ReadonlyArray<Info>, wanted: string): Info | SessionNotF
   return new SessionNotFound({ id: wanted, message })
 }
 
-/** An engine's hosts come and go without end. */
+/** How many sessions' hosts are remembered. Without a limit, those of an engine's past hosts would pile up. */
 const mostRemembered = 50_000
 
 /** One `Sessions` over several hosts. Ids are unique everywhere; a name can be qualified as `HOST:NAME`. */

@@ -11,7 +11,7 @@ export interface Source {
   readonly name: string
   /** Whether what it stands for can change. */
   readonly isLive: boolean
-  /** The hosts by name. It fails if they cannot be known, and there may be none. */
+  /** The hosts by name, of which there may be none. It fails if the engine cannot be asked. */
   readonly hosts: Effect.Effect<ReadonlyMap<string, Transport>, Unreachable>
 }
 
@@ -66,7 +66,7 @@ const outputOf = ([program = "", ...args]: ReadonlyArray<string>, noMatch: RegEx
     }),
   )
 
-/** Only a new session starts a daemon there. */
+/** Looking starts no daemon in a place; making a session does. */
 const transportTo = (host: string, { exec }: Place): Transport => {
   const proxy = (...flags: Array<string>) =>
     commandTransport({ argv: [...exec, "ptyard", "daemon", "proxy", ...flags], host }, endGroup)

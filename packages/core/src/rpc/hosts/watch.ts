@@ -29,6 +29,7 @@ export const outageOf = ({ host, error }: HostStatus): string => error ?? `${hos
 interface Member {
   readonly status: HostStatus
   readonly api?: SessionsApi
+  /** Opened to have the host marked as down and connected anew. */
   readonly doubted?: Latch.Latch
 }
 
