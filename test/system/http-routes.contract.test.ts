@@ -164,6 +164,15 @@ describe("the routes", () => {
       .toEqual(["server.connected", "server.heartbeat", "server.heartbeat"])
   })
 
+  it("search a log for plain text, and refuse a text that is too long", async () => {
+    const server = await mount()
+    const { id } = await server.ok("POST", "/pty", { command: "sh", args: ["-c", "echo one; echo '中 a(b'; cat"] })
+    await server.shows(id, "a(b")
+    expect((await server.ok("GET", `/pty/${id}/log?find=a(`)).lines).toEqual([{ number: 2, text: "中 a(b" }])
+    expect((await server.ok("GET", `/pty/${id}/log?find=${"k".repeat(4096)}`)).lines).toEqual([])
+    expect((await server.call("GET", `/pty/${id}/log?find=${"k".repeat(15_000)}`)).status).toBe(400)
+  })
+
   it("describe themselves in OpenAPI", async () => {
     const { paths } = await (await mount()).ok("GET", "/openapi.json")
     expect(Object.keys(paths["/pty/{id}"]).sort()).toEqual(["delete", "get", "put"])

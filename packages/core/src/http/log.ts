@@ -7,10 +7,12 @@ import { literalPattern } from "../text/literal-pattern.ts"
 
 const { optional } = Schema
 const mostLines = 500
+/** V8 cannot compile the pattern for a text of about twice this length. */
+const maxFindLength = 4096
 
 export const LogQuery = Schema.Struct({
   /** Only lines that have this text. Case counts only if it has a capital. */
-  find: optional(Schema.String),
+  find: optional(Schema.String.check(Schema.isMaxLength(maxFindLength))),
   /** Only lines whose number is less. */
   before: optional(Schema.Int),
 })
