@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { withSessions } from "./connection.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
-import { printJson, warn } from "./output.ts"
+import { evenIfUnread, printJson, warn } from "./output.ts"
 import { hostsNow, labelOf, select, spansHosts } from "./selection.ts"
 
 /** The error for a session's survivors, if it has any. */
@@ -40,7 +40,7 @@ export interface Among {
 export const prefixed = (text: string, { prefix }: Among): string =>
   prefix && text ? text.replace(/\n?$/, "").replace(/^/gm, () => prefix) + "\n" : text
 
-/** Acts on the session that a name means, or on several hosts on each that it stands for. */
+/** Acts on the session that a name means, or across hosts on each that it stands for. `wherever` is as for `select`. */
 export const onEachHost = Effect.fnUntraced(function* <E, R>(
   name: string,
   act: (id: string, among: Among) => Effect.Effect<void, E, R>,
@@ -62,6 +62,7 @@ export const onEachHost = Effect.fnUntraced(function* <E, R>(
   yield* finish(errors)
 })
 
+/** Runs a command that ends or restarts the named sessions, and reports on all of them. */
 export const eachSession = <E>(
   { names, json }: { readonly names: ReadonlyArray<string>; readonly json: boolean },
   act: (sessions: SessionsApi, id: string) => Effect.Effect<Info, E>,
@@ -70,6 +71,6 @@ export const eachSession = <E>(
     const sessions = yield* Sessions
     const { done, errors } = yield* attemptEach(names, (id) => act(sessions, id))
     for (const remark of done.flatMap(remarksOn)) warn(remark)
-    if (json) yield* printJson(done)
+    if (json) yield* evenIfUnread(printJson(done))
     yield* finish([...errors, ...done.flatMap(survivorsOf)])
   }).pipe(withSessions)

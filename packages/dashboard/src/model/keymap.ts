@@ -3,7 +3,7 @@ import type { Input } from "../tty/input.ts"
 import type { Model } from "./model.ts"
 
 /** Keys, what they do, and the word for it in the hints (none: it shows only in the help). */
-export interface Binding {
+interface Binding {
   readonly keys: ReadonlyArray<string>
   readonly help: string
   readonly hint?: string
@@ -193,6 +193,12 @@ const arrows: Record<string, string> = { Up: "↑", Down: "↓", Left: "←", Ri
 /** A key's name as it is shown. */
 export const labelOf = (key: string, detachKey: string): string =>
   key === detach ? detachKey : (arrows[key] ?? key.replace(/^C-/, "^").replace(/^S-/, "Shift-"))
+
+/** What a message calls the way to an action of the list, whose key the settings may have changed or taken. */
+export const keyFor = ({ keys, detachKey }: Model["settings"], action: DashboardAction): string => {
+  const key = new Map(listBindings(keys)).get(action)?.keys[0]
+  return key === undefined ? "the palette" : labelOf(key, detachKey)
+}
 
 const titles: Record<Context, string> = {
   list: "Sessions",
