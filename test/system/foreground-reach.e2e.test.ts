@@ -55,6 +55,7 @@ it("is not ended by the daemon's stop, by down or by rm, and can be restarted", 
   await cli.ok("restart", "api")
   expect(await cli.info("api")).toMatchObject({ status: "running", run: 2 })
   expect(await cli.run(["rm", "db"])).toMatchObject({ code: 2, stderr: expect.stringContaining("in the foreground") })
+  expect(await cli.info("db")).toMatchObject({ status: "running" })
   expect(up.child.exitCode).toBeNull()
 })
 

@@ -9,7 +9,7 @@ export const rm = Command.make(
   ({ signal, grace, shared, ...targets }) =>
     eachSession(targets, (sessions, id) =>
       // Stopped first, for the last state. Survivors are reported from that, so the removal need not fail over them too.
-      Effect.tap(sessions.stop({ id, signal, grace, shared }), (info) =>
+      Effect.tap(sessions.stop({ id, signal, grace, shared, toRemove: true }), (info) =>
         info.survivors.length > 0
           ? Effect.ignore(sessions.remove({ id: info.id, signal: "SIGKILL" }))
           : sessions.remove({ id: info.id }),

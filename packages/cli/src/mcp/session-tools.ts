@@ -170,7 +170,7 @@ export const sessionHandlers = sessionTools.toLayer(
       }, explained),
 
       stop_session: Effect.fnUntraced(function* ({ session: id, remove }) {
-        const info = yield* sessions.stop({ id })
+        const info = yield* sessions.stop({ id, toRemove: remove })
         if (remove) yield* sessions.remove({ id: info.id })
         return { ...summary(info), ...(info.spared && { spared: info.spared }) }
       }, explained),

@@ -10,6 +10,7 @@ import { renameSync, rmSync } from "node:fs"
 import { createServer } from "node:net"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
+import type { Target } from "../domain/requests.ts"
 import { type LookupError, Sessions, type SessionsApi } from "../domain/sessions.ts"
 import { makeRemote } from "../rpc/client.ts"
 import { makeRunFolder, withAddress } from "../rpc/home.ts"
@@ -46,20 +47,20 @@ const neverHolding = (records: Stream.Stream<LogRecord, LookupError>, size: { co
     }),
   )
 
+const refuseRemoval = (sessions: SessionsApi, { id }: Target) =>
+  Effect.flatMap(sessions.get({ id }), ({ name }) => {
+    const message = `"${name}" is part of a stack in the foreground, and goes when that command ends`
+    return Effect.fail(new InvalidRequest({ message }))
+  })
+
 const forVisitors = (sessions: SessionsApi): SessionsApi => ({
   ...sessions,
   logs: (request) =>
     Stream.unwrap(
       Effect.map(sessions.get(request), ({ cols, rows }) => neverHolding(sessions.logs(request), { cols, rows })),
     ),
-  remove: (request) =>
-    Effect.flatMap(sessions.get(request), ({ name }) =>
-      Effect.fail(
-        new InvalidRequest({
-          message: `"${name}" is part of a stack in the foreground, and goes when that command ends`,
-        }),
-      ),
-    ),
+  stop: (request) => (request.toRemove ? refuseRemoval(sessions, request) : sessions.stop(request)),
+  remove: (request) => refuseRemoval(sessions, request),
 })
 
 /**

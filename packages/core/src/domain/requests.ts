@@ -153,12 +153,18 @@ export const StopOptions = Schema.Struct({
 export type StopOptions = typeof StopOptions.Type
 
 /** A session to stop or remove. */
-export const StopRequest = Schema.Struct({ id, ...StopOptions.fields })
+export const StopRequest = Schema.Struct({
+  id,
+  ...StopOptions.fields,
+  /** Its removal is to follow. If that would be refused, so is this stop. */
+  toRemove: flag,
+})
 export type StopRequest = typeof StopRequest.Type
 
 /** A session to run again; with `program`, that replaces what it runs. */
 export const RestartRequest = Schema.Struct({
-  ...StopRequest.fields,
+  id,
+  ...StopOptions.fields,
   program: optional(Program),
   /** Used only by a session that has none of its own, as one that 0.1.0 recorded. Default: the caller's. */
   inherit: optional(Inheritance),
@@ -220,6 +226,8 @@ export const LogsRequest = Schema.Struct({
   since: optional(Time),
   /** Only about this many bytes at the end of the log are needed. What is older may be given as a gap. */
   lastBytes: optional(Offset),
+  /** Only the lines that hold this text are needed, in any case of its letters. Others may be left out, with no gap. */
+  containing: optional(Schema.String),
   /** Give each record's place in the output. */
   offsets: flag,
 })

@@ -51,7 +51,7 @@ const endings: Record<Ending, (sessions: SessionsApi, id: string) => Effect.Effe
   kill: (sessions, id) => sessions.stop({ id, signal: "SIGKILL" }),
   restart: (sessions, id) => sessions.restart({ id }),
   // Stopped first, to learn what was spared.
-  remove: (sessions, id) => Effect.tap(sessions.stop({ id }), sessions.remove({ id })),
+  remove: (sessions, id) => Effect.tap(sessions.stop({ id, toRemove: true }), sessions.remove({ id })),
 }
 
 /** Ends a session, and tells of what was left running. */
