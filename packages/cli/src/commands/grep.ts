@@ -3,6 +3,7 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
+import { escape } from "effect/RegExp"
 import * as Stream from "effect/Stream"
 import { withSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
@@ -26,9 +27,10 @@ export const grep = Command.make(
     const regex = yield* searchPattern({ pattern, ignoreCase, fixed }, "; -F searches for plain text")
     const { infos, isWhole } = yield* sessionsNamed(names)
     warnOfLogErrors(infos)
+    const containing = fixed || escape(pattern) === pattern ? pattern : undefined
     let found = false
     const hits = Stream.fromIterable(infos).pipe(
-      Stream.flatMap((info) => mergeLogs([info], {})),
+      Stream.flatMap((info) => mergeLogs([info], { containing })),
       linesMatching(regex),
       Stream.map((line) => ((found ||= line.kind === "output"), line)),
     )

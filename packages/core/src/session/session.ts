@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import { type CannotSpawn, InvalidRequest, type Unreachable } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
@@ -16,6 +17,7 @@ import { makeExec } from "./exec/exec.ts"
 import { exitedError, makeInput } from "./input.ts"
 import { makeLock } from "./lock.ts"
 import { within } from "./readers/log-range.ts"
+import { makeSieve } from "./readers/log-sieve.ts"
 import { bufferedLog } from "./readers/streams.ts"
 import { makeViewer } from "./readers/viewer.ts"
 import { makeSizeClaims } from "./size-claims.ts"
@@ -116,7 +118,8 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       settled: input.room,
     }))
 
-  const logs = Effect.fnUntraced(function* ({ follow = false, from, to, since, lastBytes, offsets }: R.LogsRequest) {
+  const logs = Effect.fnUntraced(function* (request: R.LogsRequest) {
+    const { follow = false, from, to, since, lastBytes, containing, offsets } = request
     if (from !== undefined && to !== undefined && from > to)
       return yield* new InvalidRequest({ message: `"from" (${from}) is past "to" (${to})` })
     if (since !== undefined && !files?.log)
@@ -125,12 +128,11 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
     if (files?.log) view.buffer.claim()
     else yield* actor.replayed
-    return within(files?.log?.read(follow, { from, lastBytes }) ?? bufferedLog(view, follow, clock), {
-      from,
-      to,
-      notBefore,
-      offsets,
-    })
+    const log = files?.log?.read(follow, { from, lastBytes }) ?? bufferedLog(view, follow, clock)
+    const records = within(log, { from, to, notBefore, offsets })
+    if (containing === undefined) return records
+    const sieve = makeSieve(containing)
+    return Stream.flattenIterable(Stream.map(Stream.chunks(records), (batch) => batch.flatMap(sieve)))
   })
 
   return {

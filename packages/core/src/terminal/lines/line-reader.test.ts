@@ -33,10 +33,9 @@ test.each([
   ["\x1b[23Htext\r\nmore\x1b[24Hstatus", ["text", "more", "status"]],
 ])("%j reads as %j", (data, lines) => expect(linesOf(data)).toEqual(lines))
 
-test("the unfinished line can be seen without ending it", () => {
+test("an unfinished line waits for its end", () => {
   const reader = makeLineReader()
   expect(reader.push(Buffer.from("a\nName: \x1b["))).toEqual(["a"])
-  expect(reader.partial()).toBe("Name: ")
   expect(reader.push(Buffer.from("1mx\n"))).toEqual(["Name: x"])
   expect(reader.flush()).toBeUndefined()
 })

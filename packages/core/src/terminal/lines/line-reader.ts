@@ -131,8 +131,6 @@ export const makeLineReader = ({ color, keepEnds }: LineReaderOptions = {}) => {
       write(data.subarray(last))
       return screen.lines.splice(0)
     },
-    /** The unfinished line so far. */
-    partial: (): string => screen.row.text,
     /** Ends the unfinished line, if there is one, and forgets a half-received sequence, modes and colours. */
     flush(): string | undefined {
       const line = screen.row.text
