@@ -55,8 +55,13 @@ export const bareTerminal = ([command, ...args], { cols = 80, rows = 24, env = {
     env: { ...process.env, TMUX: "", TERM: "xterm-256color", ...env },
   })
   const exited = new Promise((resolve) => pty.onExit(resolve))
-  // Like any terminal, it says what it is. A client asks that as it starts.
-  const answering = pty.onData((data) => data.includes("\x1b[c") && (pty.write("\x1b[?62;22c"), answering.dispose()))
+  // Like most terminals, it tells its colours and what it is. A client asks that as it starts.
+  const answers = "\x1b]10;rgb:ffff/ffff/ffff\x07\x1b]11;rgb:0000/0000/0000\x07\x1b[?62;22c"
+  const answering = pty.onData(
+    (data) =>
+      data.includes("\x1b[c") &&
+      (pty.write(data.includes("]11;?") ? answers : answers.slice(answers.indexOf("\x1b["))), answering.dispose()),
+  )
   return {
     pid: pty.pid,
     onData: pty.onData,

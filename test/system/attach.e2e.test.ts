@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto"
 import { readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test } from "vitest"
 import { bin, makeCli, shareDaemon, startProcess } from "../support/cli.ts"
 import { hasProgram } from "../support/system.ts"
 
@@ -189,6 +189,8 @@ test.for([
   const cli = sharedCli({ env: { HTOPRC: "/dev/null" } })
   writeFileSync(join(cli.cwd, "file"), Array.from({ length: 200 }, (_, index) => `line ${index + 1}\n`).join(""))
   await cli.ok("start", "-n", "app", "--size", "100x30", "--", ...argv)
+  // tmux's server would outlive its session.
+  onTestFinished(() => cli.call("remove", { id: "app", shared: true }))
   const terminal = await cli.terminal(["attach", "app"])
   await terminal.shows(first)
   await terminal.type(keys)

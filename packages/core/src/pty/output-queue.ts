@@ -1,5 +1,4 @@
 // Its timers are real, like the reads that they gather: a program prints in real time, also under a TestClock.
-import { makeFloodBrake } from "./flood-brake.ts"
 import { type Spool, spoolCapacity } from "./spool.ts"
 
 /** Reads that follow each other within this time are gathered, so that Effect runs once a batch. */
@@ -25,8 +24,6 @@ export const makeOutputQueue = (spool: Spool, onReady: () => void): OutputQueue 
   let announced = false
   let takenAt = -Infinity
   let readsAtOnce = 0
-  const brake = makeFloodBrake()
-  let brakedUntil = 0
   let timer: NodeJS.Timeout | undefined
   let nextTurn: NodeJS.Immediate | undefined
 
@@ -41,9 +38,7 @@ export const makeOutputQueue = (spool: Spool, onReady: () => void): OutputQueue 
     offer: (length) => {
       spool.keep(length)
       if (!announced) {
-        const now = performance.now()
-        if (now < brakedUntil) timer ??= setTimeout(announce, brakedUntil - now)
-        else if (!hasRoom() || readsAtOnce-- > 0 || now - takenAt >= gatherMs) announce()
+        if (!hasRoom() || readsAtOnce-- > 0 || performance.now() - takenAt >= gatherMs) announce()
         else timer ??= setTimeout(announce, gatherMs)
       }
       return hasRoom()
@@ -57,15 +52,10 @@ export const makeOutputQueue = (spool: Spool, onReady: () => void): OutputQueue 
       const used = batch.length > 0 ? use(batch) : 0
       spool.drop(used)
       takenAt = performance.now()
-      brakedUntil = brake.afterBatch(used, takenAt)
       announced = used < batch.length
       if (announced) nextTurn = setImmediate(announce)
       return !announced
     },
-    expectEcho: () => {
-      readsAtOnce = promptReads
-      brakedUntil = -Infinity
-      brake.onInput(performance.now())
-    },
+    expectEcho: () => void (readsAtOnce = promptReads),
   }
 }

@@ -126,6 +126,11 @@ export interface Emulator {
   /** Bytes that rebuild this state on a fresh terminal of the same size, with up to `history` rows of scrollback. */
   snapshot(options?: { readonly history?: number }): Uint8Array
   /**
+   * In a flood of lines: a snapshot with all the scrollback that takes no drawing, because it ends in the lines as they
+   * were printed. It can be several times longer. Undefined at other times.
+   */
+  floodSnapshot(): Uint8Array | undefined
+  /**
    * Prepares for a new run: drops a half-received sequence, returns to the main screen with default modes, and
    * prints `label` as a rule on a line of its own. Returns the bytes that do the same on a viewer's terminal.
    */

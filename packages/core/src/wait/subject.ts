@@ -22,7 +22,10 @@ export interface RunView {
 export interface SessionView {
   readonly info: Info
   readonly buffer: BufferView
-  readonly screen: Pick<Emulator, "read" | "lines" | "title" | "copied" | "cursor" | "modes" | "snapshot">
+  readonly screen: Pick<
+    Emulator,
+    "read" | "lines" | "title" | "copied" | "cursor" | "modes" | "snapshot" | "floodSnapshot"
+  >
   readonly shell: ShellView
   /** The current or last run; the first, if there has been none. */
   readonly run: RunView

@@ -90,7 +90,9 @@ export const makeRecorder = (options: RecorderOptions) => {
   const saveScreen = () => {
     const { cols, rows } = info()
     const place = log?.place() ?? { file: 0, position: 0 }
-    checkpoints?.save({ ...place, offset: buffer().end, milestones, cols, rows, snapshot: screen().snapshot() })
+    // Without a log it is kept in the keeper's memory, where its length counts for more than its time.
+    const snapshot = (log && screen().floodSnapshot()) ?? screen().snapshot()
+    checkpoints?.save({ ...place, offset: buffer().end, milestones, cols, rows, snapshot })
   }
   const pace = checkpoints && makeCheckpointPace(saveScreen, () => log?.limit())
 

@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { chunkBytes } from "../../buffer/byte-ring.ts"
 import type { BufferView } from "../../buffer/output-buffer.ts"
@@ -7,6 +8,12 @@ import type { AttachRequest } from "../../domain/requests.ts"
 import { makeQueryFilter } from "../../terminal/viewer/query-filter.ts"
 import type { SessionView } from "../../wait/subject.ts"
 import { follow } from "./streams.ts"
+
+/** A terminal is not sent more than this in a second. Nobody reads so fast, and few terminals keep so much. */
+const maxBytesPerSecond = 8 * 1024 * 1024
+
+/** A flood is taken to go on while it prints so much in so long, which is 4 MB/s. */
+const flood = { bytes: 64 * 1024, millis: 16 }
 
 const inChunks = (data: Uint8Array) =>
   Array.from({ length: Math.ceil(data.length / chunkBytes) }, (_, index) =>
@@ -29,13 +36,13 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
   const visible = (data: Uint8Array) =>
     inChunks(filter.push(data)).map((data): AttachMessage => ({ _tag: "Output", data }))
 
-  const snapshot = (gap: boolean): Array<AttachMessage> => {
+  const snapshot = (gap: boolean, bytes?: Uint8Array): Array<AttachMessage> => {
     const { cols, rows, status, exitCode, signal } = view.info
     reader = buffer.reader()
     filter = makeQueryFilter()
     // After a gap the viewer has history of its own, which the snapshot's would repeat.
     const depth = gap ? 0 : history
-    const data = filter.push(view.screen.snapshot(depth === undefined ? {} : { history: depth }))
+    const data = filter.push(bytes ?? view.screen.snapshot(depth === undefined ? {} : { history: depth }))
     const exit = status === "exited" && exitCode !== null ? [{ _tag: "Exit", exitCode, signal } as const] : []
     return [{ _tag: "Snapshot", data, cols, rows, gap }, ...exit]
   }
@@ -51,11 +58,12 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
 
   const first = replay === "buffer" ? [...reached(reader.place.offset), ...caughtUp()] : snapshot(false)
   const hasMore = () => first.length > 0 || reader.hasMore()
+  const isOverrun = () => reader.place.offset < buffer.oldest
   const isDone = () => isOver(view.info)
 
   const take = (): Array<AttachMessage> => {
     if (first.length > 0) return first.splice(0)
-    if (reader.place.offset < buffer.oldest) return snapshot(true)
+    if (isOverrun()) return snapshot(true)
     const messages = reader.take().flatMap((item): Array<AttachMessage> => {
       if ("data" in item) return [...visible(item.data), ...reached(item.offset + item.data.length)]
       if (item.mark) return visible(item.mark)
@@ -66,9 +74,38 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
 
   /** As `TerminalLink.watch`. It shows each message within the actor's turn, which spares an echo a fiber's waking. */
   const watch = Effect.fnUntraced(function* (show: (message: AttachMessage) => Effect.Effect<void> | void) {
+    const clock = yield* Clock.Clock
+    const showEach = (messages: ReadonlyArray<AttachMessage>) => messages.map(show).at(-1)
+    let second = { end: -Infinity, offset: 0 }
+    const isFlooded = () => {
+      const [now, { offset }] = [clock.currentTimeMillisUnsafe(), reader.place]
+      if (now >= second.end) second = { end: now + 1000, offset }
+      return isOverrun() || offset - second.offset >= maxBytesPerSecond
+    }
+
+    /** Shows only screens, until the flood eases or someone types. So no queue stands before the answer to a Ctrl-C. */
+    const sitOutFlood = Effect.gen(function* () {
+      const { inputs } = view.run.typed
+      const hasTyped = () => view.run.typed.inputs !== inputs
+      let hasSkipped = false
+      for (let before = -Infinity; buffer.end - before >= flood.bytes && !hasTyped();) {
+        if (isOverrun()) {
+          hasSkipped = true
+          yield* showEach(snapshot(true)) ?? Effect.void
+        }
+        before = buffer.end
+        yield* Effect.timeoutOption(view.until(hasTyped), flood.millis)
+      }
+      second.end = -Infinity
+      // The flood's last lines go into the terminal's history.
+      const { screen } = view
+      const whole = () => (screen.modes().alternateScreen ? undefined : screen.snapshot())
+      if (hasSkipped || isOverrun()) first.push(...snapshot(true, screen.floodSnapshot() ?? whole()))
+    })
+
     const showAll = () => {
       while (hasMore()) {
-        const pause = take().map(show).at(-1)
+        const pause = first.length === 0 && isFlooded() ? sitOutFlood : showEach(take())
         if (Effect.isEffect(pause)) return pause
       }
       return (view.removed || isDone()) && ("done" as const)

@@ -40,6 +40,31 @@ test("skipping lines gives the plain path's screen, scrollback and answers", () 
   )
 })
 
+test("a snapshot of a flood rebuilds the same screen and scrollback as drawing it would", () => {
+  let taken = 0
+  fc.assert(
+    fc.property(size, between, flood, between, (size, before, lines, after) => {
+      const [whole, copy] = [makeEmulator(size), makeEmulator(size)]
+      const [half, rest] = [after.slice(0, after.length / 2), after.slice(after.length / 2)]
+      for (const chunk of split(Buffer.from(before + lines + half), [4096])) whole.write(chunk)
+      const snapshot = whole.floodSnapshot()
+      if (!snapshot) return
+      taken++
+      copy.write(snapshot)
+      for (const each of [whole, copy]) each.write(Buffer.from(`${rest}\x18\x1b8x`))
+      expect(copy.read({ scrollback: true })).toEqual(whole.read({ scrollback: true }))
+    }),
+    runs(40),
+  )
+  expect(taken).toBeGreaterThan(0)
+})
+
+test.each(["\x1b[?1049h", "\x1b[2;3r"])("after %j no flood reaches the scrollback, so it gives no snapshot", (mode) => {
+  const emulator = makeEmulator({ cols: 10, rows: 4 })
+  for (const text of [mode, "line\r\n".repeat(2000)]) emulator.write(Buffer.from(text))
+  expect(emulator.floodSnapshot()).toBeUndefined()
+})
+
 test.each([1003, 1004, 1005, 1006, 1007, 1008, 1009])(
   "%i lines after a full screen leave nothing of it wrongly",
   (count) => {

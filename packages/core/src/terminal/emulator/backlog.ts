@@ -9,6 +9,8 @@ export interface Backlog {
   reset(): void
   /** Draws everything. */
   flush(): void
+  /** What waits, if it is only lines, and so many that they would push out the whole screen and its scrollback. */
+  flood(): Uint8Array | undefined
   /** Whether it holds so little that a grid would cost more. */
   isSmall(): boolean
 }
@@ -121,6 +123,10 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
       startRun()
     },
     flush,
+    flood() {
+      skip()
+      return runStart === 0 && lines >= enough() ? buffer.subarray(0, length) : undefined
+    },
     isSmall: () => length <= smallBytes,
   }
 }

@@ -169,6 +169,13 @@ export const makeEmulator = (
     modes: () => modesOf(state(), settings),
     snapshot: (options) =>
       Buffer.concat([Buffer.from(snapshotOf(state(), settings, options?.history ?? scrollback)), tokenizer.pending()]),
+    floodSnapshot() {
+      const lines = backlog.flood()
+      if (!lines) return undefined
+      const before = grid().state()
+      if (before.modes.alternateScreen || before.page.top > 0 || before.page.bottom < before.rows - 1) return undefined
+      return Buffer.concat([Buffer.from(snapshotOf(before, settings, 0)), lines, tokenizer.pending()])
+    },
     markRestart(label) {
       const cancel = writeText(tokenizer.idle() ? "" : "\x18")
       const leave = writeText(leaveRun(state(), settings))

@@ -1,5 +1,6 @@
 import { makeCollector } from "../parser/collector.ts"
 import { clamped, ENQ, isQuery, reportingModes } from "../parser/queries.ts"
+import { stretchAt } from "../parser/stretch.ts"
 import { makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 
 export interface QueryFilter {
@@ -45,6 +46,7 @@ export const makeQueryFilter = ({ unread }: QueryFilterOptions = {}): QueryFilte
   return {
     isBetween: tokenizer.idle,
     push(data) {
+      if (tokenizer.idle() && stretchAt(data, 0).end === data.length) return data
       kept.open(data)
       tokenizer.push(data)
       return kept.take()

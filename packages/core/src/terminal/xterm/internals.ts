@@ -67,6 +67,7 @@ export interface Handler extends Record<Counted, (params: Params) => boolean> {
   parse(data: Uint8Array): void
   print(data: Uint32Array, start: number, end: number): void
   charAttributes(params: Params): boolean
+  cursorUp(params: Params): boolean
   cursorPosition(params: Params): boolean
   eraseInLine(params: Params, selective: boolean): boolean
   setHyperlink(text: string): boolean

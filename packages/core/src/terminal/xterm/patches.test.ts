@@ -32,6 +32,12 @@ test("without wrapping, a wide character that does not fit changes nothing", () 
 
 test("erasing upwards works from the last cell", () => expect(after("a\x1b[3;6H\x1b[1Jb").text).toBe("\n\n     b"))
 
+test("erasing a whole row fills it with the background, and parts it from the row above", () => {
+  const { text, wrapped, cells } = after("abcdef中x\x1b[41m\x1b[2K")
+  expect({ text, wrapped }).toEqual({ text: "abcdef", wrapped: [] })
+  expect(cells[1].map(({ bg }) => bg)).toEqual(Array(6).fill(1))
+})
+
 test("the saved cursor keeps its row while text scrolls", () => {
   expect(after("\x1b[2;2H\x1b7\n\n\n\n\x1b8").cursor).toMatchObject({ x: 1, y: 1 })
 })

@@ -100,6 +100,11 @@ export const patchEditing = (handler: Handler, core: Core, size: Size) => {
     if (selective) resetLine(y, true)
     else blank(lines.get(ybase + y), handler._curAttrData.bg & COLOR)
   }
+  const eraseCells = handler._eraseInBufferLine.bind(handler)
+  handler._eraseInBufferLine = (y, start, end, unwrap, selective) => {
+    if (start === 0 && end >= size.cols && unwrap && !selective) handler._resetBufferLine(y, false)
+    else eraseCells(y, start, end, unwrap, selective)
+  }
   const erase = handler.eraseInDisplay.bind(handler)
   handler.eraseInDisplay = (params, selective) => {
     if (params.params[0] !== 1) return erase(params, selective)
