@@ -40,7 +40,7 @@ export interface Loaded {
 }
 
 const File = Schema.Struct({
-  agents: key(Schema.NullOr(Agents), "How to read coding agents, by name. A built-in name mends that profile."),
+  agents: key(Schema.NullOr(Agents), "How to read coding agents, by name. A built-in name changes that profile."),
   shellIntegration: key(
     Schema.Boolean,
     "Start bash, zsh and fish so that they mark their prompts and commands. Default: true.",
