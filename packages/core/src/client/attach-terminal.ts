@@ -33,6 +33,9 @@ export interface AttachResult {
   readonly exit: ExitStatus | undefined
 }
 
+/** In two steps, because tmux moves a screen that is erased in one into its history. */
+const eraseScreen = "\x1b[2H\x1b[J\x1b[H\x1b[K"
+
 const withoutHistoryErase = (data: Uint8Array): Uint8Array =>
   Buffer.from(
     Buffer.from(data)
@@ -168,7 +171,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   const watch = link.watch((message) => {
     if (message._tag === "Exit") exit = { exitCode: message.exitCode, signal: message.signal }
     // What the terminal showed before is scrolled into its history, not erased.
-    if (message._tag === "Snapshot") show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}\x1b[H\x1b[J`)
+    if (message._tag === "Snapshot") show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}${eraseScreen}`)
     if (message._tag !== "Exit") show(options.keepHistory ? withoutHistoryErase(message.data) : message.data)
     sayAside()
     if (message._tag === "Snapshot") void lend()

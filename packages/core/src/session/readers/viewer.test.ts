@@ -11,13 +11,14 @@ const attached = Effect.fnUntraced(function* ({ spawn, sessions }) {
   const [session, program] = yield* spawn()
   const link = yield* sessions.link({ id: session.id })
   const terminal = makeEmulator({ cols: 80, rows: 24 })
-  const sent = { bytes: 0, gaps: 0 }
+  const sent = { bytes: 0, gaps: 0, marks: 0 }
   yield* begin(
     link.watch(({ data, gap }) => {
       if (gap) terminal.write(Buffer.from("\x1b[H\x1b[J"))
       if (data) terminal.write(data)
       sent.bytes += data?.length ?? 0
       sent.gaps += gap ? 1 : 0
+      sent.marks += data && Buffer.from(data).includes("output skipped") ? 1 : 0
     }),
   )
   let count = 0
@@ -41,7 +42,7 @@ describe("an attached terminal", () => {
     const { sent, print } = yield* attached(world)
     const before = sent.bytes
     yield* print(10, 40)
-    expect(sent).toEqual({ bytes: before + 10 * MiB, gaps: 0 })
+    expect(sent).toEqual({ bytes: before + 10 * MiB, gaps: 0, marks: 0 })
   })
 
   for (const mebibytes of [16, 17, 18])
@@ -52,6 +53,7 @@ describe("an attached terminal", () => {
       expect(sent.gaps).toBeGreaterThan(1)
       for (let frame = 0; frame < 2; frame++) yield* pass(16)
       expectLastLines()
+      expect(sent.marks).toBe(1)
     })
 
   rule("gets the last lines and the answer at once when someone types in a flood", function* (world) {

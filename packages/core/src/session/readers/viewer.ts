@@ -15,6 +15,12 @@ const maxBytesPerSecond = 8 * 1024 * 1024
 /** A flood is taken to go on while it prints so much in so long, which is 4 MB/s. */
 const flood = { bytes: 64 * 1024, millis: 16 }
 
+/** Marks a gap in a terminal's history, and scrolls what came before it out of the next snapshot's way. */
+const gapMark = (rows: number): AttachMessage => ({
+  _tag: "Output",
+  data: Buffer.from(`\r\n\x1b[0;2m── output skipped; see the log ──\x1b[0m\r${"\n".repeat(rows)}`),
+})
+
 const inChunks = (data: Uint8Array) =>
   Array.from({ length: Math.ceil(data.length / chunkBytes) }, (_, index) =>
     data.subarray(index * chunkBytes, (index + 1) * chunkBytes),
@@ -88,19 +94,21 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
       const { inputs } = view.run.typed
       const hasTyped = () => view.run.typed.inputs !== inputs
       let hasSkipped = false
+      const skip = (bytes?: Uint8Array) => {
+        const mark = hasSkipped || view.screen.modes().alternateScreen ? [] : [gapMark(view.info.rows)]
+        hasSkipped = true
+        return showEach([...mark, ...snapshot(true, bytes)]) ?? Effect.void
+      }
       for (let before = -Infinity; buffer.end - before >= flood.bytes && !hasTyped();) {
-        if (isOverrun()) {
-          hasSkipped = true
-          yield* showEach(snapshot(true)) ?? Effect.void
-        }
+        if (isOverrun()) yield* skip()
         before = buffer.end
         yield* Effect.timeoutOption(view.until(hasTyped), flood.millis)
       }
       second.end = -Infinity
+      if (!hasSkipped && !isOverrun()) return
       // The flood's last lines go into the terminal's history.
       const { screen } = view
-      const whole = () => (screen.modes().alternateScreen ? undefined : screen.snapshot())
-      if (hasSkipped || isOverrun()) first.push(...snapshot(true, screen.floodSnapshot() ?? whole()))
+      yield* skip(screen.floodSnapshot() ?? (screen.modes().alternateScreen ? undefined : screen.snapshot()))
     })
 
     const showAll = () => {

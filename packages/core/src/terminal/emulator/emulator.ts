@@ -174,7 +174,13 @@ export const makeEmulator = (
       if (!lines) return undefined
       const before = grid().state()
       if (before.modes.alternateScreen || before.page.top > 0 || before.page.bottom < before.rows - 1) return undefined
-      return Buffer.concat([Buffer.from(snapshotOf(before, settings, 0)), lines, tokenizer.pending()])
+      // The lines push out every row that is drawn now.
+      const page = { ...before.page, row: () => ({ runs: [], wrapped: false }) }
+      return Buffer.concat([
+        Buffer.from(snapshotOf({ ...before, main: page, page }, settings, 0)),
+        lines,
+        tokenizer.pending(),
+      ])
     },
     markRestart(label) {
       const cancel = writeText(tokenizer.idle() ? "" : "\x18")
