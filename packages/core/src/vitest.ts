@@ -21,8 +21,11 @@ export interface SessionMatchers {
   toExitWith(exitCode: number, options?: MatcherOptions): Promise<void>
 }
 
-declare module "vitest" {
-  interface Matchers<R, T> extends SessionMatchers {}
+// vitest's own `Matchers` has other type parameters in each version. This reaches them all.
+declare global {
+  namespace Chai {
+    interface Assertion extends SessionMatchers {}
+  }
 }
 
 const defaultTimeout = 4000
