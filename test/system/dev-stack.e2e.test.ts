@@ -1,8 +1,9 @@
 // A developer's stack through the built command: real servers, ports, checkouts, links and hooks.
 import { execFileSync } from "node:child_process"
-import { existsSync, readdirSync, rmSync, symlinkSync } from "node:fs"
+import { existsSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { shareDaemon, startProcess } from "../support/cli.ts"
+import { bin, shareDaemon, startProcess } from "../support/cli.ts"
 import { makeProject } from "../support/project.ts"
 import { hasSshd, startHosts } from "../support/sshd.js"
 import { hasProgram, processesWith, uniqueSeconds } from "../support/system.ts"
@@ -220,6 +221,15 @@ describe("run", () => {
     const script = `node -e 'fetch(process.env.URL).then((r) => r.text()).then(console.log)'; sleep ${time} >&- 2>&- & exit 7`
     expect(await cli.run(["run", "--", "sh", "-c", script])).toMatchObject({ code: 7, stdout: "ok\n" })
     expect(processesWith(time)).toEqual([])
+  })
+
+  it("lets the command read this run's logs, not those that an earlier one left in the daemon", async () => {
+    const cli = project({ "ptyard.yaml": stack({ api: { command: "cat word; exec cat", ready: { log: "run" } } }) })
+    writeFileSync(join(cli.cwd, "word"), "old run\n")
+    await cli.ok("up", "-d", "--wait")
+    await cli.ok("down")
+    writeFileSync(join(cli.cwd, "word"), "new run\n")
+    expect(await cli.ok("run", "--", process.execPath, bin, "logs", "api")).toBe("new run")
   })
 
   it("shows a failing process's last lines, whether the command has begun or not", async () => {

@@ -36,6 +36,12 @@ export const takeDown = Effect.fnUntraced(function* (stack: string, secondSignal
   return survivors.length > 0
 })
 
+/** Lets other commands of the same home reach this process's sessions, until the scope closes. */
+export const serveVisitors = Effect.flatMap(
+  Effect.promise(() => import("@ptyard/core/internal/foreground")),
+  (core) => core.serveForeground(defaultHome()),
+)
+
 /** Prints the sessions' lines as they come. `drain` removes the sessions, and waits for their last line. */
 const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json: boolean) {
   const sessions = yield* Sessions
@@ -80,11 +86,7 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
   yield* supervisor.up({ ...request, hold: true })
   const { opened, printed, drain } = yield* printLogs(yield* (yield* Sessions).list(), json)
   // Served only once our logs are open, or a visitor's log could take the output that is held for ours.
-  const serving = Effect.flatMap(
-    Effect.promise(() => import("@ptyard/core/internal/foreground")),
-    (core) => core.serveForeground(defaultHome()),
-  )
-  yield* Effect.forkScoped(Effect.andThen(opened, serving))
+  yield* Effect.forkScoped(Effect.andThen(opened, serveVisitors))
   const ending = yield* Effect.scoped(
     Effect.gen(function* () {
       yield* showProgress(stack, ["ready", "backoff", "completed", "failed", "blocked"])

@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
 import { warn } from "../output.ts"
 import { exitCodeOf } from "../signals.ts"
-import { awaitSignals, takeDown } from "./foreground.ts"
+import { awaitSignals, serveVisitors, takeDown } from "./foreground.ts"
 import { awaitReady, showLastLines } from "./readiness.ts"
 
 const runCommand = (
@@ -43,6 +43,7 @@ export const runAgainst = Effect.fnUntraced(function* (
   const sessions = yield* Sessions
   const { first, second } = yield* awaitSignals
   const { stack, env } = yield* supervisor.up(request)
+  yield* serveVisitors
 
   /** A command that passes against a stack which has lost a process proves nothing. */
   const stackFailed = Effect.gen(function* () {
