@@ -15,7 +15,8 @@ export const presenter: CliOutput.Presenter = {
           `${CliOutput.defaultFormatter({ colors: usesColor(stream) }).formatHelpDoc({ ...event.helpDoc, flags })}\n`,
         )
       }
-      for (const { message } of event.errors) warn(message.replace(/\s*\n\s*/g, " "))
+      for (const { message } of event.errors)
+        warn(message.replace(/\.?\s*\n\s*(?=Did you mean)/, ". ").replace(/\s*\n\s*/g, " "))
       process.stderr.write(`usage: ${event.helpDoc.usage}\nsee "${event.commandPath.join(" ")} --help"\n`)
     }),
 }

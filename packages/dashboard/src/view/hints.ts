@@ -38,6 +38,12 @@ export const hintsView = (draw: Draw, model: Model): Array<Span> => {
         [` ${hint} `, "dim"],
       ],
     )
+  // Just after the detach key, the keys that select a session also enter it.
+  if (context === "list" && model.left !== undefined)
+    hints.unshift([
+      [" 1-9", "accent", true],
+      [model.left === "attached" ? " attach there " : " type there ", "dim"],
+    ])
   const rect = { x: 0, y: window.rows - 1, width: window.cols, height: 1 }
   if (context === "prompt") {
     const right = (window.cols < 60 ? hints.slice(-1) : hints).flat()

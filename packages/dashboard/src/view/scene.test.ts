@@ -33,6 +33,14 @@ describe("the list", () => {
     )
   })
 
+  it("says that a digit attaches, for as long as the detach key was the last one", () => {
+    const board = drive(sessions)
+    board.send({ kind: "detached" })
+    expect(board.text()).toContain("1-9 attach there")
+    board.type("j")
+    expect(board.text()).not.toContain("1-9")
+  })
+
   it("shows what a program is doing, and its words as text", () => {
     const doing = (state, more) => ({ activity: { state, kind: null, message: null, progress: null, ...more } })
     const all = [
