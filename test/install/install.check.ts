@@ -13,7 +13,7 @@ const machine = makeMachine()
 const { folder, run } = machine
 afterAll(machine.remove)
 
-const shellScripts = ["marks.bash", "marks.fish", "marks.sh", "marks.zsh", "start.bash", "zsh/.zshenv"].map(
+const shellScripts = ["marks.bash", "marks.fish", "marks.sh", "marks.zsh", "path.sh", "start.bash", "zsh/.zshenv"].map(
   (name) => `shell/${name}`,
 )
 
