@@ -263,7 +263,10 @@ describe.skipIf(!hasSshd)("several hosts", () => {
       Stream.runForEach(sessions.events({ listed: true }), (event) => Effect.sync(() => events.push(event.type))),
     )
     const [, { id }] = await Promise.all(["a", "b"].map((host) => run(sessions.create({ host, command: "cat" }))))
-    await expect.poll(() => events.filter((type) => type === "pty.listed")).toHaveLength(3)
+    await expect.poll(() => events.filter((type) => type === "pty.created")).toHaveLength(2)
+    // A follower that comes later is told at once of all that the links have brought.
+    const first = await run(Stream.runHead(sessions.events({ listed: true })))
+    expect(first.value.properties.sessions).toMatchObject([{ host: "a" }, { host: "b", id }])
 
     b.freeze()
     expect(await run(sessions.list())).toMatchObject([{ host: "a" }])

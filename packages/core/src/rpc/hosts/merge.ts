@@ -23,14 +23,15 @@ const mostRemembered = 50_000
 
 /** One `Sessions` over several hosts. Ids are unique everywhere; a name can be qualified as `HOST:NAME`. */
 export const mergeHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<Source>) {
-  const watch = yield* watchHosts(sources)
-
   const hostOf = new Map<string, string>()
   const label = (host: string, info: Info) => {
     if (hostOf.size > mostRemembered) hostOf.clear()
     hostOf.set(info.id, host)
     return { ...info, host }
   }
+
+  const { listener, events } = yield* mergeEvents(label)
+  const watch = yield* watchHosts(sources, listener)
 
   const list = () => watch.askAll((api, host) => Effect.map(api.list(), (all) => all.map((info) => label(host, info))))
 
@@ -71,7 +72,7 @@ export const mergeHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<So
       return there.label(yield* there.api.create(request))
     }),
     list,
-    events: (request) => mergeEvents(watch, label, request?.listed ?? false),
+    events: (request) => events(request?.listed ?? false),
     usage: (request) => watch.askAll((api) => api.usage(request)),
   }
   return { sessions, status: watch.status }

@@ -6,6 +6,7 @@ import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import * as SubscriptionRef from "effect/SubscriptionRef"
 import { Unreachable } from "../../domain/errors.ts"
+import type { SessionEvent } from "../../domain/events.ts"
 import type { HostStatus } from "../../domain/hosts.ts"
 import type { SessionsApi } from "../../domain/sessions.ts"
 import { makeRemote } from "../client.ts"
@@ -25,6 +26,13 @@ const retries = Schedule.min([Schedule.exponential("1 second"), Schedule.spaced(
 const [askingPause, goneFor] = ["3 seconds", "10 seconds"] as const
 
 export const outageOf = ({ host, error }: HostStatus): string => error ?? `${host} has not answered yet`
+
+/** Hears what the hosts tell. The first event after each connection is a `pty.listed`. */
+export interface HostListener {
+  onAdded(host: string): void
+  onEvent(host: string, event: SessionEvent): void
+  onDropped(host: string): void
+}
 
 interface Member {
   readonly status: HostStatus
@@ -53,7 +61,7 @@ const statusesIn = ({ members, unknown }: State): Array<HostStatus> => [
 ]
 
 /** Keeps a connection to each host, so that no request has to wait for an attempt to reach one that is down. */
-export const watchHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<Source>) {
+export const watchHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<Source>, listener: HostListener) {
   const state = yield* SubscriptionRef.make<State>({
     members: new Map(),
     unknown: new Map(sources.map(({ name }) => [name, connecting(name)])),
@@ -71,7 +79,10 @@ export const watchHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<So
     const silence = new Unreachable({ message: `the daemon on ${host} has stopped answering` })
     yield* api.events({ listed: true }).pipe(
       Stream.interruptWhen(Effect.andThen(doubted.await, Effect.fail(silence))),
-      Stream.tap((event) => (event.type === "pty.listed" ? mark({ host, state: "up", error: null }) : Effect.void)),
+      Stream.tap((event) => {
+        listener.onEvent(host, event)
+        return event.type === "pty.listed" ? mark({ host, state: "up", error: null }) : Effect.void
+      }),
       Stream.tapError(({ message }) => Effect.andThen(mark(down(host, message)), doubted.close)),
       Stream.retry(retries),
       Stream.runDrain,
@@ -88,13 +99,15 @@ export const watchHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<So
     held.set(source, hosts)
     for (const [host, transport] of added) {
       yield* FiberMap.remove(fibers, host)
+      listener.onAdded(host)
       yield* setMember(host, { status: connecting(host) })
       yield* FiberMap.run(fibers, host, keepConnected(host, transport))
     }
     for (const host of before.filter((each) => !isHeld(each))) {
       yield* FiberMap.remove(fibers, host)
       yield* setMember(host, { status: down(host, `${host} is gone`) })
-      yield* FiberMap.run(fibers, host, Effect.delay(setMember(host, undefined), goneFor))
+      const drop = Effect.suspend(() => (listener.onDropped(host), setMember(host, undefined)))
+      yield* FiberMap.run(fibers, host, Effect.delay(drop, goneFor))
     }
     yield* setUnknown(source.name, hosts.size > 0 ? undefined : down(source.name, nothingRuns(source)))
   })
@@ -171,5 +184,3 @@ export const watchHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<So
     }),
   }
 })
-
-export type HostWatch = Effect.Success<ReturnType<typeof watchHosts>>
