@@ -12,7 +12,7 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { makeRemote } from "../rpc/client.ts"
 import { neighbourTransport, socketsIn } from "../rpc/neighbours.ts"
 import { type Location, routed } from "../rpc/routing.ts"
-import { makeEventHub } from "../session/registry/event-hub.ts"
+import { makeEventHub } from "../runtime/event-hub.ts"
 
 /** A stack in the foreground can be stopped by Ctrl-Z, and must not hold up the others. */
 const patience = "1 second"

@@ -4,7 +4,7 @@ import * as Stream from "effect/Stream"
 import { isDeepStrictEqual } from "node:util"
 import type { SessionEvent } from "../../domain/events.ts"
 import type { Info } from "../../domain/info.ts"
-import { makeEventHub } from "../../session/registry/event-hub.ts"
+import { makeEventHub } from "../../runtime/event-hub.ts"
 import type { HostListener } from "./watch.ts"
 
 const countChanges = (before: ReadonlyMap<string, Info>, after: ReadonlyMap<string, Info>) =>

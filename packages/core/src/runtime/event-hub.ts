@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as PubSub from "effect/PubSub"
 import * as Stream from "effect/Stream"
-import type { SessionEvent } from "../../domain/events.ts"
-import type { Info } from "../../domain/info.ts"
+import type { SessionEvent } from "../domain/events.ts"
+import type { Info } from "../domain/info.ts"
 
 /** How far a subscriber may fall behind before it misses events. */
 export const eventBacklog = 8192
