@@ -3,7 +3,7 @@ import { mkdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 
 /** Fields of JSON that differ from run to run. Only their type is compared. */
-const varying = /^(id|pid|time|startedAt|endedAt|cwd|folder|files|file|home|socket|version|protocol|\w+Ms)$/
+const varying = /^(id|pid|time|startedAt|endedAt|cwd|folder|files|file|home|socket|version|protocol|\w+(Ms|Pid))$/
 
 const comparable = (stdout) => {
   const text = stdout.replace(/pty_[0-9a-f]+/g, "pty_ID")

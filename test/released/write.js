@@ -46,6 +46,8 @@ const commands = [
   "ptyard ls --json",
   "ptyard down --json",
   "echo 'job: echo ran; exit 5' > Procfile && ptyard up --plain -f Procfile > /dev/null",
+  "ptyard start -n shell -- sh > /dev/null && ptyard exec shell 'echo out; (exit 3)'",
+  "ptyard exec shell 'cd /' && ptyard exec shell pwd",
   "ptyard daemon status --json",
   "ptyard daemon stop",
   "ptyard daemon status",
