@@ -223,6 +223,17 @@ describe.concurrent.for(agents)("$name", (agent) => {
     expect(script.conversation).toContain(JSON.stringify(half).slice(1, -1))
   })
 
+  scenario(
+    "a second try that opens without a capital is not passed off with the first",
+    async () => {
+      for (const again of ["42 is the answer.", "別の答えです。", "- one\n- two"]) {
+        const script = rig.model.script({ say: paragraphs(4), again, cut: "once", politely: true, pause: 60 })
+        expectFailure(await rig.ask(script.prompt), /half way and begun again/)
+      }
+    },
+    { applies: name === "gemini" },
+  )
+
   scenario("a stream that is always cut is a failure", async () => {
     const script = rig.model.script({ say: paragraphs(4), cut: true, pause: 60 })
     expectFailure(await rig.ask(script.prompt), /error: .*(?:Error|disconnected)|trying again: .*reset/)

@@ -15,6 +15,11 @@ it.each([
 it.each([
   ["starts a sentence after a pause", 900, `${half}Sorry, it`, 1, true],
   ["starts a paragraph after a pause", 900, `${half}\n\nThe cause`, 1, true],
+  ["goes on with a number after a pause", 900, `${half}42 tests`, 1, true],
+  ["goes on with a list after a pause", 900, `${half}- one`, 1, true],
+  ["goes on in a script without capitals after a pause", 900, `${half}別の答え`, 1, true],
+  ["has not gone on yet", 900, half, 1, false],
+  ["goes on with a full stop after a pause", 900, `${half}. It`, 1, false],
   ["finishes its sentence after a pause", 900, `${half} input. It`, 1, false],
   ["starts a sentence without a pause", 300, `${half} The`, 1, false],
   ["gets a second message after a tool call", 5000, `${half}\n\nNow the tests`, 2, false],

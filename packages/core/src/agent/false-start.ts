@@ -17,7 +17,10 @@ export const hasFalseStart = (reply: string): boolean => {
 /** Looks are too far apart to see all of a pause, so this share of it counts for the whole. */
 const seenShare = 0.6
 
-/** Watches a reply form. A retry shows as a pause, after which the same message goes on as a new one would start. */
+/** What goes on with a sentence, and hardly ever opens a reply: a small letter, or punctuation that ends something. */
+const midSentence = /^[\p{Ll}\p{Terminal_Punctuation}\p{Pe}\p{Pf}]/u
+
+/** Watches a reply form. A retry shows as a pause, after which the same message goes on as a new one could start. */
 export class RetryWatch {
   /** The last words before such a pause, once there has been one. */
   brokenAt: string | undefined
@@ -33,6 +36,7 @@ export class RetryWatch {
     const { state, reply, messages } = last.reading
     const [before, now] = [reply.replace(/\s/g, ""), reading.reply.replace(/\s/g, "")]
     const goesOn = state === "working" && before !== "" && messages === reading.messages && now.startsWith(before)
-    if (goesOn && /^\p{Lu}/u.test(now.slice(before.length))) this.brokenAt ??= reply.slice(-40).replace(/\s+/g, " ")
+    const added = now.slice(before.length)
+    if (goesOn && added !== "" && !midSentence.test(added)) this.brokenAt ??= reply.slice(-40).replace(/\s+/g, " ")
   }
 }
