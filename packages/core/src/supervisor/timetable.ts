@@ -20,13 +20,15 @@ export const cronFields = (cron: string): string => shorthands.get(cron.trim()) 
 
 const parse = ({ cron = "", timezone }: Timetable) => Cron.parse(cronFields(cron), timezone)
 
+const longestPeriodMs = Duration.toMillis("366 days")
+
 /** Why a timetable cannot be followed, if it cannot. */
 export const timetableFlaw = (timetable: Timetable): string | undefined => {
   const { cron, every, timezone } = timetable
   if ((cron === undefined) === (every === undefined)) return "needs exactly one of cron and every"
   if (every !== undefined) {
     const period = Duration.toMillis(every)
-    return period >= 100 && period < Infinity ? undefined : "the time between runs is at least 100ms"
+    return period >= 100 && period <= longestPeriodMs ? undefined : "the time between runs is from 100ms to a year"
   }
   const parsed = parse({ cron })
   if (Result.isFailure(parsed)) return `"${cron}" is not a schedule such as "0 3 * * *": ${parsed.failure.message}`

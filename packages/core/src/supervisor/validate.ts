@@ -32,6 +32,7 @@ function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kin
   if (probe.http !== undefined && !(/^https?:\/\//i.test(probe.http) && URL.canParse(probe.http))) {
     yield { path: [...path, "http"], message: `"${probe.http}" is not a URL such as http://localhost:3000/` }
   }
+  if (probe.exec?.[0].trim() === "") yield { path: [...path, "exec"], message: "is empty" }
   for (const key of ["interval", "timeout"] as const) {
     if (Duration.toMillis(probe[key] ?? 1) <= 0) yield { path: [...path, key], message: "must be more than zero" }
   }
@@ -88,6 +89,9 @@ function* processFlaws(written: ProcessSpec, all: ReadonlyMap<string, ProcessSpe
   }
   if (spec.watch?.includes("")) yield { path: [name, "watch"], message: "has an empty path" }
   if (spec.logFile === "") yield { path: [name, "logFile"], message: "is empty" }
+  for (const [event, hook] of Object.entries(spec.on ?? {})) {
+    if (hook?.[0].trim() === "") yield { path: [name, "on", event], message: "is empty" }
+  }
   yield* problemFlaws(spec)
   const unfollowable = spec.schedule && timetableFlaw(spec.schedule)
   if (unfollowable) yield { path: [name, "schedule"], message: unfollowable }
