@@ -23,6 +23,10 @@ export const unknownKeyIn = (keys: ReadonlyArray<string> = []): string | undefin
   return key === undefined ? undefined : `unknown key "${key}"${didYouMean(key, keyNames)}`
 }
 
+function* commandFlaws(path: ReadonlyArray<string>, program: string | undefined): Generator<Flaw> {
+  if (program?.trim() === "") yield { path, message: "is empty" }
+}
+
 function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kinds: ReadonlyArray<keyof Readiness>) {
   const given = [...kinds, "auto" as const].filter((kind) => probe[kind] !== undefined)
   if (given.length !== 1) {
@@ -32,7 +36,7 @@ function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kin
   if (probe.http !== undefined && !(/^https?:\/\//i.test(probe.http) && URL.canParse(probe.http))) {
     yield { path: [...path, "http"], message: `"${probe.http}" is not a URL such as http://localhost:3000/` }
   }
-  if (probe.exec?.[0].trim() === "") yield { path: [...path, "exec"], message: "is empty" }
+  yield* commandFlaws([...path, "exec"], probe.exec?.[0])
   for (const key of ["interval", "timeout"] as const) {
     if (Duration.toMillis(probe[key] ?? 1) <= 0) yield { path: [...path, key], message: "must be more than zero" }
   }
@@ -68,7 +72,7 @@ function* processFlaws(written: ProcessSpec, all: ReadonlyMap<string, ProcessSpe
   const { name } = spec
   yield* flaws
   if (all.get(name) !== written) yield { path: [name], message: "two processes have this name" }
-  if (spec.command.trim() === "") yield { path: [name, "command"], message: "is empty" }
+  yield* commandFlaws([name, "command"], spec.command)
   for (const on of dependenciesOf(spec)) {
     const path = [name, "dependsOn", on]
     const dependency = all.get(on)
@@ -89,9 +93,7 @@ function* processFlaws(written: ProcessSpec, all: ReadonlyMap<string, ProcessSpe
   }
   if (spec.watch?.includes("")) yield { path: [name, "watch"], message: "has an empty path" }
   if (spec.logFile === "") yield { path: [name, "logFile"], message: "is empty" }
-  for (const [event, hook] of Object.entries(spec.on ?? {})) {
-    if (hook?.[0].trim() === "") yield { path: [name, "on", event], message: "is empty" }
-  }
+  for (const [event, hook] of Object.entries(spec.on ?? {})) yield* commandFlaws([name, "on", event], hook?.[0])
   yield* problemFlaws(spec)
   const unfollowable = spec.schedule && timetableFlaw(spec.schedule)
   if (unfollowable) yield { path: [name, "schedule"], message: unfollowable }
