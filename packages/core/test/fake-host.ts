@@ -111,8 +111,10 @@ export const makeFakeHost = () => {
       if (signal !== null) current?.kill(signal)
       const ended = Effect.all([current?.gone ?? Effect.void, Effect.sleep(host.leftoversMs)], { concurrency: 2 })
       if (signal !== "SIGKILL") yield* Effect.timeoutOption(ended, graceMs)
+      const left = () => (current?.alive ? [`${current.launch.command} (${current.pid})`] : [])
+      const killed = signal === "SIGKILL" ? [] : left()
       current?.kill("SIGKILL")
-      return { survivors: current?.alive ? [`${current.launch.command} (${current.pid})`] : [], spared: [] }
+      return { killed, survivors: left(), spared: [] }
     })
     const count = (more) => Effect.sync(() => (host.sweeping += more))
     return {

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import * as Semaphore from "effect/Semaphore"
 import { closeSync } from "node:fs"
+import { defaultGraceMs } from "../domain/grace.ts"
 import { unknownExit } from "../domain/info.ts"
 import { maxDescriptors, type Sharing } from "../process/libc-sharing.ts"
 import { isDying, sendSignal } from "../process/signal.ts"
@@ -172,7 +173,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
       if (!own.run.exit) {
         const tree = makeProcessTree(id)
         tree.lead(own.run.pid)
-        tree.sweep({ graceMs: 2000, sparing: own.run.sparing }).catch((error: Error) => log(error.message))
+        tree.sweep({ graceMs: defaultGraceMs, sparing: own.run.sparing }).catch((error: Error) => log(error.message))
       }
       closeSync(own.master)
       letGo(own)

@@ -32,7 +32,13 @@ const report = (text: string) => {
 
 const stopped = Deferred.makeUnsafe<string>()
 const stop = (why: string) => void Deferred.doneUnsafe(stopped, Effect.succeed(why))
-for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => stop(`got ${signal}`))
+let isSignalled = false
+for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
+  process.on(signal, () => {
+    isSignalled = true
+    stop(`got ${signal}`)
+  })
+}
 // One defect must not take every session with it.
 process.on("uncaughtException", (error) => log(`defect: ${error.stack}`))
 
@@ -63,7 +69,7 @@ const daemon = Effect.gen(function* () {
   statSync(home)
   // Loaded only now, so that those who lose the race cost little.
   const { hostServices } = yield* Effect.promise(() => import("./services.ts"))
-  const kept = yield* hostServices(home, log, clients)
+  const kept = yield* hostServices(home, log, clients, () => isSignalled)
   listener.open(() => (kept ? { keeper: kept.describe() } : {}))
   log(`ptyard ${version} started, on Node ${process.version}`)
   report("ready")

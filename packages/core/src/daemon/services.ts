@@ -15,7 +15,7 @@ import { dialKeeper } from "../rpc/keeper-client.ts"
 import { serveRpc } from "../rpc/server.ts"
 import { AgentProfiles } from "../session/actor/screen-activity.ts"
 import { Continuity, sessionsLayer } from "../session/service.ts"
-import { Scrollback, SharedServers, SshAgents } from "../session/surroundings.ts"
+import { Retention, Scrollback, SharedServers, SshAgents } from "../session/surroundings.ts"
 import { defaultPath } from "../settings/path.ts"
 import { ShellIntegration } from "../shell/scripts.ts"
 import { openStackStore } from "../store/stack-store.ts"
@@ -51,7 +51,12 @@ const refuseKeptSessions = (home: string, why: string) =>
   })
 
 /** Hosts the sessions and the supervisor for `clients`. Closing the scope stops every session in good order. */
-export const hostServices = (home: string, log: (message: string) => void, clients: Clients) => {
+export const hostServices = (
+  home: string,
+  log: (message: string) => void,
+  clients: Clients,
+  isSignalled: () => boolean,
+) => {
   const store = openStore(home, log)
   const stacks = openStackStore(home, log)
   const calls = makeCallWatch(log)
@@ -84,12 +89,14 @@ export const hostServices = (home: string, log: (message: string) => void, clien
       Effect.provideService(ShellIntegration, settings.shellIntegration),
       Effect.provideService(Scrollback, settings.scrollback),
       Effect.provideService(SharedServers, settings.sharedServers),
+      Effect.provideService(Retention, settings.keep),
       Effect.provideService(SshAgents, sshAgents),
     )
     const { unclaimed, resumeShells, launchOf } = (continuity = Context.get(context, Continuity))
     const { sessions, supervisor, resume } = yield* makeSupervisor(Context.get(context, Sessions), {
       store: stacks,
       era: kept?.era ?? randomUUID(),
+      isSignalled,
     }).pipe(Effect.provideService(StackReader, readStack), Scope.provide(scope))
     yield* Scope.provide(followAttention(sessions, settings.onAttention, launchOf), scope)
     sshAgents.prune((yield* Effect.orDie(sessions.list())).map(({ id }) => id))
@@ -116,6 +123,7 @@ export const hostServices = (home: string, log: (message: string) => void, clien
     yield* Effect.addFinalizer(() =>
       Effect.gen(function* () {
         kept?.beginEnd()
+        continuity?.beginShutdown(isSignalled())
         yield* Effect.withSpan(Scope.close(scope, Exit.void), "Stopping all sessions")
         yield* Effect.all([Effect.sleep(farewell), kept?.end ?? Effect.void], { concurrency: 2 })
       }),

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import { statSync } from "node:fs"
 import { profiles as builtIn } from "../agent/profiles.ts"
+import { defaultKeep } from "../domain/keep.ts"
 import type { ProfileSource } from "../session/actor/screen-activity.ts"
 import { scrollbackRows } from "../terminal/emulator/grid.ts"
 
@@ -47,6 +48,7 @@ export const followSettings = (path: string, log: (message: string) => void) => 
     shellIntegration: () => shellIntegration,
     sharedServers: () => sharedServers,
     scrollback: () => scrollback,
+    keep: () => defaultKeep,
     onAttention: () => onAttention,
     refresh: Effect.suspend(() => {
       const before = stamp

@@ -13,7 +13,7 @@ export const event = <const Type extends string, Fields extends Schema.Struct.Fi
 export const SessionEvent = Schema.Union([
   event("pty.created", { info: Info }),
   event("pty.updated", { info: Info }),
-  event("pty.exited", { id: Schema.String, exitCode: Schema.Int }),
+  event("pty.exited", { id: Schema.String, exitCode: Schema.NullOr(Schema.Int) }),
   event("pty.deleted", { id: Schema.String }),
   event("pty.missed", { count: Schema.Int }),
   event("pty.listed", { sessions: Schema.Array(Info) }),

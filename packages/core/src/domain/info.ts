@@ -62,7 +62,7 @@ export const Info = Schema.Struct({
   cwd: Schema.String,
   status: Schema.Literals(["pending", "running", "exited"]),
   pid: Schema.NullOr(Schema.Int),
-  /** 128 + the signal's number after a signal. */
+  /** 128 + the signal's number after a signal. Null before the exit, and if the code was lost with the keeper. */
   exitCode: Schema.NullOr(Schema.Int),
   signal: Schema.NullOr(Schema.String),
   cols: Schema.Int,
@@ -87,9 +87,15 @@ export const Info = Schema.Struct({
   survivors: Schema.Array(Schema.String),
   /** The shared servers that its last stop left running, each as `command (pid)`; from `create`, those of the replaced one. */
   spared: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** The processes that its last stop had to kill, because they outlasted the grace period; each as `command (pid)`. */
+  killed: Schema.optionalKey(Schema.Array(Schema.String)),
+  /** It has ended, and `resume` would bring it back. Until then, no retention deletes it. */
+  resumable: Schema.optionalKey(Schema.Boolean),
+  /** It has ended and given up its name, and is kept only for its log. Lists leave it out unless asked for `all`. */
+  archived: Schema.optionalKey(Schema.Boolean),
   /** What its run could not be given of its caller's limits and priority. */
   withheld: Schema.optionalKey(Schema.Array(Schema.String)),
-  /** The keeper of its run has died: the run cannot outlive the daemon, and its exit code is given as 255. */
+  /** The keeper of its run has died: the run cannot outlive the daemon, and its exit code will not be known. */
   keeperLost: Schema.optionalKey(Schema.Boolean),
   /** How many viewers are attached. */
   viewers: Schema.Int,
@@ -112,12 +118,18 @@ const liveStates: ReadonlyArray<ProcessState | null> = ["waiting", "starting", "
 export const isOver = (info: Info): boolean =>
   info.status === "exited" && info.endedBy !== "restart" && !liveStates.includes(info.state)
 
-/** How a run ended. `exitCode` is 128 + the signal's number after a signal. */
-export const ExitStatus = Schema.Struct({ exitCode: Schema.Int, signal: Schema.NullOr(Schema.String) })
+/** How a run ended. `exitCode` is 128 + the signal's number after a signal, and null if it is not known. */
+export const ExitStatus = Schema.Struct({ exitCode: Schema.NullOr(Schema.Int), signal: Schema.NullOr(Schema.String) })
 export type ExitStatus = typeof ExitStatus.Type
 
-/** Stands for the status of a program whose keeper has died. It may have succeeded, but that is not known. */
-export const unknownExit: ExitStatus = { exitCode: 255, signal: null }
+/** The status of a program that outlived its keeper, which alone could have learnt how it ended. */
+export const unknownExit: ExitStatus = { exitCode: null, signal: null }
+
+/** How a run ended, in words that follow its name. */
+export const describeExit = ({ exitCode, signal }: ExitStatus): string => {
+  if (signal !== null) return `was ended by ${signal}`
+  return exitCode === null ? "ended with an unknown exit code" : `exited with code ${exitCode}`
+}
 
 /** What a session's process tree uses. `cpuMs` is a running total: divide a difference by the time between. */
 export const Usage = Schema.Struct({

@@ -18,7 +18,7 @@ export const AttachMessage = Schema.TaggedUnion({
     live: Schema.optionalKey(Schema.Boolean),
   },
   /** A run ended. The stream goes on if another is to come. */
-  Exit: { exitCode: Schema.Int, signal: Schema.NullOr(Schema.String) },
+  Exit: { exitCode: Schema.NullOr(Schema.Int), signal: Schema.NullOr(Schema.String) },
 })
 export type AttachMessage = typeof AttachMessage.Type
 
@@ -32,7 +32,7 @@ export const LogRecord = Schema.TaggedUnion({
   Start: { time, offset, run: Schema.Int, cols: Schema.Int, rows: Schema.Int },
   Output: { time, offset, data: Schema.Uint8Array },
   Resize: { time, offset, cols: Schema.Int, rows: Schema.Int },
-  Exit: { time, offset, exitCode: Schema.Int },
+  Exit: { time, offset, exitCode: Schema.NullOr(Schema.Int) },
   /** When a log is followed: all that was stored at the start has been given. */
   Live: { time },
   /** Output is missing here: the cap dropped it, or the file is damaged. The size is the one in force afterwards. */

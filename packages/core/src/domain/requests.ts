@@ -87,6 +87,7 @@ export const UpdateRequest = Schema.Struct({
       /** With the state `ready` or `completed`: false if a wait for readiness must not pass. Default: true. */
       ready: flag,
       restarts: optional(Schema.Int),
+      resumable: flag,
       attention: optional(Schema.NullOr(Attention)),
       /** What shows that the current run is broken. It has the activity `error` until this is null, or it ends. */
       problem: optional(Schema.NullOr(Schema.String)),
@@ -145,7 +146,7 @@ export const StopOptions = Schema.Struct({
   signal: optional(Signal),
   /** Pressed instead of sending a signal. */
   keys: optional(Schema.Array(Schema.String)),
-  /** How long until SIGKILL. Default: 2 seconds. */
+  /** How long until SIGKILL. Default: 10 seconds. */
   grace: optional(Time),
   /** Also end the shared servers that it started, such as tmux's. A supervised or `owned` session always does. */
   shared: flag,
@@ -158,6 +159,8 @@ export const StopRequest = Schema.Struct({
   ...StopOptions.fields,
   /** Its removal is to follow. If that would be refused, so is this stop. */
   toRemove: flag,
+  /** For `remove`: archive the session, so that its name is free and its log is kept. */
+  keepLog: flag,
 })
 export type StopRequest = typeof StopRequest.Type
 

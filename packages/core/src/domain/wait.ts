@@ -72,7 +72,7 @@ export const Match = Schema.Struct({
   /** A regex's groups, from the first; null for one that took no part. */
   groups: Schema.Array(Schema.NullOr(Schema.String)),
   named: Schema.Record(Schema.String, Schema.NullOr(Schema.String)),
-  /** Set when `kind` is `exit`. */
+  /** Set when `kind` is `exit`, unless the code is not known. */
   exitCode: Schema.NullOr(Schema.Int),
 })
 export type Match = typeof Match.Type

@@ -1,5 +1,6 @@
 // The programs that a keeper has forked. It holds their terminals open, and never reads or writes them.
 import { closeSync, constants, openSync } from "node:fs"
+import { defaultGraceMs } from "../domain/grace.ts"
 import { bequeath } from "../process/bequest.ts"
 import type { Sharing } from "../process/libc-sharing.ts"
 import { sendSignal } from "../process/signal.ts"
@@ -70,7 +71,7 @@ export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => voi
       const sweeps = Array.from(all.values(), ({ run: { id, pid, exit, sparing } }) => {
         const tree = makeProcessTree(id)
         if (!exit) tree.lead(pid)
-        return tree.sweep({ graceMs: 2000, sparing })
+        return tree.sweep({ graceMs: defaultGraceMs, sparing })
       })
       await Promise.allSettled(sweeps)
     },

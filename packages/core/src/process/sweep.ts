@@ -34,12 +34,12 @@ const endsAfterTrap = (row: ProcessRow, signal: string, rows: ReadonlyArray<Proc
 const endsAtOnce = (row: ProcessRow, signal: string, rows: ReadonlyArray<ProcessRow>) =>
   isInteractive(row) ? signal === "SIGHUP" : !heeds(row, signal) || endsAfterTrap(row, signal, rows)
 
-/** Signals every member in its turn, kills those left after the grace period, and gives any that survive even that. */
+/** Signals every member in its turn, and kills those left after the grace period. `survivors` outlive even that. */
 export const sweep = async (
   members: (table: ProcessTable) => Array<ProcessRow>,
   { signal, graceMs }: SweepOptions,
   abort?: AbortSignal,
-): Promise<Array<ProcessRow>> => {
+): Promise<{ readonly killed: Array<ProcessRow>; readonly survivors: Array<ProcessRow> }> => {
   let haltedRows: Array<ProcessRow> = []
   const look = async () => {
     const table = await scanProcesses().catch((error) => {
@@ -66,6 +66,12 @@ export const sweep = async (
     sendSignal(row.pid, "SIGCONT")
   }
 
+  /** Those that were asked to end, and had to be killed. */
+  const killed = new Map<string, ProcessRow>()
+  const kill = (row: ProcessRow) => {
+    if (sendSignal(row.pid, "SIGKILL") && signal !== "SIGKILL") killed.set(keyOf(row), row)
+  }
+
   if (signal !== "SIGKILL") {
     const parents = new Set(left.map(({ parent }) => parent))
     const halts = (row: ProcessRow) =>
@@ -85,11 +91,11 @@ export const sweep = async (
     // A halted parent's children have used up the grace. Give it time too: an interactive shell saves its history.
     const late = left.filter((row) => isHalted(row) && order.isWaiting(row))
     if (late.length > 0) {
-      for (const row of left) if (!late.includes(row)) sendSignal(row.pid, "SIGKILL")
+      for (const row of left) if (!late.includes(row)) kill(row)
       late.forEach(ask)
       await waitOut(parentPatienceMs, () => {})
     }
   }
-  await waitOut(killPatienceMs, () => left.forEach((row) => sendSignal(row.pid, "SIGKILL")))
-  return left
+  await waitOut(killPatienceMs, () => left.forEach(kill))
+  return { killed: [...killed.values()], survivors: left }
 }

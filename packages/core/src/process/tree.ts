@@ -10,9 +10,13 @@ export interface TreeSweep extends SweepOptions {
   readonly sparing?: ReadonlyArray<string> | undefined
 }
 
-/** What a sweep has left, each as `name (pid)`: those that outlived SIGKILL, and the shared servers. */
+/** The processes that did not simply end in a sweep, each as `name (pid)`. */
 export interface Remains {
+  /** Those that outlasted the grace period, and got SIGKILL. */
+  readonly killed: ReadonlyArray<string>
+  /** Those that outlived SIGKILL too. */
   readonly survivors: ReadonlyArray<string>
+  /** The shared servers, which were left alone. */
   readonly spared: ReadonlyArray<string>
 }
 
@@ -84,8 +88,8 @@ export const makeProcessTree = (tag: string): ProcessTree => {
       for (const row of rest) own.add(keyOf(row))
       return rest
     }
-    const survivors = await sweep(ownMembers, options, abort)
-    return { survivors: survivors.map(described), spared: servers.map(described) }
+    const { killed, survivors } = await sweep(ownMembers, options, abort)
+    return { killed: killed.map(described), survivors: survivors.map(described), spared: servers.map(described) }
   }
 
   return {

@@ -42,7 +42,7 @@ export const makeConverter = (defaults: Header) => {
       case "Resize":
         return resize(record)
       case "Exit":
-        exitCode = record.exitCode
+        exitCode = record.exitCode ?? undefined
         return []
       case "Live":
         return []

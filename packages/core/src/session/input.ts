@@ -25,7 +25,8 @@ const readPatience = "10 seconds"
 const untilRead = Schedule.min([Schedule.exponential(5), Schedule.spaced(100)])
 
 export const exitedError = ({ id, name, status, exitCode }: Info): SessionExited => {
-  const what = status === "pending" ? "has not started yet" : `has exited with code ${exitCode}`
+  const ending = exitCode === null ? "has ended" : `has exited with code ${exitCode}`
+  const what = status === "pending" ? "has not started yet" : ending
   return new SessionExited({ id, message: `session "${name}" ${what}` })
 }
 

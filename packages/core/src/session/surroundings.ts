@@ -1,5 +1,6 @@
 // What the owner of sessions may provide for them. The daemon provides them all.
 import * as Context from "effect/Context"
+import { defaultKeep, type Keep } from "../domain/keep.ts"
 import { scrollbackRows } from "../terminal/emulator/grid.ts"
 
 /** How many rows a new session keeps above its screen. */
@@ -10,6 +11,11 @@ export const Scrollback = Context.Reference<() => number>("@ptyard/core/Scrollba
 /** The names of the user's own shared servers, which a stop spares like tmux's. */
 export const SharedServers = Context.Reference<() => ReadonlyArray<string>>("@ptyard/core/SharedServers", {
   defaultValue: () => () => [],
+})
+
+/** The limits past which stored sessions that have ended are deleted. */
+export const Retention = Context.Reference<() => Keep>("@ptyard/core/Retention", {
+  defaultValue: () => () => defaultKeep,
 })
 
 /** A session can outlive the login whose ssh agent it was given, so it gets a path that leads to the newest one. */

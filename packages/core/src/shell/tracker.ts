@@ -157,7 +157,7 @@ export class ShellTracker implements ShellView {
   }
 
   /** The run has ended, and a command that ended its first shell has that exit code. */
-  runEnded(exitCode: number, place: Place): void {
+  runEnded(exitCode: number | null, place: Place): void {
     const [first] = this.#shells
     this.#loseFrom(0, place)
     if (first?.command && !first.end) first.command.exitCode = exitCode

@@ -24,6 +24,9 @@ export const headerBytes = at.payload
 /** The most output in one record. */
 export const maxPayload = 64 * 1024
 
+/** Stands for an exit code that is not known. */
+const noExitCode = 0xffff_ffff
+
 const numberBytes = (value: number) => {
   const bytes = Buffer.alloc(4)
   bytes.writeUInt32BE(value)
@@ -33,7 +36,7 @@ const numberBytes = (value: number) => {
 const payloadOf = (record: StoredRecord): Uint8Array => {
   if (record._tag === "Output") return record.data
   if (record._tag === "Resize") return Buffer.alloc(0)
-  return numberBytes(record._tag === "Start" ? record.run : record.exitCode)
+  return numberBytes(record._tag === "Start" ? record.run : (record.exitCode ?? noExitCode))
 }
 
 /** A record's header and payload. */
@@ -64,7 +67,9 @@ const decodeEntry = (bytes: Buffer): Entry | undefined => {
   if (kind === undefined || data.length !== 4) return undefined
   const number = data.readUInt32BE()
   const record: StoredRecord =
-    kind === "Start" ? { _tag: kind, time, run: number, ...size } : { _tag: kind, time, exitCode: number }
+    kind === "Start"
+      ? { _tag: kind, time, run: number, ...size }
+      : { _tag: kind, time, exitCode: number === noExitCode ? null : number }
   return { record, ...place }
 }
 

@@ -16,7 +16,8 @@ export interface StackStore {
   open(key: string): StackFiles
   /** Each folder's files, by their names. */
   load(): Array<ReadonlyMap<string, string>>
-  retry(): void
+  /** Tries again to write whatever could not be written, and says why some of it still cannot be. */
+  retry(): string | undefined
   /** Nothing is changed any more, so that the stop of the daemon does not pass for the user's. */
   freeze(): void
   report(message: string): void
@@ -28,6 +29,7 @@ export const fileNameOf = (name: string): string => hash("sha1", name).slice(0, 
 export const openStackStore = (home: string, report: (message: string) => void): StackStore => {
   const root = join(home, "stacks")
   const unwritten = new Map<string, () => void>()
+  let lastError: string | undefined
   let isFrozen = false
 
   const attempt = (path: string, write: () => void) => {
@@ -38,6 +40,7 @@ export const openStackStore = (home: string, report: (message: string) => void):
     } catch (error) {
       if (unwritten.size === 0) report(`cannot write ${path}: ${messageOf(error)}`)
       unwritten.set(path, write)
+      lastError = messageOf(error)
     }
   }
 
@@ -70,7 +73,10 @@ export const openStackStore = (home: string, report: (message: string) => void):
       }
     },
     load: () => (existsSync(root) ? readdirSync(root) : []).flatMap((name) => read(join(root, name))),
-    retry: () => unwritten.forEach((write, path) => attempt(path, write)),
+    retry: () => {
+      unwritten.forEach((write, path) => attempt(path, write))
+      return unwritten.size > 0 ? lastError : undefined
+    },
     freeze: () => void (isFrozen = true),
     report,
   }

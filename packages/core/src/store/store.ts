@@ -30,8 +30,8 @@ export interface Store {
   create(id: string, request: Pick<CreateRequest, "log" | "logLimit">): OpenFiles
   /** The sessions of earlier daemons, oldest first. One whose record cannot be read is reported and left on disk. */
   load(): Array<{ readonly record: SessionRecord; readonly lastActive: number; readonly openFiles: OpenFiles }>
-  /** Tries again to write whatever could not be written. */
-  retry(): void
+  /** Tries again to write whatever could not be written, and says why some of it still cannot be. */
+  retry(): string | undefined
 }
 
 const digestOf = (text: string) => hash("sha1", text)
@@ -48,7 +48,8 @@ const logFilesIn = (folder: string) =>
 /** `report` is told when a session's files begin to fail, and when they work again. */
 export const openStore = (home: string, report: (message: string) => void): Store => {
   const root = join(home, "sessions")
-  const failing = new Set<() => void>()
+  /** The sessions whose files cannot be written: the way to try again, and the last error. */
+  const failing = new Map<() => void, string>()
 
   const open =
     (id: string, filing: Filing, stored?: ReturnType<typeof logFilesIn>, saved = ""): OpenFiles =>
@@ -82,7 +83,7 @@ export const openStore = (home: string, report: (message: string) => void): Stor
           onStatus(null)
         } catch (error) {
           if (failing.has(flush)) return
-          failing.add(flush)
+          failing.set(flush, messageOf(error))
           report(`cannot write the files of ${id}: ${messageOf(error)}`)
           onStatus(messageOf(error))
         }
@@ -146,6 +147,9 @@ export const openStore = (home: string, report: (message: string) => void): Stor
       return open(id, { createdAt, logLimit: log ? logLimit : null })
     },
     load: () => (existsSync(root) ? readdirSync(root) : []).flatMap(load).sort((a, b) => a.createdAt - b.createdAt),
-    retry: () => failing.forEach((flush) => flush()),
+    retry: () => {
+      for (const flush of failing.keys()) flush()
+      return failing.values().next().value
+    },
   }
 }

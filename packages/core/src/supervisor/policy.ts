@@ -17,8 +17,8 @@ export const autoReadyMillis = 20_000
 
 /** How a run ended. */
 export interface Ending {
-  /** The program's own, or 124 if it was not ready in time, 1 if it hung or used too much memory, 126 or 127 if it could not start. */
-  readonly exitCode: number
+  /** The program's own, or 124 if it was not ready in time, 1 if it hung or used too much memory, 126 or 127 if it could not start. Null if it is not known. */
+  readonly exitCode: number | null
   readonly signal: string | null
   /** What the run did, to follow "it": `exited with code 1`. */
   readonly cause: string

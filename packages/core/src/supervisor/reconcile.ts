@@ -85,7 +85,7 @@ const endedByProcess = (stack: Stack): Stack => {
   for (const [name, { spec, want, phase }] of stack.processes) {
     if (want !== "up" || spec.endsStack === undefined) continue
     if (phase.is === "failed" || (phase.is === "completed" && spec.endsStack === "always")) {
-      const end = { exitCode: phase.ending.exitCode, process: name, message: `${name} ${phase.ending.cause}` }
+      const end = { exitCode: phase.ending.exitCode ?? 4, process: name, message: `${name} ${phase.ending.cause}` }
       return { ...down(stack, {}), end }
     }
   }

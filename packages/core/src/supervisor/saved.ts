@@ -11,7 +11,7 @@ import type { Origin } from "./stack-names.ts"
 const { Array: List, Boolean: Flag, Finite, Int, Literal, Literals, NullOr, optional, String: Text, Struct } = Schema
 
 const Ending = Struct({
-  exitCode: Int,
+  exitCode: NullOr(Int),
   signal: NullOr(Text),
   cause: Text,
   by: Literals(["program", "spawn", "not-ready", "hung"]),
@@ -83,6 +83,8 @@ const loggedName = (name: string) => `${fileNameOf(name)}.logged`
 export interface Keeping {
   readonly store: StackStore
   readonly era: string
+  /** Whether a signal is ending the daemon, as at a logout or a shutdown, which signals the programs too. */
+  readonly isSignalled: () => boolean
 }
 
 export interface SavedProcess {

@@ -1,4 +1,5 @@
 // How one process changes: when it is asked to stop or to run again, and with each report of its run.
+import { describeExit } from "../domain/info.ts"
 import type { StopOptions } from "../domain/requests.ts"
 import type { Process, Report, Running } from "./model.ts"
 import { applyPolicy, type Ending, resetsBackoff } from "./policy.ts"
@@ -139,7 +140,7 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
       if (report.endedBy === "stop") return { ...gone, want: "stopped" }
       if (report.endedBy === "restart") return again(gone, "a request", {}, false)
       const { exitCode, signal } = report.exit
-      const cause = signal === null ? `exited with code ${exitCode}` : `was ended by ${signal}`
+      const cause = describeExit(report.exit)
       return ended(gone, run, { exitCode, signal, cause, by: "program" }, now)
     }
     default:

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { InvalidRequest, type SessionNotFound, WaitFailed } from "../domain/errors.ts"
-import type { ExitStatus, Info } from "../domain/info.ts"
+import { describeExit, type ExitStatus, type Info } from "../domain/info.ts"
 import type { WaitRequest } from "../domain/requests.ts"
 import { type Match, timeoutOf } from "../domain/wait.ts"
 import { formatDuration } from "../text/units.ts"
@@ -19,7 +19,7 @@ export const awaitExit = Effect.fnUntraced(function* (
 ): Effect.fn.Return<ExitStatus, SessionNotFound> {
   const { run } = view
   const end = yield* view.until(() => run.exit ?? view.removed)
-  return "info" in end ? { exitCode: end.info.exitCode ?? 1, signal: end.info.signal } : yield* end
+  return "info" in end ? { exitCode: end.info.exitCode, signal: end.info.signal } : yield* end
 })
 
 /** Waits for the first of some conditions. What was printed comes before the exit that followed it. */
@@ -71,8 +71,8 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
       return fail("failed", info, `${verb} ${info.state}${info.why ? ` (${info.why})` : ""}`)
     }
     if (!hopeful && run.exit) {
-      const { signal, exitCode } = run.exit.info
-      return fail("exited", run.exit.info, signal ? `was killed by ${signal}` : `exited with code ${exitCode}`)
+      const ended = run.exit.info
+      return fail("exited", ended, ended.signal ? `was killed by ${ended.signal}` : describeExit(ended))
     }
     return timedOut ? fail("timeout", info, `timed out after ${formatDuration(timeout)}`) : view.removed
   }

@@ -87,12 +87,12 @@ export const makeAttention = (view: SessionView) => {
 
     /** `defect` describes the internal error that ended the run, if one did. */
     ended: ({ by, status }: RunEnd, defect: string | undefined): Attention | null => {
-      const { viewers, stack, attention, keeperLost } = view.info
+      const { viewers, stack, attention } = view.info
       const stopped = by !== "program" || (interrupted && (status.exitCode === 130 || status.exitCode === 0))
       raised = undefined
       interrupted = false
       if (defect) return { reason: "crashed", evidence: evidenceOf(`ended by ${defect}`) }
-      if (keeperLost && !stopped)
+      if (status.exitCode === null && !stopped)
         return { reason: "crashed", evidence: "it has ended, and its exit code was lost with its keeper" }
       if (stopped || viewers > 0) return null
       // A stack's one-off steps are meant to end.

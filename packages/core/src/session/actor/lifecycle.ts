@@ -6,6 +6,7 @@ import * as Fiber from "effect/Fiber"
 import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
 import type { Unreachable } from "../../domain/errors.ts"
+import { defaultGraceMs } from "../../domain/grace.ts"
 import { type ExitStatus, unknownExit } from "../../domain/info.ts"
 import { survivorsInTheWay } from "../../domain/program.ts"
 import type { SessionProcesses, TerminalHooks } from "../../pty/host.ts"
@@ -15,9 +16,6 @@ import type { Message, Start, Stop, StopPlan, Swept } from "./messages.ts"
 import type { PhaseEvent } from "./phase.ts"
 import { scheduleLooks } from "./screen-activity.ts"
 import type { State } from "./state.ts"
-
-/** How long a tree is given between the polite signal and SIGKILL, unless the caller says otherwise. */
-export const defaultGraceMs = 2000
 
 /** The turns that the last output of a run gets. What is left then is kept but not drawn, so that a stop is prompt. */
 const lastTurns = 200
@@ -182,7 +180,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       Effect.gen(function* () {
         if (own !== round) return
         const [found, error] = Result.isSuccess(result) ? [result.success.survivors] : [undefined, result.failure]
-        if (Result.isSuccess(result)) state.spared(result.success.spared)
+        if (Result.isSuccess(result)) state.sweepEnded(result.success)
         if (run && exitIsKnown()) return yield* advance({ _tag: "Swept", survivors: found ?? [] }, error)
         state.advance({ _tag: "Survived" })
         // Another user's program may be hidden from the sweep.

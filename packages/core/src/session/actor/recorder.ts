@@ -84,7 +84,7 @@ export const makeRecorder = (options: RecorderOptions) => {
   const aboutToDraw = (into: OutputBuffer, time: number) =>
     void (drawing = { buffer: into, time, shift: into.end - emulator.written() })
 
-  const endShells = (exitCode: number, offset: number, time: number) =>
+  const endShells = (exitCode: number | null, offset: number, time: number) =>
     shell.runEnded(exitCode, { from: offset, to: offset, time })
 
   const saveScreen = () => {
@@ -144,8 +144,7 @@ export const makeRecorder = (options: RecorderOptions) => {
   /** Brings back a session that has ended. */
   const replayEnded = Effect.gen(function* () {
     const { buffer: restored } = yield* replay(log, false)
-    const { endedAt, signal } = info()
-    const exitCode = info().exitCode ?? 1
+    const { endedAt, exitCode, signal } = info()
     restored.addMilestone({ record: { _tag: "Exit", time: endedAt ?? 0, exitCode }, status: { exitCode, signal } })
     endShells(exitCode, restored.end, endedAt ?? 0)
     yield* Ref.set(bufferRef, restored)

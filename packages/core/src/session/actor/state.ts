@@ -7,6 +7,7 @@ import type { ActivityState, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { UpdateRequest } from "../../domain/requests.ts"
 import { isInteractiveShell } from "../../process/shell.ts"
+import type { Remains } from "../../process/tree.ts"
 import type { HeldRun, Terminal } from "../../pty/host.ts"
 import type { EventHub } from "../../runtime/event-hub.ts"
 import { answerToHello, withMarks } from "../../shell/scripts.ts"
@@ -306,7 +307,11 @@ export const makeState = Effect.fnUntraced(function* (
 
     swept: (survivors: Info["survivors"]): void => change({ survivors }),
 
-    spared: (spared: ReadonlyArray<string>): void => void ((spared.length > 0 || info.spared) && change({ spared })),
+    sweepEnded: ({ spared, killed }: Remains): void =>
+      change({
+        ...((spared.length > 0 || info.spared) && { spared }),
+        ...((killed.length > 0 || info.killed) && { killed }),
+      }),
 
     /** A run that was ended for a restart that never came was stopped. */
     restartAbandoned: (): void => void (info.endedBy === "restart" && change({ endedBy: "stop" })),

@@ -6,6 +6,7 @@ import * as Option from "effect/Option"
 import * as Semaphore from "effect/Semaphore"
 import type { ExecResult } from "../../domain/command.ts"
 import { InvalidRequest } from "../../domain/errors.ts"
+import { describeExit } from "../../domain/info.ts"
 import type { ExecRequest } from "../../domain/requests.ts"
 import type { Prompt } from "../../shell/tracker.ts"
 import { formatDuration } from "../../text/units.ts"
@@ -100,7 +101,7 @@ export const makeExec = (actor: Actor, input: Input) => {
     if (isInTime && !prompt.wantsMore && typeof next !== "object") {
       const code = run.exit?.info.exitCode ?? prompt.command?.exitCode ?? null
       const left = code === null ? "has left that shell" : `has left that shell with code ${code}`
-      const what = run.exit ? `exited with code ${code}` : left
+      const what = run.exit ? describeExit({ exitCode: code, signal: null }) : left
       return yield* execFailed(view, "exited", `${what} during the command`, { output, exitCode: code })
     }
     const { wantsMore } = prompt

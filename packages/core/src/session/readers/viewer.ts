@@ -49,7 +49,7 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
     // After a gap the viewer has history of its own, which the snapshot's would repeat.
     const depth = gap ? 0 : history
     const data = filter.push(bytes ?? view.screen.snapshot(depth === undefined ? {} : { history: depth }))
-    const exit = status === "exited" && exitCode !== null ? [{ _tag: "Exit", exitCode, signal } as const] : []
+    const exit = status === "exited" ? [{ _tag: "Exit", exitCode, signal } as const] : []
     return [{ _tag: "Snapshot", data, cols, rows, gap }, ...exit]
   }
 

@@ -1,6 +1,6 @@
 // How sessions enter and leave the registry.
 import { defaultSize } from "../../domain/basics.ts"
-import { type Info, isOver } from "../../domain/info.ts"
+import { type Info, isOver, unknownExit } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { CreateRequest } from "../../domain/requests.ts"
 import type { HeldRun } from "../../pty/host.ts"
@@ -48,8 +48,7 @@ export const afterDaemon = (record: SessionRecord, lastActive: number, staysSupe
     ...(settled ? {} : { state: crashed ? "failed" : "stopped", why: "the daemon that supervised it has ended" }),
     ...(crashed && {
       status: "exited",
-      exitCode: 129,
-      signal: "SIGHUP",
+      ...unknownExit,
       endedAt: lastActive,
       endedBy: "daemon-crash",
       attention: { reason: "crashed", evidence: "the daemon died while it was running" },

@@ -250,6 +250,8 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     /** The sessions that end with a client of an earlier daemon. */
     unclaimed: [...owned],
     resumeShells: Effect.suspend(() => resumeShells([...listed.values()])),
+    /** The daemon begins to stop. If a signal is the cause, the programs may have had it a moment sooner. */
+    beginShutdown: (_isSignalled: boolean): void => all.forEach((session) => session.beforeStop()),
     launchOf: (id: string) => all.get(id)?.launch(),
     beforeHandOver: (): void => all.forEach((session) => session.beforeHandOver()),
   }
