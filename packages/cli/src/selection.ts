@@ -1,8 +1,9 @@
 // Which sessions a command's names stand for.
-import { Hosts, type HostStatus, type Info, SessionNotFound, Sessions } from "@ptyard/core"
+import { Hosts, type HostStatus, type Info, type ListRequest, SessionNotFound, Sessions } from "@ptyard/core"
 import { findByName, isCalled, isEngine } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { Finished } from "./finished.ts"
 import { warn } from "./output.ts"
 
 /** Before a name, it stands for every host. */
@@ -15,7 +16,8 @@ export const hostsNow = Effect.map(
 )
 
 /** All sessions, and the hosts as they stood then: one that is up a moment later may have been left out. */
-export const listWithHosts = Effect.all({ all: Sessions.use((sessions) => sessions.list()), hosts: hostsNow })
+export const listWithHosts = (request?: ListRequest) =>
+  Effect.all({ all: Sessions.use((sessions) => sessions.list(request)), hosts: hostsNow })
 
 /** Names each of several hosts that a listing has left out, and says whether there was one. */
 export const warnOfMissing = (hosts: ReadonlyArray<HostStatus>): boolean => {
@@ -52,7 +54,7 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
   const given = yield* hostsNow
   const isOnSeveral = given.length > 0
   const needsList = names.some((name) => name.endsWith("/") || (isOnSeveral && isBare(name, given)))
-  const { all, hosts } = needsList ? yield* listWithHosts : { all: [], hosts: given }
+  const { all, hosts } = needsList ? yield* listWithHosts() : { all: [], hosts: given }
   let needsAllHosts = false
 
   const onHost = (host: string | undefined, name: string): Array<string> => {
@@ -87,10 +89,45 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
 /** The named sessions, on each host that has them, or all when none is named. `isWhole` is false if a host is missing. */
 export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
   if (names.length === 0) {
-    const { all, hosts } = yield* listWithHosts
+    const { all, hosts } = yield* listWithHosts()
     return { infos: all, isWhole: !warnOfMissing(hosts) }
   }
   const sessions = yield* Sessions
   const { ids, isWhole } = yield* select(names, true)
   return { infos: yield* Effect.forEach(ids, (id) => sessions.get({ id }), { concurrency: 16 }), isWhole }
+})
+
+/** Whether a name, with or without its host, could mean this session. */
+const isMeantOnHost = (info: Info, name: string) =>
+  isMeantBy(info, name) || (name.startsWith(`${info.host}:`) && isMeantBy(info, name.slice(`${info.host}:`.length)))
+
+/** The archived sessions that had these names, or all of them, oldest first. */
+const archivedNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+  const { all, hosts } = yield* listWithHosts({ all: true })
+  const isMeant = (info: Info) => names.length === 0 || names.some((name) => isMeantOnHost(info, name))
+  return { archived: all.filter((info) => info.archived && isMeant(info)), all, hosts }
+})
+
+/** For each name, the session that had it before the one that has it now. */
+export const previousNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+  const { archived, hosts } = yield* archivedNamed(names)
+  const isWhole = !warnOfMissing(hosts)
+  const id = names.find((name) => !archived.some((info) => isMeantOnHost(info, name)))
+  if (id !== undefined && !isWhole) return yield* new Finished({ exitCode: 4 })
+  if (id !== undefined) return yield* new SessionNotFound({ id, message: `no earlier session was named "${id}"` })
+  const latest = new Map(archived.map((info) => [JSON.stringify([info.host, info.stack, info.name]), info]))
+  return { infos: [...latest.values()], isWhole }
+})
+
+/** As `sessionsNamed`, after the archived sessions that had these names. A name need not be in use any more. */
+export const sessionsEverNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+  const { archived, all, hosts } = yield* archivedNamed(names)
+  const isOnlyArchived = (name: string) => {
+    const meant = all.filter((info) => isMeantOnHost(info, name))
+    return meant.length > 0 && meant.every((info) => info.archived)
+  }
+  const inUse = names.filter((name) => !isOnlyArchived(name))
+  if (names.length > 0 && inUse.length === 0) return { infos: archived, isWhole: !warnOfMissing(hosts) }
+  const { infos, isWhole } = yield* sessionsNamed(inUse)
+  return { infos: [...archived, ...infos], isWhole }
 })

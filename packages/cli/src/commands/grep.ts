@@ -11,7 +11,7 @@ import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
 import { searchPattern } from "../logs/pattern.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
-import { sessionsNamed } from "../selection.ts"
+import { sessionsEverNamed } from "../selection.ts"
 
 export const grep = Command.make(
   "grep",
@@ -25,7 +25,7 @@ export const grep = Command.make(
   },
   Effect.fnUntraced(function* ({ pattern, names, ignoreCase, fixed, timestamps, json }) {
     const regex = yield* searchPattern({ pattern, ignoreCase, fixed }, "; -F searches for plain text")
-    const { infos, isWhole } = yield* sessionsNamed(names)
+    const { infos, isWhole } = yield* sessionsEverNamed(names)
     warnOfLogErrors(infos)
     const containing = fixed || escape(pattern) === pattern ? pattern : undefined
     let found = false
@@ -39,6 +39,6 @@ export const grep = Command.make(
     if (!found) return yield* new Finished({ exitCode: 1 })
   }, withSessions),
 ).pipe(
-  Command.withDescription("Search the logs of all sessions; exits with 1 if nothing matches"),
+  Command.withDescription("Search the logs of all sessions, archived ones too; exits with 1 if nothing matches"),
   Command.withExamples([{ command: "ptyard grep -i 'error|timeout'" }]),
 )

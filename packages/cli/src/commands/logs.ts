@@ -10,7 +10,7 @@ import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
 import { warn, write } from "../output.ts"
-import { hostsNow, isBare, isMeantBy, sessionsNamed, spansHosts } from "../selection.ts"
+import { hostsNow, isBare, isMeantBy, previousNamed, sessionsNamed, spansHosts } from "../selection.ts"
 
 const printRaw = ({ id, name }: Info, request: Omit<LogsRequest, "id">) =>
   Sessions.use((sessions) =>
@@ -42,6 +42,7 @@ export const logs = Command.make(
   {
     names: flags.names(0, "Sessions, by name or id, or STACK/ for all of a stack (default: all)"),
     follow: flags.toggle("follow", "Go on with new output, through restarts").pipe(Flag.withAlias("f")),
+    previous: flags.toggle("previous", "The log of the session that had this name before"),
     tail: flags.maybe(flags.count("lines", "Only the last N lines of each").pipe(Flag.withAlias("n"))),
     from: flags.maybe(flags.count("from", "Only from this offset on, as commands or wait --json gives it")),
     to: flags.maybe(flags.count("to", "Only up to this offset")),
@@ -50,8 +51,9 @@ export const logs = Command.make(
     timestamps: flags.toggle("timestamps", "Show when each line was printed"),
     json: flags.json,
   },
-  Effect.fnUntraced(function* ({ names, tail, raw, timestamps, json, ...request }) {
-    const { infos, isWhole } = yield* sessionsNamed(names)
+  Effect.fnUntraced(function* ({ names, previous, tail, raw, timestamps, json, ...request }) {
+    if (previous && request.follow) return yield* usageError("--previous gives a log that has ended, so -f has no use")
+    const { infos, isWhole } = yield* previous ? previousNamed(names) : sessionsNamed(names)
     warnOfLogErrors(infos)
     const hosts = yield* hostsNow
     const [first = ""] = names

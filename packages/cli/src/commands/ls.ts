@@ -50,6 +50,8 @@ const columns = (now: number): ReadonlyArray<Column<Row>> => [
   { heading: "HOST", text: (info) => info.host ?? "", least: 8 },
   { heading: "NAME", text: (info) => info.name, least: 20 },
   { heading: "STACK", text: (info) => info.stack ?? "", least: 8, spare: 3 },
+  // An archived session has no other name.
+  { heading: "ARCHIVED AS", text: (info) => (info.archived ? info.id : "") },
   { heading: "STATUS", text: statusOf, style: styleOf },
   { heading: "STATE", text: (info) => info.state ?? "", style: styleOf },
   { heading: "ACTIVITY", text: activityOf, style: ({ activity }) => activityStyles[activity?.state ?? "idle"] },
@@ -96,9 +98,13 @@ const earlyAnswers = Sessions.use((sessions) =>
 
 export const ls = Command.make(
   "ls",
-  { usage: flags.toggle("usage", "Add each session's ports, CPU time and memory"), json: flags.json },
-  Effect.fnUntraced(function* ({ usage, json }) {
-    const listing = yield* Effect.forkChild(listWithHosts)
+  {
+    all: flags.toggle("all", "Also list the archived sessions, which are kept for their logs"),
+    usage: flags.toggle("usage", "Add each session's ports, CPU time and memory"),
+    json: flags.json,
+  },
+  Effect.fnUntraced(function* ({ all: withArchived, usage, json }) {
+    const listing = yield* Effect.forkChild(listWithHosts({ all: withArchived }))
     const early =
       json || usage || !areSeveral(yield* HostFlag)
         ? []

@@ -23,10 +23,10 @@ const prefixStyles: ReadonlyArray<Style> = ["cyan", "yellow", "green", "magenta"
 
 /** Gives each session a coloured `name | `, as wide as the others. */
 const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) => string) => {
-  const label = ({ host, stack, name }: Info) => {
+  const label = ({ host, stack, name, archived }: Info) => {
     const shared =
       stack !== null && sessions.some((other) => other.name === name && other.host === host && other.stack !== stack)
-    return printable(`${host ? `${host}:` : ""}${shared ? `${stack}/` : ""}${name}`)
+    return printable(`${host ? `${host}:` : ""}${shared ? `${stack}/` : ""}${name}${archived ? " (archived)" : ""}`)
   }
   const width = Math.max(0, ...sessions.map((session) => widthOf(label(session))))
   const made = new Map<string, string>()

@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { searchPattern } from "../logs/pattern.ts"
-import { sessionsNamed } from "../selection.ts"
+import { sessionsEverNamed } from "../selection.ts"
 import { longCall, longCallNeeds } from "./long-call.ts"
 import { explained, firstPart, fit, head, lastPart, maxCharacters } from "./reply.ts"
 import { about, Count, session, ToolFailure } from "./schema.ts"
@@ -87,7 +87,7 @@ export const logHandlers = logTools.toLayer({
     const [hits, incomplete] = [new Array<typeof Hit.Type>(), new Set<string>()]
     let total = 0
     const searchAll = Effect.forEach(
-      (yield* sessionsNamed(only === undefined ? [] : [only])).infos,
+      (yield* sessionsEverNamed(only === undefined ? [] : [only])).infos,
       ({ id, name, logError }) => {
         if (logError !== null) incomplete.add(name)
         return placedLines(sessions.logs({ id })).pipe(

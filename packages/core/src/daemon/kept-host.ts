@@ -147,9 +147,9 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
   }
 
   const forkerOf = (id: string): Forker => ({
-    fork: (launch, { cols, rows }, place, hooks) =>
+    fork: ({ command, args, cwd, env, inherit }, { cols, rows }, place, hooks) =>
       Effect.tryPromise({
-        try: () => spawn({ id, ...launch, cols, rows, ...place }),
+        try: () => spawn({ id, command, args, cwd, env, inherit, cols, rows, ...place }),
         catch: (error) => error as Error,
       }).pipe(
         forking.withPermit,

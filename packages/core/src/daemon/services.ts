@@ -99,6 +99,7 @@ export const hostServices = (
       isSignalled,
     }).pipe(Effect.provideService(StackReader, readStack), Scope.provide(scope))
     yield* Scope.provide(followAttention(sessions, settings.onAttention, launchOf), scope)
+    yield* Effect.forkIn(continuity.retain, scope)
     sshAgents.prune((yield* Effect.orDie(sessions.list())).map(({ id }) => id))
 
     const resumeAll = Effect.map(Effect.all([resume, resumeShells]), (both) => both.flat())

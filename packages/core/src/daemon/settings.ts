@@ -22,6 +22,7 @@ export const followSettings = (path: string, log: (message: string) => void) => 
   let shellIntegration = true
   let sharedServers: ReadonlyArray<string> = []
   let scrollback = scrollbackRows
+  let keep = defaultKeep
   let onAttention: string | undefined
 
   // The YAML reader is large, and most daemons never need it.
@@ -29,8 +30,12 @@ export const followSettings = (path: string, log: (message: string) => void) => 
     Effect.flatMap((settings) => settings.load(path)),
     Effect.match({
       onSuccess: (loaded) =>
-        void ({ profiles: current, shellIntegration, sharedServers, scrollback, onAttention } = loaded),
-      onFailure: ({ message }) => log(`keeping the settings as they were: ${message}`),
+        void ({ profiles: current, shellIntegration, sharedServers, scrollback, keep, onAttention } = loaded),
+      onFailure: ({ message }) => {
+        // The file may ask for a longer time than the default.
+        keep = { days: Infinity, size: Infinity }
+        log(`keeping the settings as they were, and deleting no ended session: ${message}`)
+      },
     }),
     Effect.ignoreCause({ log: "Error" }),
   )
@@ -48,7 +53,7 @@ export const followSettings = (path: string, log: (message: string) => void) => 
     shellIntegration: () => shellIntegration,
     sharedServers: () => sharedServers,
     scrollback: () => scrollback,
-    keep: () => defaultKeep,
+    keep: () => keep,
     onAttention: () => onAttention,
     refresh: Effect.suspend(() => {
       const before = stamp

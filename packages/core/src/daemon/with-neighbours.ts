@@ -139,9 +139,9 @@ export const withNeighbours = Effect.fnUntraced(function* (own: SessionsApi, hom
   const sessions: SessionsApi = {
     ...routed(locate),
     create: own.create,
-    list: () =>
+    list: (request) =>
       askAll(
-        (api) => api.list(),
+        (api) => api.list(request),
         (silent) => silent.sessions,
       ),
     usage: (request) =>

@@ -17,6 +17,10 @@ export const LogLimit = Schema.Int.check(
 /** A session's id, its exact name, or `STACK/NAME`. */
 const id = Schema.String
 
+/** With `all`, a list also has the archived sessions. */
+export const ListRequest = Schema.Struct({ all: flag })
+export type ListRequest = typeof ListRequest.Type
+
 /** Names one session. */
 export const Target = Schema.Struct({ id })
 export type Target = typeof Target.Type
@@ -40,7 +44,7 @@ export type Program = typeof Program.Type
 /** A new session. */
 export const CreateRequest = Schema.Struct({
   ...Program.fields,
-  /** Default: made from the command, and unique. An ended session of this name is replaced. */
+  /** Default: made from the command, and unique. An ended session of this name is archived. */
   name: optional(Name),
   title: optional(Title),
   size: optional(Size),
@@ -169,6 +173,8 @@ export const RestartRequest = Schema.Struct({
   id,
   ...StopOptions.fields,
   program: optional(Program),
+  /** Used only by a session that ended under an earlier daemon, and so has none any more. Default: the caller's. */
+  baseEnv: optional(Env),
   /** Used only by a session that has none of its own, as one that 0.1.0 recorded. Default: the caller's. */
   inherit: optional(Inheritance),
 })

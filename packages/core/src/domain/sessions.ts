@@ -48,8 +48,8 @@ export interface TerminalLoan {
 export interface SessionsApi {
   /** Starts a program in a new session, which lives until it is removed. */
   readonly create: (request?: R.CreateRequest) => Effect<Info, CreateError>
-  /** All sessions, oldest first. */
-  readonly list: () => Effect<ReadonlyArray<Info>, E.Unreachable>
+  /** The sessions, oldest first; with `all`, after the archived ones. */
+  readonly list: (request?: R.ListRequest) => Effect<ReadonlyArray<Info>, E.Unreachable>
   readonly get: (request: R.Target) => Effect<Info, LookupError>
   readonly update: (request: R.UpdateRequest) => Effect<Info, LookupError | E.NameTaken | E.SessionExited>
   readonly resize: (request: R.ResizeRequest) => Effect<Info, LookupError | E.SessionExited>

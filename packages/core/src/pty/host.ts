@@ -96,10 +96,11 @@ export class PtyHost extends Context.Service<
   {
     /** Fails if the program could not be started. */
     check(launch: Launch): Effect<void, CannotSpawn>
-    processesOf(id: string): SessionProcesses
-    /** By their sessions' ids. Absent unless this host has taken over from another. */
+    /** `tag` marks a session's processes. It is the session's id, unless the home is a copy. */
+    processesOf(tag: string): SessionProcesses
+    /** By their sessions' tags. Absent unless this host has taken over from another. */
     readonly held?: ReadonlyMap<string, HeldRun> | undefined
     /** Ends a held run that is not to be adopted. */
-    abandon?(id: string): void
+    abandon?(tag: string): void
   }
 >()("@ptyard/core/PtyHost") {}

@@ -9,7 +9,7 @@ import { readForeground } from "../process/foreground.ts"
 import { hasProc, orNothing } from "../process/platform.ts"
 import { sample, usageOf } from "../process/sampler.ts"
 import { exists, isDying, sendSignal, signalHandlers } from "../process/signal.ts"
-import { makeProcessTree } from "../process/tree.ts"
+import { makeProcessTree, tagEnvironment } from "../process/tree.ts"
 import type { RunPlace, SessionProcesses, Terminal, TerminalHooks } from "./host.ts"
 import { makeOutputQueue } from "./output-queue.ts"
 import { cannotSpawn } from "./preflight.ts"
@@ -43,8 +43,8 @@ const withProcessTable = <A>(use: (abort: AbortSignal) => Promise<A>) =>
 const outOfResources = (command: string, { message }: Error) =>
   cannotSpawn(command, ["no-resources", `the system has no terminal, descriptor or process to spare (${message})`])
 
-export const makeSessionProcesses = (id: string, forker: Forker): SessionProcesses => {
-  const tree = makeProcessTree(id)
+export const makeSessionProcesses = (tag: string, forker: Forker): SessionProcesses => {
+  const tree = makeProcessTree(tag)
   let leader: number | undefined
   let resumer: ReturnType<typeof makeResumer> | undefined
 
@@ -119,8 +119,10 @@ export const makeSessionProcesses = (id: string, forker: Forker): SessionProcess
   })
 
   return {
-    spawn: (launch, size, hooks, place) =>
-      connect(launch.command, hooks, (runHooks) => forker.fork(launch, size, place, runHooks)),
+    spawn: (launch, size, hooks, place) => {
+      const tagged = { ...launch, env: { ...launch.env, ...tagEnvironment(tag) } }
+      return connect(launch.command, hooks, (runHooks) => forker.fork(tagged, size, place, runHooks))
+    },
     adopt: (hooks) => connect("the program of an earlier daemon", hooks, forker.adopt),
     sweep: (options) =>
       withProcessTable((abort) => (resumer?.cancel(), tree.sweep(options, abort))).pipe(

@@ -46,7 +46,7 @@ export interface WireSessions extends Omit<SessionsApi, "link" | "view"> {
 
 export const sessionMethods: Table<WireSessions> = {
   create: { request: R.CreateRequest, result: Info },
-  list: { request: Nothing, result: Schema.Array(Info) },
+  list: { request: R.ListRequest, result: Schema.Array(Info) },
   get: { request: R.Target, result: Info },
   update: { request: R.UpdateRequest, result: Info },
   resize: { request: R.ResizeRequest, result: Info },

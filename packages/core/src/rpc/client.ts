@@ -53,10 +53,11 @@ const withCaller = (method: string, request: Placed, { greeting: { caller } }: C
     return { ...request, baseEnv, inherit, stack: { ...request.stack, folder } }
   }
   if (makers.has(method)) return fill(request)
-  if (method === "restart")
-    return request.program
-      ? { ...request, program: fill(request.program) }
-      : { ...request, inherit: fill(request).inherit }
+  if (method === "restart") {
+    if (request.program) return { ...request, program: fill(request.program) }
+    const { baseEnv, inherit } = fill(request)
+    return { ...request, baseEnv, inherit }
+  }
   // Our agent reaches another host as the one that ssh forwards.
   return caller && request.sshAgent ? { ...request, sshAgent: caller.env.SSH_AUTH_SOCK } : request
 }

@@ -156,7 +156,7 @@ const missed: SessionEvent = { type: "pty.missed", properties: { count: 0 } }
 
 export const resumingSessions = (plain: Plain): Plain => ({
   ...plain,
-  list: () => resuming(plain.list()),
+  list: (request) => resuming(plain.list(request)),
   get: (request) => resuming(plain.get(request)),
   screen: (request) => resuming(plain.screen(request)),
   commands: (request) => resuming(plain.commands(request)),

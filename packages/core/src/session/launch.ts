@@ -4,7 +4,6 @@ import type { Program } from "../domain/requests.ts"
 import { version } from "../domain/version.ts"
 import { fromCaller } from "../process/caller.ts"
 import { isShell } from "../process/shell.ts"
-import { tagEnvironment } from "../process/tree.ts"
 
 /** The variable that tells a program which session it is in. */
 const sessionVariable = "PTYARD_SESSION"
@@ -43,8 +42,14 @@ export const resolveLaunch = (id: string, program: Program, sshAgentFor: (socket
     PWD: cwd,
     ...program.env,
     [sessionVariable]: id,
-    ...tagEnvironment(id),
   }
   const command = program.command ?? preferredShell(env.SHELL)
-  return { command, args: args.length === 0 && isShell(command) ? ["-l"] : args, cwd, env, inherit }
+  return {
+    command,
+    args: args.length === 0 && isShell(command) ? ["-l"] : args,
+    cwd,
+    env,
+    ownEnv: program.env ?? {},
+    inherit,
+  }
 }

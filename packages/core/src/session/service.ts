@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
+import type { SessionNotFound } from "../domain/errors.ts"
 import * as R from "../domain/requests.ts"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
@@ -9,23 +10,27 @@ import type { PtyHost } from "../pty/host.ts"
 import { traced } from "../runtime/traced.ts"
 import type { Store } from "../store/store.ts"
 import { awaitExit } from "../wait/wait.ts"
+import { selectRecords } from "./readers/logs.ts"
 import { outputStream, screenStream } from "./readers/streams.ts"
+import type { Archived } from "./registry/archive.ts"
 import { makeRegistry, type Registry } from "./registry/registry.ts"
 import type { LiveSession } from "./session.ts"
 
 const makeSessions = (registry: Registry): SessionsApi => {
-  /** A method that checks its request, finds the session, and hands both to `use`. */
+  /** A method that checks its request, finds the session, and hands both to `use`. Few work on an archived one. */
   const on = <Request extends R.Target, A, E, Needs>(
     name: keyof SessionsApi,
     schema: Parameters<typeof validator>[0] & { readonly Type: Request },
     use: (session: LiveSession, request: Request) => Effect.Effect<A, E, Needs>,
+    useArchived?: (session: Archived, request: Request) => Effect.Effect<NoInfer<A>, NoInfer<E>>,
   ) => {
     const validate = validator(schema)
     return traced(`Sessions.${name}`, (request: Request) =>
-      validate(request).pipe(
-        Effect.flatMap(() => registry.find(request.id)),
-        Effect.flatMap((session) => use(session, request)),
-      ),
+      Effect.flatMap(validate(request), (): Effect.Effect<A, E | SessionNotFound, Needs> => {
+        const archived = registry.archive.get(request.id)
+        if (archived && useArchived) return useArchived(archived, request)
+        return Effect.flatMap(registry.find(request.id), (session) => use(session, request))
+      }),
     )
   }
 
@@ -52,14 +57,26 @@ const makeSessions = (registry: Registry): SessionsApi => {
   const attach = onOutput("attach", R.AttachRequest, (session, request) =>
     Effect.andThen(registry.admitViewer(session, request), session.attach(request)),
   )
-  const logs = on("logs", R.LogsRequest, (session, request) => session.logs(request))
+  const logs = on(
+    "logs",
+    R.LogsRequest,
+    (session, request) => session.logs(request),
+    ({ files }, request) => selectRecords(files.log?.read(request.follow ?? false, request) ?? Stream.empty, request),
+  )
   const lock = on("lock", R.Target, (session) => Effect.succeed(session.lock))
   const validateCreate = validator(R.CreateRequest)
 
   return {
     create: traced("Sessions.create", (request = {}) => Effect.flatMap(validateCreate(request), registry.create)),
-    list: traced("Sessions.list", () => Effect.sync(registry.list)),
-    get: on("get", R.Target, ({ view }) => Effect.succeed(view.info)),
+    list: traced("Sessions.list", (request) =>
+      Effect.sync(() => (request?.all ? [...registry.archive.list(), ...registry.list()] : registry.list())),
+    ),
+    get: on(
+      "get",
+      R.Target,
+      ({ view }) => Effect.succeed(view.info),
+      ({ info }) => Effect.succeed(info),
+    ),
     update: on("update", R.UpdateRequest, registry.update),
     resize: on("resize", R.ResizeRequest, (session, { size, temporary }) =>
       temporary ? session.borrowSize(size) : session.update({ size }),
@@ -68,9 +85,16 @@ const makeSessions = (registry: Registry): SessionsApi => {
     send: onRun("send", R.SendRequest, ({ input }, request) => input.send(request)),
     keys: onRun("keys", R.KeysRequest, ({ input }, request) => input.keys(request)),
     signal: on("signal", R.SignalRequest, (session, { signal }) => session.signal(signal)),
-    stop: on("stop", R.StopRequest, (session, request) => session.stop(request)),
+    stop: on(
+      "stop",
+      R.StopRequest,
+      (session, request) => session.stop(request),
+      ({ info }) => Effect.succeed(info),
+    ),
     restart: on("restart", R.RestartRequest, (session, request) => session.start(request)),
-    remove: on("remove", R.StopRequest, registry.remove),
+    remove: on("remove", R.StopRequest, registry.remove, ({ info }, { keepLog }) =>
+      keepLog ? Effect.void : Effect.sync(() => registry.archive.delete(info.id)),
+    ),
     awaitExit: on("awaitExit", R.Target, ({ view }) => awaitExit(view)),
     wait: onOutput("wait", R.WaitRequest, (session, request) => session.wait(request)),
     exec: onRun("exec", R.ExecRequest, (session, request) => session.exec(request)),

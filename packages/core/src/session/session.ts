@@ -16,8 +16,7 @@ import type { StopNote } from "./actor/keepsakes.ts"
 import { makeExec } from "./exec/exec.ts"
 import { exitedError, makeInput } from "./input.ts"
 import { makeLock } from "./lock.ts"
-import { within } from "./readers/log-range.ts"
-import { makeSieve } from "./readers/log-sieve.ts"
+import { selectRecords } from "./readers/logs.ts"
 import { bufferedLog } from "./readers/streams.ts"
 import { makeViewer } from "./readers/viewer.ts"
 import { makeSizeClaims } from "./size-claims.ts"
@@ -40,10 +39,9 @@ export interface StartOptions {
 
 /** Joins a session's actor, input, waits and readers into the operations that `Sessions` offers on it. */
 export const makeSession = Effect.fnUntraced(function* (options: SessionOptions) {
-  const { id } = options.record.info
   const host = yield* PtyHost
   const clock = yield* Clock.Clock
-  const processes = host.processesOf(id)
+  const processes = host.processesOf(options.record.tag ?? options.record.info.id)
   const actor = yield* makeActor({ ...options, processes })
   const { view, files } = actor
   const input = makeInput(actor)
@@ -53,11 +51,12 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const sparing = () => (view.info.state === null && view.info.stack === null ? options.sharedServers() : undefined)
 
   /** Checks a stop's keys. If they then cannot be typed, the signal does the job. */
-  const planStop = (purpose: StopNote["purpose"], { signal, keys, grace = defaultGraceMs, shared }: R.StopOptions) =>
+  const planStop = (purpose: StopNote["purpose"], options: Omit<R.StopRequest, "id">) =>
     Effect.gen(function* () {
+      const { signal, keys, grace = defaultGraceMs, shared, keepLog } = options
       const bySignal = { signal, graceMs: Duration.toMillis(grace), sparing: shared ? undefined : sparing() }
       if (keys !== undefined && actor.terminal()) yield* input.encodeKeys(keys)
-      actor.keepsakes.noteStop({ purpose, signal, grace: bySignal.graceMs, shared })
+      actor.keepsakes.noteStop({ purpose, signal, grace: bySignal.graceMs, shared, keepLog })
       if (keys === undefined || !actor.terminal()) return Effect.succeed(bySignal)
       return input
         .keys({ keys })
@@ -73,16 +72,28 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       // A session that was removed meanwhile has been stopped too.
       .pipe(Effect.catchTag("SessionNotFound", () => Effect.succeed(view.info)))
 
+  /** What to run when no program is named. Undefined if that is just what ran before. */
+  const relaunch = (before: Launch, { baseEnv, inherit, cwd }: Pick<R.Program, "baseEnv" | "inherit" | "cwd">) => {
+    const { command, args, ownEnv: env, isEnvGone } = before
+    if (isEnvGone && baseEnv && env)
+      return Effect.succeed(options.resolve({ command, args, cwd: before.cwd, baseEnv, env, inherit: before.inherit }))
+    if (isEnvGone) {
+      const { name, stack } = view.info
+      const advice = stack === null ? "start it anew" : `bring its stack up again with "ptyard up"`
+      const message = `"${name}" ended under an earlier daemon, and its environment was not kept; ${advice}`
+      return Effect.fail(new InvalidRequest({ message }))
+    }
+    if (cwd !== undefined) return Effect.succeed({ ...before, cwd, env: { ...before.env, PWD: cwd } })
+    return Effect.succeed(before.inherit ? undefined : { ...before, inherit })
+  }
+
   const start = (
-    { program, inherit, ...stopOptions }: Omit<R.RestartRequest, "id">,
+    { program, baseEnv, inherit, ...stopOptions }: Omit<R.RestartRequest, "id">,
     { cwd, isChecked }: StartOptions = {},
   ) =>
     Effect.gen(function* () {
       const before = actor.launch()
-      const moved = cwd === undefined ? undefined : { ...before, cwd, env: { ...before.env, PWD: cwd } }
-      const launch = program
-        ? options.resolve(program)
-        : (moved ?? (before.inherit ? undefined : { ...before, inherit }))
+      const launch = program ? options.resolve(program) : yield* relaunch(before, { baseEnv, inherit, cwd })
       // Before the stop, so that a restart that cannot work leaves the program running.
       if (!isChecked) yield* host.check(launch ?? before)
       yield* actor.replayed
@@ -90,7 +101,8 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
         launch,
         sweepOnExit: view.info.state !== null,
         sparing: sparing(),
-        plan: yield* planStop("restart", stopOptions),
+        // A daemon that took over in the middle would not know the new program, and must not run the old one again.
+        plan: yield* planStop(program ? "stop" : "restart", stopOptions),
       }
       return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...order, reply }))
     })
@@ -119,20 +131,15 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     }))
 
   const logs = Effect.fnUntraced(function* (request: R.LogsRequest) {
-    const { follow = false, from, to, since, lastBytes, containing, offsets } = request
-    if (from !== undefined && to !== undefined && from > to)
-      return yield* new InvalidRequest({ message: `"from" (${from}) is past "to" (${to})` })
+    const { follow = false, since } = request
     if (since !== undefined && !files?.log)
       return yield* new InvalidRequest({ message: `"${view.info.name}" keeps no log, so its output has no times` })
-    const notBefore = since === undefined ? undefined : clock.currentTimeMillisUnsafe() - Duration.toMillis(since)
+    const log = files?.log?.read(follow, request) ?? Stream.suspend(() => bufferedLog(view, follow, clock))
+    const records = yield* selectRecords(log, request)
     // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
     if (files?.log) view.buffer.claim()
     else yield* actor.replayed
-    const log = files?.log?.read(follow, { from, lastBytes }) ?? bufferedLog(view, follow, clock)
-    const records = within(log, { from, to, notBefore, offsets })
-    if (containing === undefined) return records
-    const sieve = makeSieve(containing)
-    return Stream.flattenIterable(Stream.map(Stream.chunks(records), (batch) => batch.flatMap(sieve)))
+    return records
   })
 
   return {
@@ -144,12 +151,13 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     usage: Effect.map(processes.usage, (used) => ({ ...used, ...(actor.title() && { title: actor.title() }) })),
     launch: actor.launch,
     keepsakes: actor.keepsakes,
-    beforeStop: actor.beforeStop,
+    record: actor.record,
+    beginShutdown: (isSignalled: boolean) => actor.send({ _tag: "Shutdown", isSignalled }),
     beforeHandOver: actor.beforeHandOver,
     start,
     stop: (options: R.StopOptions) => Effect.flatMap(planStop("stop", options), (plan) => stop("Stop", plan)),
     /** Ends the run, the readers and the fiber. The files stay. */
-    close: (options: R.StopOptions) =>
+    close: (options: Omit<R.StopRequest, "id">) =>
       Effect.flatMap(planStop("remove", options), (plan) =>
         Effect.ensuring(
           stop("Close", plan),

@@ -6,7 +6,9 @@ import { resolve } from "node:path"
 import type { Profile } from "../agent/profile.ts"
 import { profiles as builtIn } from "../agent/profiles.ts"
 import { everyWay, type Notify } from "../client/herald.ts"
+import { defaultKeep, type Keep } from "../domain/keep.ts"
 import { decodeYaml, jsonSchemaOf, key } from "../stack/decode.ts"
+import { bytesOf } from "../stack/ptyard-schema.ts"
 import { openSource, refuse } from "../stack/source.ts"
 import { parseYaml } from "../stack/yaml.ts"
 import { scrollbackRows } from "../terminal/emulator/grid.ts"
@@ -30,6 +32,8 @@ export interface Loaded {
   readonly sharedServers: ReadonlyArray<string>
   /** How many rows a session keeps above its screen. */
   readonly scrollback: number
+  /** How long ended sessions are kept, and how many bytes they may take in all. */
+  readonly keep: Keep
   /** The dashboard's keys and colours. */
   readonly keys: Keys
   readonly theme: Theme
@@ -38,6 +42,10 @@ export interface Loaded {
   /** A shell command that the daemon runs when a session comes to need you. */
   readonly onAttention: string | undefined
 }
+
+const Days = Schema.Finite.check(Schema.isGreaterThan(0, { message: "give a number of days above 0" }))
+
+const Bytes = bytesOf(Schema.Int)
 
 const File = Schema.Struct({
   agents: key(Schema.NullOr(Agents), "How to read coding agents, by name. A built-in name changes that profile."),
@@ -58,6 +66,15 @@ const File = Schema.Struct({
       Schema.isBetween({ minimum: 0, maximum: 50_000 }, { message: "give a number of rows from 0 to 50000" }),
     ),
     "How many rows a new session keeps above its screen. Default: 1000.",
+  ),
+  keep: key(
+    Schema.NullOr(
+      Schema.Struct({
+        days: key(Days, "Delete a session and its log this many days after it ended. Default: 30."),
+        size: key(Bytes, "Delete the oldest when all of them take more than this. Default: 2GiB."),
+      }),
+    ),
+    "How long the daemon keeps sessions that have ended.",
   ),
   keys: key(Schema.NullOr(Keys), "The keys of the dashboard, and the one that detaches."),
   theme: key(Schema.NullOr(Theme), "The colours of the dashboard."),
@@ -82,6 +99,7 @@ const defaults: Loaded = {
   shellIntegration: true,
   sharedServers: [],
   scrollback: scrollbackRows,
+  keep: defaultKeep,
   keys: {},
   theme: {},
   notify: everyWay,
@@ -107,6 +125,7 @@ const read = Effect.fnUntraced(function* (path: string) {
     shellIntegration: given.shellIntegration ?? defaults.shellIntegration,
     sharedServers: given.sharedServers ?? [],
     scrollback: given.scrollback ?? defaults.scrollback,
+    keep: { ...defaultKeep, ...given.keep },
     keys: given.keys ?? {},
     theme: given.theme ?? {},
     notify: typeof notify === "boolean" ? { desktop: notify, bell: notify, title: notify } : { ...everyWay, ...notify },

@@ -35,7 +35,7 @@ const SizeText = readAs(
 )
 
 const expectedBytes = "a size with a unit (KiB, MiB or GiB), such as 500MiB"
-const bytesOf = (limit: Schema.Codec<number>) =>
+export const bytesOf = (limit: Schema.Codec<number>) =>
   readAs(
     Schema.String.annotate({ expected: expectedBytes }).check(
       Schema.makeFilter((text) => Boolean(parseBytes(text)), {

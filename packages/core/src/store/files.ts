@@ -3,9 +3,12 @@ import { readFileSync, renameSync, writeFileSync } from "node:fs"
 export const messageOf = (error: unknown): string =>
   (error instanceof Error ? error.message : String(error)).replace(/\s+/g, " ")
 
-/** A process that is killed meanwhile leaves the old content or the new. */
-export const replaceFile = (path: string, content: string | Uint8Array): void => {
-  writeFileSync(`${path}.new`, content, { mode: 0o600 })
+/**
+ * Replaces a file, so that a killed process leaves the old content or the new. With `sync`, so does a power cut, at the
+ * price of a wait for the disk.
+ */
+export const replaceFile = (path: string, content: string | Uint8Array, { sync = true } = {}): void => {
+  writeFileSync(`${path}.new`, content, { mode: 0o600, flush: sync })
   renameSync(`${path}.new`, path)
 }
 

@@ -1,7 +1,8 @@
 // `session.json`, as docs/daemon.md describes it. Its schema shares nothing with `Info`, which is free to grow.
 import * as Schema from "effect/Schema"
-import type { Info } from "../domain/info.ts"
+import { type Info, isOver } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
+import { withoutUndefined } from "../runtime/without-undefined.ts"
 
 /** All that is known of a session, but for its output. */
 export interface SessionRecord {
@@ -11,12 +12,18 @@ export interface SessionRecord {
   readonly ready: boolean
   /** It ends with the client that made it. */
   readonly owned?: boolean | undefined
+  /** What marks its processes, if not its id: the session in a copied home must not share the original's mark. */
+  readonly tag?: string | undefined
+  /** For an ended session without a log: how many bytes it has printed. */
+  readonly printed?: number | undefined
 }
 
 /** What the store knows of a session besides. `logLimit` is null without a log. */
 export interface Filing {
   readonly createdAt: number
   readonly logLimit: number | null
+  /** The identity of the home folder that the record was written in. Records before 0.3.0 have none. */
+  readonly home?: string | undefined
 }
 
 const { Finite, Int, Literals, NullOr, String: Text } = Schema
@@ -56,10 +63,18 @@ const Version1 = Schema.Struct({
     autoSize: Schema.Boolean,
     logError: NullOr(Text),
   }),
-  /** Kept so that a later daemon can restart the session. */
-  env: Schema.Record(Text, Text),
+  /** The whole environment, for as long as the session may run again without a caller. */
+  env: Schema.optionalKey(Schema.Record(Text, Text)),
   logLimit: NullOr(Int),
-  // Earlier readers ignore the rest.
+  /** The variables that were set for the program, which a later caller's environment is overlaid with. */
+  ownEnv: Schema.optional(Schema.Record(Text, Text)),
+  home: Schema.optional(Text),
+  tag: Schema.optional(Text),
+  printed: Schema.optional(Int),
+  resumable: Schema.optional(Schema.Boolean),
+  archived: Schema.optional(Schema.Boolean),
+  killed: Schema.optional(Schema.Array(Text)),
+  spared: Schema.optional(Schema.Array(Text)),
   /** The result that an ended program reported. */
   result: Schema.optionalKey(Schema.Struct({ state: Literals(["done", "error"]), message: NullOr(Text) })),
   /** The evidence of the attention `problem`, for which `info` has no reason. */
@@ -87,7 +102,19 @@ const encodeFields = Schema.encodeSync(Version1)
 /** Version 1 has no field for a process that completed without passing its probe, only these words in `why`. */
 const neverReady = "before it was ready"
 
-export const encodeRecord = ({ info, launch, ready, owned }: SessionRecord, filing: Filing): string => {
+/**
+ * What may be on disk of an environment, which often holds secrets. A stack's own variables come from its files, which
+ * `up` reads again. Where it is not known which variables were the program's own, a restart needs them all.
+ */
+const storedEnv = ({ info, launch: { env, ownEnv, isEnvGone } }: SessionRecord) => {
+  if (info.archived) return {}
+  const isNeeded = !isOver(info) || info.resumable === true || ownEnv === undefined
+  if (isNeeded && !isEnvGone) return { env, ownEnv }
+  return info.stack === null ? { ownEnv } : {}
+}
+
+export const encodeRecord = (record: SessionRecord, filing: Filing): string => {
+  const { info, launch, ready, owned, tag, printed } = record
   // Evidence quotes the output, so it is stored only where the output is.
   const mayQuote = filing.logLimit !== null && info.status === "exited"
   const { reason, evidence = "" } = (mayQuote && info.attention) || {}
@@ -105,32 +132,28 @@ export const encodeRecord = ({ info, launch, ready, owned }: SessionRecord, fili
     ...(info.port && { port: info.port }),
     ...(owned && { owned }),
   }
-  // These two were checked when they came, and checking them again would be half the cost of every save.
-  const { env, inherit } = launch
-  return JSON.stringify({ ...encodeFields({ version: 1, ...filing, info: stored, env: {}, ...more }), env, inherit })
+  const { resumable, archived, killed, spared } = info
+  const fields = { ...filing, info: stored, env: {}, tag, printed, resumable, archived, killed, spared, ...more }
+  // The launch was checked when it came, and checking it again would be half the cost of every save.
+  const { env, ownEnv } = storedEnv(record)
+  return JSON.stringify({ ...encodeFields({ version: 1, ...fields }), env, ownEnv, inherit: launch.inherit })
 }
 
 /** It throws if the text is damaged, or of a later version. */
 export const decodeRecord = (id: string, text: string): Filing & { readonly record: SessionRecord } => {
-  const {
-    info: stored,
-    env,
-    createdAt,
-    logLimit,
-    result,
-    problem,
-    source,
-    port,
-    inherit,
-    owned,
-  } = Schema.decodeSync(codec)(text)
+  const { info: stored, createdAt, logLimit, home, ...fields } = Schema.decodeSync(codec)(text)
+  const { env, ownEnv, inherit, result, problem, source, port, owned, tag, printed } = fields
+  const { resumable, archived, killed, spared } = fields
   const attention = problem === undefined ? stored.attention : ({ reason: "problem", evidence: problem } as const)
   const activity = result ? ({ ...result, kind: null, progress: null, source: "report" } as const) : null
-  const info = { ...stored, id, attention, activity, ...(source && { source }), ...(port && { port }) }
-  const launch = { command: info.command, args: info.args, cwd: info.cwd, env, ...(inherit && { inherit }) }
+  const optional = withoutUndefined({ source, port, resumable, archived, killed, spared })
+  const info = { ...stored, id, attention, activity, ...optional }
+  const { command, args, cwd } = info
+  const launch = { command, args, cwd, env: env ?? {}, ownEnv, isEnvGone: env === undefined, inherit }
   return {
     createdAt,
     logLimit,
-    record: { info, launch, ready: !info.why?.includes(neverReady), ...(owned && { owned }) },
+    home,
+    record: { info, launch, ready: !info.why?.includes(neverReady), owned, tag, printed },
   }
 }

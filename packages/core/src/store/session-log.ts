@@ -1,5 +1,5 @@
 import type { Stream } from "effect/Stream"
-import { closeSync, existsSync, openSync, unlink, writevSync } from "node:fs"
+import { closeSync, existsSync, openSync, readSync, unlink, writeFileSync, writevSync } from "node:fs"
 import { basename, join } from "node:path"
 import type { Size } from "../domain/basics.ts"
 import type { Unreachable } from "../domain/errors.ts"
@@ -28,6 +28,8 @@ export interface SessionLog {
   bytesSince(place: LogPlace): number
   /** Goes on in an earlier daemon's last file, so that a run which outlives many does not end up in as many files. */
   continueLast(): void
+  /** Writes the newest file again if someone has deleted it while it is open, and forgets the others that are gone. */
+  restoreDeleted(): void
   close(): void
 }
 
@@ -76,7 +78,7 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
       segments.shift()
     }
     const segment = { path: join(folder, `${String(number + 1).padStart(8, "0")}.log`), bytes: 0 }
-    fd = openSync(segment.path, "w", 0o600)
+    fd = openSync(segment.path, "w+", 0o600)
     number++
     segments.push(segment)
     for (const reader of readers) reader.add(segment)
@@ -132,6 +134,15 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
         0,
       ),
     continueLast: () => void (current ??= segments.at(-1)),
+    restoreDeleted: () => {
+      if (current && fd !== undefined && !existsSync(current.path)) {
+        const content = Buffer.alloc(current.bytes)
+        readSync(fd, content, 0, content.length, 0)
+        writeFileSync(current.path, content, { mode: 0o600 })
+        closeFile()
+      }
+      segments.splice(0, segments.length, ...segments.filter(({ path }) => existsSync(path)))
+    },
     close: () => {
       files.closed = true
       closeFile()

@@ -1,43 +1,47 @@
-import { hash } from "node:crypto"
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { defaultLogLimit } from "../domain/basics.ts"
 import type { CreateRequest } from "../domain/requests.ts"
-import { messageOf, readIfThere, replaceFile } from "./files.ts"
-import { decodeRecord, encodeRecord, type Filing, type SessionRecord } from "./record.ts"
-import { openSessionLog, type SessionLog } from "./session-log.ts"
+import { messageOf } from "./files.ts"
+import { decodeRecord, type SessionRecord } from "./record.ts"
+import { type OpenFiles, recordPath, sessionFiles, type Upkeep } from "./session-files.ts"
 
-type Extra = "screen" | "shell.json"
-
-/** One session's folder. Nothing here throws: a session outlives a disk that fails. */
-export interface SessionFiles {
-  readonly log: SessionLog | undefined
-  save(record: SessionRecord): void
-  /** Changes the cap on its log, if it has one. The next `save` stores it. */
-  limitLog(bytes: number): void
-  /** The files that a session can do without: one that cannot be written or read is as good as missing. */
-  saveExtra(name: Extra, content: string | Uint8Array): void
-  readExtra(name: Extra): Buffer | undefined
-  close(): void
-  delete(): void
+/** A session of an earlier daemon. */
+export interface StoredSession {
+  readonly record: SessionRecord
+  readonly createdAt: number
+  readonly logLimit: number | null
+  /** When its files were last written. */
+  readonly lastActive: number
+  /** It ran in another home folder, of which this one is a copy. Its processes, if any are left, are that home's. */
+  readonly isCopy: boolean
+  readonly openFiles: OpenFiles
 }
 
-/** `onStatus` is told why the files cannot be written, and null once all that waited has been. */
-export type OpenFiles = (onStatus: (error: string | null) => void) => SessionFiles
+/** A record that is unreadable, damaged or from a later version. Its folder is left as it is. */
+export interface DamagedRecord {
+  readonly id: string
+  readonly path: string
+}
 
 /** The sessions under a home folder. */
 export interface Store {
+  /** The folder of a damaged record keeps its log. */
   create(id: string, request: Pick<CreateRequest, "log" | "logLimit">): OpenFiles
-  /** The sessions of earlier daemons, oldest first. One whose record cannot be read is reported and left on disk. */
-  load(): Array<{ readonly record: SessionRecord; readonly lastActive: number; readonly openFiles: OpenFiles }>
+  /** The sessions of earlier daemons, oldest first. `unwritten` has, by id, newer records that the disk has not taken. */
+  load(unwritten?: ReadonlyMap<string, string>): Array<StoredSession>
+  /** The records that `load` could not read, and that are still so. */
+  damaged(): Array<DamagedRecord>
+  /** Whether a session's folder has a log. */
+  hasLog(id: string): boolean
   /** Tries again to write whatever could not be written, and says why some of it still cannot be. */
   retry(): string | undefined
 }
 
-const digestOf = (text: string) => hash("sha1", text)
+const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : [])
 
 const logFilesIn = (folder: string) =>
-  readdirSync(folder)
+  namesIn(folder)
     .filter((name) => /^\d{8,}\.log$/.test(name))
     .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
     .map((name) => {
@@ -45,97 +49,45 @@ const logFilesIn = (folder: string) =>
       return { path: join(folder, name), bytes: size, modified: mtimeMs }
     })
 
+/** The same for a folder that is renamed, and another for a copy. */
+const identityOf = (folder: string) => {
+  const found = statSync(folder, { throwIfNoEntry: false, bigint: true })
+  return found && `${found.dev}:${found.ino}`
+}
+
+/** For a record that does not name its home. A session's folder is made before its program starts, and a copy after. */
+const wasMadeBeforeRun = (folder: string, { info }: SessionRecord) => {
+  const { birthtimeMs } = statSync(folder)
+  return birthtimeMs > 0 && info.startedAt !== null && Math.floor(birthtimeMs) <= info.startedAt
+}
+
 /** `report` is told when a session's files begin to fail, and when they work again. */
 export const openStore = (home: string, report: (message: string) => void): Store => {
   const root = join(home, "sessions")
-  /** The sessions whose files cannot be written: the way to try again, and the last error. */
-  const failing = new Map<() => void, string>()
+  const upkeep: Upkeep = { failing: new Map(), repairs: new Set(), report }
+  const identity = identityOf(home)
+  const damaged = new Set<string>()
 
-  const open =
-    (id: string, filing: Filing, stored?: ReturnType<typeof logFilesIn>, saved = ""): OpenFiles =>
-    (onStatus) => {
-      const folder = join(root, id)
-      const path = join(folder, "session.json")
-      /** The record that is yet to be written. Of the one on disk only a digest is kept, since it holds the environment. */
-      let wanted: string | undefined
-      let deleted = false
-
-      const writeAll = () => {
-        if (deleted) return rmSync(folder, { recursive: true, force: true })
-        // Never the home folder itself, whose deletion is what tells the daemon to stop.
-        if (saved === "" || failing.has(flush))
-          for (const each of [root, folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })
-        try {
-          if (wanted === undefined) return
-          replaceFile(path, wanted)
-          saved = digestOf(wanted)
-          wanted = undefined
-        } finally {
-          log?.flush()
-        }
-      }
-
-      const flush = () => {
-        try {
-          writeAll()
-          if (!failing.delete(flush)) return
-          report(`the files of ${id} have been written`)
-          onStatus(null)
-        } catch (error) {
-          if (failing.has(flush)) return
-          failing.set(flush, messageOf(error))
-          report(`cannot write the files of ${id}: ${messageOf(error)}`)
-          onStatus(messageOf(error))
-        }
-      }
-
-      const attempt = <A>(action: () => A) => {
-        try {
-          return action()
-        } catch (error) {
-          if (!failing.has(flush)) report(`cannot use a file of ${id}: ${messageOf(error)}`)
-          return undefined
-        }
-      }
-
-      const limit = () => filing.logLimit ?? 0
-      const log = limit() > 0 ? openSessionLog({ folder, limit, stored, onAppend: flush, report }) : undefined
-      return {
-        log,
-        limitLog: (logLimit) => void (log && (filing = { ...filing, logLimit })),
-        save: (record) => {
-          const text = encodeRecord(record, filing)
-          wanted = digestOf(text) === saved ? undefined : text
-          flush()
-        },
-        saveExtra: (name, content) => attempt(() => void (deleted || replaceFile(join(folder, name), content))),
-        readExtra: (name) => attempt(() => readIfThere(join(folder, name))),
-        close: () => (flush(), log?.close()),
-        delete: () => {
-          deleted = true
-          flush()
-        },
-      }
-    }
-
-  const load = (id: string) => {
+  const load = (id: string, unwritten: string | undefined): Array<StoredSession> => {
     const folder = join(root, id)
-    const path = join(folder, "session.json")
+    const path = recordPath(folder)
     try {
-      const isBlank = readdirSync(folder).every((name) => name.endsWith(".new"))
-      const found = isBlank ? undefined : decodeRecord(id, readFileSync(path, "utf8"))
-      if (found === undefined) {
+      if (unwritten === undefined && readdirSync(folder).every((name) => name.endsWith(".new"))) {
         rmSync(folder, { recursive: true })
         return []
       }
-      const { record, ...filing } = found
-      const stored = logFilesIn(folder)
-      const lastActive = Math.floor(Math.max(stored.at(-1)?.modified ?? 0, statSync(path).mtimeMs))
-      return [
-        { record, lastActive, openFiles: open(id, filing, stored, digestOf(encodeRecord(record, filing))), ...filing },
-      ]
+      const text = unwritten === undefined ? readFileSync(path, "utf8") : ""
+      const { record, home: writtenIn, createdAt, logLimit } = decodeRecord(id, unwritten ?? text)
+      const segments = logFilesIn(folder)
+      const modified = Math.max(segments.at(-1)?.modified ?? 0, statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)
+      const isCopy = writtenIn === undefined ? !wasMadeBeforeRun(folder, record) : writtenIn !== identity
+      const filing = { createdAt, logLimit, home: identity }
+      const openFiles = sessionFiles(id, { folder, filing, stored: { segments, text } }, upkeep)
+      return [{ record, createdAt, logLimit, lastActive: Math.floor(modified), isCopy, openFiles }]
     } catch (error) {
       report(`skipping ${path}, which is unreadable, damaged or from a later version: ${messageOf(error)}`)
+      // A file that is no session's folder, such as Finder's .DS_Store, is not worth a failure.
+      if (id.startsWith("pty_")) damaged.add(id)
       return []
     }
   }
@@ -144,12 +96,25 @@ export const openStore = (home: string, report: (message: string) => void): Stor
   return {
     create: (id, { log = true, logLimit = defaultLogLimit }) => {
       createdAt = Math.max(Date.now(), createdAt + 1)
-      return open(id, { createdAt, logLimit: log ? logLimit : null })
+      const folder = join(root, id)
+      const filing = { createdAt, logLimit: log ? logLimit : null, home: identity }
+      const stored = damaged.delete(id) ? { segments: logFilesIn(folder), text: "" } : undefined
+      return sessionFiles(id, { folder, filing, stored }, upkeep)
     },
-    load: () => (existsSync(root) ? readdirSync(root) : []).flatMap(load).sort((a, b) => a.createdAt - b.createdAt),
+    load: (unwritten = new Map()) => {
+      const ids = new Set([...namesIn(root), ...unwritten.keys()])
+      const all = [...ids].flatMap((id) => load(id, unwritten.get(id))).sort((a, b) => a.createdAt - b.createdAt)
+      // The order of making holds even if the clock has been set back.
+      createdAt = Math.max(createdAt, all.at(-1)?.createdAt ?? 0)
+      return all
+    },
+    damaged: () =>
+      [...damaged].filter((id) => existsSync(join(root, id))).map((id) => ({ id, path: recordPath(join(root, id)) })),
+    hasLog: (id) => logFilesIn(join(root, id)).length > 0,
     retry: () => {
-      for (const flush of failing.keys()) flush()
-      return failing.values().next().value
+      for (const repair of upkeep.repairs) repair()
+      for (const flush of upkeep.failing.keys()) flush()
+      return upkeep.failing.values().next().value
     },
   }
 }

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { InvalidRequest, SessionNotFound, Unreachable } from "../../domain/errors.ts"
 import type { Info } from "../../domain/info.ts"
 import { findByName, isCalled } from "../../domain/names.ts"
+import type { ListRequest } from "../../domain/requests.ts"
 import type { SessionsApi } from "../../domain/sessions.ts"
 import { routed } from "../routing.ts"
 import { mergeEvents } from "./events.ts"
@@ -33,7 +34,8 @@ export const mergeHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<So
   const { listener, events } = yield* mergeEvents(label)
   const watch = yield* watchHosts(sources, listener)
 
-  const list = () => watch.askAll((api, host) => Effect.map(api.list(), (all) => all.map((info) => label(host, info))))
+  const list = (request?: ListRequest) =>
+    watch.askAll((api, host) => Effect.map(api.list(request), (all) => all.map((info) => label(host, info))))
 
   const at = Effect.fnUntraced(function* (host: string, id: string) {
     const api = yield* watch.reach(host)

@@ -22,7 +22,7 @@ describe("a run", () => {
     const [session, program] = yield* spawn()
     program.ignores = ["SIGTERM"]
     const stop = yield* begin(session.stop())
-    yield* pass(1999)
+    yield* pass(9999)
     expect([stop.outcome(), program.signals]).toEqual([undefined, ["SIGTERM"]])
     yield* pass(1)
     expect(stop.outcome()).toMatchObject({ status: "exited", signal: "SIGKILL", endedBy: "stop" })
@@ -214,7 +214,7 @@ describe("a program that cannot be signalled", () => {
   rule("is named by the stop, and its session goes on", function* ({ spawn }) {
     const [session, program] = yield* unkillable(spawn)
     const [stop, exit] = [yield* begin(session.stop()), yield* begin(session.waitFor({ exit: true }))]
-    yield* pass("3 seconds")
+    yield* pass("11 seconds")
     expect(stop.outcome()).toMatchObject({ status: "running", survivors: ["sudo (100)"] })
     expect(exit.outcome()).toBeUndefined()
     yield* session.write("q")
@@ -226,7 +226,7 @@ describe("a program that cannot be signalled", () => {
   rule("gets no second copy from a restart", function* ({ spawn, host }) {
     const [session] = yield* unkillable(spawn)
     const restart = yield* begin(session.restart())
-    yield* pass("3 seconds")
+    yield* pass("11 seconds")
     expect(restart.outcome()).toMatchObject({ _tag: "CannotSpawn", message: expect.stringContaining("sudo (100)") })
     expect(host.programs).toHaveLength(1)
   })
@@ -234,14 +234,14 @@ describe("a program that cannot be signalled", () => {
   rule("fails the removal of its session, which goes all the same", function* ({ spawn, sessions }) {
     const [session] = yield* unkillable(spawn)
     const removal = yield* begin(session.remove)
-    yield* pass("3 seconds")
+    yield* pass("11 seconds")
     expect([removal.outcome().message, yield* sessions.list()]).toEqual([expect.stringContaining("sudo (100)"), []])
   })
 
   rule("is hung up on at the shutdown, and no wait takes that for its exit", function* ({ spawn, shutDown, logged }) {
     const [session, program] = yield* unkillable(spawn)
     const [exit, closing] = [yield* begin(session.awaitExit), yield* begin(shutDown)]
-    yield* pass("3 seconds")
+    yield* pass("11 seconds")
     expect([closing.outcome(), program.hungUp, exit.outcome()._tag]).toEqual(["done", true, "SessionNotFound"])
     expect(logged).toEqual([expect.stringMatching(/hanging up on "sudo".*sudo \(100\)/)])
   })

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { type SessionNotFound, Unreachable } from "../../domain/errors.ts"
 import type { SessionProcesses, Terminal } from "../../pty/host.ts"
 import { describeDefect, makeMailbox } from "../../runtime/mailbox.ts"
-import type { OpenFiles } from "../../store/store.ts"
+import type { OpenFiles } from "../../store/session-files.ts"
 import { turnMs } from "./draw.ts"
 import { makeLifecycle } from "./lifecycle.ts"
 import type { Message, Urgent } from "./messages.ts"
@@ -85,6 +85,8 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
         case "InputRead":
           // Nothing has changed here, but the end of the turn tells those who wait for room.
           return
+        case "Shutdown":
+          return state.shutdownBegan(message.isSignalled)
         case "KeeperLost":
           return state.keeperLost()
         case "Resize":
@@ -173,8 +175,8 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     launch: state.launch,
     title: state.title,
     keepsakes: state.keepsakes,
-    /** The daemon is about to stop, or to make way for another. */
-    beforeStop: (): void => state.saveShellPlace(true),
+    record: state.record,
+    /** The daemon is about to make way for another. */
     beforeHandOver: (): void => {
       if (replayed) state.checkpoint()
       state.handOverInput()

@@ -1,11 +1,9 @@
 // What a session leaves for the next daemon, beside its record and its log. Whatever holds keystrokes, or the output of
 // a session without a log, is a note in the keeper's memory, and never reaches the disk.
-import * as Option from "effect/Option"
-import * as Schema from "effect/Schema"
 import type { Activity, ActivityState, Attention } from "../../domain/info.ts"
 import type { HeldRun, Terminal } from "../../pty/host.ts"
 import { decodeCheckpoint, encodeCheckpoint } from "../../store/checkpoint.ts"
-import type { SessionFiles } from "../../store/store.ts"
+import type { SessionFiles } from "../../store/session-files.ts"
 import type { Mark } from "../../wait/echo/index.ts"
 import type { Checkpoints } from "./recorder.ts"
 
@@ -22,19 +20,22 @@ export interface StopNote {
   readonly signal?: string | undefined
   readonly grace: number
   readonly shared?: boolean | undefined
+  readonly keepLog?: boolean | undefined
 }
 
-/** `shell.json`: where a shell's run was last, and whether it was the daemon's stop that ended it. */
-const ShellFile = Schema.Struct({
-  version: Schema.Literal(1),
-  run: Schema.Int,
-  folder: Schema.String,
-  isCut: Schema.Boolean,
-})
-export type ShellPlace = Omit<typeof ShellFile.Type, "version">
-
 /** A note's key ends in the version of its shape: a daemon ignores those that it does not know. */
-const keys = { status: "status.1", stop: "stop.1", screen: "screen.1", input: "input.1", mark: "mark.1." }
+const keys = {
+  status: "status.1",
+  stop: "stop.1",
+  record: "record.1",
+  screen: "screen.1",
+  input: "input.1",
+  mark: "mark.1.",
+}
+
+/** A held run's session, and the text of its record, if the disk had not taken that. */
+export const unwrittenRecordOf = ({ notes }: HeldRun): Array<[id: string, text: string]> =>
+  notes.has(keys.record) ? [notes.get(keys.record) as [string, string]] : []
 
 export const makeKeepsakes = (
   files: SessionFiles | undefined,
@@ -48,7 +49,7 @@ export const makeKeepsakes = (
   const markNumbers = new Map(numbered.map(([key, mark]) => [mark as Mark, Number(key.slice(keys.mark.length))]))
   let lastMark = Math.max(0, ...markNumbers.values())
   const stop = recalled<StopNote>(keys.stop)
-  let shellText: string | undefined
+  let isRecordNoted = recalled(keys.record) !== undefined
 
   const checkpoints: Checkpoints | undefined = files && {
     save: (checkpoint) => {
@@ -94,13 +95,10 @@ export const makeKeepsakes = (
         if (!marks.includes(mark) && markNumbers.delete(mark)) note(keys.mark + number)
     },
 
-    shellPlace: (): ShellPlace | undefined =>
-      Option.getOrUndefined(
-        Schema.decodeOption(Schema.fromJsonString(ShellFile))(`${files?.readExtra("shell.json") ?? ""}`),
-      ),
-    saveShellPlace: (place: ShellPlace): void => {
-      const text = JSON.stringify({ version: 1, ...place })
-      if (text !== shellText) files?.saveExtra("shell.json", (shellText = text))
+    /** Keeps the text of a record that the disk has not taken. Without one, withdraws the note. */
+    noteRecord: (id: string, text: string | undefined): void => {
+      if (text !== undefined || isRecordNoted) note(keys.record, text && [id, text])
+      isRecordNoted = text !== undefined
     },
   }
 }

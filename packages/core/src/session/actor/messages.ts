@@ -76,6 +76,8 @@ export type Message =
   | { readonly _tag: "ProgramExited"; readonly scope: Scope; readonly status: ExitStatus }
   | { readonly _tag: "InputRead" }
   | { readonly _tag: "KeeperLost" }
+  /** The daemon begins to stop, perhaps because of a signal that the programs get too. */
+  | { readonly _tag: "Shutdown"; readonly isSignalled: boolean }
   | { readonly _tag: "Look"; readonly since: number }
   | { readonly _tag: "Stored"; readonly error: string | null }
   /** Work that was done outside the actor's fiber has thrown. */

@@ -141,9 +141,11 @@ export const makeRecorder = (options: RecorderOptions) => {
       Effect.ensuring(Effect.sync(() => (source = "program"))),
     )
 
-  /** Brings back a session that has ended. */
-  const replayEnded = Effect.gen(function* () {
-    const { buffer: restored } = yield* replay(log, false)
+  /** Brings back a session that has ended. Of one without a log, at most the length of its output is known. */
+  const replayEnded = Effect.fnUntraced(function* (printed: number | undefined) {
+    const replayed = yield* replay(log, false)
+    const restored = log ? replayed.buffer : stage.bufferAt(printed ?? 0)
+    if (!log && printed !== 0) screen().markRestart("output was not logged")
     const { endedAt, exitCode, signal } = info()
     restored.addMilestone({ record: { _tag: "Exit", time: endedAt ?? 0, exitCode }, status: { exitCode, signal } })
     endShells(exitCode, restored.end, endedAt ?? 0)

@@ -6,13 +6,14 @@ import { SessionNotFound } from "../../domain/errors.ts"
 import type { ActivityState, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { UpdateRequest } from "../../domain/requests.ts"
-import { isInteractiveShell } from "../../process/shell.ts"
 import type { Remains } from "../../process/tree.ts"
 import type { HeldRun, Terminal } from "../../pty/host.ts"
 import type { EventHub } from "../../runtime/event-hub.ts"
+import { monotonicMs } from "../../runtime/monotonic.ts"
+import { withoutUndefined } from "../../runtime/without-undefined.ts"
 import { answerToHello, withMarks } from "../../shell/scripts.ts"
 import type { SessionRecord } from "../../store/record.ts"
-import type { SessionFiles } from "../../store/store.ts"
+import type { SessionFiles } from "../../store/session-files.ts"
 import type { RunView, SessionView } from "../../wait/subject.ts"
 import type { ScreenPacker } from "../registry/screen-packer.ts"
 import { type Announcement, makeActivity, type RunActivity } from "./activity.ts"
@@ -22,6 +23,7 @@ import type { Fit } from "./messages.ts"
 import { type Phase, type PhaseEvent, type RunEnd, transition } from "./phase.ts"
 import { makeRecorder } from "./recorder.ts"
 import type { ProfileSource } from "./screen-activity.ts"
+import { isPlainShell, makeFolderSaver, mayHaveBeenHungUp, shutdownSpreadMs } from "./shell-resume.ts"
 import { makeWaiters } from "./waiters.ts"
 
 /** A program that asks and never reads gets no more answers once this many bytes wait for it. */
@@ -55,12 +57,6 @@ const newRun = (exit?: RunView["exit"]) => ({
   hasMarks: false,
 })
 
-const withoutUndefined = <A extends object>(fields: A) =>
-  // Dropping the undefined fields is what the type says; `fromEntries` cannot.
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as {
-    [K in keyof A]?: Exclude<A[K], undefined>
-  }
-
 /**
  * A session's state, and the named transitions that are the only way to change it. The actor alone holds them; all
  * others get the `view`. `onRoom` is called when output that was held back can be taken again.
@@ -70,8 +66,8 @@ export const makeState = Effect.fnUntraced(function* (
   files: SessionFiles | undefined,
   onRoom: () => void,
 ) {
-  let { info, launch, ready } = options.record
-  const { owned } = options.record
+  let { info, launch, ready, printed } = options.record
+  const { owned, tag } = options.record
   const keepsakes = makeKeepsakes(files, options.held, (): Terminal | undefined => running?.terminal)
   let run = newRun(info.status === "exited" ? { info, offset: 0 } : undefined)
   let running: { readonly terminal: Terminal; activity: RunActivity; phase: Phase } | undefined
@@ -82,7 +78,8 @@ export const makeState = Effect.fnUntraced(function* (
   /** The alert in the batch that is being drawn: a notification's text, or empty for the bell. */
   let alert: string | undefined
   let heldBack = false
-  let isCutByDaemon = false
+  /** When the last run ended, on the monotonic clock, if a shutdown may have been the cause. */
+  let hungUpAt = -Infinity
   /** After a defect the emulator's state is not to be trusted with another run. */
   let damaged = false
 
@@ -147,8 +144,10 @@ export const makeState = Effect.fnUntraced(function* (
     makeActivity(view, run.entries, options.profiles, () => clock.currentTimeMillisUnsafe())
   const issueToken = () => recorder.shell.tokens.issue(clock.currentTimeMillisUnsafe())
 
+  const record = (): SessionRecord => ({ info: { ...info, ...ownSize }, launch, ready, owned, tag, printed })
+
   /** `change` does this for the info. The rest of the record can change while the info stays the same. */
-  const save = () => files?.save({ info: { ...info, ...ownSize }, launch, ready, owned })
+  const save = () => keepsakes.noteRecord(info.id, files?.save(record()))
 
   const change = (patch: Partial<Info>) => {
     const next = { ...info, ...patch }
@@ -163,12 +162,11 @@ export const makeState = Effect.fnUntraced(function* (
   const noteStatus = () =>
     keepsakes.noteStatus({ activity: info.activity, attention: info.attention, entries: [...run.entries] })
 
+  const saveFolder = makeFolderSaver(files)
   /** For `resume`, which starts a shell again where it was. */
-  const saveShellPlace = (isCut: boolean) => {
-    if (!files || !running || !isInteractiveShell([launch.command, ...launch.args])) return
-    const folder = running.terminal.folder() ?? (recorder.shell.prompt?.cwd || info.cwd)
-    isCutByDaemon ||= isCut
-    keepsakes.saveShellPlace({ run: info.run, folder, isCut: isCutByDaemon })
+  const saveShellFolder = () => {
+    const folder = running && isPlainShell({ info, owned }) && (running.terminal.folder() ?? recorder.shell.prompt?.cwd)
+    if (folder) saveFolder(info.run, folder)
   }
 
   const announce = (news: Announcement | undefined) => {
@@ -219,9 +217,18 @@ export const makeState = Effect.fnUntraced(function* (
       const input = running?.terminal.withdrawInput()
       if (input?.length) keepsakes.noteInput(input)
     },
-    saveShellPlace,
+    record,
 
-    replay: Effect.map(recorder.replayEnded, () => {
+    /** A shell that the daemon's stop ends, or that the same signal has just ended, can be resumed. */
+    shutdownBegan: (isSignalled: boolean): void => {
+      if (!files || !isPlainShell({ info, owned })) return
+      saveShellFolder()
+      const isRunning = running !== undefined && (running.phase._tag === "Running" || running.phase.by === "program")
+      if (isRunning || (isSignalled && monotonicMs(clock) - hungUpAt < shutdownSpreadMs))
+        change({ resumable: true, attention: null })
+    },
+
+    replay: Effect.map(recorder.replayEnded(printed), () => {
       run = newRun({ info, offset: recorder.buffer().end })
     }),
 
@@ -279,6 +286,7 @@ export const makeState = Effect.fnUntraced(function* (
         status: "running",
         pid: terminal.pid,
         ...((terminal.withheld.length > 0 || info.withheld) && { withheld: terminal.withheld }),
+        ...(info.resumable && { resumable: false }),
         ...(info.keeperLost && { keeperLost: false }),
         startedAt,
       })
@@ -296,8 +304,12 @@ export const makeState = Effect.fnUntraced(function* (
         endedBy,
         survivors,
         activity: running?.activity.ended() ?? null,
-        attention: attention.ended(end, defect),
+        attention: info.resumable ? null : attention.ended(end, defect),
       } as const
+      const isAnswered = (recorder.shell.prompt?.offset ?? -1) > run.typed.offset
+      const unansweredMs = isAnswered ? Infinity : clock.currentTimeMillisUnsafe() - run.typed.time
+      hungUpAt = mayHaveBeenHungUp(end, unansweredMs) ? monotonicMs(clock) : -Infinity
+      if (files && !files.log) printed = recorder.buffer().end
       running = undefined
       damaged = defect !== undefined
       change({ ...patch, endedAt: recorder.exit(status) })
@@ -347,7 +359,7 @@ export const makeState = Effect.fnUntraced(function* (
       if (!running) return
       announce(running.activity.looked(since))
       change({ attention: attention.looked() })
-      saveShellPlace(false)
+      saveShellFolder()
     },
 
     /** A viewer has come or gone, and so a person has seen the session. */

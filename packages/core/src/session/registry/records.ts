@@ -1,13 +1,14 @@
 // How sessions enter and leave the registry.
+import { randomBytes } from "node:crypto"
 import { defaultSize } from "../../domain/basics.ts"
-import { type Info, isOver, unknownExit } from "../../domain/info.ts"
+import { type Info, unknownExit } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { CreateRequest } from "../../domain/requests.ts"
 import type { HeldRun } from "../../pty/host.ts"
 import type { SessionRecord } from "../../store/record.ts"
+import { isPlainShell } from "../actor/shell-resume.ts"
 
-/** How many ended sessions a daemon keeps, besides those of stacks that still run. */
-const maxEndedSessions = 500
+const isSettled = (state: Info["state"]) => state === null || ["completed", "stopped", "failed"].includes(state)
 
 const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
 
@@ -31,7 +32,19 @@ export const withHeldRun = (record: SessionRecord, { run, pid, startedAt }: Held
   const { info } = record
   if (run === info.run) return record
   const restarts = info.run > 0 ? info.restarts + 1 : info.restarts
-  return { ...record, info: { ...info, ...noEnd, status: "running", run, restarts, pid, startedAt } }
+  return {
+    ...record,
+    info: {
+      ...info,
+      ...noEnd,
+      ...(info.resumable && { resumable: false }),
+      status: "running",
+      run,
+      restarts,
+      pid,
+      startedAt,
+    },
+  }
 }
 
 /**
@@ -41,10 +54,11 @@ export const withHeldRun = (record: SessionRecord, { run, pid, startedAt }: Held
 export const afterDaemon = (record: SessionRecord, lastActive: number, staysSupervised: boolean): SessionRecord => {
   const { status, state, endedBy } = record.info
   const crashed = status === "running"
-  const settled = state === null || staysSupervised || ["completed", "stopped", "failed"].includes(state)
+  const settled = staysSupervised || isSettled(state)
   const info: Info = {
     ...record.info,
     endedBy: endedBy === "restart" ? "stop" : endedBy,
+    ...((!settled || (crashed && isPlainShell(record))) && { resumable: true }),
     ...(settled ? {} : { state: crashed ? "failed" : "stopped", why: "the daemon that supervised it has ended" }),
     ...(crashed && {
       status: "exited",
@@ -57,9 +71,33 @@ export const afterDaemon = (record: SessionRecord, lastActive: number, staysSupe
   return { ...record, info }
 }
 
-/** The oldest ended sessions, past the number that is kept. */
-export const evictable = (all: ReadonlyArray<Info>, spared: ReadonlySet<string>): Array<Info> => {
-  const liveStacks = new Set(all.flatMap((info) => (isOver(info) ? [] : (info.stack ?? []))))
-  const ended = all.filter((info) => isOver(info) && !liveStacks.has(info.stack ?? "") && !spared.has(info.id))
-  return ended.sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0)).slice(maxEndedSessions)
+/** The record of a session that has been closed, and of which only the log is to be kept. */
+export const archivedRecord = (record: SessionRecord): SessionRecord => {
+  const { info, launch } = record
+  const { state, endedBy } = info
+  const ended: Info = {
+    ...info,
+    status: "exited",
+    state: isSettled(state) ? state : "stopped",
+    endedBy: endedBy === null || endedBy === "restart" ? "stop" : endedBy,
+    endedAt: info.endedAt ?? Date.now(),
+    viewers: 0,
+    attention: null,
+    resumable: false,
+    archived: true,
+  }
+  return { ...record, info: ended, launch: { ...launch, env: {}, ownEnv: undefined, isEnvGone: true } }
+}
+
+/** A session in a copy of its home, whose processes get a mark of their own. */
+export const copiedRecord = (record: SessionRecord): SessionRecord => ({
+  ...record,
+  tag: `${record.info.id}.${randomBytes(4).toString("hex")}`,
+})
+
+/** A record for a run that goes on, although its own has been deleted or damaged. Its program is not known. */
+export const recoveredRecord = (tag: string, held: HeldRun): SessionRecord => {
+  const [id = tag] = tag.split(".")
+  const launch = { command: "", args: [], cwd: "/", env: {} }
+  return withHeldRun({ ...newRecord(id, `recovered-${held.pid}`, launch, {}), tag }, held)
 }

@@ -3,13 +3,8 @@ import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { tempFolder } from "../../../../../test/support/system.ts"
-import { begin, pass, rule, runVirtually, settle } from "../../../test/virtual.ts"
-import { openStore } from "../../store/store.ts"
+import { begin, inHome, rule, settle } from "../../../test/virtual.ts"
 
-const onDisk = (home, body, reports = []) => {
-  const store = openStore(home, (message) => reports.push(message))
-  return runVirtually((world) => body({ ...world, store }), { store })
-}
 const textOf = (items) => Buffer.concat(items.flatMap(({ data }) => data ?? [])).toString()
 
 rule("of two renames to one name, one is refused", function* ({ spawn }) {
@@ -37,22 +32,8 @@ rule("a session is found by the name that it has now", function* ({ spawn, sessi
   expect((yield* sessions.get({ id: "new" })).id).toBe(twin.id)
 })
 
-test("the oldest ended sessions past 500 are removed, each once", () => {
-  const store = { create: () => undefined, load: () => [] }
-  const body = function* ({ spawn, sessions, host }) {
-    const [oldest] = yield* spawn()
-    yield* Effect.andThen(oldest.stop(), pass(1))
-    yield* Effect.replicateEffect(spawn(), 501)
-    for (const program of host.programs.slice(2)) program.exit(0)
-    yield* pass("1 second")
-    expect(yield* sessions.list()).toHaveLength(501)
-    expect(host.sweeps.map(({ id }) => id)).toEqual([oldest.id, oldest.id])
-  }
-  return runVirtually(body, { store })
-})
-
 test("a session that is stored holds its output for a late reader too", () =>
-  onDisk(tempFolder(), function* ({ spawn, sessions }) {
+  inHome(tempFolder(), function* ({ spawn, sessions }) {
     const [{ id }, program] = yield* spawn({ hold: true })
     const text = `${"x".repeat(78)}\r\n`.repeat(75_000)
     program.print(text)
@@ -76,9 +57,9 @@ test("what could not be stored is stored when it can be, though nothing more hap
     yield* settle
     expect((yield* session.info).logError).toBeNull()
   }
-  await onDisk(home, first, reports)
+  await inHome(home, first, { reports })
   expect(reports).toEqual([expect.stringContaining("cannot write"), expect.stringContaining("have been written")])
-  await onDisk(home, function* ({ sessions }) {
+  await inHome(home, function* ({ sessions }) {
     expect(yield* sessions.list()).toMatchObject([{ name: "a", exitCode: 4, logError: null }])
     expect(textOf(yield* Stream.runCollect(sessions.logs({ id: "a" })))).toBe("early words")
   })
@@ -86,12 +67,12 @@ test("what could not be stored is stored when it can be, though nothing more hap
 
 test("a stored screen that cannot be read is an error, and is read when it can be", async () => {
   const home = tempFolder()
-  await onDisk(home, function* ({ spawn }) {
+  await inHome(home, function* ({ spawn }) {
     const [, program] = yield* spawn({ name: "a" })
     program.print("kept")
   })
   const log = join(home, "sessions", readdirSync(join(home, "sessions"))[0], "00000001.log")
-  await onDisk(home, function* ({ sessions }) {
+  await inHome(home, function* ({ sessions }) {
     renameSync(log, `${log}.away`)
     mkdirSync(log)
     expect((yield* Effect.flip(sessions.screen({ id: "a" }))).message).toMatch(/^cannot read a log: EISDIR/)
@@ -103,7 +84,7 @@ test("a stored screen that cannot be read is an error, and is read when it can b
 
 test("a process that completed without passing its probe is not ready under a later daemon either", async () => {
   const home = tempFolder()
-  await onDisk(home, function* ({ supervisor, host }) {
+  await inHome(home, function* ({ supervisor, host }) {
     const processes = [
       { name: "job", command: "job" },
       { name: "server", command: "server", ready: { log: "up" } },
@@ -112,7 +93,7 @@ test("a process that completed without passing its probe is not ready under a la
     for (const program of host.programs) program.exit(0)
     yield* supervisor.awaitEnd({ stack: "s" })
   })
-  await onDisk(home, function* ({ sessions }) {
+  await inHome(home, function* ({ sessions }) {
     const isReady = (id) => Effect.isSuccess(sessions.wait({ id, conditions: [{ ready: true }] }))
     expect([yield* isReady("job"), yield* isReady("server")]).toEqual([true, false])
   })
@@ -121,7 +102,7 @@ test("a process that completed without passing its probe is not ready under a la
 test("a home that was deleted is not made again", async () => {
   const home = join(tempFolder(), "home")
   mkdirSync(home)
-  await onDisk(home, function* ({ spawn }) {
+  await inHome(home, function* ({ spawn }) {
     yield* spawn()
     rmSync(home, { recursive: true })
   })
@@ -136,7 +117,7 @@ const deleteLogs = (home) => {
 
 test("a log file that was deleted does not end the logging", () => {
   const home = tempFolder()
-  return onDisk(home, function* ({ spawn, host, store }) {
+  return inHome(home, function* ({ spawn, host, store }) {
     const [session] = yield* spawn()
     yield* session.stop()
     deleteLogs(home)
@@ -150,24 +131,24 @@ test("a log file that was deleted does not end the logging", () => {
 
 test("a stored session whose log was deleted can be restarted", async () => {
   const home = tempFolder()
-  await onDisk(home, function* ({ spawn }) {
+  await inHome(home, function* ({ spawn }) {
     yield* spawn({ name: "a" })
   })
-  await onDisk(home, function* ({ sessions }) {
+  await inHome(home, function* ({ sessions }) {
     deleteLogs(home)
-    expect((yield* sessions.restart({ id: "a" })).status).toBe("running")
+    expect((yield* sessions.restart({ id: "a", baseEnv: {} })).status).toBe("running")
   })
 })
 
 test("a new cap on a log is stored at once", () =>
-  onDisk(tempFolder(), function* ({ spawn, plain, store }) {
+  inHome(tempFolder(), function* ({ spawn, plain, store }) {
     const [{ id }] = yield* spawn()
     yield* plain.update({ id, logLimit: 100_000_000 })
     expect(store.load()).toMatchObject([{ logLimit: 100_000_000 }])
   }))
 
 test("a temporary size that is made the session's own is stored at once", () =>
-  onDisk(tempFolder(), function* ({ spawn, plain, store }) {
+  inHome(tempFolder(), function* ({ spawn, plain, store }) {
     const [{ id }] = yield* spawn()
     const size = { cols: 50, rows: 10 }
     yield* begin(Stream.runDrain(plain.view({ id, size })))
@@ -177,7 +158,7 @@ test("a temporary size that is made the session's own is stored at once", () =>
   }))
 
 test("a change of readiness alone is stored at once", () =>
-  onDisk(tempFolder(), function* ({ spawn, plain, store }) {
+  inHome(tempFolder(), function* ({ spawn, plain, store }) {
     const [{ id }] = yield* spawn()
     yield* plain.update({ id, supervision: { state: "completed" } })
     yield* plain.update({ id, supervision: { ready: false } })
@@ -187,11 +168,11 @@ test("a change of readiness alone is stored at once", () =>
 test("a log is read back in order when its files' numbers pass eight digits", async () => {
   const home = tempFolder()
   const runAgain = (text) =>
-    onDisk(home, function* ({ sessions, host }) {
-      yield* sessions.restart({ id: "a" })
+    inHome(home, function* ({ sessions, host }) {
+      yield* sessions.restart({ id: "a", baseEnv: {} })
       host.programs.at(-1).print(text)
     })
-  await onDisk(home, function* ({ spawn }) {
+  await inHome(home, function* ({ spawn }) {
     const [, program] = yield* spawn({ name: "a" })
     program.print("one ")
   })
@@ -199,7 +180,7 @@ test("a log is read back in order when its files' numbers pass eight digits", as
   renameSync(join(folder, "00000001.log"), join(folder, "99999999.log"))
   await runAgain("two ")
   await runAgain("three")
-  await onDisk(home, function* ({ sessions }) {
+  await inHome(home, function* ({ sessions }) {
     expect(textOf(yield* Stream.runCollect(sessions.logs({ id: "a" })))).toBe("one two three")
   })
 })

@@ -1,3 +1,4 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
@@ -5,24 +6,31 @@ import { randomBytes } from "node:crypto"
 import { NameTaken, SessionNotFound, Unreachable } from "../../domain/errors.ts"
 import { type Info, isOver } from "../../domain/info.ts"
 import { findByName, indexByName, uniqueName } from "../../domain/names.ts"
-import type { AttachRequest, CreateRequest, Program, StopOptions, UpdateRequest } from "../../domain/requests.ts"
+import type { AttachRequest, CreateRequest, Program, StopRequest, UpdateRequest } from "../../domain/requests.ts"
 import { type HeldRun, PtyHost } from "../../pty/host.ts"
 import { makeEventHub } from "../../runtime/event-hub.ts"
 import { ShellIntegration } from "../../shell/scripts.ts"
 import type { SessionRecord } from "../../store/record.ts"
-import type { OpenFiles, Store } from "../../store/store.ts"
+import type { OpenFiles } from "../../store/session-files.ts"
+import type { Store } from "../../store/store.ts"
 import { AgentProfiles } from "../actor/screen-activity.ts"
 import { resolveLaunch } from "../launch.ts"
 import { type LiveSession, makeSession } from "../session.ts"
-import { Scrollback, SharedServers, SshAgents } from "../surroundings.ts"
+import { Retention, Scrollback, SharedServers, SshAgents } from "../surroundings.ts"
+import { makeArchive } from "./archive.ts"
 import { makeNameIndex } from "./name-index.ts"
-import { evictable, newRecord } from "./records.ts"
+import { newRecord } from "./records.ts"
+import { resumeShells } from "./resume.ts"
+import { expired } from "./retention.ts"
 import { makeScreenPacker } from "./screen-packer.ts"
-import { resumeShells, takeOver } from "./take-over.ts"
+import { takeOver } from "./take-over.ts"
 import { makeViewerGraph } from "./viewers.ts"
 
 /** Sessions that end together are weighed for eviction together, so that the cost stays in proportion. */
 const evictionDelay = "200 millis"
+
+/** How often sessions are weighed while none ends, since they also grow old. */
+const evictionPeriod = "1 minute"
 
 const shuttingDown = () => new Unreachable({ message: "sessions are shutting down" })
 
@@ -45,7 +53,9 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const scrollback = yield* Scrollback
   const sharedServers = yield* SharedServers
   const sshAgents = yield* SshAgents
+  const keep = yield* Retention
   const nest = makeViewerGraph()
+  const archive = makeArchive()
   // Actors run with the layer's clock and logger, and outside the span of the call that made them.
   const fork = yield* FiberSet.makeRuntime<never>()
   /** Every session, from before its spawn; `listed` has those that have been announced. */
@@ -107,11 +117,12 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     return session
   })
 
-  const forget = (session: LiveSession) => {
+  const forget = (session: LiveSession, keepLog = false) => {
     const { view, files } = session
     const { id, spared = [] } = view.info
     if (!view.removed || !all.delete(id)) return
-    files?.delete()
+    if (keepLog && files?.log && view.info.run > 0) archive.add(session.record(), files)
+    else files?.delete()
     sshAgents.forget(id, spared.length > 0)
     holders.remove(session)
     owned.delete(id)
@@ -120,18 +131,18 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   }
 
   /** The session goes even if its processes could not be ended, which the error then says. */
-  const remove = Effect.fnUntraced(function* (session: LiveSession, how: StopOptions = {}) {
+  const remove = Effect.fnUntraced(function* (session: LiveSession, how: Omit<StopRequest, "id"> = {}) {
     const {
       name,
       survivors,
       spared = [],
     } = yield* Effect.ensuring(
       session.close(how),
-      Effect.sync(() => forget(session)),
+      Effect.sync(() => forget(session, how.keepLog)),
     )
     if (store && spared.length > 0) yield* Effect.logInfo(`"${name}" was removed, sparing ${spared.join(", ")}`)
     const message = `"${name}" was removed, but these of its processes outlived SIGKILL: ${survivors.join(", ")}`
-    if (survivors.length > 0) return yield* new Unreachable({ message })
+    yield* survivors.length > 0 ? Effect.fail(new Unreachable({ message })) : Effect.void
   }, Effect.uninterruptible)
 
   /** Keeps a name from all others while `use` runs, which is given the session that has it now, if one does. */
@@ -156,7 +167,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
         // First, so that a program which cannot start does not cost an ended session its place.
         if (!request.pending) yield* host.check(launch)
         if (holder && !isOver(holder.view.info)) return yield* nameTaken(name, holder.view.info)
-        if (holder) yield* Effect.ignore(remove(holder))
+        if (holder) yield* Effect.ignore(remove(holder, { keepLog: !owned.has(holder.view.info.id) }))
         const session = yield* add(newRecord(id, name, launch, request), store?.create(id, request), request.hold)
         return { session, spared: holder?.view.info.spared ?? [] }
       }),
@@ -210,7 +221,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
       const session = listed.get(id)
       if (session) return Effect.succeed(session)
       const found = findByName((byName ??= indexByName(list())).get(id) ?? list(), id)
-      return found instanceof SessionNotFound ? Effect.fail(found) : find(found.id)
+      return found instanceof SessionNotFound ? Effect.fail(archive.explain(found)) : find(found.id)
     })
 
   /** Failures have been logged by the actors, and one session's must not keep the others from their turn. */
@@ -224,39 +235,67 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     return Effect.forEach(running, measure, { concurrency: "unbounded" })
   }
 
+  /** If a signal is the cause of the shutdown, the programs may have had it a moment sooner. */
+  const beginShutdown = (isSignalled: boolean): void => all.forEach((session) => session.beginShutdown(isSignalled))
+
   yield* Effect.addFinalizer(() => {
     closed = true
-    for (const session of all.values()) session.beforeStop()
+    beginShutdown(false)
     return forEach([...all.values()], (session) =>
       owned.has(session.view.info.id) ? remove(session) : session.close({ shared: !store }),
     )
   })
 
-  const evict = Effect.suspend(() =>
-    forEach(
-      evictable(list(), owned).flatMap(({ id }) => listed.get(id) ?? []),
+  /** The size of each ended session's files. An info is replaced when its session runs again. */
+  const sizes = new WeakMap<Info, number>()
+  const bytesOf = (info: Info) => {
+    const bytes = sizes.get(info) ?? (listed.get(info.id) ?? archive.get(info.id))?.files?.bytes() ?? 0
+    sizes.set(info, bytes)
+    return bytes
+  }
+
+  const evict = Effect.gen(function* () {
+    const stored = [...archive.list(), ...list().filter(({ id }) => !owned.has(id))]
+    const infos = expired(stored, keep(), yield* Clock.currentTimeMillis, bytesOf)
+    for (const { id } of infos) archive.delete(id)
+    yield* forEach(
+      infos.flatMap(({ id }) => listed.get(id) ?? []),
       remove,
-    ),
-  )
-  yield* Queue.take(ended).pipe(Effect.andThen(Effect.delay(evict, evictionDelay)), Effect.forever, Effect.forkScoped)
+    )
+  })
 
   const inherit = (record: SessionRecord, openFiles: OpenFiles, held: HeldRun | undefined) =>
     Effect.tap(Effect.orDie(add(record, openFiles, false, held)), (session) =>
       Effect.sync(() => listed.set(record.info.id, session)),
     )
-  if (store) yield* takeOver(store, { host, add: inherit, remove, fork })
+  const addArchived = (record: SessionRecord, openFiles: OpenFiles) =>
+    archive.add(
+      record,
+      openFiles(() => {}),
+    )
+  if (store) yield* takeOver(store, { host, add: inherit, addArchived, remove, fork })
+
+  // A full disk can keep the archiving of a session from being stored. The later holder of its name has it.
+  const superseded = [...listed.values()].filter(
+    ({ view }) => isOver(view.info) && holders.get(view.info)?.view !== view,
+  )
+  yield* forEach(superseded, (session) => remove(session, { keepLog: true }))
 
   const continuity = {
     /** The sessions that end with a client of an earlier daemon. */
     unclaimed: [...owned],
-    resumeShells: Effect.suspend(() => resumeShells([...listed.values()])),
-    /** The daemon begins to stop. If a signal is the cause, the programs may have had it a moment sooner. */
-    beginShutdown: (_isSignalled: boolean): void => all.forEach((session) => session.beforeStop()),
+    resumeShells: Effect.suspend(() => resumeShells([...listed.values()], store?.damaged() ?? [])),
+    /** Deletes ended sessions by the user's `keep`, for ever. It is begun once it is known which can be resumed. */
+    retain: Effect.delay(evict, evictionDelay).pipe(
+      Effect.andThen(Effect.timeoutOption(Queue.take(ended), evictionPeriod)),
+      Effect.forever,
+    ),
+    beginShutdown,
     launchOf: (id: string) => all.get(id)?.launch(),
     beforeHandOver: (): void => all.forEach((session) => session.beforeHandOver()),
   }
 
-  return { events, list, usage, find, create, update, remove, admitViewer, continuity }
+  return { events, list, archive, usage, find, create, update, remove, admitViewer, continuity }
 })
 
 export type Registry = Effect.Success<ReturnType<typeof makeRegistry>>

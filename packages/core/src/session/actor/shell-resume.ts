@@ -1,0 +1,54 @@
+// What `resume` needs of a shell: whether its end was the user's wish, and the folder that it was in.
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { isInteractiveShell } from "../../process/shell.ts"
+import type { SessionRecord } from "../../store/record.ts"
+import type { SessionFiles } from "../../store/session-files.ts"
+import type { RunEnd } from "./phase.ts"
+
+/** At a logout or a shutdown, programs may get their signal this much sooner than the daemon gets its own. */
+export const shutdownSpreadMs = 5000
+
+/** A shell that ends this soon after a line was typed, with no prompt in between, was told to. */
+const exitCommandMs = 1000
+
+/** The codes of a shell that has caught SIGHUP or SIGTERM and passed it on. */
+const signalledCodes: ReadonlyArray<number | null> = [129, 143]
+
+/** Whether a session is an interactive shell that neither a supervisor nor a client's scope owns. */
+export const isPlainShell = ({ info, owned }: Pick<SessionRecord, "info" | "owned">): boolean =>
+  info.state === null && info.stack === null && !owned && isInteractiveShell([info.command, ...info.args])
+
+/**
+ * Whether a shell may have been ended from outside. The status alone does not tell, since zsh and fish answer SIGHUP
+ * with an ordinary exit. `unansweredMs` is the age of the last input, if no prompt has followed it.
+ */
+export const mayHaveBeenHungUp = ({ by, status }: RunEnd, unansweredMs: number): boolean =>
+  by === "program" &&
+  (status.signal !== null || signalledCodes.includes(status.exitCode) || unansweredMs > exitCommandMs)
+
+/** `shell.json`. Only 0.2.0 wrote `isCut`, for a shell that the daemon's stop had ended. */
+const ShellFile = Schema.fromJsonString(
+  Schema.Struct({
+    version: Schema.Literal(1),
+    run: Schema.Int,
+    folder: Schema.String,
+    isCut: Schema.optionalKey(Schema.Boolean),
+  }),
+)
+
+/** What was last saved of this run of a shell. */
+export const readShellFile = (files: SessionFiles | undefined, run: number) => {
+  const found = Option.getOrUndefined(Schema.decodeOption(ShellFile)(`${files?.readExtra("shell.json") ?? ""}`))
+  return found?.run === run ? found : undefined
+}
+
+/** Gives a function that saves a run's folder whenever it has changed. */
+export const makeFolderSaver = (files: SessionFiles | undefined) => {
+  let saved: string | undefined
+  return (run: number, folder: string): void => {
+    const text = JSON.stringify({ version: 1, run, folder })
+    if (text !== saved) files?.saveExtra("shell.json", text)
+    saved = text
+  }
+}
