@@ -2,63 +2,64 @@
 import * as Schema from "effect/Schema"
 import { key } from "../stack/decode.ts"
 import { parseDetachKey } from "../terminal/input/detach-key.ts"
+import { encodeChord } from "../terminal/input/keys.ts"
 
-/** What a key can do in the dashboard's list. */
-const actions = [
-  "attach",
-  "back",
-  "new",
-  "attention",
-  "type",
-  "stop",
-  "kill",
-  "restart",
-  "resize",
-  "search",
-  "history",
-  "pageUp",
-  "zoom",
-  "grid",
-  "filter",
-  "grep",
-  "remove",
-  "rename",
-  "up",
-  "next",
-  "previous",
-  "left",
-  "right",
-  "first",
-  "last",
-  "redraw",
-  "help",
-  "quit",
-  "splitBeside",
-  "splitBelow",
-  "nextPane",
-  "closePane",
-  "borderLeft",
-  "borderRight",
-  "borderUp",
-  "borderDown",
-  "toggleList",
-  "palette",
-  "lastSession",
-  "session1",
-  "session2",
-  "session3",
-  "session4",
-  "session5",
-  "session6",
-  "session7",
-  "session8",
-  "session9",
-  "stopStack",
-  "restartStack",
-  "removeStack",
-  "removeEnded",
-] as const
-export type Action = (typeof actions)[number]
+/** What a key can do in the dashboard's list, and each action's keys unless the settings replace them. */
+export const defaultKeys = {
+  attach: ["Enter"],
+  back: ["Esc"],
+  new: ["n"],
+  attention: ["a", "Tab"],
+  type: ["i"],
+  stop: ["x"],
+  kill: ["X"],
+  restart: ["r"],
+  resize: ["R"],
+  search: ["/"],
+  history: ["s"],
+  pageUp: ["PgUp"],
+  zoom: ["z"],
+  grid: ["g"],
+  filter: ["f"],
+  grep: ["S"],
+  remove: ["d"],
+  rename: ["e"],
+  up: ["u"],
+  next: ["j", "Down"],
+  previous: ["k", "Up"],
+  left: ["h", "Left"],
+  right: ["l", "Right"],
+  first: ["Home"],
+  last: ["G", "End"],
+  redraw: ["C-l"],
+  help: ["?"],
+  quit: ["q", "C-c"],
+  splitBeside: ["|"],
+  splitBelow: ["_"],
+  nextPane: ["o"],
+  closePane: ["w"],
+  borderLeft: ["H"],
+  borderRight: ["L"],
+  borderUp: ["K"],
+  borderDown: ["J"],
+  toggleList: ["b"],
+  palette: [":"],
+  lastSession: ["-"],
+  session1: ["1"],
+  session2: ["2"],
+  session3: ["3"],
+  session4: ["4"],
+  session5: ["5"],
+  session6: ["6"],
+  session7: ["7"],
+  session8: ["8"],
+  session9: ["9"],
+  stopStack: [],
+  restartStack: [],
+  removeStack: [],
+  removeEnded: ["D"],
+}
+export type Action = keyof typeof defaultKeys
 
 /** The keys that a person has chosen, named as for `ptyard keys`. */
 export interface Keys {
@@ -97,9 +98,9 @@ const DirectKey = AnyKey.check(
 
 const byAction = <Value>(value: Schema.Codec<Value>) =>
   // `fromEntries` forgets which keys these are.
-  Schema.Struct(Object.fromEntries(actions.map((action) => [action, Schema.optionalKey(value)]))) as Schema.Codec<
-    Partial<Record<Action, Value>>
-  >
+  Schema.Struct(
+    Object.fromEntries(Object.keys(defaultKeys).map((action) => [action, Schema.optionalKey(value)])),
+  ) as Schema.Codec<Partial<Record<Action, Value>>>
 
 export const Keys = Schema.Struct({
   detach: key(AnyKey, "The key that detaches. Default: C-\\."),
@@ -127,24 +128,38 @@ export const Theme = Schema.Struct({
   selectionText: key(Colour, "Its text."),
 })
 
-/** One text for all the names of a key, such as `C-a`, `ctrl+a` and `^A`. */
-const chordOf = (name: string | undefined) => {
+const plainTerminal = { applicationCursor: false, kittyKeyboard: 0, modifyOtherKeys: 0 }
+
+/** One text for all the keys that a plain terminal sends alike, such as `C-i`, `ctrl+i` and `Tab`. */
+const identityOf = (name: string | undefined) => {
   const chord = parseDetachKey(name)
-  return chord ? `${chord.modifiers} ${chord.key}` : name
+  if (!chord) return name
+  const bytes = encodeChord(chord, plainTerminal)
+  // A chord that would be sent as its bare key is recognised only where the terminal can tell the two apart.
+  return chord.modifiers !== 0 && bytes === chord.key ? `${chord.modifiers} ${chord.key}` : bytes
 }
 
-/** The keys that are given twice, each with the path of its second use. */
+/** The keys that would have two meanings, each with the path of the setting that gives it the second. */
 export const clashesIn = ({ detach, list = {}, direct = {} }: Keys) => {
-  const users = new Map([[chordOf(detach), "detach"]])
-  return Object.entries({ list, direct }).flatMap(([group, bound]) =>
-    Object.entries(bound).flatMap(([action, keys]) =>
-      [keys].flat().flatMap((name) => {
-        const other = users.get(chordOf(name))
-        users.set(chordOf(name), action)
-        return other === undefined
-          ? []
-          : { path: ["keys", group, action], message: `${name} is the key of ${other} too` }
-      }),
-    ),
-  )
+  const users = new Map<string | undefined, { readonly action: string; readonly isDefault: boolean }>()
+  const clashes: Array<{ readonly path: Array<string>; readonly message: string }> = []
+  const claim = (path: Array<string>, action: string, name: string) => {
+    const other = users.get(identityOf(name))
+    if (other === undefined) users.set(identityOf(name), { action, isDefault: false })
+    if (other === undefined || other.action === action) return
+    const remedy = other.isDefault ? `; give ${other.action} other keys under keys.list, or [] for none` : ""
+    clashes.push({ path: ["keys", ...path], message: `${name} is the key of ${other.action} too${remedy}` })
+  }
+  for (const [action, names] of Object.entries(defaultKeys)) {
+    if (action in list) continue
+    for (const name of names) users.set(identityOf(name), { action, isDefault: true })
+  }
+  if (detach === undefined) users.set(identityOf(detach), { action: "detach", isDefault: false })
+  else claim(["detach"], "detach", detach)
+  for (const [group, bound] of Object.entries({ list, direct })) {
+    for (const [action, names] of Object.entries(bound)) {
+      for (const name of [names].flat()) claim([group, action], action, name)
+    }
+  }
+  return clashes
 }
