@@ -14,10 +14,20 @@ const endings = {
   remove: { label: "Remove", busy: "Removing…", request: (id: string) => call("DELETE", `pty/${id}?pending=true`) },
 }
 
+/**
+ * The page hears no events while a question is open, and a yes holds only for the run that was asked about. The runs of
+ * a process that its supervisor keeps up count as one, or a crash loop could never be stopped.
+ */
+const assertSameRun = async (asked: Info) => {
+  if (asked.state !== null && canStop(asked)) return
+  const { run } = await call<Info>("GET", `pty/${asked.id}?pending=true`)
+  if (run !== asked.run) throw new Error(`${nameOf(asked)} was restarted meanwhile, so nothing was done.`)
+}
+
 interface ActionEvents {
   onCreated(info: Info): void
-  /** The keyboard has left a button, and may go back to the session that it was for. */
-  onDone(id: string): void
+  /** The keyboard has left a button, and goes back to the session that it was for. */
+  onDone(): void
 }
 
 /** Gives a function that fits the buttons to a session. */
@@ -65,8 +75,12 @@ export const makeActions = (events: ActionEvents) => {
           ? `Remove ${nameOf(target)} and its log?`
           : target.status === "running" && `${label} ${nameOf(target)}?`
       const isWanted = !question || confirm(question)
-      if (isWanted) void perform(target.id, verb, () => request(target.id))
-      if (!isWanted || verb === "restart") events.onDone(target.id)
+      const act = async () => {
+        if (question) await assertSameRun(target)
+        await request(target.id)
+      }
+      if (isWanted) void perform(target.id, verb, act)
+      events.onDone()
     })
   }
 

@@ -2,6 +2,7 @@ import { afterEvent, type WatchMessage } from "@ptyard/core/internal/browser"
 import { makeActions } from "./actions.ts"
 import { call, Unauthorized, watch } from "./api.ts"
 import { commandOf, nameOf, reasonOf, stateOf } from "./describe.ts"
+import { discardKeys } from "./discard.ts"
 import { element, isNarrow, showText } from "./dom.ts"
 import { type Listing, makeList } from "./list.ts"
 import { openLog } from "./log.ts"
@@ -21,8 +22,14 @@ const find = (id: string | undefined) => listing.sessions.find((info) => info.id
 const chosen = () =>
   find(location.hash.slice(1)) ?? (isNarrow.matches ? undefined : (find(view?.id) ?? listing.sessions[0]))
 
-/** On a phone, focus would bring up the keyboard over what the person came to read. */
-const focusTerminal = () => void (isNarrow.matches || view?.focus())
+const isTouch = matchMedia("(pointer: coarse)")
+
+const focusTerminal = () => {
+  // On a phone, focus would bring up the keyboard over what the person came to read.
+  if (isNarrow.matches && isTouch.matches) return
+  if (view) view.focus()
+  else discardKeys("This session has not started.")
+}
 
 const choose = (id: string) => {
   // So that a phone's own way back leads to the list.
@@ -43,7 +50,10 @@ const showActions = makeActions({
     if (!find(info.id)) listing = { ...listing, sessions: [...listing.sessions, info] }
     choose(info.id)
   },
-  onDone: (id) => void (view?.id === id && focusTerminal()),
+  onDone: () => {
+    view?.endLine()
+    focusTerminal()
+  },
 })
 
 /** The reason that the selected session was last marked for, which stays in sight when the mark is cleared. */
@@ -61,6 +71,9 @@ const render = () => {
 
   const withTerminal = info?.pid === null ? undefined : info
   if (view?.id !== withTerminal?.id) {
+    // A person who has moved the keyboard to the list or a button is not typing.
+    const isTyping = !document.activeElement?.matches("aside *, #bar *")
+    if (view && !find(view.id) && isTyping) discardKeys("That session is gone.")
     view?.close()
     view = withTerminal && attach(element("terminal"), withTerminal)
     // The address may name another session, which has gone or whose host has not answered yet.
@@ -101,9 +114,23 @@ const apply = (message: WatchMessage) => {
   render()
 }
 
-const showLog = () => void (view && openLog(view.id))
+const showLog = () => {
+  if (view) openLog(view.id)
+}
+
+/** Moves the keyboard from the terminal to the list, or to the way there. */
+const leaveTerminal = () => {
+  const targets = ["#back", "[aria-current]", "nav button", "#new"].map((each) =>
+    document.querySelector<HTMLElement>(each),
+  )
+  targets.find((target) => target?.offsetParent)?.focus()
+}
+
 element("open-log").onclick = element("older").onclick = showLog
-element("back").onclick = () => (history.pushState(null, "", location.pathname), render())
+element("back").onclick = () => {
+  history.pushState(null, "", location.pathname)
+  render()
+}
 for (const button of element("keys").querySelectorAll("button")) {
   // The terminal keeps the focus, and a phone its keyboard.
   button.onpointerdown = (event) => event.preventDefault()
@@ -111,7 +138,7 @@ for (const button of element("keys").querySelectorAll("button")) {
 }
 addEventListener("keydown", (event) => {
   if (!event.ctrlKey) return
-  if (event.key === "\\") document.querySelector<HTMLElement>(isNarrow.matches ? "#back" : "[aria-current]")?.focus()
+  if (event.key === "\\") leaveTerminal()
   else if (event.shiftKey && event.key.toLowerCase() === "f") showLog()
   else return
   event.preventDefault()
@@ -120,7 +147,10 @@ isNarrow.onchange = render
 
 takeTokenFromLink()
 // A new link that is opened in this tab changes only the fragment, and does not load the page again.
-addEventListener("hashchange", () => (takeTokenFromLink(), render()))
+addEventListener("hashchange", () => {
+  takeTokenFromLink()
+  render()
+})
 
 while (true) {
   await watch(apply).catch((error: Error) => {

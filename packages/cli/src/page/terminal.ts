@@ -18,12 +18,16 @@ export const attach = (parent: HTMLElement, first: Info) => {
   let info = first
   /** The run that the socket was opened for. */
   let { run } = first
-  /** After input may have been lost, no more is sent until the person has seen what arrived. */
+  /** After input may have been lost, or its program has been replaced, no more is sent until the person has looked. */
   let isHeld = false
+  /** The person has typed since they last came to this terminal, and so may be in the middle of a line. */
+  let hasTyped = false
   let trouble = ""
 
   const isControlOn = () => element("control").ariaPressed === "true"
-  const setControl = (on: boolean) => void (element("control").ariaPressed = `${on}`)
+  const setControl = (on: boolean) => {
+    element("control").ariaPressed = `${on}`
+  }
 
   const render = () => {
     const isRunning = info.status === "running"
@@ -35,8 +39,17 @@ export const attach = (parent: HTMLElement, first: Info) => {
     const { viewportY, baseY } = terminal.buffer.active
     element("older").hidden = viewportY > 0 || baseY < usualScrollback - terminal.rows
   }
-  const hold = () => ((isHeld = true), render())
-  element("resume").onclick = () => ((isHeld = false), render(), terminal.focus())
+  const holdBecause = (reason: string) => {
+    isHeld = true
+    showText("held-reason", reason)
+    render()
+  }
+  const hold = () => holdBecause("some of your keys may not have arrived")
+  element("resume").onclick = () => {
+    isHeld = hasTyped = false
+    render()
+    terminal.focus()
+  }
 
   /** In turn with the output, which is drawn later than it arrives. */
   const resize = ({ cols, rows }: Size) => terminal.write("", () => terminal.resize(cols, rows))
@@ -55,13 +68,20 @@ export const attach = (parent: HTMLElement, first: Info) => {
       resize(size)
     },
     onOutput: (text, drawn) => terminal.write(text, drawn),
-    onTrouble: (why) => ((trouble = why), render()),
+    onTrouble: (why) => {
+      trouble = why
+      render()
+    },
     onDoubt: hold,
     // The event of the next run may have come before the end of this one.
-    onOver: () => (resize(fitting()), followRun()),
+    onOver: () => {
+      resize(fitting())
+      followRun()
+    },
   })
 
   const type = (text: string, bytes: Uint8Array<ArrayBuffer>) => {
+    if (!isReport(text)) hasTyped = true
     if (!isHeld && !link.type(bytes) && !isReport(text)) hold()
   }
   terminal.onData((given) => {
@@ -76,6 +96,10 @@ export const attach = (parent: HTMLElement, first: Info) => {
       Uint8Array.from(text, (character) => character.charCodeAt(0)),
     ),
   )
+  // Between two runs, keys make no data.
+  terminal.onKey(() => {
+    hasTyped = true
+  })
   terminal.onScroll(render)
   const observer = new ResizeObserver(fit)
   observer.observe(parent, { box: "border-box" })
@@ -85,14 +109,22 @@ export const attach = (parent: HTMLElement, first: Info) => {
   return {
     id: first.id,
     focus: () => terminal.focus(),
+    /** The person has pressed a button, so no line is under way. */
+    endLine: () => {
+      hasTyped = false
+    },
     /** For the buttons that stand in for keys. */
     press: (name: string) => {
-      if (name === "Ctrl") return (setControl(!isControlOn()), terminal.focus())
+      if (name === "Ctrl") {
+        setControl(!isControlOn())
+        return terminal.focus()
+      }
       terminal.input(keys[name] ?? `\x1b${terminal.modes.applicationCursorKeysMode ? "O" : "["}${arrows[name]}`)
     },
     update: (next: Info) => {
       const before = info
       info = next
+      if (next.run !== before.run && hasTyped) holdBecause("the program was restarted")
       if (next.cols !== before.cols || next.rows !== before.rows) resize(next)
       if (next.status !== before.status) resize(next.status === "running" ? next : fitting())
       followRun()

@@ -8,9 +8,8 @@ import { isNarrow } from "./dom.ts"
 const maxDimension = 1000
 const isApple = /Mac|iPhone|iPad/.test(navigator.platform)
 
-/** Says whether a key is the program's. */
+/** Says whether a key is the program's. Tab is, even after the program's end, or Tab and Enter would press a button. */
 const isForProgram = (terminal: Terminal, event: KeyboardEvent): boolean => {
-  if (event.key === "Tab") return !terminal.options.disableStdin
   if (!event.ctrlKey || event.altKey) return true
   const key = event.key.toLowerCase()
   if (key === "c" && (event.shiftKey || (!isApple && terminal.hasSelection()))) {

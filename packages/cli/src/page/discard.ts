@@ -1,0 +1,23 @@
+// Where the keyboard goes when it has no terminal. Left on the page, Tab and Enter would press rows and buttons.
+import { element, showText } from "./dom.ts"
+
+const sink = element("discard")
+
+/** Drops all keys until the person moves the keyboard by Ctrl-\ or a click, and says why. */
+export const discardKeys = (reason: string): void => {
+  showText("discard", `${reason} Keys go nowhere until you press Ctrl-\\ or choose a session.`)
+  sink.focus()
+}
+
+sink.onkeydown = (event) => {
+  const isBrowserShortcut = event.ctrlKey || event.metaKey || /^F\d/.test(event.key)
+  if (!isBrowserShortcut) event.preventDefault()
+}
+sink.onblur = () => {
+  // When the whole window loses the focus, the keyboard comes back here.
+  if (document.activeElement !== sink) sink.hidden = true
+}
+// A dialog keeps the keyboard while it is open, and cannot give it back to a terminal that has gone.
+element("log").addEventListener("close", () => {
+  if (!sink.hidden) sink.focus()
+})
