@@ -117,6 +117,23 @@ describe("typing into the pane", () => {
     await expect.poll(() => read(cli, "got") === `${keys}\x1b[<0;3;3M`).toBe(true)
   })
 
+  it.each([
+    ["a pane", "i"],
+    ["an attach", "\r"],
+  ])("gives the keys to nobody after the program of %s has ended", async (_, enter) => {
+    const cli = sharedCli()
+    await cli.sh("brief", "echo ready; read x")
+    await cli.sh("other", "exec cat")
+    const board = await open(cli)
+    await board.shows("│ready")
+    await board.type(`${enter}\r`)
+    await board.shows("Keys go nowhere")
+    await board.type(`rjistray\r${detach}2meant`)
+    await cli.shows("other", "meant")
+    expect(await cli.ok("screen", "other")).toBe("meant")
+    expect(await cli.info("brief")).toMatchObject({ run: 1 })
+  })
+
   it.skipIf(!hasProgram("vim"))("edits a file in vim, with another detach key", async () => {
     const cli = sharedCli()
     const board = await open(cli, ["--local", "--detach-key", "C-]"])
@@ -242,6 +259,27 @@ it("starts a stack file that was written after it opened", async () => {
   await board.shows("● late")
 })
 
+it("shows what is wrong with the settings, and refuses a detach key that the list has", async () => {
+  const cli = sharedCli()
+  const settings = join(cli.cwd, "clash.yaml")
+  writeFileSync(settings, "keys: { list: { remove: r } }")
+  const board = await open(cli, [], { env: { PTYARD_CONFIG: settings }, size: { cols: 300, rows: 30 } })
+  await board.shows("keys.list.remove: r is the key of restart too")
+  expect((await cli.run(["--detach-key", "C-l"])).stderr).toContain("C-l is the key of redraw too")
+})
+
+it("finishes a slow removal before it quits", async () => {
+  const cli = sharedCli()
+  await cli.sh("slow", "trap '' TERM HUP; echo armed; until [ -e enough ]; do sleep 0.1; done")
+  const board = await open(cli)
+  await board.shows("│armed")
+  await board.type("dyq")
+  await board.shows("Finishing before quitting")
+  writeFileSync(join(cli.cwd, "enough"), "")
+  expect((await board.exit()).exitCode).toBe(0)
+  expect(await cli.list()).toEqual([])
+})
+
 it("says so if its folder was deleted", async () => {
   const board = await sharedCli().shell('mkdir gone; cd gone; rmdir ../gone; ptyard; echo "code $?"; cat', { size })
   expect((await board.shows("code 1")).text).toContain("the current folder was deleted")
@@ -274,7 +312,7 @@ it("says that the daemon is gone, and comes back with the next one", async () =>
   await cli.sh("new", "echo second words; exec cat")
   await board.shows("the daemon died")
   await board.shows("● new")
-  await board.type("G")
+  await board.type(`${detach}G`)
   expect((await board.shows("│second words")).text).not.toContain("Reconnecting")
 })
 

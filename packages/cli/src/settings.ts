@@ -15,10 +15,16 @@ export const loadSettings = Effect.gen(function* () {
 })
 
 /** The settings for what this process does itself, if there are any. Like the daemon, it goes on without a file that is bad. */
-export const ownSettings = Effect.suspend(() =>
-  existsSync(settingsPath())
-    ? Effect.catch(loadSettings, ({ message }) =>
-        Effect.sync(() => void warn(`warning: ignoring the settings: ${message}`)),
-      )
-    : Effect.undefined,
-)
+export const settingsOrWarning = Effect.gen(function* () {
+  if (!existsSync(settingsPath())) return { settings: undefined, warning: undefined }
+  return yield* Effect.match(loadSettings, {
+    onSuccess: (settings) => ({ settings, warning: undefined }),
+    onFailure: ({ message }) => ({ settings: undefined, warning: `warning: ignoring the settings: ${message}` }),
+  })
+})
+
+/** The same settings, with the warning printed. */
+export const ownSettings = Effect.map(settingsOrWarning, ({ settings, warning }) => {
+  if (warning !== undefined) warn(warning)
+  return settings
+})

@@ -1,10 +1,21 @@
 import { Hosts, InvalidRequest, isOver, Sessions, type Unreachable } from "@ptyard/core"
-import { type DashboardKeys, encodeKey, everyWay, type Notify, parseDetachKey, type Theme } from "@ptyard/core/internal"
+import {
+  type DashboardKeys,
+  type DetachKey,
+  encodeKey,
+  everyWay,
+  makeDetachScanner,
+  type Notify,
+  parseDetachKey,
+  printable,
+  type Theme,
+} from "@ptyard/core/internal"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { homedir } from "node:os"
+import { listBindings } from "./model/keymap.ts"
 import { loop } from "./runtime/loop.ts"
 import { hasTerminal } from "./tty/tty.ts"
 
@@ -28,9 +39,15 @@ export interface DashboardOptions {
   readonly notify?: Notify | undefined
   /** A file in which the panes are kept for the next time. Default: they are not kept. */
   readonly layoutFile?: string | undefined
+  /** Shown until the first key, since the dashboard covers whatever was printed before it opened. */
+  readonly warnings?: ReadonlyArray<string> | undefined
 }
 
 const plainKeys = { applicationCursor: false, kittyKeyboard: 0, modifyOtherKeys: 0 }
+
+/** Whether pressing the key called `name` would be read as `key`. */
+const isKey = (key: DetachKey, name: string): boolean =>
+  makeDetachScanner(key).push(Buffer.from(encodeKey(name, plainKeys) ?? "")).detached
 
 const run = Effect.fnUntraced(function* (
   options: DashboardOptions = {},
@@ -46,6 +63,12 @@ const run = Effect.fnUntraced(function* (
   const directKeys = yield* Effect.forEach(Object.entries(options.keys?.direct ?? {}), ([action, name]) =>
     Effect.map(keyNamed(name, "direct"), (key) => [action, key] as const),
   )
+  const [rival] =
+    listBindings(options.keys).find(([action, { keys }]) =>
+      [...keys, options.keys?.direct?.[action]].some((name) => name !== undefined && isKey(detachKey, name)),
+    ) ?? []
+  if (rival !== undefined)
+    return yield* new InvalidRequest({ message: `the detach key ${detachKey.name} is the key of ${rival} too` })
   if (!hasTerminal()) {
     return yield* new NoTerminal({
       message: "the dashboard needs a terminal; `ptyard ls` lists the sessions without one",
@@ -66,8 +89,11 @@ const run = Effect.fnUntraced(function* (
     home: options.host === undefined && hosts.length === 0 ? homedir() : ".",
     ownId: process.env.PTYARD_SESSION,
   }
-  const { theme, notify = everyWay, layoutFile: placeFile } = options
-  const { sessions = [], lost } = yield* loop(settings, { detachKey, directKeys, theme, notify, placeFile })
+  const { theme, notify = everyWay, layoutFile: placeFile, warnings = [] } = options
+  const last = yield* loop(settings, { detachKey, directKeys, theme, notify, placeFile, warnings })
+  const { sessions = [], lost } = last
+  // These came after the key that quit.
+  for (const warning of last.warnings) yield* Console.error(printable(warning))
   // One that is between two runs goes on too.
   const running = sessions.filter((info) => info.status !== "pending" && !isOver(info)).length
   if (sessionsOutlive && running > 0 && lost === undefined) {

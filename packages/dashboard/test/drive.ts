@@ -73,9 +73,11 @@ export const drive = (sessions, { cols = 120, rows = 30, ...given } = {}) => {
   let now = 0
   const self = {
     model: initial(settings, { cols, rows }, now),
+    /** How far the wall clock is ahead of the monotonic one. */
+    wallOffset: 0,
     /** Returns the commands that the message caused. */
     send(message) {
-      const [model, ...commands] = update(self.model, message, now)
+      const [model, ...commands] = update(self.model, message, now, now + self.wallOffset)
       self.model = model
       return commands
     },

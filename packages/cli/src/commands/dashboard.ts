@@ -7,7 +7,7 @@ import * as flags from "../flags.ts"
 import { needsFolder } from "../folder.ts"
 import { warn } from "../output.ts"
 import { placeFile } from "../place.ts"
-import { ownSettings } from "../settings.ts"
+import { settingsOrWarning } from "../settings.ts"
 
 /** Opens the dashboard over whichever sessions are provided. */
 export const openDashboard = Effect.fnUntraced(function* (options: Omit<DashboardOptions, "host">) {
@@ -15,9 +15,19 @@ export const openDashboard = Effect.fnUntraced(function* (options: Omit<Dashboar
   yield* needsFolder
   const { Dashboard } = yield* Effect.promise(() => import("@ptyard/dashboard"))
   const hosts = yield* HostFlag
-  const { keys, theme, notify } = (yield* ownSettings) ?? {}
+  const { settings, warning } = yield* settingsOrWarning
+  const { keys, theme, notify } = settings ?? {}
+  const warnings = [...(options.warnings ?? []), ...(warning === undefined ? [] : [warning])]
   const layoutFile = options.sessionsOutlive ? yield* placeFile : undefined
-  yield* Dashboard.run({ ...options, keys, theme, notify, layoutFile, host: areSeveral(hosts) ? undefined : hosts[0] })
+  yield* Dashboard.run({
+    ...options,
+    keys,
+    theme,
+    notify,
+    warnings,
+    layoutFile,
+    host: areSeveral(hosts) ? undefined : hosts[0],
+  })
 })
 
 /** The sessions end after the dashboard, and a stack's process may take all of its grace to do so. */

@@ -4,12 +4,23 @@ import type { DashboardAction } from "@ptyard/core/internal"
 import type { Input, Mouse } from "../tty/input.ts"
 import { end, endStack, quit, removeEnded } from "./endings.ts"
 import { edit, field } from "./field.ts"
-import { candidates, enter, jump, lastSession, obstacleTo, select } from "./focus.ts"
+import { candidates, enter, jump, lastSession, lossOf, obstacleTo, obstacleToEntering, select, show } from "./focus.ts"
 import { grepForm, newForm, renameForm, resizeForm } from "./forms.ts"
 import { actionOf, detach, isDirect, listActionOf } from "./keymap.ts"
 import { contains, inside, layoutOf } from "./layout.ts"
 import { linesOf, listed } from "./list.ts"
-import { ask, clamp, listMode, type Mode, type Model, notify, sessionOf, type Step, type Way } from "./model.ts"
+import {
+  ask,
+  clamp,
+  discardInput,
+  listMode,
+  type Mode,
+  type Model,
+  notify,
+  sessionOf,
+  type Step,
+  type Way,
+} from "./model.ts"
 import { closePane, nextPane, nudgeBorder, splitPane } from "./panes.ts"
 
 const move = (model: Model, by: number): Model => {
@@ -69,8 +80,15 @@ export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
   const open = (mode: Mode): Step => [{ ...model, mode }]
   const info = sessionOf(model, model.selected)
   const withSession = (use: (selected: Info) => Step): Step => (info === undefined ? [model] : use(info))
-  const jumpTo = (id: string | undefined, otherwise: string): Step =>
-    id === undefined ? [notify(model, otherwise)] : jump(model, id, way)
+  const jumpTo = (id: string | undefined, otherwise: string): Step => {
+    if (id !== undefined) return jump(model, id, way)
+    return [way === undefined ? notify(model, otherwise) : discardInput(model, otherwise, way)]
+  }
+  const enterSelected = (how: Way): Step =>
+    withSession((selected) => {
+      const obstacle = obstacleToEntering(model, selected, how)
+      return obstacle === undefined ? enter(model, how) : [notify(model, obstacle, true)]
+    })
   switch (action) {
     case "next":
       return [move(model, layoutOf(model).columns)]
@@ -86,9 +104,9 @@ export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
     case "attention":
       return [nextAttention(model)]
     case "attach":
-      return enter(model, "attached")
+      return enterSelected("attached")
     case "type":
-      return enter(model, "typing")
+      return enterSelected("typing")
     case "new":
       return [{ ...model, splitting: undefined, mode: newForm(model) }]
     case "rename":
@@ -163,9 +181,12 @@ export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
 
 /** The detach key a second time goes to the program, which then has the keyboard again. */
 const sendDetachKey = (model: Model, way: Way): Step => {
-  const [entered, ...commands] = enter(model, way)
-  const { selected: id, settings } = model
-  return id === undefined ? [model] : [entered, { kind: "write", id, data: settings.detachBytes }, ...commands]
+  const { entered, settings } = model
+  if (entered === undefined) return [model]
+  const loss = lossOf(model, entered)
+  if (loss !== undefined) return [discardInput(model, loss, way)]
+  const [next, ...commands] = enter(show(model, entered.id), way)
+  return [next, { kind: "write", ...entered, data: settings.detachBytes }, ...commands]
 }
 
 /** These change what only the panes show, so after one of them a person who was attached types into the pane. */

@@ -20,8 +20,7 @@ export const end = (model: Model, info: Info, kind: Ending): Step => {
   if (outage !== undefined) return [notify(model, outage, true)]
   const [verb, detail] = endings[kind]
   const command = { kind, id: info.id }
-  if (info.status === "running" || kind === "remove" || model.now < model.strayUntil)
-    return confirm(model, `${verb} ${info.name}?`, detail, command)
+  if (info.status === "running" || kind === "remove") return confirm(model, `${verb} ${info.name}?`, detail, command)
   return (kind === "stop" || kind === "kill") && isOver(info)
     ? [notify(model, `${info.name} is not running.`)]
     : [model, command]

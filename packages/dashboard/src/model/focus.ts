@@ -3,7 +3,7 @@ import { type Info, isOver } from "@ptyard/core"
 import { field } from "./field.ts"
 import { keyFor } from "./keymap.ts"
 import { listed, outageOf } from "./list.ts"
-import { listMode, type Model, notify, sessionOf, type Step, type Way } from "./model.ts"
+import { discardInput, listMode, type Model, sessionOf, type SessionRun, type Step, type Way } from "./model.ts"
 import { idsIn, mapPanes, shownSplit } from "./split.ts"
 
 /** A session that has no pane takes the one in focus, unless that is kept for a host that is not listed now. */
@@ -32,22 +32,44 @@ export const obstacleTo = (model: Model, info: Info): string | undefined => {
   return outageOf(model, info) ?? (info.status === "pending" ? `${info.name} has not started.` : undefined)
 }
 
+export const removedReason = "That session was removed."
+
+/** Why keys can no longer reach the run that they are meant for. */
+export const lossOf = (model: Model, { id, run }: SessionRun): string | undefined => {
+  const info = sessionOf(model, id)
+  if (info === undefined) return removedReason
+  if (info.run !== run || info.endedBy === "restart") return `${info.name} was restarted.`
+  if (info.status !== "running") return `${info.name} has ended.`
+  // The banner of a lost connection has the details.
+  return model.lost === undefined ? outageOf(model, info) : "The connection was lost."
+}
+
 const visit = (model: Model, ...ids: ReadonlyArray<string>): Model => ({
   ...model,
   visited: [...new Set([...ids, ...model.visited])].slice(0, 10),
 })
 
-/** Gives the selected session the keyboard. Without a way, the list keeps it. */
+/** Why a session cannot be given the keyboard. Between two runs it can be attached to, but a pane has no run to type into. */
+export const obstacleToEntering = (model: Model, info: Info, way: Way): string | undefined =>
+  obstacleTo(model, info) ??
+  (way === "typing" && info.status !== "running" ? `${info.name} is not running.` : undefined)
+
+/**
+ * Gives the selected session the keyboard. Without a way, the list keeps it. If the session cannot take it, nothing
+ * does, since the next keys are meant for a program.
+ */
 export const enter = (model: Model, way: Way | undefined): Step => {
   const info = sessionOf(model, model.selected)
   const idle = { ...model, mode: listMode }
-  if (info === undefined || way === undefined) return [idle]
-  const obstacle = obstacleTo(model, info)
-  if (obstacle !== undefined) return [notify(idle, obstacle, true)]
-  const { id } = info
-  if (way === "typing") return [{ ...visit(model, id), mode: { kind: "typing", id } }]
+  if (way === undefined) return [idle]
+  if (info === undefined) return [discardInput(model, "No session is selected.", way)]
+  const obstacle = obstacleToEntering(model, info, way)
+  if (obstacle !== undefined) return [discardInput(model, obstacle, way)]
+  const { id, run } = info
+  const visited = { ...visit(idle, id), entered: { id, run } }
+  if (way === "typing") return [{ ...visited, mode: { kind: "typing", id, run } }]
   return [
-    { ...visit(idle, id), seen: undefined },
+    { ...visited, seen: undefined },
     { kind: "attach", id },
   ]
 }

@@ -157,18 +157,13 @@ export const directName = (action: string): string => `Direct ${action}`
 
 export const isDirect = (input: Input): boolean => input.kind === "key" && input.name.startsWith(directName(""))
 
-/** The list's keys as a person has set them. A key that they have given away is taken from its old action. */
-export const listBindings = (chosen: DashboardKeys = {}): Array<readonly [DashboardAction, Binding]> => {
-  const taken = Object.values(chosen.list ?? {}).flat()
+/** The list's keys as a person has set them. The settings' reader has refused any key that two actions would share. */
+export const listBindings = (chosen: DashboardKeys = {}): Array<readonly [DashboardAction, Binding]> =>
   // `Object.entries` forgets which object's keys these are.
-  return (Object.entries(keymap.list) as Array<[DashboardAction, Binding]>).map(([action, binding]) => {
-    const own = chosen.list?.[action]
-    return [
-      action,
-      { ...binding, keys: own === undefined ? binding.keys.filter((key) => !taken.includes(key)) : [own].flat() },
-    ]
-  })
-}
+  (Object.entries(keymap.list) as Array<[DashboardAction, Binding]>).map(([action, binding]) => [
+    action,
+    { ...binding, keys: [chosen.list?.[action] ?? binding.keys].flat() },
+  ])
 
 export const bindingsOf = (context: Context, chosen?: DashboardKeys): Array<readonly [string, Binding]> =>
   context === "list" ? listBindings(chosen) : Object.entries(keymap[context])
@@ -184,6 +179,7 @@ export const listActionOf = (input: Input, chosen: DashboardKeys | undefined): D
 
 /** The part of the keymap that handles keys now. */
 export const contextOf = ({ mode }: Model): Context => {
+  if (mode.kind === "discarding") return "typing"
   if (mode.kind === "filter" || (mode.kind === "history" && mode.editing)) return "prompt"
   return mode.kind === "form" && mode.purpose === "resize" ? "resize" : mode.kind
 }

@@ -72,6 +72,9 @@ const bannerOf = (model: Model, info: Info, { width, height }: Rect): Array<stri
     // Evidence goes on the bottom edge, and here too if that cannot hold it.
     explained.has(info.state ?? "") ? info.why : widthOf(evidence) > width - 4 ? evidence : undefined,
     info.survivors.length > 0 ? `Outlived SIGKILL: ${info.survivors.join(", ")}` : undefined,
+    info.status === "exited" && info.killed?.length
+      ? `Killed when the grace period ran out: ${info.killed.join(", ")}`
+      : undefined,
     info.logError === null ? undefined : `The log is not being written: ${info.logError}`,
   ]
   return notes.flatMap((note) => (note ? wrap(printable(note), width - 2) : [])).slice(0, Math.floor(height / 2))

@@ -120,10 +120,29 @@ export interface Palette {
   readonly way: Way | undefined
 }
 
+/** One run of a session's program. Keys are meant for a run, and must reach no later one. */
+export interface SessionRun {
+  readonly id: string
+  readonly run: number
+}
+
+export interface Typing extends SessionRun {
+  readonly kind: "typing"
+}
+
+/** What had the keyboard is gone. All input is dropped until the detach key, since it was meant for that. */
+export interface Discarding {
+  readonly kind: "discarding"
+  readonly reason: string
+  /** How the person had a session's keyboard, if they did. */
+  readonly way: Way | undefined
+}
+
 export type Mode =
   | Palette
   | { readonly kind: "list" }
-  | { readonly kind: "typing"; readonly id: string }
+  | Typing
+  | Discarding
   | { readonly kind: "filter" }
   | Help
   | { readonly kind: "confirm"; readonly question: string; readonly detail: string; readonly command: Command }
@@ -140,7 +159,12 @@ export interface Load extends Usage {
 export interface Model {
   readonly settings: Settings
   readonly window: Size
+  /** Milliseconds on a monotonic clock, as are all other times in the model but `wallTime`. */
   readonly now: number
+  /** Milliseconds since 1970, only to place a run's `startedAt` on the monotonic clock. */
+  readonly wallTime: number
+  /** When each session's run began, on the monotonic clock. */
+  readonly starts: ReadonlyMap<string, { readonly run: number; readonly at: number }>
   /** Undefined until the first list arrives. */
   readonly sessions: ReadonlyArray<Info> | undefined
   /** Why the sessions cannot be reached. */
@@ -157,6 +181,8 @@ export interface Model {
   readonly visited: ReadonlyArray<string>
   /** The detach key has just been pressed, so a key that goes to another session enters that in the same way. */
   readonly left: Way | undefined
+  /** The run that last had the keyboard, which a second detach key is for. */
+  readonly entered: SessionRun | undefined
   /** The panes, if there are several. Those of sessions that are not listed do not show. */
   readonly split: Split | undefined
   /** The next new session gets a pane of its own, along this axis. */
@@ -172,6 +198,8 @@ export interface Model {
   /** The answer to a request decides what the next key means, so input waits for it. */
   readonly busy: boolean
   readonly notice: { readonly text: string; readonly bad: boolean; readonly until: number } | undefined
+  /** What must not be missed. Unlike a notice, these stay until a key is pressed in the list. */
+  readonly warnings: ReadonlyArray<string>
   /** Since when a person is known to have had the selected session's attention before them. */
   readonly lookingSince: number | undefined
   /** The selected session's attention after it was cleared, so that its evidence can still be read. */
@@ -180,15 +208,16 @@ export interface Model {
   readonly press: Mouse | undefined
   /** The last click in a pane, since a second in the same place selects a word. */
   readonly click: { readonly x: number; readonly y: number; readonly at: number } | undefined
-  /** Until then, keys may have been meant for a program that ended under the typist's hands. */
-  readonly strayUntil: number
 }
 
 /** What happened. */
 export type Message =
   | { readonly kind: "input"; readonly input: Input }
   | { readonly kind: "tick" }
-  | { readonly kind: "attached-ended" }
+  /** A full-screen attach has ended without the detach key: with its program, or else for `error`. */
+  | { readonly kind: "attach-ended"; readonly id: string; readonly error?: string }
+  /** Keys for a session could not be delivered, or their delivery could not be confirmed. */
+  | { readonly kind: "typing-lost"; readonly id: string; readonly message: string }
   | { readonly kind: "detached" }
   | { readonly kind: "window"; readonly size: Size }
   | { readonly kind: "event"; readonly event: SessionEvent }
@@ -198,6 +227,7 @@ export type Message =
   | { readonly kind: "screen"; readonly id: string; readonly screen: ScreenState }
   | { readonly kind: "stack-offer"; readonly text: string }
   | { readonly kind: "notice"; readonly text: string; readonly bad: boolean }
+  | { readonly kind: "warning"; readonly text: string }
   | { readonly kind: "retract"; readonly text: string }
   | { readonly kind: "hits"; readonly hits: ReadonlyArray<Hit>; readonly total: number; readonly done: boolean }
   | Answer
@@ -225,7 +255,7 @@ export type Command =
   | { readonly kind: "end-all"; readonly how: Ending; readonly ids: ReadonlyArray<string>; readonly stack?: string }
   | { readonly kind: "copy-output"; readonly id: string; readonly command: ShellCommand }
   | { readonly kind: "fit"; readonly id: string; readonly size: Size }
-  | { readonly kind: "write"; readonly id: string; readonly data: Bytes }
+  | { readonly kind: "write"; readonly id: string; readonly run: number; readonly data: Bytes }
   | { readonly kind: "copy"; readonly text: string }
   | { readonly kind: "search"; readonly query: string; readonly ids: ReadonlyArray<string> }
   | Request
@@ -247,6 +277,8 @@ export const initial = (settings: Settings, window: Size, now: number, place: Vi
   settings,
   window,
   now,
+  wallTime: 0,
+  starts: new Map(),
   sessions: undefined,
   lost: undefined,
   hosts: [],
@@ -257,6 +289,7 @@ export const initial = (settings: Settings, window: Size, now: number, place: Vi
   selected: place.focused,
   visited: place.attached === undefined ? [] : [place.attached],
   left: undefined,
+  entered: undefined,
   split: place.split,
   splitting: undefined,
   dragged: undefined,
@@ -268,11 +301,11 @@ export const initial = (settings: Settings, window: Size, now: number, place: Vi
   mode: listMode,
   busy: false,
   notice: undefined,
+  warnings: [],
   lookingSince: undefined,
   seen: undefined,
   press: undefined,
   click: undefined,
-  strayUntil: 0,
 })
 
 export const sessionOf = (model: Model, id: string | undefined): Info | undefined =>
@@ -284,8 +317,21 @@ export const notify = (model: Model, text: string, bad = false): Model => ({
   notice: { text, bad, until: model.now + (bad ? 10_000 : 3000) },
 })
 
-/** The keyboard has come back to the list unasked, so for a while a single key ends nothing. */
-export const expectStrays = (model: Model): Model => ({ ...model, strayUntil: model.now + 2000 })
+/** Shows a message until the person has been back in the list. */
+export const warn = (model: Model, text: string): Model =>
+  model.warnings.includes(text) ? model : { ...model, warnings: [...model.warnings, text] }
+
+/** Drops all input until the detach key, and says why. */
+export const discardInput = (model: Model, reason: string, way?: Way): Model => ({
+  ...model,
+  mode: { kind: "discarding", reason, way },
+  entered: undefined,
+  press: undefined,
+  dragged: undefined,
+})
+
+/** For how long a session's run has been going. */
+export const uptimeOf = (model: Model, { id }: Info): number => model.now - (model.starts.get(id)?.at ?? model.now)
 
 /** Sends a request, and holds input back until its answer. */
 export const ask = (model: Model, request: Request): Step => [{ ...model, busy: true }, request]

@@ -1,5 +1,5 @@
 // How often a dashboard that nobody touches wakes up. Each waking costs a few milliseconds, most of them for cold code.
-import { clamp, type Model, sessionOf } from "./model.ts"
+import { clamp, type Model, sessionOf, uptimeOf } from "./model.ts"
 
 export const minute = 60_000
 
@@ -7,8 +7,8 @@ export const minute = 60_000
 const mostTicking = 12
 
 /** Whether the sessions in their first minute show their seconds. */
-export const showsSeconds = ({ sessions = [], now }: Model): boolean => {
-  const young = sessions.filter(({ status, startedAt }) => status === "running" && now - (startedAt ?? 0) < minute)
+export const showsSeconds = (model: Model): boolean => {
+  const young = (model.sessions ?? []).filter((info) => info.status === "running" && uptimeOf(model, info) < minute)
   return young.length > 0 && young.length <= mostTicking
 }
 

@@ -78,7 +78,7 @@ describe("splits", () => {
   it("take the keyboard along on a click", () => {
     const board = after("|i")
     board.send({ kind: "screen", id: "db", screen: screenOf("") })
-    expect(board.type(`${press(5, 5)}${release(5, 5)}x`)).toEqual([{ kind: "write", id: "api", data: "x" }])
+    expect(board.type(`${press(5, 5)}${release(5, 5)}x`)).toEqual([{ kind: "write", id: "api", run: 1, data: "x" }])
   })
 })
 
@@ -95,7 +95,7 @@ describe("switching", () => {
   })
 
   it("goes on typing in the next pane", () => {
-    expect(after("|i").type("\x1cox")).toEqual([{ kind: "write", id: "api", data: "x" }])
+    expect(after("|i").type("\x1cox")).toEqual([{ kind: "write", id: "api", run: 1, data: "x" }])
   })
 
   const direct = (board, action) =>
@@ -105,14 +105,13 @@ describe("switching", () => {
     ["zoom", "db"],
     ["toggleList", "db"],
     ["borderLeft", "db"],
-    ["session9", "db"],
     ["splitBelow", "web"],
     ["next", "web"],
     ["closePane", "api"],
   ])("goes on typing after a direct key for %s", (action, id) => {
     const board = after("|i")
     direct(board, action)
-    expect(board.type("x")).toEqual([{ kind: "write", id, data: "x" }])
+    expect(board.type("x")).toEqual([{ kind: "write", id, run: 1, data: "x" }])
   })
 
   it("stays attached after a direct key, unless that arranges the panes", () => {
@@ -121,12 +120,14 @@ describe("switching", () => {
     expect(direct(board, "next")).toEqual([{ kind: "attach", id: "db" }])
     board.send({ kind: "detached" })
     direct(board, "splitBeside")
-    expect(board.type("x")).toEqual([{ kind: "write", id: "web", data: "x" }])
+    expect(board.type("x")).toEqual([{ kind: "write", id: "web", run: 1, data: "x" }])
   })
 
   it("sends the detach key when it comes twice", () => {
-    expect(detachThen(drive(four), "\x1c")).toEqual([
-      { kind: "write", id: "api", data: "\x1c" },
+    const board = drive(four)
+    board.type("\r")
+    expect(detachThen(board, "\x1c")).toEqual([
+      { kind: "write", id: "api", run: 1, data: "\x1c" },
       { kind: "attach", id: "api" },
     ])
   })

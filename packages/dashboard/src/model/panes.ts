@@ -1,6 +1,6 @@
 // What keys and the mouse do to the panes.
 import type { Mouse } from "../tty/input.ts"
-import { candidates, jump, lastSession, select } from "./focus.ts"
+import { candidates, enter, jump, lastSession, select } from "./focus.ts"
 import { newForm } from "./forms.ts"
 import { contains, layoutOf } from "./layout.ts"
 import { type Model, notify, type Step, type Way } from "./model.ts"
@@ -37,7 +37,9 @@ export const splitPane = (model: Model, axis: Axis): Model => {
 export const nextPane = (model: Model, way: Way | undefined): Step => {
   const ids = idsIn(shownSplit(model))
   const next = ids[(ids.indexOf(model.selected ?? "") + 1) % ids.length]
-  return next === undefined ? [notify(model, "There is only one pane.")] : jump({ ...model, grid: false }, next, way)
+  return next === undefined
+    ? enter(notify(model, "There is only one pane."), way)
+    : jump({ ...model, grid: false }, next, way)
 }
 
 /** Closes the pane in focus. Its session goes on. */

@@ -1,40 +1,13 @@
 import type { Info, ViewRequest } from "@ptyard/core"
-import { obstacleTo, select } from "./focus.ts"
+import { select } from "./focus.ts"
 import { formatSize, inside, layoutOf, type Pane, sizeIn } from "./layout.ts"
 import { linesOf, listed, outageOf } from "./list.ts"
-import {
-  type Command,
-  expectStrays,
-  listMode,
-  type Mode,
-  type Model,
-  notify,
-  reveal,
-  sessionOf,
-  type Step,
-} from "./model.ts"
+import { type Command, type Model, reveal, sessionOf, type Step } from "./model.ts"
 import { idsIn, shownSplit } from "./split.ts"
+import { settleMode, subjectOf } from "./targets.ts"
 
 /** How long a session is before a person's eyes until it counts as seen: longer than a pass on the way down the list. */
 export const lookMillis = 1000
-
-/** The session that a mode acts on. */
-const subjectOf = (mode: Mode): string | undefined => {
-  if (mode.kind === "confirm") return "id" in mode.command ? mode.command.id : undefined
-  if (mode.kind === "help") return subjectOf(mode.back)
-  return "id" in mode && mode.id !== "" ? mode.id : undefined
-}
-
-/** A mode ends with its session. */
-const settleMode = (model: Model): Model => {
-  const id = subjectOf(model.mode)
-  if (id === undefined) return model
-  const info = sessionOf(model, id)
-  const typing = model.mode.kind === "typing"
-  const obstacle = info === undefined ? "That session was removed." : typing ? obstacleTo(model, info) : undefined
-  if (obstacle === undefined) return model
-  return notify({ ...(typing ? expectStrays(model) : model), mode: listMode }, obstacle)
-}
 
 /** The selection is always in the list. When its session goes, the one that takes its row takes it. */
 const settleSelection = (before: Model, model: Model): Model => {
@@ -120,7 +93,7 @@ const settlePanes = (model: Model): Step => {
 
 /** Restores what must always hold, whatever changed between `before` and `model`. */
 export const settle = (before: Model, model: Model): Step => {
-  const [looked, ...seen] = settleAttention(settleScroll(settleSelection(before, settleMode(model))))
+  const [looked, ...seen] = settleAttention(settleScroll(settleSelection(before, settleMode(before, model))))
   const [settled, ...fits] = settlePanes(looked)
   return [settled, ...seen, ...fits]
 }

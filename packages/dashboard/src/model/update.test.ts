@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest"
 import { drive, ended, info, press, release, screenOf, wheelUp } from "../../test/drive.ts"
+import { defaultKeys } from "../../../core/src/settings/dashboard.ts"
 import { viewsOf } from "../runtime/feeds.ts"
 import { programOf } from "./command-line.ts"
 import { bindingsOf, keymap } from "./keymap.ts"
@@ -14,6 +15,9 @@ it("binds no key twice in a mode", () => {
     expect(keys, context).toEqual([...new Set(keys)])
   }
 })
+
+it("has the keys in the list that the settings are checked against", () =>
+  expect(Object.fromEntries(bindingsOf("list").map(([action, { keys }]) => [action, keys]))).toEqual(defaultKeys))
 
 describe("the list", () => {
   it("moves by keys in the order shown, and stops at its ends", () => {
@@ -76,14 +80,6 @@ describe("ending things", () => {
     const board = drive([ended("api", 1), ended("db", 1)])
     expect(board.type("r")).toEqual([{ kind: "restart", id: "api" }])
     expect(board.type("dd")).toEqual([])
-  })
-
-  it("asks even so just after an attached program has ended, since the key may have been meant for it", () => {
-    const board = drive([ended("api", 1)])
-    board.send({ kind: "attached-ended" })
-    expect(board.type("rn")).toEqual([])
-    board.wait(2000)
-    expect(board.type("r")).toEqual([{ kind: "restart", id: "api" }])
   })
 
   it("does the same to a whole stack, after one question", () => {
@@ -312,12 +308,5 @@ describe("typing into the pane", () => {
     const screen = { ...screenOf(""), copied: btoa("yank") }
     expect(board.send({ kind: "screen", id: "db", screen })).toEqual([])
     expect(board.send({ kind: "screen", id: "api", screen })).toEqual([{ kind: "copy", text: "yank" }])
-  })
-
-  it("does not let a word meant for a program that just died remove its session", () => {
-    const board = typing("")
-    board.change(ended("api", 1))
-    expect(board.type("d")).toEqual([])
-    expect(board.model.mode.kind).toBe("confirm")
   })
 })

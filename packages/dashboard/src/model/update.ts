@@ -3,7 +3,7 @@ import { afterEvent } from "@ptyard/core/internal"
 import type { Input } from "../tty/input.ts"
 import { onFilterInput, onListInput } from "./browse.ts"
 import { onConfirmInput, onHelpInput, onResultsInput } from "./dialogs.ts"
-import { enter, show } from "./focus.ts"
+import { enter, removedReason, show } from "./focus.ts"
 import { onFormInput } from "./forms.ts"
 import { holdLog, holdScreen, onHistoryInput } from "./history.ts"
 import { contextOf } from "./keymap.ts"
@@ -11,7 +11,7 @@ import { contains, layoutOf, selectedPane } from "./layout.ts"
 import {
   type Answer,
   ask,
-  expectStrays,
+  discardInput,
   listMode,
   type Load,
   type Message,
@@ -19,12 +19,14 @@ import {
   notify,
   sessionOf,
   type Step,
+  warn,
 } from "./model.ts"
 import { onPaletteInput } from "./palette.ts"
 import { addPane, dragBorder } from "./panes.ts"
 import { isSecondClick } from "./selection.ts"
 import { settle } from "./settle.ts"
-import { onTypingInput } from "./typing.ts"
+import { typingOf } from "./targets.ts"
+import { onDiscardedInput, onTypingInput } from "./typing.ts"
 
 /** Where Alt with a key means something: to a program, or in a field. */
 const takesAlt = new Set(["typing", "prompt", "palette", "form", "resize"])
@@ -59,7 +61,9 @@ const onInput = (model: Model, input: Input): Step => {
     case "filter":
       return onFilterInput(model, input)
     case "typing":
-      return onTypingInput(model, mode.id, input)
+      return onTypingInput(model, mode, input)
+    case "discarding":
+      return onDiscardedInput(model, mode, input)
     case "history": {
       const box = selectedPane(model)?.box ?? layoutOf(model).main
       const away = input.kind === "mouse" && input.action === "press" && !contains(box, input)
@@ -88,8 +92,18 @@ const claimSize = (model: Model): Model => {
   return mode.kind === "typing" ? { ...model, fitted: new Map([...fitted].filter(([id]) => id !== mode.id)) } : model
 }
 
+/** Each run's start is put on the monotonic clock when the run is first seen, so that no step of the wall clock moves it. */
+const startsOf = (model: Model, sessions: ReadonlyArray<Info>): Model["starts"] =>
+  new Map(
+    sessions.map(({ id, run, startedAt }) => {
+      const known = model.starts.get(id)
+      const age = Math.max(0, model.wallTime - (startedAt ?? model.wallTime))
+      return [id, known?.run === run ? known : { run, at: model.now - age }]
+    }),
+  )
+
 const withSessions = (model: Model, sessions: ReadonlyArray<Info>): Model => {
-  const next = { ...model, sessions }
+  const next = { ...model, sessions, starts: startsOf(model, sessions) }
   const before = sessionOf(model, model.selected)
   const after = sessionOf(next, model.selected)
   const raised = after?.attention && JSON.stringify(after.attention) !== JSON.stringify(before?.attention)
@@ -125,6 +139,8 @@ const loadOf = (model: Model, usage: Usage): Load => {
 
 const onAnswer = (model: Model, answer: Answer): Step => {
   const { mode } = model
+  // Whatever asked is gone, and its answer must not hand the keyboard on.
+  if (mode.kind === "discarding") return [model]
   switch (answer.kind) {
     case "accepted": {
       // Events are in order and this answer is not, so it never replaces what they said.
@@ -139,6 +155,8 @@ const onAnswer = (model: Model, answer: Answer): Step => {
       return enter(show(placed, id), isNew && `${args}` === "-l" ? "typing" : undefined)
     }
     case "refused":
+      // The keys that waited for the answer are dropped, so the rest of their line must be too.
+      if (mode.kind === "typing") return [discardInput(model, answer.reason, "typing")]
       return [
         mode.kind === "form"
           ? { ...model, mode: { ...mode, error: answer.reason } }
@@ -146,7 +164,7 @@ const onAnswer = (model: Model, answer: Answer): Step => {
       ]
     case "history": {
       const pane = selectedPane(model)
-      if (pane?.info.id !== answer.id) return [model]
+      if (pane?.info.id !== answer.id) return [discardInput(model, removedReason)]
       const [first] = answer.replay
       const isForMouse = first?.kind === "mouse" && first.action === "press"
       const held = { ...holdScreen(model, answer.id, answer.screen, pane.body, answer.commands), isForMouse }
@@ -161,6 +179,13 @@ const onAnswer = (model: Model, answer: Answer): Step => {
   }
 }
 
+/** Typing in that session stops, since what follows a gap could mean something else. Elsewhere, the person is only told. */
+const onTypingLost = (model: Model, id: string, message: string): Model => {
+  const text = `${sessionOf(model, id)?.name ?? "A removed session"}: ${message}`
+  if (typingOf(model.mode)?.id === id) return discardInput(model, text, "typing")
+  return warn(model.entered?.id === id ? { ...model, entered: undefined } : model, text)
+}
+
 const onMessage = (model: Model, message: Message): Step => {
   switch (message.kind) {
     case "input": {
@@ -169,13 +194,18 @@ const onMessage = (model: Model, message: Message): Step => {
       if (!isPress && input.kind !== "key") return onInput(model, input)
       const click = isPress ? { x: input.x, y: input.y, at: model.now } : undefined
       const counted = isPress && isSecondClick(model, input) ? { ...input, isSecond: true } : input
-      const [next, ...commands] = onInput({ ...model, notice: undefined, click }, counted)
+      const warnings = model.mode.kind === "list" ? [] : model.warnings
+      const [next, ...commands] = onInput({ ...model, notice: undefined, warnings, click }, counted)
       return [claimSize(looking(next)), ...commands]
     }
     case "tick":
       return [model.notice !== undefined && model.notice.until <= model.now ? { ...model, notice: undefined } : model]
-    case "attached-ended":
-      return [expectStrays(model)]
+    case "attach-ended": {
+      const reason = message.error ?? `${sessionOf(model, message.id)?.name ?? "That session"} has ended.`
+      return [discardInput(model, reason, "attached")]
+    }
+    case "typing-lost":
+      return [onTypingLost(model, message.id, message.message)]
     case "detached":
       return [{ ...model, left: "attached" }]
     case "window":
@@ -199,6 +229,8 @@ const onMessage = (model: Model, message: Message): Step => {
       return [{ ...model, stackOffer: message.text }]
     case "notice":
       return [notify(model, message.text, message.bad)]
+    case "warning":
+      return [warn(model, message.text)]
     case "retract":
       return [model.notice?.text === message.text ? { ...model, notice: undefined } : model]
     case "hits": {
@@ -218,8 +250,8 @@ const onMessage = (model: Model, message: Message): Step => {
 }
 
 /** The whole behaviour of the dashboard: what a message that arrives at `now` changes, and what must be done. */
-export const update = (before: Model, message: Message, now: number): Step => {
-  const [changed, ...commands] = onMessage({ ...before, now }, message)
+export const update = (before: Model, message: Message, now: number, wallTime: number): Step => {
+  const [changed, ...commands] = onMessage({ ...before, now, wallTime }, message)
   const [model, ...more] = settle(before, changed)
   return [model, ...commands, ...more]
 }

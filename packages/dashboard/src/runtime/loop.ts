@@ -18,7 +18,7 @@ import * as FiberMap from "effect/FiberMap"
 import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
 import { detach, directName } from "../model/keymap.ts"
-import { type Command, initial, type Message, type Settings } from "../model/model.ts"
+import { type Command, initial, type Message, notify, type Settings } from "../model/model.ts"
 import { update } from "../model/update.ts"
 import type { Input } from "../tty/input.ts"
 import { makeKeyboard } from "../tty/keyboard.ts"
@@ -39,6 +39,7 @@ interface Setup {
   readonly theme: Theme | undefined
   readonly notify: Notify
   readonly placeFile: string | undefined
+  readonly warnings: ReadonlyArray<string>
 }
 
 /**
@@ -49,7 +50,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   const { detachKey, directKeys, placeFile } = setup
   const sessions = yield* Sessions
   const clock = yield* Clock.Clock
-  const now = () => clock.currentTimeMillisUnsafe()
+  const now = () => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
   const mailbox = yield* Queue.unbounded<Message>()
   const post: Post = (message) => Effect.asVoid(Queue.offer(mailbox, message))
   const tick = post({ kind: "tick" })
@@ -75,6 +76,8 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   const typing = yield* makeTyping
   const draw = makeDraw(settings.color, setup.theme)
   let model = initial(settings, windowSize(), now(), placeFile === undefined ? {} : readPlace(placeFile))
+  const updated = (message: Message) => update(model, message, now(), clock.currentTimeMillisUnsafe())
+  for (const text of setup.warnings) yield* post({ kind: "warning", text })
   const herald = makeHerald(setup.notify)
   yield* Effect.addFinalizer(() => Effect.sync(() => tty.write(herald.leave())))
   let state: "showing" | "attached" | "done" = "showing"
@@ -111,8 +114,11 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     // What was typed through the pane comes first.
     return Effect.andThen(typing.flush, Effect.timeoutOption(typing.settledIn(id), "1 second")).pipe(
       Effect.andThen(attachTerminal({ id, detachKey, otherKeys, herald, keepHistory: true, colorReader })),
-      Effect.tapError(() => comeBack),
-      Effect.tap(({ reason }) => post({ kind: reason === "ended" ? "attached-ended" : "detached" })),
+      // The model learns how it ended before the keyboard is read again.
+      Effect.matchEffect({
+        onSuccess: ({ reason }) => post(reason === "detached" ? { kind: "detached" } : { kind: "attach-ended", id }),
+        onFailure: ({ message }) => post({ kind: "attach-ended", id, error: message }),
+      }),
       Effect.andThen(comeBack),
       Effect.andThen(Effect.ignore(sessions.update({ id, seen: true }))),
     )
@@ -172,9 +178,11 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   }
 
   const handle = Effect.fnUntraced(function* (message: Message) {
-    const [next, ...commands] = update(model, message, now())
+    const [next, ...commands] = updated(message)
     const before = model
     model = next
+    // What was typed ahead was meant for whatever the request would have opened.
+    if (message.kind === "refused") keyboard.skip(now())
     const isRearranged =
       next.split !== before.split ||
       next.hidesList !== before.hidesList ||
@@ -193,7 +201,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   const nextInput = (): Input | undefined => {
     if (!takesInput()) return undefined
     const { kind } = model.mode
-    const mayDetach = kind === "typing" || (kind === "list" && model.left !== undefined)
+    const mayDetach = kind === "typing" || kind === "discarding" || (kind === "list" && model.left !== undefined)
     if (mayDetach && keyboard.takeIf(is(detachKey))) return { kind: "key", name: detach, raw: "" }
     const [action] =
       ((kind === "typing" || kind === "list") && directKeys.find(([, key]) => keyboard.takeIf(is(key)))) || []
@@ -218,6 +226,19 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     tty.show(sceneOf(draw, model), model.screens.get(typedInto ?? "")?.modes)
   })
 
+  /** A removal follows its stop, and a stack goes down in steps, so leaving before their end would leave them half done. */
+  const finishJobs = Effect.gen(function* () {
+    const showWaiting = Effect.gen(function* () {
+      for (const message of yield* Queue.takeAll(mailbox)) model = updated(message)[0]
+      tty.show(sceneOf(draw, notify(model, "Finishing before quitting; Ctrl-C quits now.")), undefined)
+    })
+    yield* Effect.raceAllFirst([
+      FiberSet.awaitEmpty(lastingJobs),
+      Effect.delay(Effect.repeat(showWaiting, { until: keyboard.interrupted }), "500 millis"),
+      Deferred.await(hungUp),
+    ])
+  })
+
   yield* start(
     "feeds",
     startFeeds(
@@ -233,8 +254,9 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     FiberMap.join(jobs),
     Effect.andThen(Deferred.await(hungUp), Effect.interrupt),
   ])
-  // Neither a program that has stopped reading nor one that is slow to end holds the user up for long.
-  yield* Effect.timeoutOption(Effect.all([typing.settled, FiberSet.awaitEmpty(lastingJobs)]), "1 second")
-  for (const message of yield* Queue.clear(mailbox)) model = update(model, message, now())[0]
+  // A program that has stopped reading does not hold the user up for long.
+  yield* Effect.timeoutOption(typing.settled, "1 second")
+  yield* finishJobs
+  for (const message of yield* Queue.clear(mailbox)) model = updated(message)[0]
   return model
 }, Effect.scoped)

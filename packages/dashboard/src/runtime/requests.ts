@@ -54,10 +54,10 @@ const endings: Record<Ending, (sessions: SessionsApi, id: string) => Effect.Effe
   remove: (sessions, id) => Effect.tap(sessions.stop({ id, toRemove: true }), sessions.remove({ id })),
 }
 
-/** Ends a session, and tells of what was left running. */
+/** Ends a session, and tells of what had to be killed or was left running. */
 export const end = (post: Post, sessions: SessionsApi, how: Ending, id: string): Effect.Effect<void, SessionError> =>
   Effect.flatMap(patiently(post, "Waiting for the process to end…", endings[how](sessions, id)), (info) =>
-    Effect.forEach(remarksOn(info), (text) => post({ kind: "notice", text, bad: false }), { discard: true }),
+    Effect.forEach(remarksOn(info), (text) => post({ kind: "warning", text }), { discard: true }),
   )
 
 /** The same for several. A stack goes down in the order of its dependencies, where there is a supervisor to ask. */

@@ -16,20 +16,26 @@ export const makeKeyboard = () => {
     return bytes === "" ? undefined : lastAt + (bytes === "\x1b" ? patience.escape : patience.sequence)
   }
 
+  const next = (now: number): Input | undefined => {
+    const waited = now >= (deadline() ?? Infinity)
+    if (pasting && waited && bytes === "") bytes = "\x1b[201~"
+    const [input, length] = decode(bytes, { pasting, waited }) ?? []
+    if (input === undefined) return undefined
+    bytes = bytes.slice(length)
+    pasting = input.kind === "paste-start" || input.kind === "paste"
+    return input
+  }
+
   return {
     deadline,
     push(data: Uint8Array, now: number): void {
       bytes += Buffer.from(data).toString("latin1")
       lastAt = now
     },
-    next(now: number): Input | undefined {
-      const waited = now >= (deadline() ?? Infinity)
-      if (pasting && waited && bytes === "") bytes = "\x1b[201~"
-      const [input, length] = decode(bytes, { pasting, waited }) ?? []
-      if (input === undefined) return undefined
-      bytes = bytes.slice(length)
-      pasting = input.kind === "paste-start" || input.kind === "paste"
-      return input
+    next,
+    /** Drops every whole input that waits. The rest of a paste is still read as a paste. */
+    skip(now: number): void {
+      while (next(now) !== undefined) continue
     },
     /** Takes the next key if it passes `test`, which also sees Alt with a key as the one key that it is. */
     takeIf(test: (key: Uint8Array) => boolean): boolean {

@@ -60,9 +60,15 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
       shown = frame
       mirrored = modes
     },
-    forget: () => void (shown = undefined),
-    copy: (text) => void stdout.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`),
-    write: (bytes) => void (bytes === "" || stdout.write(bytes)),
+    forget() {
+      shown = undefined
+    },
+    copy(text) {
+      stdout.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`)
+    },
+    write(bytes) {
+      if (bytes !== "") stdout.write(bytes)
+    },
     // It stays raw meanwhile: a key typed in between must be neither echoed nor turned into a signal.
     lend(unread) {
       release(`${"\n".repeat(windowSize().rows)}\x1b[H`)

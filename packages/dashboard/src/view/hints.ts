@@ -51,6 +51,8 @@ export const hintsView = (draw: Draw, model: Model): Array<Span> => {
     const left = [[label, "accent", true] as const, ...fieldRuns(field, window.cols - lengthOf(right) - label.length)]
     return stacked(draw, rect, [{ left, right }])
   }
+  if (mode.kind === "discarding")
+    return stacked(draw, rect, [{ left: [[" Keys go nowhere.", "warn", true], ...hints.flat()] }])
   const exits = context === "list" ? hints.splice(-2).flat() : hints.splice(-1).flat()
   while (hints.length > 0 && lengthOf([...hints.flat(), ...exits]) > window.cols) hints.pop()
   const row = context === "list" ? { left: hints.flat(), right: exits } : { left: [...hints.flat(), ...exits] }

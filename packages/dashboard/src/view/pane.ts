@@ -50,7 +50,10 @@ const header = (model: Model, { info, box }: Pane, standsOut: boolean, cropped: 
   return { left, right }
 }
 
-const endingOf = ({ endedBy, signal }: Info) => (endedBy === "daemon-crash" ? "the daemon crashed" : (signal ?? ""))
+const endingOf = ({ endedBy, exitCode, signal }: Info) => {
+  if (endedBy === "daemon-crash") return "the daemon crashed"
+  return signal ?? (exitCode === null ? "the code is not known" : "")
+}
 
 const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<Run>): Labels => {
   const { state, progress, tone, exit, uptime, ports, cpu, memory } = statusOf(model, info, showsSeconds(model))

@@ -145,7 +145,7 @@ it("lists every key of the keymap in the help", () => {
 })
 
 it("shows the keys that a person has chosen, and obeys them", () => {
-  const keys = { list: { stop: "K" }, direct: { palette: "F2" } }
+  const keys = { list: { stop: "K", borderUp: [] }, direct: { palette: "F2" } }
   const board = drive(sessions, { cols: 200, rows: 50, keys })
   expect(board.text()).toContain("K stop")
   board.type("x?")

@@ -18,19 +18,32 @@ const outage = (lost: string, { host }: Settings) => ({
   bad: true,
 })
 
+/** What there is to tell, the most urgent first. */
+const messagesOf = ({ lost, mode, notice, settings, warnings }: Model) => {
+  const messages: Array<{ readonly text: string; readonly bad: boolean }> = []
+  if (mode.kind === "discarding")
+    messages.push({ text: `${mode.reason}\nKeys go nowhere until you press ${settings.detachKey}.`, bad: true })
+  const latest = lost === undefined ? notice : outage(lost, settings)
+  if (latest !== undefined) messages.push(latest)
+  return [...messages, ...warnings.map((text) => ({ text, bad: true }))]
+}
+
 /** A message lies over the bottom of the boxes. Given rows of its own, it would resize the sessions as it came and went. */
-const noticeView = (draw: Draw, { lost, notice, settings, window }: Model): Array<Span> => {
-  const shown = lost === undefined ? notice : outage(lost, settings)
-  if (shown === undefined) return []
-  const all = shown.text.split("\n").flatMap((line) => wrap(printable(line), window.cols - 4))
+const noticeView = (draw: Draw, model: Model): Array<Span> => {
+  const { window } = model
+  const shown = messagesOf(model)
+  if (shown.length === 0) return []
+  const all = shown.flatMap(({ text }) => text.split("\n")).flatMap((line) => wrap(printable(line), window.cols - 4))
   const most = Math.floor(window.rows / 3)
   const lines = all.length > most ? [...all.slice(0, most - 1), `… ${all.length - most + 1} more lines`] : all
   const width = Math.max(...lines.map(widthOf)) + 2
-  const room = { x: window.cols - 1 - width, y: window.rows - 1 - lines.length, width, height: lines.length }
+  // After a program has ended, the bottom edge of its pane says how.
+  const bottom = window.rows - (model.mode.kind === "discarding" ? 2 : 1)
+  const room = { x: window.cols - 1 - width, y: bottom - lines.length, width, height: lines.length }
   return stacked(
     draw,
     room,
-    lines.map((line) => ({ left: [[` ${line}`]], fill: shown.bad ? "alarm" : "selected" })),
+    lines.map((line) => ({ left: [[` ${line}`]], fill: shown.some(({ bad }) => bad) ? "alarm" : "selected" })),
   )
 }
 

@@ -1,7 +1,7 @@
 import type { ActivityState, Attention, Info } from "@ptyard/core"
 import { formatDuration } from "@ptyard/core/internal"
 import { activityOf, outageOf, stateOf } from "../model/list.ts"
-import type { Model } from "../model/model.ts"
+import { type Model, uptimeOf } from "../model/model.ts"
 import { minute } from "../model/pace.ts"
 import type { Tone } from "./theme.tsx"
 
@@ -39,6 +39,12 @@ const formatBytes = (bytes: number): string => {
   return `${(mebibytes / 1024).toFixed(mebibytes < 10_188 ? 1 : 0)}G`
 }
 
+/** A run whose exit code was lost has neither succeeded nor failed, unless it died with its daemon. */
+const outcomeOf = ({ exitCode, endedBy }: Info) => {
+  if (exitCode === null && endedBy !== "daemon-crash") return "unknown"
+  return exitCode === 0 ? "completed" : "failed"
+}
+
 /** What the list and the pane say of a session. A figure that does not apply is empty. */
 export const statusOf = (model: Model, info: Info, seconds: boolean) => {
   const reachable = outageOf(model, info) === undefined
@@ -46,7 +52,7 @@ export const statusOf = (model: Model, info: Info, seconds: boolean) => {
   const ended = reachable && info.status === "exited"
   const running = reachable && info.status === "running"
   const activity = reachable ? activityOf(info) : undefined
-  const ending = info.exitCode === 0 ? "completed" : "failed"
+  const ending = outcomeOf(info)
   const [symbol, tone] = activity
     ? activityLooks[activity.state]
     : (looks[state === "exited" ? ending : state] ?? ["?", "dim"])
@@ -57,8 +63,8 @@ export const statusOf = (model: Model, info: Info, seconds: boolean) => {
     symbol,
     tone,
     running,
-    exit: ended && info.exitCode !== null ? `exit ${info.exitCode}` : "",
-    uptime: running && info.startedAt !== null ? formatUptime(model.now - info.startedAt, seconds) : "",
+    exit: ended && info.run > 0 ? `exit ${info.exitCode ?? "?"}` : "",
+    uptime: running ? formatUptime(uptimeOf(model, info), seconds) : "",
     ports: load?.ports.map((port) => `:${port}`) ?? [],
     cpu: load?.cpu === undefined ? "" : `${Math.round(load.cpu)}%`,
     memory: load === undefined ? "" : formatBytes(load.memoryBytes),
