@@ -6,10 +6,12 @@ export interface Field {
   readonly value: string
   readonly at: number
   readonly fresh?: boolean
+  /** Some text did not fit, so the value is not what was given. Emptying the field clears this. */
+  readonly wasCut?: boolean
 }
 
 /** The most characters in a field, which is what a terminal takes on one line. */
-const maxFieldLength = 4096
+export const maxFieldLength = 4096
 
 export const field = (value = ""): Field => ({ value, at: value.length })
 
@@ -19,7 +21,7 @@ const graphemes = new Intl.Segmenter()
 export const characterAt = (value: string, at: number): string => graphemes.segment(value).containing(at)?.segment ?? ""
 
 const typedBy = (input: Input): string => {
-  if (input.kind === "paste") return printable(input.text.slice(0, maxFieldLength).replace(/[\r\n]+$/, ""))
+  if (input.kind === "paste") return printable(input.text.slice(0, maxFieldLength + 1).replace(/[\r\n]+$/, ""))
   return input.kind === "key" && /^\P{Cc}$/u.test(input.name) ? printable(input.name) : ""
 }
 
@@ -29,7 +31,8 @@ export const edit = (current: Field, input: Input): Field => {
   const replace = (from: number, to: number, text = ""): Field => {
     const [head, tail] = current.fresh ? ["", ""] : [value.slice(0, from), value.slice(to)]
     const added = text.slice(0, Math.max(0, maxFieldLength - head.length - tail.length)).toWellFormed()
-    return { value: head + added + tail, at: head.length + added.length, fresh: false }
+    const wasCut = added.length < text.length || (current.wasCut === true && head + tail !== "")
+    return { value: head + added + tail, at: head.length + added.length, fresh: false, wasCut }
   }
   const move = (to: number): Field => ({ value, at: to, fresh: false })
   const typed = typedBy(input)

@@ -2,7 +2,7 @@ import type { CreateRequest, Info, Size } from "@ptyard/core"
 import { didYouMean, maxDimension, parseSize } from "@ptyard/core/internal"
 import type { Input } from "../tty/input.ts"
 import { programOf } from "./command-line.ts"
-import { edit, field } from "./field.ts"
+import { edit, field, maxFieldLength } from "./field.ts"
 import { actionOf } from "./keymap.ts"
 import { formatSize, layoutOf, nearestSize, selectedPane, sizeIn } from "./layout.ts"
 import { ask, type Form, listMode, type Model, sessionOf, type Step } from "./model.ts"
@@ -68,6 +68,9 @@ const create = (model: Model, current: Form): Step => {
 const submit = (model: Model, current: Form): Step => {
   const { id, purpose, fields } = current
   const value = fields[0]?.value ?? ""
+  const cut = fields.find(({ wasCut }) => wasCut)
+  if (cut)
+    return refuse(model, current, `${cut.label} takes ${maxFieldLength} characters, and was cut; clear it with Ctrl-U`)
   switch (purpose) {
     case "new":
       return create(model, current)

@@ -255,6 +255,13 @@ describe("a new session", () => {
     expect(board.text()).toContain('no host "ax"')
   })
 
+  it("is not started from a command that was cut", () => {
+    const board = drive([])
+    expect(board.type(`n\x1b[200~rm -r ${"a".repeat(5000)}\x1b[201~\x7f\r`)).toEqual([])
+    expect(board.text()).toContain("Command takes 4096 characters")
+    expect(board.type("\x15top\r")[0].request.command).toBe("top")
+  })
+
   it("edits a field by whole characters", () => {
     expect(drive(three).type("e\x15one e\u0301😀x\x1b[D\x7f\x7f\x01\x1b[3~\r")).toEqual([
       { kind: "rename", id: "api", name: "ne x" },
