@@ -8,12 +8,13 @@ const packages = join(import.meta.dirname, "../packages")
 const packageUses = { core: [], dashboard: ["core"], cli: ["core", "dashboard"] }
 
 /** The folders of core that each folder may import, beside itself and the shared ones. */
-const shared = ["domain", "runtime", "terminal", "text"]
+const shared = ["domain", "runtime", "terminal", "text", "typing"]
 const folderUses = {
   domain: [],
   runtime: [],
   terminal: [],
   text: [],
+  typing: [],
   process: [],
   buffer: [],
   shell: [],

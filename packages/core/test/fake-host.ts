@@ -1,10 +1,13 @@
 // A `PtyHost` without processes. A test plays each program's part, and all its timers run on Effect's clock.
-import { Deferred, Effect, Layer } from "effect"
+import { Clock, Deferred, Effect, Layer } from "effect"
 import { constants } from "node:os"
 import { CannotSpawn } from "../src/domain/errors.ts"
 import { PtyHost } from "../src/pty/host.ts"
 
-const makeProgram = (pid, launch, { cols, rows }, hooks) => {
+const makeProgram = (pid, launch, { cols, rows }, firstHooks) => {
+  let hooks = firstHooks
+  let taken = 0
+  const typists = new Map()
   let [queued, unread] = [Buffer.alloc(0), Buffer.alloc(0)]
   const gone = Deferred.makeUnsafe()
   const poll = () => ([queued, unread] = [Buffer.concat([queued, unread]), Buffer.alloc(0)])
@@ -40,6 +43,7 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
     /** It is dead, but nobody has heard of that. The function that this gives tells them. */
     dieUnnoticed: (exitCode, signal = null) => {
       program.alive = false
+      program.status = { exitCode, signal }
       Deferred.doneUnsafe(gone, Effect.void)
       return () => hooks.onExit({ exitCode, signal })
     },
@@ -49,23 +53,45 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
       program.signals.push(signal)
       if (!program.ignores.includes(signal)) program.exit(128 + constants.signals[signal], signal)
     },
+    /** What a keeper would hold for the next daemon. */
+    notes: new Map(),
+    status: undefined,
+    /** Another daemon takes over, and hears what the last has missed. */
+    connect: (next) => {
+      hooks = next
+      if (queued.length > 0) hooks.onOutput()
+      if (program.status) hooks.onExit(program.status)
+    },
     /** A test replaces a method of this to inject a defect. */
     terminal: {
       pid,
       withheld: [],
-      note: () => {},
+      note: (key, value) =>
+        value === undefined ? program.notes.delete(key) : program.notes.set(key, JSON.stringify(value)),
+      skipTo: (offset) => {
+        const skipped = Math.max(0, Math.min(offset - taken, queued.length))
+        queued = queued.subarray(skipped)
+        return (taken += skipped)
+      },
       folder: () => undefined,
       takeOutput: (use) => {
-        queued = queued.subarray(use(queued.subarray(0, 65_536)))
+        const used = use(queued.subarray(0, 65_536))
+        queued = queued.subarray(used)
+        taken += used
         if (queued.length > 0) hooks.onOutput()
         return queued.length === 0
       },
       poll,
       drain: Effect.sync(poll),
-      write: (data) => void (program.heard += Buffer.from(data)),
+      write: (data, origin) => {
+        if (origin) typists.set(origin.typist, origin.offset + data.length)
+        program.heard += Buffer.from(data)
+        program.onInput?.(Buffer.from(data).toString())
+      },
+      typedBy: (typist) => typists.get(typist) ?? 0,
+      whenSafe: (callback) => callback(),
       expectEcho: () => {},
       pendingInput: () => program.pendingInput,
-      withdrawInput: () => Buffer.alloc(0),
       resize: (size) => {
         program.size = size
         program.heard += `[${size.cols}x${size.rows}]`
@@ -73,6 +99,7 @@ const makeProgram = (pid, launch, { cols, rows }, hooks) => {
       signal: (signal) => Effect.sync(() => program.kill(signal)),
       isAlive: () => program.alive,
       lineMode: Effect.sync(() => program.lineMode),
+      lineModeNow: () => program.lineMode,
       hasUnreadInput: Effect.succeed(false),
       foreground: Effect.sync(() => program.foreground),
       hasGroup: () => true,
@@ -102,36 +129,54 @@ export const makeFakeHost = () => {
     beforeSpawn: Effect.void,
   }
 
-  const processesOf = (id) => {
-    let program
+  /** The latest program of each session, and the runs whose end no daemon has stored, by the sessions' tags. */
+  const latest = new Map()
+  const held = new Map()
+  /** The daemon that is served now. One that has been replaced can do nothing any more. */
+  let current
+
+  const processesOf = (daemon, id) => {
+    const ifAlive = Effect.suspend(() => (current === daemon ? Effect.void : Effect.never))
     const sweep = Effect.fnUntraced(function* ({ signal = "SIGTERM", graceMs }) {
       host.sweeps.push({ id, signal, graceMs })
       yield* host.beforeSweep
-      const current = program
-      if (signal !== null) current?.kill(signal)
-      const ended = Effect.all([current?.gone ?? Effect.void, Effect.sleep(host.leftoversMs)], { concurrency: 2 })
+      const program = latest.get(id)
+      if (signal !== null) program?.kill(signal)
+      const ended = Effect.all([program?.gone ?? Effect.void, Effect.sleep(host.leftoversMs)], { concurrency: 2 })
       if (signal !== "SIGKILL") yield* Effect.timeoutOption(ended, graceMs)
-      const left = () => (current?.alive ? [`${current.launch.command} (${current.pid})`] : [])
+      yield* ifAlive
+      const left = () => (program?.alive ? [`${program.launch.command} (${program.pid})`] : [])
       const killed = signal === "SIGKILL" ? [] : left()
-      current?.kill("SIGKILL")
+      program?.kill("SIGKILL")
       return { killed, survivors: left(), spared: [] }
     })
     const count = (more) => Effect.sync(() => (host.sweeping += more))
+    const use = Effect.fnUntraced(function* (program) {
+      const release = () => {
+        program.hungUp = true
+        held.delete(id)
+      }
+      yield* Effect.addFinalizer(() => Effect.sync(release))
+      const isCutOff = (name) => current !== daemon && typeof program.terminal[name] === "function"
+      return new Proxy(program.terminal, { get: (terminal, name) => (isCutOff(name) ? () => true : terminal[name]) })
+    })
     return {
-      spawn: Effect.fnUntraced(function* (launch, size, hooks) {
-        yield* host.beforeSpawn
-        const started = (program = makeProgram(100 + host.programs.length, launch, size, hooks))
-        host.programs.push(started)
-        yield* Effect.addFinalizer(() => Effect.sync(() => (started.hungUp = true)))
-        return started.terminal
+      spawn: Effect.fnUntraced(function* (launch, size, hooks, place) {
+        yield* Effect.andThen(ifAlive, host.beforeSpawn)
+        const program = makeProgram(100 + host.programs.length, launch, size, hooks)
+        host.programs.push(program)
+        latest.set(id, program)
+        held.set(id, { ...place, pid: program.pid, startedAt: yield* Clock.currentTimeMillis })
+        return yield* use(program)
       }),
+      adopt: (hooks) => Effect.tap(use(latest.get(id)), () => Effect.sync(() => latest.get(id).connect(hooks))),
       sweep: (options) =>
         Effect.acquireUseRelease(
-          count(1),
+          Effect.andThen(Effect.interruptible(ifAlive), count(1)),
           () => sweep(options),
           () => count(-1),
         ),
-      usage: Effect.sync(() => ({ ...program.usage })),
+      usage: Effect.sync(() => ({ ...latest.get(id).usage })),
     }
   }
 
@@ -140,5 +185,21 @@ export const makeFakeHost = () => {
       ? Effect.fail(new CannotSpawn({ command, reason: "not-found", message: "no missing" }))
       : Effect.void
 
-  return Object.assign(host, { layer: Layer.succeed(PtyHost, { check, processesOf }) })
+  const notesOf = (id) => new Map([...latest.get(id).notes].map(([key, text]) => [key, JSON.parse(text)]))
+  const deaf = { onOutput: () => {}, onExit: () => {}, onInputProgress: () => {} }
+
+  /** The daemon dies, and its programs go on, as under a keeper. */
+  const crash = () => {
+    current = "nobody"
+    for (const id of held.keys()) latest.get(id).connect(deaf)
+  }
+
+  /** Each daemon builds this. One that follows a `crash` takes over the runs. */
+  const layer = Layer.sync(PtyHost, () => {
+    const runs = current && new Map([...held].map(([id, run]) => [id, { ...run, notes: notesOf(id) }]))
+    const daemon = (current = {})
+    return { check, processesOf: (id) => processesOf(daemon, id), held: runs, abandon: (id) => held.delete(id) }
+  })
+
+  return Object.assign(host, { layer, crash })
 }

@@ -1,13 +1,18 @@
 // Runs the real sessions and supervisor on the fake host, and on virtual time.
 import { Cause, Context, Effect, Exit, Fiber, Layer, Logger, Scheduler, Scope, Stream } from "effect"
 import { TestClock } from "effect/testing"
+import { randomUUID } from "node:crypto"
+import { mkdirSync, renameSync } from "node:fs"
+import { dirname, join } from "node:path"
 import { setImmediate as nextTurn } from "node:timers/promises"
 import { test } from "vitest"
+import { tempFolder } from "../../../test/support/system.ts"
 import { Session } from "../src/client/session.ts"
 import { defaultKeep } from "../src/domain/keep.ts"
 import { Sessions } from "../src/domain/sessions.ts"
 import { Continuity, sessionsLayer } from "../src/session/service.ts"
 import { Retention } from "../src/session/surroundings.ts"
+import { openStackStore } from "../src/store/stack-store.ts"
 import { openStore } from "../src/store/store.ts"
 import { Listeners } from "../src/supervisor/monitor.ts"
 import { makeSupervisor } from "../src/supervisor/supervisor.ts"
@@ -40,41 +45,76 @@ export const begin = Effect.fnUntraced(function* (effect) {
   return { outcome, join: Fiber.join(fiber) }
 })
 
-/** Runs a scoped program with `{ host, sessions, supervisor, plain, spawn, events, logged }`. */
-export const runVirtually = (body, { store = undefined, keep = defaultKeep } = {}) => {
+/** Builds a daemon's services in a scope of their own. `home` is a folder, or undefined for sessions in memory. */
+const startDaemon = Effect.fnUntraced(function* (host, home, { reports, hasKeeper }) {
+  const scope = yield* Scope.make()
+  const report = (message) => reports.push(message)
+  const store = home && openStore(home, report)
+  const context = yield* Layer.buildWithScope(Layer.provide(sessionsLayer(store), Layer.fresh(host.layer)), scope)
+  const [plain, continuity] = [Context.get(context, Sessions), Context.get(context, Continuity)]
+  const keeping = hasKeeper ? { store: openStackStore(home, report), era: "era", isSignalled: () => false } : undefined
+  const supervised = yield* Scope.provide(makeSupervisor(plain, keeping), scope)
+  if (store) yield* Effect.forkIn(continuity.retain, scope)
+  return { ...supervised, scope, store, plain, continuity, home }
+})
+
+const services = ["sessions", "supervisor", "plain", "continuity", "store"]
+
+/** A service whose calls go to whichever daemon runs at the time. */
+const following = (service) => new Proxy({}, { get: (_, name) => service()[name] })
+
+/**
+ * Runs a scoped program with `{ host, sessions, supervisor, plain, spawn, events, logged }`. With `hasKeeper`, its
+ * `takeOver(meanwhile)` kills the daemon, runs an effect, and starts the next daemon. Calls that were under way hang.
+ */
+export const runVirtually = (body, { home = undefined, keep = defaultKeep, reports = [], hasKeeper = false } = {}) => {
   const host = makeFakeHost()
   const logged = []
   const logger = Logger.make(({ message, cause }) => logged.push(`${message} ${Cause.pretty(cause)}`))
+
   return Effect.gen(function* () {
-    const scope = yield* Scope.make()
+    const events = []
+    const start = Effect.fnUntraced(function* (folder) {
+      const started = yield* startDaemon(host, folder, { reports, hasKeeper })
+      const collect = Stream.runForEach(started.sessions.events(), (event) => Effect.sync(() => events.push(event)))
+      yield* Effect.forkIn(collect, started.scope, { startImmediately: true })
+      return started
+    })
+    let daemon = yield* start(home)
+    const service = (name) => (hasKeeper ? following(() => daemon[name]) : daemon[name])
+    const [sessions, supervisor, plain, continuity, store] = services.map(service)
+
+    // A fiber cannot be killed, so the dead daemon is left running, with no way to its programs or its files.
+    const takeOver = Effect.fnUntraced(function* (meanwhile = Effect.void) {
+      host.crash()
+      const moved = join(dirname(home), randomUUID())
+      renameSync(daemon.home, moved)
+      yield* meanwhile
+      daemon = yield* start(moved)
+      yield* settle
+    })
+    const shutDown = Effect.suspend(() => Scope.close(daemon.scope, Exit.void))
     // Whatever the test left running ends at once, so that closing needs no time.
     const close = Effect.gen(function* () {
       Object.assign(host, { leftoversMs: 0, beforeSweep: Effect.void })
       continuity.beginShutdown(false)
       yield* settle
       for (const program of host.programs) if (program.alive) program.exit(0)
-      yield* Scope.close(scope, Exit.void)
+      yield* shutDown
     })
-    const context = yield* Layer.buildWithScope(Layer.provide(sessionsLayer(store), host.layer), scope)
-    const continuity = Context.get(context, Continuity)
-    if (store) yield* Effect.forkIn(continuity.retain, scope)
-    const plain = yield* Effect.provide(Sessions, context)
-    const { supervisor, sessions } = yield* Scope.provide(makeSupervisor(plain), scope)
-    const events = []
-    yield* Effect.forkIn(
-      Stream.runForEach(sessions.events(), (event) => Effect.sync(() => events.push(event))),
-      scope,
-      { startImmediately: true },
-    )
+
     /** A session, and its first program. */
     const spawn = Effect.fnUntraced(function* (request = {}) {
       const { id } = yield* sessions.create({ command: "program", baseEnv: {}, ...request })
       return [yield* Session.get(id), host.programs.at(-1)]
     })
-    const shutDown = Scope.close(scope, Exit.void)
-    yield* Effect.gen(() =>
-      body({ host, sessions, supervisor, plain, spawn, events, logged, shutDown, continuity }),
-    ).pipe(Effect.scoped, Effect.provideService(Sessions, sessions), Effect.ensuring(close))
+
+    const world = { host, sessions, supervisor, plain, spawn, events, logged, shutDown, continuity, store, takeOver }
+    return yield* Effect.gen(() => body({ ...world, currentHome: () => daemon.home })).pipe(
+      Effect.scoped,
+      Effect.provideService(Sessions, sessions),
+      Effect.ensuring(close),
+    )
   }).pipe(
     Effect.provide([TestClock.layer({ warningDelay: "1 hour" }), Logger.layer([logger])]),
     Effect.provideService(Retention, () => keep),
@@ -85,9 +125,13 @@ export const runVirtually = (body, { store = undefined, keep = defaultKeep } = {
 }
 
 /** The same under a daemon of this home, which has no keeper. `reports` gets what the store says. */
-export const inHome = (home, body, { reports = [], ...options } = {}) => {
-  const store = openStore(home, (message) => reports.push(message))
-  return runVirtually((world) => body({ ...world, store }), { ...options, store })
+export const inHome = (home, body, options = {}) => runVirtually(body, { ...options, home })
+
+/** The same under a keeper, in a home of its own. */
+export const underKeeper = (body) => {
+  const home = join(tempFolder(), "home")
+  mkdirSync(home)
+  return runVirtually(body, { home, hasKeeper: true })
 }
 
 /** A test of that kind. */

@@ -2,6 +2,7 @@ import { isOver, Sessions } from "@ptyard/core"
 import {
   type AttachOptions,
   attachTerminal,
+  describeExit,
   everyWay,
   makeHerald,
   printable,
@@ -28,13 +29,14 @@ export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
   const herald = makeHerald(settings?.notify ?? everyWay)
   writePlace(yield* placeFile, { attached: id })
   // The session has left the cursor anywhere, so what follows starts on a new line.
-  const { reason, exit } = yield* attachTerminal({ ...options, id, detachKey, herald }).pipe(
+  const { reason, exit, warning } = yield* attachTerminal({ ...options, id, detachKey, herald }).pipe(
     Effect.tapErrorTag("Unreachable", () => Effect.sync(() => process.stderr.write("\n"))),
   )
-  const ending = exit ? `exited with code ${exit.exitCode}` : "was removed"
+  const ending = exit ? describeExit({ ...exit, signal: null }) : "was removed"
   process.stderr.write(
     `\n[${reason === "detached" ? `detached from ${printable(name)}` : `${printable(name)} ${ending}`}]\n`,
   )
+  if (warning) warn(warning)
   // Said afterwards, because the session's screen would wipe it out at once.
   const own = terminalSize()
   if (options.readOnly && own && (own.cols < cols || own.rows < rows))

@@ -29,9 +29,16 @@ export const send = Command.make(
       const { id } = yield* sessions.get({ id: name })
       const text = yield* read
       const pieces = (!paste && text.match(piece)) || [text]
+      const longestLine = text.split(/[\r\n]/).reduce((most, line) => Math.max(most, Buffer.byteLength(line)), 0)
       for (const [index, part] of pieces.entries()) {
         yield* sessions
-          .send({ id, text: part, paste, enter: enter && index === pieces.length - 1 })
+          .send({
+            id,
+            text: part,
+            paste,
+            enter: enter && index === pieces.length - 1,
+            ...(pieces.length > 1 && { longestLine }),
+          })
           .pipe(Effect.retry({ while: (error) => index > 0 && error._tag === "InputQueueFull", schedule: untilRoom }))
       }
     })

@@ -45,6 +45,9 @@ export const sightingOf = (profile: Profile, title: string, seen: Inspection): S
   }
 }
 
+/** A follower's state as JSON. */
+export type SavedFollower = ReturnType<AgentFollower["save"]>
+
 /** Follows an agent that reports nothing. Its screen looks the same when it is done as when it is idle. */
 export class AgentFollower {
   #last: Sighting | undefined
@@ -58,6 +61,17 @@ export class AgentFollower {
   /** Whether a turn may be under way, whose end a look would find. */
   get isBusy(): boolean {
     return this.#isInTurn || this.#submittedAt !== undefined
+  }
+
+  save() {
+    return { last: this.#last, submittedAt: this.#submittedAt, answeredAt: this.#answeredAt, isInTurn: this.#isInTurn }
+  }
+
+  restore(saved: SavedFollower): void {
+    this.#last = saved.last
+    this.#submittedAt = saved.submittedAt
+    this.#answeredAt = saved.answeredAt
+    this.#isInTurn = saved.isInTurn
   }
 
   submitted(): void {

@@ -1,15 +1,16 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { setImmediate as nextTurn } from "node:timers/promises"
-import { InvalidRequest } from "../domain/errors.ts"
+import { InvalidRequest, Unreachable } from "../domain/errors.ts"
 import type { ExitStatus, Info } from "../domain/info.ts"
+import type { AttachMessage } from "../domain/output.ts"
 import { type LookupError, Sessions } from "../domain/sessions.ts"
 import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/input/detach-key.ts"
 import { makeModeTracker } from "../terminal/viewer/mode-tracker.ts"
+import { printable } from "../text/printable.ts"
 import { afterEvent, type Herald } from "./herald.ts"
 import { askColors, type ColorReader, makeColorReader } from "./own-colors.ts"
-import { listen, rawMode, terminalSize } from "./own-terminal.ts"
+import { renewRawMode, listen, rawMode, terminalSize } from "./own-terminal.ts"
 import { openTerminalLink } from "./terminal-link.ts"
 
 export interface AttachOptions {
@@ -31,7 +32,11 @@ export interface AttachOptions {
 export interface AttachResult {
   readonly reason: "detached" | "ended"
   readonly exit: ExitStatus | undefined
+  /** What the person should be told once the terminal is theirs again. */
+  readonly warning: string | undefined
 }
+
+const unconfirmedKeys = "your last keys may not have arrived"
 
 /** In two steps, because tmux moves a screen that is erased in one into its history. */
 const eraseScreen = "\x1b[2H\x1b[J\x1b[H\x1b[K"
@@ -73,25 +78,18 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   if (colorReader && !options.colorReader) yield* askColors(colorReader)
   yield* Effect.addFinalizer(() => Effect.sync(() => show(tracker.restore())))
 
-  const link = yield* openTerminalLink(sessions, {
-    id,
-    size: size(),
-    within: process.env.PTYARD_SESSION,
-    sshAgent: options.readOnly ? undefined : process.env.SSH_AUTH_SOCK,
-  })
   const scanner = makeDetachScanner(key, otherKeys)
-  let isOver = false
-  yield* Effect.addFinalizer(() => Effect.sync(() => (isOver = true)))
-  let isLending = false
 
-  /** The herald's words wait until the daemon has stopped writing, and the program is between two sequences. */
+  /** Our own words wait until the program is between two sequences. */
   let aside = ""
   const sayAside = () => {
-    if (aside === "") return
-    if (link.loan?.isOut()) return link.loan.recall()
-    if (!tracker.isBetween()) return
+    if (aside === "" || !tracker.isBetween()) return
     stdout.write(aside)
     aside = ""
+  }
+  const onLost = (message: string) => {
+    aside += `\x07\r\n\x1b[7m[ptyard: ${printable(message)}]\x1b[27m\r\n`
+    sayAside()
   }
   if (herald) {
     yield* Effect.addFinalizer(() => Effect.sync(() => void ((aside += herald.leave()) && stdout.write(aside))))
@@ -116,68 +114,69 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     yield* Effect.forkScoped(Effect.ignore(share))
   }
 
-  const leaveWith = (after: Uint8Array) => {
-    // What follows the key belongs to the terminal's next reader.
-    stdin.pause().unshift(after)
-    detach()
-  }
-
-  const onReturned = (after: Uint8Array | undefined) => {
-    isLending = false
-    if (isOver) return
-    if (!link.loan?.isOut()) sayAside()
-    if (after) leaveWith(after)
-    else stdin.resume()
-  }
-
-  /** Lends the terminal to the daemon, once all keys that were read here have gone there, and Node has stopped reading. */
-  const lend = async () => {
-    const { loan } = link
-    if (isLending || options.readOnly || colorReader?.isWaiting() || !loan?.isWanted()) return
-    isLending = true
-    await nextTurn()
-    if (isOver || Deferred.isDoneUnsafe(detached)) return
-    stdin.pause()
-    await nextTurn()
-    if (isOver || stdin.readableLength > 0 || !scanner.isIdle() || aside !== "") return onReturned(undefined)
-    loan.begin({
-      detachKey: key.name,
-      otherKeys: otherKeys.map((each) => each.name),
-      onShown: tracker.push,
-      onReturned,
-    })
-  }
-
-  const onKeys = (data: Buffer | string) => {
-    // It is a string if Ink has set an encoding.
-    const bytes = typeof data === "string" ? Buffer.from(data) : data
-    const keys = colorReader?.keysIn(bytes) ?? bytes
-    if (Deferred.isDoneUnsafe(detached)) return
-    const scanned = scanner.push(keys)
-    if (!options.readOnly) link.type(scanned.before)
-    if (scanned.detached) leaveWith(scanned.after)
-    else void lend()
-  }
-  const onResize = () => {
-    const next = size()
-    if (next) link.resize(next)
-  }
-  yield* Effect.all([listen(stdin, "data", onKeys), listen(stdout, "resize", onResize)])
-  stdin.ref().resume()
-  // Input that flows with no listener is lost, and `askColors` may yet need it.
-  yield* Effect.addFinalizer(() => Effect.sync(() => stdin.pause()))
-
   let exit: ExitStatus | undefined
-  const watch = link.watch((message) => {
+  const display = (message: AttachMessage) => {
     if (message._tag === "Exit") exit = { exitCode: message.exitCode, signal: message.signal }
     // What the terminal showed before is scrolled into its history, not erased.
     if (message._tag === "Snapshot") show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}${eraseScreen}`)
     if (message._tag !== "Exit") show(options.keepHistory ? withoutHistoryErase(message.data) : message.data)
     sayAside()
-    if (message._tag === "Snapshot") void lend()
-  })
-  // What was typed before the detach key still arrives, unless the program has stopped reading.
-  const leave = Effect.andThen(Deferred.await(detached), Effect.timeoutOption(link.settled, "1 second"))
-  const reason = yield* Effect.raceFirst(Effect.as(watch, "ended" as const), Effect.as(leave, "detached" as const))
-  return { reason, exit }
+  }
+
+  /** Joins the terminal to a link, until the detach key, the session's end, or this process's return from a stop. */
+  const relay = Effect.fnUntraced(function* (history: number | undefined) {
+    const sshAgent = options.readOnly ? undefined : process.env.SSH_AUTH_SOCK
+    const within = process.env.PTYARD_SESSION
+    const link = yield* openTerminalLink(sessions, { id, size: size(), history, within, sshAgent })
+    const continued = yield* Deferred.make<void>()
+
+    const onKeys = (data: Buffer | string) => {
+      // It is a string if Ink has set an encoding.
+      const bytes = typeof data === "string" ? Buffer.from(data) : data
+      const keys = colorReader?.keysIn(bytes) ?? bytes
+      if (Deferred.isDoneUnsafe(detached)) return
+      const scanned = scanner.push(keys)
+      if (!options.readOnly) link.type(scanned.before)
+      if (!scanned.detached) return
+      // What follows the key belongs to the terminal's next reader.
+      stdin.pause().unshift(scanned.after)
+      detach()
+    }
+    const onResize = () => {
+      const next = size()
+      if (next) link.resize(next)
+    }
+    // The shell has had the terminal meanwhile, and has set its own modes.
+    const onContinued = () => {
+      renewRawMode()
+      stdin.pause()
+      Deferred.doneUnsafe(continued, Effect.void)
+    }
+    yield* listen(stdin, "data", onKeys)
+    yield* listen(stdout, "resize", onResize)
+    yield* listen(process, "SIGCONT", onContinued)
+    stdin.ref().resume()
+    // Input that flows with no listener is lost, and `askColors` may yet need it.
+    yield* Effect.addFinalizer(() => Effect.sync(() => stdin.pause()))
+
+    // What was typed before still arrives, unless the program has stopped reading or the daemon is away.
+    const settle = Effect.timeoutOption(link.settled, "1 second")
+    const reason = yield* Effect.raceAllFirst([
+      Effect.as(link.watch(display, onLost), "ended" as const),
+      Deferred.await(detached).pipe(Effect.andThen(settle), Effect.as("detached" as const)),
+      Deferred.await(continued).pipe(Effect.andThen(link.settled), Effect.as("continued" as const)),
+    ]).pipe(
+      Effect.catchTag("Unreachable", ({ message }) =>
+        Effect.fail(new Unreachable({ message: link.isTyping() ? `${message}; ${unconfirmedKeys}` : message })),
+      ),
+    )
+    return { reason, warning: reason === "detached" && link.isTyping() ? unconfirmedKeys : undefined }
+  }, Effect.scoped)
+
+  // A new link draws the screen anew, without the history that the terminal has already.
+  for (let history: number | undefined; ; history = 0) {
+    const { reason, warning } = yield* relay(history)
+    if (reason !== "continued") return { reason, exit, warning }
+    show(tracker.restore())
+  }
 }, Effect.scoped) satisfies (options: AttachOptions) => Effect.Effect<AttachResult, LookupError, Sessions>

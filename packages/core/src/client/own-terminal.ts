@@ -18,16 +18,26 @@ export const listen = (emitter: NodeJS.EventEmitter, event: string, listener: (d
     () => Effect.sync(() => emitter.off(event, listener)),
   )
 
-/** Holds the terminal on stdin in raw mode, for output too. */
+/** Puts the terminal on stdin in raw mode, for output too. */
+const enterRawMode = (done: () => void) => {
+  process.stdin.setRawMode(true)
+  // Node's raw mode still turns LF into CR LF, which would move the cursor under programs that use a bare LF.
+  spawnMasked("/bin/sh", ["-c", "stty -opost <&3"], { stdio: ["ignore", "ignore", "ignore", 0] })
+    .on("close", done)
+    .on("error", done)
+}
+
+/** For after a shell has had the terminal. Node does nothing while it takes raw mode to be set, so that is left first. */
+export const renewRawMode = (): void => {
+  process.stdin.setRawMode(false)
+  enterRawMode(() => {})
+}
+
+/** Holds the terminal on stdin in raw mode. */
 export const rawMode = Effect.acquireRelease(
   Effect.callback<boolean>((resume) => {
     const wasRaw = process.stdin.isRaw
-    const done = () => resume(Effect.succeed(wasRaw))
-    process.stdin.setRawMode(true)
-    // Node's raw mode still turns LF into CR LF, which would move the cursor under programs that use a bare LF.
-    spawnMasked("/bin/sh", ["-c", "stty -opost <&3"], { stdio: ["ignore", "ignore", "ignore", 0] })
-      .on("close", done)
-      .on("error", done)
+    enterRawMode(() => resume(Effect.succeed(wasRaw)))
   }),
   (wasRaw) =>
     Effect.sync(() => {

@@ -10,7 +10,9 @@ import { maxDescriptors, type Sharing } from "../process/libc-sharing.ts"
 import { isDying, sendSignal } from "../process/signal.ts"
 import { makeProcessTree } from "../process/tree.ts"
 import { useWatchdog } from "../process/watchdog.ts"
+import { makeCountedWrite } from "../pty/counted-write.ts"
 import type { HeldRun, PtyHost } from "../pty/host.ts"
+import { openInputJournal } from "../pty/input-journal.ts"
 import { helperPath } from "../pty/native.ts"
 import { preflight } from "../pty/preflight.ts"
 import { type Forked, type Forker, makeSessionProcesses, type RunHooks } from "../pty/processes.ts"
@@ -22,6 +24,9 @@ import { joinKeeper, type Keeper } from "./keeper.ts"
 
 /** How often a program without a keeper is looked for. */
 const orphanPollMs = 100
+
+/** A run's shared memory has its spool, and then the counts of its input. Only pages that are touched cost memory. */
+const memoryBytes = 512 * 1024
 
 /** A run whose descriptors this process has. */
 interface Taken {
@@ -52,6 +57,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
   const taken = new Map<string, Taken>()
   /** Each fork leaves a message of descriptors in a socket, which holds only so many. */
   const forking = Semaphore.makeUnsafe(16)
+  const countedWrite = makeCountedWrite(calls)
   let isEnding = false
   let current: Keeper | undefined
 
@@ -69,7 +75,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
     const fds = keeper.receive(2 * runs.length)
     return runs.map((run, index) => {
       const [master = -1, spool = -1] = fds.slice(2 * index)
-      const own: Taken = { run, master, memory: calls.map(spool, sharedSpoolBytes), keeper }
+      const own: Taken = { run, master, memory: calls.map(spool, memoryBytes), keeper }
       closeSync(spool)
       taken.set(run.id, own)
       return own
@@ -113,6 +119,8 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
     yield* Effect.promise(() => first.link.askThen("take", { ids: runs.map(({ id }) => id) }, () => take(first, runs)))
   }
 
+  const held = new Map(first.held.map((run) => [run.id, heldRunOf(run)]))
+
   const letGo = (own: Taken) => {
     const { id } = own.run
     clearInterval(own.polling)
@@ -121,21 +129,40 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
     own.keeper?.link.tell("release", { id })
   }
 
-  const use = Effect.fnUntraced(function* (own: Taken, hooks: RunHooks): Effect.fn.Return<Forked, never, Scope> {
+  const use = Effect.fnUntraced(function* (
+    own: Taken,
+    hooks: RunHooks,
+    notes?: HeldRun["notes"],
+  ): Effect.fn.Return<Forked, never, Scope> {
     const { id, pid, tty, withheld, exit } = own.run
-    const spool = openSharedSpool(own.memory, calls.discard)
+    const spool = openSharedSpool(own.memory.subarray(0, sharedSpoolBytes), calls.discard)
     yield* Effect.addFinalizer(() => Effect.sync(() => (letGo(own), spool.close())))
     own.hooks = hooks
     if (exit) hooks.onExit(exitStatus(exit.code, exit.signal))
     else if (!own.keeper) hooks.onKeeperLost()
     const note = (key: string, value?: unknown) =>
       own.keeper?.link.tell("note", { id, key, value: JSON.stringify(value) })
-    return { pid, master: own.master, slavePath: tty, withheld, spool, note }
+    // The keeper answers in order, so its answer to an empty note stands for all before it.
+    const confirm = async () => {
+      await own.keeper?.link.ask("note", { id, key: "" })
+    }
+    const memory = own.memory.subarray(sharedSpoolBytes)
+    const journal = openInputJournal({ memory, notes, note, confirm, countedWrite })
+    return {
+      pid,
+      master: own.master,
+      slavePath: tty,
+      withheld,
+      spool,
+      note,
+      journal,
+      hasLostInput: journal.hasLostInput,
+    }
   })
 
   const spawn = async (order: Omit<SpawnOrder, "helper" | "spoolBytes">) => {
     const keeper = await joining.catch(() => (joining = join(first.era)))
-    return keeper.link.askThen("spawn", { ...order, helper: helperPath, spoolBytes: sharedSpoolBytes }, (run) => {
+    return keeper.link.askThen("spawn", { ...order, helper: helperPath, spoolBytes: memoryBytes }, (run) => {
       try {
         return take(keeper, [run])[0] as Taken
       } catch (error) {
@@ -158,7 +185,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
       ),
     adopt: (hooks) => {
       const own = taken.get(id)
-      return own ? use(own, hooks) : Effect.fail(new Error("no run is held"))
+      return own ? use(own, hooks, held.get(id)?.notes) : Effect.fail(new Error("no run is held"))
     },
     onCleared: () => {},
   })
@@ -166,7 +193,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
   const host: PtyHost["Service"] = {
     check: preflight,
     processesOf: (id) => makeSessionProcesses(id, forkerOf(id)),
-    held: first.isInherited ? new Map(first.held.map((run) => [run.id, heldRunOf(run)])) : undefined,
+    held: first.isInherited ? held : undefined,
     abandon: (id) => {
       const own = taken.get(id)
       if (!own) return

@@ -1,47 +1,61 @@
 // The daemon's end of an attached terminal: frames on a connection of its own, joined to a session's `link`.
 import * as Effect from "effect/Effect"
-import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
 import type { Duplex } from "node:stream"
 import { openTerminalLink } from "../client/terminal-link.ts"
 import type { AttachMessage } from "../domain/output.ts"
 import { AttachRequest } from "../domain/requests.ts"
-import type { SessionsApi } from "../domain/sessions.ts"
+import type { InputError, SessionsApi } from "../domain/sessions.ts"
 import { readGreeting } from "../rpc/greeting.ts"
-import { bytesFrame, fromClient, fromDaemon, inputFrameBytes, makeFrameReader } from "../rpc/terminal-frames.ts"
-import { type BorrowedTerminal, borrowTerminal } from "./borrowed-terminal.ts"
+import {
+  type Answer,
+  bytesFrame,
+  fromClient,
+  fromDaemon,
+  inputFrameBytes,
+  keysIn,
+  makeFrameReader,
+} from "../rpc/terminal-frames.ts"
 
 const [incoming, outgoing] = [fromClient(), fromDaemon()]
 
-const relay = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex, request: AttachRequest) {
-  const link = yield* openTerminalLink(sessions, request)
-  const fork = yield* FiberSet.makeRuntime<never>()
-  let borrowed: BorrowedTerminal | undefined
-  /** The daemon writes to a borrowed terminal only when the client has written all that it was sent. */
-  let [sent, written] = [0, 0]
-  const release = () => borrowed?.release()
-  yield* Effect.addFinalizer(() => Effect.sync(release))
-  stream.on("end", release)
+/** Keys are acknowledged this much later, so that the acknowledgement does not stand in the way of their echo. */
+const acknowledgeMs = 20
 
-  const lender: Parameters<typeof borrowTerminal>[1] = {
-    type: (data) => link.type(data) || (fork(Effect.map(link.settled, () => borrowed?.resume())), false),
-    tell: (message) => void (stream.writable && stream.write(outgoing.frame(message))),
+/** Answers a client's frames of keys. */
+const makeAnswerer = (send: (answer: Answer) => void) => {
+  let [received, typed] = [0, 0]
+  let timer: NodeJS.Timeout | undefined
+
+  const flush = (): void => {
+    if (timer) send({ _tag: "Typed", frame: typed })
+    clearTimeout(timer)
+    timer = undefined
   }
 
+  /** Gives the function to call when the next frame has been typed or refused. */
+  const next = () => {
+    const frame = ++received
+    return (error?: InputError) => {
+      if (error) {
+        flush()
+        return send({ _tag: "Refused", frame, error })
+      }
+      typed = Math.max(typed, frame)
+      timer ??= setTimeout(flush, acknowledgeMs)
+    }
+  }
+  return { next, flush }
+}
+
+const relay = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex, request: AttachRequest) {
+  const link = yield* openTerminalLink(sessions, request)
+  const answerer = makeAnswerer((answer) => stream.writable && stream.write(outgoing.frame(answer)))
+  yield* Effect.addFinalizer(() => Effect.sync(answerer.flush))
+
   const read = makeFrameReader(inputFrameBytes, {
-    bytes: (data) => {
-      if (link.type(data) || stream.isPaused()) return
-      stream.pause()
-      fork(Effect.map(link.settled, () => stream.resume()))
-    },
-    json: (body) => {
-      const message = incoming.decode(body)
-      if ("cols" in message) return link.resize(message)
-      if ("written" in message) return void ({ written } = message)
-      if ("recall" in message) return borrowed?.recall()
-      release()
-      borrowed = borrowTerminal(message, lender)
-    },
+    bytes: (body) => link.write(keysIn(body), answerer.next()),
+    json: (body) => link.resize(incoming.decode(body)),
   })
   stream.on("data", (data: Buffer) => {
     try {
@@ -56,12 +70,8 @@ const relay = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex
     stream.writableNeedDrain ? void stream.once("drain", () => resume(Effect.void)) : resume(Effect.void),
   )
   const show = (message: AttachMessage) => {
-    const isOutput = message._tag === "Output"
-    const rest = isOutput && (borrowed && written === sent ? borrowed.show(message.data) : message.data)
-    if (rest && rest.length === 0) return undefined
-    borrowed?.flush()
-    sent++
-    return stream.write(rest ? bytesFrame(rest) : outgoing.frame(message)) ? undefined : drained
+    const isPlain = message._tag === "Output" && message.run === undefined
+    return stream.write(isPlain ? bytesFrame(message.data) : outgoing.frame(message)) ? undefined : drained
   }
   yield* link.watch(show)
 }, Effect.scoped)

@@ -4,10 +4,13 @@ import * as Schema from "effect/Schema"
 export const OutputChunk = Schema.Struct({ offset: Schema.Int, data: Schema.Uint8Array })
 export type OutputChunk = typeof OutputChunk.Type
 
+/** On a snapshot, and on the output that marks a restart: the run that the viewer sees from here on. */
+const run = Schema.optionalKey(Schema.Int)
+
 /** What a viewer receives. Terminal queries are already taken out of `data`. */
 export const AttachMessage = Schema.TaggedUnion({
   /** Bytes that rebuild the screen on a fresh terminal. `gap` says that the viewer fell behind and missed output. */
-  Snapshot: { data: Schema.Uint8Array, cols: Schema.Int, rows: Schema.Int, gap: Schema.Boolean },
+  Snapshot: { data: Schema.Uint8Array, cols: Schema.Int, rows: Schema.Int, gap: Schema.Boolean, run },
   /**
    * Up to 64 KiB, which may end inside a character. A viewer that gave `from` also gets empty ones: with `reached`, an
    * offset that it could start from again, and once with `live`, when it has all that was buffered.
@@ -16,6 +19,7 @@ export const AttachMessage = Schema.TaggedUnion({
     data: Schema.Uint8Array,
     reached: Schema.optionalKey(Schema.Int),
     live: Schema.optionalKey(Schema.Boolean),
+    run,
   },
   /** A run ended. The stream goes on if another is to come. */
   Exit: { exitCode: Schema.NullOr(Schema.Int), signal: Schema.NullOr(Schema.String) },

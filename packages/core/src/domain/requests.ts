@@ -112,6 +112,10 @@ export const ResizeRequest = Schema.Struct({
 })
 export type ResizeRequest = typeof ResizeRequest.Type
 
+/** A place in one typist's input to one run. `typist` is a random number, and `offset` counts its bytes from 0. */
+export const InputOrigin = Schema.Struct({ typist: Schema.Int.check(Schema.isGreaterThan(0)), offset: Offset })
+export type InputOrigin = typeof InputOrigin.Type
+
 /** Raw input. An attached terminal gives its `size`, so that the last to type decides the session's. */
 export const WriteRequest = Schema.Struct({
   id,
@@ -119,11 +123,22 @@ export const WriteRequest = Schema.Struct({
   size: optional(Size),
   /** When the input queue is full, wait until it has room instead of failing. Writes keep their order. */
   wait: flag,
+  /** The run that the input is meant for. Any other refuses it. Default: the current one. */
+  run: optional(Schema.Int),
+  /** Makes the write safe to send again: bytes that the run has had from this typist are not typed twice. */
+  origin: optional(InputOrigin),
 })
 export type WriteRequest = typeof WriteRequest.Type
 
 /** Text to type. `paste` brackets it if the program asked for that; `enter` submits it. */
-export const SendRequest = Schema.Struct({ id, text: Schema.String, enter: flag, paste: flag })
+export const SendRequest = Schema.Struct({
+  id,
+  text: Schema.String,
+  enter: flag,
+  paste: flag,
+  /** For a text that is sent in pieces: the bytes of its longest line, so that it is refused before any is typed. */
+  longestLine: optional(Offset),
+})
 export type SendRequest = typeof SendRequest.Type
 
 /** Keys to press, such as `Enter`, `Up`, `F5`, `C-c` or `ctrl+c`. */

@@ -21,27 +21,35 @@ export type ExecError = LookupError | E.SessionExited | E.ExecFailed
 /** How making a session can fail. */
 export type CreateError = E.CannotSpawn | E.NameTaken | E.InvalidRequest | E.Unreachable
 
-/** An attached terminal's two-way link to a session. The last to type or resize decides the session's size. */
-export interface TerminalLink {
-  /** Keys go nowhere between two runs. False asks the caller to await `settled` before it types more. */
-  type(data: Uint8Array): boolean
-  resize(size: Size): void
-  /** Gives `show` the messages of `attach`. Where it gives an effect back, that is awaited before it gets more. */
-  watch(show: (message: AttachMessage) => Effect<void> | void): Effect<void, LookupError>
-  /** Waits until the session has taken all that was typed. */
-  readonly settled: Effect<void>
-  /** Of a local daemon: whether it may be lent this process's terminal now, and the means to. */
-  readonly loan?: { isWanted(): boolean; begin(loan: TerminalLoan): void; recall(): void; isOut(): boolean }
+/** Keys that are numbered, so that they can be sent again until they are acknowledged. */
+export interface NumberedKeys {
+  readonly data: Uint8Array
+  readonly run: number
+  readonly origin: R.InputOrigin
 }
 
-/** A daemon that has been lent the viewer's terminal reads the keys itself, and writes short output itself. */
-export interface TerminalLoan {
-  readonly detachKey: string
-  readonly otherKeys: ReadonlyArray<string>
-  /** Output that the daemon has written. */
-  onShown(data: Uint8Array): void
-  /** It reads no more. If that is for the detach key, `after` is what followed it. */
-  onReturned(after: Uint8Array | undefined): void
+/** Hands keys on. `done` is called once they would survive a crash of the daemon, or with the reason why not. */
+export type WriteKeys = (keys: NumberedKeys, done: (error?: InputError) => void) => void
+
+/** An attached terminal's two-way link to a session. The last to type or resize decides the session's size. */
+export interface TerminalLink {
+  /** Types into the run that `watch` last showed, exactly once. False asks the caller to await `settled` before more. */
+  type(data: Uint8Array): boolean
+  /** For a relay, whose keys have been numbered by the link at its far end. */
+  readonly write: WriteKeys
+  resize(size: Size): void
+  /**
+   * Gives `show` the messages of `attach`. Where it gives an effect back, that is awaited before it gets more. `onLost`
+   * is given words for the person whose keys could not be typed.
+   */
+  watch(
+    show: (message: AttachMessage) => Effect<void> | void,
+    onLost?: (message: string) => void,
+  ): Effect<void, LookupError>
+  /** Waits until all that was typed has been acknowledged, or given up. */
+  readonly settled: Effect<void>
+  /** Whether some keys have been neither. */
+  isTyping(): boolean
 }
 
 /** The operations of the `Sessions` service. */

@@ -7,6 +7,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { WebSocket } from "ws"
 import { Size } from "../domain/basics.ts"
+import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { makeFramer } from "./frames.ts"
 import { close, codes, pulse, sendNote } from "./socket.ts"
@@ -31,17 +32,23 @@ const decodeNote = Schema.decodeUnknownOption(Schema.fromJsonString(ClientNote))
 
 export const acknowledgedViewer = Effect.fnUntraced(function* (
   sessions: SessionsApi,
-  id: string,
+  info: Info,
   firstSize: Size | undefined,
   socket: WebSocket,
 ) {
+  const { id } = info
   const scope = yield* Effect.scope
   const tell = (note: ServerNote) => sendNote(socket, note)
   let size = firstSize
   let typed = 0
-  const input = yield* makeInput(socket, (data) =>
-    Effect.map(sessions.write({ id, data, size, wait: true }), () => tell({ typed: (typed += data.length) })),
-  )
+  const input = yield* makeInput(sessions, info, socket, {
+    size: () => size,
+    onTyped: (bytes) => {
+      typed += bytes
+      tell({ typed })
+    },
+  })
+
   const resized = Latch.makeUnsafe(false)
   const resize = Effect.suspend(() => (size ? Effect.ignore(sessions.resize({ id, size })) : Effect.void))
 
@@ -67,7 +74,7 @@ export const acknowledgedViewer = Effect.fnUntraced(function* (
   const follow = Effect.suspend(() => {
     const frame = makeFramer()
     let isBehind = false
-    return sessions.attach({ id, passive: true }).pipe(
+    return input.watched.attach({ id, passive: true }).pipe(
       // One at a time, since a batch can hold a megabyte.
       Stream.rechunk(1),
       Stream.takeWhile(

@@ -21,7 +21,7 @@ const mostAnchors = 80
 const mostSessions = 1024
 
 /** Gives a function that sends a session's output from a cursor on. With -1 it sends only what is new. */
-export const makeCursors = (sessions: SessionsApi) => {
+export const makeCursors = () => {
   /** The session that was last asked for is last. */
   const known = new Map<string, Array<Anchor>>()
   const anchorsOf = (id: string) => {
@@ -33,6 +33,7 @@ export const makeCursors = (sessions: SessionsApi) => {
   }
 
   const sendFrom = (
+    sessions: SessionsApi,
     request: AttachRequest,
     cursor: number,
     socket: WebSocket,
@@ -75,13 +76,18 @@ export const makeCursors = (sessions: SessionsApi) => {
 
     return Effect.andThen(
       Stream.runForEachWhile(sessions.attach({ ...request, replay: "buffer", from: start.offset }), take),
-      () => (later ? sendFrom(request, cursor, socket, later) : Effect.void),
+      () => (later ? sendFrom(sessions, request, cursor, socket, later) : Effect.void),
     )
   }
 
-  return (request: AttachRequest, cursor: number, socket: WebSocket): Effect.Effect<void, LookupError> =>
+  return (
+    sessions: SessionsApi,
+    request: AttachRequest,
+    cursor: number,
+    socket: WebSocket,
+  ): Effect.Effect<void, LookupError> =>
     Effect.suspend(() => {
       const start = anchorsOf(request.id).findLast(({ units }) => cursor < 0 || units <= cursor)
-      return sendFrom(request, cursor, socket, start ?? { offset: 0, units: 0 })
+      return sendFrom(sessions, request, cursor, socket, start ?? { offset: 0, units: 0 })
     })
 }

@@ -14,7 +14,7 @@ import type { WebSocket } from "ws"
 import { InvalidRequest, SessionNotFound } from "../domain/errors.ts"
 import { Hosts } from "../domain/hosts.ts"
 import type { Target } from "../domain/requests.ts"
-import { Sessions } from "../domain/sessions.ts"
+import { Sessions, type SessionsApi } from "../domain/sessions.ts"
 import { acknowledgedViewer } from "./acknowledged-viewer.ts"
 import { Api, openApi } from "./api.ts"
 import { makeCursors } from "./cursors.ts"
@@ -56,7 +56,7 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
     Effect.flatMap(find(target), ({ id }) => act(id))
   const done = Effect.as(true as const)
 
-  const sendFromCursor = makeCursors(sessions)
+  const sendFromCursor = makeCursors()
   const hosts = yield* Hosts
   const withSocket = Effect.fnUntraced(function* (
     request: HttpServerRequest,
@@ -107,16 +107,18 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
         const { replay = "buffer", cols, rows, cursor = "", client } = query
         const size = cols !== undefined && rows !== undefined ? { cols, rows } : undefined
         if (!size && (cols ?? rows)) return yield* new InvalidRequest({ message: "give cols and rows, or neither" })
-        const { id } = yield* find(params)
+        const info = yield* find(params)
+        const { id } = info
         const viewerOf = (socket: WebSocket) => {
           if (client !== undefined) {
             replace(client, socket)
-            return acknowledgedViewer(sessions, id, size, socket)
+            return acknowledgedViewer(sessions, info, size, socket)
           }
-          const output = /^(?:-1|\d+)$/.test(cursor)
-            ? sendFromCursor({ id, size }, Number(cursor), socket)
-            : sendOutput(sessions, { id, replay, size }, socket)
-          return plainViewer(sessions, id, socket, output)
+          const output = (watched: SessionsApi) =>
+            /^(?:-1|\d+)$/.test(cursor)
+              ? sendFromCursor(watched, { id, size }, Number(cursor), socket)
+              : sendOutput(watched, { id, replay, size }, socket)
+          return plainViewer(sessions, info, socket, output)
         }
         return yield* withSocket(request, (socket) =>
           Effect.flatMap(viewerOf(socket), ({ sending, settled }) =>

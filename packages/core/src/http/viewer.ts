@@ -1,16 +1,18 @@
 // Joins a WebSocket to a session.
 import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
 import * as Stream from "effect/Stream"
 import type { WebSocket } from "ws"
-import { makeTypist } from "../client/typist.ts"
-import type { SessionError } from "../domain/errors.ts"
+import type { Size } from "../domain/basics.ts"
+import { type Info, isOver } from "../domain/info.ts"
+import type { AttachMessage } from "../domain/output.ts"
 import type { AttachRequest } from "../domain/requests.ts"
-import type { LookupError, SessionsApi } from "../domain/sessions.ts"
+import type { InputError, LookupError, SessionsApi } from "../domain/sessions.ts"
+import { runAfter } from "../typing/link.ts"
+import { makeTypist, writesTo } from "../typing/typist.ts"
 import { makeFramer, maxFrameBytes } from "./frames.ts"
 import { close, codes, sendText } from "./socket.ts"
 
-/** With this much input on its way to the program, the socket is read no further. */
-const maxUntypedBytes = 256 * 1024
 /** How long the input of a client that has left may wait for a program that is not reading. */
 const inputGrace = "30 seconds"
 
@@ -36,28 +38,50 @@ export const sendOutput = (
   return Stream.runForEachArray(sessions.attach(request), (messages) => send(frame(messages)))
 }
 
-/** Gives a function that types a socket's input through `write`. After a failure, the socket is closed and no more is typed. */
+interface InputOptions {
+  readonly size?: () => Size | undefined
+  /** So many more bytes have been typed. */
+  readonly onTyped?: (bytes: number) => void
+}
+
+/**
+ * Types a socket's input into the run that its client sees, which `watched` learns from the `attach` that the client is
+ * sent. If some input cannot be typed, the socket is closed and no more is typed.
+ */
 export const makeInput = Effect.fnUntraced(function* (
+  sessions: SessionsApi,
+  info: Info,
   socket: WebSocket,
-  write: (data: Uint8Array) => Effect.Effect<void, SessionError>,
+  { size, onTyped }: InputOptions = {},
 ) {
-  let untyped = 0
-  let refused = false
-  const refuse = ({ _tag, message }: SessionError) => {
-    refused = true
-    if (_tag === "InputQueueFull") close(socket, codes.tryLater, "the program is not reading its input")
-    else close(socket, codes.failed, message)
+  const fork = yield* FiberSet.makeRuntime<never>()
+  let run = Math.max(1, info.run)
+  let isRefused = false
+
+  const refuse = Effect.fnUntraced(function* ({ _tag, message }: InputError) {
+    isRefused = true
+    if (_tag === "InputQueueFull") return close(socket, codes.tryLater, "the program is not reading its input")
+    // The end of a session is told after its last output.
+    const hasEnded = yield* Effect.match(sessions.get({ id: info.id }), { onSuccess: isOver, onFailure: () => false })
+    if (!hasEnded && _tag !== "SessionNotFound") close(socket, codes.failed, message)
+  })
+  const typist = yield* makeTypist(yield* writesTo(sessions, info.id, size), {
+    onLost: (error) => fork(refuse(error)),
+    onTyped,
+  })
+
+  const see = (message: AttachMessage) => {
+    run = runAfter(message, run)
+    return message
   }
-  const typist = yield* makeTypist((data) =>
-    (refused ? Effect.void : write(data)).pipe(
-      Effect.catch((error) => Effect.sync(() => refuse(error))),
-      Effect.map(() => void ((untyped -= data.length) < maxUntypedBytes && socket.resume())),
-    ),
-  )
+  const watched: SessionsApi = { ...sessions, attach: (request) => Stream.map(sessions.attach(request), see) }
+
   return {
+    watched,
     type: (data: Buffer): void => {
-      if ((untyped += data.length) >= maxUntypedBytes) socket.pause()
-      typist.type(data)
+      if (isRefused || typist.type(run, data) || socket.isPaused) return
+      socket.pause()
+      fork(Effect.map(typist.settled, () => socket.resume()))
     },
     settled: Effect.asVoid(Effect.timeoutOption(typist.settled, inputGrace)),
   }
@@ -72,16 +96,11 @@ export interface Viewer {
 /** A client all of whose frames are typed. */
 export const plainViewer = Effect.fnUntraced(function* (
   sessions: SessionsApi,
-  id: string,
+  info: Info,
   socket: WebSocket,
-  sending: Viewer["sending"],
+  send: (sessions: SessionsApi) => Viewer["sending"],
 ) {
-  const { type, settled } = yield* makeInput(socket, (data) =>
-    // Keys pressed between two runs have nowhere to go, and the output's end reports any other failure.
-    Effect.catch(sessions.write({ id, data, wait: true }), (error) =>
-      error._tag === "InputQueueFull" ? error : Effect.void,
-    ),
-  )
+  const { watched, type, settled } = yield* makeInput(sessions, info, socket)
   socket.on("message", type)
-  return { sending, settled } satisfies Viewer
+  return { sending: send(watched), settled } satisfies Viewer
 })

@@ -18,6 +18,8 @@ export interface Sharing {
   map(fd: number, bytes: number): Buffer
   /** Gives back the memory of whole pages of such a buffer, on Linux. Their content is lost. */
   discard(pages: Buffer): void
+  /** On Linux: sends bytes of a file from `offset[0]` on, which the kernel moves past those that it has sent. */
+  readonly sendFile: ((to: number, file: number, offset: BigInt64Array, bytes: number) => number) | undefined
   socketPair(): readonly [number, number]
 }
 
@@ -53,6 +55,7 @@ export const bindSharing = (koffi: Koffi, library: ReturnType<Koffi["load"]>): S
   const madvise = library.func("int madvise(void *at, size_t length, int advice)")
   const socketpair = library.func("int socketpair(int domain, int type, int protocol, void *fds)")
   const memfd = isMac ? undefined : library.func("int memfd_create(const char *name, unsigned int flags)")
+  const sendfile = isMac ? undefined : library.func("long sendfile(int to, int from, void *offset, size_t bytes)")
   const unmapper = new FinalizationRegistry<readonly [unknown, number]>(([at, bytes]) => munmap(at, bytes))
 
   const checked = (name: string, result: number) => {
@@ -104,6 +107,7 @@ export const bindSharing = (koffi: Koffi, library: ReturnType<Koffi["load"]>): S
       return Buffer.from(memory)
     },
     discard: (pages) => void (isMac || madvise(pages, pages.length, madvRemove)),
+    sendFile: sendfile && ((...args) => checked("sendfile", sendfile(...args))),
     socketPair: () => {
       const fds = new Int32Array(2)
       checked("socketpair", socketpair(afUnix, sockStream, 0, fds))

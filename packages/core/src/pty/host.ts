@@ -5,6 +5,7 @@ import type { Size } from "../domain/basics.ts"
 import type { CannotSpawn, Unreachable } from "../domain/errors.ts"
 import type { ExitStatus, Usage } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
+import type { InputOrigin } from "../domain/requests.ts"
 import type { Foreground } from "../process/foreground.ts"
 import type { LineMode } from "../process/libc.ts"
 import type { Remains, TreeSweep } from "../process/tree.ts"
@@ -42,18 +43,24 @@ export interface Terminal {
   /** After the exit: queues all that the program printed. */
   readonly drain: Effect<void>
   /** Queues input without limit: the caller checks `pendingInput`. */
-  write(data: Uint8Array): void
+  write(data: Uint8Array, origin?: InputOrigin): void
+  /** How many bytes of a typist have been queued, under any daemon. NaN if a crash has left that in doubt. */
+  typedBy(typist: number): number
+  /** Calls back once the input so far would survive the death of this process, if the program does. */
+  whenSafe(callback: () => void): void
+  /** An earlier daemon died in the middle of a write, so the input that waited behind it could not be typed. */
+  readonly hasLostInput?: boolean | undefined
   /** Says that someone has typed, so the next output is likely an echo, and is not to be delayed. */
   expectEcho(): void
   pendingInput(): number
-  /** Takes back the input that is still queued. */
-  withdrawInput(): Buffer
   resize(size: Size): void
   /** Signals the program's process group. */
   signal(signal: string): Effect<void, Unreachable>
   /** False from the moment that the program is sure to die, which can be well before `onExit`. */
   isAlive(): boolean
   readonly lineMode: Effect<LineMode>
+  /** The same, where it can be learnt at once. */
+  lineModeNow(): LineMode | undefined
   /** Whether the terminal holds input that the program could read and has not. */
   readonly hasUnreadInput: Effect<boolean>
   /** Undefined if that cannot be learnt. */

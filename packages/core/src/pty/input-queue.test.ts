@@ -9,7 +9,7 @@ test("backs off while the program does not read", () => {
     queue.push(Buffer.alloc(200_000))
     vi.advanceTimersByTime(2000)
     expect(write.mock.calls.length).toBeLessThan(70)
-    write.mockImplementation((data) => Math.min(data.length, 4096))
+    write.mockImplementation(({ data }) => Math.min(data.length, 4096))
     vi.advanceTimersByTime(32)
     expect(queue.pending()).toBe(0)
     expect(vi.getTimerCount()).toBe(0)

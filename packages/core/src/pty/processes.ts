@@ -11,6 +11,7 @@ import { sample, usageOf } from "../process/sampler.ts"
 import { exists, isDying, sendSignal, signalHandlers } from "../process/signal.ts"
 import { makeProcessTree, tagEnvironment } from "../process/tree.ts"
 import type { RunPlace, SessionProcesses, Terminal, TerminalHooks } from "./host.ts"
+import type { InputJournal } from "./input-queue.ts"
 import { makeOutputQueue } from "./output-queue.ts"
 import { cannotSpawn } from "./preflight.ts"
 import { openPty } from "./pty.ts"
@@ -18,10 +19,12 @@ import { makeResumer } from "./resumer.ts"
 import type { Spool } from "./spool.ts"
 
 /** A program that has been forked on a terminal. Whoever is given it closes the master. */
-export interface Forked extends Pick<Terminal, "pid" | "withheld" | "note"> {
+export interface Forked extends Pick<Terminal, "pid" | "withheld" | "note" | "hasLostInput"> {
   readonly master: number
   readonly slavePath: string
   readonly spool: Spool
+  /** Only a run that can outlive this process has one. */
+  readonly journal?: InputJournal
 }
 
 export type RunHooks = Pick<TerminalHooks, "onExit" | "onKeeperLost">
@@ -59,7 +62,7 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
   ): Effect.fn.Return<Terminal, CannotSpawn, Scope> {
     let hasExited = false
     const hooks: RunHooks = { onKeeperLost, onExit: (status) => ((hasExited = true), onExit(status)) }
-    const { pid, master, slavePath, spool, ...forked } = yield* Effect.mapError(obtain(hooks), (error) =>
+    const { pid, master, slavePath, spool, journal, ...forked } = yield* Effect.mapError(obtain(hooks), (error) =>
       outOfResources(command, error),
     )
     // Just after the fork there is no group yet.
@@ -72,7 +75,7 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
     const output = makeOutputQueue(spool, onOutput)
     const pty = yield* Effect.acquireRelease(
       Effect.try({
-        try: () => openPty(master, slavePath, { window: spool.window, onRead: output.offer, onInputProgress }),
+        try: () => openPty(master, slavePath, { window: spool.window, onRead: output.offer, onInputProgress, journal }),
         catch: (error) => outOfResources(command, error as Error),
       }),
       ({ close }) => Effect.sync(close),
@@ -84,7 +87,10 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
       ...pty,
       ...forked,
       pid,
-      write: (data) => (pty.write(data), typed(data)),
+      write: (data, origin) => {
+        pty.write(data, origin)
+        typed(data)
+      },
       takeOutput: (use) => {
         const emptied = output.take(use)
         if (emptied) pty.resume()

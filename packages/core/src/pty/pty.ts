@@ -7,7 +7,7 @@ import type { ExitStatus } from "../domain/info.ts"
 import { libc } from "../process/libc.ts"
 import { openMasters } from "../process/masked.ts"
 import type { Terminal } from "./host.ts"
-import { makeInputQueue } from "./input-queue.ts"
+import { type InputChunk, type InputJournal, makeInputQueue } from "./input-queue.ts"
 import { readLineMode } from "./line-mode.ts"
 import * as native from "./native.ts"
 import { drainLimit } from "./spool.ts"
@@ -19,12 +19,13 @@ interface PtyHooks {
   /** So many bytes were read. Returning false pauses reading until `resume`. */
   readonly onRead: (length: number) => boolean
   readonly onInputProgress: () => void
+  readonly journal?: InputJournal | undefined
 }
 
 /** A terminal's descriptor. Once it is closed every method does nothing. */
 export interface Pty extends Pick<
   Terminal,
-  "write" | "pendingInput" | "withdrawInput" | "resize" | "lineMode" | "hasUnreadInput"
+  "write" | "pendingInput" | "typedBy" | "whenSafe" | "resize" | "lineMode" | "lineModeNow" | "hasUnreadInput"
 > {
   resume(): void
   /** Passes what the kernel holds to `onRead`, paused or not, for as long as `wanted`. */
@@ -50,7 +51,7 @@ const transferred = (io: () => number) => {
 }
 
 /** Takes over the master of a terminal, which is closed if this throws. */
-export const openPty = (fd: number, slavePath: string, { window, onRead, onInputProgress }: PtyHooks): Pty => {
+export const openPty = (fd: number, slavePath: string, { window, onRead, onInputProgress, journal }: PtyHooks): Pty => {
   let slave: number
   try {
     // While we hold the slave, the master never reports a hang-up, on which libuv would drop unread output.
@@ -70,15 +71,20 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
   const unmask = () => void (masked &&= !openMasters.delete(fd))
   stream.on("error", unmask).on("end", unmask).resume()
 
+  const write = (chunk: InputChunk) => (journal ? journal.write(fd, chunk) : writeSync(fd, chunk.data))
   const input = makeInputQueue(
-    (data) => (isOpen() ? transferred(() => writeSync(fd, data)) : data.length),
+    (chunk) => (isOpen() ? transferred(() => write(chunk)) : chunk.data.length),
     onInputProgress,
+    journal,
   )
+  const lineModeNow = () => (isOpen() ? libc()?.lineMode(slave) : undefined)
 
   return {
     write: input.push,
     pendingInput: input.pending,
-    withdrawInput: input.withdraw,
+    typedBy: input.typedBy,
+    whenSafe: input.whenSafe,
+    lineModeNow,
     resize: (to) => void (isOpen() && native.resize(fd, to)),
     resume: () => void (isOpen() && stream.resume()),
     drain: (wanted = () => true) => {
@@ -88,7 +94,7 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
       }
     },
     lineMode: Effect.suspend(() => {
-      const mode = isOpen() ? libc()?.lineMode(slave) : undefined
+      const mode = lineModeNow()
       return mode ? Effect.succeed(mode) : readLineMode(slavePath)
     }),
     hasUnreadInput: Effect.suspend(() => {

@@ -5,8 +5,8 @@ import type { Spool } from "./spool.ts"
 const windowBytes = 4096
 const queueAt = windowBytes + 16
 
-/** Room for the bound, the read that passes it, and the drain after the exit. Only pages that are touched cost memory. */
-export const sharedSpoolBytes = 512 * 1024
+/** Room for the bound, the read that passes it, and the drain after the exit. */
+export const sharedSpoolBytes = 448 * 1024
 
 /** UTF-8 never has this byte, so a read whose count was never stored can be found by where the filler begins. */
 const filler = 0xfe

@@ -142,7 +142,7 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
   }
   const remote: Remote = {
     // Through ssh, a second connection would be a second login.
-    sessions: transport.isLocal ? { ...sessions, link: directLink(transport) } : sessions,
+    sessions: transport.isLocal ? { ...sessions, link: directLink(transport, sessions) } : sessions,
     supervisor: {
       ...resumingSupervisor(supervisor),
       start: (request) => owning(request?.owned, supervisor.start(request)),

@@ -3,15 +3,20 @@
 // kind, the length of its body in four bytes, and the body.
 import * as Schema from "effect/Schema"
 import { Size } from "../domain/basics.ts"
-import { InvalidRequest, SessionNotFound, Unreachable } from "../domain/errors.ts"
+import { InputQueueFull, InvalidRequest, SessionExited, SessionNotFound, Unreachable } from "../domain/errors.ts"
 import { AttachMessage } from "../domain/output.ts"
+import type { NumberedKeys } from "../domain/sessions.ts"
+import { maxWriteBytes } from "../typing/typist.ts"
 
-/** Keys one way and output the other go as they are. All else is JSON. */
+/** Keys one way and output the other go as they are, the keys behind their numbers. All else is JSON. */
 const kinds = { bytes: 0, json: 1 }
 const headerBytes = 5
 
+/** The run, the typist and the offset of some keys, each as a double. */
+const numbersBytes = 24
+
 /** The longest frame that a client may send. */
-export const inputFrameBytes = 64 * 1024
+export const inputFrameBytes = numbersBytes + maxWriteBytes
 
 const json = <A>(schema: Schema.Codec<A, unknown>) => {
   const codec = Schema.fromJsonString(Schema.toCodecJson(schema))
@@ -21,41 +26,22 @@ const json = <A>(schema: Schema.Codec<A, unknown>) => {
   }
 }
 
-/** A terminal that a client lends, and the process that must be running in its foreground. */
-export const LentTerminal = Schema.Struct({
-  path: Schema.String,
-  device: Schema.Finite,
-  inode: Schema.Finite,
-  pid: Schema.Int,
-  detachKey: Schema.String,
-  otherKeys: Schema.Array(Schema.String),
+/** Beside its keys, a client tells each new size. */
+export const fromClient = () => json(Size)
+
+/** Answers to a client's frames of keys, which are counted from 1. `Typed` stands for all up to that one. */
+const Answer = Schema.TaggedUnion({
+  Typed: { frame: Schema.Int },
+  Refused: {
+    frame: Schema.Int,
+    error: Schema.Union([SessionNotFound, InvalidRequest, Unreachable, SessionExited, InputQueueFull]),
+  },
 })
-export type LentTerminal = typeof LentTerminal.Type
-
-/** A client tells each new size. One that lends its terminal also tells how many messages it has written to it, and may recall it. */
-export const fromClient = () =>
-  json(
-    Schema.Union([
-      Size,
-      LentTerminal,
-      Schema.Struct({ written: Schema.Int }),
-      Schema.Struct({ recall: Schema.Boolean }),
-    ]),
-  )
-
-/** A daemon says what it has written to a lent terminal at least this often, if only to show that it still reads. */
-export const loanBeatMs = 1000
-
-/** About a lent terminal: what the daemon has written to it, and why it gives it back. */
-export const LoanMessage = Schema.TaggedUnion({
-  Shown: { data: Schema.Uint8Array },
-  Returned: { why: Schema.Literals(["refused", "away", "detached"]), after: Schema.Uint8Array },
-})
-export type LoanMessage = typeof LoanMessage.Type
+export type Answer = typeof Answer.Type
 
 /** The last frame is an error, or null to say that the session has ended, as opposed to the daemon. */
 export const fromDaemon = () =>
-  json(Schema.Union([Schema.Null, AttachMessage, LoanMessage, SessionNotFound, InvalidRequest, Unreachable]))
+  json(Schema.Union([Schema.Null, AttachMessage, Answer, SessionNotFound, InvalidRequest, Unreachable]))
 
 const frame = (kind: number, body: Uint8Array): Buffer => {
   const bytes = Buffer.allocUnsafe(headerBytes + body.length)
@@ -66,6 +52,22 @@ const frame = (kind: number, body: Uint8Array): Buffer => {
 }
 
 export const bytesFrame = (data: Uint8Array): Buffer => frame(kinds.bytes, data)
+
+export const keysFrame = ({ data, run, origin }: NumberedKeys): Buffer => {
+  const body = Buffer.allocUnsafe(numbersBytes + data.length)
+  body.writeDoubleBE(run, 0)
+  body.writeDoubleBE(origin.typist, 8)
+  body.writeDoubleBE(origin.offset, 16)
+  body.set(data, numbersBytes)
+  return bytesFrame(body)
+}
+
+/** It throws if the body is too short. */
+export const keysIn = (body: Buffer): NumberedKeys => ({
+  run: body.readDoubleBE(0),
+  origin: { typist: body.readDoubleBE(8), offset: body.readDoubleBE(16) },
+  data: body.subarray(numbersBytes),
+})
 
 interface FrameHandlers {
   readonly bytes: (body: Buffer) => void

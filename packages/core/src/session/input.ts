@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Semaphore from "effect/Semaphore"
-import { InputQueueFull, InvalidRequest, SessionExited } from "../domain/errors.ts"
-import type { Info } from "../domain/info.ts"
+import { InputQueueFull, InvalidRequest } from "../domain/errors.ts"
 import type { KeysRequest, SendRequest, WriteRequest } from "../domain/requests.ts"
-import type { InputError } from "../domain/sessions.ts"
+import type { InputError, NumberedKeys, WriteKeys } from "../domain/sessions.ts"
 import type { LineMode } from "../process/libc.ts"
 import { isLineEditor } from "../process/shell.ts"
 import { submitKey } from "../shell/keys.ts"
@@ -12,6 +11,8 @@ import { encodeKey, encodePaste, keyNames } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { makeMark, type Mark, remember } from "../wait/echo/index.ts"
 import type { Actor } from "./actor/actor.ts"
+import { exitedError, restartedError } from "./actor/admission.ts"
+import type { Input as InputMessage } from "./actor/messages.ts"
 
 /** How much input may wait for a program that is not reading. */
 const inputQueueBytes = 4 * 1024 * 1024
@@ -24,37 +25,37 @@ const readPatience = "10 seconds"
 
 const untilRead = Schedule.min([Schedule.exponential(5), Schedule.spaced(100)])
 
-export const exitedError = ({ id, name, status, exitCode }: Info): SessionExited => {
-  const ending = exitCode === null ? "has ended" : `has exited with code ${exitCode}`
-  const what = status === "pending" ? "has not started yet" : ending
-  return new SessionExited({ id, message: `session "${name}" ${what}` })
-}
+type TypeOptions = Pick<InputMessage, "origin" | "isLineMode" | "longestLine"> & { readonly run?: number | undefined }
 
 /** Everything that types into a session. It decides what to type and when; the actor does the typing. */
 export const makeInput = (actor: Actor) => {
   const { view } = actor
   // A `send` with Enter is two writes, and another's must not come between them.
   const turn = Semaphore.makeUnsafe(1)
-  let marks: ReadonlyArray<Mark> = actor.keepsakes.marks
+  let marks: ReadonlyArray<Mark> = actor.handover.marks
   let markedRun = view.info.run
   const currentMarks = () => (markedRun === view.info.run ? marks : [])
-  /** The last thing typed was text that no Enter has followed. */
-  let unsubmitted = false
+  /** The last thing typed was text that no Enter has followed, or is not known. */
+  let unsubmitted = actor.wasAdopted
 
   const terminal = Effect.suspend(() => {
     const current = actor.terminal()
     return current ? Effect.succeed(current) : Effect.fail(exitedError(view.info))
   })
 
-  const type = (text: Uint8Array | string, limit = inputQueueBytes) =>
+  const queueFull = (length: number, limit: number) => {
+    if (actor.pendingInput() + length <= limit) return undefined
+    const { id, name } = view.info
+    const why = length > limit ? "that is too much input at once" : "the program is not reading its input"
+    return new InputQueueFull({ id, message: `cannot type into "${name}": ${why} (at most 4 MiB may wait)` })
+  }
+
+  /** Types into a run; by default, into the current one. */
+  const type = (text: Uint8Array | string, options: TypeOptions = {}, limit = inputQueueBytes) =>
     Effect.suspend((): Effect.Effect<void, InputError> => {
-      const { id, name } = view.info
       const data = typeof text === "string" ? Buffer.from(text) : text
-      if (!actor.terminal()) return Effect.fail(exitedError(view.info))
-      if (actor.pendingInput() + data.length <= limit) return actor.type(data)
-      const why = data.length > limit ? "that is too much input at once" : "the program is not reading its input"
-      const message = `cannot type into "${name}": ${why} (at most 4 MiB may wait)`
-      return Effect.fail(new InputQueueFull({ id, message }))
+      const refusal = actor.terminal() ? queueFull(data.length, limit) : exitedError(view.info)
+      return refusal ? Effect.fail(refusal) : actor.type({ ...options, data, run: options.run ?? view.info.run })
     })
 
   const hasRoom = () => actor.pendingInput() <= inputQueueBytes
@@ -76,14 +77,14 @@ export const makeInput = (actor: Actor) => {
     const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
     marks = remember(currentMarks(), makeMark(buffer.end, picture, text, { ...mode, editor }))
     markedRun = info.run
-    actor.keepsakes.noteMarks(marks)
+    actor.handover.noteMarks(marks)
   }
 
   /**
    * Types `text`, makes this the point that waits start from, and gives the number of the run that got it. `later` is
    * what the same call goes on to type.
    */
-  const typeMarked = (text: string, later = "") =>
+  const typeMarked = (text: string, later = "", longestLine?: number) =>
     Effect.gen(function* () {
       const { lineMode } = yield* terminal
       const mode = /[^\r\n]/.test(text + later) ? yield* lineMode : { echo: true, canonical: true }
@@ -91,7 +92,8 @@ export const makeInput = (actor: Actor) => {
       yield* actor.catchUp
       const [earlier, { run }] = [currentMarks(), view.info]
       addMark(text + later, mode)
-      yield* Effect.tapError(type(text), () => Effect.sync(() => actor.keepsakes.noteMarks((marks = earlier))))
+      const typing = type(text, { isLineMode: mode.canonical, longestLine })
+      yield* Effect.tapError(typing, () => Effect.sync(() => actor.handover.noteMarks((marks = earlier))))
       if (text !== "") unsubmitted = !/[\r\n]$/.test(text)
       return run
     })
@@ -126,14 +128,6 @@ export const makeInput = (actor: Actor) => {
 
   const pauseBeforeEnter = Effect.flatMap(mayTakeForPaste, (may) => (may ? pause : Effect.void))
 
-  /** After a pause: keys that were meant for one run must not reach the next. */
-  const checkSameRun = (run: number) =>
-    Effect.suspend(() => {
-      const { id, name } = view.info
-      const message = `session "${name}" was restarted before all the keys were pressed`
-      return view.info.run === run ? Effect.void : Effect.fail(new SessionExited({ id, message }))
-    })
-
   const enterKey = () => encodeKey("Enter", view.screen.modes()) ?? "\r"
 
   return {
@@ -143,9 +137,15 @@ export const makeInput = (actor: Actor) => {
     /** The current run's terminal, or the error for a session that has none. */
     terminal,
 
-    /** Keys from an attached terminal; between two runs they go nowhere. After false, await `room` before more. */
-    press: (data: Uint8Array): boolean => (actor.press(data), hasRoom()),
-    room,
+    /** Keys from an attached terminal, with the least delay. While the queue is full, `fork` runs the wait for room. */
+    press: (keys: NumberedKeys, done: Parameters<WriteKeys>[1], fork: (work: Effect.Effect<void>) => void): void => {
+      const refusal = queueFull(keys.data.length, 2 * inputQueueBytes)
+      if (refusal) return done(refusal)
+      actor.press({
+        ...keys,
+        done: (error) => (error || hasRoom() ? done(error) : fork(Effect.map(room, () => done()))),
+      })
+    },
     encodeKeys,
 
     /** For `exec`: types at once, as `send` does. `command` is what the keys make the shell run. */
@@ -153,29 +153,31 @@ export const makeInput = (actor: Actor) => {
       const isPlain = view.shell.prompt?.isEditing !== true
       addMark(keys.replace(submitKey, "\r"), { echo: isPlain, canonical: isPlain })
       unsubmitted = false
-      actor.press(Buffer.from(keys), command)
+      // Its lines are short enough, or go to an editor that has said that it is reading.
+      actor.press({ data: Buffer.from(keys), run: view.info.run, command, isLineMode: false })
     },
     /** Runs `work` while no `send` or `keys` is half done. */
     inTurn: turn.withPermits(1),
 
     // With `wait`, the input is queued at once, which keeps the order, and it is the reply that waits.
-    write: ({ data, wait }: WriteRequest) =>
-      wait ? Effect.andThen(type(data, 2 * inputQueueBytes), room) : type(data),
+    write: ({ data, wait, run, origin }: WriteRequest) =>
+      wait ? Effect.andThen(type(data, { run, origin }, 2 * inputQueueBytes), room) : type(data, { run, origin }),
 
-    send: ({ text, enter, paste }: SendRequest): Effect.Effect<void, InputError> =>
+    send: ({ text, enter, paste, longestLine }: SendRequest): Effect.Effect<void, InputError> =>
       turn.withPermit(
         Effect.gen(function* () {
           const typed = paste ? encodePaste(text, view.screen.modes()) : text
-          if (!enter) return yield* Effect.asVoid(typeMarked(typed))
+          if (!enter) return yield* Effect.asVoid(typeMarked(typed, "", longestLine))
           // After Escape, Enter would be Alt-Enter.
           if (!text.endsWith("\x1b") && !(yield* mayTakeForPaste)) {
-            yield* typeMarked(typed + enterKey())
+            yield* typeMarked(typed + enterKey(), "", longestLine)
             return void (unsubmitted = false)
           }
-          const run = yield* typeMarked(typed, "\r")
+          const run = yield* typeMarked(typed, "\r", longestLine)
+          const { run: typedInto } = view
           if (text !== "" || unsubmitted) yield* Effect.ignore(pause)
           // A program that took one key and ended has had its answer.
-          if (actor.terminal() && view.info.run === run) yield* type(enterKey())
+          if (typedInto.exit?.info.endedBy !== "program") yield* type(enterKey(), { run })
           unsubmitted = false
         }),
       ),
@@ -190,12 +192,15 @@ export const makeInput = (actor: Actor) => {
             at === 0 || (code === enter && codes[at - 1] !== enter) || codes[at - 1] === "\x1b" ? [at] : [],
           )
           const groups = starts.map((start, index) => codes.slice(start, starts[index + 1]).join(""))
-          if (codes[0] === enter && unsubmitted) yield* Effect.andThen(pauseBeforeEnter, checkSameRun(view.info.run))
+          if (codes[0] === enter && unsubmitted) {
+            const before = view.info.run
+            yield* pauseBeforeEnter
+            if (view.info.run !== before) return yield* restartedError(view.info)
+          }
           const run = yield* typeMarked(groups.shift() ?? "", groups.join(""))
           for (const [at, group] of groups.entries()) {
             yield* codes[starts[at + 1]! - 1] === "\x1b" ? pause : pauseBeforeEnter
-            yield* checkSameRun(run)
-            yield* type(group)
+            yield* type(group, { run })
           }
           unsubmitted = codes.at(-1) !== enter
         }),

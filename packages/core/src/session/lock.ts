@@ -6,7 +6,7 @@ import { InvalidRequest, type SessionExited } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { LookupError } from "../domain/sessions.ts"
 import type { Actor } from "./actor/actor.ts"
-import { exitedError } from "./input.ts"
+import { exitedError } from "./actor/admission.ts"
 import type { SizeClaims } from "./size-claims.ts"
 
 /** The turn that callers take at a session. It is a stream's resource, so a client that dies cannot keep it. */

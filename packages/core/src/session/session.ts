@@ -1,20 +1,22 @@
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as FiberSet from "effect/FiberSet"
 import * as Stream from "effect/Stream"
 import { type CannotSpawn, InvalidRequest, type Unreachable } from "../domain/errors.ts"
 import { defaultGraceMs } from "../domain/grace.ts"
 import type { Info } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import type * as R from "../domain/requests.ts"
-import type { TerminalLink } from "../domain/sessions.ts"
 import { PtyHost } from "../pty/host.ts"
+import { makeTerminalLink, type TerminalChannel } from "../typing/link.ts"
 import { wait } from "../wait/wait.ts"
 import { type ActorOptions, makeActor } from "./actor/actor.ts"
+import { exitedError } from "./actor/admission.ts"
 import type { StopPlan } from "./actor/messages.ts"
-import type { StopNote } from "./actor/keepsakes.ts"
+import type { StopNote } from "./actor/handover.ts"
 import { makeExec } from "./exec/exec.ts"
-import { exitedError, makeInput } from "./input.ts"
+import { makeInput } from "./input.ts"
 import { makeLock } from "./lock.ts"
 import { selectRecords } from "./readers/logs.ts"
 import { bufferedLog } from "./readers/streams.ts"
@@ -56,7 +58,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       const { signal, keys, grace = defaultGraceMs, shared, keepLog } = options
       const bySignal = { signal, graceMs: Duration.toMillis(grace), sparing: shared ? undefined : sparing() }
       if (keys !== undefined && actor.terminal()) yield* input.encodeKeys(keys)
-      actor.keepsakes.noteStop({ purpose, signal, grace: bySignal.graceMs, shared, keepLog })
+      actor.handover.noteStop({ purpose, signal, grace: bySignal.graceMs, shared, keepLog })
       if (keys === undefined || !actor.terminal()) return Effect.succeed(bySignal)
       return input
         .keys({ keys })
@@ -122,13 +124,19 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     return { viewer: makeViewer(view, request), claim }
   })
 
-  const link = (request: R.AttachRequest) =>
-    Effect.map(join(request), ({ viewer: { watch }, claim }): TerminalLink => ({
-      watch,
-      type: (data) => (claim?.typed(), input.press(data)),
-      resize: (next) => (claim?.resized ?? sizes.resize)(next),
-      settled: input.room,
-    }))
+  const link = Effect.fnUntraced(function* (request: R.AttachRequest) {
+    const { viewer, claim } = yield* join(request)
+    const fork = yield* FiberSet.makeRuntime<never>()
+    const channel: TerminalChannel = {
+      watch: viewer.watch,
+      write: (keys, done) => {
+        claim?.typed()
+        input.press(keys, done, fork)
+      },
+      resize: claim?.resized ?? sizes.resize,
+    }
+    return yield* makeTerminalLink(channel, view.info.run)
+  })
 
   const logs = Effect.fnUntraced(function* (request: R.LogsRequest) {
     const { follow = false, since } = request
@@ -150,7 +158,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     replayed: actor.replayed,
     usage: Effect.map(processes.usage, (used) => ({ ...used, ...(actor.title() && { title: actor.title() }) })),
     launch: actor.launch,
-    keepsakes: actor.keepsakes,
+    handover: actor.handover,
     record: actor.record,
     beginShutdown: (isSignalled: boolean) => actor.send({ _tag: "Shutdown", isSignalled }),
     beforeHandOver: actor.beforeHandOver,

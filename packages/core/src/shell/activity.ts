@@ -1,5 +1,5 @@
 import type { Activity } from "../domain/info.ts"
-import type { Prompt } from "./tracker.ts"
+import type { Prompt } from "./prompt.ts"
 
 const activity = (state: Activity["state"], message: string | null = null): Activity => ({
   state,

@@ -27,6 +27,16 @@ interface Editing {
   readonly tellsAcceptance: boolean
 }
 
+/** What the next daemon is given of the stretches. */
+export interface SavedStretches {
+  readonly latest: ReadonlyArray<Stretch>
+  readonly typedAhead: boolean
+  readonly entered: boolean
+}
+
+/** Output before so many stretches is `unknown` to the next daemon. */
+const savedStretches = 24
+
 /** Works out which of a shell's output is echo, from its marks and from what is typed. */
 export class Stretches {
   readonly list: Array<Stretch> = []
@@ -37,6 +47,23 @@ export class Stretches {
   /** Whether the prompt has all that was typed, and no Enter. */
   get isCalm(): boolean {
     return !this.#typedAhead && !this.#entered
+  }
+
+  save(): SavedStretches {
+    return { latest: this.list.slice(-savedStretches), typedAhead: this.#typedAhead, entered: this.#entered }
+  }
+
+  restore({ latest, typedAhead, entered }: SavedStretches): void {
+    this.list.splice(0, Infinity, ...latest)
+    this.#typedAhead = typedAhead
+    this.#entered = entered
+  }
+
+  /** Anything may have been typed since this offset. */
+  forgetSince(offset: number): void {
+    while ((this.list.at(-1)?.from ?? -1) > offset) this.list.pop()
+    this.#typedAhead = true
+    this.#begin(offset, "unknown")
   }
 
   #begin(from: number, kind: Stretch["kind"]): void {

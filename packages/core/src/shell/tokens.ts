@@ -8,7 +8,7 @@ export class Tokens {
   readonly #key: string
   #issued = -1
   /** The least serial that a new shell may have. */
-  #floor = 0
+  floor = 0
 
   constructor(sessionId: string) {
     this.#key = `${hash("sha256", sessionId).slice(0, 8)}-`
@@ -16,15 +16,15 @@ export class Tokens {
 
   /** The time keeps it above those of an earlier daemon. */
   issue(time: number): string {
-    this.#issued = Math.max(this.#issued + 1, this.#floor, Math.floor(time))
+    this.#issued = Math.max(this.#issued + 1, this.floor, Math.floor(time))
     return this.#key + this.#issued.toString(36)
   }
 
   /** Whether a token can be that of a shell that has not been seen. If so, it and all before it are used up. */
   admit(token: string): boolean {
     const serial = token.startsWith(this.#key) ? Number.parseInt(token.slice(this.#key.length), 36) : NaN
-    if (!(serial >= this.#floor)) return false
-    this.#floor = serial + 1
+    if (!(serial >= this.floor)) return false
+    this.floor = serial + 1
     return true
   }
 }

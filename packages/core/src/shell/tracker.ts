@@ -1,9 +1,10 @@
 // Follows the shells of one session by their marks: which is at its prompt, what it runs, and how that ended.
 import type { ShellCommand } from "../domain/command.ts"
-import type { Dialect, Origin, ShellMark } from "../terminal/status/shell-mark.ts"
-import { echoedCommand, type EditedLine } from "./echoed-command.ts"
+import type { Origin, ShellMark } from "../terminal/status/shell-mark.ts"
+import { echoedCommand } from "./echoed-command.ts"
+import type { OpenPrompt, Prompt } from "./prompt.ts"
 import { HistorySearch } from "./search.ts"
-import { type Stretch, Stretches } from "./stretches.ts"
+import { type SavedStretches, type Stretch, Stretches } from "./stretches.ts"
 import { Tokens } from "./tokens.ts"
 
 const maxCommands = 1000
@@ -11,42 +12,6 @@ const maxCommandLength = 4096
 
 /** The exit code of a command that Ctrl-C has ended. */
 export const interruptedCode = 130
-
-type Mutable<A> = { -readonly [Key in keyof A]: A[Key] }
-
-/** One prompt of a shell, and what came of it. */
-export interface Prompt extends Origin {
-  readonly dialect: Dialect
-  readonly cwd: string
-  /** When and where it was marked. */
-  readonly time: number
-  readonly offset: number
-  /** Its editor is reading a line. */
-  readonly isEditing: boolean
-  /** What it was given is unfinished, and it has asked for more. */
-  readonly wantsMore: boolean
-  /** Its last answer to `lineKey`. */
-  readonly answer?: { readonly isEmpty: boolean }
-  /** Where its editor gave the line up. Only a syntax error is printed after this and before the command. */
-  readonly acceptedAt?: number | undefined
-  readonly command?: ShellCommand
-  readonly end?: { readonly offset: number; readonly exitCode: number }
-  /** While its command ran, some shell printed a prompt. */
-  readonly isPromptedOver: boolean
-  /** The same shell's next prompt, or `lost` if that shell has gone. */
-  readonly next?: Prompt | "lost"
-}
-
-interface OpenPrompt extends Mutable<Prompt> {
-  command?: Mutable<ShellCommand>
-  /** The lines that have been read for it, the last of which may still be open. */
-  readonly lines: Array<Mutable<EditedLine>>
-  /** The command, if `exec` typed it. */
-  told?: string
-  /** Something was typed after its command began. */
-  isTypedInto?: boolean
-  isInterrupted?: boolean
-}
 
 /** What can be seen of a session's shells. */
 export interface ShellView {
@@ -73,6 +38,16 @@ export interface Place {
 interface Output {
   readonly read: (from: number, to: number) => Uint8Array
   readonly cols: () => number
+}
+
+/** All that a tracker knows beside its finished commands, as JSON, for the next daemon. */
+export interface SavedShells {
+  readonly shells: ReadonlyArray<OpenPrompt>
+  readonly stretches: SavedStretches
+  readonly isSearching: boolean
+  readonly folder: string
+  readonly isBracketing: boolean
+  readonly tokenFloor: number
 }
 
 export class ShellTracker implements ShellView {
@@ -107,6 +82,36 @@ export class ShellTracker implements ShellView {
 
   get isSearching(): boolean {
     return this.#search.isOpen
+  }
+
+  save(): SavedShells {
+    return {
+      shells: this.#shells,
+      stretches: this.#stretches.save(),
+      isSearching: this.#search.isOpen,
+      folder: this.#folder,
+      isBracketing: this.#isBracketing,
+      tokenFloor: this.tokens.floor,
+    }
+  }
+
+  /** Goes on from what an earlier daemon has saved. */
+  restore(saved: SavedShells, finished: ReadonlyArray<ShellCommand>): void {
+    this.#shells = [...saved.shells]
+    this.#stretches.restore(saved.stretches)
+    this.#search.isOpen = saved.isSearching
+    this.#folder = saved.folder
+    this.#isBracketing = saved.isBracketing
+    this.tokens.floor = saved.tokenFloor
+    const running = this.#shells.flatMap(({ command }) => (command?.to === null ? command : []))
+    this.commands.splice(0, Infinity, ...[...finished, ...running].sort((a, b) => a.from - b.from))
+  }
+
+  /** Anything may have been typed since this offset, of which this tracker has not been told. */
+  missedInput(offset: number): void {
+    const prompt = this.#shells.at(-1)
+    if (prompt?.command) prompt.isTypedInto = true
+    this.#stretches.forgetSince(offset)
   }
 
   /** `command` is given when the input is that of `exec`. */

@@ -1,6 +1,6 @@
 // `session.json`, as docs/daemon.md describes it. Its schema shares nothing with `Info`, which is free to grow.
 import * as Schema from "effect/Schema"
-import { type Info, isOver } from "../domain/info.ts"
+import { describeExit, type Info, isOver } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import { withoutUndefined } from "../runtime/without-undefined.ts"
 
@@ -117,7 +117,9 @@ export const encodeRecord = (record: SessionRecord, filing: Filing): string => {
   const { info, launch, ready, owned, tag, printed } = record
   // Evidence quotes the output, so it is stored only where the output is.
   const mayQuote = filing.logLimit !== null && info.status === "exited"
-  const { reason, evidence = "" } = (mayQuote && info.attention) || {}
+  const unquoted = info.attention &&
+    info.status === "exited" && { ...info.attention, evidence: `it ${describeExit(info)}` }
+  const { reason, evidence = "" } = (mayQuote ? info.attention : unquoted) || {}
   const attention = reason && reason !== "problem" ? { reason, evidence } : null
   const problem = reason === "problem" ? { problem: evidence } : {}
   const { state, message = null } = (mayQuote && info.activity) || {}

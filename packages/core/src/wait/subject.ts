@@ -12,10 +12,12 @@ export interface RunView {
   readonly exit: { readonly info: Info; readonly offset: number } | undefined
   /** The offset at which it last entered each state of activity, with the latest entry last. */
   readonly entries: ReadonlyMap<ActivityState, number>
-  /** How often it has been typed into, and where and when last; and how many of its queries the terminal has answered. */
+  /** How often it has been typed into, and where and when last, on the monotonic clock; and how many of its queries the terminal has answered. */
   readonly typed: { readonly inputs: number; readonly offset: number; readonly time: number; readonly answers: number }
   /** It is a shell that was started with marks. */
   readonly hasMarks: boolean
+  /** An earlier daemon has left no word of its shells, and its log does not reach back far enough to tell. */
+  readonly isShellUnknown: boolean
 }
 
 /** What can be seen of a live session. None of it changes the session. */

@@ -4,6 +4,7 @@ import { InvalidRequest, type SessionNotFound, WaitFailed } from "../domain/erro
 import { describeExit, type ExitStatus, type Info } from "../domain/info.ts"
 import type { WaitRequest } from "../domain/requests.ts"
 import { type Match, timeoutOf } from "../domain/wait.ts"
+import { monotonicMs } from "../runtime/monotonic.ts"
 import { formatDuration } from "../text/units.ts"
 import { checkStatus, describe, refusalOf } from "./conditions.ts"
 import { withPatterns } from "./pattern-errors.ts"
@@ -31,7 +32,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   if (refusal) return yield* new InvalidRequest({ message: refusal })
   const since = request.after ?? subject.marks().at(-1)?.offset ?? 0
   const clock = yield* Clock.Clock
-  const time = () => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
+  const time = () => monotonicMs(clock)
   const timeout = timeoutOf(request)
   const deadline = time() + timeout
   const { watchers } = yield* Effect.acquireRelease(

@@ -73,7 +73,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   const jobs = yield* FiberMap.make<string | Command, unknown, never>()
   const lastingJobs = yield* FiberSet.make()
   const follow = yield* makeViews(post)
-  const typing = yield* makeTyping
+  const typing = yield* makeTyping((id, message) => Queue.offerUnsafe(mailbox, { kind: "typing-lost", id, message }))
   const draw = makeDraw(settings.color, setup.theme)
   let model = initial(settings, windowSize(), now(), placeFile === undefined ? {} : readPlace(placeFile))
   const updated = (message: Message) => update(model, message, now(), clock.currentTimeMillisUnsafe())
@@ -135,7 +135,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       case "attach":
         return start(command, attach(command.id))
       case "write":
-        return Effect.sync(() => typing.type(command.id, command.data))
+        return Effect.sync(() => typing.type(command.id, command.run, command.data))
       // Nobody asked for these two, so a session that has just ended or gone is no news.
       case "seen":
         return start(command, Effect.ignore(sessions.update({ id: command.id, seen: true })))

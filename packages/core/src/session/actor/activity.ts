@@ -2,10 +2,10 @@
 // title and its screen, or else by its shell's marks.
 import type { Activity, ActivityState } from "../../domain/info.ts"
 import { makeShellActivity } from "../../shell/activity.ts"
-import { StatusRecords } from "../../terminal/status/records.ts"
+import { type SavedRecords, StatusRecords } from "../../terminal/status/records.ts"
 import type { Report } from "../../terminal/status/report.ts"
 import type { SessionView } from "../../wait/subject.ts"
-import { makeScreenActivity, type ProfileSource } from "./screen-activity.ts"
+import { makeScreenActivity, type ProfileSource, type SavedScreenActivity } from "./screen-activity.ts"
 
 /** A new state is announced at once, this many times a second. The rest of a storm waits for the next look. */
 const statesPerSecond = 8
@@ -20,17 +20,29 @@ export interface Announcement {
   readonly isNew: boolean
 }
 
+/** What the next daemon could not work out from the end of the log and the screen. */
+export interface SavedActivity {
+  readonly reports: SavedRecords
+  readonly screen: SavedScreenActivity
+  readonly reporter: string | null | undefined
+  readonly submittedSinceReport: boolean
+  readonly submittedSinceEntry: boolean
+  readonly commandSpeaks: boolean
+  readonly problem: Activity | undefined
+}
+
 const isSameState = (a: Activity | null, b: Activity | null) =>
   a?.state === b?.state && a?.kind === b?.kind && (a?.state === "working" || a?.message === b?.message)
 
-/** The activity of one run. It keeps the run's `entries`; `now` is the time in milliseconds. */
+/** The activity of one run. It keeps the run's `entries`; `now` is a monotonic time in milliseconds. */
 export const makeActivity = (
   view: SessionView,
   entries: Map<ActivityState, number>,
   profiles: ProfileSource,
   now: () => number,
+  saved?: SavedActivity,
 ) => {
-  const records = new StatusRecords()
+  const records = new StatusRecords(saved?.reports)
   const screen = makeScreenActivity(view, profiles)
   const shellActivity = makeShellActivity()
   /** The agent on the screen after the last report, which is taken to have sent it; `undefined` before that look. */
@@ -139,8 +151,23 @@ export const makeActivity = (
       return settle(true)
     },
 
+    save: (): SavedActivity => ({
+      reports: records.save(),
+      screen: screen.save(),
+      reporter,
+      submittedSinceReport,
+      submittedSinceEntry,
+      commandSpeaks,
+      problem,
+    }),
+
     /** After a replay. `before` is what the last daemon had announced, and where it had seen each state entered. */
     resumed: (before: Activity | null, earlier: Iterable<readonly [ActivityState, number]>): Announcement => {
+      shell = shellActivity(view.shell.prompt)
+      if (saved) {
+        screen.restore(saved.screen)
+        ;({ reporter, submittedSinceReport, submittedSinceEntry, commandSpeaks, problem } = saved)
+      }
       screen.look(view.buffer.end)
       decide()
       for (const [state, offset] of earlier) entries.set(state, offset)

@@ -147,7 +147,7 @@ describe("a restart", () => {
     program.ignores = ["SIGTERM"]
     const first = yield* begin(sessions.restart({ id, program: { command: "new" } }))
     yield* begin(sessions.restart({ id }))
-    yield* pass("5 seconds")
+    yield* pass("10 seconds")
     expect([first.outcome().command, (yield* sessions.get({ id })).command]).toEqual(["new", "new"])
   })
 

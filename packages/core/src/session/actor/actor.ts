@@ -2,12 +2,13 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import { type SessionNotFound, Unreachable } from "../../domain/errors.ts"
+import type { InputError } from "../../domain/sessions.ts"
 import type { SessionProcesses, Terminal } from "../../pty/host.ts"
 import { describeDefect, makeMailbox } from "../../runtime/mailbox.ts"
 import type { OpenFiles } from "../../store/session-files.ts"
 import { turnMs } from "./draw.ts"
 import { makeLifecycle } from "./lifecycle.ts"
-import type { Message, Urgent } from "./messages.ts"
+import type { Input, Message, Urgent } from "./messages.ts"
 import { makeState, type StateOptions } from "./state.ts"
 
 export interface ActorOptions extends StateOptions {
@@ -35,9 +36,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
   const handleUrgent = (message: Urgent) => {
     if (message._tag === "OutputReady") return state.takeOutputIfRoom(turnMs)
     queuedInput -= message.data.length
-    // What was typed for one run must not reach the next.
-    if (message.run === view.info.run) state.typed(message.data, message.command)
-    message.reply?.(Effect.void)
+    state.typed(message)
   }
 
   const handleNow = (message: Urgent) => {
@@ -54,9 +53,9 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     if (!isUrgent || mustResume || !mailbox.runIfIdle(() => handleNow(message))) mailbox.post(message)
   }
 
-  const inputMessage = (data: Uint8Array) => {
-    queuedInput += data.length
-    return { _tag: "Input", run: view.info.run, data } as const
+  const inputMessage = (input: Omit<Input, "_tag">): Input => {
+    queuedInput += input.data.length
+    return { _tag: "Input", ...input }
   }
 
   const lifecycle = makeLifecycle(state, options.processes, send)
@@ -158,10 +157,13 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     files,
     send,
     ask: mailbox.ask,
-    /** Types into the current run, and waits until its terminal has the input. */
-    type: (data: Uint8Array) => mailbox.ask<void>((reply) => ({ ...inputMessage(data), reply })),
+    /** Types into a run, and waits until the input is safe there. */
+    type: (input: Omit<Input, "_tag" | "done">) =>
+      mailbox.ask<void, InputError>((reply) =>
+        inputMessage({ ...input, done: (error) => reply(error ? Effect.fail(error) : Effect.void) }),
+      ),
     /** The same without waiting, and with the least delay. */
-    press: (data: Uint8Array, command?: string): void => send({ ...inputMessage(data), command }),
+    press: (input: Omit<Input, "_tag">): void => send(inputMessage(input)),
     /** Returns once the buffer has what the program has printed by now, unless a lossless reader holds that back. */
     catchUp: Effect.catchTag(
       mailbox.ask<void>((reply) => ({ _tag: "Poll", reply })),
@@ -174,12 +176,13 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     ),
     launch: state.launch,
     title: state.title,
-    keepsakes: state.keepsakes,
+    handover: state.handover,
+    /** Whether its run began under an earlier daemon. */
+    wasAdopted: options.held !== undefined,
     record: state.record,
     /** The daemon is about to make way for another. */
     beforeHandOver: (): void => {
       if (replayed) state.checkpoint()
-      state.handOverInput()
     },
     /** What can be asked of the current run's terminal without changing the session. */
     terminal: ():

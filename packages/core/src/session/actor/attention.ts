@@ -61,10 +61,14 @@ export const makeAttention = (view: SessionView) => {
     },
 
     /** The session has come from an earlier daemon, with the attention that it had there. */
-    resumed: (): void => {
+    resumed: (wasInterrupted: boolean): void => {
       const { attention } = view.info
+      interrupted = wasInterrupted
       if (attention && Object.values(reasons).some((reason) => reason === attention.reason)) raised = attention
     },
+
+    /** Whether the last key was Ctrl-C, so that the end of the program is no news. */
+    isInterrupted: (): boolean => interrupted,
 
     /** A question on the screen that input has not answered is raised again. */
     looked: (): Attention | null => {

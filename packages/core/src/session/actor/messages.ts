@@ -6,7 +6,8 @@ import type { Size } from "../../domain/basics.ts"
 import type { CannotSpawn, Unreachable } from "../../domain/errors.ts"
 import type { ExitStatus, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
-import type { UpdateRequest } from "../../domain/requests.ts"
+import type { InputOrigin, UpdateRequest } from "../../domain/requests.ts"
+import type { InputError } from "../../domain/sessions.ts"
 import type { Remains, TreeSweep } from "../../process/tree.ts"
 import type { Reply } from "../../runtime/mailbox.ts"
 
@@ -40,18 +41,27 @@ export interface Swept {
   readonly result: Result<Remains, Unreachable>
 }
 
-/** The messages that an idle actor takes in the sender's stack: waking its fiber would be a tenth of an echo's time. */
-export type Urgent =
-  /** Output waits in its own queue, and this only stands for it, so a flood cannot delay a stop. */
-  | { readonly _tag: "OutputReady" }
-  | {
-      readonly _tag: "Input"
-      readonly run: number
-      readonly data: Uint8Array
-      /** For the input of `exec`: the command that it runs. */
-      readonly command?: string | undefined
-      readonly reply?: Reply<void>
-    }
+/** Bytes to type into one run. */
+export interface Input {
+  readonly _tag: "Input"
+  readonly run: number
+  readonly data: Uint8Array
+  /** For a person's keys, which may come again. */
+  readonly origin?: InputOrigin | undefined
+  /** For the input of `exec`: the command that it runs. */
+  readonly command?: string | undefined
+  /** Whether the terminal reads lines, if the sender has just asked; and the longest line that it goes on to send. */
+  readonly isLineMode?: boolean | undefined
+  readonly longestLine?: number | undefined
+  /** Called once the input would survive a crash of the daemon, or with the reason why none of it was typed. */
+  readonly done?: ((error?: InputError) => void) | undefined
+}
+
+/**
+ * The messages that an idle actor takes in the sender's stack: waking its fiber would be a tenth of an echo's time.
+ * Output waits in its own queue, and `OutputReady` only stands for it, so a flood cannot delay a stop.
+ */
+export type Urgent = Input | { readonly _tag: "OutputReady" }
 
 /** A size becomes the session's own, or holds for a while: as it is, or as a bound on its own. */
 export type Fit = "own" | "temporary" | "bound"

@@ -5,7 +5,6 @@ import { type Milestone, OutputBuffer } from "../../buffer/output-buffer.ts"
 import type { Size } from "../../domain/basics.ts"
 import type { ExitStatus, Info } from "../../domain/info.ts"
 import { ShellTracker } from "../../shell/tracker.ts"
-import type { Checkpoint } from "../../store/checkpoint.ts"
 import { headerBytes } from "../../store/log-format.ts"
 import type { SessionLog } from "../../store/session-log.ts"
 import { makeEmulator } from "../../terminal/emulator/emulator.ts"
@@ -14,13 +13,8 @@ import type { EmulatorHooks } from "../../terminal/types.ts"
 import type { ScreenPacker } from "../registry/screen-packer.ts"
 import { makeCheckpointPace } from "./checkpoint-pace.ts"
 import { drawFor } from "./draw.ts"
+import type { Handover } from "./handover.ts"
 import { replayLog, type Stage } from "./replay.ts"
-
-/** Where a session's screen is saved for the next daemon. */
-export interface Checkpoints {
-  save(checkpoint: Checkpoint): void
-  load(): Checkpoint | undefined
-}
 
 /** A run that goes on from an earlier daemon. `skipTo` is its terminal's. */
 export interface Continuation {
@@ -33,7 +27,9 @@ interface RecorderOptions extends Required<Omit<EmulatorHooks, "onShellMark">> {
   readonly onShellMark: (mark: ShellMark) => void
   readonly info: () => Info
   readonly log: SessionLog | undefined
-  readonly checkpoints: Checkpoints | undefined
+  readonly handover: Handover
+  /** A batch with shells' marks has been drawn, and is about to be logged. */
+  readonly onShellsChanged: () => void
   /** A replay has come to the start of a run. */
   readonly onReplayedStart: () => void
   readonly hold: boolean
@@ -46,13 +42,17 @@ interface RecorderOptions extends Required<Omit<EmulatorHooks, "onShellMark">> {
 
 /** Puts what happens in a session where it is kept: the screen, the log on disk, the buffer and the shells' tracker, always in step. */
 export const makeRecorder = (options: RecorderOptions) => {
-  const { info, log, checkpoints, hold, clock, packer, onRoom } = options
+  const { info, log, handover, hold, clock, packer, onRoom } = options
   /** A replay answers no query and raises no alert, and of a checkpoint nothing is heard at all. */
   let source: "program" | "log" | "checkpoint" = "program"
   /** How many records have followed the last output. */
   let milestones = 0
   /** The daemon before has logged the end of this run, but not stored it. */
   let isExitLogged = false
+  /** The shells' tracker has had the marks up to this offset from an earlier daemon's note. */
+  const shellsKnownTo = handover.typing?.offset ?? -1
+  let hasNewMarks = false
+
   const bufferRef = Ref.makeUnsafe(new OutputBuffer(onRoom, { hold }))
   /** The output that is being drawn: the buffer that it goes to, its time, and its offset less the emulator's count. */
   let drawing = { buffer: Ref.getUnsafe(bufferRef), time: 0, shift: 0 }
@@ -60,13 +60,16 @@ export const makeRecorder = (options: RecorderOptions) => {
     read: (from, to) => drawing.buffer.slice(from, to),
     cols: () => info().cols,
   })
+  if (handover.typing) shell.restore(handover.typing.shells, handover.commands)
+
   const hooks: EmulatorHooks = {
     colors: options.colors,
     onAnswer: (answer) => void (source === "program" && options.onAnswer(answer)),
     onAlert: (notification) => void (source === "program" && options.onAlert(notification)),
     onReport: (report) => void (source !== "checkpoint" && options.onReport(report)),
     onShellMark: (mark, count, length) => {
-      if (source === "checkpoint") return
+      if (source === "checkpoint" || drawing.shift + count <= shellsKnownTo) return
+      hasNewMarks = true
       shell.marked(mark, { from: drawing.shift + count - length, to: drawing.shift + count, time: drawing.time })
       options.onShellMark(mark)
     },
@@ -92,9 +95,9 @@ export const makeRecorder = (options: RecorderOptions) => {
     const place = log?.place() ?? { file: 0, position: 0 }
     // Without a log it is kept in the keeper's memory, where its length counts for more than its time.
     const snapshot = (log && screen().floodSnapshot()) ?? screen().snapshot()
-    checkpoints?.save({ ...place, offset: buffer().end, milestones, cols, rows, snapshot })
+    handover.saveScreen({ ...place, offset: buffer().end, milestones, cols, rows, snapshot })
   }
-  const pace = checkpoints && makeCheckpointPace(saveScreen, () => log?.limit())
+  const pace = handover.isNeeded ? makeCheckpointPace(saveScreen, () => log?.limit()) : undefined
 
   const addMilestone = (record: Milestone["record"], more: Pick<Milestone, "mark" | "status"> = {}) => {
     if (record._tag !== "Exit" || !isExitLogged) {
@@ -118,6 +121,9 @@ export const makeRecorder = (options: RecorderOptions) => {
     screen,
     aboutToDraw,
     onStart: options.onReplayedStart,
+    onExit: (exitCode, offset, time) => {
+      if (offset > shellsKnownTo) endShells(exitCode, offset, time)
+    },
     bufferAt: (offset) => new OutputBuffer(onRoom, { offset }),
     restore: (checkpoint) => {
       source = "checkpoint"
@@ -130,7 +136,7 @@ export const makeRecorder = (options: RecorderOptions) => {
   const replay = (from: SessionLog | undefined, isLive: boolean) =>
     Effect.suspend(() => {
       source = "log"
-      return replayLog(stage, from, checkpoints?.load(), isLive)
+      return replayLog(stage, from ?? handover.output, handover.loadScreen(), isLive)
     }).pipe(
       Effect.tap((replayed) =>
         Effect.sync(() => {
@@ -152,7 +158,7 @@ export const makeRecorder = (options: RecorderOptions) => {
     yield* Ref.set(bufferRef, restored)
   })
 
-  /** Brings back one that runs, and joins what its terminal holds to the end of its log. */
+  /** Brings back one that runs, and joins what its terminal holds to the end of its log. Says if that was all of the run. */
   const replayLive = Effect.fnUntraced(function* ({ offset, skipTo }: Continuation) {
     log?.continueLast()
     const replayed = yield* Effect.catch(replay(log, true), ({ message }) =>
@@ -168,6 +174,7 @@ export const makeRecorder = (options: RecorderOptions) => {
     pace?.grew(replayed.unchecked)
     // Without a save now, each of several short-lived daemons would have more to replay than the last.
     pace?.saveIfWorthwhile()
+    return buffer().start <= offset
   })
 
   return {
@@ -178,6 +185,7 @@ export const makeRecorder = (options: RecorderOptions) => {
     title: (): string => emulator.title(),
     replayEnded,
     replayLive,
+    saveScreen,
     /** Saves the screen now, if that is due soon. */
     checkpoint: (): void => pace?.saveIfWorthwhile(),
     close: (): void => {
@@ -190,9 +198,13 @@ export const makeRecorder = (options: RecorderOptions) => {
       const time = clock.currentTimeMillisUnsafe()
       aboutToDraw(buffer(), time)
       const data = millis === 0 ? batch : batch.subarray(0, drawFor(millis, screen(), info(), batch))
-      log?.append({ _tag: "Output", time, data }, buffer().end, info())
+      const { end: offset } = buffer()
       buffer().append(data)
       shell.drawn()
+      if (hasNewMarks) options.onShellsChanged()
+      hasNewMarks = false
+      if (log) log.append({ _tag: "Output", time, data }, offset, info())
+      else handover.noteOutput(data, { time, offset, cols: info().cols, rows: info().rows })
       milestones = 0
       pace?.grew(data.length + headerBytes)
       return data.length

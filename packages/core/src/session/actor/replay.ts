@@ -5,6 +5,7 @@ import { bufferBytes } from "../../buffer/byte-ring.ts"
 import type { OutputBuffer } from "../../buffer/output-buffer.ts"
 import type { ShellTracker } from "../../shell/tracker.ts"
 import type { Checkpoint } from "../../store/checkpoint.ts"
+import type { Entry } from "../../store/log-format.ts"
 import type { SessionLog } from "../../store/session-log.ts"
 import type { Emulator } from "../../terminal/types.ts"
 import { drawFor, turnMs } from "./draw.ts"
@@ -21,20 +22,25 @@ export interface Stage {
   bufferAt(offset: number): OutputBuffer
   aboutToDraw(into: OutputBuffer, time: number): void
   onStart(): void
+  onExit(exitCode: number | null, offset: number, time: number): void
 }
 
 const start = { file: 0, position: 0 }
 
+/** `source` is the log, or for a session without one, the entries that have followed its checkpoint. */
 export const replayLog = Effect.fnUntraced(function* (
   stage: Stage,
-  log: SessionLog | undefined,
+  source: SessionLog | Array<Entry>,
   checkpoint: Checkpoint | undefined,
   isLive: boolean,
 ) {
   const { shell, screen } = stage
+  const log = Array.isArray(source) ? undefined : source
   const unchecked = log && (checkpoint || isLive) ? log.bytesSince(checkpoint ?? start) : 0
   // What comes before the checkpoint is drawn too, for the shells' marks and the reports in it.
-  const entries = log ? yield* Stream.runCollect(log.tail(Math.max(bufferBytes, unchecked))) : []
+  const entries = Array.isArray(source)
+    ? source
+    : yield* Stream.runCollect(source.tail(Math.max(bufferBytes, unchecked)))
   let buffer = stage.bufferAt(log ? 0 : (checkpoint?.offset ?? 0))
   let [milestones, lastRun, turnEnd] = [0, 0, 0]
   let deadline = performance.now() + replayMs[isLive && !checkpoint ? "live" : "ended"]
@@ -47,6 +53,8 @@ export const replayLog = Effect.fnUntraced(function* (
   }
 
   for (const { record, offset, ...size } of entries) {
+    // The last daemon died between saving a screen and withdrawing the notes before it.
+    if (!log && offset < buffer.end) continue
     if (offset !== buffer.end) [buffer, milestones] = [stage.bufferAt(offset), 0]
     if (ahead && (offset - ahead.offset || milestones - ahead.milestones) >= 0) restore()
     screen().resize(size)
@@ -57,7 +65,7 @@ export const replayLog = Effect.fnUntraced(function* (
       if (record.run > 1) screen().markRestart("restarted")
       stage.onStart()
     }
-    if (record._tag === "Exit") shell.runEnded(record.exitCode, { from: offset, to: offset, time: record.time })
+    if (record._tag === "Exit") stage.onExit(record.exitCode, offset, record.time)
     if (record._tag !== "Output") continue
     stage.aboutToDraw(buffer, record.time)
     buffer.append(record.data)

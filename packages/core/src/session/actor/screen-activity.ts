@@ -1,7 +1,7 @@
 // What a program's title and screen say that it is doing.
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { AgentFollower, profileOfTitle, type Sighting, sightingOf } from "../../agent/follow.ts"
+import { AgentFollower, profileOfTitle, type SavedFollower, type Sighting, sightingOf } from "../../agent/follow.ts"
 import { inspect, withinProfileBudget } from "../../agent/inspect.ts"
 import { pageOf } from "../../agent/page.ts"
 import type { Profile } from "../../agent/profile.ts"
@@ -47,6 +47,12 @@ export const scheduleLooks = Effect.fnUntraced(function* (view: SessionView, loo
 export interface Shown {
   readonly activity: Activity
   readonly agent?: string
+}
+
+/** What cannot be found again by a look at the screen. */
+export interface SavedScreenActivity {
+  readonly follower: SavedFollower
+  readonly answeredAt: number
 }
 
 const keyOf = (found: Shown | undefined) => found && `${found.activity.state} ${found.activity.message}`
@@ -101,6 +107,13 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
 
   return {
     shown: (): Shown | undefined => shown,
+
+    save: (): SavedScreenActivity => ({ follower: follower.save(), answeredAt }),
+
+    restore: (saved: SavedScreenActivity): void => {
+      follower.restore(saved.follower)
+      answeredAt = saved.answeredAt
+    },
 
     /** While the output goes on, a frame may be half drawn, so most findings count only if the look before agrees. */
     look: (since: number): void => {

@@ -16,14 +16,15 @@ import type { SessionRecord } from "../../store/record.ts"
 import type { SessionFiles } from "../../store/session-files.ts"
 import type { RunView, SessionView } from "../../wait/subject.ts"
 import type { ScreenPacker } from "../registry/screen-packer.ts"
-import { type Announcement, makeActivity, type RunActivity } from "./activity.ts"
+import { type Announcement, makeActivity, type RunActivity, type SavedActivity } from "./activity.ts"
 import { makeAttention } from "./attention.ts"
-import { makeKeepsakes } from "./keepsakes.ts"
-import type { Fit } from "./messages.ts"
+import { makeHandover } from "./handover.ts"
+import type { Fit, Input } from "./messages.ts"
 import { type Phase, type PhaseEvent, type RunEnd, transition } from "./phase.ts"
 import { makeRecorder } from "./recorder.ts"
 import type { ProfileSource } from "./screen-activity.ts"
 import { isPlainShell, makeFolderSaver, mayHaveBeenHungUp, shutdownSpreadMs } from "./shell-resume.ts"
+import { makeTyping } from "./typing.ts"
 import { makeWaiters } from "./waiters.ts"
 
 /** A program that asks and never reads gets no more answers once this many bytes wait for it. */
@@ -50,11 +51,16 @@ export interface StateOptions {
 /** Enter, in the plain encoding and in kitty's. */
 const endsInEnter = (data: Uint8Array) => /(?:[\r\n]|\x1b\[13u)$/.test(String.fromCharCode(...data.subarray(-5)))
 
+const ctrlC = 0x03
+
+const lostInput = { reason: "problem", evidence: "some input was lost when the daemon died" } as const
+
 const newRun = (exit?: RunView["exit"]) => ({
   exit,
   entries: new Map<ActivityState, number>(),
-  typed: { inputs: 0, offset: -1, time: 0, answers: 0 },
+  typed: { inputs: 0, offset: -1, time: -Infinity, answers: 0 },
   hasMarks: false,
+  isShellUnknown: false,
 })
 
 /**
@@ -68,12 +74,12 @@ export const makeState = Effect.fnUntraced(function* (
 ) {
   let { info, launch, ready, printed } = options.record
   const { owned, tag } = options.record
-  const keepsakes = makeKeepsakes(files, options.held, (): Terminal | undefined => running?.terminal)
+  const handover = makeHandover(files, options.held, (): Terminal | undefined => running?.terminal)
   let run = newRun(info.status === "exited" ? { info, offset: 0 } : undefined)
   let running: { readonly terminal: Terminal; activity: RunActivity; phase: Phase } | undefined
   /** The size to go back to, while the session has a temporary one. */
   let ownSize: Size | undefined
-  let colors: TerminalColors | undefined
+  let colors: TerminalColors | undefined = handover.colors
   let removed: SessionNotFound | undefined
   /** The alert in the batch that is being drawn: a notification's text, or empty for the bell. */
   let alert: string | undefined
@@ -98,8 +104,11 @@ export const makeState = Effect.fnUntraced(function* (
     ...options,
     info: () => info,
     log: files?.log,
-    checkpoints: keepsakes.checkpoints,
-    onReplayedStart: () => void (running && (running.activity = newActivity())),
+    handover,
+    onShellsChanged: () => typing.note(),
+    onReplayedStart: () => {
+      if (running) running.activity = newActivity(handover.status?.sources)
+    },
     clock,
     onReport: (report) => running?.activity.reported(report),
     onAlert: (notification) => void (running && (alert = notification || (alert ?? ""))),
@@ -140,14 +149,14 @@ export const makeState = Effect.fnUntraced(function* (
     until: waiters.until,
   }
   const attention = makeAttention(view)
-  const newActivity = (): RunActivity =>
-    makeActivity(view, run.entries, options.profiles, () => clock.currentTimeMillisUnsafe())
+  const newActivity = (saved?: SavedActivity): RunActivity =>
+    makeActivity(view, run.entries, options.profiles, () => monotonicMs(clock), saved)
   const issueToken = () => recorder.shell.tokens.issue(clock.currentTimeMillisUnsafe())
 
   const record = (): SessionRecord => ({ info: { ...info, ...ownSize }, launch, ready, owned, tag, printed })
 
   /** `change` does this for the info. The rest of the record can change while the info stays the same. */
-  const save = () => keepsakes.noteRecord(info.id, files?.save(record()))
+  const save = () => handover.noteRecord(info.id, files?.save(record()))
 
   const change = (patch: Partial<Info>) => {
     const next = { ...info, ...patch }
@@ -160,7 +169,12 @@ export const makeState = Effect.fnUntraced(function* (
   }
 
   const noteStatus = () =>
-    keepsakes.noteStatus({ activity: info.activity, attention: info.attention, entries: [...run.entries] })
+    handover.noteStatus({
+      activity: info.activity,
+      attention: info.attention,
+      entries: [...run.entries],
+      sources: running?.activity.save(),
+    })
 
   const saveFolder = makeFolderSaver(files)
   /** For `resume`, which starts a shell again where it was. */
@@ -192,6 +206,21 @@ export const makeState = Effect.fnUntraced(function* (
     if (!heldBack) takeOutput(millis)
   }
 
+  const onTyped = (data: Uint8Array, command: string | undefined) => {
+    const offset = recorder.buffer().end
+    const submits = command !== undefined || endsInEnter(data)
+    run.typed = { ...run.typed, inputs: run.typed.inputs + 1, offset, time: monotonicMs(clock) }
+    // Whatever was reading has had its answer, so a prompt that shows now is as good as any.
+    if (submits || data.includes(ctrlC)) run.isShellUnknown = false
+    recorder.shell.typed(data, { offset, time: clock.currentTimeMillisUnsafe() }, command)
+    const news = running?.activity.typed(data.length, submits)
+    const next = attention.typed(data)
+    if (info.attention || news) change({ attention: next, activity: news ? news.activity : info.activity })
+    if (submits) noteStatus()
+  }
+  const { isInterrupted } = attention
+  const typing = makeTyping({ view, shell: recorder.shell, handover, isInterrupted, onTyped })
+
   const resize = ({ cols, rows }: Size) => {
     if (cols === info.cols && rows === info.rows) return
     takeOutputIfRoom(beforeResizeMs)
@@ -210,13 +239,8 @@ export const makeState = Effect.fnUntraced(function* (
     takeOutputIfRoom,
 
     title: recorder.title,
-    keepsakes,
+    handover,
     checkpoint: recorder.checkpoint,
-    /** Leaves the input that still waits to the next daemon. */
-    handOverInput: (): void => {
-      const input = running?.terminal.withdrawInput()
-      if (input?.length) keepsakes.noteInput(input)
-    },
     record,
 
     /** A shell that the daemon's stop ends, or that the same signal has just ended, can be resumed. */
@@ -235,19 +259,28 @@ export const makeState = Effect.fnUntraced(function* (
     /** The held run is this session's from now on. Nothing of it can be seen before `resumed`. */
     adopted: (terminal: Terminal): void => {
       run.hasMarks = options.shellIntegration() && withMarks(launch, () => "") !== undefined
-      running = { terminal, activity: newActivity(), phase: { _tag: "Running" } }
+      // How often it was typed into is not known, and so it has been.
+      run.typed = { ...run.typed, inputs: 1 }
+      running = { terminal, activity: newActivity(handover.status?.sources), phase: { _tag: "Running" } }
       terminal.resize(info)
-      const input = keepsakes.takeInput()
+      const input = handover.takeInput()
       if (input) terminal.write(input)
-      const { activity = null, attention: noted = null } = keepsakes.status ?? {}
-      info = { ...info, activity, attention: noted }
-      attention.resumed()
+      const { activity = null, attention: noted = null } = handover.status ?? {}
+      const { withheld } = terminal
+      info = { ...info, activity, attention: noted, ...(withheld.length > 0 && { withheld }) }
+      attention.resumed(handover.typing?.isInterrupted ?? false)
+      if (terminal.hasLostInput) change({ attention: lostInput })
     },
 
     resumed: Effect.gen(function* () {
       if (!running || !options.held) return
-      yield* recorder.replayLive({ offset: options.held.offset, skipTo: running.terminal.skipTo })
-      announce(running.activity.resumed(info.activity, keepsakes.status?.entries ?? []))
+      const { offset } = options.held
+      const sawWholeRun = yield* recorder.replayLive({ offset, skipTo: running.terminal.skipTo })
+      const { typing: noted } = handover
+      if (noted?.isIncomplete !== false) recorder.shell.missedInput(noted?.offset ?? offset)
+      run.isShellUnknown = noted?.isShellUnknown ?? !sawWholeRun
+      typing.note()
+      announce(running.activity.resumed(info.activity, handover.status?.entries ?? []))
     }),
 
     keeperLost: (): void => change({ keeperLost: true }),
@@ -274,6 +307,11 @@ export const makeState = Effect.fnUntraced(function* (
       run.hasMarks = hasMarks
       invited.clear()
       running = { terminal, activity: newActivity(), phase: { _tag: "Running" } }
+      handover.runStarted()
+      typing.runStarted()
+      if (colors) handover.noteColors(colors)
+      // Without a log, nothing else would show the next daemon the runs before.
+      if (files && !files.log && info.run > 0) recorder.saveScreen()
       const blank = { exitCode: null, signal: null, endedAt: null, endedBy: null, attention: null, survivors: [] }
       const counts = { run: info.run + 1, restarts: info.run > 0 ? info.restarts + 1 : info.restarts }
       change({
@@ -307,7 +345,7 @@ export const makeState = Effect.fnUntraced(function* (
         attention: info.resumable ? null : attention.ended(end, defect),
       } as const
       const isAnswered = (recorder.shell.prompt?.offset ?? -1) > run.typed.offset
-      const unansweredMs = isAnswered ? Infinity : clock.currentTimeMillisUnsafe() - run.typed.time
+      const unansweredMs = isAnswered ? Infinity : monotonicMs(clock) - run.typed.time
       hungUpAt = mayHaveBeenHungUp(end, unansweredMs) ? monotonicMs(clock) : -Infinity
       if (files && !files.log) printed = recorder.buffer().end
       running = undefined
@@ -342,18 +380,7 @@ export const makeState = Effect.fnUntraced(function* (
       ownSize = undefined
     },
 
-    /** `command` is given when the input is that of `exec`. */
-    typed: (data: Uint8Array, command?: string): void => {
-      if (!running || data.length === 0) return
-      running.terminal.expectEcho()
-      running.terminal.write(data)
-      const [offset, time] = [recorder.buffer().end, clock.currentTimeMillisUnsafe()]
-      run.typed = { ...run.typed, inputs: run.typed.inputs + 1, offset, time }
-      recorder.shell.typed(data, { offset, time }, command)
-      const news = running.activity.typed(data.length, command !== undefined || endsInEnter(data))
-      const next = attention.typed(data)
-      if (info.attention || news) change({ attention: next, activity: news ? news.activity : info.activity })
-    },
+    typed: (input: Input): void => typing.type(input, running?.terminal),
 
     looked: (since: number): void => {
       if (!running) return
@@ -377,6 +404,7 @@ export const makeState = Effect.fnUntraced(function* (
       const { ready: isReady, problem, ...shown } = supervision
       const before = { info, ready }
       colors = newColors ?? colors
+      if (newColors) handover.noteColors(newColors)
       if (logLimit !== undefined) files?.limitLog(logLimit)
       // A supervisor that gives a state and says nothing of readiness means the state as it stands.
       ready = isReady ?? (shown.state === undefined ? ready : true)

@@ -8,7 +8,8 @@ import type { ExecResult } from "../../domain/command.ts"
 import { InvalidRequest } from "../../domain/errors.ts"
 import { describeExit } from "../../domain/info.ts"
 import type { ExecRequest } from "../../domain/requests.ts"
-import type { Prompt } from "../../shell/tracker.ts"
+import { monotonicMs } from "../../runtime/monotonic.ts"
+import type { Prompt } from "../../shell/prompt.ts"
 import { formatDuration } from "../../text/units.ts"
 import type { Actor } from "../actor/actor.ts"
 import type { Input } from "../input.ts"
@@ -68,7 +69,7 @@ export const makeExec = (actor: Actor, input: Input) => {
     const refusal = refusalOf(command)
     if (refusal) return yield* new InvalidRequest({ message: refusal })
     const clock = yield* Clock.Clock
-    const now = () => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
+    const now = () => monotonicMs(clock)
     const timeout = Duration.toMillis(request.timeout ?? Infinity)
     const deadline = now() + timeout
     const inTime = <A, E, R>(work: Effect.Effect<A, E, R>) =>

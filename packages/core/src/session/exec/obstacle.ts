@@ -2,7 +2,7 @@
 import { basename } from "node:path"
 import type { Foreground } from "../../process/foreground.ts"
 import { isInteractiveShell, isRelay, isShell } from "../../process/shell.ts"
-import type { Prompt } from "../../shell/tracker.ts"
+import type { Prompt } from "../../shell/prompt.ts"
 import { endsInShellPrompt } from "../../wait/prompt.ts"
 
 export interface Situation {
@@ -19,6 +19,8 @@ export interface Situation {
   readonly isRaw: boolean
   /** It was started with marks, and has printed none yet. */
   readonly isStarting: boolean
+  /** It has come from a daemon that did not say whether it runs a command. */
+  readonly isUnknown: boolean
   /** Nothing has been typed into this run, and it asks no question. */
   readonly isUntouched: boolean
 }
@@ -91,6 +93,8 @@ export const obstacleIn = (situation: Situation): Obstacle | undefined => {
     const what = isShell(name) ? `a script in ${name}` : name
     return { ...busy(`runs ${what}, which is no shell; use send and wait`), reason: "no-shell" }
   }
+  if (situation.isUnknown) return busy("may be running a command from before the upgrade; press Enter or C-c in it")
+
   const showsPrompt = beforeCursor !== undefined && endsInShellPrompt(beforeCursor)
   // Its start-up files may be slow, or may have gone on to another shell.
   if (isStarting && showsPrompt) return busy("is still starting", { orInvite: true })

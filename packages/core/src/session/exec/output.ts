@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { maxOutputBytes } from "../../domain/command.ts"
 import type { OutputChunk } from "../../domain/output.ts"
-import type { Prompt } from "../../shell/tracker.ts"
+import type { Prompt } from "../../shell/prompt.ts"
 import { makeLineReader } from "../../terminal/lines/line-reader.ts"
 import type { SessionView } from "../../wait/subject.ts"
 

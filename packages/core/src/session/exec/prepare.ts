@@ -1,10 +1,10 @@
 // Brings a session to a marked prompt with an empty line, at which a command can be typed.
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { monotonicNow } from "../../runtime/monotonic.ts"
 import { lineKey } from "../../shell/keys.ts"
+import type { Prompt } from "../../shell/prompt.ts"
 import { invitation } from "../../shell/scripts.ts"
-import type { Prompt } from "../../shell/tracker.ts"
 import type { Actor } from "../actor/actor.ts"
 import type { Input } from "../input.ts"
 import { execFailed } from "./failure.ts"
@@ -52,7 +52,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     const before = view.buffer.end
     yield* Effect.sleep(quietMs)
     yield* actor.catchUp
-    const hasEchoed = before > offset || (yield* Clock.currentTimeMillis) - time >= echoMs
+    const hasEchoed = before > offset || (yield* monotonicNow) - time >= echoMs
     const isUnread = actor.pendingInput() > 0 || (yield* (yield* input.terminal).hasUnreadInput)
     return hasEchoed && !isUnread && view.buffer.end === before && view.run.typed.inputs === inputs
   })
@@ -134,11 +134,11 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
 
   /** Gives a prompt at which the command can be typed, for as long as `isReady` holds. */
   const prepare = Effect.fnUntraced(function* (command: string) {
-    const began = yield* Clock.currentTimeMillis
+    const began = yield* monotonicNow
     for (let mayInvite = true; ;) {
       yield* input.terminal
       const { prompt } = view.shell
-      const waited = (yield* Clock.currentTimeMillis) - began
+      const waited = (yield* monotonicNow) - began
       if (!isOpen(prompt)) {
         if (yield* seekPrompt(waited, mayInvite)) mayInvite = false
       } else if (prompt.dialect === "sh") {

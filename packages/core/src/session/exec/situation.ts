@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Prompt } from "../../shell/tracker.ts"
+import type { Prompt } from "../../shell/prompt.ts"
 import type { SessionView } from "../../wait/subject.ts"
 import type { Input } from "../input.ts"
 import type { Situation } from "./obstacle.ts"
@@ -33,6 +33,7 @@ export const readSituation = Effect.fnUntraced(function* (
     isBracketing: screen.modes().bracketedPaste,
     isRaw: !canonical,
     isStarting: run.hasMarks && !shell.prompt && group === info.pid,
+    isUnknown: run.isShellUnknown && !shell.prompt,
     isUntouched: run.typed.inputs === 0 && info.activity?.state !== "blocked",
   } satisfies Situation
 })

@@ -1,6 +1,6 @@
 // Notices that a command's end will not be marked.
 import * as Effect from "effect/Effect"
-import type { Prompt } from "../../shell/tracker.ts"
+import type { Prompt } from "../../shell/prompt.ts"
 import type { Actor } from "../actor/actor.ts"
 import { isAtUnmarkedPrompt } from "./obstacle.ts"
 import type { Preparer } from "./prepare.ts"

@@ -1,6 +1,6 @@
 // The streams that follow a session. Each is a reader of the same buffer.
 import * as Cause from "effect/Cause"
-import * as Clock from "effect/Clock"
+import type * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
@@ -8,6 +8,7 @@ import { BorrowsChunks, type Reader } from "../../buffer/output-buffer.ts"
 import type { LogRecord, OutputChunk } from "../../domain/output.ts"
 import type { OutputRequest, ViewRequest } from "../../domain/requests.ts"
 import type { ScreenState } from "../../domain/screen.ts"
+import { monotonicNow } from "../../runtime/monotonic.ts"
 import type { SessionView } from "../../wait/subject.ts"
 
 /** Repeats `take` whenever `hasMore`. It ends once there is no more, and the session `isDone` or has been removed. */
@@ -75,12 +76,11 @@ export const screenStream = (view: SessionView, { interval = 33 }: ViewRequest):
     let due = -Infinity
     let copied = view.screen.copied()
     const next = Effect.gen(function* () {
-      // The reader's time with the last screen counts towards the period. It is capped in case the clock was set back.
-      if (shown !== undefined)
-        yield* Effect.sleep(Math.min(period, Math.max(0, due - (yield* Clock.currentTimeMillis))))
+      // The reader's time with the last screen counts towards the period.
+      if (shown !== undefined) yield* Effect.sleep(Math.max(0, due - (yield* monotonicNow)))
       yield* view.until(() => view.removed || version() !== shown)
       if (view.removed) return yield* Cause.done()
-      const now = yield* Clock.currentTimeMillis
+      const now = yield* monotonicNow
       // Timers fire a little late, which must not add up.
       due = (Math.abs(now - due) < period / 4 ? due : now) + period
       shown = version()

@@ -5,6 +5,7 @@ import type { BufferView } from "../../buffer/output-buffer.ts"
 import { isOver } from "../../domain/info.ts"
 import type { AttachMessage } from "../../domain/output.ts"
 import type { AttachRequest } from "../../domain/requests.ts"
+import { monotonicMs } from "../../runtime/monotonic.ts"
 import { makeQueryFilter } from "../../terminal/viewer/query-filter.ts"
 import type { SessionView } from "../../wait/subject.ts"
 import { follow } from "./streams.ts"
@@ -43,14 +44,14 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
     inChunks(filter.push(data)).map((data): AttachMessage => ({ _tag: "Output", data }))
 
   const snapshot = (gap: boolean, bytes?: Uint8Array): Array<AttachMessage> => {
-    const { cols, rows, status, exitCode, signal } = view.info
+    const { cols, rows, status, exitCode, signal, run } = view.info
     reader = buffer.reader()
     filter = makeQueryFilter()
     // After a gap the viewer has history of its own, which the snapshot's would repeat.
     const depth = gap ? 0 : history
     const data = filter.push(bytes ?? view.screen.snapshot(depth === undefined ? {} : { history: depth }))
     const exit = status === "exited" ? [{ _tag: "Exit", exitCode, signal } as const] : []
-    return [{ _tag: "Snapshot", data, cols, rows, gap }, ...exit]
+    return [{ _tag: "Snapshot", data, cols, rows, gap, run }, ...exit]
   }
 
   const note = (fields: { reached: number } | { live: true }): Array<AttachMessage> =>
@@ -72,7 +73,9 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
     if (isOverrun()) return snapshot(true)
     const messages = reader.take().flatMap((item): Array<AttachMessage> => {
       if ("data" in item) return [...visible(item.data), ...reached(item.offset + item.data.length)]
-      if (item.mark) return visible(item.mark)
+      const { record } = item
+      if (item.mark && record._tag === "Start")
+        return [{ _tag: "Output", data: filter.push(item.mark), run: record.run }]
       return item.status ? [{ _tag: "Exit", ...item.status }] : []
     })
     return [...messages, ...caughtUp()]
@@ -84,7 +87,7 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
     const showEach = (messages: ReadonlyArray<AttachMessage>) => messages.map(show).at(-1)
     let second = { end: -Infinity, offset: 0 }
     const isFlooded = () => {
-      const [now, { offset }] = [clock.currentTimeMillisUnsafe(), reader.place]
+      const [now, { offset }] = [monotonicMs(clock), reader.place]
       if (now >= second.end) second = { end: now + 1000, offset }
       return isOverrun() || offset - second.offset >= maxBytesPerSecond
     }

@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
+import { monotonicMs } from "../../runtime/monotonic.ts"
 
 /** A screen that nobody has written or read for this long is packed away. */
 const packAfterMs = 5000
@@ -27,7 +28,7 @@ export const makeScreenPacker = Effect.gen(function* () {
     let [patienceMs, touchedAt, packedAt] = [patience.firstMs, 0, -Infinity]
     const screen = {
       packIfIdle: () => {
-        const now = clock.currentTimeMillisUnsafe()
+        const now = monotonicMs(clock)
         if (now - touchedAt < Math.max(patienceMs, unpacked.size > crowd ? 0 : packAfterMs)) return false
         packedAt = now
         unpacked.delete(screen)
@@ -36,7 +37,7 @@ export const makeScreenPacker = Effect.gen(function* () {
       },
     }
     const touch = () => {
-      touchedAt = clock.currentTimeMillisUnsafe()
+      touchedAt = monotonicMs(clock)
       if (unpacked.has(screen)) return
       const soon = touchedAt - packedAt < patience.soonMs
       patienceMs = soon ? Math.min(patienceMs * patience.factor, patience.mostMs) : patience.firstMs

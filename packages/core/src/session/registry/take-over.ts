@@ -5,7 +5,7 @@ import type { HeldRun, PtyHost } from "../../pty/host.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import type { OpenFiles } from "../../store/session-files.ts"
 import type { Store } from "../../store/store.ts"
-import { unwrittenRecordOf } from "../actor/keepsakes.ts"
+import { unwrittenRecordOf } from "../actor/handover.ts"
 import { isPlainShell, readShellFile } from "../actor/shell-resume.ts"
 import type { LiveSession } from "../session.ts"
 import { afterDaemon, copiedRecord, recoveredRecord, withHeldRun } from "./records.ts"
@@ -43,7 +43,7 @@ export const takeOver = Effect.fnUntraced(function* (store: Store, dependencies:
     const session = yield* add(withHeldRun(record, held), openFiles, held)
     adopted.push(session)
     // A supervisor finishes its own stops.
-    const { purpose, ...how } = (record.info.state === null && session.keepsakes.stop) || {}
+    const { purpose, ...how } = (record.info.state === null && session.handover.stop) || {}
     if (purpose === "remove") attempt(remove(session, how))
     if (purpose === "stop") attempt(session.stop(how))
     if (purpose === "restart") attempt(session.start(how))

@@ -5,12 +5,27 @@ const maxRecords = 256
 /** The state that matters more to a person comes first. A part's old result does not hide that work goes on. */
 const urgency: ReadonlyArray<Status["state"]> = ["blocked", "working", "error", "done", "idle"]
 
+/** Status records as JSON. */
+export interface SavedRecords {
+  readonly records: ReadonlyArray<readonly [id: string, Status]>
+  readonly areLeftOver: boolean
+}
+
 /** A program's status records: one for itself, and one for each part of its work that it names. */
 export class StatusRecords {
   /** In the order of their last reports. */
-  readonly #records = new Map<string, Status>()
+  readonly #records: Map<string, Status>
   /** All records are the results of a program that has ended. */
-  #areLeftOver = false
+  #areLeftOver: boolean
+
+  constructor(saved?: SavedRecords) {
+    this.#records = new Map(saved?.records)
+    this.#areLeftOver = saved?.areLeftOver ?? false
+  }
+
+  save(): SavedRecords {
+    return { records: [...this.#records], areLeftOver: this.#areLeftOver }
+  }
 
   apply(report: Report): void {
     if (report.type === "prompt") return this.endProgram()

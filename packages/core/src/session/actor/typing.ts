@@ -1,0 +1,72 @@
+// The actor's side of input: what a run has been typed, and what the next daemon must know of that.
+import type { Terminal } from "../../pty/host.ts"
+import type { ShellTracker } from "../../shell/tracker.ts"
+import type { SessionView } from "../../wait/subject.ts"
+import { admit, exitedError } from "./admission.ts"
+import type { Handover } from "./handover.ts"
+import type { Input } from "./messages.ts"
+
+/** A person's input of more than this is a paste, which is noted like a call's. */
+const mostKeyBytes = 16
+
+/** How much a person is taken to have added to a line, in keys that were not noted. */
+const unnotedLineBytes = 256
+
+interface Options {
+  readonly view: SessionView
+  readonly shell: ShellTracker
+  readonly handover: Handover
+  /** Whether the last key was Ctrl-C. */
+  readonly isInterrupted: () => boolean
+  /** Tells the rest of the session of input that has been written. */
+  readonly onTyped: (data: Uint8Array, command: string | undefined) => void
+}
+
+export const makeTyping = ({ view, shell, handover, isInterrupted, onTyped }: Options) => {
+  const recalled = handover.typing
+  let lineBytes = (recalled?.lineBytes ?? 0) + (recalled?.isIncomplete === false ? 0 : unnotedLineBytes)
+  let isIncomplete = false
+
+  const note = (byPerson = false): void => {
+    if (!handover.isNeeded) return
+    isIncomplete = byPerson
+    handover.noteCommands(shell.commands)
+    handover.noteTyping({
+      offset: view.buffer.end,
+      shells: shell.save(),
+      lineBytes,
+      isInterrupted: isInterrupted(),
+      isIncomplete,
+      isShellUnknown: view.run.isShellUnknown,
+    })
+  }
+
+  /** A note for each key would delay its echo, so of a person's keys only those are noted that change one of these. */
+  const decisive = () => `${shell.isSearching} ${isInterrupted()} ${view.run.isShellUnknown}`
+
+  return {
+    /** Notes the shells and the input as they are now. */
+    note: (): void => note(),
+
+    runStarted: (): void => {
+      lineBytes = 0
+      note()
+    },
+
+    type: (input: Input, terminal: Terminal | undefined): void => {
+      const admitted = terminal ? admit(input, view.info, terminal, lineBytes) : exitedError(view.info)
+      if (admitted instanceof Error) return input.done?.(admitted)
+      const { data, origin } = admitted
+      if (data.length > 0) {
+        terminal?.expectEcho()
+        terminal?.write(data, origin)
+        const before = decisive()
+        lineBytes = admitted.lineBytes
+        onTyped(data, input.command)
+        const isKey = origin !== undefined && data.length <= mostKeyBytes
+        if (!isKey || !isIncomplete || decisive() !== before) note(isKey)
+      }
+      if (input.done) terminal?.whenSafe(() => input.done?.())
+    },
+  }
+}
