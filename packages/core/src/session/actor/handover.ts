@@ -42,7 +42,7 @@ export interface StopNote {
 }
 
 /** A batch of the output of a session without a log. */
-interface OutputNote extends Omit<Entry, "record"> {
+export interface OutputNote extends Omit<Entry, "record"> {
   readonly time: number
   readonly base64: string
 }
