@@ -47,8 +47,19 @@ export interface OutputNote extends Omit<Entry, "record"> {
   readonly base64: string
 }
 
-/** So much of that output is noted after each saved screen. The rest of a flood is a gap for the next daemon. */
+/** So much of that output is kept from before each saved screen, and so much after. The rest is a gap for the next daemon. */
 const maxNotedOutputBytes = 64 * 1024
+
+/** Each note costs the keeper about this much, however short it is. */
+const noteOverheadBytes = 200
+
+const latestOf = (batches: ReadonlyArray<OutputNote>) => {
+  let bytes = 0
+  const dropped = batches.findLastIndex(
+    ({ base64 }) => (bytes += base64.length + noteOverheadBytes) > maxNotedOutputBytes,
+  )
+  return batches.slice(dropped + 1)
+}
 
 /** A note's key ends in the version of its shape: a daemon ignores those that it does not know. */
 const keys = {
@@ -82,6 +93,7 @@ const makeNotedList = <A>(prefix: string, held: HeldRun | undefined, note: Termi
   return {
     recalled: [...numbers.keys()],
     add,
+    values: (): Array<A> => [...numbers.keys()],
     /** Makes the notes those of these values. */
     set: (values: ReadonlyArray<A>): void => {
       for (const value of values) if (!numbers.has(value)) add(value)
@@ -124,7 +136,7 @@ export const makeHandover = (
     saveScreen: (checkpoint: Checkpoint): void => {
       if (files?.log) return files.saveExtra("screen", encodeCheckpoint(checkpoint))
       note(keys.screen, encodeCheckpoint({ ...checkpoint, milestones: 0 }).toString("base64"))
-      output.set([])
+      output.set(latestOf(output.values()))
       notedOutputBytes = 0
     },
     loadScreen: (): Checkpoint | undefined => {
@@ -134,13 +146,13 @@ export const makeHandover = (
       return content && decodeCheckpoint(content)
     },
 
-    /** For a session without a log: what it has printed since its screen was saved. */
+    /** For a session without a log: the last of what it has printed. */
     output: output.recalled.map(({ time, base64, ...place }): Entry => ({
       ...place,
       record: { _tag: "Output", time, data: Buffer.from(base64, "base64") },
     })),
     noteOutput: (data: Uint8Array, place: Omit<OutputNote, "base64">): void => {
-      notedOutputBytes += data.length
+      notedOutputBytes += data.length + noteOverheadBytes
       if (files && notedOutputBytes <= maxNotedOutputBytes)
         output.add({ ...place, base64: Buffer.from(data).toString("base64") })
     },

@@ -27,7 +27,7 @@ export interface Stage {
 
 const start = { file: 0, position: 0 }
 
-/** `source` is the log, or for a session without one, the entries that have followed its checkpoint. */
+/** `source` is the log, or for a session without one, the latest entries. */
 export const replayLog = Effect.fnUntraced(function* (
   stage: Stage,
   source: SessionLog | Array<Entry>,
@@ -53,8 +53,6 @@ export const replayLog = Effect.fnUntraced(function* (
   }
 
   for (const { record, offset, ...size } of entries) {
-    // The last daemon died between saving a screen and withdrawing the notes before it.
-    if (!log && offset < buffer.end) continue
     if (offset !== buffer.end) [buffer, milestones] = [stage.bufferAt(offset), 0]
     if (ahead && (offset - ahead.offset || milestones - ahead.milestones) >= 0) restore()
     screen().resize(size)

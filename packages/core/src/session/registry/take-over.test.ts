@@ -74,6 +74,8 @@ describe("a take-over", () => {
       }
       const seen = []
       for (const [index, [kind, argument]] of steps.entries()) {
+        // A daemon that is replaced on request saves its screens first, and one that crashes does not.
+        if (crashes.includes(index) && index % 2 === 1) world.continuity.beforeHandOver()
         if (crashes.includes(index)) yield* takeOver()
         const outcome = yield* outcomeOf(calls[kind](argument, index))
         yield* pass(500)
