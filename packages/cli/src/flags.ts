@@ -113,6 +113,6 @@ export const shared = toggle("shared", "Also end the shared servers that it star
 export const stopping = {
   names: names(1),
   signal: signal("The first signal (default: as in its stack file, else TERM, and HUP for interactive shells)"),
-  grace: duration("grace", "How long until SIGKILL (default: as in its stack file, else 2s)"),
+  grace: duration("grace", "How long until SIGKILL (default: as in its stack file, else 10s)"),
   json,
 }

@@ -18,7 +18,12 @@ export const kill = Command.make(
       signal === undefined
         ? sessions.stop({ id, signal: "SIGKILL", shared })
         : Effect.gen(function* () {
-            const { spared: _earlier, withheld: _atStart, ...info } = yield* sessions.get({ id })
+            const {
+              killed: _killedEarlier,
+              spared: _sparedEarlier,
+              withheld: _atStart,
+              ...info
+            } = yield* sessions.get({ id })
             yield* sessions.signal({ id: info.id, signal })
             return info
           }),

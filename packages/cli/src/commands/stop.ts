@@ -9,5 +9,5 @@ export const stop = Command.make(
     eachSession(targets, (sessions, id) => sessions.stop({ id, signal, grace, shared })),
 ).pipe(
   Command.withDescription("End sessions gracefully, with all their processes; their output stays readable"),
-  Command.withExamples([{ command: "ptyard stop api worker --grace 10s" }]),
+  Command.withExamples([{ command: "ptyard stop api worker --grace 1m" }]),
 )

@@ -98,11 +98,13 @@ const read = Tool.make("read_screen", {
   failure: ToolFailure,
 }).annotate(Tool.Readonly, true)
 
+const processNames = Schema.optionalKey(Schema.Array(Schema.String))
+
 const stop = Tool.make("stop_session", {
   description:
-    "Ends a session's program and all that it started: politely, then by force after 2 seconds. Shared servers, such as tmux's, are spared and named.",
+    "Ends a session's program and all that it started: politely, then by force after 10 seconds. It names the processes that it had to kill. Shared servers, such as tmux's, are spared and named.",
   parameters: Schema.Struct({ session, remove: about(Schema.Boolean, "Also forget the session and delete its logs") }),
-  success: Schema.Struct({ ...Summary.fields, spared: Schema.optionalKey(Schema.Array(Schema.String)) }),
+  success: Schema.Struct({ ...Summary.fields, killed: processNames, spared: processNames }),
   failure: ToolFailure,
 })
 
@@ -172,7 +174,11 @@ export const sessionHandlers = sessionTools.toLayer(
       stop_session: Effect.fnUntraced(function* ({ session: id, remove }) {
         const info = yield* sessions.stop({ id, toRemove: remove })
         if (remove) yield* sessions.remove({ id: info.id })
-        return { ...summary(info), ...(info.spared && { spared: info.spared }) }
+        return {
+          ...summary(info),
+          ...(info.killed && { killed: info.killed }),
+          ...(info.spared && { spared: info.spared }),
+        }
       }, explained),
     }),
   ),

@@ -1,9 +1,9 @@
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { WaitFailed } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { ScreenState } from "../domain/screen.ts"
 import { Sessions } from "../domain/sessions.ts"
+import { monotonicNow } from "../runtime/monotonic.ts"
 import { printable } from "../text/printable.ts"
 import { shellWord } from "../text/shell.ts"
 import { formatDuration } from "../text/units.ts"
@@ -49,7 +49,7 @@ export const makeObserver = Effect.fnUntraced(function* (
 ) {
   const sessions = yield* Sessions
   const { id, name, run, cols, rows } = yield* sessions.get({ id: target })
-  const started = yield* Clock.currentTimeMillis
+  const started = yield* monotonicNow
   let profiles = known
   let wasResized = false
   let page: Page | undefined
@@ -73,7 +73,7 @@ export const makeObserver = Effect.fnUntraced(function* (
     const info = yield* sessions.get({ id })
     page = stitch(page, pageOf(screen))
     const reading = withActivity(yield* read(page), info)
-    const now = yield* Clock.currentTimeMillis
+    const now = yield* monotonicNow
     const { state, turn, reply, draft, tail } = reading
     const current = [state, turn, reply, draft, state === "idle" && tail, info.cols, info.rows].join("\0")
     if (current !== last) [last, since] = [current, now]
@@ -85,7 +85,7 @@ export const makeObserver = Effect.fnUntraced(function* (
   const checkAlive = Effect.fnUntraced(function* ({ info }: Look, goal: string) {
     if (info.status === "exited" || info.run > Math.max(run, 1))
       yield* fail("exited", `exited before ${goal}`, info.exitCode)
-    if ((yield* Clock.currentTimeMillis) - started >= timeout) yield* timedOut(goal)
+    if ((yield* monotonicNow) - started >= timeout) yield* timedOut(goal)
   })
 
   return {
@@ -103,12 +103,12 @@ export const makeObserver = Effect.fnUntraced(function* (
 
     /** Looks until `isMet`, or for `patience` milliseconds, and gives the last look. */
     lookUntil: Effect.fnUntraced(function* (goal: string, isMet: (seen: Look) => boolean, patience = Infinity) {
-      const deadline = (yield* Clock.currentTimeMillis) + patience
+      const deadline = (yield* monotonicNow) + patience
       for (;;) {
         const seen = yield* look
         if (seen.info.status === "running" && isMet(seen)) return seen
         yield* checkAlive(seen, goal)
-        if ((yield* Clock.currentTimeMillis) >= deadline) return seen
+        if ((yield* monotonicNow) >= deadline) return seen
         // A tall screen is dear to read.
         yield* Effect.sleep(lookMs + seen.info.rows / 2)
       }

@@ -1,4 +1,3 @@
-import * as Clock from "effect/Clock"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -10,11 +9,15 @@ import * as Stream from "effect/Stream"
 import { Session } from "../client/session.ts"
 import { Sessions } from "../domain/sessions.ts"
 import type { Condition } from "../domain/wait.ts"
+import { monotonicNow } from "../runtime/monotonic.ts"
 import { type CaptureError, type Frame, type Options, type Reason, withDefaults } from "./options.ts"
 import { atDeadline, ticks, whenIdle } from "./timing.ts"
 import { type Cut, makeTranscript } from "./transcript.ts"
 
 export type { CaptureError as Error, Frame, Options, Reason }
+
+/** A capture's program is there only to be looked at, so its end is not waited for as long as a session's. */
+const grace = "2 seconds"
 
 const makeFrame = ({ raw, delta, truncated }: Cut, rest: Omit<Frame, keyof Cut>): Frame => {
   let built: string | undefined
@@ -36,14 +39,16 @@ const makeFrame = ({ raw, delta, truncated }: Cut, rest: Omit<Frame, keyof Cut>)
 const begin = Effect.fnUntraced(function* (given: Options) {
   const options = yield* withDefaults(given)
   const sessions = yield* Sessions
-  const began = yield* Clock.currentTimeMillis
-  const elapsed = Effect.map(Clock.currentTimeMillis, (now) => now - began)
+  const began = yield* monotonicNow
+  const elapsed = Effect.map(monotonicNow, (now) => Math.round(now - began))
   const programScope = yield* Scope.fork(yield* Effect.scope)
   const { session: running, command, args, cwd, env, size } = given
   const session =
     running !== undefined
       ? yield* Session.get(typeof running === "string" ? running : running.id)
       : yield* Scope.provide(Session.spawn({ command, args, cwd, env, size, hold: true, log: false }), programScope)
+  if (running === undefined)
+    yield* Scope.addFinalizer(programScope, Effect.ignore(sessions.remove({ id: session.id, grace })))
 
   const transcript = makeTranscript(Math.max(options.maxRawBytes, options.maxFinalRawBytes))
   const activity = yield* Queue.sliding<void>(1)

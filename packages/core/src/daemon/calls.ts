@@ -1,10 +1,11 @@
 // What the daemon's log needs in order to explain a hang: which calls have been running, and for how long.
 import * as Cause from "effect/Cause"
 import * as Tracer from "effect/Tracer"
+import { defaultGraceMs } from "../domain/grace.ts"
 import { formatDuration } from "../text/units.ts"
 
 /** A call that has run for this long is logged. A stop with the default grace takes less, even with survivors. */
-const slowMs = 15_000
+const slowMs = defaultGraceMs + 10_000
 
 /** These take as long as their callers like. */
 const waits = new Set([

@@ -15,6 +15,7 @@ import { InvalidRequest, SessionNotFound } from "../domain/errors.ts"
 import { Hosts } from "../domain/hosts.ts"
 import type { Target } from "../domain/requests.ts"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
+import { monotonicMs } from "../runtime/monotonic.ts"
 import { acknowledgedViewer } from "./acknowledged-viewer.ts"
 import { Api, openApi } from "./api.ts"
 import { makeCursors } from "./cursors.ts"
@@ -155,7 +156,7 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
 export const layer = (options: Options): Layer.Layer<never, never, Sessions | HttpRouter> =>
   Layer.unwrap(
     Effect.map(Clock.Clock, (clock) => {
-      const tickets = makeTickets(() => clock.currentTimeMillisUnsafe())
+      const tickets = makeTickets(() => monotonicMs(clock))
       return HttpApiBuilder.layer(Api).pipe(
         Layer.provide(Layer.unwrap(makeHandlers(options, tickets))),
         Layer.provide([guardLayer(options, tickets), explainLayer, HttpServer.layerServices]),

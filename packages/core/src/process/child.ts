@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { ChildProcess, IOType } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { constants } from "node:os"
+import { defaultGraceMs } from "../domain/grace.ts"
 import type { Launch } from "../domain/program.ts"
 import { bequeath } from "./bequest.ts"
 import { checkProgram } from "./executable.ts"
@@ -32,7 +33,7 @@ const runTracked = Effect.fnUntraced(function* (
   const watchdog = yield* useWatchdog
   const sweep = Effect.promise(() => tree.sweep(sweepOptions).finally(() => watchdog.forget(tag)))
   yield* Effect.acquireRelease(
-    Effect.sync(() => watchdog.watch({ tag })),
+    Effect.sync(() => watchdog.watch({ tag, ...sweepOptions })),
     () => Effect.ignoreCause(sweep, { log: "Error", message: `cannot end what ${launch.command} started` }),
   )
   const run = (resolve: (exitCode: number) => void, reject: (error: Error) => void) => {
@@ -43,7 +44,7 @@ const runTracked = Effect.fnUntraced(function* (
     child.on("error", reject).on("exit", (code, signal) => setImmediate(resolve, exitCodeOf(code, signal)))
     if (child.pid === undefined) return
     tree.lead(child.pid)
-    watchdog.watch({ tag, leader: child.pid })
+    watchdog.watch({ tag, leader: child.pid, ...sweepOptions })
     onSpawn?.(child)
   }
   return yield* Effect.tryPromise({ try: () => new Promise(run), catch: (error) => error as Error })
@@ -70,5 +71,5 @@ export const runAttached = (launch: Launch): Effect.Effect<number, Error> =>
     const [reason, why] = checkProgram(launch) ?? []
     if (reason)
       return Effect.fail(Object.assign(new Error(why), { code: reason === "not-found" ? "ENOENT" : "EACCES" }))
-    return runTracked(launch, { stdio: ["inherit", "inherit", "inherit"] }, { graceMs: 2000 })
+    return runTracked(launch, { stdio: ["inherit", "inherit", "inherit"] }, { graceMs: defaultGraceMs })
   })

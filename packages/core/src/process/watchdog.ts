@@ -5,8 +5,8 @@ import { spawnMasked } from "./masked.ts"
 import { platformEnv } from "./platform.ts"
 import type { TreeSweep } from "./tree.ts"
 
-/** A tree to end, as the reaper is told of it. */
-export interface Watched extends Pick<TreeSweep, "sparing"> {
+/** A tree to end, as the reaper is told of it. It gets the default grace unless it says otherwise. */
+export interface Watched extends Partial<TreeSweep> {
   readonly tag: string
   readonly leader?: number | undefined
 }
@@ -19,7 +19,7 @@ export interface Watchdog {
 }
 
 // A shell waits for the end of the pipe, because it costs 1 MiB where an idle Node costs 40.
-const script = `trap '' HUP INT
+const script = `trap '' HUP INT TERM
 left=$(awk '$1 == "+" { t[$2] = $3 } $1 == "-" { delete t[$2] } END { for (k in t) print t[k] }')
 [ -z "$left" ] || exec "$0" "$1" $left`
 

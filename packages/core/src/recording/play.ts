@@ -1,8 +1,8 @@
-import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { InvalidRequest } from "../domain/errors.ts"
+import { monotonicNow } from "../runtime/monotonic.ts"
 import { makeQueryFilter } from "../terminal/viewer/query-filter.ts"
 import type { Entry } from "./asciicast.ts"
 
@@ -31,7 +31,7 @@ export const play = <E, R>(
     let due = -Infinity
 
     const pause = (ms: number) =>
-      Effect.flatMap(Clock.currentTimeMillis, (now) => {
+      Effect.flatMap(monotonicNow, (now) => {
         due = (now - due > maxLagMs ? now : due) + ms
         return due > now ? Effect.sleep(due - now) : Effect.void
       })
