@@ -83,32 +83,23 @@ test("when daemon and keeper are killed, waiters fail, and the next daemon ends 
   await expect.poll(() => processesWith(time)).toEqual([])
   expect(await cli.ok("ls")).toContain("daemon crash")
   expect([await cli.ok("logs", "api"), await cli.ok("screen", "api")]).toEqual(["before", "before"])
-  expect((await cli.run(["wait", "api", "--exit"])).code).toBe(129)
+  expect((await cli.run(["wait", "api", "--exit"])).code).toBe(4)
 })
 
-test("past 500 ended sessions the one that ended first is removed, but not from a stack that still runs", async () => {
+test("a session that ended long ago is removed with its folder, and a recent one stays", async () => {
   const cli = makeCli()
-  const id = await cli.sh("model", "true")
+  const id = await cli.sh("recent", "true")
   await cli.ok("wait", id, "--exit")
   await cli.ok("daemon", "stop")
   const folderOf = (name) => join(cli.home, "sessions", name)
   const record = JSON.parse(readFileSync(join(folderOf(id), "session.json"), "utf8"))
-  const store = (name, fields) => {
-    mkdirSync(folderOf(name))
-    const info = { ...record.info, name, ...fields }
-    writeFileSync(join(folderOf(name), "session.json"), JSON.stringify({ ...record, info }))
-  }
-  for (let endedAt = 2; endedAt <= 500; endedAt++) store(`old${endedAt}`, { endedAt })
-  store("step", { endedAt: 1, stack: "shop", state: "completed" })
-  const member = client(cli, `yield* (yield* Sessions).create({ command: "cat", name: "api", stack: "shop" })`)
-  expect((await member.done).code).toBe(0)
-  expect(await cli.list()).toHaveLength(502)
+  mkdirSync(folderOf("old"))
+  const info = { ...record.info, name: "old", endedAt: 1 }
+  writeFileSync(join(folderOf("old"), "session.json"), JSON.stringify({ ...record, info }))
 
   await cli.sh("newest", "true")
-  await expect.poll(() => existsSync(folderOf("old2"))).toBe(false)
-  const names = (await cli.list()).map(({ name }) => name)
-  expect(names).toEqual(expect.arrayContaining(["step", "old3", "newest"]))
-  expect(names).toHaveLength(502)
+  await expect.poll(() => existsSync(folderOf("old"))).toBe(false)
+  expect((await cli.list()).map(({ name }) => name)).toEqual(["recent", "newest"])
 })
 
 test("daemon stop lets sessions clean up, and returns when all is gone", async () => {

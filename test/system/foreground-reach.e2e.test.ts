@@ -76,9 +76,28 @@ it("holds up nobody while it is suspended, and is forgotten when it is killed", 
   expect(await cli.run(["screen", "api"])).toMatchObject({ code: 3, stderr: expect.stringContaining("say which") })
   one.child.kill("SIGSTOP")
   expect(await names(cli)).toEqual(["one/api", "two/api"])
+  const unreachable = { code: 4, stderr: expect.stringContaining(`(pid ${one.child.pid}) is unreachable`) }
+  const commands = [["ls"], ["logs"], ["grep", "hello"], ["logs", "--raw", "two/"], ["screen", "unknown"]]
+  for (const result of await Promise.all(commands.map((args) => cli.run(args))))
+    expect(result).toMatchObject(unreachable)
+  const unread = cli.start(["logs"])
+  unread.child.stdout.destroy()
+  expect(await unread.done).toMatchObject(unreachable)
   one.child.kill("SIGKILL")
   await expect.poll(() => names(cli)).toEqual(["two/api"])
   await expect.poll(() => socketsOf(cli)).toHaveLength(1)
+  expect((await cli.run(["screen", "unknown"])).code).toBe(3)
+})
+
+it("is named as unreachable if it was suspended before the daemon met it", async () => {
+  const cli = makeCli()
+  const up = await upPlain(cli)
+  up.child.kill("SIGSTOP")
+  const unreachable = { code: 4, stderr: expect.stringContaining("is unreachable") }
+  expect(await cli.run(["ls"])).toMatchObject(unreachable)
+  expect(await cli.run(["stop", "api"])).toMatchObject(unreachable)
+  up.child.kill("SIGCONT")
+  await expect.poll(() => cli.run(["ls"])).toMatchObject({ code: 0, stdout: expect.stringContaining("api") })
 })
 
 it("keeps its socket while it turns connections away, as one that is out of descriptors does", async () => {

@@ -32,7 +32,8 @@ it("names a first process that cannot be signalled, and stops everything else", 
     stderr: `ptyard: these processes of "sudo" outlived SIGKILL: sleep (${pid})\n`,
   })
   expect(await cli.ok("ls")).toMatch(/sudo +running/)
-  await cli.ok("daemon", "stop")
+  const named = { code: 1, stderr: expect.stringContaining(`outlived SIGKILL: sleep (${pid}) of "sudo"`) }
+  expect(await cli.run(["daemon", "stop"])).toMatchObject(named)
   expect(isAlive(other.pid)).toBe(false)
   expect(daemonLog(cli)).toContain(`hanging up on "sudo", which could not be ended: sleep (${pid})`)
 })

@@ -1,8 +1,10 @@
 // Which sessions a command's names stand for.
 import { Hosts, type HostStatus, type Info, type ListRequest, SessionNotFound, Sessions } from "@ptyard/core"
-import { findByName, isCalled, isEngine } from "@ptyard/core/internal"
+import { defaultHome, findByName, isCalled, isEngine, unreachableStacks } from "@ptyard/core/internal"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import { HostFlag } from "./connection.ts"
 import { Finished } from "./finished.ts"
 import { warn } from "./output.ts"
 
@@ -15,15 +17,42 @@ export const hostsNow = Effect.map(
   ([hosts = []]) => hosts,
 )
 
+/** Why each of this machine's stacks in the foreground cannot be reached. Empty if the command is about other hosts. */
+const stacksNow = Effect.flatMap(Effect.serviceOption(HostFlag), (named) =>
+  Option.exists(named, (hosts) => hosts.length === 0) ? unreachableStacks(defaultHome()) : Effect.succeed([]),
+)
+
+/** What a listing may have left out. */
+interface Coverage {
+  readonly hosts: ReadonlyArray<HostStatus>
+  readonly stacks: ReadonlyArray<string>
+}
+
 /** All sessions, and the hosts as they stood then: one that is up a moment later may have been left out. */
 export const listWithHosts = (request?: ListRequest) =>
-  Effect.all({ all: Sessions.use((sessions) => sessions.list(request)), hosts: hostsNow })
+  Effect.zipWith(
+    Effect.all({ all: Sessions.use((sessions) => sessions.list(request)), hosts: hostsNow }),
+    stacksNow,
+    (listing, stacks) => ({ ...listing, stacks }),
+    { concurrent: true },
+  )
 
-/** Names each of several hosts that a listing has left out, and says whether there was one. */
-export const warnOfMissing = (hosts: ReadonlyArray<HostStatus>): boolean => {
-  const missing = hosts.filter(({ state }) => state !== "up")
-  for (const { host, error } of missing) warn(`${host} is down: ${error ?? "no answer yet"}`)
+/** Names each host and each stack in the foreground that a listing has left out, and says whether there was one. */
+export const warnOfMissing = ({ hosts, stacks }: Coverage): boolean => {
+  const down = hosts.filter(({ state }) => state !== "up")
+  const missing = [...down.map(({ host, error }) => `${host} is down: ${error ?? "no answer yet"}`), ...stacks]
+  missing.forEach(warn)
   return missing.length > 0
+}
+
+/** Runs `printing`, and then fails if its sessions were not all that were meant, even if nobody reads the output. */
+export const failingUnlessWhole = <E, R>(isWhole: boolean, printing: Effect.Effect<void, E, R>) => {
+  if (isWhole) return printing
+  const isClosedPipe = (error: unknown) => error instanceof Finished && error.exitCode === 0
+  return Effect.andThen(
+    Effect.catchIf(printing, isClosedPipe, () => Effect.void),
+    Effect.fail(new Finished({ exitCode: 4 })),
+  )
 }
 
 /** A session's name as it is shown among those of other hosts. */
@@ -54,7 +83,7 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
   const given = yield* hostsNow
   const isOnSeveral = given.length > 0
   const needsList = names.some((name) => name.endsWith("/") || (isOnSeveral && isBare(name, given)))
-  const { all, hosts } = needsList ? yield* listWithHosts() : { all: [], hosts: given }
+  const { all, hosts, stacks } = needsList ? yield* listWithHosts() : { all: [], hosts: given, stacks: [] }
   let needsAllHosts = false
 
   const onHost = (host: string | undefined, name: string): Array<string> => {
@@ -82,15 +111,15 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
   }
 
   const ids = [...new Set(names.flatMap(expand))]
-  const isAnyMissing = needsList && names.some((name) => isBare(name, hosts)) && warnOfMissing(hosts)
-  return { ids, isWhole: !(isAnyMissing && needsAllHosts) }
+  const isAnyMissing = needsList && names.some((name) => isBare(name, hosts)) && warnOfMissing({ hosts, stacks })
+  return { ids, isWhole: !(isAnyMissing && (needsAllHosts || stacks.length > 0)) }
 })
 
 /** The named sessions, on each host that has them, or all when none is named. `isWhole` is false if a host is missing. */
 export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
   if (names.length === 0) {
-    const { all, hosts } = yield* listWithHosts()
-    return { infos: all, isWhole: !warnOfMissing(hosts) }
+    const { all, hosts, stacks } = yield* listWithHosts()
+    return { infos: all, isWhole: !warnOfMissing({ hosts, stacks }) }
   }
   const sessions = yield* Sessions
   const { ids, isWhole } = yield* select(names, true)
@@ -103,15 +132,15 @@ const isMeantOnHost = (info: Info, name: string) =>
 
 /** The archived sessions that had these names, or all of them, oldest first. */
 const archivedNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const { all, hosts } = yield* listWithHosts({ all: true })
+  const { all, hosts, stacks } = yield* listWithHosts({ all: true })
   const isMeant = (info: Info) => names.length === 0 || names.some((name) => isMeantOnHost(info, name))
-  return { archived: all.filter((info) => info.archived && isMeant(info)), all, hosts }
+  return { archived: all.filter((info) => info.archived && isMeant(info)), all, hosts, stacks }
 })
 
 /** For each name, the session that had it before the one that has it now. */
 export const previousNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const { archived, hosts } = yield* archivedNamed(names)
-  const isWhole = !warnOfMissing(hosts)
+  const { archived, hosts, stacks } = yield* archivedNamed(names)
+  const isWhole = !warnOfMissing({ hosts, stacks })
   const id = names.find((name) => !archived.some((info) => isMeantOnHost(info, name)))
   if (id !== undefined && !isWhole) return yield* new Finished({ exitCode: 4 })
   if (id !== undefined) return yield* new SessionNotFound({ id, message: `no earlier session was named "${id}"` })
@@ -121,13 +150,13 @@ export const previousNamed = Effect.fnUntraced(function* (names: ReadonlyArray<s
 
 /** As `sessionsNamed`, after the archived sessions that had these names. A name need not be in use any more. */
 export const sessionsEverNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const { archived, all, hosts } = yield* archivedNamed(names)
+  const { archived, all, hosts, stacks } = yield* archivedNamed(names)
   const isOnlyArchived = (name: string) => {
     const meant = all.filter((info) => isMeantOnHost(info, name))
     return meant.length > 0 && meant.every((info) => info.archived)
   }
   const inUse = names.filter((name) => !isOnlyArchived(name))
-  if (names.length > 0 && inUse.length === 0) return { infos: archived, isWhole: !warnOfMissing(hosts) }
+  if (names.length > 0 && inUse.length === 0) return { infos: archived, isWhole: !warnOfMissing({ hosts, stacks }) }
   const { infos, isWhole } = yield* sessionsNamed(inUse)
   return { infos: [...archived, ...infos], isWhole }
 })

@@ -1,4 +1,5 @@
 import { Capture, type Size } from "@ptyard/core"
+import { describeExit } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
@@ -27,8 +28,10 @@ const printFrame = Effect.fnUntraced(function* (frame: Capture.Frame, format: (t
 const verdict = ({ reason, exitCode }: Capture.Frame, until: string | undefined) => {
   const before = until === undefined ? "" : ` before it printed "${until}"`
   if (reason === "timeout") return { exitCode: 124, message: `the capture timed out${before}` }
-  if (until === undefined || reason === "matched") return { exitCode: reason === "exited" ? (exitCode ?? 1) : 0 }
-  if (reason === "exited") return { exitCode: 5, message: `the program exited with code ${exitCode}${before}` }
+  const ending = `the program ${describeExit({ exitCode, signal: null })}`
+  if (reason === "exited" && until !== undefined) return { exitCode: 5, message: `${ending}${before}` }
+  if (reason === "exited") return exitCode === null ? { exitCode: 4, message: ending } : { exitCode }
+  if (until === undefined || reason === "matched") return { exitCode: 0 }
   return { exitCode: 124, message: `the program went quiet${before}` }
 }
 

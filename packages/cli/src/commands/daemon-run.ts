@@ -7,7 +7,7 @@ import { existsSync } from "node:fs"
 import { noHost, withDaemon } from "../connection.ts"
 import { reportError } from "../failure.ts"
 import { Finished } from "../finished.ts"
-import { print } from "../output.ts"
+import { print, warn } from "../output.ts"
 import { takeSignals } from "../signals.ts"
 import { resumeAll } from "./resume.ts"
 
@@ -26,6 +26,14 @@ const follow = Effect.fnUntraced(function* (home: string, socket: string) {
   return !existsSync(socket)
 })
 
+/** Says what the daemon's stop has killed and spared, and fails if it has left a process. */
+export const tellOfStop = ({ remarks, survivors }: Record<"remarks" | "survivors", ReadonlyArray<string>>) =>
+  Effect.suspend(() => {
+    remarks.forEach(warn)
+    const message = `these processes outlived SIGKILL: ${survivors.join(", ")}`
+    return survivors.length > 0 ? Effect.fail(new Finished({ exitCode: 1, message })) : Effect.void
+  })
+
 // The daemon itself must be free to die and be replaced, so this process stands for it before the service manager.
 export const run = Command.make(
   "run",
@@ -43,9 +51,9 @@ export const run = Command.make(
       return yield* follow(home, greeting.socket)
     })
     const outcome = yield* Effect.raceFirst(serve, Effect.as(Queue.take(signals), "signalled" as const))
-    if (outcome === "signalled") yield* stopHome(home)
-    else if (!outcome)
-      return yield* new Finished({ exitCode: 4, message: "the daemon has died, and no keeper is left" })
+    if (!outcome) return yield* new Finished({ exitCode: 4, message: "the daemon has died, and no keeper is left" })
+    const stopped = outcome === "signalled" ? yield* stopHome(home) : undefined
+    if (stopped) yield* tellOfStop(stopped)
   }, Effect.scoped),
 ).pipe(
   Command.withDescription(

@@ -1,8 +1,10 @@
 import {
+  askKeeperStatus,
   awaitDaemon,
   defaultHome,
   findDaemon,
   keeperStatus,
+  protocol as ownProtocol,
   proxyDaemon,
   replaceDaemon,
   socketTransport,
@@ -18,7 +20,7 @@ import { mayPrompt, noHost, oneHost } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { evenIfUnread, print, printJson, warn } from "../output.ts"
-import { run } from "./daemon-run.ts"
+import { run, tellOfStop } from "./daemon-run.ts"
 import { install, uninstall } from "./daemon-service.ts"
 
 /** The daemon that the command is about. An ssh host's is started by the very act of reaching it. */
@@ -71,7 +73,11 @@ const restart = Command.make(
         message: `cannot replace the daemon: ${why}; "ptyard daemon stop" ends them`,
       })
     // The keeper also replaces a daemon that hangs, or that keeps crashing.
-    if ((yield* keeperStatus(home))?.ending === false) yield* replaceDaemon(home)
+    const isReplaceable = greeting ? !greeting.stopping : (yield* askKeeperStatus(home))?.ending === false
+    if (isReplaceable) yield* replaceDaemon(home, greeting)
+    const now = (yield* Effect.scoped(socketTransport(home).open({ start: true }))).greeting
+    if (now.stopping || now.pid === greeting?.pid)
+      return yield* new Finished({ exitCode: 4, message: `the daemon (pid ${now.pid}) has not been replaced` })
     yield* report(true, json)
   }),
 ).pipe(
@@ -84,8 +90,12 @@ const stop = Command.make(
   {},
   Effect.fnUntraced(function* () {
     const remote = (yield* oneHost) === undefined ? undefined : yield* reach(false)
-    if (remote) return yield* stopDaemon(remote)
-    if (!(yield* stopHome(defaultHome()))) warn("the daemon is not running")
+    const stopped = yield* remote ? stopDaemon(remote) : stopHome(defaultHome())
+    if (stopped) return yield* tellOfStop(stopped)
+    if (!remote) return warn("the daemon is not running")
+    // An earlier daemon makes no report.
+    if (remote.greeting.protocol === ownProtocol)
+      return yield* new Finished({ exitCode: 4, message: "lost the daemon before it had stopped its sessions" })
   }, Effect.scoped),
 ).pipe(
   Command.withDescription("Stop every session in good order, then the daemon; logs are kept"),

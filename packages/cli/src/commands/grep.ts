@@ -11,7 +11,7 @@ import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
 import { searchPattern } from "../logs/pattern.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
-import { sessionsEverNamed } from "../selection.ts"
+import { failingUnlessWhole, sessionsEverNamed } from "../selection.ts"
 
 export const grep = Command.make(
   "grep",
@@ -34,8 +34,7 @@ export const grep = Command.make(
       linesMatching(regex),
       Stream.map((line) => ((found ||= line.kind === "output"), line)),
     )
-    yield* printLines(hits, { prefixes: infos, timestamps, json })
-    if (!isWhole) return yield* new Finished({ exitCode: 4 })
+    yield* failingUnlessWhole(isWhole, printLines(hits, { prefixes: infos, timestamps, json }))
     if (!found) return yield* new Finished({ exitCode: 1 })
   }, withSessions),
 ).pipe(

@@ -5,12 +5,20 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { withSessions } from "../connection.ts"
-import { Finished, usageError } from "../finished.ts"
+import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
 import { warn, write } from "../output.ts"
-import { hostsNow, isBare, isMeantBy, previousNamed, sessionsNamed, spansHosts } from "../selection.ts"
+import {
+  failingUnlessWhole,
+  hostsNow,
+  isBare,
+  isMeantBy,
+  previousNamed,
+  sessionsNamed,
+  spansHosts,
+} from "../selection.ts"
 
 const printRaw = ({ id, name }: Info, request: Omit<LogsRequest, "id">) =>
   Sessions.use((sessions) =>
@@ -65,18 +73,14 @@ export const logs = Command.make(
       if (!only || infos.length > 1) return yield* usageError("--raw takes exactly one session")
       if (tail !== undefined || timestamps || json)
         return yield* usageError("--raw goes with none of -n, --timestamps and --json")
-      return yield* printRaw(only, request)
+      return yield* failingUnlessWhole(isWhole, printRaw(only, request))
     }
     const lines = mergeLogs(infos, { ...request, tail })
     const mayGrow =
       request.follow && (names.length === 0 || (hosts.length > 0 && names.some((name) => isBare(name, hosts))))
     const all = mayGrow ? Stream.merge(lines, laterSessions(infos, names)) : lines
-    yield* printLines(all, {
-      prefixes: isOne && !mayGrow && !spansHosts(first, hosts) ? undefined : infos,
-      timestamps,
-      json,
-    })
-    if (!isWhole) return yield* new Finished({ exitCode: 4 })
+    const prefixes = isOne && !mayGrow && !spansHosts(first, hosts) ? undefined : infos
+    yield* failingUnlessWhole(isWhole, printLines(all, { prefixes, timestamps, json }))
   }, withSessions),
 ).pipe(
   Command.withDescription("Print sessions' output as plain lines, earlier runs included"),

@@ -15,7 +15,7 @@ import { type Column, table } from "../table.ts"
 
 const statusOf = ({ status, endedBy, signal, exitCode }: Info) => {
   if (status !== "exited") return status
-  return endedBy === "daemon-crash" ? "exited (daemon crash)" : `exited (${signal ?? exitCode})`
+  return endedBy === "daemon-crash" ? "exited (daemon crash)" : `exited (${signal ?? exitCode ?? "code unknown"})`
 }
 
 const styleOf = ({ status, state, exitCode, endedBy }: Info): Style => {
@@ -110,12 +110,13 @@ export const ls = Command.make(
         ? []
         : yield* Effect.raceFirst(earlyAnswers, Effect.as(Fiber.await(listing), []))
     yield* evenIfUnread(printTable(early))
-    const { all: infos, hosts } = yield* Fiber.join(listing)
+    const { all: infos, ...missing } = yield* Fiber.join(listing)
     const all = usage ? yield* withUsage(infos) : infos
     const later = all.filter(({ id }) => !early.some((shown) => shown.id === id))
     yield* evenIfUnread(json ? printJson(all) : printTable(later))
     // A host may also have been lost while it was asked for its usage.
-    if (warnOfMissing(hosts) || (usage && warnOfMissing(yield* hostsNow))) return yield* new Finished({ exitCode: 4 })
+    if (warnOfMissing(missing) || (usage && warnOfMissing({ hosts: yield* hostsNow, stacks: [] })))
+      return yield* new Finished({ exitCode: 4 })
     if (!json && all.length === 0) warn('no sessions; "ptyard start" makes one')
   }, withSessions),
 ).pipe(Command.withDescription("List sessions"), Command.withExamples([{ command: "ptyard ls --json" }]))

@@ -1,8 +1,7 @@
 import { ActivityState, type Condition, Hosts, type HostStatus, type SessionEvent, Sessions } from "@ptyard/core"
-import { didYouMean, printable } from "@ptyard/core/internal"
+import { didYouMean, monotonicNow, printable } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { withSessions } from "../connection.ts"
@@ -26,7 +25,7 @@ const statesIn = (list: string) =>
  */
 const awaitHosts = Effect.fnUntraced(function* (name: string, timeout: number | undefined) {
   if (!timeout || (yield* hostsNow).length === 0) return timeout
-  const began = yield* Clock.currentTimeMillis
+  const began = yield* monotonicNow
   const areUp = (all: ReadonlyArray<HostStatus>) => {
     const named = all.filter(({ host }) => name.startsWith(`${host}:`))
     return (named.length > 0 ? named : all).every(({ state }) => state === "up")
@@ -39,7 +38,7 @@ const awaitHosts = Effect.fnUntraced(function* (name: string, timeout: number | 
     Stream.runDrain(Stream.takeUntil((yield* Sessions).events({ listed: true }), listsId)),
   )
   yield* Effect.timeoutOption(enough, timeout)
-  return Math.max(1, timeout - ((yield* Clock.currentTimeMillis) - began))
+  return Math.max(1, Math.round(timeout - ((yield* monotonicNow) - began)))
 })
 
 export const wait = Command.make(
@@ -50,7 +49,7 @@ export const wait = Command.make(
     regex: flags.maybe(flags.text("regex", "REGEX", "The same for a regular expression")),
     idle: flags.duration("idle", "Until it has printed nothing for this long"),
     settled: flags.duration("settled", "Until its screen has not changed for this long, spinners and clocks aside"),
-    exit: flags.toggle("exit", "Until it exits; then exit with its code"),
+    exit: flags.toggle("exit", "Until it exits; then exit with its code, or 4 if that is not known"),
     ready: flags.toggle("ready", "Until the supervisor finds it ready"),
     attention: flags.toggle("attention", "Until it needs a person"),
     activity: flags.maybe(
@@ -110,7 +109,10 @@ export const wait = Command.make(
       if (given.json) yield* evenIfUnread(printJson({ ...match, host: among.host }))
       else if (match.kind === "regex" || match.kind === "attention" || match.kind === "activity")
         yield* evenIfUnread(write(prefixed(`${match.text.split("\n").map(printable).join("\n")}\n`, among)))
-      if (match.kind === "exit" && match.exitCode !== 0) return yield* new Finished({ exitCode: match.exitCode ?? 1 })
+      if (match.kind !== "exit" || match.exitCode === 0) return
+      if (match.exitCode !== null) return yield* new Finished({ exitCode: match.exitCode })
+      const message = `"${id}" has ended, but its exit code is not known: the keeper died while it ran`
+      return yield* new Finished({ exitCode: 4, message })
     })
     yield* onEachHost(id, waitFor, true)
   }, withSessions),

@@ -1,8 +1,8 @@
 import {
+  askKeeperStatus,
   findDaemon,
   formatDuration,
   fromCaller,
-  keeperStatus,
   kernelFile,
   limitsOf,
   protocol,
@@ -51,6 +51,11 @@ export const daemon = (home: string) =>
       if (greeting.protocol !== protocol)
         return failed(`${found}, speaks protocol ${greeting.protocol}, and this command ${protocol}`, replace)
       if (greeting.ptyard !== version) return warning(`${found}, while this command is ${version}`, replace)
+      if (greeting.unwritten)
+        return failed(
+          `${found}, cannot write its files: ${greeting.unwritten}`,
+          "See to the disk, or logs will have gaps.",
+        )
       if (greeting.keeper?.unkept) {
         const loss = `${greeting.keeper.unkept} of its sessions have lost their keeper`
         return warning(
@@ -82,7 +87,10 @@ const lastError = (home: string) => {
 
 export const keeper = Effect.fnUntraced(function* (home: string) {
   const findings = findingsOf("keeper")
-  const status = yield* keeperStatus(home)
+  const asked = yield* Effect.result(askKeeperStatus(home))
+  if (Result.isFailure(asked))
+    return [findings.failed(asked.failure.message, "Until it answers, no session can start.")]
+  const status = asked.success
   if (!status) return []
   const found = `pid ${status.pid}, with ${status.runs} running sessions`
   const crashes = status.crashes.filter(({ time }) => Date.now() - time < recentMs)

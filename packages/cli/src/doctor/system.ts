@@ -6,6 +6,7 @@ import {
   loadLibc,
   nodeReport,
   ownLimits,
+  runtimeName,
   systemTool,
   usesMusl,
 } from "@ptyard/core/internal"
@@ -15,7 +16,7 @@ import { type Finding, findingsOf } from "./finding.ts"
 
 export const platform = (): Finding => {
   const { ok, warning, failed } = findingsOf("platform")
-  const found = `${process.platform} on ${process.arch}, Node ${process.versions.node}`
+  const found = `${process.platform} on ${process.arch}, ${runtimeName()}`
   if (!["linux", "darwin"].includes(process.platform)) return failed(found, "Use Linux or macOS; on Windows, use WSL.")
   if (hasProc()) return ok(found)
   if (!systemTool("ps")) return failed(`${found}, without ps`, "Install ps: without it, no session can be stopped.")

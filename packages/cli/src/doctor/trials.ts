@@ -28,7 +28,7 @@ export const terminals = Effect.suspend(() => {
     Effect.match({
       onSuccess: () => (free < enoughSessions ? warning(works, "Raise the sysctl kernel.pty.max.") : ok(works)),
       onFailure: ({ message }) =>
-        failed(message, "No session can start until this is mended. In a container, mount /dev/pts."),
+        failed(message, "No session can start until this is mended. Use Node, and in a container, mount /dev/pts."),
     }),
   )
 })
@@ -44,7 +44,7 @@ const shell = (command: string, isUsers: boolean, wantsMarks: boolean) => {
       const exit = yield* Effect.timeoutOption(session.awaitExit, earlyExit)
       if (Option.isNone(exit)) return [ok("starts, without marks")]
       const advice = "Set SHELL to a shell that you can log in with, or see whether one of its start-up files exits."
-      return [warning(`ends at once, with exit code ${exit.value.exitCode}`, advice)]
+      return [warning(`ends at once, with exit code ${exit.value.exitCode ?? "unknown"}`, advice)]
     }
     yield* session.waitFor({ activity: ["idle"], timeout })
     return [ok("starts, and marks its prompt")]

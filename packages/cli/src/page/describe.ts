@@ -50,5 +50,6 @@ export const stateOf = ({
   if (state === "completed" || state === "stopped") return [state, "quiet"]
   if (endedBy === "stop" || endedBy === "restart") return ["stopped", "quiet"]
   if (endedBy === "daemon-crash") return ["lost", "bad"]
+  if (signal === null && exitCode === null) return ["exit unknown", "bad"]
   return [signal ?? `exit ${exitCode}`, exitCode === 0 ? "quiet" : "bad"]
 }

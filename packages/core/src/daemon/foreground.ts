@@ -31,10 +31,19 @@ const neverHolding = (records: Stream.Stream<LogRecord, LookupError>, size: { co
       const costOf = (record: LogRecord) => 100 + (record._tag === "Output" ? record.data.length : 0)
       let unread = 0
       let gap: Extract<LogRecord, { _tag: "Gap" }> | undefined
-      const offer = (record: LogRecord) => ((unread += costOf(record)), Queue.offerUnsafe(queue, record))
-      const closeGap = () => void (gap = (gap && offer(gap), undefined))
+      const offer = (record: LogRecord) => {
+        unread += costOf(record)
+        Queue.offerUnsafe(queue, record)
+      }
+      const closeGap = () => {
+        if (gap) offer(gap)
+        gap = undefined
+      }
       const take = (record: LogRecord) => {
-        if (record._tag !== "Output" || unread < maxUnreadBytes) return (closeGap(), offer(record))
+        if (record._tag !== "Output" || unread < maxUnreadBytes) {
+          closeGap()
+          return offer(record)
+        }
         const { data, ...place } = record
         gap = { ...place, ...size, ...gap, _tag: "Gap", bytes: (gap?.bytes ?? 0) + data.length }
       }
@@ -43,7 +52,11 @@ const neverHolding = (records: Stream.Stream<LogRecord, LookupError>, size: { co
         Queue.into(queue),
         Effect.forkScoped,
       )
-      return Stream.map(Stream.fromQueue(queue), (record) => ((unread -= costOf(record)) === 0 && closeGap(), record))
+      return Stream.map(Stream.fromQueue(queue), (record) => {
+        unread -= costOf(record)
+        if (unread === 0) closeGap()
+        return record
+      })
     }),
   )
 
@@ -97,6 +110,10 @@ export const serveForeground = Effect.fnUntraced(function* (home: string) {
     await withAddress(`${path}.new`, (address) => once(server.listen(address), "listening"))
     renameSync(`${path}.new`, path)
   }
-  const leave = Effect.try(() => (server.close(), listener.dropAll(), rmSync(path, { force: true })))
+  const leave = Effect.try(() => {
+    server.close()
+    listener.dropAll()
+    rmSync(path, { force: true })
+  })
   yield* Effect.acquireRelease(Effect.ignore(Effect.tryPromise(listen)), () => Effect.ignore(leave))
 })

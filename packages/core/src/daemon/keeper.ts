@@ -11,14 +11,12 @@ import { text } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
 import type { Sharing } from "../process/libc-sharing.ts"
 import { daemonLogPath, withAddress } from "../rpc/home.ts"
-import { dialKeeper, type KeeperLink } from "../rpc/keeper-client.ts"
+import { dialKeeper, keeperEndMs, type KeeperLink, KeeperSilent } from "../rpc/keeper-client.ts"
 import { descriptorOf, type Exit, keeperPath, type KeptRun } from "../rpc/keeper-protocol.ts"
+import { withGuardedForks } from "./keeper-forks.ts"
 
 /** A small heap, and one helper thread. What a fork costs grows with both. */
 const keeperFlags = ["--max-semi-space-size=1", "--v8-pool-size=1"]
-
-/** The last daemon's connection closes a moment after its lock does, and a keeper that is ending takes its grace. */
-const helloPatienceMs = 15_000
 
 export interface Keeper {
   readonly link: KeeperLink
@@ -83,7 +81,8 @@ export const joinKeeper = async (
       events.onExit(message.id, message)
     })
 
-  for (const deadline = Date.now() + helloPatienceMs; ; await sleep(10)) {
+  // The last daemon's connection closes a moment after its lock does, and a keeper that is ending takes its time.
+  for (const deadline = performance.now() + keeperEndMs; ; await sleep(10)) {
     const link = (await dial()) ?? (await startKeeper(home).then(dial))
     if (!link) throw new Error("the keeper did not start")
     try {
@@ -98,10 +97,17 @@ export const joinKeeper = async (
         for (const fd of fds) closeSync(fd)
         throw new Error("too many open files")
       }
-      return { link, pid, era: answer.era, isInherited: answer.era !== era, held, receive }
+      return {
+        link: withGuardedForks(link, receive),
+        pid,
+        era: answer.era,
+        isInherited: answer.era !== era,
+        held,
+        receive,
+      }
     } catch (error) {
       link.close()
-      if (Date.now() > deadline) throw error
+      if (error instanceof KeeperSilent || performance.now() > deadline) throw error
     }
   }
 }

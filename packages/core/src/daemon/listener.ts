@@ -3,7 +3,14 @@ import * as Queue from "effect/Queue"
 import type { Socket } from "node:net"
 import type { Duplex } from "node:stream"
 import { version } from "../domain/version.ts"
-import { ClientGreeting, type DaemonGreeting, protocol, readGreeting, writeGreeting } from "../rpc/greeting.ts"
+import {
+  ClientGreeting,
+  type DaemonGreeting,
+  protocol,
+  readGreeting,
+  type StopReport,
+  writeGreeting,
+} from "../rpc/greeting.ts"
 import { defaultPath } from "../settings/path.ts"
 
 /** A client with this much unread is asking without listening, and is cut off. Streams alone never get near it. */
@@ -21,7 +28,9 @@ export const makeClients: Effect.Effect<Clients> = Effect.all({
 /** Greets each connection to the socket at `path`, and passes it on. */
 export const makeListener = (path: string, clients: Clients, stop: () => void, isStopping: () => boolean) => {
   const open = new Set<Socket>()
-  let describe: (() => Pick<DaemonGreeting, "keeper" | "foreground">) | undefined
+  let describe: (() => Pick<DaemonGreeting, "keeper" | "foreground" | "unwritten">) | undefined
+  /** The clients that have asked for the stop, and wait for its end. */
+  const stoppers = new Set<Socket>()
 
   const greet = (socket: Socket) => {
     writeGreeting(socket, {
@@ -39,6 +48,7 @@ export const makeListener = (path: string, clients: Clients, stop: () => void, i
           // That connection stays open, with a sign of life each second. Its end says that the daemon has gone.
           socket.write("\n")
           setInterval(() => socket.write("\n"), 1000)
+          stoppers.add(socket)
           stop()
         } else if (greeting?.protocol === protocol && !socket.destroyed)
           Queue.offerUnsafe(clients[greeting.wants], socket)
@@ -58,6 +68,7 @@ export const makeListener = (path: string, clients: Clients, stop: () => void, i
       describe = about
       open.forEach(greet)
     },
+    reportStop: (report: StopReport) => stoppers.forEach((socket) => writeGreeting(socket, report)),
     dropAll: () => open.forEach((socket) => socket.destroy()),
     dropSlowClients: () => open.forEach((socket) => socket.writableLength > maxUnreadBytes && socket.destroy()),
   }

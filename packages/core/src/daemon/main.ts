@@ -6,6 +6,8 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { closeSync, existsSync, statSync, writeSync } from "node:fs"
 import { version } from "../domain/version.ts"
+import { titleOf } from "../process/of-home.ts"
+import { runtimeName } from "../process/platform.ts"
 import { makeDaemonLog } from "../rpc/daemon-log.ts"
 import { socketPath } from "../rpc/home.ts"
 import { findDaemon } from "../rpc/socket-transport.ts"
@@ -14,9 +16,15 @@ import { type Lock, tryLock } from "./lock.ts"
 import { makeMemoryReturner } from "./memory.ts"
 
 const [home = "", ...inherited] = process.argv.slice(2)
-for (const fd of inherited) closeSync(Number(fd))
+for (const fd of inherited) {
+  try {
+    closeSync(Number(fd))
+  } catch {
+    // Bun passes on fewer descriptors than Node, and its daemon must live to say why it cannot serve.
+  }
+}
 const log = makeDaemonLog(home)
-process.title = `ptyard daemon ${home}`
+process.title = titleOf("daemon", home)
 
 let reported = false
 const report = (text: string) => {
@@ -69,9 +77,15 @@ const daemon = Effect.gen(function* () {
   statSync(home)
   // Loaded only now, so that those who lose the race cost little.
   const { hostServices } = yield* Effect.promise(() => import("./services.ts"))
-  const kept = yield* hostServices(home, log, clients, () => isSignalled)
-  listener.open(() => (kept ? { keeper: kept.describe() } : {}))
-  log(`ptyard ${version} started, on Node ${process.version}`)
+  const describe = yield* hostServices({
+    home,
+    log,
+    clients,
+    isSignalled: () => isSignalled,
+    onStopped: listener.reportStop,
+  })
+  listener.open(describe)
+  log(`ptyard ${version} started, on ${runtimeName()}`)
   report("ready")
 
   const returnMemory = makeMemoryReturner()

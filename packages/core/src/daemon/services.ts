@@ -10,6 +10,8 @@ import { Sessions } from "../domain/sessions.ts"
 import { loadLibc } from "../process/libc.ts"
 import { directHost } from "../pty/direct-host.ts"
 import { PtyHost } from "../pty/host.ts"
+import { checkTerminals } from "../pty/round-trip.ts"
+import type { StopReport } from "../rpc/greeting.ts"
 import { socketPath } from "../rpc/home.ts"
 import { dialKeeper } from "../rpc/keeper-client.ts"
 import { serveRpc } from "../rpc/server.ts"
@@ -29,6 +31,7 @@ import type { Clients } from "./listener.ts"
 import { followAttention } from "./on-attention.ts"
 import { followSettings } from "./settings.ts"
 import { makeSshAgents } from "./ssh-agents.ts"
+import { followStop } from "./stop-report.ts"
 import { serveTerminals } from "./terminals.ts"
 import { withNeighbours } from "./with-neighbours.ts"
 
@@ -50,13 +53,26 @@ const refuseKeptSessions = (home: string, why: string) =>
     if (link) throw new Error(`a keeper holds sessions, which this daemon cannot take over: ${why}`)
   })
 
-/** Hosts the sessions and the supervisor for `clients`. Closing the scope stops every session in good order. */
-export const hostServices = (
-  home: string,
-  log: (message: string) => void,
-  clients: Clients,
-  isSignalled: () => boolean,
-) => {
+/** All clients share the daemon, so one on an unfit runtime would fail them all. */
+const requireTerminals = Effect.promise(async () => {
+  // With no terminal left for the check, the sessions that have one still need their daemon.
+  const why = await checkTerminals().catch(() => undefined)
+  if (why) throw new Error(process.versions.bun ? `${why}; run "ptyard daemon start" with Node first` : why)
+})
+
+interface Options {
+  readonly home: string
+  readonly log: (message: string) => void
+  readonly clients: Clients
+  readonly isSignalled: () => boolean
+  readonly onStopped: (report: StopReport) => void
+}
+
+/**
+ * Hosts the sessions and the supervisor for `clients`, and gives a function that describes them for the greeting.
+ * Closing the scope stops every session in good order.
+ */
+export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Options) => {
   const store = openStore(home, log)
   const stacks = openStackStore(home, log)
   const calls = makeCallWatch(log)
@@ -67,16 +83,22 @@ export const hostServices = (
   const sshAgents = makeSshAgents(home, log)
   let continuity: Continuity["Service"] | undefined
 
+  /** Tries again to write whatever waits for the disk, and says why some of it still does. */
+  const retryWrites = () => {
+    const [ofSessions, ofStacks] = [store.retry(), stacks.retry()]
+    return ofSessions ?? ofStacks ?? null
+  }
+
   /** The next daemon takes over as it would after a crash, only with less to draw. */
   const onLeave = () => {
     log("making way for another daemon")
-    store.retry()
-    stacks.retry()
+    retryWrites()
     continuity?.beforeHandOver()
     process.exit(0)
   }
 
   return Effect.gen(function* () {
+    yield* requireTerminals
     const system = hasKeeperProgram() ? loadLibc() : "this build has no #keeper"
     if (typeof system === "string") yield* refuseKeptSessions(home, system)
     const kept = typeof system === "string" ? undefined : yield* makeKeptHost({ home, calls: system, log, onLeave })
@@ -112,12 +134,11 @@ export const hostServices = (
       serveRpc({ sessions: all, supervisor, resume: resumeAll, unclaimed }, path, clients.rpc),
       serveRpc({ sessions, supervisor, resume: resumeAll, unclaimed: [] }, path, clients.own),
       serveTerminals(all, clients.terminal),
-      Effect.sync(() => (store.retry(), stacks.retry(), calls.check(), sshAgents.repair())).pipe(
-        Effect.andThen(settings.refresh),
-        Effect.delay("1 second"),
-        Effect.forever,
-        Effect.forkScoped,
-      ),
+      Effect.sync(() => {
+        retryWrites()
+        calls.check()
+        sshAgents.repair()
+      }).pipe(Effect.andThen(settings.refresh), Effect.delay("1 second"), Effect.forever, Effect.forkScoped),
     ]).pipe(Scope.provide(forGood))
 
     // Only now: a daemon that fails to start leaves the sessions to the next.
@@ -125,10 +146,12 @@ export const hostServices = (
       Effect.gen(function* () {
         kept?.beginEnd()
         continuity?.beginShutdown(isSignalled())
+        const report = yield* followStop(Context.get(context, Sessions))
         yield* Effect.withSpan(Scope.close(scope, Exit.void), "Stopping all sessions")
         yield* Effect.all([Effect.sleep(farewell), kept?.end ?? Effect.void], { concurrency: 2 })
+        onStopped(yield* report)
       }),
     )
-    return kept
+    return () => ({ ...(kept && { keeper: kept.describe() }), unwritten: retryWrites() })
   }).pipe(Effect.provide(Logger.layer([logger])), Effect.withTracer(calls.tracer))
 }

@@ -4,18 +4,15 @@ import * as FiberSet from "effect/FiberSet"
 import * as Stream from "effect/Stream"
 import { afterEvent } from "../client/herald.ts"
 import { openTerminalLink } from "../client/terminal-link.ts"
-import { SessionNotFound, type Unreachable } from "../domain/errors.ts"
+import { SessionNotFound, Unreachable } from "../domain/errors.ts"
 import type { SessionEvent } from "../domain/events.ts"
 import { type Info, isOver } from "../domain/info.ts"
 import { findByName, isCalled } from "../domain/names.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { makeRemote } from "../rpc/client.ts"
-import { neighbourTransport, socketsIn } from "../rpc/neighbours.ts"
+import { neighbourPatienceMs, neighbourTransport, socketsIn, unreachableStacks } from "../rpc/neighbours.ts"
 import { type Location, routed } from "../rpc/routing.ts"
 import { makeEventHub } from "../runtime/event-hub.ts"
-
-/** A stack in the foreground can be stopped by Ctrl-Z, and must not hold up the others. */
-const patience = "1 second"
 
 interface Neighbour {
   api?: SessionsApi
@@ -44,21 +41,27 @@ export const withNeighbours = Effect.fnUntraced(function* (own: SessionsApi, hom
     const met = Deferred.succeed(neighbour.met, undefined)
     yield* Effect.addFinalizer(() =>
       Effect.andThen(
-        Effect.sync(() => (neighbours.delete(path), replaceSessions(neighbour, []))),
+        Effect.sync(() => {
+          neighbours.delete(path)
+          replaceSessions(neighbour, [])
+        }),
         met,
       ),
     )
-    yield* Effect.forkScoped(Effect.delay(met, patience))
+    yield* Effect.forkScoped(Effect.delay(met, neighbourPatienceMs))
     const { sessions: api } = yield* makeRemote(neighbourTransport(home, path))
     neighbour.api = api
     yield* Stream.runForEach(api.events({ listed: true }), (event) => {
-      if (event.type === "pty.listed") return (replaceSessions(neighbour, event.properties.sessions), met)
+      if (event.type === "pty.listed") {
+        replaceSessions(neighbour, event.properties.sessions)
+        return met
+      }
       neighbour.sessions = afterEvent(neighbour.sessions, event)
       return Effect.sync(() => hub.publish(event))
     })
   }, Effect.scoped)
 
-  /** Meets those that are new. */
+  /** Connects to the neighbours that have appeared since the last scan. */
   const look = Effect.suspend(() => {
     for (const path of socketsIn(home)) {
       if (path === ownPath || neighbours.has(path)) continue
@@ -80,14 +83,16 @@ export const withNeighbours = Effect.fnUntraced(function* (own: SessionsApi, hom
       yield* look
       const askOne = (each: Neighbour) =>
         each.api && each.sessions.length > 0
-          ? Effect.orElseSucceed(Effect.timeout(ask(each.api), patience), () => otherwise(each))
+          ? Effect.orElseSucceed(Effect.timeout(ask(each.api), neighbourPatienceMs), () => otherwise(each))
           : Effect.succeed([])
       const others = yield* Effect.forEach([...neighbours.values()], askOne, { concurrency: "unbounded" })
       return [...(yield* ask(own)), ...others.flat()]
     })
 
   /** A name means one of our own, unless that is what an earlier run of a neighbour's stack has left. */
-  const locate = Effect.fnUntraced(function* (wanted: string): Effect.fn.Return<Location, SessionNotFound> {
+  const locate = Effect.fnUntraced(function* (
+    wanted: string,
+  ): Effect.fn.Return<Location, SessionNotFound | Unreachable> {
     const here = { api: own, id: wanted, label }
     const mine = yield* Effect.orElseSucceed(own.get({ id: wanted }), () => undefined)
     if (mine && (mine.id === wanted || mine.stack === null || !isOver(mine))) return here
@@ -95,7 +100,10 @@ export const withNeighbours = Effect.fnUntraced(function* (own: SessionsApi, hom
     const called = theirs().filter(
       (info) => isCalled(info, wanted) && (!mine || (info.stack === mine.stack && !isOver(info))),
     )
-    if (called.length === 0) return here
+    if (called.length === 0) {
+      const [why] = yield* unreachableStacks(home, ownPath)
+      return why ? yield* new Unreachable({ message: `cannot tell which session "${wanted}" is, since ${why}` }) : here
+    }
     if (called.length > 1 && called.every(({ stack }) => stack === called[0]?.stack)) {
       const message = `several stacks in the foreground have "${wanted}"; say which by its id: ${called.map(({ id }) => id).join(", ")}`
       return yield* new SessionNotFound({ id: wanted, message })

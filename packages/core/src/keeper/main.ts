@@ -6,6 +6,7 @@ import { closeSync, existsSync, renameSync, rmSync, statSync } from "node:fs"
 import { createServer, type Server, type Socket } from "node:net"
 import { setTimeout as sleep } from "node:timers/promises"
 import { loadLibc } from "../process/libc.ts"
+import { titleOf } from "../process/of-home.ts"
 import { sendSignal } from "../process/signal.ts"
 import { makeDaemonLog } from "../rpc/daemon-log.ts"
 import { makeRunFolder, withAddress } from "../rpc/home.ts"
@@ -17,7 +18,7 @@ import { makeSuccession } from "./succession.ts"
 const patienceMs = 10_000
 
 const [home = ""] = process.argv.slice(2)
-process.title = `ptyard keeper ${home}`
+process.title = titleOf("keeper", home)
 const path = Protocol.keeperPath(home)
 const log = makeDaemonLog(home)
 const calls = loadLibc()
@@ -83,7 +84,7 @@ const onDaemonGone = ({ pid, since, descriptors, isLeaving }: Daemon) => {
   daemon = undefined
   descriptors?.destroy()
   if (isLeaving) return
-  void inTurn(async () => revive(ending ? 0 : await succession.died(pid, Date.now() - since)))
+  void inTurn(async () => revive(ending ? 0 : await succession.died(pid, performance.now() - since)))
 }
 
 const replace = (next: Protocol.DaemonCommand) => {
@@ -132,7 +133,7 @@ const handle = (request: Protocol.KeeperRequest, socket: Socket): unknown => {
   if (request.type === "descriptors") return void (daemon && (daemon.descriptors = socket))
   if (request.type === "hello") {
     if (daemon || ending) throw new Error("the keeper is still busy with the last daemon")
-    const own = (daemon = { socket, pid: request.pid, since: Date.now() })
+    const own = (daemon = { socket, pid: request.pid, since: performance.now() })
     socket.on("close", () => onDaemonGone(own))
     command = request.command
     interruptPause()
@@ -193,3 +194,8 @@ process.on("uncaughtException", (error) => log(`defect in the keeper: ${error.st
 setTimeout(() => command || end(), patienceMs)
 await publish()
 closeSync(3)
+
+// A socket that was deleted is made again. A deleted home is not, and another keeper's socket is left alone.
+setInterval(() => {
+  if (!ending && existsSync(home) && !existsSync(path)) publish().catch(() => {})
+}, 1000)

@@ -30,4 +30,11 @@ export const orNothing = (read: () => string): string => {
 /** The text of one of the kernel's files; empty if this system has none. */
 export const kernelFile = (path: string): string => orNothing(() => readFileSync(path, "utf8"))
 
+/** The JavaScript runtime and its version. Others claim a version of Node too. */
+export const runtimeName = (): string => {
+  const { bun, deno, node } = process.versions
+  if (bun) return `Bun ${bun}`
+  return deno ? `Deno ${deno}` : `Node ${node}`
+}
+
 export const usesMusl = (): boolean => kernelFile("/proc/self/maps").includes("/ld-musl-")

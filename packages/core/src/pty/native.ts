@@ -23,7 +23,15 @@ interface Addon {
     helperPath: string,
     onExit: (code: number, signal: number) => void,
   ): { readonly fd: number; readonly pid: number; readonly pty: string }
+  open(cols: number, rows: number): Pair
   resize(fd: number, cols: number, rows: number, widthPixels: number, heightPixels: number): void
+}
+
+/** The two ends of a terminal, and the path of the slave. */
+export interface Pair {
+  readonly master: number
+  readonly slave: number
+  readonly pty: string
 }
 
 const load = createRequire(import.meta.url)
@@ -70,5 +78,8 @@ export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: 
     helper,
     onExit,
   )
+
+/** Opens a terminal that has no program. */
+export const open = (): Pair => addon().open(80, 24)
 
 export const resize = (fd: number, size: Size): void => addon().resize(fd, size.cols, size.rows, 0, 0)

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { CannotSpawn } from "../domain/errors.ts"
 import type { Launch } from "../domain/program.ts"
 import { checkProgram, inspect, type Problem } from "../process/executable.ts"
-import { unsupported } from "./native.ts"
+import { checkTerminals } from "./round-trip.ts"
 
 /** Linux refuses one argument or variable of 128 KiB, and macOS a total of 1 MiB. */
 const maxStringBytes = 128 * 1024 - 1
@@ -29,9 +29,12 @@ const checkFolder = ({ cwd }: Launch): Problem | undefined => {
 export const cannotSpawn = (command: string, [reason, why]: Problem): CannotSpawn =>
   new CannotSpawn({ command, reason, message: `cannot run "${command}": ${why}` })
 
+/** A check that finds no terminal free passes, since the fork then fails with the cause. */
+const whyNoTerminals = Effect.promise(() => checkTerminals().catch(() => undefined))
+
 /** Finds what would go wrong after the fork, where it would only look like a program that exits with 1. */
 export const preflight = (launch: Launch): Effect.Effect<void, CannotSpawn> =>
-  Effect.suspend(() => {
+  Effect.flatMap(whyNoTerminals, (unsupported) => {
     if (unsupported) return Effect.fail(cannotSpawn(launch.command, ["no-resources", unsupported]))
     const problem = checkStrings(launch) ?? checkFolder(launch) ?? checkProgram(launch)
     return problem ? Effect.fail(cannotSpawn(launch.command, problem)) : Effect.void

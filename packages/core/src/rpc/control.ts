@@ -1,27 +1,36 @@
 // What can be done with a daemon of any version, through the greeting alone.
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Queue from "effect/Queue"
+import * as Schema from "effect/Schema"
 import { Unreachable } from "../domain/errors.ts"
 import { fromCaller } from "../process/caller.ts"
 import { whenClosed } from "./greeted-stream.ts"
-import { protocol, writeGreeting } from "./greeting.ts"
-import { endKeeper, keeperStatus } from "./keeper-control.ts"
+import { protocol, StopReport, writeGreeting } from "./greeting.ts"
 import type { Link } from "./link.ts"
-import { awaitDaemon } from "./socket-transport.ts"
 
 const closed = ({ stream }: Link) => Effect.promise(() => whenClosed(stream))
 
 /** How long a stopping daemon may give no sign of life. Those of 0.1.0 give none at all, and so get longer. */
 const silence = { first: "2 minutes", later: "15 seconds" } as const
 
-/** Asks a daemon to stop its sessions and end, and waits until it has, or has stopped answering. */
+const decodeReport = Schema.decodeUnknownOption(Schema.fromJsonString(StopReport))
+
+/**
+ * Asks a daemon to stop its sessions and end, and waits until it has, or has stopped answering. It gives no report if the
+ * daemon has died on the way, or is too old to make one.
+ */
 export const stopDaemon = Effect.fnUntraced(function* (link: Link) {
   const { stream, greeting } = link
   const signs = yield* Queue.sliding<void>(1)
+  const received: Array<Buffer> = []
   writeGreeting(stream, { protocol, wants: "stop" })
   stream
     .on("end", () => stream.destroy())
-    .on("data", () => Queue.offerUnsafe(signs, undefined))
+    .on("data", (data: Buffer) => {
+      received.push(data)
+      Queue.offerUnsafe(signs, undefined)
+    })
     .resume()
   const message = `the daemon (pid ${greeting.pid}) has stopped answering, and has not ended; see daemon.log in its home`
   const silent = Effect.timeout(Queue.take(signs), silence.first).pipe(
@@ -29,18 +38,8 @@ export const stopDaemon = Effect.fnUntraced(function* (link: Link) {
     Effect.mapError(() => new Unreachable({ message })),
   )
   yield* Effect.raceFirst(closed(link), silent)
+  return Option.getOrUndefined(decodeReport(Buffer.concat(received).toString()))
 })
-
-/** Stops the daemon of a home, and its keeper even where that has no daemon. Says whether there was either. */
-export const stopHome = Effect.fnUntraced(function* (home: string) {
-  const link = yield* awaitDaemon(home)
-  if (!link) return yield* endKeeper(home)
-  yield* stopDaemon(link)
-  // The daemon may have died on the way. A keeper with another pid is that of a daemon which has started since.
-  const keeper = link.greeting.keeper && (yield* keeperStatus(home))
-  if (keeper && keeper.pid === link.greeting.keeper?.pid) yield* endKeeper(home)
-  return true
-}, Effect.scoped)
 
 /** Joins this process's standard input and output to a daemon, until either side ends. */
 export const proxyDaemon = (link: Link): Effect.Effect<void> =>

@@ -8,9 +8,9 @@ import { Env, Inheritance } from "../domain/basics.ts"
 import type { AttachRequest } from "../domain/requests.ts"
 
 /** Raised whenever the RPC's messages change. */
-export const protocol = 4
+export const protocol = 5
 
-/** The daemon speaks first. `stopping` means that it takes no more requests. */
+/** The daemon speaks first. `stopping` means that it is ending its sessions, and starts no more. */
 export const DaemonGreeting = Schema.Struct({
   ptyard: Schema.String,
   protocol: Schema.Int,
@@ -23,6 +23,8 @@ export const DaemonGreeting = Schema.Struct({
   settings: Schema.optionalKey(Schema.String),
   /** Its sessions outlive it, except `unkept` of them. A daemon with the same `era` has the same sessions. */
   keeper: Schema.optionalKey(Schema.Struct({ pid: Schema.NullOr(Schema.Int), era: Schema.String, unkept: Schema.Int })),
+  /** Why some output or record is only in its memory; null if all is on disk. A daemon of 0.2.0 does not say. */
+  unwritten: Schema.optionalKey(Schema.NullOr(Schema.String)),
   /** Added by `daemon proxy`: what stands for the caller's folder, environment and limits on that host. */
   caller: Schema.optionalKey(Schema.Struct({ cwd: Schema.String, env: Env, inherit: Schema.optionalKey(Inheritance) })),
 })
@@ -35,12 +37,21 @@ export const ClientGreeting = Schema.Struct({
 })
 export type ClientGreeting = typeof ClientGreeting.Type
 
+/** A daemon's last line to a client that wants `stop`. A daemon of 0.2.0 sends none. */
+export const StopReport = Schema.Struct({
+  /** Sentences on what it had to kill, and what it has spared. */
+  remarks: Schema.Array(Schema.String),
+  /** The processes that outlived SIGKILL. */
+  survivors: Schema.Array(Schema.String),
+})
+export type StopReport = typeof StopReport.Type
+
 /** How much may come before a greeting's end. A proxy's holds an environment, and a login script may print first. */
 const maxGreetingBytes = 2 * 1024 * 1024
 
 export const writeGreeting = (
   stream: NodeJS.WritableStream,
-  greeting: DaemonGreeting | ClientGreeting | AttachRequest,
+  greeting: DaemonGreeting | ClientGreeting | StopReport | AttachRequest,
 ): void => void stream.write(`\n${JSON.stringify(greeting)}\n`)
 
 /** Reads up to the first line that is a greeting, and no further. `undefined` if the stream ends without one. */

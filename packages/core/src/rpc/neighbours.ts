@@ -3,13 +3,17 @@
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { readdirSync, rmSync } from "node:fs"
-import { join } from "node:path"
+import { basename, join } from "node:path"
 import { Unreachable } from "../domain/errors.ts"
+import { afterSilence } from "../runtime/silence.ts"
+import { protocol } from "./greeting.ts"
 import { dial, runFolder, socketPath } from "./home.ts"
 import type { Transport } from "./link.ts"
 import { findDaemon } from "./socket-transport.ts"
 
-export const foregroundPath = (home: string, key: string): string => join(runFolder(home), `stack-${key}.sock`)
+/** The name has this process's pid, which a suspended stack cannot be asked for. */
+export const foregroundPath = (home: string, key: string): string =>
+  join(runFolder(home), `stack-${process.pid}_${key}.sock`)
 
 /** The sockets of all that serve a home. */
 export const socketsIn = (home: string): Array<string> =>
@@ -40,6 +44,34 @@ export const findForeground = Effect.fnUntraced(function* (home: string) {
   }
   return undefined
 })
+
+/** A stack in the foreground can be suspended by Ctrl-Z, and must not hold up the others. */
+export const neighbourPatienceMs = 1000
+
+const whyUnreachable = Effect.fnUntraced(function* (home: string, path: string) {
+  const pid = /^stack-(\d+)_/.exec(basename(path))?.[1]
+  const name = `a stack in the foreground${pid ? ` (pid ${pid})` : ""}`
+  const silent = `${name} is unreachable: it does not answer, and may be suspended`
+  const greeted = Effect.match(findAt(home, path), {
+    onFailure: () => [silent],
+    onSuccess: (link) =>
+      link && link.greeting.protocol !== protocol
+        ? [`${name} is unreachable: it runs ptyard ${link.greeting.ptyard}`]
+        : [],
+  })
+  const timedOut = Effect.callback<Array<string>>((resume) =>
+    Effect.sync(afterSilence(neighbourPatienceMs, () => setImmediate(resume, Effect.succeed([silent])))),
+  )
+  return yield* Effect.raceFirst(greeted, timedOut)
+}, Effect.scoped)
+
+/** A sentence for each stack in the foreground whose sessions cannot be had now, other than the one on `ownPath`. */
+export const unreachableStacks = (home: string, ownPath?: string): Effect.Effect<Array<string>> =>
+  Effect.suspend(() => {
+    const paths = socketsIn(home).filter((path) => path !== socketPath(home) && path !== ownPath)
+    const asked = Effect.forEach(paths, (path) => whyUnreachable(home, path), { concurrency: "unbounded" })
+    return Effect.map(asked, (all) => all.flat())
+  })
 
 export const neighbourTransport = (home: string, path: string): Transport => {
   const name = path === socketPath(home) ? "the daemon" : "a stack in the foreground"

@@ -3,6 +3,8 @@ import type { Scope } from "effect/Scope"
 import { existsSync } from "node:fs"
 import { setTimeout as sleep } from "node:timers/promises"
 import { Unreachable } from "../domain/errors.ts"
+import { findServers, isStartedByPtyard } from "../process/of-home.ts"
+import { whenClosed } from "./greeted-stream.ts"
 import { DaemonGreeting, protocol, readGreeting } from "./greeting.ts"
 import { checkRunFolder, daemonLogPath, dial, runFolder, socketPath } from "./home.ts"
 import { keeperStatus, replaceDaemon, whyIrreplaceable } from "./keeper-control.ts"
@@ -11,9 +13,10 @@ import type { Link, Transport } from "./link.ts"
 
 const greetingTimeout = "15 seconds"
 /** Long enough for a daemon that is stopping to end its sessions, and the next to start. */
-const startTimeout = "60 seconds"
+const startTimeout = "2 minutes"
 
-const attempt = <A>(what: string, action: () => Promise<A>) =>
+/** Runs a promise whose failure means that `what` cannot be done. */
+export const attempt = <A>(what: string, action: () => Promise<A>) =>
   Effect.tryPromise({
     try: action,
     catch: (error) => new Unreachable({ message: `${what}: ${(error as Error).message}` }),
@@ -43,11 +46,18 @@ export const findDaemon = Effect.fnUntraced(function* (
 /** How long the keeper's next daemon is waited for, by a client that may start its own and by one that may not. */
 const successorMs = { starter: 2000, follower: 45_000 }
 
+/** Whether a daemon is about to listen: the keeper starts one, or a deleted socket is made again. */
+const isDaemonComing = Effect.fnUntraced(function* (home: string) {
+  const status = yield* keeperStatus(home)
+  if (status) return !status.ending
+  return (yield* Effect.promise(() => findServers(home).catch(() => []))).length > 0
+})
+
 /** The daemon that runs, or the one that the keeper is about to start. */
 export const awaitDaemon = Effect.fnUntraced(function* (home: string, patienceMs: number = successorMs.starter) {
-  for (const deadline = Date.now() + patienceMs; ; yield* Effect.promise(() => sleep(25))) {
+  for (const deadline = performance.now() + patienceMs; ; yield* Effect.promise(() => sleep(25))) {
     const link = yield* findDaemon(home)
-    if (link || Date.now() > deadline || (yield* keeperStatus(home))?.ending !== false) return link
+    if (link || performance.now() > deadline || !(yield* isDaemonComing(home))) return link
   }
 })
 
@@ -64,12 +74,19 @@ export const socketTransport = (home: string): Transport => ({
       for (let isReplaced = false; ;) {
         const link = yield* awaitDaemon(home, successorMs[start ? "starter" : "follower"])
         if (link && start && !isReplaced && isOutdated(link.greeting)) {
-          yield* replaceDaemon(home)
+          yield* replaceDaemon(home, link.greeting)
           isReplaced = true
           continue
         }
-        if (link && !link.greeting.stopping) return link
+        // The stop may be waiting for this very caller, as for a `stop.command`. So a stopping daemon serves it.
+        if (link && (!link.greeting.stopping || isStartedByPtyard())) return link
         if (!start) return yield* new Unreachable({ message: `the daemon is ${link ? "stopping" : "not running"}` })
+        if (link) {
+          yield* Effect.promise(() => whenClosed(link.stream.resume()))
+          continue
+        }
+        if (isStartedByPtyard() && (yield* keeperStatus(home))?.ending)
+          return yield* new Unreachable({ message: "the daemon is stopping" })
         yield* attempt("cannot start the daemon", () => launchDaemon(home))
       }
     }).pipe(
