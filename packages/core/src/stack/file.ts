@@ -7,10 +7,12 @@ import { InvalidRequest } from "../domain/errors.ts"
 import type { StackSource } from "../domain/info.ts"
 import type { StackReader } from "../supervisor/api.ts"
 import { startWaves } from "../supervisor/order.ts"
+import { followed } from "../supervisor/program.ts"
 import type { ProcessSpec, StackSpec } from "../supervisor/spec.ts"
+import { fileNames, isSameFile } from "../supervisor/stack-names.ts"
 import { type Flaw, flawsOf } from "../supervisor/validate.ts"
 import { printable } from "../text/printable.ts"
-import { asNamed, fileNames, hasPackage, isInWorktree, stackFileIn } from "./find.ts"
+import { asNamed, hasPackage, isInWorktree, stackFileIn } from "./find.ts"
 import { sizeFlaws } from "./limits.ts"
 import { readMprocs } from "./mprocs.ts"
 import { readPackageJson } from "./package-json.ts"
@@ -26,6 +28,10 @@ export { init, type Written } from "./init.ts"
 
 /** The path of a folder's stack file, if it has one. A package.json is none. */
 export const find = (folder: string): Effect.Effect<string | undefined> => Effect.sync(() => stackFileIn(folder))
+
+/** Whether two sources are versions of one stack: the same file, or files that are found by default in one folder. */
+export const isSameStack = (a: StackSource, b: StackSource): boolean =>
+  followed(a.folder) === followed(b.folder) && isSameFile(a, b)
 
 const composeKeys = ["depends_on", "availability", "working_dir", "environment", "readiness_probe", "ready_log_line"]
 

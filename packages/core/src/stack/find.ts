@@ -5,19 +5,8 @@ import { homedir } from "node:os"
 import { dirname, join, relative, resolve } from "node:path"
 import { absolute, currentFolder } from "../process/caller.ts"
 import { followed, isSharedFolder } from "../supervisor/program.ts"
+import { fileNames } from "../supervisor/stack-names.ts"
 import { workspacesOf } from "./package-json.ts"
-
-/** The files that are looked for, in this order. */
-export const fileNames: ReadonlyArray<string> = [
-  "ptyard.yaml",
-  "ptyard.yml",
-  "process-compose.yaml",
-  "process-compose.yml",
-  "mprocs.yaml",
-  "mprocs.yml",
-  "Procfile",
-  "Procfile.dev",
-]
 
 export const stackFileIn = (folder: string): string | undefined =>
   fileNames.map((name) => resolve(folder, name)).find((path) => existsSync(path))

@@ -109,7 +109,7 @@ const Stop = Schema.Struct({
   signal: key(readAs(Text, Signal, String), "Sent to the process tree. Default: SIGTERM."),
   keys: key(Texts, "Pressed instead of sending a signal, such as [C-c]."),
   command: key(Command, "Run first, for at most the grace period."),
-  grace: key(Time, "The time until SIGKILL. Default: 2s."),
+  grace: key(Time, "The time until SIGKILL. Default: 10s."),
 })
 
 const Rule = Schema.Struct({

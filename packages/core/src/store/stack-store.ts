@@ -6,16 +6,22 @@ import { messageOf, replaceFile } from "./files.ts"
 
 /** One stack's folder. Nothing here throws: what could not be written is tried again. */
 export interface StackFiles {
-  /** Without content, deletes it. */
-  save(name: string, content?: string): void
+  /** Without content, deletes it. It is synced unless `sync` is false, so that a power cut cannot leave it empty. */
+  save(name: string, content?: string, options?: { readonly sync: boolean }): void
   delete(): void
+}
+
+/** A stack's folder as it was found: its files by their names, or why they cannot be read. */
+export interface StackFolder {
+  readonly path: string
+  readonly files: ReadonlyMap<string, string>
+  readonly error?: string
 }
 
 export interface StackStore {
   /** A stack is known by its name, and a single session by its id. */
   open(key: string): StackFiles
-  /** Each folder's files, by their names. */
-  load(): Array<ReadonlyMap<string, string>>
+  load(): Array<StackFolder>
   /** Tries again to write whatever could not be written, and says why some of it still cannot be. */
   retry(): string | undefined
   /** Nothing is changed any more, so that the stop of the daemon does not pass for the user's. */
@@ -44,13 +50,12 @@ export const openStackStore = (home: string, report: (message: string) => void):
     }
   }
 
-  const read = (folder: string) => {
+  const read = (path: string): StackFolder => {
     try {
-      const names = readdirSync(folder).filter((name) => !name.endsWith(".new"))
-      return [new Map(names.map((name) => [name, readFileSync(join(folder, name), "utf8")]))]
+      const names = readdirSync(path).filter((name) => !name.endsWith(".new"))
+      return { path, files: new Map(names.map((name) => [name, readFileSync(join(path, name), "utf8")])) }
     } catch (error) {
-      report(`skipping ${folder}: ${messageOf(error)}`)
-      return []
+      return { path, files: new Map(), error: messageOf(error) }
     }
   }
 
@@ -58,26 +63,29 @@ export const openStackStore = (home: string, report: (message: string) => void):
     open: (key) => {
       const folder = join(root, fileNameOf(key))
       return {
-        save: (name, content) =>
+        save: (name, content, options) =>
           attempt(join(folder, name), () => {
+            // A deletion that is still owed would take this file along.
+            unwritten.delete(folder)
             if (content === undefined) return rmSync(join(folder, name), { force: true })
             // Never the home folder itself, whose deletion is what tells the daemon to stop.
             for (const each of [root, folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })
-            replaceFile(join(folder, name), content)
+            replaceFile(join(folder, name), content, options)
           }),
         delete: () => {
           for (const path of unwritten.keys()) if (path.startsWith(folder)) unwritten.delete(path)
           attempt(folder, () => rmSync(folder, { recursive: true, force: true }))
-          unwritten.delete(folder)
         },
       }
     },
-    load: () => (existsSync(root) ? readdirSync(root) : []).flatMap((name) => read(join(root, name))),
+    load: () => (existsSync(root) ? readdirSync(root) : []).map((name) => read(join(root, name))),
     retry: () => {
       unwritten.forEach((write, path) => attempt(path, write))
       return unwritten.size > 0 ? lastError : undefined
     },
-    freeze: () => void (isFrozen = true),
+    freeze: () => {
+      isFrozen = true
+    },
     report,
   }
 }

@@ -53,6 +53,8 @@ export const UpRequest = Schema.Struct({
   inherit: optional(Inheritance),
   /** Where the stack was read from. A `restart` of one of its processes then reads it again. */
   source: optional(StackSource),
+  /** Return only once the processes that are restarted or removed have been stopped. */
+  awaitStops: optional(Schema.Boolean),
   /** As in `CreateRequest`. */
   hold: optional(Schema.Boolean),
 })
@@ -68,7 +70,8 @@ export type UpOrder = ReturnType<typeof upFromCaller>
 
 /**
  * What `up` does with each process, in start order. One that is `idle` was not asked for, and is not running.
- * `stack` is the name that the stack has been given, which differs from its own if it runs `sideBySide`.
+ * `stack` is the name that the stack has been given, which differs from its own if it runs `sideBySide`, or if another
+ * file of its folder has that name.
  */
 export const UpResult = Schema.Struct({
   stack,
@@ -78,6 +81,8 @@ export const UpResult = Schema.Struct({
       id: Schema.String,
       change: Schema.Literals(["started", "restarted", "unchanged", "idle", "removed"]),
       port: Schema.optionalKey(Schema.Int),
+      /** With `awaitStops`: what its stop had to kill, if anything. */
+      killed: Schema.optionalKey(Schema.Array(Schema.String)),
     }),
   ),
   /** If the stack has ports or variables of its own: those variables, and each process's port as `NAME_PORT`. */
@@ -91,6 +96,8 @@ export const DownRequest = Schema.Struct({
   stack: optional(stack),
   /** Refuse if the stack is up from another folder than this. */
   folder: optional(Schema.String),
+  /** With `folder`: where the stack was read from, since a folder can have the stacks of several files. */
+  source: optional(StackSource),
   /** Send SIGKILL to all at once, also in the middle of an earlier `down`. */
   kill: optional(Schema.Boolean),
 })

@@ -1,8 +1,8 @@
 // The waits for readiness. They ask the probes again, and give up on a process that lives on while it is broken.
-import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type { SessionsApi } from "../domain/sessions.ts"
+import { monotonicNow } from "../runtime/monotonic.ts"
 import { formatDuration } from "../text/units.ts"
 import { type AwaitReadyRequest, StackNotReady } from "./api.ts"
 import type { Stack } from "./model.ts"
@@ -30,7 +30,7 @@ export const awaitStackReady = Effect.fnUntraced(function* (
   const { current, until } = actor
   const awaited = awaitedOf(current().stack, names)
   const limit = Duration.toMillis(timeout)
-  const deadline = (yield* Clock.currentTimeMillis) + limit
+  const deadline = (yield* monotonicNow) + limit
   const fail = (reason: "failed" | "timeout", { name, message }: Unready, lead = "") =>
     new StackNotReady({ stack, process: name, id: current().ids.get(name) ?? "", reason, message: lead + message })
 
@@ -54,7 +54,7 @@ export const awaitStackReady = Effect.fnUntraced(function* (
   for (;;) {
     const { seen, unready } = yield* look
     if (!unready) return
-    const now = yield* Clock.currentTimeMillis
+    const now = yield* monotonicNow
     if (blamed?.unready.name !== unready.name || blamed.unready.patience !== unready.patience)
       blamed = { unready, until: now + unready.patience }
     if (now >= blamed.until) return yield* fail("failed", unready)

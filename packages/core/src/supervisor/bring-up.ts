@@ -1,47 +1,19 @@
 // What `up` does before and after the stack's own step: it gives each process a session, and says what has changed.
 import * as Effect from "effect/Effect"
-import { resolve } from "node:path"
 import { isDeepStrictEqual } from "node:util"
 import { defaultLogLimit } from "../domain/basics.ts"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import type { UpOrder, UpResult } from "./api.ts"
 import type { Process, Stack } from "./model.ts"
-import type { Monitor } from "./monitor.ts"
 import { startOrder } from "./order.ts"
-import { choosePorts, variablesOf, withPorts } from "./ports.ts"
 import { programOf } from "./program.ts"
-import { isSessionFrom } from "./stack-names.ts"
+import { isSameSpec } from "./spec-hash.ts"
 import { stopStrays } from "./strays.ts"
-import { inZone } from "./timetable.ts"
 
-/** An order with nothing left open: every port is a number, and every log file's path is whole. */
-export const resolveOrder = Effect.fnUntraced(function* (
-  order: UpOrder,
-  before: Stack,
-  listed: ReadonlyArray<Info>,
-  monitor: Monitor,
-) {
-  const { name: stack, folder, processes } = order.stack
-  const needsAny = processes.some(({ port }) => port === "auto")
-  const listening = new Set(((needsAny && (yield* monitor.listeners)) || []).map(({ port }) => port))
-  const kept = new Map<string, number>()
-  const promised: Array<number> = []
-  for (const info of listed) {
-    if (!info.port) continue
-    const isOurs = info.stack === stack && (before.processes.has(info.name) || isSessionFrom(folder, info))
-    // A port is given up only if another has taken it while its process did not run.
-    if (isOurs && (info.status === "running" || !listening.has(info.port))) kept.set(info.name, info.port)
-    else promised.push(info.port)
-  }
-  const ports = choosePorts(order.stack, kept, [...listening, ...promised])
-  const specs = processes.map((spec) => ({
-    ...withPorts(spec, (name) => ports.get(name)),
-    ...(spec.logFile !== undefined && { logFile: resolve(folder, spec.logFile) }),
-    ...(spec.schedule && { schedule: inZone(spec.schedule, order.baseEnv.TZ) }),
-  }))
-  return { ...order, stack: { ...order.stack, processes: specs, env: variablesOf(order.stack, ports) } }
-})
+/** Takes a session out of its stack. If it has run, its log is kept. */
+export const dropSession = (sessions: SessionsApi, id: string) =>
+  Effect.flatMap(sessions.get({ id }), ({ run }) => sessions.remove({ id, keepLog: run > 0 }))
 
 /** Finds or makes a session for each process, and removes the stack's other sessions but for those in `ids`. */
 export const assignSessions = Effect.fnUntraced(function* (
@@ -54,7 +26,7 @@ export const assignSessions = Effect.fnUntraced(function* (
   const { name: stack, processes } = order.stack
   const wanted = startOrder(processes).map((spec) => ({ spec, program: programOf(spec, order) }))
   const removeAll = (infos: ReadonlyArray<Info>) =>
-    Effect.forEach(infos, ({ id }) => Effect.ignore(sessions.remove({ id })), { concurrency: "unbounded" })
+    Effect.forEach(infos, ({ id }) => Effect.ignore(dropSession(sessions, id)), { concurrency: "unbounded" })
 
   // What an earlier daemon, or an earlier stack of this name, has left.
   const leftovers = listed.filter((info) => info.stack === stack && ids.get(info.name) !== info.id)
@@ -82,10 +54,15 @@ export const assignSessions = Effect.fnUntraced(function* (
     const port = typeof spec.port === "number" ? spec.port : info.port && null
     const source = order.source ?? (info.source && null)
     const nextRunAt = spec.schedule ? undefined : info.nextRunAt && null
-    const isChanged = old && !isDeepStrictEqual(before.processes.get(name)?.spec, spec)
-    if (isChanged || port !== info.port || !isDeepStrictEqual(source, info.source))
+    const isChanged = old && !isSameSpec(before.processes.get(name)?.spec, spec)
+    const resumable = info.resumable && false
+    if (isChanged || info.resumable || port !== info.port || !isDeepStrictEqual(source, info.source))
       yield* Effect.ignore(
-        sessions.update({ id: info.id, ...(isChanged && settings), supervision: { port, source, nextRunAt } }),
+        sessions.update({
+          id: info.id,
+          ...(isChanged && settings),
+          supervision: { port, source, nextRunAt, resumable },
+        }),
       )
     return { spec, id: info.id }
   })
@@ -96,7 +73,7 @@ const changeOf = (before: Process | undefined, after: Process | undefined): UpRe
   if (after === undefined || after.want === "removed") return "removed"
   if (after.want !== "up") return "idle"
   if (before?.want !== "up" || before.phase.is === "failed") return "started"
-  return before.spec === after.spec ? "unchanged" : "restarted"
+  return before.spec === after.spec && before.specHash === after.specHash ? "unchanged" : "restarted"
 }
 
 /** What became of each process: the removed ones first, then the others in start order. */

@@ -123,7 +123,7 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
   }
 
   for (const [name, process] of stack.processes) {
-    const { spec, phase, survivors, stopFailure, sideFailures = {} } = process
+    const { spec, phase, survivors, killed = [], stopFailure, sideFailures = {} } = process
     const [state, why] = say(process, name)
     const remarks = [
       stopFailure && `its last stop command failed (${stopFailure})`,
@@ -134,6 +134,8 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
         ([task, seen]) =>
           seen && `its ${task === "logFile" ? "log file cannot be written" : `${task} hook failed`} (${seen})`,
       ),
+      killed.length > 0 &&
+        `its last stop killed ${killed.join(", ")}, which had not ended when the grace period ran out`,
       survivors.length > 0 && `SIGKILL did not end ${survivors.join(", ")}`,
     ]
     all.set(name, {

@@ -1,6 +1,6 @@
 // Watches trees of files with one of the system's watches for each folder. chokidar, and Node's own recursive watch on
 // Linux, take one for each file too, which a large project runs out of.
-import { type FSWatcher, watch } from "node:fs"
+import { type FSWatcher, type Stats, watch } from "node:fs"
 import { lstat, readdir, realpath, stat } from "node:fs/promises"
 import { join } from "node:path"
 
@@ -8,22 +8,27 @@ interface Handlers {
   readonly ignores: (path: string) => boolean
   /** A file was made, changed or deleted. */
   readonly onChange: (path: string) => void
+  /** All the files that were there at the start have been found. */
+  readonly onReady: () => void
   /** Is called once at most. */
   readonly onError: (error: unknown) => void
 }
+
+/** What changes when a file is written or replaced. */
+export type FileStamp = Pick<Stats, "mtimeMs" | "size" | "ino">
 
 /** A folder that is watched, or a link to a file, whose changes its folder does not see. */
 interface Watched {
   readonly watcher: FSWatcher
   readonly real: string
-  readonly files: Set<string>
+  readonly files: Map<string, FileStamp>
 }
 
 /** The errors of a path that has gone meanwhile, or is not ours to read. */
 const harmlessCodes = ["ENOENT", "ENOTDIR", "ELOOP", "EACCES", "EPERM"]
 
-/** Begins to watch, and gives the function that ends it. */
-export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, onError }: Handlers): (() => void) => {
+/** Begins to watch, until `close`. */
+export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, onReady, onError }: Handlers) => {
   const watched = new Map<string, Watched>()
   // A large tree takes a while to go through, and a file that is saved meanwhile is a change too.
   const began = Date.now() + 1
@@ -33,13 +38,17 @@ export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, 
   let queue = Promise.resolve()
 
   const complain = (error: NodeJS.ErrnoException) => {
-    if (!harmlessCodes.includes(error.code ?? "") && !complained) onError(((complained = true), error))
+    if (harmlessCodes.includes(error.code ?? "") || complained) return
+    complained = true
+    onError(error)
   }
-  const enqueue = (work: () => Promise<void>) => void (queue = queue.then(work).catch(complain))
+  const enqueue = (work: () => Promise<void>) => {
+    queue = queue.then(work).catch(complain)
+  }
 
   const open = (path: string, real: string, onEvent: (name: string) => void) => {
     watched.get(path)?.watcher.close()
-    const files = new Set<string>()
+    const files = new Map<string, FileStamp>()
     watched.set(path, { real, files, watcher: watch(path, (_, name) => name && onEvent(name)).on("error", complain) })
     return files
   }
@@ -51,16 +60,16 @@ export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, 
       if (each !== path && !each.startsWith(`${path}/`)) continue
       watcher.close()
       watched.delete(each)
-      files.forEach(onChange)
+      for (const file of files.keys()) onChange(file)
     }
   }
 
-  const add = async (path: string, isNew: boolean, siblings?: Set<string>, isLink = false): Promise<void> => {
+  const add = async (path: string, isNew: boolean, siblings?: Watched["files"], isLink = false): Promise<void> => {
     const stats = await stat(path)
     const real = stats.isDirectory() || isLink ? await realpath(path) : path
     if (closed) return
     if (!stats.isDirectory()) {
-      siblings?.add(path)
+      siblings?.set(path, { mtimeMs: stats.mtimeMs, size: stats.size, ino: stats.ino })
       if (isNew || (stats.mtimeMs >= began && stats.mtimeMs <= Date.now() + 1)) onChange(path)
       if (isLink) open(path, real, () => enqueue(() => add(path, true, siblings, true)))
       return
@@ -75,7 +84,7 @@ export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, 
     )
   }
 
-  const look = async (path: string, siblings: Set<string>) => {
+  const look = async (path: string, siblings: Watched["files"]) => {
     if (siblings.delete(path)) onChange(path)
     // A folder that was deleted and made again may have its old inode, so none is trusted.
     drop(path)
@@ -83,8 +92,12 @@ export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, 
   }
 
   for (const root of roots) enqueue(() => add(root, false))
-  return () => {
-    closed = true
-    for (const { watcher } of watched.values()) watcher.close()
+  enqueue(async () => onReady())
+  return {
+    files: () => [...watched.values()].flatMap(({ files }) => [...files]),
+    close: (): void => {
+      closed = true
+      for (const { watcher } of watched.values()) watcher.close()
+    },
   }
 }

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { appendFileSync, mkdirSync } from "node:fs"
-import { appendFile, rename, stat } from "node:fs/promises"
+import { appendFile, open, rename, stat } from "node:fs/promises"
 import { dirname } from "node:path"
 import { describeGap } from "../client/log-lines.ts"
 import type { OutputChunk } from "../domain/output.ts"
@@ -41,13 +41,22 @@ const create = ({ path, umask }: Target) =>
     appendFileSync(path, "")
   })
 
+/** How far a log file has got, as the next daemon is told. */
+export interface LogProgress {
+  /** The file has the lines of the session's output before this offset. */
+  readonly offset: number
+  /** The lines after `offset` were being written, at this position of the file. Some of them may be there. */
+  readonly writingAt?: number | undefined
+}
+
 /** The file is opened for each batch, so one that was moved or deleted is made again. */
-const append = async (target: Target, lines: ReadonlyArray<string>) => {
+const append = async (target: Target, lines: ReadonlyArray<string>, onBegin: (position: number) => void) => {
   const { path, limit } = target
   const stats = await stat(path).catch(unlessMissing)
   if (stats && !stats.isFile() && !stats.isCharacterDevice()) throw new Error(`${path} is not a file`)
   if (!stats) create(target)
   let [size, text] = [stats?.size ?? 0, ""]
+  onBegin(size)
   for (const line of lines) {
     const bytes = Buffer.byteLength(line)
     if (size > 0 && size + bytes > limit && !stats?.isCharacterDevice()) {
@@ -62,39 +71,99 @@ const append = async (target: Target, lines: ReadonlyArray<string>) => {
   await appendFile(path, text)
 }
 
+/** A file's text from a position on. Undefined if it is no plain file, or does not reach that far. */
+const textFrom = async (path: string, position: number) => {
+  const stats = await stat(path).catch(() => undefined)
+  if (!stats?.isFile() || stats.size < position) return undefined
+  const file = await open(path)
+  try {
+    const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(stats.size - position), position })
+    return buffer.toString("utf8", 0, bytesRead)
+  } finally {
+    await file.close()
+  }
+}
+
+/** What was written from a position on, also if the file has been rotated since. */
+const writtenSince = async (path: string, position: number) =>
+  (await textFrom(path, position)) ??
+  `${(await textFrom(`${path}.1`, position)) ?? ""}${(await textFrom(path, 0)) ?? ""}`
+
+/** Where a run's log file goes on, and the means to tell the next daemon how far it has got. */
+export interface Logged {
+  readonly from: LogProgress
+  readonly save: (progress: LogProgress) => void
+}
+
 /** The log file of one run. `onStatus` is told when writing fails, and works again. */
-export const makeLogFile = (target: Target, onStatus: (failure: string | undefined) => Effect.Effect<void>) => {
+export const makeLogFile = (
+  target: Target,
+  { from, save }: Logged,
+  onStatus: (failure: string | undefined) => Effect.Effect<void>,
+) => {
   const turn = turns.get(target.path) ?? Semaphore.makeUnsafe(1)
   turns.set(target.path, turn)
   const reader = makeLineReader({ keepEnds: true })
   /** The output that could not be written, which the file then says. */
   let lostBytes = 0
   let failure: string | undefined | null = null
+  let [writtenTo, readTo] = [from.offset, from.offset]
+  /** What an earlier daemon wrote of its last batch, less the lines that have come again since. */
+  let lastBatch: string | undefined
 
-  const write = Effect.fnUntraced(function* (lines: ReadonlyArray<string>, bytes: number) {
+  const withoutWritten = async (lines: ReadonlyArray<string>) => {
+    if (from.writingAt === undefined) return lines
+    lastBatch ??= await writtenSince(target.path, from.writingAt)
+    for (const [index, line] of lines.entries()) {
+      if (!lastBatch.startsWith(line)) {
+        lastBatch = ""
+        return lines.slice(index)
+      }
+      lastBatch = lastBatch.slice(line.length)
+    }
+    return []
+  }
+
+  /** Writes the lines that end at the offset `end`. */
+  const write = Effect.fnUntraced(function* (lines: ReadonlyArray<string>, end: number) {
     if (lines.length === 0) return
-    const all = lostBytes > 0 ? [`[${describeGap(lostBytes)}]\n`, ...lines] : lines
-    const attempt = () =>
-      append(target, all).then(
+    const attempt = async () => {
+      const unwritten = await withoutWritten(lostBytes > 0 ? [`[${describeGap(lostBytes)}]\n`, ...lines] : lines)
+      if (unwritten.length === 0) return
+      const isWhole = unwritten.length >= lines.length
+      await append(target, unwritten, (writingAt) => isWhole && save({ offset: writtenTo, writingAt }))
+      save({ offset: end })
+    }
+    const failureOf = () =>
+      attempt().then(
         () => undefined,
         (error: Error) => error.message,
       )
-    const now = yield* turn.withPermit(Effect.uninterruptible(Effect.promise(attempt)))
-    lostBytes = now === undefined ? 0 : lostBytes + bytes
+    const now = yield* turn.withPermit(Effect.uninterruptible(Effect.promise(failureOf)))
+    lostBytes = now === undefined ? 0 : lostBytes + end - writtenTo
+    writtenTo = end
     if (now !== failure) yield* onStatus((failure = now))
   })
 
   return {
-    add: (chunks: ReadonlyArray<OutputChunk>) =>
-      write(
-        chunks.flatMap(({ data }) => reader.push(data)),
-        chunks.reduce((sum, { data }) => sum + data.length, 0),
-      ),
+    add: (chunks: ReadonlyArray<OutputChunk>) => {
+      let linesEnd = writtenTo
+      const lines = chunks.flatMap(({ offset, data }) => {
+        const skipped = Math.max(0, from.offset - offset)
+        if (skipped >= data.length) return []
+        // A run's first output follows that of the runs before it.
+        if (readTo === from.offset) writtenTo = linesEnd = offset + skipped
+        readTo = offset + data.length
+        if (data.includes(10, skipped)) linesEnd = offset + data.lastIndexOf(10) + 1
+        return reader.push(data.subarray(skipped))
+      })
+      return write(lines, linesEnd)
+    },
     /** Writes the last line, if it has no end. */
     close: Effect.suspend(() =>
       write(
         [reader.flush() ?? []].flat().map((line) => `${line}\n`),
-        0,
+        readTo,
       ),
     ),
   }

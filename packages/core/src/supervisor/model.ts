@@ -1,10 +1,12 @@
-// What the supervisor knows of one stack, what it can be told, and what it can decide to do.
+// What the supervisor knows of one stack, what it can be told, and what it can decide to do. Its times are on the
+// monotonic clock, but for those of a calendar.
 import type { CannotSpawn, Unreachable } from "../domain/errors.ts"
 import type { EndedBy, ExitStatus } from "../domain/info.ts"
 import type { StopOptions } from "../domain/requests.ts"
 import type { StackEnd } from "./api.ts"
 import type { Ending } from "./policy.ts"
 import { hasProbe, type Hooks, type Need, type ProcessSpec } from "./spec.ts"
+import type { Plan } from "./timetable.ts"
 
 /** A decision to end a run. */
 interface Halt {
@@ -23,6 +25,12 @@ export interface Problem {
   readonly down: boolean
 }
 
+/** The problems that last after a run's output up to `offset`, each with the key of the rule that found it. */
+export interface OpenProblems {
+  readonly offset: number
+  readonly byRule: ReadonlyArray<readonly [string, Problem]>
+}
+
 /** A run, from the decision to start it until its tree is gone. */
 export interface Running {
   readonly is: "running"
@@ -39,6 +47,9 @@ export interface Running {
   readonly holder?: string | undefined
   /** What its output says is wrong with it. */
   readonly problem?: Problem | undefined
+  readonly openProblems?: OpenProblems | undefined
+  /** The port that it has been seen to listen on, if its probe names none. */
+  readonly servedPort?: number | undefined
   /** How it shows that it no longer listens or answers. */
   readonly outage?: string | undefined
   readonly halt?: Halt | undefined
@@ -50,8 +61,8 @@ export type SideTask = keyof Hooks | "logFile"
 type Phase =
   | { readonly is: "idle" }
   | Running
-  | { readonly is: "scheduled"; readonly at: number }
-  | { readonly is: "backoff"; readonly ending: Ending; readonly delay?: number | undefined }
+  | ({ readonly is: "scheduled" } & Plan)
+  | { readonly is: "backoff"; readonly ending: Ending; readonly since: number; readonly delay?: number | undefined }
   | {
       readonly is: "completed" | "failed"
       readonly ending: Ending
@@ -82,7 +93,15 @@ export interface Process {
   readonly lastRun?: Ending | undefined
   /** How each side task failed, the last time that it was tried. */
   readonly sideFailures?: Partial<Record<SideTask, string | undefined>> | undefined
+  /** The hooks that have been started, and have not ended yet. */
+  readonly runningHooks?: ReadonlyArray<keyof Hooks> | undefined
+  /** A hash of its watched files, as they were when it last took notice of them. */
+  readonly filesHash?: string | undefined
+  /** A hash of the settings that it was brought up with, if `spec` was read again since and may differ from them. */
+  readonly specHash?: string | undefined
   readonly survivors: ReadonlyArray<string>
+  /** What its last stop had to kill. */
+  readonly killed?: ReadonlyArray<string> | undefined
   /** How the stop command of its last run failed, if it did. */
   readonly stopFailure?: string | undefined
   /** Why the last attempt to begin or to end a run failed, for whoever asked for it. */
@@ -94,6 +113,8 @@ export interface Stack {
   readonly processes: ReadonlyMap<string, Process>
   /** Set when a process with `endsStack` took the stack down. */
   readonly end?: StackEnd | undefined
+  /** The processes that were up until `end`, unless a user has asked for `down` since. */
+  readonly upUntilEnd?: ReadonlySet<string> | undefined
 }
 
 export const emptyStack: Stack = { processes: new Map() }
@@ -109,7 +130,8 @@ export type Report =
   | { readonly type: "ready"; readonly holder?: string | undefined }
   /** It is no longer known to be ready. */
   | { readonly type: "lapsed"; readonly note: string | undefined; readonly relaunchedAt?: number }
-  | { readonly type: "problem"; readonly problem: Problem | undefined }
+  | { readonly type: "problem"; readonly problem: Problem | undefined; readonly openProblems?: OpenProblems }
+  | { readonly type: "serves"; readonly port: number | undefined }
   | { readonly type: "outage"; readonly evidence: string | undefined }
   | { readonly type: "checked"; readonly note: string | undefined }
   | { readonly type: "not-ready" | "hung"; readonly cause: string }
@@ -118,11 +140,12 @@ export type Report =
       readonly exit: ExitStatus
       readonly endedBy: EndedBy | null
       readonly survivors: ReadonlyArray<string>
+      readonly killed?: ReadonlyArray<string> | undefined
       readonly stopFailure?: string | undefined
     }
   | { readonly type: "delayed"; readonly delay: number }
   | { readonly type: "delay-over" | "schedule-over" }
-  | { readonly type: "due"; readonly at: number }
+  | { readonly type: "due" | "outdated"; readonly at: number }
 
 export type Input =
   | { readonly type: "up"; readonly specs: ReadonlyArray<ProcessSpec>; readonly names?: ReadonlyArray<string> }
@@ -136,17 +159,19 @@ export type Input =
       readonly specs?: ReadonlyArray<ProcessSpec>
     }
   | { readonly type: "side-task"; readonly name: string; readonly task: SideTask; readonly failure: string | undefined }
-  | { readonly type: "file-changed"; readonly name: string; readonly path: string }
+  | { readonly type: "file-changed"; readonly name: string; readonly path: string; readonly hash?: string }
+  /** The watch of its files has begun, or without a `hash` has ended. */
+  | { readonly type: "files-seen"; readonly name: string; readonly hash: string | undefined }
   | { readonly type: "report"; readonly name: string; readonly epoch: number; readonly report: Report }
 
 export type Action = { readonly spec: ProcessSpec; readonly epoch: number } &
-  /** A run that is `resumed` was begun under an earlier daemon, and stood thus. */
+  /** With `resumed`, the run began under an earlier daemon; this is its state at the hand-over. */
   (
     | { readonly type: "spawn"; readonly first: boolean; readonly resumed?: Running }
     | { readonly type: "remove" }
     | { readonly type: "halt"; readonly options: StopOptions }
-    | { readonly type: "delay"; readonly exit: ExitStatus; readonly afresh: boolean }
-    | { readonly type: "plan"; readonly at: number }
+    | { readonly type: "delay"; readonly exit: ExitStatus; readonly afresh: boolean; readonly since: number }
+    | { readonly type: "plan"; readonly plan: Plan }
     | { readonly type: "hook"; readonly event: keyof Hooks; readonly evidence: string }
   )
 

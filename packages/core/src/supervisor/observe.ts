@@ -9,7 +9,7 @@ import { BorrowsChunks } from "../buffer/output-buffer.ts"
 import { defaultLogLimit } from "../domain/basics.ts"
 import type { OutputChunk } from "../domain/output.ts"
 import { localPortOf } from "./checks.ts"
-import { makeLogFile } from "./log-file.ts"
+import { type Logged, makeLogFile } from "./log-file.ts"
 import type { Monitor } from "./monitor.ts"
 import { type Probed, probeHealth } from "./probes.ts"
 import { makeProblemFinder } from "./problems.ts"
@@ -21,12 +21,6 @@ const lastLinesLimit = "10 seconds"
 
 /** How long a run from an earlier daemon may take to be read up to date. One that has printed nothing never is. */
 const catchUpLimit = "1 second"
-
-/** The offset from which a run's log file needs the output, and the means to tell the next daemon of a later one. */
-export interface Logged {
-  readonly from: number
-  readonly save: (offset: number) => void
-}
 
 export const observe = Effect.fnUntraced(function* (
   run: Probed,
@@ -43,15 +37,17 @@ export const observe = Effect.fnUntraced(function* (
     )
 
   const readiness = yield* Scope.provide(followReadiness(run, monitor), scope)
-  const finder = makeProblemFinder(spec)
+  const finder = makeProblemFinder(spec, run.resumed)
   const ports = finder && !spec.schedule && localPortOf(spec.ready) === undefined ? watchPorts(run, monitor) : undefined
   const { logFile: path, logLimit: limit = defaultLogLimit } = spec
-  const logFile = path ? makeLogFile({ path, limit, umask: run.place.inherit?.umask }, onLogFile) : undefined
+  const logFile = path ? makeLogFile({ path, limit, umask: run.place.inherit?.umask }, logged, onLogFile) : undefined
 
   /** Done once the output is read that a run has printed while there was no daemon, which may say that it is not ready. */
   const caughtUp = yield* Deferred.make<void>()
   let [readTo, backlogEnd] = [0, Infinity]
-  const noteProgress = () => void (readTo >= backlogEnd && Deferred.doneUnsafe(caughtUp, Effect.void))
+  const noteProgress = () => {
+    if (readTo >= backlogEnd) Deferred.doneUnsafe(caughtUp, Effect.void)
+  }
   const catchUp = Effect.gen(function* () {
     backlogEnd = (yield* sessions.wait({ id: info.id, conditions: [{ idle: 0 }] })).offset
     noteProgress()
@@ -62,20 +58,11 @@ export const observe = Effect.fnUntraced(function* (
     if (finder) {
       const { recovered, relaunchedAt } = finder.read(chunks)
       if (recovered) ports?.forget()
-      yield* readiness.told(finder.problem(), relaunchedAt)
+      yield* readiness.told(finder.problem(), finder.openProblems(), relaunchedAt)
       for (const { offset, data } of chunks) readTo = offset + data.length
       noteProgress()
     }
-    if (!logFile) return
-    const unlogged = chunks
-      .map(({ offset, data }) => ({
-        offset: Math.max(offset, logged.from),
-        data: data.subarray(Math.max(0, logged.from - offset)),
-      }))
-      .filter(({ data }) => data.length > 0)
-    yield* logFile.add(unlogged)
-    const last = unlogged.findLast(({ data }) => data.includes(10))
-    if (last) logged.save(last.offset + last.data.lastIndexOf(10) + 1)
+    if (logFile) yield* logFile.add(chunks)
   })
   const output = sessions.output({ id: info.id, passive: true }).pipe(Stream.provideService(BorrowsChunks, true))
   const reading = yield* fork(

@@ -1,8 +1,8 @@
 // The probes of one run: how each is waited for until it passes, and how a ready run is found to hang.
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
+import { monotonicNow } from "../runtime/monotonic.ts"
 import { check, localPortOf, type Place } from "./checks.ts"
 import type { Report, Running } from "./model.ts"
 import { autoReadyMillis, settleMillis } from "./policy.ts"
@@ -27,7 +27,7 @@ export interface Probed {
   readonly place: Place
   /** The port of its readiness probe took connections before it began. */
   readonly portWasOpen: boolean
-  /** How it stood under the earlier daemon that began it. */
+  /** The run began under an earlier daemon; this is its state at the hand-over. */
   readonly resumed: Running | undefined
   readonly report: (report: Report) => Effect.Effect<void>
 }
@@ -76,10 +76,10 @@ export const poll = Effect.fnUntraced(function* (
 
 /** Waits until a run listens on a port or has gone quiet, or has been busy for so long that it is at its work. */
 export const untilSettled = Effect.fnUntraced(function* ({ sessions, info: { id } }: Probed) {
-  const deadline = (yield* Clock.currentTimeMillis) + autoReadyMillis
+  const deadline = (yield* monotonicNow) + autoReadyMillis
   const totals: Array<number> = []
   yield* Effect.sleep(settleMillis - quiet.intervalMillis)
-  while ((yield* Clock.currentTimeMillis) < deadline) {
+  while ((yield* monotonicNow) < deadline) {
     yield* Effect.sleep(quiet.intervalMillis)
     const [usage] = yield* Effect.orElseSucceed(sessions.usage({ id }), () => [])
     if (!usage) continue

@@ -1,10 +1,10 @@
 // Finds in a run's output that it is broken, and that it has recovered.
-import { stripVTControlCharacters } from "node:util"
+import { isDeepStrictEqual, stripVTControlCharacters } from "node:util"
 import type { OutputChunk } from "../domain/output.ts"
 import { makeLineReader, maxLineLength } from "../terminal/lines/line-reader.ts"
 import { printable } from "../text/printable.ts"
 import { literal, PatternError, regex, withinBudget } from "../wait/pattern.ts"
-import type { Problem } from "./model.ts"
+import type { OpenProblems, Problem, Running } from "./model.ts"
 import { type ProcessSpec, watcherNames } from "./spec.ts"
 import { type Rule, watchers } from "./watchers.ts"
 
@@ -56,8 +56,11 @@ export interface Findings {
   relaunchedAt?: number
 }
 
-/** Follows the output of one run. Undefined if the process has no rules. */
-export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems">) => {
+/** The key of a problem whose rule is not known, as 0.2.0 saved it. Any recovery ends it. */
+const unknownRule = "unknown"
+
+/** Follows the output of one run, from where an earlier daemon left off. Undefined if the process has no rules. */
+export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems">, resumed?: Running) => {
   if (problems === false) return undefined
   const builtIn = watcherNames.flatMap((name) => (problems.without?.includes(name) ? [] : watchers[name]))
   const hints = builtIn.flatMap((rule) => rule.hints ?? []).map((hint) => literal(hint).source)
@@ -68,8 +71,13 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
     down: true,
   }))
 
-  /** By rule and label: each problem that lasts, and the offset up to which the output has been accounted for. */
-  const open = new Map<string, Problem>()
+  let known: OpenProblems = resumed?.openProblems ?? {
+    offset: 0,
+    byRule: resumed?.problem ? [[unknownRule, resumed.problem]] : [],
+  }
+  const startOffset = known.offset
+  const open = new Map(known.byRule)
+  /** By rule and label: the offset up to which the output has been accounted for. */
   const accounted = new Map<string, number>()
   /** The last whole lines, and the one that is not finished. */
   const recent: Array<Piece> = []
@@ -87,7 +95,10 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
     if (rule.on.test(text)) {
       const earlier = rule.causes || rule.after ? linesBetween(label, accounted.get(key) ?? 0, end) : []
       const find = (pattern: RegExp) => earlier.find((line) => pattern.test(line))
-      if (rule.after && !find(rule.after)) return void accounted.set(key, end)
+      if (rule.after && !find(rule.after)) {
+        accounted.set(key, end)
+        return
+      }
       const cause = rule.causes?.map(find).find(Boolean)
       // A summary that follows the line with the cause does not replace it.
       if (cause || !rule.causes || !open.has(key))
@@ -127,7 +138,10 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
       for (const [index, verdict] of verdicts.entries()) {
         if (verdict?.isOn)
           open.set(`own ${index}`, { evidence: asEvidence(verdict.line) || "an empty line", down: true })
-        else if (verdict) found.recovered = (open.delete(`own ${index}`), true)
+        else if (verdict) {
+          open.delete(`own ${index}`)
+          found.recovered = true
+        }
       }
     } catch (error) {
       if (!(error instanceof PatternError)) throw error
@@ -149,10 +163,14 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
     /** The worst of the problems that last, and of those the oldest. */
     problem: (): Problem | undefined => [...open.values()].find(({ down }) => down) ?? [...open.values()][0],
 
+    /** The same object for as long as the problems are the same. */
+    openProblems: (): OpenProblems => known,
+
     read: (chunks: ReadonlyArray<OutputChunk>): Findings => {
       const found: Findings = { recovered: false }
-      for (const chunk of chunks) {
-        const pieces = wholeLines(chunk)
+      for (const { offset, data } of chunks) {
+        const skipped = Math.max(0, startOffset - offset)
+        const pieces = wholeLines({ offset: offset + skipped, data: data.subarray(skipped) })
         for (const piece of pieces) {
           recent.push(piece)
           while ((recent[1]?.offset ?? Infinity) < piece.offset - keptBytes) recent.shift()
@@ -160,6 +178,10 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
         }
         if (own.length > 0 && pieces.length > 0) readOwn(pieces, found)
       }
+      if (found.recovered) open.delete(unknownRule)
+      const last = recent.at(-1)
+      if (last && !isDeepStrictEqual([...open], known.byRule))
+        known = { offset: last.offset + last.bytes.length, byRule: [...open] }
       return found
     },
   }

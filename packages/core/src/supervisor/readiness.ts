@@ -4,10 +4,11 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
+import { monotonicNow } from "../runtime/monotonic.ts"
 import { formatDuration } from "../text/units.ts"
 import { localPortOf } from "./checks.ts"
 import { goalOf } from "./explain.ts"
-import type { Problem } from "./model.ts"
+import type { OpenProblems, Problem } from "./model.ts"
 import { fingerprintOf, type Monitor } from "./monitor.ts"
 import { readyTimeoutMillis, settleMillis } from "./policy.ts"
 import { checkReadiness, isRepeatable, type Outcome, poll, type Probed, untilSettled } from "./probes.ts"
@@ -17,6 +18,9 @@ const outageMillis = { usual: 2000, relaunched: 10_000 }
 
 /** How often a port is tried whose listener cannot be seen. */
 const blindCheckInterval = "30 seconds"
+
+/** A run whose time ran out while there was no daemon may be ready by now, so its probe gets this long to find out. */
+const lastChanceMillis = 5000
 
 export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor: Monitor) {
   const { sessions, info, spec, report, resumed } = run
@@ -30,13 +34,16 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
   let round = 0
   let isReady = false
   let problem = resumed?.problem
+  let openProblems = resumed?.openProblems
   /** A run from an earlier daemon has passed its probe there, and its output is about to be read a second time. */
   let past = resumed?.stage === "ready" || resumed?.stage === "lapsed" ? resumed.stage : undefined
-  /** The relaunches up to this offset came before it did so. A later one happened while there was no daemon. */
-  const outlived = past === "ready" ? (resumed?.relaunchedAt ?? 0) : 0
+  /** The relaunches up to this offset are known. A later one happened while there was no daemon. */
+  const outlived = resumed?.relaunchedAt ?? 0
+  const age = resumed ? (yield* monotonicNow) - resumed.since : 0
+  const isUndisturbed = resumed?.stage === "starting" && outlived === 0 && !openProblems
   let note: string | undefined
   /** Where the line of a `log` probe is to be looked for; undefined once it has been seen. */
-  let logAfter: number | undefined = past ? undefined : 0
+  let logAfter = past === "ready" ? undefined : (resumed?.relaunchedAt ?? (past ? undefined : 0))
 
   const onMiss = (seen: string) => (seen === note ? Effect.void : report({ type: "checked", note: (note = seen) }))
 
@@ -50,7 +57,8 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
 
   const passes = (): Effect.Effect<Outcome> => {
     if (probe && isRepeatable(probe)) return poll(probe, run, round === 1, onMiss)
-    if (probe?.log === undefined) return Effect.as(probe?.auto ? untilSettled(run) : Effect.sleep(settleMillis), {})
+    const unsettled = round === 1 && isUndisturbed ? Math.max(0, settleMillis - age) : settleMillis
+    if (probe?.log === undefined) return Effect.as(probe?.auto ? untilSettled(run) : Effect.sleep(unsettled), {})
     return Effect.as(logAfter === undefined ? Effect.void : printed(probe.log, logAfter), {})
   }
 
@@ -108,10 +116,16 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
     const cause = `was not ready within ${formatDuration(limit)}, waiting until ${goalOf(probe)}${reason}`
     return report({ type: "not-ready", cause })
   })
+  const left = Math.max(limit - age, Math.min(limit, lastChanceMillis))
   // Without a probe, nothing has been promised by any time, and a broken watcher may wait for its file to be mended.
   if (probe && !probe.auto)
-    fork(Effect.timeoutOrElse(Deferred.await(firstReady), { duration: limit, orElse: () => giveUp }))
-  yield* Effect.addFinalizer(() => Effect.sync(() => ((isReady = false), round++)))
+    fork(Effect.timeoutOrElse(Deferred.await(firstReady), { duration: left, orElse: () => giveUp }))
+  yield* Effect.addFinalizer(() =>
+    Effect.sync(() => {
+      isReady = false
+      round++
+    }),
+  )
   if (past) yield* Deferred.succeed(firstReady, undefined)
   if (past === "ready") {
     isReady = true
@@ -127,7 +141,7 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
     ),
 
     /** Takes what the run's output has said: its problem, and where its watcher started it afresh. */
-    told: Effect.fnUntraced(function* (now: Problem | undefined, relaunch: number | undefined) {
+    told: Effect.fnUntraced(function* (now: Problem | undefined, open: OpenProblems, relaunch: number | undefined) {
       const before = problem
       const relaunchedAt = relaunch !== undefined && relaunch > outlived ? relaunch : undefined
       const isWaiting = past === "lapsed"
@@ -135,8 +149,9 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
       problem = now
       logAfter = relaunchedAt ?? logAfter
       if (relaunchedAt !== undefined) yield* report({ type: "lapsed", note: (note = undefined), relaunchedAt })
-      if (now?.evidence !== before?.evidence || now?.down !== before?.down)
-        yield* report({ type: "problem", problem: now })
+      const isNews = openProblems ? open !== openProblems : open.offset > 0
+      openProblems = open
+      if (isNews) yield* report({ type: "problem", problem: now, openProblems })
       if (isWaiting || relaunchedAt !== undefined || Boolean(now?.down) !== Boolean(before?.down))
         yield* begin(outageMillis.relaunched)
     }, Effect.uninterruptible),

@@ -19,7 +19,7 @@ const drive = (specs, names) => {
   const world = {
     now: 0,
     send: (input) => {
-      const next = step(stack, input, world.now)
+      const next = step(stack, input, { monotonic: world.now, wall: world.now })
       stack = next.stack
       return next.actions.map((action) => `${action.type} ${action.spec.name}`)
     },

@@ -1,9 +1,10 @@
 // The supervisor's decisions. An input changes what is wanted or known, and `reconcile` then closes the difference.
-import { isDeepStrictEqual } from "node:util"
 import type { StopOptions } from "../domain/requests.ts"
+import type { Now } from "./clock.ts"
 import { hookActions } from "./hook-events.ts"
 import { type Action, emptyStack, type Input, type Process, type Stack, unmetNeeds } from "./model.ts"
 import { autostarted, dependenciesOf, startOrder, withDependencies } from "./order.ts"
+import { hashOf, isSameSpec } from "./spec-hash.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { nextRun } from "./timetable.ts"
 import { again, broughtUp, fresh, halting, reconfigured, reported } from "./transitions.ts"
@@ -24,7 +25,9 @@ const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArra
   const processes = new Map<string, Process>()
   for (const spec of startOrder(specs)) {
     const old = stack.processes.get(spec.name) ?? fresh(spec)
-    const changed = !isDeepStrictEqual(old.spec, spec)
+    // A restart names nobody, and must not run another process again for an edit that `up` has yet to apply.
+    const wasEdited = names?.length !== 0 && old.specHash !== undefined && old.specHash !== hashOf(spec)
+    const changed = wasEdited || !isSameSpec(old.spec, spec)
     const process: Process = {
       ...old,
       spec: changed ? spec : old.spec,
@@ -60,7 +63,7 @@ const restart = (stack: Stack, target: string, options: StopOptions): Stack => {
 
 const applied = (stack: Stack, input: Input, now: number): Stack => {
   if (input.type === "up") return up(stack, input.specs, input.names)
-  if (input.type === "down") return down(stack, input.options)
+  if (input.type === "down") return { ...down(stack, input.options), upUntilEnd: undefined }
   const process = stack.processes.get(input.name)
   if (process === undefined) return stack
   const only = (changed: Process): Stack => ({ ...stack, processes: new Map(stack.processes).set(input.name, changed) })
@@ -70,11 +73,19 @@ const applied = (stack: Stack, input: Input, now: number): Stack => {
       return only({ ...halting(process, input.options, false), want: removed ? "removed" : "stopped" })
     case "restart":
       return removed ? stack : restart(input.specs ? up(stack, input.specs, []) : stack, input.name, input.options)
-    case "file-changed":
-      if (process.want !== "up" || process.phase.is === "idle") return stack
-      return only(again(process, `${input.path} changed`, {}, false))
+    case "files-seen":
+      return only({ ...process, filesHash: input.hash })
+    case "file-changed": {
+      const seen = { ...process, filesHash: input.hash }
+      if (process.want !== "up" || process.phase.is === "idle") return only(seen)
+      return only(again(seen, `${input.path} changed`, {}, false))
+    }
     case "side-task":
-      return only({ ...process, sideFailures: { ...process.sideFailures, [input.task]: input.failure } })
+      return only({
+        ...process,
+        sideFailures: { ...process.sideFailures, [input.task]: input.failure },
+        runningHooks: process.runningHooks?.filter((event) => event !== input.task),
+      })
     case "report":
       return input.epoch === process.epoch ? only(reported(process, input.report, now)) : stack
   }
@@ -86,7 +97,8 @@ const endedByProcess = (stack: Stack): Stack => {
     if (want !== "up" || spec.endsStack === undefined) continue
     if (phase.is === "failed" || (phase.is === "completed" && spec.endsStack === "always")) {
       const end = { exitCode: phase.ending.exitCode ?? 4, process: name, message: `${name} ${phase.ending.cause}` }
-      return { ...down(stack, {}), end }
+      const upUntilEnd = new Set([...stack.processes].flatMap(([each, { want }]) => (want === "up" ? each : [])))
+      return { ...down(stack, {}), end, upUntilEnd }
     }
   }
   return stack
@@ -109,7 +121,7 @@ export interface Step {
   readonly actions: ReadonlyArray<Action>
 }
 
-const reconcile = (before: Stack, stack: Stack, now: number): Step => {
+const reconcile = (before: Stack, stack: Stack, now: Now): Step => {
   const held = heldByDependents(stack)
   const processes = new Map(stack.processes)
   const actions: Array<Action> = hookActions(before, stack)
@@ -124,32 +136,45 @@ const reconcile = (before: Stack, stack: Stack, now: number): Step => {
       processes.delete(name)
       actions.push({ type: "remove", spec, epoch })
     } else if (phase.is === "backoff" && before.processes.get(name)?.phase.is !== "backoff") {
-      const { exitCode, signal } = phase.ending
-      actions.push({ type: "delay", spec, epoch, exit: { exitCode, signal }, afresh: process.streak === 1 })
+      const exit = { exitCode: phase.ending.exitCode, signal: phase.ending.signal }
+      actions.push({ type: "delay", spec, epoch, exit, afresh: process.streak === 1, since: phase.since })
     } else if (phase.is === "idle" && want === "up" && spec.schedule && !process.due) {
-      const at = nextRun(spec.schedule, now, process.plannedAt)
-      processes.set(name, { ...process, phase: { is: "scheduled", at } })
-      actions.push({ type: "plan", spec, epoch, at })
+      const plan = nextRun(spec.schedule, now, process.plannedAt)
+      processes.set(name, { ...process, phase: { is: "scheduled", ...plan } })
+      actions.push({ type: "plan", spec, epoch, plan })
     } else if (phase.is === "idle" && want === "up" && unmetNeeds(stack, spec).length === 0) {
-      const run = { is: "running", stage: "spawning", since: now } as const
+      const run = { is: "running", stage: "spawning", since: now.monotonic } as const
       processes.set(name, { ...process, phase: run, epoch: epoch + 1, runs: process.runs + 1 })
       actions.push({ type: "spawn", spec, epoch: epoch + 1, first: process.runs === 0 })
     }
   }
+  for (const action of actions) {
+    const process = processes.get(action.spec.name)
+    if (action.type !== "hook" || !process) continue
+    const runningHooks = [...new Set(process.runningHooks).add(action.event)]
+    processes.set(action.spec.name, { ...process, runningHooks })
+  }
   return { stack: { ...stack, processes }, actions }
 }
 
-/** The supervisor's one step. `now` is in milliseconds. */
-export const step = (stack: Stack, input: Input, now: number): Step =>
-  reconcile(stack, endedByProcess(applied(stack, input, now)), now)
+/** The supervisor's one step. */
+export const step = (stack: Stack, input: Input, now: Now): Step =>
+  reconcile(stack, endedByProcess(applied(stack, input, now.monotonic)), now)
+
+/** A hook ends with its daemon. It may have done its work, so it is not run again, and counts as failed. */
+const withHooksCut = ({ runningHooks = [], ...process }: Process): Process => {
+  const cut = runningHooks.map((event) => [event, "it was cut short when the daemon ended"] as const)
+  return { ...process, sideFailures: { ...process.sideFailures, ...Object.fromEntries(cut) } }
+}
 
 /** The first step of a stack that an earlier supervisor has left: it takes up each run, wait and stop again. */
-export const firstStep = (left: Stack, now: number): Step => {
+export const firstStep = (left: Stack, now: Now): Step => {
   const takenUp = [...left.processes.values()].flatMap(({ spec, phase, epoch }): Array<Action> => {
     if (phase.is === "running") return [{ type: "spawn", spec, epoch, first: false, resumed: phase }]
-    return phase.is === "scheduled" ? [{ type: "plan", spec, epoch, at: phase.at }] : []
+    return phase.is === "scheduled" ? [{ type: "plan", spec, epoch, plan: phase }] : []
   })
-  const unsent = mapProcesses(left, (process) => {
+  const unsent = mapProcesses(left, (saved) => {
+    const process = withHooksCut(saved)
     const { phase } = process
     return phase.is === "running" && phase.halt
       ? { ...process, phase: { ...phase, halt: { ...phase.halt, sent: false } } }

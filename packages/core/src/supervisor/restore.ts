@@ -1,5 +1,6 @@
 // What becomes of a saved stack: under the same keeper it goes on as it stood, and otherwise `resume` brings it up again.
 import type { Info } from "../domain/info.ts"
+import { type Now, toWall } from "./clock.ts"
 import type { Process } from "./model.ts"
 import { startOrder } from "./order.ts"
 import type { SavedProcess, SavedStack } from "./saved.ts"
@@ -14,6 +15,8 @@ export interface Restored extends SavedProcess {
   readonly begun: Info | undefined
 }
 
+const isSettled = ({ phase }: Process) => phase.is === "completed" || phase.is === "failed"
+
 const isLive = ({ want, phase }: Process) => want === "up" && ["running", "backoff", "scheduled"].includes(phase.is)
 
 /** A session that has never run is not stored. Any other that is missing was removed by hand. */
@@ -23,20 +26,38 @@ const isMissed = ({ id, process }: SavedProcess, listed: Listed) =>
 export const canResume = ({ processes }: SavedStack, listed: Listed): boolean =>
   processes.some((saved) => isMissed(saved, listed))
 
+/** The sessions that `resume` would run again, at once or when their dependencies allow. */
+export const resumableIds = (processes: ReadonlyArray<Pick<SavedProcess, "id" | "process">>): Array<string> =>
+  processes.some(({ process }) => isLive(process))
+    ? processes.flatMap(({ id, process }) => (process.want === "up" && !isSettled(process) ? id : []))
+    : []
+
 const inStartOrder = ({ order, processes }: SavedStack) => {
   const ranks = new Map(startOrder(order?.stack.processes ?? []).map(({ name }, rank) => [name, rank]))
   const rankOf = ({ process }: SavedProcess) => ranks.get(process.spec.name) ?? ranks.size
   return processes.toSorted((a, b) => rankOf(a) - rankOf(b))
 }
 
-export const asItStood = (saved: SavedStack, listed: Listed): Array<Restored> =>
+/** The two clocks count whole milliseconds, each from its own start. */
+const roundingMillis = 1
+
+export const asItStood = (saved: SavedStack, listed: Listed, now: Now): Array<Restored> =>
   inStartOrder(saved).map((each) => {
     const [info, { phase }] = [listed.get(each.id), each.process]
-    if (!info)
-      return { ...each, info, begun: undefined, process: { ...each.process, want: "stopped", phase: { is: "idle" } } }
+    if (!info) {
+      // A job whose session was removed has still completed, for those that need it.
+      const process: Process = {
+        ...each.process,
+        want: "stopped",
+        phase: isSettled(each.process) ? phase : { is: "idle" },
+      }
+      return { ...each, info, begun: undefined, process }
+    }
     const hasBegun =
       phase.is === "running" &&
-      (phase.stage !== "spawning" || info.status === "running" || (info.startedAt ?? 0) >= phase.since)
+      (phase.stage !== "spawning" ||
+        info.status === "running" ||
+        (info.startedAt ?? 0) >= toWall(phase.since, now) - roundingMillis)
     return { ...each, info, begun: hasBegun ? info : undefined }
   })
 
@@ -46,12 +67,16 @@ export const broughtBack = (saved: SavedStack, listed: Listed): Array<Restored> 
     const info = listed.get(each.id)
     const { want, phase } = each.process
     if (want === "removed") return []
-    const isSettled = phase.is === "completed" || phase.is === "failed"
-    const rested: Process = isSettled ? each.process : { ...each.process, phase: { is: "idle" } }
+    // The monotonic clock may have begun anew since it ended.
+    const longAgo = Number.MIN_SAFE_INTEGER
+    const rested: Process = {
+      ...each.process,
+      phase: phase.is === "completed" || phase.is === "failed" ? { ...phase, at: longAgo } : { is: "idle" },
+    }
     const isRunning = info?.status === "running"
     const process: Process =
       isMissed(each, listed) || isRunning
         ? broughtUp(rested)
         : { ...rested, want: isLive(each.process) ? "stopped" : want }
-    return { ...each, info, process, logged: 0, begun: isRunning ? info : undefined }
+    return { ...each, info, process, logged: { offset: 0 }, begun: isRunning ? info : undefined }
   })

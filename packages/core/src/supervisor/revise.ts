@@ -1,14 +1,36 @@
 // How a new version of a stack's file is laid over the one that is up, where not all of it is to apply.
+import * as Effect from "effect/Effect"
 import { InvalidRequest } from "../domain/errors.ts"
-import type { UpOrder } from "./api.ts"
+import { fromCaller } from "../process/caller.ts"
+import { type StackReader, upFromCaller, type UpOrder } from "./api.ts"
 import { withDependencies } from "./order.ts"
+import type { Caller } from "./run.ts"
 import type { StackSpec } from "./spec.ts"
 import { describeFlaw, flawsOf } from "./validate.ts"
 
+const refuse = (why: string) => new InvalidRequest({ message: `${why}; \`ptyard up\` applies the whole file` })
+
+export const noLongerInFile = (name: string): InvalidRequest => refuse(`"${name}" is no longer in its stack's file`)
+
+/** The order of a stack whose settings are no longer stored: its file as that is now, with a caller's environment. */
+export const readAgain = Effect.fnUntraced(function* (
+  reader: (typeof StackReader)["Service"],
+  name: string,
+  source: UpOrder["source"] | null,
+  { baseEnv, inherit }: Caller,
+) {
+  if (!reader || !source) {
+    const message = `the settings of the stack "${name}" are no longer stored, since none of it could run; bring it up again`
+    return yield* new InvalidRequest({ message })
+  }
+  const caller = fromCaller({ baseEnv, inherit })
+  const stack = { ...(yield* reader(source, caller.baseEnv)), name }
+  return upFromCaller({ stack, source, baseEnv: caller.baseEnv, inherit: caller.inherit })
+})
+
 /** An order in which one process is as `fresh` has it, with the new ones that it needs. The others stay as they are. */
 export const withRevised = (order: UpOrder, fresh: StackSpec, name: string): UpOrder | InvalidRequest => {
-  const refuse = (why: string) => new InvalidRequest({ message: `${why}; \`ptyard up\` applies the whole file` })
-  if (!fresh.processes.some((spec) => spec.name === name)) return refuse(`"${name}" is no longer in its stack's file`)
+  if (!fresh.processes.some((spec) => spec.name === name)) return noLongerInFile(name)
   const needed = withDependencies(fresh.processes, [name])
   const specs = new Map(order.stack.processes.map((spec) => [spec.name, spec]))
   for (const spec of fresh.processes)

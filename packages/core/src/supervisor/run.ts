@@ -6,16 +6,20 @@ import * as Queue from "effect/Queue"
 import * as Result from "effect/Result"
 import type { Info } from "../domain/info.ts"
 import { survivorsInTheWay } from "../domain/program.ts"
-import type { Program, StopOptions } from "../domain/requests.ts"
+import type { Program, RestartRequest, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { check, localPortOf, placeOf } from "./checks.ts"
+import type { Logged } from "./log-file.ts"
 import type { Report, Running } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
-import { type Logged, observe } from "./observe.ts"
+import { observe } from "./observe.ts"
 import type { ProcessSpec } from "./spec.ts"
 
 /** How long a stop command may take when no grace period is given. */
 const stopCommandMillis = 10_000
+
+/** The environment and limits of whoever asks for a restart, for a session whose own are no longer stored. */
+export type Caller = Pick<RestartRequest, "baseEnv" | "inherit">
 
 interface RunOrder {
   readonly sessions: SessionsApi
@@ -23,9 +27,10 @@ interface RunOrder {
   readonly id: string
   readonly spec: ProcessSpec
   readonly program: Program | undefined
+  readonly caller: Caller | undefined
   /** The session, if this run has begun already. */
   readonly begun: Info | undefined
-  /** How it stood under the earlier daemon that began it. */
+  /** The run began under an earlier daemon; this is its state at the hand-over. */
   readonly resumed: Running | undefined
   readonly logged: Logged
   /** It is the first run since the process was brought up. */
@@ -72,11 +77,18 @@ const untilExit = Effect.fnUntraced(function* (run: RunOrder, info: Info, portWa
     sessions.awaitExit({ id }),
     Effect.andThen(FiberHandle.join(stopping), Effect.never),
   )
-  const { endedBy, survivors, run: latest } = yield* sessions.get({ id })
+  const { endedBy, survivors, killed, run: latest } = yield* sessions.get({ id })
   yield* observer.finish
   // A stop command, such as `docker compose down`, may have more to do after the program has gone.
   yield* FiberHandle.awaitEmpty(stopping)
-  return { type: "exited", exit, endedBy: latest > info.run ? "restart" : endedBy, survivors, stopFailure } as const
+  return {
+    type: "exited",
+    exit,
+    endedBy: latest > info.run ? "restart" : endedBy,
+    survivors,
+    killed,
+    stopFailure,
+  } as const
 }, Effect.scoped)
 
 /** Carries a run from its start to its end. Its last report, of the exit, comes after all else of it has ceased. */
@@ -87,7 +99,7 @@ export const carryOut = (run: RunOrder): Effect.Effect<void> =>
     const portWasOpen = begun
       ? run.resumed?.portWasOpen === true
       : port !== undefined && (yield* check({ port }, placeOf(program), "1 second")) === undefined
-    const began = begun ? Result.succeed(begun) : yield* Effect.result(sessions.restart({ id, program }))
+    const began = begun ? Result.succeed(begun) : yield* Effect.result(sessions.restart({ ...run.caller, id, program }))
     if (Result.isFailure(began)) {
       const error = began.failure
       return error._tag === "CannotSpawn" || error._tag === "Unreachable"

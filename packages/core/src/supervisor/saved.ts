@@ -1,10 +1,14 @@
 // What a stack's actor keeps on disk, for the next daemon or for `resume`. docs/keeper.md describes the files.
 import * as Schema from "effect/Schema"
+import { join } from "node:path"
 import { StackSource } from "../domain/info.ts"
-import { StopOptions } from "../domain/requests.ts"
-import { fileNameOf, type StackStore } from "../store/stack-store.ts"
+import { Program, StopOptions } from "../domain/requests.ts"
+import { fileNameOf, type StackFolder, type StackStore } from "../store/stack-store.ts"
 import { StackEnd, upFromCaller, type UpOrder, UpRequest } from "./api.ts"
+import { type Now, toMonotonic } from "./clock.ts"
+import type { LogProgress } from "./log-file.ts"
 import type { Process, Stack } from "./model.ts"
+import { needsSettings, redactOrder, redactProcess } from "./redact.ts"
 import { ProcessSpec } from "./spec.ts"
 import type { Origin } from "./stack-names.ts"
 
@@ -17,6 +21,8 @@ const Ending = Struct({
   by: Literals(["program", "spawn", "not-ready", "hung"]),
 })
 
+const Problem = Struct({ evidence: Text, down: Flag })
+
 const Phase = Schema.Union([
   Struct({ is: Literal("idle") }),
   Struct({
@@ -26,12 +32,14 @@ const Phase = Schema.Union([
     portWasOpen: optional(Flag),
     relaunchedAt: optional(Finite),
     holder: optional(Text),
-    problem: optional(Struct({ evidence: Text, down: Flag })),
+    problem: optional(Problem),
+    openProblems: optional(Struct({ offset: Int, byRule: List(Schema.Tuple([Text, Problem])) })),
+    servedPort: optional(Int),
     outage: optional(Text),
     halt: optional(Struct({ options: StopOptions, ordered: Flag, sent: Flag, fault: optional(Ending) })),
   }),
-  Struct({ is: Literal("scheduled"), at: Finite }),
-  Struct({ is: Literal("backoff"), ending: Ending, delay: optional(Finite) }),
+  Struct({ is: Literal("scheduled"), at: Finite, deadline: optional(Finite) }),
+  Struct({ is: Literal("backoff"), ending: Ending, since: optional(Finite), delay: optional(Finite) }),
   Struct({
     is: Literals(["completed", "failed"]),
     ending: Ending,
@@ -44,9 +52,12 @@ const Phase = Schema.Union([
 
 const ProcessFile = Struct({
   version: Literal(1),
-  /** Its session, and whether that runs a program of its own in place of the stack's. */
+  /** Its session, or nothing once that has been removed, and whether that runs a program of its own in place of the stack's. */
   id: Text,
   hasOwnProgram: Flag,
+  ownProgram: optional(Program),
+  /** The clock of its times. 0.2.0 named none, and used the wall clock. */
+  clock: optional(Literal("monotonic")),
   spec: ProcessSpec,
   want: Literals(["up", "down", "stopped", "removed"]),
   phase: Phase,
@@ -58,7 +69,15 @@ const ProcessFile = Struct({
   due: optional(Flag),
   plannedAt: optional(Finite),
   lastRun: optional(Ending),
+  sideFailures: optional(
+    Struct({ ready: optional(Text), problem: optional(Text), failed: optional(Text), logFile: optional(Text) }),
+  ),
+  runningHooks: optional(List(Literals(["ready", "problem", "failed"]))),
+  filesHash: optional(Text),
+  specHash: optional(Text),
   survivors: List(Text),
+  killed: optional(List(Text)),
+  stopFailure: optional(Text),
 })
 
 const StackFile = Struct({
@@ -90,9 +109,9 @@ export interface Keeping {
 export interface SavedProcess {
   readonly id: string
   readonly hasOwnProgram: boolean
+  readonly ownProgram?: Program | undefined
   readonly process: Process
-  /** How much of its output its `logFile` has. */
-  readonly logged: number
+  readonly logged: LogProgress
 }
 
 export interface SavedStack {
@@ -104,56 +123,115 @@ export interface SavedStack {
   readonly processes: ReadonlyArray<SavedProcess>
 }
 
-/** A stack whose files are damaged, or of a later version, is reported and left on disk. */
-export const loadStacks = (store: StackStore): Array<SavedStack> =>
-  store.load().flatMap((files) => {
-    try {
-      const { key, era, order, origin, end } = Schema.decodeSync(stackCodec)(files.get(stackName) ?? "")
-      const texts = [...files].flatMap(([name, text]) => (name !== stackName && name.endsWith(".json") ? text : []))
-      const processes = texts.map((text) => {
-        const { version: _, id, hasOwnProgram, after, ...process } = Schema.decodeSync(processCodec)(text)
-        const logged = Number(files.get(loggedName(process.spec.name)) ?? 0)
-        return { id, hasOwnProgram, logged, process: { ...process, after } }
-      })
-      return { key, era, order: order && upFromCaller(order), origin, end, processes }
-    } catch (error) {
-      store.report(`skipping a stack whose files are damaged or from a later version: ${(error as Error).message}`)
-      return []
+/** A stack's folder that cannot be used. `error` names the file, and quotes nothing of it, since it may hold secrets. */
+export interface DamagedStack {
+  readonly path: string
+  readonly error: string
+}
+
+/** A process of 0.2.0, with its times on the monotonic clock. */
+const fromWallClock = (process: Process, now: Now): Process => {
+  const convert = (time: number) => toMonotonic(time, now)
+  const { phase, recent, plannedAt, spec } = process
+  const isPeriod = spec.schedule?.every !== undefined
+  const converted = (): Process["phase"] => {
+    if (phase.is === "running") return { ...phase, since: Math.min(convert(phase.since), now.monotonic) }
+    if (phase.is === "scheduled") return isPeriod ? { ...phase, deadline: convert(phase.at) } : phase
+    return "at" in phase ? { ...phase, at: convert(phase.at) } : phase
+  }
+  return {
+    ...process,
+    phase: converted(),
+    recent: recent.map(convert).filter((time) => time <= now.monotonic),
+    plannedAt: isPeriod && plannedAt !== undefined ? convert(plannedAt) : plannedAt,
+  }
+}
+
+const decodeProcess = (text: string, { files }: StackFolder, now: Now): SavedProcess => {
+  const { version: _, id, hasOwnProgram, ownProgram, clock, ...fields } = Schema.decodeSync(processCodec)(text)
+  const phase =
+    fields.phase.is === "backoff" ? { ...fields.phase, since: fields.phase.since ?? now.monotonic } : fields.phase
+  const process = { ...fields, phase, after: fields.after }
+  const [offset = 0, writingAt] = files.get(loggedName(process.spec.name))?.match(/\d+/g)?.map(Number) ?? []
+  const logged = { offset, writingAt }
+  return { id, hasOwnProgram, ownProgram, logged, process: clock ? process : fromWallClock(process, now) }
+}
+
+const decodeStack = (folder: StackFolder, now: Now): SavedStack | DamagedStack => {
+  const { path, files, error } = folder
+  if (error !== undefined) return { path, error: `${path} cannot be read: ${error}` }
+  let current = stackName
+  try {
+    const { key, era, order, origin, end } = Schema.decodeSync(stackCodec)(files.get(stackName) ?? "")
+    const processes: Array<SavedProcess> = []
+    for (const [name, text] of files) {
+      current = name
+      if (name !== stackName && name.endsWith(".json")) processes.push(decodeProcess(text, folder, now))
     }
-  })
+    return { key, era, order: order && upFromCaller(order), origin, end, processes }
+  } catch {
+    const flaw = files.get(current) ? "damaged, or from a later version" : files.has(current) ? "empty" : "missing"
+    return { path, error: `${join(path, current)} is ${flaw}` }
+  }
+}
+
+export const loadStacks = (store: StackStore, now: Now) => {
+  const folders = store.load().filter(({ files, error }) => files.size > 0 || error !== undefined)
+  const all = folders.map((folder) => decodeStack(folder, now))
+  return { stacks: all.filter((each) => "key" in each), damaged: all.filter((each) => "error" in each) }
+}
 
 interface Current {
   readonly stack: Stack
   readonly order: UpOrder | undefined
   readonly origin: Origin | undefined
-  readonly sessionOf: (name: string) => Pick<SavedProcess, "id" | "hasOwnProgram"> | undefined
+  readonly sessionOf: (name: string) => Pick<SavedProcess, "id" | "hasOwnProgram" | "ownProgram"> | undefined
 }
 
-/** Writes what has changed of one stack. Unless it `continues` the files that are there, it replaces them. */
-export const makeSaver = ({ store, era }: Keeping, key: string, continues: boolean) => {
+/** Writes what has changed of one stack. Unless it continues the files of `earlier`, it replaces those that are there. */
+export const makeSaver = ({ store, era }: Pick<Keeping, "store" | "era">, key: string, earlier?: SavedStack) => {
   const files = store.open(key)
-  const written = new Map<string, Process>()
+  const written = new Map<
+    string,
+    { readonly id: string; readonly process: Process; readonly text: string } | undefined
+  >(earlier?.processes.map(({ process }) => [process.spec.name, undefined]))
   let heading: ReadonlyArray<unknown> = []
 
   return {
-    save: ({ stack: { processes, end }, order, origin, sessionOf }: Current): void => {
-      if (heading.length === 0 && !continues) files.delete()
-      if (heading.length === 0 || [order, origin, end].some((part, index) => part !== heading[index]))
-        files.save(stackName, Schema.encodeSync(stackCodec)({ version: 1, key, era, order, origin, end }))
-      heading = [order, origin, end]
+    save: ({ stack, order, origin, sessionOf }: Current): void => {
+      const { processes, end } = stack
+      // A single session's spec has only its name, its command and its policy.
+      const redacts = order !== undefined && !needsSettings(stack)
+      const before = heading
+      heading = [redacts, order, origin, end]
+      if (before.length === 0 && !earlier) files.delete()
+      if (heading.some((part, index) => part !== before[index])) {
+        const fields = { key, era, order: redacts ? redactOrder(order) : order, origin, end }
+        files.save(stackName, Schema.encodeSync(stackCodec)({ version: 1, ...fields }))
+      }
       for (const [name, process] of processes) {
-        const session = written.get(name) === process ? undefined : sessionOf(name)
-        if (!session) continue
-        written.set(name, process)
-        files.save(processName(name), Schema.encodeSync(processCodec)({ version: 1, ...session, ...process }))
+        const last = written.get(name)
+        const session = sessionOf(name)
+        if (!session || (last?.process === process && last.id === session.id && redacts === before[0])) continue
+        const fields = redacts ? { ...redactProcess(process), ownProgram: undefined } : process
+        const text = Schema.encodeSync(processCodec)({ version: 1, clock: "monotonic", ...session, ...fields })
+        written.set(name, { id: session.id, process, text })
+        // Each write is synced, and many steps change nothing that is saved.
+        if (text !== last?.text) files.save(processName(name), text)
+      }
+      for (const name of written.keys()) {
+        if (processes.has(name)) continue
+        written.delete(name)
+        files.save(processName(name))
       }
     },
-    saveLogged: (name: string, offset: number): void => files.save(loggedName(name), `${offset}`),
-    forget: (name: string): void => {
-      written.delete(name)
-      for (const file of [processName(name), loggedName(name)]) files.save(file)
-    },
+    /** After a power cut, no run goes on whose log file would need this. */
+    saveLogged: (name: string, { offset, writingAt }: LogProgress): void =>
+      files.save(loggedName(name), `${offset} ${writingAt ?? ""}`.trim(), { sync: false }),
+    forgetLogged: (name: string): void => files.save(loggedName(name)),
     /** The stack has gone. */
-    delete: (): void => void (heading.length > 0 && files.delete()),
+    delete: (): void => {
+      if (heading.length > 0) files.delete()
+    },
   }
 }

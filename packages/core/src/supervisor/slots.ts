@@ -1,5 +1,4 @@
 // The sessions of one stack, and all that its actor does to them.
-import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
@@ -9,25 +8,29 @@ import * as Stream from "effect/Stream"
 import type { ExitStatus, Info } from "../domain/info.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
+import { monotonicNow } from "../runtime/monotonic.ts"
+import type { StackReader } from "./api.ts"
+import { dropSession } from "./bring-up.ts"
 import { placeOf } from "./checks.ts"
 import { type Standing, standings } from "./explain.ts"
 import type { HookRunner } from "./hooks.ts"
-import { isLogOf } from "./log-file.ts"
+import { isLogOf, type LogProgress } from "./log-file.ts"
 import type { Action, Input, Report, SideTask, Stack } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
 import { backoffOf } from "./policy.ts"
 import type { Step } from "./reconcile.ts"
-import { carryOut } from "./run.ts"
+import { type Caller, carryOut } from "./run.ts"
 import type { Keeping } from "./saved.ts"
 import type { ProcessSpec } from "./spec.ts"
-import { sleepUntil } from "./timetable.ts"
-import { fileChanges } from "./watch.ts"
+import { followPlan } from "./timetable.ts"
+import { type EarlierFiles, fileChanges } from "./watch.ts"
 
 /** What the actors of one supervisor share. */
 export interface Shared {
   readonly sessions: SessionsApi
   readonly monitor: Monitor
   readonly hooks: HookRunner
+  readonly reader: (typeof StackReader)["Service"]
   readonly keeping?: Keeping | undefined
 }
 
@@ -35,11 +38,12 @@ export interface Shared {
 export interface Slot {
   readonly id: string
   /** What its next run starts. Without it, the session runs what it ran before. */
-  program?: () => Program
+  program?: (() => Program) | undefined
   hasOwnProgram?: boolean
-  /** From an earlier daemon: how much output its log file has, and when the wait for its restart began. */
-  logged?: number
-  waitingSince?: number | undefined
+  caller?: Caller | undefined
+  /** From an earlier daemon: how far its log file has got, and what was known of its watched files. */
+  logged?: LogProgress
+  earlierFiles?: EarlierFiles | undefined
   recheck?: Effect.Effect<void>
   begun?: Info | undefined
   halts?: Queue.Enqueue<StopOptions>
@@ -54,7 +58,7 @@ const attempt = (call: Effect.Effect<unknown, unknown>) => Effect.ignoreCause(Ef
 
 interface Owner {
   readonly tell: (input: Input) => Effect.Effect<void>
-  readonly onLogged: (name: string, offset: number) => void
+  readonly onLogged: (name: string, progress: LogProgress) => void
   readonly onUnassigned: (name: string) => void
 }
 
@@ -76,31 +80,37 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
       case "spawn": {
         const halts = (slot.halts = yield* Queue.unbounded<StopOptions>())
         slot.begun = undefined
-        const onRecheck = (recheck: Effect.Effect<void>) => void (slot.recheck = recheck)
-        const run = { id, spec, program: slot.program?.(), begun, first: action.first, halts }
+        const onRecheck = (recheck: Effect.Effect<void>) => {
+          slot.recheck = recheck
+        }
+        const run = { id, spec, program: slot.program?.(), caller: slot.caller, begun, first: action.first, halts }
         const resumed = begun && action.resumed
-        const logged = { from: resumed ? (slot.logged ?? 0) : 0, save: (offset: number) => onLogged(name, offset) }
+        const logged = {
+          from: (resumed && slot.logged) || { offset: 0 },
+          save: (progress: LogProgress) => onLogged(name, progress),
+        }
         return yield* Effect.forkChild(
           carryOut({ ...run, resumed, logged, sessions, monitor, report, onRecheck, onLogFile: sideTask("logFile") }),
         )
       }
       case "hook":
         return yield* hooks.run(id, action, placeOf(slot.program?.()), sideTask(action.event))
-      case "plan":
+      case "plan": {
         if (slot.timer) yield* Fiber.interrupt(slot.timer)
+        const outcome = followPlan(spec.schedule ?? {}, action.plan, stack.processes.get(name)?.plannedAt)
         return (slot.timer = yield* Effect.forkChild(
-          Effect.andThen(sleepUntil(action.at), report({ type: "due", at: action.at })),
+          Effect.flatMap(outcome, (type) => report({ type, at: action.plan.at })),
         ))
+      }
       case "halt":
         return slot.halts && Queue.offerUnsafe(slot.halts, action.options)
       case "delay": {
         if (slot.timer) yield* Fiber.interrupt(slot.timer)
-        const now = yield* Clock.currentTimeMillis
-        const waited = Math.max(0, now - (slot.waitingSince ?? now))
+        const now = yield* monotonicNow
+        const waited = Math.max(0, now - action.since)
         // A schedule that is new here has had its earlier steps under another daemon.
         const earlier = slot.nextDelay ? 0 : (stack.processes.get(name)?.streak ?? 1) - 1
         if (action.afresh || !slot.nextDelay) slot.nextDelay = yield* Schedule.toStep(backoffOf(spec))
-        slot.waitingSince = undefined
         const { nextDelay } = slot
         const next = Effect.suspend(() => nextDelay(now, action.exit))
         const skipped = Effect.replicateEffect(next, Math.min(earlier, 64), { discard: true })
@@ -117,7 +127,7 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
       }
       case "remove":
         yield* unassign(name)
-        return yield* attempt(sessions.remove({ id }))
+        return yield* attempt(dropSession(sessions, id))
     }
   })
 
@@ -135,13 +145,18 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
   }
 
   /** Watches the files of `spec` from now on; without one, none. */
-  const watchFiles = Effect.fnUntraced(function* (slot: Slot, spec: ProcessSpec | undefined) {
-    if (slot.watch) yield* Fiber.interrupt(slot.watch.fiber)
+  const watchFiles = Effect.fnUntraced(function* (name: string, slot: Slot, spec: ProcessSpec | undefined) {
+    if (slot.watch) {
+      yield* Fiber.interrupt(slot.watch.fiber)
+      yield* tell({ type: "files-seen", name, hash: undefined })
+    }
     slot.watch = undefined
     if (!spec?.watch) return
     const isLog = (path: string) => logFiles.some((logFile) => isLogOf(logFile, path))
-    const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch, isLog)
-    const watching = Stream.runForEach(changes, (path) => tell({ type: "file-changed", name: spec.name, path }))
+    const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch, isLog, slot.earlierFiles)
+    const watching = Stream.runForEach(changes, ({ hash, changed: path }) =>
+      tell(path === undefined ? { type: "files-seen", name, hash } : { type: "file-changed", name, path, hash }),
+    )
     slot.watch = { spec, fiber: yield* Effect.forkChild(Effect.ignoreCause(watching, { log: "Unhandled" })) }
   })
 
@@ -157,7 +172,8 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
     for (const [name, slot] of slots) {
       const process = stack.processes.get(name)
       const spec = process?.want === "up" && process.spec.watch ? process.spec : undefined
-      if (spec !== slot.watch?.spec) yield* watchFiles(slot, spec)
+      if (spec !== slot.watch?.spec) yield* watchFiles(name, slot, spec)
+      slot.earlierFiles = undefined
     }
     for (const action of actions) yield* perform(action, stack)
   })

@@ -1,11 +1,9 @@
 // One stack's actor. It gives its messages to the pure `step`, one at a time, and carries out what that decides.
 import type * as Cause from "effect/Cause"
-import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import * as SubscriptionRef from "effect/SubscriptionRef"
-import { isDeepStrictEqual } from "node:util"
 import { InvalidRequest, Unreachable } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
@@ -19,18 +17,24 @@ import {
   type UpOrder,
   type UpResult,
 } from "./api.ts"
-import { assignSessions, resolveOrder, upResult } from "./bring-up.ts"
-import { emptyStack, type Input, type Stack } from "./model.ts"
+import { assignSessions, upResult } from "./bring-up.ts"
+import { readClocks } from "./clock.ts"
+import { emptyStack, type Input, type Process, type Stack } from "./model.ts"
 import { autostarted, startOrder } from "./order.ts"
 import { programOf } from "./program.ts"
 import { isActive } from "./progress.ts"
 import { firstStep, type Step, step } from "./reconcile.ts"
-import type { Restored } from "./restore.ts"
-import { withEarlierScripts, withRevised } from "./revise.ts"
+import { isRedacted, withSettings } from "./redact.ts"
+import { resolveOrder } from "./resolve-order.ts"
+import { type Restored, resumableIds } from "./restore.ts"
+import { noLongerInFile, readAgain, withEarlierScripts, withRevised } from "./revise.ts"
+import type { Caller } from "./run.ts"
 import { makeSaver, type SavedStack } from "./saved.ts"
+import { beforeShutdown } from "./shutdown.ts"
 import { makeSlots, type Shared, type Slot } from "./slots.ts"
-import type { ProcessSpec, StackSpec } from "./spec.ts"
-import { isFrom, type Origin } from "./stack-names.ts"
+import { isSameSpec } from "./spec-hash.ts"
+import type { ProcessSpec } from "./spec.ts"
+import { isFrom, isInFolder, type Origin } from "./stack-names.ts"
 import { fresh } from "./transitions.ts"
 
 /** A stack as others see it, once its sessions show it too. */
@@ -44,11 +48,9 @@ export interface Snapshot {
 }
 
 type Message =
-  /** A restart's `program` replaces what its process runs. */
   | {
       readonly _tag: "Input"
       readonly input: Input
-      readonly program?: Program | undefined
       readonly reply?: Reply<Stack>
     }
   | {
@@ -57,10 +59,11 @@ type Message =
       readonly asked: Origin["asked"]
       readonly reply: Reply<UpResult, StackConflict | CreateError>
     }
-  /** Restarts a process as `fresh` has it. */
+  /** Restarts a process with `program`, or else as its stack's file has it now. */
   | {
-      readonly _tag: "Revise"
-      readonly fresh: StackSpec
+      readonly _tag: "Restart"
+      readonly program: Program | undefined
+      readonly caller: Caller
       readonly name: string
       readonly options: StopOptions
       readonly reply: Reply<Stack, StackConflict | CreateError>
@@ -80,37 +83,41 @@ type Message =
 
 /** The actor of one stack, or of one session with a restart policy. The caller forks `life`, which ends with its last session. */
 export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stackName: string | undefined) {
-  const { sessions, monitor, keeping } = shared
+  const { sessions, monitor, reader, keeping } = shared
   const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
   const snapshot = yield* SubscriptionRef.make<Snapshot>({ stack: emptyStack, ids: new Map() })
   let stack = emptyStack
   let order: UpOrder | undefined
   let origin: Origin | undefined
+  /** What the last stop of each session had to kill. A process that has been removed is no longer in `stack`. */
+  const killed = new Map<string, ReadonlyArray<string>>()
   const ids = () => new Map(Array.from(slots, ([name, { id }]) => [name, id]))
   const tell = (input: Input) => Effect.sync(() => mailbox.post({ _tag: "Input", input }))
 
   let saver: ReturnType<typeof makeSaver> | undefined
   const { slots, carry, unassign } = makeSlots(shared, {
     tell,
-    onLogged: (name, offset) => saver?.saveLogged(name, offset),
-    onUnassigned: (name) => saver?.forget(name),
+    onLogged: (name, progress) => saver?.saveLogged(name, progress),
+    onUnassigned: (name) => saver?.forgetLogged(name),
   })
 
   const sessionOf = (name: string) => {
     const slot = slots.get(name)
-    return slot && { id: slot.id, hasOwnProgram: slot.hasOwnProgram === true }
+    const hasOwnProgram = slot?.hasOwnProgram === true
+    // A single session's own record has its program.
+    return { id: slot?.id ?? "", hasOwnProgram, ownProgram: order && hasOwnProgram ? slot.program?.() : undefined }
   }
 
   /** A step is saved before anything is done about it, so that the next daemon knows of all that this one began. */
   const take = (next: Step) => {
     stack = next.stack
     const key = stackName ?? [...slots.values()][0]?.id
-    if (keeping && key !== undefined) saver ??= makeSaver(keeping, key, false)
+    if (keeping && key !== undefined) saver ??= makeSaver(keeping, key)
     saver?.save({ stack, order, origin, sessionOf })
     return carry(next)
   }
 
-  const apply = (input: Input) => Effect.flatMap(Clock.currentTimeMillis, (now) => take(step(stack, input, now)))
+  const apply = (input: Input) => Effect.flatMap(readClocks, (now) => take(step(stack, input, now)))
 
   const forget = Effect.fnUntraced(function* (isGone: (id: string) => boolean) {
     for (const [name, { id }] of slots) {
@@ -127,22 +134,27 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     const { assigned, dropped } = yield* assignSessions(sessions, resolved, stack, ids(), listed)
     for (const { spec, id } of assigned) {
       const slot: Slot = slots.get(spec.name) ?? { id }
-      if (isRenewed(spec.name) || !isDeepStrictEqual(stack.processes.get(spec.name)?.spec, spec) || !slot.program)
+      if (isRenewed(spec.name) || !isSameSpec(stack.processes.get(spec.name)?.spec, spec) || !slot.program)
         Object.assign(slot, { program: () => programOf(spec, resolved), hasOwnProgram: false })
       slots.set(spec.name, slot)
     }
     order = next
+    stack = withSettings(stack, resolved.stack.processes)
     return { resolved, dropped }
   })
 
   const up = Effect.fnUntraced(function* (given: UpOrder, asked: Origin["asked"]) {
     const { name, folder } = given.stack
-    if (origin && !isFrom(folder, origin)) {
-      if (isActive(stack)) return yield* folderConflict(name, origin.folder)
+    if (origin && !isFrom({ folder, source: given.source }, origin)) {
+      if (isActive(stack) || isInFolder(folder, origin)) return yield* folderConflict(name, origin.folder)
       yield* Effect.forEach([...slots.keys()], unassign)
       ;[stack, order] = [emptyStack, undefined]
     }
-    const { resolved, dropped } = yield* prepare(withEarlierScripts(given, order), () => true)
+    const earlier =
+      order?.source?.scripts && isRedacted(stack, order)
+        ? yield* Effect.orElseSucceed(readAgain(reader, name, order.source, given), () => undefined)
+        : order
+    const { resolved, dropped } = yield* prepare(withEarlierScripts(given, earlier), () => true)
     origin = { folder, source: order?.source, asked }
     const [before, all] = [stack, ids()]
     // The scripts of an earlier order stay as they are.
@@ -151,26 +163,51 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     return upResult(resolved, before, stack, all, dropped)
   })
 
-  const revise = Effect.fnUntraced(function* ({ fresh: revised, name, options }: Extract<Message, { _tag: "Revise" }>) {
-    if (!order || !origin) return stack
-    const next = withRevised(order, revised, name)
-    if (next instanceof InvalidRequest) return yield* next
-    const { resolved } = yield* prepare(next, (each) => each === name)
-    origin = { ...origin, folder: next.stack.folder }
-    yield* apply({ type: "restart", name, options, specs: resolved.stack.processes })
+  /** The order under which a process is restarted, if that is a new one. */
+  const revisedOrder = Effect.fnUntraced(function* (old: UpOrder, name: string, caller: Caller, hasProgram: boolean) {
+    if (isRedacted(stack, old)) {
+      const whole = yield* readAgain(reader, old.stack.name, old.source, caller)
+      return whole.stack.processes.some((spec) => spec.name === name) ? whole : yield* noLongerInFile(name)
+    }
+    if (hasProgram || !reader || !old.source) return undefined
+    const next = withRevised(old, yield* reader(old.source, old.baseEnv), name)
+    return next instanceof InvalidRequest ? yield* next : next
+  })
+
+  /** A file that cannot be used changes nothing. */
+  const restart = Effect.fnUntraced(function* (message: Extract<Message, { _tag: "Restart" }>) {
+    const { name, options, program, caller } = message
+    const next = yield* Effect.mapError(
+      order ? revisedOrder(order, name, caller, program !== undefined) : Effect.undefined,
+      (error) => new InvalidRequest({ message: `${error.message}\n${name} was left as it is` }),
+    )
+    const renewsAll = isRedacted(stack, order)
+    const prepared = next && (yield* prepare(next, (each) => renewsAll || each === name))
+    if (next && origin) origin = { ...origin, folder: next.stack.folder }
+    const slot = slots.get(name)
+    if (slot) Object.assign(slot, { caller }, program && { program: () => program, hasOwnProgram: true })
+    yield* apply({ type: "restart", name, options, ...(prepared && { specs: prepared.resolved.stack.processes }) })
     return stack
   })
 
   const restore = Effect.fnUntraced(function* ({ saved, processes, resumed }: Extract<Message, { _tag: "Restore" }>) {
     // An `up` has come first.
     if (slots.size > 0) return emptyStack
-    for (const { id, info, begun, logged, hasOwnProgram, process } of processes) {
-      const { spec, phase } = process
-      const program = saved.order && !hasOwnProgram && { program: () => programOf(spec, saved.order as UpOrder) }
-      const waitingSince = (phase.is === "backoff" && info?.endedAt) || undefined
-      if (info) slots.set(spec.name, { id, begun, logged, waitingSince, hasOwnProgram, ...program })
+    for (const { id, info, begun, logged, hasOwnProgram, ownProgram, process } of processes) {
+      if (!info) continue
+      const { spec, filesHash } = process
+      const stacks = saved.order && (() => programOf(spec, saved.order as UpOrder))
+      const program = hasOwnProgram ? ownProgram && (() => ownProgram) : stacks
+      const earlierFiles = resumed ? undefined : { hash: filesHash, startedAt: info.startedAt }
+      slots.set(spec.name, { id, begun, logged, earlierFiles, hasOwnProgram, program })
     }
-    stack = { processes: new Map(processes.map(({ process }) => [process.spec.name, process])), end: saved.end }
+    // 0.2.0 kept no file of a process whose session was removed, which still blocks those that need it.
+    const removed = startOrder(saved.order?.stack.processes ?? []).map((spec): Process => ({
+      ...fresh(spec),
+      want: "stopped",
+    }))
+    const all = [...removed, ...processes.map(({ process }) => process)]
+    stack = { processes: new Map(all.map((process) => [process.spec.name, process])), end: saved.end }
     ;({ order, origin } = saved)
     if (resumed && order) {
       const { resolved } = yield* Effect.onError(
@@ -182,8 +219,8 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
       )
       stack = { processes: new Map(renewed) }
     }
-    if (keeping) saver = makeSaver(keeping, saved.key, true)
-    yield* take(firstStep(stack, yield* Clock.currentTimeMillis))
+    if (keeping) saver = makeSaver(keeping, saved.key, saved)
+    yield* take(firstStep(stack, yield* readClocks))
     return stack
   })
 
@@ -194,7 +231,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
 
   const handle = Effect.fnUntraced(function* (message: Message) {
     if (message._tag === "Up") return yield* answer(up(message.order, message.asked), message.reply)
-    if (message._tag === "Revise") return yield* answer(revise(message), message.reply)
+    if (message._tag === "Restart") return yield* answer(restart(message), message.reply)
     if (message._tag === "Restore") return yield* answer(restore(message), message.reply)
     if (message._tag === "Removed") yield* forget((id) => id === message.id)
     else if (message._tag === "Adopt") {
@@ -202,10 +239,10 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
       slots.set(spec.name, { id: info.id, begun: info.run > 0 ? info : undefined })
       yield* apply({ type: "up", specs: [spec] })
     } else if (message._tag === "Input") {
-      const slot = "name" in message.input && slots.get(message.input.name)
-      const { program } = message
-      if (slot && program) Object.assign(slot, { program: () => program, hasOwnProgram: true })
-      yield* apply(message.input)
+      const { input } = message
+      const id = input.type === "report" && slots.get(input.name)?.id
+      if (id && input.report.type === "exited") killed.set(id, input.report.killed ?? [])
+      yield* apply(input)
     }
     yield* publish
     message.reply?.(Effect.succeed(stack))
@@ -233,8 +270,22 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
         sync,
       ),
     /** Applies an input, and gives the stack as it stood right afterwards. */
-    apply: (input: Input, program?: Program) =>
-      mailbox.ask<Stack>((reply) => ({ _tag: "Input", input, program, reply })),
+    apply: (input: Input) => mailbox.ask<Stack>((reply) => ({ _tag: "Input", input, reply })),
+    killedIn: (id: string): ReadonlyArray<string> => killed.get(id) ?? [],
+    /**
+     * Saves the stack for `resume`, and gives the sessions which that would run. It does not go through the mailbox,
+     * where it might have to wait for longer than a shutdown allows.
+     */
+    saveForResume: (isSignalled: boolean, now: number): ReadonlyArray<string> => {
+      const kept = isSignalled ? beforeShutdown(stack, now) : stack
+      saver?.save({ stack: kept, order, origin, sessionOf })
+      return resumableIds(
+        [...slots].flatMap(([name, { id }]) => {
+          const process = kept.processes.get(name)
+          return process ? { id, process } : []
+        }),
+      )
+    },
     /** Waits until `check` gives something other than `undefined` or `false`. It fails if the stack goes first. */
     until: <A>(check: (stack: Stack) => A | undefined | false): Effect.Effect<A, StackNotFound> =>
       SubscriptionRef.changes(snapshot).pipe(

@@ -1,21 +1,43 @@
 // Sessions whose supervisor has ended, as with an earlier daemon, and that somebody runs again by hand.
 import * as Effect from "effect/Effect"
-import type { Info } from "../domain/info.ts"
+import { type Info, isOver } from "../domain/info.ts"
 import type { RestartRequest, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { StackConflict } from "./api.ts"
+import { emptyStack } from "./model.ts"
+import { programOf } from "./program.ts"
+import { resolveOrder } from "./resolve-order.ts"
+import { noLongerInFile, readAgain } from "./revise.ts"
+import type { Caller } from "./run.ts"
+import type { Shared } from "./slots.ts"
+
+/** What a process of a stack runs, according to its file and the caller's environment. */
+const programFromFile = Effect.fnUntraced(function* (shared: Shared, stack: string, info: Info, caller: Caller) {
+  const order = yield* readAgain(shared.reader, stack, info.source, caller)
+  const resolved = yield* resolveOrder(order, emptyStack, yield* shared.sessions.list(), shared.monitor)
+  const spec = resolved.stack.processes.find(({ name }) => name === info.name)
+  return spec ? programOf(spec, resolved) : yield* noLongerInFile(info.name)
+})
 
 /**
- * Restarts a session that is not supervised here. A supervisor elsewhere sets `starting` before each run, so under a final
- * state this run is nobody's, and that state would be untrue of it.
+ * Gives the function that restarts a session which is not supervised here. `inherited` are the sessions that an earlier
+ * daemon has left. Of those of a stack, only the ones that can be resumed still have their environment.
  */
-export const restartStray = (sessions: SessionsApi, request: RestartRequest) =>
-  Effect.gen(function* () {
-    const { id, state } = yield* sessions.get({ id: request.id })
-    if (state === "completed" || state === "stopped" || state === "failed")
-      yield* Effect.ignore(sessions.update({ id, supervision: { state: null, why: null } }))
-    return yield* sessions.restart(request)
+export const makeStrayRestarter = (shared: Shared, inherited: ReadonlyArray<Info>) => {
+  const { sessions } = shared
+  const endedRuns = new Map(inherited.flatMap(({ id, run, status }) => (status === "running" ? [] : [[id, run]])))
+  return Effect.fnUntraced(function* (request: RestartRequest) {
+    const info = yield* sessions.get({ id: request.id })
+    const { id, state, stack } = info
+    // A supervisor elsewhere sets `starting` before each run, so under a final state this run is nobody's.
+    const isFinal = state === "completed" || state === "stopped" || state === "failed"
+    const lacksSettings = stack !== null && !info.resumable && endedRuns.get(id) === info.run && isOver(info)
+    const program =
+      request.program ?? (lacksSettings ? yield* programFromFile(shared, stack, info, request) : undefined)
+    if (isFinal) yield* Effect.ignore(sessions.update({ id, supervision: { state: null, why: null } }))
+    return yield* sessions.restart({ ...request, program })
   })
+}
 
 /** Stops the running ones among a stack's sessions that are not supervised here, unless one of them is another's. */
 export const stopStrays = Effect.fnUntraced(function* (

@@ -1,15 +1,14 @@
 // A `Sessions` whose commands to supervised sessions go through their stacks' actors.
 import * as Effect from "effect/Effect"
 import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
-import { RestartRequest, type WaitRequest } from "../domain/requests.ts"
+import { RestartRequest, type StopRequest, type WaitRequest } from "../domain/requests.ts"
 import type { CreateError, LookupError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import { fromCaller } from "../process/caller.ts"
-import type { StackConflict, StackReader } from "./api.ts"
+import type { StackConflict } from "./api.ts"
 import { untilHopeless } from "./await-ready.ts"
 import type { Stack } from "./model.ts"
 import type { StackActor } from "./stack-actor.ts"
-import { restartStray } from "./strays.ts"
 import { unknownKeyIn } from "./validate.ts"
 
 /** A supervised session: its id, its stack's actor, and the name that it has there. */
@@ -21,33 +20,25 @@ export interface Supervised {
 
 const validate = validator(RestartRequest)
 
-type Reader = (typeof StackReader)["Service"]
-
-/** Tells the actor. A restart runs what the stack's file says now, and a file that cannot be used changes nothing. */
 const tell = Effect.fnUntraced(function* (
   type: "stop" | "restart",
   { actor, name }: Supervised,
-  { signal, keys, grace, program }: RestartRequest,
-  reader: Reader,
+  request: RestartRequest,
 ) {
+  const { signal, keys, grace, baseEnv, inherit } = request
   const options = { signal, keys, grace }
-  const { order } = actor.current()
-  if (type === "stop" || program || !reader || !order?.source)
-    return yield* actor.apply({ type, name, options }, program && fromCaller(program))
-  const fresh = yield* Effect.mapError(
-    reader(order.source, order.baseEnv),
-    ({ message }) => new InvalidRequest({ message: `${message}\n${name} was left as it is` }),
-  )
+  if (type === "stop") return yield* actor.apply({ type, name, options })
+  const [program, caller] = [request.program && fromCaller(request.program), { baseEnv, inherit }]
   return yield* actor
-    .ask<Stack, StackConflict | CreateError>((reply) => ({ _tag: "Revise", fresh, name, options, reply }))
+    .ask<Stack, StackConflict | CreateError>((reply) => ({ _tag: "Restart", program, caller, name, options, reply }))
     .pipe(Effect.catchTag(["StackConflict", "NameTaken"], ({ message }) => new InvalidRequest({ message })))
 })
 
 /** Returns once the run has ended or is known not to; after a restart, once the next has begun or has to wait. */
-const command = (type: "stop" | "restart", found: Supervised, request: RestartRequest, reader?: Reader) =>
+const command = (type: "stop" | "restart", found: Supervised, request: RestartRequest) =>
   Effect.gen(function* () {
     const { actor, name } = found
-    const asked = yield* tell(type, found, request, reader)
+    const asked = yield* tell(type, found, request)
     const epoch = asked.processes.get(name)?.epoch
     const { error } = yield* actor.until(({ processes }) => {
       const process = processes.get(name)
@@ -75,12 +66,18 @@ const waitUntilReady = (sessions: SessionsApi, { id, actor, name }: Supervised, 
   return Effect.andThen(Effect.ignore(actor.recheck([name])), Effect.raceFirst(sessions.wait(request), mayGiveUp))
 }
 
-/** Wraps `sessions`. `onRemoved` is told of each supervised session that has been removed. */
+interface Supervisor {
+  readonly find: (id: string) => Supervised | undefined
+  /** Is told of each session that has been removed. */
+  readonly onRemoved: (id: string) => Effect.Effect<void>
+  /** These two are for the sessions that `find` does not know. */
+  readonly onStrayStopped: (id: string) => Effect.Effect<void>
+  readonly restartStray: SessionsApi["restart"]
+}
+
 export const supervisedSessions = (
   sessions: SessionsApi,
-  find: (id: string) => Supervised | undefined,
-  onRemoved: (id: string) => Effect.Effect<void>,
-  reader: Reader,
+  { find, onRemoved, onStrayStopped, restartStray }: Supervisor,
 ): SessionsApi => {
   const route = <A, E>(
     request: RestartRequest,
@@ -98,6 +95,17 @@ export const supervisedSessions = (
   const stop = (found: Supervised, request: RestartRequest) =>
     Effect.catchTag(command("stop", found, request), "CannotSpawn", () => Effect.void)
 
+  /** The session has forgotten what the stop killed, once its next run has begun. */
+  const restart = Effect.fnUntraced(function* (found: Supervised, request: RestartRequest) {
+    const { status } = yield* sessions.get({ id: found.id })
+    yield* command("restart", found, request)
+    const killed = status === "running" ? found.actor.killedIn(found.id) : []
+    return { ...(yield* sessions.get({ id: found.id })), ...(killed.length > 0 && { killed }) }
+  })
+
+  const removeStray = (request: StopRequest) =>
+    Effect.flatMap(sessions.get({ id: request.id }), ({ id }) => Effect.tap(sessions.remove(request), onRemoved(id)))
+
   return {
     ...sessions,
     wait: (request) =>
@@ -105,17 +113,16 @@ export const supervisedSessions = (
         ? route({ id: request.id }, sessions.wait(request), (found) => waitUntilReady(sessions, found, request))
         : sessions.wait(request),
     stop: (request) =>
-      route(request, sessions.stop(request), (found) =>
-        Effect.andThen(stop(found, request), sessions.get({ id: found.id })),
+      route(
+        request,
+        Effect.tap(sessions.stop(request), ({ id }) => onStrayStopped(id)),
+        (found) => Effect.andThen(stop(found, request), sessions.get({ id: found.id })),
       ),
-    restart: (request) =>
-      route(request, restartStray(sessions, request), (found) =>
-        Effect.andThen(command("restart", found, request, reader), sessions.get({ id: found.id })),
-      ),
+    restart: (request) => route(request, restartStray(request), (found) => restart(found, request)),
     remove: (request) =>
-      route(request, sessions.remove(request), (found) =>
+      route(request, removeStray(request), (found) =>
         Effect.ignore(stop(found, request)).pipe(
-          Effect.andThen(sessions.remove({ id: found.id })),
+          Effect.andThen(sessions.remove({ id: found.id, keepLog: request.keepLog })),
           Effect.ensuring(onRemoved(found.id)),
           Effect.uninterruptible,
         ),

@@ -124,7 +124,7 @@ describe("stopping", () => {
       yield* up(supervisor, [{ name: "db" }, { name: "api", restart: "always", dependsOn: { db: "started" } }])
       host.program("api").ignores = ["SIGTERM", "SIGKILL"]
       const down = yield* begin(supervisor.down({ stack: "s" }))
-      yield* pass("3 seconds")
+      yield* pass("11 seconds")
       expect(down.outcome()).toMatchObject([
         { name: "db", state: "stopped" },
         {
@@ -144,7 +144,7 @@ describe("stopping", () => {
     yield* up(supervisor, [{ name: "a" }])
     host.program("a").ignores = ["SIGTERM", "SIGKILL"]
     const restart = yield* begin(sessions.restart({ id: "a" }))
-    yield* pass("3 seconds")
+    yield* pass("11 seconds")
     expect([restart.outcome().message, host.programs.length]).toEqual([expect.stringContaining("a (100)"), 1])
   })
 
@@ -170,7 +170,7 @@ describe("a stack", () => {
     program.ignores = ["SIGTERM"]
     const closing = yield* begin(shutDown)
     expect((yield* Effect.flip(supervisor.up(stackOf([{ name: "a" }])))).message).toContain("shutting down")
-    yield* Effect.andThen(pass("2 seconds"), closing.join)
+    yield* Effect.andThen(pass("10 seconds"), closing.join)
   })
 
   rule("is not stuck after a defect in a call to its sessions", function* ({ supervisor, plain, logged }) {

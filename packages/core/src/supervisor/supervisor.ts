@@ -4,24 +4,27 @@ import * as FiberSet from "effect/FiberSet"
 import * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
 import { InvalidRequest, Unreachable } from "../domain/errors.ts"
-import type { Resumed } from "../domain/info.ts"
 import type { StopOptions } from "../domain/requests.ts"
 import type { CreateError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
+import { monotonicNow } from "../runtime/monotonic.ts"
 import { traced } from "../runtime/traced.ts"
 import { didYouMean } from "../text/nearest.ts"
 import * as Api from "./api.ts"
 import { awaitStackReady } from "./await-ready.ts"
+import { readClocks } from "./clock.ts"
+import { makeDormant } from "./dormant.ts"
 import { makeHookRunner } from "./hooks.ts"
 import type { Stack } from "./model.ts"
 import { makeMonitor } from "./monitor.ts"
 import { endOf, isActive } from "./progress.ts"
-import { asItStood, broughtBack, canResume } from "./restore.ts"
-import { type Keeping, loadStacks, type SavedStack } from "./saved.ts"
+import { asItStood, broughtBack } from "./restore.ts"
+import { resumeResults } from "./resume.ts"
+import type { Keeping, SavedStack } from "./saved.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { makeStackActor, type StackActor } from "./stack-actor.ts"
-import { askedName, freeNames, isFrom, isSessionFrom, knownName } from "./stack-names.ts"
-import { stopStrays } from "./strays.ts"
+import { askedName, freeNames, isFrom, isInFolder, isSessionFrom, knownName, type Site } from "./stack-names.ts"
+import { makeStrayRestarter, stopStrays } from "./strays.ts"
 import { type Supervised, supervisedSessions } from "./supervised-sessions.ts"
 import { describeFlaw, flawsOf } from "./validate.ts"
 
@@ -47,6 +50,24 @@ const untilSpawned = ({ current, until }: StackActor) => {
   )
 }
 
+/** Waits until the runs that an `up` ends have ended, and adds to its result what that took. */
+const withStops = Effect.fnUntraced(function* (actor: StackActor, before: Stack | undefined, result: Api.UpResult) {
+  const ended = result.processes.filter(
+    ({ name, change }) =>
+      change !== "unchanged" && change !== "idle" && before?.processes.get(name)?.phase.is === "running",
+  )
+  const isStopping = ({ processes }: Stack, name: string) => {
+    const { phase, epoch } = processes.get(name) ?? {}
+    return phase?.is === "running" && phase.halt !== undefined && epoch === before?.processes.get(name)?.epoch
+  }
+  yield* Effect.ignore(actor.until((stack) => !ended.some(({ name }) => isStopping(stack, name))))
+  const processes = result.processes.map((process) => {
+    const killed = ended.includes(process) ? actor.killedIn(process.id) : []
+    return killed.length > 0 ? { ...process, killed } : process
+  })
+  return { ...result, processes }
+})
+
 /** The processes that these names stand for. */
 const processesNamed = Effect.fnUntraced(function* (
   names: ReadonlyArray<string> | undefined,
@@ -69,8 +90,8 @@ const processesNamed = Effect.fnUntraced(function* (
 
 /** A supervisor over `sessions`, and the `Sessions` that its users should have. With `keeping`, it outlives its process. */
 export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi, keeping?: Keeping) {
-  const shared = { sessions, keeping, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
   const reader = yield* Api.StackReader
+  const shared = { sessions, keeping, reader, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
   const fork = yield* FiberSet.makeRuntime<never>()
   /** By the stack's name; a single session's by a symbol. */
   const actors = new Map<string | symbol, StackActor>()
@@ -105,10 +126,14 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       for (const [name, own] of actor.current().ids) if (own === id) return { id, actor, name }
   }
 
+  const dormant = keeping && makeDormant(sessions, keeping, (key) => actors.has(key) || find(key) !== undefined)
+  const withdraw = (id: string) => Effect.ignore(dormant?.withdraw(id) ?? Effect.void)
+
   const onRemoved = (id: string) =>
-    Effect.suspend(() =>
-      Effect.ignore(find(id)?.actor.ask<Stack>((reply) => ({ _tag: "Removed", id, reply })) ?? Effect.void),
-    )
+    Effect.suspend(() => {
+      const actor = find(id)?.actor
+      return actor ? Effect.ignore(actor.ask<Stack>((reply) => ({ _tag: "Removed", id, reply }))) : withdraw(id)
+    })
 
   // A session can also go without a word to the supervisor: replaced by a new one of its name, or evicted.
   yield* sessions.events().pipe(
@@ -118,11 +143,22 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     Effect.ignore,
     Effect.forkScoped({ startImmediately: true }),
   )
-  yield* Effect.addFinalizer(() => {
+
+  const shutDown = Effect.gen(function* () {
     closed = true
+    const [all, now] = [[...actors.values()], yield* monotonicNow]
+    const resumable = keeping ? all.flatMap((actor) => actor.saveForResume(keeping.isSignalled(), now)) : []
+    keeping?.store.retry()
     keeping?.store.freeze()
-    return Effect.forEach([...actors.values()], (actor) => Effect.ignore(takeDown(actor)), { concurrency: "unbounded" })
+    const markResumable = Effect.forEach(resumable, (id) =>
+      Effect.ignore(sessions.update({ id, supervision: { resumable: true } })),
+    )
+    yield* markResumable
+    yield* Effect.forEach(all, (actor) => Effect.ignore(takeDown(actor)), { concurrency: "unbounded" })
+    // A run that was just being started has cleared the mark.
+    yield* markResumable
   })
+  yield* Effect.addFinalizer(() => shutDown)
 
   const origins = () =>
     new Map(
@@ -138,67 +174,79 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     const flaws = flawsOf(processes)
     if (flaws.length > 0) return yield* new InvalidRequest({ message: flaws.map(describeFlaw).join("\n") })
     const names = yield* processesNamed(given.names, processes)
-    const upAs = (as: string): Effect.Effect<Api.UpResult, Api.StackConflict | CreateError> => {
-      const order = { ...given, names, stack: { ...given.stack, name: as } }
-      const asked = askedName(name, folder)
-      return actorFor(as).pipe(
-        Effect.flatMap((actor) =>
-          actor.ask<Api.UpResult, Api.StackConflict | CreateError>((reply) => ({ _tag: "Up", order, asked, reply })),
-        ),
+    const site = { folder, source: given.source }
+    const upAs = (as: string): Effect.Effect<Api.UpResult, Api.StackConflict | CreateError> =>
+      Effect.gen(function* () {
+        const order = { ...given, names, stack: { ...given.stack, name: as } }
+        const asked = askedName(name, folder)
+        const actor = yield* actorFor(as)
+        const before = actor.current().stack
+        const result = yield* actor.ask<Api.UpResult, Api.StackConflict | CreateError>((reply) => ({
+          _tag: "Up",
+          order,
+          asked,
+          reply,
+        }))
+        const whole = given.awaitStops ? yield* withStops(actor, before, result) : result
+        // Whoever types into a process next must find it running, unless it has to wait for another.
+        yield* Effect.ignore(untilSpawned(actor))
+        return whole
         // That actor was just ending, with its last session.
-        Effect.catchTag("StackNotFound", () => upAs(as)),
-      )
+      }).pipe(Effect.catchTag("StackNotFound", () => upAs(as)))
+
+    // The names are worked out anew after each conflict, since another `up` may have just taken one.
+    const tried = new Set<string>()
+    let conflict: Api.StackConflict | undefined
+    for (;;) {
+      const listed = yield* sessions.list()
+      const known = knownName(name, site, origins(), listed)
+      const choices = known === undefined ? freeNames(name, site, sideBySide === true, listed) : [known]
+      const next = choices.find((each) => !tried.has(each))
+      if (next === undefined && conflict) return yield* conflict
+      tried.add(next ?? name)
+      const result = yield* Effect.catchTag(upAs(next ?? name), "StackConflict", Effect.succeed)
+      if (!(result instanceof Api.StackConflict)) return result
+      conflict = result
     }
-    const listed = yield* sessions.list()
-    const known = knownName(name, folder, origins(), listed)
-    const [first = name, ...others] =
-      known === undefined ? (sideBySide ? freeNames(name, folder, listed) : []) : [known]
-    const result = yield* others.reduce(
-      (tried, next) => Effect.catchTag(tried, "StackConflict", () => upAs(next)),
-      upAs(first),
-    )
-    // Whoever types into a process next must find it running, unless it has to wait for another.
-    yield* Effect.ignore(Effect.flatMap(named(result.stack), untilSpawned))
-    return result
   })
 
-  const stacksFrom = (folder: string | undefined) =>
+  const stacksFrom = (site: Site | undefined) =>
     [...actors].flatMap(([name, { current }]) => {
       const { origin, stack } = current()
-      return typeof name === "string" && folder !== undefined && origin && isFrom(folder, origin) && isActive(stack)
-        ? name
-        : []
+      return typeof name === "string" && site && origin && isFrom(site, origin) && isActive(stack) ? name : []
     })
 
-  const onlyStackFrom = (folder: string | undefined) => {
-    const [only, ...others] = stacksFrom(folder)
+  const onlyStackFrom = (site: Site | undefined) => {
+    const [only, ...others] = stacksFrom(site)
     if (only !== undefined && others.length === 0) return Effect.succeed(only)
-    const message = `${only === undefined ? "no stack is" : "several stacks are"} up from ${folder}`
+    const message = `${only === undefined ? "no stack is" : "several stacks are"} up from ${site?.folder}`
     return Effect.fail(new Api.StackNotFound({ stack: "", message }))
   }
 
   const down = Effect.fnUntraced(function* (request: Api.DownRequest) {
-    const { folder, kill } = yield* validator(Api.DownRequest)(request)
+    const { folder, source, kill } = yield* validator(Api.DownRequest)(request)
     if ((request.stack ?? folder) === undefined)
       return yield* new InvalidRequest({ message: "give a stack or a folder" })
-    const asked = request.stack ?? (yield* onlyStackFrom(folder))
-    const stack = (folder !== undefined && knownName(asked, folder, origins(), yield* sessions.list())) || asked
+    const site = folder === undefined ? undefined : { folder, source }
+    const asked = request.stack ?? (yield* onlyStackFrom(site))
+    const stack = (site && knownName(asked, site, origins(), yield* sessions.list())) || asked
     const members = Effect.map(sessions.list(), (all) => all.filter((info) => info.stack === stack))
     if (!actors.has(stack)) {
       const left = yield* members
-      const isOurs = () => folder === undefined || left.some((info) => isSessionFrom(folder, info))
+      const isOurs = () => !site || left.some((info) => isSessionFrom(site, info))
       yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))
-      // It is not to be resumed either.
-      if (isOurs()) keeping?.store.open(stack).delete()
+      if (dormant && isOurs() && !actors.has(stack)) yield* dormant.drop(stack)
       if (left.length > 0 && isOurs()) return yield* members
       // The name in the file may have been changed since it was brought up.
-      const [other] = stacksFrom(folder)
+      const [other] = stacksFrom(site && { folder: site.folder })
       if (other !== undefined) return yield* Api.stackNotUp(stack, `, but "${other}" is, from ${folder}`)
     }
     const actor = yield* actorOf(stack)
     const { origin, stack: now } = actor.current()
-    if (origin !== undefined && folder !== undefined && !isFrom(folder, origin))
+    if (origin && site && !isFrom(site, origin)) {
+      if (isInFolder(site.folder, origin)) return yield* Api.stackNotUp(stack, " from this file")
       return yield* isActive(now) ? Api.folderConflict(stack, origin.folder) : Api.stackNotUp(stack, ` from ${folder}`)
+    }
     // A stack whose sessions are removed meanwhile is down too.
     yield* Effect.catchTag(takeDown(actor, kill), "StackNotFound", () => Effect.void)
     return yield* members
@@ -234,53 +282,39 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
   const listedById = Effect.map(sessions.list(), (all) => new Map(all.map((info) => [info.id, info])))
 
   const restore = Effect.fnUntraced(function* (saved: SavedStack, resumed: boolean) {
-    const processes = (resumed ? broughtBack : asItStood)(saved, yield* listedById)
+    const processes = (resumed ? broughtBack : asItStood)(saved, yield* listedById, yield* readClocks)
     const actor = yield* actorFor(saved.order ? saved.key : Symbol(saved.key))
-    const stack = yield* actor.ask<Stack, Api.StackConflict | CreateError>((reply) => ({
+    yield* actor.ask<Stack, Api.StackConflict | CreateError>((reply) => ({
       _tag: "Restore",
       saved,
       processes,
       resumed,
       reply,
     }))
-    return { actor, stack }
+    return actor
   })
 
-  /** Takes up the stacks whose runs the keeper has held, and forgets the others that have nothing to resume. */
-  const takeOver = Effect.fnUntraced(function* ({ store, era }: Keeping) {
-    const listed = yield* listedById
-    for (const saved of loadStacks(store)) {
-      const goesOn = saved.era === era && saved.processes.some(({ id }) => listed.has(id))
-      if (goesOn) yield* Effect.ignoreCause(restore(saved, false), { log: "Error" })
-      else if (!canResume(saved, listed)) store.open(saved.key).delete()
-    }
-  })
-  if (keeping) yield* Effect.orDie(takeOver(keeping))
+  const restartStray = makeStrayRestarter(shared, keeping ? yield* Effect.orDie(sessions.list()) : [])
+  for (const saved of dormant ? yield* Effect.orDie(dormant.open) : [])
+    yield* Effect.ignoreCause(restore(saved, false), { log: "Error" })
 
   const resumeStack = Effect.fnUntraced(function* (saved: SavedStack) {
-    const { actor, stack } = yield* restore(saved, true)
+    const listed = yield* sessions.list()
+    const actor = yield* restore(saved, true)
     yield* untilSpawned(actor)
-    const { ids, stack: now } = actor.current()
-    return [...stack.processes].flatMap(([name, { want, phase }]): Array<Resumed> => {
-      if (want !== "up" || phase.is === "completed" || phase.is === "failed") return []
-      const error = now.processes.get(name)?.error?.message ?? null
-      return [{ id: ids.get(name) ?? "", name, stack: saved.order ? saved.key : null, error }]
-    })
+    return resumeResults(saved, listed, actor.current())
   })
 
   /** Brings up again what was up when an earlier daemon stopped. */
   const resume = Effect.gen(function* () {
-    const listed = yield* listedById
-    const isDormant = (saved: SavedStack) => saved.era !== keeping?.era && !actors.has(saved.key) && !find(saved.key)
-    const wanted = (keeping ? loadStacks(keeping.store) : []).filter(
-      (saved) => isDormant(saved) && canResume(saved, listed),
-    )
-    const results = yield* Effect.forEach(wanted, (saved) =>
+    if (!dormant) return []
+    const { stacks, failures } = yield* dormant.toResume
+    const results = yield* Effect.forEach(stacks, (saved) =>
       Effect.catch(resumeStack(saved), ({ message }) =>
         Effect.succeed([{ id: "", name: saved.key, stack: null, error: message }]),
       ),
     )
-    return results.flat()
+    return [...results.flat(), ...failures]
   }).pipe(Semaphore.makeUnsafe(1).withPermit)
 
   const supervisor: Api.ProcessSupervisorApi = {
@@ -290,5 +324,9 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     awaitEnd: traced("Supervisor.awaitEnd", ({ stack }) => Effect.flatMap(actorOf(stack), ({ until }) => until(endOf))),
     start: traced("Supervisor.start", start),
   }
-  return { supervisor, resume, sessions: supervisedSessions(sessions, find, onRemoved, reader) }
+  return {
+    supervisor,
+    resume,
+    sessions: supervisedSessions(sessions, { find, onRemoved, onStrayStopped: withdraw, restartStray }),
+  }
 })

@@ -1,8 +1,8 @@
-import * as Clock from "effect/Clock"
 import * as Cron from "effect/Cron"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
+import { type Now, readClocks, toWall } from "./clock.ts"
 import type { Timetable } from "./spec.ts"
 
 const shorthands = new Map([
@@ -44,18 +44,52 @@ export const inZone = (timetable: Timetable, TZ: string | undefined): Timetable 
   return timetable.cron && zoned.timezone && !timetableFlaw(zoned) ? zoned : timetable
 }
 
-/** The first time after `now` that a job is due. A period counts from `planned`, the time of an earlier run. */
-export const nextRun = (timetable: Timetable, now: number, planned = now): number => {
-  if (timetable.every === undefined) return Cron.next(Result.getOrThrow(parse(timetable)), now).getTime()
-  const period = Duration.toMillis(timetable.every)
-  return planned + (Math.floor((now - planned) / period) + 1) * period
+/** When a job is next due: `at` on the wall clock. A period goes by its `deadline` on the monotonic clock instead. */
+export interface Plan {
+  readonly at: number
+  readonly deadline?: number | undefined
 }
 
-/** A timer stands still while the machine sleeps, so the clock is read again at least this often. */
+/** A clock that is set back by more than this was wrong, and the runs under it do not count. Debian's cron does the same. */
+const longestStepMs = Duration.toMillis("3 hours")
+
+/** Whether cron text names its hours and minutes, such as `0 3 * * *`. */
+const hasFixedTime = (cron: string) =>
+  cronFields(cron)
+    .split(/\s+/)
+    .slice(-5, -3)
+    .every((field) => !field.startsWith("*"))
+
+/**
+ * The first time after `now` that a job is due. `planned` is the `deadline`, or else the `at`, of another of its runs:
+ * a period counts from there, and a fixed time does not come twice because the clock was set back.
+ */
+export const nextRun = (timetable: Timetable, now: Now, planned: number | undefined): Plan => {
+  const { cron = "", every } = timetable
+  if (every === undefined) {
+    const isRepeat = planned !== undefined && planned - now.wall < longestStepMs && hasFixedTime(cron)
+    const after = isRepeat ? Math.max(planned, now.wall) : now.wall
+    return { at: Cron.next(Result.getOrThrow(parse(timetable)), after).getTime() }
+  }
+  const [period, from] = [Duration.toMillis(every), planned ?? now.monotonic]
+  const deadline = from + (Math.floor((now.monotonic - from) / period) + 1) * period
+  return { at: toWall(deadline, now), deadline }
+}
+
+/** A timer notices neither a step of the wall clock nor a machine that sleeps, so the clocks are read at least this often. */
 const longestSleepMs = 60_000
 
-/** Waits until the clock shows this time. */
-export const sleepUntil = Effect.fnUntraced(function* (time: number) {
-  for (let left; (left = time - (yield* Clock.currentTimeMillis)) > 0;)
+/** A plan whose time on the wall clock is off by more than this is made again. */
+const toleranceMs = 1000
+
+/** Waits until a plan is due, or until the wall clock has been set so that the plan is outdated. */
+export const followPlan = Effect.fnUntraced(function* (timetable: Timetable, plan: Plan, planned: number | undefined) {
+  for (;;) {
+    const now = yield* readClocks
+    const left = plan.deadline === undefined ? plan.at - now.wall : plan.deadline - now.monotonic
+    if (left <= 0) return "due" as const
+    if (Math.abs(nextRun(timetable, now, plan.deadline ?? planned).at - plan.at) > toleranceMs)
+      return "outdated" as const
     yield* Effect.sleep(Math.min(left, longestSleepMs))
+  }
 })

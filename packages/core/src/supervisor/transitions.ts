@@ -47,6 +47,7 @@ export const again = (
   after,
   due: true,
   sideFailures: undefined,
+  specHash: undefined,
   error: undefined,
 })
 
@@ -79,7 +80,13 @@ const ended = (process: Process, run: Running, ending: Ending, now: number): Pro
     }
   }
   const streak = (resetsBackoff(process.spec, ending, uptime) ? 0 : process.streak) + 1
-  return { ...process, phase: { is: "backoff", ending }, recent: verdict.recent, streak, after: `it ${ending.cause}` }
+  return {
+    ...process,
+    phase: { is: "backoff", ending, since: now },
+    recent: verdict.recent,
+    streak,
+    after: `it ${ending.cause}`,
+  }
 }
 
 const duringRun = (process: Process, run: Running, report: Report, now: number): Process => {
@@ -102,8 +109,10 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
     }
     case "problem": {
       const stage = report.problem?.down && run.stage === "ready" ? "lapsed" : run.stage
-      return { ...process, phase: { ...run, stage, problem: report.problem } }
+      return { ...process, phase: { ...run, stage, problem: report.problem, openProblems: report.openProblems } }
     }
+    case "serves":
+      return { ...process, phase: { ...run, servedPort: report.port } }
     case "outage":
       return { ...process, phase: { ...run, outage: report.evidence } }
     case "checked":
@@ -132,7 +141,8 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
     case "lost":
       return { ...process, phase: idle, want: process.want === "up" ? "stopped" : process.want }
     case "exited": {
-      const gone = { ...process, phase: idle, survivors: report.survivors, stopFailure: report.stopFailure }
+      const { survivors, killed, stopFailure } = report
+      const gone = { ...process, phase: idle, survivors, killed, stopFailure }
       if (run.halt) return run.halt.fault ? ended(gone, run, run.halt.fault, now) : gone
       // It outlived its stop, and has ended after all.
       if (process.want !== "up") return gone
@@ -153,7 +163,9 @@ export const reported = (process: Process, report: Report, now: number): Process
   const { phase } = process
   if (phase.is === "running") return duringRun(process, phase, report, now)
   if (phase.is === "scheduled" && report.type === "due" && report.at === phase.at)
-    return { ...process, phase: idle, due: true, plannedAt: phase.at }
+    return { ...process, phase: idle, due: true, plannedAt: phase.deadline ?? phase.at }
+  if (phase.is === "scheduled" && report.type === "outdated" && report.at === phase.at)
+    return { ...process, phase: idle, plannedAt: phase.deadline ?? process.plannedAt }
   if (phase.is !== "backoff") return process
   if (report.type === "delayed") return { ...process, phase: { ...phase, delay: report.delay } }
   if (report.type === "delay-over") return { ...process, phase: idle }

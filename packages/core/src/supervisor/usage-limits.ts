@@ -23,10 +23,10 @@ const firstTemporaryPort = 32_768
 const steadyLooks = 2
 
 /** For a run whose probe names no port: reports when it has listened on one, and now listens on none. */
-export const watchPorts = ({ info, report }: Probed, monitor: Monitor) => {
-  let served: number | undefined
-  let last = { port: undefined as number | undefined, looks: 0 }
-  let shown: string | undefined
+export const watchPorts = ({ info, report, resumed }: Probed, monitor: Monitor) => {
+  let served = resumed?.servedPort
+  let shown = { served, evidence: served === undefined ? undefined : resumed?.outage }
+  let last = { port: undefined as number | undefined, looks: shown.evidence ? steadyLooks : 0 }
 
   const evidenceOf = (ports: ReadonlyArray<number> = []) => {
     const port = ports.find((each) => each < firstTemporaryPort)
@@ -38,13 +38,19 @@ export const watchPorts = ({ info, report }: Probed, monitor: Monitor) => {
 
   const next = monitor.until(({ usage }) => {
     const evidence = evidenceOf(usage.get(info.id)?.ports)
-    return evidence !== shown && { evidence }
+    return (evidence !== shown.evidence || served !== shown.served) && { served, evidence }
+  })
+  const show = Effect.fnUntraced(function* (now: typeof shown) {
+    const before = shown
+    shown = now
+    if (now.served !== before.served) yield* report({ type: "serves", port: now.served })
+    if (now.evidence !== before.evidence) yield* report({ type: "outage", evidence: now.evidence })
   })
   return {
-    life: Effect.forever(
-      Effect.flatMap(next, ({ evidence }) => report({ type: "outage", evidence: (shown = evidence) })),
-    ),
+    life: Effect.forever(Effect.flatMap(next, show)),
     /** Its watcher has said that all is well, so a port that it had was a test's, or an earlier version's. */
-    forget: (): void => void (served = undefined),
+    forget: (): void => {
+      served = undefined
+    },
   }
 }

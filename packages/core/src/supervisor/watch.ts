@@ -1,10 +1,12 @@
+import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
+import { hash } from "node:crypto"
 import { existsSync } from "node:fs"
 import { dirname, relative, resolve } from "node:path"
 import picomatch from "picomatch"
-import { watchFolders } from "./folder-watch.ts"
+import { type FileStamp, watchFolders } from "./folder-watch.ts"
 import { isWithin } from "./program.ts"
 
 /** A save or a checkout touches files for a while. The restart comes once they have been quiet for this long. */
@@ -37,26 +39,63 @@ const selection = (cwd: string, patterns: ReadonlyArray<string>) => {
   }
 }
 
+/** What an earlier daemon knew of the files: their hash if it had saved one, and when the last run began. */
+export interface EarlierFiles {
+  readonly hash: string | undefined
+  readonly startedAt: number | null
+}
+
+/** The files as they are now. `changed` is the last that changed, relative to `cwd`; undefined if none has. */
+export interface FilesSeen {
+  readonly hash: string
+  readonly changed: string | undefined
+}
+
+type Files = ReadonlyArray<readonly [string, FileStamp]>
+
+const hashOfFiles = (files: Files) => {
+  const lines = files.map(([path, { mtimeMs, size, ino }]) => `${path} ${mtimeMs} ${size} ${ino}`)
+  return hash("sha1", lines.sort().join("\0"))
+}
+
+const hasChangedSince = ({ hash: saved, startedAt }: EarlierFiles, files: Files) =>
+  saved === undefined
+    ? files.some(([, { mtimeMs }]) => mtimeMs > (startedAt ?? Infinity) && mtimeMs <= Date.now())
+    : saved !== hashOfFiles(files)
+
 /**
- * After each burst of changes to these files, folders and globs: the last path that changed, relative to `cwd`.
- * `isLeftOut` is asked at each change, with the whole path.
+ * Watches files, folders and globs. It emits once it has found them all, and after each burst of changes. A difference
+ * from `earlier` is a change too. `isLeftOut` is asked at each change, with the whole path.
  */
 export const fileChanges = (
   cwd: string,
   patterns: ReadonlyArray<string>,
   isLeftOut: (path: string) => boolean,
-): Stream.Stream<string> =>
-  Stream.callback<string>(
-    (queue) => {
+  earlier?: EarlierFiles,
+): Stream.Stream<FilesSeen> =>
+  Stream.unwrap(
+    Effect.gen(function* () {
       const { roots, ignores, selects } = selection(cwd, patterns)
-      const onChange = (path: string) =>
-        void (selects(path) && !isLeftOut(path) && Queue.offerUnsafe(queue, relative(cwd, path)))
+      const counts = (path: string) => selects(path) && !isLeftOut(path)
+      const files = (): Files => watch.files().filter(([path]) => counts(path))
+      const changes = yield* Queue.sliding<string>(1)
+      const ready = yield* Deferred.make<void>()
+      const onChange = (path: string) => {
+        if (counts(path)) Queue.offerUnsafe(changes, relative(cwd, path))
+      }
+      const onReady = () => Deferred.doneUnsafe(ready, Effect.void)
       // Such as the system's limit on watches. What is already watched stays so.
-      const onError = (error: unknown) => void Effect.runFork(Effect.logWarning(`cannot watch all of ${cwd}: ${error}`))
-      return Effect.acquireRelease(
-        Effect.sync(() => watchFolders(roots, { ignores, onChange, onError })),
-        (close) => Effect.sync(close),
+      const onError = (error: unknown) => Effect.runFork(Effect.logWarning(`cannot watch all of ${cwd}: ${error}`))
+      const watch = yield* Effect.acquireRelease(
+        Effect.sync(() => watchFolders(roots, { ignores, onChange, onReady, onError })),
+        ({ close }) => Effect.sync(close),
       )
-    },
-    { bufferSize: 1, strategy: "sliding" },
-  ).pipe(Stream.debounce(debounceMillis))
+      yield* Deferred.await(ready)
+      if (earlier && hasChangedSince(earlier, files())) Queue.offerUnsafe(changes, "a watched file")
+      // The hash of files whose change has yet to be acted on would hide that change from the next daemon.
+      const first = (yield* Queue.size(changes)) > 0 ? Stream.empty : Stream.succeed(undefined)
+      return Stream.concat(first, Stream.debounce(Stream.fromQueue(changes), debounceMillis)).pipe(
+        Stream.map((changed) => ({ hash: hashOfFiles(files()), changed })),
+      )
+    }),
+  )

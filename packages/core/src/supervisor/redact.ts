@@ -1,0 +1,47 @@
+// A stack of which nothing can run again is saved without its settings, since any of them may hold a secret.
+import type { UpOrder } from "./api.ts"
+import type { Process, Stack } from "./model.ts"
+import { isActive } from "./progress.ts"
+import { hashOf } from "./spec-hash.ts"
+import { hasProbe, type ProcessSpec } from "./spec.ts"
+
+/** Whether a stack may start a process without being asked to. */
+export const needsSettings = (stack: Stack): boolean =>
+  isActive(stack) || [...stack.processes.values()].some(({ want, spec }) => want === "up" && spec.watch !== undefined)
+
+/** No valid spec has an empty command. */
+const isRedactedSpec = ({ command }: ProcessSpec) => command === ""
+
+/** Keeps what it takes to explain a process's state. */
+const redactSpec = (spec: ProcessSpec): ProcessSpec => {
+  const { name, dependsOn, autostart, replicaOf } = spec
+  return { name, command: "", dependsOn, autostart, replicaOf, ...(hasProbe(spec) && { ready: {} }) }
+}
+
+/** The hash lets the next `up` leave a completed job alone if its settings are the same. */
+export const redactProcess = (process: Process): Process => ({
+  ...process,
+  spec: redactSpec(process.spec),
+  specHash: process.want === "up" ? (process.specHash ?? hashOf(process.spec)) : undefined,
+})
+
+export const redactOrder = (order: UpOrder): UpOrder => ({
+  ...order,
+  baseEnv: {},
+  stack: { ...order.stack, env: undefined, processes: order.stack.processes.map(redactSpec) },
+})
+
+/** Whether a stack's settings must be read again before any of it can run. */
+export const isRedacted = ({ processes }: Stack, order: UpOrder | undefined): boolean =>
+  [...processes.values()].some(({ spec }) => isRedactedSpec(spec)) ||
+  order?.stack.processes.some(isRedactedSpec) === true
+
+/** A stack whose redacted processes have these settings again, which by itself restarts none of them. */
+export const withSettings = (stack: Stack, specs: ReadonlyArray<ProcessSpec>): Stack => {
+  const processes = new Map(stack.processes)
+  for (const spec of specs) {
+    const process = processes.get(spec.name)
+    if (process && isRedactedSpec(process.spec)) processes.set(spec.name, { ...process, spec })
+  }
+  return { ...stack, processes }
+}
