@@ -1,26 +1,33 @@
-import { type DownRequest, ProcessSupervisor, type StackSpec } from "@ptyard/core"
+import type { StackSource, StackSpec } from "@ptyard/core"
+import { remarksOn } from "@ptyard/core/internal"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { existsSync, realpathSync, statSync } from "node:fs"
-import { dirname } from "node:path"
+import { dirname, join, resolve } from "node:path"
 import { noHost, withDaemon } from "../connection.ts"
 import { survivorsOf } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { evenIfUnread, printJson, warn } from "../output.ts"
 import { fileFlag, readStack, stackFiles } from "../stack/file.ts"
+import { takeStackDown } from "../stack/take-down.ts"
 
-const takeDown = (request: DownRequest) => ProcessSupervisor.use((supervisor) => supervisor.down(request))
+const noteAndGoOn = ({ message }: Error) =>
+  Effect.sync(() => {
+    warn(message)
+    return []
+  })
 
-const noteAndGoOn = ({ message }: Error) => Effect.sync(() => (warn(message), []))
-
-const folderOf = (path: string) => realpathSync(statSync(path).isDirectory() ? path : dirname(path))
+const sourceAt = (path: string): StackSource =>
+  statSync(path).isDirectory()
+    ? { folder: realpathSync(path), files: [] }
+    : { folder: realpathSync(dirname(path)), files: [resolve(path)] }
 
 /** A stack that is not up is as it should be, and one of its name in another checkout is none of its business. */
-const ifUp = ({ name, folder, sideBySide }: StackSpec, kill: boolean) =>
-  takeDown({ stack: name, folder, kill }).pipe(
+const ifUp = ({ name, folder, sideBySide }: StackSpec, source: StackSource, kill: boolean) =>
+  takeStackDown({ stack: name, folder, source, kill }).pipe(
     Effect.catchTag("StackNotFound", noteAndGoOn),
     Effect.catchTag("StackConflict", (conflict) =>
       sideBySide ? noteAndGoOn(new Error(`no stack is up from ${folder}`)) : Effect.fail(conflict),
@@ -30,12 +37,20 @@ const ifUp = ({ name, folder, sideBySide }: StackSpec, kill: boolean) =>
 /** A file that has been broken or deleted since `up` must not keep its stack up. */
 const byFile = (files: ReadonlyArray<string>, kill: boolean) =>
   Effect.matchEffect(readStack(files), {
-    onSuccess: ({ stack }) => ifUp(stack, kill),
+    onSuccess: ({ stack, source }) => ifUp(stack, source, kill),
     onFailure: Effect.fnUntraced(function* (unreadable) {
       const path = files[0] ?? (yield* (yield* stackFiles).enclosing)
       if (!existsSync(path)) return yield* unreadable
-      return yield* Effect.catchTag(takeDown({ folder: folderOf(path), kill }), "StackNotFound", () =>
-        Effect.fail(unreadable),
+      const source = sourceAt(path)
+      const { folder } = source
+      const hasFile =
+        source.files.length > 0 ||
+        (yield* (yield* stackFiles).find(folder)) !== undefined ||
+        existsSync(join(folder, "package.json"))
+      return yield* takeStackDown({ folder, source, kill }).pipe(
+        // A folder without a stack of its own means the one stack that is up from it, by whichever file.
+        Effect.catchTag("StackNotFound", (error) => (hasFile ? Effect.fail(error) : takeStackDown({ folder, kill }))),
+        Effect.catchTag("StackNotFound", () => Effect.fail(unreadable)),
       )
     }),
   })
@@ -55,7 +70,8 @@ export const down = Command.make(
   Effect.fnUntraced(function* ({ file, kill, json, stack }) {
     if (stack !== undefined && file.length > 0) return yield* usageError("give a stack's name or -f, not both")
     if (stack === undefined) yield* noHost("down without a stack's name")
-    const stopped = yield* stack === undefined ? byFile(file, kill) : takeDown({ stack, kill })
+    const stopped = yield* stack === undefined ? byFile(file, kill) : takeStackDown({ stack, kill })
+    for (const remark of stopped.flatMap(remarksOn)) warn(remark)
     if (json) yield* evenIfUnread(printJson(stopped))
     const survivors = stopped.flatMap(survivorsOf).map(({ message }) => message)
     if (survivors.length > 0) return yield* new Finished({ exitCode: 1, message: survivors.join("\n") })

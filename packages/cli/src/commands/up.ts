@@ -1,4 +1,4 @@
-import { ProcessSupervisor } from "@ptyard/core"
+import { ProcessSupervisor, type UpResult } from "@ptyard/core"
 import { printable } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
@@ -11,6 +11,13 @@ import { fileFlag, loadStack } from "../stack/file.ts"
 import { runInForeground } from "../stack/foreground.ts"
 import { awaitReady } from "../stack/readiness.ts"
 import { openDashboard } from "./dashboard.ts"
+
+/** Of a stack's variables, only the ports are printed. The others come from its env files, and may be secrets. */
+const withOnlyPorts = ({ env = {}, ...result }: UpResult): UpResult => {
+  const ports = result.processes.flatMap(({ port }) => (port === undefined ? [] : `${port}`))
+  const variables = Object.entries(env).filter(([name, value]) => name.endsWith("_PORT") && ports.includes(value))
+  return variables.length > 0 ? { ...result, env: Object.fromEntries(variables) } : result
+}
 
 export const up = Command.make(
   "up",
@@ -30,7 +37,7 @@ export const up = Command.make(
     if (timeout !== undefined && !wait) return yield* usageError("--timeout goes with --wait")
     const { stack, source } = yield* loadStack(file, names)
     const request = { stack, source, names: names.length > 0 ? names : undefined }
-    const start = ProcessSupervisor.use((supervisor) => supervisor.up(request))
+    const start = ProcessSupervisor.use((supervisor) => supervisor.up({ ...request, awaitStops: detach || wait }))
     if (!detach && !wait) {
       return yield* plain || json || !process.stdin.isTTY || !process.stdout.isTTY
         ? withLocalSessions(runInForeground(request, json))
@@ -39,7 +46,9 @@ export const up = Command.make(
     const result = yield* withDaemon(
       Effect.tap(start, ({ stack: name }) => (wait ? awaitReady(name, request.names, timeout) : Effect.void)),
     )
-    if (json) return yield* printJson(result)
+    for (const { name, killed } of result.processes)
+      if (killed) warn(`killed ${killed.join(", ")} of "${name}", which had not ended when the grace period ran out`)
+    if (json) return yield* printJson(withOnlyPorts(result))
     const lines = result.processes.map(
       ({ name, change, port }) => `${change.padEnd(9)}  ${printable(name)}${port ? `  port ${port}` : ""}`,
     )

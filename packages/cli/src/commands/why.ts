@@ -1,5 +1,5 @@
 import { type Info, Sessions } from "@ptyard/core"
-import { printable, sentence } from "@ptyard/core/internal"
+import { printable, remarksOn, sentence } from "@ptyard/core/internal"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { withSessions } from "../connection.ts"
@@ -10,12 +10,16 @@ const unsupervised = ({ status, endedBy, signal, exitCode }: Info) => {
   if (status !== "exited") return status === "running" ? "is running" : "has not been started"
   if (endedBy === "daemon-crash") return "ended when the daemon died"
   if (endedBy === "stop") return "was stopped on request"
+  if (signal === null && exitCode === null) return "ended with an unknown exit code"
   return signal === null ? `exited with code ${exitCode}` : `was ended by ${signal}`
 }
 
 const explain = (info: Info) => {
   const { name, state, why, restarts } = info
-  if (state === null) return `${name} ${unsupervised(info)}. It is not supervised, so nothing restarts it.`
+  if (state === null) {
+    const remarks = remarksOn({ ...info, spared: [], withheld: [] }).map((remark) => ` Its stop ${remark}.`)
+    return `${name} ${unsupervised(info)}.${remarks.join("")} It is not supervised, so nothing restarts it.`
+  }
   const count = restarts === 0 ? "" : ` It has been restarted ${restarts === 1 ? "once" : `${restarts} times`}.`
   return `${why === null ? `${name} is ${state}` : sentence(name, state, why)}.${count}`
 }

@@ -7,6 +7,7 @@ import * as Schema from "effect/Schema"
 import { HostFlag, noHost } from "../connection.ts"
 import { lastLinesOf } from "../logs/merge.ts"
 import { readStack } from "../stack/file.ts"
+import { takeStackDown } from "../stack/take-down.ts"
 import { longCall, longCallNeeds } from "./long-call.ts"
 import { explained, failureWith, fit, head, summary } from "./reply.ts"
 import { about, between, Count, defaultWorkMs, maxMs, Summary, ToolFailure } from "./schema.ts"
@@ -52,7 +53,7 @@ const stop = Tool.make("stop_stack", {
   parameters: Schema.Struct({ stack }),
   success: Schema.Struct(processes),
   failure: ToolFailure,
-  dependencies: [ProcessSupervisor],
+  dependencies: [ProcessSupervisor, Sessions],
 })
 
 export const stackTools = Toolkit.make(start, inspect, stop)
@@ -97,7 +98,7 @@ export const stackHandlers = stackTools.toLayer({
   }, explained),
 
   stop_stack: Effect.fnUntraced(function* (request) {
-    const stopped = yield* (yield* ProcessSupervisor).down(request)
+    const stopped = yield* takeStackDown(request)
     const survivors = stopped.flatMap((info) => info.survivors)
     if (survivors.length > 0) return yield* failureWith(`these could not be ended: ${survivors.join(", ")}`, "")
     return listing({}, stopped)

@@ -1,6 +1,6 @@
 // A stack that lives and dies with this process.
 import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
-import { defaultHome, logLines } from "@ptyard/core/internal"
+import { defaultHome, logLines, remarksOn } from "@ptyard/core/internal"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
@@ -27,11 +27,13 @@ export const awaitSignals = Effect.gen(function* () {
   return { first, second: Fiber.join(yield* Effect.forkScoped(steps)) }
 })
 
-/** Stops a stack, or kills it after `secondSignal`. It names the processes that survived, and says whether any did. */
+/** Stops a stack, or kills it after `secondSignal`. It names what was killed or survived, and says whether any survived. */
 export const takeDown = Effect.fnUntraced(function* (stack: string, secondSignal: Effect.Effect<unknown>) {
   const supervisor = yield* ProcessSupervisor
   const kill = Effect.andThen(secondSignal, supervisor.down({ stack, kill: true }))
-  const survivors = (yield* Effect.raceFirst(supervisor.down({ stack }), kill)).flatMap(survivorsOf)
+  const stopped = yield* Effect.raceFirst(supervisor.down({ stack }), kill)
+  for (const remark of stopped.flatMap(remarksOn)) warn(remark)
+  const survivors = stopped.flatMap(survivorsOf)
   for (const { message } of survivors) warn(message)
   return survivors.length > 0
 })

@@ -1,0 +1,30 @@
+import { type DownRequest, type Info, isOver, ProcessSupervisor, Sessions, type StackSource } from "@ptyard/core"
+import { followed } from "@ptyard/core/internal"
+import * as Effect from "effect/Effect"
+import { Finished } from "../finished.ts"
+import { stackFiles } from "./file.ts"
+
+const isUp = (info: Info) => info.state !== null && !isOver(info) && !["stopped", "blocked"].includes(info.state)
+
+/** What the daemon's `down` has left up is in the foreground, where the daemon's supervisor knows nothing of it. */
+const failIfInForeground = Effect.fnUntraced(function* (request: DownRequest, stopped: ReadonlyArray<Info>) {
+  const { stack, folder, source } = request
+  const files = source && (yield* stackFiles)
+  const isFromThere = (from: StackSource) =>
+    files ? files.isSameStack(source, from) : followed(from.folder) === folder
+  const isMeant = (info: Info) =>
+    info.stack === (stack ?? info.stack) && (folder === undefined || (info.source && isFromThere(info.source)))
+  const left = (yield* (yield* Sessions).list()).find(
+    (info) => isMeant(info) && isUp(info) && !stopped.some(({ id }) => id === info.id),
+  )
+  if (!left) return
+  const message = `the stack "${left.stack}" is running in the foreground; end that command, with Ctrl-C or SIGTERM`
+  return yield* new Finished({ exitCode: 1, message })
+})
+
+/** Takes the daemon's stack down. It fails if the same stack runs on in the foreground. */
+export const takeStackDown = (request: DownRequest) =>
+  ProcessSupervisor.use((supervisor) => supervisor.down(request)).pipe(
+    Effect.tapErrorTag(["StackNotFound", "StackConflict"], () => failIfInForeground(request, [])),
+    Effect.tap((stopped) => failIfInForeground(request, stopped)),
+  )
