@@ -88,6 +88,8 @@ test("the walk that watches and attaches works as written", () =>
       await dashboard.shows("Deploy now?")
       await dashboard.type("y\r")
       await expect.poll(isOnList).toBe(true)
+      await dashboard.shows("Keys go nowhere")
+      await dashboard.keys("C-\\")
       await dashboard.shows("quit")
       await dashboard.type("q")
     },

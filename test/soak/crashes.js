@@ -1,14 +1,16 @@
 // npm run soak:crashes -- [--kills N] [--seed N]
-// Kills the daemon again and again, at any moment, under floods, an attached terminal and changes to a stack.
-import { ProcessSupervisor, Sessions } from "@ptyard/core"
-import { RemoteSessions } from "@ptyard/core/remote"
-import { Effect, ManagedRuntime, Stream } from "effect"
-import { execFile, spawnSync } from "node:child_process"
-import { existsSync, readFileSync } from "node:fs"
+// Kills the daemon again and again, at any moment, under floods, an attached terminal, changes to a stack and a wall
+// clock that steps. Then come a full disk and a shutdown by signals, once for every 25 kills.
+import "./stepping-clock.cjs"
+import { Effect, Stream } from "effect"
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import { parseArgs, promisify } from "node:util"
+import { parseArgs } from "node:util"
 import { bareTerminal, bin, descriptors, quantile, rssMiB, scratchPath, sleep, until } from "../bench/tools.js"
+import { soakFullDisk } from "./full-disk.js"
+import { count, counts, fault, faults, isAlive, openHome, pgrep } from "./rig.js"
 import { seeded } from "./shared.js"
+import { soakShutdowns } from "./shutdowns.js"
 
 const { values } = parseArgs({
   options: { kills: { type: "string", default: "1000" }, seed: { type: "string", default: "1" } },
@@ -16,19 +18,8 @@ const { values } = parseArgs({
 const random = seeded(Number(values.seed))
 const marker = `9000.${process.pid}`
 const home = scratchPath("home")
-const env = { ...process.env, PTYARD_HOME: home }
-
-const faults = []
-const counts = {}
-const count = (name, more = 1) => (counts[name] = (counts[name] ?? 0) + more)
-const fault = (message) => (faults.push(message), console.log(`FAULT: ${message}`))
-
-const cli = async (...args) => (await promisify(execFile)(process.execPath, [bin, ...args], { env })).stdout
-const pgrep = (pattern) => spawnSync("pgrep", ["-f", pattern], { encoding: "utf8" }).stdout.match(/\d+/g) ?? []
-const { keeperPid } = JSON.parse(await cli("daemon", "start", "--json"))
-const runtime = ManagedRuntime.make(RemoteSessions.layerHome(home))
-const run = runtime.runPromise
-const [sessions, supervisor] = await run(Effect.all([Sessions, ProcessSupervisor]))
+process.env.PTYARD_DAEMON_NODE_OPTIONS = `--require "${join(import.meta.dirname, "stepping-clock.cjs")}"`
+const { env, keeperPid, run, sessions, supervisor, killDaemon, close } = await openHome(home)
 let isOver = false
 
 /** A call that changes something fails when the daemon dies under it. */
@@ -73,7 +64,7 @@ const steady = [await startFlood("logged", 1), await startFlood("streamed", 20)]
 const isOutputOrGap = ({ _tag }) => _tag === "Output" || _tag === "Gap"
 const progress = [
   follow("the log", Stream.filter(sessions.logs({ id: "logged", follow: true }), isOutputOrGap)),
-  follow("the output", sessions.output({ id: "streamed", from: 0 })),
+  follow("the output", sessions.output({ id: steady[1].id, from: 0 })),
 ]
 
 const typedFile = scratchPath("typed")
@@ -120,10 +111,11 @@ const changeStack = async () => {
 /** Short programs, whose start and end a kill may fall into. */
 const runJobs = async () => {
   for (let job = 0; !isOver; job++) {
-    const [id, code] = [`job${job}`, job % 200]
+    const [name, code] = [`job${job}`, job % 200]
     const args = ["-c", `seq 2000; sleep 0.0${random(10)}; exit ${code}`]
-    await attempt(sessions.create({ name: id, command: "sh", args }))
-    if (!(await run(sessions.list())).some(({ name }) => name === id)) continue
+    await attempt(sessions.create({ name, command: "sh", args }))
+    const id = (await run(sessions.list())).find((info) => info.name === name)?.id
+    if (id === undefined) continue
     const { exitCode } = await run(sessions.awaitExit({ id }))
     const records = await run(Stream.runCollect(sessions.logs({ id })))
     const text = Buffer.concat(records.flatMap(({ data }) => data ?? [])).toString()
@@ -136,8 +128,6 @@ const runJobs = async () => {
   }
 }
 
-const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"))
-const daemons = () => pgrep(`^ptyard daemon ${home}`).map(Number)
 const work = [type(), changeStack(), runJobs()].map((each) => each.catch((error) => fault(error.message)))
 const recoveries = []
 
@@ -146,7 +136,7 @@ try {
   for (let kill = 1; kill <= Number(values.kills) && faults.length === 0; kill++) {
     await sleep(random(800))
     const began = performance.now()
-    for (const pid of daemons()) spawnSync("kill", ["-9", `${pid}`])
+    killDaemon()
     count("daemons killed")
     // One kill in eight is followed by another, of a daemon that is still starting.
     if (random(8) === 0) continue
@@ -165,8 +155,8 @@ try {
   }
   await terminal.answer("END", "END")
   const keys = readFileSync(typedFile, "utf8").split(",").slice(0, -1).map(Number)
-  if (keys.some((key, at) => at > 0 && key <= keys[at - 1])) fault("a key was typed twice, or out of order")
-  count("keys lost", counts["keys typed"] - keys.length)
+  if (keys.length !== counts["keys typed"]) fault(`${keys.length} of ${counts["keys typed"]} keys have arrived`)
+  if (keys.some((key, at) => key !== at)) fault("a key was lost, typed twice, or typed out of order")
 
   await run(
     Effect.andThen(supervisor.up({ stack: stackOf(0) }), supervisor.awaitReady({ stack: "s", timeout: 30_000 })),
@@ -180,10 +170,14 @@ try {
 } finally {
   isOver = true
   await terminal.close()
-  await runtime.dispose()
-  await cli("daemon", "stop")
+  await close()
 }
-if (pgrep(marker).length + pgrep(home).length > 0) fault("processes are left")
+if (pgrep(marker).length > 0) fault("processes are left")
+
+const rounds = Math.ceil(Number(values.kills) / 25)
+await soakFullDisk(rounds, random)
+await soakShutdowns(rounds, random)
+
 const [p50, p99, most] = [0.5, 0.99, 1].map((share) => Math.round(quantile(recoveries, share)))
 console.log(counts, `\nanswering again after ${p50} ms (p99 ${p99}, at most ${most})`)
 console.log(`seed ${values.seed}: ${faults.length} faults`)

@@ -31,3 +31,8 @@ export const processesWith = (text) =>
 export const uniqueSeconds = () => `600.${process.pid}${`${Math.random()}`.slice(2, 10)}`
 
 export const hasProgram = (name) => spawnSync("sh", ["-c", 'command -v "$0"', name]).status === 0
+
+/** Sends SIGTERM and SIGHUP, as a logout does. The first may have ended a process before the second. */
+export const hangUp = (pids) => {
+  for (const signal of ["TERM", "HUP"]) spawnSync("sh", ["-c", `kill -s ${signal} ${pids.join(" ")}`])
+}

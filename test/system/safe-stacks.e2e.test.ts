@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { expect, it } from "vitest"
 import { makeCli } from "../support/cli.ts"
 import { makeProject } from "../support/project.ts"
-import { isAlive } from "../support/system.ts"
+import { hangUp, isAlive } from "../support/system.ts"
 
 const fileWith = (processes) => ({ name: "shop", processes })
 const running = async (cli) =>
@@ -65,7 +65,7 @@ it("resumes after a shutdown that signals the programs first, and fails on an em
   const [programs, servers] = [await cli.list(), [await cli.daemonPid(), await cli.keeperPid()]]
   for (const { pid } of programs) process.kill(pid, "SIGTERM")
   await cli.call("awaitExit", { id: "api" })
-  for (const pid of servers) for (const signal of ["SIGTERM", "SIGHUP"]) process.kill(pid, signal)
+  hangUp(servers)
   await expect.poll(() => servers.filter(isAlive)).toEqual([])
   await cli.ok("resume")
   expect(await running(cli)).toEqual(["shop/api", "shop/db"])

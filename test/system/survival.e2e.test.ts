@@ -467,7 +467,7 @@ describe("the keeper", () => {
     })
     await cli.sh("later", "cat")
     await cli.ok("send", "s", "this", "--enter")
-    expect([(await cli.run(["wait", "s", "--exit"])).code, await cli.ok("logs", "s")]).toEqual([255, "this\ngot this"])
+    expect([(await cli.run(["wait", "s", "--exit"])).code, await cli.ok("logs", "s")]).toEqual([4, "this\ngot this"])
     expect((await cli.info("s")).attention.evidence).toContain("exit code was lost")
     await cli.crash()
     expect([(await cli.info("later")).status, (await cli.keeperPid()) === keeper]).toEqual(["running", false])

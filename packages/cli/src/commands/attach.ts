@@ -19,12 +19,12 @@ import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { warn } from "../output.ts"
 import { placeFile } from "../place.ts"
-import { ownSettings } from "../settings.ts"
+import { settingsOrWarning } from "../settings.ts"
 
 /** Attaches, and afterwards says why the terminal came back. */
 export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
   const { id, name, cols, rows } = yield* (yield* Sessions).get({ id: options.id })
-  const settings = yield* ownSettings
+  const { settings, warning: ofSettings } = yield* settingsOrWarning
   const detachKey = options.detachKey ?? settings?.keys.detach
   const herald = makeHerald(settings?.notify ?? everyWay)
   writePlace(yield* placeFile, { attached: id })
@@ -37,7 +37,8 @@ export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
     `\n[${reason === "detached" ? `detached from ${printable(name)}` : `${printable(name)} ${ending}`}]\n`,
   )
   if (warning) warn(warning)
-  // Said afterwards, because the session's screen would wipe it out at once.
+  // These are said afterwards, because the session's screen would wipe them out at once.
+  if (ofSettings) warn(ofSettings)
   const own = terminalSize()
   if (options.readOnly && own && (own.cols < cols || own.rows < rows))
     warn(

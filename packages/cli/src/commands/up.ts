@@ -35,13 +35,14 @@ export const up = Command.make(
     yield* noHost("up")
     if (plain && (detach || wait)) return yield* usageError("--plain goes with neither -d nor --wait")
     if (timeout !== undefined && !wait) return yield* usageError("--timeout goes with --wait")
-    const { stack, source } = yield* loadStack(file, names)
+    const { stack, source, warnings } = yield* loadStack(file, names)
     const request = { stack, source, names: names.length > 0 ? names : undefined }
     const start = ProcessSupervisor.use((supervisor) => supervisor.up({ ...request, awaitStops: detach || wait }))
     if (!detach && !wait) {
+      const options = { detachKey, sessionsOutlive: true, warnings: warnings.map((each) => `warning: ${each}`) }
       return yield* plain || json || !process.stdin.isTTY || !process.stdout.isTTY
         ? withLocalSessions(runInForeground(request, json))
-        : withDaemon(Effect.andThen(start, openDashboard({ detachKey, sessionsOutlive: true })))
+        : withDaemon(Effect.andThen(start, openDashboard(options)))
     }
     const result = yield* withDaemon(
       Effect.tap(start, ({ stack: name }) => (wait ? awaitReady(name, request.names, timeout) : Effect.void)),

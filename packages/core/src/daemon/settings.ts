@@ -27,7 +27,7 @@ export const followSettings = (path: string, log: (message: string) => void) => 
 
   // The YAML reader is large, and most daemons never need it.
   const load = Effect.promise(() => import("../settings/file.ts")).pipe(
-    Effect.flatMap((settings) => settings.load(path)),
+    Effect.flatMap((settings) => settings.loadForDaemon(path)),
     Effect.match({
       onSuccess: (loaded) =>
         void ({ profiles: current, shellIntegration, sharedServers, scrollback, keep, onAttention } = loaded),

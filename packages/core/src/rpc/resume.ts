@@ -10,6 +10,7 @@ import type { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
 import type * as R from "../domain/requests.ts"
 import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import { timeoutOf } from "../domain/wait.ts"
+import { monotonicMs } from "../runtime/monotonic.ts"
 import type { ProcessSupervisorApi } from "../supervisor/service.ts"
 
 type Plain = Omit<SessionsApi, "link">
@@ -24,13 +25,26 @@ export const mayResume = (lost: Unreachable, succeeded: Effect.Effect<boolean>):
 
 const succeeded = (error: unknown) => successions.get(Object(error)) ?? Effect.succeed(false)
 
-/** `again` is told when the first call was made, and how long ago that is. */
-const resuming = <A, E>(
-  first: Effect.Effect<A, E>,
-  again: (began: number, elapsed: number) => Effect.Effect<A, E> = () => first,
-) =>
-  Effect.flatMap(Clock.currentTimeMillis, (began) => {
-    const next = Effect.flatMap(Clock.currentTimeMillis, (now) => again(began, now - began))
+/** When a call was first made. */
+interface CallStart {
+  /** The time of day, which the sessions' own times can be compared with. Undefined if the clock has been set since. */
+  readonly wallTime: () => number | undefined
+  readonly elapsedMs: () => number
+}
+
+/** The wall clock has been set if it has moved this much more or less than the monotonic clock. */
+const clockStepMs = 1000
+
+const startCall: Effect.Effect<CallStart> = Effect.map(Clock.Clock, (clock) => {
+  const [wall, monotonic] = [clock.currentTimeMillisUnsafe(), monotonicMs(clock)]
+  const elapsedMs = () => Math.round(monotonicMs(clock) - monotonic)
+  const hasStepped = () => Math.abs(clock.currentTimeMillisUnsafe() - wall - elapsedMs()) > clockStepMs
+  return { wallTime: () => (hasStepped() ? undefined : wall), elapsedMs }
+})
+
+const resuming = <A, E>(first: Effect.Effect<A, E>, again: (began: CallStart) => Effect.Effect<A, E> = () => first) =>
+  Effect.flatMap(startCall, (began) => {
+    const next = Effect.suspend(() => again(began))
     const attempt = (call: Effect.Effect<A, E>): Effect.Effect<A, E> =>
       Effect.catch(call, (error) =>
         Effect.flatMap(succeeded(error), (has) => (has ? attempt(next) : Effect.fail(error))),
@@ -52,14 +66,17 @@ const leastLeftMs = 250
 const left = (timeout: Duration.Input, elapsed: number) => Math.max(leastLeftMs, Duration.toMillis(timeout) - elapsed)
 
 /** A call about one run must not be answered from the next, which may have begun before this client was back. */
-const inSameRun = (plain: Plain, id: string, began: number) =>
-  Effect.flatMap(plain.get({ id }), ({ name, run, state, startedAt }) =>
-    (startedAt ?? 0) <= began || (run === 1 && state !== null)
-      ? Effect.void
-      : Effect.fail(
-          new Unreachable({ message: `lost the connection to the daemon, and "${name}" has been restarted since` }),
-        ),
-  )
+const inSameRun = Effect.fnUntraced(function* (plain: Plain, id: string, began: CallStart) {
+  const info = yield* plain.get({ id })
+  // The name of an unsupervised session may have gone to a new one, which is in its first run too.
+  if (info.run === 1 && (info.state !== null || info.id === id)) return
+  const time = began.wallTime()
+  if (time !== undefined && (info.startedAt ?? 0) <= time) return
+  const verb = time === undefined ? "may have" : "has"
+  return yield* new Unreachable({
+    message: `lost the connection to the daemon, and "${info.name}" ${verb} been restarted since`,
+  })
+})
 
 /** What the next daemon's buffer no longer has comes from the log. */
 const missedOutput = (plain: Plain, id: string, from: number, to: number) =>
@@ -82,7 +99,7 @@ const startOfRun = (plain: Plain, id: string, offset: number) =>
 
 const output = (plain: Plain, request: R.OutputRequest) =>
   Stream.unwrap(
-    Effect.map(Clock.currentTimeMillis, (began) => {
+    Effect.map(startCall, (began) => {
       let next: number | undefined
       const counted = <E>(chunks: Stream.Stream<OutputChunk, E>) =>
         Stream.map(chunks, (chunk) => ((next = chunk.offset + chunk.data.length), chunk))
@@ -107,7 +124,7 @@ const lengthOf = (record: LogRecord) =>
 
 const logs = (plain: Plain, request: R.LogsRequest) =>
   Stream.suspend(() => {
-    const began = Date.now()
+    const began = performance.now()
     /** The offset that has been reached, and how many records have been given there that are not output. */
     let place: { offset: number; records: number } | undefined
     let isLive = false
@@ -129,7 +146,7 @@ const logs = (plain: Plain, request: R.LogsRequest) =>
         Stream.flattenIterable,
       )
     }
-    const since = () => request.since && Duration.toMillis(request.since) + Date.now() - began
+    const since = () => request.since && Duration.toMillis(request.since) + Math.round(performance.now() - began)
     return resumingStream(read(request), () =>
       read(
         place
@@ -166,9 +183,9 @@ export const resumingSessions = (plain: Plain): Plain => ({
       Effect.andThen(inSameRun(plain, request.id, began), plain.awaitExit(request)),
     ),
   wait: (request) =>
-    resuming(plain.wait(request), (began, elapsed) => {
+    resuming(plain.wait(request), (began) => {
       const followsRestarts = request.conditions.every((condition) => "ready" in condition || "attention" in condition)
-      const rest = plain.wait({ ...request, timeout: left(timeoutOf(request), elapsed) })
+      const rest = plain.wait({ ...request, timeout: left(timeoutOf(request), began.elapsedMs()) })
       return followsRestarts ? rest : Effect.andThen(inSameRun(plain, request.id, began), rest)
     }),
   view: (request) => resumingStream(plain.view(request)),
@@ -184,7 +201,7 @@ export const resumingSupervisor = (plain: ProcessSupervisorApi): ProcessSupervis
   ...plain,
   awaitEnd: (request) => resuming(plain.awaitEnd(request)),
   awaitReady: (request) =>
-    resuming(plain.awaitReady(request), (_, elapsed) =>
-      plain.awaitReady({ ...request, timeout: request.timeout && left(request.timeout, elapsed) }),
+    resuming(plain.awaitReady(request), (began) =>
+      plain.awaitReady({ ...request, timeout: request.timeout && left(request.timeout, began.elapsedMs()) }),
     ),
 })

@@ -77,8 +77,10 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   /** What to run when no program is named. Undefined if that is just what ran before. */
   const relaunch = (before: Launch, { baseEnv, inherit, cwd }: Pick<R.Program, "baseEnv" | "inherit" | "cwd">) => {
     const { command, args, ownEnv: env, isEnvGone } = before
-    if (isEnvGone && baseEnv && env)
-      return Effect.succeed(options.resolve({ command, args, cwd: before.cwd, baseEnv, env, inherit: before.inherit }))
+    if (isEnvGone && baseEnv && env) {
+      const program = { command, args, cwd: before.cwd, baseEnv, env, inherit: before.inherit ?? inherit }
+      return Effect.succeed(options.resolve(program))
+    }
     if (isEnvGone) {
       const { name, stack } = view.info
       const advice = stack === null ? "start it anew" : `bring its stack up again with "ptyard up"`

@@ -82,3 +82,10 @@ it("the daemon follows the file, and keeps the last good settings while it is ba
 
 it("ships a JSON Schema that is current (run vitest with -u to renew it)", () =>
   expect(`${JSON.stringify(jsonSchema(), null, 2)}\n`).toMatchFileSnapshot("../../settings.schema.json"))
+
+it("a key with two actions does not cost the daemon its shared servers", async () => {
+  writeFileSync(path, "keys: { list: { remove: r } }\nsharedServers: [adb]\n")
+  const settings = followSettings(path, () => {})
+  await Effect.runPromise(settings.refresh)
+  expect(settings.sharedServers()).toEqual(["adb"])
+})

@@ -106,7 +106,7 @@ const defaults: Loaded = {
   onAttention: undefined,
 }
 
-const read = Effect.fnUntraced(function* (path: string) {
+const read = Effect.fnUntraced(function* (path: string, checksKeys: boolean) {
   const source = yield* openSource(path, {})
   if (source.text.trim() === "") return defaults
   const yaml = yield* parseYaml(source)
@@ -116,7 +116,7 @@ const read = Effect.fnUntraced(function* (path: string) {
     const lack = lackOf(name, entry)
     return lack ? [{ line: yaml.lineOf(["agents", name]), message: `agents.${name}: ${lack}` }] : []
   })
-  for (const { path: at, message } of clashesIn(given.keys ?? {}))
+  for (const { path: at, message } of checksKeys ? clashesIn(given.keys ?? {}) : [])
     problems.push({ line: yaml.lineOf(at), message: `${at.join(".")}: ${message}` })
   const { notify = true } = given
   if (problems.length > 0) return yield* refuse(path, problems)
@@ -133,8 +133,13 @@ const read = Effect.fnUntraced(function* (path: string) {
   }
 })
 
-/** Reads and checks the user's settings, or another such file. Where there is no file, it gives the defaults. */
-export const load = (path: string = defaultPath()): Effect.Effect<Loaded, SettingsError> =>
-  Effect.suspend(() => (existsSync(path) ? read(resolve(path)) : Effect.succeed(defaults))).pipe(
+const readIfThere = (path: string, checksKeys: boolean) =>
+  Effect.suspend(() => (existsSync(path) ? read(resolve(path), checksKeys) : Effect.succeed(defaults))).pipe(
     Effect.mapError(({ file, message }) => new SettingsError({ file, message })),
   )
+
+/** Reads and checks the user's settings, or another such file. Where there is no file, it gives the defaults. */
+export const load = (path: string = defaultPath()): Effect.Effect<Loaded, SettingsError> => readIfThere(path, true)
+
+/** The daemon uses no keys, so a key with two actions must not cost it the other settings, such as `sharedServers`. */
+export const loadForDaemon = (path: string): Effect.Effect<Loaded, SettingsError> => readIfThere(path, false)

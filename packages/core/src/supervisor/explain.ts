@@ -5,6 +5,11 @@ import { evidenceOf, meets, type Process, type Running, type Stack, unmetNeeds }
 import { autoReadyMillis, settleMillis } from "./policy.ts"
 import type { Need, Readiness } from "./spec.ts"
 
+const describeSideFailure = (task: string) => {
+  if (task === "logFile") return "its log file cannot be written"
+  return task === "watch" ? "some of its files cannot be watched" : `its ${task} hook failed`
+}
+
 /** This many quick failures in a row are a crash loop. Fewer are often a port that is not free yet. */
 const loopStreak = 3
 
@@ -130,10 +135,7 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
       phase.is === "running" &&
         process.error?._tag === "Unreachable" &&
         `it could not be stopped (${process.error.message})`,
-      ...Object.entries(sideFailures).map(
-        ([task, seen]) =>
-          seen && `its ${task === "logFile" ? "log file cannot be written" : `${task} hook failed`} (${seen})`,
-      ),
+      ...Object.entries(sideFailures).map(([task, cause]) => cause && `${describeSideFailure(task)} (${cause})`),
       killed.length > 0 &&
         `its last stop killed ${killed.join(", ")}, which had not ended when the grace period ran out`,
       survivors.length > 0 && `SIGKILL did not end ${survivors.join(", ")}`,

@@ -11,7 +11,7 @@ interface Handlers {
   /** All the files that were there at the start have been found. */
   readonly onReady: () => void
   /** Is called once at most. */
-  readonly onError: (error: unknown) => void
+  readonly onError: (error: Error) => void
 }
 
 /** What changes when a file is written or replaced. */

@@ -56,7 +56,7 @@ export interface Running {
 }
 
 /** What goes on beside a process's runs, and may fail without stopping it. */
-export type SideTask = keyof Hooks | "logFile"
+export type SideTask = keyof Hooks | "logFile" | "watch"
 
 type Phase =
   | { readonly is: "idle" }

@@ -70,7 +70,13 @@ const ProcessFile = Struct({
   plannedAt: optional(Finite),
   lastRun: optional(Ending),
   sideFailures: optional(
-    Struct({ ready: optional(Text), problem: optional(Text), failed: optional(Text), logFile: optional(Text) }),
+    Struct({
+      ready: optional(Text),
+      problem: optional(Text),
+      failed: optional(Text),
+      logFile: optional(Text),
+      watch: optional(Text),
+    }),
   ),
   runningHooks: optional(List(Literals(["ready", "problem", "failed"]))),
   filesHash: optional(Text),

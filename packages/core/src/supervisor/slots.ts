@@ -149,13 +149,17 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
     if (slot.watch) {
       yield* Fiber.interrupt(slot.watch.fiber)
       yield* tell({ type: "files-seen", name, hash: undefined })
+      yield* tell({ type: "side-task", name, task: "watch", failure: undefined })
     }
     slot.watch = undefined
     if (!spec?.watch) return
     const isLog = (path: string) => logFiles.some((logFile) => isLogOf(logFile, path))
     const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch, isLog, slot.earlierFiles)
-    const watching = Stream.runForEach(changes, ({ hash, changed: path }) =>
-      tell(path === undefined ? { type: "files-seen", name, hash } : { type: "file-changed", name, path, hash }),
+    const watching = Stream.runForEach(changes, ({ hash, changed: path, failure }) =>
+      Effect.andThen(
+        tell(path === undefined ? { type: "files-seen", name, hash } : { type: "file-changed", name, path, hash }),
+        tell({ type: "side-task", name, task: "watch", failure }),
+      ),
     )
     slot.watch = { spec, fiber: yield* Effect.forkChild(Effect.ignoreCause(watching, { log: "Unhandled" })) }
   })

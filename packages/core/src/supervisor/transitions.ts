@@ -46,7 +46,8 @@ export const again = (
   streak: 0,
   after,
   due: true,
-  sideFailures: undefined,
+  // The watch goes on across runs, and so does its failure.
+  sideFailures: process.sideFailures?.watch === undefined ? undefined : { watch: process.sideFailures.watch },
   specHash: undefined,
   error: undefined,
 })

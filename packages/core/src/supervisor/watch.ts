@@ -47,6 +47,8 @@ export interface EarlierFiles {
 
 /** The files as they are now. `changed` is the last that changed, relative to `cwd`; undefined if none has. */
 export interface FilesSeen {
+  /** Why some of the files are not watched. */
+  readonly failure: string | undefined
   readonly hash: string
   readonly changed: string | undefined
 }
@@ -85,7 +87,10 @@ export const fileChanges = (
       }
       const onReady = () => Deferred.doneUnsafe(ready, Effect.void)
       // Such as the system's limit on watches. What is already watched stays so.
-      const onError = (error: unknown) => Effect.runFork(Effect.logWarning(`cannot watch all of ${cwd}: ${error}`))
+      let failure: string | undefined
+      const onError = (error: Error) => {
+        failure = error.message
+      }
       const watch = yield* Effect.acquireRelease(
         Effect.sync(() => watchFolders(roots, { ignores, onChange, onReady, onError })),
         ({ close }) => Effect.sync(close),
@@ -95,7 +100,7 @@ export const fileChanges = (
       // The hash of files whose change has yet to be acted on would hide that change from the next daemon.
       const first = (yield* Queue.size(changes)) > 0 ? Stream.empty : Stream.succeed(undefined)
       return Stream.concat(first, Stream.debounce(Stream.fromQueue(changes), debounceMillis)).pipe(
-        Stream.map((changed) => ({ hash: hashOfFiles(files()), changed })),
+        Stream.map((changed) => ({ hash: hashOfFiles(files()), changed, failure })),
       )
     }),
   )

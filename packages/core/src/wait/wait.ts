@@ -86,7 +86,8 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
     const [now, seen] = [time(), changes]
     const end = met?.offset ?? run.exit?.offset ?? lastInTime
     const active = view.info.status === "pending" ? [] : watchers
-    const results = yield* withPatterns(() => active.map((watcher) => watcher({ now, outputAt, polledAt, end })))
+    const moment = { now, outputAt, polledAt, end, isHeldBack: !buffer.hasRoom() }
+    const results = yield* withPatterns(() => active.map((watcher) => watcher(moment)))
     const wakeAt = Math.min(...results.filter((result) => typeof result === "number"))
     const found = results.find((result) => typeof result === "object")
     const behind = wakeAt <= now

@@ -13,6 +13,8 @@ export type Found = Partial<Match> & Pick<Match, "index" | "kind">
 
 /** What a watcher is told. */
 interface Moment {
+  /** A slow reader of `output` keeps the program from printing, so its silence means nothing. */
+  readonly isHeldBack: boolean
   readonly now: number
   /** When output last came; the start of the wait, if none has. */
   readonly outputAt: number
@@ -26,8 +28,10 @@ interface Moment {
 type Watcher = (moment: Moment) => Found | number | "poll"
 
 /** Met once nothing has happened for `millis` after `since`. */
-const whenQuiet = (found: Found, since: number, millis: number, { now, polledAt }: Moment): ReturnType<Watcher> => {
+const whenQuiet = (found: Found, since: number, millis: number, moment: Moment): ReturnType<Watcher> => {
+  const { now, polledAt, isHeldBack } = moment
   if (now < since + millis) return since + millis
+  if (isHeldBack && millis > 0) return now + millis
   return polledAt !== undefined && (millis === 0 || polledAt >= since + millis) ? found : "poll"
 }
 

@@ -352,6 +352,17 @@ describe("readers", () => {
     expect(textOf([(yield* head.join).value])).toBe("x")
   })
 
+  rule("that hold a program back do not make it pass for quiet", function* ({ spawn }) {
+    const [session, program] = yield* spawn({ hold: true })
+    program.print("0123456789".repeat(7).concat("\r\n").repeat(50_000))
+    const wait = yield* begin(session.waitForAny([{ idle: 500 }, { settled: 500 }]))
+    yield* pass("5 seconds")
+    expect(wait.outcome()).toBeUndefined()
+    yield* begin(Stream.runDrain(session.output))
+    yield* pass("2 seconds")
+    expect(wait.outcome()).toMatchObject({ offset: 72 * 50_000 })
+  })
+
   rule("of a session made with `hold` get all, however late they come", function* ({ spawn }) {
     const [session, program] = yield* spawn({ hold: true })
     const text = "0123456789".repeat(7).concat("\r\n").repeat(50_000)
