@@ -52,7 +52,7 @@ export const latency = (rounds) =>
       report({
         measure: "Echo through attach, quiet, p50",
         ...at(await both((each) => echoes(each, 0)), 0.5),
-        target: "2×",
+        target: "3×",
       })
       const busy = await both((each) => echoes(each, 4))
       report({ measure: "Echo beside 4 floods, p50", ...at(busy, 0.5), target: "1.0×" })

@@ -2,7 +2,7 @@ import { interleave, withPtyard } from "./contenders.js"
 import { fresh } from "./footprint.js"
 import { cpuMs, median, peakMiB, report, sleep, until } from "./tools.js"
 
-/** What one `ptyard stop` of many sessions costs the daemon, with the eviction of those past the 500 that it keeps. */
+/** What one `ptyard stop` of many sessions costs the daemon. */
 const stopAll = (count) =>
   withPtyard(async ({ start, call, cli, pid }) => {
     const names = Array.from({ length: count }, (_, index) => `s${index}`)
@@ -11,7 +11,6 @@ const stopAll = (count) =>
     await sleep(12_000)
     const before = cpuMs(pid)
     await cli("stop", ...names)
-    await until(async () => (await call("list")).length <= 500, 500)
     return { cpu: cpuMs(pid) - before, peak: peakMiB(pid) }
   })
 

@@ -16,6 +16,7 @@ export const readPage = (path) => parsePage(path, readFileSync(join(root, path),
 
 export const pages = [
   "README.md",
+  "CHANGELOG.md",
   "packages/core/README.md",
   "packages/dashboard/README.md",
   ...readdirSync(join(root, "docs"))

@@ -347,6 +347,10 @@ export const makeState = Effect.fnUntraced(function* (
       const isAnswered = (recorder.shell.prompt?.offset ?? -1) > run.typed.offset
       const unansweredMs = isAnswered ? Infinity : monotonicMs(clock) - run.typed.time
       hungUpAt = mayHaveBeenHungUp(end, unansweredMs) ? monotonicMs(clock) : -Infinity
+      // The last look at the shell may have come before its last `cd`.
+      const lastFolder = recorder.shell.prompt?.cwd
+      if (hungUpAt > -Infinity && lastFolder && !info.resumable && isPlainShell({ info, owned }))
+        saveFolder(info.run, lastFolder)
       if (files && !files.log) printed = recorder.buffer().end
       running = undefined
       damaged = defect !== undefined
