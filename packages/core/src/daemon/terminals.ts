@@ -8,27 +8,27 @@ import { AttachRequest } from "../domain/requests.ts"
 import type { InputError, SessionsApi } from "../domain/sessions.ts"
 import { readGreeting } from "../rpc/greeting.ts"
 import {
-  type Answer,
   bytesFrame,
   fromClient,
   fromDaemon,
   inputFrameBytes,
   keysIn,
   makeFrameReader,
+  typedFrame,
 } from "../rpc/terminal-frames.ts"
 
 const [incoming, outgoing] = [fromClient(), fromDaemon()]
 
 /** Keys are acknowledged this much later, so that the acknowledgement does not stand in the way of their echo. */
-const acknowledgeMs = 20
+const acknowledgeMs = 50
 
 /** Answers a client's frames of keys. */
-const makeAnswerer = (send: (answer: Answer) => void) => {
+const makeAnswerer = (send: (frame: Buffer) => void) => {
   let [received, typed] = [0, 0]
   let timer: NodeJS.Timeout | undefined
 
   const flush = (): void => {
-    if (timer) send({ _tag: "Typed", frame: typed })
+    if (timer) send(typedFrame(typed))
     clearTimeout(timer)
     timer = undefined
   }
@@ -39,7 +39,7 @@ const makeAnswerer = (send: (answer: Answer) => void) => {
     return (error?: InputError) => {
       if (error) {
         flush()
-        return send({ _tag: "Refused", frame, error })
+        return send(outgoing.frame({ _tag: "Refused", frame, error }))
       }
       typed = Math.max(typed, frame)
       timer ??= setTimeout(flush, acknowledgeMs)
@@ -50,7 +50,7 @@ const makeAnswerer = (send: (answer: Answer) => void) => {
 
 const relay = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex, request: AttachRequest) {
   const link = yield* openTerminalLink(sessions, request)
-  const answerer = makeAnswerer((answer) => stream.writable && stream.write(outgoing.frame(answer)))
+  const answerer = makeAnswerer((frame) => stream.writable && stream.write(frame))
   yield* Effect.addFinalizer(() => Effect.sync(answerer.flush))
 
   const read = makeFrameReader(inputFrameBytes, {

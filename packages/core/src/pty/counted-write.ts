@@ -7,16 +7,25 @@ import type { CountedWrite } from "./input-journal.ts"
 /** A terminal takes less than this at once, and what it leaves has been copied in vain. */
 const mostBytes = 16 * 1024
 
+/** The file is emptied after about this many pages, and not after each key, whose echo would wait for that. */
+const mostPages = 64
+const pageBytes = 4096
+
 /** Undefined where the kernel cannot send a file to a terminal, as on macOS and Linux 5.10. */
 export const makeCountedWrite = ({ sendFile, makeMemory }: Sharing): CountedWrite | undefined => {
   if (!sendFile) return undefined
   const file = makeMemory(0)
+  let pagesInUse = 0
   const write: CountedWrite = (fd, data, total) => {
     const length = writeSync(file, data, 0, Math.min(data.length, mostBytes), Number(total[0]))
     try {
       return sendFile(fd, file, total, length)
     } finally {
-      ftruncateSync(file, 0)
+      pagesInUse += Math.ceil(length / pageBytes)
+      if (pagesInUse > mostPages) {
+        ftruncateSync(file, 0)
+        pagesInUse = 0
+      }
     }
   }
   return worksOnTerminals(write) ? write : undefined

@@ -53,10 +53,10 @@ const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: A
         }
         const read = makeFrameReader(Infinity, {
           bytes: (data) => deliver({ _tag: "Output", data }),
+          typed: (count) => answer((frame) => frame <= count),
           json: (body) => {
             const message = incoming.decode(body)
             if (message === null || message instanceof Error) resume(message ? Effect.fail(message) : Effect.void)
-            else if (message._tag === "Typed") answer((frame) => frame <= message.frame)
             else if (message._tag === "Refused") answer((frame) => frame === message.frame, message.error)
             else deliver(message)
           },

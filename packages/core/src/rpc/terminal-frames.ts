@@ -8,8 +8,11 @@ import { AttachMessage } from "../domain/output.ts"
 import type { NumberedKeys } from "../domain/sessions.ts"
 import { maxWriteBytes } from "../typing/typist.ts"
 
-/** Keys one way and output the other go as they are, the keys behind their numbers. All else is JSON. */
-const kinds = { bytes: 0, json: 1 }
+/**
+ * Keys one way and output the other go as they are, the keys behind their numbers. `typed` acknowledges a client's frames
+ * of keys, which are counted from 1, up to the number in its body. All else is JSON.
+ */
+const kinds = { bytes: 0, json: 1, typed: 2 }
 const headerBytes = 5
 
 /** The run, the typist and the offset of some keys, each as a double. */
@@ -29,19 +32,15 @@ const json = <A>(schema: Schema.Codec<A, unknown>) => {
 /** Beside its keys, a client tells each new size. */
 export const fromClient = () => json(Size)
 
-/** Answers to a client's frames of keys, which are counted from 1. `Typed` stands for all up to that one. */
-const Answer = Schema.TaggedUnion({
-  Typed: { frame: Schema.Int },
-  Refused: {
-    frame: Schema.Int,
-    error: Schema.Union([SessionNotFound, InvalidRequest, Unreachable, SessionExited, InputQueueFull]),
-  },
+/** The answer to one frame of keys that were not typed. */
+const Refused = Schema.TaggedStruct("Refused", {
+  frame: Schema.Int,
+  error: Schema.Union([SessionNotFound, InvalidRequest, Unreachable, SessionExited, InputQueueFull]),
 })
-export type Answer = typeof Answer.Type
 
 /** The last frame is an error, or null to say that the session has ended, as opposed to the daemon. */
 export const fromDaemon = () =>
-  json(Schema.Union([Schema.Null, AttachMessage, Answer, SessionNotFound, InvalidRequest, Unreachable]))
+  json(Schema.Union([Schema.Null, AttachMessage, Refused, SessionNotFound, InvalidRequest, Unreachable]))
 
 const frame = (kind: number, body: Uint8Array): Buffer => {
   const bytes = Buffer.allocUnsafe(headerBytes + body.length)
@@ -52,6 +51,12 @@ const frame = (kind: number, body: Uint8Array): Buffer => {
 }
 
 export const bytesFrame = (data: Uint8Array): Buffer => frame(kinds.bytes, data)
+
+export const typedFrame = (count: number): Buffer => {
+  const body = Buffer.allocUnsafe(8)
+  body.writeDoubleBE(count)
+  return frame(kinds.typed, body)
+}
 
 export const keysFrame = ({ data, run, origin }: NumberedKeys): Buffer => {
   const body = Buffer.allocUnsafe(numbersBytes + data.length)
@@ -72,6 +77,7 @@ export const keysIn = (body: Buffer): NumberedKeys => ({
 interface FrameHandlers {
   readonly bytes: (body: Buffer) => void
   readonly json: (body: Buffer) => void
+  readonly typed?: (count: number) => void
 }
 
 /** Cuts a stream into frames. It throws at one that is longer than `maxBytes`. */
@@ -84,7 +90,10 @@ export const makeFrameReader = (maxBytes: number, handlers: FrameHandlers): ((da
     if ((heldBytes += data.length) < needed) return
     let rest = held.length === 1 ? data : Buffer.concat(held)
     while (rest.length >= (needed = headerBytes + (rest.length < headerBytes ? 0 : rest.readUInt32BE(1)))) {
-      handlers[rest[0] === kinds.bytes ? "bytes" : "json"](rest.subarray(headerBytes, needed))
+      const body = rest.subarray(headerBytes, needed)
+      if (rest[0] === kinds.bytes) handlers.bytes(body)
+      else if (rest[0] === kinds.typed) handlers.typed?.(body.readDoubleBE())
+      else handlers.json(body)
       rest = rest.subarray(needed)
     }
     if (needed > headerBytes + maxBytes) throw new Error("a frame is too long")

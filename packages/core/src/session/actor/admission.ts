@@ -7,6 +7,9 @@ import type { Input } from "./messages.ts"
 /** While a terminal reads lines, the kernel silently drops what a line has beyond this. */
 export const maxLineBytes = process.platform === "darwin" ? 1023 : 4095
 
+/** A shorter line is counted whatever the terminal's mode is, since asking for that would delay each key's echo. */
+const shortLineBytes = 64
+
 /** Line feed, Enter, and the keys that send or wipe a line: Ctrl-C, Ctrl-D, Ctrl-U, Ctrl-Z and Ctrl-\. */
 const lineEnds = new Set([0x0a, 0x0d, 0x03, 0x04, 0x15, 0x1a, 0x1c])
 const backspace = 0x7f
@@ -55,10 +58,10 @@ export const admit = (
   const data = input.data.subarray(had - offset)
   const origin = typist === undefined ? undefined : { typist, offset: had }
 
-  const isLineMode = input.isLineMode ?? terminal.lineModeNow()?.canonical ?? false
-  if (!isLineMode) return { data, origin, lineBytes: 0 }
   const { open, longest } = measureLines(lineBytes, data)
   const tooLong = Math.max(longest, input.longestLine ?? 0)
+  const isLineMode = input.isLineMode ?? (tooLong < shortLineBytes || terminal.lineModeNow()?.canonical)
+  if (!isLineMode) return { data, origin, lineBytes: 0 }
   if (tooLong <= maxLineBytes) return { data, origin, lineBytes: open }
   const limit = `while its terminal reads lines, a line has at most ${maxLineBytes} bytes`
   return new InvalidRequest({ message: `cannot type a line of ${tooLong} bytes into "${info.name}": ${limit}` })
