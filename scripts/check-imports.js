@@ -29,11 +29,30 @@ const folderUses = {
   supervisor: ["buffer", "client", "process", "store", "wait"],
   stack: ["process", "supervisor"],
   settings: ["agent", "client", "process", "stack", "wait"],
-  rpc: ["client", "process", "supervisor"],
-  promise: ["agent", "client", "rpc", "session"],
+  home: ["process"],
+  protocol: ["supervisor"],
+  remote: ["client", "home", "keeper", "process", "protocol", "supervisor"],
+  federation: ["client", "home", "protocol", "remote"],
+  promise: ["agent", "client", "remote", "session"],
   http: ["client"],
-  keeper: ["process", "pty", "rpc"],
-  daemon: ["agent", "client", "process", "pty", "rpc", "session", "settings", "shell", "stack", "store", "supervisor"],
+  keeper: ["home", "process", "protocol", "pty"],
+  daemon: [
+    "agent",
+    "client",
+    "process",
+    "pty",
+    "federation",
+    "home",
+    "keeper",
+    "protocol",
+    "remote",
+    "session",
+    "settings",
+    "shell",
+    "stack",
+    "store",
+    "supervisor",
+  ],
 }
 
 /** Libraries that one folder of core keeps to itself. */
@@ -59,7 +78,7 @@ const faultOf = (name, file, specifier, typeOnly) => {
   if (entered && path !== `${entered}index.ts`) return `${entered} is sealed: import its index.ts`
   const [target] = path.split("/")
   if (target === ".." && !specifier.endsWith("package.json")) return "that is outside the package's source"
-  if (name !== "core" || !folder || target === folder || target === "..") return
+  if (name !== "core" || !folder || folder === "internal" || target === folder || target === "..") return
   if (![...shared, ...(folderUses[folder] ?? [])].includes(target)) return `${folder}/ may not use ${target}`
 }
 

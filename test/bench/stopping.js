@@ -1,10 +1,10 @@
 import { interleave, withPtyard } from "./contenders.js"
 import { fresh } from "./footprint.js"
-import { cpuMs, median, peakMiB, report, sleep, until } from "./tools.js"
+import { cpuMs, median, peakMiB, report, sleep } from "./tools.js"
 
 /** What one `ptyard stop` of many sessions costs the daemon. */
 const stopAll = (count) =>
-  withPtyard(async ({ start, call, cli, pid }) => {
+  withPtyard(async ({ start, cli, pid }) => {
     const names = Array.from({ length: count }, (_, index) => `s${index}`)
     for (const name of names) await start(name, fresh)
     // Until the new screens have been packed away, and the garbage collected.

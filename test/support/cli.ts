@@ -1,6 +1,6 @@
 // Drives the built command, as a script or a person would.
 import { Session, Sessions } from "@ptyard/core"
-import { findDaemon } from "@ptyard/core/internal"
+import { findDaemon } from "@ptyard/core/internal/daemon"
 import { LocalSessions } from "@ptyard/core/local"
 import { RemoteSessions } from "@ptyard/core/remote"
 import { Effect, ManagedRuntime, Scope, Exit, Stream } from "effect"

@@ -1,6 +1,6 @@
 import { LocalSessions } from "@ptyard/core/local"
 import { RemoteSessions } from "@ptyard/core/remote"
-import { stopHome } from "@ptyard/core/internal"
+import { stopHome } from "@ptyard/core/internal/daemon"
 import { Effect, Layer, Schedule, Stream } from "effect"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"

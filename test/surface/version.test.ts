@@ -1,4 +1,4 @@
-import { version } from "@ptyard/core/internal"
+import { version } from "@ptyard/core/internal/text"
 import { expect, test } from "vitest"
 import root from "../../package.json" with { type: "json" }
 import cli from "../../packages/cli/package.json" with { type: "json" }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, s
 import { connect, createServer } from "node:net"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { protocol } from "../../packages/core/src/rpc/greeting.ts"
+import { protocol } from "../../packages/core/src/protocol/greeting.ts"
 import { bin, makeCli, startProcess } from "../support/cli.ts"
 import { isAlive, processesWith, tempFolder, uniqueSeconds } from "../support/system.ts"
 

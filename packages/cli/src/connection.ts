@@ -1,5 +1,5 @@
 import { type InvalidRequest, type ProcessSupervisor, Sessions, type Unreachable } from "@ptyard/core"
-import { isEngine } from "@ptyard/core/internal"
+import { isEngine } from "@ptyard/core/internal/daemon"
 import { RemoteSessions } from "@ptyard/core/remote"
 import * as Flag from "effect/cli/Flag"
 import * as GlobalFlag from "effect/cli/GlobalFlag"

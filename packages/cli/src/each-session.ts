@@ -1,5 +1,5 @@
 import { type Info, Sessions, type SessionsApi } from "@ptyard/core"
-import { printable, remarksOn } from "@ptyard/core/internal"
+import { printable, remarksOn } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import { withSessions } from "./connection.ts"
 import { reportError } from "./failure.ts"

@@ -1,5 +1,5 @@
 import { CannotSpawn, ExecFailed, InvalidRequest, SessionNotFound, Unreachable, WaitFailed } from "@ptyard/core"
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import * as Cause from "effect/Cause"
 import * as CliError from "effect/cli/CliError"
 import * as Exit from "effect/Exit"

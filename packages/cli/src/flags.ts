@@ -1,5 +1,6 @@
 // Flags and arguments that several commands share.
-import { maxDimension, notADuration, parseDuration, parseSize } from "@ptyard/core/internal"
+import { maxDimension } from "@ptyard/core/internal/terminal"
+import { notADuration, parseDuration, parseSize } from "@ptyard/core/internal/text"
 import * as Argument from "effect/cli/Argument"
 import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"

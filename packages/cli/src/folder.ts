@@ -1,4 +1,4 @@
-import { currentFolder } from "@ptyard/core/internal"
+import { currentFolder } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import { Finished } from "./finished.ts"
 

@@ -1,5 +1,7 @@
 import * as NodeStdio from "@effect/platform-node/NodeStdio"
-import { OnOlderDaemon, reapOrphans, speakForParent, version } from "@ptyard/core/internal"
+import { OnOlderDaemon } from "@ptyard/core/internal/daemon"
+import { reapOrphans, speakForParent } from "@ptyard/core/internal/system"
+import { version } from "@ptyard/core/internal/text"
 import * as CliConfig from "effect/cli/CliConfig"
 import * as CliOutput from "effect/cli/CliOutput"
 import * as Command from "effect/cli/Command"

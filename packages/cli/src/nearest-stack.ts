@@ -1,6 +1,6 @@
 // Where several stacks have a process of one name, the name means that of the stack around the current folder.
 import { type Info, SessionNotFound, type SessionsApi } from "@ptyard/core"
-import { followed } from "@ptyard/core/internal"
+import { followed } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 

@@ -1,4 +1,4 @@
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import { Finished } from "./finished.ts"
 

@@ -1,7 +1,7 @@
 import * as NodeSink from "@effect/platform-node/NodeSink"
 import * as NodeStream from "@effect/platform-node/NodeStream"
 import { Recording, Sessions } from "@ptyard/core"
-import { listen, makeModeTracker, rawMode, terminalSize } from "@ptyard/core/internal"
+import { listen, makeModeTracker, rawMode, terminalSize } from "@ptyard/core/internal/terminal"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"

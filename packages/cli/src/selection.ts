@@ -1,6 +1,7 @@
 // Which sessions a command's names stand for.
 import { Hosts, type HostStatus, type Info, type ListRequest, SessionNotFound, Sessions } from "@ptyard/core"
-import { defaultHome, findByName, isCalled, isEngine, unreachableStacks } from "@ptyard/core/internal"
+import { defaultHome, isEngine, unreachableStacks } from "@ptyard/core/internal/daemon"
+import { findByName, isCalled } from "@ptyard/core/internal/sessions"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"

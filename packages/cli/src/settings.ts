@@ -1,4 +1,5 @@
-import { printable, settingsPath } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
+import { settingsPath } from "@ptyard/core/internal/viewer"
 import * as Effect from "effect/Effect"
 import { existsSync } from "node:fs"
 import { usageError } from "./finished.ts"

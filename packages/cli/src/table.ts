@@ -1,4 +1,4 @@
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import { paint, type Style } from "./output.ts"
 import { widthOf } from "./width.ts"
 

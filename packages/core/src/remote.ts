@@ -1,2 +1,2 @@
 /** `Sessions` and `ProcessSupervisor` in a daemon, on this machine or another. It never loads the native addon. */
-export * as RemoteSessions from "./rpc/layers.ts"
+export * as RemoteSessions from "./federation/layers.ts"

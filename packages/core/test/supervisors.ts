@@ -29,9 +29,9 @@ export const makeSupervisors = Effect.fnUntraced(function* (plain, reader = unde
   const start = Effect.gen(function* () {
     const [scope, death] = [Scope.makeUnsafe(), Deferred.makeUnsafe()]
     const store = openStackStore(home, (message) => line.reports.push(message))
-    const keeping = { store, era: `${era}`, isSignalled: () => current.isSignalled }
+    const persistence = { store, era: `${era}`, isSignalled: () => current.isSignalled }
     current = { scope, death, store, isSignalled: false }
-    const making = Effect.provideService(makeSupervisor(mortal(plain, death), keeping), StackReader, reader)
+    const making = Effect.provideService(makeSupervisor(mortal(plain, death), persistence), StackReader, reader)
     Object.assign(line, yield* Scope.provide(making, scope))
     yield* settle
   })

@@ -10,7 +10,7 @@ import { tempFolder } from "../../../test/support/system.ts"
 import { Session } from "../src/client/session.ts"
 import { defaultKeep } from "../src/domain/keep.ts"
 import { Sessions } from "../src/domain/sessions.ts"
-import { Continuity, sessionsLayer } from "../src/session/service.ts"
+import { DaemonLifecycle, sessionsLayer } from "../src/session/service.ts"
 import { Retention } from "../src/session/surroundings.ts"
 import { openStackStore } from "../src/store/stack-store.ts"
 import { openStore } from "../src/store/store.ts"
@@ -51,9 +51,11 @@ const startDaemon = Effect.fnUntraced(function* (host, home, { reports, hasKeepe
   const report = (message) => reports.push(message)
   const store = home && openStore(home, report)
   const context = yield* Layer.buildWithScope(Layer.provide(sessionsLayer(store), Layer.fresh(host.layer)), scope)
-  const [plain, continuity] = [Context.get(context, Sessions), Context.get(context, Continuity)]
-  const keeping = hasKeeper ? { store: openStackStore(home, report), era: "era", isSignalled: () => false } : undefined
-  const supervised = yield* Scope.provide(makeSupervisor(plain, keeping), scope)
+  const [plain, continuity] = [Context.get(context, Sessions), Context.get(context, DaemonLifecycle)]
+  const persistence = hasKeeper
+    ? { store: openStackStore(home, report), era: "era", isSignalled: () => false }
+    : undefined
+  const supervised = yield* Scope.provide(makeSupervisor(plain, persistence), scope)
   if (store) yield* Effect.forkIn(continuity.retain, scope)
   return { ...supervised, scope, store, plain, continuity, home }
 })

@@ -1,15 +1,7 @@
 import { Hosts, InvalidRequest, isOver, Sessions, type Unreachable } from "@ptyard/core"
-import {
-  type DashboardKeys,
-  type DetachKey,
-  encodeKey,
-  everyWay,
-  makeDetachScanner,
-  type Notify,
-  parseDetachKey,
-  printable,
-  type Theme,
-} from "@ptyard/core/internal"
+import { type DetachKey, encodeKey, makeDetachScanner, parseDetachKey } from "@ptyard/core/internal/terminal"
+import { printable } from "@ptyard/core/internal/text"
+import { type DashboardKeys, everyWay, type Notify, type Theme } from "@ptyard/core/internal/viewer"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -89,8 +81,8 @@ const run = Effect.fnUntraced(function* (
     home: options.host === undefined && hosts.length === 0 ? homedir() : ".",
     ownId: process.env.PTYARD_SESSION,
   }
-  const { theme, notify = everyWay, layoutFile: placeFile, warnings = [] } = options
-  const last = yield* loop(settings, { detachKey, directKeys, theme, notify, placeFile, warnings })
+  const { theme, notify = everyWay, layoutFile: viewerFile, warnings = [] } = options
+  const last = yield* loop(settings, { detachKey, directKeys, theme, notify, viewerFile, warnings })
   const { sessions = [], lost } = last
   // These came after the key that quit.
   for (const warning of last.warnings) yield* Console.error(printable(warning))

@@ -1,5 +1,5 @@
 import { Agent, Sessions } from "@ptyard/core"
-import { withPatterns } from "@ptyard/core/internal"
+import { withPatterns } from "@ptyard/core/internal/logs"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { withSessions } from "../connection.ts"

@@ -1,15 +1,7 @@
 import { isOver, Sessions } from "@ptyard/core"
-import {
-  type AttachOptions,
-  attachTerminal,
-  describeExit,
-  everyWay,
-  makeHerald,
-  printable,
-  readPlace,
-  terminalSize,
-  writePlace,
-} from "@ptyard/core/internal"
+import { type AttachOptions, attachTerminal, terminalSize } from "@ptyard/core/internal/terminal"
+import { describeExit, printable } from "@ptyard/core/internal/text"
+import { everyWay, makeNotifier, readViewerState, writeViewerState } from "@ptyard/core/internal/viewer"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
@@ -18,7 +10,7 @@ import { withSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { warn } from "../output.ts"
-import { placeFile } from "../place.ts"
+import { viewerFile } from "../viewer-file.ts"
 import { settingsOrWarning } from "../settings.ts"
 
 /** Attaches, and afterwards says why the terminal came back. */
@@ -26,10 +18,10 @@ export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
   const { id, name, cols, rows } = yield* (yield* Sessions).get({ id: options.id })
   const { settings, warning: ofSettings } = yield* settingsOrWarning
   const detachKey = options.detachKey ?? settings?.keys.detach
-  const herald = makeHerald(settings?.notify ?? everyWay)
-  writePlace(yield* placeFile, { attached: id })
+  const notifier = makeNotifier(settings?.notify ?? everyWay)
+  writeViewerState(yield* viewerFile, { attached: id })
   // The session has left the cursor anywhere, so what follows starts on a new line.
-  const { reason, exit, warning } = yield* attachTerminal({ ...options, id, detachKey, herald }).pipe(
+  const { reason, exit, warning } = yield* attachTerminal({ ...options, id, detachKey, notifier }).pipe(
     Effect.tapErrorTag("Unreachable", () => Effect.sync(() => process.stderr.write("\n"))),
   )
   const ending = exit ? describeExit({ ...exit, signal: null }) : "was removed"
@@ -48,7 +40,7 @@ export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
 
 /** The session that was last attached to, if that still runs, and else the newest that does. */
 const lastSession = Effect.gen(function* () {
-  const { attached } = readPlace(yield* placeFile)
+  const { attached } = readViewerState(yield* viewerFile)
   const all = yield* (yield* Sessions).list()
   const live = all.filter(
     (info) => info.status !== "pending" && !isOver(info) && info.id !== process.env.PTYARD_SESSION,

@@ -1,5 +1,5 @@
 import { Capture, type Size } from "@ptyard/core"
-import { describeExit } from "@ptyard/core/internal"
+import { describeExit } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"

@@ -1,5 +1,5 @@
 import { Sessions, type ShellCommand } from "@ptyard/core"
-import { formatDuration } from "@ptyard/core/internal"
+import { formatDuration } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { withSessions } from "../connection.ts"

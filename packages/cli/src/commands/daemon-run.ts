@@ -1,5 +1,5 @@
 import { Sessions } from "@ptyard/core"
-import { awaitDaemon, defaultHome, socketTransport, stopHome } from "@ptyard/core/internal"
+import { awaitDaemon, defaultHome, socketTransport, stopHome } from "@ptyard/core/internal/daemon"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"

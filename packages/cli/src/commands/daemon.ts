@@ -13,7 +13,7 @@ import {
   stopDaemon,
   stopHome,
   whyIrreplaceable,
-} from "@ptyard/core/internal"
+} from "@ptyard/core/internal/daemon"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { mayPrompt, noHost, oneHost } from "../connection.ts"

@@ -6,7 +6,7 @@ import { areSeveral, HostFlag, noHost, withLocalSessions, withSessions } from ".
 import * as flags from "../flags.ts"
 import { needsFolder } from "../folder.ts"
 import { warn } from "../output.ts"
-import { placeFile } from "../place.ts"
+import { viewerFile } from "../viewer-file.ts"
 import { settingsOrWarning } from "../settings.ts"
 
 /** Opens the dashboard over whichever sessions are provided. */
@@ -18,7 +18,7 @@ export const openDashboard = Effect.fnUntraced(function* (options: Omit<Dashboar
   const { settings, warning } = yield* settingsOrWarning
   const { keys, theme, notify } = settings ?? {}
   const warnings = [...(options.warnings ?? []), ...(warning === undefined ? [] : [warning])]
-  const layoutFile = options.sessionsOutlive ? yield* placeFile : undefined
+  const layoutFile = options.sessionsOutlive ? yield* viewerFile : undefined
   yield* Dashboard.run({
     ...options,
     keys,

@@ -1,4 +1,6 @@
-import { defaultHome, printable, settingsPath } from "@ptyard/core/internal"
+import { defaultHome } from "@ptyard/core/internal/daemon"
+import { printable } from "@ptyard/core/internal/text"
+import { settingsPath } from "@ptyard/core/internal/viewer"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { noHost } from "../connection.ts"

@@ -1,5 +1,5 @@
 import type { StackSource, StackSpec } from "@ptyard/core"
-import { remarksOn } from "@ptyard/core/internal"
+import { remarksOn } from "@ptyard/core/internal/text"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"

@@ -1,5 +1,5 @@
 import { type ExecRequest, Sessions } from "@ptyard/core"
-import { shellWord } from "@ptyard/core/internal"
+import { shellWord } from "@ptyard/core/internal/text"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"

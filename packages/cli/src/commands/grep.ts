@@ -1,4 +1,4 @@
-import { linesMatching } from "@ptyard/core/internal"
+import { linesMatching } from "@ptyard/core/internal/logs"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"

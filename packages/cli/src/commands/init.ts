@@ -1,4 +1,4 @@
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { noHost } from "../connection.ts"

@@ -1,5 +1,5 @@
 import { type Info, type LogsRequest, Sessions } from "@ptyard/core"
-import { describeGap } from "@ptyard/core/internal"
+import { describeGap } from "@ptyard/core/internal/logs"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"

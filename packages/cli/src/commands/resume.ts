@@ -1,4 +1,5 @@
-import { Daemon, printable } from "@ptyard/core/internal"
+import { Daemon } from "@ptyard/core/internal/daemon"
+import { printable } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { withDaemon } from "../connection.ts"

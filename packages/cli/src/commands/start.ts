@@ -1,5 +1,6 @@
 import { ProcessSupervisor, RestartPolicy, Sessions } from "@ptyard/core"
-import { remarksOn, terminalSize } from "@ptyard/core/internal"
+import { terminalSize } from "@ptyard/core/internal/terminal"
+import { remarksOn } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"

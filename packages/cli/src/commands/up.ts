@@ -1,5 +1,5 @@
 import { ProcessSupervisor, type UpResult } from "@ptyard/core"
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"

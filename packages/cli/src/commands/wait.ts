@@ -1,5 +1,6 @@
 import { ActivityState, type Condition, Hosts, type HostStatus, type SessionEvent, Sessions } from "@ptyard/core"
-import { didYouMean, monotonicNow, printable } from "@ptyard/core/internal"
+import { monotonicNow } from "@ptyard/core/internal/system"
+import { didYouMean, printable } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"

@@ -1,5 +1,5 @@
 import { type Info, Sessions } from "@ptyard/core"
-import { printable, remarksOn, sentence } from "@ptyard/core/internal"
+import { printable, remarksOn, sentence } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { withSessions } from "../connection.ts"

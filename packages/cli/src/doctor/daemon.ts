@@ -1,14 +1,7 @@
-import {
-  askKeeperStatus,
-  findDaemon,
-  formatDuration,
-  fromCaller,
-  kernelFile,
-  limitsOf,
-  protocol,
-  settingsPath,
-  version,
-} from "@ptyard/core/internal"
+import { askKeeperStatus, findDaemon, protocol } from "@ptyard/core/internal/daemon"
+import { fromCaller, kernelFile, limitsOf } from "@ptyard/core/internal/system"
+import { formatDuration, version } from "@ptyard/core/internal/text"
+import { settingsPath } from "@ptyard/core/internal/viewer"
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
 import { existsSync, readFileSync } from "node:fs"

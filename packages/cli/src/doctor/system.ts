@@ -1,7 +1,6 @@
 // The doctor's checks of the machine.
 import {
   canMark,
-  formatBytes,
   hasProc,
   loadLibc,
   nodeReport,
@@ -9,7 +8,8 @@ import {
   runtimeName,
   systemTool,
   usesMusl,
-} from "@ptyard/core/internal"
+} from "@ptyard/core/internal/system"
+import { formatBytes } from "@ptyard/core/internal/text"
 import { accessSync, constants, existsSync, statfsSync, statSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { type Finding, findingsOf } from "./finding.ts"

@@ -1,6 +1,6 @@
 // The doctor's checks that start real sessions, in this process.
 import { Session } from "@ptyard/core"
-import { hasProc, kernelFile } from "@ptyard/core/internal"
+import { hasProc, kernelFile } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { basename } from "node:path"

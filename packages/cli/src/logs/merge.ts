@@ -1,5 +1,5 @@
 import { type Info, type LogsRequest, type LookupError, Sessions } from "@ptyard/core"
-import { type LogLine, logLines } from "@ptyard/core/internal"
+import { type LogLine, logLines } from "@ptyard/core/internal/logs"
 import { takeRight } from "effect/Array"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"

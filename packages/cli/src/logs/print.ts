@@ -1,5 +1,5 @@
 import type { Info } from "@ptyard/core"
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import type * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Finished } from "../finished.ts"

@@ -1,6 +1,6 @@
 // The tools that read a session's log in pages, and search the logs.
 import { Sessions } from "@ptyard/core"
-import { linesMatching, type PlacedLine, placedLines } from "@ptyard/core/internal"
+import { linesMatching, type PlacedLine, placedLines } from "@ptyard/core/internal/logs"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"

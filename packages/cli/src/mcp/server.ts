@@ -1,5 +1,5 @@
 import type { ProcessSupervisor, Sessions } from "@ptyard/core"
-import { version } from "@ptyard/core/internal"
+import { version } from "@ptyard/core/internal/text"
 import * as McpProtocol from "effect/ai/McpProtocol"
 import * as McpServer from "effect/ai/McpServer"
 import * as Tool from "effect/ai/Tool"

@@ -1,6 +1,6 @@
 // The tools that start sessions, type into them, and look at them.
 import { ActivityState, type Condition, Info, Match, Sessions } from "@ptyard/core"
-import { maxDimension } from "@ptyard/core/internal"
+import { maxDimension } from "@ptyard/core/internal/terminal"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"

@@ -1,5 +1,6 @@
 // What a service manager is to run at login, in terms that systemd and launchd share.
-import { absolute, defaultHome } from "@ptyard/core/internal"
+import { defaultHome } from "@ptyard/core/internal/daemon"
+import { absolute } from "@ptyard/core/internal/system"
 import { createHash } from "node:crypto"
 import { realpathSync } from "node:fs"
 import { homedir } from "node:os"

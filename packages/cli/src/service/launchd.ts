@@ -1,4 +1,4 @@
-import { shellWord } from "@ptyard/core/internal"
+import { shellWord } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import { homedir } from "node:os"
 import { join } from "node:path"

@@ -1,6 +1,8 @@
 // A stack that lives and dies with this process.
 import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
-import { defaultHome, logLines, remarksOn } from "@ptyard/core/internal"
+import { defaultHome } from "@ptyard/core/internal/daemon"
+import { logLines } from "@ptyard/core/internal/logs"
+import { remarksOn } from "@ptyard/core/internal/text"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"

@@ -1,5 +1,5 @@
 import { type Info, Sessions } from "@ptyard/core"
-import { sentence } from "@ptyard/core/internal"
+import { sentence } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { warn } from "../output.ts"

@@ -1,6 +1,6 @@
 // What a command says while it waits for a stack, and when that goes wrong.
 import { ProcessSupervisor, type StackNotReady } from "@ptyard/core"
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
 import { lastLinesOf } from "../logs/merge.ts"

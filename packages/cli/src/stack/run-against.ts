@@ -1,6 +1,7 @@
 // A command that runs against a stack, which lives only for it.
 import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
-import { fromCaller, packageBins, runAttached, sentence } from "@ptyard/core/internal"
+import { fromCaller, packageBins, runAttached } from "@ptyard/core/internal/system"
+import { sentence } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
 import { warn } from "../output.ts"

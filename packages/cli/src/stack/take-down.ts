@@ -1,5 +1,5 @@
 import { type DownRequest, type Info, isOver, ProcessSupervisor, Sessions, type StackSource } from "@ptyard/core"
-import { followed } from "@ptyard/core/internal"
+import { followed } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
 import { stackFiles } from "./file.ts"

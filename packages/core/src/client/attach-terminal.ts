@@ -8,7 +8,7 @@ import { type LookupError, Sessions } from "../domain/sessions.ts"
 import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/input/detach-key.ts"
 import { makeModeTracker } from "../terminal/viewer/mode-tracker.ts"
 import { printable } from "../text/printable.ts"
-import { afterEvent, type Herald } from "./herald.ts"
+import { afterEvent, type Notifier } from "./notifier.ts"
 import { askColors, type ColorReader, makeColorReader } from "./own-colors.ts"
 import { renewRawMode, listen, rawMode, terminalSize } from "./own-terminal.ts"
 import { openTerminalLink } from "./terminal-link.ts"
@@ -21,7 +21,7 @@ export interface AttachOptions {
   /** These end the attachment too, and are left for the terminal's next reader. */
   readonly otherKeys?: ReadonlyArray<DetachKey> | undefined
   /** Tells of other sessions that need a person. */
-  readonly herald?: Herald | undefined
+  readonly notifier?: Notifier | undefined
   /** The caller has asked the terminal for its colours, and this reads the answers. */
   readonly colorReader?: ColorReader | undefined
   /** Let no program erase the terminal's own history. */
@@ -52,7 +52,7 @@ const withoutHistoryErase = (data: Uint8Array): Uint8Array =>
 /** Hands this process's terminal to a session until the detach key or the session's end, then puts it back. */
 export const attachTerminal = Effect.fnUntraced(function* (options: AttachOptions) {
   const { stdin, stdout } = process
-  const { otherKeys = [], herald } = options
+  const { otherKeys = [], notifier } = options
   const sessions = yield* Sessions
   const { id, name } = yield* sessions.get({ id: options.id })
   const refuse = (message: string) => new InvalidRequest({ message })
@@ -91,11 +91,11 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     aside += `\x07\r\n\x1b[7m[ptyard: ${printable(message)}]\x1b[27m\r\n`
     sayAside()
   }
-  if (herald) {
-    yield* Effect.addFinalizer(() => Effect.sync(() => void ((aside += herald.leave()) && stdout.write(aside))))
+  if (notifier) {
+    yield* Effect.addFinalizer(() => Effect.sync(() => void ((aside += notifier.leave()) && stdout.write(aside))))
     const tell = (all: ReadonlyArray<Info>) =>
       Effect.sync(() => {
-        aside += herald.see(all, id, tracker.title() || name)
+        aside += notifier.see(all, id, tracker.title() || name)
         sayAside()
       })
     const lists = Stream.mapAccum(

@@ -10,7 +10,7 @@ import {
   readGreeting,
   type StopReport,
   writeGreeting,
-} from "../rpc/greeting.ts"
+} from "../protocol/greeting.ts"
 import { defaultPath } from "../settings/path.ts"
 
 /** A client with this much unread is asking without listening, and is cut off. Streams alone never get near it. */

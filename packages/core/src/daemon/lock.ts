@@ -4,7 +4,7 @@ import { once } from "node:events"
 import { linkSync, readdirSync, renameSync, rmSync, statSync } from "node:fs"
 import { createServer, type Socket } from "node:net"
 import { join } from "node:path"
-import { dial, makeRunFolder, runFolder, socketPath, withAddress } from "../rpc/home.ts"
+import { dial, makeRunFolder, runFolder, socketPath, withAddress } from "../home/paths.ts"
 
 export interface Lock {
   /** Makes the daemon's socket again if it was deleted. False if the lock itself was. */

@@ -7,16 +7,18 @@ import * as Logger from "effect/Logger"
 import * as Scope from "effect/Scope"
 import { randomUUID } from "node:crypto"
 import { Sessions } from "../domain/sessions.ts"
+import { withNeighbours } from "../federation/neighbours.ts"
+import { socketPath } from "../home/paths.ts"
+import { dialKeeper } from "../keeper/client.ts"
+import { hasKeeperProgram } from "../keeper/host/join.ts"
+import { makeKeptHost } from "../keeper/host/kept-host.ts"
 import { loadLibc } from "../process/libc.ts"
+import type { StopReport } from "../protocol/greeting.ts"
 import { directHost } from "../pty/direct-host.ts"
 import { PtyHost } from "../pty/host.ts"
 import { checkTerminals } from "../pty/round-trip.ts"
-import type { StopReport } from "../rpc/greeting.ts"
-import { socketPath } from "../rpc/home.ts"
-import { dialKeeper } from "../rpc/keeper-client.ts"
-import { serveRpc } from "../rpc/server.ts"
 import { AgentProfiles } from "../session/actor/screen-activity.ts"
-import { Continuity, sessionsLayer } from "../session/service.ts"
+import { DaemonLifecycle, sessionsLayer } from "../session/service.ts"
 import { Retention, Scrollback, SharedServers, SshAgents } from "../session/surroundings.ts"
 import { defaultPath } from "../settings/path.ts"
 import { ShellIntegration } from "../shell/scripts.ts"
@@ -25,15 +27,13 @@ import { openStore } from "../store/store.ts"
 import { StackReader } from "../supervisor/service.ts"
 import { makeSupervisor } from "../supervisor/supervisor.ts"
 import { makeCallWatch } from "./calls.ts"
-import { hasKeeperProgram } from "./keeper.ts"
-import { makeKeptHost } from "./kept-host.ts"
 import type { Clients } from "./listener.ts"
 import { followAttention } from "./on-attention.ts"
+import { serveRpc } from "./rpc-server.ts"
 import { followSettings } from "./settings.ts"
 import { makeSshAgents } from "./ssh-agents.ts"
 import { followStop } from "./stop-report.ts"
 import { serveTerminals } from "./terminals.ts"
-import { withNeighbours } from "./with-neighbours.ts"
 
 /** Time for clients to be told how their sessions ended, before the daemon exits. */
 const farewell = "100 millis"
@@ -81,7 +81,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
   )
   const settings = followSettings(defaultPath(), log)
   const sshAgents = makeSshAgents(home, log)
-  let continuity: Continuity["Service"] | undefined
+  let continuity: DaemonLifecycle["Service"] | undefined
 
   /** Tries again to write whatever waits for the disk, and says why some of it still does. */
   const retryWrites = () => {
@@ -114,7 +114,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
       Effect.provideService(Retention, settings.keep),
       Effect.provideService(SshAgents, sshAgents),
     )
-    const { unclaimed, resumeShells, launchOf } = (continuity = Context.get(context, Continuity))
+    const { unclaimed, resumeShells, launchOf } = (continuity = Context.get(context, DaemonLifecycle))
     const { sessions, supervisor, resume } = yield* makeSupervisor(Context.get(context, Sessions), {
       store: stacks,
       era: kept?.era ?? randomUUID(),

@@ -1,7 +1,7 @@
 // A symbolic link for each session, which is its `SSH_AUTH_SOCK`.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmSync, symlinkSync } from "node:fs"
 import { dirname, join } from "node:path"
-import { maxAddressBytes, runFolder } from "../rpc/home.ts"
+import { maxAddressBytes, runFolder } from "../home/paths.ts"
 import type { SshAgentLinks } from "../session/surroundings.ts"
 
 export const makeSshAgents = (home: string, log: (message: string) => void) => {

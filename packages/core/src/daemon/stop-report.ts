@@ -3,7 +3,7 @@ import * as Stream from "effect/Stream"
 import { remarksOn } from "../client/remarks.ts"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import type { StopReport } from "../rpc/greeting.ts"
+import type { StopReport } from "../protocol/greeting.ts"
 
 /**
  * Follows the sessions from now on, and gives an effect that reports on their stop. It follows events because a session

@@ -6,7 +6,7 @@ import { openTerminalLink } from "../client/terminal-link.ts"
 import type { AttachMessage } from "../domain/output.ts"
 import { AttachRequest } from "../domain/requests.ts"
 import type { InputError, SessionsApi } from "../domain/sessions.ts"
-import { readGreeting } from "../rpc/greeting.ts"
+import { readGreeting } from "../protocol/greeting.ts"
 import {
   bytesFrame,
   fromClient,
@@ -15,7 +15,7 @@ import {
   keysIn,
   makeFrameReader,
   typedFrame,
-} from "../rpc/terminal-frames.ts"
+} from "../protocol/terminal-frames.ts"
 
 const [incoming, outgoing] = [fromClient(), fromDaemon()]
 

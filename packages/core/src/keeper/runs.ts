@@ -1,12 +1,12 @@
 // The programs that a keeper has forked. It holds their terminals open, and never reads or writes them.
 import { closeSync, constants, openSync } from "node:fs"
 import { defaultGraceMs } from "../domain/grace.ts"
-import { bequeath } from "../process/bequest.ts"
 import type { Sharing } from "../process/libc-sharing.ts"
 import { sendSignal } from "../process/signal.ts"
+import { spawnWithLimits } from "../process/spawn-with-limits.ts"
 import { makeProcessTree } from "../process/tree.ts"
 import { fork } from "../pty/native.ts"
-import type { Exit, KeptRun, SpawnOrder } from "../rpc/keeper-protocol.ts"
+import type { Exit, KeptRun, SpawnOrder } from "./protocol.ts"
 
 interface Held {
   readonly run: KeptRun
@@ -35,7 +35,7 @@ export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => voi
         const { run } = all.get(id) ?? {}
         if (run?.pid === child.pid) onExit(id, (run.exit = { code, signal }))
       }
-      const { child, withheld } = bequeath(order, id, (launch) => fork(launch, order, ended, helper))
+      const { child, withheld } = spawnWithLimits(order, id, (launch) => fork(launch, order, ended, helper))
       const { fd: master, pid, pty: tty } = child
       undo.push(() => (sendSignal(pid, "SIGKILL"), closeSync(master)))
       calls.closeOnExec(master)

@@ -5,9 +5,9 @@ import { closeSync, openSync } from "node:fs"
 import { Readable } from "node:stream"
 import { text } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
-import { daemonLogPath } from "../rpc/home.ts"
-import type { Crash, DaemonCommand } from "../rpc/keeper-protocol.ts"
+import { daemonLogPath } from "../home/paths.ts"
 import { pauseMs, steadyMs } from "./backoff.ts"
+import type { Crash, DaemonCommand } from "./protocol.ts"
 
 const keptCrashes = 20
 

@@ -5,9 +5,9 @@ import { randomUUID } from "node:crypto"
 import { constants } from "node:os"
 import { defaultGraceMs } from "../domain/grace.ts"
 import type { Launch } from "../domain/program.ts"
-import { bequeath } from "./bequest.ts"
 import { checkProgram } from "./executable.ts"
 import { spawnMasked } from "./masked.ts"
+import { spawnWithLimits } from "./spawn-with-limits.ts"
 import type { SweepOptions } from "./sweep.ts"
 import { makeProcessTree, tagEnvironment } from "./tree.ts"
 import { useWatchdog } from "./watchdog.ts"
@@ -37,7 +37,7 @@ const runTracked = Effect.fnUntraced(function* (
     () => Effect.ignoreCause(sweep, { log: "Error", message: `cannot end what ${launch.command} started` }),
   )
   const run = (resolve: (exitCode: number) => void, reject: (error: Error) => void) => {
-    const { child } = bequeath(launch, tag, ({ command, args, cwd, env }) =>
+    const { child } = spawnWithLimits(launch, tag, ({ command, args, cwd, env }) =>
       spawnMasked(command, args, { ...options, cwd, env: { ...env, ...tagEnvironment(tag) } }),
     )
     // Not "close", which a background child that holds the pipes would put off. One more turn reads the rest.

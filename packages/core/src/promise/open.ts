@@ -62,7 +62,7 @@ export const launch: (request?: CreateRequest & Abortable) => Promise<Session> =
 export const connect: (options?: ConnectOptions) => Promise<Daemon> = promised(({ home, host } = {}) =>
   held(Scope.makeUnsafe(), (close) =>
     Effect.gen(function* () {
-      const { layer, layerHome, layerSsh } = yield* Effect.promise(() => import("../rpc/layers.ts"))
+      const { layer, layerHome, layerSsh } = yield* Effect.promise(() => import("../remote/layers.ts"))
       const sessions = yield* sessionsOf(host ? layerSsh(host) : home ? layerHome(home) : layer)
       // The layer connects at its first call, and a daemon that cannot be reached should fail this one.
       yield* sessions.list()

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { bequeath } from "../process/bequest.ts"
+import { spawnWithLimits } from "../process/spawn-with-limits.ts"
 import { useWatchdog, type Watchdog } from "../process/watchdog.ts"
 import { PtyHost } from "./host.ts"
 import * as native from "./native.ts"
@@ -28,7 +28,9 @@ const forkerOf = (tag: string, watchdog: Watchdog): Forker => {
       yield* Effect.acquireRelease(Effect.sync(begin), () => Effect.sync(end))
       const { child, withheld } = yield* Effect.try({
         try: () =>
-          bequeath(launch, tag, (prepared) => native.fork(prepared, size, (...exit) => onExit(exitStatus(...exit)))),
+          spawnWithLimits(launch, tag, (prepared) =>
+            native.fork(prepared, size, (...exit) => onExit(exitStatus(...exit))),
+          ),
         catch: (error) => error as Error,
       })
       const { fd: master, pid, pty: slavePath } = child

@@ -116,12 +116,14 @@ const makeSessions = (registry: Registry): SessionsApi => {
 }
 
 /** What a daemon needs of its sessions beside `Sessions`, above all to take over from another and to hand them on. */
-export class Continuity extends Context.Service<Continuity, Registry["continuity"]>()("@ptyard/core/Continuity") {}
+export class DaemonLifecycle extends Context.Service<DaemonLifecycle, Registry["continuity"]>()(
+  "@ptyard/core/DaemonLifecycle",
+) {}
 
 /** `Sessions` on a host's terminals. With a store, their records and logs are kept on disk. */
-export const sessionsLayer = (store?: Store): Layer.Layer<Sessions | Continuity, never, PtyHost> =>
+export const sessionsLayer = (store?: Store): Layer.Layer<Sessions | DaemonLifecycle, never, PtyHost> =>
   Layer.effectContext(
     Effect.map(makeRegistry(store), (registry) =>
-      Context.make(Sessions, makeSessions(registry)).pipe(Context.add(Continuity, registry.continuity)),
+      Context.make(Sessions, makeSessions(registry)).pipe(Context.add(DaemonLifecycle, registry.continuity)),
     ),
   )

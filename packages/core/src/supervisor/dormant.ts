@@ -7,7 +7,7 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { fileNameOf } from "../store/stack-store.ts"
 import { readClocks } from "./clock.ts"
 import { canResume, resumableIds } from "./restore.ts"
-import { type DamagedStack, type Keeping, loadStacks, makeSaver, type SavedStack } from "./saved.ts"
+import { type DamagedStack, type Persistence, loadStacks, makeSaver, type SavedStack } from "./saved.ts"
 
 /** The key that a session's supervisor saves it under. */
 const keyOf = ({ stack, id }: Info) => stack ?? id
@@ -15,7 +15,7 @@ const keyOf = ({ stack, id }: Info) => stack ?? id
 const isPartOf = ({ path }: DamagedStack, info: Info) => fileNameOf(keyOf(info)) === basename(path)
 
 /** `isUp` says whether this daemon supervises the stack, or the single session, with a key. */
-export const makeDormant = (sessions: SessionsApi, { store, era }: Keeping, isUp: (key: string) => boolean) => {
+export const makeDormant = (sessions: SessionsApi, { store, era }: Persistence, isUp: (key: string) => boolean) => {
   /** The key of each session that is part of a dormant or damaged stack. */
   const keys = new Map<string, string>()
 

@@ -6,7 +6,7 @@ import { appendFile, open, rename, stat } from "node:fs/promises"
 import { dirname } from "node:path"
 import { describeGap } from "../client/log-lines.ts"
 import type { OutputChunk } from "../domain/output.ts"
-import { withUmask } from "../process/bequest.ts"
+import { withUmask } from "../process/spawn-with-limits.ts"
 import { makeLineReader } from "../terminal/lines/line-reader.ts"
 
 /** How many full files are kept, as `.1` (the newest) and so on. */

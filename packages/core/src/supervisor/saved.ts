@@ -105,7 +105,7 @@ const processName = (name: string) => `${fileNameOf(name)}.json`
 const loggedName = (name: string) => `${fileNameOf(name)}.logged`
 
 /** Where a supervisor keeps its stacks. */
-export interface Keeping {
+export interface Persistence {
   readonly store: StackStore
   readonly era: string
   /** Whether a signal is ending the daemon, as at a logout or a shutdown, which signals the programs too. */
@@ -195,7 +195,7 @@ interface Current {
 }
 
 /** Writes what has changed of one stack. Unless it continues the files of `earlier`, it replaces those that are there. */
-export const makeSaver = ({ store, era }: Pick<Keeping, "store" | "era">, key: string, earlier?: SavedStack) => {
+export const makeSaver = ({ store, era }: Pick<Persistence, "store" | "era">, key: string, earlier?: SavedStack) => {
   const files = store.open(key)
   const written = new Map<
     string,

@@ -20,7 +20,7 @@ import type { Monitor } from "./monitor.ts"
 import { backoffOf } from "./policy.ts"
 import type { Step } from "./reconcile.ts"
 import { type Caller, carryOut } from "./run.ts"
-import type { Keeping } from "./saved.ts"
+import type { Persistence } from "./saved.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { followPlan } from "./timetable.ts"
 import { type EarlierFiles, fileChanges } from "./watch.ts"
@@ -31,7 +31,7 @@ export interface Shared {
   readonly monitor: Monitor
   readonly hooks: HookRunner
   readonly reader: (typeof StackReader)["Service"]
-  readonly keeping?: Keeping | undefined
+  readonly persistence?: Persistence | undefined
 }
 
 /** A process's session, and what the actor keeps beside the model. */

@@ -83,7 +83,7 @@ type Message =
 
 /** The actor of one stack, or of one session with a restart policy. The caller forks `life`, which ends with its last session. */
 export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stackName: string | undefined) {
-  const { sessions, monitor, reader, keeping } = shared
+  const { sessions, monitor, reader, persistence } = shared
   const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
   const snapshot = yield* SubscriptionRef.make<Snapshot>({ stack: emptyStack, ids: new Map() })
   let stack = emptyStack
@@ -112,7 +112,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
   const take = (next: Step) => {
     stack = next.stack
     const key = stackName ?? [...slots.values()][0]?.id
-    if (keeping && key !== undefined) saver ??= makeSaver(keeping, key)
+    if (persistence && key !== undefined) saver ??= makeSaver(persistence, key)
     saver?.save({ stack, order, origin, sessionOf })
     return carry(next)
   }
@@ -219,7 +219,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
       )
       stack = { processes: new Map(renewed) }
     }
-    if (keeping) saver = makeSaver(keeping, saved.key, saved)
+    if (persistence) saver = makeSaver(persistence, saved.key, saved)
     yield* take(firstStep(stack, yield* readClocks))
     return stack
   })

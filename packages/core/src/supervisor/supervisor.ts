@@ -20,7 +20,7 @@ import { makeMonitor } from "./monitor.ts"
 import { endOf, isActive } from "./progress.ts"
 import { asItStood, broughtBack } from "./restore.ts"
 import { resumeResults } from "./resume.ts"
-import type { Keeping, SavedStack } from "./saved.ts"
+import type { Persistence, SavedStack } from "./saved.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { makeStackActor, type StackActor } from "./stack-actor.ts"
 import { askedName, freeNames, isFrom, isInFolder, isSessionFrom, knownName, type Site } from "./stack-names.ts"
@@ -88,10 +88,10 @@ const processesNamed = Effect.fnUntraced(function* (
   return names && found
 })
 
-/** A supervisor over `sessions`, and the `Sessions` that its users should have. With `keeping`, it outlives its process. */
-export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi, keeping?: Keeping) {
+/** A supervisor over `sessions`, and the `Sessions` that its users should have. With `persistence`, it outlives its process. */
+export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi, persistence?: Persistence) {
   const reader = yield* Api.StackReader
-  const shared = { sessions, keeping, reader, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
+  const shared = { sessions, persistence, reader, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
   const fork = yield* FiberSet.makeRuntime<never>()
   /** By the stack's name; a single session's by a symbol. */
   const actors = new Map<string | symbol, StackActor>()
@@ -126,7 +126,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       for (const [name, own] of actor.current().ids) if (own === id) return { id, actor, name }
   }
 
-  const dormant = keeping && makeDormant(sessions, keeping, (key) => actors.has(key) || find(key) !== undefined)
+  const dormant = persistence && makeDormant(sessions, persistence, (key) => actors.has(key) || find(key) !== undefined)
   const withdraw = (id: string) => Effect.ignore(dormant?.withdraw(id) ?? Effect.void)
 
   const onRemoved = (id: string) =>
@@ -147,9 +147,9 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
   const shutDown = Effect.gen(function* () {
     closed = true
     const [all, now] = [[...actors.values()], yield* monotonicNow]
-    const resumable = keeping ? all.flatMap((actor) => actor.saveForResume(keeping.isSignalled(), now)) : []
-    keeping?.store.retry()
-    keeping?.store.freeze()
+    const resumable = persistence ? all.flatMap((actor) => actor.saveForResume(persistence.isSignalled(), now)) : []
+    persistence?.store.retry()
+    persistence?.store.freeze()
     const markResumable = Effect.forEach(resumable, (id) =>
       Effect.ignore(sessions.update({ id, supervision: { resumable: true } })),
     )
@@ -294,7 +294,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     return actor
   })
 
-  const restartStray = makeStrayRestarter(shared, keeping ? yield* Effect.orDie(sessions.list()) : [])
+  const restartStray = makeStrayRestarter(shared, persistence ? yield* Effect.orDie(sessions.list()) : [])
   for (const saved of dormant ? yield* Effect.orDie(dormant.open) : [])
     yield* Effect.ignoreCause(restore(saved, false), { log: "Error" })
 

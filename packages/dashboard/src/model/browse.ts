@@ -1,6 +1,6 @@
 // What keys and the mouse do while the list has the keyboard.
 import type { Info } from "@ptyard/core"
-import type { DashboardAction } from "@ptyard/core/internal"
+import type { DashboardAction } from "@ptyard/core/internal/viewer"
 import type { Input, Mouse } from "../tty/input.ts"
 import { end, endStack, quit, removeEnded } from "./endings.ts"
 import { edit, field } from "./field.ts"

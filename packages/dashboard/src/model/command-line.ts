@@ -1,5 +1,5 @@
 import type { Program } from "@ptyard/core"
-import { shellWord } from "@ptyard/core/internal"
+import { shellWord } from "@ptyard/core/internal/text"
 import { basename } from "node:path"
 
 const word = /(?:[\p{L}\p{N}_@%+=:,./-]|'[^']*'|"[^"$`\\]*")+/gu

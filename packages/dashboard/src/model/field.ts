@@ -1,4 +1,4 @@
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import type { Input } from "../tty/input.ts"
 
 /** A line of text being edited. While it is `fresh`, the first thing typed replaces it. */

@@ -1,5 +1,6 @@
 import type { CreateRequest, Info, Size } from "@ptyard/core"
-import { didYouMean, maxDimension, parseSize } from "@ptyard/core/internal"
+import { maxDimension } from "@ptyard/core/internal/terminal"
+import { didYouMean, parseSize } from "@ptyard/core/internal/text"
 import type { Input } from "../tty/input.ts"
 import { programOf } from "./command-line.ts"
 import { edit, field, maxFieldLength } from "./field.ts"

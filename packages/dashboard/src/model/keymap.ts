@@ -1,4 +1,4 @@
-import type { DashboardAction, DashboardKeys } from "@ptyard/core/internal"
+import type { DashboardAction, DashboardKeys } from "@ptyard/core/internal/viewer"
 import type { Input } from "../tty/input.ts"
 import type { Model } from "./model.ts"
 

@@ -1,5 +1,6 @@
 import type { Info, ScreenState, Size } from "@ptyard/core"
-import { maxDimension, printable } from "@ptyard/core/internal"
+import { maxDimension } from "@ptyard/core/internal/terminal"
+import { printable } from "@ptyard/core/internal/text"
 import { widthOf, wrap } from "../tty/cells.ts"
 import { attentionOf, describe, listed, outageOf } from "./list.ts"
 import { clamp, type Model, sessionOf } from "./model.ts"

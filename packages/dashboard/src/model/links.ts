@@ -1,5 +1,5 @@
 import type { Link } from "@ptyard/core"
-import { targetOf } from "@ptyard/core/internal"
+import { targetOf } from "@ptyard/core/internal/terminal"
 import { widthOf } from "../tty/cells.ts"
 import { stretchesMatching } from "./search.ts"
 

@@ -11,7 +11,7 @@ import type {
   StackSource,
   Usage,
 } from "@ptyard/core"
-import type { DashboardKeys, Split, ViewerPlace } from "@ptyard/core/internal"
+import type { DashboardKeys, Split, ViewerState } from "@ptyard/core/internal/viewer"
 import type { Bytes, Input, Mouse } from "../tty/input.ts"
 import type { Field } from "./field.ts"
 
@@ -273,7 +273,7 @@ export type Step = readonly [model: Model, ...commands: ReadonlyArray<Command>]
 
 export const listMode: Mode = { kind: "list" }
 
-export const initial = (settings: Settings, window: Size, now: number, place: ViewerPlace = {}): Model => ({
+export const initial = (settings: Settings, window: Size, now: number, place: ViewerState = {}): Model => ({
   settings,
   window,
   now,

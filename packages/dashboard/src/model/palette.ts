@@ -1,5 +1,5 @@
 // Finds a session or an action by a few of its letters.
-import type { DashboardAction } from "@ptyard/core/internal"
+import type { DashboardAction } from "@ptyard/core/internal/viewer"
 import type { Input } from "../tty/input.ts"
 import { act } from "./browse.ts"
 import { edit, field } from "./field.ts"

@@ -1,4 +1,4 @@
-import { literalPattern } from "@ptyard/core/internal"
+import { literalPattern } from "@ptyard/core/internal/text"
 import type { Stretch } from "./model.ts"
 
 /** Rows `first` to `last` as lines: a row that continues the one above is joined to it. */

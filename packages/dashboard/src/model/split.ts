@@ -1,5 +1,5 @@
 // The tree of panes, and where its parts lie.
-import type { Split } from "@ptyard/core/internal"
+import type { Split } from "@ptyard/core/internal/viewer"
 import type { Rect } from "./layout.ts"
 import { clamp, type Model, sessionOf } from "./model.ts"
 

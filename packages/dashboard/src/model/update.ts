@@ -1,5 +1,5 @@
 import type { Info, SessionEvent, Usage } from "@ptyard/core"
-import { afterEvent } from "@ptyard/core/internal"
+import { afterEvent } from "@ptyard/core/internal/sessions"
 import type { Input } from "../tty/input.ts"
 import { onFilterInput, onListInput } from "./browse.ts"
 import { onConfirmInput, onHelpInput, onResultsInput } from "./dialogs.ts"

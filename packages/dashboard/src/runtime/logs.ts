@@ -1,5 +1,6 @@
 import { Sessions } from "@ptyard/core"
-import { literalPattern, logLines } from "@ptyard/core/internal"
+import { logLines } from "@ptyard/core/internal/logs"
+import { literalPattern } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Answer, Hit } from "../model/model.ts"

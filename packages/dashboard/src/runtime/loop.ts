@@ -5,12 +5,8 @@ import {
   type DetachKey,
   makeColorReader,
   makeDetachScanner,
-  makeHerald,
-  type Notify,
-  readPlace,
-  type Theme,
-  writePlace,
-} from "@ptyard/core/internal"
+} from "@ptyard/core/internal/terminal"
+import { makeNotifier, type Notify, readViewerState, type Theme, writeViewerState } from "@ptyard/core/internal/viewer"
 import * as Clock from "effect/Clock"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
@@ -38,7 +34,7 @@ interface Setup {
   readonly directKeys: ReadonlyArray<readonly [string, DetachKey]>
   readonly theme: Theme | undefined
   readonly notify: Notify
-  readonly placeFile: string | undefined
+  readonly viewerFile: string | undefined
   readonly warnings: ReadonlyArray<string>
 }
 
@@ -47,7 +43,7 @@ interface Setup {
  * updates the model with each, starts their commands, and paints once. No command makes it wait.
  */
 export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setup) {
-  const { detachKey, directKeys, placeFile } = setup
+  const { detachKey, directKeys, viewerFile } = setup
   const sessions = yield* Sessions
   const clock = yield* Clock.Clock
   const now = () => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
@@ -75,11 +71,11 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   const follow = yield* makeViews(post)
   const typing = yield* makeTyping((id, message) => Queue.offerUnsafe(mailbox, { kind: "typing-lost", id, message }))
   const draw = makeDraw(settings.color, setup.theme)
-  let model = initial(settings, windowSize(), now(), placeFile === undefined ? {} : readPlace(placeFile))
+  let model = initial(settings, windowSize(), now(), viewerFile === undefined ? {} : readViewerState(viewerFile))
   const updated = (message: Message) => update(model, message, now(), clock.currentTimeMillisUnsafe())
   for (const text of setup.warnings) yield* post({ kind: "warning", text })
-  const herald = makeHerald(setup.notify)
-  yield* Effect.addFinalizer(() => Effect.sync(() => tty.write(herald.leave())))
+  const notifier = makeNotifier(setup.notify)
+  yield* Effect.addFinalizer(() => Effect.sync(() => tty.write(notifier.leave())))
   let state: "showing" | "attached" | "done" = "showing"
 
   /** Starts a job in place of the last one of its key, and shows its failure. */
@@ -102,9 +98,9 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
 
   const attach = (id: string) => {
     state = "attached"
-    tty.write(herald.leave())
+    tty.write(notifier.leave())
     tty.lend(keyboard.drain())
-    if (placeFile !== undefined) writePlace(placeFile, { attached: id })
+    if (viewerFile !== undefined) writeViewerState(viewerFile, { attached: id })
     const comeBack = Effect.sync(() => {
       state = "showing"
       tty.reclaim()
@@ -113,7 +109,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     const otherKeys = directKeys.map(([, key]) => key)
     // What was typed through the pane comes first.
     return Effect.andThen(typing.flush, Effect.timeoutOption(typing.settledIn(id), "1 second")).pipe(
-      Effect.andThen(attachTerminal({ id, detachKey, otherKeys, herald, keepHistory: true, colorReader })),
+      Effect.andThen(attachTerminal({ id, detachKey, otherKeys, notifier, keepHistory: true, colorReader })),
       // The model learns how it ended before the keyboard is read again.
       Effect.matchEffect({
         onSuccess: ({ reason }) => post(reason === "detached" ? { kind: "detached" } : { kind: "attach-ended", id }),
@@ -187,8 +183,12 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       next.split !== before.split ||
       next.hidesList !== before.hidesList ||
       (next.split && next.selected !== before.selected)
-    if (placeFile !== undefined && isRearranged)
-      writePlace(placeFile, { split: next.split, focused: next.split && next.selected, hidesList: next.hidesList })
+    if (viewerFile !== undefined && isRearranged)
+      writeViewerState(viewerFile, {
+        split: next.split,
+        focused: next.split && next.selected,
+        hidesList: next.hidesList,
+      })
     if (next.mode.kind === "typing" && next.mode !== before.mode) yield* shareColors(next.mode.id)
     for (const command of commands) yield* perform(command)
   })
@@ -222,7 +222,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     yield* follow(state === "showing" ? viewsOf(model) : [])
     if (state !== "showing") return
     const typedInto = model.mode.kind === "typing" ? model.mode.id : undefined
-    if (model.sessions) tty.write(herald.see(model.sessions, typedInto, "ptyard"))
+    if (model.sessions) tty.write(notifier.see(model.sessions, typedInto, "ptyard"))
     tty.show(sceneOf(draw, model), model.screens.get(typedInto ?? "")?.modes)
   })
 

@@ -6,7 +6,8 @@ import {
   type SessionsApi,
   type TerminalColors,
 } from "@ptyard/core"
-import { logLines, remarksOn } from "@ptyard/core/internal"
+import { logLines } from "@ptyard/core/internal/logs"
+import { remarksOn } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"

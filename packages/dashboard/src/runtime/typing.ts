@@ -1,5 +1,5 @@
 import { Sessions } from "@ptyard/core"
-import { describeLoss, makeTypist, type Typist, writesTo } from "@ptyard/core/internal"
+import { describeLoss, makeTypist, type Typist, writesTo } from "@ptyard/core/internal/terminal"
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
 import { Buffer } from "node:buffer"

@@ -1,5 +1,5 @@
 import type { Cursor, Size } from "@ptyard/core"
-import { linkTo } from "@ptyard/core/internal"
+import { linkTo } from "@ptyard/core/internal/terminal"
 import { cut } from "./cells.ts"
 
 /** A stretch of one row. `text` has no escape but SGR and links, and fits in `width` columns; the rest of them are blank. */

@@ -1,5 +1,5 @@
 import type { Modes, Size } from "@ptyard/core"
-import { defaultSize, listen, terminalSize } from "@ptyard/core/internal"
+import { defaultSize, listen, terminalSize } from "@ptyard/core/internal/terminal"
 import * as Effect from "effect/Effect"
 import { Buffer } from "node:buffer"
 import { giveBack, mirror, take } from "./modes.ts"

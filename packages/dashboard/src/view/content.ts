@@ -1,5 +1,5 @@
 import type { Cursor, Link, ScreenState } from "@ptyard/core"
-import { linkTo } from "@ptyard/core/internal"
+import { linkTo } from "@ptyard/core/internal/terminal"
 import { contains, type Rect, viewportOf, widest } from "../model/layout.ts"
 import { linksIn } from "../model/links.ts"
 import type { History, Stretch } from "../model/model.ts"

@@ -1,4 +1,4 @@
-import { literalPattern, printable } from "@ptyard/core/internal"
+import { literalPattern, printable } from "@ptyard/core/internal/text"
 import { helpLines } from "../model/keymap.ts"
 import { centred, helpColumn, helpLayout, inside, resultsBox } from "../model/layout.ts"
 import {

@@ -1,4 +1,4 @@
-import type { Theme } from "@ptyard/core/internal"
+import type { Theme } from "@ptyard/core/internal/viewer"
 import chalk from "chalk"
 import { Box, renderToString } from "ink"
 import type { FunctionComponent } from "react"

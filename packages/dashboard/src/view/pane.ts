@@ -1,5 +1,5 @@
 import type { Cursor, Info } from "@ptyard/core"
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import { commandLineOf } from "../model/command-line.ts"
 import { commandAt } from "../model/commands.ts"
 import { isUnfound } from "../model/history.ts"

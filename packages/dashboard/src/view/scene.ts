@@ -1,4 +1,4 @@
-import { printable } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
 import { keyFor } from "../model/keymap.ts"
 import { formatSize, isTooSmall, layoutOf, leastWindow } from "../model/layout.ts"
 import type { Model, Settings } from "../model/model.ts"

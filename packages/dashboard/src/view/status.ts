@@ -1,5 +1,5 @@
 import type { ActivityState, Attention, Info } from "@ptyard/core"
-import { formatDuration } from "@ptyard/core/internal"
+import { formatDuration } from "@ptyard/core/internal/text"
 import { activityOf, outageOf, stateOf } from "../model/list.ts"
 import { type Model, uptimeOf } from "../model/model.ts"
 import { minute } from "../model/pace.ts"

@@ -1,4 +1,5 @@
-import { printable, type Theme } from "@ptyard/core/internal"
+import { printable } from "@ptyard/core/internal/text"
+import { type Theme } from "@ptyard/core/internal/viewer"
 import { Text, type TextProps } from "ink"
 import { createContext, use } from "react"
 

@@ -1,5 +1,6 @@
+import { printable } from "@ptyard/core/internal/text"
+import { type DashboardAction } from "@ptyard/core/internal/viewer"
 import { Box } from "ink"
-import { type DashboardAction, printable } from "@ptyard/core/internal"
 import { keyFor, keymap } from "../model/keymap.ts"
 import { inside, type Rect } from "../model/layout.ts"
 import type { Model } from "../model/model.ts"

@@ -7,7 +7,7 @@ export const makeKeyboard = (actor: Actor, input: Input) => {
   /** How many inputs and answers to queries the run had after the last press. */
   let last = { run: 0, inputs: 0, answers: 0 }
   const accounted = () => (last.run === view.info.run ? last : { inputs: 0, answers: 0 })
-  const hadLastWord = () => view.run.typed.inputs === accounted().inputs && !actor.hasQueuedInput()
+  const typedLast = () => view.run.typed.inputs === accounted().inputs && !actor.hasQueuedInput()
 
   return {
     /** Types at once. `command` is what the keys make the shell run. */
@@ -17,9 +17,9 @@ export const makeKeyboard = (actor: Actor, input: Input) => {
       input.pressMarked(keys, command)
     },
     /** No person or program has typed since the last press. */
-    hadLastWord,
+    typedLast,
     /** Nor has the terminal answered a query. */
-    isUndisturbed: (): boolean => hadLastWord() && view.run.typed.answers === accounted().answers,
+    isUndisturbed: (): boolean => typedLast() && view.run.typed.answers === accounted().answers,
     /** The terminal's answers so far have been read by whoever asked. */
     acceptAnswers: (): void => void (last = { ...last, answers: view.run.typed.answers }),
     /** The line may hold an answer to a query after all. */

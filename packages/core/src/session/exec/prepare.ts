@@ -66,7 +66,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     press(lineKey)
     let heard = yield* hear(clearMs)
     // A shell drops the keys that come while it handles someone's Ctrl-C.
-    if (!heard && keyboard.hadLastWord()) press(lineKey)
+    if (!heard && keyboard.typedLast()) press(lineKey)
     heard ??= yield* hear(answerMs)
     if (!heard && !view.run.exit) return yield* execFailed(view, "busy", "does not answer at its prompt")
     return prompt.answer === before ? undefined : prompt.answer?.isEmpty
@@ -87,7 +87,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
 
   const isOpen = (prompt: Prompt | undefined): prompt is Prompt =>
     prompt !== undefined &&
-    (prompt.dialect === "sh" ? !prompt.command && keyboard.hadLastWord() : prompt.isEditing && !prompt.wantsMore) &&
+    (prompt.dialect === "sh" ? !prompt.command && keyboard.typedLast() : prompt.isEditing && !prompt.wantsMore) &&
     prompt.dialect !== "none" &&
     !isGone(prompt)
 
@@ -96,13 +96,13 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     if (keyboard.isUndisturbed() && (asked === prompt || !needsLineKey(command))) return true
     if (view.shell.isSearching) return yield* execFailed(view, "busy", "has a search of its history open; C-c ends it")
     if (waited > 2 * answerMs) return yield* execFailed(view, "busy", "is being typed into")
-    const hadLastWord = keyboard.hadLastWord()
+    const typedLast = keyboard.typedLast()
     // A prompt with a clock never pauses, so the wait for a pause is bounded.
-    if (!hadLastWord && !view.shell.isCalm && !(yield* isSettled) && waited < 2 * echoMs) return false
+    if (!typedLast && !view.shell.isCalm && !(yield* isSettled) && waited < 2 * echoMs) return false
     if (view.shell.prompt !== prompt || !prompt.isEditing || view.shell.isSearching) return false
     const isEmpty = yield* askIfEmpty(prompt)
     if (isEmpty) asked = prompt
-    else if (isEmpty === false && hadLastWord) {
+    else if (isEmpty === false && typedLast) {
       // Only the terminal has typed, to answer a query in the last command's output.
       press("\x03")
       keyboard.doubtAnswers()
@@ -130,7 +130,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
   })
 
   /** Whether a prompt that `prepare` gave is still as it was. */
-  const isReady = (prompt: Prompt): boolean => view.shell.prompt === prompt && isOpen(prompt) && keyboard.hadLastWord()
+  const isReady = (prompt: Prompt): boolean => view.shell.prompt === prompt && isOpen(prompt) && keyboard.typedLast()
 
   /** Gives a prompt at which the command can be typed, for as long as `isReady` holds. */
   const prepare = Effect.fnUntraced(function* (command: string) {

@@ -1,0 +1,82 @@
+// Tells a person, through their terminal, that a session needs them.
+import type { SessionEvent } from "../domain/events.ts"
+import type { Info } from "../domain/info.ts"
+import { printable } from "../text/printable.ts"
+
+/** The ways to tell. */
+export interface Notify {
+  readonly desktop: boolean
+  readonly bell: boolean
+  readonly title: boolean
+}
+
+export const everyWay: Notify = { desktop: true, bell: true, title: true }
+
+/** When more sessions than this have news at once, one notification counts them. */
+const mostNotifications = 3
+
+/** The sessions after an event of a subscription that is `listed`. */
+export const afterEvent = (sessions: ReadonlyArray<Info>, event: SessionEvent): ReadonlyArray<Info> => {
+  if (event.type === "pty.listed") return event.properties.sessions
+  if (event.type === "pty.deleted") return sessions.filter(({ id }) => id !== event.properties.id)
+  if (event.type !== "pty.created" && event.type !== "pty.updated") return sessions
+  const { info } = event.properties
+  const at = sessions.findIndex(({ id }) => id === info.id)
+  return at < 0 ? [...sessions, info] : sessions.with(at, info)
+}
+
+/**
+ * Gives the sessions whose need is new since the last call. What is there at the first is no news, and nor is new
+ * evidence for the same need, which a crash loop has at every turn.
+ */
+export const makeNewsFinder = () => {
+  let known: ReadonlyMap<string, string> | undefined
+  return (sessions: ReadonlyArray<Info>): Array<Info> => {
+    const before = known
+    known = new Map(sessions.flatMap(({ id, attention }) => (attention ? [[id, attention.reason]] : [])))
+    return before ? sessions.filter(({ id, attention }) => attention && attention.reason !== before.get(id)) : []
+  }
+}
+
+const osc = (code: number, text: string) => `\x1b]${code};${printable(text).slice(0, 240).toWellFormed()}\x1b\\`
+
+const notificationsOf = (news: ReadonlyArray<Info>) =>
+  news.length > mostNotifications
+    ? [`${news.length} sessions need you`]
+    : news.map(({ name, attention }) => `${name} needs you (${attention?.reason}): ${attention?.evidence}`)
+
+/** Each method gives the bytes to write. */
+export const makeNotifier = (ways: Notify) => {
+  const newsIn = makeNewsFinder()
+  /** The title that has been set, while the terminal's own is on its stack. */
+  let shown: string | undefined
+
+  const leave = (): string => {
+    const bytes = shown === undefined ? "" : "\x1b[23;2t"
+    shown = undefined
+    return bytes
+  }
+
+  const setTitle = (count: number, title: string) => {
+    if (count === 0) return leave()
+    const [before, next] = [shown, `(${count}) ${title}`]
+    shown = next
+    return next === before ? "" : `${before === undefined ? "\x1b[22;2t" : ""}${osc(2, next)}`
+  }
+
+  return {
+    leave,
+    /** `besides` is the session that the person is in. */
+    see: (sessions: ReadonlyArray<Info>, besides: string | undefined, title: string): string => {
+      const news = newsIn(sessions).filter(({ id }) => id !== besides)
+      const count = sessions.filter(({ id, attention }) => attention && id !== besides).length
+      return [
+        ...(ways.desktop ? notificationsOf(news).map((text) => osc(9, `ptyard: ${text}`)) : []),
+        ways.bell && news.length > 0 ? "\x07" : "",
+        ways.title ? setTitle(count, title) : "",
+      ].join("")
+    },
+  }
+}
+
+export type Notifier = ReturnType<typeof makeNotifier>

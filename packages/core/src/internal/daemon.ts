@@ -1,0 +1,10 @@
+// Finding, replacing and stopping daemons. Shared with the dashboard and the command; not public.
+export { findForeground, unreachableStacks } from "../federation/neighbour-sockets.ts"
+export { defaultHome } from "../home/paths.ts"
+export { askKeeperStatus, keeperStatus, replaceDaemon, whyIrreplaceable } from "../keeper/control.ts"
+export { Daemon, OnOlderDaemon } from "../protocol/daemon-api.ts"
+export { protocol } from "../protocol/greeting.ts"
+export { proxyDaemon, stopDaemon } from "../remote/control.ts"
+export { isEngine, transportOf } from "../remote/hosts/sources.ts"
+export { awaitDaemon, findDaemon, socketTransport } from "../remote/socket-transport.ts"
+export { stopHome } from "../remote/stop-home.ts"

@@ -1,0 +1,5 @@
+// Logs as lines, and searching them. Shared with the dashboard and the command; not public.
+export { describeGap, type LogLine, logLines } from "../client/log-lines.ts"
+export { type PlacedLine, placedLines } from "../client/placed-lines.ts"
+export { linesMatching } from "../wait/lines-matching.ts"
+export { withPatterns } from "../wait/pattern-errors.ts"

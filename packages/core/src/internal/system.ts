@@ -1,0 +1,10 @@
+// The machine, and this process. Shared with the dashboard and the command; not public.
+export { absolute, currentFolder, fromCaller, speakForParent } from "../process/caller.ts"
+export { runAttached } from "../process/child.ts"
+export { reapOrphans } from "../process/init.ts"
+export { loadLibc } from "../process/libc.ts"
+export { limitsOf, nodeReport, ownLimits } from "../process/limits.ts"
+export { canMark } from "../process/mark.ts"
+export { hasProc, kernelFile, runtimeName, systemTool, usesMusl } from "../process/platform.ts"
+export { monotonicNow } from "../runtime/monotonic.ts"
+export { followed, packageBins } from "../supervisor/program.ts"

@@ -1,0 +1,10 @@
+// This process's own terminal, and typing into a session from it. Shared with the dashboard and the command; not public.
+export { type AttachOptions, attachTerminal } from "../client/attach-terminal.ts"
+export { askColors, makeColorReader } from "../client/own-colors.ts"
+export { listen, rawMode, terminalSize } from "../client/own-terminal.ts"
+export { defaultSize, maxDimension } from "../domain/basics.ts"
+export { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/input/detach-key.ts"
+export { encodeKey } from "../terminal/input/keys.ts"
+export { linkTo, targetOf } from "../terminal/parser/links.ts"
+export { makeModeTracker } from "../terminal/viewer/mode-tracker.ts"
+export { describeLoss, makeTypist, type Typist, writesTo } from "../typing/typist.ts"

@@ -1,0 +1,10 @@
+// Words and numbers for people. Shared with the dashboard and the command; not public.
+export { remarksOn } from "../client/remarks.ts"
+export { describeExit } from "../domain/info.ts"
+export { version } from "../domain/version.ts"
+export { sentence } from "../supervisor/explain.ts"
+export { literalPattern } from "../text/literal-pattern.ts"
+export { didYouMean } from "../text/nearest.ts"
+export { printable } from "../text/printable.ts"
+export { shellWord } from "../text/shell.ts"
+export { formatBytes, formatDuration, notADuration, parseDuration, parseSize } from "../text/units.ts"

@@ -1,0 +1,20 @@
+import * as Effect from "effect/Effect"
+import { InvalidRequest } from "../../domain/errors.ts"
+import { commandTransport } from "../command-transport.ts"
+import type { Transport } from "../transport.ts"
+
+/** ssh may hand a host's name to a shell (`%h` in a ProxyCommand), so only plain names pass, and none like an option. */
+const hostName = /^[\p{L}\p{N}_[](?:[\p{L}\p{N}_.:%+/[\]-]|@(?!-))*$/u
+
+/** A host's config may ask for a terminal, which would garble the bytes, or for a command of its own. */
+const overrides = ["-T", "-o", "RemoteCommand=none"]
+
+/** Reaches a host through ssh, or through the command line in `PTYARD_SSH`. */
+export const sshTransport = (host: string, prompts = false): Effect.Effect<Transport, InvalidRequest> =>
+  Effect.suspend(() => {
+    if (!hostName.test(host)) return Effect.fail(new InvalidRequest({ message: `"${host}" is not a host name` }))
+    const remote = [host, "ptyard", "daemon", "proxy"]
+    const custom = process.env.PTYARD_SSH?.trim()
+    const argv = custom ? ["/bin/sh", "-c", `${custom} "$@"`, "ssh", ...remote] : ["ssh", ...overrides, "--", ...remote]
+    return Effect.succeed(commandTransport({ argv, host, prompts }))
+  })

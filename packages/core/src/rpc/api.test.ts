@@ -1,6 +1,0 @@
-import { test, expect } from "vitest"
-import { SchemaBinary } from "effect/encoding"
-import { methods } from "./api.ts"
-test.each(Object.entries(methods))("%s has a binary layout", (_, { request, result }) => {
-  expect(() => [request, result].map((schema) => SchemaBinary.toCodecDirect(schema))).not.toThrow()
-})
