@@ -1,8 +1,7 @@
-// node test/released/write.js [CHECKOUT]: records what a built release promises, for every later version to be held to.
+// node test/released/write.js [CHECKOUT]: records what a built release promises, in place of the release before it.
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join, resolve } from "node:path"
-import { publicNames } from "./names.js"
 import { runScript } from "./script.js"
 
 const stack = `name: shop
@@ -56,13 +55,12 @@ const commands = [
 const checkout = resolve(process.argv[2] ?? join(import.meta.dirname, "../.."))
 const { version } = JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"))
 const folder = join(import.meta.dirname, "fixtures", version)
+rmSync(join(folder, ".."), { recursive: true, force: true })
 mkdirSync(join(folder, "programs"), { recursive: true })
 
 /** One entry a line. */
 const save = (name, entries) =>
   writeFileSync(join(folder, name), `[\n${entries.map((entry) => JSON.stringify(entry)).join(",\n")}\n]\n`)
-
-save("names.json", Object.entries(publicNames(checkout)))
 
 const cwd = mkdtempSync(join(tmpdir(), "ptyard-release-"))
 const env = { PATH: process.env.PATH, PTYARD_HOME: join(cwd, "home"), XDG_CONFIG_HOME: join(cwd, "config") }

@@ -1,17 +1,19 @@
 // Where several stacks have a process of one name, the name means that of the stack around the current folder.
 import { type Info, SessionNotFound, type SessionsApi } from "@ptyard/core"
+import { resolveName } from "@ptyard/core/internal/sessions"
 import { followed } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 
-const nearest = (all: ReadonlyArray<Info>, name: string) => {
+/** The candidate whose stack's folder is the closest around the current folder, if one is closer than all others. */
+const nearest = (candidates: ReadonlyArray<Info>): Info | undefined => {
   const here = `${followed(".")}/`
-  const around = all.flatMap(({ id, name: own, source }) => {
-    const folder = source && own === name && `${followed(source.folder)}/`
-    return folder && here.startsWith(folder) ? { id, depth: folder.length } : []
+  const around = candidates.flatMap((info) => {
+    const folder = info.source && `${followed(info.source.folder)}/`
+    return folder && here.startsWith(folder) ? { info, depth: folder.length } : []
   })
   const [first, second] = around.sort((a, b) => b.depth - a.depth)
-  return first?.depth === second?.depth ? undefined : first?.id
+  return first?.depth === second?.depth ? undefined : first?.info
 }
 
 type Method = (request?: { readonly id?: string }) => Effect.Effect<unknown, unknown> | Stream.Stream<unknown, unknown>
@@ -28,8 +30,9 @@ export const preferringNearestStack = (sessions: SessionsApi): SessionsApi => {
         error instanceof SessionNotFound && error.id === name
       const again = (error: SessionNotFound) =>
         Effect.flatMap(sessions.list(), (all) => {
-          const id = nearest(all, name)
-          return id === undefined ? Effect.fail(error) : Effect.succeed(method({ ...request, id }))
+          const found = resolveName(all, name, nearest)
+          if (found instanceof SessionNotFound) return Effect.fail(error)
+          return Effect.succeed(method({ ...request, id: found.id }))
         })
       // A method gives the same kind of result each time.
       return Effect.isEffect(result)

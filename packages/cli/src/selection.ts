@@ -1,7 +1,7 @@
 // Which sessions a command's names stand for.
 import { Hosts, type HostStatus, type Info, type ListRequest, SessionNotFound, Sessions } from "@ptyard/core"
 import { defaultHome, isEngine, unreachableStacks } from "@ptyard/core/internal/daemon"
-import { findByName, isCalled } from "@ptyard/core/internal/sessions"
+import { resolveName, isCalled } from "@ptyard/core/internal/sessions"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
@@ -91,7 +91,7 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
     const meant = all.filter((info) => info.host === host && isMeantBy(info, name))
     const [first] = meant
     if (!first || meant.length === 1 || name.endsWith("/")) return meant.map(({ id }) => id)
-    const found = findByName(meant, name)
+    const found = resolveName(meant, name)
     return [found instanceof SessionNotFound ? `${host}:${name}` : found.id]
   }
 

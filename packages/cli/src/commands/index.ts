@@ -37,14 +37,15 @@ import { up } from "./up.ts"
 import { wait } from "./wait.ts"
 import { why } from "./why.ts"
 
-export const ptyard = dashboard.pipe(
-  Command.withSubcommands([
-    { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm, resume] },
-    { group: "Scripting", commands: [exec, commands, send, keys, wait, screen, capture, events] },
-    { group: "Stacks", commands: [up, down, run, init, check, why] },
-    { group: "Agents", commands: [ask, agent, mcp] },
-    { group: "Logs", commands: [logs, grep, exportCast, play] },
-    { group: "Servers", commands: [serve, daemon, doctor] },
-  ]),
-  Command.withGlobalFlags([HostFlag]),
-)
+const groups = [
+  { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm, resume] },
+  { group: "Scripting", commands: [exec, commands, send, keys, wait, screen, capture, events] },
+  { group: "Stacks", commands: [up, down, run, init, check, why] },
+  { group: "Agents", commands: [ask, agent, mcp] },
+  { group: "Logs", commands: [logs, grep, exportCast, play] },
+  { group: "Servers", commands: [serve, daemon, doctor] },
+] as const
+
+export type CommandName = (typeof groups)[number]["commands"][number]["name"]
+
+export const ptyard = dashboard.pipe(Command.withSubcommands(groups), Command.withGlobalFlags([HostFlag]))

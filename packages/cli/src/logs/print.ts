@@ -52,7 +52,10 @@ export const printLines = <E, R>(
   const format = ({ session, kind, time, text }: SessionLine) => {
     const { id, name, stack, host } = session
     if (json) return `${toJson({ id, name, stack, host, time: new Date(time), kind, text })}\n`
-    if (kind === "gap") return (warn(`${name}: ${text}`), "")
+    if (kind === "gap") {
+      warn(`${name}: ${text}`)
+      return ""
+    }
     const stamp = timestamps ? `${paint("dim", new Date(time).toISOString())} ` : ""
     return `${prefixOf(session)}${stamp}${kind === "restart" ? paint("dim", text) : text}\n`
   }

@@ -1,4 +1,5 @@
 import type { Info, LogRecord, LogsRequest, LookupError, SessionsApi } from "@ptyard/core"
+import { makeLogCursor } from "@ptyard/core/internal/logs"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { warn } from "../output.ts"
@@ -11,31 +12,30 @@ export const throughOutages = (
   request: Omit<LogsRequest, "id">,
 ): Stream.Stream<LogRecord, LookupError> =>
   Stream.suspend(() => {
-    let { from, lastBytes } = request
-    let [isLive, isAway] = [false, false]
-    const isNew = (record: LogRecord) => {
+    const cursor = makeLogCursor({ ...request, id: session.id })
+    const began = performance.now()
+    let isAway = false
+
+    const accept = (record: LogRecord) => {
       isAway = false
-      if (record._tag === "Live") return !isLive && (isLive = true)
-      lastBytes = undefined
-      from =
-        (record.offset ?? 0) +
-        (record._tag === "Output" ? record.data.length : record._tag === "Gap" ? record.bytes : 0)
-      return true
+      return cursor.accept(record)
     }
+
+    const readAgain = Effect.sync(() => {
+      isAway = true
+      return read()
+    })
+
     const read = (): Stream.Stream<LogRecord, LookupError> =>
-      sessions.logs({ ...request, id: session.id, from, lastBytes, offsets: true }).pipe(
-        Stream.filter(isNew),
+      sessions.logs(cursor.nextRequest(Math.round(performance.now() - began))).pipe(
+        Stream.chunks,
+        Stream.map((batch) => batch.flatMap(accept)),
+        Stream.flattenIterable,
         Stream.catchTag("Unreachable", ({ message }) => {
           if (!isAway) warn(`${labelOf(session)} is not being followed: ${message}`)
-          // The others' past is merged by time, and must not wait for this one's.
-          const live = Stream.filter(Stream.succeed<LogRecord>({ _tag: "Live", time: Date.now() }), isNew)
-          const again = Stream.unwrap(
-            Effect.delay(
-              Effect.sync(() => ((isAway = true), read())),
-              "1 second",
-            ),
-          )
-          return Stream.concat(live, again)
+          // The past of all logs is merged by time, so the others must hear that this one's past has ended.
+          const live = Stream.fromIterable(cursor.accept({ _tag: "Live", time: Date.now() }))
+          return Stream.concat(live, Stream.unwrap(Effect.delay(readAgain, "1 second")))
         }),
       )
     return read()

@@ -2,19 +2,14 @@
 import * as Cause from "effect/Cause"
 import * as Tracer from "effect/Tracer"
 import { defaultGraceMs } from "../domain/grace.ts"
+import { operations } from "../protocol/operations.ts"
 import { formatDuration } from "../text/units.ts"
 
 /** A call that has run for this long is logged. A stop with the default grace takes less, even with survivors. */
 const slowMs = defaultGraceMs + 10_000
 
-/** These take as long as their callers like. */
-const waits = new Set([
-  "Sessions.wait",
-  "Sessions.exec",
-  "Sessions.awaitExit",
-  "Supervisor.awaitReady",
-  "Supervisor.awaitEnd",
-])
+/** Whether a span is that of an operation which may run long. Such spans are named like `Sessions.wait`. */
+const mayRunLong = ({ name }: Tracer.Span) => operations[name.slice(name.indexOf(".") + 1)]?.length === "long"
 
 /** A tracer that follows the services' spans, and a check to run each second that logs each slow one once. */
 export const makeCallWatch = (log: (message: string) => void) => {
@@ -37,7 +32,7 @@ export const makeCallWatch = (log: (message: string) => void) => {
     tracer: Tracer.make({
       span: (options) => {
         const span = new WatchedSpan(options)
-        if (!waits.has(span.name)) running.set(span, { began: performance.now(), logged: false })
+        if (!mayRunLong(span)) running.set(span, { began: performance.now(), logged: false })
         return span
       },
     }),

@@ -13,7 +13,7 @@ import type { LogRecord } from "../domain/output.ts"
 import type { Target } from "../domain/requests.ts"
 import { type LookupError, Sessions, type SessionsApi } from "../domain/sessions.ts"
 import { foregroundPath } from "../federation/neighbour-sockets.ts"
-import { withNeighbours } from "../federation/neighbours.ts"
+import { federateNeighbours } from "../federation/neighbours.ts"
 import { makeRunFolder, withAddress } from "../home/paths.ts"
 import { makeRemote } from "../remote/client.ts"
 import { socketTransport } from "../remote/socket-transport.ts"
@@ -22,7 +22,7 @@ import { serveRpc } from "./rpc-server.ts"
 
 const maxUnreadBytes = 8 * 1024 * 1024
 
-/** With no log on disk, a slow reader holds its program back. A visitor must not, so it gets a gap instead. */
+/** With no log on disk, a slow reader holds its program back. Another command that reads the stack's logs must not do that, so it gets a gap instead. */
 const neverHolding = (records: Stream.Stream<LogRecord, LookupError>, size: { cols: number; rows: number }) =>
   Stream.unwrap(
     Effect.gen(function* () {
@@ -88,7 +88,7 @@ export const serveForeground = Effect.fnUntraced(function* (home: string) {
   const daemon = yield* forGood(makeRemote({ ...socketTransport(home), startsOnlyToMake: true }))
   const own = { ...forVisitors(yield* Sessions), create: daemon.sessions.create }
   const served = { supervisor: daemon.supervisor, resume: daemon.daemon.resume({}), unclaimed: [] }
-  const all = yield* forGood(withNeighbours(own, home, path))
+  const all = yield* forGood(federateNeighbours(own, home, path))
   yield* forGood(
     Effect.all([
       serveRpc({ ...served, sessions: all }, path, clients.rpc),
@@ -106,7 +106,7 @@ export const serveForeground = Effect.fnUntraced(function* (home: string) {
   const server = createServer(listener.admit)
   const listen = async () => {
     makeRunFolder(home)
-    // Under another name until it listens, or it would be taken for a dead one's.
+    // The socket has another name until it listens, or a neighbour would delete it as a dead stack's.
     await withAddress(`${path}.new`, (address) => once(server.listen(address), "listening"))
     renameSync(`${path}.new`, path)
   }

@@ -63,7 +63,7 @@ export const makeListener = (path: string, clients: Clients, stop: () => void, i
       socket.on("error", () => {}).on("close", () => open.delete(socket))
       if (describe) greet(socket)
     },
-    /** Nobody is greeted before this, when the daemon can say all about itself. */
+    /** Begins to greet clients. They wait until now, when the daemon can describe itself in full. */
     open: (about: NonNullable<typeof describe>) => {
       describe = about
       open.forEach(greet)

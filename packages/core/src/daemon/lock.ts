@@ -1,4 +1,4 @@
-// One daemon a home. A lock is a listening socket, so the kernel releases it however its holder dies.
+// The lock that allows only one daemon for each home. A lock is a listening socket, so the kernel releases it however its holder dies.
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
 import { linkSync, readdirSync, renameSync, rmSync, statSync } from "node:fs"
@@ -24,7 +24,7 @@ export const tryLock = async (home: string, onClient: (socket: Socket) => void):
   const suffix = randomBytes(6).toString("hex")
   const [draft, own] = [join(folder, `new-${suffix}`), join(folder, `lock-${suffix}`)]
   const server = createServer(onClient)
-  // Under another name until it listens, or a rival would take it for a dead one's.
+  // The socket has another name until it listens, or a rival would delete it as a dead daemon's.
   await withAddress(draft, (address) => once(server.listen({ path: address, backlog: 1024 }), "listening"))
   renameSync(draft, own)
   const ownInode = inode(own)
@@ -40,7 +40,10 @@ export const tryLock = async (home: string, onClient: (socket: Socket) => void):
     if (!name.startsWith("lock-") || path === own) continue
     const rival = await dial(path)
     rival?.destroy()
-    if (rival) return void release()
+    if (rival) {
+      release()
+      return undefined
+    }
     rmSync(path, { force: true })
   }
   const renew = () => {

@@ -34,12 +34,14 @@ const report = (text: string) => {
     writeSync(3, text)
     closeSync(3)
   } catch {
-    // Whoever started us has gone.
+    // The command that started this daemon has gone.
   }
 }
 
 const stopped = Deferred.makeUnsafe<string>()
-const stop = (why: string) => void Deferred.doneUnsafe(stopped, Effect.succeed(why))
+const stop = (why: string) => {
+  Deferred.doneUnsafe(stopped, Effect.succeed(why))
+}
 let isSignalled = false
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) {
   process.on(signal, () => {
@@ -75,7 +77,7 @@ const daemon = Effect.gen(function* () {
 
   // Node 20's module loader stops following symbolic links while the last thing given to `statSync` was a socket.
   statSync(home)
-  // Loaded only now, so that those who lose the race cost little.
+  // Loaded only now, so that a daemon which loses the race for the lock costs little.
   const { hostServices } = yield* Effect.promise(() => import("./services.ts"))
   const describe = yield* hostServices({
     home,

@@ -21,7 +21,7 @@ export const followAttention = Effect.fnUntraced(function* (
   const turns = Semaphore.makeUnsafe(mostAtOnce)
   const newsIn = makeNewsFinder()
 
-  /** It gets the session's environment, which has what a notifier needs to find the desktop. */
+  /** The command gets the session's environment, which has what a notifier needs to find the desktop. */
   const run = ({ id, name, attention }: Info, line: string) => {
     const { env, inherit } = launchOf(id) ?? {}
     const told = {
@@ -36,7 +36,7 @@ export const followAttention = Effect.fnUntraced(function* (
     return FiberMap.run(running, `${id} ${told.PTYARD_EVENT}`, hook, { onlyIfMissing: true })
   }
 
-  /** Only those that need a person are kept, so that an event costs the same however many sessions there are. */
+  /** Only the sessions that need a person are kept, so that an event costs the same however many sessions there are. */
   let needy: ReadonlyArray<Info> = []
   const follow = Stream.runForEach(sessions.events({ listed: true }), (event) => {
     needy = afterEvent(needy, event).filter(({ attention }) => attention !== null)

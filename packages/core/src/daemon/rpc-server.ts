@@ -12,7 +12,8 @@ import type { Info } from "../domain/info.ts"
 import type { CreateRequest, ViewRequest } from "../domain/requests.ts"
 import type { DaemonApi } from "../protocol/daemon-api.ts"
 import { asSocket } from "../protocol/greeted-stream.ts"
-import { Api, maxRequestBytes, methods } from "../protocol/operations.ts"
+import { operations } from "../protocol/operations.ts"
+import { Api, maxRequestBytes } from "../protocol/rpc-group.ts"
 import { toChanges } from "../protocol/screen-changes.ts"
 import type { Remote } from "../remote/client.ts"
 
@@ -95,11 +96,11 @@ export const serveRpc = Effect.fnUntraced(function* (services: Served, path: str
     start: owning(supervisor.start),
   }
   const handlers = Object.entries(offered)
-    .filter(([name]) => name in methods)
+    .filter(([name]) => name in operations)
     .map(([name, method]): [string, Handler] => [
       name,
       // The table says which methods give streams.
-      methods[name]?.stream
+      operations[name]?.streams
         ? (request, meta) => Stream.chunks(method(request, meta) as Stream.Stream<unknown>)
         : method,
     ])

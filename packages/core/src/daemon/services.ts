@@ -7,7 +7,7 @@ import * as Logger from "effect/Logger"
 import * as Scope from "effect/Scope"
 import { randomUUID } from "node:crypto"
 import { Sessions } from "../domain/sessions.ts"
-import { withNeighbours } from "../federation/neighbours.ts"
+import { federateNeighbours } from "../federation/neighbours.ts"
 import { socketPath } from "../home/paths.ts"
 import { dialKeeper } from "../keeper/client.ts"
 import { hasKeeperProgram } from "../keeper/host/join.ts"
@@ -38,14 +38,14 @@ import { serveTerminals } from "./terminals.ts"
 /** Time for clients to be told how their sessions ended, before the daemon exits. */
 const farewell = "100 millis"
 
-/** The readers are large, so they are loaded at the first restart that needs them. */
+/** The readers of stack files are large, so they are loaded at the first restart that needs them. */
 const readStack: (typeof StackReader)["Service"] = (source, env) =>
   Effect.flatMap(
     Effect.promise(() => import("../stack/file.ts")),
     ({ reader }) => reader(source, env),
   )
 
-/** Without a keeper, sessions end with the daemon. It must not end another's, though. */
+/** Without a keeper, sessions end with the daemon. Such a daemon must not end those that a keeper holds, though. */
 const refuseKeptSessions = (home: string, why: string) =>
   Effect.promise(async () => {
     const link = await dialKeeper(home)
@@ -129,7 +129,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
     // clients that may be gone or may never read.
     const forGood = Scope.makeUnsafe()
     const path = socketPath(home)
-    const all = yield* Scope.provide(withNeighbours(sessions, home, path), forGood)
+    const all = yield* Scope.provide(federateNeighbours(sessions, home, path), forGood)
     yield* Effect.all([
       serveRpc({ sessions: all, supervisor, resume: resumeAll, unclaimed }, path, clients.rpc),
       serveRpc({ sessions, supervisor, resume: resumeAll, unclaimed: [] }, path, clients.own),
@@ -141,7 +141,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
       }).pipe(Effect.andThen(settings.refresh), Effect.delay("1 second"), Effect.forever, Effect.forkScoped),
     ]).pipe(Scope.provide(forGood))
 
-    // Only now: a daemon that fails to start leaves the sessions to the next.
+    // The stop of all sessions is registered only now, because a daemon that fails to start leaves the sessions to the next.
     yield* Effect.addFinalizer(() =>
       Effect.gen(function* () {
         kept?.beginEnd()

@@ -29,8 +29,14 @@ export const followSettings = (path: string, log: (message: string) => void) => 
   const load = Effect.promise(() => import("../settings/file.ts")).pipe(
     Effect.flatMap((settings) => settings.loadForDaemon(path)),
     Effect.match({
-      onSuccess: (loaded) =>
-        void ({ profiles: current, shellIntegration, sharedServers, scrollback, keep, onAttention } = loaded),
+      onSuccess: (loaded) => {
+        current = loaded.profiles
+        shellIntegration = loaded.shellIntegration
+        sharedServers = loaded.sharedServers
+        scrollback = loaded.scrollback
+        keep = loaded.keep
+        onAttention = loaded.onAttention
+      },
       onFailure: ({ message }) => {
         // The file may ask for a longer time than the default.
         keep = { days: Infinity, size: Infinity }

@@ -22,7 +22,7 @@ export const makeSshAgents = (home: string, log: (message: string) => void) => {
 
   const targetOf = (path: string) => (lstatSync(path, { throwIfNoEntry: false }) ? readlinkSync(path) : undefined)
 
-  /** A caller inside a session has that session's link, which may go first. */
+  /** A caller inside a session has that session's link, which may be deleted before this one, so the link is resolved. */
   const real = (socket: string) => (dirname(socket) === folder && targetOf(socket)) || socket
 
   const point = (id: string, socket: string) => {
@@ -56,7 +56,7 @@ export const makeSshAgents = (home: string, log: (message: string) => void) => {
 
   return {
     ...links,
-    /** Where the newest login has ended, goes back to the one before. */
+    /** Points a link back to the agent before, where the login of the newest agent has ended. */
     repair: (): void =>
       earlier.forEach((sockets, id) => {
         const last = existsSync(pathOf(id)) ? undefined : sockets.pop()

@@ -66,9 +66,10 @@ const relay = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex
   })
   stream.resume()
   // While the terminal is behind we wait for it, and it is the session that decides when that is a gap.
-  const drained = Effect.callback<void>((resume) =>
-    stream.writableNeedDrain ? void stream.once("drain", () => resume(Effect.void)) : resume(Effect.void),
-  )
+  const drained = Effect.callback<void>((resume) => {
+    if (stream.writableNeedDrain) stream.once("drain", () => resume(Effect.void))
+    else resume(Effect.void)
+  })
   const show = (message: AttachMessage) => {
     const isPlain = message._tag === "Output" && message.run === undefined
     return stream.write(isPlain ? bytesFrame(message.data) : outgoing.frame(message)) ? undefined : drained
@@ -79,7 +80,9 @@ const relay = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex
 const serve = Effect.fnUntraced(function* (sessions: SessionsApi, stream: Duplex) {
   const request = yield* readGreeting(stream, AttachRequest)
   if (!request || stream.destroyed) return
-  const closed = Effect.callback<void>((resume) => void stream.on("close", () => resume(Effect.void)))
+  const closed = Effect.callback<void>((resume) => {
+    stream.on("close", () => resume(Effect.void))
+  })
   // Reading goes on, or the client's end of the connection would never be seen.
   const end = (last: Buffer) => Effect.sync(() => stream.end(last).removeAllListeners("data").resume())
   yield* relay(sessions, stream, request).pipe(

@@ -8,17 +8,38 @@ const qualified = ({ stack, name }: Info) => (stack === null ? name : `${stack}/
 /** Whether an id, a name or `STACK/NAME` could mean this session. */
 export const isCalled = (info: Info, wanted: string): boolean => [info.id, info.name, qualified(info)].includes(wanted)
 
-/** The session that a name or `STACK/NAME` means. A session outside any stack wins, having no longer name. */
-export const findByName = (sessions: ReadonlyArray<Info>, wanted: string): Info | SessionNotFound => {
-  const named = sessions.filter((info) => info.name === wanted)
-  const found = sessions.find((info) => qualified(info) === wanted) ?? (named.length === 1 ? named[0] : undefined)
-  if (found) return found
-  const candidates = sessions.map((info) => (wanted.includes("/") ? qualified(info) : info.name))
-  const message =
-    named.length > 1
-      ? `several sessions are named "${wanted}"; say which: ${named.map(qualified).join(", ")}`
-      : `no session "${wanted}"${didYouMean(wanted, candidates)}`
-  return new SessionNotFound({ id: wanted, message })
+/**
+ * The one rule for which session an id, a name or `STACK/NAME` means. Among several of one name:
+ * - no host wins over another;
+ * - a session outside any stack wins, since it has no longer name;
+ * - else the one that `prefer` picks, if it does.
+ */
+export const resolveName = (
+  sessions: ReadonlyArray<Info>,
+  wanted: string,
+  prefer?: (candidates: ReadonlyArray<Info>) => Info | undefined,
+): Info | SessionNotFound => {
+  const refuse = (message: string) => new SessionNotFound({ id: wanted, message })
+  const called = sessions.filter((info) => isCalled(info, wanted))
+  const [first] = called
+  if (!first) {
+    const names = sessions.map((info) => (wanted.includes("/") ? qualified(info) : info.name))
+    return refuse(`no session "${wanted}"${didYouMean(wanted, names)}`)
+  }
+  const certain = called.length === 1 ? first : called.find(({ id }) => id === wanted)
+  if (certain) return certain
+
+  const onHosts = [...new Set(called.map(({ host }) => `${host}:${wanted}`))]
+  if (onHosts.length > 1) return refuse(`several hosts have a session "${wanted}"; say which: ${onHosts.join(", ")}`)
+  if (first.host === undefined && called.every(({ stack }) => stack === first.stack)) {
+    const ids = called.map(({ id }) => id).join(", ")
+    return prefer?.(called) ?? refuse(`several stacks in the foreground have "${wanted}"; say which by its id: ${ids}`)
+  }
+  return (
+    called.find((info) => qualified(info) === wanted) ??
+    prefer?.(called) ??
+    refuse(`several sessions are named "${wanted}"; say which: ${called.map(qualified).join(", ")}`)
+  )
 }
 
 /** For each name, and each `STACK/NAME`, the sessions that it could mean. */

@@ -7,11 +7,10 @@ export interface Launch {
   readonly args: ReadonlyArray<string>
   readonly cwd: string
   readonly env: Env
-  /** The variables of `env` that were set for this program, and not inherited. Records before 0.3.0 do not say. */
+  /** The variables of `env` that were set for this program, and not inherited. A record of version 1 does not say. */
   readonly ownEnv?: Env | undefined
   /** `env` is empty, because it left the disk when the session ended, and the daemon has been replaced since. */
   readonly isEnvGone?: boolean | undefined
-  /** A record of 0.1.0 has none. */
   readonly inherit?: Inheritance | undefined
 }
 

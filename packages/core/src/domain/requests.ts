@@ -190,7 +190,7 @@ export const RestartRequest = Schema.Struct({
   program: optional(Program),
   /** Used only by a session that ended under an earlier daemon, and so has none any more. Default: the caller's. */
   baseEnv: optional(Env),
-  /** Used only by a session that has none of its own, as one that 0.1.0 recorded. Default: the caller's. */
+  /** Used only by a stack's process whose stack has to be read from its file again. Default: the caller's. */
   inherit: optional(Inheritance),
 })
 export type RestartRequest = typeof RestartRequest.Type

@@ -1,53 +1,98 @@
-// The events of several hosts as one stream.
+// The members' sessions as they were last heard of, and their events as one stream.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { isDeepStrictEqual } from "node:util"
 import type { SessionEvent } from "../domain/events.ts"
 import type { Info } from "../domain/info.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
 import { makeEventHub } from "../runtime/event-hub.ts"
-import type { HostListener } from "./members.ts"
 
-const countChanges = (before: ReadonlyMap<string, Info>, after: ReadonlyMap<string, Info>) =>
+type ById = ReadonlyMap<string, Info>
+
+export interface EventRules {
+  /** How a member's session is shown among the others. */
+  readonly label: (member: string, info: Info) => Info
+  /** How subscribers hear of the sessions of a member that connects: in one new listing of all, or in an event for each. */
+  readonly announce: "listing" | "each session"
+}
+
+const listing = (sessions: ReadonlyArray<Info>): SessionEvent => ({ type: "pty.listed", properties: { sessions } })
+
+const deleted = (id: string): SessionEvent => ({ type: "pty.deleted", properties: { id } })
+
+const countChanges = (before: ById, after: ById) =>
   [...new Set([...before.keys(), ...after.keys()])].filter((id) => !isDeepStrictEqual(before.get(id), after.get(id)))
     .length
 
-/** A host that is down keeps its last known sessions in the list, until it is dropped. `label` gives a session its host. */
-export const mergeEvents = Effect.fnUntraced(function* (label: (host: string, info: Info) => Info) {
-  const hub = yield* makeEventHub
-  /** The sessions of each host, in the order of the hosts. Undefined until a host has first answered. */
-  const known = new Map<string, Map<string, Info> | undefined>()
-  const list = () => [...known.values()].flatMap((sessions) => [...(sessions?.values() ?? [])])
+const eventsBetween = (before: ById, after: ById): Array<SessionEvent> => [
+  ...Array.from(after.values(), (info): SessionEvent => ({
+    type: before.has(info.id) ? "pty.updated" : "pty.created",
+    properties: { info },
+  })),
+  ...[...before.keys()].filter((id) => !after.has(id)).map(deleted),
+]
 
-  const translate = (host: string, event: SessionEvent): Array<SessionEvent> => {
-    if (event.type === "pty.listed") {
-      const now = new Map(event.properties.sessions.map((info) => [info.id, label(host, info)]))
-      // What changed while a host was away is the least that its events would have told.
-      const count = countChanges(known.get(host) ?? now, now)
-      known.set(host, now)
-      const listing: SessionEvent = { type: "pty.listed", properties: { sessions: list() } }
-      return count > 0 ? [{ type: "pty.missed", properties: { count } }, listing] : [listing]
-    }
-    if (event.type === "pty.deleted") known.get(host)?.delete(event.properties.id)
+/** A member that is down keeps its last known sessions in the list, until it is dropped. */
+export const mergeEvents = Effect.fnUntraced(function* ({ label, announce }: EventRules) {
+  const hub = yield* makeEventHub
+  /** The sessions of each member, in the order of the members. Undefined until a member has first answered. */
+  const known = new Map<string, Map<string, Info> | undefined>()
+  const sessionsOf = (member: string): Array<Info> => [...(known.get(member)?.values() ?? [])]
+  const list = () => [...known.keys()].flatMap(sessionsOf)
+
+  const onListing = (member: string, sessions: ReadonlyArray<Info>): Array<SessionEvent> => {
+    const before = known.get(member)
+    const now = new Map(sessions.map((info) => [info.id, label(member, info)]))
+    known.set(member, now)
+    if (announce === "each session") return eventsBetween(before ?? new Map(), now)
+    // What changed while a member was away is the least that its events would have told.
+    const count = countChanges(before ?? now, now)
+    return count > 0 ? [{ type: "pty.missed", properties: { count } }, listing(list())] : [listing(list())]
+  }
+
+  const translate = (member: string, event: SessionEvent): Array<SessionEvent> => {
+    if (event.type === "pty.listed") return onListing(member, event.properties.sessions)
+    if (event.type === "pty.deleted") known.get(member)?.delete(event.properties.id)
     if (event.type !== "pty.created" && event.type !== "pty.updated") return [event]
-    const info = label(host, event.properties.info)
-    known.get(host)?.set(info.id, info)
+    const info = label(member, event.properties.info)
+    known.get(member)?.set(info.id, info)
     return [{ type: event.type, properties: { info } }]
   }
 
-  const listener: HostListener = {
-    onAdded: (host) => {
-      if (!known.has(host)) known.set(host, undefined)
+  /** This process's own events are not copied through the hub, so its listing is never older than a call's answer. */
+  const subscribeWith = Effect.fnUntraced(function* (own: SessionsApi) {
+    const ours = yield* Stream.toPull(own.events({ listed: true }))
+    const theirs = yield* Stream.toPull(hub.subscribe(list))
+    // Both are subscribed to before the first listing is given, so that nothing between the two is missed.
+    const [first] = yield* Effect.orDie(Effect.all([ours, theirs]))
+    const theirsWithOurListing = Stream.mapEffect(Stream.fromPull(Effect.succeed(theirs)), (event) =>
+      event.type === "pty.listed" ? Effect.map(own.list(), listing) : Effect.succeed(event),
+    )
+    const rest = Stream.merge(Stream.fromPull(Effect.succeed(ours)), theirsWithOurListing)
+    return Stream.map(Stream.concat(Stream.fromIterable(first), rest), (event) =>
+      event.type === "pty.listed" ? listing([...event.properties.sessions, ...list()]) : event,
+    )
+  })
+
+  return {
+    list,
+    sessionsOf,
+    memberWith: (id: string): string | undefined => [...known].find(([, sessions]) => sessions?.has(id))?.[0],
+
+    onAdded: (member: string): void => {
+      if (!known.has(member)) known.set(member, undefined)
     },
-    onEvent: (host, event) => translate(host, event).forEach(hub.publish),
-    onDropped: (host) => {
-      const ids = [...(known.get(host)?.keys() ?? [])]
-      known.delete(host)
-      for (const id of ids) hub.publish({ type: "pty.deleted", properties: { id } })
+    /** The first event after each connection is a `pty.listed`. */
+    onEvent: (member: string, event: SessionEvent): void => translate(member, event).forEach(hub.publish),
+    onDropped: (member: string): void => {
+      const sessions = sessionsOf(member)
+      known.delete(member)
+      for (const { id } of sessions) hub.publish(deleted(id))
+    },
+
+    subscribe: (listed: boolean, own: SessionsApi | undefined): ReturnType<SessionsApi["events"]> => {
+      const all = own ? Stream.unwrap(subscribeWith(own)) : hub.subscribe(listed ? list : undefined)
+      return listed ? all : Stream.filter(all, ({ type }) => type !== "pty.listed")
     },
   }
-
-  const events = (listed: boolean): Stream.Stream<SessionEvent> =>
-    listed ? hub.subscribe(list) : Stream.filter(hub.subscribe(), ({ type }) => type !== "pty.listed")
-
-  return { listener, events }
 })

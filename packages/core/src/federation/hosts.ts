@@ -1,29 +1,83 @@
+// The federation of the hosts that `--host` names. Ids are unique everywhere, and a name can be given as `HOST:NAME`.
 import * as Effect from "effect/Effect"
+import * as Latch from "effect/Latch"
+import * as Schedule from "effect/Schedule"
+import * as Stream from "effect/Stream"
 import { InvalidRequest, SessionNotFound, Unreachable } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
-import { findByName, isCalled } from "../domain/names.ts"
-import type { ListRequest } from "../domain/requests.ts"
+import { isCalled, resolveName } from "../domain/names.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import type { Source } from "../remote/hosts/sources.ts"
-import { mergeEvents } from "./events.ts"
-import { outageOf, watchHosts } from "./members.ts"
-import { routed } from "./routing.ts"
+import { makeRemote } from "../remote/client.ts"
+import { nothingRuns, type Source } from "../remote/hosts/sources.ts"
+import type { Transport } from "../remote/transport.ts"
+import { federate } from "./federate.ts"
+import { connecting, describeOutage, down, makeMembers, type Members } from "./members.ts"
 
-/** The session that an id or a name means among those of several hosts. No host wins over another. */
-const findAmong = (all: ReadonlyArray<Info>, wanted: string): Info | SessionNotFound | undefined => {
-  const holders = all.filter((info) => isCalled(info, wanted))
-  const choices = [...new Set(holders.map(({ host }) => `${host}:${wanted}`))]
-  if (choices.length === 0) return undefined
-  if (choices.length === 1) return holders.find(({ id }) => id === wanted) ?? findByName(holders, wanted)
-  const message = `several hosts have a session "${wanted}"; say which: ${choices.join(", ")}`
-  return new SessionNotFound({ id: wanted, message })
-}
+/** How long the first questions wait for the other hosts after the latest one came up. They go on connecting afterwards. */
+const waitForLatecomers = "3 seconds"
+
+/** How long a host that was up may take over a question to all hosts. It is then marked as down. */
+const timeout = "5 seconds"
+
+/** A host that is down is tried again after 1, 2, 4 and then every 8 seconds. */
+const reconnect = Schedule.min([Schedule.exponential("1 second"), Schedule.spaced("8 seconds")])
+
+/** How often an engine is asked what it runs. */
+const pollEngineEvery = "3 seconds"
+
+/** How long a host that an engine no longer has stays in sight. */
+const showGoneFor = "10 seconds"
 
 /** How many sessions' hosts are remembered. Without a limit, those of an engine's past hosts would pile up. */
 const mostRemembered = 50_000
 
-/** One `Sessions` over several hosts. Ids are unique everywhere; a name can be qualified as `HOST:NAME`. */
-export const mergeHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<Source>) {
+type Connect = (transport: Transport) => Parameters<Members["add"]>[1]
+
+/** Keeps the members equal to the hosts of the sources. It gives an effect that waits until each source has been asked once. */
+const discover = Effect.fnUntraced(function* (sources: ReadonlyArray<Source>, members: Members, connect: Connect) {
+  /** The hosts of each source. Two sources can have the same host. */
+  const found = new Map<Source, ReadonlyMap<string, Transport>>()
+  const isFound = (host: string) => [...found.values()].some((hosts) => hosts.has(host))
+
+  const update = Effect.fnUntraced(function* (source: Source, hosts: ReadonlyMap<string, Transport>) {
+    const before = [...(found.get(source)?.keys() ?? [])]
+    const added = [...hosts].filter(([host]) => !isFound(host))
+    found.set(source, hosts)
+    for (const [host, transport] of added) yield* members.add(host, connect(transport))
+    for (const host of before) if (!isFound(host)) yield* members.retire(host, showGoneFor)
+    yield* members.setPlaceholder(source.name, hosts.size > 0 ? undefined : down(source.name, nothingRuns(source)))
+  })
+
+  for (const { name } of sources) yield* members.setPlaceholder(name, connecting(name))
+  const firstAnswers = yield* Effect.forEach(
+    sources,
+    Effect.fnUntraced(function* (source) {
+      const answered = Latch.makeUnsafe()
+      // While an engine cannot be asked, the hosts that it had are kept.
+      const ask = Effect.matchEffect(source.hosts, {
+        onSuccess: (hosts) => update(source, hosts),
+        onFailure: ({ message }) => members.setPlaceholder(source.name, down(source.name, message)),
+      }).pipe(Effect.andThen(answered.open))
+      yield* source.isLive ? Effect.forkScoped(Effect.repeat(ask, Schedule.spaced(pollEngineEvery))) : ask
+      return answered.await
+    }),
+  )
+  return Effect.all(firstAnswers, { discard: true })
+})
+
+/** Waits until no host is still connecting, or until none has come up for a while. */
+const untilSettled = (members: Members) => {
+  const countsUp = Stream.changes(Stream.map(members.status, (all) => all.filter(({ state }) => state === "up").length))
+  const arrivals = Stream.filter(countsUp, (count) => count > 0)
+  return Effect.raceFirst(
+    members.until((all) => all.every(({ state }) => state !== "connecting")),
+    Stream.runHead(Stream.debounce(arrivals, waitForLatecomers)),
+  )
+}
+
+const connectOver: Connect = (transport) => Effect.map(makeRemote(transport), ({ sessions }) => sessions)
+
+export const federateHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<Source>, connect = connectOver) {
   const hostOf = new Map<string, string>()
   const label = (host: string, info: Info) => {
     if (hostOf.size > mostRemembered) hostOf.clear()
@@ -31,51 +85,50 @@ export const mergeHosts = Effect.fnUntraced(function* (sources: ReadonlyArray<So
     return { ...info, host }
   }
 
-  const { listener, events } = yield* mergeEvents(label)
-  const watch = yield* watchHosts(sources, listener)
+  const members = yield* makeMembers({ label, announce: "listing", timeout, reconnect })
+  const sourcesAsked = yield* discover(sources, members, connect)
+  const settled = yield* Latch.make()
+  yield* Effect.forkScoped(Effect.andThen(untilSettled(members), settled.open))
+  const hostNames = () => members.statuses().map(({ host }) => host)
 
-  const list = (request?: ListRequest) =>
-    watch.askAll((api, host) => Effect.map(api.list(request), (all) => all.map((info) => label(host, info))))
-
-  const at = Effect.fnUntraced(function* (host: string, id: string) {
-    const api = yield* watch.reach(host)
+  const onHost = Effect.fnUntraced(function* (host: string, id: string) {
+    const api = yield* members.reach(host)
     if (!api) return yield* new InvalidRequest({ message: `no host "${host}" was given` })
     return { api, id, label: (info: Info) => label(host, info) }
   })
 
   const search = Effect.fnUntraced(function* (wanted: string) {
-    const all = yield* list()
-    const missing = watch.missing()
-    const found = findAmong(all, wanted)
-    if (!found && missing.length > 0) {
-      const message = `no session "${wanted}" on the hosts that answered; ${missing.map(outageOf).join("; ")}`
+    const all = yield* sessions.list()
+    const missing = members.statuses().filter(({ state }) => state !== "up")
+    if (missing.length > 0 && !all.some((info) => isCalled(info, wanted))) {
+      const message = `no session "${wanted}" on the hosts that answered; ${missing.map(describeOutage).join("; ")}`
       return yield* new Unreachable({ message })
     }
-    const info = found ?? findByName(all, wanted)
-    return info instanceof SessionNotFound ? yield* info : yield* at(info.host ?? "", info.id)
+    const found = resolveName(all, wanted)
+    return found instanceof SessionNotFound ? yield* found : yield* onHost(found.host ?? "", found.id)
   })
 
   const locate = Effect.fnUntraced(function* (wanted: string) {
     const known = hostOf.get(wanted)
     if (known !== undefined) {
-      if (watch.names().includes(known)) return yield* at(known, wanted)
+      if (hostNames().includes(known)) return yield* onHost(known, wanted)
       return yield* new SessionNotFound({ id: wanted, message: `that session has gone with ${known}` })
     }
-    if (wanted.includes("://")) yield* watch.asked
-    const host = watch.names().find((each) => wanted.startsWith(`${each}:`))
-    return yield* host === undefined ? search(wanted) : at(host, wanted.slice(host.length + 1))
+    if (wanted.includes("://")) yield* sourcesAsked
+    const host = hostNames().find((name) => wanted.startsWith(`${name}:`))
+    return yield* host === undefined ? search(wanted) : onHost(host, wanted.slice(host.length + 1))
   })
 
-  const sessions: SessionsApi = {
-    ...routed(locate),
+  const sessions: SessionsApi = federate({
+    members,
+    beforeAsking: settled.await,
+    beforeSubscribing: Effect.void,
+    locate,
     create: Effect.fnUntraced(function* ({ host, ...request } = {}) {
-      yield* watch.asked
-      const there = yield* at(host ?? watch.names()[0] ?? "", "")
+      yield* sourcesAsked
+      const there = yield* onHost(host ?? hostNames()[0] ?? "", "")
       return there.label(yield* there.api.create(request))
     }),
-    list,
-    events: (request) => events(request?.listed ?? false),
-    usage: (request) => watch.askAll((api) => api.usage(request)),
-  }
-  return { sessions, status: watch.status }
+  })
+  return { sessions, status: members.status }
 })

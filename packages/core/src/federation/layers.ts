@@ -6,7 +6,7 @@ import type { InvalidRequest } from "../domain/errors.ts"
 import { Hosts } from "../domain/hosts.ts"
 import { Sessions } from "../domain/sessions.ts"
 import { sourceOf } from "../remote/hosts/sources.ts"
-import { mergeHosts } from "./hosts.ts"
+import { federateHosts } from "./hosts.ts"
 
 export * from "../remote/layers.ts"
 
@@ -17,7 +17,7 @@ export * from "../remote/layers.ts"
 export const layerHosts = (hosts: ReadonlyArray<string>): Layer.Layer<Sessions, InvalidRequest> =>
   Layer.effectContext(
     Effect.gen(function* () {
-      const { sessions, status } = yield* mergeHosts(yield* Effect.forEach(new Set(hosts), (host) => sourceOf(host)))
+      const { sessions, status } = yield* federateHosts(yield* Effect.forEach(new Set(hosts), (host) => sourceOf(host)))
       return Context.make(Sessions, sessions).pipe(Context.add(Hosts, status))
     }),
   )

@@ -46,7 +46,7 @@ export const findForeground = Effect.fnUntraced(function* (home: string) {
 })
 
 /** A stack in the foreground can be suspended by Ctrl-Z, and must not hold up the others. */
-export const neighbourPatienceMs = 1000
+export const neighbourTimeoutMs = 1000
 
 const whyUnreachable = Effect.fnUntraced(function* (home: string, path: string) {
   const pid = /^stack-(\d+)_/.exec(basename(path))?.[1]
@@ -60,7 +60,7 @@ const whyUnreachable = Effect.fnUntraced(function* (home: string, path: string) 
         : [],
   })
   const timedOut = Effect.callback<Array<string>>((resume) =>
-    Effect.sync(afterSilence(neighbourPatienceMs, () => setImmediate(resume, Effect.succeed([silent])))),
+    Effect.sync(afterSilence(neighbourTimeoutMs, () => setImmediate(resume, Effect.succeed([silent])))),
   )
   return yield* Effect.raceFirst(greeted, timedOut)
 }, Effect.scoped)

@@ -1,163 +1,64 @@
-import * as Deferred from "effect/Deferred"
+// The federation of all that serve one home: its daemon, and the stacks that run in the foreground.
 import * as Effect from "effect/Effect"
-import * as FiberSet from "effect/FiberSet"
-import * as Stream from "effect/Stream"
-import { afterEvent } from "../client/notifier.ts"
+import * as Semaphore from "effect/Semaphore"
 import { openTerminalLink } from "../client/terminal-link.ts"
 import { SessionNotFound, Unreachable } from "../domain/errors.ts"
-import type { SessionEvent } from "../domain/events.ts"
 import { type Info, isOver } from "../domain/info.ts"
-import { findByName, isCalled } from "../domain/names.ts"
+import { isCalled, resolveName } from "../domain/names.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { makeRemote } from "../remote/client.ts"
-import { makeEventHub } from "../runtime/event-hub.ts"
-import { neighbourPatienceMs, neighbourTransport, socketsIn, unreachableStacks } from "./neighbour-sockets.ts"
-import { type Location, routed } from "./routing.ts"
-
-interface Neighbour {
-  api?: SessionsApi
-  sessions: ReadonlyArray<Info>
-  /** Its first listing has come, or is no longer waited for. */
-  readonly met: Deferred.Deferred<void>
-}
-
-const label = (info: Info) => info
+import { federate } from "./federate.ts"
+import { makeMembers } from "./members.ts"
+import { neighbourTimeoutMs, neighbourTransport, socketsIn, unreachableStacks } from "./neighbour-sockets.ts"
 
 /** `own`, which listens on `ownPath`, together with the sessions of the others that serve its home. */
-export const withNeighbours = Effect.fnUntraced(function* (own: SessionsApi, home: string, ownPath: string) {
-  const fork = yield* FiberSet.makeRuntime<never>()
-  const hub = yield* makeEventHub
-  const neighbours = new Map<string, Neighbour>()
-
-  const replaceSessions = (neighbour: Neighbour, sessions: ReadonlyArray<Info>) => {
-    const before = new Set(neighbour.sessions.map(({ id }) => id))
-    neighbour.sessions = sessions
-    for (const info of sessions)
-      hub.publish({ type: before.delete(info.id) ? "pty.updated" : "pty.created", properties: { info } })
-    for (const id of before) hub.publish({ type: "pty.deleted", properties: { id } })
-  }
-
-  const follow = Effect.fnUntraced(function* (path: string, neighbour: Neighbour) {
-    const met = Deferred.succeed(neighbour.met, undefined)
-    yield* Effect.addFinalizer(() =>
-      Effect.andThen(
-        Effect.sync(() => {
-          neighbours.delete(path)
-          replaceSessions(neighbour, [])
-        }),
-        met,
-      ),
-    )
-    yield* Effect.forkScoped(Effect.delay(met, neighbourPatienceMs))
-    const { sessions: api } = yield* makeRemote(neighbourTransport(home, path))
-    neighbour.api = api
-    yield* Stream.runForEach(api.events({ listed: true }), (event) => {
-      if (event.type === "pty.listed") {
-        replaceSessions(neighbour, event.properties.sessions)
-        return met
-      }
-      neighbour.sessions = afterEvent(neighbour.sessions, event)
-      return Effect.sync(() => hub.publish(event))
-    })
-  }, Effect.scoped)
-
-  /** Connects to the neighbours that have appeared since the last scan. */
-  const look = Effect.suspend(() => {
-    for (const path of socketsIn(home)) {
-      if (path === ownPath || neighbours.has(path)) continue
-      const neighbour: Neighbour = { sessions: [], met: Deferred.makeUnsafe() }
-      neighbours.set(path, neighbour)
-      fork(Effect.ignore(follow(path, neighbour)))
-    }
-    return Effect.forEach(neighbours.values(), ({ met }) => Deferred.await(met), { discard: true })
+export const federateNeighbours = Effect.fnUntraced(function* (own: SessionsApi, home: string, ownPath: string) {
+  const members = yield* makeMembers({
+    label: (_, info) => info,
+    announce: "each session",
+    timeout: neighbourTimeoutMs,
   })
-  fork(Effect.forever(Effect.andThen(look, Effect.sleep("1 second"))))
 
-  const theirs = () => [...neighbours.values()].flatMap(({ sessions }) => sessions)
+  const connect = (path: string) => Effect.map(makeRemote(neighbourTransport(home, path)), ({ sessions }) => sessions)
+  const isConnecting = (path: string) =>
+    members.statuses().some(({ host, state }) => host === path && state === "connecting")
 
-  const askAll = <A>(
-    ask: (api: SessionsApi) => Effect.Effect<ReadonlyArray<A>, Unreachable>,
-    otherwise: (silent: Neighbour) => ReadonlyArray<A>,
-  ) =>
-    Effect.gen(function* () {
-      yield* look
-      const askOne = (each: Neighbour) =>
-        each.api && each.sessions.length > 0
-          ? Effect.orElseSucceed(Effect.timeout(ask(each.api), neighbourPatienceMs), () => otherwise(each))
-          : Effect.succeed([])
-      const others = yield* Effect.forEach([...neighbours.values()], askOne, { concurrency: "unbounded" })
-      return [...(yield* ask(own)), ...others.flat()]
-    })
-
-  /** A name means one of our own, unless that is what an earlier run of a neighbour's stack has left. */
-  const locate = Effect.fnUntraced(function* (
-    wanted: string,
-  ): Effect.fn.Return<Location, SessionNotFound | Unreachable> {
-    const here = { api: own, id: wanted, label }
-    const mine = yield* Effect.orElseSucceed(own.get({ id: wanted }), () => undefined)
-    if (mine && (mine.id === wanted || mine.stack === null || !isOver(mine))) return here
-    yield* look
-    const called = theirs().filter(
-      (info) => isCalled(info, wanted) && (!mine || (info.stack === mine.stack && !isOver(info))),
+  /** Connects to the neighbours that have appeared since the last scan, and waits a moment for their first listings. */
+  const scan = Effect.gen(function* () {
+    const added = socketsIn(home).filter((path) => path !== ownPath && !members.has(path))
+    if (added.length === 0) return
+    for (const path of added) yield* members.add(path, connect(path))
+    yield* Effect.timeoutOption(
+      members.until(() => !added.some(isConnecting)),
+      neighbourTimeoutMs,
     )
-    if (called.length === 0) {
+  }).pipe(Semaphore.makeUnsafe(1).withPermit, Effect.uninterruptible)
+  yield* Effect.forkScoped(Effect.forever(Effect.andThen(scan, Effect.sleep("1 second"))))
+
+  const label = (info: Info) => info
+
+  /** A name means one of our own sessions, unless that is what an earlier run of a neighbour's stack has left. */
+  const locate = Effect.fnUntraced(function* (wanted: string) {
+    const here = { api: own, id: wanted, label }
+    const ours = yield* Effect.orElseSucceed(own.get({ id: wanted }), () => undefined)
+    if (ours && (ours.id === wanted || ours.stack === null || !isOver(ours))) return here
+
+    yield* scan
+    const candidates = members.events
+      .list()
+      .filter((info) => isCalled(info, wanted) && (!ours || (info.stack === ours.stack && !isOver(info))))
+    if (candidates.length === 0) {
       const [why] = yield* unreachableStacks(home, ownPath)
       return why ? yield* new Unreachable({ message: `cannot tell which session "${wanted}" is, since ${why}` }) : here
     }
-    if (called.length > 1 && called.every(({ stack }) => stack === called[0]?.stack)) {
-      const message = `several stacks in the foreground have "${wanted}"; say which by its id: ${called.map(({ id }) => id).join(", ")}`
-      return yield* new SessionNotFound({ id: wanted, message })
-    }
-    const found = called.find(({ id }) => id === wanted) ?? findByName(called, wanted)
+    const found = resolveName(candidates, wanted)
     if (found instanceof SessionNotFound) return yield* found
-    const api = [...neighbours.values()].find(({ sessions }) => sessions.includes(found))?.api
+    const api = yield* members.reach(members.events.memberWith(found.id) ?? "")
     return api ? { api, id: found.id, label } : here
   })
 
-  const listing = (sessions: ReadonlyArray<Info>): SessionEvent => ({
-    type: "pty.listed",
-    properties: { sessions: [...sessions, ...theirs()] },
-  })
-
-  /** Each subscription starts with a listing, so that nothing between the two is missed. */
-  const events = (listed: boolean) =>
-    Stream.unwrap(
-      Effect.gen(function* () {
-        yield* look
-        const [ours, others] = [
-          yield* Stream.toPull(own.events({ listed: true })),
-          yield* Stream.toPull(hub.subscribe(theirs)),
-        ]
-        const [first] = yield* Effect.orDie(Effect.all([ours, others]))
-        const rest = Stream.merge(
-          Stream.fromPull(Effect.succeed(ours)),
-          Stream.mapEffect(Stream.fromPull(Effect.succeed(others)), (event) =>
-            event.type === "pty.listed"
-              ? Effect.map(own.list(), (sessions): SessionEvent => ({ type: "pty.listed", properties: { sessions } }))
-              : Effect.succeed(event),
-          ),
-        )
-        return Stream.concat(Stream.fromIterable(first), rest).pipe(
-          Stream.filter(({ type }) => listed || type !== "pty.listed"),
-          Stream.map((event) => (event.type === "pty.listed" ? listing(event.properties.sessions) : event)),
-        )
-      }),
-    )
-
   const sessions: SessionsApi = {
-    ...routed(locate),
-    create: own.create,
-    list: (request) =>
-      askAll(
-        (api) => api.list(request),
-        (silent) => silent.sessions,
-      ),
-    usage: (request) =>
-      askAll(
-        (api) => api.usage(request),
-        () => [],
-      ),
-    events: (request) => events(request?.listed ?? false),
+    ...federate({ members, own, beforeAsking: scan, beforeSubscribing: scan, locate, create: own.create }),
     link: (request) => Effect.flatMap(locate(request.id), ({ api, id }) => openTerminalLink(api, { ...request, id })),
   }
   return sessions

@@ -44,7 +44,7 @@ const onLinux = `for r in u p x w; do ulimit -S -$r $(ulimit -H -$r); done
 taskset -pc 0-8191 $$
 chrt -o -p 0 $$`
 
-// It undoes the caller's limits as far as it may. Then the shell ends at once, so the daemon is nobody's descendant, and
+// This script undoes the caller's limits as far as it may. Then the shell ends at once, so the daemon is nobody's descendant, and
 // no tree that is swept includes it.
 const script = `{
 umask 077
@@ -56,7 +56,7 @@ renice 0 -p $$
 
 const closeOnExec = 0o2000000
 
-/** Such as a lock that the calling script holds, which the daemon is to close. On macOS, Node passes none on. */
+/** Descriptors that the daemon inherits and is to close, such as the calling script's lock. On macOS, Node passes none on. */
 const inheritedDescriptors = () => {
   const flagsOf = (fd: string) => /^flags:\s*(\d+)/m.exec(kernelFile(`/proc/self/fdinfo/${fd}`))?.[1]
   const open = process.platform === "linux" ? readdirSync("/proc/self/fd").filter((fd) => Number(fd) > 3) : []

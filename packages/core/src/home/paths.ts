@@ -48,7 +48,7 @@ export const dial = (path: string): Promise<Socket | undefined> =>
   new Promise((resolve, reject) => {
     const socket = withAddress(path, connect)
     socket.once("connect", () => resolve(socket))
-    // It stays on, so that a later error closes the socket without ending the process.
+    // This listener stays on, so that a later error closes the socket without ending the process.
     socket.on("error", (error: NodeJS.ErrnoException) =>
       ["ENOENT", "ECONNREFUSED", "ECONNRESET", "ENOTSOCK"].includes(error.code ?? "")
         ? resolve(undefined)

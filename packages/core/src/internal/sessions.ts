@@ -1,3 +1,3 @@
 // Names, and lists of sessions. Shared with the dashboard and the command; not public.
 export { afterEvent } from "../client/notifier.ts"
-export { findByName, isCalled } from "../domain/names.ts"
+export { resolveName, isCalled } from "../domain/names.ts"

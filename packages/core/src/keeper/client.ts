@@ -36,7 +36,7 @@ interface Call {
 export interface KeeperLink {
   /** Rejects with the keeper's own words, once it has gone, or with `KeeperSilent`. */
   ask<Type extends keyof KeeperCalls>(type: Type, request: Request<Type>, over?: Socket): Promise<Answer<Type>>
-  /** The same, but `use` gets the answer before any later message is handled, and `onLate` an answer that is too late. */
+  /** As `ask`, but `use` gets the answer before any later message is handled. `onLate` gets an answer that is too late. */
   askThen<Type extends keyof KeeperCalls, A>(
     type: Type,
     request: Request<Type>,
@@ -115,6 +115,6 @@ export const dialKeeper = async (
     tell: (type, request) => writeLine(socket, { ...request, type } as KeeperRequest),
     block: () => (socket as Socket & { _handle?: { setBlocking(on: boolean): void } })._handle?.setBlocking(true),
     closed,
-    close: () => void socket.destroySoon(),
+    close: () => socket.destroySoon(),
   }
 }

@@ -18,7 +18,7 @@ const explain = async (home: string, error: Error) => {
   return pid ? new Error(`${error.message}; if it is suspended, "kill -CONT ${pid}" lets it go on`) : error
 }
 
-/** Undefined if the home has no keeper. */
+/** Runs `use` on a connection to the keeper. Undefined if the home has no keeper. */
 const withKeeper = <A>(home: string, use: (link: KeeperLink) => Promise<A>) =>
   Effect.tryPromise({
     try: async (signal) => {
@@ -33,7 +33,7 @@ const withKeeper = <A>(home: string, use: (link: KeeperLink) => Promise<A>) =>
     catch: (error) => new Unreachable({ message: (error as Error).message }),
   })
 
-/** Undefined if the home has no keeper. It fails if the keeper does not answer. */
+/** The keeper's status. Undefined if the home has no keeper. It fails if the keeper does not answer. */
 export const askKeeperStatus = (home: string) =>
   withKeeper(home, (link) =>
     link.ask("status", {}).catch((error) => {
@@ -43,7 +43,7 @@ export const askKeeperStatus = (home: string) =>
     }),
   )
 
-/** Undefined also if the keeper does not answer soon. */
+/** The keeper's status. Undefined if there is no keeper, or if it does not answer soon. */
 export const keeperStatus = (home: string) =>
   askKeeperStatus(home).pipe(
     Effect.timeout("2 seconds"),
@@ -71,7 +71,7 @@ export const whyIrreplaceable = ({ ptyard, keeper }: DaemonGreeting): string | u
   return undefined
 }
 
-/** More than the odd blocks that a full disk has left. */
+/** The size of a trial write: more than the odd blocks that a full disk has left. */
 const trialBytes = 256 * 1024
 
 /** Why the home cannot be written, if it cannot. */
@@ -112,8 +112,8 @@ const unreachableKeeper = (greeting: DaemonGreeting | undefined) => {
  */
 export const replaceDaemon = Effect.fnUntraced(
   function* (home: string, greeting: DaemonGreeting | undefined) {
-    // First, since a suspended keeper would carry out the order when it wakes. A keeper whose socket was deleted makes a
-    // new one within a second, unless it is of 0.2.0.
+    // The status is asked for first, since a suspended keeper would carry out the order when it wakes. A keeper whose
+    // socket was deleted makes a new one within a second, unless it is of 0.2.0.
     let status = yield* askKeeperStatus(home)
     for (let tries = 0; !status && tries < 30; tries++) {
       yield* Effect.promise(() => sleep(100))

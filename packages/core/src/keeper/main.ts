@@ -63,7 +63,7 @@ const interruptPause = () => {
   pausing = new AbortController()
 }
 
-/** Starts daemons until one serves, or is asked for by another way. */
+/** Starts daemons until one of them serves, or until a client has started one. */
 const revive = async (firstPause: number) => {
   const { signal } = pausing
   for (let pause = firstPause; ;) {
@@ -130,7 +130,10 @@ const handle = (request: Protocol.KeeperRequest, socket: Socket): unknown => {
   if (request.type === "status") return status()
   if (request.type === "replace") return replace(request.command)
   if (request.type === "end") return end()
-  if (request.type === "descriptors") return void (daemon && (daemon.descriptors = socket))
+  if (request.type === "descriptors") {
+    if (daemon) daemon.descriptors = socket
+    return undefined
+  }
   if (request.type === "hello") {
     if (daemon || ending) throw new Error("the keeper is still busy with the last daemon")
     const own = (daemon = { socket, pid: request.pid, since: performance.now() })
@@ -188,7 +191,7 @@ const publish = async () => {
   listening = { server, inode: statSync(path).ino }
 }
 
-// While there is a daemon, it is the one to say when all ends.
+// While there is a daemon, only the daemon decides when the sessions end.
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => daemon || end())
 process.on("uncaughtException", (error) => log(`defect in the keeper: ${error.stack}`))
 setTimeout(() => command || end(), patienceMs)

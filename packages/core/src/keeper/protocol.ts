@@ -57,14 +57,14 @@ export interface KeeperStatus {
   readonly runs: number
   /** The latest deaths of daemons that nobody had asked for, oldest first. */
   readonly crashes: ReadonlyArray<Crash>
-  /** It will end with this daemon. */
+  /** The keeper will end with this daemon. */
   readonly ending: boolean
 }
 
 /** Each request, and what answers it. */
 export interface KeeperCalls {
   status(request: object): KeeperStatus
-  /** Makes this connection the daemon's. `era` names the life of these sessions: the first daemon's stands. */
+  /** Makes this connection the daemon's. `era` names the life of these sessions: the keeper keeps the first daemon's. */
   hello(request: {
     pid: number
     command: DaemonCommand
@@ -72,7 +72,7 @@ export interface KeeperCalls {
   }): KeeperStatus & { era: string; held: Array<KeptRun> }
   /** Makes this connection the one for descriptors, which is then not read any more. It is answered on the daemon's. */
   descriptors(request: object): object
-  /** These two first send each run's master and spool. */
+  /** `spawn` and `take` send each run's master and spool before their answer. */
   spawn(request: SpawnOrder): KeptRun
   take(request: { ids: ReadonlyArray<string> }): object
   note(request: { id: string; key: string; value?: string | undefined }): object
@@ -93,8 +93,9 @@ export type KeeperMessage =
   | ({ readonly type: "exit"; readonly id: string } & Exit)
   | { readonly type: "leave" }
 
-export const writeLine = (socket: Socket, message: KeeperRequest | KeeperMessage): void =>
-  void socket.write(`${JSON.stringify(message)}\n`)
+export const writeLine = (socket: Socket, message: KeeperRequest | KeeperMessage): void => {
+  socket.write(`${JSON.stringify(message)}\n`)
+}
 
 /** Both sides are ptyard's own, behind a folder that only their user can enter. A line that a death has cut is dropped. */
 export const readLines = <Message>(socket: Socket, onMessage: (message: Message) => void): void => {

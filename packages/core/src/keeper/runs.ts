@@ -12,7 +12,7 @@ interface Held {
   readonly run: KeptRun
   readonly master: number
   readonly spool: number
-  /** While it is open, the kernel keeps what an ended program has printed. */
+  /** While the slave is open, the kernel keeps what an ended program has printed. */
   readonly slave: number
 }
 
@@ -37,7 +37,10 @@ export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => voi
       }
       const { child, withheld } = spawnWithLimits(order, id, (launch) => fork(launch, order, ended, helper))
       const { fd: master, pid, pty: tty } = child
-      undo.push(() => (sendSignal(pid, "SIGKILL"), closeSync(master)))
+      undo.push(() => {
+        sendSignal(pid, "SIGKILL")
+        closeSync(master)
+      })
       calls.closeOnExec(master)
       const slave = openSync(tty, constants.O_RDWR | constants.O_NOCTTY)
       const run = { id, run: number, offset, sparing, pid, tty, startedAt: Date.now(), withheld, notes: {} }

@@ -20,7 +20,7 @@ const rivalMs = 1000
 /** How a daemon has ended, or why it does not serve. */
 interface Failure {
   readonly how: string
-  /** By SIGKILL, or in a way that is not known. */
+  /** The daemon was ended by SIGKILL, or in a way that is not known. */
   readonly wasKilled?: boolean
 }
 
@@ -74,7 +74,7 @@ export const makeSuccession = (home: string, log: (message: string) => void, isS
       return record(known ?? { how: "it died", wasKilled: true })
     },
 
-    /** The same for one that did not start. */
+    /** As `died`, for a daemon that did not start. */
     failed: record,
   }
 }

@@ -19,7 +19,7 @@ export const DaemonGreeting = Schema.Struct({
   stopping: Schema.Boolean,
   /** It is no daemon, but a stack in the foreground. */
   foreground: Schema.optionalKey(Schema.Boolean),
-  /** The settings file that it follows. A daemon of 0.1.0 has none. */
+  /** The settings file that it follows. The greeting of any version must be readable, so later fields are optional. */
   settings: Schema.optionalKey(Schema.String),
   /** Its sessions outlive it, except `unkept` of them. A daemon with the same `era` has the same sessions. */
   keeper: Schema.optionalKey(Schema.Struct({ pid: Schema.NullOr(Schema.Int), era: Schema.String, unkept: Schema.Int })),
@@ -52,7 +52,9 @@ const maxGreetingBytes = 2 * 1024 * 1024
 export const writeGreeting = (
   stream: NodeJS.WritableStream,
   greeting: DaemonGreeting | ClientGreeting | StopReport | AttachRequest,
-): void => void stream.write(`\n${JSON.stringify(greeting)}\n`)
+): void => {
+  stream.write(`\n${JSON.stringify(greeting)}\n`)
+}
 
 /** Reads up to the first line that is a greeting, and no further. `undefined` if the stream ends without one. */
 export const readGreeting = <A>(stream: Duplex, schema: Schema.Codec<A>): Effect.Effect<A | undefined> =>
@@ -60,7 +62,9 @@ export const readGreeting = <A>(stream: Duplex, schema: Schema.Codec<A>): Effect
     const decode = Schema.decodeUnknownOption(Schema.fromJsonString(schema))
     let pending = Buffer.alloc(0)
     let total = 0
-    const detach = () => void stream.off("readable", onReadable).off("close", onEnd).off("end", onEnd)
+    const detach = () => {
+      stream.off("readable", onReadable).off("close", onEnd).off("end", onEnd)
+    }
     const finish = (greeting: A | undefined) => {
       detach()
       if (greeting !== undefined && pending.length > 0) stream.unshift(pending)

@@ -1,10 +1,9 @@
+// The one table of operations. The RPC group, the routing to other daemons, what happens when a daemon is lost, and the
+// log of slow calls are all derived from it. docs/architecture.md says how to add a row.
 import type { Effect } from "effect/Effect"
-import * as Rpc from "effect/rpc/Rpc"
-import * as RpcGroup from "effect/rpc/RpcGroup"
 import * as Schema from "effect/Schema"
 import type { Stream } from "effect/Stream"
 import { ExecResult, ShellCommand } from "../domain/command.ts"
-import { SessionError } from "../domain/errors.ts"
 import { SessionEvent } from "../domain/events.ts"
 import { ExitStatus, Info, Resumed, Usage } from "../domain/info.ts"
 import { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
@@ -16,88 +15,127 @@ import * as S from "../supervisor/service.ts"
 import type { DaemonApi } from "./daemon-api.ts"
 import { ScreenChange } from "./screen-changes.ts"
 
-type AnySchema = Schema.Codec<unknown, unknown>
+/** Which sessions an operation is about: the one that its `id` names, all of them, a new one, or none in particular. */
+export type About = "one" | "all" | "new" | "none"
 
-export interface Method<Request = unknown, Result = unknown> {
+/**
+ * What becomes of a call when its daemon dies and another takes over.
+ * - `fail`: it changes something, and nobody can know whether the dead daemon had done that.
+ * - `repeat`: it only reads, and is made again as it was.
+ * - `resume`: it goes on from where it was, by a function of its own in remote/resume.ts.
+ */
+export type OnLoss = "fail" | "repeat" | "resume"
+
+/** A `short` call is logged as a hang if it runs for long. A `long` one takes as long as its caller likes. */
+export type Length = "short" | "long"
+
+export interface Operation<Request = unknown, Result = unknown> {
   readonly request: Schema.Codec<Request, unknown>
   readonly result: Schema.Codec<Result, unknown>
-  readonly stream?: true
+  readonly streams: boolean
+  readonly about: About
+  readonly onLoss: OnLoss
+  readonly length: Length
 }
 
-/** A service's methods with their schemas. The compiler checks that none is missing and each fits. */
+/** A row for each of a service's methods. The compiler checks that none is missing, and that each fits its method. */
 type Table<Api> = {
   readonly [Name in keyof Api]: Api[Name] extends (request: infer Request) => infer Out
-    ? Method<
-        NonNullable<Request>,
-        Out extends Effect<infer A, unknown> ? A : Out extends Stream<infer A, unknown> ? A : never
-      >
+    ? Out extends Effect<infer A, unknown>
+      ? Operation<NonNullable<Request>, A> & { readonly streams: false }
+      : Out extends Stream<infer A, unknown>
+        ? Operation<NonNullable<Request>, A> & { readonly streams: true }
+        : never
     : never
 }
 
-const Nothing = Schema.Struct({})
+/** The names of the operations in a table whose rows match. */
+export type NamesWhere<Rows, Match> = { [Name in keyof Rows]: Rows[Name] extends Match ? Name : never }[keyof Rows]
+
+const call = <Request, Result, A extends About, L extends OnLoss>(
+  request: Schema.Codec<Request, unknown>,
+  result: Schema.Codec<Result, unknown>,
+  about: A,
+  onLoss: L,
+  length: Length,
+) => ({ request, result, streams: false as const, about, onLoss, length })
+
+/** Opening a stream is short, however long it is then read. */
+const stream = <Request, Item, A extends About, L extends OnLoss>(
+  request: Schema.Codec<Request, unknown>,
+  item: Schema.Codec<Item, unknown>,
+  about: A,
+  onLoss: L,
+) => ({ ...call(request, item, about, onLoss, "short"), streams: true as const })
 
 /** For a request with an untagged union, for which the binary format has no layout. */
 const asJson = <Request>(schema: Schema.Codec<Request, unknown>) => Schema.fromJsonString(Schema.toCodecJson(schema))
 
-/** `Sessions` as it crosses the wire. */
+/** `Sessions` as it crosses the wire. A `link` has a connection of its own, and a `view` sends only what has changed. */
 export interface WireSessions extends Omit<SessionsApi, "link" | "view"> {
   readonly view: (request: R.ViewRequest) => Stream<ScreenChange, LookupError>
 }
 
-export const sessionMethods: Table<WireSessions> = {
-  create: { request: R.CreateRequest, result: Info },
-  list: { request: R.ListRequest, result: Schema.Array(Info) },
-  get: { request: R.Target, result: Info },
-  update: { request: R.UpdateRequest, result: Info },
-  resize: { request: R.ResizeRequest, result: Info },
-  write: { request: R.WriteRequest, result: Schema.Void },
-  send: { request: R.SendRequest, result: Schema.Void },
-  keys: { request: R.KeysRequest, result: Schema.Void },
-  signal: { request: R.SignalRequest, result: Schema.Void },
-  stop: { request: R.StopRequest, result: Info },
-  restart: { request: R.RestartRequest, result: Info },
-  remove: { request: R.StopRequest, result: Schema.Void },
-  awaitExit: { request: R.Target, result: ExitStatus },
-  wait: { request: asJson(R.WaitRequest), result: Match },
-  exec: { request: R.ExecRequest, result: ExecResult },
-  commands: { request: R.Target, result: Schema.Array(ShellCommand) },
-  screen: { request: R.ScreenRequest, result: ScreenState },
-  view: { request: R.ViewRequest, result: ScreenChange, stream: true },
-  output: { request: R.OutputRequest, result: OutputChunk, stream: true },
-  attach: { request: R.AttachRequest, result: AttachMessage, stream: true },
-  logs: { request: R.LogsRequest, result: LogRecord, stream: true },
-  lock: { request: R.Target, result: Info, stream: true },
-  events: { request: R.EventsRequest, result: SessionEvent, stream: true },
-  usage: { request: R.UsageRequest, result: Schema.Array(Usage) },
+/** Results with this schema, or with `Info`, get their host's name when several hosts are joined. */
+export const Infos = Schema.Array(Info)
+
+export const sessionOperations = {
+  create: call(R.CreateRequest, Info, "new", "fail", "short"),
+  list: call(R.ListRequest, Infos, "all", "repeat", "short"),
+  get: call(R.Target, Info, "one", "repeat", "short"),
+  update: call(R.UpdateRequest, Info, "one", "fail", "short"),
+  resize: call(R.ResizeRequest, Info, "one", "fail", "short"),
+  write: call(R.WriteRequest, Schema.Void, "one", "fail", "short"),
+  send: call(R.SendRequest, Schema.Void, "one", "fail", "short"),
+  keys: call(R.KeysRequest, Schema.Void, "one", "fail", "short"),
+  signal: call(R.SignalRequest, Schema.Void, "one", "fail", "short"),
+  stop: call(R.StopRequest, Info, "one", "fail", "short"),
+  restart: call(R.RestartRequest, Info, "one", "fail", "short"),
+  remove: call(R.StopRequest, Schema.Void, "one", "fail", "short"),
+  awaitExit: call(R.Target, ExitStatus, "one", "resume", "long"),
+  wait: call(asJson(R.WaitRequest), Match, "one", "resume", "long"),
+  exec: call(R.ExecRequest, ExecResult, "one", "fail", "long"),
+  commands: call(R.Target, Schema.Array(ShellCommand), "one", "repeat", "short"),
+  screen: call(R.ScreenRequest, ScreenState, "one", "repeat", "short"),
+  usage: call(R.UsageRequest, Schema.Array(Usage), "all", "repeat", "short"),
+  view: stream(R.ViewRequest, ScreenChange, "one", "repeat"),
+  output: stream(R.OutputRequest, OutputChunk, "one", "resume"),
+  attach: stream(R.AttachRequest, AttachMessage, "one", "resume"),
+  logs: stream(R.LogsRequest, LogRecord, "one", "resume"),
+  lock: stream(R.Target, Info, "one", "fail"),
+  events: stream(R.EventsRequest, SessionEvent, "all", "resume"),
+} satisfies Table<WireSessions>
+
+export const supervisorOperations = {
+  up: call(asJson(S.UpRequest), S.UpResult, "new", "fail", "short"),
+  down: call(S.DownRequest, Infos, "none", "fail", "short"),
+  awaitReady: call(S.AwaitReadyRequest, Schema.Void, "none", "resume", "long"),
+  awaitEnd: call(S.StackTarget, S.StackEnd, "none", "repeat", "long"),
+  start: call(S.StartRequest, Info, "new", "fail", "short"),
+} satisfies Table<S.ProcessSupervisorApi>
+
+export const daemonOperations = {
+  resume: call(Schema.Struct({}), Schema.Array(Resumed), "none", "fail", "short"),
+  claim: call(Schema.Struct({ ids: Schema.Array(Schema.String) }), Schema.Void, "none", "fail", "short"),
+} satisfies Table<DaemonApi>
+
+export const operations: Readonly<Record<string, Operation>> = {
+  ...sessionOperations,
+  ...supervisorOperations,
+  ...daemonOperations,
 }
 
-export const supervisorMethods: Table<S.ProcessSupervisorApi> = {
-  up: { request: asJson(S.UpRequest), result: S.UpResult },
-  down: { request: S.DownRequest, result: Schema.Array(Info) },
-  awaitReady: { request: S.AwaitReadyRequest, result: Schema.Void },
-  awaitEnd: { request: S.StackTarget, result: S.StackEnd },
-  start: { request: S.StartRequest, result: Info },
-}
+/** A service's method, as code that is derived from the table sees it. */
+export type AnyMethod = (request: never) => Effect<unknown, unknown> | Stream<unknown, unknown>
 
-export const daemonMethods: Table<DaemonApi> = {
-  resume: { request: Nothing, result: Schema.Array(Resumed) },
-  claim: { request: Schema.Struct({ ids: Schema.Array(Schema.String) }), result: Schema.Void },
-}
-
-export const methods: Readonly<Record<string, Method>> = { ...sessionMethods, ...supervisorMethods, ...daemonMethods }
-
-const error = Schema.Union([SessionError, S.SupervisorError])
-
-/**
- * Every method as an RPC of its name. An item of a stream is a whole batch: each is acknowledged before the next
- * is sent, so over a slow link the size of a batch decides the throughput.
- */
-export const Api = RpcGroup.make(
-  ...Object.entries(methods).map(([name, { request, result, stream }]) => {
-    const success: AnySchema = stream ? Schema.Array(result) : result
-    return Rpc.make(name, { payload: request, success, error, stream: stream === true })
-  }),
-)
-
-/** The largest message that a daemon takes. It closes the connection of a client that sends more. */
-export const maxRequestBytes = 16 * 1024 * 1024
+/** Builds a service from its table. The cast is sound as long as `makeMethod` keeps each row's request and result. */
+export const fromTable = <Api>(
+  table: Readonly<Record<keyof Api, Operation>>,
+  makeMethod: (name: keyof Api & string, operation: Operation) => AnyMethod,
+): Api =>
+  Object.fromEntries(
+    Object.entries<Operation>(table).map(([name, operation]) => [
+      name,
+      makeMethod(name as keyof Api & string, operation),
+    ]),
+  ) as Api

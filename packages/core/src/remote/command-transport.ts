@@ -14,8 +14,9 @@ const connectTimeout = "30 seconds"
 const lastWordsMs = 500
 
 /** Calls `listener`, perhaps twice, when a command has ended and what it printed has been read. */
-export const onEnded = (child: ChildProcess, listener: () => void): void =>
-  void child.on("close", listener).on("exit", () => setTimeout(listener, lastWordsMs).unref())
+export const onEnded = (child: ChildProcess, listener: () => void): void => {
+  child.on("close", listener).on("exit", () => setTimeout(listener, lastWordsMs).unref())
+}
 
 /** Ends a detached command that still runs, with what it has started, such as a helper that fetches credentials. */
 export const endGroup = ({ pid, exitCode, signalCode }: ChildProcess): void => {
@@ -44,7 +45,9 @@ const explain = (program: string, code: number | string | null, stderr: string) 
 /** By default `end` spares the command's children, one of which may carry a shared ssh connection. */
 export const commandTransport = (
   { argv: [program = "", ...args], host = program, prompts = false }: ProxyCommand,
-  end = (child: ChildProcess): void => void child.kill(),
+  end = (child: ChildProcess): void => {
+    child.kill()
+  },
 ): Transport => {
   let mayPrompt = prompts
   const unreachable = (why: string) => new Unreachable({ message: `cannot reach ${host}: ${why}` })
@@ -84,7 +87,10 @@ export const commandTransport = (
         greeting
           ? Effect.succeed({ stream, greeting })
           : Effect.flatMap(
-              Effect.promise(() => (stream.destroy(), ended)),
+              Effect.promise(() => {
+                stream.destroy()
+                return ended
+              }),
               unreachable,
             ),
       )

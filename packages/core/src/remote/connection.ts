@@ -9,14 +9,15 @@ import * as Semaphore from "effect/Semaphore"
 import { Socket } from "effect/socket/Socket"
 import type { Stream } from "effect/Stream"
 import { Unreachable } from "../domain/errors.ts"
-import { isOlder, version } from "../domain/version.ts"
+import { version } from "../domain/version.ts"
 import { OnOlderDaemon } from "../protocol/daemon-api.ts"
 import { asSocket } from "../protocol/greeted-stream.ts"
 import { type DaemonGreeting, protocol, writeGreeting } from "../protocol/greeting.ts"
-import { Api } from "../protocol/operations.ts"
+import { Api } from "../protocol/rpc-group.ts"
 import type { Transport } from "./transport.ts"
+import { isOlder } from "./versions.ts"
 
-/** One connection to a daemon. The table in api.ts is what gives its calls their types. */
+/** One connection to a daemon. The table of operations is what gives its calls their types. */
 export interface Connection {
   readonly greeting: DaemonGreeting
   /** Whether the daemon has closed it, as it does by dying. */

@@ -11,8 +11,8 @@ import type { Link } from "./transport.ts"
 
 const closed = ({ stream }: Link) => Effect.promise(() => whenClosed(stream))
 
-/** How long a stopping daemon may give no sign of life. Those of 0.1.0 give none at all, and so get longer. */
-const silence = { first: "2 minutes", later: "15 seconds" } as const
+/** How long a stopping daemon may give no sign of life. */
+const longestSilence = "15 seconds"
 
 const decodeReport = Schema.decodeUnknownOption(Schema.fromJsonString(StopReport))
 
@@ -33,8 +33,8 @@ export const stopDaemon = Effect.fnUntraced(function* (link: Link) {
     })
     .resume()
   const message = `the daemon (pid ${greeting.pid}) has stopped answering, and has not ended; see daemon.log in its home`
-  const silent = Effect.timeout(Queue.take(signs), silence.first).pipe(
-    Effect.andThen(Effect.forever(Effect.timeout(Queue.take(signs), silence.later))),
+  const silent = Effect.timeout(Queue.take(signs), longestSilence).pipe(
+    Effect.forever,
     Effect.mapError(() => new Unreachable({ message })),
   )
   yield* Effect.raceFirst(closed(link), silent)

@@ -28,7 +28,7 @@ const awaitEnd = Effect.fnUntraced(function* (servers: ReadonlyArray<HomeServer>
 /** Stops a daemon, and waits for the end of its keeper too. */
 const stopWithKeeper = Effect.fnUntraced(function* (home: string, link: Link) {
   const { pid, keeper } = link.greeting
-  // Any other is a daemon that a later command has started, or its keeper.
+  // Any other process is a daemon that a later command has started, or that daemon's keeper.
   const own = (yield* scanning(() => findServers(home))).filter((each) => each.pid === pid || each.pid === keeper?.pid)
   let report = yield* stopDaemon(link)
   const status = keeper && (yield* askKeeperStatus(home))

@@ -20,7 +20,10 @@ const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: A
   const fork = yield* FiberSet.makeRuntime<never>()
   writeGreeting(stream, attach)
   // The daemon closes its side once it has read all of ours, so no key is lost to the closing.
-  const leave = Effect.promise(() => (stream.end().resume(), closed))
+  const leave = Effect.promise(() => {
+    stream.end().resume()
+    return closed
+  })
   yield* Effect.addFinalizer(() => Effect.timeoutOption(leave, "1 second"))
   const isCut = () => stream.destroyed || stream.readableEnded
 

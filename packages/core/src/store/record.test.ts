@@ -3,20 +3,48 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { decodeRecord, encodeRecord } from "./record.ts"
 
-const folder = join(import.meta.dirname, "../../../../test/home/fixtures/0.1.0/sessions")
-const released = readdirSync(folder).map((id) => [id, readFileSync(join(folder, id, "session.json"), "utf8")])
+const homes = join(import.meta.dirname, "../../../../test/home/fixtures")
+const released = readdirSync(homes, { recursive: true })
+  .filter((path) => path.endsWith("session.json"))
+  .map((path) => [path, readFileSync(join(homes, path), "utf8")])
 
-test.each(released)("the record that 0.1.0 wrote for %s is written again as it was", (id, text) => {
-  const { record, ...filing } = decodeRecord(id, text)
-  expect(encodeRecord(record, filing)).toBe(text)
+const rewritten = (text) => {
+  const { record, ...filing } = decodeRecord("pty_1", text)
+  return decodeRecord("pty_1", encodeRecord(record, filing))
+}
+
+test.each(released)("%s is read whole, and is the same once it has been written again", (_, text) => {
+  const { info, env, logLimit, createdAt } = JSON.parse(text)
+  const read = decodeRecord("pty_1", text)
+  expect(read).toMatchObject({ logLimit, createdAt, record: { info: { ...info, id: "pty_1" }, launch: { env } } })
+  expect(rewritten(text)).toEqual(read)
 })
 
-test("a reported error is kept, beside an `info` that 0.1.0 can read", () => {
-  const [id, text] = released[0]
-  const { record, ...filing } = decodeRecord(id, text)
-  const activity = { state: "error", kind: null, message: "no quota", progress: null, source: "report" }
-  const info = { ...record.info, activity, attention: { reason: "problem", evidence: "no quota" } }
-  const stored = encodeRecord({ ...record, info }, filing)
-  expect(decodeRecord(id, stored).record.info).toEqual(info)
-  expect(JSON.parse(stored).info).toEqual({ ...JSON.parse(text).info, attention: null })
+const ended = released.map(([, text]) => JSON.parse(text)).find(({ info }) => info.status === "exited")
+
+test("what version 1 kept beside `info`, or in the words of `why`, moves to real fields", () => {
+  const source = { folder: "/shop", files: ["/shop/ptyard.yaml"] }
+  const info = { ...ended.info, state: "completed", why: "it exited with 0 before it was ready" }
+  const result = { state: "error", message: "no quota" }
+  const text = JSON.stringify({ ...ended, info, source, result, port: 3000, problem: "no quota", inherit: undefined })
+  expect(rewritten(text).record).toMatchObject({
+    ready: false,
+    info: { source, port: 3000, activity: result, attention: { reason: "problem", evidence: "no quota" } },
+  })
+  expect(rewritten(text).record.launch.inherit).toEqual({})
+})
+
+test("readiness does not depend on the words of `why`", () => {
+  const { record, ...filing } = decodeRecord("pty_1", JSON.stringify(ended))
+  for (const [ready, why] of [
+    [false, "it ended"],
+    [true, "it printed: before it was ready"],
+  ]) {
+    const text = encodeRecord({ ...record, ready, info: { ...record.info, state: "completed", why } }, filing)
+    expect(decodeRecord("pty_1", text).record).toMatchObject({ ready, info: { why } })
+  }
+})
+
+test("a record of a later version is refused", () => {
+  expect(() => decodeRecord("pty_1", JSON.stringify({ ...ended, version: 3 }))).toThrow()
 })

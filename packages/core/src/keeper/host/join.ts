@@ -22,7 +22,7 @@ export interface Keeper {
   readonly link: KeeperLink
   readonly pid: number
   readonly era: string
-  /** Whether it has served a daemon before. */
+  /** Whether the keeper has served a daemon before. */
   readonly isInherited: boolean
   readonly held: ReadonlyArray<KeptRun>
   /** Takes the descriptors that came before an answer. If there is no room for all, it takes none, and throws. */
@@ -36,7 +36,7 @@ export interface KeeperEvents {
 
 const keeperProgram = () => createRequire(import.meta.url).resolve("#keeper")
 
-/** A bundle of core need not have one. */
+/** Whether this build has the keeper's program. A bundle of core may leave it out. */
 export const hasKeeperProgram = (): boolean => Result.isSuccess(Result.try(keeperProgram))
 
 const startKeeper = async (home: string) => {
@@ -53,7 +53,7 @@ const startKeeper = async (home: string) => {
   if (child.stdio[3] instanceof Readable) await text(child.stdio[3])
 }
 
-/** It stays paused, since a read by Node would discard the descriptors. */
+/** The connection for descriptors stays paused, since a read by Node would discard the descriptors. */
 const openDescriptorChannel = async (home: string, link: KeeperLink) => {
   const socket: Socket = withAddress(keeperPath(home), (address) => connect(address).pause())
   void link.closed.then(() => socket.destroy())

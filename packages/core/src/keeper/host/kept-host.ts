@@ -62,7 +62,10 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
   let current: Keeper | undefined
 
   const events = {
-    onLeave: () => (current?.link.block(), onLeave()),
+    onLeave: () => {
+      current?.link.block()
+      onLeave()
+    },
     onExit: (id: string, exit: NonNullable<KeptRun["exit"]>) => {
       const own = taken.get(id)
       if (!own?.keeper) return
@@ -136,7 +139,12 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
   ): Effect.fn.Return<Forked, never, Scope> {
     const { id, pid, tty, withheld, exit } = own.run
     const spool = openSharedSpool(own.memory.subarray(0, sharedSpoolBytes), calls.discard)
-    yield* Effect.addFinalizer(() => Effect.sync(() => (letGo(own), spool.close())))
+    yield* Effect.addFinalizer(() =>
+      Effect.sync(() => {
+        letGo(own)
+        spool.close()
+      }),
+    )
     own.hooks = hooks
     if (exit) hooks.onExit(exitStatus(exit.code, exit.signal))
     else if (!own.keeper) hooks.onKeeperLost()
@@ -216,7 +224,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
       era: first.era,
       unkept: [...taken.values()].filter(({ keeper }) => !keeper).length,
     }),
-    /** From now on, the end of this daemon is the end of all. */
+    /** From now on, the keeper ends all sessions and itself when this daemon ends, and starts no other. */
     beginEnd: (): void => {
       isEnding = true
       current?.link.tell("end", {})

@@ -1,9 +1,9 @@
 // The engines that place work on machines. Each is asked through its own command, and so with its own credentials.
 import * as Schema from "effect/Schema"
 
-/** A place where an engine runs something, and so where a daemon may be. */
-export interface Place {
-  /** What follows `SCHEME://` in the name of this place alone. */
+/** A task, pod or container that an engine runs, and so where a daemon may be. */
+export interface Workload {
+  /** What follows `SCHEME://` in the name of this workload alone. */
   readonly name: string
   /** Runs the words that are added to it there, joined to our standard input and output. */
   readonly exec: ReadonlyArray<string>
@@ -18,8 +18,8 @@ export interface Engine {
   readonly list: (parts: Parts) => ReadonlyArray<string>
   /** How `list` complains if there is nothing of that name. */
   readonly noMatch?: RegExp
-  /** The places in what `list` printed: those that run, or are about to. It throws if it cannot read that. */
-  readonly read: (output: string, parts: Parts) => ReadonlyArray<Place>
+  /** The workloads in what `list` printed: those that run, or are about to. It throws if it cannot read that. */
+  readonly read: (output: string, parts: Parts) => ReadonlyArray<Workload>
 }
 
 type Parts = Readonly<Partial<Record<string, string>>>

@@ -4,7 +4,7 @@ import { InvalidRequest, Unreachable } from "../../domain/errors.ts"
 import { spawnMasked } from "../../process/masked.ts"
 import { cannotRun, commandTransport, endGroup, lastLines, onEnded } from "../command-transport.ts"
 import type { Transport } from "../transport.ts"
-import { type Engine, engines, type Place } from "./engines.ts"
+import { type Engine, engines, type Workload } from "./engines.ts"
 import { sshTransport } from "./ssh.ts"
 
 export interface Source {
@@ -66,8 +66,8 @@ const outputOf = ([program = "", ...args]: ReadonlyArray<string>, noMatch: RegEx
     }),
   )
 
-/** Looking starts no daemon in a place; making a session does. */
-const transportTo = (host: string, { exec }: Place): Transport => {
+/** Looking starts no daemon in a workload; making a session does. */
+const transportTo = (host: string, { exec }: Workload): Transport => {
   const proxy = (...flags: Array<string>) =>
     commandTransport({ argv: [...exec, "ptyard", "daemon", "proxy", ...flags], host }, endGroup)
   const [starting, looking] = [proxy(), proxy("--no-start")]
@@ -86,8 +86,13 @@ const engineSource = (host: string, { engine, scheme, name }: { engine: Engine; 
       }),
     ),
     Effect.mapBoth({
-      onSuccess: (places) =>
-        new Map(places.map((place) => [`${scheme}://${place.name}`, transportTo(`${scheme}://${place.name}`, place)])),
+      onSuccess: (workloads) =>
+        new Map(
+          workloads.map((workload) => [
+            `${scheme}://${workload.name}`,
+            transportTo(`${scheme}://${workload.name}`, workload),
+          ]),
+        ),
       onFailure: (why) => new Unreachable({ message: `cannot reach ${host}: ${why}` }),
     }),
   )

@@ -5,7 +5,7 @@ import * as Queue from "effect/Queue"
 import { randomBytes } from "node:crypto"
 import { NameTaken, SessionNotFound, Unreachable } from "../../domain/errors.ts"
 import { type Info, isOver } from "../../domain/info.ts"
-import { findByName, indexByName, uniqueName } from "../../domain/names.ts"
+import { resolveName, indexByName, uniqueName } from "../../domain/names.ts"
 import type { AttachRequest, CreateRequest, Program, StopRequest, UpdateRequest } from "../../domain/requests.ts"
 import { type HeldRun, PtyHost } from "../../pty/host.ts"
 import { makeEventHub } from "../../runtime/event-hub.ts"
@@ -26,10 +26,10 @@ import { makeScreenPacker } from "./screen-packer.ts"
 import { takeOver } from "./take-over.ts"
 import { makeViewerGraph } from "./viewers.ts"
 
-/** Sessions that end together are weighed for eviction together, so that the cost stays in proportion. */
+/** Sessions that end together are checked against `keep` together, so that the cost stays in proportion. */
 const evictionDelay = "200 millis"
 
-/** How often sessions are weighed while none ends, since they also grow old. */
+/** How often sessions are checked against `keep` while none ends, since they also grow old. */
 const evictionPeriod = "1 minute"
 
 const shuttingDown = () => new Unreachable({ message: "sessions are shutting down" })
@@ -66,7 +66,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const reserved = makeNameIndex<symbol>()
   const holders = makeNameIndex<LiveSession>()
   const ended = yield* Queue.sliding<void>(1)
-  /** Made when it is needed, and dropped when a name comes or goes. */
+  /** The index of names. It is made when it is needed, and dropped when a name comes or goes. */
   let byName: ReturnType<typeof indexByName> | undefined
   let closed = false
 
@@ -108,7 +108,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     })
     const session = yield* Effect.provideService(making, PtyHost, host)
     if (closed) return yield* shuttingDown()
-    // Before the spawn, so that a crash never leaves a log without a record.
+    // The record is saved before the spawn, so that a crash never leaves a log without a record.
     session.files?.save(record)
     all.set(id, session)
     holders.set(session, record.info)
@@ -164,7 +164,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
       name,
       request.stack ?? null,
       Effect.fnUntraced(function* (holder) {
-        // First, so that a program which cannot start does not cost an ended session its place.
+        // The check comes first, so that a program which cannot start does not cost an ended session its name.
         if (!request.pending) yield* host.check(launch)
         if (holder && !isOver(holder.view.info)) return yield* nameTaken(name, holder.view.info)
         if (holder) yield* Effect.ignore(remove(holder, { keepLog: !owned.has(holder.view.info.id) }))
@@ -220,7 +220,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     Effect.suspend(() => {
       const session = listed.get(id)
       if (session) return Effect.succeed(session)
-      const found = findByName((byName ??= indexByName(list())).get(id) ?? list(), id)
+      const found = resolveName((byName ??= indexByName(list())).get(id) ?? list(), id)
       return found instanceof SessionNotFound ? Effect.fail(archive.explain(found)) : find(found.id)
     })
 

@@ -1,0 +1,47 @@
+// A reader's position in a log, from which it can go on over a new connection with no record missed or repeated.
+import * as Duration from "effect/Duration"
+import type { LogRecord } from "../domain/output.ts"
+import type { LogsRequest } from "../domain/requests.ts"
+
+const lengthOf = (record: LogRecord) =>
+  record._tag === "Output" ? record.data.length : record._tag === "Gap" ? record.bytes : 0
+
+export const makeLogCursor = (request: LogsRequest) => {
+  /** The offset that has been reached. Undefined until the first record. */
+  let offset: number | undefined
+  /** Starts, resizes and exits have no length, so several can stand at one offset. This many have been given there. */
+  let given = 0
+  /** How many of those the current reading has yet to repeat. */
+  let repeats = 0
+  let isLive = false
+
+  return {
+    /** The request for the rest of the log. `elapsedMs` is the time since the first reading began. */
+    nextRequest: (elapsedMs: number): LogsRequest => {
+      repeats = given
+      if (offset !== undefined)
+        return { ...request, offsets: true, from: offset, since: undefined, lastBytes: undefined }
+      const since = request.since === undefined ? undefined : Duration.toMillis(request.since) + elapsedMs
+      return { ...request, offsets: true, since }
+    },
+
+    /** Moves past a record of such a request. It gives the record as it was asked for, or nothing for a repeat. */
+    accept: (record: LogRecord): Array<LogRecord> => {
+      if (record._tag === "Live") {
+        const isFirst = !isLive
+        isLive = true
+        return isFirst ? [record] : []
+      }
+      const { offset: at = 0, ...bare } = record
+      const length = lengthOf(record)
+      if (length === 0 && at === offset && repeats > 0) {
+        repeats--
+        return []
+      }
+      repeats = 0
+      given = length > 0 ? 0 : 1 + (at === offset ? given : 0)
+      offset = at + length
+      return [request.offsets ? record : bare]
+    },
+  }
+}

@@ -1,0 +1,112 @@
+// The versions of `session.json`, as docs/daemon.md describes them. They share nothing with `Info`, which is free to grow.
+import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
+
+const { Array: List, Boolean: Flag, Finite, Int, Literals, NullOr, optional, String: Text } = Schema
+
+const Env = Schema.Record(Text, Text)
+
+const StoredInfo = Schema.Struct({
+  id: Text,
+  name: Text,
+  title: Text,
+  command: Text,
+  args: List(Text),
+  cwd: Text,
+  status: Literals(["pending", "running", "exited"]),
+  pid: NullOr(Int),
+  exitCode: NullOr(Int),
+  signal: NullOr(Text),
+  cols: Int,
+  rows: Int,
+  state: NullOr(Literals(["waiting", "starting", "ready", "backoff", "completed", "stopped", "failed", "blocked"])),
+  restarts: Int,
+  attention: NullOr(
+    Schema.Struct({
+      reason: Literals(["crashed", "crash-loop", "prompt", "bell", "finished", "problem"]),
+      evidence: Text,
+    }),
+  ),
+  stack: NullOr(Text),
+  why: NullOr(Text),
+  run: Int,
+  startedAt: NullOr(Finite),
+  endedAt: NullOr(Finite),
+  endedBy: NullOr(Literals(["program", "stop", "restart", "daemon-crash"])),
+  survivors: List(Text),
+  autoSize: Flag,
+  logError: NullOr(Text),
+  resumable: Schema.optionalKey(Flag),
+  archived: Schema.optionalKey(Flag),
+  killed: Schema.optionalKey(List(Text)),
+  spared: Schema.optionalKey(List(Text)),
+  /** For a process of a stack: where the stack was read from, and the process's port. */
+  source: Schema.optionalKey(
+    Schema.Struct({ folder: Text, files: List(Text), scripts: Schema.optionalKey(List(Text)) }),
+  ),
+  port: Schema.optionalKey(Int),
+})
+
+const Inheritance = Schema.Struct({
+  umask: Schema.optionalKey(Int),
+  nice: Schema.optionalKey(Int),
+  cpus: Schema.optionalKey(Text),
+  limits: Schema.optionalKey(Schema.Record(Text, Schema.Tuple([NullOr(Int), NullOr(Int)]))),
+})
+
+export const Version2 = Schema.Struct({
+  version: Schema.Literal(2),
+  createdAt: Finite,
+  info: StoredInfo,
+  logLimit: NullOr(Int),
+  /** Whether a wait for readiness may pass, while the state is `ready` or `completed`. */
+  ready: Flag,
+  /** The whole environment, for as long as the session may run again without a caller. */
+  env: optional(Env),
+  /** The variables that were set for the program, which a later caller's environment is overlaid with. */
+  ownEnv: optional(Env),
+  /** What its programs inherit beside `env`. */
+  inherit: optional(Inheritance),
+  home: optional(Text),
+  tag: optional(Text),
+  printed: optional(Int),
+  owned: optional(Flag),
+  /** The result that an ended program reported. */
+  result: optional(Schema.Struct({ state: Literals(["done", "error"]), message: NullOr(Text) })),
+})
+export type Version2 = typeof Version2.Type
+
+/** What 0.1.0 and 0.2.0 wrote. */
+const Version1 = Schema.Struct({
+  ...Struct.pick(Version2.fields, ["createdAt", "info", "logLimit", "inherit", "owned", "result"]),
+  ...Struct.pick(StoredInfo.fields, ["source", "port"]),
+  version: Schema.Literal(1),
+  env: Env,
+  /** The evidence of the attention `problem`. */
+  problem: Schema.optionalKey(Text),
+})
+
+/** Version 1 said only by these words in `why` that a process had completed without passing its probe. */
+const neverReady = "before it was ready"
+
+/** A record of 0.1.0 has no `inherit`. Its programs then get the daemon's own limits and private umask. */
+const fromVersion1 = ({ info, problem, source, port, inherit = {}, ...rest }: typeof Version1.Type): Version2 => ({
+  ...rest,
+  version: 2,
+  inherit,
+  ready: !info.why?.includes(neverReady),
+  info: {
+    ...info,
+    ...(problem !== undefined && { attention: { reason: "problem", evidence: problem } }),
+    ...(source && { source }),
+    ...(port !== undefined && { port }),
+  },
+})
+
+const decodeAnyVersion = Schema.decodeSync(Schema.fromJsonString(Schema.Union([Version2, Version1])))
+
+/** It throws if the text is damaged, or of a later version. */
+export const parseRecord = (text: string): Version2 => {
+  const stored = decodeAnyVersion(text)
+  return stored.version === 1 ? fromVersion1(stored) : stored
+}
