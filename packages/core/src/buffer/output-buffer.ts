@@ -51,7 +51,7 @@ export class OutputBuffer {
   #droppedMilestones = 0
   #runStart: number
   readonly #holds = new Set<{ readonly offset: number }>()
-  readonly #firstHold = { offset: 0 }
+  readonly #initialHold = { offset: 0 }
   readonly #onRoom: () => void
 
   /** `onRoom` is called when a hold has moved on. With `hold`, nothing is dropped until `claim` is called. */
@@ -59,7 +59,7 @@ export class OutputBuffer {
     this.#ring = new ByteRing(offset)
     this.#runStart = offset
     this.#onRoom = onRoom
-    if (hold) this.#holds.add(this.#firstHold)
+    if (hold) this.#holds.add(this.#initialHold)
   }
 
   /** The offset after the last byte. */
@@ -128,7 +128,7 @@ export class OutputBuffer {
 
   /** Ends the hold that the buffer was made with, and says from where the caller can read. */
   claim(): number {
-    if (!this.#holds.delete(this.#firstHold)) return this.start
+    if (!this.#holds.delete(this.#initialHold)) return this.start
     this.#onRoom()
     return this.oldest
   }

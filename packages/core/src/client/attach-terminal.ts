@@ -81,22 +81,24 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   const scanner = makeDetachScanner(key, otherKeys)
 
   /** Our own words wait until the program is between two sequences. */
-  let aside = ""
-  const sayAside = () => {
-    if (aside === "" || !tracker.isBetween()) return
-    stdout.write(aside)
-    aside = ""
+  let pendingNotices = ""
+  const flushNotices = () => {
+    if (pendingNotices === "" || !tracker.isBetween()) return
+    stdout.write(pendingNotices)
+    pendingNotices = ""
   }
   const onLost = (message: string) => {
-    aside += `\x07\r\n\x1b[7m[ptyard: ${printable(message)}]\x1b[27m\r\n`
-    sayAside()
+    pendingNotices += `\x07\r\n\x1b[7m[ptyard: ${printable(message)}]\x1b[27m\r\n`
+    flushNotices()
   }
   if (notifier) {
-    yield* Effect.addFinalizer(() => Effect.sync(() => void ((aside += notifier.leave()) && stdout.write(aside))))
+    yield* Effect.addFinalizer(() =>
+      Effect.sync(() => void ((pendingNotices += notifier.leave()) && stdout.write(pendingNotices))),
+    )
     const tell = (all: ReadonlyArray<Info>) =>
       Effect.sync(() => {
-        aside += notifier.see(all, id, tracker.title() || name)
-        sayAside()
+        pendingNotices += notifier.see(all, id, tracker.title() || name)
+        flushNotices()
       })
     const lists = Stream.mapAccum(
       sessions.events({ listed: true }),
@@ -120,7 +122,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     // What the terminal showed before is scrolled into its history, not erased.
     if (message._tag === "Snapshot") show(`${message.gap ? tracker.restore() : "\n".repeat(stdout.rows)}${eraseScreen}`)
     if (message._tag !== "Exit") show(options.keepHistory ? withoutHistoryErase(message.data) : message.data)
-    sayAside()
+    flushNotices()
   }
 
   /** Joins the terminal to a link, until the detach key, the session's end, or this process's return from a stop. */

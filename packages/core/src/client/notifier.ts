@@ -13,7 +13,7 @@ export interface Notify {
 export const everyWay: Notify = { desktop: true, bell: true, title: true }
 
 /** When more sessions than this have news at once, one notification counts them. */
-const mostNotifications = 3
+const maxNotifications = 3
 
 /** The sessions after an event of a subscription that is `listed`. */
 export const afterEvent = (sessions: ReadonlyArray<Info>, event: SessionEvent): ReadonlyArray<Info> => {
@@ -41,7 +41,7 @@ export const makeNewsFinder = () => {
 const osc = (code: number, text: string) => `\x1b]${code};${printable(text).slice(0, 240).toWellFormed()}\x1b\\`
 
 const notificationsOf = (news: ReadonlyArray<Info>) =>
-  news.length > mostNotifications
+  news.length > maxNotifications
     ? [`${news.length} sessions need you`]
     : news.map(({ name, attention }) => `${name} needs you (${attention?.reason}): ${attention?.evidence}`)
 
@@ -66,10 +66,10 @@ export const makeNotifier = (ways: Notify) => {
 
   return {
     leave,
-    /** `besides` is the session that the person is in. */
-    see: (sessions: ReadonlyArray<Info>, besides: string | undefined, title: string): string => {
-      const news = newsIn(sessions).filter(({ id }) => id !== besides)
-      const count = sessions.filter(({ id, attention }) => attention && id !== besides).length
+    /** `currentId` is the session that the person is in. */
+    see: (sessions: ReadonlyArray<Info>, currentId: string | undefined, title: string): string => {
+      const news = newsIn(sessions).filter(({ id }) => id !== currentId)
+      const count = sessions.filter(({ id, attention }) => attention && id !== currentId).length
       return [
         ...(ways.desktop ? notificationsOf(news).map((text) => osc(9, `ptyard: ${text}`)) : []),
         ways.bell && news.length > 0 ? "\x07" : "",

@@ -7,7 +7,7 @@ import { listen } from "./own-terminal.ts"
 /** Not every terminal tells its colours. All tell their attributes, so that answer shows that no other is on its way. */
 const query = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[c"
 
-const patienceMs = {
+const timeoutsMs = {
   /** For any answer at all. Something that is silent for longer is no terminal, but a script that plays one. */
   attributes: 4000,
   /** For colours after the attributes: a multiplexer may answer those itself, and pass the other questions on. */
@@ -27,25 +27,25 @@ export const makeColorReader = () => {
   const isWithin = (millis: number) => performance.now() < askedAt + millis
   const colors = Deferred.makeUnsafe<TerminalColors>()
   const attributes = Deferred.makeUnsafe<void>()
-  const heard = new Map<string, string | undefined>()
+  const answers = new Map<string, string | undefined>()
   let known: TerminalColors | undefined
   let held = ""
 
   const hasAttributes = () => Deferred.isDoneUnsafe(attributes)
   const isWaiting = () =>
-    hasAttributes() ? heard.size < 2 && isWithin(patienceMs.colors) : isWithin(patienceMs.attributes)
+    hasAttributes() ? answers.size < 2 && isWithin(timeoutsMs.colors) : isWithin(timeoutsMs.attributes)
 
-  const hearColor = (_: string, code: string, channels: string | undefined) => {
-    heard.set(code, channels && `rgb:${channels}`)
-    const [foreground, background] = [heard.get("10"), heard.get("11")]
+  const takeColorAnswer = (_: string, code: string, channels: string | undefined) => {
+    answers.set(code, channels && `rgb:${channels}`)
+    const [foreground, background] = [answers.get("10"), answers.get("11")]
     if (foreground && background) Deferred.doneUnsafe(colors, Effect.succeed((known = { foreground, background })))
     return ""
   }
-  const hearAttributes = () => (Deferred.doneUnsafe(attributes, Effect.void), "")
+  const takeAttributesAnswer = () => (Deferred.doneUnsafe(attributes, Effect.void), "")
 
   /** A lone Escape is a key, unless it comes between two answers. */
   const unfinishedIn = (keys: string) =>
-    halfAnswer.exec(keys)?.[0] ?? (keys.endsWith("\x1b") && heard.size > 0 && !hasAttributes() ? "\x1b" : "")
+    halfAnswer.exec(keys)?.[0] ?? (keys.endsWith("\x1b") && answers.size > 0 && !hasAttributes() ? "\x1b" : "")
 
   return {
     /** While an answer may still come, all input must go through `keysIn`. */
@@ -56,9 +56,9 @@ export const makeColorReader = () => {
     awaitLastAnswer: Deferred.await(attributes),
     /** The input without the answers, even if they are late. */
     keysIn: (data: Uint8Array): Uint8Array => {
-      if (heard.size === 2 && hasAttributes() && held === "") return data
-      const input = (held + Buffer.from(data).toString("latin1")).replace(colorAnswer, hearColor)
-      const keys = hasAttributes() ? input : input.replace(attributesAnswer, hearAttributes)
+      if (answers.size === 2 && hasAttributes() && held === "") return data
+      const input = (held + Buffer.from(data).toString("latin1")).replace(colorAnswer, takeColorAnswer)
+      const keys = hasAttributes() ? input : input.replace(attributesAnswer, takeAttributesAnswer)
       held = isWaiting() ? unfinishedIn(keys) : ""
       return Buffer.from(keys.slice(0, keys.length - held.length), "latin1")
     },
@@ -72,7 +72,7 @@ const readLastAnswers = Effect.fnUntraced(function* (reader: ColorReader) {
   if (!reader.isWaiting() || reader.hasLastAnswer() || !stdin.readable) return
   if (stdin.listenerCount("data") === 0) yield* listen(stdin, "data", reader.keysIn)
   stdin.ref().resume()
-  yield* Effect.timeoutOption(reader.awaitLastAnswer, patienceMs.leaving)
+  yield* Effect.timeoutOption(reader.awaitLastAnswer, timeoutsMs.leaving)
   stdin.pause()
 }, Effect.scoped)
 

@@ -8,14 +8,14 @@ const pauseMs = 250
 export const reapOrphans = (): void => {
   let seen: ReadonlyArray<number> = []
   let timer: NodeJS.Timeout | undefined
-  const lookSoon = () => void (timer ??= setTimeout(look, pauseMs).unref())
-  const look = () => {
+  const scheduleScan = () => void (timer ??= setTimeout(scan, pauseMs).unref())
+  const scan = () => {
     timer = undefined
     const ended = endedChildren()
     for (const pid of ended) if (seen.includes(pid)) libc()?.reap(pid)
     seen = ended.filter((pid) => !seen.includes(pid))
-    if (seen.length > 0) lookSoon()
+    if (seen.length > 0) scheduleScan()
   }
-  process.on("SIGCHLD", lookSoon)
-  lookSoon()
+  process.on("SIGCHLD", scheduleScan)
+  scheduleScan()
 }

@@ -117,7 +117,7 @@ export const bindSharing = (koffi: Koffi, library: ReturnType<Koffi["load"]>): S
 }
 
 /** What is stored through a mapping must be read through a descriptor that has been passed. */
-export const sharesSoundly = (calls: Sharing): boolean => {
+export const sharingWorks = (calls: Sharing): boolean => {
   const [from, to] = calls.socketPair()
   const memory = calls.makeMemory(1)
   const open = [from, to, memory]

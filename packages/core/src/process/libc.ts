@@ -2,7 +2,7 @@
 import { closeSync, constants, openSync } from "node:fs"
 import { createRequire } from "node:module"
 import { constants as os } from "node:os"
-import { bindSharing, type Sharing, sharesSoundly } from "./libc-sharing.ts"
+import { bindSharing, type Sharing, sharingWorks } from "./libc-sharing.ts"
 import type { SignalMasks } from "./row.ts"
 
 /** How the kernel treats a terminal's input: whether it echoes it, and whether it holds it back until the end of a line. */
@@ -96,14 +96,14 @@ const passesCheck = (calls: Libc) => {
     const mode = calls.lineMode(fd)
     const { soft = NaN, hard = NaN } = calls.limit(0) ?? {}
     const { ignored = -1, caught = 0 } = calls.signalsOf(process.pid) ?? {}
-    const heedsPipe = ((ignored | caught) & (1 << (os.signals.SIGPIPE - 1))) !== 0
+    const handlesSigpipe = ((ignored | caught) & (1 << (os.signals.SIGPIPE - 1))) !== 0
     return (
       mode?.echo === true &&
       mode.canonical &&
       calls.unreadBytes(fd) === 0 &&
       soft <= hard &&
-      heedsPipe &&
-      sharesSoundly(calls)
+      handlesSigpipe &&
+      sharingWorks(calls)
     )
   } finally {
     closeSync(fd)

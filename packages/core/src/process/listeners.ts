@@ -79,7 +79,7 @@ const maxSearches = 2
 let searched = new Map<string, { readonly pids: ReadonlyArray<number>; readonly misses: number }>()
 
 /** Fills in each listener's `pids`, which are none if they cannot be seen. The table must be newer than the listeners. */
-export const withHolders = async (listeners: ReadonlyArray<Listener>, { byPid }: ProcessTable) => {
+export const withOwningPids = async (listeners: ReadonlyArray<Listener>, { byPid }: ProcessTable) => {
   const isKnown = ({ id, pids }: Listener) => {
     const { pids: earlier = [], misses = 0 } = searched.get(id) ?? {}
     return pids !== undefined || misses >= maxSearches || earlier.some((pid) => byPid.has(pid))

@@ -4,31 +4,31 @@ import { createHash } from "node:crypto"
 import { libc } from "./libc.ts"
 import { hasProc } from "./platform.ts"
 
-const locks = 10
+const rlimitLocks = 10
 
 /** Marks lie from here to twice this, far above any limit that a person would set. */
-const leastMark = 2 ** 52
+const minLimitTag = 2 ** 52
 
-export const markOf = (tag: string): number =>
-  leastMark + Number.parseInt(createHash("sha1").update(tag).digest("hex").slice(0, 13), 16)
+export const limitTagOf = (tag: string): number =>
+  minLimitTag + Number.parseInt(createHash("sha1").update(tag).digest("hex").slice(0, 13), 16)
 
 /** The mark in the text of /proc/PID/limits, if there is one. */
-export const markIn = (limits: string): number | undefined => {
-  const soft = Number(/^Max file locks +(\d+)/m.exec(limits)?.[1])
-  return soft >= leastMark ? soft : undefined
+export const limitTagIn = (limits: string): number | undefined => {
+  const soft = Number(/^Max file rlimitLocks +(\d+)/m.exec(limits)?.[1])
+  return soft >= minLimitTag ? soft : undefined
 }
 
 /** Whether children can be marked. A hard limit on file locks forbids it. */
-export const canMark = (): boolean => hasProc() && libc()?.limit(locks)?.hard === Infinity
+export const canMark = (): boolean => hasProc() && libc()?.limit(rlimitLocks)?.hard === Infinity
 
 /** Calls `spawn`, whose children are given the mark of `tag` where that is possible. */
-export const withMark = <A>(tag: string, spawn: () => A): A => {
+export const withLimitTag = <A>(tag: string, spawn: () => A): A => {
   const calls = hasProc() ? libc() : undefined
-  const own = calls?.limit(locks)
-  if (!calls || !own || !calls.setLimit(locks, { ...own, soft: markOf(tag) })) return spawn()
+  const own = calls?.limit(rlimitLocks)
+  if (!calls || !own || !calls.setLimit(rlimitLocks, { ...own, soft: limitTagOf(tag) })) return spawn()
   try {
     return spawn()
   } finally {
-    calls.setLimit(locks, own)
+    calls.setLimit(rlimitLocks, own)
   }
 }

@@ -1,7 +1,7 @@
 // Finds a home's processes in the process table, where a deleted socket or a dead daemon cannot hide them.
 import { existsSync, readdirSync, statSync } from "node:fs"
 import { join } from "node:path"
-import { markIn, markOf } from "./mark.ts"
+import { limitTagIn, limitTagOf } from "./mark.ts"
 import { hasProc, kernelFile } from "./platform.ts"
 import { type ProcessRow, tagVariable } from "./row.ts"
 import { scanProcesses } from "./table.ts"
@@ -42,14 +42,14 @@ export const findSessionProcesses = async (home: string): Promise<Array<ProcessR
   const folder = join(home, "sessions")
   if (!existsSync(folder)) return []
   const ids = new Set(readdirSync(folder))
-  const marks = new Set<number | undefined>(Array.from(ids, markOf))
+  const limitTags = new Set<number | undefined>(Array.from(ids, limitTagOf))
   // In a copy of a home, a tag is the session's id with a suffix.
   const isOfSession = (tag: string) => ids.has(tag.split(".", 1).join())
   return [...(await scanProcesses()).byPid.values()].filter(
-    ({ pid, tags, mark }) => pid !== process.pid && (marks.has(mark) || tags.some(isOfSession)),
+    ({ pid, tags, limitTag }) => pid !== process.pid && (limitTags.has(limitTag) || tags.some(isOfSession)),
   )
 }
 
 /** Whether ptyard has started this process or an ancestor of it: as a session, a probe, a hook or a stop command. */
 export const isStartedByPtyard = (): boolean =>
-  Boolean(process.env[tagVariable]) || markIn(kernelFile("/proc/self/limits")) !== undefined
+  Boolean(process.env[tagVariable]) || limitTagIn(kernelFile("/proc/self/limits")) !== undefined

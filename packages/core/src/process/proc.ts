@@ -1,6 +1,6 @@
 // The processes, as Linux's /proc shows them.
 import { closeSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs"
-import { markIn } from "./mark.ts"
+import { limitTagIn } from "./mark.ts"
 import { kernelFile, orNothing } from "./platform.ts"
 import { originIn, type ProcessRow } from "./row.ts"
 
@@ -21,7 +21,7 @@ const read = (pid: string, file: string) => kernelFile(`/proc/${pid}/${file}`)
 
 const readOrigin = (pid: string) => ({
   ...originIn(read(pid, "environ").split("\0")),
-  mark: markIn(read(pid, "limits")),
+  limitTag: limitTagIn(read(pid, "limits")),
 })
 
 /** A process's line in /proc/PID/stat. Its fields are numbered as in proc(5). */
@@ -58,7 +58,7 @@ export function* procRows(): Generator<ProcessRow> {
       name,
       tags: origin.tags,
       isFromPane: origin.isFromPane,
-      mark: origin.mark,
+      limitTag: origin.limitTag,
       stopped: /t/i.test(state),
       foregroundGroup: field(8),
       signals: () => ({ ignored: field(33), caught: field(34) }),

@@ -1,11 +1,11 @@
 // The program that the watchdog runs when its owner has died. Each argument is a tree to end, as JSON in base64.
 import { defaultGraceMs } from "../domain/grace.ts"
 import { makeProcessTree } from "./tree.ts"
-import type { Watched } from "./watchdog.ts"
+import type { WatchedTree } from "./watchdog.ts"
 
 await Promise.all(
   process.argv.slice(2).map((entry) => {
-    const { tag, leader, ...options }: Watched = JSON.parse(Buffer.from(entry, "base64url").toString())
+    const { tag, leader, ...options }: WatchedTree = JSON.parse(Buffer.from(entry, "base64url").toString())
     const tree = makeProcessTree(tag)
     if (leader) tree.lead(leader)
     return tree.sweep({ graceMs: defaultGraceMs, ...options })

@@ -21,7 +21,7 @@ export interface ProcessRow {
   /** Whether its environment comes from a pane of tmux, screen or zellij. */
   readonly isFromPane: boolean
   /** The value of the limit that names its tree: see mark.ts. Only /proc tells it. */
-  readonly mark?: number | undefined
+  readonly limitTag?: number | undefined
   readonly stopped: boolean
   /** The process group that its terminal's keys go to; not positive if it has no terminal. */
   readonly foregroundGroup: number

@@ -1,7 +1,7 @@
 // The one look at the system's processes and ports that all who measure share.
 import { readlink } from "node:fs/promises"
 import type { Usage } from "../domain/info.ts"
-import { type Listener, readListeners, withHolders } from "./listeners.ts"
+import { type Listener, readListeners, withOwningPids } from "./listeners.ts"
 import { hasProc } from "./platform.ts"
 import type { ProcessRow } from "./row.ts"
 import { type ProcessTable, scanGently } from "./table.ts"
@@ -17,7 +17,7 @@ export interface Sample {
 const takeSample = async (): Promise<Sample> => {
   const sockets = await readListeners()
   const table = await scanGently()
-  const listeners = await withHolders(sockets, table)
+  const listeners = await withOwningPids(sockets, table)
   const ports = new Map<number, Array<number>>()
   for (const { port, pids } of listeners) for (const pid of pids) ports.set(pid, [...(ports.get(pid) ?? []), port])
   return { table, listeners, ports }

@@ -25,7 +25,7 @@ const proxiesOf = (master: ProcessRow, rows: ReadonlyArray<ProcessRow>) => {
 }
 
 /** What is known of a tree beside its members. */
-interface Known {
+interface TreeFacts {
   /** The user's own shared servers. */
   readonly names: ReadonlyArray<string>
   /** Whether a process is known to be the tree's own, or known to be shared. */
@@ -36,7 +36,7 @@ interface Known {
 }
 
 /** The shared servers among a tree's members, and all that are to be spared with them. */
-export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, isShared, isLate }: Known) => {
+export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, isShared, isLate }: TreeFacts) => {
   const pids = new Set(members.map(({ pid }) => pid))
   const isOrphan = ({ parent }: ProcessRow) => !pids.has(parent)
   const open = members.filter((row) => !isOwn(row))
@@ -50,11 +50,11 @@ export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, i
 
   const roots = detached.filter((row) => isShared(row) || isServer(row) || cameFromPane(row))
   const spared = new Set([...roots, ...roots.filter(isSshMaster).flatMap((master) => proxiesOf(master, open))])
-  const rootMarks = new Set([undefined, ...roots.map(({ mark }) => mark)])
+  const rootLimitTags = new Set([undefined, ...roots.map(({ limitTag }) => limitTag)])
   for (const row of spared) {
     const inItsSession = open.filter(({ session }) => session === row.pid)
     // Another mark is that of a tree which began under the server, as with `ptyard run` in a pane.
-    const inItsTree = rootMarks.has(row.mark) ? [] : open.filter(({ mark }) => mark === row.mark)
+    const inItsTree = rootLimitTags.has(row.limitTag) ? [] : open.filter(({ limitTag }) => limitTag === row.limitTag)
     for (const other of [...descendantsOf(row, open), ...inItsSession, ...inItsTree]) spared.add(other)
   }
   const sparedPids = new Set(Array.from(spared, ({ pid }) => pid))

@@ -20,12 +20,12 @@ const shells = new Set([
 export const isShell = (command: string): boolean => shells.has(basename(command).replace(/^-/, ""))
 
 /** The options of shells that take a value which is no script. */
-const valued = /^(?:--rcfile|--init-file|--init-command|-C|[-+][oO])$/
+const optionWithValue = /^(?:--rcfile|--init-file|--init-command|-C|[-+][oO])$/
 
 /** Whether a command line is a shell that reads its commands from the terminal. */
 export const isInteractiveShell = ([command = "", ...all]: ReadonlyArray<string>): boolean => {
   if (basename(command) === "busybox") return isInteractiveShell(all)
-  const args = all.filter((_, at) => !valued.test(all[at - 1] ?? ""))
+  const args = all.filter((_, at) => !optionWithValue.test(all[at - 1] ?? ""))
   return (
     isShell(command) &&
     (args.includes("-i") || args.every((arg) => /^[-+]/.test(arg))) &&

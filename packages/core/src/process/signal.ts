@@ -35,7 +35,8 @@ const catches = (row: ProcessRow, signal: string) => (masksOf(row).caught & bitO
 export const ignores = (row: ProcessRow, signal: string): boolean => (masksOf(row).ignored & bitOf(signal)) !== 0
 
 /** Whether a process catches or ignores a signal. */
-export const heeds = (row: ProcessRow, signal: string): boolean => catches(row, signal) || ignores(row, signal)
+export const catchesOrIgnores = (row: ProcessRow, signal: string): boolean =>
+  catches(row, signal) || ignores(row, signal)
 
 /**
  * Whether a shell would catch a signal though it has no trap for it, only to tidy up and end. zsh and the Korn shells do

@@ -7,7 +7,7 @@ import type { Launch } from "../domain/program.ts"
 import { ownCpus } from "./caller.ts"
 import { type Bounds, libc } from "./libc.ts"
 import { ownLimits, type Resource, resources } from "./limits.ts"
-import { withMark } from "./mark.ts"
+import { withLimitTag } from "./mark.ts"
 import { hasProc, systemTool } from "./platform.ts"
 
 /** The words to put before a command line, and what even they cannot give. */
@@ -97,6 +97,6 @@ export const spawnWithLimits = <Child>(
   const { umask, nice, cpus, limits } = launch.inherit ?? {}
   const steps = [priorityStep(nice), cpusStep(cpus), limitsStep(limits)]
   const [command = "", ...args] = [...steps.flatMap(({ prefix }) => prefix), launch.command, ...launch.args]
-  const child = withUmask(umask, () => withMark(tag, () => spawn({ ...launch, command, args })))
+  const child = withUmask(umask, () => withLimitTag(tag, () => spawn({ ...launch, command, args })))
   return { child, withheld: steps.flatMap(({ withheld }) => withheld) }
 }

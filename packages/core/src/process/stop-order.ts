@@ -1,6 +1,6 @@
 // Who is signalled when. Were all signalled at once, a program would lose its clean-up or its last words:
 // - When a terminal's first process ends, the kernel hangs up on the others. That is often a shell round the program, or
-//   something that waits for one. So a parent that the signal would end is halted until its descendants have gone.
+//   program, or waits for such a shell. So a parent that the signal would end is paused until its descendants end.
 // - The next in a pipeline is left to read to the end.
 import { descendantsOf, keyOf, type ProcessRow } from "./row.ts"
 import { isFilter } from "./shell.ts"
@@ -18,7 +18,7 @@ const isEarlierInJob = (row: ProcessRow, { pid, parent, group }: ProcessRow) =>
 /** `flushMs` is how long the reader of a pipe has to end by itself, after its writers have. */
 export const makeStopOrder = (
   rows: ReadonlyArray<ProcessRow>,
-  isHalted: (row: ProcessRow) => boolean,
+  isPaused: (row: ProcessRow) => boolean,
   flushMs: number,
 ): StopOrder => {
   const outputs = rows.map((row) => ({ row, pipes: [row.pipeAt?.(1), row.pipeAt?.(2)] }))
@@ -29,7 +29,7 @@ export const makeStopOrder = (
   }
   const turns = new Map(
     rows.map((row) => {
-      const after = (isHalted(row) ? descendantsOf(row, rows) : writersTo(row)).map(keyOf)
+      const after = (isPaused(row) ? descendantsOf(row, rows) : writersTo(row)).map(keyOf)
       return [keyOf(row), { after, readyAt: after.length === 0 ? -Infinity : Infinity }]
     }),
   )
@@ -45,7 +45,7 @@ export const makeStopOrder = (
       return left.filter((row) => {
         const turn = turns.get(keyOf(row))
         if (!turn || (isBlocked(row) && !deadlocked)) return false
-        turn.readyAt = Math.min(turn.readyAt, isHalted(row) && !deadlocked ? now : now + flushMs)
+        turn.readyAt = Math.min(turn.readyAt, isPaused(row) && !deadlocked ? now : now + flushMs)
         return now >= turn.readyAt && turns.delete(keyOf(row))
       })
     },

@@ -2,15 +2,15 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { descendantsOf, keyOf, type ProcessRow } from "./row.ts"
 import { isInteractiveShell, isShell } from "./shell.ts"
-import { catchesByDefault, heeds, ignores, sendSignal } from "./signal.ts"
+import { catchesByDefault, catchesOrIgnores, ignores, sendSignal } from "./signal.ts"
 import { makeStopOrder } from "./stop-order.ts"
 import { type ProcessTable, scanProcesses } from "./table.ts"
 
 /** How long SIGKILL is given. Only a process stuck in the kernel, or another user's, outlasts it. */
-const killPatienceMs = 3000
+const killTimeoutMs = 3000
 
 /** How long a parent is given to come to a halt, and to end once the grace has run out on its children. */
-const parentPatienceMs = 2000
+const parentTimeoutMs = 2000
 
 /** How long the next in a pipeline is given to end by itself. One that ignores the end of its input loses this much grace. */
 const flushMs = 1000
@@ -32,7 +32,7 @@ const endsAfterTrap = (row: ProcessRow, signal: string, rows: ReadonlyArray<Proc
   !descendantsOf(row, rows).some((child) => ignores(child, signal))
 
 const endsAtOnce = (row: ProcessRow, signal: string, rows: ReadonlyArray<ProcessRow>) =>
-  isInteractive(row) ? signal === "SIGHUP" : !heeds(row, signal) || endsAfterTrap(row, signal, rows)
+  isInteractive(row) ? signal === "SIGHUP" : !catchesOrIgnores(row, signal) || endsAfterTrap(row, signal, rows)
 
 /** Signals every member in its turn, and kills those left after the grace period. `survivors` outlive even that. */
 export const sweep = async (
@@ -40,28 +40,28 @@ export const sweep = async (
   { signal, graceMs }: SweepOptions,
   abort?: AbortSignal,
 ): Promise<{ readonly killed: Array<ProcessRow>; readonly survivors: Array<ProcessRow> }> => {
-  let haltedRows: Array<ProcessRow> = []
-  const look = async () => {
+  let pausedRows: Array<ProcessRow> = []
+  const scanMembers = async () => {
     const table = await scanProcesses().catch((error) => {
       // A stop that fails must not leave a program frozen.
-      for (const { pid } of haltedRows) sendSignal(pid, "SIGCONT")
+      for (const { pid } of pausedRows) sendSignal(pid, "SIGCONT")
       throw error
     })
     abort?.throwIfAborted()
     return members(table)
   }
-  let left = await look()
+  let left = await scanMembers()
   /** Calls `round` after each look, until nobody is left, the time is up, or it gives false. */
-  const waitOut = async (millis: number, round: () => boolean | void) => {
+  const pollUntilGone = async (millis: number, round: () => boolean | void) => {
     const deadline = performance.now() + millis
     for (let pause = 2; left.length > 0 && performance.now() < deadline; pause = Math.min(2 * pause, 50)) {
       if (round() === false) return
       await sleep(Math.min(pause, Math.max(0, deadline - performance.now())))
-      left = await look()
+      left = await scanMembers()
     }
   }
   const signalFor = (row: ProcessRow) => signal ?? (isInteractive(row) ? "SIGHUP" : "SIGTERM")
-  const ask = (row: ProcessRow) => {
+  const askToEnd = (row: ProcessRow) => {
     if (signal !== null) sendSignal(row.pid, signalFor(row))
     sendSignal(row.pid, "SIGCONT")
   }
@@ -74,28 +74,28 @@ export const sweep = async (
 
   if (signal !== "SIGKILL") {
     const parents = new Set(left.map(({ parent }) => parent))
-    const halts = (row: ProcessRow) =>
+    const tryPause = (row: ProcessRow) =>
       signal !== null && parents.has(row.pid) && endsAtOnce(row, signalFor(row), left) && sendSignal(row.pid, "SIGSTOP")
-    haltedRows = left.filter(halts)
-    const halted = new Set(haltedRows.map(keyOf))
-    const isHalted = (row: ProcessRow) => halted.has(keyOf(row))
+    pausedRows = left.filter(tryPause)
+    const paused = new Set(pausedRows.map(keyOf))
+    const isPaused = (row: ProcessRow) => paused.has(keyOf(row))
     // Until it has halted, a signal that its own parent passes on would still end it.
-    await waitOut(parentPatienceMs, () => left.some((row) => isHalted(row) && !row.stopped))
+    await pollUntilGone(parentTimeoutMs, () => left.some((row) => isPaused(row) && !row.stopped))
 
     // Only those alive now are signalled: a later one may be doing a handler's clean-up.
-    const order = makeStopOrder(left, isHalted, Math.min(flushMs, graceMs / 2))
-    const askDue = () => order.due(left, performance.now()).forEach(ask)
-    askDue()
-    await waitOut(graceMs, askDue)
+    const order = makeStopOrder(left, isPaused, Math.min(flushMs, graceMs / 2))
+    const askThoseDue = () => order.due(left, performance.now()).forEach(askToEnd)
+    askThoseDue()
+    await pollUntilGone(graceMs, askThoseDue)
 
     // A halted parent's children have used up the grace. Give it time too: an interactive shell saves its history.
-    const late = left.filter((row) => isHalted(row) && order.isWaiting(row))
+    const late = left.filter((row) => isPaused(row) && order.isWaiting(row))
     if (late.length > 0) {
       for (const row of left) if (!late.includes(row)) kill(row)
-      late.forEach(ask)
-      await waitOut(parentPatienceMs, () => {})
+      late.forEach(askToEnd)
+      await pollUntilGone(parentTimeoutMs, () => {})
     }
   }
-  await waitOut(killPatienceMs, () => left.forEach(kill))
+  await pollUntilGone(killTimeoutMs, () => left.forEach(kill))
   return { killed: [...killed.values()], survivors: left }
 }

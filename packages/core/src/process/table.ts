@@ -13,7 +13,7 @@ export interface ProcessTable {
   readonly byParent: ReadonlyMap<number, ReadonlyArray<ProcessRow>>
   readonly bySession: ReadonlyMap<number, ReadonlyArray<ProcessRow>>
   readonly byTag: ReadonlyMap<string, ReadonlyArray<ProcessRow>>
-  readonly byMark: ReadonlyMap<number, ReadonlyArray<ProcessRow>>
+  readonly byLimitTag: ReadonlyMap<number, ReadonlyArray<ProcessRow>>
 }
 
 const index = <Key>(rows: ReadonlyArray<ProcessRow>, keysOf: (row: ProcessRow) => ReadonlyArray<Key>) => {
@@ -32,7 +32,7 @@ export const indexProcesses = (rows: ReadonlyArray<ProcessRow>, readAt = perform
   byParent: index(rows, (row) => [row.parent]),
   bySession: index(rows, (row) => [row.session]),
   byTag: index(rows, (row) => row.tags),
-  byMark: index(rows, ({ mark }) => (mark === undefined ? [] : [mark])),
+  byLimitTag: index(rows, ({ limitTag }) => (limitTag === undefined ? [] : [limitTag])),
 })
 
 // A descriptor kept for the scan, so that processes can still be stopped when all the others are in use.

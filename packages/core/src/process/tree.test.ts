@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { markOf } from "./mark.ts"
+import { limitTagOf } from "./mark.ts"
 import { isInteractiveShell } from "./shell.ts"
 import { indexProcesses } from "./table.ts"
 import { makeProcessTree } from "./tree.ts"
@@ -29,8 +29,8 @@ test("a tree is the leader's session, all with the tag, and their descendants", 
 test("a tree has the marked processes of the trees inside it, but not of those around it", () => {
   const rows = [
     row(10, { tags: ["outer", "mine", "inner"] }),
-    row(11, { mark: markOf("inner") }),
-    row(12, { mark: markOf("outer") }),
+    row(11, { limitTag: limitTagOf("inner") }),
+    row(12, { limitTag: limitTagOf("outer") }),
   ]
   expect(pidsOf(makeProcessTree("mine"), rows)).toEqual([10, 11])
 })

@@ -1,4 +1,4 @@
-import { markOf } from "./mark.ts"
+import { limitTagOf } from "./mark.ts"
 import { keyOf, type ProcessRow, tagVariable } from "./row.ts"
 import { findShared } from "./shared-servers.ts"
 import { sweep, type SweepOptions } from "./sweep.ts"
@@ -40,7 +40,7 @@ const described = ({ name, pid }: ProcessRow) => `${name} (${pid})`
 
 export const makeProcessTree = (tag: string): ProcessTree => {
   reserveScan()
-  const mark = markOf(tag)
+  const limitTag = limitTagOf(tag)
   let leader: number | undefined
   let known: ReadonlyArray<ProcessRow> = []
   /** A table from before this moment lacks what has been learnt since, and so teaches nothing. */
@@ -55,10 +55,15 @@ export const makeProcessTree = (tag: string): ProcessTree => {
       const row = table.byPid.get(pid)
       return row?.started === started ? row : []
     })
-    const found = new Set([...led, ...again, ...(table.byTag.get(tag) ?? []), ...(table.byMark.get(mark) ?? [])])
+    const found = new Set([
+      ...led,
+      ...again,
+      ...(table.byTag.get(tag) ?? []),
+      ...(table.byLimitTag.get(limitTag) ?? []),
+    ])
     // A process bears only its innermost tree's mark. Those trees are named by the tags that follow this one's.
     const inner = new Set((table.byTag.get(tag) ?? []).flatMap(({ tags }) => tags.slice(tags.indexOf(tag) + 1)))
-    for (const each of inner) table.byMark.get(markOf(each))?.forEach((row) => found.add(row))
+    for (const each of inner) table.byLimitTag.get(limitTagOf(each))?.forEach((row) => found.add(row))
     for (const row of found) table.byParent.get(row.pid)?.forEach((child) => found.add(child))
     const all = [...found].filter((row) => row.pid !== process.pid)
     if (table.readAt < learntAt) return all

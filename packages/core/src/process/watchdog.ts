@@ -6,7 +6,7 @@ import { platformEnv } from "./platform.ts"
 import type { TreeSweep } from "./tree.ts"
 
 /** A tree to end, as the reaper is told of it. It gets the default grace unless it says otherwise. */
-export interface Watched extends Partial<TreeSweep> {
+export interface WatchedTree extends Partial<TreeSweep> {
   readonly tag: string
   readonly leader?: number | undefined
 }
@@ -14,7 +14,7 @@ export interface Watched extends Partial<TreeSweep> {
 /** Ends process trees if this process dies without doing so, as it does on SIGKILL. */
 export interface Watchdog {
   /** Call it before the spawn, and again with the pid, so that no moment is uncovered. */
-  watch(tree: Watched): void
+  watch(tree: WatchedTree): void
   forget(tag: string): void
 }
 

@@ -19,9 +19,9 @@ const scriptFolder = () => {
   }
 }
 
-type Start = (launch: Launch, token: string, folder: string) => Pick<Launch, "args" | "env"> | undefined
+type ShellStarter = (launch: Launch, token: string, folder: string) => Pick<Launch, "args" | "env"> | undefined
 
-const kept = (launch: Launch, name: string) =>
+const savedVariable = (launch: Launch, name: string) =>
   launch.env[name] === undefined ? {} : { [`PTYARD_SHELL_${name}`]: launch.env[name] }
 
 const isLoginFlag = (arg: string) => /^(?:-i*l[il]*|--login)$/.test(arg)
@@ -29,7 +29,7 @@ const isLoginFlag = (arg: string) => /^(?:-i*l[il]*|--login)$/.test(arg)
 /** A shell expands the value of ENV. */
 const asEnvFile = (path: string) => path.replace(/[$`\\]/g, "\\$&")
 
-const startBash: Start = (launch, token, folder) => {
+const startBash: ShellStarter = (launch, token, folder) => {
   const at = launch.args.findIndex((arg) => arg === "--rcfile" || arg === "--init-file")
   const [file, args] = at < 0 ? [undefined, launch.args] : [launch.args[at + 1], launch.args.toSpliced(at, 2)]
   if (!args.every((arg) => /^(?:-[il]+|--login|--norc|--noprofile)$/.test(arg))) return undefined
@@ -43,18 +43,18 @@ const startBash: Start = (launch, token, folder) => {
   const env = { PTYARD_SHELL_TOKEN: token, PTYARD_SHELL_START: start }
   // With --rcfile, bash still reads the system's own file, whose place only it knows.
   if (!isLogin && !readsNothing) return { args: ["--rcfile", script, ...args], env }
-  return { args: ["--posix", ...args], env: { ...env, ...kept(launch, "ENV"), ENV: asEnvFile(script) } }
+  return { args: ["--posix", ...args], env: { ...env, ...savedVariable(launch, "ENV"), ENV: asEnvFile(script) } }
 }
 
-const startZsh: Start = (launch, token, folder) => {
+const startZsh: ShellStarter = (launch, token, folder) => {
   const args = launch.args.filter((arg) => arg !== "-f" && arg !== "--no-rcs")
   if (!args.every((arg) => /^(?:-[dil]+|--login|--interactive)$/.test(arg))) return undefined
   const start = args.length < launch.args.length ? "none" : "rc"
   const env = { PTYARD_SHELL_TOKEN: token, PTYARD_SHELL_START: start, ZDOTDIR: join(folder, "zsh") }
-  return { args, env: { ...env, ...kept(launch, "ZDOTDIR") } }
+  return { args, env: { ...env, ...savedVariable(launch, "ZDOTDIR") } }
 }
 
-const startFish: Start = ({ args }, token, folder) => {
+const startFish: ShellStarter = ({ args }, token, folder) => {
   const isKnown = (arg: string, at: number) =>
     /^(?:-[ilNP]+|-C|--(?:login|interactive|no-config|private|init-command(?:=.*)?))$/s.test(arg) ||
     ["-C", "--init-command"].includes(args[at - 1] ?? "")
@@ -63,7 +63,7 @@ const startFish: Start = ({ args }, token, folder) => {
   return { args: [...args, "-C", `set -g _ptyard_token ${token}; source ${script}`], env: {} }
 }
 
-const starts = new Map([
+const starters = new Map([
   ["bash", startBash],
   ["zsh", startZsh],
   ["fish", startFish],
@@ -71,17 +71,17 @@ const starts = new Map([
 
 /** What to spawn so that a shell prints marks. Undefined for another program, or a shell with other arguments. */
 export const withMarks = (launch: Launch, issueToken: () => string): Launch | undefined => {
-  const start = launch.env.PTYARD_SHELL_INTEGRATION === "0" ? undefined : starts.get(basename(launch.command))
+  const start = launch.env.PTYARD_SHELL_INTEGRATION === "0" ? undefined : starters.get(basename(launch.command))
   const folder = start && scriptFolder()
   const added = folder === undefined ? undefined : start?.(launch, issueToken(), folder)
   return added && { ...launch, args: added.args, env: { ...launch.env, ...added.env } }
 }
 
 /** Leads a shell to path.sh without giving it marks. The scripts of bash and zsh give none without a token. */
-const pathStarts = new Map<string, Start>([
+const pathStarters = new Map<string, ShellStarter>([
   ["bash", startBash],
   ["zsh", startZsh],
-  ...["sh", "dash", "ash"].map((name): [string, Start] => [
+  ...["sh", "dash", "ash"].map((name): [string, ShellStarter] => [
     name,
     ({ args, env }, _, folder) => ({
       args,
@@ -97,7 +97,7 @@ const pathStarts = new Map<string, Start>([
 export const keepingPath = (launch: Launch, marked: Launch | undefined): Launch => {
   const { command, args, env } = launch
   const isLogin = args.some(isLoginFlag) && args.every((arg) => /^(?:-[il]+|--login)$/.test(arg))
-  const start = isLogin ? pathStarts.get(basename(command)) : undefined
+  const start = isLogin ? pathStarters.get(basename(command)) : undefined
   const folder = start && scriptFolder()
   const added = folder === undefined ? undefined : (marked ?? start?.(launch, "", folder))
   if (!added || env.PATH === undefined) return marked ?? launch

@@ -1,10 +1,10 @@
 // Follows the shells of one session by their marks: which is at its prompt, what it runs, and how that ended.
 import type { ShellCommand } from "../domain/command.ts"
-import type { Origin, ShellMark } from "../terminal/status/shell-mark.ts"
+import type { MarkOrigin, ShellMark } from "../terminal/status/shell-mark.ts"
 import { echoedCommand } from "./echoed-command.ts"
 import type { OpenPrompt, Prompt } from "./prompt.ts"
-import { HistorySearch } from "./search.ts"
-import { type SavedStretches, type Stretch, Stretches } from "./stretches.ts"
+import { HistorySearch } from "./history-search.ts"
+import { type SavedEchoRegions, type EchoRegion, EchoRegions } from "./echo-regions.ts"
 import { Tokens } from "./tokens.ts"
 
 const maxCommands = 1000
@@ -19,7 +19,7 @@ export interface ShellView {
   readonly prompt: Prompt | undefined
   /** Oldest first, over all runs. */
   readonly commands: ReadonlyArray<ShellCommand>
-  readonly stretches: ReadonlyArray<Stretch>
+  readonly echoRegions: ReadonlyArray<EchoRegion>
   /** Whether the prompt has all that was typed, and no Enter. */
   readonly isCalm: boolean
   /** Whether someone has a search of the history open at the prompt. */
@@ -29,7 +29,7 @@ export interface ShellView {
 }
 
 /** Where a mark stands in the output. */
-export interface Place {
+export interface MarkPosition {
   readonly from: number
   readonly to: number
   readonly time: number
@@ -43,7 +43,7 @@ interface Output {
 /** All that a tracker knows beside its finished commands, as JSON, for the next daemon. */
 export interface SavedShells {
   readonly shells: ReadonlyArray<OpenPrompt>
-  readonly stretches: SavedStretches
+  readonly stretches: SavedEchoRegions
   readonly isSearching: boolean
   readonly folder: string
   readonly isBracketing: boolean
@@ -56,7 +56,7 @@ export class ShellTracker implements ShellView {
   readonly #output: Output
   /** The latest prompt of each shell, outermost first. */
   #shells: Array<OpenPrompt> = []
-  #stretches = new Stretches()
+  #echoRegions = new EchoRegions()
   #search = new HistorySearch()
   #folder = ""
   #isBracketing = false
@@ -72,12 +72,12 @@ export class ShellTracker implements ShellView {
     return this.#shells.at(-1)
   }
 
-  get stretches(): ReadonlyArray<Stretch> {
-    return this.#stretches.list
+  get echoRegions(): ReadonlyArray<EchoRegion> {
+    return this.#echoRegions.list
   }
 
   get isCalm(): boolean {
-    return this.#stretches.isCalm
+    return this.#echoRegions.isCalm
   }
 
   get isSearching(): boolean {
@@ -87,7 +87,7 @@ export class ShellTracker implements ShellView {
   save(): SavedShells {
     return {
       shells: this.#shells,
-      stretches: this.#stretches.save(),
+      stretches: this.#echoRegions.save(),
       isSearching: this.#search.isOpen,
       folder: this.#folder,
       isBracketing: this.#isBracketing,
@@ -98,7 +98,7 @@ export class ShellTracker implements ShellView {
   /** Goes on from what an earlier daemon has saved. */
   restore(saved: SavedShells, finished: ReadonlyArray<ShellCommand>): void {
     this.#shells = [...saved.shells]
-    this.#stretches.restore(saved.stretches)
+    this.#echoRegions.restore(saved.stretches)
     this.#search.isOpen = saved.isSearching
     this.#folder = saved.folder
     this.#isBracketing = saved.isBracketing
@@ -111,7 +111,7 @@ export class ShellTracker implements ShellView {
   missedInput(offset: number): void {
     const prompt = this.#shells.at(-1)
     if (prompt?.command) prompt.isTypedInto = true
-    this.#stretches.forgetSince(offset)
+    this.#echoRegions.forgetSince(offset)
   }
 
   /** `command` is given when the input is that of `exec`. */
@@ -122,10 +122,10 @@ export class ShellTracker implements ShellView {
     const isAtPrompt = prompt && (!prompt.command || prompt.end)
     const keys = isAtPrompt ? Buffer.from(data).toString("latin1") : ""
     if (command === undefined) this.#search.typed(keys)
-    if (!prompt?.isEditing) return this.#stretches.typed("", offset, undefined)
+    if (!prompt?.isEditing) return this.#echoRegions.typed("", offset, undefined)
     // fish prints a syntax error with the line still open.
     const editing = { age: time - prompt.time, tellsAcceptance: this.#isBracketing && prompt.dialect !== "fish" }
-    this.#stretches.typed(keys, offset, editing)
+    this.#echoRegions.typed(keys, offset, editing)
   }
 
   interrupting(prompt: Prompt): void {
@@ -133,26 +133,26 @@ export class ShellTracker implements ShellView {
     if (open) open.isInterrupted = true
   }
 
-  marked(mark: ShellMark, place: Place): void {
+  marked(mark: ShellMark, position: MarkPosition): void {
     switch (mark.type) {
       case "folder":
         return void (this.#folder = mark.path)
       case "prompt":
-        return this.#prompted(mark, place)
+        return this.#prompted(mark, position)
       case "begin":
       case "end":
       case "line": {
         const prompt = this.#shells.find(({ token, number }) => token === mark.token && number === mark.number)
         if (!prompt || prompt.end) return
-        if (mark.type === "begin") return this.#began(prompt, mark.command, place)
-        if (mark.type === "end") return this.#ended(prompt, mark.exitCode, place)
+        if (mark.type === "begin") return this.#began(prompt, mark.command, position)
+        if (mark.type === "end") return this.#ended(prompt, mark.exitCode, position)
         prompt.answer = { isEmpty: mark.isEmpty }
-        return void (mark.isEmpty && this.#stretches.lineIsEmpty())
+        return void (mark.isEmpty && this.#echoRegions.lineIsEmpty())
       }
       case "hello":
         return
       default:
-        return this.#edited(mark.type, place)
+        return this.#edited(mark.type, position)
     }
   }
 
@@ -162,29 +162,33 @@ export class ShellTracker implements ShellView {
   }
 
   /** The run has ended, and a command that ended its first shell has that exit code. */
-  runEnded(exitCode: number | null, place: Place): void {
+  runEnded(exitCode: number | null, position: MarkPosition): void {
     const [first] = this.#shells
-    this.#loseFrom(0, place)
+    this.#dropShellsFrom(0, position)
     if (first?.command && !first.end) first.command.exitCode = exitCode
-    this.#stretches = new Stretches()
+    this.#echoRegions = new EchoRegions()
     this.#search = new HistorySearch()
     this.#isBracketing = false
   }
 
-  #close({ command }: OpenPrompt, { from, time }: Place): void {
+  #close({ command }: OpenPrompt, { from, time }: MarkPosition): void {
     if (!command || command.to !== null) return
     command.to = from
     command.endedAt = time
   }
 
-  #loseFrom(depth: number, place: Place): void {
+  #dropShellsFrom(depth: number, position: MarkPosition): void {
     for (const prompt of this.#shells.splice(depth)) {
-      this.#close(prompt, place)
+      this.#close(prompt, position)
       prompt.next = "lost"
     }
   }
 
-  #prompted({ token, number, dialect }: Origin & Pick<Prompt, "dialect">, place: Place, isRepeat = false): void {
+  #prompted(
+    { token, number, dialect }: MarkOrigin & Pick<Prompt, "dialect">,
+    position: MarkPosition,
+    isRepeat = false,
+  ): void {
     const depth = this.#shells.findIndex((shell) => shell.token === token)
     const before = this.#shells[depth]
     if (before ? number <= before.number && !isRepeat : !this.tokens.admit(token)) return
@@ -193,23 +197,23 @@ export class ShellTracker implements ShellView {
       number,
       dialect,
       cwd: this.#folder,
-      time: place.time,
-      offset: place.to,
+      time: position.time,
+      offset: position.to,
       // The others are still to set the terminal's mode.
       isEditing: dialect === "fish",
       wantsMore: false,
       isPromptedOver: false,
-      lines: [{ from: place.to, inputAt: place.to, to: place.to }],
+      lines: [{ from: position.to, inputAt: position.to, to: position.to }],
     }
     // A plain shell says nothing of what others type, so it may be this one under a new token.
     const isReplacing = !before && this.prompt?.dialect === "sh"
-    if (before || isReplacing) this.#loseFrom(before ? depth : -1, place)
+    if (before || isReplacing) this.#dropShellsFrom(before ? depth : -1, position)
     if (before) before.next = prompt
     this.#shells.push(prompt)
-    this.#stretches.prompted(place.to)
+    this.#echoRegions.prompted(position.to)
   }
 
-  #began(prompt: OpenPrompt, named: string | undefined, { to: from, time }: Place): void {
+  #began(prompt: OpenPrompt, named: string | undefined, { to: from, time }: MarkPosition): void {
     // bash marks each line of a paste.
     if (prompt.command) return
     this.#search = new HistorySearch()
@@ -224,24 +228,24 @@ export class ShellTracker implements ShellView {
     }
     Object.assign(prompt, { command, isEditing: false, wantsMore: false })
     if (this.commands.push(command) > maxCommands) this.commands.shift()
-    this.#stretches.commandBegan(from)
+    this.#echoRegions.commandBegan(from)
   }
 
-  #ended(prompt: OpenPrompt, exitCode: number, place: Place): void {
+  #ended(prompt: OpenPrompt, exitCode: number, position: MarkPosition): void {
     const depth = this.#shells.indexOf(prompt) + 1
     const inner = this.#shells[depth]
     // A command that ends an inner shell has that shell's code, if that is all that the outer one was running.
     const isOnlyShell = /^[^;&|\n!]+$/.test(prompt.command?.command ?? "")
     if (inner?.command && !inner.end && !inner.isTypedInto && isOnlyShell) inner.command.exitCode = exitCode
-    this.#loseFrom(depth, place)
-    this.#close(prompt, place)
+    this.#dropShellsFrom(depth, position)
+    this.#close(prompt, position)
     if (prompt.command) prompt.command.exitCode = exitCode === 0 && prompt.isInterrupted ? interruptedCode : exitCode
-    Object.assign(prompt, { end: { offset: place.from, exitCode }, isEditing: false })
-    this.#stretches.paused(place.from)
+    Object.assign(prompt, { end: { offset: position.from, exitCode }, isEditing: false })
+    this.#echoRegions.paused(position.from)
   }
 
   /** These marks are not signed, so they count only as far as they fit what the signed ones have said. */
-  #edited(type: "more" | "input" | "editorOn" | "editorOff", place: Place): void {
+  #edited(type: "more" | "input" | "editorOn" | "editorOff", position: MarkPosition): void {
     if (type === "editorOn" || type === "editorOff") this.#isBracketing = type === "editorOn"
     const prompt = this.#shells.at(-1)
     const line = prompt?.lines.at(-1)
@@ -251,18 +255,18 @@ export class ShellTracker implements ShellView {
       return
     }
     if (type === "editorOff" && prompt.isEditing && prompt.dialect !== "fish") {
-      Object.assign(prompt, { acceptedAt: (line.to = place.to), isEditing: false })
-      this.#stretches.paused(place.to)
+      Object.assign(prompt, { acceptedAt: (line.to = position.to), isEditing: false })
+      this.#echoRegions.paused(position.to)
     } else if (type === "more" && !prompt.end) {
-      if (!prompt.isEditing) prompt.lines.push({ from: place.to, inputAt: place.to, to: place.to })
+      if (!prompt.isEditing) prompt.lines.push({ from: position.to, inputAt: position.to, to: position.to })
       Object.assign(prompt, { wantsMore: true, acceptedAt: undefined })
-      this.#stretches.prompted(place.to)
+      this.#echoRegions.prompted(position.to)
     } else if (type === "input" && (prompt.end || prompt.acceptedAt !== undefined)) {
       // bash prompts again without its hooks after a failed history expansion, or a Ctrl-C in the middle of them.
-      this.#prompted(prompt, { ...place, to: prompt.end?.offset ?? prompt.acceptedAt ?? place.to }, true)
-      this.#edited(type, place)
+      this.#prompted(prompt, { ...position, to: prompt.end?.offset ?? prompt.acceptedAt ?? position.to }, true)
+      this.#edited(type, position)
     } else if (type === "input" || (type === "editorOn" && !prompt.end && prompt.acceptedAt === undefined)) {
-      if (type === "input") line.inputAt = place.to
+      if (type === "input") line.inputAt = position.to
       prompt.isEditing = true
     }
   }

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 
 const { Int } = Schema
 
-const Heading = Schema.Struct({
+const Header = Schema.Struct({
   version: Schema.Literal(1),
   /** It comes after so many bytes of output, and so many other records after the last of those. */
   offset: Int,
@@ -18,20 +18,20 @@ const Heading = Schema.Struct({
   bytes: Int,
 })
 
-export interface Checkpoint extends Omit<typeof Heading.Type, "version" | "bytes"> {
+export interface Checkpoint extends Omit<typeof Header.Type, "version" | "bytes"> {
   /** The bytes that rebuild the screen on a fresh terminal. */
   readonly snapshot: Uint8Array
 }
 
-export const encodeCheckpoint = ({ snapshot, ...place }: Checkpoint): Buffer =>
-  Buffer.concat([Buffer.from(`${JSON.stringify({ version: 1, ...place, bytes: snapshot.length })}\n`), snapshot])
+export const encodeCheckpoint = ({ snapshot, ...location }: Checkpoint): Buffer =>
+  Buffer.concat([Buffer.from(`${JSON.stringify({ version: 1, ...location, bytes: snapshot.length })}\n`), snapshot])
 
 /** Undefined if it is damaged, or of a later version: the screen is then drawn from the log alone. */
 export const decodeCheckpoint = (content: Buffer): Checkpoint | undefined => {
   const end = content.indexOf("\n")
-  const heading = Option.getOrUndefined(
-    Schema.decodeOption(Schema.fromJsonString(Heading))(content.toString("utf8", 0, end)),
+  const header = Option.getOrUndefined(
+    Schema.decodeOption(Schema.fromJsonString(Header))(content.toString("utf8", 0, end)),
   )
   const snapshot = content.subarray(end + 1)
-  return heading?.bytes === snapshot.length ? { ...heading, snapshot } : undefined
+  return header?.bytes === snapshot.length ? { ...header, snapshot } : undefined
 }

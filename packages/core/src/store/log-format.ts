@@ -60,17 +60,17 @@ const decodeEntry = (bytes: Buffer): Entry | undefined => {
   const kind = kinds[bytes.readUInt8(at.kind)]
   const time = bytes.readUIntBE(at.time, 6)
   const size = { cols: bytes.readUInt16BE(at.cols), rows: bytes.readUInt16BE(at.rows) }
-  const place = { offset: bytes.readUIntBE(at.offset, 6), ...size }
+  const location = { offset: bytes.readUIntBE(at.offset, 6), ...size }
   const data = bytes.subarray(at.payload)
-  if (kind === "Output") return { record: { _tag: kind, time, data }, ...place }
-  if (kind === "Resize") return { record: { _tag: kind, time, ...size }, ...place }
+  if (kind === "Output") return { record: { _tag: kind, time, data }, ...location }
+  if (kind === "Resize") return { record: { _tag: kind, time, ...size }, ...location }
   if (kind === undefined || data.length !== 4) return undefined
   const number = data.readUInt32BE()
   const record: StoredRecord =
     kind === "Start"
       ? { _tag: kind, time, run: number, ...size }
       : { _tag: kind, time, exitCode: number === noExitCode ? null : number }
-  return { record, ...place }
+  return { record, ...location }
 }
 
 /**

@@ -29,7 +29,7 @@ export interface SessionFiles {
 export type OpenFiles = (onStatus: (error: string | null) => void) => SessionFiles
 
 /** What a store does each second for the sessions that need it. */
-export interface Upkeep {
+export interface Maintenance {
   /** The sessions whose files cannot be written: the way to try again, and the last error. */
   readonly failing: Map<() => void, string>
   /** For each session that runs, the way to make its folder again if someone has deleted it. */
@@ -48,7 +48,7 @@ export const recordPath = (folder: string): string => join(folder, "session.json
 
 const digestOf = (text: string) => hash("sha1", text)
 
-export const sessionFiles = (id: string, options: Options, { failing, repairs, report }: Upkeep): OpenFiles => {
+export const sessionFiles = (id: string, options: Options, { failing, repairs, report }: Maintenance): OpenFiles => {
   const { folder } = options
   const { segments } = options.stored ?? {}
   let { filing } = options

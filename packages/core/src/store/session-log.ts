@@ -24,8 +24,8 @@ export interface SessionLog {
   tail(bytes: number): Stream<Entry, Unreachable>
   limit(): number
   /** Where the next record will go, and how many bytes have been written since such a place. */
-  place(): LogPlace
-  bytesSince(place: LogPlace): number
+  place(): LogPosition
+  bytesSince(place: LogPosition): number
   /** Goes on in an earlier daemon's last file, so that a run which outlives many does not end up in as many files. */
   continueLast(): void
   /** Writes the newest file again if someone has deleted it while it is open, and forgets the others that are gone. */
@@ -33,7 +33,7 @@ export interface SessionLog {
   close(): void
 }
 
-interface LogPlace {
+interface LogPosition {
   readonly file: number
   readonly position: number
 }

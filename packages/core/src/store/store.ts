@@ -4,7 +4,7 @@ import { defaultLogLimit } from "../domain/basics.ts"
 import type { CreateRequest } from "../domain/requests.ts"
 import { messageOf } from "./files.ts"
 import { decodeRecord, type SessionRecord } from "./record.ts"
-import { type OpenFiles, recordPath, sessionFiles, type Upkeep } from "./session-files.ts"
+import { type OpenFiles, recordPath, sessionFiles, type Maintenance } from "./session-files.ts"
 
 /** A session of an earlier daemon. */
 export interface StoredSession {
@@ -64,7 +64,7 @@ const wasMadeBeforeRun = (folder: string, { info }: SessionRecord) => {
 /** `report` is told when a session's files begin to fail, and when they work again. */
 export const openStore = (home: string, report: (message: string) => void): Store => {
   const root = join(home, "sessions")
-  const upkeep: Upkeep = { failing: new Map(), repairs: new Set(), report }
+  const maintenance: Maintenance = { failing: new Map(), repairs: new Set(), report }
   const identity = identityOf(home)
   const damaged = new Set<string>()
 
@@ -82,7 +82,7 @@ export const openStore = (home: string, report: (message: string) => void): Stor
       const modified = Math.max(segments.at(-1)?.modified ?? 0, statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0)
       const isCopy = writtenIn === undefined ? !wasMadeBeforeRun(folder, record) : writtenIn !== identity
       const filing = { createdAt, logLimit, home: identity }
-      const openFiles = sessionFiles(id, { folder, filing, stored: { segments, text } }, upkeep)
+      const openFiles = sessionFiles(id, { folder, filing, stored: { segments, text } }, maintenance)
       return [{ record, createdAt, logLimit, lastActive: Math.floor(modified), isCopy, openFiles }]
     } catch (error) {
       report(`skipping ${path}, which is unreadable, damaged or from a later version: ${messageOf(error)}`)
@@ -99,7 +99,7 @@ export const openStore = (home: string, report: (message: string) => void): Stor
       const folder = join(root, id)
       const filing = { createdAt, logLimit: log ? logLimit : null, home: identity }
       const stored = damaged.delete(id) ? { segments: logFilesIn(folder), text: "" } : undefined
-      return sessionFiles(id, { folder, filing, stored }, upkeep)
+      return sessionFiles(id, { folder, filing, stored }, maintenance)
     },
     load: (unwritten = new Map()) => {
       const ids = new Set([...namesIn(root), ...unwritten.keys()])
@@ -112,9 +112,9 @@ export const openStore = (home: string, report: (message: string) => void): Stor
       [...damaged].filter((id) => existsSync(join(root, id))).map((id) => ({ id, path: recordPath(join(root, id)) })),
     hasLog: (id) => logFilesIn(join(root, id)).length > 0,
     retry: () => {
-      for (const repair of upkeep.repairs) repair()
-      for (const flush of upkeep.failing.keys()) flush()
-      return upkeep.failing.values().next().value
+      for (const repair of maintenance.repairs) repair()
+      for (const flush of maintenance.failing.keys()) flush()
+      return maintenance.failing.values().next().value
     },
   }
 }

@@ -25,35 +25,35 @@ const cssColor = (color: Color | undefined, fallback: string) =>
   typeof color === "number" ? paletteColor(color) : escape(color ?? fallback)
 
 // Programs use bold black for grey.
-const inkOf = ({ inverse, bold, fg, bg }: Cell) =>
+const foregroundOf = ({ inverse, bold, fg, bg }: Cell) =>
   inverse ? cssColor(bg, background) : cssColor(bold && fg === 0 ? 8 : fg, foreground)
-const paperOf = (cell: Cell) => (cell.inverse ? cssColor(cell.fg, foreground) : cssColor(cell.bg, background))
-const paint = (cell: Cell) => ` fill="${inkOf(cell)}"${cell.dim ? ' opacity=".6"' : ""}`
+const backgroundOf = (cell: Cell) => (cell.inverse ? cssColor(cell.fg, foreground) : cssColor(cell.bg, background))
+const paint = (cell: Cell) => ` fill="${foregroundOf(cell)}"${cell.dim ? ' opacity=".6"' : ""}`
 
 interface Span {
   readonly x: number
   width: number
   text: string
-  readonly look: string
+  readonly attributes: string
 }
 
 /** Joins neighbouring cells that look alike, and leaves out those with no look. One that is `alone` joins none. */
 const spansOf = (
   row: ReadonlyArray<Cell>,
-  lookOf: (cell: Cell) => string | false | undefined,
+  attributesOf: (cell: Cell) => string | false | undefined,
   alone: (cell: Cell) => boolean = () => false,
 ) => {
   const spans: Array<Span> = []
   let open: Span | undefined
   let x = padding
   for (const cell of row) {
-    const look = lookOf(cell)
+    const attributes = attributesOf(cell)
     const width = cell.width * cellWidth
-    if (open && open.look === look && !alone(cell)) {
+    if (open && open.attributes === attributes && !alone(cell)) {
       open.width += width
       open.text += cell.text
     } else {
-      open = look ? { x, width, text: cell.text, look } : undefined
+      open = attributes ? { x, width, text: cell.text, attributes } : undefined
       if (open) spans.push(open)
       if (alone(cell)) open = undefined
     }
@@ -81,15 +81,15 @@ const arms: Record<string, string | undefined> = {
   "┼": "lrud",
 }
 
-const rect = (x: number, y: number, width: number, height: number, look: string) =>
-  `<rect x="${x}" y="${y}" width="${width}" height="${height}"${look}/>`
+const rect = (x: number, y: number, width: number, height: number, attributes: string) =>
+  `<rect x="${x}" y="${y}" width="${width}" height="${height}"${attributes}/>`
 
-const drawBox = ({ x, width, text, look }: Span, y: number): string => {
+const drawBox = ({ x, width, text, attributes }: Span, y: number): string => {
   const has = (arm: string) => arms[text[0]!]?.includes(arm)
   const [left, right] = [has("l") ? 0 : 4, has("r") ? width : 5]
   const [top, bottom] = [has("u") ? 0 : 8, has("d") ? cellHeight : 9]
-  const across = right - left > 1 ? rect(x + left, y + 8, right - left, 1, look) : ""
-  return across + (bottom - top > 1 ? rect(x + 4, y + top, 1, bottom - top, look) : "")
+  const across = right - left > 1 ? rect(x + left, y + 8, right - left, 1, attributes) : ""
+  return across + (bottom - top > 1 ? rect(x + 4, y + top, 1, bottom - top, attributes) : "")
 }
 
 const rules = [
@@ -101,8 +101,8 @@ const rules = [
 const isGlyph = (cell: Cell) => !cell.invisible && cell.text !== " " && cell.text !== "█" && !arms[cell.text]
 
 const drawRow = (row: ReadonlyArray<Cell>, y: number): string => {
-  const bars = (lookOf: (cell: Cell) => string | false | undefined, top: number, height: number) =>
-    spansOf(row, lookOf).map((span) => rect(span.x, y + top, span.width, height, span.look))
+  const bars = (attributesOf: (cell: Cell) => string | false | undefined, top: number, height: number) =>
+    spansOf(row, attributesOf).map((span) => rect(span.x, y + top, span.width, height, span.attributes))
   // Each word, and each character that may come from another font, is placed itself, so no error adds up along a row.
   const words = spansOf(
     row,
@@ -117,14 +117,14 @@ const drawRow = (row: ReadonlyArray<Cell>, y: number): string => {
     (cell) => cell.text !== "─",
   )
   return [
-    ...bars((cell) => paperOf(cell) !== background && ` fill="${paperOf(cell)}"`, 0, cellHeight),
+    ...bars((cell) => backgroundOf(cell) !== background && ` fill="${backgroundOf(cell)}"`, 0, cellHeight),
     ...bars((cell) => !cell.invisible && cell.text === "█" && paint(cell), 0, cellHeight),
     ...boxes.map((span) => drawBox(span, y)),
-    ...words.map(({ x, width, text, look }) => {
-      const place = /^[ -~]+$/.test(text)
+    ...words.map(({ x, width, text, attributes }) => {
+      const position = /^[ -~]+$/.test(text)
         ? `x="${x}" textLength="${width}"`
         : `x="${x + width / 2}" text-anchor="middle"`
-      return `<text ${place} y="${y + baseline}"${look}>${escape(text)}</text>`
+      return `<text ${position} y="${y + baseline}"${attributes}>${escape(text)}</text>`
     }),
     ...rules.flatMap(([style, top]) => bars((cell) => cell[style] && paint(cell), top, 1)),
   ].join("")
@@ -133,11 +133,11 @@ const drawRow = (row: ReadonlyArray<Cell>, y: number): string => {
 const drawCursor = ({ cursor, scrollback }: ScreenState): string => {
   const x = padding + cursor.x * cellWidth
   const y = padding + (scrollback + cursor.y) * cellHeight
-  const look = ` fill="${foreground}" opacity=".6"`
-  if (cursor.shape === "bar") return rect(x, y, 2, cellHeight, look)
+  const attributes = ` fill="${foreground}" opacity=".6"`
+  if (cursor.shape === "bar") return rect(x, y, 2, cellHeight, attributes)
   return cursor.shape === "underline"
-    ? rect(x, y + cellHeight - 2, cellWidth, 2, look)
-    : rect(x, y, cellWidth, cellHeight, look)
+    ? rect(x, y + cellHeight - 2, cellWidth, 2, attributes)
+    : rect(x, y, cellWidth, cellHeight, attributes)
 }
 
 /** Draws a screen as a self-contained SVG picture. Read the screen with `cells: true`. */

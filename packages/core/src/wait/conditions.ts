@@ -6,12 +6,15 @@ import type { Condition } from "../domain/wait.ts"
 import { printable } from "../text/printable.ts"
 import { formatDuration } from "../text/units.ts"
 import type { RunView, SessionView } from "./subject.ts"
-import type { Found } from "./watchers.ts"
+import type { ConditionMatch } from "./watchers.ts"
 
 const maxConditions = 64
 
 /** Why a request makes no sense for this session, if it does not. */
-export const refusalOf = ({ info, buffer }: SessionView, { conditions, after }: WaitRequest): string | undefined => {
+export const invalidReason = (
+  { info, buffer }: SessionView,
+  { conditions, after }: WaitRequest,
+): string | undefined => {
   if (conditions.length === 0 || conditions.length > maxConditions)
     return `a wait needs 1 to ${maxConditions} conditions`
   if (after !== undefined) {
@@ -49,7 +52,7 @@ export const checkStatus = (
   { view, run, since }: { readonly view: SessionView; readonly run: RunView; readonly since: number },
   condition: Condition,
   index: number,
-): Found | "not yet" | "never" => {
+): ConditionMatch | "not yet" | "never" => {
   const { info } = view
   if ("activity" in condition) {
     const entry = [...run.entries].findLast(([state, offset]) => offset > since && condition.activity.includes(state))

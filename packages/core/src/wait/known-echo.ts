@@ -1,23 +1,23 @@
-import type { Stretch } from "../shell/stretches.ts"
+import type { EchoRegion } from "../shell/echo-regions.ts"
 import type { Line } from "../terminal/lines/line.ts"
 import { firstIndex } from "../terminal/lines/row.ts"
 import { type EchoSpan, mergeSpans } from "./echo/index.ts"
 
 /** Puts what a shell's marks say of echo in the place of what was guessed. It must see every line from `start` on. */
-export const makeKnownEcho = (stretches: ReadonlyArray<Stretch>, start: number) => {
+export const makeEchoCorrector = (echoRegions: ReadonlyArray<EchoRegion>, start: number) => {
   /** The line feed that ended each stretch of typing. */
-  const lineEnds = new WeakMap<Stretch, number>()
+  const lineEnds = new WeakMap<EchoRegion, number>()
 
   return (line: Line, guessed: ReadonlyArray<EchoSpan>): ReadonlyArray<EchoSpan> => {
-    if (stretches.length === 0) return guessed
+    if (echoRegions.length === 0) return guessed
     const printed = line.printed()
     const known: Array<EchoSpan> = []
-    const first = firstIndex(stretches.length, (at) => stretches[at]!.from > printed.from) - 1
-    for (let at = Math.max(0, first), stretch; (stretch = stretches[at]) && stretch.from < printed.to; at++) {
-      const { from, kind } = stretch
-      const to = Math.min(stretches[at + 1]?.from ?? Infinity, lineEnds.get(stretch) ?? Infinity)
+    const first = firstIndex(echoRegions.length, (at) => echoRegions[at]!.from > printed.from) - 1
+    for (let at = Math.max(0, first), region; (region = echoRegions[at]) && region.from < printed.to; at++) {
+      const { from, kind } = region
+      const to = Math.min(echoRegions[at + 1]?.from ?? Infinity, lineEnds.get(region) ?? Infinity)
       if (kind === "output" && at === first && printed.to <= to) return []
-      if (kind === "typing" && line.end !== undefined && line.end < to) lineEnds.set(stretch, line.end)
+      if (kind === "typing" && line.end !== undefined && line.end < to) lineEnds.set(region, line.end)
       if (kind === "echo" || (kind === "typing" && from >= start))
         for (const range of line.printedBetween(from, to))
           if (range.from < range.to) known.push({ ...range, sure: true })

@@ -6,13 +6,13 @@ import { escapeRegex } from "../text/literal-pattern.ts"
 export class PatternError extends Error {}
 
 /** What a pattern matched. */
-export interface Hit {
+export interface PatternMatch {
   readonly text: string
   readonly groups: ReadonlyArray<string | null>
   readonly named: Readonly<Record<string, string | null>>
 }
 
-export const hitOf = (match: RegExpExecArray): Hit => ({
+export const toPatternMatch = (match: RegExpExecArray): PatternMatch => ({
   text: match[0],
   groups: match.slice(1).map((group) => group ?? null),
   named: Object.fromEntries(Object.entries(match.groups ?? {}).map(([name, group]) => [name, group ?? null])),

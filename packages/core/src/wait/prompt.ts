@@ -23,8 +23,8 @@ export const startsWithPrompt = (line: string): boolean => atStart.test(line)
 export const containsPrompt = (lines: string): boolean => anywhere.test(lines)
 
 /** `> `, `>>> `, `dquote> ` and `sqlite> ` ask for more of a command, or are a REPL's. So are psql's `db=# ` and `db-> `. */
-const notAShells = /^(?:[a-z ]*>+|\S*[=(-][#>]) *$/
+const nonShellPrompt = /^(?:[a-z ]*>+|\S*[=(-][#>]) *$/
 
 /** The same as `endsInPrompt`, for the prompts that a shell is likely to have. */
 export const endsInShellPrompt = (text: string): boolean =>
-  new RegExp(`(?:${sign} *|^➜ .{0,200} )$`, "u").test(text.slice(-256)) && !notAShells.test(text)
+  new RegExp(`(?:${sign} *|^➜ .{0,200} )$`, "u").test(text.slice(-256)) && !nonShellPrompt.test(text)

@@ -1,7 +1,7 @@
 import { startsWithPrompt } from "./prompt.ts"
 
 /** What the question detector looks at. */
-interface Scene {
+interface QuestionScreen {
   /** Every row of the screen, right-trimmed. */
   readonly lines: ReadonlyArray<string>
   readonly cols: number
@@ -33,18 +33,18 @@ const label = new RegExp(String.raw`\p{L}.{0,200}[:：]${hint}$`, "u")
 /** `Downloading index:` is a report that is about to go on. */
 const report = /^\W*(?!string|setting:|warning)\p{L}+ing\b/iu
 /** `dev@box:~/src:` is a shell that says where it is. */
-const place = /^\S*[~/@]\S*$/
+const shellLocation = /^\S*[~/@]\S*$/
 /** The prompt libraries of Node and Go open a question with `? `, or with `◆` while it is unanswered. */
 const opened = /^(?:\? |◆ +)\S/u
 const choice = /^[\s│]*(?:[❯›>] +\S|● )/u
 
 /** A row that fills the screen's width is taken to go on in the next, unless it is a rule, as the restart mark is. */
-const goesOn = (row: string, cols: number) => row.length >= cols - 1 && !row.endsWith("──")
+const wrapsToNextRow = (row: string, cols: number) => row.length >= cols - 1 && !row.endsWith("──")
 
 /** The line that ends on row `y`. */
-const lineEndingAt = ({ lines, cols }: Scene, y: number): string => {
+const lineEndingAt = ({ lines, cols }: QuestionScreen, y: number): string => {
   let first = y
-  while (first > y - 4 && goesOn(lines[first - 1] ?? "", cols)) first--
+  while (first > y - 4 && wrapsToNextRow(lines[first - 1] ?? "", cols)) first--
   return lines
     .slice(first, y + 1)
     .map((row) => row.padEnd(cols))
@@ -53,7 +53,7 @@ const lineEndingAt = ({ lines, cols }: Scene, y: number): string => {
 }
 
 /** A question above a list of choices, which is the last thing on the screen. */
-const menuQuestion = ({ lines, cursor }: Scene): string | undefined => {
+const menuQuestion = ({ lines, cursor }: QuestionScreen): string | undefined => {
   const last = lines.findLastIndex((row) => row !== "")
   const chosen = lines.findLastIndex((row) => choice.test(row))
   if (chosen < 0 || cursor.y > last + 1) return
@@ -64,18 +64,18 @@ const menuQuestion = ({ lines, cursor }: Scene): string | undefined => {
 }
 
 /** A question above its field, in a frame that is the last thing on the screen. */
-const framedQuestion = ({ lines, cursor }: Scene): string | undefined => {
+const framedQuestion = ({ lines, cursor }: QuestionScreen): string | undefined => {
   const last = lines.findLastIndex((row) => row !== "")
   const top = lines.slice(0, last).findLastIndex((row) => !row.startsWith("│"))
   return lines[last] === "└" && cursor.y <= last + 1 && lines[top]?.startsWith("◆ ") ? lines[top] : undefined
 }
 
 /** The question that a program which has gone quiet is waiting at, if it is at one. */
-export const findQuestion = (scene: Scene): string | undefined => {
-  const { cursor, lines, alternateScreen, printed } = scene
+export const findQuestion = (screen: QuestionScreen): string | undefined => {
+  const { cursor, lines, alternateScreen, printed } = screen
   const row = lines[cursor.y] ?? ""
   const below = row === "" && cursor.x === 0 && cursor.y > 0
-  const line = lineEndingAt(scene, below ? cursor.y - 1 : cursor.y)
+  const line = lineEndingAt(screen, below ? cursor.y - 1 : cursor.y)
   const text = line.trim()
 
   // A question that was already there when Enter was pressed has had its answer, and one that was typed is none.
@@ -86,9 +86,9 @@ export const findQuestion = (scene: Scene): string | undefined => {
     // In an editor, the cursor may rest after any text at all.
     if (!alternateScreen) {
       if (atEnd && asks.test(text) && (!below || /\p{L} [^\s/]+$/u.test(text))) return text
-      if (!below && atEnd && label.test(text) && !report.test(text) && !place.test(text)) return text
+      if (!below && atEnd && label.test(text) && !report.test(text) && !shellLocation.test(text)) return text
       if (!below && opened.test(line)) return text
     }
   }
-  return menuQuestion(scene) ?? framedQuestion(scene)
+  return menuQuestion(screen) ?? framedQuestion(screen)
 }

@@ -17,18 +17,18 @@ const secret = (input) => ({ input, mode: { echo: false, canonical: true } })
 /** Plays output (strings) and input. */
 const play = (script, cols, rows) => {
   const screen = makeEmulator({ cols, rows })
-  const marks = []
+  const inputs = []
   let bytes = Buffer.alloc(0)
   for (const each of script) {
     if (typeof each === "string") {
       screen.write(Buffer.from(each))
       bytes = Buffer.concat([bytes, Buffer.from(each)])
     } else
-      marks.push(
+      inputs.push(
         makeMark(bytes.length, { cols, lines: screen.lines(), cursor: screen.cursor() }, each.input, each.mode),
       )
   }
-  return { marks, bytes }
+  return { inputs, bytes }
 }
 
 /** A script is scanned in many ways, and an emulator is slow to make. */
@@ -38,13 +38,13 @@ const played = new Map()
 const scan = (script, pattern, { step = 8192, cols = 40, rows = 6, after = undefined } = {}) => {
   const key = JSON.stringify([script, cols, rows])
   if (!played.has(key)) played.set(key, play(script, cols, rows))
-  const { marks, bytes } = played.get(key)
+  const { inputs, bytes } = played.get(key)
   const untrusted = pattern instanceof RegExp
   const targets = [{ pattern: untrusted ? regex(pattern) : literal(pattern), untrusted }]
   const scanner = new Scanner({
     targets,
-    marks,
-    since: after ?? marks.at(-1)?.offset ?? 0,
+    inputs,
+    since: after ?? inputs.at(-1)?.offset ?? 0,
     oldest: 0,
     size: { cols, rows },
   })
@@ -278,7 +278,7 @@ describe("a match", () => {
 describe("a flood", () => {
   const hay = (count) => "some \x1b[32mhay\x1b[m é\r\n".repeat(count)
   const targets = [{ pattern: literal("needle"), untrusted: false }]
-  const needleScanner = () => new Scanner({ targets, marks: [], since: 0, oldest: 0, size: { cols: 40, rows: 6 } })
+  const needleScanner = () => new Scanner({ targets, inputs: [], since: 0, oldest: 0, size: { cols: 40, rows: 6 } })
 
   it("of plain lines is read in long strides, and its offsets stay exact", () => {
     const data = Buffer.from(`${hay(9000)}nee\x1b[1mdle`)
@@ -291,9 +291,9 @@ describe("a flood", () => {
   it.each([
     ["over other text", "\x1b[2;4Hdle\x1b[H", "nee"],
     ["without wrapping", `\x1b[?7l${hay(9)}`, `${"x".repeat(34)}needl...e`],
-  ])("is drawn where that changes what it says: %s", (_, scene, line) => {
+  ])("is drawn where that changes what it says: %s", (_, screen, line) => {
     const scanner = needleScanner()
-    scanner.feed(Buffer.from(scene))
+    scanner.feed(Buffer.from(screen))
     scanner.feed(Buffer.from(`\r\n${line}\r\n${hay(9)}`))
     expect(scanner.finding).toMatchObject({ text: "needle" })
   })

@@ -1,14 +1,14 @@
-import type { Stretch } from "../shell/stretches.ts"
+import type { EchoRegion } from "../shell/echo-regions.ts"
 import { type Interpreter, makeInterpreter } from "../terminal/lines/interpreter.ts"
 import { LineTracker } from "../terminal/lines/line-tracker.ts"
 import { TextScreen } from "../terminal/lines/text-screen.ts"
 import type { Size } from "../terminal/types.ts"
 import { widthOf } from "../terminal/width.ts"
 import { EchoFinder, type Mark } from "./echo/index.ts"
-import { makeKnownEcho } from "./known-echo.ts"
+import { makeEchoCorrector } from "./known-echo.ts"
 import { withinBudget } from "./pattern.ts"
 import { endsInPrompt } from "./prompt.ts"
-import { type Located, type Marked, noTail, search, type Tail } from "./search.ts"
+import { type OutputMatch, type LineWithEcho, noTail, search, type Tail } from "./search.ts"
 import { skim } from "./skim.ts"
 
 /** Something to look for. A caller's own pattern is `untrusted`: it may take for ever. */
@@ -18,16 +18,16 @@ export interface Target {
 }
 
 /** A match of the target with this index. */
-export interface Finding extends Located {
+export interface TargetMatch extends OutputMatch {
   readonly target: number
 }
 
 interface ScanOptions {
   readonly targets: ReadonlyArray<Target>
   /** The inputs of this run, oldest first. */
-  readonly marks: ReadonlyArray<Mark>
+  readonly inputs: ReadonlyArray<Mark>
   /** What a shell's marks have said of echo. It grows as the output does. */
-  readonly stretches?: ReadonlyArray<Stretch>
+  readonly echoRegions?: ReadonlyArray<EchoRegion>
   /** Only what is printed past this offset can match. */
   readonly since: number
   /** The first offset of the run that is still in the buffer. */
@@ -42,11 +42,11 @@ const replayBytes = 64 * 1024
  * Whether an input was typed at an empty prompt that came after the last one was submitted. After two of those in a
  * row, no earlier echo is still to come, and following it again would cost a quick dialogue most of its time.
  */
-const isInStep = (marks: ReadonlyArray<Mark>, at: number) => {
-  const [before, mark] = [marks[at - 1], marks[at]]
-  if (!before?.typing?.submits || !mark?.typing) return false
+const isInStep = (inputs: ReadonlyArray<Mark>, at: number) => {
+  const [before, input] = [inputs[at - 1], inputs[at]]
+  if (!before?.typing?.submits || !input?.typing) return false
   const isOneLine = before.typing.lines.filter((line) => line !== "").length <= 1
-  return isOneLine && mark.offset > before.offset && endsInPrompt(mark.typing.prompt.padEnd(mark.cursor.x))
+  return isOneLine && input.offset > before.offset && endsInPrompt(input.typing.prompt.padEnd(input.cursor.x))
 }
 
 /** How much output is searched at once, which bounds the cost of a quadratic pattern. */
@@ -57,65 +57,65 @@ export class Scanner {
   /** The offset of the next byte that it wants. It starts at or before `since`. */
   offset: number
   /** The match so far. While it is `open`, more output can replace or undo it. */
-  finding: Finding | undefined
+  finding: TargetMatch | undefined
   readonly #targets: ReadonlyArray<Target>
   /** Every target is text within one line, so lines that lack it need not be drawn. */
-  readonly #skips: boolean
+  readonly #canSkipLines: boolean
   readonly #since: number
   readonly #echoes = new EchoFinder()
   readonly #screen: TextScreen
   readonly #write: Interpreter
-  readonly #marks: Array<Mark> = []
+  readonly #inputs: Array<Mark> = []
   #tails: ReadonlyArray<Tail> = []
-  #lines: Array<Marked> = []
+  #lines: Array<LineWithEcho> = []
   /** Drawing has reached `since`. */
   #begun = false
   /** The input at `since` was typed at a program that echoes for itself. */
   #editing = false
 
-  constructor({ targets, marks, stretches = [], since, oldest, size }: ScanOptions) {
-    const usable = marks.filter(({ offset }) => offset >= oldest && offset <= since)
+  constructor({ targets, inputs, echoRegions = [], since, oldest, size }: ScanOptions) {
+    const usable = inputs.filter(({ offset }) => offset >= oldest && offset <= since)
     const inStep = usable.findLastIndex((_, at) => isInStep(usable, at) && isInStep(usable, at + 1))
     const first = usable.find(({ offset }, at) => at >= inStep && offset >= since - replayBytes)
     this.offset = first?.offset ?? Math.max(oldest, since - replayBytes)
     this.#targets = targets
-    this.#skips = targets.every(({ pattern, untrusted }) => !untrusted && !pattern.source.includes("\\n"))
+    this.#canSkipLines = targets.every(({ pattern, untrusted }) => !untrusted && !pattern.source.includes("\\n"))
     this.#since = since
     this.#screen = new TextScreen(size, widthOf)
     this.#write = makeInterpreter(this.#screen)
-    const withKnown = makeKnownEcho(stretches, this.offset)
+    const correctEcho = makeEchoCorrector(echoRegions, this.offset)
     this.#screen.tracker = new LineTracker(this.#screen, (line) => {
-      const echo = withKnown(line, this.#echoes.spans(line))
+      const echo = correctEcho(line, this.#echoes.spans(line))
       if (this.#begun) this.#lines.push({ line, echo })
     })
-    for (const mark of marks) this.mark(mark)
+    for (const input of inputs) this.addInput(input)
   }
 
   /** Tells of an input. One that is made while the wait goes on does not move `since`. */
-  mark(mark: Mark): void {
-    if (mark.offset >= this.offset) this.#marks.push(mark)
-    else if (mark.typing) this.#echoes.expect(mark.typing, true)
+  addInput(input: Mark): void {
+    if (input.offset >= this.offset) this.#inputs.push(input)
+    else if (input.typing) this.#echoes.expect(input.typing, true)
   }
 
-  #passMarks(): void {
-    for (let mark; (mark = this.#marks[0]) && mark.offset <= this.offset; this.#marks.shift()) {
-      this.#screen.adopt(mark)
+  #applyDueInputs(): void {
+    for (let input; (input = this.#inputs[0]) && input.offset <= this.offset; this.#inputs.shift()) {
+      this.#screen.adopt(input)
       // The editor may have started before the first byte that was read.
-      if (mark.editor) this.#screen.editingSince ??= mark.offset
-      if (mark.typing) this.#echoes.expect(mark.typing)
-      this.#editing = mark.typing?.echoer === "program" && mark.offset === this.#since
+      if (input.editor) this.#screen.editingSince ??= input.offset
+      if (input.typing) this.#echoes.expect(input.typing)
+      this.#editing = input.typing?.echoer === "program" && input.offset === this.#since
     }
   }
 
   resize(size: Size): void {
-    this.#passMarks()
+    this.#applyDueInputs()
     this.#screen.resize(size)
   }
 
   /** Reads some of the bytes at `offset`, and moves that past them. */
   feed(data: Uint8Array): void {
     const screen = this.#screen
-    const maySkip = this.#skips && this.#begun && this.#marks.length === 0
+    const maySkip = this.#canSkipLines && this.#begun && this.#inputs.length === 0
     const lines = maySkip ? skim(data, screen.rows.length) : undefined
     if (!lines || this.#targets.some(({ pattern }) => lines.text.search(pattern) >= 0)) {
       return this.#draw(data.subarray(0, sliceBytes))
@@ -133,13 +133,13 @@ export class Scanner {
 
   #draw(data: Uint8Array): void {
     for (let rest = data; rest.length > 0;) {
-      this.#passMarks()
+      this.#applyDueInputs()
       if (!this.#begun && this.offset >= this.#since) {
         // A line editor paints its prompt again as it echoes, which must not count as a new prompt.
-        this.#screen.markOld(this.#editing)
+        this.#screen.treatAsOld(this.#editing)
         this.#begun = true
       }
-      const stop = Math.min(this.#marks[0]?.offset ?? Infinity, this.#begun ? Infinity : this.#since)
+      const stop = Math.min(this.#inputs[0]?.offset ?? Infinity, this.#begun ? Infinity : this.#since)
       const length = Math.min(rest.length, stop - this.offset)
       this.#write(rest.subarray(0, length), this.offset)
       this.offset += length

@@ -1,9 +1,9 @@
 import { type Line, maxMatchLength, type Range } from "../terminal/lines/line.ts"
 import type { EchoSpan } from "./echo/index.ts"
-import { type Hit, hitOf, PatternError } from "./pattern.ts"
+import { type PatternMatch, toPatternMatch, PatternError } from "./pattern.ts"
 
 /** A line, and which parts of it are echo. */
-export interface Marked {
+export interface LineWithEcho {
   readonly line: Line
   readonly echo: ReadonlyArray<EchoSpan>
 }
@@ -31,7 +31,7 @@ export const noTail: Tail = { pieces: [], before: "", isCut: false }
 const maxBefore = 1024 * 1024
 
 /** A match, and the offset past the last byte that it needed. */
-export interface Located extends Hit {
+export interface OutputMatch extends PatternMatch {
   readonly offset: number
   /** The unfinished line whose end it touches: more of that line could change it. */
   readonly open: Line | undefined
@@ -42,7 +42,7 @@ const matches = (pattern: RegExp, text: string) => {
   return Boolean(pattern.exec(text)?.[0].trim())
 }
 
-const piecesOf = (pattern: RegExp, { line, echo }: Marked, since: number): Array<Piece> => {
+const piecesOf = (pattern: RegExp, { line, echo }: LineWithEcho, since: number): Array<Piece> => {
   if (line.repainted) return []
   const pieces: Array<Piece> = []
   let from = line.redrawn ? 0 : line.firstAfter(since)
@@ -78,13 +78,13 @@ const firstMatch = (pattern: RegExp, lead: string, least: number, pieces: Readon
     }
     if (offset > since) {
       const open = end === text.length && last?.line.end === undefined && last?.to === last?.line.text.length
-      return { found: { ...hitOf(match), offset, open: open ? last?.line : undefined }, index: match.index }
+      return { found: { ...toPatternMatch(match), offset, open: open ? last?.line : undefined }, index: match.index }
     }
     pattern.lastIndex = match.index + ((text.codePointAt(match.index) ?? 0) > 0xffff ? 2 : 1)
   }
 }
 
-const searchPassage = (pattern: RegExp, { pieces, before, isCut }: Passage, since: number): Located | undefined => {
+const searchPassage = (pattern: RegExp, { pieces, before, isCut }: Passage, since: number): OutputMatch | undefined => {
   const [first] = pieces
   if (!first) return
   // One character before the passage keeps `^` and `\b` true.
@@ -117,21 +117,21 @@ const tailOf = ({ pieces, before, isCut }: Passage): Tail => {
 export const search = (
   pattern: RegExp,
   tail: Tail,
-  lines: ReadonlyArray<Marked>,
+  lines: ReadonlyArray<LineWithEcho>,
   since: number,
-): { readonly found: Located | undefined; readonly tail: Tail } => {
+): { readonly found: OutputMatch | undefined; readonly tail: Tail } => {
   let passage = { ...tail, pieces: [...tail.pieces] }
-  for (const [at, marked] of lines.entries()) {
+  for (const [at, withEcho] of lines.entries()) {
     // An unfinished line is reported again from its start, so its earlier piece is dropped, once it has been searched.
-    if (passage.pieces.at(-1)?.line.id === marked.line.id) {
+    if (passage.pieces.at(-1)?.line.id === withEcho.line.id) {
       // A progress bar has hundreds of states, which are not each searched with all the lines above.
-      const isRepeated = lines[at - 2]?.line.id === marked.line.id
-      const isWorthIt = at > 0 && (!isRepeated || matches(pattern, textOf(passage.pieces.slice(-1))))
-      const found = isWorthIt ? searchPassage(pattern, passage, since) : undefined
+      const isRepeated = lines[at - 2]?.line.id === withEcho.line.id
+      const shouldSearch = at > 0 && (!isRepeated || matches(pattern, textOf(passage.pieces.slice(-1))))
+      const found = shouldSearch ? searchPassage(pattern, passage, since) : undefined
       if (found) return { found: { ...found, open: undefined }, tail: noTail }
       passage.pieces.pop()
     }
-    for (const piece of piecesOf(pattern, marked, since)) {
+    for (const piece of piecesOf(pattern, withEcho, since)) {
       const last = passage.pieces.at(-1)
       const follows =
         last?.line.end !== undefined &&

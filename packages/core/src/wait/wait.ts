@@ -6,10 +6,10 @@ import type { WaitRequest } from "../domain/requests.ts"
 import { type Match, timeoutOf } from "../domain/wait.ts"
 import { monotonicMs } from "../runtime/monotonic.ts"
 import { formatDuration } from "../text/units.ts"
-import { checkStatus, describe, refusalOf } from "./conditions.ts"
+import { checkStatus, describe, invalidReason } from "./conditions.ts"
 import { withPatterns } from "./pattern-errors.ts"
 import type { SessionView, Subject } from "./subject.ts"
-import { type Found, makeWatchers } from "./watchers.ts"
+import { type ConditionMatch, makeWatchers } from "./watchers.ts"
 
 /** How much real time a wait that is behind works for, before it lets others run. */
 const turnMs = 4
@@ -28,7 +28,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   const { view } = subject
   const { run, buffer } = view
   const { conditions } = request
-  const refusal = refusalOf(view, request)
+  const refusal = invalidReason(view, request)
   if (refusal) return yield* new InvalidRequest({ message: refusal })
   const since = request.after ?? subject.marks().at(-1)?.offset ?? 0
   const clock = yield* Clock.Clock
@@ -41,12 +41,12 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   )
 
   /** A condition that was met at `offset`. It wins unless output before that offset, yet to be read, matches. */
-  let met: { readonly found: Found; readonly offset: number } | undefined
+  let met: { readonly found: ConditionMatch; readonly offset: number } | undefined
   let [offset, outputAt] = [buffer.end, time()]
   /** Counts the actor's turns. */
   let changes = 0
   /** Some condition on the session's status can still be met. */
-  let hopeful = true
+  let canStatusMatch = true
   // This sees every change, also those that come and go while the watchers are behind.
   const observe = () => {
     changes++
@@ -54,7 +54,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
     const results = conditions.map((condition, index) => checkStatus({ view, run, since }, condition, index))
     const found = results.find((each) => typeof each === "object")
     met ??= found && { found, offset }
-    hopeful = results.includes("not yet")
+    canStatusMatch = results.includes("not yet")
     return false as const
   }
   yield* Effect.forkScoped(view.until(observe), { startImmediately: true })
@@ -67,11 +67,11 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   /** Why there is no use in waiting any longer, once all output has been read. */
   const failure = (timedOut: boolean) => {
     const { info } = view
-    if (!hopeful && info.state !== null && conditions.some((condition) => "ready" in condition)) {
+    if (!canStatusMatch && info.state !== null && conditions.some((condition) => "ready" in condition)) {
       const verb = info.state === "failed" || info.state === "completed" ? "has" : "is"
       return fail("failed", info, `${verb} ${info.state}${info.why ? ` (${info.why})` : ""}`)
     }
-    if (!hopeful && run.exit) {
+    if (!canStatusMatch && run.exit) {
       const ended = run.exit.info
       return fail("exited", ended, ended.signal ? `was killed by ${ended.signal}` : describeExit(ended))
     }
@@ -86,8 +86,8 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
     const [now, seen] = [time(), changes]
     const end = met?.offset ?? run.exit?.offset ?? lastInTime
     const active = view.info.status === "pending" ? [] : watchers
-    const moment = { now, outputAt, polledAt, end, isHeldBack: !buffer.hasRoom() }
-    const results = yield* withPatterns(() => active.map((watcher) => watcher(moment)))
+    const context = { now, outputAt, polledAt, end, isHeldBack: !buffer.hasRoom() }
+    const results = yield* withPatterns(() => active.map((watcher) => watcher(context)))
     const wakeAt = Math.min(...results.filter((result) => typeof result === "number"))
     const found = results.find((result) => typeof result === "object")
     const behind = wakeAt <= now

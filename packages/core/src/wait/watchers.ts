@@ -1,18 +1,18 @@
 // One watcher a kind of condition. They are synchronous: `wait` calls them, and sleeps in between.
 import * as Duration from "effect/Duration"
 import type { Condition, Match } from "../domain/wait.ts"
-import { hitOf, literal, regex, withinBudget } from "./pattern.ts"
+import { toPatternMatch, literal, regex, withinBudget } from "./pattern.ts"
 import { Scanner, type Target } from "./scanner.ts"
 import { unwrap } from "./screen-text.ts"
 import { type Ignored, makeChangeDetector, screenContent } from "./settled.ts"
-import type { Picture } from "../terminal/lines/text-screen.ts"
-import { scrollsOf } from "./scrolls.ts"
+import type { TextSnapshot } from "../terminal/lines/text-screen.ts"
+import { countScrolledRows } from "./scrolls.ts"
 import type { SessionView, Subject } from "./subject.ts"
 
-export type Found = Partial<Match> & Pick<Match, "index" | "kind">
+export type ConditionMatch = Partial<Match> & Pick<Match, "index" | "kind">
 
 /** What a watcher is told. */
-interface Moment {
+interface WatchContext {
   /** A slow reader of `output` keeps the program from printing, so its silence means nothing. */
   readonly isHeldBack: boolean
   readonly now: number
@@ -25,18 +25,23 @@ interface Moment {
 }
 
 /** Gives the match; or the time to look again though nothing happens, which may be now or never; or asks for a poll. */
-type Watcher = (moment: Moment) => Found | number | "poll"
+type Watcher = (context: WatchContext) => ConditionMatch | number | "poll"
 
 /** Met once nothing has happened for `millis` after `since`. */
-const whenQuiet = (found: Found, since: number, millis: number, moment: Moment): ReturnType<Watcher> => {
-  const { now, polledAt, isHeldBack } = moment
+const whenQuiet = (
+  found: ConditionMatch,
+  since: number,
+  millis: number,
+  context: WatchContext,
+): ReturnType<Watcher> => {
+  const { now, polledAt, isHeldBack } = context
   if (now < since + millis) return since + millis
   if (isHeldBack && millis > 0) return now + millis
   return polledAt !== undefined && (millis === 0 || polledAt >= since + millis) ? found : "poll"
 }
 
 /** A pattern, and the condition that it stands for. */
-interface Sought extends Target, Pick<Match, "index" | "kind"> {}
+interface PatternCondition extends Target, Pick<Match, "index" | "kind"> {}
 
 /** How much of the latest output is drawn to learn whether a screen has scrolled. */
 const scrollBytes = 64 * 1024
@@ -49,14 +54,14 @@ const screenMs = 20
 const settledMs = 50
 
 /** Follows the output from `since`, and holds the program back if it must, until it is released. */
-const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<Sought>, since: number) => {
+const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<PatternCondition>, since: number) => {
   const { buffer } = view
   const oldest = Math.max(buffer.runStart, buffer.oldest)
   const known = new WeakSet(marks())
   const scanner = new Scanner({
     targets: sought,
-    marks: marks(),
-    stretches: view.shell.stretches,
+    inputs: marks(),
+    echoRegions: view.shell.echoRegions,
     since,
     oldest,
     size: view.info,
@@ -66,9 +71,9 @@ const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<Sought>, si
   let openUntil: number | undefined
 
   const watcher: Watcher = ({ now, end = Infinity }) => {
-    for (const mark of marks()) {
-      if (!known.has(mark)) scanner.mark(mark)
-      known.add(mark)
+    for (const input of marks()) {
+      if (!known.has(input)) scanner.addInput(input)
+      known.add(input)
     }
     if (taken.length === 0) taken = reader.take()
     const item = scanner.offset < end ? taken.shift() : undefined
@@ -93,8 +98,8 @@ const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<Sought>, si
   return { watcher, release: reader.release }
 }
 
-/** Calls `look` when the screen may have changed, but at most once an interval. Gives the time of the next call. */
-const sampler = (view: SessionView, intervalMs: number, look: (now: number) => void) => {
+/** Calls `readScreen` when the screen may have changed, but at most once an interval. Gives the time of the next call. */
+const throttleReads = (view: SessionView, intervalMs: number, readScreen: (now: number) => void) => {
   let seen = ""
   let next = -Infinity
   return (now: number, force: boolean): number => {
@@ -103,18 +108,18 @@ const sampler = (view: SessionView, intervalMs: number, look: (now: number) => v
     if (now < next && !force) return next
     seen = version
     next = now + intervalMs
-    look(now)
+    readScreen(now)
     return Infinity
   }
 }
 
-const watchScreen = (view: SessionView, { pattern, untrusted, index, kind }: Sought): Watcher => {
-  let found: Found | undefined
-  const sample = sampler(view, screenMs, () => {
+const watchScreen = (view: SessionView, { pattern, untrusted, index, kind }: PatternCondition): Watcher => {
+  let found: ConditionMatch | undefined
+  const sample = throttleReads(view, screenMs, () => {
     const text = unwrap(view.screen.read())
     const job = () => text.matchAll(pattern).next().value
     const match = untrusted ? withinBudget([pattern], job) : job()
-    if (match) found = { index, kind, ...hitOf(match) }
+    if (match) found = { index, kind, ...toPatternMatch(match) }
   })
   return ({ now, end }) => {
     const next = sample(now, end !== undefined)
@@ -124,14 +129,14 @@ const watchScreen = (view: SessionView, { pattern, untrusted, index, kind }: Sou
 
 const watchIdle =
   (index: number, millis: number): Watcher =>
-  (moment) =>
-    moment.end === undefined ? whenQuiet({ index, kind: "idle" }, moment.outputAt, millis, moment) : Infinity
+  (context) =>
+    context.end === undefined ? whenQuiet({ index, kind: "idle" }, context.outputAt, millis, context) : Infinity
 
 const watchSettled = (view: SessionView, index: number, millis: number, ignored: Ignored): Watcher => {
   const { buffer } = view
   const hasChanged = makeChangeDetector()
   let changedAt = 0
-  let last: (Picture & { readonly offset: number }) | undefined
+  let last: (TextSnapshot & { readonly offset: number }) | undefined
 
   function* since(offset: number) {
     for (
@@ -142,25 +147,26 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
       yield data
   }
 
-  const sample = sampler(view, settledMs, (now) => {
-    const picture = {
+  const sample = throttleReads(view, settledMs, (now) => {
+    const snapshot = {
       cols: view.info.cols,
       lines: view.screen.lines(),
       cursor: view.screen.cursor(),
       offset: buffer.end,
     }
-    const job = () => screenContent(picture.lines, ignored)
+    const job = () => screenContent(snapshot.lines, ignored)
     const content = ignored.patterns.length > 0 ? withinBudget(ignored.patterns, job) : job()
     // On a screen full of lines that are all alike, only the scrolling shows that more are coming.
-    const scrolled = () => last && content.at(picture.cursor.y - 1) !== "" && scrollsOf(last, since(last.offset)) > 0
+    const scrolled = () =>
+      last && content.at(snapshot.cursor.y - 1) !== "" && countScrolledRows(last, since(last.offset)) > 0
     if (hasChanged(content) || scrolled()) changedAt = now
-    last = picture
+    last = snapshot
   })
 
-  return (moment) => {
-    if (moment.end !== undefined) return Infinity
-    const next = sample(moment.now, moment.now >= changedAt + millis)
-    const result = whenQuiet({ index, kind: "settled" }, changedAt, millis, moment)
+  return (context) => {
+    if (context.end !== undefined) return Infinity
+    const next = sample(context.now, context.now >= changedAt + millis)
+    const result = whenQuiet({ index, kind: "settled" }, changedAt, millis, context)
     return typeof result === "number" ? Math.min(next, result) : result
   }
 }
@@ -169,7 +175,7 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
 export const makeWatchers = (subject: Subject, conditions: ReadonlyArray<Condition>, since: number) => {
   const { view } = subject
   const watchers: Array<Watcher> = []
-  const inOutput: Array<Sought> = []
+  const inOutput: Array<PatternCondition> = []
   conditions.forEach((condition, index) => {
     if ("idle" in condition) watchers.push(watchIdle(index, Duration.toMillis(condition.idle)))
     if ("settled" in condition) {
@@ -177,7 +183,7 @@ export const makeWatchers = (subject: Subject, conditions: ReadonlyArray<Conditi
       watchers.push(watchSettled(view, index, Duration.toMillis(condition.settled), ignored))
     }
     if (!("text" in condition || "regex" in condition)) return
-    const sought: Sought =
+    const sought: PatternCondition =
       "text" in condition
         ? { index, kind: "text", pattern: literal(condition.text), untrusted: false }
         : { index, kind: "regex", pattern: regex(condition.regex), untrusted: true }

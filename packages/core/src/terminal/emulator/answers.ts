@@ -128,12 +128,12 @@ const answerOsc = (query: Sequence, settings: Settings, own: TerminalColors): st
     .join("")
 }
 
-const setting = (name: string, { place, page, cursorStyle }: GridState): string | undefined =>
+const setting = (name: string, { cursorState, page, cursorStyle }: GridState): string | undefined =>
   new Map([
-    ["m", `0${place.pen.sgr && ";"}${place.pen.sgr}`],
+    ["m", `0${cursorState.pen.sgr && ";"}${cursorState.pen.sgr}`],
     ["r", `${page.top + 1};${page.bottom + 1}`],
     [" q", `${cursorStyle || 2}`],
-    ['"q', place.pen.guarded ? "1" : "0"],
+    ['"q', cursorState.pen.guarded ? "1" : "0"],
     ['"p', "62;1"],
   ]).get(name)
 

@@ -4,7 +4,7 @@ import { runs } from "../../../test/fuzz.ts"
 import { lengths, noise, output, piece, sgr, size, split, text } from "../../../test/terminal-output.ts"
 import { makeBacklog } from "./backlog.ts"
 import { makeEmulator } from "./emulator.ts"
-import { stretchAt } from "../parser/stretch.ts"
+import { drawOnlySpanAt } from "../parser/draw-only-span.ts"
 import { makeGrid } from "../xterm/make-grid.ts"
 
 /** Everything that can be observed after these chunks. */
@@ -83,7 +83,7 @@ const bytesDrawn = (start, line, count) => {
   const backlog = makeBacklog({ grid: () => counting, isAwake: () => true, rows: () => 24, scrollback: 1000 })
   backlog.add(Buffer.from(start), undefined)
   const chunk = Buffer.from(line.repeat(100))
-  for (let n = 0; n < count / 100; n++) backlog.add(chunk, stretchAt(chunk, 0))
+  for (let n = 0; n < count / 100; n++) backlog.add(chunk, drawOnlySpanAt(chunk, 0))
   backlog.flush()
   return drawn - start.length
 }

@@ -1,10 +1,10 @@
 import type { Grid } from "./grid.ts"
-import { penAfter, type Stretch } from "../parser/stretch.ts"
+import { penAfter, type DrawOnlySpan } from "../parser/draw-only-span.ts"
 
 /** Output on its way to the grid. Drawing waits until someone looks, and skips lines that nobody could then see. */
 export interface Backlog {
-  /** Takes whole tokens. `stretch` describes them if they are one. */
-  add(data: Uint8Array, stretch: Stretch | undefined): void
+  /** Takes whole tokens. `span` describes them if they are one. */
+  add(data: Uint8Array, span: DrawOnlySpan | undefined): void
   /** Takes a full reset, which is slow to draw but makes everything before it void. */
   reset(): void
   /** Draws everything. */
@@ -35,7 +35,7 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
   let buffer = nothing
   let length = 0
   /** From here on, the output only ever moves down. */
-  let runStart = 0
+  let downwardStart = 0
   /** Places in that run where it can be cut, with the number of lines since the place before. */
   let cuts: Array<{ end: number; readonly lines: number }> = []
   let lines = 0
@@ -44,7 +44,7 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
    * After this many lines the grid no longer depends on what came before, but for the pen: one screen takes the
    * cursor to the bottom, and another and the scrollback push out every older row. A scroll region keeps rows in.
    */
-  const enough = () => target.scrollback + 2 * target.rows()
+  const linesToReplaceGrid = () => target.scrollback + 2 * target.rows()
 
   /** What waits is later drawn in one go, and on a large screen a few bytes can cost milliseconds. */
   const waitingBytes = () => smallBytes * Math.min(1, (32 / target.rows()) ** 2)
@@ -62,17 +62,17 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
   const skip = () => {
     let count = 0
     let left = lines
-    while (count < cuts.length && left - cuts[count]!.lines >= enough()) left -= cuts[count++]!.lines
+    while (count < cuts.length && left - cuts[count]!.lines >= linesToReplaceGrid()) left -= cuts[count++]!.lines
     const end = cuts[count - 1]?.end
     if (end === undefined) return
     const grid = target.grid()
-    grid.write(buffer.subarray(0, runStart))
+    grid.write(buffer.subarray(0, downwardStart))
     const { page, rows } = grid.state()
-    const skipped = buffer.subarray(runStart, end)
+    const skipped = buffer.subarray(downwardStart, end)
     grid.write(page.top === 0 && page.bottom === rows - 1 ? penAfter(skipped) : skipped)
     buffer.copyWithin(0, end, length)
     length -= end
-    runStart = 0
+    downwardStart = 0
     cuts = cuts.slice(count)
     for (const cut of cuts) cut.end -= end
     lines = left
@@ -80,8 +80,8 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
 
   const startsWithReset = () => length > 0 && buffer[0] === fullReset[0] && buffer[1] === fullReset[1]
 
-  const startRun = () => {
-    runStart = length
+  const restartDownwardPart = () => {
+    downwardStart = length
     if (lines > 0) cuts = []
     lines = 0
   }
@@ -89,7 +89,7 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
   const clear = () => {
     buffer = nothing
     length = 0
-    startRun()
+    restartDownwardPart()
   }
 
   const flush = () => {
@@ -100,18 +100,18 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
   }
 
   return {
-    add(data, stretch) {
+    add(data, span) {
       if (data.length === 0) return
-      if (stretch && !stretch.jumps) {
+      if (span && !span.jumps) {
         append(data)
-        if (stretch.lines > 0) cuts.push({ end: length, lines: stretch.lines })
-        lines += stretch.lines
-        if (length <= maxBytes && lines < 3 * enough()) return
+        if (span.lines > 0) cuts.push({ end: length, lines: span.lines })
+        lines += span.lines
+        if (length <= maxBytes && lines < 3 * linesToReplaceGrid()) return
         skip()
         if (length > maxBytes * 0.75) flush()
       } else if ((startsWithReset() || !target.isAwake()) && length + data.length <= waitingBytes()) {
         append(data)
-        startRun()
+        restartDownwardPart()
       } else {
         flush()
         target.grid().write(data)
@@ -120,12 +120,12 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
     reset() {
       length = 0
       append(fullReset)
-      startRun()
+      restartDownwardPart()
     },
     flush,
     flood() {
       skip()
-      return runStart === 0 && lines >= enough() ? buffer.subarray(0, length) : undefined
+      return downwardStart === 0 && lines >= linesToReplaceGrid() ? buffer.subarray(0, length) : undefined
     },
     isSmall: () => length <= smallBytes,
   }

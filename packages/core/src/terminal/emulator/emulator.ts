@@ -7,12 +7,12 @@ import { linkTo, targetOf } from "../parser/links.ts"
 import { makeNotificationReader } from "../parser/notifications.ts"
 import { clamped, isQuery } from "../parser/queries.ts"
 import { modesOf, readScreen, textOf } from "./read.ts"
-import { leaveRun, ruleOf } from "./restart.ts"
+import { restoreDefaultModes, restartRule } from "./restart.ts"
 import { applySetting, makeSettings } from "./settings.ts"
 import { snapshotOf } from "./snapshot.ts"
 import { reportOf } from "../status/report.ts"
 import { type ShellMark, shellMarkOf } from "../status/shell-mark.ts"
-import { stretchAt } from "../parser/stretch.ts"
+import { drawOnlySpanAt } from "../parser/draw-only-span.ts"
 import { commandOf, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 import type { Emulator, EmulatorHooks, Size } from "../types.ts"
 import { makeGrid } from "../xterm/make-grid.ts"
@@ -77,8 +77,8 @@ export const makeEmulator = (
     const bytes = drawn.take()
     if (plain) return grid().write(bytes)
     if (bytes.length === 0) return
-    const stretch = stretchAt(bytes, 0)
-    backlog.add(bytes, stretch.end === bytes.length ? stretch : undefined)
+    const span = drawOnlySpanAt(bytes, 0)
+    backlog.add(bytes, span.end === bytes.length ? span : undefined)
   }
 
   const state = (): GridState => {
@@ -134,10 +134,10 @@ export const makeEmulator = (
     if (plain) return tokenize(data)
     for (let at = 0; at < data.length;) {
       if (tokenizer.idle()) {
-        const stretch = stretchAt(data, at)
-        backlog.add(data.subarray(at, stretch.end), stretch)
-        untokenized += stretch.end - at
-        at = stretch.end
+        const span = drawOnlySpanAt(data, at)
+        backlog.add(data.subarray(at, span.end), span)
+        untokenized += span.end - at
+        at = span.end
       }
       if (at < data.length) tokenize(data.subarray(at, (at = nextBoundary(data, at))))
     }
@@ -184,8 +184,8 @@ export const makeEmulator = (
     },
     markRestart(label) {
       const cancel = writeText(tokenizer.idle() ? "" : "\x18")
-      const leave = writeText(leaveRun(state(), settings))
-      return Buffer.concat([cancel, leave, writeText(ruleOf(state(), label))])
+      const leave = writeText(restoreDefaultModes(state(), settings))
+      return Buffer.concat([cancel, leave, writeText(restartRule(state(), label))])
     },
     sleep() {
       copied = undefined

@@ -38,7 +38,7 @@ export interface Charsets {
 }
 
 /** What saving the cursor saves. */
-export interface Place {
+export interface CursorState {
   /** One past the last column while a wrap is pending. */
   readonly x: number
   readonly y: number
@@ -56,7 +56,7 @@ export interface Page {
   readonly top: number
   readonly bottom: number
   readonly tabs: ReadonlyArray<number>
-  readonly saved: Place | undefined
+  readonly saved: CursorState | undefined
 }
 
 interface GridModes extends Omit<Modes, "kittyKeyboard" | "modifyOtherKeys"> {
@@ -74,7 +74,7 @@ export interface GridState extends Size {
   readonly main: Page
   /** The page that shows. */
   readonly page: Page
-  readonly place: Place
+  readonly cursorState: CursorState
   readonly cursor: Cursor
   /** The parameter of the sequence that set the cursor's shape; 0 is the default. */
   readonly cursorStyle: number

@@ -5,7 +5,7 @@ import { type Settings, shortText } from "./settings.ts"
 import { snapshotOf } from "./snapshot.ts"
 
 /** The bytes that bring a terminal in this state back to the main screen and the default modes. */
-export const leaveRun = (grid: GridState, settings: Settings): string => {
+export const restoreDefaultModes = (grid: GridState, settings: Settings): string => {
   const tracker = makeModeTracker()
   tracker.push(Buffer.from(snapshotOf(grid, settings, 0)))
   return tracker.restore()
@@ -15,7 +15,7 @@ export const leaveRun = (grid: GridState, settings: Settings): string => {
 const ruleCols = 32
 
 /** The bytes that print `label` in a rule, below the cursor and all text, and leave the cursor under it. */
-export const ruleOf = (grid: GridState, label: string): string => {
+export const restartRule = (grid: GridState, label: string): string => {
   let last = grid.rows - 1
   while (last >= grid.cursor.y && textOf(grid.page.row(last)) === "") last--
   const below = "\n".repeat(last + 1 - grid.cursor.y)

@@ -5,7 +5,7 @@ import {
   type GridState,
   type Page,
   type Pen,
-  type Place,
+  type CursorState,
   type Row,
 } from "./grid.ts"
 import { pushKitty, type Settings } from "./settings.ts"
@@ -90,12 +90,12 @@ const hasDefaultTabs = ({ tabs }: Page, cols: number) =>
 const hasRegion = (page: Page, grid: GridState) => page.top > 0 || page.bottom < grid.rows - 1
 
 /** Saves a place by the sequence `save`. `top` is the first row of the scroll region in force. */
-const savePlace = (painter: Painter, place: Place, save: string, top: number) => {
-  if (place.origin) painter.write(`${CSI}?6h`)
-  painter.moveTo(place.x, Math.max(0, place.y - (place.origin ? top : 0)))
-  painter.usePen(place.pen)
-  painter.useCharsets(place.charsets)
-  painter.write(place.origin ? `${save}${CSI}?6l` : save)
+const saveCursorState = (painter: Painter, cursorState: CursorState, save: string, top: number) => {
+  if (cursorState.origin) painter.write(`${CSI}?6h`)
+  painter.moveTo(cursorState.x, Math.max(0, cursorState.y - (cursorState.origin ? top : 0)))
+  painter.usePen(cursorState.pen)
+  painter.useCharsets(cursorState.charsets)
+  painter.write(cursorState.origin ? `${save}${CSI}?6l` : save)
 }
 
 const setRegion = (painter: Painter, page: Page) => painter.write(`${CSI}${page.top + 1};${page.bottom + 1}r`)
@@ -114,19 +114,20 @@ const characterBefore = (row: Row, end: number) => {
 
 /** No sequence makes a wrap pending or a character repeatable: for those, the one before the cursor is printed again. */
 const placeCursor = (painter: Painter, grid: GridState) => {
-  const { place, page, modes } = grid
-  const y = place.y - (modes.origin ? page.top : 0)
-  const last = grid.repeatable || place.x >= grid.cols ? characterBefore(page.row(place.y), place.x) : undefined
+  const { cursorState, page, modes } = grid
+  const y = cursorState.y - (modes.origin ? page.top : 0)
+  const last =
+    grid.repeatable || cursorState.x >= grid.cols ? characterBefore(page.row(cursorState.y), cursorState.x) : undefined
   if (last) {
-    painter.moveTo(place.x - last.width, y)
+    painter.moveTo(cursorState.x - last.width, y)
     if (modes.insert) painter.write(`${CSI}${last.width}P`)
-    painter.usePen(grid.repeatable ? place.pen : last.pen)
-    if (grid.repeatable) painter.useCharsets(place.charsets)
+    painter.usePen(grid.repeatable ? cursorState.pen : last.pen)
+    if (grid.repeatable) painter.useCharsets(cursorState.charsets)
     painter.write(last.text || " ")
     if (!grid.repeatable) painter.write(`${CSI}?7${modes.wrap ? "h" : "l"}`)
-  } else painter.moveTo(place.x, y)
-  if (!last || !grid.repeatable) painter.usePen(place.pen)
-  painter.useCharsets(place.charsets)
+  } else painter.moveTo(cursorState.x, y)
+  if (!last || !grid.repeatable) painter.usePen(cursorState.pen)
+  painter.useCharsets(cursorState.charsets)
 }
 
 const setModes = (painter: Painter, { modes, cursor, cursorStyle }: GridState) => {
@@ -177,14 +178,14 @@ export const snapshotOf = (grid: GridState, settings: Settings, history: number)
 
   if (grid.modes.alternateScreen) {
     const saved = main.saved ?? { x: 0, y: 0, origin: false, pen: defaultPen, charsets: ascii }
-    savePlace(painter, saved, `${CSI}?1049h`, main.top)
+    saveCursorState(painter, saved, `${CSI}?1049h`, main.top)
     plain()
     painter.write(`${hasRegion(main, grid) ? `${CSI}r` : ""}${CSI}H${CSI}J${alternateFlags}`)
     paintPage(painter, page, 0, grid)
     if (!hasDefaultTabs(page, grid.cols)) setTabs(painter, page.tabs)
     if (hasRegion(page, grid)) setRegion(painter, page)
   }
-  if (page.saved) savePlace(painter, page.saved, "\x1b7", page.top)
+  if (page.saved) saveCursorState(painter, page.saved, "\x1b7", page.top)
   plain()
   setModes(painter, grid)
   placeCursor(painter, grid)

@@ -3,7 +3,7 @@ import type { LineTracker } from "./line-tracker.ts"
 import { endOf, noOffset, Row, type Segment } from "./row.ts"
 
 /** What the real screen showed at some moment. */
-export interface Picture {
+export interface TextSnapshot {
   readonly cols: number
   /** Every row, right-trimmed. */
   readonly lines: ReadonlyArray<string>
@@ -254,7 +254,7 @@ export class TextScreen {
   }
 
   /** Takes over what the real screen showed. Rows that agree with it keep their offsets. */
-  adopt({ cols, lines, cursor }: Picture): void {
+  adopt({ cols, lines, cursor }: TextSnapshot): void {
     this.resize({ cols, rows: lines.length })
     this.tracker?.flush()
     const { modes } = this
@@ -273,7 +273,7 @@ export class TextScreen {
   }
 
   /** Makes all that is on the screen old, so that painting it again is no new output. The cursor's row is optional. */
-  markOld(cursorRowToo: boolean): void {
+  treatAsOld(cursorRowToo: boolean): void {
     this.tracker?.flush()
     for (const row of this.rows) {
       row.redrawn = false

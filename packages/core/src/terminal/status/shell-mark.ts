@@ -3,7 +3,7 @@ import { unescape } from "node:querystring"
 import { commandOf, type Sequence } from "../parser/tokenizer.ts"
 
 /** Which shell printed a mark, and the number of its prompt. Output that only looks like a mark gets these wrong. */
-export interface Origin {
+export interface MarkOrigin {
   readonly token: string
   readonly number: number
 }
@@ -13,11 +13,11 @@ const dialects = ["bash", "zsh", "fish", "sh", "none"] as const
 export type Dialect = (typeof dialects)[number]
 
 export type ShellMark =
-  | (Origin & { readonly type: "prompt"; readonly dialect: Dialect })
-  | (Origin & { readonly type: "begin"; readonly command: string | undefined })
-  | (Origin & { readonly type: "end"; readonly exitCode: number })
+  | (MarkOrigin & { readonly type: "prompt"; readonly dialect: Dialect })
+  | (MarkOrigin & { readonly type: "begin"; readonly command: string | undefined })
+  | (MarkOrigin & { readonly type: "end"; readonly exitCode: number })
   /** The answer to the key that asks what stands at the prompt. */
-  | (Origin & { readonly type: "line"; readonly isEmpty: boolean })
+  | (MarkOrigin & { readonly type: "line"; readonly isEmpty: boolean })
   /** A shell without marks waits for the script that gives it some. `name` is its `$0`. */
   | { readonly type: "hello"; readonly token: string; readonly name: string }
   | { readonly type: "folder"; readonly path: string }
@@ -27,7 +27,7 @@ export type ShellMark =
 /** A command of 4,096 characters fits, however it is escaped. */
 const maxSequenceBytes = 64 * 1024
 
-const originOf = (id = ""): Origin | undefined => {
+const originOf = (id = ""): MarkOrigin | undefined => {
   const [, token, number] = /^([\w-]{1,64})\.(\d{1,15})$/.exec(id) ?? []
   return token === undefined ? undefined : { token, number: Number(number) }
 }

@@ -1,6 +1,6 @@
 import { makeCollector } from "../parser/collector.ts"
 import { clamped, ENQ, isQuery, reportingModes } from "../parser/queries.ts"
-import { stretchAt } from "../parser/stretch.ts"
+import { drawOnlySpanAt } from "../parser/draw-only-span.ts"
 import { makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
 
 export interface QueryFilter {
@@ -46,7 +46,7 @@ export const makeQueryFilter = ({ unread }: QueryFilterOptions = {}): QueryFilte
   return {
     isBetween: tokenizer.idle,
     push(data) {
-      if (tokenizer.idle() && stretchAt(data, 0).end === data.length) return data
+      if (tokenizer.idle() && drawOnlySpanAt(data, 0).end === data.length) return data
       kept.open(data)
       tokenizer.push(data)
       return kept.take()

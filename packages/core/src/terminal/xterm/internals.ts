@@ -30,7 +30,7 @@ export interface Line {
   addCodepointToCell(x: number, code: number, width: number): void
 }
 
-export interface XBuffer {
+export interface XtermBuffer {
   x: number
   y: number
   savedY: number
@@ -58,7 +58,7 @@ type Counted = "insertLines" | "deleteLines" | "scrollUp" | "scrollDown"
 
 export interface Handler extends Record<Counted, (params: Params) => boolean> {
   _curAttrData: Attributes
-  readonly _activeBuffer: XBuffer
+  readonly _activeBuffer: XtermBuffer
   readonly _parser: {
     precedingJoinState: number
     readonly _params: Params
@@ -83,7 +83,7 @@ export interface Handler extends Record<Counted, (params: Params) => boolean> {
 
 export interface Core {
   readonly _inputHandler: Handler
-  readonly buffers: { readonly active: XBuffer; readonly normal: XBuffer; readonly alt: XBuffer }
+  readonly buffers: { readonly active: XtermBuffer; readonly normal: XtermBuffer; readonly alt: XtermBuffer }
   readonly _bufferService: Size
   readonly _charsetService: {
     readonly charset: object | undefined

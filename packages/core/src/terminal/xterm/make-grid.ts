@@ -1,12 +1,12 @@
 import headless from "@xterm/headless"
-import { type Charsets, type Grid, type GridState, type Page, type Place } from "../emulator/grid.ts"
+import { type Charsets, type Grid, type GridState, type Page, type CursorState } from "../emulator/grid.ts"
 import type { Size } from "../types.ts"
 import { xtermWidths } from "../width.ts"
 import { penOf, readRow } from "./cells.ts"
 import { writeTokens } from "./fast-write.ts"
-import type { Core, XBuffer } from "./internals.ts"
-import { patchEditing, patchLinks, patchPrinting, patchSaving, type Saved } from "./patches.ts"
-import { holdCursor } from "./rewrap.ts"
+import type { Core, XtermBuffer } from "./internals.ts"
+import { patchEditing, patchLinks, patchPrinting, patchSaving, type SavedCursor } from "./patches.ts"
+import { anchorCursor } from "./rewrap.ts"
 import { packScrollback } from "./slabs.ts"
 
 /** The designator of each of xterm's character sets, learnt as they are chosen. */
@@ -35,7 +35,7 @@ export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Gr
   const core = (terminal as unknown as { readonly _core: Core })._core
   const handler = core._inputHandler
   const charsets = core._charsetService
-  const saved = new Map<XBuffer, Saved>()
+  const saved = new Map<XtermBuffer, SavedCursor>()
 
   const scrollback = packScrollback(core)
   patchPrinting(core)
@@ -57,7 +57,7 @@ export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Gr
     return false
   })
 
-  const placeOf = ({ x, y, attributes, charsets, level, origin }: Saved): Place => ({
+  const cursorStateOf = ({ x, y, attributes, charsets, level, origin }: SavedCursor): CursorState => ({
     x,
     y,
     origin,
@@ -65,8 +65,8 @@ export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Gr
     charsets: charsetsOf(charsets, level),
   })
 
-  const pageOf = (buffer: XBuffer): Page => {
-    const place = saved.get(buffer)
+  const pageOf = (buffer: XtermBuffer): Page => {
+    const cursorState = saved.get(buffer)
     return {
       history: buffer.ybase,
       row: (y) => readRow(buffer.lines.get(buffer.ybase + y), terminal.cols),
@@ -75,7 +75,7 @@ export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Gr
       get tabs() {
         return Array.from({ length: terminal.cols }, (_, x) => x).filter((x) => x > 0 && buffer.tabs[x])
       },
-      saved: place && placeOf(place),
+      saved: cursorState && cursorStateOf(cursorState),
     }
   }
 
@@ -89,7 +89,7 @@ export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Gr
       rows,
       main: pageOf(normal),
       page: pageOf(active),
-      place: placeOf({
+      cursorState: cursorStateOf({
         x,
         y,
         attributes: handler._curAttrData,
@@ -135,14 +135,15 @@ export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Gr
     },
     resize({ cols, rows }) {
       // xterm moves its own saved row along with the text that it rewraps.
-      for (const [buffer, place] of saved) buffer.savedY = buffer.ybase + place.y
+      for (const [buffer, cursorState] of saved) buffer.savedY = buffer.ybase + cursorState.y
       // A line editor draws its line again, and counts on the rows being where it left them. It has bracketed paste on.
       const rewrapsCursorLine = core.buffers.active === core.buffers.normal && !terminal.modes.bracketedPasteMode
       terminal.options.reflowCursorLine = rewrapsCursorLine
-      const putBack = rewrapsCursorLine && cols !== terminal.cols && holdCursor(core)
+      const putBack = rewrapsCursorLine && cols !== terminal.cols && anchorCursor(core)
       scrollback.unpackedFor(() => terminal.resize(cols, rows))
       if (putBack) putBack()
-      for (const [buffer, place] of saved) place.y = Math.max(0, Math.min(rows - 1, buffer.savedY - buffer.ybase))
+      for (const [buffer, cursorState] of saved)
+        cursorState.y = Math.max(0, Math.min(rows - 1, buffer.savedY - buffer.ybase))
       // It does not cut the alternate screen's rows, whose hidden ends an edit would then pull in.
       const { alt, normal } = core.buffers
       for (let y = 0; y < alt.lines.length; y++) alt.lines.get(y).resize(cols, alt.getNullCell())

@@ -1,12 +1,20 @@
 // Replaces the parts of xterm that are wrong or slow. patches.test.ts has a case for each.
 import type { Size } from "../types.ts"
 import { widthOf, ZERO_WIDTH_JOINER } from "../width.ts"
-import { type Attributes, COLOR, type Core, type Handler, type Line, WIDTH_SHIFT, type XBuffer } from "./internals.ts"
+import {
+  type Attributes,
+  COLOR,
+  type Core,
+  type Handler,
+  type Line,
+  WIDTH_SHIFT,
+  type XtermBuffer,
+} from "./internals.ts"
 
 /** A cell keeps this many UTF-16 units of a character and its combining marks. */
 const maxCellLength = 32
 
-const cellBeforeCursor = (buffer: XBuffer) => {
+const cellBeforeCursor = (buffer: XtermBuffer) => {
   const line = buffer.lines.get(buffer.ybase + buffer.y)
   return { line, x: buffer.x > 1 && line.getWidth(buffer.x - 2) === 2 ? buffer.x - 2 : buffer.x - 1 }
 }
@@ -18,11 +26,11 @@ const isJoining = (handler: Handler) => {
   return x >= 0 && line.getString(x).endsWith("\u200d")
 }
 
-const addMark = (buffer: XBuffer, cols: number, mark: number) => {
+const addCombiningCharacter = (buffer: XtermBuffer, cols: number, code: number) => {
   const { line, x } = cellBeforeCursor(buffer)
   if (x < 0 || x >= cols) return
   if (line.getString(x) === "") line._data.set([0x20 | (1 << WIDTH_SHIFT), 0, line._data[x * 3 + 2]! & COLOR], x * 3)
-  if (line.getString(x).length < maxCellLength) line.addCodepointToCell(x, mark, 0)
+  if (line.getString(x).length < maxCellLength) line.addCodepointToCell(x, code, 0)
 }
 
 /** Joins a zero-width character to the one before the cursor. xterm lets them pile up, or gives them a column. */
@@ -47,7 +55,7 @@ export const patchPrinting = (core: Core) => {
       const previous = at === start && code >= 0x300 && isJoining(handler) ? ZERO_WIDTH_JOINER : 0
       if (widthOf(code, previous) !== 0) continue
       if (at > start) printRun(data, start, at)
-      addMark(handler._activeBuffer, size.cols, code)
+      addCombiningCharacter(handler._activeBuffer, size.cols, code)
       start = at + 1
     }
     if (end > start) printRun(data, start, end)
@@ -116,7 +124,7 @@ export const patchEditing = (handler: Handler, core: Core, size: Size) => {
   }
 }
 
-export interface Saved {
+export interface SavedCursor {
   readonly x: number
   y: number
   readonly attributes: Attributes
@@ -126,7 +134,7 @@ export interface Saved {
 }
 
 /** xterm's saved cursor drifts as the scrollback fills, and leaves out origin mode, and part of the pen and the character sets. */
-export const patchSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
+export const patchSaving = (core: Core, saved: Map<XtermBuffer, SavedCursor>) => {
   const handler = core._inputHandler
   const charsets = core._charsetService
   const plain = handler._curAttrData.clone()
@@ -146,13 +154,13 @@ export const patchSaving = (core: Core, saved: Map<XBuffer, Saved>) => {
   }
   handler.restoreCursor = () => {
     const buffer = core.buffers.active
-    const place = saved.get(buffer) ?? { x: 0, y: 0, origin: false, attributes: plain, charsets: [], level: 0 }
-    buffer.x = place.x
-    buffer.y = place.y
-    core.coreService.decPrivateModes.origin = place.origin
-    handler._curAttrData = place.attributes.clone()
-    charsets._charsets = [...place.charsets]
-    charsets.setgLevel(place.level)
+    const cursorState = saved.get(buffer) ?? { x: 0, y: 0, origin: false, attributes: plain, charsets: [], level: 0 }
+    buffer.x = cursorState.x
+    buffer.y = cursorState.y
+    core.coreService.decPrivateModes.origin = cursorState.origin
+    handler._curAttrData = cursorState.attributes.clone()
+    charsets._charsets = [...cursorState.charsets]
+    charsets.setgLevel(cursorState.level)
     handler._restrictCursor()
     return true
   }

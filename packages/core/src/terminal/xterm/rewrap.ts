@@ -1,7 +1,7 @@
 import type { Core } from "./internals.ts"
 
 /** xterm rewraps the cursor's line but leaves the cursor. This notes its place in the text, and gives a way back there. */
-export const holdCursor = ({ buffers: { normal: buffer }, _bufferService: size }: Core): (() => void) => {
+export const anchorCursor = ({ buffers: { normal: buffer }, _bufferService: size }: Core): (() => void) => {
   const { lines } = buffer
   const continues = (row: number) => row < lines.length && lines.get(row).isWrapped
   /** A wide character that did not fit has left the last cell empty. */

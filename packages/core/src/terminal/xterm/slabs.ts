@@ -1,4 +1,4 @@
-import type { Core, XBuffer } from "./internals.ts"
+import type { Core, XtermBuffer } from "./internals.ts"
 
 /** 128 KiB: large enough for malloc to map it by itself, and so to return it to the system when it is freed. */
 const slabWords = 32 * 1024
@@ -20,7 +20,7 @@ const makeSlabs = (): ((words: Uint32Array) => Uint32Array) => {
 /** Keeps the scrollback's cells in slabs. xterm's resize takes a row's buffer for its own, so it never meets one. */
 export const packScrollback = (core: Core) => {
   const intoSlab = makeSlabs()
-  let packed: XBuffer["lines"] | undefined
+  let packed: XtermBuffer["lines"] | undefined
   let resizing = false
   return {
     /** A reset replaces the list of rows, so this precedes each write. */

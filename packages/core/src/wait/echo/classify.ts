@@ -1,6 +1,6 @@
 import type { Line, Range } from "../../terminal/lines/line.ts"
 import { endsInPrompt } from "../prompt.ts"
-import type { Copy, Squashed } from "./squashed.ts"
+import type { Copy, SquashedLine } from "./squashed.ts"
 
 /**
  * Who echoes what is typed, as the terminal's mode tells at that moment. The `kernel` does so once, and a line editor
@@ -46,24 +46,24 @@ interface EchoCopy {
   readonly editing: boolean
 }
 
-const wordy = /[\p{L}\p{N}]/u
+const wordCharacter = /[\p{L}\p{N}]/u
 
 /** Decides whether a copy of an input is echo. It is `taken` if it is already the echo of an equal input. */
 export const classifyCopy = (
   typed: TypedLine,
-  seen: Squashed,
+  squashed: SquashedLine,
   { start, length }: Copy,
   taken: boolean,
 ): EchoCopy | undefined => {
-  const { line } = seen
+  const { line } = squashed
   const end = start + length
-  const offset = seen.offset(end - 1)
+  const offset = squashed.offset(end - 1)
   if (offset <= typed.offset) return
-  const [from, to] = [seen.index(start), seen.index(end - 1) + 1]
+  const [from, to] = [squashed.index(start), squashed.index(end - 1) + 1]
 
   const whole = length === typed.text.length
   const byKernel = typed.echoer === "kernel"
-  const inPlace = start === typed.prompt.length && seen.text.startsWith(typed.prompt)
+  const inPlace = start === typed.prompt.length && squashed.text.startsWith(typed.prompt)
   const atOwnPrompt = inPlace && start > 0 && !byKernel
   const atPrompt = atOwnPrompt || endsInPrompt(line.text.slice(0, from))
   const { editingSince = Infinity } = line
@@ -72,14 +72,14 @@ export const classifyCopy = (
   if (!first && !atPrompt && !inLaterEditor) return
 
   // A copy of under four characters turns up by chance, so it counts only where input is expected.
-  const glued = wordy.test(line.text.charAt(from - 1) + line.text.charAt(to))
-  const chance = length < 4 && (whole ? glued && !byKernel : line.end !== undefined)
-  if (chance && !inPlace && !atPrompt) return
+  const isInsideWord = wordCharacter.test(line.text.charAt(from - 1) + line.text.charAt(to))
+  const mayBeChance = length < 4 && (whole ? isInsideWord && !byKernel : line.end !== undefined)
+  if (mayBeChance && !inPlace && !atPrompt) return
 
   const { cursor = -1 } = line
   // Text right of the cursor is the editor's suggestion, as in fish, and is hidden with the echo.
-  const suggesting = (atOwnPrompt || inLaterEditor) && cursor >= to && cursor <= seen.index(end)
-  const endsLine = seen.endsAt(end) && (inPlace || inLaterEditor || (whole && byKernel))
+  const suggesting = (atOwnPrompt || inLaterEditor) && cursor >= to && cursor <= squashed.index(end)
+  const endsLine = squashed.endsAt(end) && (inPlace || inLaterEditor || (whole && byKernel))
   const sure = (first || inLaterEditor) && (suggesting || endsLine)
   const editing = sure && atOwnPrompt
   const typedAhead = inLaterEditor || (byKernel && atPrompt && !first)

@@ -1,12 +1,12 @@
 import { type Line, maxMatchLength } from "../../terminal/lines/line.ts"
 import { containsPrompt } from "../prompt.ts"
 import { awaitsEcho, classifyCopy, type Echoer, type EchoSpan, isEchoedOn, type TypedLine } from "./classify.ts"
-import { type Editing, Recall } from "./recall.ts"
-import { type Copy, squash, Squashed, distinctiveLength } from "./squashed.ts"
+import { type EditorInput, Recall } from "./recall.ts"
+import { type Copy, squash, SquashedLine, distinctiveLength } from "./squashed.ts"
 import { TallInput } from "./tall-input.ts"
 
 /** Text that was typed, as its echo would spell it. */
-export interface Typing extends Editing {
+export interface TypedText extends EditorInput {
   readonly offset: number
   readonly echoer: Echoer
   /** Split at each line end and each key: the last is empty unless the input stopped in mid-line. */
@@ -39,7 +39,7 @@ export class EchoFinder {
   /** The offset of the last input or echo. */
   #activeAt = 0
   /** The line that the last input left unfinished. */
-  #begun: Pick<TypedLine, "text" | "prompt"> | undefined
+  #partialLine: Pick<TypedLine, "text" | "prompt"> | undefined
   /** The inputs that did not stop in mid-line. */
   readonly #submitted: Array<TypedLine> = []
   /** The prompts of the lines that are being edited. */
@@ -53,7 +53,7 @@ export class EchoFinder {
   readonly #tall = new TallInput()
 
   /** Tells of an input. With `past`, its first echo came before the first line that will be seen. */
-  expect(typing: Typing, past = false): void {
+  expect(typing: TypedText, past = false): void {
     const { offset, echoer, lines, prompt } = typing
     if (!past) this.#recall.expect(typing)
     this.#tall.expect(typing)
@@ -70,14 +70,14 @@ export class EchoFinder {
     if (first) this.#inputs.unshift(first)
 
     // A line that is typed in pieces is echoed as one.
-    const begun = this.#begun
-    const text = (begun?.text ?? "") + squash(lines[0] ?? "")
+    const partialLine = this.#partialLine
+    const text = (partialLine?.text ?? "") + squash(lines[0] ?? "")
     const joined =
-      begun && first && text.length <= maxMatchLength ? { ...first, text, prompt: begun.prompt } : undefined
+      partialLine && first && text.length <= maxMatchLength ? { ...first, text, prompt: partialLine.prompt } : undefined
     if (joined) this.#inputs.unshift(joined)
     if (lines.at(-1) === "") this.#submitted.push(...[first, joined].filter((typed) => typed !== undefined))
-    this.#begun = lines.length === 1 ? (joined ?? first) : { text: squash(lines.at(-1) ?? ""), prompt: "" }
-    if (this.#begun?.text === "") this.#begun = undefined
+    this.#partialLine = lines.length === 1 ? (joined ?? first) : { text: squash(lines.at(-1) ?? ""), prompt: "" }
+    if (this.#partialLine?.text === "") this.#partialLine = undefined
   }
 
   /** The parts of a line that are echo, in order and apart. */
@@ -90,7 +90,7 @@ export class EchoFinder {
     if (prompt?.startsWith(squash(line.text))) return [{ from: 0, to: line.text.length, sure: true }]
     const kept = new Set(line.rows.flatMap((row) => this.#kept.get(row) ?? []))
     const remains = [...kept].flatMap(({ after, until, sure }) =>
-      Array.from(line.printedBetween(after, until), (stretch) => ({ ...stretch, sure })),
+      Array.from(line.printedBetween(after, until), (range) => ({ ...range, sure })),
     )
     return mergeSpans([...whole, ...remains, ...this.#find(line)])
   }
@@ -120,14 +120,18 @@ export class EchoFinder {
     const carried = (line.above && this.#unfinished.get(line.above)) ?? []
     if (candidates.length + carried.length === 0) return []
 
-    const spans = this.#claim(new Squashed(line), carried, candidates)
+    const spans = this.#claim(new SquashedLine(line), carried, candidates)
     if (spans.length > 0) this.#activeAt = Math.max(this.#activeAt, now)
     return spans
   }
 
   /** Gives each copy on a line to the input that it echoes, and notes which echoes may go on in the next line. */
-  #claim(seen: Squashed, carried: ReadonlyArray<Unfinished>, candidates: ReadonlyArray<TypedLine>): Array<EchoSpan> {
-    const { line } = seen
+  #claim(
+    squashed: SquashedLine,
+    carried: ReadonlyArray<Unfinished>,
+    candidates: ReadonlyArray<TypedLine>,
+  ): Array<EchoSpan> {
+    const { line } = squashed
     const spans: Array<EchoSpan> = []
     const unfinished: Array<Unfinished> = []
     /** The line ends in a whole echo, so nothing is carried to the next. */
@@ -138,8 +142,8 @@ export class EchoFinder {
     const taken = new Set<string>()
     const keyOf = (typed: TypedLine, { start, length }: Copy) => `${start + length} ${typed.text.length}`
     const spanOf = ({ start, length }: Copy, sure: boolean) => ({
-      from: seen.index(start),
-      to: seen.index(start + length - 1) + 1,
+      from: squashed.index(start),
+      to: squashed.index(start + length - 1) + 1,
       sure,
     })
     const mayEchoHere = (typed: TypedLine) => awaitsEcho(typed) || isEchoedOn(typed, line)
@@ -149,36 +153,37 @@ export class EchoFinder {
       const end = copy.start + copy.length
       const at = copy.at + copy.length
       if (at < typed.text.length) {
-        if (seen.endsAt(end)) unfinished.push({ typed, at })
+        if (squashed.endsAt(end)) unfinished.push({ typed, at })
         return false
       }
-      complete ||= seen.endsAt(end) && copy.length > distinctiveLength
-      owned ||= isOwn && seen.endsAt(end) && copy.at === 0 && typed === this.#submitted.at(-1)
+      complete ||= squashed.endsAt(end) && copy.length > distinctiveLength
+      owned ||= isOwn && squashed.endsAt(end) && copy.at === 0 && typed === this.#submitted.at(-1)
       taken.add(keyOf(typed, copy))
-      if (isOwn) this.#recordEcho(typed, line, seen.offset(end - 1))
+      if (isOwn) this.#recordEcho(typed, line, squashed.offset(end - 1))
       else this.#repeated = typed
       return true
     }
 
     for (const { typed, at } of carried) {
-      const copy = seen.continuation(typed.text, at)
+      const copy = squashed.continuation(typed.text, at)
       if (!copy) continue
       spans.push(spanOf(copy, true))
-      if (note(typed, copy, mayEchoHere(typed)) || copy.length > distinctiveLength) this.#keepRange(seen, copy, true)
+      if (note(typed, copy, mayEchoHere(typed)) || copy.length > distinctiveLength)
+        this.#keepRange(squashed, copy, true)
     }
 
     for (const typed of candidates.toSorted((a, b) => Number(isEchoedOn(b, line)) - Number(isEchoedOn(a, line)))) {
       const count = spans.length
-      for (const copy of seen.copies(typed.text)) {
-        const found = classifyCopy(typed, seen, copy, taken.has(keyOf(typed, copy)))
+      for (const copy of squashed.copies(typed.text)) {
+        const found = classifyCopy(typed, squashed, copy, taken.has(keyOf(typed, copy)))
         if (!found) continue
         spans.push(...found.spans)
         if (found.editing && line.end === undefined) this.#edited.set(line.id, typed.prompt)
         if (copy.length === typed.text.length && copy.length > distinctiveLength)
-          this.#keepRange(seen, copy, found.spans[0]?.sure === true)
+          this.#keepRange(squashed, copy, found.spans[0]?.sure === true)
         if (note(typed, copy, found.isOwn) && found.typedAhead) typed.echoer = "program"
       }
-      const excerpt = spans.length === count && mayEchoHere(typed) && seen.excerpt(typed.text)
+      const excerpt = spans.length === count && mayEchoHere(typed) && squashed.excerpt(typed.text)
       if (!excerpt) continue
       spans.push(spanOf(excerpt, false))
       note(typed, excerpt, true)
@@ -188,9 +193,9 @@ export class EchoFinder {
     return spans
   }
 
-  #keepRange(seen: Squashed, { start, length }: Copy, sure: boolean): void {
-    const range = { after: seen.offset(start) - 1, until: seen.offset(start + length - 1), sure }
-    for (const row of seen.line.rows) {
+  #keepRange(squashed: SquashedLine, { start, length }: Copy, sure: boolean): void {
+    const range = { after: squashed.offset(start) - 1, until: squashed.offset(start + length - 1), sure }
+    for (const row of squashed.line.rows) {
       const others = (this.#kept.get(row) ?? []).filter(({ after }) => after !== range.after)
       this.#kept.set(row, [...others.slice(-3), range])
     }

@@ -5,4 +5,4 @@
 // the folder, which scripts/check-imports.js enforces.
 export type { EchoSpan } from "./classify.ts"
 export { EchoFinder, mergeSpans } from "./finder.ts"
-export { makeMark, type Mark, remember } from "./mark.ts"
+export { makeMark, type Mark, remember } from "./input-record.ts"

@@ -2,7 +2,7 @@ import type { Line } from "../../terminal/lines/line.ts"
 import { squash } from "./squashed.ts"
 
 /** What an input does at a line editor, beside typing text. */
-export interface Editing {
+export interface EditorInput {
   /** It has a key that brings in text of the editor's own, from history or by completion. */
   readonly recalls: boolean
   /** It ends in Enter. */
@@ -22,7 +22,7 @@ export class Recall {
   #prompt: string | undefined
   #submitted = false
 
-  expect({ recalls, submits, prompt }: Editing): void {
+  expect({ recalls, submits, prompt }: EditorInput): void {
     if (recalls) this.#prompt ??= squash(prompt)
     this.#submitted ||= submits && this.#prompt !== undefined
   }

@@ -26,7 +26,7 @@ const commonLength = (a: string, from: number, b: string, at: number) => {
 }
 
 /** A line without its blanks. A position in it can be turned back into an index or an offset. */
-export class Squashed {
+export class SquashedLine {
   readonly line: Line
   readonly text: string
   #indexes: Array<number> | undefined

@@ -1,14 +1,14 @@
-import type { Picture } from "../../terminal/lines/text-screen.ts"
+import type { TextSnapshot } from "../../terminal/lines/text-screen.ts"
 import { endsInPrompt } from "../prompt.ts"
-import type { Typing } from "./finder.ts"
+import type { TypedText } from "./finder.ts"
 
 /** The moment of a `send` or `keys`: where the output stood, what the screen showed, and what was typed. */
-export interface Mark extends Picture {
+export interface Mark extends TextSnapshot {
   readonly offset: number
   /** A line editor with bracketed paste was reading. */
   readonly editor: boolean
   /** Absent when it was a secret. */
-  readonly typing: Typing | undefined
+  readonly typing: TypedText | undefined
 }
 
 /** How the terminal treated input at that moment. */
@@ -38,33 +38,33 @@ const withErasures = (line: string): Array<string> => {
 /** Tab, C-n, C-p, C-r, C-y, and the keys that start with Escape, such as Up and M-. */
 const recallingKey = /[\t\x0e\x10\x12\x19]|\x1b(?!\[20[01]~)/
 
-export const makeMark = (offset: number, picture: Picture, input: string, mode: InputMode): Mark => {
+export const makeMark = (offset: number, snapshot: TextSnapshot, input: string, mode: InputMode): Mark => {
   const spelt = mode.echo ? kernelSpelling(input) : editorSpelling(input)
   const lines = spelt.split(/[\r\n]+/).flatMap(withErasures)
-  const prompt = (picture.lines[picture.cursor.y] ?? "").slice(0, picture.cursor.x)
+  const prompt = (snapshot.lines[snapshot.cursor.y] ?? "").slice(0, snapshot.cursor.x)
   // Without echo, a terminal that edits lines itself is reading a secret, which is not kept.
   const silent = mode.canonical && !mode.echo
   const { editor = false } = mode
-  if (silent) return { ...picture, offset, editor, typing: undefined }
-  const atEditor = !mode.canonical && (editor || endsInPrompt(prompt.padEnd(picture.cursor.x)))
+  if (silent) return { ...snapshot, offset, editor, typing: undefined }
+  const atEditor = !mode.canonical && (editor || endsInPrompt(prompt.padEnd(snapshot.cursor.x)))
   const editing = { recalls: atEditor && recallingKey.test(input), submits: /[\r\n]$/.test(input), prompt }
-  const height = lines.reduce((rows, line) => rows + Math.ceil(line.length / picture.cols), 0)
+  const height = lines.reduce((rows, line) => rows + Math.ceil(line.length / snapshot.cols), 0)
   // Half the screen is already tall, because prompts and gutters take room too.
-  const tall = editor && height > picture.lines.length / 2
+  const tall = editor && height > snapshot.lines.length / 2
   const echoer = mode.echo ? "kernel" : "program"
-  return { ...picture, offset, editor, typing: { offset, echoer, lines, tall, ...editing } }
+  return { ...snapshot, offset, editor, typing: { offset, echoer, lines, tall, ...editing } }
 }
 
 /** How many inputs are remembered, and how much of their text beside the last one's. */
-const maxMarks = 32
+const maxInputs = 32
 const maxCharacters = 256 * 1024
 
 /** Adds a mark. Earlier ones are kept because their echo may be yet to come. */
-export const remember = (marks: ReadonlyArray<Mark>, mark: Mark): Array<Mark> => {
+export const remember = (inputs: ReadonlyArray<Mark>, input: Mark): Array<Mark> => {
   let characters = 0
-  const recent = marks.slice(1 - maxMarks)
+  const recent = inputs.slice(1 - maxInputs)
   const tooOld = recent.findLastIndex(
     ({ typing }) => (characters += typing?.lines.reduce((sum, line) => sum + line.length, 0) ?? 0) > maxCharacters,
   )
-  return [...recent.slice(tooOld + 1), mark]
+  return [...recent.slice(tooOld + 1), input]
 }

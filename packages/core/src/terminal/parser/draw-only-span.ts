@@ -1,7 +1,7 @@
 import { characterLength, isC1 } from "./tokenizer.ts"
 
 /** Whole tokens that only draw: they ask nothing, change no mode, and can go to the grid as they are. */
-export interface Stretch {
+export interface DrawOnlySpan {
   readonly end: number
   /** How many CR LF pairs it has. */
   readonly lines: number
@@ -27,7 +27,7 @@ for (const final of "HfJABEFd") finals[final.charCodeAt(0)] = JUMPS
 const isPrintable = (word: number) => (((word - 0x20202020) | (word + 0x01010101) | word) & 0x80808080) === 0
 
 /** The longest stretch at `start`, which must be between tokens. This loop sees every byte of a flood. */
-export const stretchAt = (data: Uint8Array, start: number): Stretch => {
+export const drawOnlySpanAt = (data: Uint8Array, start: number): DrawOnlySpan => {
   const length = data.length
   const words = new DataView(data.buffer, data.byteOffset, length)
   let at = start
@@ -66,18 +66,18 @@ export const stretchAt = (data: Uint8Array, start: number): Stretch => {
  * Sequences that leave the pen as these stretches would. Each SGR sequence sets some attributes to constants, so
  * only the last of equal ones counts, and none before a reset.
  */
-export const penAfter = (stretches: Buffer): string => {
+export const penAfter = (spans: Buffer): string => {
   const seen = new Set<number>()
   const kept: Array<string> = []
-  for (let at = stretches.lastIndexOf(ESC); at >= 0; at--) {
-    if (stretches[at] !== ESC) continue
+  for (let at = spans.lastIndexOf(ESC); at >= 0; at--) {
+    if (spans[at] !== ESC) continue
     let last = at + 2
     let key = 0
-    while (stretches[last]! < 0x40) key = key * 13 + stretches[last++]! - 0x2f
+    while (spans[last]! < 0x40) key = key * 13 + spans[last++]! - 0x2f
     // A longer key would lose digits.
-    if (stretches[last] !== SGR || (key <= Number.MAX_SAFE_INTEGER && seen.has(key))) continue
+    if (spans[last] !== SGR || (key <= Number.MAX_SAFE_INTEGER && seen.has(key))) continue
     seen.add(key)
-    const sequence = stretches.toString("latin1", at, last + 1)
+    const sequence = spans.toString("latin1", at, last + 1)
     kept.push(sequence)
     if (/^\x1b\[0*[;m]/.test(sequence)) break
   }

@@ -4,12 +4,12 @@ import { submitKey } from "./keys.ts"
  * What is known of the output from an offset up to the next stretch. It is the `echo` of a line that was submitted; the
  * echo of `typing`, which ends at a line feed; a command's `output`, with no echo in it; or `unknown`.
  */
-export interface Stretch {
+export interface EchoRegion {
   readonly from: number
   readonly kind: "echo" | "typing" | "output" | "unknown"
 }
 
-const maxStretches = 512
+const maxRegions = 512
 
 /** A prompt that has stood for this long has used up whatever was typed ahead of it. */
 const typeAheadMs = 500
@@ -20,7 +20,7 @@ const enter = /[\r\n]|\x1b\[13u/
 const onlyEdits = /^(?:[^\x00-\x1f]|[\x0e\x10]|\x1b[[O][AB])+$/
 
 /** A prompt whose line editor is reading. */
-interface Editing {
+interface EditorState {
   /** For how long it has been shown, in milliseconds. */
   readonly age: number
   /** The editor will say when it has taken the line, before it prints any error. */
@@ -28,18 +28,18 @@ interface Editing {
 }
 
 /** What the next daemon is given of the stretches. */
-export interface SavedStretches {
-  readonly latest: ReadonlyArray<Stretch>
+export interface SavedEchoRegions {
+  readonly latest: ReadonlyArray<EchoRegion>
   readonly typedAhead: boolean
   readonly entered: boolean
 }
 
 /** Output before so many stretches is `unknown` to the next daemon. */
-const savedStretches = 24
+const maxSavedRegions = 24
 
 /** Works out which of a shell's output is echo, from its marks and from what is typed. */
-export class Stretches {
-  readonly list: Array<Stretch> = []
+export class EchoRegions {
+  readonly list: Array<EchoRegion> = []
   /** Input may be waiting that the current line does not account for. */
   #typedAhead = false
   #entered = false
@@ -49,11 +49,11 @@ export class Stretches {
     return !this.#typedAhead && !this.#entered
   }
 
-  save(): SavedStretches {
-    return { latest: this.list.slice(-savedStretches), typedAhead: this.#typedAhead, entered: this.#entered }
+  save(): SavedEchoRegions {
+    return { latest: this.list.slice(-maxSavedRegions), typedAhead: this.#typedAhead, entered: this.#entered }
   }
 
-  restore({ latest, typedAhead, entered }: SavedStretches): void {
+  restore({ latest, typedAhead, entered }: SavedEchoRegions): void {
     this.list.splice(0, Infinity, ...latest)
     this.#typedAhead = typedAhead
     this.#entered = entered
@@ -66,13 +66,13 @@ export class Stretches {
     this.#begin(offset, "unknown")
   }
 
-  #begin(from: number, kind: Stretch["kind"]): void {
+  #begin(from: number, kind: EchoRegion["kind"]): void {
     if (this.list.at(-1)?.from === from) this.list.pop()
     const before = this.list.at(-1)?.kind ?? "unknown"
-    if ((kind !== before || kind === "typing") && this.list.push({ from, kind }) > maxStretches) this.list.shift()
+    if ((kind !== before || kind === "typing") && this.list.push({ from, kind }) > maxRegions) this.list.shift()
   }
 
-  typed(input: string, offset: number, editing: Editing | undefined): void {
+  typed(input: string, offset: number, editing: EditorState | undefined): void {
     if (!editing || this.#entered) {
       this.#typedAhead = true
       if (this.list.at(-1)?.kind === "output") this.#begin(offset, "unknown")
