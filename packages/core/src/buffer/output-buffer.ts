@@ -110,7 +110,8 @@ export class OutputBuffer {
 
   addMilestone(milestone: Omit<Milestone, "offset">): void {
     if (milestone.record._tag === "Start") this.#runStart = this.end
-    if (this.#milestones.push({ ...milestone, offset: this.end }) > maxMilestones) this.#dropMilestone()
+    this.#milestones.push({ ...milestone, offset: this.end })
+    if (this.#milestones.length > maxMilestones) this.#dropMilestone()
   }
 
   /** A copy of up to 64 KiB from `offset`. */
@@ -165,6 +166,9 @@ export class OutputBuffer {
       if (lossless) this.#onRoom()
       return taken
     }
-    return { place, hasMore, take, release: () => void (this.#holds.delete(hold) && this.#onRoom()) }
+    const release = () => {
+      if (this.#holds.delete(hold)) this.#onRoom()
+    }
+    return { place, hasMore, take, release }
   }
 }

@@ -70,7 +70,9 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   }
   const size = () => (options.readOnly ? undefined : terminalSize())
   const detached = yield* Deferred.make<void>()
-  const detach = () => void Deferred.doneUnsafe(detached, Effect.void)
+  const detach = () => {
+    Deferred.doneUnsafe(detached, Effect.void)
+  }
   // A terminal that was closed fails every read and write.
   yield* Effect.all([listen(stdin, "error", detach), listen(stdin, "end", detach), listen(stdout, "error", detach)])
   yield* rawMode
@@ -93,7 +95,10 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
   }
   if (notifier) {
     yield* Effect.addFinalizer(() =>
-      Effect.sync(() => void ((pendingNotices += notifier.leave()) && stdout.write(pendingNotices))),
+      Effect.sync(() => {
+        pendingNotices += notifier.leave()
+        if (pendingNotices !== "") stdout.write(pendingNotices)
+      }),
     )
     const tell = (all: ReadonlyArray<Info>) =>
       Effect.sync(() => {

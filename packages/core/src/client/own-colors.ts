@@ -38,10 +38,16 @@ export const makeColorReader = () => {
   const takeColorAnswer = (_: string, code: string, channels: string | undefined) => {
     answers.set(code, channels && `rgb:${channels}`)
     const [foreground, background] = [answers.get("10"), answers.get("11")]
-    if (foreground && background) Deferred.doneUnsafe(colors, Effect.succeed((known = { foreground, background })))
+    if (foreground && background) {
+      known = { foreground, background }
+      Deferred.doneUnsafe(colors, Effect.succeed(known))
+    }
     return ""
   }
-  const takeAttributesAnswer = () => (Deferred.doneUnsafe(attributes, Effect.void), "")
+  const takeAttributesAnswer = () => {
+    Deferred.doneUnsafe(attributes, Effect.void)
+    return ""
+  }
 
   /** A lone Escape is a key, unless it comes between two answers. */
   const unfinishedIn = (keys: string) =>

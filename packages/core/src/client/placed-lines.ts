@@ -22,7 +22,8 @@ export const placedLines = <E, R>(
 
     const endLine = (kind: PlacedLine["kind"] = "output") => {
       if (text !== "") lines.push({ kind, from, text })
-      ;[from, text] = [offset, ""]
+      from = offset
+      text = ""
     }
     const flush = (ending: string) => {
       const unfinished = reader.flush()
@@ -48,8 +49,16 @@ export const placedLines = <E, R>(
     }
 
     return Stream.chunks(records).pipe(
-      Stream.map((batch) => (batch.forEach(read), lines.splice(0))),
-      Stream.concat(Stream.sync(() => (flush(""), lines))),
+      Stream.map((batch) => {
+        batch.forEach(read)
+        return lines.splice(0)
+      }),
+      Stream.concat(
+        Stream.sync(() => {
+          flush("")
+          return lines
+        }),
+      ),
       Stream.flattenIterable,
     )
   })

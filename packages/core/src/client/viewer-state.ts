@@ -1,7 +1,6 @@
 // Where a person was: the session that they last attached to, and the dashboard's panes. It is a convenience, so a file
 // that cannot be read or written is no error.
 import * as Option from "effect/Option"
-import * as Result from "effect/Result"
 import * as Schema from "effect/Schema"
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
@@ -36,10 +35,13 @@ export const readViewerState = (path: string): ViewerState =>
     () => ({}),
   )
 
-export const writeViewerState = (path: string, changes: ViewerState): void =>
-  void Result.try(() => {
+export const writeViewerState = (path: string, changes: ViewerState): void => {
+  try {
     // A machine that only looks at other hosts has no daemon to make the folder.
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
     writeFileSync(`${path}.${process.pid}`, JSON.stringify({ ...readViewerState(path), ...changes }), { mode: 0o600 })
     renameSync(`${path}.${process.pid}`, path)
-  })
+  } catch {
+    // The state is only a convenience.
+  }
+}

@@ -21,7 +21,9 @@ export const absolute = (path = "."): string => {
 let speaksForParent = false
 
 /** Says that this process is a command, which starts programs on behalf of the shell that ran it. */
-export const speakForParent = (): void => void (speaksForParent = true)
+export const speakForParent = (): void => {
+  speaksForParent = true
+}
 
 /**
  * Node raises its soft limit on open files to the hard one as it starts, and keeps no trace of the old value. The parent

@@ -8,7 +8,9 @@ const pauseMs = 250
 export const reapOrphans = (): void => {
   let seen: ReadonlyArray<number> = []
   let timer: NodeJS.Timeout | undefined
-  const scheduleScan = () => void (timer ??= setTimeout(scan, pauseMs).unref())
+  const scheduleScan = () => {
+    timer ??= setTimeout(scan, pauseMs).unref()
+  }
   const scan = () => {
     timer = undefined
     const ended = endedChildren()

@@ -68,7 +68,9 @@ export const bindSharing = (koffi: Koffi, library: ReturnType<Koffi["load"]>): S
     return { name: null, nameLength: 0, parts, partCount: 1, control, controlLength: control.length, flags: 0 }
   }
 
-  const closeOnExec = (fd: number) => void fcntl(fd, setFd, "int", cloexec)
+  const closeOnExec = (fd: number) => {
+    fcntl(fd, setFd, "int", cloexec)
+  }
 
   const unnamedFile = () => {
     const path = join(tmpdir(), `ptyard-${randomUUID()}`)
@@ -106,7 +108,9 @@ export const bindSharing = (koffi: Koffi, library: ReturnType<Koffi["load"]>): S
       unmapper.register(memory, [at, bytes])
       return Buffer.from(memory)
     },
-    discard: (pages) => void (isMac || madvise(pages, pages.length, madvRemove)),
+    discard: (pages) => {
+      if (!isMac) madvise(pages, pages.length, madvRemove)
+    },
     sendFile: sendfile && ((...args) => checked("sendfile", sendfile(...args))),
     socketPair: () => {
       const fds = new Int32Array(2)

@@ -79,7 +79,9 @@ const bind = (): Libc => {
       const session: number = getsid(pid)
       return session < 0 ? undefined : session
     },
-    reap: (pid) => void waitpid(pid, null, noHang),
+    reap: (pid) => {
+      waitpid(pid, null, noHang)
+    },
     signalsOf: (pid) => {
       const size = BigUint64Array.of(BigInt(scratch.length))
       const isRead = sysctl?.(Int32Array.of(...kernProc.name, pid), 4, scratch.fill(0), size, null, 0) === 0

@@ -29,7 +29,10 @@ let upcoming: Promise<Sample> | undefined
 /** A sample begun after this call. One is taken at a time, and all who ask meanwhile share the next. */
 export const sample = (): Promise<Sample> => {
   if (upcoming) return upcoming
-  upcoming = underWay.then(() => ((upcoming = undefined), takeSample()))
+  upcoming = underWay.then(() => {
+    upcoming = undefined
+    return takeSample()
+  })
   underWay = upcoming.catch(() => {})
   return upcoming
 }
@@ -40,7 +43,10 @@ let folderBatch: { readonly pids: Array<number>; readonly listing: Promise<strin
 export const folderFromLsof = async (pid: number): Promise<string | undefined> => {
   if (!folderBatch) {
     const pids: Array<number> = []
-    const list = () => ((folderBatch = undefined), outputOf("lsof", ["-w", "-a", "-dcwd", "-Fpn", "-p", pids.join()]))
+    const list = () => {
+      folderBatch = undefined
+      return outputOf("lsof", ["-w", "-a", "-dcwd", "-Fpn", "-p", pids.join()])
+    }
     folderBatch = { pids, listing: new Promise(setImmediate).then(list) }
   }
   folderBatch.pids.push(pid)

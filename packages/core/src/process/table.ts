@@ -20,7 +20,9 @@ const index = <Key>(rows: ReadonlyArray<ProcessRow>, keysOf: (row: ProcessRow) =
   const groups = new Map<Key, Array<ProcessRow>>()
   for (const row of rows) {
     for (const key of keysOf(row)) {
-      if (groups.get(key)?.push(row) === undefined) groups.set(key, [row])
+      const group = groups.get(key)
+      if (group) group.push(row)
+      else groups.set(key, [row])
     }
   }
   return groups

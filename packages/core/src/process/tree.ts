@@ -98,7 +98,11 @@ export const makeProcessTree = (tag: string): ProcessTree => {
   }
 
   return {
-    lead: (pid) => void ([leader, learntAt, atEnd] = [pid, performance.now(), undefined]),
+    lead: (pid) => {
+      leader = pid
+      learntAt = performance.now()
+      atEnd = undefined
+    },
     members,
     release: async () => {
       const left = await scanProcesses()

@@ -55,7 +55,11 @@ export const useWatchdog: Effect.Effect<Watchdog, never, Scope> = Effect.acquire
     }),
 ).pipe(
   Effect.map(({ input }) => ({
-    watch: (tree) => void input?.write(`+ ${tree.tag} ${Buffer.from(JSON.stringify(tree)).toString("base64url")}\n`),
-    forget: (tag) => void input?.write(`- ${tag}\n`),
+    watch: (tree) => {
+      input?.write(`+ ${tree.tag} ${Buffer.from(JSON.stringify(tree)).toString("base64url")}\n`)
+    },
+    forget: (tag) => {
+      input?.write(`- ${tag}\n`)
+    },
   })),
 )

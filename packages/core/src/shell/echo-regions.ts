@@ -69,7 +69,9 @@ export class EchoRegions {
   #begin(from: number, kind: EchoRegion["kind"]): void {
     if (this.list.at(-1)?.from === from) this.list.pop()
     const before = this.list.at(-1)?.kind ?? "unknown"
-    if ((kind !== before || kind === "typing") && this.list.push({ from, kind }) > maxRegions) this.list.shift()
+    if (kind === before && kind !== "typing") return
+    this.list.push({ from, kind })
+    if (this.list.length > maxRegions) this.list.shift()
   }
 
   typed(input: string, offset: number, editing: EditorState | undefined): void {

@@ -136,7 +136,8 @@ export class ShellTracker implements ShellView {
   marked(mark: ShellMark, position: MarkPosition): void {
     switch (mark.type) {
       case "folder":
-        return void (this.#folder = mark.path)
+        this.#folder = mark.path
+        return
       case "prompt":
         return this.#prompted(mark, position)
       case "begin":
@@ -147,7 +148,8 @@ export class ShellTracker implements ShellView {
         if (mark.type === "begin") return this.#began(prompt, mark.command, position)
         if (mark.type === "end") return this.#ended(prompt, mark.exitCode, position)
         prompt.answer = { isEmpty: mark.isEmpty }
-        return void (mark.isEmpty && this.#echoRegions.lineIsEmpty())
+        if (mark.isEmpty) this.#echoRegions.lineIsEmpty()
+        return
       }
       case "hello":
         return
@@ -220,14 +222,17 @@ export class ShellTracker implements ShellView {
     const { cwd, lines } = prompt
     const text = prompt.told ?? named
     const command = { command: "", exitCode: null, cwd, startedAt: time, endedAt: null, from, to: null }
-    const name = (line: string) => void (command.command = line.slice(0, maxCommandLength).toWellFormed())
+    const name = (line: string) => {
+      command.command = line.slice(0, maxCommandLength).toWellFormed()
+    }
     if (text !== undefined) name(text)
     else if (prompt.dialect === "bash") {
       if (prompt.isEditing) lines.at(-1)!.to = from
       this.#afterDrawing.push(() => name(echoedCommand(this.#output.read, this.#output.cols(), lines)))
     }
     Object.assign(prompt, { command, isEditing: false, wantsMore: false })
-    if (this.commands.push(command) > maxCommands) this.commands.shift()
+    this.commands.push(command)
+    if (this.commands.length > maxCommands) this.commands.shift()
     this.#echoRegions.commandBegan(from)
   }
 
@@ -255,7 +260,8 @@ export class ShellTracker implements ShellView {
       return
     }
     if (type === "editorOff" && prompt.isEditing && prompt.dialect !== "fish") {
-      Object.assign(prompt, { acceptedAt: (line.to = position.to), isEditing: false })
+      line.to = position.to
+      Object.assign(prompt, { acceptedAt: position.to, isEditing: false })
       this.#echoRegions.paused(position.to)
     } else if (type === "more" && !prompt.end) {
       if (!prompt.isEditing) prompt.lines.push({ from: position.to, inputAt: position.to, to: position.to })

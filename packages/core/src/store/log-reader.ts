@@ -65,10 +65,17 @@ const openReader = Effect.fnUntraced(function* (
   const queue: Array<Unread> = []
   let consumed = 0
   const leftIn = ({ segment, end = segment.bytes, position }: Unread) => end - position
-  const dropFirst = () => queue.splice(0, 1).forEach(({ kept }) => typeof kept === "number" && closeSync(kept))
+  const dropFirst = () => {
+    const kept = queue.shift()?.kept
+    if (typeof kept === "number") closeSync(kept)
+  }
 
   const reader: LogReader = {
-    add: (segment) => void (follow && queue.push({ segment, position: 0 }) > maxKeptSegments && dropFirst()),
+    add: (segment) => {
+      if (!follow) return
+      queue.push({ segment, position: 0 })
+      if (queue.length > maxKeptSegments) dropFirst()
+    },
     keep: (segment) => {
       const unread = queue.find((each) => each.segment === segment && leftIn(each) > 0)
       try {
@@ -77,7 +84,9 @@ const openReader = Effect.fnUntraced(function* (
         if (unread) unread.kept = error as Error
       }
     },
-    wake: () => void Queue.offerUnsafe(grown, undefined),
+    wake: () => {
+      Queue.offerUnsafe(grown, undefined)
+    },
   }
   const join = () => {
     let skip = Math.max(0, files.segments.reduce((sum, { bytes }) => sum + bytes, 0) - (tailBytes ?? Infinity))

@@ -73,7 +73,9 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
     for (let oldest = segments[0]; oldest && total + segmentBytes() > limit(); oldest = segments[0]) {
       for (const reader of readers) reader.keep(oldest)
       // Off the event loop, since freeing a file takes as long as several keystrokes.
-      unlink(oldest.path, (error) => error && error.code !== "ENOENT" && report(`cannot cap a log: ${error.message}`))
+      unlink(oldest.path, (error) => {
+        if (error && error.code !== "ENOENT") report(`cannot cap a log: ${error.message}`)
+      })
       total -= oldest.bytes
       segments.shift()
     }
@@ -85,7 +87,9 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
     return segment
   }
 
-  const dropFirst = () => void (unwrittenBytes -= unwritten.shift()?.bytes ?? 0)
+  const dropFirst = () => {
+    unwrittenBytes -= unwritten.shift()?.bytes ?? 0
+  }
 
   const flush = () => {
     for (let next; (next = unwritten[0]); dropFirst()) {
@@ -133,7 +137,9 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
         (sum, each) => sum + (numberOf(each) < file ? 0 : each.bytes - (numberOf(each) === file ? position : 0)),
         0,
       ),
-    continueLast: () => void (current ??= segments.at(-1)),
+    continueLast: () => {
+      current ??= segments.at(-1)
+    },
     restoreDeleted: () => {
       if (current && fd !== undefined && !existsSync(current.path)) {
         const content = Buffer.alloc(current.bytes)

@@ -54,7 +54,8 @@ export const regex = (pattern: string | RegExp): RegExp => {
 /** Why `regex` refuses a pattern, if it does. */
 export const patternFlaw = (source: string): string | undefined => {
   try {
-    return void regex(source)
+    regex(source)
+    return undefined
   } catch (error) {
     if (error instanceof PatternError) return error.message
     throw error

@@ -157,7 +157,10 @@ export class Scanner {
     if (held?.open) {
       const { id, text } = held.open
       const grown = lines.some(({ line }) => line.id === id && line.text.startsWith(text))
-      if (!grown) return void (this.finding = { ...held, open: undefined })
+      if (!grown) {
+        this.finding = { ...held, open: undefined }
+        return
+      }
     }
 
     const job = () =>

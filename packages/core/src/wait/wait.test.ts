@@ -8,7 +8,11 @@ const unmet = (session, condition) =>
 
 /** Prints `frame(n)` every 20 ms, for this long. */
 const animate = Effect.fnUntraced(function* (program, millis, frame) {
-  for (let n = 0; n * 20 < millis; n++) yield* Effect.suspend(() => (program.print(frame(n)), pass(20)))
+  for (let n = 0; n * 20 < millis; n++)
+    yield* Effect.suspend(() => {
+      program.print(frame(n))
+      return pass(20)
+    })
 })
 
 describe("time", () => {
@@ -95,7 +99,11 @@ describe("while the daemon is stalled", () => {
     program.terminal.poll = () => {
       poll()
       // The daemon stalls once more, between the actor's turn and the wait's.
-      if (stalled === 0n) queueMicrotask(() => ((stalled = 600_000_000n), program.printUnnoticed("more")))
+      if (stalled === 0n)
+        queueMicrotask(() => {
+          stalled = 600_000_000n
+          program.printUnnoticed("more")
+        })
     }
     program.printUnnoticed("busy")
     yield* pass(500)

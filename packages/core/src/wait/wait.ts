@@ -50,7 +50,10 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   // This sees every change, also those that come and go while the watchers are behind.
   const observe = () => {
     changes++
-    if (buffer.end > offset || view.info.status === "pending") [outputAt, offset] = [time(), buffer.end]
+    if (buffer.end > offset || view.info.status === "pending") {
+      outputAt = time()
+      offset = buffer.end
+    }
     const results = conditions.map((condition, index) => checkStatus({ view, run, since }, condition, index))
     const found = results.find((each) => typeof each === "object")
     met ??= found && { found, offset }

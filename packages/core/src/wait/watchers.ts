@@ -139,12 +139,11 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
   let last: (TextSnapshot & { readonly offset: number }) | undefined
 
   function* since(offset: number) {
-    for (
-      let at = Math.max(offset, buffer.end - scrollBytes), data;
-      (data = buffer.read(at)).length > 0;
-      at += data.length
-    )
+    let at = Math.max(offset, buffer.end - scrollBytes)
+    for (let data = buffer.read(at); data.length > 0; data = buffer.read(at)) {
       yield data
+      at += data.length
+    }
   }
 
   const sample = throttleReads(view, settledMs, (now) => {

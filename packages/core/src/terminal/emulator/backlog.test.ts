@@ -79,7 +79,13 @@ test.each([1003, 1004, 1005, 1006, 1007, 1008, 1009])(
 const bytesDrawn = (start, line, count) => {
   const grid = makeGrid({ cols: 80, rows: 24 }, false)
   let drawn = 0
-  const counting = { ...grid, write: (data) => ((drawn += data.length), grid.write(data)) }
+  const counting = {
+    ...grid,
+    write: (data) => {
+      drawn += data.length
+      return grid.write(data)
+    },
+  }
   const backlog = makeBacklog({ grid: () => counting, isAwake: () => true, rows: () => 24, scrollback: 1000 })
   backlog.add(Buffer.from(start), undefined)
   const chunk = Buffer.from(line.repeat(100))

@@ -139,7 +139,11 @@ export const makeEmulator = (
         untokenized += span.end - at
         at = span.end
       }
-      if (at < data.length) tokenize(data.subarray(at, (at = nextBoundary(data, at))))
+      if (at < data.length) {
+        const end = nextBoundary(data, at)
+        tokenize(data.subarray(at, end))
+        at = end
+      }
     }
   }
 

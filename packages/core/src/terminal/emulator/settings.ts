@@ -77,7 +77,8 @@ const applyCsi = (settings: Settings, sequence: Sequence) => {
         if (params.includes(mode)) settings.modes[sequence.id === "?h" ? "add" : "delete"](mode)
       return
     case ">u":
-      if (stack.push(first & 31) > maxStackDepth) stack.splice(1, 1)
+      stack.push(first & 31)
+      if (stack.length > maxStackDepth) stack.splice(1, 1)
       return
     case "<u":
       if ((first || 1) >= stack.length) stack[0] = 0
@@ -85,7 +86,8 @@ const applyCsi = (settings: Settings, sequence: Sequence) => {
       return
     case "=u": {
       const flags = stack.pop() ?? 0
-      return void stack.push((second === 2 ? flags | first : second === 3 ? flags & ~first : first) & 31)
+      stack.push((second === 2 ? flags | first : second === 3 ? flags & ~first : first) & 31)
+      return
     }
     case ">m":
     case ">n":
@@ -93,7 +95,10 @@ const applyCsi = (settings: Settings, sequence: Sequence) => {
       return
     case "t":
       if (second === 1) return
-      if (first === 22 && settings.titleStack.push(settings.title) > maxStackDepth) settings.titleStack.shift()
+      if (first === 22) {
+        settings.titleStack.push(settings.title)
+        if (settings.titleStack.length > maxStackDepth) settings.titleStack.shift()
+      }
       if (first === 23) settings.title = settings.titleStack.pop() ?? settings.title
   }
 }

@@ -23,7 +23,9 @@ const makePainter = () => {
   const parts: Array<string> = []
   let pen = defaultPen
   let charsets = ascii
-  const write = (bytes: string) => void parts.push(bytes)
+  const write = (bytes: string) => {
+    parts.push(bytes)
+  }
   return {
     write,
     moveTo: (x: number, y: number) => write(`${CSI}${y + 1};${x + 1}H`),
@@ -34,7 +36,9 @@ const makePainter = () => {
       pen = next
     },
     useCharsets(next: Charsets) {
-      next.slots.forEach((set, slot) => set !== charsets.slots[slot] && write(`\x1b${"()*+"[slot]}${set}`))
+      next.slots.forEach((set, slot) => {
+        if (set !== charsets.slots[slot]) write(`\x1b${"()*+"[slot]}${set}`)
+      })
       if (next.active !== charsets.active) write(shifts[next.active]!)
       charsets = next
     },

@@ -27,7 +27,9 @@ export const makeInterpreter = (screen: TextScreen, color = false): Interpreter 
   /** The last sequence placed the cursor, and no text has followed it. */
   let placed = false
 
-  const save = () => void (saved = { x: screen.x, y: screen.y })
+  const save = () => {
+    saved = { x: screen.x, y: screen.y }
+  }
   const restore = () => screen.moveTo(saved.x, saved.y)
 
   const control = (code: number, offset: number) => {

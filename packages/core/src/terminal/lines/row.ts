@@ -67,9 +67,18 @@ export class Row {
   replace(from: number, to: number, added?: Segment, shift = 0): void {
     const { segments } = this
     // The first segment gets an array of its own size: `push` would allocate room for 17, in every row of a flood.
-    if (segments.length === 0 && added) return void (this.segments = [added])
-    if (from >= this.width) return void (added && segments.push(added))
-    if (from === 0 && to >= this.width) return void (this.segments = added ? [added] : [])
+    if (segments.length === 0 && added) {
+      this.segments = [added]
+      return
+    }
+    if (from >= this.width) {
+      if (added) segments.push(added)
+      return
+    }
+    if (from === 0 && to >= this.width) {
+      this.segments = added ? [added] : []
+      return
+    }
     // A log's row can have thousands of segments, so an edit must not visit them all.
     const first = firstIndex(segments.length, (index) => rightOf(segments[index]) > from)
     let end = first

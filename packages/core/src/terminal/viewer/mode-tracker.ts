@@ -39,9 +39,14 @@ export const makeModeTracker = (): ModeTracker => {
   let enteredBy = 1049
   /** Restoring the cursor may then bring origin mode back. */
   let wasOriginSaved = false
-  const noteSave = () => void (wasOriginSaved ||= undoHoming.has("\x1b[?6l"))
+  const noteSave = () => {
+    wasOriginSaved ||= undoHoming.has("\x1b[?6l")
+  }
 
-  const note = (bytes: string, changed: boolean, list = undo) => void (changed ? list.add(bytes) : list.delete(bytes))
+  const note = (bytes: string, changed: boolean, list = undo) => {
+    if (changed) list.add(bytes)
+    else list.delete(bytes)
+  }
 
   const privateMode = (mode: number, on: boolean) => {
     if (on && (mode === 1048 || mode === 1049)) noteSave()

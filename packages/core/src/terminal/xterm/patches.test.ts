@@ -56,7 +56,9 @@ test("narrowing the alternate screen leaves no hidden columns", () => {
 
 test("narrowing a screen leaves no timer behind", () => {
   vi.useFakeTimers()
-  onTestFinished(() => void vi.useRealTimers())
+  onTestFinished(() => {
+    vi.useRealTimers()
+  })
   after({ cols: 200, rows: 3 }, "x", { cols: 10, rows: 3 })
   expect(vi.getTimerCount()).toBe(0)
 })

@@ -11,9 +11,13 @@ const makeSlabs = (): ((words: Uint32Array) => Uint32Array) => {
   let slab = new Uint32Array(0)
   let used = 0
   return (words) => {
-    if (used + words.length > slab.length) [slab, used] = [new Uint32Array(slabWords), 0]
+    if (used + words.length > slab.length) {
+      slab = new Uint32Array(slabWords)
+      used = 0
+    }
     slab.set(words, used)
-    return slab.subarray(used, (used += words.length))
+    used += words.length
+    return slab.subarray(used - words.length, used)
   }
 }
 
@@ -27,7 +31,8 @@ export const packScrollback = (core: Core) => {
     attach() {
       const { lines } = core.buffers.normal
       if (lines === packed) return
-      const push = (packed = lines).push.bind(lines)
+      packed = lines
+      const push = lines.push.bind(lines)
       lines.push = (line) => {
         if (!resizing && lines.length >= 64) line._data = intoSlab(line._data)
         push(line)

@@ -63,8 +63,9 @@ const maxCharacters = 256 * 1024
 export const remember = (inputs: ReadonlyArray<Mark>, input: Mark): Array<Mark> => {
   let characters = 0
   const recent = inputs.slice(1 - maxInputs)
-  const tooOld = recent.findLastIndex(
-    ({ typing }) => (characters += typing?.lines.reduce((sum, line) => sum + line.length, 0) ?? 0) > maxCharacters,
-  )
+  const tooOld = recent.findLastIndex(({ typing }) => {
+    characters += typing?.lines.reduce((sum, line) => sum + line.length, 0) ?? 0
+    return characters > maxCharacters
+  })
   return [...recent.slice(tooOld + 1), input]
 }

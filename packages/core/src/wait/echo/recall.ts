@@ -31,7 +31,10 @@ export class Recall {
   covers(line: Line): boolean {
     const [prompt, submitted] = [this.#prompt, this.#submitted]
     if (prompt === undefined) return false
-    if (line.end !== undefined) [this.#prompt, this.#submitted] = [undefined, false]
+    if (line.end !== undefined) {
+      this.#prompt = undefined
+      this.#submitted = false
+    }
     const text = squash(line.text)
     return submitted && ((text.startsWith(prompt) && text !== prompt) || searching.test(line.text))
   }
