@@ -1,12 +1,13 @@
 /** How much output a session keeps. */
 export const bufferBytes = 2 * 1024 * 1024
 
-/** The largest piece that a reader is given, and the size of the ring's blocks. */
+/** The largest chunk that a reader is given, and the size of the ring's blocks. */
 export const chunkBytes = 64 * 1024
 
 /**
- * The newest output of a session, addressed by absolute offset. It is a row of blocks, so a quiet session
- * holds little. The oldest is reused for the newest, so a flood makes no garbage, whose collection would delay keys.
+ * The newest output of a session, addressed by absolute offset. The ring is a list of blocks, so a quiet session holds
+ * little memory. The oldest block is reused for the newest output, so a flood makes no garbage, whose collection would
+ * delay keys.
  */
 export class ByteRing {
   #blocks: Array<Uint8Array> = []
@@ -39,7 +40,8 @@ export class ByteRing {
       const piece = data.subarray(done, done + chunkBytes - used)
       let block = used === 0 ? undefined : this.#blocks.pop()
       if (block === undefined || block.length < used + piece.length) {
-        // The first block grows by doubling. Once it is full, the session has shown that it needs whole ones.
+        // The first block grows by doubling. A session that has filled its first block gets full-size blocks from then
+        // on.
         const size = this.#blocks.length > 0 ? chunkBytes : Math.min(chunkBytes, 2 * (used + piece.length))
         const grown = this.#dropped.pop() ?? Buffer.allocUnsafeSlow(size)
         if (block) grown.set(block.subarray(0, used))
@@ -67,8 +69,8 @@ export class ByteRing {
   }
 
   /**
-   * Up to `chunkBytes` from `offset`, stopping before `limit`. It is empty only if there is nothing in that range.
-   * These are the ring's own bytes, which are overwritten once they have been trimmed.
+   * Up to `chunkBytes` from `offset`, stopping before `limit`. The result is empty only if that range is. It is a view
+   * of the ring's own bytes, which are overwritten once they have been trimmed.
    */
   peek(offset: number, limit = this.#end): Uint8Array {
     const block = this.#blocks[Math.floor((offset - this.#base) / chunkBytes)]

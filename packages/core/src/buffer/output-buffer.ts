@@ -7,12 +7,15 @@ import { bufferBytes, ByteRing } from "./byte-ring.ts"
 export interface Milestone {
   readonly offset: number
   readonly record: Extract<LogRecord, { _tag: "Start" | "Resize" | "Exit" }>
-  /** For the start of a later run: the bytes that draw the restart mark on a viewer's terminal. */
+  /** For the start of a later run: the bytes that draw the "restarted" rule on a viewer's terminal. */
   readonly mark?: Uint8Array | undefined
   readonly status?: ExitStatus
 }
 
-/** A place in the buffer that moves on as it is read. Replay and live output are the same loop, so there is no seam. */
+/**
+ * A cursor into the buffer that advances as it is read. Replay and live output are the same loop, so nothing is lost or
+ * repeated between them.
+ */
 export interface Reader {
   /** The offset of the next byte, and the number of the next milestone. */
   readonly place: { readonly offset: number; readonly milestone: number }
@@ -24,12 +27,12 @@ export interface Reader {
 }
 
 /**
- * Set by a reader in the same process that is done with each chunk before it pulls again. It is then spared the copies,
- * whose collection is the larger part of what it costs to follow a flood.
+ * Set by a reader in the same process that is done with each chunk before it pulls again. Such a reader gets views
+ * instead of copies. Collecting the copies is the larger part of what it costs to follow a flood.
  */
 export const BorrowsChunks = Context.Reference<boolean>("@ptyard/core/BorrowsChunks", { defaultValue: () => false })
 
-/** All of the buffer but the means to change its content. */
+/** The buffer without the methods that change its content. */
 export type BufferView = Omit<OutputBuffer, "append" | "addMilestone">
 
 /** A silent program that restarts or is resized for ever must not grow the list for ever. */
@@ -39,12 +42,15 @@ const maxMilestones = 4096
 const chunksPerTake = 16
 
 /**
- * The most that is kept for a stalled lossless reader. A running program is held back long before this; only the last
- * bytes of run after run, which cannot be refused, add up to it.
+ * The most output that is kept for a stalled lossless reader. A running program is held back long before this. Only the
+ * last bytes of run after run, which cannot be refused, can add up to this much.
  */
 const maxHeldBytes = 64 * 1024 * 1024
 
-/** A session's newest output, the starts, resizes and exits among it, and the places that lossless readers hold. */
+/**
+ * A session's newest output, with the starts, resizes and exits among it. Each lossless reader has a hold: an offset
+ * from which on the output is kept.
+ */
 export class OutputBuffer {
   readonly #ring: ByteRing
   readonly #milestones: Array<Milestone> = []
@@ -54,7 +60,7 @@ export class OutputBuffer {
   readonly #initialHold = { offset: 0 }
   readonly #onRoom: () => void
 
-  /** `onRoom` is called when a hold has moved on. With `hold`, nothing is dropped until `claim` is called. */
+  /** `onRoom` is called when a hold has advanced or ended. With `hold`, nothing is dropped until `claim` is called. */
   constructor(onRoom: () => void, { offset = 0, hold = false } = {}) {
     this.#ring = new ByteRing(offset)
     this.#runStart = offset
@@ -119,7 +125,7 @@ export class OutputBuffer {
     return this.#ring.read(offset)
   }
 
-  /** A copy of the bytes between two offsets, as far as it still has them. */
+  /** A copy of the bytes between two offsets, as far as the buffer still has them. */
   slice(from: number, to: number): Uint8Array {
     const parts: Array<Uint8Array> = []
     for (let at = Math.max(from, this.oldest); at < Math.min(to, this.end); at += parts.at(-1)!.length)
@@ -135,8 +141,8 @@ export class OutputBuffer {
   }
 
   /**
-   * A reader of all from `offset` on, its milestones included; by default, of what is to come. Release a `lossless` one.
-   * A lossless reader that `borrows` gets no copies: its chunks are good until its next take.
+   * A reader of the output and milestones from `offset` on; by default, of what is yet to come. A `lossless` reader
+   * must be released. If it also `borrows`, it gets no copies: its chunks are valid until its next `take`.
    */
   reader(offset?: number, { lossless = false, borrows = false } = {}): Reader {
     const index = this.#milestones.findIndex((each) => each.offset >= (offset ?? Infinity))

@@ -18,7 +18,7 @@ export interface AttachOptions {
   /** Default: `C-\`. */
   readonly detachKey?: DetachKey | string | undefined
   readonly readOnly?: boolean | undefined
-  /** These end the attachment too, and are left for the terminal's next reader. */
+  /** Further keys that end the attachment. Unlike the detach key, they are left for the terminal's next reader. */
   readonly otherKeys?: ReadonlyArray<DetachKey> | undefined
   /** Tells of other sessions that need a person. */
   readonly notifier?: Notifier | undefined
@@ -38,7 +38,7 @@ export interface AttachResult {
 
 const unconfirmedKeys = "your last keys may not have arrived"
 
-/** In two steps, because tmux moves a screen that is erased in one into its history. */
+/** Erases the screen in two steps, because tmux moves a screen that is erased in a single step into its history. */
 const eraseScreen = "\x1b[2H\x1b[J\x1b[H\x1b[K"
 
 const withoutHistoryErase = (data: Uint8Array): Uint8Array =>
@@ -82,7 +82,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
 
   const scanner = makeDetachScanner(key, otherKeys)
 
-  /** Our own words wait until the program is between two sequences. */
+  /** ptyard's own notices, which are held until the program's output is between two escape sequences. */
   let pendingNotices = ""
   const flushNotices = () => {
     if (pendingNotices === "" || !tracker.isBetween()) return
@@ -130,7 +130,10 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     flushNotices()
   }
 
-  /** Joins the terminal to a link, until the detach key, the session's end, or this process's return from a stop. */
+  /**
+   * Joins the terminal to a link, until the detach key, the session's end, or this process's resumption after being
+   * suspended.
+   */
   const relay = Effect.fnUntraced(function* (history: number | undefined) {
     const sshAgent = options.readOnly ? undefined : process.env.SSH_AUTH_SOCK
     const within = process.env.PTYARD_SESSION
@@ -138,7 +141,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     const continued = yield* Deferred.make<void>()
 
     const onKeys = (data: Buffer | string) => {
-      // It is a string if Ink has set an encoding.
+      // `data` is a string if Ink has set an encoding.
       const bytes = typeof data === "string" ? Buffer.from(data) : data
       const keys = colorReader?.keysIn(bytes) ?? bytes
       if (Deferred.isDoneUnsafe(detached)) return
@@ -153,7 +156,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
       const next = size()
       if (next) link.resize(next)
     }
-    // The shell has had the terminal meanwhile, and has set its own modes.
+    // While this process was suspended, the shell had the terminal and set its own modes.
     const onContinued = () => {
       renewRawMode()
       stdin.pause()
@@ -163,7 +166,7 @@ export const attachTerminal = Effect.fnUntraced(function* (options: AttachOption
     yield* listen(stdout, "resize", onResize)
     yield* listen(process, "SIGCONT", onContinued)
     stdin.ref().resume()
-    // Input that flows with no listener is lost, and `askColors` may yet need it.
+    // Input that flows with no listener is lost, and `askColors` may still need to read answers from it.
     yield* Effect.addFinalizer(() => Effect.sync(() => stdin.pause()))
 
     // What was typed before still arrives, unless the program has stopped reading or the daemon is away.

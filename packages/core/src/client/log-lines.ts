@@ -2,14 +2,17 @@ import * as Stream from "effect/Stream"
 import type { LogRecord } from "../domain/output.ts"
 import { type LineReaderOptions, makeLineReader } from "../terminal/lines/line-reader.ts"
 
-/** A line of a log: the program's own, a restart mark, or word of missing output. `live` ends a followed backlog. */
+/**
+ * A line of a log: the program's output, the "restarted" rule, or a notice of missing output. `live` ends the backlog
+ * of a followed log.
+ */
 export interface LogLine {
   readonly kind: "output" | "restart" | "gap" | "live"
   readonly time: number
   readonly text: string
 }
 
-/** What to say of a `Gap`. */
+/** The notice for a `Gap` in a log. */
 export const describeGap = (bytes: number): string =>
   `${bytes} bytes of output are missing here: dropped at the log's limit, or never stored whole`
 
@@ -44,7 +47,7 @@ export const logLines = <E, R>(
     )
   })
 
-/** The same as text alone. Where output is missing, a line in brackets says so. */
+/** The lines of `logLines`, as text alone. Where output is missing, a line in brackets says so. */
 export const plainLines = <E, R>(records: Stream.Stream<LogRecord, E, R>): Stream.Stream<string, E, R> =>
   logLines(records).pipe(
     Stream.filter(({ kind }) => kind !== "live"),

@@ -3,7 +3,7 @@ import type { SessionEvent } from "../domain/events.ts"
 import type { Info } from "../domain/info.ts"
 import { printable } from "../text/printable.ts"
 
-/** The ways to tell. */
+/** Which kinds of notification are turned on. */
 export interface Notify {
   readonly desktop: boolean
   readonly bell: boolean
@@ -12,10 +12,10 @@ export interface Notify {
 
 export const everyWay: Notify = { desktop: true, bell: true, title: true }
 
-/** When more sessions than this have news at once, one notification counts them. */
+/** When more sessions than this begin to need attention at once, a single notification gives their number. */
 const maxNotifications = 3
 
-/** The sessions after an event of a subscription that is `listed`. */
+/** The list of sessions after one more event of a subscription that is `listed`. */
 export const afterEvent = (sessions: ReadonlyArray<Info>, event: SessionEvent): ReadonlyArray<Info> => {
   if (event.type === "pty.listed") return event.properties.sessions
   if (event.type === "pty.deleted") return sessions.filter(({ id }) => id !== event.properties.id)
@@ -26,8 +26,8 @@ export const afterEvent = (sessions: ReadonlyArray<Info>, event: SessionEvent): 
 }
 
 /**
- * Gives the sessions whose need is new since the last call. What is there at the first is no news, and nor is new
- * evidence for the same need, which a crash loop has at every turn.
+ * Makes a function that returns the sessions with a new reason for attention since its last call. The first call
+ * returns none. New evidence for the same reason does not count, because a crash loop has some at every restart.
  */
 export const makeNewsFinder = () => {
   let known: ReadonlyMap<string, string> | undefined
@@ -45,10 +45,12 @@ const notificationsOf = (news: ReadonlyArray<Info>) =>
     ? [`${news.length} sessions need you`]
     : news.map(({ name, attention }) => `${name} needs you (${attention?.reason}): ${attention?.evidence}`)
 
-/** Each method gives the bytes to write. */
+/** Makes a notifier. Its methods return the bytes to write to the terminal. */
 export const makeNotifier = (ways: Notify) => {
   const newsIn = makeNewsFinder()
-  /** The title that has been set, while the terminal's own is on its stack. */
+  /**
+   * The title that the notifier has set. While this is defined, the terminal's own title is saved on its title stack.
+   */
   let shown: string | undefined
 
   const leave = (): string => {
@@ -66,7 +68,7 @@ export const makeNotifier = (ways: Notify) => {
 
   return {
     leave,
-    /** `currentId` is the session that the person is in. */
+    /** `currentId` is the session that the person is in, which is left out. */
     see: (sessions: ReadonlyArray<Info>, currentId: string | undefined, title: string): string => {
       const news = newsIn(sessions).filter(({ id }) => id !== currentId)
       const count = sessions.filter(({ id, attention }) => attention && id !== currentId).length

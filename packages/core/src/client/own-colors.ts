@@ -1,18 +1,23 @@
-// Learns the colours of this process's terminal, whose answers come among the keys.
+// Asks this process's terminal for its colours. The answers arrive on stdin, mixed with the keys.
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import type { TerminalColors } from "../domain/basics.ts"
 import { listen } from "./own-terminal.ts"
 
-/** Not every terminal tells its colours. All tell their attributes, so that answer shows that no other is on its way. */
+/**
+ * Asks for both colours, and then for the device attributes. Not every terminal reports its colours, but all report
+ * their attributes, so that answer shows that no other is on its way.
+ */
 const query = "\x1b]10;?\x1b\\\x1b]11;?\x1b\\\x1b[c"
 
 const timeoutsMs = {
-  /** For any answer at all. Something that is silent for longer is no terminal, but a script that plays one. */
+  /** For any answer at all. Whatever is silent for longer is not a terminal, but a script that imitates one. */
   attributes: 4000,
-  /** For colours after the attributes: a multiplexer may answer those itself, and pass the other questions on. */
+  /**
+   * For colours after the attributes: a multiplexer may report the attributes itself, and pass the other queries on.
+   */
   colors: 2000,
-  /** For the answers when leaving, which holds up the person's shell. */
+  /** For the answers when leaving. This wait holds up the person's shell. */
   leaving: 2000,
 }
 
@@ -83,8 +88,8 @@ const readLastAnswers = Effect.fnUntraced(function* (reader: ColorReader) {
 }, Effect.scoped)
 
 /**
- * Asks the terminal, which must be raw, and whose every listener must read through `reader`. At its end the scope waits
- * for answers that are on their way, which would otherwise be typed into the shell.
+ * Sends the colour query. The terminal must be in raw mode, and every listener on stdin must read through `reader`.
+ * When the scope closes, it waits for answers that are on their way, which would otherwise be typed into the shell.
  */
 export const askColors = (reader: ColorReader) =>
   Effect.acquireRelease(

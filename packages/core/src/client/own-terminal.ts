@@ -27,7 +27,10 @@ const enterRawMode = (done: () => void) => {
     .on("error", done)
 }
 
-/** For after a shell has had the terminal. Node does nothing while it takes raw mode to be set, so that is left first. */
+/**
+ * Enters raw mode again after a shell has had the terminal. Node does nothing if it believes that raw mode is set, so
+ * raw mode is left first.
+ */
 export const renewRawMode = (): void => {
   process.stdin.setRawMode(false)
   enterRawMode(() => {})

@@ -3,14 +3,14 @@ import type { LogRecord } from "../domain/output.ts"
 import { makeLineReader } from "../terminal/lines/line-reader.ts"
 import { describeGap } from "./log-lines.ts"
 
-/** The text between two line feeds, with its own, and the offset from which a log gives it again. */
+/** One line of a log, with its line feed. `from` is the offset from which to read the log to get this line again. */
 export interface PlacedLine {
   readonly kind: "output" | "gap"
   readonly from: number
   readonly text: string
 }
 
-/** A log as lines that know their place, for reading in pages. `start` is the offset at which the records begin. */
+/** A log as lines with their offsets, for reading in pages. `start` is the offset at which the records begin. */
 export const placedLines = <E, R>(
   records: Stream.Stream<LogRecord, E, R>,
   start = 0,

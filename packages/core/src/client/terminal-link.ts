@@ -6,7 +6,9 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { makeTerminalLink, type TerminalChannel } from "../typing/link.ts"
 import { writesTo } from "../typing/typist.ts"
 
-/** The service's own `link`, or else one made of its `attach` and `write`. */
+/**
+ * Opens a terminal link: the service's own `link` if it has one, or else a link built from its `attach` and `write`.
+ */
 export const openTerminalLink = Effect.fnUntraced(function* (sessions: SessionsApi, request: AttachRequest) {
   if (sessions.link) return yield* sessions.link(request)
   const { id, run } = yield* sessions.get({ id: request.id })

@@ -1,5 +1,5 @@
-// Where a person was: the session that they last attached to, and the dashboard's panes. It is a convenience, so a file
-// that cannot be read or written is no error.
+// What a person was last looking at: the session that they attached to, and the dashboard's panes. The state is only a
+// convenience, so a file that cannot be read or written is not an error.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"

@@ -9,7 +9,7 @@ import { kernelFile, orNothing } from "./platform.ts"
 const currentEnv = (): Env =>
   Object.fromEntries(Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
 
-/** This process's folder; undefined if that was deleted. */
+/** This process's working folder; undefined if the folder was deleted. */
 export const currentFolder = (): string | undefined => orNothing(() => process.cwd()) || undefined
 
 /** A path made absolute. If the current folder was deleted, its old name gives the clearest error later. */
@@ -26,8 +26,9 @@ export const speakForParent = (): void => {
 }
 
 /**
- * Node raises its soft limit on open files to the hard one as it starts, and keeps no trace of the old value. The parent
- * still has that, unless the limits were changed on the way here, which another hard limit gives away.
+ * Node raises its soft limit on open files to the hard limit as it starts, and keeps no trace of the old value. The
+ * parent process still has the old value, unless the limits were changed in between, in which case the two hard limits
+ * differ.
  */
 const beforeNode = (own: Limits): Limits => {
   const { nofile } = limitsOf(process.ppid)
@@ -59,14 +60,17 @@ export interface Caller {
   readonly inherit: Inheritance
 }
 
-/** What has come from another process is whole already, and must gain nothing of this one's, such as its processors. */
+/**
+ * Fills the gaps in an inheritance from this process. An inheritance from another process is already complete, and must
+ * gain nothing from this process, such as its processors.
+ */
 const completed = (given: Inheritance = {}): Inheritance => {
   if (given.umask !== undefined && given.nice !== undefined && given.limits) return given
   const own = currentInheritance()
   return { ...own, ...given, limits: { ...own.limits, ...given.limits } }
 }
 
-/** Fills in this process's own, where a program leaves them open. */
+/** Fills in this process's folder, environment and inheritance, where the program does not give its own. */
 export const fromCaller = <P extends Program>(program: P): P & Caller => ({
   ...program,
   cwd: absolute(program.cwd),

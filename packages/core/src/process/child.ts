@@ -40,7 +40,8 @@ const runTracked = Effect.fnUntraced(function* (
     const { child } = spawnWithLimits(launch, tag, ({ command, args, cwd, env }) =>
       spawnMasked(command, args, { ...options, cwd, env: { ...env, ...tagEnvironment(tag) } }),
     )
-    // Not "close", which a background child that holds the pipes would put off. One more turn reads the rest.
+    // Wait for "exit", because a background child that holds the pipes would delay "close". One more turn of the event
+    // loop reads the remaining output.
     child.on("error", reject).on("exit", (code, signal) => setImmediate(resolve, exitCodeOf(code, signal)))
     if (child.pid === undefined) return
     tree.lead(child.pid)
@@ -67,7 +68,7 @@ export const runCommand = (launch: Launch): Effect.Effect<{ exitCode: number; ou
 /** Runs a command on this process's own terminal, and gives its exit code. */
 export const runAttached = (launch: Launch): Effect.Effect<number, Error> =>
   Effect.suspend(() => {
-    // The spawn itself may succeed all the same, since `prlimit` or `nice` can go first.
+    // Check first, because the spawn succeeds even for a missing program when `prlimit` or `nice` is put before it.
     const [reason, why] = checkProgram(launch) ?? []
     if (reason)
       return Effect.fail(Object.assign(new Error(why), { code: reason === "not-found" ? "ENOENT" : "EACCES" }))

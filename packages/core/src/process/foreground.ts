@@ -2,7 +2,10 @@ import { hasProc, kernelFile } from "./platform.ts"
 import { parseStat } from "./proc.ts"
 import { outputOf } from "./tool.ts"
 
-/** The process group that a terminal's keys go to, and its leader's command line, which is empty once that has ended. */
+/**
+ * The process group that a terminal's keys go to, and its leader's command line, which is empty once the leader has
+ * ended.
+ */
 export interface Foreground {
   readonly group: number
   readonly argv: ReadonlyArray<string>

@@ -1,10 +1,13 @@
-// What process 1 owes its container: every orphan becomes its child, and stays a zombie until it is waited for.
+// The duty of process 1 in a container: every orphan becomes its child, and stays a zombie until it is waited for.
 import { libc } from "./libc.ts"
 import { endedChildren } from "./proc.ts"
 
 const pauseMs = 250
 
-/** Node and node-pty wait for their own children at once. One that is still there after a pause is nobody's. */
+/**
+ * Reaps orphaned zombies. Node and node-pty wait for their own children at once, so a zombie that is still there after
+ * a pause is an orphan.
+ */
 export const reapOrphans = (): void => {
   let seen: ReadonlyArray<number> = []
   let timer: NodeJS.Timeout | undefined

@@ -7,18 +7,24 @@ import { join } from "node:path"
 type Koffi = typeof import("koffi")
 
 export interface Sharing {
-  /** Sends descriptors over a Unix socket, as one message. It throws if that has no room. */
+  /** Sends descriptors over a Unix socket, as one message. Throws if the socket has no room. */
   sendDescriptors(socket: number, fds: ReadonlyArray<number>): void
-  /** Takes one message, which must have arrived. It gives fewer than were sent if this process has no room for them. */
+  /**
+   * Receives one message, which must have arrived. Returns fewer descriptors than were sent if this process has no room
+   * for them.
+   */
   receiveDescriptors(socket: number): Array<number>
   closeOnExec(fd: number): void
-  /** A file of zeros that has no name. */
+  /** Opens an anonymous file of zeros, and returns its descriptor. */
   makeMemory(bytes: number): number
   /** Maps a file for as long as the buffer is in use. The descriptor may be closed. */
   map(fd: number, bytes: number): Buffer
-  /** Gives back the memory of whole pages of such a buffer, on Linux. Their content is lost. */
+  /** On Linux: frees the memory of whole pages of a buffer from `map`. Their content is lost. */
   discard(pages: Buffer): void
-  /** On Linux: sends bytes of a file from `offset[0]` on, which the kernel moves past those that it has sent. */
+  /**
+   * On Linux: sends bytes of a file from `offset[0]` on. The kernel advances `offset[0]` past the bytes that it has
+   * sent.
+   */
   readonly sendFile: ((to: number, file: number, offset: BigInt64Array, bytes: number) => number) | undefined
   socketPair(): readonly [number, number]
 }
@@ -28,7 +34,7 @@ export const maxDescriptors = 64
 
 const isMac = process.platform === "darwin"
 
-/** The two systems differ in the width of the lengths in `msghdr` and `cmsghdr`, and in SOL_SOCKET and MSG_DONTWAIT. */
+/** macOS and Linux differ in the width of the lengths in `msghdr` and `cmsghdr`, and in SOL_SOCKET and MSG_DONTWAIT. */
 const { lengthType, levelAt, dataAt, solSocket, dontWait } = isMac
   ? { lengthType: "uint32_t", levelAt: 4, dataAt: 12, solSocket: 0xffff, dontWait: 0x80 }
   : { lengthType: "size_t", levelAt: 8, dataAt: 16, solSocket: 1, dontWait: 0x40 }
@@ -120,7 +126,10 @@ export const bindSharing = (koffi: Koffi, library: ReturnType<Koffi["load"]>): S
   }
 }
 
-/** What is stored through a mapping must be read through a descriptor that has been passed. */
+/**
+ * A self-test: a byte that is stored through a mapping must be readable through a descriptor that was passed over a
+ * socket.
+ */
 export const sharingWorks = (calls: Sharing): boolean => {
   const [from, to] = calls.socketPair()
   const memory = calls.makeMemory(1)

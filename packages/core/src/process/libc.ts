@@ -11,25 +11,25 @@ export interface LineMode {
   readonly canonical: boolean
 }
 
-/** A limit on a resource. Where there is none, it is `Infinity`. */
+/** A limit on a resource. Unlimited is `Infinity`. */
 export interface Bounds {
   readonly soft: number
   readonly hard: number
 }
 
 interface Libc extends Sharing {
-  /** Undefined if the descriptor is no terminal. */
+  /** Undefined if the descriptor is not a terminal. */
   lineMode(fd: number): LineMode | undefined
   /** How many bytes a terminal has ready to be read. */
   unreadBytes(fd: number): number
-  /** This process's limit on the resource with this number, and the means to change it, which says if it did. */
+  /** Gets and sets this process's limit on the resource with this number. `setLimit` returns whether it succeeded. */
   limit(resource: number): Bounds | undefined
   setLimit(resource: number, to: Bounds): boolean
   /** Undefined once the process has gone. */
   sessionOf(pid: number): number | undefined
   /** Waits for a child that has ended. */
   reap(pid: number): void
-  /** Only on macOS: Linux has them in /proc. */
+  /** A process's signal masks. Only on macOS: Linux has them in /proc. */
   signalsOf(pid: number): SignalMasks | undefined
 }
 
@@ -91,7 +91,9 @@ const bind = (): Libc => {
   }
 }
 
-/** A new terminal is known to be in line mode, with echo, and to have no input. Node is known to ignore SIGPIPE. */
+/**
+ * A self-test against known answers: a new terminal is in line mode, with echo, and has no input; Node ignores SIGPIPE.
+ */
 const passesCheck = (calls: Libc) => {
   const fd = openSync("/dev/ptmx", constants.O_RDWR | constants.O_NOCTTY)
   try {
@@ -123,7 +125,7 @@ const load = () => {
 
 let loaded: Libc | string | undefined
 
-/** The calls, which are loaded at the first use, or why they cannot be had. */
+/** The system calls, which are loaded at first use, or the reason why they are unavailable. */
 export const loadLibc = (): Libc | string =>
   process.env.PTYARD_SYSTEM_CALLS === "0" ? "PTYARD_SYSTEM_CALLS=0 turns them off" : (loaded ??= load())
 

@@ -5,15 +5,18 @@ import { kernelFile } from "./platform.ts"
 export interface Resource {
   /** As `prlimit` names it. */
   readonly name: string
-  /** Its number on Linux, which is also its line in /proc/PID/limits. */
+  /** The resource's number on Linux, which is also its line in /proc/PID/limits. */
   readonly number: number
-  /** Its name in Node's diagnostic report. */
+  /** The resource's name in Node's diagnostic report. */
   readonly reported?: string
-  /** The letters of `ulimit` for it, of which a shell knows one, and the size of the unit that it takes. */
+  /**
+   * The option letters of `ulimit` for the resource, of which each shell knows one, and the size of the unit that
+   * `ulimit` takes.
+   */
   readonly ulimit?: readonly [letters: string, unit: number]
 }
 
-/** All but the limit on file locks, which holds a tree's mark. */
+/** Every resource but file locks, whose limit holds a tree's limit tag. */
 export const resources: ReadonlyArray<Resource> = [
   { name: "cpu", number: 0, reported: "cpu_time_seconds", ulimit: ["t", 1] },
   { name: "fsize", number: 1, reported: "file_size_blocks", ulimit: ["f", 512] },
@@ -44,7 +47,7 @@ const limitsFrom = (find: (resource: Resource) => { soft?: unknown; hard?: unkno
     }),
   )
 
-/** A process's limits. Only Linux tells them, so elsewhere there are none. */
+/** A process's limits. Only Linux exposes them, so elsewhere the result is empty. */
 export const limitsOf = (pid: number | "self"): Limits => {
   const lines = kernelFile(`/proc/${pid}/limits`).split("\n")
   return limitsFrom(({ number }) => /^.{26}(?<soft>\S+) +(?<hard>\S+)/.exec(lines[number + 1] ?? "")?.groups)
@@ -59,7 +62,7 @@ interface Report {
 export const nodeReport = (): Report => {
   const report = process.report as NodeJS.ProcessReport & { excludeNetwork: boolean }
   const { excludeNetwork } = report
-  // Otherwise it looks up the name of every socket's peer.
+  // Otherwise the report looks up the name of every socket's peer.
   report.excludeNetwork = true
   const made = report.getReport() as Report
   report.excludeNetwork = excludeNetwork

@@ -11,7 +11,7 @@ export interface Listener {
   readonly port: number
   /** A port that is closed and opened again has another id. */
   readonly id: string
-  /** The processes that have it open. Absent where the list of sockets does not say. */
+  /** The processes that have the socket open. Absent where the list of sockets does not say. */
   readonly pids?: ReadonlyArray<number>
 }
 
@@ -64,7 +64,7 @@ export const listenersFromLsof = async (): Promise<Array<Listener>> => {
 
 export const readListeners = (): Promise<Array<Listener>> => (hasProc() ? listenersFromProc() : listenersFromLsof())
 
-/** Every descriptor of these processes, as its pid and what it is open on. */
+/** Every descriptor of these processes, as the process's pid and what the descriptor refers to. */
 function* descriptorsOf(pids: Iterable<number>): Generator<readonly [number, string]> {
   for (const pid of pids) {
     const fds = orNothing(() => readdirSync(`/proc/${pid}/fd`).join()).split(",")

@@ -15,7 +15,7 @@ export const spawnMasked = (
   const nothing = openSync("/dev/null", "r")
   try {
     const length = Math.max(options.stdio.length - 1, ...openMasters) + 1
-    // Node drops holes from this list, so the other places say "ignore", which past stderr leaves them alone.
+    // Node drops holes from this list, so the other entries say "ignore", which leaves a descriptor above stderr alone.
     const stdio = Array.from({ length }, (_, fd) => options.stdio[fd] ?? (openMasters.has(fd) ? nothing : "ignore"))
     return spawn(command, args, { ...options, stdio })
   } finally {

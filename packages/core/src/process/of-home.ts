@@ -37,7 +37,10 @@ export const findServers = async (home: string): Promise<Array<HomeServer>> => {
   })
 }
 
-/** The processes that bear the id of one of a home's sessions. Only a daemon can tell which of them are to end. */
+/**
+ * The processes that are tagged with the id of one of a home's sessions. Only a daemon can tell which of them should be
+ * ended.
+ */
 export const findSessionProcesses = async (home: string): Promise<Array<ProcessRow>> => {
   const folder = join(home, "sessions")
   if (!existsSync(folder)) return []

@@ -1,23 +1,29 @@
 // What differs between the systems that ptyard runs on.
 import { existsSync, readFileSync } from "node:fs"
 
-/** Whether processes are read from Linux's /proc. `PTYARD_PROCESSES=ps` selects the way of macOS on Linux too. */
+/**
+ * Whether processes are read from Linux's /proc. `PTYARD_PROCESSES=ps` selects `ps` and `lsof`, as on macOS, on Linux
+ * too.
+ */
 export const hasProc = (): boolean => process.platform === "linux" && process.env.PTYARD_PROCESSES !== "ps"
 
-/** The variables that choose how ptyard meets the system, for the programs of its own that it starts. */
+/** The variables that choose how ptyard accesses the system, to pass on to its own helper programs. */
 export const platformEnv = (): Record<string, string | undefined> => {
   const { PTYARD_PROCESSES, PTYARD_SYSTEM_CALLS } = process.env
   return { PTYARD_PROCESSES, PTYARD_SYSTEM_CALLS }
 }
 
-/** Where the system has one of its own tools. The caller's PATH has no say. */
+/** The path of a system tool, looked for in fixed folders. The caller's PATH is not used. */
 export const systemTool = (name: string): string | undefined =>
   ["/usr/bin", "/bin", "/run/current-system/sw/bin"].map((folder) => `${folder}/${name}`).find(existsSync)
 
 const isGone = (error: unknown) =>
   ["ENOENT", "ESRCH", "EACCES", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "")
 
-/** Reads from /proc, where a process can end at any moment and another user's files are closed to us. */
+/**
+ * Runs a read from /proc. Gives an empty string if the process has ended, as it can at any moment, or belongs to
+ * another user.
+ */
 export const orNothing = (read: () => string): string => {
   try {
     return read()
@@ -30,7 +36,9 @@ export const orNothing = (read: () => string): string => {
 /** The text of one of the kernel's files; empty if this system has none. */
 export const kernelFile = (path: string): string => orNothing(() => readFileSync(path, "utf8"))
 
-/** The JavaScript runtime and its version. Others claim a version of Node too. */
+/**
+ * The JavaScript runtime and its version. Bun and Deno are checked first, because they report a version of Node too.
+ */
 export const runtimeName = (): string => {
   const { bun, deno, node } = process.versions
   if (bun) return `Bun ${bun}`

@@ -18,7 +18,7 @@ export const readPs = async (): Promise<Array<ProcessRow>> => {
   if (text === "") throw new Error("ps listed nothing")
   const lines = [...text.matchAll(linePattern)]
   const calls = libc()
-  // The state `s` is that of a session's leader, and all on its terminal are in its session.
+  // The state `s` is that of a session's leader, and every process on the leader's terminal is in its session.
   const leaders = new Map(
     lines.flatMap(([, pid, , , , tty = "", state]) => (state?.includes("s") && tty[0] !== "?" ? [[tty, pid]] : [])),
   )

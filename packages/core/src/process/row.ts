@@ -1,4 +1,6 @@
-/** The variable that marks a session's processes. It holds the ids of the session and of those around it. */
+/**
+ * The variable that tags a session's processes. It holds the ids of the session and of the sessions that enclose it.
+ */
 export const tagVariable = "PTYARD_TAGS"
 
 /** The signals that a process ignores and those that it catches, a bit each from SIGHUP up. */
@@ -12,30 +14,30 @@ export interface ProcessRow {
   readonly pid: number
   readonly parent: number
   readonly group: number
-  /** Its kernel session. */
+  /** The id of the process's kernel session. */
   readonly session: number
   /** The same pid with another start time is another process. */
   readonly started: string
   readonly name: string
   readonly tags: ReadonlyArray<string>
-  /** Whether its environment comes from a pane of tmux, screen or zellij. */
+  /** Whether the process's environment comes from a pane of tmux, screen or zellij. */
   readonly isFromPane: boolean
-  /** The value of the limit that names its tree: see mark.ts. Only /proc tells it. */
+  /** The limit tag of the process's innermost tree: see `limitTagOf`. Only available from /proc. */
   readonly limitTag?: number | undefined
   readonly stopped: boolean
   /** The process group that its terminal's keys go to; not positive if it has no terminal. */
   readonly foregroundGroup: number
   /** Undefined where the system does not say. */
   readonly signals: () => SignalMasks | undefined
-  /** Its own CPU time and that of the children it has waited for. */
+  /** The CPU time of the process and of the children that it has waited for. */
   readonly cpuMs: number
   readonly memoryBytes: number
   readonly argv: () => ReadonlyArray<string>
-  /** What names the pipe on a descriptor, if it is one. Only /proc tells it. */
+  /** The identity of the pipe on a descriptor; undefined if that is not a pipe. Only available from /proc. */
   readonly pipeAt?: (fd: number) => string | undefined
 }
 
-/** Tells a process from a later one with its pid. */
+/** A key that tells a process from a later process with the same pid. */
 export const keyOf = ({ pid, started }: ProcessRow): string => `${pid} ${started}`
 
 export const descendantsOf = ({ pid }: ProcessRow, rows: ReadonlyArray<ProcessRow>): Array<ProcessRow> =>

@@ -1,4 +1,4 @@
-// The one look at the system's processes and ports that all who measure share.
+// Samples the system's processes and ports. Everything that measures usage shares these samples.
 import { readlink } from "node:fs/promises"
 import type { Usage } from "../domain/info.ts"
 import { type Listener, readListeners, withOwningPids } from "./listeners.ts"
@@ -26,7 +26,7 @@ const takeSample = async (): Promise<Sample> => {
 let underWay: Promise<unknown> = Promise.resolve()
 let upcoming: Promise<Sample> | undefined
 
-/** A sample begun after this call. One is taken at a time, and all who ask meanwhile share the next. */
+/** A sample begun after this call. Only one sample is taken at a time, and all who ask meanwhile share the next. */
 export const sample = (): Promise<Sample> => {
   if (upcoming) return upcoming
   upcoming = underWay.then(() => {
@@ -64,7 +64,7 @@ export const usageOf = async (
 ): Promise<Omit<Usage, "id">> => {
   const total = (field: "cpuMs" | "memoryBytes") => members.reduce((sum, row) => sum + row[field], 0)
   const group = table.byPid.get(leader ?? 0)?.foregroundGroup
-  // The first of a pipeline leads its group, and may have ended.
+  // The first process of a pipeline leads the group, and may have ended.
   const foreground = members.find(({ pid }) => pid === group) ?? members.find((row) => row.group === group)
   return {
     cpuMs: total("cpuMs"),

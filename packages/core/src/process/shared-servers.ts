@@ -1,4 +1,5 @@
-// Servers that one program starts in passing, and that others then use. A stop that ended one would end their work too.
+// Servers that one program starts in passing, and that other programs then use. A stop that ended such a server would
+// end the work of those programs too.
 import { basename } from "node:path"
 import { descendantsOf, type ProcessRow } from "./row.ts"
 
@@ -26,7 +27,7 @@ const proxiesOf = (master: ProcessRow, rows: ReadonlyArray<ProcessRow>) => {
 
 /** What is known of a tree beside its members. */
 interface TreeFacts {
-  /** The user's own shared servers. */
+  /** The names of further shared servers, as the user has listed them. */
   readonly names: ReadonlyArray<string>
   /** Whether a process is known to be the tree's own, or known to be shared. */
   readonly isOwn: (row: ProcessRow) => boolean
@@ -42,7 +43,8 @@ export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, i
   const open = members.filter((row) => !isOwn(row))
   const detached = open.filter((row) => row.foregroundGroup <= 0 || isOrphan(row))
   const hasPanes = detached.some(isMultiplexer)
-  // What detaches itself from a pane has no tie to the server but its environment. If it hides that, only its age tells.
+  // A process that detaches from a pane has no tie to the multiplexer but its environment. If it hides its environment,
+  // the only sign is that it started late.
   const cameFromPane = (row: ProcessRow) =>
     isOrphan(row) && (row.isFromPane || (hasPanes && row.tags.length === 0 && isLate(row)))
   const isServer = (row: ProcessRow) =>
@@ -53,7 +55,7 @@ export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, i
   const rootLimitTags = new Set([undefined, ...roots.map(({ limitTag }) => limitTag)])
   for (const row of spared) {
     const inItsSession = open.filter(({ session }) => session === row.pid)
-    // Another mark is that of a tree which began under the server, as with `ptyard run` in a pane.
+    // A different limit tag is that of a tree which began under the server, as with `ptyard run` in a pane.
     const inItsTree = rootLimitTags.has(row.limitTag) ? [] : open.filter(({ limitTag }) => limitTag === row.limitTag)
     for (const other of [...descendantsOf(row, open), ...inItsSession, ...inItsTree]) spared.add(other)
   }

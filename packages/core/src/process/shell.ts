@@ -19,7 +19,7 @@ const shells = new Set([
 /** Whether a command is a shell, by its whole file name: `ssh` and `deploy.sh` are not. */
 export const isShell = (command: string): boolean => shells.has(basename(command).replace(/^-/, ""))
 
-/** The options of shells that take a value which is no script. */
+/** The options of shells that take a value which is not a script. */
 const optionWithValue = /^(?:--rcfile|--init-file|--init-command|-C|[-+][oO])$/
 
 /** Whether a command line is a shell that reads its commands from the terminal. */

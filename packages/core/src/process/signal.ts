@@ -5,7 +5,7 @@ import { descendantsOf, type ProcessRow, type SignalMasks } from "./row.ts"
 import { isFilter, isShell } from "./shell.ts"
 import { scanProcesses } from "./table.ts"
 
-/** Sends a signal, and says whether there was a process of ours to take it. */
+/** Sends a signal, and returns whether the process exists and may be signalled by this user. */
 export const sendSignal = (pid: number, signal: string): boolean => {
   try {
     return process.kill(pid, signal)
@@ -49,10 +49,10 @@ export const catchesByDefault = (row: ProcessRow, signal: string): boolean =>
 
 const harmlessSignals = ["SIGCHLD", "SIGCONT", "SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU", "SIGURG", "SIGWINCH"]
 
-/** The kernel's flag on a process that has taken a fatal signal, and is on its way out. */
+/** The kernel's flag on a process that has received a fatal signal, and is exiting. */
 const signalledFlag = 0x400
 
-/** Whether a child has ended, or has been sent a signal that will end it. Only Linux tells of the second. */
+/** Whether a child has ended, or has been sent a signal that will end it. Only Linux reveals such a signal. */
 export const isDying = (pid: number): boolean => {
   if (!hasProc()) return !exists(pid)
   // In this order, since a signal is first pending and then taken.
@@ -69,8 +69,9 @@ export const isDying = (pid: number): boolean => {
 const reloadSignals = ["SIGHUP", "SIGUSR1", "SIGUSR2"]
 
 /**
- * Passes a reload signal to the programs in a process group that handle it, and to their children. The shell that waits
- * for one, or the next in its pipeline, would only die of it. It says false, and sends nothing, if none is to be spared.
+ * Sends a reload signal to the programs in a process group that handle it, and to their children. The rest of the
+ * group, such as a shell that waits for a handler or the next program in its pipeline, would only die of the signal.
+ * Returns false, and sends nothing, if there is no handler or no process to spare.
  */
 export const signalHandlers = async (leader: number, signal: string): Promise<boolean> => {
   if (!reloadSignals.includes(signal)) return false

@@ -1,6 +1,7 @@
-// Hands a caller's inheritance down to a child. The umask and the mark are set round the fork. A limit cannot be: one on
-// memory, files or processor time would bring this process down. So where a limit, the priority or the processors differ
-// from our own, the system's tool for it goes first, and replaces itself with the program.
+// Hands a caller's inheritance down to a child. The umask and the limit tag are set on this process for the duration of
+// the fork. Other limits cannot be: a limit on memory, files or processor time would bring this process down. So where
+// a limit, the priority or the processors differ from this process's, the system's tool for that setting (`prlimit`,
+// `nice`, `taskset`) is run first, and replaces itself with the program.
 import { getPriority, setPriority } from "node:os"
 import type { Inheritance } from "../domain/basics.ts"
 import type { Launch } from "../domain/program.ts"
@@ -10,7 +11,7 @@ import { ownLimits, type Resource, resources } from "./limits.ts"
 import { withLimitTag } from "./mark.ts"
 import { hasProc, systemTool } from "./platform.ts"
 
-/** The words to put before a command line, and what even they cannot give. */
+/** The words to put before a command line to apply a setting, and descriptions of what could not be applied. */
 interface Step {
   readonly prefix: ReadonlyArray<string>
   readonly withheld: ReadonlyArray<string>
@@ -86,8 +87,8 @@ export const withUmask = <A>(umask: number | undefined, action: () => A): A => {
 }
 
 /**
- * Has `spawn` start a program as its caller would have, as a member of the tree `tag`. `withheld` names what it could not
- * be given: only a privileged process can lift a hard limit, or raise a priority.
+ * Has `spawn` start a program as its caller would have, as a member of the tree `tag`. `withheld` names what the
+ * program could not be given: only a privileged process can lift a hard limit, or raise a priority.
  */
 export const spawnWithLimits = <Child>(
   launch: Launch,

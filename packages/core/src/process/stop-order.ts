@@ -1,12 +1,16 @@
-// Who is signalled when. Were all signalled at once, a program would lose its clean-up or its last words:
-// - When a terminal's first process ends, the kernel hangs up on the others. That is often a shell round the program, or
+// The order in which a stop signals processes. If all were signalled at once, a program could lose its clean-up or its
+// last output:
+// - When a terminal's first process ends, the kernel hangs up on the others. The first is often a shell round the
 //   program, or waits for such a shell. So a parent that the signal would end is paused until its descendants end.
-// - The next in a pipeline is left to read to the end.
+// - A process that reads from a pipeline is left to read to the end of its input.
 import { descendantsOf, keyOf, type ProcessRow } from "./row.ts"
 import { isFilter } from "./shell.ts"
 
 interface StopOrder {
-  /** Of those that are left, the ones whose turn has come. Each is given once, and none that began later. */
+  /**
+   * The processes in `left` that should be signalled now. Each is returned once. Processes that began after the order
+   * was made never are.
+   */
   due(left: ReadonlyArray<ProcessRow>, now: number): Array<ProcessRow>
   isWaiting(row: ProcessRow): boolean
 }
@@ -40,7 +44,7 @@ export const makeStopOrder = (
     due: (left, now) => {
       const alive = new Set(left.map(keyOf))
       const isBlocked = (row: ProcessRow) => turns.get(keyOf(row))?.after.some((key) => alive.has(key))
-      // They wait for each other, as after `exec > >(tee log)`.
+      // Every remaining process waits for another, as after `exec > >(tee log)`.
       const deadlocked = left.every(isBlocked)
       return left.filter((row) => {
         const turn = turns.get(keyOf(row))

@@ -6,13 +6,23 @@ import { catchesByDefault, catchesOrIgnores, ignores, sendSignal } from "./signa
 import { makeStopOrder } from "./stop-order.ts"
 import { type ProcessTable, scanProcesses } from "./table.ts"
 
-/** How long SIGKILL is given. Only a process stuck in the kernel, or another user's, outlasts it. */
+/**
+ * How long processes get to die after SIGKILL. Only a process stuck in the kernel, or another user's, outlasts this.
+ *
+ * This is one part of the 17 s that a stop can take beyond its grace period (docs/limits.md):
+ * - 4 s for a paused parent: `parentTimeoutMs` to pause, and as long again to end;
+ * - 3 s for SIGKILL;
+ * - 10 s for the exit to be reported, or 1 s if a process is left (see session/actor/lifecycle.ts).
+ */
 const killTimeoutMs = 3000
 
-/** How long a parent is given to come to a halt, and to end once the grace has run out on its children. */
+/** How long a parent gets to pause after SIGSTOP, and again to end once its children have used up the grace period. */
 const parentTimeoutMs = 2000
 
-/** How long the next in a pipeline is given to end by itself. One that ignores the end of its input loses this much grace. */
+/**
+ * How long the reader of a pipeline gets to end by itself. A reader that ignores the end of its input loses this much
+ * grace.
+ */
 const flushMs = 1000
 
 /** How a tree is asked to end. */
@@ -24,7 +34,10 @@ export interface SweepOptions {
 
 const isInteractive = (row: ProcessRow) => isShell(row.name) && isInteractiveShell(row.argv())
 
-/** A terminal's first process that runs its trap on EXIT and ends. A child that ignores the signal may need that trap. */
+/**
+ * Whether this is a terminal's first process, and would run its trap on EXIT and end. False if a child ignores the
+ * signal, because that child may need the trap.
+ */
 const endsAfterTrap = (row: ProcessRow, signal: string, rows: ReadonlyArray<ProcessRow>) =>
   row.pid === row.session &&
   row.foregroundGroup > 0 &&
@@ -34,7 +47,10 @@ const endsAfterTrap = (row: ProcessRow, signal: string, rows: ReadonlyArray<Proc
 const endsAtOnce = (row: ProcessRow, signal: string, rows: ReadonlyArray<ProcessRow>) =>
   isInteractive(row) ? signal === "SIGHUP" : !catchesOrIgnores(row, signal) || endsAfterTrap(row, signal, rows)
 
-/** Signals every member in its turn, and kills those left after the grace period. `survivors` outlive even that. */
+/**
+ * Signals every member in its turn, and kills the members that are left after the grace period. `survivors` outlive
+ * even SIGKILL.
+ */
 export const sweep = async (
   members: (table: ProcessTable) => Array<ProcessRow>,
   { signal, graceMs }: SweepOptions,
@@ -51,7 +67,7 @@ export const sweep = async (
     return members(table)
   }
   let left = await scanMembers()
-  /** Calls `round` after each look, until nobody is left, the time is up, or it gives false. */
+  /** Calls `round` after each scan, until no member is left, the time is up, or `round` returns false. */
   const pollUntilGone = async (millis: number, round: () => boolean | void) => {
     const deadline = performance.now() + millis
     for (let pause = 2; left.length > 0 && performance.now() < deadline; pause = Math.min(2 * pause, 50)) {
@@ -66,7 +82,7 @@ export const sweep = async (
     sendSignal(row.pid, "SIGCONT")
   }
 
-  /** Those that were asked to end, and had to be killed. */
+  /** The processes that were asked to end, and had to be killed. */
   const killed = new Map<string, ProcessRow>()
   const kill = (row: ProcessRow) => {
     if (sendSignal(row.pid, "SIGKILL") && signal !== "SIGKILL") killed.set(keyOf(row), row)
@@ -79,16 +95,17 @@ export const sweep = async (
     pausedRows = left.filter(tryPause)
     const paused = new Set(pausedRows.map(keyOf))
     const isPaused = (row: ProcessRow) => paused.has(keyOf(row))
-    // Until it has halted, a signal that its own parent passes on would still end it.
+    // Wait for the parents to pause. Until then, a signal that their own parent passes on would still end them.
     await pollUntilGone(parentTimeoutMs, () => left.some((row) => isPaused(row) && !row.stopped))
 
-    // Only those alive now are signalled: a later one may be doing a handler's clean-up.
+    // Only the processes that are alive now are signalled: a later process may be doing a signal handler's clean-up.
     const order = makeStopOrder(left, isPaused, Math.min(flushMs, graceMs / 2))
     const askThoseDue = () => order.due(left, performance.now()).forEach(askToEnd)
     askThoseDue()
     await pollUntilGone(graceMs, askThoseDue)
 
-    // A halted parent's children have used up the grace. Give it time too: an interactive shell saves its history.
+    // A paused parent's children have used up the grace period. Give the parent time too: an interactive shell saves
+    // its history.
     const late = left.filter((row) => isPaused(row) && order.isWaiting(row))
     if (late.length > 0) {
       for (const row of left) if (!late.includes(row)) kill(row)

@@ -7,7 +7,7 @@ import { inSlices } from "./slices.ts"
 
 /** The live processes at one moment, indexed by what relates them. */
 export interface ProcessTable {
-  /** When its reading began, by `performance.now()`. */
+  /** When the scan began, by `performance.now()`. */
   readonly readAt: number
   readonly byPid: ReadonlyMap<number, ProcessRow>
   readonly byParent: ReadonlyMap<number, ReadonlyArray<ProcessRow>>

@@ -6,32 +6,38 @@ import { type ProcessTable, reserveScan, scanProcesses } from "./table.ts"
 
 /** How a tree is ended. */
 export interface TreeSweep extends SweepOptions {
-  /** Spare the shared servers: the well-known ones, and those with these names. Default: spare none. */
+  /** Spare the shared servers: the well-known servers, and those with these names. Default: spare none. */
   readonly sparing?: ReadonlyArray<string> | undefined
 }
 
 /** The processes that did not simply end in a sweep, each as `name (pid)`. */
 export interface Remains {
-  /** Those that outlasted the grace period, and got SIGKILL. */
+  /** The processes that outlasted the grace period, and got SIGKILL. */
   readonly killed: ReadonlyArray<string>
-  /** Those that outlived SIGKILL too. */
+  /** The processes that outlived SIGKILL too. */
   readonly survivors: ReadonlyArray<string>
   /** The shared servers, which were left alone. */
   readonly spared: ReadonlyArray<string>
 }
 
-/** All the processes that came from one program: its descendants, its kernel session, and those with its tag or mark. */
+/**
+ * All the processes that came from one program: its descendants, its kernel session, and the processes with its tag in
+ * their environment or as their limit tag.
+ */
 export interface ProcessTree {
   /** Names the process, just started, that leads the tree's kernel session. */
   lead(pid: number): void
   members(table: ProcessTable): Array<ProcessRow>
-  /** Gives who is left, and stops trusting the leader's pid, which the system may now give to another process. */
+  /**
+   * Returns the remaining members, and stops trusting the leader's pid, which the system may now give to another
+   * process.
+   */
   release(): Promise<Array<ProcessRow>>
   /** Signals every member, and kills those left after the grace period. */
   sweep(options: TreeSweep, abort?: AbortSignal): Promise<Remains>
 }
 
-/** The environment that marks a process as part of the tree `tag`, and of any tree that this process is in. */
+/** The environment that tags a process as part of the tree `tag`, and of any tree that this process is in. */
 export const tagEnvironment = (tag: string): Record<string, string> => ({
   [tagVariable]: [process.env[tagVariable], tag].filter(Boolean).join(","),
 })
@@ -43,7 +49,7 @@ export const makeProcessTree = (tag: string): ProcessTree => {
   const limitTag = limitTagOf(tag)
   let leader: number | undefined
   let known: ReadonlyArray<ProcessRow> = []
-  /** A table from before this moment lacks what has been learnt since, and so teaches nothing. */
+  /** When `known` or `leader` was last set. A table that was read earlier is out of date, and must not change them. */
   let learntAt = 0
   /** The members at the end of the program; undefined while it runs. */
   let atEnd: ReadonlySet<string> | undefined = new Set()
@@ -61,7 +67,8 @@ export const makeProcessTree = (tag: string): ProcessTree => {
       ...(table.byTag.get(tag) ?? []),
       ...(table.byLimitTag.get(limitTag) ?? []),
     ])
-    // A process bears only its innermost tree's mark. Those trees are named by the tags that follow this one's.
+    // A process has only its innermost tree's limit tag. The trees inside this tree are named by the tags that follow
+    // `tag`.
     const inner = new Set((table.byTag.get(tag) ?? []).flatMap(({ tags }) => tags.slice(tags.indexOf(tag) + 1)))
     for (const each of inner) table.byLimitTag.get(limitTagOf(each))?.forEach((row) => found.add(row))
     for (const row of found) table.byParent.get(row.pid)?.forEach((child) => found.add(child))
@@ -75,7 +82,8 @@ export const makeProcessTree = (tag: string): ProcessTree => {
   }
 
   const sweepOwn = async ({ sparing: names, ...options }: TreeSweep, abort?: AbortSignal) => {
-    // Once its terminal or its parent has gone, any process looks detached, so the first verdict on each stands.
+    // Once its terminal or its parent has gone, any process looks detached. So a process that was once found to be the
+    // tree's own stays so.
     const own = new Set<string>()
     let servers: ReadonlyArray<ProcessRow> = []
     const ownMembers = (table: ProcessTable) => {

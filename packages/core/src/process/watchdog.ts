@@ -5,7 +5,7 @@ import { spawnMasked } from "./masked.ts"
 import { platformEnv } from "./platform.ts"
 import type { TreeSweep } from "./tree.ts"
 
-/** A tree to end, as the reaper is told of it. It gets the default grace unless it says otherwise. */
+/** A tree for the reaper to end. The grace period is the default unless one is given. */
 export interface WatchedTree extends Partial<TreeSweep> {
   readonly tag: string
   readonly leader?: number | undefined
@@ -13,12 +13,12 @@ export interface WatchedTree extends Partial<TreeSweep> {
 
 /** Ends process trees if this process dies without doing so, as it does on SIGKILL. */
 export interface Watchdog {
-  /** Call it before the spawn, and again with the pid, so that no moment is uncovered. */
+  /** Call this before the spawn, and again with the leader's pid, so that the tree is watched at every moment. */
   watch(tree: WatchedTree): void
   forget(tag: string): void
 }
 
-// A shell waits for the end of the pipe, because it costs 1 MiB where an idle Node costs 40.
+// A shell waits for the end of the pipe, because a shell costs 1 MiB where an idle Node costs 40.
 const script = `trap '' HUP INT TERM
 left=$(awk '$1 == "+" { t[$2] = $3 } $1 == "-" { delete t[$2] } END { for (k in t) print t[k] }')
 [ -z "$left" ] || exec "$0" "$1" $left`
@@ -31,7 +31,7 @@ const start = () => {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
   })
-  // Sessions do not depend on the watchdog while this process lives, so its death is no failure of theirs.
+  // Sessions do not depend on the watchdog while this process lives, so the watchdog's death must not fail them.
   child.stdin?.on("error", () => {})
   const ended = new Promise((resolve) => child.on("close", resolve).on("error", resolve))
   return { input: child.stdin, ended, users: 0 }

@@ -16,11 +16,14 @@ const activityAt = ({ command, end }: Prompt): Activity => {
   return activity("working", command.command.split("\n", 1).join().slice(0, 200).toWellFormed() || null)
 }
 
-/** Says what a shell is doing. It gives the same object for as long as that is the same thing. */
+/**
+ * Makes a function that gives a shell's activity at a prompt. It returns the same object for as long as the activity is
+ * unchanged.
+ */
 export const makeShellActivity = () => {
   let last: { readonly stage: object; readonly activity: Activity } | undefined
   return (prompt: Prompt | undefined): Activity | undefined => {
-    // A plain shell says nothing of what people type.
+    // A plain `sh` does not report the commands that people type.
     if (!prompt || prompt.dialect === "sh") return undefined
     const stage = (prompt.command && prompt.end) ?? prompt.command ?? prompt
     if (last?.stage !== stage) last = { stage, activity: activityAt(prompt) }

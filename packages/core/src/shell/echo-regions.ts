@@ -1,7 +1,7 @@
 import { submitKey } from "./keys.ts"
 
 /**
- * What is known of the output from an offset up to the next stretch. It is the `echo` of a line that was submitted; the
+ * What is known of the output from an offset up to the next region. It is the `echo` of a line that was submitted; the
  * echo of `typing`, which ends at a line feed; a command's `output`, with no echo in it; or `unknown`.
  */
 export interface EchoRegion {
@@ -21,20 +21,20 @@ const onlyEdits = /^(?:[^\x00-\x1f]|[\x0e\x10]|\x1b[[O][AB])+$/
 
 /** A prompt whose line editor is reading. */
 interface EditorState {
-  /** For how long it has been shown, in milliseconds. */
+  /** How long the prompt has been shown, in milliseconds. */
   readonly age: number
-  /** The editor will say when it has taken the line, before it prints any error. */
+  /** The editor will signal that it has accepted the line, before it prints any error. */
   readonly tellsAcceptance: boolean
 }
 
-/** What the next daemon is given of the stretches. */
+/** The state of `EchoRegions` that is saved for the next daemon. */
 export interface SavedEchoRegions {
   readonly latest: ReadonlyArray<EchoRegion>
   readonly typedAhead: boolean
   readonly entered: boolean
 }
 
-/** Output before so many stretches is `unknown` to the next daemon. */
+/** How many of the latest regions are saved. Earlier output is `unknown` to the next daemon. */
 const maxSavedRegions = 24
 
 /** Works out which of a shell's output is echo, from its marks and from what is typed. */
@@ -44,7 +44,7 @@ export class EchoRegions {
   #typedAhead = false
   #entered = false
 
-  /** Whether the prompt has all that was typed, and no Enter. */
+  /** Whether no input is typed ahead of the current prompt, and Enter has not been pressed at it. */
   get isCalm(): boolean {
     return !this.#typedAhead && !this.#entered
   }
@@ -98,7 +98,7 @@ export class EchoRegions {
     this.#begin(offset, "unknown")
   }
 
-  /** The editor has taken the line, or the command has ended. */
+  /** The editor has accepted the line, or the command has ended. */
   paused(offset: number): void {
     this.#begin(offset, "unknown")
   }

@@ -3,14 +3,17 @@ import type { Row } from "../terminal/lines/row.ts"
 import { TextScreen } from "../terminal/lines/text-screen.ts"
 import { widthOf } from "../terminal/width.ts"
 
-/** One line that an editor has read: where its prompt began, where that last ended, and where the line was taken. */
+/**
+ * One line that a line editor has read, as offsets: where its prompt began, where the prompt last ended, and where the
+ * line was accepted.
+ */
 export interface EditedLine {
   readonly from: number
   readonly inputAt: number
   readonly to: number
 }
 
-/** Taller commands lose their beginning. */
+/** The height of the screen that a command is redrawn on. A taller command loses its beginning. */
 const rows = 100
 
 const textOf = (read: (from: number, to: number) => Uint8Array, cols: number, { from, inputAt, to }: EditedLine) => {
@@ -25,7 +28,10 @@ const textOf = (read: (from: number, to: number) => Uint8Array, cols: number, { 
   return shown.map(lineOf).join("").replace(/ +$/gm, "").trimEnd()
 }
 
-/** A command as it stood after its prompts. bash does not say what it runs, and its history leaves things out. */
+/**
+ * Recovers a command's text from its echo after the prompts. bash does not say what it runs, and its history leaves
+ * things out.
+ */
 export const echoedCommand = (
   read: (from: number, to: number) => Uint8Array,
   cols: number,

@@ -6,8 +6,8 @@ const closes = /[\r\n\x03\x07]|\x1b(?:\[(?:13|27|99;5|103;5)u|$)/g
 const lastAt = (keys: string, pattern: RegExp) => [...keys.matchAll(pattern)].at(-1)?.index ?? -1
 
 /**
- * Whether someone is searching the history at a prompt. It is known only from their keys: no shell says so, and any key
- * that asked would end the search.
+ * Whether someone is searching the history at a prompt. This is inferred from their keys alone: no shell reports a
+ * search, and any key sent to ask would end the search.
  */
 export class HistorySearch {
   isOpen = false

@@ -8,32 +8,35 @@ export type Mutable<A> = { -readonly [Key in keyof A]: A[Key] }
 export interface Prompt extends MarkOrigin {
   readonly dialect: Dialect
   readonly cwd: string
-  /** When and where it was marked. */
+  /** The time and output offset of the prompt's mark. */
   readonly time: number
   readonly offset: number
-  /** Its editor is reading a line. */
+  /** The shell's line editor is reading a line. */
   readonly isEditing: boolean
-  /** What it was given is unfinished, and it has asked for more. */
+  /** The command so far is incomplete, and the shell has asked for another line. */
   readonly wantsMore: boolean
-  /** Its last answer to `lineKey`. */
+  /** The shell's last answer to `lineKey`. */
   readonly answer?: { readonly isEmpty: boolean }
-  /** Where its editor gave the line up. Only a syntax error is printed after this and before the command. */
+  /** The offset at which the editor accepted the line. Only a syntax error is printed between this and the command. */
   readonly acceptedAt?: number | undefined
   readonly command?: ShellCommand
   readonly end?: { readonly offset: number; readonly exitCode: number }
-  /** While its command ran, some shell printed a prompt. */
+  /** While this prompt's command ran, some shell printed a prompt. */
   readonly isPromptedOver: boolean
   /** The same shell's next prompt, or `lost` if that shell has gone. */
   readonly next?: Prompt | "lost"
 }
 
+/**
+ * A `Prompt` as the tracker holds and changes it. The fields are saved for the next daemon, so they keep their names.
+ */
 export interface OpenPrompt extends Mutable<Prompt> {
   command?: Mutable<ShellCommand>
-  /** The lines that have been read for it, the last of which may still be open. */
+  /** The lines that have been read at this prompt, the last of which may still be open. */
   readonly lines: Array<Mutable<EditedLine>>
   /** The command, if `exec` typed it. */
   told?: string
-  /** Something was typed after its command began. */
+  /** Something was typed after the command began. */
   isTypedInto?: boolean
   isInterrupted?: boolean
 }

@@ -41,7 +41,7 @@ const startBash: ShellStarter = (launch, token, folder) => {
   const readsNothing = args.includes(isLogin ? "--noprofile" : "--norc")
   const start = readsNothing ? "none" : isLogin ? "login" : file === undefined ? "rc" : `file:${file}`
   const env = { PTYARD_SHELL_TOKEN: token, PTYARD_SHELL_START: start }
-  // With --rcfile, bash still reads the system's own file, whose place only it knows.
+  // With --rcfile, bash still reads the system-wide file, whose path only bash knows.
   if (!isLogin && !readsNothing) return { args: ["--rcfile", script, ...args], env }
   return { args: ["--posix", ...args], env: { ...env, ...savedVariable(launch, "ENV"), ENV: asEnvFile(script) } }
 }
@@ -77,7 +77,10 @@ export const withMarks = (launch: Launch, issueToken: () => string): Launch | un
   return added && { ...launch, args: added.args, env: { ...launch.env, ...added.env } }
 }
 
-/** Leads a shell to path.sh without giving it marks. The scripts of bash and zsh give none without a token. */
+/**
+ * Starters that make a shell read path.sh without giving it marks. Without a token, the scripts of bash and zsh print
+ * no marks.
+ */
 const pathStarters = new Map<string, ShellStarter>([
   ["bash", startBash],
   ["zsh", startZsh],
@@ -105,13 +108,17 @@ export const keepingPath = (launch: Launch, marked: Launch | undefined): Launch 
 }
 
 /**
- * A line that sh, bash, zsh and fish all take. It says hello, and runs the answer, which the terminal does not echo.
- * The terminal may have been left raw, and the answer needs Ctrl-D.
+ * A line to type into a shell to give it marks, valid in sh, bash, zsh and fish. It prints a `hello` mark, and
+ * evaluates the answer, which the terminal does not echo. It also sets line mode, because the terminal may have been
+ * left raw, and the answer ends in Ctrl-D.
  */
 export const invitation = (token: string): string =>
   ` eval "$(stty -echo icanon icrnl isig opost; printf '\\033]777;ptyard;hello;${token};%s\\007' "$0" >/dev/tty; cat; stty echo)"\n`
 
-/** The answer to a hello, for the shell with this `$0`, which fish does not have. Ctrl-D ends it. */
+/**
+ * The script to type in answer to a `hello` mark. `name` is the shell's `$0`, which is empty for fish. Ctrl-D ends the
+ * script.
+ */
 export const answerToHello = (token: string, name: string): string => {
   const folder = scriptFolder()
   if (folder === undefined) return "\x04"

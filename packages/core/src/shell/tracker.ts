@@ -13,22 +13,22 @@ const maxCommandLength = 4096
 /** The exit code of a command that Ctrl-C has ended. */
 export const interruptedCode = 130
 
-/** What can be seen of a session's shells. */
+/** A read-only view of a session's shells. */
 export interface ShellView {
   /** The latest prompt of the innermost shell that has marks. */
   readonly prompt: Prompt | undefined
   /** Oldest first, over all runs. */
   readonly commands: ReadonlyArray<ShellCommand>
   readonly echoRegions: ReadonlyArray<EchoRegion>
-  /** Whether the prompt has all that was typed, and no Enter. */
+  /** Whether no input is typed ahead of the current prompt, and Enter has not been pressed at it. */
   readonly isCalm: boolean
   /** Whether someone has a search of the history open at the prompt. */
   readonly isSearching: boolean
-  /** `exec` is cutting this command short, so it is no success even if its program exits with 0. */
+  /** Records that `exec` is interrupting this prompt's command, which then counts as failed even if it exits with 0. */
   interrupting(prompt: Prompt): void
 }
 
-/** Where a mark stands in the output. */
+/** The offsets at which a shell mark begins and ends in the output, and the time at which it was read. */
 export interface MarkPosition {
   readonly from: number
   readonly to: number
@@ -40,7 +40,7 @@ interface Output {
   readonly cols: () => number
 }
 
-/** All that a tracker knows beside its finished commands, as JSON, for the next daemon. */
+/** A tracker's state, apart from its finished commands, as JSON for the next daemon. */
 export interface SavedShells {
   readonly shells: ReadonlyArray<OpenPrompt>
   readonly stretches: SavedEchoRegions
@@ -59,8 +59,9 @@ export class ShellTracker implements ShellView {
   #echoRegions = new EchoRegions()
   #search = new HistorySearch()
   #folder = ""
+  /** Whether bracketed paste is on. */
   #isBracketing = false
-  /** Work that needs the bytes which are being drawn. */
+  /** Work that must wait until the output that is being drawn can be read from the buffer. */
   readonly #afterDrawing: Array<() => void> = []
 
   constructor(sessionId: string, output: Output) {
@@ -107,14 +108,14 @@ export class ShellTracker implements ShellView {
     this.commands.splice(0, Infinity, ...[...finished, ...running].sort((a, b) => a.from - b.from))
   }
 
-  /** Anything may have been typed since this offset, of which this tracker has not been told. */
+  /** Records that input may have been sent since this offset without this tracker being told. */
   missedInput(offset: number): void {
     const prompt = this.#shells.at(-1)
     if (prompt?.command) prompt.isTypedInto = true
     this.#echoRegions.forgetSince(offset)
   }
 
-  /** `command` is given when the input is that of `exec`. */
+  /** Records an input. `command` is given when `exec` typed the input. */
   typed(data: Uint8Array, { offset, time }: Pick<Prompt, "offset" | "time">, command?: string): void {
     const prompt = this.#shells.at(-1)
     if (prompt && command !== undefined) prompt.told = command
@@ -158,12 +159,12 @@ export class ShellTracker implements ShellView {
     }
   }
 
-  /** The output that was being drawn can now be read. */
+  /** Call this once the output that was being drawn can be read from the buffer. */
   drawn(): void {
     for (const work of this.#afterDrawing.splice(0)) work()
   }
 
-  /** The run has ended, and a command that ended its first shell has that exit code. */
+  /** Records the end of the run. If a command ended the outermost shell, that command gets the run's exit code. */
   runEnded(exitCode: number | null, position: MarkPosition): void {
     const [first] = this.#shells
     this.#dropShellsFrom(0, position)
@@ -201,13 +202,13 @@ export class ShellTracker implements ShellView {
       cwd: this.#folder,
       time: position.time,
       offset: position.to,
-      // The others are still to set the terminal's mode.
+      // The other shells have yet to set the terminal's mode at this point.
       isEditing: dialect === "fish",
       wantsMore: false,
       isPromptedOver: false,
       lines: [{ from: position.to, inputAt: position.to, to: position.to }],
     }
-    // A plain shell says nothing of what others type, so it may be this one under a new token.
+    // A plain `sh` does not report what others type, so the new shell may be that same shell under a new token.
     const isReplacing = !before && this.prompt?.dialect === "sh"
     if (before || isReplacing) this.#dropShellsFrom(before ? depth : -1, position)
     if (before) before.next = prompt
@@ -216,7 +217,7 @@ export class ShellTracker implements ShellView {
   }
 
   #began(prompt: OpenPrompt, named: string | undefined, { to: from, time }: MarkPosition): void {
-    // bash marks each line of a paste.
+    // bash prints a `begin` mark for each line of a paste.
     if (prompt.command) return
     this.#search = new HistorySearch()
     const { cwd, lines } = prompt
@@ -239,7 +240,7 @@ export class ShellTracker implements ShellView {
   #ended(prompt: OpenPrompt, exitCode: number, position: MarkPosition): void {
     const depth = this.#shells.indexOf(prompt) + 1
     const inner = this.#shells[depth]
-    // A command that ends an inner shell has that shell's code, if that is all that the outer one was running.
+    // A command that ends an inner shell gets that shell's exit code, if the outer shell was running nothing else.
     const isOnlyShell = /^[^;&|\n!]+$/.test(prompt.command?.command ?? "")
     if (inner?.command && !inner.end && !inner.isTypedInto && isOnlyShell) inner.command.exitCode = exitCode
     this.#dropShellsFrom(depth, position)
@@ -249,7 +250,10 @@ export class ShellTracker implements ShellView {
     this.#echoRegions.paused(position.from)
   }
 
-  /** These marks are not signed, so they count only as far as they fit what the signed ones have said. */
+  /**
+   * Follows the line editor's marks. They are not signed, so they count only as far as they fit what the signed marks
+   * have said.
+   */
   #edited(type: "more" | "input" | "editorOn" | "editorOff", position: MarkPosition): void {
     if (type === "editorOn" || type === "editorOff") this.#isBracketing = type === "editorOn"
     const prompt = this.#shells.at(-1)

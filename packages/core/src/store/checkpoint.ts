@@ -1,5 +1,5 @@
-// `screen`: a session's screen at one point of its log. With the log from there on, it gives the screen as it is now,
-// however much of what came before has been dropped.
+// The file `screen`: a session's screen at one point of its log. Replaying the log from that point gives the current
+// screen, however much of the earlier log has been dropped.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 
@@ -7,10 +7,13 @@ const { Int } = Schema
 
 const Header = Schema.Struct({
   version: Schema.Literal(1),
-  /** It comes after so many bytes of output, and so many other records after the last of those. */
+  /**
+   * The checkpoint comes after `offset` bytes of output, and after `milestones` other records that follow the last of
+   * those bytes.
+   */
   offset: Int,
   milestones: Int,
-  /** The same place in the log's files. */
+  /** The same point, as the number of a log file and a position in that file. */
   file: Int,
   position: Int,
   cols: Int,
@@ -26,7 +29,7 @@ export interface Checkpoint extends Omit<typeof Header.Type, "version" | "bytes"
 export const encodeCheckpoint = ({ snapshot, ...location }: Checkpoint): Buffer =>
   Buffer.concat([Buffer.from(`${JSON.stringify({ version: 1, ...location, bytes: snapshot.length })}\n`), snapshot])
 
-/** Undefined if it is damaged, or of a later version: the screen is then drawn from the log alone. */
+/** Undefined if the file is damaged, or of a later version. The screen is then drawn from the log alone. */
 export const decodeCheckpoint = (content: Buffer): Checkpoint | undefined => {
   const end = content.indexOf("\n")
   const header = Option.getOrUndefined(

@@ -8,7 +8,9 @@ export const fileHeader = Buffer.from("ptyard-log 1\n")
 
 export type StoredRecord = Exclude<LogRecord, { _tag: "Gap" | "Live" }>
 
-/** A record with its place in the output and the terminal's size, so that each can be read without the others. */
+/**
+ * A record with its offset in the output and the terminal's size, so that each record can be read without the others.
+ */
 export interface Entry extends Size {
   readonly record: StoredRecord
   readonly offset: number
@@ -74,8 +76,8 @@ const decodeEntry = (bytes: Buffer): Entry | undefined => {
 }
 
 /**
- * The intact records in a piece of a file, skipping whatever is damaged. `used` is where the next piece must
- * start: before a record that this piece cuts, unless it is the `last`, in which such a record is a torn one.
+ * The intact records in a piece of a file, skipping whatever is damaged. `used` is where the next piece must start,
+ * which is before any record that this piece cuts short. In the `last` piece, such a record is torn, and is skipped.
  */
 export const decodeEntries = (bytes: Buffer, last: boolean): { entries: Array<Entry>; used: number } => {
   const entries: Array<Entry> = []
@@ -88,6 +90,6 @@ export const decodeEntries = (bytes: Buffer, last: boolean): { entries: Array<En
     if (entry) entries.push(entry)
     position = entry ? end : start + 1
   }
-  // The last byte may be the first of the next record's.
+  // The last byte may be the first byte of the next record.
   return { entries, used: last ? bytes.length : Math.max(position, bytes.length - 1) }
 }

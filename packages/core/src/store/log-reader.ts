@@ -8,16 +8,16 @@ import { Unreachable } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
 import { decodeEntries, type Entry, headerBytes, maxPayload } from "./log-format.ts"
 
-/** One file of a log. `bytes` grows while it is the newest. */
+/** One file of a log. `bytes` grows while the file is the newest. */
 export interface Segment {
   readonly path: string
   bytes: number
 }
 
-/** What a log tells those who are reading it. */
+/** How a log notifies one of its readers. */
 interface LogReader {
   add(segment: Segment): void
-  /** This file is about to be deleted. */
+  /** This file is about to be deleted, so the reader must open it now if it has yet to read it. */
   keep(segment: Segment): void
   wake(): void
 }
@@ -29,7 +29,7 @@ export interface LogFiles {
   closed: boolean
 }
 
-/** How much is read at once, which bounds a reader's memory. It must hold the largest record. */
+/** How much is read at once, which bounds a reader's memory. The largest record must fit. */
 const pieceBytes = 512 * 1024
 
 /** A reader keeps open the files that are deleted before it has read them: up to 16 times the log's limit. */
@@ -120,7 +120,7 @@ const openReader = Effect.fnUntraced(function* (
   return {
     unread: () => queue.reduce((sum, each) => sum + leftIn(each), 0),
     consumed: () => consumed,
-    /** The next entries, which are none after a wait for more. */
+    /** The next entries. When a follower has had to wait for the log to grow, the result is empty. */
     next: Effect.try({
       try: nextPiece,
       catch: (error) => new Unreachable({ message: `cannot read a log: ${(error as Error).message}` }),
@@ -136,7 +136,10 @@ const openReader = Effect.fnUntraced(function* (
   }
 })
 
-/** The entries of the newest files that hold at least `bytes`; of files that are larger, only twice as much. */
+/**
+ * The entries of as many of the newest files as hold at least `bytes`. If those files are large, only their last `2 *
+ * bytes` are read.
+ */
 export const readTail = (files: LogFiles, bytes: number): Stream.Stream<Entry, Unreachable> =>
   Stream.suspend(() => {
     const wanted = files.segments.reduceRight((sum, segment) => (sum < bytes ? sum + segment.bytes : sum), 0)
@@ -150,7 +153,7 @@ const beginsBefore = (segment: Segment, offset: number) => {
     const length = readAt({ segment, position: 0 }, piece, true)
     return (decodeEntries(piece.subarray(0, length), false).entries[0]?.offset ?? Infinity) < offset
   } catch {
-    // The reading itself then says why.
+    // The read that follows reports the error.
     return false
   }
 }
@@ -161,13 +164,13 @@ const bytesFrom = ({ segments }: LogFiles, offset: number) => {
   return segments.slice(Math.max(0, first)).reduce((sum, { bytes }) => sum + bytes, 0)
 }
 
-/** The part of a log that a reader needs. What is before it may be given as a gap. */
+/** The part of a log that a reader needs. Anything earlier may be given as a gap. */
 export interface NeededPart {
   readonly from?: number | undefined
   readonly lastBytes?: number | undefined
 }
 
-/** Reading may begin inside a record, which is then skipped, so there is room for one more. */
+/** Reading may begin inside a record, which is then skipped, so the size of one more record is added. */
 const bytesToRead = (files: LogFiles, { from = 0, lastBytes = Infinity }: NeededPart) =>
   Math.min(from > 0 ? bytesFrom(files, from) : Infinity, lastBytes + headerBytes + maxPayload)
 

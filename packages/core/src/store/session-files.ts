@@ -12,27 +12,30 @@ type Extra = "screen" | "shell.json"
 /** Nothing here throws: a session outlives a disk that fails. */
 export interface SessionFiles {
   readonly log: SessionLog | undefined
-  /** Stores the record. If the disk has not taken it, gives its text, which is written as soon as it can be. */
+  /** Stores the record. If the write fails, returns the record's text, which is written as soon as the disk allows. */
   save(record: SessionRecord): string | undefined
-  /** Changes the cap on its log, if it has one. The next `save` stores it. */
+  /** Changes the cap on the session's log, if it has a log. The next `save` stores the cap. */
   limitLog(bytes: number): void
-  /** The files that a session can do without: one that cannot be written or read is as good as missing. */
+  /** Writes a file that a session can do without. If such a file cannot be written or read, it counts as missing. */
   saveExtra(name: Extra, content: string | Uint8Array): void
   readExtra(name: Extra): Buffer | undefined
-  /** The size of all its files. */
+  /** The total size of the session's files. */
   bytes(): number
   close(): void
   delete(): void
 }
 
-/** `onStatus` is told why the files cannot be written, and null once all that waited has been. */
+/**
+ * Opens a session's files. `onStatus` gets the error when writes begin to fail, and null once all pending writes have
+ * succeeded.
+ */
 export type OpenFiles = (onStatus: (error: string | null) => void) => SessionFiles
 
 /** What a store does each second for the sessions that need it. */
 export interface Maintenance {
-  /** The sessions whose files cannot be written: the way to try again, and the last error. */
+  /** For each session whose files cannot be written: the function that tries again, and the error. */
   readonly failing: Map<() => void, string>
-  /** For each session that runs, the way to make its folder again if someone has deleted it. */
+  /** For each running session: the function that makes its folder again if someone has deleted it. */
   readonly repairs: Set<() => void>
   readonly report: (message: string) => void
 }
@@ -40,7 +43,10 @@ export interface Maintenance {
 interface Options {
   readonly folder: string
   readonly filing: Filing
-  /** What an earlier daemon has left: the log's files, and the record's text, or none if that is not on disk. */
+  /**
+   * What an earlier daemon has left: the log's files, and the record's text, which is empty if the record is not on
+   * disk.
+   */
   readonly stored?: { readonly segments: ReadonlyArray<Segment>; readonly text: string } | undefined
 }
 
@@ -52,7 +58,7 @@ export const sessionFiles = (id: string, options: Options, { failing, repairs, r
   const { folder } = options
   const { segments } = options.stored ?? {}
   let { filing } = options
-  /** Of the record on disk, only a digest is kept. Empty if there is none. */
+  /** The digest of the record on disk. Empty if there is no record. */
   let saved = options.stored?.text ? digestOf(options.stored.text) : ""
 
   return (onStatus) => {
@@ -65,7 +71,7 @@ export const sessionFiles = (id: string, options: Options, { failing, repairs, r
 
     const writeAll = () => {
       if (deleted) return rmSync(folder, { recursive: true, force: true })
-      // Never the home folder itself, whose deletion is what tells the daemon to stop.
+      // Never create the home folder itself, whose deletion is what tells the daemon to stop.
       if (saved === "" || failing.has(flush))
         for (const each of [dirname(folder), folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })
       if (wasMissing) log?.restoreDeleted()
@@ -128,7 +134,7 @@ export const sessionFiles = (id: string, options: Options, { failing, repairs, r
       },
       save,
       saveExtra: (name, content) => {
-        // A screen is large, and one that a power cut has damaged is drawn again from the log.
+        // A screen is not synced: it is large, and can be drawn again from the log if a power cut damages it.
         if (!deleted) attempt(() => replaceFile(join(folder, name), content, { sync: name !== "screen" }))
       },
       readExtra: (name) => attempt(() => readIfThere(join(folder, name))),

@@ -7,28 +7,34 @@ import type { LogRecord } from "../domain/output.ts"
 import { encodeEntry, type Entry, fileHeader, maxPayload, type StoredRecord } from "./log-format.ts"
 import { type LogFiles, type NeededPart, readLog, readTail, type Segment } from "./log-reader.ts"
 
-/** The cap drops whole files, so a full log holds between seven and eight eighths of it. */
+/** The cap drops whole files, so a full log holds between seven and eight eighths of the cap. */
 const segmentsPerLimit = 8
 
-/** How much waits in memory for a disk that fails. Past it the oldest is dropped, which readers see as a gap. */
+/**
+ * How much waits in memory while the disk fails. Past this, the oldest records are dropped, which readers see as a gap.
+ */
 const maxUnwrittenBytes = 2 * 1024 * 1024
 
 /** A session's output on disk. */
 export interface SessionLog {
-  /** Queues a record, and calls `onAppend`, which is to `flush`. */
+  /** Queues a record, and calls `onAppend`, which is expected to call `flush`. */
   append(record: StoredRecord, offset: number, size: Size): void
   /** Hands the queued records to the kernel. If that throws, they stay queued. */
   flush(): void
   read(follow: boolean, needed?: NeededPart): Stream<LogRecord, Unreachable>
-  /** The newest entries: those of at least `bytes` of the files. */
+  /** The newest entries, from at least the last `bytes` of the files. */
   tail(bytes: number): Stream<Entry, Unreachable>
   limit(): number
-  /** Where the next record will go, and how many bytes have been written since such a place. */
+  /** `place` is where the next record will go. `bytesSince` is how much has been written after such a position. */
   place(): LogPosition
   bytesSince(place: LogPosition): number
-  /** Goes on in an earlier daemon's last file, so that a run which outlives many does not end up in as many files. */
+  /**
+   * Appends to an earlier daemon's last file, so that a run which outlives many daemons does not get a file for each.
+   */
   continueLast(): void
-  /** Writes the newest file again if someone has deleted it while it is open, and forgets the others that are gone. */
+  /**
+   * Writes the newest file again if someone has deleted it while it is open, and forgets the other files that are gone.
+   */
   restoreDeleted(): void
   close(): void
 }
@@ -113,7 +119,7 @@ export const openSessionLog = ({ folder, limit, stored = [], onAppend, report }:
     unwritten.push(queued)
     unwrittenBytes += queued.bytes
     onAppend()
-    // The caller reuses its buffer.
+    // The caller reuses its buffer, so a payload that is still queued must be copied.
     if (unwritten.length > 0) parts[1] = Buffer.from(parts[1])
     while (unwrittenBytes > maxUnwrittenBytes) dropFirst()
   }

@@ -6,7 +6,10 @@ import { messageOf, replaceFile } from "./files.ts"
 
 /** One stack's folder. Nothing here throws: what could not be written is tried again. */
 export interface StackFiles {
-  /** Without content, deletes it. It is synced unless `sync` is false, so that a power cut cannot leave it empty. */
+  /**
+   * Writes a file, or deletes it if there is no content. Unless `sync` is false, the file is synced, so that a power
+   * cut cannot leave it empty.
+   */
   save(name: string, content?: string, options?: { readonly sync: boolean }): void
   delete(): void
 }
@@ -19,17 +22,17 @@ export interface StackFolder {
 }
 
 export interface StackStore {
-  /** A stack is known by its name, and a single session by its id. */
+  /** The key of a stack is its name, and the key of a single supervised session is its id. */
   open(key: string): StackFiles
   load(): Array<StackFolder>
   /** Tries again to write whatever could not be written, and says why some of it still cannot be. */
   retry(): string | undefined
-  /** Nothing is changed any more, so that the stop of the daemon does not pass for the user's. */
+  /** Stops all further writes, so that the daemon's shutdown is not recorded as a stop by the user. */
   freeze(): void
   report(message: string): void
 }
 
-/** Any name, as one that every file system takes. */
+/** Turns any name into a file name that every file system accepts. */
 export const fileNameOf = (name: string): string => hash("sha1", name).slice(0, 16)
 
 export const openStackStore = (home: string, report: (message: string) => void): StackStore => {
@@ -65,10 +68,10 @@ export const openStackStore = (home: string, report: (message: string) => void):
       return {
         save: (name, content, options) =>
           attempt(join(folder, name), () => {
-            // A deletion that is still owed would take this file along.
+            // A pending deletion of the folder would delete this file too.
             unwritten.delete(folder)
             if (content === undefined) return rmSync(join(folder, name), { force: true })
-            // Never the home folder itself, whose deletion is what tells the daemon to stop.
+            // Never create the home folder itself, whose deletion is what tells the daemon to stop.
             for (const each of [root, folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })
             replaceFile(join(folder, name), content, options)
           }),

@@ -11,9 +11,12 @@ export interface StoredSession {
   readonly record: SessionRecord
   readonly createdAt: number
   readonly logLimit: number | null
-  /** When its files were last written. */
+  /** When the session's files were last written. */
   readonly lastActive: number
-  /** It ran in another home folder, of which this one is a copy. Its processes, if any are left, are that home's. */
+  /**
+   * The session ran in another home folder, of which this home is a copy. Any processes that are left belong to that
+   * other home.
+   */
   readonly isCopy: boolean
   readonly openFiles: OpenFiles
 }
@@ -26,11 +29,14 @@ export interface DamagedRecord {
 
 /** The sessions under a home folder. */
 export interface Store {
-  /** The folder of a damaged record keeps its log. */
+  /** Creates a session's files. If the id is that of a damaged record, the log in its folder is kept. */
   create(id: string, request: Pick<CreateRequest, "log" | "logLimit">): OpenFiles
-  /** The sessions of earlier daemons, oldest first. `unwritten` has, by id, newer records that the disk has not taken. */
+  /**
+   * The sessions of earlier daemons, oldest first. `unwritten` has, by id, newer records that could not be written to
+   * disk.
+   */
   load(unwritten?: ReadonlyMap<string, string>): Array<StoredSession>
-  /** The records that `load` could not read, and that are still so. */
+  /** The records that `load` could not read, and that have not been replaced or deleted since. */
   damaged(): Array<DamagedRecord>
   /** Whether a session's folder has a log. */
   hasLog(id: string): boolean
@@ -49,13 +55,16 @@ const logFilesIn = (folder: string) =>
       return { path: join(folder, name), bytes: size, modified: mtimeMs }
     })
 
-/** The same for a folder that is renamed, and another for a copy. */
+/** A folder's device and inode, which stay the same when the folder is renamed, and differ for a copy. */
 const identityOf = (folder: string) => {
   const found = statSync(folder, { throwIfNoEntry: false, bigint: true })
   return found && `${found.dev}:${found.ino}`
 }
 
-/** For a record that does not name its home. A session's folder is made before its program starts, and a copy after. */
+/**
+ * Tells an original folder from a copy, for a record that does not name its home. A session's folder is made before its
+ * program starts, and a copy is made after.
+ */
 const wasMadeBeforeRun = (folder: string, { info }: SessionRecord) => {
   const { birthtimeMs } = statSync(folder)
   return birthtimeMs > 0 && info.startedAt !== null && Math.floor(birthtimeMs) <= info.startedAt
@@ -104,7 +113,7 @@ export const openStore = (home: string, report: (message: string) => void): Stor
     load: (unwritten = new Map()) => {
       const ids = new Set([...namesIn(root), ...unwritten.keys()])
       const all = [...ids].flatMap((id) => load(id, unwritten.get(id))).sort((a, b) => a.createdAt - b.createdAt)
-      // The order of making holds even if the clock has been set back.
+      // New sessions sort after these, even if the clock has been set back.
       createdAt = Math.max(createdAt, all.at(-1)?.createdAt ?? 0)
       return all
     },

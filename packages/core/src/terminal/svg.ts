@@ -37,7 +37,10 @@ interface Span {
   readonly attributes: string
 }
 
-/** Joins neighbouring cells that look alike, and leaves out those with no look. One that is `alone` joins none. */
+/**
+ * Joins neighbouring cells with the same SVG attributes, and leaves out cells with none. A cell that is `alone` is
+ * never joined.
+ */
 const spansOf = (
   row: ReadonlyArray<Cell>,
   attributesOf: (cell: Cell) => string | false | undefined,

@@ -105,29 +105,29 @@ export interface EmulatorHooks {
   readonly onAlert?: (notification: string | undefined) => void
   /** The program reported its status. A full reset comes as a report that clears everything. */
   readonly onReport?: (report: Report) => void
-  /** A mark of this length has ended `count` bytes into all that was written. */
+  /** A shell mark was parsed. It is `length` bytes long, and ends `count` bytes into all that was written. */
   readonly onShellMark?: (mark: ShellMark, count: number, length: number) => void
 }
 
 /** A terminal without a display. Every call is synchronous. */
 export interface Emulator {
   write(data: Uint8Array): void
-  /** How many bytes have been written, restart marks included. */
+  /** How many bytes have been written, including those of `markRestart`. */
   written(): number
   resize(size: Size): void
   read(options?: ReadOptions): ScreenState
   /** The screen's rows as plain text, right-trimmed: cheaper than `read`. */
   lines(): Array<string>
   title(): string
-  /** The last write to the clipboard, in base64. Each is a new object. Sleep forgets it. */
+  /** The last write to the clipboard, in base64. Each write gives a new object. `sleep` forgets the write. */
   copied(): { readonly base64: string } | undefined
   cursor(): Cursor
   modes(): Modes
   /** Bytes that rebuild this state on a fresh terminal of the same size, with up to `history` rows of scrollback. */
   snapshot(options?: { readonly history?: number }): Uint8Array
   /**
-   * In a flood of lines: a snapshot with all the scrollback that takes no drawing, because it ends in the lines as they
-   * were printed. It can be several times longer. Undefined at other times.
+   * A snapshot with all the scrollback that takes no drawing, because it ends in the undrawn lines as they were
+   * printed. It can be several times longer than `snapshot`. Undefined unless a flood of lines is waiting to be drawn.
    */
   floodSnapshot(): Uint8Array | undefined
   /**

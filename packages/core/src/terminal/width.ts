@@ -5,11 +5,11 @@ export type Width = 0 | 1 | 2
 
 export const ZERO_WIDTH_JOINER = 0x200d
 
-/** Marks, format characters, skin tones, and the vowels and finals of a Hangul syllable. */
+/** Combining marks, format characters, skin tones, and the vowels and finals of a Hangul syllable. */
 const zeroWidth = /[\p{Mn}\p{Me}\p{Cf}\p{Emoji_Modifier}\u1160-\u11ff\ud7b0-\ud7ff]/u
 const picture = /\p{Extended_Pictographic}/u
 
-/** Each width plus one, of the characters that have been asked for. */
+/** A cache by code point: the width plus one, or 0 if the width has not been computed yet. */
 const known = new Uint8Array(0x20000)
 
 const ownWidth = (code: number) =>
@@ -35,7 +35,10 @@ export const textWidth = (text: string): number => {
   return width
 }
 
-/** The same for xterm. It packs a state, here the character, with a width and whether that joins the cell before. */
+/**
+ * `widthOf` as a Unicode provider for xterm. `charProperties` packs a state (here the character), a width, and whether
+ * the character joins the cell before.
+ */
 export const xtermWidths = {
   version: "ptyard",
   wcwidth: (code: number): Width => widthOf(code),

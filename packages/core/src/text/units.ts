@@ -9,7 +9,7 @@ export const parseDuration = (text: string): number | undefined => {
   return unit === undefined ? undefined : Number(amount) * millisPer[unit as keyof typeof millisPer]
 }
 
-/** What to say of text that `parseDuration` refuses. */
+/** The error message for text that `parseDuration` refuses. */
 export const notADuration = (text: string): string =>
   `"${text}" is not a duration; give a number and a unit (ms, s, m or h), as in 500ms or 2s`
 

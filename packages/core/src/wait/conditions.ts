@@ -10,7 +10,7 @@ import type { ConditionMatch } from "./watchers.ts"
 
 const maxConditions = 64
 
-/** Why a request makes no sense for this session, if it does not. */
+/** Why a wait request is invalid for this session; undefined if the request is valid. */
 export const invalidReason = (
   { info, buffer }: SessionView,
   { conditions, after }: WaitRequest,
@@ -47,7 +47,10 @@ export const describe = (condition: Condition): string => {
 
 const finalStates: ReadonlyArray<ProcessState | null> = ["completed", "failed", "blocked", "stopped"]
 
-/** Whether the session's status meets a condition. It never meets one that is about output. */
+/**
+ * Whether the session's status meets a condition. A condition on output always gives "never": the watchers decide
+ * those.
+ */
 export const checkStatus = (
   { view, run, since }: { readonly view: SessionView; readonly run: RunView; readonly since: number },
   condition: Condition,

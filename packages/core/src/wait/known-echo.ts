@@ -3,9 +3,12 @@ import type { Line } from "../terminal/lines/line.ts"
 import { firstIndex } from "../terminal/lines/row.ts"
 import { type EchoSpan, mergeSpans } from "./echo/index.ts"
 
-/** Puts what a shell's marks say of echo in the place of what was guessed. It must see every line from `start` on. */
+/**
+ * Makes a function that corrects a line's guessed echo with what a shell's marks prove. Call that function for every
+ * line from the offset `start` on.
+ */
 export const makeEchoCorrector = (echoRegions: ReadonlyArray<EchoRegion>, start: number) => {
-  /** The line feed that ended each stretch of typing. */
+  /** The offset of the line feed that ended each `typing` region. */
   const lineEnds = new WeakMap<EchoRegion, number>()
 
   return (line: Line, guessed: ReadonlyArray<EchoSpan>): ReadonlyArray<EchoSpan> => {

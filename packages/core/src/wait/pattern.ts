@@ -71,11 +71,11 @@ const isPlain = ({ source }: RegExp) => source.length <= 200 && !/[*+?{]|\(.*\(/
 let sandbox: { readonly context: { job?: (() => unknown) | undefined }; readonly script: Script } | undefined
 
 /**
- * Runs a job that uses a caller's patterns, and cuts it off past the budget. The job may be run again, so it must
- * change nothing: the timer counts wall time, of which a busy machine may have given it little.
+ * Runs a job that uses a caller's patterns, and aborts the job when the budget is spent. The timer counts wall time, so
+ * on a busy machine a job that got little CPU time is run again. The job must therefore have no side effects.
  */
 export const withinBudget = <A>(patterns: ReadonlyArray<RegExp>, job: () => A): A => {
-  // The timer is a thread of its own, which costs more than such a pattern does.
+  // The timer starts a thread, which costs more than running a plain pattern does.
   if (patterns.length > 0 && patterns.every(isPlain)) return job()
   const { context, script } = (sandbox ??= { context: createContext(), script: new Script("job()") })
   context.job = job

@@ -1,8 +1,9 @@
-// What the prompt of a shell, a REPL or an input box looks like. Every pattern for one is built from these three parts.
+// What the prompt of a shell, a REPL or an input box looks like. Every pattern for a prompt is built from these three
+// parts.
 
 /** Most prompts end in a sign: `$ `, `>>> `, `❯ `. */
 const sign = "[$#%>❯›»λ]"
-/** Others are known by their form, at the start of a line: `(Pdb) `, `In [1]: `, `➜ src `. */
+/** Other prompts are known by their form, at the start of a line: `(Pdb) `, `In [1]: `, `➜ src `. */
 const named = String.raw`^(?:\(\w+\)|In \[\d+\]:|➜(?: .{0,200})?)`
 /** A REPL asks for a statement's next line with dots. */
 const continuation = String.raw`^ *\.\.\.:?`
@@ -10,7 +11,10 @@ const continuation = String.raw`^ *\.\.\.:?`
 const prompt = `(?:${sign}|${named}|${continuation}) `
 const atEnd = new RegExp(`${prompt} *$`, "u")
 const anywhere = new RegExp(prompt, "mu")
-/** Prose has signs and dots too (`50% done`), so here a sign must end the first word or stand as only a prompt's does. */
+/**
+ * Prose has signs and dots too (`50% done`), so here a sign must end the first word, or be placed as only a prompt
+ * places it.
+ */
 const atStart = new RegExp(String.raw`^\S{0,200}${sign} |^.{0,200}(?:[\]~][$#%>]| [$❯»λ]) |${named} `, "u")
 
 /** Whether this start of a line looks like a prompt, with nothing typed yet. */

@@ -19,13 +19,13 @@ const secret = /\b(?:password|passphrase|passcode|pin|verification code)\b.{0,20
 /** Whether a question asks for a password or the like. */
 export const isAboutSecret = (question: string): boolean => secret.test(question)
 
-/** These are questions even on the alternate screen. */
+/** Patterns that are questions even on the alternate screen. */
 const certain = [
   /^#\?$/,
   /[[(] ?y(?:es)? ?(?:\/|\||,| or ) ?no?\b[^\n]{0,60}[\])][ ?:>›»]*$/i,
   /\by(?:es)?\/no?[ ?:>]*$/i,
   secret,
-  // A watcher's list of keys, such as jest's, only offers.
+  // A watcher's list of keys, such as jest's, is an offer and not a question.
   /\b(?:press|hit) (?:any key|[<[]?(?:enter|return)\b)(?! to (?:trigger|re-?run|restart)\b)/i,
 ]
 const asks = new RegExp(String.raw`[\p{L}\p{N}'"’”)\]] ?[?？]${hint}[ :>›»]*$`, "u")
@@ -38,7 +38,9 @@ const shellLocation = /^\S*[~/@]\S*$/
 const opened = /^(?:\? |◆ +)\S/u
 const choice = /^[\s│]*(?:[❯›>] +\S|● )/u
 
-/** A row that fills the screen's width is taken to go on in the next, unless it is a rule, as the restart mark is. */
+/**
+ * A row that fills the screen's width is taken to wrap, unless it is a horizontal rule such as the "restarted" line.
+ */
 const wrapsToNextRow = (row: string, cols: number) => row.length >= cols - 1 && !row.endsWith("──")
 
 /** The line that ends on row `y`. */
@@ -70,7 +72,7 @@ const framedQuestion = ({ lines, cursor }: QuestionScreen): string | undefined =
   return lines[last] === "└" && cursor.y <= last + 1 && lines[top]?.startsWith("◆ ") ? lines[top] : undefined
 }
 
-/** The question that a program which has gone quiet is waiting at, if it is at one. */
+/** The question that a quiet program is waiting at, if there is one. */
 export const findQuestion = (screen: QuestionScreen): string | undefined => {
   const { cursor, lines, alternateScreen, printed } = screen
   const row = lines[cursor.y] ?? ""
@@ -78,7 +80,8 @@ export const findQuestion = (screen: QuestionScreen): string | undefined => {
   const line = lineEndingAt(screen, below ? cursor.y - 1 : cursor.y)
   const text = line.trim()
 
-  // A question that was already there when Enter was pressed has had its answer, and one that was typed is none.
+  // A question that was already there when Enter was pressed has been answered. A question that the user typed is not
+  // the program's.
   const fresh = printed >= text.length
   if (text !== "" && fresh && !startsWithPrompt(`${line} `.replace(/^> (?=.*[?:] $)/, ""))) {
     const atEnd = below || cursor.x >= row.length

@@ -11,7 +11,7 @@ import { endsInPrompt } from "./prompt.ts"
 import { type OutputMatch, type LineWithEcho, noTail, search, type Tail } from "./search.ts"
 import { skim } from "./skim.ts"
 
-/** Something to look for. A caller's own pattern is `untrusted`: it may take for ever. */
+/** A pattern to look for. A caller's regular expression is `untrusted`: it may run for ever. */
 export interface Target {
   readonly pattern: RegExp
   readonly untrusted: boolean
@@ -26,7 +26,7 @@ interface ScanOptions {
   readonly targets: ReadonlyArray<Target>
   /** The inputs of this run, oldest first. */
   readonly inputs: ReadonlyArray<Mark>
-  /** What a shell's marks have said of echo. It grows as the output does. */
+  /** Which output is echo, according to a shell's marks. The list grows as the output does. */
   readonly echoRegions?: ReadonlyArray<EchoRegion>
   /** Only what is printed past this offset can match. */
   readonly since: number
@@ -39,8 +39,9 @@ interface ScanOptions {
 const replayBytes = 64 * 1024
 
 /**
- * Whether an input was typed at an empty prompt that came after the last one was submitted. After two of those in a
- * row, no earlier echo is still to come, and following it again would cost a quick dialogue most of its time.
+ * Whether an input was typed at an empty prompt that appeared after the previous input was submitted. After two such
+ * inputs in a row, no earlier echo is still to come. Replaying the earlier inputs would cost a quick dialogue most of
+ * its time.
  */
 const isInStep = (inputs: ReadonlyArray<Mark>, at: number) => {
   const [before, input] = [inputs[at - 1], inputs[at]]
@@ -54,12 +55,12 @@ const sliceBytes = 8192
 
 /** Finds the first match in a program's output, leaving out what is older than the wait and the echo of input. */
 export class Scanner {
-  /** The offset of the next byte that it wants. It starts at or before `since`. */
+  /** The offset of the next byte that the scanner needs. It starts at or before `since`. */
   offset: number
-  /** The match so far. While it is `open`, more output can replace or undo it. */
+  /** The match so far. While the match is `open`, more output can replace or undo it. */
   finding: TargetMatch | undefined
   readonly #targets: ReadonlyArray<Target>
-  /** Every target is text within one line, so lines that lack it need not be drawn. */
+  /** Every target is literal text within one line, so lines without that text need not be drawn. */
   readonly #canSkipLines: boolean
   readonly #since: number
   readonly #echoes = new EchoFinder()
@@ -91,7 +92,7 @@ export class Scanner {
     for (const input of inputs) this.addInput(input)
   }
 
-  /** Tells of an input. One that is made while the wait goes on does not move `since`. */
+  /** Registers an input. An input that is sent during the wait does not move `since`. */
   addInput(input: Mark): void {
     if (input.offset >= this.offset) this.#inputs.push(input)
     else if (input.typing) this.#echoes.expect(input.typing, true)
@@ -112,7 +113,7 @@ export class Scanner {
     this.#screen.resize(size)
   }
 
-  /** Reads some of the bytes at `offset`, and moves that past them. */
+  /** Consumes some or all of `data`, which must begin at `this.offset`, and advances that offset. */
   feed(data: Uint8Array): void {
     const screen = this.#screen
     const maySkip = this.#canSkipLines && this.#begun && this.#inputs.length === 0

@@ -12,7 +12,8 @@ export const unwrap = ({ text, wrapped = [], cols = 0, cursor }: WrappedText): s
   return text
     .split(/\r?\n/)
     .map((row, y) => {
-      // Blanks were trimmed from the row's end. Wide characters make its width unknown, and seldom precede one.
+      // Blanks were trimmed from the row's end. A row with wide characters has an unknown width, and seldom ends in a
+      // blank.
       if (continues.has(y + 1)) return /[\u1100-\u11ff\u2e80-\uffff]/.test(row) ? row : row.padEnd(cols)
       return `${row.trimEnd().padEnd(y === cursor?.y ? cursor.x : 0)}\n`
     })

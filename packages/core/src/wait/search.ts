@@ -16,9 +16,9 @@ interface Piece extends Range {
 /** Pieces that follow each other without a break, so that a match can run through them. */
 interface Passage {
   readonly pieces: ReadonlyArray<Piece>
-  /** The text that led up to them. It is searched only to find where a match begins, which keeps searches short. */
+  /** The text before the pieces. To keep searches short, it is searched only to find where a match begins. */
   readonly before: string
-  /** Still more led up to that, and is gone. */
+  /** There was more text before `before`, which has been dropped. */
   readonly isCut: boolean
 }
 
@@ -33,7 +33,7 @@ const maxBefore = 1024 * 1024
 /** A match, and the offset past the last byte that it needed. */
 export interface OutputMatch extends PatternMatch {
   readonly offset: number
-  /** The unfinished line whose end it touches: more of that line could change it. */
+  /** The unfinished line whose end the match touches. More of that line could change the match. */
   readonly open: Line | undefined
 }
 
@@ -113,7 +113,10 @@ const tailOf = ({ pieces, before, isCut }: Passage): Tail => {
   return { pieces: pieces.slice(start), before: isFull ? older.slice(-maxBefore) : older, isCut: isCut || isFull }
 }
 
-/** Looks for a pattern in lines, counting only what was printed after `since`. `tail` is what the call before left. */
+/**
+ * Looks for a pattern in lines, counting only what was printed after `since`. `tail` is what the previous call
+ * returned.
+ */
 export const search = (
   pattern: RegExp,
   tail: Tail,

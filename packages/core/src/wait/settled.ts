@@ -1,4 +1,4 @@
-/** What the settled rule leaves out, beside what it always does. */
+/** What the rule for a settled screen ignores, in addition to spinners and times. */
 export interface Ignored {
   /** Global patterns, each applied to one row at a time. */
   readonly patterns: ReadonlyArray<RegExp>
@@ -11,14 +11,20 @@ const clock = /(?<![\d:])\d{1,2}(?::\d\d){1,2}(?:[.,]\d{1,9})?(?: ?[ap]m\b)?(?![
 const duration = new RegExp(String.raw`(?<![\w.])(?:\d{1,9}(?:\.\d{1,9})? ?${unit}(?![a-z]) ?)+`, "gi")
 const elapsed = /\b(?:elapsed|uptime)\b[: ]{1,8}\d+(?:\.\d+)?/gi
 
-/** One glyph of a well-known spinner. A run of them is a bar, and counts. */
+/**
+ * The glyphs of well-known spinners. A single glyph is ignored. Several in a row are a progress bar, and count as
+ * content.
+ */
 const glyphs = "⠀-⣿·✢✳✶✻✽∗◐-◓◴-◷◰-◳◜-◡◢-◥▖▘▝▗🌑-🌘🕐-🕧"
 const spinner = new RegExp(String.raw`(?<![${glyphs}])[${glyphs}](?![${glyphs}])|(?<!\S)[|/\\*-](?!\S)`, "gu")
 
 const without = (row: string, patterns: ReadonlyArray<RegExp>, standIn: string) =>
   patterns.reduce((text, pattern) => text.replace(pattern, standIn), row)
 
-/** A time leaves a letter in its place, so that a new line of nothing else still counts. */
+/**
+ * A row without its spinners and times. Each time is replaced by a letter, so that a new line with only a time still
+ * counts.
+ */
 const contentOf = (row: string, patterns: ReadonlyArray<RegExp>): string =>
   without(without(without(row, patterns, ""), [clock, duration, elapsed], " T "), [spinner], " ")
     .replace(/\s+/g, " ")
@@ -30,15 +36,15 @@ export const screenContent = (lines: ReadonlyArray<string>, ignored: Ignored): A
     ignored.rows.includes(y) || ignored.rows.includes(y - lines.length) ? "" : contentOf(row, ignored.patterns),
   )
 
-/** How many looks of one row are remembered: the longest animation that is recognised as one. */
+/** How many frames of one row are remembered, which is the length of the longest animation that is recognised. */
 const maxFrames = 256
 
 const wordsOf = (row: string) => row.replace(/[^\p{L}\p{N}]+/gu, "")
 
 /**
- * Makes a function that is shown `screenContent` time after time, and says whether it has changed. New letters or
- * digits are always change. Other symbols are change only if the row has not looked so since its words last
- * changed: that tells a bar, which advances, from any animation, which comes round again.
+ * Makes a function that takes each successive `screenContent`, and returns whether the screen has changed. New letters
+ * or digits are always a change. Other symbols are a change only if the row has not shown that frame since its words
+ * last changed. This tells a progress bar, which advances, from an animation, which repeats.
  */
 export const makeChangeDetector = (): ((content: ReadonlyArray<string>) => boolean) => {
   let rows: Array<{ readonly words: string; readonly frames: Set<string> }> = []

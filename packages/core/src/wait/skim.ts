@@ -11,8 +11,9 @@ interface Skimmed {
 }
 
 /**
- * The lines after the first that only scroll past: they hold nothing but coloured text, and `rows` more such lines
- * follow. Drawn on blank rows they would read as they do here, and leave no trace on the screen.
+ * Finds the lines of `data`, after its first, that only scroll past: they hold nothing but coloured text, and `rows`
+ * more such lines follow. Drawn on blank rows they would have the same text as in `data`, and leave no trace on the
+ * screen.
  */
 export const skim = (data: Uint8Array, rows: number): Skimmed | undefined => {
   const bytes = Buffer.from(data.buffer, data.byteOffset, data.length)

@@ -6,21 +6,27 @@ import type { ShellView } from "../shell/tracker.ts"
 import type { Emulator } from "../terminal/types.ts"
 import type { Mark } from "./echo/index.ts"
 
-/** One run of a session. Whoever holds it learns how it ended, even if the next has begun by the time they look. */
+/** One run of a session. Whoever holds this view learns how the run ended, even if the next run has begun by then. */
 export interface RunView {
   /** The session's info at the exit, and the offset after the run's last byte. */
   readonly exit: { readonly info: Info; readonly offset: number } | undefined
-  /** The offset at which it last entered each state of activity, with the latest entry last. */
+  /** The offset at which the run last entered each state of activity, with the latest entry last. */
   readonly entries: ReadonlyMap<ActivityState, number>
-  /** How often it has been typed into, and where and when last, on the monotonic clock; and how many of its queries the terminal has answered. */
+  /**
+   * The number of inputs to the run; the offset and monotonic time of the last input; and the number of the program's
+   * queries that the terminal has answered.
+   */
   readonly typed: { readonly inputs: number; readonly offset: number; readonly time: number; readonly answers: number }
-  /** It is a shell that was started with marks. */
+  /** The program is a shell that was started with marks. */
   readonly hasMarks: boolean
-  /** An earlier daemon has left no word of its shells, and its log does not reach back far enough to tell. */
+  /**
+   * An earlier daemon saved no state of this run's shells, and the log does not reach back far enough to rebuild that
+   * state.
+   */
   readonly isShellUnknown: boolean
 }
 
-/** What can be seen of a live session. None of it changes the session. */
+/** A read-only view of a live session. */
 export interface SessionView {
   readonly info: Info
   readonly buffer: BufferView
@@ -31,13 +37,16 @@ export interface SessionView {
   readonly shell: ShellView
   /** The current or last run; the first, if there has been none. */
   readonly run: RunView
-  /** The error for those who still ask, once the session has been removed. */
+  /** Once the session has been removed: the error to give to callers. */
   readonly removed: SessionNotFound | undefined
-  /** Whether its supervisor calls it ready and its program is not known to be ending; or it has completed, ready. */
+  /**
+   * Whether the supervisor calls the session ready and its program is not known to be ending, or the session was ready
+   * and has completed.
+   */
   isReady(): boolean
   /**
-   * Waits until `check` gives something other than `undefined` or `false`. It is called now and at the end of each of
-   * the actor's turns, so it must be cheap. The fiber goes on later, on a turn of its own.
+   * Waits until `check` returns something other than `undefined` or `false`. `check` is called now and at the end of
+   * each of the actor's turns, so it must be cheap. The waiting fiber resumes later, outside the actor's turn.
    */
   until<A>(check: () => A | undefined | false): Effect<A>
 }
@@ -45,7 +54,7 @@ export interface SessionView {
 /** The session that a wait is about. */
 export interface Subject {
   readonly view: SessionView
-  /** The `send` and `keys` of this run that are remembered, oldest first. */
+  /** The remembered `send` and `keys` inputs of this run, oldest first. */
   readonly marks: () => ReadonlyArray<Mark>
   /** Returns once the buffer has what the program had printed at the call, unless a lossless reader holds that back. */
   readonly catchUp: Effect<void, Unreachable>

@@ -11,7 +11,7 @@ import { withPatterns } from "./pattern-errors.ts"
 import type { SessionView, Subject } from "./subject.ts"
 import { type ConditionMatch, makeWatchers } from "./watchers.ts"
 
-/** How much real time a wait that is behind works for, before it lets others run. */
+/** How long, in real time, a wait that is behind the output works before it yields to other fibers. */
 const turnMs = 4
 
 /** The end of the current run; of the first, if there has been none. */
@@ -47,7 +47,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   let changes = 0
   /** Some condition on the session's status can still be met. */
   let canStatusMatch = true
-  // This sees every change, also those that come and go while the watchers are behind.
+  // `observe` sees every change of status, including changes that come and go while the watchers are behind.
   const observe = () => {
     changes++
     if (buffer.end > offset || view.info.status === "pending") {
@@ -81,7 +81,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
     return timedOut ? fail("timeout", info, `timed out after ${formatDuration(timeout)}`) : view.removed
   }
 
-  /** The end of the output at the deadline: all that came in time is looked at. */
+  /** The end of the output at the deadline. All output that came in time is still searched. */
   let lastInTime: number | undefined
   let polledAt: number | undefined
   for (let turn = performance.now(); ;) {

@@ -1,4 +1,4 @@
-// One watcher a kind of condition. They are synchronous: `wait` calls them, and sleeps in between.
+// One watcher for each kind of condition. Watchers are synchronous: `wait` calls them, and sleeps in between.
 import * as Duration from "effect/Duration"
 import type { Condition, Match } from "../domain/wait.ts"
 import { toPatternMatch, literal, regex, withinBudget } from "./pattern.ts"
@@ -9,22 +9,29 @@ import type { TextSnapshot } from "../terminal/lines/text-screen.ts"
 import { countScrolledRows } from "./scrolls.ts"
 import type { SessionView, Subject } from "./subject.ts"
 
+/** A condition that has been met. `wait` fills in the missing fields of the `Match`. */
 export type ConditionMatch = Partial<Match> & Pick<Match, "index" | "kind">
 
-/** What a watcher is told. */
+/** What a watcher is told at each call. */
 interface WatchContext {
   /** A slow reader of `output` keeps the program from printing, so its silence means nothing. */
   readonly isHeldBack: boolean
   readonly now: number
   /** When output last came; the start of the wait, if none has. */
   readonly outputAt: number
-  /** When the terminal was last asked for its output. Silence is sure only up to then: we may have been stalled since. */
+  /**
+   * When the terminal was last polled for output. Silence is certain only up to then, since this process may have
+   * stalled afterwards.
+   */
   readonly polledAt: number | undefined
   /** The offset past which no output counts, once the run has ended, another condition is met or time is up. */
   readonly end: number | undefined
 }
 
-/** Gives the match; or the time to look again though nothing happens, which may be now or never; or asks for a poll. */
+/**
+ * Returns the match; or the time at which to be called again even if nothing happens, which may be now or `Infinity`;
+ * or "poll", to have the terminal polled for output first.
+ */
 type Watcher = (context: WatchContext) => ConditionMatch | number | "poll"
 
 /** Met once nothing has happened for `millis` after `since`. */
@@ -53,7 +60,10 @@ const openMatchMs = 50
 const screenMs = 20
 const settledMs = 50
 
-/** Follows the output from `since`, and holds the program back if it must, until it is released. */
+/**
+ * Follows the output from `since`. Until `release` is called, the program is held back if the watcher falls a whole
+ * buffer behind.
+ */
 const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<PatternCondition>, since: number) => {
   const { buffer } = view
   const oldest = Math.max(buffer.runStart, buffer.oldest)
@@ -98,7 +108,10 @@ const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<PatternCond
   return { watcher, release: reader.release }
 }
 
-/** Calls `readScreen` when the screen may have changed, but at most once an interval. Gives the time of the next call. */
+/**
+ * Makes a function that calls `readScreen` if the screen may have changed, but at most once an interval. That function
+ * returns the time at which to call it next.
+ */
 const throttleReads = (view: SessionView, intervalMs: number, readScreen: (now: number) => void) => {
   let seen = ""
   let next = -Infinity

@@ -10,7 +10,7 @@ const dcs = (body: string) => `\x1bP${body}\x1b\\`
 
 /** A VT220 with colour. */
 const deviceAttributes = `${CSI}?62;22c`
-/** There are no pixels, but programs divide by these. */
+/** The size of a cell in pixels. A session has no pixels, but programs divide by these numbers. */
 const cell = { width: 8, height: 16 }
 
 const privateMode = (mode: number, { modes, cursor }: GridState): boolean | undefined =>
@@ -88,7 +88,8 @@ const answerCsi = (
     case "?$p":
       return `${CSI}?${first};${modeStatus(privateMode(first, grid()))}$y`
     case "?u":
-      // With a number it is an answer, which a program that echoes its input would send back for ever.
+      // With a number, the sequence is an answer. Answering that would loop for ever with a program that echoes its
+      // input.
       return bodyOf(query) === "?" ? `${CSI}?${kittyStack(settings).at(-1)}u` : undefined
     case "?m":
       return first === 4 ? `${CSI}>4;${settings.modifyOtherKeys}m` : undefined

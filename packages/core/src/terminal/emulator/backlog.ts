@@ -1,17 +1,22 @@
 import type { Grid } from "./grid.ts"
 import { penAfter, type DrawOnlySpan } from "../parser/draw-only-span.ts"
 
-/** Output on its way to the grid. Drawing waits until someone looks, and skips lines that nobody could then see. */
+/**
+ * Output on its way to the grid. Drawing waits until someone reads the screen, and skips the lines that would have
+ * scrolled away by then.
+ */
 export interface Backlog {
-  /** Takes whole tokens. `span` describes them if they are one. */
+  /** Queues whole tokens. `span` describes `data` if all of it is one draw-only span. */
   add(data: Uint8Array, span: DrawOnlySpan | undefined): void
-  /** Takes a full reset, which is slow to draw but makes everything before it void. */
+  /** Queues a full reset, which is slow to draw but makes all earlier output irrelevant. */
   reset(): void
   /** Draws everything. */
   flush(): void
-  /** What waits, if it is only lines, and so many that they would push out the whole screen and its scrollback. */
+  /**
+   * The queued output, if it is only lines, and so many that they would push out the whole screen and its scrollback.
+   */
   flood(): Uint8Array | undefined
-  /** Whether it holds so little that a grid would cost more. */
+  /** Whether so little is queued that a grid would take more memory. */
   isSmall(): boolean
 }
 
@@ -23,9 +28,12 @@ export interface BacklogTarget {
   readonly scrollback: number
 }
 
-/** Up to this much of any output waits rather than wake the grid. */
+/** Up to this much output of any kind is queued rather than wake the grid. */
 const smallBytes = 16 * 1024
-/** More lets longer lines be skipped, but makes a reader wait longer, and costs that much in each flooding session. */
+/**
+ * The most that is queued. A larger value lets longer lines be skipped, but makes a reader wait longer, and costs that
+ * much memory in each flooding session.
+ */
 const maxBytes = 512 * 1024
 
 const fullReset = Buffer.from("\x1bc")
@@ -34,9 +42,9 @@ const nothing = Buffer.alloc(0)
 export const makeBacklog = (target: BacklogTarget): Backlog => {
   let buffer = nothing
   let length = 0
-  /** From here on, the output only ever moves down. */
+  /** Where the downward part of the buffer starts: from this index on, the output only ever moves the cursor down. */
   let downwardStart = 0
-  /** Places in that run where it can be cut, with the number of lines since the place before. */
+  /** The indexes at which the downward part can be cut, each with the number of lines since the previous cut. */
   let cuts: Array<{ end: number; readonly lines: number }> = []
   let lines = 0
 
@@ -46,7 +54,10 @@ export const makeBacklog = (target: BacklogTarget): Backlog => {
    */
   const linesToReplaceGrid = () => target.scrollback + 2 * target.rows()
 
-  /** What waits is later drawn in one go, and on a large screen a few bytes can cost milliseconds. */
+  /**
+   * How much may be queued. The queue is later drawn in one go, and on a large screen a few bytes can cost
+   * milliseconds.
+   */
   const waitingBytes = () => smallBytes * Math.min(1, (32 / target.rows()) ** 2)
 
   const append = (data: Uint8Array) => {

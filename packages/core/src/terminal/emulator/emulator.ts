@@ -22,7 +22,10 @@ const LF = 0x0a
 const ESC = 0x1b
 const nothing = new Uint8Array(0)
 
-/** Where a stretch could next begin. It is some way off, since changing paths costs more than a few bytes do. */
+/**
+ * Where a draw-only span could next begin. That is at least 32 bytes on, since changing paths costs more than
+ * tokenizing a few bytes does.
+ */
 const nextBoundary = (data: Uint8Array, from: number): number => {
   let at = Math.min(from + 32, data.length)
   while (at < data.length && data[at] !== ESC && data[at - 1] !== LF) at++
@@ -36,7 +39,7 @@ const markOf = (sequence: Sequence): ShellMark | undefined => {
 }
 
 export interface EmulatorOptions {
-  /** Take no fast path. Tests compare the two. */
+  /** Take no fast path. Tests compare the fast paths with this one. */
   readonly plain?: boolean
   /** How many rows are kept above the screen. */
   readonly scrollback?: number
@@ -58,7 +61,9 @@ export const makeEmulator = (
   const settings = makeSettings()
   const drawn = makeCollector()
   const notificationOf = makeNotificationReader()
-  /** The bytes that it has been given, and those of them that went past the tokenizer. */
+  /**
+   * `written` counts all bytes that the emulator has been given, and `untokenized` those that bypassed the tokenizer.
+   */
   let written = 0
   let untokenized = 0
   let copied: ReturnType<Emulator["copied"]>

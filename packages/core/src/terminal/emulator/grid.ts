@@ -4,12 +4,12 @@ export type Style = Omit<Cell, "text" | "width">
 
 /** How characters are drawn. */
 export interface Pen {
-  /** The SGR parameters that set it, starting from the default pen. */
+  /** The SGR parameters that set this pen, starting from the default pen. */
   readonly sgr: string
   readonly style: Style
   /** Whether selective erasing spares the character. */
   readonly guarded: boolean
-  /** The target of its hyperlink, or nothing. */
+  /** The target of the character's hyperlink, or an empty string. */
   readonly link: string
 }
 
@@ -27,7 +27,7 @@ export interface Run {
 /** A row's runs cover all of its columns. */
 export interface Row {
   readonly runs: ReadonlyArray<Run>
-  /** Whether it continues the row above. */
+  /** Whether this row continues the row above. */
   readonly wrapped: boolean
 }
 
@@ -37,7 +37,7 @@ export interface Charsets {
   readonly active: number
 }
 
-/** What saving the cursor saves. */
+/** The cursor's position, origin mode, pen and character sets: all that "save cursor" (DECSC) saves. */
 export interface CursorState {
   /** One past the last column while a wrap is pending. */
   readonly x: number
@@ -49,7 +49,7 @@ export interface CursorState {
 
 /** The main or the alternate screen. */
 export interface Page {
-  /** How many rows of scrollback it has. */
+  /** How many rows of scrollback the page has. */
   readonly history: number
   /** Row 0 is the top of the screen, and the scrollback has negative numbers. */
   row(y: number): Row
@@ -90,7 +90,7 @@ export interface Grid {
   state(): GridState
 }
 
-/** Unless the settings give another number. */
+/** The default number of rows of scrollback, which the settings can change. */
 export const scrollbackRows = 1000
 
 /** A run's characters, one a cell. */

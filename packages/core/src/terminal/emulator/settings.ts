@@ -6,7 +6,7 @@ export interface Settings {
   /** The stacks of kitty keyboard flags, of the main and of the alternate screen. The first entry was never pushed. */
   readonly kitty: readonly [Array<number>, Array<number>]
   modifyOtherKeys: number
-  /** Those of `passedModes` that are on. */
+  /** The members of `passedModes` that are on. */
   readonly modes: Set<number>
   /** Colour specifications by what they set: `4;N` for the palette, `10` to `19` for text, background and so on. */
   readonly colors: Map<string, string>
@@ -35,7 +35,10 @@ const passedModes = [5, 67, 1005, 1015]
 
 export const kittyStack = (settings: Settings): Array<number> => settings.kitty[settings.alternateScreen ? 1 : 0]
 
-/** Text from an escape string, without controls. It is a copy, so it does not keep a huge string alive. */
+/**
+ * Text from an escape string, shortened and without controls. The result is a copy, so it does not keep a huge string
+ * alive.
+ */
 export const shortText = (text: string): string =>
   Array.from(text.slice(0, maxTitleLength * 2).replace(/\p{Cc}/gu, ""))
     .slice(0, maxTitleLength)
@@ -117,7 +120,7 @@ export const applySetting = (settings: Settings, sequence: Sequence): void => {
   }
 }
 
-/** The bytes that build a stack of kitty flags on an empty one. */
+/** The bytes that build a stack of kitty flags on a terminal whose stack is empty. */
 export const pushKitty = ([base, ...pushed]: ReadonlyArray<number>): string =>
   (base ? `\x1b[=${base}u` : "") + pushed.map((flags) => `\x1b[>${flags}u`).join("")
 

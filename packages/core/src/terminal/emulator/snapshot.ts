@@ -93,7 +93,7 @@ const hasDefaultTabs = ({ tabs }: Page, cols: number) =>
 
 const hasRegion = (page: Page, grid: GridState) => page.top > 0 || page.bottom < grid.rows - 1
 
-/** Saves a place by the sequence `save`. `top` is the first row of the scroll region in force. */
+/** Sets a cursor state, and saves it with the sequence `save`. `top` is the first row of the scroll region in force. */
 const saveCursorState = (painter: Painter, cursorState: CursorState, save: string, top: number) => {
   if (cursorState.origin) painter.write(`${CSI}?6h`)
   painter.moveTo(cursorState.x, Math.max(0, cursorState.y - (cursorState.origin ? top : 0)))
@@ -116,7 +116,10 @@ const characterBefore = (row: Row, end: number) => {
   return undefined
 }
 
-/** No sequence makes a wrap pending or a character repeatable: for those, the one before the cursor is printed again. */
+/**
+ * Puts the cursor in place. No sequence makes a wrap pending or a character repeatable, so for those states the
+ * character before the cursor is printed again.
+ */
 const placeCursor = (painter: Painter, grid: GridState) => {
   const { cursorState, page, modes } = grid
   const y = cursorState.y - (modes.origin ? page.top : 0)

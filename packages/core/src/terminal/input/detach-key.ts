@@ -19,7 +19,7 @@ export const parseDetachKey = (name: string = defaultDetachKey): DetachKey | und
 export interface DetachScanner {
   /** `before` is what to pass on: all of `data`, or what precedes the key. `after` is what follows the key. */
   push(data: Uint8Array): { readonly before: Uint8Array; readonly after: Uint8Array; readonly detached: boolean }
-  /** Whether it is outside any paste or sequence, so that another scanner can take over. */
+  /** Whether the scanner is outside any paste or sequence, so that another scanner can take over. */
   isIdle(): boolean
 }
 

@@ -145,8 +145,8 @@ export const encodeKey = (name: string, modes: KeyModes): string | undefined => 
 }
 
 /**
- * What a terminal sends for pasted text: line ends become CR, and a program that asked for it gets brackets. Inside
- * them, a marker loses its introducer, so that the text cannot end the paste.
+ * What a terminal sends for pasted text: line ends become CR, and a program that asked for bracketed paste gets the
+ * brackets. A bracket inside the text loses its ESC or CSI, so that the text cannot end the paste.
  */
 export const encodePaste = (text: string, modes: Pick<Modes, "bracketedPaste">): string => {
   const typed = text.replace(/\r?\n/g, "\r")

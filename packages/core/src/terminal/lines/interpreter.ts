@@ -15,13 +15,16 @@ const bracketedPaste = 2004
 
 /** Draws output on a screen, for logs and waits alike. It knows the sequences that place, move and erase text. */
 export const makeInterpreter = (screen: TextScreen, color = false): Interpreter => {
-  /** What turns the tokenizer's count of bytes into an offset. */
+  /** Added to the tokenizer's count of bytes, this gives an offset in the output. */
   let base = 0
   let written = 0
   let saved = { x: 0, y: 0 }
   let attributes: Attributes = {}
   let lastText = ""
-  /** The output being drawn, also as a string: slicing ASCII from that is much faster than decoding each token. */
+  /**
+   * The output being drawn, as bytes and as a string: slicing ASCII from the string is much faster than decoding each
+   * token.
+   */
   let chunk: Uint8Array | undefined
   let latin1 = ""
   /** The last sequence placed the cursor, and no text has followed it. */

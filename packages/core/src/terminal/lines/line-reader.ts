@@ -12,7 +12,10 @@ export interface LineReaderOptions {
 /** A longer line is cut into lines of this many UTF-16 units. */
 export const maxLineLength = 16_384
 
-/** A log does not know where a line feed leaves the cursor, so it goes on from a row that no program would name. */
+/**
+ * A log does not know which row a line feed leaves the cursor on, so it uses a row number that no program would move
+ * to.
+ */
 const unknownRow = 1_000_000
 
 /** An insertion or deletion that would move more columns is ignored: it is costly, and no terminal is so wide. */
@@ -24,7 +27,10 @@ const LF = 0x0a
 const plainLine = /[\t -~\xa0-\uffff]*(?:\x1b\[[\d;:]{0,64}m[\t -~\xa0-\uffff]*){0,256}\r*\n/y
 const colourSequences = /\x1b\[[\d;:]*m/g
 
-/** After any other line, about so many characters are drawn, because changing between the two ways has a cost. */
+/**
+ * After a line that is not plain, at least this many characters are drawn, because switching between copying and
+ * drawing has a cost.
+ */
 const drawnAtOnce = 256
 
 const surrogatePair = /[\ud800-\udbff]/
@@ -46,7 +52,7 @@ class LogScreen extends TextScreen {
     this.#ending = keepEnds ? "\n" : ""
   }
 
-  /** Only a line feed or a cut makes a line of a blank row. */
+  /** Ends the current line. A blank row becomes a line only at a line feed, or where a long line is cut. */
   #endLine(keep = this.row.segments.some(({ text }) => /\S/.test(text)), ending = this.#ending): void {
     if (keep) this.lines.push(this.row.text + ending)
     this.row.segments = []

@@ -8,7 +8,7 @@ export class LineTracker {
   readonly #onLine: (line: Line) => void
   /** The rows of the top line that have scrolled off. Their numbers are negative. */
   #hidden: Array<Row> = []
-  /** The `id` of the last line that scrolled off whole. */
+  /** The `id` of the last line that scrolled off completely. */
   #gone: object | undefined
 
   constructor(screen: TextScreen, onLine: (line: Line) => void) {
@@ -53,7 +53,10 @@ export class LineTracker {
     for (let y = from; y < to; y++) if (this.#at(y)?.unreported !== undefined) y = this.report(y)
   }
 
-  /** Reports a line if changing its row from this column would spoil unreported text, or what leads up to that. */
+  /**
+   * Reports the line through row `y` if an edit from column `from` would destroy unreported text, or the text that
+   * leads up to it.
+   */
   beforeEdit(y: number, from: number): void {
     const { rows } = this.#screen
     const { segments, width, unreported = Infinity } = rows[y]!
@@ -80,7 +83,7 @@ export class LineTracker {
     this.#hidden.push(rows[0]!)
   }
 
-  /** Reports all, and forgets the hidden rows, which the screen's next rows will not continue. */
+  /** Reports every changed line, and forgets the hidden rows, which the screen's next rows will not continue. */
   beforeNewRows(): void {
     this.flush()
     this.#hidden = []

@@ -20,19 +20,19 @@ export class Line {
   readonly id: object
   /** The `id` of the line above. */
   readonly above: object | undefined
-  /** It is so long that its beginning is left out. */
+  /** The line is so long that its beginning is left out. */
   readonly isCut: boolean
   /** The offset past the line feed that finished it. */
   readonly end: number | undefined
   /** The offset at which the program turned on bracketed paste or the alternate screen, if either is on. */
   readonly editingSince: number | undefined
   readonly rows: ReadonlyArray<Row>
-  /** It ends in a line feed if the line is finished. */
+  /** The line's text, which ends in a line feed if the line is finished. */
   readonly text: string
   /** The cursor's index in `text`, if it is on this line. */
   readonly cursor: number | undefined
   readonly redrawn: boolean
-  /** It was only painted again, as it had been before the wait's output began. */
+  /** The line was only painted again, with the text that it had before the wait's output began. */
   readonly repainted: boolean
   readonly #segments: Array<Segment> = []
   /** Each segment's index in `text`. */
@@ -78,7 +78,7 @@ export class Line {
     return within < (this.#segments[at]?.text.length ?? 0) ? endOf(this.#segments[at]!, within) : noOffset
   }
 
-  /** The offsets between which it was printed, its line feed included. */
+  /** The offsets between which the line was printed, its line feed included. */
   printed(): Range {
     let [from, to] = [Infinity, this.end ?? -Infinity]
     for (const segment of this.#segments) {

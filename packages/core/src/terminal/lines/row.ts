@@ -12,7 +12,7 @@ export interface Segment {
   readonly offset: number
   readonly step: number
   readonly whole: boolean
-  /** Its colours and styles, as SGR parameters. */
+  /** The segment's colours and styles, as SGR parameters. */
   readonly pen: string
 }
 
@@ -36,20 +36,22 @@ export class Row {
   segments: Array<Segment> = []
   /** Identifies the logical line that starts here. */
   id: object = this
-  /** It continues the row above. */
+  /** This row continues the row above. */
   wrapped = false
   /** Segments that end past this offset have not been reported yet. Undefined when all have. */
   unreported: number | undefined
   /** The cursor was moved here to draw, so new text may complete the old. */
   redrawn = false
-  /** Its text when the wait's output began, for as long as it has shown nothing else. */
+  /** The row's text when the wait's output began. Undefined once the row has shown anything else. */
   oldText: string | undefined
 
   get width(): number {
     return this.segments.length > 0 ? rightOf(this.segments[this.segments.length - 1]) : 0
   }
 
-  /** Its text, with blanks in the gaps. If it has colours, it sets them itself and ends with the default pen. */
+  /**
+   * The row's text, with blanks in the gaps. Coloured text includes its SGR sequences, and ends with the default pen.
+   */
   get text(): string {
     let text = ""
     let col = 0

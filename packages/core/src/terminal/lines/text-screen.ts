@@ -46,7 +46,7 @@ export class TextScreen {
   #main: Array<Row> | undefined
   /** The cursor was moved since text was last printed. */
   #moved = false
-  /** The last character, if it was not a narrow one. */
+  /** The code point of the last character, or 0 if that character was narrow. */
   #previous = 0
   readonly #widthOf: (code: number, previous?: number) => number
 
@@ -57,7 +57,7 @@ export class TextScreen {
     this.#widthOf = widthOf
   }
 
-  /** The cursor's row. A log's screen has only one, whatever its number. */
+  /** The cursor's row. A log's screen has only one row, whatever `y` is. */
   get row(): Row {
     return this.rows[Math.min(this.y, this.rows.length - 1)]!
   }
@@ -87,7 +87,10 @@ export class TextScreen {
     if (this.x < this.cols) this.moveToColumn((this.x | 7) + 1)
   }
 
-  /** Prints text that came as so many bytes from `offset` on. With 0 bytes, every character gets `offset` itself. */
+  /**
+   * Prints text that took up `bytes` bytes of output from `offset` on. With 0 bytes, every character gets `offset`
+   * itself.
+   */
   print(text: string, offset: number, bytes: number): void {
     if (bytes === text.length) return this.#printNarrow(text, offset, 1)
     const isNarrow = (code: number) => code < 0x300 || (!isSurrogate(code) && this.#widthOf(code, this.#previous) === 1)
@@ -240,7 +243,7 @@ export class TextScreen {
     this.moveTo(0, 0)
   }
 
-  /** Text is not wrapped anew: what is there has been reported already. */
+  /** Resizes without rewrapping, since the text on the screen has been reported already. */
   resize({ cols, rows }: Size): void {
     if (cols === this.cols && rows === this.rows.length) return
     this.tracker?.beforeNewRows()
@@ -253,7 +256,7 @@ export class TextScreen {
     this.moveToRow(this.y - dropped)
   }
 
-  /** Takes over what the real screen showed. Rows that agree with it keep their offsets. */
+  /** Copies in what the real screen showed. Rows that already agree with the snapshot keep their offsets. */
   adopt({ cols, lines, cursor }: TextSnapshot): void {
     this.resize({ cols, rows: lines.length })
     this.tracker?.flush()
@@ -272,7 +275,10 @@ export class TextScreen {
     this.x = cursor.x
   }
 
-  /** Makes all that is on the screen old, so that painting it again is no new output. The cursor's row is optional. */
+  /**
+   * Treats all text on the screen as old, so that painting it again is not new output. The cursor's row is included
+   * only with `cursorRowToo`.
+   */
   treatAsOld(cursorRowToo: boolean): void {
     this.tracker?.flush()
     for (const row of this.rows) {

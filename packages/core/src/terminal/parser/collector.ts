@@ -1,4 +1,7 @@
-/** Joins the tokens that are kept out of one chunk. It copies nothing while they are the chunk's own bytes in order. */
+/**
+ * Joins the tokens that a filter keeps from one chunk. Nothing is copied while those tokens are consecutive bytes of
+ * the chunk.
+ */
 export interface Collector {
   /** Starts on a chunk. */
   open(chunk: Uint8Array): void

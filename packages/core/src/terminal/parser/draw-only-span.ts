@@ -1,11 +1,11 @@
 import { characterLength, isC1 } from "./tokenizer.ts"
 
-/** Whole tokens that only draw: they ask nothing, change no mode, and can go to the grid as they are. */
+/** Consecutive whole tokens that only draw: they ask nothing, change no mode, and can go to the grid as they are. */
 export interface DrawOnlySpan {
   readonly end: number
-  /** How many CR LF pairs it has. */
+  /** How many CR LF pairs the span has. */
   readonly lines: number
-  /** Whether it may go to another row in any way but by a line feed or by wrapping. */
+  /** Whether the span may move the cursor to another row in any way but by a line feed or by wrapping. */
   readonly jumps: boolean
 }
 
@@ -26,7 +26,7 @@ for (const final of "HfJABEFd") finals[final.charCodeAt(0)] = JUMPS
 /** Whether all four bytes are printable ASCII: no top bit is set, by taking 0x20 from each or by adding 1. */
 const isPrintable = (word: number) => (((word - 0x20202020) | (word + 0x01010101) | word) & 0x80808080) === 0
 
-/** The longest stretch at `start`, which must be between tokens. This loop sees every byte of a flood. */
+/** The longest draw-only span at `start`, which must be between tokens. This loop sees every byte of a flood. */
 export const drawOnlySpanAt = (data: Uint8Array, start: number): DrawOnlySpan => {
   const length = data.length
   const words = new DataView(data.buffer, data.byteOffset, length)
@@ -63,8 +63,8 @@ export const drawOnlySpanAt = (data: Uint8Array, start: number): DrawOnlySpan =>
 }
 
 /**
- * Sequences that leave the pen as these stretches would. Each SGR sequence sets some attributes to constants, so
- * only the last of equal ones counts, and none before a reset.
+ * Sequences that leave the pen as these draw-only spans would. Each SGR sequence sets some attributes to constants, so
+ * of equal sequences only the last counts, and no sequence before a reset does.
  */
 export const penAfter = (spans: Buffer): string => {
   const seen = new Set<number>()

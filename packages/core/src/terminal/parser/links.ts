@@ -1,4 +1,4 @@
-/** Browsers take no longer one. */
+/** The longest URL that browsers accept. */
 const maxLinkLength = 2083
 
 /** The sequence that begins a hyperlink, or with an empty target ends it. */

@@ -16,8 +16,8 @@ const csiQueries = new Set(
 const windowReports = new Set([11, 13, 14, 15, 16, 18, 19, 20, 21])
 
 /**
- * Modes that make a terminal report on its own, the first of them at once: window size, colour scheme. A viewer
- * would type those reports into the program, so setting one counts as a query.
+ * Modes that make a terminal send reports unasked: of its window size (2048, which also reports at once) and of its
+ * colour scheme (2031). A viewer would type those reports into the program, so setting either mode counts as a query.
  */
 export const reportingModes: ReadonlySet<number> = new Set([2048, 2031])
 

@@ -16,7 +16,7 @@ export interface Sequence {
 export interface TokenHandler {
   /** Whole, valid UTF-8 characters without controls. Bytes that are not UTF-8 come as U+FFFD. */
   text(data: Uint8Array, start: number, end: number, offset: number): void
-  /** A C0 control other than ESC, CAN and SUB. One that stands inside a sequence comes before that sequence. */
+  /** A C0 control other than ESC, CAN and SUB. A control inside a sequence is delivered before that sequence. */
   control(code: number, offset: number): void
   sequence(sequence: Sequence, offset: number): void
 }
@@ -31,7 +31,10 @@ export interface Tokenizer {
   cancel(): void
 }
 
-/** Longer escape strings are dropped. It leaves room for a clipboard or a picture, and is what one stream can pin. */
+/**
+ * Longer escape strings are dropped. The limit leaves room for a clipboard or an image, and bounds the memory that one
+ * stream can hold.
+ */
 export const maxStringBytes = 1024 * 1024
 /** Longer sequences of any other kind are dropped. */
 const maxSequenceBytes = 256
@@ -99,7 +102,10 @@ export const makeTokenizer = (handler: TokenHandler): Tokenizer => {
 
   const limit = () => (state >= STRING ? maxStringBytes : maxSequenceBytes)
 
-  /** Keeps one byte more than the limit, which marks the sequence as too long. */
+  /**
+   * Stores part of a half-received token. At most one byte more than the limit is kept, which shows that the sequence
+   * is too long.
+   */
   const hold = (data: Uint8Array, start: number, end: number) => {
     const length = Math.min(heldLength + end - start, limit() + 1)
     if (length > held.length) held = Buffer.concat([held], Math.max(32, length * 2))

@@ -2,7 +2,7 @@ import { progressBarId, type Report, type Status } from "./report.ts"
 
 const maxRecords = 256
 
-/** The state that matters more to a person comes first. A part's old result does not hide that work goes on. */
+/** The states, most urgent to a person first. So a part's old result does not hide that work goes on. */
 const urgency: ReadonlyArray<Status["state"]> = ["blocked", "working", "error", "done", "idle"]
 
 /** Status records as JSON. */
@@ -45,14 +45,15 @@ export class StatusRecords {
     this.#areLeftOver = true
   }
 
-  /** Another program begins. */
+  /** Drops the results of a program that has ended. Call this when another program begins. */
   dropLeftOvers(): void {
     if (this.#areLeftOver) this.#records.clear()
   }
 
   /**
-   * The status of the whole. A program that speaks for itself is believed, unless one of its parts is blocked.
-   * Otherwise the most urgent part stands for it, and the latest of those. A progress bar comes last.
+   * The overall status. The program's own (root) record wins, unless one of its parts is blocked. Without a root
+   * record, the most urgent part wins, and among equals the latest. A progress bar is used only if there is nothing
+   * else.
    */
   summary(): Status | undefined {
     let part: Status | undefined

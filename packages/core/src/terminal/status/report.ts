@@ -27,7 +27,7 @@ export const statusCode = 7501
 /** The answer to a program that asks whether its reports are understood. */
 export const statusSupport = `${statusCode};?:states=idle,working,done,blocked,error:kinds=${kinds.join(",")}`
 
-/** The record of a progress bar (OSC 9;4). No id of the protocol can be this one. */
+/** The id of the record for a progress bar (OSC 9;4). It is not a valid id in the protocol, so it cannot collide. */
 export const progressBarId = "#bar"
 
 const maxSequenceBytes = 4096
@@ -40,7 +40,10 @@ const base64Pattern = /^(?:[A-Za-z\d+/]{4})*(?:[A-Za-z\d+/]{2}(?:==)?|[A-Za-z\d+
 
 const percentOf = (text = "") => (/^\d{1,3}$/.test(text) && Number(text) <= 100 ? Number(text) : null)
 
-/** Undefined unless it is base64 of UTF-8 that is short enough and has no control characters. */
+/**
+ * Decodes a text value. Undefined unless the value is base64 of UTF-8 that is short enough and has no control
+ * characters.
+ */
 const decodeText = (encoded: string, maxBytes: number): string | undefined => {
   if (!base64Pattern.test(encoded)) return undefined
   const bytes = Buffer.from(encoded, "base64")

@@ -8,7 +8,9 @@ export interface MarkOrigin {
   readonly number: number
 }
 
-/** `sh` is any shell that marks only the commands of `exec`; `none` is one whose line editor has been turned off. */
+/**
+ * `sh` is any shell that marks only the commands of `exec`; `none` is a shell whose line editor has been turned off.
+ */
 const dialects = ["bash", "zsh", "fish", "sh", "none"] as const
 export type Dialect = (typeof dialects)[number]
 
@@ -16,12 +18,15 @@ export type ShellMark =
   | (MarkOrigin & { readonly type: "prompt"; readonly dialect: Dialect })
   | (MarkOrigin & { readonly type: "begin"; readonly command: string | undefined })
   | (MarkOrigin & { readonly type: "end"; readonly exitCode: number })
-  /** The answer to the key that asks what stands at the prompt. */
+  /** The answer to `lineKey`, which asks whether the line at the prompt is empty. */
   | (MarkOrigin & { readonly type: "line"; readonly isEmpty: boolean })
-  /** A shell without marks waits for the script that gives it some. `name` is its `$0`. */
+  /** A shell without marks is waiting for the script that makes it print them. `name` is the shell's `$0`. */
   | { readonly type: "hello"; readonly token: string; readonly name: string }
   | { readonly type: "folder"; readonly path: string }
-  /** The prompt for a further line begins; a prompt ends; bracketed paste goes on, or off. */
+  /**
+   * `more`: a continuation prompt begins. `input`: a prompt ends. `editorOn`, `editorOff`: bracketed paste goes on or
+   * off.
+   */
   | { readonly type: "more" | "input" | "editorOn" | "editorOff" }
 
 /** A command of 4,096 characters fits, however it is escaped. */
@@ -67,7 +72,7 @@ const readers: Partial<Record<number, (body: string) => ShellMark | undefined>> 
   777: readOwnMark,
 }
 
-/** The mark that an OSC string is, if it is one. */
+/** Parses an OSC string as a shell mark; undefined if it is something else. */
 export const shellMarkOf = (osc: Sequence): ShellMark | undefined => {
   if (osc.end - osc.start > maxSequenceBytes) return undefined
   const { code, text } = commandOf(osc)

@@ -5,9 +5,12 @@ import { commandOf, makeTokenizer, paramsOf, type Sequence } from "../parser/tok
 export interface ModeTracker {
   /** Follows bytes that were written to the terminal. */
   push(data: Uint8Array): void
-  /** The bytes that undo what those changed. The tracker then starts afresh, as if they had been written. */
+  /**
+   * The bytes that undo what the pushed bytes changed. The tracker then starts afresh, as if the result had been
+   * written.
+   */
   restore(): string
-  /** Whether the bytes so far end between characters and sequences, so that others can be put in. */
+  /** Whether the bytes so far end between characters and sequences, so that other output can be inserted. */
   isBetween(): boolean
   title(): string
 }
@@ -34,10 +37,10 @@ export const makeModeTracker = (): ModeTracker => {
   let settings = makeSettings()
   /** The sequences that undo each change. */
   const undo = new Set<string>()
-  /** The same for changes whose undoing sends the cursor home. */
+  /** The same as `undo`, for changes whose undoing sends the cursor home. */
   const undoHoming = new Set<string>()
   let enteredBy = 1049
-  /** Restoring the cursor may then bring origin mode back. */
+  /** The cursor was saved in origin mode, so restoring the cursor may bring that mode back. */
   let wasOriginSaved = false
   const noteSave = () => {
     wasOriginSaved ||= undoHoming.has("\x1b[?6l")
@@ -126,5 +129,5 @@ export const makeModeTracker = (): ModeTracker => {
   return { push: tokenizer.push, restore, isBetween: tokenizer.idle, title: () => settings.title }
 }
 
-/** A stop every eight columns, on a terminal of up to 320. */
+/** The bytes that set a tab stop every eight columns, on a terminal of up to 320 columns. */
 const defaultTabs = `\x1b[3g\r${"\x1b[8C\x1bH".repeat(40)}\x1b[0g`

@@ -9,7 +9,7 @@ export interface QueryFilter {
    * than `data`, or share its memory.
    */
   push(data: Uint8Array): Uint8Array
-  /** Whether it holds nothing back. */
+  /** Whether the filter holds nothing back. */
   isBetween(): boolean
 }
 
@@ -28,7 +28,10 @@ const withoutModes = (sequence: Sequence, unwanted: ReadonlySet<number>): string
   return kept.length === modes.length ? undefined : kept.map((mode) => `\x1b[?${mode}h`).join("")
 }
 
-/** Takes terminal queries out of one viewer's output: the session has answered them, and a second answer is typing. */
+/**
+ * Takes terminal queries out of one viewer's output. The session has answered them, and the viewer's second answer
+ * would reach the program as typed input.
+ */
 export const makeQueryFilter = ({ unread }: QueryFilterOptions = {}): QueryFilter => {
   const kept = makeCollector()
   const tokenizer = makeTokenizer({

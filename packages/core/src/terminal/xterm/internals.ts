@@ -2,7 +2,7 @@
 import type { Size } from "../types.ts"
 
 export interface Extended {
-  /** Its underline's style is in here. xterm's own getter says "dashed" for every link. */
+  /** Holds the underline's style. xterm's own getter says "dashed" for every link. */
   readonly _ext: number
   readonly underlineColor: number
   /** xterm keeps a number here, and never looks at more than whether it is 0. We keep the link itself. */
@@ -104,11 +104,11 @@ export interface Core {
   readonly coreMouseService: { readonly activeEncoding: "DEFAULT" | "SGR" | "SGR_PIXELS" }
 }
 
-// A cell's content word: its code point, whether marks are joined to it, and its width.
+// A cell's content word: its code point, whether combining marks are joined to it, and its width.
 export const CODE = 0x1fffff
 export const COMBINED = 0x200000
 export const WIDTH_SHIFT = 22
-// Its colour words: the colour, and in the background word whether it has extended attributes or is guarded.
+// A cell's colour words: the colour, and in the background word whether the cell has extended attributes or is guarded.
 export const COLOR = 0x3ffffff
 export const EXTENDED = 0x10000000
 export const GUARDED = 0x20000000

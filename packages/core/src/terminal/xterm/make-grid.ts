@@ -136,7 +136,8 @@ export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Gr
     resize({ cols, rows }) {
       // xterm moves its own saved row along with the text that it rewraps.
       for (const [buffer, cursorState] of saved) buffer.savedY = buffer.ybase + cursorState.y
-      // A line editor draws its line again, and counts on the rows being where it left them. It has bracketed paste on.
+      // A line editor, recognised by bracketed paste, redraws its own line, and counts on the rows being where it left
+      // them.
       const rewrapsCursorLine = core.buffers.active === core.buffers.normal && !terminal.modes.bracketedPasteMode
       terminal.options.reflowCursorLine = rewrapsCursorLine
       const putBack = rewrapsCursorLine && cols !== terminal.cols && anchorCursor(core)
@@ -144,10 +145,11 @@ export const makeGrid = (size: Size, scrollbackRows: number, plain: boolean): Gr
       if (putBack) putBack()
       for (const [buffer, cursorState] of saved)
         cursorState.y = Math.max(0, Math.min(rows - 1, buffer.savedY - buffer.ybase))
-      // It does not cut the alternate screen's rows, whose hidden ends an edit would then pull in.
+      // xterm does not cut the alternate screen's rows, whose hidden ends an edit would then pull in.
       const { alt, normal } = core.buffers
       for (let y = 0; y < alt.lines.length; y++) alt.lines.get(y).resize(cols, alt.getNullCell())
-      // Its timer for shrinking rows warns on the console when the machine is busy. Sleeping frees that memory too.
+      // xterm's timer for shrinking rows warns on the console when the machine is busy. The emulator's `sleep` frees
+      // that memory too.
       for (const buffer of [alt, normal]) buffer._memoryCleanupQueue.clear()
       handler._parser.precedingJoinState = 0
     },

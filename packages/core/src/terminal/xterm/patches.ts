@@ -89,7 +89,10 @@ const shiftRows = (handler: Handler, top: number, count: number): true => {
   return true
 }
 
-/** xterm makes a new row for each of a count, and erasing upwards from the last column touches one that may not exist. */
+/**
+ * Replaces scrolling and erasing. xterm allocates a new row for each row that it scrolls, and when it erases upwards
+ * from the last column, it touches a row that may not exist.
+ */
 export const patchEditing = (handler: Handler, core: Core, size: Size) => {
   const shiftFromCursor = (count: number) => {
     handler._restrictCursor()
@@ -171,7 +174,10 @@ export const patchSaving = (core: Core, saved: Map<XtermBuffer, SavedCursor>) =>
   }
 }
 
-/** xterm keeps links in a table, with a marker for each row that costs time at every scroll. Here a cell holds its own. */
+/**
+ * xterm keeps links in a table, with a marker for each row that costs time at every scroll. With this patch, each cell
+ * holds its own link.
+ */
 export const patchLinks = (handler: Handler) => {
   handler.setHyperlink = (text) => {
     const attributes = handler._curAttrData

@@ -1,10 +1,13 @@
 import type { Core } from "./internals.ts"
 
-/** xterm rewraps the cursor's line but leaves the cursor. This notes its place in the text, and gives a way back there. */
+/**
+ * xterm rewraps the cursor's line but does not move the cursor with the text. This notes the cursor's position in the
+ * text, and returns a function that moves the cursor back there after a resize.
+ */
 export const anchorCursor = ({ buffers: { normal: buffer }, _bufferService: size }: Core): (() => void) => {
   const { lines } = buffer
   const continues = (row: number) => row < lines.length && lines.get(row).isWrapped
-  /** A wide character that did not fit has left the last cell empty. */
+  /** How many cells of a wrapped row hold text. A wide character that did not fit has left the last cell empty. */
   const cellsOf = (row: number) =>
     size.cols -
     Number(

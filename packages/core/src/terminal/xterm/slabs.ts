@@ -21,13 +21,16 @@ const makeSlabs = (): ((words: Uint32Array) => Uint32Array) => {
   }
 }
 
-/** Keeps the scrollback's cells in slabs. xterm's resize takes a row's buffer for its own, so it never meets one. */
+/**
+ * Keeps the scrollback's cells in slabs. xterm's resize assumes that a row owns its whole buffer, so rows are copied
+ * out of the slabs before a resize.
+ */
 export const packScrollback = (core: Core) => {
   const intoSlab = makeSlabs()
   let packed: XtermBuffer["lines"] | undefined
   let resizing = false
   return {
-    /** A reset replaces the list of rows, so this precedes each write. */
+    /** Hooks into the list of rows. A reset replaces that list, so call this before each write. */
     attach() {
       const { lines } = core.buffers.normal
       if (lines === packed) return

@@ -3,26 +3,30 @@ import { endsInPrompt } from "../prompt.ts"
 import type { Copy, SquashedLine } from "./squashed.ts"
 
 /**
- * Who echoes what is typed, as the terminal's mode tells at that moment. The `kernel` does so once, and a line editor
- * that starts later once more. A `program` in raw mode may do so, and may move and redraw its copy at will.
+ * Who echoes what is typed, according to the terminal's mode at the time. The `kernel` echoes once, and a line editor
+ * that starts later echoes the same input again. A `program` in raw mode may or may not echo, and may move and redraw
+ * its echo at will.
  */
 export type Echoer = "kernel" | "program"
 
 /**
- * Part of a line that echoes input. Where that is not `sure`, a program may be quoting its input instead, so the
- * part is hidden only from patterns that would match it on its own.
+ * Part of a line that echoes input. If the span is not `sure`, a program may be quoting its input instead, so the span
+ * is hidden only from patterns that would match the span on its own.
  */
 export interface EchoSpan extends Range {
   readonly sure: boolean
 }
 
-/** One line of input, and the prompt that it was typed at, both squashed. */
+/** One line of input, and the prompt that it was typed at, both without blanks (see `squash`). */
 export interface TypedLine {
   readonly text: string
   readonly prompt: string
   readonly offset: number
   echoer: Echoer
-  /** Where its own echo ends; `past` if that is out of sight. While the echo shows, another copy is output. */
+  /**
+   * Where this line's own echo ends; `past` if the echo is out of sight. While the echo is on the screen, any other
+   * copy of the text is output.
+   */
   echo: { readonly line: Line; readonly offset: number } | "past" | undefined
   /** The next line of the same paste. */
   next: TypedLine | undefined
@@ -35,7 +39,7 @@ export const awaitsEcho = ({ echo, echoer }: TypedLine) =>
 
 export const isEchoedOn = ({ echo }: TypedLine, line: Line) => typeof echo === "object" && echo.line.id === line.id
 
-/** A copy of an input that is taken for echo, and why. */
+/** A copy of an input in the output that is classified as echo, and why. */
 interface EchoCopy {
   readonly spans: ReadonlyArray<EchoSpan>
   /** The copy becomes the input's own `echo`. */
@@ -48,7 +52,10 @@ interface EchoCopy {
 
 const wordCharacter = /[\p{L}\p{N}]/u
 
-/** Decides whether a copy of an input is echo. It is `taken` if it is already the echo of an equal input. */
+/**
+ * Decides whether a copy of an input is echo; undefined if not. `taken` says that the copy is already the echo of an
+ * equal input.
+ */
 export const classifyCopy = (
   typed: TypedLine,
   squashed: SquashedLine,

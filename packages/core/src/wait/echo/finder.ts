@@ -11,29 +11,29 @@ export interface TypedText extends EditorInput {
   readonly echoer: Echoer
   /** Split at each line end and each key: the last is empty unless the input stopped in mid-line. */
   readonly lines: ReadonlyArray<string>
-  /** It was typed at a line editor, and may not fit on the screen. */
+  /** The text was typed at a line editor, and may not fit on the screen. */
   readonly tall: boolean
 }
 
-/** An echo that has got as far as `at`, and may go on in the line below. */
+/** An echo that has shown the first `at` characters of a typed line, and may continue in the line below. */
 interface Unfinished {
   readonly typed: TypedLine
   readonly at: number
 }
 
-/** How many lines of a paste, from the last one echoed, are looked for. */
+/** How many lines of a paste are looked for, counting from the line that was echoed last. */
 const lookahead = 8
 
-/** After so much output with no input and no echo, echo is sought only after a prompt, to keep a flood cheap. */
+/** After this much output with no input and no echo, echo is sought only after a prompt, to keep a flood cheap. */
 const staleBytes = 256 * 1024
 
 /** Tells the echo of input from the rest of the output. It must see every line, in order. */
 export class EchoFinder {
   /** The first line of each input, newest first. */
   readonly #inputs: Array<TypedLine> = []
-  /** The later lines of pastes. */
+  /** The lines of pastes other than the first, by their text. */
   readonly #byText = new Map<string, TypedLine>()
-  /** The line of a paste that was echoed last, and the one that was echoed last for a second time. */
+  /** `#latest` is the typed line that was echoed last. `#repeated` is the last to have been echoed a second time. */
   #latest: TypedLine | undefined
   #repeated: TypedLine | undefined
   /** The offset of the last input or echo. */
@@ -42,17 +42,20 @@ export class EchoFinder {
   #partialLine: Pick<TypedLine, "text" | "prompt"> | undefined
   /** The inputs that did not stop in mid-line. */
   readonly #submitted: Array<TypedLine> = []
-  /** The prompts of the lines that are being edited. */
+  /** By a line's `id`: the prompt of each line that is being edited. */
   readonly #edited = new WeakMap<object, string>()
-  /** The offsets of the echoes on each row: what is left of one that is partly overwritten is still echo. */
+  /** By row: the offsets of the echoes on that row. What is left of a partly overwritten echo is still echo. */
   readonly #kept = new WeakMap<object, ReadonlyArray<{ after: number; until: number; sure: boolean }>>()
-  /** By a line's `id`: the echoes that break off at its end, and the inputs whose own echo it has shown. */
+  /** By a line's `id`: the echoes that break off at that line's end, and the inputs whose own echo is on that line. */
   readonly #unfinished = new WeakMap<object, ReadonlyArray<Unfinished>>()
   readonly #echoedOn = new WeakMap<object, Set<TypedLine>>()
   readonly #recall = new Recall()
   readonly #tall = new TallInput()
 
-  /** Tells of an input. With `past`, its first echo came before the first line that will be seen. */
+  /**
+   * Registers an input whose echo is to be found. `past` says that its first echo came before the first line that the
+   * finder will see.
+   */
   expect(typing: TypedText, past = false): void {
     const { offset, echoer, lines, prompt } = typing
     if (!past) this.#recall.expect(typing)
@@ -80,7 +83,7 @@ export class EchoFinder {
     if (this.#partialLine?.text === "") this.#partialLine = undefined
   }
 
-  /** The parts of a line that are echo, in order and apart. */
+  /** The parts of a line that are echo, in order and without overlaps. */
   spans(line: Line): Array<EchoSpan> {
     const covered = [this.#recall.covers(line), this.#tall.covers(line)].includes(true)
     const whole = covered ? [{ from: 0, to: line.text.trimEnd().length, sure: true }] : []
@@ -136,9 +139,11 @@ export class EchoFinder {
     const unfinished: Array<Unfinished> = []
     /** The line ends in a whole echo, so nothing is carried to the next. */
     let complete = false
-    /** The line ends in an input's own echo, so it is not the beginning of a longer one that was echoed elsewhere. */
+    /**
+     * The line ends in an input's own echo, so that text is not the start of a longer input that was echoed elsewhere.
+     */
     let owned = false
-    /** The copies that have an owner: of two equal inputs, each has its own. */
+    /** The copies that have been assigned to an input. Two equal inputs each need a copy of their own. */
     const taken = new Set<string>()
     const keyOf = (typed: TypedLine, { start, length }: Copy) => `${start + length} ${typed.text.length}`
     const spanOf = ({ start, length }: Copy, sure: boolean) => ({
@@ -148,7 +153,7 @@ export class EchoFinder {
     })
     const mayEchoHere = (typed: TypedLine) => awaitsEcho(typed) || isEchoedOn(typed, line)
 
-    /** Notes how far an echo has got, and says whether it is whole. */
+    /** Records how far an echo has got, and returns whether the echo is complete. */
     const note = (typed: TypedLine, copy: Copy, isOwn: boolean): boolean => {
       const end = copy.start + copy.length
       const at = copy.at + copy.length
@@ -222,7 +227,7 @@ export class EchoFinder {
   }
 }
 
-/** Joins spans that touch, so that a word typed in pieces is one. */
+/** Joins spans that touch, so that a word that was typed in pieces is a single span. */
 export const mergeSpans = (spans: Array<EchoSpan>): Array<EchoSpan> => {
   const merged: Array<EchoSpan> = []
   for (const span of spans.toSorted((a, b) => a.from - b.from)) {

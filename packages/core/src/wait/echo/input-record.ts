@@ -2,16 +2,16 @@ import type { TextSnapshot } from "../../terminal/lines/text-screen.ts"
 import { endsInPrompt } from "../prompt.ts"
 import type { TypedText } from "./finder.ts"
 
-/** The moment of a `send` or `keys`: where the output stood, what the screen showed, and what was typed. */
+/** The record of one `send` or `keys`: the offset of the output, what the screen showed, and what was typed. */
 export interface Mark extends TextSnapshot {
   readonly offset: number
   /** A line editor with bracketed paste was reading. */
   readonly editor: boolean
-  /** Absent when it was a secret. */
+  /** Undefined if the input was a secret. */
   readonly typing: TypedText | undefined
 }
 
-/** How the terminal treated input at that moment. */
+/** How the terminal treated input when the input was sent. */
 interface InputMode {
   readonly echo: boolean
   readonly canonical: boolean
@@ -28,7 +28,7 @@ const kernelSpelling = (input: string) =>
 /** An editor does not show a control key, and may put the text after it elsewhere, so each key starts a new line. */
 const editorSpelling = (input: string) => input.replace(/\x1b(?:\[[0-?]*[ -/]*[@-~]|O.)?|[\x00-\x08\x0b-\x1f]/g, "\n")
 
-/** Applies each Backspace to the text before it. What it rubs out was shown too, so that is kept as a line. */
+/** Applies each Backspace to the text before it. The erased text was shown too, so it is kept as a line of its own. */
 const withErasures = (line: string): Array<string> => {
   const [first = "", ...rest] = line.split("\x7f")
   const last = rest.reduce((text, more) => text.slice(0, -1) + more, first)
@@ -55,11 +55,11 @@ export const makeMark = (offset: number, snapshot: TextSnapshot, input: string, 
   return { ...snapshot, offset, editor, typing: { offset, echoer, lines, tall, ...editing } }
 }
 
-/** How many inputs are remembered, and how much of their text beside the last one's. */
+/** How many inputs are remembered, and how many characters of text, not counting the newest input's. */
 const maxInputs = 32
 const maxCharacters = 256 * 1024
 
-/** Adds a mark. Earlier ones are kept because their echo may be yet to come. */
+/** Adds an input to the remembered list. Earlier inputs are kept because their echo may be yet to come. */
 export const remember = (inputs: ReadonlyArray<Mark>, input: Mark): Array<Mark> => {
   let characters = 0
   const recent = inputs.slice(1 - maxInputs)

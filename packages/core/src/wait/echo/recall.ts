@@ -3,9 +3,9 @@ import { squash } from "./squashed.ts"
 
 /** What an input does at a line editor, beside typing text. */
 export interface EditorInput {
-  /** It has a key that brings in text of the editor's own, from history or by completion. */
+  /** The input has a key that makes the editor insert text, from history or by completion. */
   readonly recalls: boolean
-  /** It ends in Enter. */
+  /** The input ends in Enter. */
   readonly submits: boolean
   /** What stood left of the cursor. */
   readonly prompt: string
@@ -15,8 +15,9 @@ export interface EditorInput {
 const searching = /^\((?:failed )?(?:reverse-)?i-search\)/
 
 /**
- * Follows a line whose text the editor supplied, so that it cannot be known by what was typed. Until it is submitted
- * it may be waited for, as a completion is. From then to the next line feed, it is echo.
+ * Follows a line whose text the editor supplied, from history or by completion, and so cannot be recognised from what
+ * was typed. Until the line is submitted, a wait may match it, for example to see a completion. From then to the next
+ * line feed, the line is echo.
  */
 export class Recall {
   #prompt: string | undefined
@@ -27,7 +28,7 @@ export class Recall {
     this.#submitted ||= submits && this.#prompt !== undefined
   }
 
-  /** Whether this line is the echo of a recalled one. It must see every line, in order. */
+  /** Whether this line is the echo of a recalled line. Call this for every line, in order. */
   covers(line: Line): boolean {
     const [prompt, submitted] = [this.#prompt, this.#submitted]
     if (prompt === undefined) return false

@@ -3,7 +3,7 @@ import type { Line } from "../../terminal/lines/line.ts"
 /** Input and its echo are compared without blanks, which editors add and drop as they wrap and indent. */
 export const squash = (text: string): string => text.replace(/\s+/g, "")
 
-/** A copy of so many characters of an input is unlikely to be chance, so it counts though the rest is missing. */
+/** A copy of this many characters of an input is unlikely to be chance, so it counts even if the rest is missing. */
 export const distinctiveLength = 8
 
 /** What editors draw around their text: borders, wrap marks, a cursor. */
@@ -12,7 +12,10 @@ const decoration = /^[─-▟|\\…⏎↩>.]{0,3}$/
 /** What editors put before the rest of a line that they wrap themselves, such as IPython's `...:` or `⋮`. */
 const gutter = /^[^\p{L}\p{N}]{0,4}$/u
 
-/** `length` characters of an input, from `at`, that stand at `start` in a squashed line. */
+/**
+ * An occurrence of part of an input in a squashed line: `length` characters from index `at` of the input, at index
+ * `start` of the line.
+ */
 export interface Copy {
   readonly at: number
   readonly start: number
@@ -25,7 +28,10 @@ const commonLength = (a: string, from: number, b: string, at: number) => {
   return length
 }
 
-/** A line without its blanks. A position in it can be turned back into an index or an offset. */
+/**
+ * A line without its blanks. A position in the squashed text can be turned back into an index in the line, or an offset
+ * in the output.
+ */
 export class SquashedLine {
   readonly line: Line
   readonly text: string
@@ -51,7 +57,7 @@ export class SquashedLine {
     return decoration.test(this.text.slice(position, position + 4))
   }
 
-  /** Where `text` stands whole, or else where it begins and breaks off. */
+  /** Each place where the line has `text` whole, or has a beginning of `text` that breaks off. */
   *copies(text: string): Generator<Copy> {
     let from = 0
     const head = text.slice(0, distinctiveLength)
@@ -71,7 +77,7 @@ export class SquashedLine {
     }
   }
 
-  /** Where the line goes on with `text` from `at`, having broken off in the line above. */
+  /** Where this line continues `text` from index `at`, after the echo broke off in the line above. */
   continuation(text: string, at: number): Copy | undefined {
     for (let start = 0; start <= this.text.length && gutter.test(this.text.slice(0, start)); start++) {
       const length = commonLength(this.text, start, text, at)
@@ -79,7 +85,10 @@ export class SquashedLine {
     }
   }
 
-  /** Where the whole line is a middle or the end of a long text that has scrolled, in its box or off the screen. */
+  /**
+   * Matches the whole line against the middle or end of a long `text` whose start has scrolled out of its input box or
+   * off the screen.
+   */
   excerpt(text: string): Copy | undefined {
     const start = /^(?:\.\.\.:|[─-▟|<…⋮]*)/.exec(this.text)?.[0].length ?? 0
     const part = this.text.slice(start).replace(/[─-▟|>…]{1,3}$/, "")

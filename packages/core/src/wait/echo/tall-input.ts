@@ -4,7 +4,7 @@ import { squash } from "./squashed.ts"
 /** How much of the input's end each line is compared with. */
 const maxLength = 64 * 1024
 
-/** A finished line that ends in so many of the input's last characters has completed its echo. */
+/** A finished line that ends in this many of the input's last characters has completed the echo. */
 const endLength = 32
 
 /** What IPython and zsh put before a part of their line. */
@@ -16,7 +16,10 @@ const lead = /^(?:\.\.\.:|⋮|>\.{4})/
  */
 export class TallInput {
   #input: { readonly text: string; readonly offset: number } | undefined
-  /** The piece on each line. It is kept because the last line is finished only after the editor has stopped reading. */
+  /**
+   * By a line's `id`: the piece of the input on that line. Pieces are kept because the last line is finished only after
+   * the editor has stopped reading.
+   */
   readonly #pieces = new WeakMap<object, string>()
 
   expect({ tall, lines, offset }: { tall: boolean; lines: ReadonlyArray<string>; offset: number }): void {
@@ -24,7 +27,7 @@ export class TallInput {
     if (text !== "") this.#input = tall ? { text: text.slice(-maxLength), offset } : undefined
   }
 
-  /** Whether this line is a piece of the input. It must see every line, in order. */
+  /** Whether this line is a piece of the input. Call this for every line, in order. */
   covers({ id, text, end, editingSince = Infinity }: Line): boolean {
     const input = this.#input
     if (!input) return false
