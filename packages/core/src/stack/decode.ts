@@ -7,8 +7,7 @@ import * as Schema from "effect/Schema"
 import type { AST } from "effect/SchemaAST"
 import * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaTransformation from "effect/SchemaTransformation"
-import { maxProcesses } from "../supervisor/spec.ts"
-import { tooMany } from "../supervisor/validate.ts"
+import { maxProcesses, tooManyProcesses } from "../supervisor/spec.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { type Reading, refuse, type Source, type StackFileError, warn } from "./source.ts"
 import { isMapping, type Yaml } from "./yaml.ts"
@@ -165,7 +164,7 @@ export const decodeYaml = <S extends Schema.Codec<unknown, unknown>>(
     const value = entries ? Object.fromEntries(entries) : whole
     const processes = isMapping(value) && dialect.processes !== undefined ? value[dialect.processes] : undefined
     const count = isMapping(processes) ? Object.keys(processes).length : 0
-    if (count > maxProcesses) return Effect.fail(refuse(source.path, [{ message: tooMany(count) }]))
+    if (count > maxProcesses) return Effect.fail(refuse(source.path, [{ message: tooManyProcesses(count) }]))
 
     const decode = (onExcessProperty: "error" | "ignore") =>
       Schema.decodeUnknownResult(schema)(value, { errors: "all", onExcessProperty })

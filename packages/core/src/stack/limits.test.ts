@@ -13,11 +13,11 @@ describe.each(Object.entries(stacks))("the aliases of %s", (name, stack) => {
   const errorOf = (first, count, next) =>
     load({ [name]: `x-0: &a0 ${first}\n${lines(count, (n, last) => `x-${n}: &a${n} ${next(`*a${last}`)}`)}${stack}` })
       .error
-  const tooMany = "with its aliases written out, the file has more than the limit of 1,000,000 values"
+  const tooManyProcesses = "with its aliases written out, the file has more than the limit of 1,000,000 values"
 
   it("are refused on the line where they double past the limit", () => {
-    expect(errorOf("[]", 39, (last) => `[${last}, ${last}]`)).toBe(`${name}:19: ${tooMany}`)
-    expect(errorOf("{}", 39, (last) => `{ <<: [${last}, ${last}] }`)).toBe(`${name}:18: ${tooMany}`)
+    expect(errorOf("[]", 39, (last) => `[${last}, ${last}]`)).toBe(`${name}:19: ${tooManyProcesses}`)
+    expect(errorOf("{}", 39, (last) => `{ <<: [${last}, ${last}] }`)).toBe(`${name}:18: ${tooManyProcesses}`)
   })
 
   it("count for the length of their text", () => {

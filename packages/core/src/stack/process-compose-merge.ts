@@ -3,8 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { existsSync } from "node:fs"
 import { basename, dirname, isAbsolute, join, resolve } from "node:path"
-import { maxProcesses } from "../supervisor/spec.ts"
-import { tooMany } from "../supervisor/validate.ts"
+import { maxProcesses, tooManyProcesses } from "../supervisor/spec.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { decodeYaml } from "./decode.ts"
 import type { Budget } from "./limits.ts"
@@ -166,7 +165,7 @@ export const readProject = Effect.fnUntraced(function* (
     {},
   )
   const written = new Map(Object.entries(file.processes ?? {}))
-  if (written.size > maxProcesses) return yield* refuse(source.path, [{ message: tooMany(written.size) }])
+  if (written.size > maxProcesses) return yield* refuse(source.path, [{ message: tooManyProcesses(written.size) }])
 
   const placeOf: Project["placeOf"] = (path) => {
     const [top, name, ...rest] = path

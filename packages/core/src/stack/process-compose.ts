@@ -2,8 +2,7 @@
 import * as Effect from "effect/Effect"
 import { resolve } from "node:path"
 import type { Env } from "../domain/basics.ts"
-import { maxProcesses, type Need, type ProcessSpec } from "../supervisor/spec.ts"
-import { tooMany } from "../supervisor/validate.ts"
+import { maxProcesses, type Need, type ProcessSpec, tooManyProcesses } from "../supervisor/spec.ts"
 import { readEnvFile, references } from "./env-file.ts"
 import { makeBudget } from "./limits.ts"
 import type { Condition, Process } from "./process-compose-file.ts"
@@ -168,7 +167,7 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
   })
 
   const count = [...project.processes.values()].reduce((sum, { replicas }) => sum + (replicas || 1), 0)
-  if (count > maxProcesses) return yield* refuse(source.path, [{ message: tooMany(count) }])
+  if (count > maxProcesses) return yield* refuse(source.path, [{ message: tooManyProcesses(count) }])
   const problems = Array.from(refusalsOf(project), ([path, message]) => remarkAt(path, message))
   for (const [path, message] of ignoredOf(project)) warn(source, remarkAt(path, message))
 

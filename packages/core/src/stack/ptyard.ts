@@ -4,8 +4,7 @@ import * as Schema from "effect/Schema"
 import { resolve } from "node:path"
 import type { Env } from "../domain/basics.ts"
 import { portReference } from "../supervisor/ports.ts"
-import { maxProcesses, type Need, Port, type ProcessSpec } from "../supervisor/spec.ts"
-import { tooMany } from "../supervisor/validate.ts"
+import { maxProcesses, type Need, Port, type ProcessSpec, tooManyProcesses } from "../supervisor/spec.ts"
 import { decodeYaml, type Dialect, locator } from "./decode.ts"
 import { expand, readEnvFile, references } from "./env-file.ts"
 import { type Budget, makeBudget } from "./limits.ts"
@@ -157,7 +156,8 @@ export const readPtyard = Effect.fnUntraced(function* (source: Source, yaml: Yam
       replica,
     }))
   })
-  if (instances.length > maxProcesses) return yield* refuse(source.path, [{ message: tooMany(instances.length) }])
+  if (instances.length > maxProcesses)
+    return yield* refuse(source.path, [{ message: tooManyProcesses(instances.length) }])
   const locate: Reading["locate"] = ([name = "", ...path]) =>
     locator(yaml, dialect)([instances.find((each) => each.name === name)?.written ?? name, ...path])
   const processes = instances.map((instance) =>

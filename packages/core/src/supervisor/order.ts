@@ -1,3 +1,6 @@
+// The dependencies among a stack's processes: start order, cycles, and what a process needs in all.
+import * as Graph from "effect/Graph"
+import * as Option from "effect/Option"
 import type { ProcessSpec } from "./spec.ts"
 
 type Node = Pick<ProcessSpec, "name" | "dependsOn">
@@ -21,15 +24,14 @@ export const startOrder = <Spec extends Node>(specs: ReadonlyArray<Spec>): Array
 
 /** A path of dependencies that ends where it began, if there is one. Every dependency must exist. */
 export const findCycle = (specs: ReadonlyArray<Node>): ReadonlyArray<string> | undefined => {
-  const stuck = new Map(specs.map((spec) => [spec.name, dependenciesOf(spec)]))
-  for (const spec of startOrder(specs)) stuck.delete(spec.name)
-  const path: Array<string> = []
-  // Whatever is stuck depends on something that is stuck, so this walk must come round.
-  for (let [name] = stuck.keys(); name !== undefined; name = stuck.get(name)?.find((on) => stuck.has(on))) {
-    if (path.includes(name)) return [...path.slice(path.indexOf(name)), name]
-    path.push(name)
-  }
-  return undefined
+  const graph = Graph.directed<string, void>((draft) => {
+    const nodes = new Map(specs.map(({ name }) => [name, Graph.addNode(draft, name)]))
+    for (const spec of specs) {
+      for (const on of dependenciesOf(spec)) Graph.addEdge(draft, nodes.get(spec.name)!, nodes.get(on)!, undefined)
+    }
+  })
+  const cycle = Option.getOrUndefined(Graph.findCycle(graph))
+  return cycle?.path.map((node) => Option.getOrThrow(Graph.getNode(graph, node)))
 }
 
 /** The names of the processes that start without being named. */

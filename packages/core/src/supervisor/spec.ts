@@ -10,6 +10,10 @@ const { optional } = Schema
 /** The most processes that a stack can have. Each takes a PTY, of which macOS has 511 by default. */
 export const maxProcesses = 500
 
+/** The error message for a stack with more than `maxProcesses`. */
+export const tooManyProcesses = (count: number): string =>
+  `a stack has at most ${maxProcesses} processes, and this has ${count}`
+
 /** A program and its arguments, run without a shell. */
 const Argv = Schema.NonEmptyArray(Schema.String)
 

@@ -5,7 +5,7 @@ import { patternFlaw } from "../wait/pattern.ts"
 import { dependenciesOf, findCycle } from "./order.ts"
 import { neverCompletes } from "./policy.ts"
 import { withPorts } from "./ports.ts"
-import { type Health, maxProcesses, type ProcessSpec, type Readiness } from "./spec.ts"
+import { type Health, maxProcesses, type ProcessSpec, type Readiness, tooManyProcesses } from "./spec.ts"
 import { timetableFlaw } from "./timetable.ts"
 
 /** Something wrong with a stack. `path` leads to it from the list of processes: a name, then keys. */
@@ -13,9 +13,6 @@ export interface Flaw {
   readonly path: ReadonlyArray<string>
   readonly message: string
 }
-
-/** What to say of a stack that is too large. */
-export const tooMany = (count: number): string => `a stack has at most ${maxProcesses} processes, and this has ${count}`
 
 /** What to say of the first of these keys that does not exist. */
 export const unknownKeyIn = (keys: ReadonlyArray<string> = []): string | undefined => {
@@ -107,7 +104,7 @@ function* processFlaws(written: ProcessSpec, all: ReadonlyMap<string, ProcessSpe
 /** What keeps these processes from being run as a stack, beyond what their Schema checks. */
 export const flawsOf = (specs: ReadonlyArray<ProcessSpec>): ReadonlyArray<Flaw> => {
   if (specs.length === 0) return [{ path: [], message: "there are no processes to run" }]
-  if (specs.length > maxProcesses) return [{ path: [], message: tooMany(specs.length) }]
+  if (specs.length > maxProcesses) return [{ path: [], message: tooManyProcesses(specs.length) }]
   const all = new Map(specs.map((spec) => [spec.name, spec]))
   const flaws = specs.flatMap((spec) => [...processFlaws(spec, all)])
   const cycle = flaws.length === 0 ? findCycle(specs) : undefined
