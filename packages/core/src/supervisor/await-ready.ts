@@ -1,4 +1,4 @@
-// The waits for readiness. They ask the probes again, and give up on a process that lives on while it is broken.
+// Waits for readiness. A wait runs the probes again, and gives up on a process that keeps running while it is broken.
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type { SessionsApi } from "../domain/sessions.ts"
@@ -9,8 +9,8 @@ import type { Stack } from "./model.ts"
 import { awaitedOf, firstUnready, patienceWith, type Unready } from "./progress.ts"
 import type { StackActor } from "./stack-actor.ts"
 
-/** Waits until a process has been broken for as long as it is worth waiting for. */
-export const untilHopeless = Effect.fnUntraced(function* ({ current, until }: StackActor, name: string) {
+/** Waits until a process has stayed broken for as long as `patienceWith` allows. The timer restarts if that changes. */
+export const untilBrokenTooLong = Effect.fnUntraced(function* ({ current, until }: StackActor, name: string) {
   const patienceIn = ({ processes }: Stack) => {
     const process = processes.get(name)
     return process ? patienceWith(process) : Infinity
@@ -34,7 +34,7 @@ export const awaitStackReady = Effect.fnUntraced(function* (
   const fail = (reason: "failed" | "timeout", { name, message }: Unready, lead = "") =>
     new StackNotReady({ stack, process: name, id: current().ids.get(name) ?? "", reason, message: lead + message })
 
-  /** A process that the stack calls ready, but whose session knows already that it is ending. */
+  /** Finds a process that is ready in the stack's model, but whose session already knows that it is exiting. */
   const findEnding = ({ processes }: Stack) =>
     Effect.findFirst(current().ids, ([name, id]) =>
       awaited.has(name) && processes.get(name)?.phase.is === "running" && !processes.get(name)?.spec.schedule
@@ -42,7 +42,7 @@ export const awaitStackReady = Effect.fnUntraced(function* (
         : Effect.succeed(false),
     ).pipe(Effect.map((found) => (found._tag === "Some" ? found.value[0] : undefined)))
 
-  const look = Effect.gen(function* () {
+  const checkNow = Effect.gen(function* () {
     if (!firstUnready(current().stack, awaited)) yield* actor.recheck(awaited)
     const seen = current().stack
     const unready = firstUnready(seen, awaited)
@@ -52,7 +52,7 @@ export const awaitStackReady = Effect.fnUntraced(function* (
 
   let blamed: { readonly unready: Unready; readonly until: number } | undefined
   for (;;) {
-    const { seen, unready } = yield* look
+    const { seen, unready } = yield* checkNow
     if (!unready) return
     const now = yield* monotonicNow
     if (blamed?.unready.name !== unready.name || blamed.unready.patience !== unready.patience)

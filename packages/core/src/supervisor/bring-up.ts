@@ -1,4 +1,4 @@
-// What `up` does before and after the stack's own step: it gives each process a session, and says what has changed.
+// The parts of `up` around the pure `step`: giving each process a session before it, and listing the changes after it.
 import * as Effect from "effect/Effect"
 import { isDeepStrictEqual } from "node:util"
 import { defaultLogLimit } from "../domain/basics.ts"
@@ -11,7 +11,7 @@ import { programOf } from "./program.ts"
 import { isSameSpec } from "./spec-hash.ts"
 import { stopStrays } from "./strays.ts"
 
-/** Takes a session out of its stack. If it has run, its log is kept. */
+/** Removes a stack's session. The log is kept if the session has ever run. */
 export const dropSession = (sessions: SessionsApi, id: string) =>
   Effect.flatMap(sessions.get({ id }), ({ run }) => sessions.remove({ id, keepLog: run > 0 }))
 
@@ -28,7 +28,7 @@ export const assignSessions = Effect.fnUntraced(function* (
   const removeAll = (infos: ReadonlyArray<Info>) =>
     Effect.forEach(infos, ({ id }) => Effect.ignore(dropSession(sessions, id)), { concurrency: "unbounded" })
 
-  // What an earlier daemon, or an earlier stack of this name, has left.
+  // The sessions left by an earlier daemon, or by an earlier stack of this name.
   const leftovers = listed.filter((info) => info.stack === stack && ids.get(info.name) !== info.id)
   // The same name in the same folder is the same process, whose id and logs go on.
   const isKept = ({ name, cwd, source }: Info) =>

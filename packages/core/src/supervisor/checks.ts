@@ -1,4 +1,4 @@
-// One check of a probe. It fails with what it saw, as a short clause.
+// Runs a probe's check once. A failure is described by a short clause, such as "connection refused".
 import * as Cause from "effect/Cause"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -14,10 +14,10 @@ import { printable } from "../text/printable.ts"
 import { formatDuration } from "../text/units.ts"
 import type { Health } from "./spec.ts"
 
-/** The folder, the whole environment and the limits of a process, which its commands share. */
-export type Place = Omit<Launch, "command" | "args">
+/** The folder, whole environment and limits of a process. Its probe, hook and stop commands run with these too. */
+export type CommandContext = Omit<Launch, "command" | "args">
 
-export const placeOf = ({ cwd = "/", baseEnv, env, inherit }: Program = {}): Place => ({
+export const commandContextOf = ({ cwd = "/", baseEnv, env, inherit }: Program = {}): CommandContext => ({
   cwd,
   env: { ...baseEnv, ...env },
   inherit,
@@ -27,7 +27,7 @@ type Check = Effect.Effect<void, string>
 
 const refused = "connection refused"
 
-/** A server that was told `localhost` may be on either, whatever the name means to us. */
+/** A server bound to `localhost` may listen on either address, however this process resolves that name. */
 const loopbacks = ["127.0.0.1", "::1"]
 const localNames = ["localhost", "127.0.0.1", "[::1]", "0.0.0.0"]
 
@@ -36,8 +36,10 @@ const describe = ({ code = "", message }: NodeJS.ErrnoException): string =>
 
 const onEitherLoopback = (check: (host: string) => Check): Check =>
   Effect.catchCause(Effect.raceAll(loopbacks.map(check)), (cause) => {
-    const seen = cause.reasons.filter(Cause.isFailReason).map(({ error }) => error)
-    return seen.length === 0 ? Effect.failCause(cause) : Effect.fail(seen.find((each) => each !== refused) ?? refused)
+    const failure = cause.reasons.filter(Cause.isFailReason).map(({ error }) => error)
+    return failure.length === 0
+      ? Effect.failCause(cause)
+      : Effect.fail(failure.find((each) => each !== refused) ?? refused)
   })
 
 const portAt = (host: string, port: number): Check =>
@@ -70,17 +72,17 @@ const answerAt = (url: URL, { status, headers }: Health, loopback?: string): Che
     }
   })
 
-const succeeds = ([command, ...args]: readonly [string, ...Array<string>], place: Place): Check =>
-  Effect.flatMap(runCommand({ command, args, ...place }), ({ exitCode, output }) => {
+const succeeds = ([command, ...args]: readonly [string, ...Array<string>], context: CommandContext): Check =>
+  Effect.flatMap(runCommand({ command, args, ...context }), ({ exitCode, output }) => {
     if (exitCode === 0) return Effect.void
     const last = printable(stripVTControlCharacters(output).trim().split("\n").at(-1) ?? "").slice(0, 200)
     return Effect.fail(`exit code ${exitCode}${last && `, ${last}`}`)
   })
 
-const untimed = (probe: Health, place: Place): Check => {
+const untimed = (probe: Health, context: CommandContext): Check => {
   const { port, exec, cwd = "." } = probe
   if (port !== undefined) return onEitherLoopback((host) => portAt(host, port))
-  if (exec !== undefined) return succeeds(exec, { ...place, cwd: resolve(place.cwd, cwd) })
+  if (exec !== undefined) return succeeds(exec, { ...context, cwd: resolve(context.cwd, cwd) })
   const url = new URL(probe.http ?? "")
   return localNames.includes(url.hostname)
     ? onEitherLoopback((host) => answerAt(url, probe, host))
@@ -94,12 +96,16 @@ export const localPortOf = ({ port, http: address }: Health = {}): number | unde
   return localNames.includes(url.hostname) ? Number(url.port || (url.protocol === "https:" ? 443 : 80)) : undefined
 }
 
-/** Checks a port, a URL or a command once. The result is undefined if it passed, and else what was seen. */
-export const check = (probe: Health, place: Place, limit: Duration.Input = 5000): Effect.Effect<string | undefined> =>
-  untimed(probe, place).pipe(
+/** Checks a port, a URL or a command once. Gives undefined if the check passed, and otherwise why it failed. */
+export const check = (
+  probe: Health,
+  context: CommandContext,
+  limit: Duration.Input = 5000,
+): Effect.Effect<string | undefined> =>
+  untimed(probe, context).pipe(
     Effect.timeoutOrElse({
       duration: limit,
       orElse: () => Effect.fail(`no answer within ${formatDuration(Duration.toMillis(limit))}`),
     }),
-    Effect.match({ onSuccess: () => undefined, onFailure: (seen) => seen }),
+    Effect.match({ onSuccess: () => undefined, onFailure: (failure) => failure }),
   )

@@ -1,4 +1,5 @@
-// The stacks that an earlier daemon has left for `resume`. Their files, and the environments in them, stay only for that.
+// Dormant stacks: those that an earlier daemon has left for `resume`. Their saved files hold environments, so they are
+// kept only while something can be resumed.
 import * as Effect from "effect/Effect"
 import { basename } from "node:path"
 import { type Info, isOver, type Resumed } from "../domain/info.ts"
@@ -9,7 +10,7 @@ import { readClocks } from "./clock.ts"
 import { canResume, resumableIds } from "./restore.ts"
 import { type DamagedStack, type Persistence, loadStacks, makeSaver, type SavedStack } from "./saved.ts"
 
-/** The key that a session's supervisor saves it under. */
+/** The key under which a session's supervisor state is saved: its stack's name, or else its own id. */
 const keyOf = ({ stack, id }: Info) => stack ?? id
 
 const isPartOf = ({ path }: DamagedStack, info: Info) => fileNameOf(keyOf(info)) === basename(path)
@@ -27,7 +28,7 @@ export const makeDormant = (sessions: SessionsApi, { store, era }: Persistence, 
   const show = (id: string, supervision: UpdateRequest["supervision"]) =>
     Effect.ignore(sessions.update({ id, supervision }))
 
-  const markResumable = (infos: ReadonlyArray<Info>, ids: ReadonlyArray<string>) =>
+  const setResumable = (infos: ReadonlyArray<Info>, ids: ReadonlyArray<string>) =>
     Effect.forEach(infos, ({ id, status, resumable = false }) => {
       const wanted = status !== "running" && ids.includes(id)
       return wanted === resumable ? Effect.void : show(id, { resumable: wanted })
@@ -40,13 +41,16 @@ export const makeDormant = (sessions: SessionsApi, { store, era }: Persistence, 
     return []
   }
 
-  /** A session of a damaged stack has no supervisor, and must not go on showing the last word of one. */
+  /** A session of a damaged stack has no supervisor, so this clears the state that its last supervisor gave it. */
   const disown = (info: Info, { error }: DamagedStack) => {
     if (info.status === "running") return show(info.id, { state: null, why: null })
     return isOver(info) ? Effect.void : show(info.id, { state: "stopped", why: error })
   }
 
-  /** Sorts out what the daemon finds at its start, and gives the stacks whose runs the keeper has held. */
+  /**
+   * At the daemon's start: updates the sessions of dormant and damaged stacks, and gives the stacks whose runs the
+   * keeper still holds.
+   */
   const open = Effect.gen(function* () {
     const { stacks, damaged, all, listed } = yield* load
     const held = stacks.filter((saved) => saved.era === era && saved.processes.some(({ id }) => listed.has(id)))
@@ -62,20 +66,20 @@ export const makeDormant = (sessions: SessionsApi, { store, era }: Persistence, 
       }
     }
     const supervised = all.filter(({ id, state, stack }) => state !== null || stack !== null || keys.has(id))
-    yield* markResumable(supervised, ids)
+    yield* setResumable(supervised, ids)
     return held
   })
 
-  /** A stack has been taken down, and is not to be resumed. */
+  /** Forgets a stack that has been taken down, so that it is not resumed. */
   const drop = Effect.fnUntraced(function* (key: string) {
     store.open(key).delete()
-    yield* markResumable(
+    yield* setResumable(
       (yield* sessions.list()).filter((info) => keyOf(info) === key),
       [],
     )
   })
 
-  /** A user has stopped or removed a session, which is then not to be resumed. */
+  /** Excludes from `resume` a session that a user has stopped or removed. */
   const withdraw = Effect.fnUntraced(function* (id: string) {
     const key = keys.get(id)
     if (key === undefined || isUp(key)) return
@@ -91,7 +95,7 @@ export const makeDormant = (sessions: SessionsApi, { store, era }: Persistence, 
     const stack = { processes: new Map(processes.map(({ process }) => [process.spec.name, process])), end: found.end }
     const sessionOf = (name: string) => (byName.get(name)?.id === id ? byName.get(name) : undefined)
     makeSaver({ store, era: found.era }, key, found).save({ ...found, stack, sessionOf })
-    yield* markResumable(members, review({ ...found, processes }, listed))
+    yield* setResumable(members, review({ ...found, processes }, listed))
   })
 
   /** The stacks to resume, and a failure for each that cannot be read. */

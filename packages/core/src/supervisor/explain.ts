@@ -13,21 +13,29 @@ const describeSideFailure = (task: string) => {
 /** This many quick failures in a row are a crash loop. Fewer are often a port that is not free yet. */
 const loopStreak = 3
 
-/** How a process stands. `why` is a clause that can follow "api is blocked:". */
-export interface Standing {
+/**
+ * A process's state and the reason for it, as its session shows them. `why` is a clause that can follow "api is
+ * blocked:".
+ */
+export interface Explanation {
   readonly state: ProcessState
   readonly why: string
-  /** Whether a wait for its readiness may pass. It may not while it is being stopped, nor if it never passed its probe. */
+  /**
+   * Whether a wait for readiness may succeed. False while the process is being stopped, or if it never passed its
+   * probe.
+   */
   readonly ready: boolean
   readonly problem: string | null
   readonly nextRunAt?: number | null
-  /** What the session cannot tell by itself. Null clears it, and undefined leaves it. */
+  /**
+   * A reason for attention that only the supervisor knows. Null clears the session's attention; undefined leaves it.
+   */
   readonly attention: Attention | null | undefined
 }
 
-type Said = readonly [ProcessState, string]
+type StateAndReason = readonly [ProcessState, string]
 
-const toBe: Record<Need, string> = { started: "start", ready: "be ready", completed: "complete", ended: "end" }
+const needPhrases: Record<Need, string> = { started: "start", ready: "be ready", completed: "complete", ended: "end" }
 
 /** What a probe waits for, as a clause. */
 export const goalOf = (probe: Readiness | undefined): string => {
@@ -42,7 +50,7 @@ export const goalOf = (probe: Readiness | undefined): string => {
 const whileRunning = (
   { spec, want, after }: Process,
   { stage, halt, note, holder, problem, outage }: Running,
-): Said => {
+): StateAndReason => {
   if (halt?.fault) return ["starting", `it ${halt.fault.cause}, and is being stopped`]
   if (halt && want === "up") return ["starting", `it is being stopped for a restart${after ? `, after ${after}` : ""}`]
   const state = stage === "ready" ? "ready" : "starting"
@@ -52,14 +60,14 @@ const whileRunning = (
   if (problem?.down)
     return [state, `it runs, but is broken: ${problem.evidence}${note ? ` (last check: ${note})` : ""}`]
   if (state === "ready") {
-    const buts = [problem && `it has a problem: ${problem.evidence}`, outage, note].filter(Boolean).join("; ")
-    return [state, `${goal}${holder ? ` (${holder})` : ""}${buts && `, but ${buts}`}${restarted}`]
+    const caveats = [problem && `it has a problem: ${problem.evidence}`, outage, note].filter(Boolean).join("; ")
+    return [state, `${goal}${holder ? ` (${holder})` : ""}${caveats && `, but ${caveats}`}${restarted}`]
   }
   const again = stage === "lapsed" ? " again" : ""
   return [state, `it will be ready${again} once ${goal}${note ? ` (last check: ${note})` : ""}${restarted}`]
 }
 
-/** In the machine's own time zone. Swedish dates are those of ISO 8601. */
+/** Formats a time in the machine's time zone. The Swedish locale is used because it writes dates as ISO 8601 does. */
 const formatTime = (time: number) => new Date(time).toLocaleString("sv")
 
 const whyStopped = ({ want, epoch, spec }: Process, { end }: Stack): string => {
@@ -80,25 +88,25 @@ const attentionOf = ({ phase, streak, lastRun }: Process): Attention | undefined
   return phase.ending.by === "program" ? undefined : { reason: "crashed", evidence: phase.ending.cause }
 }
 
-/** How each process stands. */
-export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
-  const all = new Map<string, Standing>()
+/** The state of each process and the reason for it, by name. */
+export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
+  const all = new Map<string, Explanation>()
   /** For each process that will not change unless someone acts: the cause at the root of that. */
   const roots = new Map<string, string>()
 
-  const whileWaiting = ({ spec }: Process): Said => {
+  const whileWaiting = ({ spec }: Process): StateAndReason => {
     const unmet = unmetNeeds(stack, spec)
     const [name, need] = unmet.find(([on]) => roots.has(on)) ?? []
     if (name === undefined || need === undefined) {
-      return ["waiting", `it needs ${unmet.map(([on, wanted]) => `${on} to ${toBe[wanted]}`).join(" and ")}`]
+      return ["waiting", `it needs ${unmet.map(([on, wanted]) => `${on} to ${needPhrases[wanted]}`).join(" and ")}`]
     }
     const root = roots.get(name) ?? ""
     roots.set(spec.name, root)
     const through = all.get(name)?.state === "blocked" ? `${name} is blocked because ` : ""
-    return ["blocked", `it needs ${name} to ${toBe[need]}, but ${through}${root}`]
+    return ["blocked", `it needs ${name} to ${needPhrases[need]}, but ${through}${root}`]
   }
 
-  const say = (process: Process, name: string): Said => {
+  const stateOf = (process: Process, name: string): StateAndReason => {
     const { phase } = process
     switch (phase.is) {
       case "running":
@@ -129,7 +137,7 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
 
   for (const [name, process] of stack.processes) {
     const { spec, phase, survivors, killed = [], stopFailure, sideFailures = {} } = process
-    const [state, why] = say(process, name)
+    const [state, why] = stateOf(process, name)
     const remarks = [
       stopFailure && `its last stop command failed (${stopFailure})`,
       phase.is === "running" &&
@@ -152,7 +160,7 @@ export const standings = (stack: Stack): ReadonlyMap<string, Standing> => {
   return all
 }
 
-/** One sentence on a process. */
+/** Describes a process's state in one sentence, such as "api has failed: it exited with code 1". */
 export const sentence = (name: string, state: ProcessState, why: string): string => {
   const verbs: Partial<Record<ProcessState, string>> = {
     completed: "has completed",

@@ -10,7 +10,7 @@ interface Handlers {
   readonly onChange: (path: string) => void
   /** All the files that were there at the start have been found. */
   readonly onReady: () => void
-  /** Is called once at most. */
+  /** Reports a failure to watch. It is called at most once. */
   readonly onError: (error: Error) => void
 }
 
@@ -33,23 +33,26 @@ export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, 
   // A large tree takes a while to go through, and a file that is saved meanwhile is a change too.
   const began = Date.now() + 1
   let closed = false
-  let complained = false
+  let hasReportedError = false
   /** Events are looked into one at a time, so that a folder's deletion and its return are seen in that order. */
   let queue = Promise.resolve()
 
-  const complain = (error: NodeJS.ErrnoException) => {
-    if (harmlessCodes.includes(error.code ?? "") || complained) return
-    complained = true
+  const reportError = (error: NodeJS.ErrnoException) => {
+    if (harmlessCodes.includes(error.code ?? "") || hasReportedError) return
+    hasReportedError = true
     onError(error)
   }
   const enqueue = (work: () => Promise<void>) => {
-    queue = queue.then(work).catch(complain)
+    queue = queue.then(work).catch(reportError)
   }
 
   const open = (path: string, real: string, onEvent: (name: string) => void) => {
     watched.get(path)?.watcher.close()
     const files = new Map<string, FileStamp>()
-    watched.set(path, { real, files, watcher: watch(path, (_, name) => name && onEvent(name)).on("error", complain) })
+    const watcher = watch(path, (_, name) => {
+      if (name) onEvent(name)
+    }).on("error", reportError)
+    watched.set(path, { real, files, watcher })
     return files
   }
 
@@ -74,19 +77,22 @@ export const watchFolders = (roots: ReadonlyArray<string>, { ignores, onChange, 
       if (isLink) open(path, real, () => enqueue(() => add(path, true, siblings, true)))
       return
     }
-    // A link to a folder around it would never end.
+    // A link to an enclosing folder would make the walk endless.
     if (real !== path && [...watched].some(([outer, each]) => each.real === real && path.startsWith(`${outer}/`)))
       return
-    const files = open(path, real, (name) => ignores(join(path, name)) || enqueue(() => look(join(path, name), files)))
+    const files = open(path, real, (name) => {
+      const entry = join(path, name)
+      if (!ignores(entry)) enqueue(() => rescan(entry, files))
+    })
     const entries = (await readdir(path, { withFileTypes: true })).filter(({ name }) => !ignores(join(path, name)))
     await Promise.all(
-      entries.map((entry) => add(join(path, entry.name), isNew, files, entry.isSymbolicLink()).catch(complain)),
+      entries.map((entry) => add(join(path, entry.name), isNew, files, entry.isSymbolicLink()).catch(reportError)),
     )
   }
 
-  const look = async (path: string, siblings: Watched["files"]) => {
+  const rescan = async (path: string, siblings: Watched["files"]) => {
     if (siblings.delete(path)) onChange(path)
-    // A folder that was deleted and made again may have its old inode, so none is trusted.
+    // A folder that was deleted and made again may have its old inode, so a folder is always watched anew.
     drop(path)
     await add(path, true, siblings, (await lstat(path)).isSymbolicLink())
   }

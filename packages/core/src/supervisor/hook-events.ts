@@ -3,7 +3,7 @@ import { goalOf } from "./explain.ts"
 import { type Action, evidenceOf, type Process, type Stack } from "./model.ts"
 import type { Hooks } from "./spec.ts"
 
-/** Each gives its evidence if the event has just happened. */
+/** For each hook: a function that gives the evidence if the hook's event happened between `before` and `after`. */
 const events: Record<keyof Hooks, (before: Process, after: Process) => string | undefined | false> = {
   // Once a run: a watcher that restarts its server on each save must not open the browser each time.
   ready: ({ phase: before }, { phase, spec }) =>

@@ -1,13 +1,16 @@
-// Runs the commands that a process has for its events. They run beside it, and nothing waits for them.
+// Runs a process's hooks (its `on` commands). A hook runs beside the process, and nothing waits for it.
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
-import { check, type Place } from "./checks.ts"
+import { check, type CommandContext } from "./checks.ts"
 import type { Action } from "./model.ts"
 import { Hooks } from "./spec.ts"
 
 const hookLimit = "30 seconds"
 
-/** A hook that tells of the failure which ends a foreground run gets this long before the supervisor closes. */
+/**
+ * How long a closing supervisor waits for running hooks, such as one that reports the failure which ended a foreground
+ * run.
+ */
 const closingLimit = "5 seconds"
 
 export const makeHookRunner = Effect.gen(function* () {
@@ -20,14 +23,18 @@ export const makeHookRunner = Effect.gen(function* () {
   const run = (
     id: string,
     { spec, event, evidence }: Extract<Action, { type: "hook" }>,
-    place: Place,
+    context: CommandContext,
     onEnd: (failure: string | undefined) => Effect.Effect<void>,
   ) => {
-    const told = { PTYARD_NAME: spec.name, PTYARD_EVENT: event, PTYARD_EVIDENCE: evidence }
-    const hook = check({ exec: spec.on?.[event] }, { ...place, env: { ...place.env, ...told } }, hookLimit).pipe(
+    const variables = { PTYARD_NAME: spec.name, PTYARD_EVENT: event, PTYARD_EVIDENCE: evidence }
+    const hook = check(
+      { exec: spec.on?.[event] },
+      { ...context, env: { ...context.env, ...variables } },
+      hookLimit,
+    ).pipe(
       Effect.onInterrupt(() => Effect.logWarning(`the ${event} hook of ${spec.name} was cut short`)),
-      Effect.tap((seen) =>
-        seen ? Effect.logWarning(`the ${event} hook of ${spec.name} failed (${seen})`) : Effect.void,
+      Effect.tap((failure) =>
+        failure ? Effect.logWarning(`the ${event} hook of ${spec.name} failed (${failure})`) : Effect.void,
       ),
       Effect.flatMap(onEnd),
     )

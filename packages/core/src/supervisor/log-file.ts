@@ -12,8 +12,8 @@ import { makeLineReader } from "../terminal/lines/line-reader.ts"
 /** How many full files are kept, as `.1` (the newest) and so on. */
 const keptFiles = 3
 
-/** Processes that share a file take turns, so that only one rotates it. */
-const turns = new Map<string, Semaphore.Semaphore>()
+/** A lock for each log file's path. Processes may share a file, and only one of them must rotate it. */
+const locks = new Map<string, Semaphore.Semaphore>()
 
 /** Whether a path is a log file, or one of its rotated copies. */
 export const isLogOf = (logFile: string, path: string): boolean =>
@@ -31,7 +31,7 @@ const rotate = async (path: string) => {
 interface Target {
   readonly path: string
   readonly limit: number
-  /** That of whoever brought the process up. */
+  /** The umask of the caller that brought the process up. */
   readonly umask: number | undefined
 }
 
@@ -41,7 +41,7 @@ const create = ({ path, umask }: Target) =>
     appendFileSync(path, "")
   })
 
-/** How far a log file has got, as the next daemon is told. */
+/** How much output a log file has received. This is saved, so that the next daemon can continue the file. */
 export interface LogProgress {
   /** The file has the lines of the session's output before this offset. */
   readonly offset: number
@@ -63,7 +63,8 @@ const append = async (target: Target, lines: ReadonlyArray<string>, onBegin: (po
       await appendFile(path, text)
       await rotate(path)
       create(target)
-      ;[size, text] = [0, ""]
+      size = 0
+      text = ""
     }
     size += bytes
     text += line
@@ -89,8 +90,8 @@ const writtenSince = async (path: string, position: number) =>
   (await textFrom(path, position)) ??
   `${(await textFrom(`${path}.1`, position)) ?? ""}${(await textFrom(path, 0)) ?? ""}`
 
-/** Where a run's log file goes on, and the means to tell the next daemon how far it has got. */
-export interface Logged {
+/** Where writing a run's log file starts, and the function that saves its progress for the next daemon. */
+export interface LogCheckpoint {
   readonly from: LogProgress
   readonly save: (progress: LogProgress) => void
 }
@@ -98,17 +99,19 @@ export interface Logged {
 /** The log file of one run. `onStatus` is told when writing fails, and works again. */
 export const makeLogFile = (
   target: Target,
-  { from, save }: Logged,
+  { from, save }: LogCheckpoint,
   onStatus: (failure: string | undefined) => Effect.Effect<void>,
 ) => {
-  const turn = turns.get(target.path) ?? Semaphore.makeUnsafe(1)
-  turns.set(target.path, turn)
+  const lock = locks.get(target.path) ?? Semaphore.makeUnsafe(1)
+  locks.set(target.path, lock)
   const reader = makeLineReader({ keepEnds: true })
-  /** The output that could not be written, which the file then says. */
+  /** How many bytes of output could not be written. The next successful write notes the gap in the file. */
   let lostBytes = 0
   let failure: string | undefined | null = null
   let [writtenTo, readTo] = [from.offset, from.offset]
-  /** What an earlier daemon wrote of its last batch, less the lines that have come again since. */
+  /**
+   * The part of an earlier daemon's last batch that reached the file, less the lines that have been read again since.
+   */
   let lastBatch: string | undefined
 
   const withoutWritten = async (lines: ReadonlyArray<string>) => {
@@ -131,7 +134,9 @@ export const makeLogFile = (
       const unwritten = await withoutWritten(lostBytes > 0 ? [`[${describeGap(lostBytes)}]\n`, ...lines] : lines)
       if (unwritten.length === 0) return
       const isWhole = unwritten.length >= lines.length
-      await append(target, unwritten, (writingAt) => isWhole && save({ offset: writtenTo, writingAt }))
+      await append(target, unwritten, (writingAt) => {
+        if (isWhole) save({ offset: writtenTo, writingAt })
+      })
       save({ offset: end })
     }
     const failureOf = () =>
@@ -139,10 +144,12 @@ export const makeLogFile = (
         () => undefined,
         (error: Error) => error.message,
       )
-    const now = yield* turn.withPermit(Effect.uninterruptible(Effect.promise(failureOf)))
-    lostBytes = now === undefined ? 0 : lostBytes + end - writtenTo
+    const outcome = yield* lock.withPermit(Effect.uninterruptible(Effect.promise(failureOf)))
+    lostBytes = outcome === undefined ? 0 : lostBytes + end - writtenTo
     writtenTo = end
-    if (now !== failure) yield* onStatus((failure = now))
+    if (outcome === failure) return
+    failure = outcome
+    yield* onStatus(failure)
   })
 
   return {
@@ -152,14 +159,17 @@ export const makeLogFile = (
         const skipped = Math.max(0, from.offset - offset)
         if (skipped >= data.length) return []
         // A run's first output follows that of the runs before it.
-        if (readTo === from.offset) writtenTo = linesEnd = offset + skipped
+        if (readTo === from.offset) {
+          writtenTo = offset + skipped
+          linesEnd = writtenTo
+        }
         readTo = offset + data.length
         if (data.includes(10, skipped)) linesEnd = offset + data.lastIndexOf(10) + 1
         return reader.push(data.subarray(skipped))
       })
       return write(lines, linesEnd)
     },
-    /** Writes the last line, if it has no end. */
+    /** Writes the last line, if the output did not end with a newline. */
     close: Effect.suspend(() =>
       write(
         [reader.flush() ?? []].flat().map((line) => `${line}\n`),

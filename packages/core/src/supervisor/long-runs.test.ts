@@ -7,8 +7,16 @@ const stackOf = (processes) => ({
   stack: { name: "s", folder: "/", processes: processes.map((spec) => ({ command: spec.name, ...spec })) },
 })
 const up = (supervisor, ...processes) => Effect.andThen(supervisor.up(stackOf(processes)), pass(500))
-const prints = (host, text) => Effect.suspend(() => (host.program("a").print(`${text}\r\n`), settle))
-const exits = (host, code) => Effect.suspend(() => (host.program("a").exit(code), settle))
+const prints = (host, text) =>
+  Effect.suspend(() => {
+    host.program("a").print(`${text}\r\n`)
+    return settle
+  })
+const exits = (host, code) =>
+  Effect.suspend(() => {
+    host.program("a").exit(code)
+    return settle
+  })
 const crash = "TypeError: no\r\nFailed running 'a.js'"
 
 describe("a broken watcher", () => {
@@ -96,7 +104,10 @@ describe("a broken watcher", () => {
 
 describe("a process without a probe", () => {
   const listensOn = (host, ...ports) =>
-    Effect.suspend(() => ((host.program("a").usage.ports = ports), pass("11 seconds")))
+    Effect.suspend(() => {
+      host.program("a").usage.ports = ports
+      return pass("11 seconds")
+    })
 
   rule(
     "is marked when it stops listening, unless the port was a passing one",

@@ -10,16 +10,16 @@ import type { Plan } from "./timetable.ts"
 
 /** A decision to end a run. */
 interface Halt {
-  /** Laid over the process's own stop settings. */
+  /** Overrides for the process's own stop settings. */
   readonly options: StopOptions
   /** Wait until the dependents that are also to stop have gone. */
   readonly ordered: boolean
   readonly sent: boolean
-  /** Set when a probe made the decision: the run then counts as this, however it exits. */
+  /** Set when a probe made the decision. The run then gets this ending, however the program exits. */
   readonly fault?: Ending | undefined
 }
 
-/** What shows that a run is broken. While it is `down` it serves nobody, and so is not ready. */
+/** Evidence that a run is broken. `down` means that the run serves nobody meanwhile, and so is not ready. */
 export interface Problem {
   readonly evidence: string
   readonly down: boolean
@@ -34,28 +34,28 @@ export interface OpenProblems {
 /** A run, from the decision to start it until its tree is gone. */
 export interface Running {
   readonly is: "running"
-  /** One that has `lapsed` was ready, and must pass its probe again. */
+  /** `lapsed` means that the run was ready, and must pass its probe again. */
   readonly stage: "spawning" | "starting" | "ready" | "lapsed"
   readonly since: number
-  /** The port of its readiness probe took connections before it began. */
+  /** The port of its readiness probe already took connections before the run began. */
   readonly portWasOpen?: boolean | undefined
-  /** Where its output last said that its watcher starts it afresh. */
+  /** The output offset at which a watcher, such as nodemon, last said that it restarts the program. */
   readonly relaunchedAt?: number | undefined
   /** What the last failed check said. */
   readonly note?: string | undefined
-  /** For a port that is not its own: who holds it. */
+  /** Who listens on the probe's port, if that is not the run itself. */
   readonly holder?: string | undefined
-  /** What its output says is wrong with it. */
+  /** The problem that the run's output shows. */
   readonly problem?: Problem | undefined
   readonly openProblems?: OpenProblems | undefined
-  /** The port that it has been seen to listen on, if its probe names none. */
+  /** The port that the run has been seen to listen on, if its probe names none. */
   readonly servedPort?: number | undefined
-  /** How it shows that it no longer listens or answers. */
+  /** Evidence that the run no longer listens or answers. */
   readonly outage?: string | undefined
   readonly halt?: Halt | undefined
 }
 
-/** What goes on beside a process's runs, and may fail without stopping it. */
+/** Work that goes on beside a process's runs, and may fail without stopping the process. */
 export type SideTask = keyof Hooks | "logFile" | "watch"
 
 type Phase =
@@ -74,7 +74,10 @@ type Phase =
 
 export interface Process {
   readonly spec: ProcessSpec
-  /** `down` may be brought up by a dependent, but `stopped` only by name. `removed` has left the stack's file. */
+  /**
+   * The wanted state. A process that is `down` may be brought up for a dependent, but a `stopped` process only by name.
+   * `removed` means that it has left the stack's file.
+   */
   readonly want: "up" | "down" | "stopped" | "removed"
   readonly phase: Phase
   /** Counts the runs. A report that carries an older number is stale. */
@@ -85,7 +88,7 @@ export interface Process {
   readonly recent: ReadonlyArray<number>
   /** Restarts by policy since the last steady run. */
   readonly streak: number
-  /** Why the next or current run is not the first, to follow "after". */
+  /** The reason for the next or current restart, worded to follow "after", such as "its settings changed". */
   readonly after: string | undefined
   /** With a schedule: whether a run is owed or under way, when one was last planned for, and how the last one ended. */
   readonly due?: boolean | undefined
@@ -95,12 +98,12 @@ export interface Process {
   readonly sideFailures?: Partial<Record<SideTask, string | undefined>> | undefined
   /** The hooks that have been started, and have not ended yet. */
   readonly runningHooks?: ReadonlyArray<keyof Hooks> | undefined
-  /** A hash of its watched files, as they were when it last took notice of them. */
+  /** A hash of the watched files, as they were when the supervisor last handled a change in them. */
   readonly filesHash?: string | undefined
   /** A hash of the settings that it was brought up with, if `spec` was read again since and may differ from them. */
   readonly specHash?: string | undefined
   readonly survivors: ReadonlyArray<string>
-  /** What its last stop had to kill. */
+  /** The processes that the last stop had to kill. */
   readonly killed?: ReadonlyArray<string> | undefined
   /** How the stop command of its last run failed, if it did. */
   readonly stopFailure?: string | undefined
@@ -109,7 +112,7 @@ export interface Process {
 }
 
 export interface Stack {
-  /** Each comes after all that it depends on. */
+  /** By name, in start order: each process comes after all that it depends on. */
   readonly processes: ReadonlyMap<string, Process>
   /** Set when a process with `endsStack` took the stack down. */
   readonly end?: StackEnd | undefined
@@ -123,12 +126,12 @@ export const emptyStack: Stack = { processes: new Map() }
 export type Report =
   | { readonly type: "spawned"; readonly portWasOpen?: boolean }
   | { readonly type: "spawn-failed"; readonly error: CannotSpawn | Unreachable }
-  /** It could not be ended, and runs on. */
+  /** The run could not be ended, and continues. */
   | { readonly type: "survived"; readonly error: CannotSpawn | Unreachable; readonly survivors?: ReadonlyArray<string> }
-  /** Its session was removed, or can no longer be reached. */
+  /** The run's session was removed, or can no longer be reached. */
   | { readonly type: "lost" }
   | { readonly type: "ready"; readonly holder?: string | undefined }
-  /** It is no longer known to be ready. */
+  /** The run is no longer known to be ready. */
   | { readonly type: "lapsed"; readonly note: string | undefined; readonly relaunchedAt?: number }
   | { readonly type: "problem"; readonly problem: Problem | undefined; readonly openProblems?: OpenProblems }
   | { readonly type: "serves"; readonly port: number | undefined }
@@ -151,7 +154,7 @@ export type Input =
   | { readonly type: "up"; readonly specs: ReadonlyArray<ProcessSpec>; readonly names?: ReadonlyArray<string> }
   | { readonly type: "down"; readonly options: StopOptions }
   | { readonly type: "stop"; readonly name: string; readonly options: StopOptions }
-  /** With `specs`, the stack takes those first. */
+  /** With `specs`, the stack is updated to those settings before the restart. */
   | {
       readonly type: "restart"
       readonly name: string
@@ -160,7 +163,7 @@ export type Input =
     }
   | { readonly type: "side-task"; readonly name: string; readonly task: SideTask; readonly failure: string | undefined }
   | { readonly type: "file-changed"; readonly name: string; readonly path: string; readonly hash?: string }
-  /** The watch of its files has begun, or without a `hash` has ended. */
+  /** Watching the process's files has begun or, without a `hash`, has ended. */
   | { readonly type: "files-seen"; readonly name: string; readonly hash: string | undefined }
   | { readonly type: "report"; readonly name: string; readonly epoch: number; readonly report: Report }
 

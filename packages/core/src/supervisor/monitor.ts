@@ -1,4 +1,4 @@
-// The one timer by which all supervised runs learn of their ports and their memory.
+// Samples listening ports and memory for all supervised runs, on one shared timer.
 import * as Context from "effect/Context"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
@@ -8,11 +8,13 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { type Listener, readListeners } from "../process/listeners.ts"
 import { hasProc } from "../process/platform.ts"
 
-/** Without /proc, each look starts a program. */
+/** The time between samples. It is longer without /proc, where each sample starts a program. */
 const intervalMs = hasProc() ? 2000 : 5000
 
-/** Measuring memory costs far more than listing ports. For each so many sessions, it skips one more look. */
-const sessionsPerLook = 20
+/**
+ * Measuring memory costs far more than listing ports, so one more sample goes without it for every this many sessions.
+ */
+const sessionsPerSkippedSample = 20
 
 /** The machine's listening sockets; undefined if they cannot be listed. */
 export const Listeners = Context.Reference<Effect.Effect<ReadonlyArray<Listener> | undefined>>(
@@ -22,13 +24,13 @@ export const Listeners = Context.Reference<Effect.Effect<ReadonlyArray<Listener>
   },
 )
 
-/** What one look has found. `usage` is as old as the last change of the listeners, unless somebody needs it new. */
-export interface Look {
+/** One sample. `usage` is measured again only when the listeners change, or when a waiter sets `needsNewUsage`. */
+export interface Sample {
   readonly listeners: ReadonlyArray<Listener>
   readonly usage: ReadonlyMap<string, Usage>
 }
 
-/** Differs whenever one of these sockets has been closed or opened. */
+/** A string that changes whenever a listening socket is closed or opened. */
 export const fingerprintOf = (listeners: ReadonlyArray<Listener>): string =>
   listeners
     .map(({ id }) => id)
@@ -37,7 +39,7 @@ export const fingerprintOf = (listeners: ReadonlyArray<Listener>): string =>
 
 interface Waiter {
   readonly needsNewUsage: boolean
-  readonly see: (look: Look) => void
+  readonly onSample: (sample: Sample) => void
 }
 
 export const makeMonitor = Effect.fnUntraced(function* (sessions: SessionsApi) {
@@ -45,38 +47,41 @@ export const makeMonitor = Effect.fnUntraced(function* (sessions: SessionsApi) {
   const waiters = new Set<Waiter>()
   const wanted = yield* Latch.make()
   let measured = { fingerprint: "", usage: new Map<string, Usage>() }
-  let looksSince = 0
+  let samplesSinceUsage = 0
 
-  const look = Effect.gen(function* () {
-    // A run that begins during the look must not be judged by what its predecessor used.
+  const sample = Effect.gen(function* () {
+    // A run that begins during the sample must not be judged by what its predecessor used.
     const present = [...waiters]
     if (present.length === 0) return yield* wanted.close
     const now = (yield* listeners) ?? []
     const fingerprint = fingerprintOf(now)
-    const isDue = ++looksSince * sessionsPerLook >= measured.usage.size
+    samplesSinceUsage++
+    const isDue = samplesSinceUsage * sessionsPerSkippedSample >= measured.usage.size
     if (fingerprint !== measured.fingerprint || (isDue && present.some((waiter) => waiter.needsNewUsage))) {
       measured = { fingerprint, usage: new Map((yield* sessions.usage()).map((usage) => [usage.id, usage])) }
-      looksSince = 0
+      samplesSinceUsage = 0
     }
     for (const waiter of present)
-      if (waiters.has(waiter) && (looksSince === 0 || !waiter.needsNewUsage))
-        waiter.see({ listeners: now, usage: measured.usage })
+      if (waiters.has(waiter) && (samplesSinceUsage === 0 || !waiter.needsNewUsage))
+        waiter.onSample({ listeners: now, usage: measured.usage })
   })
   yield* wanted
-    .whenOpen(Effect.delay(Effect.ignore(look), intervalMs))
+    .whenOpen(Effect.delay(Effect.ignore(sample), intervalMs))
     .pipe(Effect.ignoreCause({ log: "Unhandled" }), Effect.forever, Effect.forkScoped)
 
   return {
     listeners,
-    /** Waits for a look of which `check` makes something other than `undefined` or `false`. */
-    until: <A>(check: (look: Look) => A | undefined | false, { needsNewUsage = false } = {}): Effect.Effect<A> =>
+    /**
+     * Waits for a sample for which `check` returns something other than `undefined` or `false`, and gives that value.
+     */
+    until: <A>(check: (sample: Sample) => A | undefined | false, { needsNewUsage = false } = {}): Effect.Effect<A> =>
       Effect.suspend(() => {
         const found = Deferred.makeUnsafe<A>()
-        const see = (look: Look) => {
-          const result = check(look)
+        const onSample = (sample: Sample) => {
+          const result = check(sample)
           if (result !== undefined && result !== false) Deferred.doneUnsafe(found, Effect.succeed(result))
         }
-        const waiter = { needsNewUsage, see }
+        const waiter = { needsNewUsage, onSample }
         waiters.add(waiter)
         return Effect.andThen(wanted.open, Deferred.await(found)).pipe(
           Effect.ensuring(Effect.sync(() => waiters.delete(waiter))),

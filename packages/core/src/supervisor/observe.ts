@@ -9,24 +9,27 @@ import { BorrowsChunks } from "../buffer/output-buffer.ts"
 import { defaultLogLimit } from "../domain/basics.ts"
 import type { OutputChunk } from "../domain/output.ts"
 import { localPortOf } from "./checks.ts"
-import { type Logged, makeLogFile } from "./log-file.ts"
+import { type LogCheckpoint, makeLogFile } from "./log-file.ts"
 import type { Monitor } from "./monitor.ts"
-import { type Probed, probeHealth } from "./probes.ts"
+import { type ProbeContext, probeHealth } from "./probes.ts"
 import { makeProblemFinder } from "./problems.ts"
 import { followReadiness } from "./readiness.ts"
 import { watchMemory, watchPorts } from "./usage-limits.ts"
 
-/** How long the log file may take for a run's last lines. Only a disk that hangs needs it. */
+/** How long writing a run's last lines to its log file may take. Only a disk that hangs reaches this limit. */
 const lastLinesLimit = "10 seconds"
 
-/** How long a run from an earlier daemon may take to be read up to date. One that has printed nothing never is. */
+/**
+ * How long to wait until the output of a run from an earlier daemon has been read to its end. A run that has printed
+ * nothing always waits this long.
+ */
 const catchUpLimit = "1 second"
 
 export const observe = Effect.fnUntraced(function* (
-  run: Probed,
+  run: ProbeContext,
   monitor: Monitor,
   onLogFile: (failure: string | undefined) => Effect.Effect<void>,
-  logged: Logged,
+  logged: LogCheckpoint,
 ) {
   const { sessions, info, spec } = run
   const scope = yield* Scope.fork(yield* Effect.scope)
@@ -40,9 +43,14 @@ export const observe = Effect.fnUntraced(function* (
   const finder = makeProblemFinder(spec, run.resumed)
   const ports = finder && !spec.schedule && localPortOf(spec.ready) === undefined ? watchPorts(run, monitor) : undefined
   const { logFile: path, logLimit: limit = defaultLogLimit } = spec
-  const logFile = path ? makeLogFile({ path, limit, umask: run.place.inherit?.umask }, logged, onLogFile) : undefined
+  const logFile = path
+    ? makeLogFile({ path, limit, umask: run.commandContext.inherit?.umask }, logged, onLogFile)
+    : undefined
 
-  /** Done once the output is read that a run has printed while there was no daemon, which may say that it is not ready. */
+  /**
+   * Done once the output printed while there was no daemon has been read. That output may show that the run is not
+   * ready.
+   */
   const caughtUp = yield* Deferred.make<void>()
   let [readTo, backlogEnd] = [0, Infinity]
   const noteProgress = () => {
@@ -58,7 +66,7 @@ export const observe = Effect.fnUntraced(function* (
     if (finder) {
       const { recovered, relaunchedAt } = finder.read(chunks)
       if (recovered) ports?.forget()
-      yield* readiness.told(finder.problem(), finder.openProblems(), relaunchedAt)
+      yield* readiness.onOutput(finder.problem(), finder.openProblems(), relaunchedAt)
       for (const { offset, data } of chunks) readTo = offset + data.length
       noteProgress()
     }
@@ -71,7 +79,7 @@ export const observe = Effect.fnUntraced(function* (
       : Effect.void,
   )
   yield* fork(Effect.ensuring(finder && run.resumed ? catchUp : Effect.void, Deferred.succeed(caughtUp, undefined)))
-  if (ports) yield* fork(ports.life)
+  if (ports) yield* fork(ports.loop)
   if (spec.memory) yield* fork(watchMemory(run, monitor, spec.memory))
   if (spec.health) yield* fork(Effect.andThen(readiness.firstReady, probeHealth(spec.health, run)))
 

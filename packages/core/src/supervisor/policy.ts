@@ -17,12 +17,15 @@ export const autoReadyMillis = 20_000
 
 /** How a run ended. */
 export interface Ending {
-  /** The program's own, or 124 if it was not ready in time, 1 if it hung or used too much memory, 126 or 127 if it could not start. Null if it is not known. */
+  /**
+   * The program's own exit code; or 124 if it was not ready in time, 1 if it hung or used too much memory, and 126 or
+   * 127 if it could not start. Null if the code is not known.
+   */
   readonly exitCode: number | null
   readonly signal: string | null
   /** What the run did, to follow "it": `exited with code 1`. */
   readonly cause: string
-  /** What decided it: the program, a spawn that failed, or a probe. Too much memory counts as `hung`. */
+  /** What ended the run: the program, a spawn that failed, or a probe. Too much memory counts as `hung`. */
   readonly by: "program" | "spawn" | "not-ready" | "hung"
 }
 

@@ -1,4 +1,4 @@
-// Whether the listener on a process's port is its own, or rightly stands in for it.
+// Decides whether the listener on a process's port is the process itself, or a program that listens on its behalf.
 import * as Effect from "effect/Effect"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
@@ -6,17 +6,19 @@ import { sample } from "../process/sampler.ts"
 import { printable } from "../text/printable.ts"
 import type { ProcessSpec } from "./spec.ts"
 
-/** Programs that have a service started or reached elsewhere, and commands that only stand in for one. */
+/**
+ * Matches commands that start or reach a service elsewhere (docker, ssh), and placeholders such as `sleep infinity`.
+ */
 const delegator =
   /(?:^|[\s/;&|(])(?:docker|docker-compose|podman|podman-compose|nerdctl|container|kubectl|ssh|autossh|systemctl|service|launchctl|brew|sudo|doas|vagrant|pg_ctl|pg_ctlcluster|supabase|sleep (?:inf|infinity|\d{5,})|tail -f \/dev\/null)(?:$|[\s;&|)])/
 
-/** Programs that listen for another. The kernel cuts their names at 15 characters. */
+/** Matches programs that listen on another's behalf. The kernel cuts their names at 15 characters. */
 const forwarder =
   /^(?:docker|com\.docke|rootless|slirp4netns|pasta|gvproxy|conmon|podman|containerd|vpnkit|OrbStack|limactl|qemu|VBox|k3s|kubectl|ssh(?:d|d-session)?$|socat$|systemd$|launchd$)/
 
 /** What is known of a listener that is not in the process's tree. */
-interface Holding {
-  /** Undefined if it cannot be seen. `session` is the one in whose tree it is. */
+interface ForeignListener {
+  /** The listening process, or undefined if it is not visible. `session` is the session whose tree it belongs to. */
   readonly holder: { readonly name: string; readonly pid: number; readonly session?: Info | undefined } | undefined
   /** The process's command line, and the names of all in its tree. */
   readonly commands: ReadonlyArray<string>
@@ -24,14 +26,19 @@ interface Holding {
   readonly wasOpen: boolean
 }
 
-/** Whether a listener counts for a process, and the words that name it. */
+/** Whether a listener counts as the process's own, and a description of the listener for messages. */
 export interface Ownership {
   readonly counts: boolean
   readonly words: string | undefined
 }
 
-export const ownershipOf = (spec: ProcessSpec, stack: string | null, port: number, holding: Holding): Ownership => {
-  const { holder, commands, wasOpen } = holding
+export const ownershipOf = (
+  spec: ProcessSpec,
+  stack: string | null,
+  port: number,
+  foreign: ForeignListener,
+): Ownership => {
+  const { holder, commands, wasOpen } = foreign
   const session = holder?.session
   const within = session ? ` of ${session.stack === null ? "" : `${session.stack}/`}${session.name}` : ""
   const who = holder ? `${holder.name} (pid ${holder.pid})${within}` : "a process that ptyard cannot see"
@@ -47,7 +54,7 @@ export const ownershipOf = (spec: ProcessSpec, stack: string | null, port: numbe
   return { counts, words: printable(`port ${port} is held by ${who}${advice}`) }
 }
 
-/** Finds out whose a port is that has just taken a connection. */
+/** Finds the owner of a port that has just taken a connection. */
 export const findOwner = Effect.fnUntraced(function* (
   sessions: SessionsApi,
   { id, stack }: Info,
@@ -64,7 +71,7 @@ export const findOwner = Effect.fnUntraced(function* (
   const pids = seen?.listeners.flatMap((listener) => (listener.port === port ? listener.pids : [])) ?? []
   const [row] = pids.flatMap((pid) => seen?.table.byPid.get(pid) ?? [])
   const tag = row?.tags.findLast((each) => each.startsWith("pty_"))
-  // It began to listen between the two looks.
+  // The process began to listen between the `usage` call and the sample.
   if (tag === id) return { counts: true, words: undefined }
   const session = tag ? yield* Effect.orElseSucceed(sessions.get({ id: tag }), () => undefined) : undefined
   const members = seen?.table.byTag.get(id)?.map(({ name }) => name) ?? []

@@ -62,9 +62,9 @@ export const choosePorts = (
   const taken = new Set([...busy, ...fixed, ...kept.values()])
   for (const { name } of processes.filter(({ port }) => port === "auto")) {
     const old = kept.get(name) ?? 0
-    let place = Number.parseInt(hash("sha1", `${folder}\0${name}`).slice(0, 8), 16)
-    const at = () => autoPorts.first + (place % autoPorts.count)
-    for (let left = autoPorts.count; left > 0 && taken.has(at()); left--) place++
+    let position = Number.parseInt(hash("sha1", `${folder}\0${name}`).slice(0, 8), 16)
+    const at = () => autoPorts.first + (position % autoPorts.count)
+    for (let left = autoPorts.count; left > 0 && taken.has(at()); left--) position++
     const port = old >= autoPorts.first && !fixed.has(old) ? old : at()
     ports.set(name, port)
     taken.add(port)

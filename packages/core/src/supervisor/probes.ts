@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { monotonicNow } from "../runtime/monotonic.ts"
-import { check, localPortOf, type Place } from "./checks.ts"
+import { check, localPortOf, type CommandContext } from "./checks.ts"
 import type { Report, Running } from "./model.ts"
 import { autoReadyMillis, settleMillis } from "./policy.ts"
 import { findOwner } from "./port-owner.ts"
@@ -13,69 +13,75 @@ import type { Health, ProcessSpec, Readiness } from "./spec.ts"
 const firstPollMillis = 25
 const lastPollMillis = 500
 
-/** After a minute, it is waiting for a person to mend something. */
+/** After about a minute, polling slows down: the process is probably waiting for a person to fix something. */
 const slowPoll = { afterAttempts: 120, millis: 2000 }
 
 /** With `auto`: how often the tree is measured, and in how many measures in a row it must have used next to no CPU. */
 const quiet = { intervalMillis: 250, measures: 3, cpuMillis: 10 }
 
-/** What the probes of a run work with. */
-export interface Probed {
+/** The run that is being probed, and the function that reports on it. */
+export interface ProbeContext {
   readonly sessions: SessionsApi
   readonly info: Info
   readonly spec: ProcessSpec
-  readonly place: Place
-  /** The port of its readiness probe took connections before it began. */
+  readonly commandContext: CommandContext
+  /** The port of its readiness probe already took connections before the run began. */
   readonly portWasOpen: boolean
   /** The run began under an earlier daemon; this is its state at the hand-over. */
   readonly resumed: Running | undefined
   readonly report: (report: Report) => Effect.Effect<void>
 }
 
-/** One check of readiness: what was `seen` if it failed, and else who holds the port if the process does not. */
+/**
+ * The result of one readiness check: the `failure` if it failed, and the port's `holder` if that is not the process.
+ */
 export interface Outcome {
-  readonly seen?: string | undefined
+  readonly failure?: string | undefined
   readonly holder?: string | undefined
 }
 
 /** Whether a probe can be asked at any time, and not just waited for. */
 export const isRepeatable = (probe: Readiness): boolean => probe.log === undefined && !probe.auto
 
-/** Checks readiness once. A local port counts only if it is the process's own, or rightly held for it. */
-export const checkReadiness = Effect.fnUntraced(function* (probe: Readiness, run: Probed): Effect.fn.Return<Outcome> {
-  const once = check(probe, run.place, probe.checkTimeout)
-  const seen = yield* once
+/** Checks readiness once. A local port counts only if the process listens on it, or another does on its behalf. */
+export const checkReadiness = Effect.fnUntraced(function* (
+  probe: Readiness,
+  run: ProbeContext,
+): Effect.fn.Return<Outcome> {
+  const once = check(probe, run.commandContext, probe.checkTimeout)
+  const failure = yield* once
   const port = localPortOf(probe)
-  if (seen !== undefined || port === undefined || probe.owner === "any") return { seen }
+  if (failure !== undefined || port === undefined || probe.owner === "any") return { failure }
   const { counts, words } = yield* findOwner(run.sessions, run.info, run.spec, port, run.portWasOpen)
   if (words === undefined) return {}
-  // No listener is found for a port that has been closed since, either.
-  return { seen: (yield* once) ?? (counts ? undefined : words), holder: words }
+  // A port that has been closed since the check has no owner either, so check again to tell the two cases apart.
+  return { failure: (yield* once) ?? (counts ? undefined : words), holder: words }
 })
 
-/** Checks until it passes. `isFirst` says that the run has only just begun. */
+/** Repeats a readiness check until it passes. `isFirst` says that the run has only just begun. */
 export const poll = Effect.fnUntraced(function* (
   probe: Readiness,
-  run: Probed,
+  run: ProbeContext,
   isFirst: boolean,
-  onMiss: (seen: string) => Effect.Effect<void>,
+  onMiss: (failure: string) => Effect.Effect<void>,
 ) {
   if (isFirst && probe.delay) yield* Effect.sleep(probe.delay)
   for (let attempt = 0; ; attempt++) {
     const outcome = yield* checkReadiness(probe, run)
-    const { seen } = outcome
-    // An answer the moment after the start may be from another program on the port, which this one will die of.
+    const { failure } = outcome
+    // An answer the moment after the start may be from another program on the port, and the new process is then about
+    // to fail because the port is in use.
     const suspect = isFirst && attempt === 0 && !probe.delay && probe.exec === undefined
-    if (seen === undefined && !suspect) return outcome
-    if (seen !== undefined) yield* onMiss(seen)
+    if (failure === undefined && !suspect) return outcome
+    if (failure !== undefined) yield* onMiss(failure)
     const usual = Math.min(lastPollMillis, firstPollMillis * 1.5 ** attempt)
     const pause = probe.interval ?? (attempt < slowPoll.afterAttempts ? usual : slowPoll.millis)
-    yield* Effect.sleep(seen === undefined ? settleMillis : pause)
+    yield* Effect.sleep(failure === undefined ? settleMillis : pause)
   }
 })
 
-/** Waits until a run listens on a port or has gone quiet, or has been busy for so long that it is at its work. */
-export const untilSettled = Effect.fnUntraced(function* ({ sessions, info: { id } }: Probed) {
+/** Waits until a run listens on a port or has gone quiet, or has been busy for so long that it must be a worker. */
+export const untilSettled = Effect.fnUntraced(function* ({ sessions, info: { id } }: ProbeContext) {
   const deadline = (yield* monotonicNow) + autoReadyMillis
   const totals: Array<number> = []
   yield* Effect.sleep(settleMillis - quiet.intervalMillis)
@@ -90,18 +96,18 @@ export const untilSettled = Effect.fnUntraced(function* ({ sessions, info: { id 
 })
 
 /** Checks a ready run until it has failed too many checks in a row, and reports that it hangs. */
-export const probeHealth = Effect.fnUntraced(function* (probe: Health, run: Probed) {
+export const probeHealth = Effect.fnUntraced(function* (probe: Health, run: ProbeContext) {
   const { interval = 10_000, failures = 3 } = probe
   yield* Effect.sleep(probe.delay ?? interval)
   for (let missed = 0; ; yield* Effect.sleep(interval)) {
-    const seen = yield* check(probe, run.place, probe.timeout)
-    if (seen === undefined) {
+    const failure = yield* check(probe, run.commandContext, probe.timeout)
+    if (failure === undefined) {
       if (missed > 0) yield* run.report({ type: "checked", note: undefined })
       missed = 0
       continue
     }
     missed += 1
-    const cause = `failed ${missed === 1 ? "a health check" : `${missed} health checks in a row`} (${seen})`
+    const cause = `failed ${missed === 1 ? "a health check" : `${missed} health checks in a row`} (${failure})`
     if (missed >= failures) return yield* run.report({ type: "hung", cause })
     yield* run.report({ type: "checked", note: `it has ${cause}` })
   }

@@ -50,7 +50,7 @@ const asEvidence = (text: string) => printable(text.trim().replace(/\s+/g, " ").
 
 /** What some output has changed. */
 export interface Findings {
-  /** Some rule has said that all is well, or that its program starts afresh. */
+  /** A rule has matched a line which says that the problem is over, or that the program is being restarted. */
   recovered: boolean
   /** The offset past the last line by which a watcher said that it starts the whole program afresh. */
   relaunchedAt?: number
@@ -160,10 +160,10 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
   }
 
   return {
-    /** The worst of the problems that last, and of those the oldest. */
+    /** The most serious open problem (`down` comes first), and among equals the oldest. */
     problem: (): Problem | undefined => [...open.values()].find(({ down }) => down) ?? [...open.values()][0],
 
-    /** The same object for as long as the problems are the same. */
+    /** All open problems. Gives the same object for as long as they do not change. */
     openProblems: (): OpenProblems => known,
 
     read: (chunks: ReadonlyArray<OutputChunk>): Findings => {

@@ -5,7 +5,7 @@ import { delimiter, dirname, join, relative, resolve } from "node:path"
 import type { UpOrder } from "./api.ts"
 import type { ProcessSpec } from "./spec.ts"
 
-/** Where a path leads now; the path itself if it leads nowhere. */
+/** A path with its symbolic links resolved, or unchanged if it cannot be resolved. */
 export const followed = (path: string): string =>
   Result.getOrElse(
     Result.try(() => realpathSync(path)),

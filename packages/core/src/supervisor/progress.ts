@@ -1,17 +1,20 @@
 // How far a whole stack has come: whether it is ready, and whether its run has ended.
 import * as Duration from "effect/Duration"
 import type { StackEnd } from "./api.ts"
-import { sentence, standings } from "./explain.ts"
+import { sentence, explainAll } from "./explain.ts"
 import { meets, type Process, type Stack } from "./model.ts"
 import { autostarted, withDependencies } from "./order.ts"
 import { readyTimeoutMillis, staysWithinLimit } from "./policy.ts"
 import { hasProbe } from "./spec.ts"
 
-/** Whether a process's failure was planned for: another waits for it to end in any way. */
+/** Whether a process is allowed to fail, because another depends on it with `ended`. */
 const mayFail = (stack: Stack, name: string): boolean =>
   [...stack.processes.values()].some(({ spec, want }) => want === "up" && spec.dependsOn?.[name] === "ended")
 
-/** Whom a wait for these names is for. With none, it is for all that are meant to be up, or were before a `down`. */
+/**
+ * The processes to wait for: `names` and their dependencies. Without `names`, those that are wanted up, or after a
+ * `down` those that start automatically.
+ */
 export const awaitedOf = ({ processes }: Stack, names: ReadonlyArray<string> | undefined): ReadonlySet<string> => {
   const specs = Array.from(processes.values(), ({ spec }) => spec)
   const up = specs.flatMap(({ name }) => (processes.get(name)?.want === "up" ? name : []))
@@ -21,15 +24,15 @@ export const awaitedOf = ({ processes }: Stack, names: ReadonlyArray<string> | u
 /** A process that keeps a stack from being ready. */
 export interface Unready {
   readonly name: string
-  /** For how many milliseconds it is worth waiting for as it is: 0 if that cannot help. */
+  /** How many milliseconds to wait for the process while its state stays the same; 0 if waiting cannot help. */
   readonly patience: number
   readonly message: string
 }
 
-/** A watcher whose file has just been mended notices that within this time. */
+/** How long to wait for a broken process. A watcher notices a file that has just been fixed within this time. */
 const brokenPatienceMillis = 3000
 
-/** How long a wait bears with a process that nothing else would ever fail. */
+/** How long to wait for a process that runs but is broken or has lapsed. No other timeout would fail such a process. */
 export const patienceWith = ({ phase, spec }: Process): number => {
   if (phase.is !== "running" || phase.halt) return Infinity
   if (phase.problem?.down) return brokenPatienceMillis
@@ -40,8 +43,8 @@ export const patienceWith = ({ phase, spec }: Process): number => {
 const isJob = ({ processes }: Stack, name: string): boolean =>
   [...processes.values()].some(({ spec }) => spec.dependsOn?.[name] === "completed")
 
-/** Whether a wait for the stack has no more to ask of this process. */
-const isThere = (stack: Stack, process: Process): boolean => {
+/** Whether this process satisfies a wait for the stack's readiness. */
+const isSatisfied = (stack: Stack, process: Process): boolean => {
   const { spec, phase } = process
   switch (phase.is) {
     case "running":
@@ -64,9 +67,9 @@ const isThere = (stack: Stack, process: Process): boolean => {
 /** Of these processes, the one that is most to blame for not being ready, if any is not. */
 export const firstUnready = (stack: Stack, names: ReadonlySet<string>): Unready | undefined => {
   const finalStates = ["failed", "completed", "stopped", "blocked"]
-  const late = [...standings(stack)].flatMap(([name, { state, why }]) => {
+  const late = [...explainAll(stack)].flatMap(([name, { state, why }]) => {
     const process = stack.processes.get(name)
-    if (!names.has(name) || process === undefined || isThere(stack, process)) return []
+    if (!names.has(name) || process === undefined || isSatisfied(stack, process)) return []
     const rank = finalStates.indexOf(state)
     return { name, rank, patience: rank < 0 ? patienceWith(process) : 0, message: sentence(name, state, why) }
   })
@@ -82,10 +85,10 @@ export const isActive = ({ processes }: Stack): boolean =>
 /** How the stack's run has ended, if it has. */
 export const endOf = (stack: Stack): StackEnd | undefined => {
   if (stack.end) return stack.end
-  const all = standings(stack)
+  const all = explainAll(stack)
   const blame = (name: string, exitCode: number): StackEnd | undefined => {
-    const standing = all.get(name)
-    return standing && { exitCode, process: name, message: sentence(name, standing.state, standing.why) }
+    const explanation = all.get(name)
+    return explanation && { exitCode, process: name, message: sentence(name, explanation.state, explanation.why) }
   }
   const [failure] = [...stack.processes]
     .flatMap(([name, { phase }]) => (phase.is === "failed" && !mayFail(stack, name) ? { name, ...phase } : []))

@@ -11,9 +11,11 @@ import { goalOf } from "./explain.ts"
 import type { OpenProblems, Problem } from "./model.ts"
 import { fingerprintOf, type Monitor } from "./monitor.ts"
 import { readyTimeoutMillis, settleMillis } from "./policy.ts"
-import { checkReadiness, isRepeatable, type Outcome, poll, type Probed, untilSettled } from "./probes.ts"
+import { checkReadiness, isRepeatable, type Outcome, poll, type ProbeContext, untilSettled } from "./probes.ts"
 
-/** How long a server may be away before that is a problem. One that its watcher has just restarted gets longer. */
+/**
+ * How long a server may not answer before that counts as a problem. It gets longer just after its watcher restarted it.
+ */
 const outageMillis = { usual: 2000, relaunched: 10_000 }
 
 /** How often a port is tried whose listener cannot be seen. */
@@ -22,7 +24,7 @@ const blindCheckInterval = "30 seconds"
 /** A run whose time ran out while there was no daemon may be ready by now, so its probe gets this long to find out. */
 const lastChanceMillis = 5000
 
-export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor: Monitor) {
+export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, monitor: Monitor) {
   const { sessions, info, spec, report, resumed } = run
   const probe = spec.ready
   const port = localPortOf(probe)
@@ -35,21 +37,35 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
   let isReady = false
   let problem = resumed?.problem
   let openProblems = resumed?.openProblems
-  /** A run from an earlier daemon has passed its probe there, and its output is about to be read a second time. */
-  let past = resumed?.stage === "ready" || resumed?.stage === "lapsed" ? resumed.stage : undefined
-  /** The relaunches up to this offset are known. A later one happened while there was no daemon. */
-  const outlived = resumed?.relaunchedAt ?? 0
+  /**
+   * The stage of a run that passed its probe under an earlier daemon. It is cleared once this daemon reads the run's
+   * output.
+   */
+  let resumedStage = resumed?.stage === "ready" || resumed?.stage === "lapsed" ? resumed.stage : undefined
+  /**
+   * The earlier daemon has handled the relaunches up to this offset. A later relaunch happened while there was no
+   * daemon.
+   */
+  const handledRelaunch = resumed?.relaunchedAt ?? 0
   const age = resumed ? (yield* monotonicNow) - resumed.since : 0
-  const isUndisturbed = resumed?.stage === "starting" && outlived === 0 && !openProblems
+  const isUndisturbed = resumed?.stage === "starting" && handledRelaunch === 0 && !openProblems
   let note: string | undefined
   /** Where the line of a `log` probe is to be looked for; undefined once it has been seen. */
-  let logAfter = past === "ready" ? undefined : (resumed?.relaunchedAt ?? (past ? undefined : 0))
+  let logAfter = resumedStage === "ready" ? undefined : (resumed?.relaunchedAt ?? (resumedStage ? undefined : 0))
 
-  const onMiss = (seen: string) => (seen === note ? Effect.void : report({ type: "checked", note: (note = seen) }))
+  const onMiss = (failure: string) => {
+    if (failure === note) return Effect.void
+    note = failure
+    return report({ type: "checked", note })
+  }
 
   const printed = (regex: string, after: number) =>
     sessions.wait({ id: info.id, conditions: [{ regex }], after, timeout: Infinity }).pipe(
-      Effect.tap(Effect.sync(() => (logAfter = undefined))),
+      Effect.tap(
+        Effect.sync(() => {
+          logAfter = undefined
+        }),
+      ),
       Effect.tapError((error) => (error._tag === "InvalidRequest" ? onMiss(error.message) : Effect.void)),
       // The run has ended without the line, or the pattern was too slow. Either way the probe cannot pass.
       Effect.catch(() => Effect.interrupt),
@@ -71,29 +87,30 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
     const onPort = (all: ReadonlyArray<{ port: number; id: string }> = []) =>
       fingerprintOf(all.filter((each) => each.port === port))
     const known = onPort(yield* monitor.listeners)
-    // It may have been closed just after it passed.
+    // The port may have been closed just after the probe passed.
     if (known === "") yield* recheck
     const changed = monitor.until(({ listeners }) => onPort(listeners) !== known)
     yield* Effect.timeoutOption(changed, known === "" ? blindCheckInterval : Infinity)
     yield* recheck
   })
 
-  const prove = Effect.fnUntraced(function* (outageAfter: number) {
+  const probeUntilReady = Effect.fnUntraced(function* (outageAfter: number) {
     const alarm = Deferred.isDoneUnsafe(firstReady) ? Effect.delay(reportOutage, outageAfter) : Effect.void
     const { holder } = yield* Effect.raceFirst(passes(), Effect.andThen(alarm, Effect.never))
-    ;[isReady, note] = [true, undefined]
+    isReady = true
+    note = undefined
     yield* report({ type: "ready", holder })
     yield* Deferred.succeed(firstReady, undefined)
     if (port !== undefined) yield* Effect.forever(watchListener)
   })
 
-  /** Drops what was known, and begins again unless the run's output says that there is no point. */
+  /** Forgets that the run was ready and starts probing again, unless its output shows a problem that has it `down`. */
   const begin = (outageAfter = outageMillis.usual) =>
     Effect.sync(() => {
       const last = attempt
       round++
       isReady = false
-      const next = Effect.ignoreCause(prove(outageAfter), {
+      const next = Effect.ignoreCause(probeUntilReady(outageAfter), {
         log: "Unhandled",
         message: `defect in the probes of "${spec.name}"`,
       })
@@ -105,9 +122,10 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
   const recheck: Effect.Effect<void> = Effect.gen(function* () {
     if (!isReady || !probe || !isRepeatable(probe)) return
     const asked = round
-    const { seen } = yield* checkReadiness(probe, run)
-    if (seen === undefined || asked !== round) return
-    yield* Effect.uninterruptible(Effect.andThen(report({ type: "lapsed", note: (note = seen) }), begin()))
+    const { failure } = yield* checkReadiness(probe, run)
+    if (failure === undefined || asked !== round) return
+    note = failure
+    yield* Effect.uninterruptible(Effect.andThen(report({ type: "lapsed", note }), begin()))
   })
 
   const limit = Duration.toMillis(probe?.timeout ?? readyTimeoutMillis)
@@ -126,11 +144,11 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
       round++
     }),
   )
-  if (past) yield* Deferred.succeed(firstReady, undefined)
-  if (past === "ready") {
+  if (resumedStage) yield* Deferred.succeed(firstReady, undefined)
+  if (resumedStage === "ready") {
     isReady = true
     attempt = fork(Effect.andThen(recheck, port === undefined ? Effect.void : Effect.forever(watchListener)))
-  } else if (!past || probe?.log === undefined) yield* begin()
+  } else if (!resumedStage || probe?.log === undefined) yield* begin()
 
   return {
     recheck,
@@ -140,18 +158,24 @@ export const followReadiness = Effect.fnUntraced(function* (run: Probed, monitor
       probe?.log !== undefined && attempt ? Effect.timeoutOption(Fiber.await(attempt), "2 seconds") : Effect.void,
     ),
 
-    /** Takes what the run's output has said: its problem, and where its watcher started it afresh. */
-    told: Effect.fnUntraced(function* (now: Problem | undefined, open: OpenProblems, relaunch: number | undefined) {
+    /**
+     * Takes in what was found in the run's output: its problems, and the offset at which a watcher restarted the
+     * program.
+     */
+    onOutput: Effect.fnUntraced(function* (now: Problem | undefined, open: OpenProblems, relaunch: number | undefined) {
       const before = problem
-      const relaunchedAt = relaunch !== undefined && relaunch > outlived ? relaunch : undefined
-      const isWaiting = past === "lapsed"
-      past = undefined
+      const relaunchedAt = relaunch !== undefined && relaunch > handledRelaunch ? relaunch : undefined
+      const isWaiting = resumedStage === "lapsed"
+      resumedStage = undefined
       problem = now
       logAfter = relaunchedAt ?? logAfter
-      if (relaunchedAt !== undefined) yield* report({ type: "lapsed", note: (note = undefined), relaunchedAt })
-      const isNews = openProblems ? open !== openProblems : open.offset > 0
+      if (relaunchedAt !== undefined) {
+        note = undefined
+        yield* report({ type: "lapsed", note, relaunchedAt })
+      }
+      const hasChanged = openProblems ? open !== openProblems : open.offset > 0
       openProblems = open
-      if (isNews) yield* report({ type: "problem", problem: now, openProblems })
+      if (hasChanged) yield* report({ type: "problem", problem: now, openProblems })
       if (isWaiting || relaunchedAt !== undefined || Boolean(now?.down) !== Boolean(before?.down))
         yield* begin(outageMillis.relaunched)
     }, Effect.uninterruptible),

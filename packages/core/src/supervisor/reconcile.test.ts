@@ -1,6 +1,6 @@
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
-import { standings } from "./explain.ts"
+import { explainAll } from "./explain.ts"
 import { emptyStack } from "./model.ts"
 import { step } from "./reconcile.ts"
 import { endOf, firstUnready } from "./progress.ts"
@@ -33,7 +33,7 @@ const drive = (specs, names) => {
         }),
       ),
     stack: () => stack,
-    of: (name) => standings(stack).get(name),
+    of: (name) => explainAll(stack).get(name),
   }
   world.first = world.send({ type: "up", specs, names })
   return world
@@ -310,7 +310,7 @@ describe("under any order of events", () => {
       if (each.type === "stop" && stack.processes.has(each.name)) stoppedByName.add(each.name)
       if (each.type === "world") happen(each.name, each.choice, each.stale)
       else send({ path: "src", ...each })
-      for (const { why } of standings(stack).values()) expect(why).not.toMatch(/undefined|needs $/)
+      for (const { why } of explainAll(stack).values()) expect(why).not.toMatch(/undefined|needs $/)
     }
 
     // A stack that is taken down comes to rest, if only its processes obey.

@@ -7,7 +7,7 @@ import { autostarted, dependenciesOf, startOrder, withDependencies } from "./ord
 import { hashOf, isSameSpec } from "./spec-hash.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { nextRun } from "./timetable.ts"
-import { again, broughtUp, fresh, halting, reconfigured, reported } from "./transitions.ts"
+import { restarting, broughtUp, fresh, halting, reconfigured, reported } from "./transitions.ts"
 
 const mapProcesses = (stack: Stack, change: (process: Process, name: string) => Process): Stack => ({
   ...stack,
@@ -25,7 +25,7 @@ const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArra
   const processes = new Map<string, Process>()
   for (const spec of startOrder(specs)) {
     const old = stack.processes.get(spec.name) ?? fresh(spec)
-    // A restart names nobody, and must not run another process again for an edit that `up` has yet to apply.
+    // A restart passes empty `names`. It must not rerun another process because of an edit that `up` has yet to apply.
     const wasEdited = names?.length !== 0 && old.specHash !== undefined && old.specHash !== hashOf(spec)
     const changed = wasEdited || !isSameSpec(old.spec, spec)
     const process: Process = {
@@ -56,7 +56,7 @@ const restart = (stack: Stack, target: string, options: StopOptions): Stack => {
   const specs = Array.from(stack.processes.values(), (process) => process.spec)
   const needed = withDependencies(specs, [target])
   return mapProcesses({ processes: stack.processes }, (process, name) => {
-    if (name === target) return again(process, process.epoch > 0 ? "a request" : undefined, options, false)
+    if (name === target) return restarting(process, process.epoch > 0 ? "a request" : undefined, options, false)
     return needed.has(name) && process.want === "down" ? broughtUp(process) : process
   })
 }
@@ -78,7 +78,7 @@ const applied = (stack: Stack, input: Input, now: number): Stack => {
     case "file-changed": {
       const seen = { ...process, filesHash: input.hash }
       if (process.want !== "up" || process.phase.is === "idle") return only(seen)
-      return only(again(seen, `${input.path} changed`, {}, false))
+      return only(restarting(seen, `${input.path} changed`, {}, false))
     }
     case "side-task":
       return only({
@@ -104,7 +104,7 @@ const endedByProcess = (stack: Stack): Stack => {
   return stack
 }
 
-/** The processes that must stay until a dependent, near or far, has stopped. */
+/** The processes that must stay until a dependent, direct or indirect, has stopped. */
 const heldByDependents = (stack: Stack): ReadonlySet<string> => {
   const held = new Set<string>()
   for (const { spec, phase } of [...stack.processes.values()].reverse()) {
@@ -162,7 +162,7 @@ export const step = (stack: Stack, input: Input, now: Now): Step =>
   reconcile(stack, endedByProcess(applied(stack, input, now.monotonic)), now)
 
 /** A hook ends with its daemon. It may have done its work, so it is not run again, and counts as failed. */
-const withHooksCut = ({ runningHooks = [], ...process }: Process): Process => {
+const withHooksInterrupted = ({ runningHooks = [], ...process }: Process): Process => {
   const cut = runningHooks.map((event) => [event, "it was cut short when the daemon ended"] as const)
   return { ...process, sideFailures: { ...process.sideFailures, ...Object.fromEntries(cut) } }
 }
@@ -174,7 +174,7 @@ export const firstStep = (left: Stack, now: Now): Step => {
     return phase.is === "scheduled" ? [{ type: "plan", spec, epoch, plan: phase }] : []
   })
   const unsent = mapProcesses(left, (saved) => {
-    const process = withHooksCut(saved)
+    const process = withHooksInterrupted(saved)
     const { phase } = process
     return phase.is === "running" && phase.halt
       ? { ...process, phase: { ...phase, halt: { ...phase.halt, sent: false } } }

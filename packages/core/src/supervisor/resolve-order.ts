@@ -8,7 +8,7 @@ import { choosePorts, variablesOf, withPorts } from "./ports.ts"
 import { isSessionFrom } from "./stack-names.ts"
 import { inZone } from "./timetable.ts"
 
-/** An order with nothing left open: every port is a number, and every log file's path is whole. */
+/** Fills in what an `up` request leaves open: every port becomes a number, and every log file's path absolute. */
 export const resolveOrder = Effect.fnUntraced(function* (
   order: UpOrder,
   before: Stack,

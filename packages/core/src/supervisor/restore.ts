@@ -11,7 +11,7 @@ type Listed = ReadonlyMap<string, Info>
 export interface Restored extends SavedProcess {
   /** Undefined if its session has gone. */
   readonly info: Info | undefined
-  /** Its session, if the run that it is to have has begun. */
+  /** The process's session, if the current run has already been spawned in it. */
   readonly begun: Info | undefined
 }
 
@@ -19,12 +19,15 @@ const isSettled = ({ phase }: Process) => phase.is === "completed" || phase.is =
 
 const isLive = ({ want, phase }: Process) => want === "up" && ["running", "backoff", "scheduled"].includes(phase.is)
 
-/** A session that has never run is not stored. Any other that is missing was removed by hand. */
-const isMissed = ({ id, process }: SavedProcess, listed: Listed) =>
+/**
+ * Whether `resume` should start a process again. A missing session was removed by hand, unless it never ran and so was
+ * never stored.
+ */
+const shouldResume = ({ id, process }: SavedProcess, listed: Listed) =>
   isLive(process) && (listed.has(id) || (process.epoch === 0 && process.phase.is === "scheduled"))
 
 export const canResume = ({ processes }: SavedStack, listed: Listed): boolean =>
-  processes.some((saved) => isMissed(saved, listed))
+  processes.some((saved) => shouldResume(saved, listed))
 
 /** The sessions that `resume` would run again, at once or when their dependencies allow. */
 export const resumableIds = (processes: ReadonlyArray<Pick<SavedProcess, "id" | "process">>): Array<string> =>
@@ -38,10 +41,11 @@ const inStartOrder = ({ order, processes }: SavedStack) => {
   return processes.toSorted((a, b) => rankOf(a) - rankOf(b))
 }
 
-/** The two clocks count whole milliseconds, each from its own start. */
+/** The error in converting between the wall clock and the monotonic clock, each of which is rounded to milliseconds. */
 const roundingMillis = 1
 
-export const asItStood = (saved: SavedStack, listed: Listed, now: Now): Array<Restored> =>
+/** The processes of a stack whose runs the keeper has held, each in the state that the earlier daemon saved. */
+export const restoreForTakeOver = (saved: SavedStack, listed: Listed, now: Now): Array<Restored> =>
   inStartOrder(saved).map((each) => {
     const [info, { phase }] = [listed.get(each.id), each.process]
     if (!info) {
@@ -61,22 +65,25 @@ export const asItStood = (saved: SavedStack, listed: Listed, now: Now): Array<Re
     return { ...each, info, begun: hasBegun ? info : undefined }
   })
 
-/** What had completed or failed stays so. A process that someone has restarted by hand meanwhile is taken as it runs. */
-export const broughtBack = (saved: SavedStack, listed: Listed): Array<Restored> =>
+/**
+ * The processes of a stack that `resume` brings up again. What had completed or failed stays so. A process that someone
+ * has restarted by hand meanwhile is taken as it runs.
+ */
+export const restoreForResume = (saved: SavedStack, listed: Listed): Array<Restored> =>
   inStartOrder(saved).flatMap((each) => {
     const info = listed.get(each.id)
     const { want, phase } = each.process
     if (want === "removed") return []
-    // The monotonic clock may have begun anew since it ended.
+    // The monotonic clock may have been reset by a reboot since the process ended.
     const longAgo = Number.MIN_SAFE_INTEGER
-    const rested: Process = {
+    const inactive: Process = {
       ...each.process,
       phase: phase.is === "completed" || phase.is === "failed" ? { ...phase, at: longAgo } : { is: "idle" },
     }
     const isRunning = info?.status === "running"
     const process: Process =
-      isMissed(each, listed) || isRunning
-        ? broughtUp(rested)
-        : { ...rested, want: isLive(each.process) ? "stopped" : want }
+      shouldResume(each, listed) || isRunning
+        ? broughtUp(inactive)
+        : { ...inactive, want: isLive(each.process) ? "stopped" : want }
     return { ...each, info, process, logged: { offset: 0 }, begun: isRunning ? info : undefined }
   })

@@ -1,6 +1,6 @@
-// What came of bringing a saved stack back.
+// The results that `resume` reports for a saved stack.
 import type { Info, Resumed } from "../domain/info.ts"
-import { standings } from "./explain.ts"
+import { explainAll } from "./explain.ts"
 import { resumableIds } from "./restore.ts"
 import type { SavedStack } from "./saved.ts"
 import type { Snapshot } from "./stack-actor.ts"
@@ -9,7 +9,7 @@ import type { Snapshot } from "./stack-actor.ts"
 export const resumeResults = (saved: SavedStack, listed: ReadonlyArray<Info>, now: Snapshot): Array<Resumed> => {
   const stack = saved.order ? saved.key : null
   const wanted = resumableIds(saved.processes)
-  const all = standings(now.stack)
+  const all = explainAll(now.stack)
   const results = [...now.stack.processes].flatMap(([name, { error }]): Array<Resumed> => {
     const before = saved.processes.find(({ process }) => process.spec.name === name)
     if (!before || !wanted.includes(before.id)) return []

@@ -1,4 +1,4 @@
-// How a new version of a stack's file is laid over the one that is up, where not all of it is to apply.
+// Merges a new version of a stack's file into the running stack, where only a part of the new version is to apply.
 import * as Effect from "effect/Effect"
 import { InvalidRequest } from "../domain/errors.ts"
 import { fromCaller } from "../process/caller.ts"
@@ -12,7 +12,9 @@ const refuse = (why: string) => new InvalidRequest({ message: `${why}; \`ptyard 
 
 export const noLongerInFile = (name: string): InvalidRequest => refuse(`"${name}" is no longer in its stack's file`)
 
-/** The order of a stack whose settings are no longer stored: its file as that is now, with a caller's environment. */
+/**
+ * Rebuilds the `up` request of a stack whose settings are no longer stored, from its file and the caller's environment.
+ */
 export const readAgain = Effect.fnUntraced(function* (
   reader: (typeof StackReader)["Service"],
   name: string,
@@ -28,7 +30,10 @@ export const readAgain = Effect.fnUntraced(function* (
   return upFromCaller({ stack, source, baseEnv: caller.baseEnv, inherit: caller.inherit })
 })
 
-/** An order in which one process is as `fresh` has it, with the new ones that it needs. The others stay as they are. */
+/**
+ * Updates an `up` request with the settings that `fresh` has for one process, and adds any new processes that it
+ * depends on. The other processes stay as they are.
+ */
 export const withRevised = (order: UpOrder, fresh: StackSpec, name: string): UpOrder | InvalidRequest => {
   if (!fresh.processes.some((spec) => spec.name === name)) return noLongerInFile(name)
   const needed = withDependencies(fresh.processes, [name])
@@ -41,7 +46,10 @@ export const withRevised = (order: UpOrder, fresh: StackSpec, name: string): UpO
   return { ...order, stack: { ...order.stack, folder: fresh.folder ?? order.stack.folder, processes } }
 }
 
-/** An order for a package.json, with the scripts that an earlier one has asked for. Naming one script ends no other. */
+/**
+ * Adds to an `up` request for a package.json the scripts of the earlier request, so that naming one script stops no
+ * other.
+ */
 export const withEarlierScripts = (order: UpOrder, earlier: UpOrder | undefined): UpOrder => {
   const { source, stack } = order
   const more = earlier?.source?.scripts?.filter((script) => !source?.scripts?.includes(script)) ?? []

@@ -8,8 +8,8 @@ import type { Info } from "../domain/info.ts"
 import { survivorsInTheWay } from "../domain/program.ts"
 import type { Program, RestartRequest, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import { check, localPortOf, placeOf } from "./checks.ts"
-import type { Logged } from "./log-file.ts"
+import { check, localPortOf, commandContextOf } from "./checks.ts"
+import type { LogCheckpoint } from "./log-file.ts"
 import type { Report, Running } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
 import { observe } from "./observe.ts"
@@ -21,7 +21,7 @@ const stopCommandMillis = 10_000
 /** The environment and limits of whoever asks for a restart, for a session whose own are no longer stored. */
 export type Caller = Pick<RestartRequest, "baseEnv" | "inherit">
 
-interface RunOrder {
+interface RunContext {
   readonly sessions: SessionsApi
   readonly monitor: Monitor
   readonly id: string
@@ -32,24 +32,25 @@ interface RunOrder {
   readonly begun: Info | undefined
   /** The run began under an earlier daemon; this is its state at the hand-over. */
   readonly resumed: Running | undefined
-  readonly logged: Logged
-  /** It is the first run since the process was brought up. */
+  readonly logged: LogCheckpoint
+  /** Whether this is the first run since the process was brought up. */
   readonly first: boolean
   /** Requests to end this run, and no other. A later one takes over from an earlier. */
   readonly halts: Queue.Dequeue<StopOptions>
   readonly report: (report: Report) => Effect.Effect<void>
-  /** Is given the means to check the run's readiness at any moment. */
+  /** Receives an effect that checks the run's readiness again, and may be run at any moment. */
   readonly onRecheck: (recheck: Effect.Effect<void>) => void
   readonly onLogFile: (failure: string | undefined) => Effect.Effect<void>
 }
 
-const halt = Effect.fnUntraced(function* (run: RunOrder, asked: StopOptions, onFailure: (seen: string) => void) {
+const halt = Effect.fnUntraced(function* (run: RunContext, asked: StopOptions, onFailure: (failure: string) => void) {
   const { sessions, id, spec, report } = run
   // A signal or keys that the caller names replace the process's own way of stopping.
   const { signal, keys, command } = asked.signal || asked.keys ? { ...asked, command: undefined } : (spec.stop ?? {})
   const grace = asked.grace ?? spec.stop?.grace
-  const seen = command && (yield* check({ exec: command }, placeOf(run.program), grace ?? stopCommandMillis))
-  if (seen) onFailure(seen)
+  const failure =
+    command && (yield* check({ exec: command }, commandContextOf(run.program), grace ?? stopCommandMillis))
+  if (failure) onFailure(failure)
   yield* Effect.matchEffect(sessions.stop({ id, signal, keys, grace }), {
     onFailure: (error) => (error._tag === "Unreachable" ? report({ type: "survived", error }) : Effect.void),
     onSuccess: ({ status, survivors }) =>
@@ -59,17 +60,27 @@ const halt = Effect.fnUntraced(function* (run: RunOrder, asked: StopOptions, onF
   })
 })
 
-const untilExit = Effect.fnUntraced(function* (run: RunOrder, info: Info, portWasOpen: boolean) {
+const untilExit = Effect.fnUntraced(function* (run: RunContext, info: Info, portWasOpen: boolean) {
   const { sessions, id, spec, report } = run
-  const probed = { sessions, info, spec, place: placeOf(run.program), portWasOpen, resumed: run.resumed, report }
-  const observer = yield* observe(probed, run.monitor, run.onLogFile, run.logged)
+  const probeContext = {
+    sessions,
+    info,
+    spec,
+    commandContext: commandContextOf(run.program),
+    portWasOpen,
+    resumed: run.resumed,
+    report,
+  }
+  const observer = yield* observe(probeContext, run.monitor, run.onLogFile, run.logged)
   run.onRecheck(observer.recheck)
   const stopping = yield* FiberHandle.make<void, never>()
   let stopFailure: string | undefined
   const stop = (asked: StopOptions) =>
     FiberHandle.run(
       stopping,
-      halt(run, asked, (seen) => (stopFailure = seen)),
+      halt(run, asked, (failure) => {
+        stopFailure = failure
+      }),
     )
   yield* Effect.forkScoped(Effect.forever(Effect.flatMap(Queue.take(run.halts), stop)))
 
@@ -91,14 +102,17 @@ const untilExit = Effect.fnUntraced(function* (run: RunOrder, info: Info, portWa
   } as const
 }, Effect.scoped)
 
-/** Carries a run from its start to its end. Its last report, of the exit, comes after all else of it has ceased. */
-export const carryOut = (run: RunOrder): Effect.Effect<void> =>
+/**
+ * Supervises a run from its start to its end. The exit is reported last, after the run's probes and watchers have
+ * ended.
+ */
+export const superviseRun = (run: RunContext): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { sessions, id, program, begun } = run
     const port = localPortOf(run.spec.ready)
     const portWasOpen = begun
       ? run.resumed?.portWasOpen === true
-      : port !== undefined && (yield* check({ port }, placeOf(program), "1 second")) === undefined
+      : port !== undefined && (yield* check({ port }, commandContextOf(program), "1 second")) === undefined
     const began = begun ? Result.succeed(begun) : yield* Effect.result(sessions.restart({ ...run.caller, id, program }))
     if (Result.isFailure(began)) {
       const error = began.failure

@@ -52,7 +52,10 @@ const Phase = Schema.Union([
 
 const ProcessFile = Struct({
   version: Literal(1),
-  /** Its session, or nothing once that has been removed, and whether that runs a program of its own in place of the stack's. */
+  /**
+   * The process's session, or "" once that has been removed. `hasOwnProgram` says that the session runs a program given
+   * to `restart`, in place of the stack's.
+   */
   id: Text,
   hasOwnProgram: Flag,
   ownProgram: optional(Program),
@@ -90,7 +93,7 @@ const StackFile = Struct({
   version: Literal(1),
   /** The stack's name, or a single session's id. */
   key: Text,
-  /** That of the keeper which holds its runs. */
+  /** The era of the keeper that holds the stack's runs. */
   era: Text,
   order: optional(UpRequest),
   origin: optional(Struct({ folder: Text, source: optional(StackSource), asked: NullOr(Text) })),
@@ -135,7 +138,7 @@ export interface DamagedStack {
   readonly error: string
 }
 
-/** A process of 0.2.0, with its times on the monotonic clock. */
+/** Converts the times of a process that 0.2.0 saved from the wall clock to the monotonic clock. */
 const fromWallClock = (process: Process, now: Now): Process => {
   const convert = (time: number) => toMonotonic(time, now)
   const { phase, recent, plannedAt, spec } = process
@@ -201,17 +204,17 @@ export const makeSaver = ({ store, era }: Pick<Persistence, "store" | "era">, ke
     string,
     { readonly id: string; readonly process: Process; readonly text: string } | undefined
   >(earlier?.processes.map(({ process }) => [process.spec.name, undefined]))
-  let heading: ReadonlyArray<unknown> = []
+  let header: ReadonlyArray<unknown> = []
 
   return {
     save: ({ stack, order, origin, sessionOf }: Current): void => {
       const { processes, end } = stack
       // A single session's spec has only its name, its command and its policy.
       const redacts = order !== undefined && !needsSettings(stack)
-      const before = heading
-      heading = [redacts, order, origin, end]
+      const before = header
+      header = [redacts, order, origin, end]
       if (before.length === 0 && !earlier) files.delete()
-      if (heading.some((part, index) => part !== before[index])) {
+      if (header.some((part, index) => part !== before[index])) {
         const fields = { key, era, order: redacts ? redactOrder(order) : order, origin, end }
         files.save(stackName, Schema.encodeSync(stackCodec)({ version: 1, ...fields }))
       }
@@ -231,13 +234,13 @@ export const makeSaver = ({ store, era }: Pick<Persistence, "store" | "era">, ke
         files.save(processName(name))
       }
     },
-    /** After a power cut, no run goes on whose log file would need this. */
+    /** Saves a log file's progress. It is not synced, because no run survives a power cut to need it. */
     saveLogged: (name: string, { offset, writingAt }: LogProgress): void =>
       files.save(loggedName(name), `${offset} ${writingAt ?? ""}`.trim(), { sync: false }),
     forgetLogged: (name: string): void => files.save(loggedName(name)),
-    /** The stack has gone. */
+    /** Deletes the stack's files. */
     delete: (): void => {
-      if (heading.length > 0) files.delete()
+      if (header.length > 0) files.delete()
     },
   }
 }

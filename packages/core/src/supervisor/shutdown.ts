@@ -1,18 +1,18 @@
-// At a logout or a shutdown, the programs are signalled along with the daemon, or a moment sooner. Their ends are then
-// no verdict on them, and `resume` must bring them back.
+// At a logout or a shutdown, the programs are signalled along with the daemon, or a moment sooner. Such an exit is
+// neither a failure nor a completion, and `resume` must bring the program back.
 import { constants } from "node:os"
 import type { Process, Stack } from "./model.ts"
 import { broughtUp } from "./transitions.ts"
 
 /**
- * How long before the daemon's signal an end is put down to the same shutdown. A longer time would run a job again that
- * had just finished, so it is the shorter, the more the end looks like a job's.
+ * An exit at most this long before the daemon's signal is attributed to the same shutdown. Too long a window would
+ * rerun a job that had just finished, so the window is shorter the more the exit looks like a job's normal end.
  */
 const leadMillis = { bySignal: 5000, afterReady: 1000, beforeReady: 300 }
 
 const shutdownSignals = ["SIGTERM", "SIGHUP", "SIGINT", "SIGKILL"] as const
 
-const wasCut = ({ processes }: Stack, { spec, phase }: Process, now: number) => {
+const wasEndedByShutdown = ({ processes }: Stack, { spec, phase }: Process, now: number) => {
   if ((phase.is !== "completed" && phase.is !== "failed") || phase.ending.by !== "program") return false
   const { exitCode } = phase.ending
   // A job that another process waits for is believed when it says that it has completed.
@@ -25,13 +25,13 @@ const wasCut = ({ processes }: Stack, { spec, phase }: Process, now: number) => 
 /** The stack to save for `resume` when a signal ends the daemon: what the shutdown has ended still runs in it. */
 export const beforeShutdown = (stack: Stack, now: number): Stack => {
   const ender = stack.processes.get(stack.end?.process ?? "")
-  const wereUp = ender && wasCut(stack, ender, now) ? stack.upUntilEnd : undefined
+  const wereUp = ender && wasEndedByShutdown(stack, ender, now) ? stack.upUntilEnd : undefined
   const running = { is: "running", stage: "spawning", since: now } as const
   const processes = new Map(stack.processes)
   for (const [name, process] of stack.processes) {
     const wasTakenDown = process.want === "down" && wereUp?.has(name) === true
     if (process.want !== "up" && !wasTakenDown) continue
-    if (wasCut(stack, process, now)) processes.set(name, { ...broughtUp(process), phase: running })
+    if (wasEndedByShutdown(stack, process, now)) processes.set(name, { ...broughtUp(process), phase: running })
     else if (wasTakenDown) processes.set(name, { ...process, want: "up" })
   }
   return { processes, end: wereUp ? undefined : stack.end }

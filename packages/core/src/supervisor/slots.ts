@@ -11,15 +11,15 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { monotonicNow } from "../runtime/monotonic.ts"
 import type { StackReader } from "./api.ts"
 import { dropSession } from "./bring-up.ts"
-import { placeOf } from "./checks.ts"
-import { type Standing, standings } from "./explain.ts"
+import { commandContextOf } from "./checks.ts"
+import { type Explanation, explainAll } from "./explain.ts"
 import type { HookRunner } from "./hooks.ts"
 import { isLogOf, type LogProgress } from "./log-file.ts"
 import type { Action, Input, Report, SideTask, Stack } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
 import { backoffOf } from "./policy.ts"
 import type { Step } from "./reconcile.ts"
-import { type Caller, carryOut } from "./run.ts"
+import { type Caller, superviseRun } from "./run.ts"
 import type { Persistence } from "./saved.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { followPlan } from "./timetable.ts"
@@ -37,7 +37,7 @@ export interface Shared {
 /** A process's session, and what the actor keeps beside the model. */
 export interface Slot {
   readonly id: string
-  /** What its next run starts. Without it, the session runs what it ran before. */
+  /** The program for the next run. Without one, the session runs what it ran before. */
   program?: (() => Program) | undefined
   hasOwnProgram?: boolean
   caller?: Caller | undefined
@@ -50,7 +50,7 @@ export interface Slot {
   nextDelay?: (now: number, exit: ExitStatus) => Effect.Effect<readonly [unknown, Duration.Duration], unknown>
   timer?: Fiber.Fiber<void>
   watch?: { readonly spec: ProcessSpec; readonly fiber: Fiber.Fiber<void> } | undefined
-  shown?: Standing
+  shown?: Explanation
 }
 
 /** A call that fails or throws must not keep the rest of a step from being carried out, or its stack would be stuck. */
@@ -64,7 +64,7 @@ interface Owner {
 
 export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged, onUnassigned }: Owner) => {
   const slots = new Map<string, Slot>()
-  /** Those of the whole stack. A process that watched one would be restarted by its own output, or by another's. */
+  /** The log files of the whole stack. Watching them would restart a process on its own output, or on another's. */
   let logFiles: ReadonlyArray<string> = []
 
   const perform = Effect.fnUntraced(function* (action: Action, stack: Stack) {
@@ -78,7 +78,8 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
       tell({ type: "side-task", name, task, failure })
     switch (action.type) {
       case "spawn": {
-        const halts = (slot.halts = yield* Queue.unbounded<StopOptions>())
+        const halts = yield* Queue.unbounded<StopOptions>()
+        slot.halts = halts
         slot.begun = undefined
         const onRecheck = (recheck: Effect.Effect<void>) => {
           slot.recheck = recheck
@@ -90,25 +91,34 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
           save: (progress: LogProgress) => onLogged(name, progress),
         }
         return yield* Effect.forkChild(
-          carryOut({ ...run, resumed, logged, sessions, monitor, report, onRecheck, onLogFile: sideTask("logFile") }),
+          superviseRun({
+            ...run,
+            resumed,
+            logged,
+            sessions,
+            monitor,
+            report,
+            onRecheck,
+            onLogFile: sideTask("logFile"),
+          }),
         )
       }
       case "hook":
-        return yield* hooks.run(id, action, placeOf(slot.program?.()), sideTask(action.event))
+        return yield* hooks.run(id, action, commandContextOf(slot.program?.()), sideTask(action.event))
       case "plan": {
         if (slot.timer) yield* Fiber.interrupt(slot.timer)
         const outcome = followPlan(spec.schedule ?? {}, action.plan, stack.processes.get(name)?.plannedAt)
-        return (slot.timer = yield* Effect.forkChild(
-          Effect.flatMap(outcome, (type) => report({ type, at: action.plan.at })),
-        ))
+        slot.timer = yield* Effect.forkChild(Effect.flatMap(outcome, (type) => report({ type, at: action.plan.at })))
+        return
       }
       case "halt":
-        return slot.halts && Queue.offerUnsafe(slot.halts, action.options)
+        if (slot.halts) Queue.offerUnsafe(slot.halts, action.options)
+        return
       case "delay": {
         if (slot.timer) yield* Fiber.interrupt(slot.timer)
         const now = yield* monotonicNow
         const waited = Math.max(0, now - action.since)
-        // A schedule that is new here has had its earlier steps under another daemon.
+        // Without a `nextDelay`, the schedule's earlier steps were taken under another daemon, and are skipped here.
         const earlier = slot.nextDelay ? 0 : (stack.processes.get(name)?.streak ?? 1) - 1
         if (action.afresh || !slot.nextDelay) slot.nextDelay = yield* Schedule.toStep(backoffOf(spec))
         const { nextDelay } = slot
@@ -123,7 +133,8 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
               Effect.delay(report({ type: "delay-over" }), Math.max(0, Duration.toMillis(delay) - waited)),
             ),
         })
-        return (slot.timer = yield* Effect.forkChild(wait))
+        slot.timer = yield* Effect.forkChild(wait)
+        return
       }
       case "remove":
         yield* unassign(name)
@@ -138,10 +149,12 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
     return Effect.andThen(Fiber.interruptAll([timer ?? [], watch?.fiber ?? []].flat()), hooks.cancel(id))
   }
 
-  /** Tells a session how its process stands. */
-  const show = ([name, standing]: readonly [string, Standing]) => {
+  /** Writes a process's state and its reason to the session's info. */
+  const show = ([name, explanation]: readonly [string, Explanation]) => {
     const slot = slots.get(name)
-    return slot ? attempt(sessions.update({ id: slot.id, supervision: (slot.shown = standing) })) : Effect.void
+    if (!slot) return Effect.void
+    slot.shown = explanation
+    return attempt(sessions.update({ id: slot.id, supervision: explanation }))
   }
 
   /** Watches the files of `spec` from now on; without one, none. */
@@ -164,10 +177,10 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
     slot.watch = { spec, fiber: yield* Effect.forkChild(Effect.ignoreCause(watching, { log: "Unhandled" })) }
   })
 
-  /** Has the sessions show how their processes stand, and then does what the step has decided. */
-  const carry = Effect.fnUntraced(function* ({ stack, actions }: Step) {
+  /** Writes each changed state to its session, updates the file watches, and then performs the step's actions. */
+  const execute = Effect.fnUntraced(function* ({ stack, actions }: Step) {
     // States first, so that nobody sees a new run under the state of the last.
-    const stale = [...standings(stack)].filter(([name, { state, why, problem }]) => {
+    const stale = [...explainAll(stack)].filter(([name, { state, why, problem }]) => {
       const slot = slots.get(name)
       return slot && (slot.shown?.state !== state || slot.shown.why !== why || slot.shown.problem !== problem)
     })
@@ -182,5 +195,5 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
     for (const action of actions) yield* perform(action, stack)
   })
 
-  return { slots, carry, unassign }
+  return { slots, execute, unassign }
 }

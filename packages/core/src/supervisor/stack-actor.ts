@@ -37,12 +37,12 @@ import type { ProcessSpec } from "./spec.ts"
 import { isFrom, isInFolder, type Origin } from "./stack-names.ts"
 import { fresh } from "./transitions.ts"
 
-/** A stack as others see it, once its sessions show it too. */
+/** A stack's published state. It is published only after the sessions have been updated to match. */
 export interface Snapshot {
   readonly stack: Stack
   /** Each process's session. With none, the stack is not up. */
   readonly ids: ReadonlyMap<string, string>
-  /** What it was last brought up with, and under which name that asked for. A single session has neither. */
+  /** The last `up` request, and where the stack came from. A single supervised session has neither. */
   readonly order?: UpOrder | undefined
   readonly origin?: Origin | undefined
 }
@@ -70,7 +70,10 @@ type Message =
     }
   /** Supervises a single session, whose first run may have begun already. */
   | { readonly _tag: "Adopt"; readonly info: Info; readonly spec: ProcessSpec; readonly reply: Reply<Stack> }
-  /** Takes up a stack of an earlier daemon. One that is `resumed` gets its ports and its missing sessions anew. */
+  /**
+   * Restores a stack that an earlier daemon saved. With `resumed`, the stack gets its ports and its missing sessions
+   * anew.
+   */
   | {
       readonly _tag: "Restore"
       readonly saved: SavedStack
@@ -81,7 +84,7 @@ type Message =
   | { readonly _tag: "Removed"; readonly id: string; readonly reply: Reply<Stack> }
   | { readonly _tag: "Sync"; readonly reply: Reply<Stack> }
 
-/** The actor of one stack, or of one session with a restart policy. The caller forks `life`, which ends with its last session. */
+/** The actor of one stack, or of one session with a restart policy. The caller forks `loop`, which ends with its last session. */
 export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stackName: string | undefined) {
   const { sessions, monitor, reader, persistence } = shared
   const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
@@ -95,7 +98,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
   const tell = (input: Input) => Effect.sync(() => mailbox.post({ _tag: "Input", input }))
 
   let saver: ReturnType<typeof makeSaver> | undefined
-  const { slots, carry, unassign } = makeSlots(shared, {
+  const { slots, execute, unassign } = makeSlots(shared, {
     tell,
     onLogged: (name, progress) => saver?.saveLogged(name, progress),
     onUnassigned: (name) => saver?.forgetLogged(name),
@@ -109,15 +112,15 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
   }
 
   /** A step is saved before anything is done about it, so that the next daemon knows of all that this one began. */
-  const take = (next: Step) => {
+  const commit = (next: Step) => {
     stack = next.stack
     const key = stackName ?? [...slots.values()][0]?.id
     if (persistence && key !== undefined) saver ??= makeSaver(persistence, key)
     saver?.save({ stack, order, origin, sessionOf })
-    return carry(next)
+    return execute(next)
   }
 
-  const apply = (input: Input) => Effect.flatMap(readClocks, (now) => take(step(stack, input, now)))
+  const apply = (input: Input) => Effect.flatMap(readClocks, (now) => commit(step(stack, input, now)))
 
   const forget = Effect.fnUntraced(function* (isGone: (id: string) => boolean) {
     for (const [name, { id }] of slots) {
@@ -125,10 +128,13 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     }
   })
 
-  /** Gives an order's processes their ports and sessions. Those that `isRenewed` run what it says from now on. */
+  /**
+   * Gives the processes of an `up` request their ports and sessions. Where `isRenewed`, a process runs the request's
+   * program from now on.
+   */
   const prepare = Effect.fnUntraced(function* (next: UpOrder, isRenewed: (name: string) => boolean) {
     const listed = yield* sessions.list()
-    // Word of a removal may be late, or among events that were missed.
+    // The event for a removed session may come late, or have been missed.
     yield* forget((id) => !listed.some((info) => info.id === id))
     const resolved = yield* resolveOrder(next, stack, listed, monitor)
     const { assigned, dropped } = yield* assignSessions(sessions, resolved, stack, ids(), listed)
@@ -148,7 +154,8 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     if (origin && !isFrom({ folder, source: given.source }, origin)) {
       if (isActive(stack) || isInFolder(folder, origin)) return yield* folderConflict(name, origin.folder)
       yield* Effect.forEach([...slots.keys()], unassign)
-      ;[stack, order] = [emptyStack, undefined]
+      stack = emptyStack
+      order = undefined
     }
     const earlier =
       order?.source?.scripts && isRedacted(stack, order)
@@ -157,13 +164,13 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     const { resolved, dropped } = yield* prepare(withEarlierScripts(given, earlier), () => true)
     origin = { folder, source: order?.source, asked }
     const [before, all] = [stack, ids()]
-    // The scripts of an earlier order stay as they are.
+    // The scripts of an earlier request stay as they are.
     const names = given.names ?? autostarted(given.stack.processes)
     yield* apply({ type: "up", specs: resolved.stack.processes, names })
     return upResult(resolved, before, stack, all, dropped)
   })
 
-  /** The order under which a process is restarted, if that is a new one. */
+  /** The `up` request to restart a process with, or undefined if the current request still applies. */
   const revisedOrder = Effect.fnUntraced(function* (old: UpOrder, name: string, caller: Caller, hasProgram: boolean) {
     if (isRedacted(stack, old)) {
       const whole = yield* readAgain(reader, old.stack.name, old.source, caller)
@@ -174,7 +181,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     return next instanceof InvalidRequest ? yield* next : next
   })
 
-  /** A file that cannot be used changes nothing. */
+  /** Restarts one process. If the stack's file is read again and is invalid, nothing is changed. */
   const restart = Effect.fnUntraced(function* (message: Extract<Message, { _tag: "Restart" }>) {
     const { name, options, program, caller } = message
     const next = yield* Effect.mapError(
@@ -191,7 +198,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
   })
 
   const restore = Effect.fnUntraced(function* ({ saved, processes, resumed }: Extract<Message, { _tag: "Restore" }>) {
-    // An `up` has come first.
+    // An `up` has already started this stack, so there is nothing to restore.
     if (slots.size > 0) return emptyStack
     for (const { id, info, begun, logged, hasOwnProgram, ownProgram, process } of processes) {
       if (!info) continue
@@ -208,7 +215,8 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     }))
     const all = [...removed, ...processes.map(({ process }) => process)]
     stack = { processes: new Map(all.map((process) => [process.spec.name, process])), end: saved.end }
-    ;({ order, origin } = saved)
+    order = saved.order
+    origin = saved.origin
     if (resumed && order) {
       const { resolved } = yield* Effect.onError(
         prepare(order, () => true),
@@ -220,7 +228,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
       stack = { processes: new Map(renewed) }
     }
     if (persistence) saver = makeSaver(persistence, saved.key, saved)
-    yield* take(firstStep(stack, yield* readClocks))
+    yield* commit(firstStep(stack, yield* readClocks))
     return stack
   })
 
@@ -297,7 +305,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
           return result ? Effect.succeed(result) : Effect.fail(notUp)
         }),
       ),
-    life: Effect.flatMap(mailbox.take, (message) => Effect.catchCause(handle(message), recover)).pipe(
+    loop: Effect.flatMap(mailbox.take, (message) => Effect.catchCause(handle(message), recover)).pipe(
       Effect.repeat({ while: () => slots.size > 0 || !mailbox.isEmpty() }),
       Effect.map(() => saver?.delete()),
       Effect.ensuring(mailbox.close(Effect.fail(notUp))),

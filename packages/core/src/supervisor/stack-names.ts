@@ -22,12 +22,12 @@ export const fileNames: ReadonlyArray<string> = [
 export interface Origin {
   readonly folder: string
   readonly source?: StackSource | undefined
-  /** The name that it asked for; null if that was just its folder's. */
+  /** The name that the stack asked for; null if that was just its folder's name. */
   readonly asked: string | null
 }
 
 /** Where a caller's stack is from. Without a `source`, any file of the folder will do. */
-export type Site = Omit<Origin, "asked">
+export type StackLocation = Omit<Origin, "asked">
 
 export const askedName = (name: string, folder: string): string | null => (name === basename(folder) ? null : name)
 
@@ -41,17 +41,17 @@ export const isSameFile = (a: StackSource | null | undefined, b: StackSource | n
   !a || !b || fileOf(a) === fileOf(b)
 
 /** Whether a stack is from this folder, or from a link that leads there now. */
-export const isInFolder = (folder: string, origin: Site): boolean =>
+export const isInFolder = (folder: string, origin: StackLocation): boolean =>
   origin.folder === folder || (origin.source !== undefined && followed(origin.source.folder) === folder)
 
-export const isFrom = ({ folder, source }: Site, origin: Site): boolean =>
+export const isFrom = ({ folder, source }: StackLocation, origin: StackLocation): boolean =>
   isInFolder(folder, origin) && isSameFile(source, origin.source)
 
-/** The same for a session, of whose stack nothing else may be left. */
-export const isSessionFrom = (site: Site, { source, cwd }: Info): boolean =>
+/** Like `isFrom`, but judges by a session's info, which may be all that is left of its stack. */
+export const isSessionFrom = (location: StackLocation, { source, cwd }: Info): boolean =>
   source
-    ? followed(source.folder) === site.folder && isSameFile(site.source, source)
-    : `${cwd}${sep}`.startsWith(`${site.folder}${sep}`)
+    ? followed(source.folder) === location.folder && isSameFile(location.source, source)
+    : `${cwd}${sep}`.startsWith(`${location.folder}${sep}`)
 
 const withSuffixes = (name: string, suffixes: ReadonlyArray<string>) =>
   suffixes
@@ -61,35 +61,37 @@ const withSuffixes = (name: string, suffixes: ReadonlyArray<string>) =>
 const shortHash = (text: string) => hash("sha1", text).slice(0, 6)
 
 /** The names that a stack can have beside those of other checkouts, the plainest first. */
-const namesByFolder = (name: string, { folder }: Site) => [
+const namesByFolder = (name: string, { folder }: StackLocation) => [
   name,
   ...withSuffixes(name, [basename(folder), basename(dirname(folder)), shortHash(folder)]),
 ]
 
-/** The names that it can have beside that of another file in its folder. */
-const namesByFile = (name: string, { folder, source }: Site) =>
+/** The names that a stack can take when the stack of another file in its folder has its name. */
+const namesByFile = (name: string, { folder, source }: StackLocation) =>
   withSuffixes(name, [parse(fileOf(source)).name || "default", shortHash(`${folder}/${fileOf(source)}`)])
 
-/** The name that a stack from here has already, if it has one. */
+/** The name that the stack at this location has already, if it has one. */
 export const knownName = (
   name: string,
-  site: Site,
+  location: StackLocation,
   origins: ReadonlyMap<string, Origin>,
   listed: ReadonlyArray<Info>,
 ): string | undefined => {
-  const asked = askedName(name, site.folder)
-  const up = [...origins].flatMap(([each, origin]) => (origin.asked === asked && isFrom(site, origin) ? each : []))
+  const asked = askedName(name, location.folder)
+  const up = [...origins].flatMap(([each, origin]) => (origin.asked === asked && isFrom(location, origin) ? each : []))
   if (up.length > 0) return up.includes(name) ? name : up[0]
-  return [...namesByFolder(name, site), ...namesByFile(name, site)].find(
+  return [...namesByFolder(name, location), ...namesByFile(name, location)].find(
     (each) =>
-      !origins.has(each) && listed.some((info) => info.stack === each && info.source && isSessionFrom(site, info)),
+      !origins.has(each) && listed.some((info) => info.stack === each && info.source && isSessionFrom(location, info)),
   )
 }
 
-/** The names to try for a new stack. One that is down keeps its name and its logs, for as long as its folder exists. */
+/**
+ * The names to try for a new stack. A stack that is down keeps its name and its logs, for as long as its folder exists.
+ */
 export const freeNames = (
   name: string,
-  site: Site,
+  location: StackLocation,
   sideBySide: boolean,
   listed: ReadonlyArray<Info>,
 ): ReadonlyArray<string> => {
@@ -97,9 +99,10 @@ export const freeNames = (
     !listed.some(({ stack, source }) => stack === each && source && existsSync(source.folder))
   const isOtherFiles = (each: string) =>
     listed.some(
-      (info) => info.stack === each && isSessionFrom({ folder: site.folder }, info) && !isSessionFrom(site, info),
+      (info) =>
+        info.stack === each && isSessionFrom({ folder: location.folder }, info) && !isSessionFrom(location, info),
     )
-  const usual = sideBySide ? namesByFolder(name, site) : [name]
-  if (usual.some(isOtherFiles)) return namesByFile(name, site).filter(isFree)
+  const usual = sideBySide ? namesByFolder(name, location) : [name]
+  if (usual.some(isOtherFiles)) return namesByFile(name, location).filter(isFree)
   return sideBySide ? usual.filter(isFree) : usual
 }

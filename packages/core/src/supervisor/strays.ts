@@ -1,4 +1,4 @@
-// Sessions whose supervisor has ended, as with an earlier daemon, and that somebody runs again by hand.
+// Strays: sessions whose supervisor has ended, as with an earlier daemon. A user can still stop and restart them.
 import * as Effect from "effect/Effect"
 import { type Info, isOver } from "../domain/info.ts"
 import type { RestartRequest, StopOptions } from "../domain/requests.ts"
@@ -29,7 +29,8 @@ export const makeStrayRestarter = (shared: Shared, inherited: ReadonlyArray<Info
   return Effect.fnUntraced(function* (request: RestartRequest) {
     const info = yield* sessions.get({ id: request.id })
     const { id, state, stack } = info
-    // A supervisor elsewhere sets `starting` before each run, so under a final state this run is nobody's.
+    // A supervisor elsewhere sets `starting` before each run, so a final state means that no supervisor asked for this
+    // run.
     const isFinal = state === "completed" || state === "stopped" || state === "failed"
     const lacksSettings = stack !== null && !info.resumable && endedRuns.get(id) === info.run && isOver(info)
     const program =

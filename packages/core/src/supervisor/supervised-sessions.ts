@@ -6,7 +6,7 @@ import type { CreateError, LookupError, SessionsApi } from "../domain/sessions.t
 import { validator } from "../domain/validate.ts"
 import { fromCaller } from "../process/caller.ts"
 import type { StackConflict } from "./api.ts"
-import { untilHopeless } from "./await-ready.ts"
+import { untilBrokenTooLong } from "./await-ready.ts"
 import type { Stack } from "./model.ts"
 import type { StackActor } from "./stack-actor.ts"
 import { unknownKeyIn } from "./validate.ts"
@@ -49,14 +49,14 @@ const command = (type: "stop" | "restart", found: Supervised, request: RestartRe
     if (error) return yield* error
   }).pipe(Effect.catchTag("StackNotFound", () => Effect.void))
 
-/** The request has not been validated yet. */
+/** Whether a wait has a `ready` condition. The request has not been validated yet, so it may have any shape. */
 const asksForReadiness = (request: WaitRequest) =>
   Array.isArray(request?.conditions) && request.conditions.some((condition) => Object(condition).ready)
 
 /** A wait that asks the probe first, and fails once the process has been broken for too long. */
 const waitUntilReady = (sessions: SessionsApi, { id, actor, name }: Supervised, request: WaitRequest) => {
   const giveUp = Effect.gen(function* () {
-    yield* Effect.catch(untilHopeless(actor, name), () => Effect.never)
+    yield* Effect.catch(untilBrokenTooLong(actor, name), () => Effect.never)
     const [info, { text }] = yield* Effect.all([sessions.get({ id }), sessions.screen({ id })])
     const message = `"${info.name}" is not ready: ${info.why}`
     return yield* new WaitFailed({ id, reason: "failed", exitCode: null, screen: text, message })
@@ -68,9 +68,9 @@ const waitUntilReady = (sessions: SessionsApi, { id, actor, name }: Supervised, 
 
 interface Supervisor {
   readonly find: (id: string) => Supervised | undefined
-  /** Is told of each session that has been removed. */
+  /** Called for each session that has been removed. */
   readonly onRemoved: (id: string) => Effect.Effect<void>
-  /** These two are for the sessions that `find` does not know. */
+  /** `onStrayStopped` and `restartStray` handle the sessions that `find` does not know. */
   readonly onStrayStopped: (id: string) => Effect.Effect<void>
   readonly restartStray: SessionsApi["restart"]
 }
@@ -95,7 +95,7 @@ export const supervisedSessions = (
   const stop = (found: Supervised, request: RestartRequest) =>
     Effect.catchTag(command("stop", found, request), "CannotSpawn", () => Effect.void)
 
-  /** The session has forgotten what the stop killed, once its next run has begun. */
+  /** Restarts a process, and takes `killed` from the actor: the session forgets it once the next run has begun. */
   const restart = Effect.fnUntraced(function* (found: Supervised, request: RestartRequest) {
     const { status } = yield* sessions.get({ id: found.id })
     yield* command("restart", found, request)

@@ -32,7 +32,11 @@ describe("restarting", () => {
     const codes = []
     const schedule = Schedule.recurs(2).pipe(Schedule.tap(({ input }) => Effect.sync(() => codes.push(input.exitCode))))
     yield* supervisor.start({ command: "a", restart: { policy: "always", schedule } })
-    for (const code of [7, 8, 9]) yield* Effect.suspend(() => (host.program("a").exit(code), settle))
+    for (const code of [7, 8, 9])
+      yield* Effect.suspend(() => {
+        host.program("a").exit(code)
+        return settle
+      })
     const why = expect.stringContaining("schedule is over")
     expect(yield* sessions.get({ id: "a" })).toMatchObject({ state: "failed", restarts: 2, stack: null, why })
     expect(codes).toEqual([7, 8])
@@ -175,7 +179,10 @@ describe("a stack", () => {
 
   rule("is not stuck after a defect in a call to its sessions", function* ({ supervisor, plain, logged }) {
     const { update } = plain
-    plain.update = () => ((plain.update = update), Effect.die(new Error("boom")))
+    plain.update = () => {
+      plain.update = update
+      return Effect.die(new Error("boom"))
+    }
     yield* up(supervisor, [{ name: "a" }])
     expect(yield* supervisor.down({ stack: "s" })).toMatchObject([{ state: "stopped", run: 1 }])
     expect(logged).toEqual([expect.stringContaining("boom")])

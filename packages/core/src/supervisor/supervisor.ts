@@ -18,12 +18,20 @@ import { makeHookRunner } from "./hooks.ts"
 import type { Stack } from "./model.ts"
 import { makeMonitor } from "./monitor.ts"
 import { endOf, isActive } from "./progress.ts"
-import { asItStood, broughtBack } from "./restore.ts"
+import { restoreForTakeOver, restoreForResume } from "./restore.ts"
 import { resumeResults } from "./resume.ts"
 import type { Persistence, SavedStack } from "./saved.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { makeStackActor, type StackActor } from "./stack-actor.ts"
-import { askedName, freeNames, isFrom, isInFolder, isSessionFrom, knownName, type Site } from "./stack-names.ts"
+import {
+  askedName,
+  freeNames,
+  isFrom,
+  isInFolder,
+  isSessionFrom,
+  knownName,
+  type StackLocation,
+} from "./stack-names.ts"
 import { makeStrayRestarter, stopStrays } from "./strays.ts"
 import { type Supervised, supervisedSessions } from "./supervised-sessions.ts"
 import { describeFlaw, flawsOf } from "./validate.ts"
@@ -50,7 +58,7 @@ const untilSpawned = ({ current, until }: StackActor) => {
   )
 }
 
-/** Waits until the runs that an `up` ends have ended, and adds to its result what that took. */
+/** Waits until the runs that an `up` stops have ended, and adds to its result the processes that had to be killed. */
 const withStops = Effect.fnUntraced(function* (actor: StackActor, before: Stack | undefined, result: Api.UpResult) {
   const ended = result.processes.filter(
     ({ name, change }) =>
@@ -93,7 +101,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
   const reader = yield* Api.StackReader
   const shared = { sessions, persistence, reader, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
   const fork = yield* FiberSet.makeRuntime<never>()
-  /** By the stack's name; a single session's by a symbol. */
+  /** The actors, by stack name. The actor of a single session has a symbol as its key. */
   const actors = new Map<string | symbol, StackActor>()
 
   let closed = false
@@ -106,7 +114,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     actors.set(key, made)
     fork(
       Effect.ensuring(
-        made.life,
+        made.loop,
         Effect.sync(() => actors.delete(key)),
       ),
     )
@@ -135,10 +143,12 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
       return actor ? Effect.ignore(actor.ask<Stack>((reply) => ({ _tag: "Removed", id, reply }))) : withdraw(id)
     })
 
-  // A session can also go without a word to the supervisor: replaced by a new one of its name, or evicted.
+  // A session can also be removed without going through the supervisor: replaced by a new one of its name, or evicted.
   yield* sessions.events().pipe(
     Stream.runForEach(({ type, properties }) =>
-      Effect.sync(() => type === "pty.deleted" && fork(onRemoved(properties.id))),
+      Effect.sync(() => {
+        if (type === "pty.deleted") fork(onRemoved(properties.id))
+      }),
     ),
     Effect.ignore,
     Effect.forkScoped({ startImmediately: true }),
@@ -150,13 +160,13 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     const resumable = persistence ? all.flatMap((actor) => actor.saveForResume(persistence.isSignalled(), now)) : []
     persistence?.store.retry()
     persistence?.store.freeze()
-    const markResumable = Effect.forEach(resumable, (id) =>
+    const setResumable = Effect.forEach(resumable, (id) =>
       Effect.ignore(sessions.update({ id, supervision: { resumable: true } })),
     )
-    yield* markResumable
+    yield* setResumable
     yield* Effect.forEach(all, (actor) => Effect.ignore(takeDown(actor)), { concurrency: "unbounded" })
-    // A run that was just being started has cleared the mark.
-    yield* markResumable
+    // A run that was just being started has cleared its session's `resumable`, so set that again.
+    yield* setResumable
   })
   yield* Effect.addFinalizer(() => shutDown)
 
@@ -174,7 +184,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     const flaws = flawsOf(processes)
     if (flaws.length > 0) return yield* new InvalidRequest({ message: flaws.map(describeFlaw).join("\n") })
     const names = yield* processesNamed(given.names, processes)
-    const site = { folder, source: given.source }
+    const location = { folder, source: given.source }
     const upAs = (as: string): Effect.Effect<Api.UpResult, Api.StackConflict | CreateError> =>
       Effect.gen(function* () {
         const order = { ...given, names, stack: { ...given.stack, name: as } }
@@ -191,7 +201,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
         // Whoever types into a process next must find it running, unless it has to wait for another.
         yield* Effect.ignore(untilSpawned(actor))
         return whole
-        // That actor was just ending, with its last session.
+        // `StackNotFound` means that the actor was just ending with its last session, so try again with a new actor.
       }).pipe(Effect.catchTag("StackNotFound", () => upAs(as)))
 
     // The names are worked out anew after each conflict, since another `up` may have just taken one.
@@ -199,8 +209,8 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     let conflict: Api.StackConflict | undefined
     for (;;) {
       const listed = yield* sessions.list()
-      const known = knownName(name, site, origins(), listed)
-      const choices = known === undefined ? freeNames(name, site, sideBySide === true, listed) : [known]
+      const known = knownName(name, location, origins(), listed)
+      const choices = known === undefined ? freeNames(name, location, sideBySide === true, listed) : [known]
       const next = choices.find((each) => !tried.has(each))
       if (next === undefined && conflict) return yield* conflict
       tried.add(next ?? name)
@@ -210,16 +220,16 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     }
   })
 
-  const stacksFrom = (site: Site | undefined) =>
+  const stacksFrom = (location: StackLocation | undefined) =>
     [...actors].flatMap(([name, { current }]) => {
       const { origin, stack } = current()
-      return typeof name === "string" && site && origin && isFrom(site, origin) && isActive(stack) ? name : []
+      return typeof name === "string" && location && origin && isFrom(location, origin) && isActive(stack) ? name : []
     })
 
-  const onlyStackFrom = (site: Site | undefined) => {
-    const [only, ...others] = stacksFrom(site)
+  const onlyStackFrom = (location: StackLocation | undefined) => {
+    const [only, ...others] = stacksFrom(location)
     if (only !== undefined && others.length === 0) return Effect.succeed(only)
-    const message = `${only === undefined ? "no stack is" : "several stacks are"} up from ${site?.folder}`
+    const message = `${only === undefined ? "no stack is" : "several stacks are"} up from ${location?.folder}`
     return Effect.fail(new Api.StackNotFound({ stack: "", message }))
   }
 
@@ -227,24 +237,24 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     const { folder, source, kill } = yield* validator(Api.DownRequest)(request)
     if ((request.stack ?? folder) === undefined)
       return yield* new InvalidRequest({ message: "give a stack or a folder" })
-    const site = folder === undefined ? undefined : { folder, source }
-    const asked = request.stack ?? (yield* onlyStackFrom(site))
-    const stack = (site && knownName(asked, site, origins(), yield* sessions.list())) || asked
+    const location = folder === undefined ? undefined : { folder, source }
+    const asked = request.stack ?? (yield* onlyStackFrom(location))
+    const stack = (location && knownName(asked, location, origins(), yield* sessions.list())) || asked
     const members = Effect.map(sessions.list(), (all) => all.filter((info) => info.stack === stack))
     if (!actors.has(stack)) {
       const left = yield* members
-      const isOurs = () => !site || left.some((info) => isSessionFrom(site, info))
+      const isOurs = () => !location || left.some((info) => isSessionFrom(location, info))
       yield* stopStrays(sessions, stack, left, isOurs, stopOptions(kill))
       if (dormant && isOurs() && !actors.has(stack)) yield* dormant.drop(stack)
       if (left.length > 0 && isOurs()) return yield* members
       // The name in the file may have been changed since it was brought up.
-      const [other] = stacksFrom(site && { folder: site.folder })
+      const [other] = stacksFrom(location && { folder: location.folder })
       if (other !== undefined) return yield* Api.stackNotUp(stack, `, but "${other}" is, from ${folder}`)
     }
     const actor = yield* actorOf(stack)
     const { origin, stack: now } = actor.current()
-    if (origin && site && !isFrom(site, origin)) {
-      if (isInFolder(site.folder, origin)) return yield* Api.stackNotUp(stack, " from this file")
+    if (origin && location && !isFrom(location, origin)) {
+      if (isInFolder(location.folder, origin)) return yield* Api.stackNotUp(stack, " from this file")
       return yield* isActive(now) ? Api.folderConflict(stack, origin.folder) : Api.stackNotUp(stack, ` from ${folder}`)
     }
     // A stack whose sessions are removed meanwhile is down too.
@@ -282,7 +292,7 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
   const listedById = Effect.map(sessions.list(), (all) => new Map(all.map((info) => [info.id, info])))
 
   const restore = Effect.fnUntraced(function* (saved: SavedStack, resumed: boolean) {
-    const processes = (resumed ? broughtBack : asItStood)(saved, yield* listedById, yield* readClocks)
+    const processes = (resumed ? restoreForResume : restoreForTakeOver)(saved, yield* listedById, yield* readClocks)
     const actor = yield* actorFor(saved.order ? saved.key : Symbol(saved.key))
     yield* actor.ask<Stack, Api.StackConflict | CreateError>((reply) => ({
       _tag: "Restore",

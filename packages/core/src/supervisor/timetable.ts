@@ -38,7 +38,7 @@ export const timetableFlaw = (timetable: Timetable): string | undefined => {
     : undefined
 }
 
-/** A timetable without a zone follows its caller's `TZ`, where that is the name of one. */
+/** Gives a cron timetable without a time zone the caller's `TZ`, if that is a valid zone name. */
 export const inZone = (timetable: Timetable, TZ: string | undefined): Timetable => {
   const zoned = { ...timetable, timezone: timetable.timezone ?? TZ?.replace(/^:/, "") }
   return timetable.cron && zoned.timezone && !timetableFlaw(zoned) ? zoned : timetable

@@ -34,7 +34,7 @@ export const halting = (before: Process, options: StopOptions, ordered: boolean)
 }
 
 /** Asks for a new run, with a clean record. */
-export const again = (
+export const restarting = (
   process: Process,
   after: string | undefined,
   options: StopOptions,
@@ -53,16 +53,16 @@ export const again = (
 })
 
 export const broughtUp = (process: Process): Process => ({
-  ...again(process, undefined, {}, true),
+  ...restarting(process, undefined, {}, true),
   runs: 0,
   due: process.spec.schedule?.atStart,
   plannedAt: undefined,
   lastRun: undefined,
 })
 
-/** Takes up new settings. A job on a schedule is run again only if they cut a run short. */
+/** Applies new settings. A job on a schedule is run again only if the change interrupts one of its runs. */
 export const reconfigured = (process: Process): Process => ({
-  ...again(process, process.runs > 0 ? "its settings changed" : undefined, {}, true),
+  ...restarting(process, process.runs > 0 ? "its settings changed" : undefined, {}, true),
   due: process.due,
   plannedAt: undefined,
 })
@@ -135,7 +135,7 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
     }
     case "survived": {
       const { halt, ...rest } = run
-      // One that hung is not ready again for having outlived its stop.
+      // A run that hung does not become ready again by surviving its stop.
       const phase = halt?.fault ? ({ ...rest, stage: "starting", note: `it ${halt.fault.cause}` } as const) : rest
       return { ...process, phase, error: report.error, survivors: report.survivors ?? [] }
     }
@@ -145,11 +145,11 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
       const { survivors, killed, stopFailure } = report
       const gone = { ...process, phase: idle, survivors, killed, stopFailure }
       if (run.halt) return run.halt.fault ? ended(gone, run, run.halt.fault, now) : gone
-      // It outlived its stop, and has ended after all.
+      // The run survived its stop, and has now ended after all.
       if (process.want !== "up") return gone
-      // These two were asked of the session itself, past the supervisor.
+      // A stop or restart that was sent to the session directly, bypassing the supervisor.
       if (report.endedBy === "stop") return { ...gone, want: "stopped" }
-      if (report.endedBy === "restart") return again(gone, "a request", {}, false)
+      if (report.endedBy === "restart") return restarting(gone, "a request", {}, false)
       const { exitCode, signal } = report.exit
       const cause = describeExit(report.exit)
       return ended(gone, run, { exitCode, signal, cause, by: "program" }, now)

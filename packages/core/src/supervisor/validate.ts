@@ -14,7 +14,7 @@ export interface Flaw {
   readonly message: string
 }
 
-/** What to say of the first of these keys that does not exist. */
+/** The error message for the first of these keys that does not exist, if there is one. */
 export const unknownKeyIn = (keys: ReadonlyArray<string> = []): string | undefined => {
   const key = keys.find((each) => parseChord(each) === undefined)
   return key === undefined ? undefined : `unknown key "${key}"${didYouMean(key, keyNames)}`
@@ -47,7 +47,7 @@ function* problemFlaws({ name, problems }: ProcessSpec): Generator<Flaw> {
   if (message) yield { path: [name, "problems"], message }
 }
 
-/** A spec with any port in place of each reference, and the references that lead nowhere. */
+/** A spec with a dummy port in place of each reference, and a flaw for each reference that cannot be resolved. */
 const withTrialPorts = (spec: ProcessSpec, all: ReadonlyMap<string, ProcessSpec>) => {
   const flaws = new Map<string, Flaw>()
   const withPort = () => [...all.values()].flatMap(({ name, port }) => (port === undefined ? [] : name))

@@ -86,7 +86,8 @@ export const fileChanges = (
         if (counts(path)) Queue.offerUnsafe(changes, relative(cwd, path))
       }
       const onReady = () => Deferred.doneUnsafe(ready, Effect.void)
-      // Such as the system's limit on watches. What is already watched stays so.
+      // Why some files cannot be watched, such as the system's limit on watches. The files already watched stay
+      // watched.
       let failure: string | undefined
       const onError = (error: Error) => {
         failure = error.message

@@ -3,7 +3,7 @@
 import type { watcherNames } from "./spec.ts"
 
 export interface Rule {
-  /** Text of which every line that matters has one. Output without any is not decoded. */
+  /** Every line that matters to this rule contains one of these strings. Output with none of them is not decoded. */
   readonly hints?: ReadonlyArray<string>
   readonly on: RegExp
   /** For an `on` that any program might print: a line that must have come before it, since the last verdict. */
@@ -27,8 +27,8 @@ export const watchers: Record<(typeof watcherNames)[number], Rule | Array<Rule>>
     causes: [/\berror TS\d+: /],
     down: false,
   },
-  // Its last line speaks only of the files that it has just run, and its summary of all. A summary has two spaces after
-  // its label, and a report of progress one.
+  // vitest's last line covers only the files that it has just run, while its summary covers all of them. A summary has
+  // two spaces after its label, and a progress report has one.
   vitest: {
     hints: ["Test Files", "Tests failed."],
     on: /^(?:Test Files {2}\d+ failed\b|FAIL +Tests failed\. Watching for file changes)/,
