@@ -28,7 +28,10 @@ const playAgent = Effect.fnUntraced(function* (spawn, respond) {
     report(state)
   }
   const { resize } = program.terminal
-  program.terminal.resize = (size) => (resize(size), queueMicrotask(draw))
+  program.terminal.resize = (size) => {
+    resize(size)
+    queueMicrotask(draw)
+  }
   const type = (keys) => {
     if (keys === "\x05\x15") agent.box = ""
     else if (keys.startsWith("\x1b") && !keys.startsWith("\x1b[200~")) return
@@ -70,14 +73,31 @@ rule("a short reply leaves the size alone", function* ({ spawn }) {
 
 for (const [what, respond, why] of [
   ["ends in a reported error", ({ say }) => say("Half of", "error:msg=b3V0IG9mIGx1Y2s="), /error: out of luck/],
-  ["was interrupted", ({ say }) => (say("Half of", "working"), say("Interrupted", "idle", "∷")), /interrupted/],
+  [
+    "was interrupted",
+    ({ say }) => {
+      say("Half of", "working")
+      say("Interrupted", "idle", "∷")
+    },
+    /interrupted/,
+  ],
   ["is empty", ({ say }) => say("Cooked for 1s", "done", "✻"), /without a reply/],
   [
     "is to someone else's prompt, which is a part of this one",
-    ({ say }) => (say("he", "working", "❯"), say("Yes.")),
+    ({ say }) => {
+      say("he", "working", "❯")
+      say("Yes.")
+    },
     /another prompt/,
   ],
-  ["is to someone else's prompt", ({ say }) => (say("steer", "working", "❯"), say("Yes.")), /another prompt/],
+  [
+    "is to someone else's prompt",
+    ({ say }) => {
+      say("steer", "working", "❯")
+      say("Yes.")
+    },
+    /another prompt/,
+  ],
 ]) {
   rule(`a reply that ${what} is a failure`, function* ({ spawn }) {
     const agent = yield* playAgent(spawn, respond)
@@ -88,7 +108,10 @@ for (const [what, respond, why] of [
 }
 
 rule("a reply whose start no size brings back is a failure", function* ({ spawn }) {
-  const agent = yield* playAgent(spawn, (it) => ((it.transcript = []), it.say("The end.")))
+  const agent = yield* playAgent(spawn, (it) => {
+    it.transcript = []
+    it.say("The end.")
+  })
   expect((yield* finish(answer(agent.session, "hi"))).message).toMatch(/write the reply to a file/)
   expect(agent.program.size).toEqual({ cols: 80, rows: 24 })
 })
@@ -102,7 +125,10 @@ rule("an agent that says that it works is not done, however still its screen", f
 })
 
 rule("after an approval, reading on gives the whole turn", function* ({ spawn }) {
-  const agent = yield* playAgent(spawn, (it) => ((it.dialog = true), it.say("Let me.", "blocked")))
+  const agent = yield* playAgent(spawn, (it) => {
+    it.dialog = true
+    it.say("Let me.", "blocked")
+  })
   expect((yield* finish(answer(agent.session, "hi"))).message).toMatch(/approval.*proceed\?.*--continue/)
   const reading = yield* begin(Stream.runCollect(readOn(agent.session)))
   yield* pass(1000)
@@ -152,7 +178,9 @@ rule("a holder of the lock that is gone gives back the turn and the size", funct
 
 rule("the reply before is not given for a prompt that was taken back", function* ({ spawn }) {
   let n = 0
-  const agent = yield* playAgent(spawn, (it) => void (n++ === 0 && it.say("OLD REPLY")))
+  const agent = yield* playAgent(spawn, (it) => {
+    if (n++ === 0) it.say("OLD REPLY")
+  })
   yield* finish(answer(agent.session, "Explain this function briefly"))
   const asking = yield* begin(answer(agent.session, "Explain this function"))
   while (agent.prompts.length < 2) yield* pass(100)

@@ -6,9 +6,9 @@ import * as Stream from "effect/Stream"
 import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
 import type { InputError, Sessions } from "../domain/sessions.ts"
 import { printable } from "../text/printable.ts"
-import { hasFalseStart, RetryWatch } from "./false-start.ts"
+import { hasFalseStart, RetryDetector } from "./false-start.ts"
 import type { Inspection, Reading } from "./inspect.ts"
-import { type Look, lookMs, makeObserver, type Observer } from "./observer.ts"
+import { type Observation, pollMs, makeObserver, type Observer } from "./observer.ts"
 import { profiles as builtIn } from "./profiles.ts"
 import { holdsOnly, isCommand, putDraftBack, setDraftAside, showsPrompt, submit } from "./prompt.ts"
 import type { ReadOptions } from "./read.ts"
@@ -28,29 +28,40 @@ export type AskError = InputError | WaitFailed
 
 /** An agent that has just started shows its input box a moment before it reads keys. */
 const readyMs = 300
-/** How long a screen may be no agent's before `ask` gives up. */
-const strangerMs = 30_000
-/** How long a dialog must stand. One that has just been answered takes a moment to go. */
+/** How long the screen may show no known agent before `ask` gives up. */
+const unknownAgentMs = 30_000
+/**
+ * How long a dialog must stay on screen to count: during a turn, and before one. A dialog that has just been answered
+ * takes a moment to go.
+ */
 const [dialogMs, answeredDialogMs] = [300, 2000]
 
 /** Waits until the session shows an agent for which `isReady` holds. It fails at a dialog. */
-const awaitAgent = Effect.fnUntraced(function* (observer: Observer, advice: string, isReady: (seen: Look) => boolean) {
-  const isStranger = ({ reading, steady }: Look) => reading.agent === null && steady >= strangerMs
-  const isBlocked = ({ reading, steady }: Look) => reading.dialog !== undefined && steady >= answeredDialogMs
-  const seen = yield* observer.lookUntil(
+const awaitAgent = Effect.fnUntraced(function* (
+  observer: Observer,
+  advice: string,
+  isReady: (seen: Observation) => boolean,
+) {
+  const isUnknownAgent = ({ reading, steady }: Observation) => reading.agent === null && steady >= unknownAgentMs
+  const isBlocked = ({ reading, steady }: Observation) => reading.dialog !== undefined && steady >= answeredDialogMs
+  const seen = yield* observer.pollUntil(
     "it was ready for a prompt",
-    (now) => isReady(now) || isBlocked(now) || isStranger(now),
+    (now) => isReady(now) || isBlocked(now) || isUnknownAgent(now),
   )
   yield* observer.refuseDialog(seen, advice)
   if (seen.reading.agent === null) {
     yield* observer.fail("failed", "does not show a coding agent that is known; the settings file can add a profile")
   }
-  observer.settleOn(seen.reading.profile)
+  observer.pinProfile(seen.reading.profile)
   return seen
 })
 
 /** Why a turn that has ended gives no reply to rely on, if it does not. */
-const flawOf = (reading: Inspection, { activity }: Look["info"], prompt: string | undefined): string | undefined => {
+const flawOf = (
+  reading: Inspection,
+  { activity }: Observation["info"],
+  prompt: string | undefined,
+): string | undefined => {
   const { failure } = reading
   const reported = activity?.state === "error" && activity.source === "report" ? activity : undefined
   if (failure?.kind === "retrying")
@@ -86,19 +97,22 @@ interface Exchange {
 
 /** Follows a turn to its end. */
 const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quietMs, emit }: Exchange) {
-  const { sessions, id, word } = observer
-  // A slash command may do its work without a word.
+  const { sessions, id, quotedName } = observer
+  // A slash command may do its work without printing a reply.
   const mayBeSilent = prompt !== undefined && isCommand(prompt)
-  /** A turn may be over between two looks, and leave the screen as it was. */
+  /**
+   * Whether the session has been `working` since the last input. A turn may end between two polls, and leave the screen
+   * as it was.
+   */
   const hasWorked = Effect.isSuccess(sessions.wait({ id, conditions: [{ activity: ["working"] }], timeout: 0 }))
-  const retries = new RetryWatch()
-  const doubt = () =>
+  const retries = new RetryDetector()
+  const retryWarning = () =>
     retries.brokenAt &&
     `may have lost its reply half way and begun again, after "${retries.brokenAt}"; ask again, or take it as it is with --continue`
 
   for (;;) {
-    yield* Effect.sleep(lookMs)
-    const seen = yield* observer.look
+    yield* Effect.sleep(pollMs)
+    const seen = yield* observer.poll
     const { reading, info, steady } = seen
     retries.see(reading, steady)
     const isOwn = prompt === undefined || mayBeSilent || showsPrompt(reading.prompt ?? "", prompt)
@@ -113,14 +127,15 @@ const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quie
       const hasFailed = reading.failure !== undefined || info.activity?.state === "error"
       const whole = hasFailed ? reading : yield* readWhole(observer, seen, from)
       const isSilent = mayBeSilent && !hasFailed && whole.reply === "" && whole.showsEnd
-      const flaw = isSilent ? undefined : (flawOf(whole, info, mayBeSilent ? undefined : prompt) ?? doubt())
+      const flaw = isSilent ? undefined : (flawOf(whole, info, mayBeSilent ? undefined : prompt) ?? retryWarning())
       emit(flaw ? turn.cutShort() : turn.end(whole))
-      return flaw && (yield* observer.fail("failed", flaw))
+      if (flaw) return yield* observer.fail("failed", flaw)
+      return
     }
     if (isAtRest && mayBeSilent) return emit(turn.end({ ...reading, reply: "" }))
     yield* Effect.andThen(
       observer.checkAlive(seen, "its reply was done"),
-      steady >= dialogMs ? observer.refuseDialog(seen, `run: ptyard ask ${word} --continue`) : Effect.void,
+      steady >= dialogMs ? observer.refuseDialog(seen, `run: ptyard ask ${quotedName} --continue`) : Effect.void,
     ).pipe(Effect.tapError(() => Effect.sync(() => emit(turn.cutShort()))))
   }
 })
@@ -129,7 +144,13 @@ const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quie
 const keepingDraft = (observer: Observer, draft: string, asking: Effect.Effect<unknown, AskError>) => {
   let isBack = false
   return asking.pipe(
-    Effect.ensuring(Effect.ignore(Effect.map(putDraftBack(observer, draft), (done) => (isBack = done)))),
+    Effect.ensuring(
+      Effect.ignore(
+        Effect.map(putDraftBack(observer, draft), (done) => {
+          isBack = done
+        }),
+      ),
+    ),
     Effect.mapError((error) => {
       if (isBack || error._tag !== "WaitFailed") return error
       const { id, reason, exitCode, screen } = error
@@ -150,8 +171,8 @@ const converse = Effect.fnUntraced(function* (
   const observer = yield* makeObserver(target, options.profiles ?? builtIn, timeout)
   const exchange = { observer, prompt, emit, quietMs: Duration.toMillis(options.quiet ?? "1 second") }
 
-  const myTurn = yield* Stream.toPull(observer.sessions.lock({ id: observer.id }))
-  yield* Effect.timeoutOrElse(Effect.catchIf(myTurn, Cause.isDone, Effect.die), {
+  const acquireLock = yield* Stream.toPull(observer.sessions.lock({ id: observer.id }))
+  yield* Effect.timeoutOrElse(Effect.catchIf(acquireLock, Cause.isDone, Effect.die), {
     duration: timeout,
     orElse: () => observer.timedOut("an earlier ask was done"),
   })

@@ -8,7 +8,7 @@ export interface Block {
   /** The index of its first line. */
   readonly first: number
   readonly rows: Array<string>
-  /** A numbered line of its code goes on in a second row. */
+  /** Whether a numbered line of code in the block wraps onto a second row. */
   wrapsCode?: boolean
 }
 
@@ -54,7 +54,7 @@ export const blocksOf = (
     const rule = text === "" ? undefined : rules.find(fits)
     const open = blocks.at(-1)
     const indent = open?.rule ? (open.rule.indent ?? 2) : 0
-    // An agent that puts no mark before a block has a rule that fits each of its rows.
+    // An agent that puts no bullet before a block has a rule that fits each of its rows.
     const isMore = !rule || (rule === open?.rule && indent > 0)
     if (open && isMore && (text === "" || text.search(/\S/) >= indent)) {
       open.rows.push(withoutGutter(open, text.slice(indent), line))

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest"
-import { hasFalseStart, RetryWatch } from "./false-start.ts"
+import { hasFalseStart, RetryDetector } from "./false-start.ts"
 
 const half = "The build fails because the second step cannot find its"
 
@@ -24,7 +24,7 @@ it.each([
   ["starts a sentence without a pause", 300, `${half} The`, 1, false],
   ["gets a second message after a tool call", 5000, `${half}\n\nNow the tests`, 2, false],
 ])("a reply that %s", (_, pause, reply, messages, isDoubtful) => {
-  const watch = new RetryWatch()
+  const watch = new RetryDetector()
   const working = { state: "working", profile: { silentRetryMs: 1000 } }
   watch.see({ ...working, reply: half, messages: 1 }, pause)
   watch.see({ ...working, reply, messages }, 0)

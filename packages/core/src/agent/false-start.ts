@@ -1,4 +1,5 @@
-// An agent that retries a cut stream without a word leaves the broken half before its reply. These are the signs.
+// Detects silent retries. An agent that retries a broken stream without saying so leaves the broken half before its
+// reply.
 import type { Inspection } from "./inspect.ts"
 
 /** How much of a reply's opening must come again, and how many attempts an agent makes at most. */
@@ -14,14 +15,19 @@ export const hasFalseStart = (reply: string): boolean => {
   return attempts > 1 && attempts <= maxAttempts && text.length > attempts * broken.length
 }
 
-/** Looks are too far apart to see all of a pause, so this share of it counts for the whole. */
+/** Polls are too far apart to measure all of a pause, so a pause counts once this share of it has been seen. */
 const seenShare = 0.6
 
-/** What goes on with a sentence, and hardly ever opens a reply: a small letter, or punctuation that ends something. */
+/**
+ * Matches text that continues a sentence, and hardly ever opens a reply: a lower-case letter, or closing punctuation.
+ */
 const midSentence = /^[\p{Ll}\p{Terminal_Punctuation}\p{Pe}\p{Pf}]/u
 
-/** Watches a reply form. A retry shows as a pause, after which the same message goes on as a new one could start. */
-export class RetryWatch {
+/**
+ * Watches a reply as it is written. A retry shows as a pause, followed within the same message by text that could be
+ * the start of a new reply.
+ */
+export class RetryDetector {
   /** The last words before such a pause, once there has been one. */
   brokenAt: string | undefined
   #last: { readonly reading: Inspection; readonly steady: number } | undefined

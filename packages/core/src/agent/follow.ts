@@ -3,7 +3,7 @@ import { find } from "./blocks.ts"
 import type { Inspection } from "./inspect.ts"
 import type { Profile } from "./profile.ts"
 
-/** One look at a session that may show an agent. */
+/** One observation of a session that may show an agent. */
 export interface Sighting {
   readonly agent: string
   readonly activity: Activity
@@ -53,12 +53,14 @@ export class AgentFollower {
   #last: Sighting | undefined
   /** The transcript's end when Enter was pressed at the input box, until the agent is seen to work or to finish. */
   #submittedAt: string | undefined
-  /** The same for an Enter at a dialog, which may be followed by another just like it. */
+  /**
+   * The transcript's end when Enter was pressed at a dialog. It tells that dialog from an identical one that follows.
+   */
   #answeredAt: string | undefined
   #isInTurn = false
   #wasHidden = false
 
-  /** Whether a turn may be under way, whose end a look would find. */
+  /** Whether a turn may be under way, whose end the next observation would find. */
   get isBusy(): boolean {
     return this.#isInTurn || this.#submittedAt !== undefined
   }
@@ -79,16 +81,19 @@ export class AgentFollower {
     else this.#submittedAt = this.#last?.tail
   }
 
-  /** The agent is not to be seen: it has quit, or it is between two frames. */
+  /** Records that the agent is not on screen: it has quit, or it is between two frames. */
   hidden(): void {
     this.#wasHidden = true
   }
 
-  /** Gives the same object for as long as nothing has happened. */
+  /**
+   * Takes in an observation, and gives the agent's activity. That is the same object for as long as nothing has
+   * happened.
+   */
   see(now: Sighting): Activity {
     const last = this.#last?.agent === now.agent ? this.#last : undefined
     const { state } = now.activity
-    // A short turn can begin and end between two looks.
+    // A short turn can begin and end between two observations.
     const hasMoved = this.#submittedAt !== undefined && this.#submittedAt !== now.tail
     const hasEnded = last !== undefined && !now.isInterrupted && (this.#isInTurn || (hasMoved && now.hasAnswered))
     const staysDone = last?.activity.state === "done" && !hasMoved && (!this.#wasHidden || last.tail === now.tail)

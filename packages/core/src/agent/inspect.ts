@@ -28,7 +28,7 @@ export interface Inspection extends Reading {
   readonly turn: string
   /** The last prompt, if it is in view. */
   readonly prompt?: string | undefined
-  /** How many messages the reply has. Tool calls part them. */
+  /** How many messages the reply has. Tool calls separate them. */
   readonly messages: number
   /** The transcript's last rows. */
   readonly tail: string
@@ -53,7 +53,7 @@ export interface Inspection extends Reading {
 const bottomRows = 200
 const dialogRows = 60
 
-const stranger: Omit<Inspection, "page"> = {
+const unknownAgent: Omit<Inspection, "page"> = {
   agent: null,
   state: "unknown",
   reply: "",
@@ -84,7 +84,7 @@ const choose = (page: Page, profiles: ReadonlyArray<Profile>): Profile | undefin
   return best > 0 ? profiles[scores.indexOf(best)] : undefined
 }
 
-/** Text from a frame or from under a mark, on one line. */
+/** Text as one line, without its frame or its leading symbol. */
 const sentenceOf = (text: string) =>
   text
     .replace(/^[\s│┃]*[■✕∷ℹ⚠⎿▣]?|[│┃]/gmu, " ")
@@ -101,8 +101,8 @@ const dialogOf = ({ approval, dialogs = [] }: Profile, open: string, all: string
 }
 
 /** An error may be followed by the note that the turn was broken off. */
-const failureOf = (deeds: ReadonlyArray<Block>): Inspection["failure"] => {
-  const last = deeds.slice(deeds.findLastIndex(({ kind }) => kind !== "error" && kind !== "interrupted") + 1)
+const failureOf = (actions: ReadonlyArray<Block>): Inspection["failure"] => {
+  const last = actions.slice(actions.findLastIndex(({ kind }) => kind !== "error" && kind !== "interrupted") + 1)
   const block = last.findLast(({ kind }) => kind === "error") ?? last.at(-1)
   return block && { kind: block.kind === "error" ? "error" : "interrupted", message: sentenceOf(blockText(block)) }
 }
@@ -121,8 +121,8 @@ const inspectAs = (whole: Page, profile: Profile): Inspection => {
   const prompt = blocks[promptAt]
   const latest = blocks.slice(promptAt + 1)
   // What the agent said or did; hints may follow it.
-  const deeds = latest.filter(({ kind }) => kind !== "other")
-  const last = deeds.at(-1)
+  const actions = latest.filter(({ kind }) => kind !== "other")
+  const last = actions.at(-1)
   const hints = latest.filter(({ first }) => first > (last?.first ?? -1))
   const spins = last?.kind === "working" && !hints.some(({ rows }) => /^[^\s\w]/.test(rows[0] ?? ""))
 
@@ -140,7 +140,7 @@ const inspectAs = (whole: Page, profile: Profile): Inspection => {
   )
   const busy = spins || (box && find(profile.busy, box[0]))
   const retry = box && find(profile.retrying, box[0])
-  const isHalfSaid = deeds.findLast(({ kind }) => kind !== "interrupted")?.kind === "reply"
+  const isHalfSaid = actions.findLast(({ kind }) => kind !== "interrupted")?.kind === "reply"
   const messages = latest.filter(({ kind }) => kind === "reply")
   const folded = latest.find(({ kind }) => kind === "folded")
   return {
@@ -172,7 +172,7 @@ const inspectAs = (whole: Page, profile: Profile): Inspection => {
         ? { kind: "retrying", message: sentenceOf(retry[1] ?? retry[0]) }
         : busy
           ? undefined
-          : failureOf(deeds),
+          : failureOf(actions),
   }
 }
 
@@ -191,5 +191,5 @@ export const withinProfileBudget = <A>(profiles: ReadonlyArray<Profile>, job: ()
 export const inspect = (page: Page, profiles = builtIn): Inspection =>
   withinProfileBudget(profiles, () => {
     const profile = choose(page, profiles)
-    return profile ? inspectAs(page, profile) : { ...stranger, page }
+    return profile ? inspectAs(page, profile) : { ...unknownAgent, page }
   })

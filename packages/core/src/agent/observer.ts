@@ -12,18 +12,18 @@ import { inspect, type Inspection } from "./inspect.ts"
 import { type Page, pageOf, stitch } from "./page.ts"
 import type { Profile } from "./profile.ts"
 
-/** The time between two looks. */
-export const lookMs = 100
+/** The time between two polls of the screen. */
+export const pollMs = 100
 
-/** One look at an agent's session. */
-export interface Look {
-  /** Its `state` is the screen's, unless the agent has said that it is working or blocked. */
+/** What one poll of an agent's session found. */
+export interface Observation {
+  /** What the screen says. The `state` is overridden if the agent has reported that it is working or blocked. */
   readonly reading: Inspection
   readonly info: Info
   readonly screen: ScreenState
-  /** For how many milliseconds it has read the same. */
+  /** For how many milliseconds the screen has read the same. */
   readonly steady: number
-  /** The session has had another size since the first look. */
+  /** The session has had another size since the first poll. */
   readonly wasResized: boolean
 }
 
@@ -35,7 +35,7 @@ const withActivity = (reading: Inspection, { activity }: Info): Inspection => {
   return { ...reading, state: "approval", dialog }
 }
 
-const wants = {
+const dialogMessages = {
   permission: "is asking for an approval, which only you can give",
   question: "is waiting for a choice, which only you can make",
   auth: "needs you to sign in",
@@ -68,7 +68,7 @@ export const makeObserver = Effect.fnUntraced(function* (
 
   const read = (drawn: Page) => withPatterns(() => inspect(drawn, profiles))
 
-  const look = Effect.gen(function* () {
+  const poll = Effect.gen(function* () {
     const screen = yield* sessions.screen({ id, scrollback: true })
     const info = yield* sessions.get({ id })
     page = stitch(page, pageOf(screen))
@@ -76,13 +76,16 @@ export const makeObserver = Effect.fnUntraced(function* (
     const now = yield* monotonicNow
     const { state, turn, reply, draft, tail } = reading
     const current = [state, turn, reply, draft, state === "idle" && tail, info.cols, info.rows].join("\0")
-    if (current !== last) [last, since] = [current, now]
+    if (current !== last) {
+      last = current
+      since = now
+    }
     wasResized ||= info.cols !== cols || info.rows !== rows
-    return { reading, info, screen, steady: now - since, wasResized } satisfies Look
+    return { reading, info, screen, steady: now - since, wasResized } satisfies Observation
   })
 
   /** Fails if the agent has exited, or time has run out. */
-  const checkAlive = Effect.fnUntraced(function* ({ info }: Look, goal: string) {
+  const checkAlive = Effect.fnUntraced(function* ({ info }: Observation, goal: string) {
     if (info.status === "exited" || info.run > Math.max(run, 1))
       yield* fail("exited", `exited before ${goal}`, info.exitCode)
     if ((yield* monotonicNow) - started >= timeout) yield* timedOut(goal)
@@ -92,8 +95,8 @@ export const makeObserver = Effect.fnUntraced(function* (
     sessions,
     id,
     /** The session's name, as a word for a shell. */
-    word: shellWord(name),
-    look,
+    quotedName: shellWord(name),
+    poll,
     inspect: read,
     /** Where the session's output ends now. */
     offset: Effect.map(sessions.wait({ id, conditions: [{ idle: 0 }] }), ({ offset }) => offset),
@@ -101,28 +104,34 @@ export const makeObserver = Effect.fnUntraced(function* (
     timedOut,
     checkAlive,
 
-    /** Looks until `isMet`, or for `patience` milliseconds, and gives the last look. */
-    lookUntil: Effect.fnUntraced(function* (goal: string, isMet: (seen: Look) => boolean, patience = Infinity) {
-      const deadline = (yield* monotonicNow) + patience
+    /** Polls until `isMet`, or for `maxWait` milliseconds, and gives the last observation. */
+    pollUntil: Effect.fnUntraced(function* (goal: string, isMet: (seen: Observation) => boolean, maxWait = Infinity) {
+      const deadline = (yield* monotonicNow) + maxWait
       for (;;) {
-        const seen = yield* look
+        const seen = yield* poll
         if (seen.info.status === "running" && isMet(seen)) return seen
         yield* checkAlive(seen, goal)
         if ((yield* monotonicNow) >= deadline) return seen
-        // A tall screen is dear to read.
-        yield* Effect.sleep(lookMs + seen.info.rows / 2)
+        // A tall screen is expensive to read, so it is polled less often.
+        yield* Effect.sleep(pollMs + seen.info.rows / 2)
       }
     }),
 
     /** Fails at a dialog. `advice` says how to go on once it has been answered. */
-    refuseDialog: ({ reading: { dialog } }: Look, advice: string) =>
-      dialog ? fail("failed", `${wants[dialog.kind]}: ${dialog.question} (answer it, then ${advice})`) : Effect.void,
+    refuseDialog: ({ reading: { dialog } }: Observation, advice: string) =>
+      dialog
+        ? fail("failed", `${dialogMessages[dialog.kind]}: ${dialog.question} (answer it, then ${advice})`)
+        : Effect.void,
 
     /** Reads with this profile only from now on, since a reply may well quote another agent's signs. */
-    settleOn: (profile: Profile | undefined): void => void (profile && (profiles = [profile])),
+    pinProfile: (profile: Profile | undefined): void => {
+      if (profile) profiles = [profile]
+    },
 
     /** Counts `steady` afresh. */
-    restartClock: (): void => void (last = ""),
+    restartClock: (): void => {
+      last = ""
+    },
   }
 })
 

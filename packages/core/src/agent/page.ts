@@ -27,7 +27,7 @@ export interface Page {
   readonly lines: ReadonlyArray<Line>
   /** 0 when it is not known. */
   readonly cols: number
-  /** It is the alternate screen, so what has scrolled off it is gone. */
+  /** Whether this is the alternate screen, which has no scrollback. */
   readonly alternate: boolean
 }
 
@@ -60,7 +60,8 @@ export const leftOf = (page: Page, cols: number): Page => {
     let [end, width, previous] = [0, 0, 0]
     for (const character of text) {
       const code = character.codePointAt(0)!
-      if ((width += widthOf(code, previous)) > cols) break
+      width += widthOf(code, previous)
+      if (width > cols) break
       previous = code
       end += character.length
     }
@@ -73,7 +74,7 @@ export const leftOf = (page: Page, cols: number): Page => {
 /** How many lines must agree for two views of a transcript to be laid over each other. */
 const overlap = 40
 
-const placesOf = (part: ReadonlyArray<Line>, lines: ReadonlyArray<Line>) =>
+const occurrencesOf = (part: ReadonlyArray<Line>, lines: ReadonlyArray<Line>) =>
   lines.flatMap((_, y) => (part.every(({ text }, n) => lines[y + n]?.text === text) ? [y] : []))
 
 /** Lays a view of a transcript over one that begins earlier, if they fit together in one way only. */
@@ -81,8 +82,8 @@ export const join = (upper: Page, lower: Page): Page | undefined => {
   // The first line may be pinned there, or be the end of one that wrapped.
   const head = lower.lines.slice(1, overlap + 1)
   if (upper.cols !== lower.cols || head.length < overlap) return undefined
-  const [at, ...others] = placesOf(head, upper.lines)
-  if (!at || others.length > 0 || placesOf(head, lower.lines).length > 1) return undefined
+  const [at, ...others] = occurrencesOf(head, upper.lines)
+  if (!at || others.length > 0 || occurrencesOf(head, lower.lines).length > 1) return undefined
   return { ...lower, lines: [...upper.lines.slice(0, at), ...lower.lines.slice(1)] }
 }
 

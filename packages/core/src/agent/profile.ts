@@ -13,7 +13,7 @@ export interface BlockRule {
   readonly indent?: number
   /** The row's first character must be drawn in one of these. Default: any. */
   readonly inks?: ReadonlyArray<Ink>
-  /** It fits only where nothing but more such rows stands between it and the input box. */
+  /** The rule matches only if all the rows between the block and the input box are blank or match it too. */
   readonly atEnd?: boolean
 }
 
@@ -22,14 +22,14 @@ export interface DialogRule {
   readonly kind: "permission" | "question" | "auth"
   /** Tried on the last rows of the screen. Its first group, if it has one, says what is asked. */
   readonly pattern: RegExp
-  /** It is drawn over the screen, so it counts even while the input box shows. */
+  /** The dialog is drawn over the screen, so it counts even while the input box shows. */
   readonly overlay?: boolean
 }
 
 /** How to read one agent's screen. */
 export interface Profile {
   readonly name: string
-  /** Text that gives this agent away. The profile with most signs wins; its input box counts for two. */
+  /** Text that identifies this agent. The profile with most signs wins; its input box counts for two. */
   readonly signs: ReadonlyArray<RegExp>
   /** The input box and all that is below it; end it with `$`. */
   readonly input: RegExp
@@ -39,11 +39,14 @@ export interface Profile {
   readonly busy?: RegExp
   /** Text in or below the input box that shows that a broken reply is being asked for again, and stays on the screen. */
   readonly retrying?: RegExp
-  /** For an agent that asks again without a sign, and goes on behind the broken half: the least that it waits. */
+  /**
+   * For an agent that retries a broken reply silently, and prints the new one after the broken half: the shortest pause
+   * that it makes before the retry.
+   */
   readonly silentRetryMs?: number
   /** A question that only the user may answer. Its first group, if it has one, is the question. */
   readonly approval: RegExp
-  /** Whatever else it waits at. They are tried in order, after `approval`. */
+  /** The agent's other dialogs. They are tried in order, after `approval`. */
   readonly dialogs?: ReadonlyArray<DialogRule>
   /** The first rule that fits a row decides. */
   readonly blocks: ReadonlyArray<BlockRule>

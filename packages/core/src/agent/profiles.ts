@@ -4,7 +4,7 @@ const re = (source: TemplateStringsArray, ...parts: Array<string>) => new RegExp
 
 /** Rows of hints below an input box. A shell's prompt, after the agent has quit, is not indented and so not one. */
 const hints = String.raw`(?:\n(?: .*|[?⏵].*|esc to .*)?){0,12}`
-const roundBox = (mark: string) => String.raw`╭─+╮\n *│ ${mark}(?: .*)?│\n(?: *│.*\n)* *╰─+╯`
+const roundBox = (promptSymbol: string) => String.raw`╭─+╮\n *│ ${promptSymbol}(?: .*)?│\n(?: *│.*\n)* *╰─+╯`
 const ruledBox = String.raw`[─╌]{8}.*\n ?[❯>│](?!\s\d\. (?:Yes|No))(?:\s.*)?\n(?:(?:  .*)?\n)* ?[─╌]{8,}`
 
 const claude: Profile = {
@@ -42,7 +42,7 @@ const claude: Profile = {
     },
     { kind: "tool", start: /^[⏺●] [A-Z]\w*\(.*\)\n(?! {2})/ },
     { kind: "reply", start: /^[⏺●] / },
-    // It sums up tool calls in a line that is indented like a paragraph of the reply above it.
+    // Claude Code sums up tool calls in a line that is indented like a paragraph of the reply above it.
     { kind: "tool", start: /^ {2}(?:[A-Z][a-z]+ (?:for )?\d|Call(?:ed|ing) \S).*$/, inks: ["faint"] },
     {
       kind: "tool",

@@ -1,13 +1,13 @@
 // Gets a prompt into an agent's input box, and nothing else with it.
 import * as Effect from "effect/Effect"
-import type { Look, Observer } from "./observer.ts"
+import type { Observation, Observer } from "./observer.ts"
 
 /** How long an agent is given to show what was typed. */
 const echoMs = 15_000
-/** Text that does not go within this time is the box's own placeholder. */
+/** Text that is still in the input box this long after clearing it is the box's own placeholder. */
 const placeholderMs = 1500
 
-const squashed = (text: string) => text.replace(/[\s│┃▌]/g, "")
+const withoutBlanks = (text: string) => text.replace(/[\s│┃▌]/g, "")
 const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "")
 /** Agents show a long paste or a picture as a label, such as `[Pasted text #1 +29 lines]`. */
 const label = /\[[^\]]*(?:Pasted|Truncated|Image)[^\]]*\]/i
@@ -17,8 +17,8 @@ export const isCommand = (prompt: string): boolean => /^\/[\w:-]+(?:\s|$)/.test(
 
 /** Whether the text in a box is all from the prompt. A tall prompt shows only in part. */
 export const holdsOnly = (draft: string, prompt: string): boolean => {
-  const whole = squashed(prompt)
-  return draft !== "" && draft.split(label).every((part) => whole.includes(squashed(part)))
+  const whole = withoutBlanks(prompt)
+  return draft !== "" && draft.split(label).every((part) => whole.includes(withoutBlanks(part)))
 }
 
 const mayGetLabel = (prompt: string) => prompt.length > 100 || /\n|\.(?:png|jpe?g|gif|webp|svg|pdf)\b/i.test(prompt)
@@ -36,16 +36,16 @@ export const showsPrompt = (shown: string, prompt: string): boolean => {
 }
 
 /** Empties the input box, and gives the draft that was in it. Only one line can be read off the screen exactly. */
-export const setDraftAside = Effect.fnUntraced(function* (observer: Observer, { reading: { draft } }: Look) {
-  const { sessions, id, word } = observer
+export const setDraftAside = Effect.fnUntraced(function* (observer: Observer, { reading: { draft } }: Observation) {
+  const { sessions, id, quotedName } = observer
   if (!draft) return undefined
   const refuse = observer.fail(
     "failed",
-    `has a draft in its input box; send it, or clear it with: ptyard keys ${word} C-c`,
+    `has a draft in its input box; send it, or clear it with: ptyard keys ${quotedName} C-c`,
   )
   if (draft.includes("\n") || label.test(draft)) return yield* refuse
   yield* sessions.keys({ id, keys: ["C-e", "C-u"] })
-  const { reading } = yield* observer.lookUntil(
+  const { reading } = yield* observer.pollUntil(
     "its draft was cleared",
     (seen) => seen.reading.draft !== draft,
     placeholderMs,
@@ -55,7 +55,7 @@ export const setDraftAside = Effect.fnUntraced(function* (observer: Observer, { 
 
 /** Types a draft back, unless a dialog or someone else's text would take it. Says whether it did. */
 export const putDraftBack = Effect.fnUntraced(function* (observer: Observer, draft: string) {
-  const { reading } = yield* observer.lookUntil(
+  const { reading } = yield* observer.pollUntil(
     "its draft was back",
     (seen) => seen.reading.state !== "unknown",
     echoMs,
@@ -67,22 +67,22 @@ export const putDraftBack = Effect.fnUntraced(function* (observer: Observer, dra
 
 /** Pastes the prompt, and presses Enter once the box shows it and nothing else. */
 export const submit = Effect.fnUntraced(function* (observer: Observer, prompt: string) {
-  const { sessions, id, word } = observer
+  const { sessions, id, quotedName } = observer
   yield* sessions.send({ id, text: prompt, paste: true })
   observer.restartClock()
-  const isShown = ({ reading: { draft, state, profile }, screen, steady }: Look) => {
+  const isShown = ({ reading: { draft, state, profile }, screen, steady }: Observation) => {
     // A command gets a hint after it.
     if (draft !== undefined) return holdsOnly(draft, prompt) || (isCommand(prompt) && draft.startsWith(prompt))
     if (state === "idle") return steady >= 100
     // A list of commands can hide the box, and a profile with no rule for drafts may know only an empty box.
     const mayBeHidden = isCommand(prompt) || profile?.draft === undefined
-    return mayBeHidden && steady >= 1000 && squashed(screen.text).includes(squashed(prompt).slice(-40))
+    return mayBeHidden && steady >= 1000 && withoutBlanks(screen.text).includes(withoutBlanks(prompt).slice(-40))
   }
-  const seen = yield* observer.lookUntil("it took the prompt", (now) => !!now.reading.dialog || isShown(now), echoMs)
+  const seen = yield* observer.pollUntil("it took the prompt", (now) => !!now.reading.dialog || isShown(now), echoMs)
   // An Enter would choose for the user, had a dialog come up meanwhile.
   yield* observer.refuseDialog(seen, "ask again")
   if (!isShown(seen)) {
-    const what = `does not show the prompt alone in its input box, so it was not sent; see: ptyard attach ${word}`
+    const what = `does not show the prompt alone in its input box, so it was not sent; see: ptyard attach ${quotedName}`
     return yield* observer.fail("failed", what)
   }
   yield* sessions.keys({ id, keys: ["Enter"] })

@@ -15,13 +15,17 @@ export const replaySince = Effect.fnUntraced(function* (observer: Observer, from
   const end = yield* observer.offset
   let page: Page | undefined
   let lines = 0
-  const read = () => (page = stitch(page, pageOf(emulator.read({ scrollback: true }))))
+  const read = () => {
+    page = stitch(page, pageOf(emulator.read({ scrollback: true })))
+    return page
+  }
 
   const draw = (data: Uint8Array) => {
     let start = 0
     for (let at = data.indexOf(LF); at >= 0; at = data.indexOf(LF, at + 1)) {
       if (++lines % (scrollbackRows / 4) !== 0) continue
-      emulator.write(data.subarray(start, (start = at + 1)))
+      emulator.write(data.subarray(start, at + 1))
+      start = at + 1
       read()
     }
     emulator.write(data.subarray(start))

@@ -33,7 +33,8 @@ export class Turn {
   /** `before` is the screen as it was before the prompt was sent. Without it, the turn is under way already. */
   constructor(before?: Inspection) {
     this.#before = before
-    this.#begun = this.#worked = before === undefined
+    this.#begun = before === undefined
+    this.#worked = before === undefined
   }
 
   /** Whether the agent has shown that it took the prompt, given its latest reading. */
@@ -60,7 +61,10 @@ export class Turn {
     return update
   }
 
-  /** What is new in this reading, if anything is. Unless it `showsReply` from the start, only its state can be. */
+  /**
+   * The update for this reading, if anything is new. Unless `showsReply` says that the reply is in view from its start,
+   * only the state is updated.
+   */
   see(reading: Inspection, showsReply = true): Update | undefined {
     const { agent, state, turn } = reading
     // A frame that is half drawn shows less than the one before, and no input box.

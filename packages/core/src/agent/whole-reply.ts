@@ -6,15 +6,16 @@ import { scrollbackRows } from "../terminal/emulator/grid.ts"
 import { unwrap } from "../wait/screen-text.ts"
 import { knowsPrompts } from "./blocks.ts"
 import type { Inspection } from "./inspect.ts"
-import type { Look, Observer } from "./observer.ts"
+import type { Observation, Observer } from "./observer.ts"
 import { pageBack } from "./paging.ts"
 import { joinBrokenWords, mayBeWrapped, withoutStretching, withoutWrapping } from "./wrapping.ts"
 
 /** The first size to try, which holds most replies. The largest takes some agents seconds to draw. */
-const roomy: Size = { cols: 397, rows: 200 }
+const firstSize: Size = { cols: 397, rows: 200 }
 
-/** How long an agent is given to start drawing, and how long a drawing must stand that is new, or is as before. */
+/** How long an agent is given to redraw. */
 const redrawMs = 15_000
+/** How long the screen must be steady after a redraw: if it shows something new, and if it shows the same as before. */
 const [newMs, unchangedMs] = [400, 2500]
 
 const goal = "its whole reply was read"
@@ -23,21 +24,21 @@ const goal = "its whole reply was read"
 export const showsAll = ({ profile, showsStart, showsEnd, foldedAt }: Inspection): boolean =>
   (showsStart || !knowsPrompts(profile)) && showsEnd && foldedAt === undefined
 
-/** A program that prints its transcript once would only be upset by another size. */
-const redraws = ({ screen, info }: Look) =>
+/** Whether the agent redraws its transcript on a resize. Resizing would only disturb a program that prints it once. */
+const redraws = ({ screen, info }: Observation) =>
   screen.modes.alternateScreen || info.activity?.source === "report" || info.activity?.source === "title"
 
 /** The next size to try: taller while a part is missing, then wider while lines are wrapped. */
 const larger = ({ cols, rows }: Size, isWhole: boolean): Size | undefined => {
-  if (cols < roomy.cols) return { cols: roomy.cols, rows: isWhole ? rows : Math.max(rows, roomy.rows) }
+  if (cols < firstSize.cols) return { cols: firstSize.cols, rows: isWhole ? rows : Math.max(rows, firstSize.rows) }
   if (!isWhole && rows < maxDimension) return { cols, rows: maxDimension }
   return cols < maxDimension ? { cols: maxDimension, rows } : undefined
 }
 
-const hasChanged = (before: Look, now: Look) => unwrap(now.screen) !== unwrap(before.screen)
+const hasChanged = (before: Observation, now: Observation) => unwrap(now.screen) !== unwrap(before.screen)
 
-const awaitRedraw = (observer: Observer, before: Look) =>
-  observer.lookUntil(
+const awaitRedraw = (observer: Observer, before: Observation) =>
+  observer.pollUntil(
     goal,
     (now) => {
       const { reading, steady } = now
@@ -49,15 +50,18 @@ const awaitRedraw = (observer: Observer, before: Look) =>
   )
 
 /** Clicks on a folded part, which also selects it until Escape; scrolls to the end; and lets a notice go by. */
-const uncover = Effect.fnUntraced(function* (observer: Observer, first: Look) {
+const uncover = Effect.fnUntraced(function* (observer: Observer, first: Observation) {
   const { sessions, id } = observer
   let seen = first
-  const after = Effect.fnUntraced(function* (input: Effect.Effect<void, InputError>, isMet: (now: Look) => boolean) {
+  const after = Effect.fnUntraced(function* (
+    input: Effect.Effect<void, InputError>,
+    isMet: (now: Observation) => boolean,
+  ) {
     // A dialog would take a key for its answer.
     if (seen.reading.state !== "idle") return
     yield* input
     observer.restartClock()
-    seen = yield* observer.lookUntil(
+    seen = yield* observer.pollUntil(
       goal,
       (now) => now.reading.state === "idle" && now.steady >= newMs && isMet(now),
       redrawMs,
@@ -84,7 +88,7 @@ const needsWidth = ({ reply, cols, wrapsCode = false, page }: Inspection) =>
   page.alternate ? mayBeWrapped(reply, cols) : wrapsCode || joinBrokenWords(reply, cols) !== reply
 
 /** Puts together a turn that is more than the session shows, without another size. `from` is where it began. */
-const assemble = Effect.fnUntraced(function* (observer: Observer, seen: Look, from: number | undefined) {
+const assemble = Effect.fnUntraced(function* (observer: Observer, seen: Observation, from: number | undefined) {
   const { reading, screen, wasResized } = seen
   if (reading.showsStart || reading.state !== "idle") return reading
   if (screen.modes.alternateScreen) {
@@ -100,7 +104,11 @@ const assemble = Effect.fnUntraced(function* (observer: Observer, seen: Look, fr
  * Reads the last turn of an idle agent as the model wrote it. If that cannot be done, it gives a reading of which
  * `showsAll` is false. `from` is the offset at which the turn began, if it was watched. The caller holds the lock.
  */
-export const readWhole = Effect.fnUntraced(function* (observer: Observer, first: Look, from: number | undefined) {
+export const readWhole = Effect.fnUntraced(function* (
+  observer: Observer,
+  first: Observation,
+  from: number | undefined,
+) {
   const { sessions, id } = observer
   const own = { cols: first.info.cols, rows: first.info.rows }
   let size: Size = own
@@ -126,11 +134,12 @@ export const readWhole = Effect.fnUntraced(function* (observer: Observer, first:
     }
     const next = isWrapped && redraws(seen) ? larger(size, whole !== undefined && !reading.startsAbove) : undefined
     if (!next) break
-    yield* sessions.resize({ id, size: (size = next), temporary: true })
+    size = next
+    yield* sessions.resize({ id, size, temporary: true })
     const before = seen
     seen = yield* awaitRedraw(observer, before)
     if (hasChanged(before, seen)) continue
-    // It does not redraw after all, so its scrollback is sound.
+    // The agent did not redraw after all, so its scrollback holds no second copy and can be trusted.
     whole ??= reading
     break
   }

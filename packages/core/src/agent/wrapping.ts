@@ -14,7 +14,10 @@ export const mayBeWrapped = (text: string, cols: number): boolean =>
     return next !== "" && !isDrawing(row) && textWidth(row) + textWidth(firstWord(next)) + margins > cols
   })
 
-/** A guess for when there is one drawing only: a full row goes on in the next if the word across them fits no row. */
+/**
+ * Joins the words that wrapping has split, by a guess for when there is only one drawing: a full row continues in the
+ * next if the word that spans the two is too long for any row.
+ */
 export const joinBrokenWords = (text: string, cols: number): string => {
   const rows = text.split("\n")
   const room = rows.reduce((most, row) => Math.max(most, textWidth(row)), 0)
@@ -28,13 +31,17 @@ export const joinBrokenWords = (text: string, cols: number): string => {
 }
 
 /** The blanks before each of a text's other characters. */
-const gapsOf = (text: string) => Array.from(text.matchAll(/(\s*)(\S)/gu), ([, gap = "", mark = ""]) => ({ gap, mark }))
+const gapsOf = (text: string) =>
+  Array.from(text.matchAll(/(\s*)(\S)/gu), ([, gap = "", character = ""]) => ({ gap, character }))
 
 const mergeParagraph = (narrow: string, wide: string): string => {
   const [few, many] = [gapsOf(wide), gapsOf(narrow)]
-  if (few.length !== many.length || few.some(({ mark }, at) => mark !== many[at]!.mark)) return wide
+  if (few.length !== many.length || few.some(({ character }, at) => character !== many[at]!.character)) return wide
   return few
-    .map(({ gap, mark }, at) => (gap.includes("\n") && !many[at]!.gap.includes("\n") ? many[at]!.gap : gap) + mark)
+    .map(
+      ({ gap, character }, at) =>
+        (gap.includes("\n") && !many[at]!.gap.includes("\n") ? many[at]!.gap : gap) + character,
+    )
     .join("")
 }
 

@@ -12,19 +12,25 @@ import type { Condition } from "../domain/wait.ts"
 import { monotonicNow } from "../runtime/monotonic.ts"
 import { type CaptureError, type Frame, type Options, type Reason, withDefaults } from "./options.ts"
 import { atDeadline, ticks, whenIdle } from "./timing.ts"
-import { type Cut, makeTranscript } from "./transcript.ts"
+import { type TranscriptSnapshot, makeTranscript } from "./transcript.ts"
 
 export type { CaptureError as Error, Frame, Options, Reason }
 
-/** A capture's program is there only to be looked at, so its end is not waited for as long as a session's. */
+/**
+ * The grace period for stopping a capture's program. It is shorter than a session's, since only the output is wanted.
+ */
 const grace = "2 seconds"
 
-const makeFrame = ({ raw, delta, truncated }: Cut, rest: Omit<Frame, keyof Cut>): Frame => {
+const makeFrame = (
+  { raw, delta, truncated }: TranscriptSnapshot,
+  rest: Omit<Frame, keyof TranscriptSnapshot>,
+): Frame => {
   let built: string | undefined
   return {
     // Built on demand, so that a consumer that reads only `delta` pays for each byte once.
     get raw() {
-      return (built ??= raw())
+      built ??= raw()
+      return built
     },
     delta,
     text: rest.text,
@@ -93,7 +99,7 @@ const begin = Effect.fnUntraced(function* (given: Options) {
   const { until, idle, settled } = options
   const afterOutput = <A, E>(stream: Stream.Stream<A, E>) =>
     Stream.unwrap(Effect.as(Deferred.await(firstOutput), stream))
-  // With `until`, an exit is reported by the wait, which first looks at the program's last words.
+  // With `until`, an exit is reported by the wait, which first searches the program's last output.
   const outcome =
     until === undefined
       ? Effect.as(exited, "exited" as const)

@@ -1,5 +1,5 @@
 /** A point in the output: `raw` is built from it only when it is read. */
-export interface Cut {
+export interface TranscriptSnapshot {
   readonly raw: () => string
   readonly delta: string
   readonly truncated: boolean
@@ -24,9 +24,13 @@ export const makeTranscript = (keepBytes: number) => {
 
   const push = (text: string) => {
     if (text === "") return
-    pieces.push({ text, end: (total += Buffer.byteLength(text)) })
+    total += Buffer.byteLength(text)
+    pieces.push({ text, end: total })
     while ((pieces[first]?.end ?? total) < total - keepBytes) first++
-    if (first > pieces.length / 2) [pieces, first] = [pieces.slice(first), 0]
+    if (first > pieces.length / 2) {
+      pieces = pieces.slice(first)
+      first = 0
+    }
   }
 
   const lastBytes = (bytes: number) => {
@@ -47,7 +51,7 @@ export const makeTranscript = (keepBytes: number) => {
     /** Gives up waiting for the rest of a character. */
     end: () => push(decoder.decode()),
     hasNew: () => total > lastCut,
-    cut: (rawBytes: number): Cut => {
+    cut: (rawBytes: number): TranscriptSnapshot => {
       const delta = lastBytes(Math.min(total - lastCut, keepBytes))()
       lastCut = total
       return { raw: lastBytes(rawBytes), delta, truncated: total > rawBytes }

@@ -1,5 +1,5 @@
-// A client that is told what has been typed, and says what it has drawn. So it knows when input may be lost, and a flood
-// never piles up before it.
+// The WebSocket protocol with acknowledgements. The server acknowledges input, so the client knows when input may be
+// lost. The client acknowledges what it has drawn, so a flood of output never queues up in front of it.
 import * as Effect from "effect/Effect"
 import * as Latch from "effect/Latch"
 import * as Option from "effect/Option"
@@ -10,7 +10,7 @@ import { Size } from "../domain/basics.ts"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { makeFramer } from "./frames.ts"
-import { close, codes, pulse, sendNote } from "./socket.ts"
+import { close, codes, keepAliveInterval, sendControl } from "./socket.ts"
 import { makeInput, makeSender, type Viewer } from "./viewer.ts"
 
 /** A client's text frame: how many frames of output it has drawn, or the size of its window. */
@@ -38,7 +38,7 @@ export const acknowledgedViewer = Effect.fnUntraced(function* (
 ) {
   const { id } = info
   const scope = yield* Effect.scope
-  const tell = (note: ServerNote) => sendNote(socket, note)
+  const tell = (note: ServerNote) => sendControl(socket, note)
   let size = firstSize
   let typed = 0
   const input = yield* makeInput(sessions, info, socket, {
@@ -70,18 +70,20 @@ export const acknowledgedViewer = Effect.fnUntraced(function* (
   })
 
   const send = makeSender(socket)
-  /** Says whether the session is over. Otherwise the client has fallen behind. */
+  /**
+   * Sends a snapshot and then live output. Gives true once the session is over, or false if the client falls behind.
+   */
   const follow = Effect.suspend(() => {
     const frame = makeFramer()
     let isBehind = false
     return input.watched.attach({ id, passive: true }).pipe(
       // One at a time, since a batch can hold a megabyte.
       Stream.rechunk(1),
-      Stream.takeWhile(
-        () =>
-          !(isBehind =
-            undrawn.length > maxUndrawnFrames || undrawn.reduce((sum, length) => sum + length, 0) > maxUndrawnBytes),
-      ),
+      Stream.takeWhile(() => {
+        isBehind =
+          undrawn.length > maxUndrawnFrames || undrawn.reduce((sum, length) => sum + length, 0) > maxUndrawnBytes
+        return !isBehind
+      }),
       Stream.runForEach((message) => {
         const isSnapshot = message._tag === "Snapshot"
         if (isSnapshot) tell({ screen: { cols: message.cols, rows: message.rows } })
@@ -99,7 +101,7 @@ export const acknowledgedViewer = Effect.fnUntraced(function* (
       Effect.forever(
         Effect.andThen(
           Effect.sync(() => tell({ typed })),
-          Effect.sleep(pulse),
+          Effect.sleep(keepAliveInterval),
         ),
       ),
       scope,

@@ -37,7 +37,9 @@ const lookup = [E.invalid, E.notFound, E.unreachable] as const
 const input = [...lookup, E.exited, E.queueFull] as const
 const summary = (text: string) => OpenApi.annotations({ summary: text })
 
-/** Only these fields pass. The others of a request are for supervisors and for the daemon's own clients. */
+/**
+ * The fields that HTTP clients may set. A request's other fields are for supervisors and for the daemon's own clients.
+ */
 const CreateBody = R.CreateRequest.mapFields(Struct.pick(["command", "args", "cwd", "title", "env", "name", "size"]))
 const UpdateBody = R.UpdateRequest.mapFields(Struct.pick(["title", "size", "name", "seen"]))
 

@@ -7,28 +7,29 @@ import type { AttachMessage } from "../domain/output.ts"
 import type { AttachRequest } from "../domain/requests.ts"
 import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import { framesOf } from "./frames.ts"
-import { close, codes, sendNote } from "./socket.ts"
+import { close, codes, sendControl } from "./socket.ts"
 import { makeSender } from "./viewer.ts"
 
+/** A byte offset in a session's output, and the count of UTF-16 units that goes with it. */
 interface Anchor {
   readonly offset: number
   readonly units: number
 }
 
 const spacingBytes = 32 * 1024
-/** Enough to span a session's buffer. */
-const mostAnchors = 80
-const mostSessions = 1024
+/** The most anchors kept for a session: enough to span its buffer. */
+const maxAnchors = 80
+const maxSessions = 1024
 
 /** Gives a function that sends a session's output from a cursor on. With -1 it sends only what is new. */
 export const makeCursors = () => {
-  /** The session that was last asked for is last. */
+  /** The anchors of each session, with the most recently used session last. */
   const known = new Map<string, Array<Anchor>>()
   const anchorsOf = (id: string) => {
     const anchors = known.get(id) ?? []
     known.delete(id)
     known.set(id, anchors)
-    if (known.size > mostSessions) known.delete(known.keys().next().value!)
+    if (known.size > maxSessions) known.delete(known.keys().next().value!)
     return anchors
   }
 
@@ -46,7 +47,7 @@ export const makeCursors = () => {
     let skipTo = cursor < 0 ? Infinity : cursor
     let later: Anchor | undefined
 
-    /** Says whether to go on. */
+    /** Sends one message's text. Gives false if the stream should end. */
     const take = Effect.fnUntraced(function* (message: AttachMessage) {
       if (message._tag === "Snapshot") {
         close(socket, codes.tryLater, "output was skipped; come back with your cursor")
@@ -58,7 +59,8 @@ export const makeCursors = () => {
         // The buffer has moved on. To agree with other clients, the count must start from one of their anchors.
         later = offset > start.offset ? anchors.find((anchor) => anchor.offset >= offset) : undefined
         if (later) return false
-        // Where nobody has counted, a byte is taken for a unit. That is never too few, so nothing is skipped by mistake.
+        // For output that no client has counted, each byte counts as one unit. That is never too few, so nothing is
+        // skipped by mistake.
         units = start.units + Math.max(0, offset - start.offset)
       }
       const text = message._tag === "Exit" ? decoder.decode() : decoder.decode(message.data, { stream: true })
@@ -66,10 +68,10 @@ export const makeCursors = () => {
       units += text.length
       if (reached !== undefined && reached >= (anchors.at(-1)?.offset ?? -Infinity) + spacingBytes)
         anchors.push({ offset: reached, units })
-      if (anchors.length > mostAnchors) anchors.shift()
+      if (anchors.length > maxAnchors) anchors.shift()
       if (live) {
         skipTo = 0
-        sendNote(socket, { cursor: units })
+        sendControl(socket, { cursor: units })
       }
       return true
     })

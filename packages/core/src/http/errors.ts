@@ -16,7 +16,7 @@ export const cannotSpawn = E.CannotSpawn.pipe(HttpApiSchema.status(400))
 export const notFound = E.SessionNotFound.pipe(HttpApiSchema.status(404))
 export const exited = E.SessionExited.pipe(HttpApiSchema.status(409))
 export const nameTaken = E.NameTaken.pipe(HttpApiSchema.status(409))
-/** Even for a timeout: browsers and proxies repeat a request that gets 408. */
+/** A timeout gets 409 too, because browsers and proxies repeat a request that gets 408. */
 export const waitFailed = E.WaitFailed.pipe(HttpApiSchema.status(409))
 export const execFailed = E.ExecFailed.pipe(HttpApiSchema.status(409))
 export const queueFull = E.InputQueueFull.pipe(HttpApiSchema.status(429))

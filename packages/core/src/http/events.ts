@@ -58,7 +58,10 @@ export const serverEvents = (
     const translate = makeTranslator(listed)
     let greeted = false
     const events = sessions.events({ listed: true }).pipe(
-      Stream.map((event) => ((greeted = true), translate(event))),
+      Stream.map((event) => {
+        greeted = true
+        return translate(event)
+      }),
       Stream.flattenIterable,
       Stream.catch(({ message }) =>
         Stream.succeed<ServerEvent>({ type: "server.disconnected", properties: { message } }),

@@ -45,7 +45,7 @@ export const foreignness = (
     : `a page from ${origin} may not use this server`
 }
 
-const foreignnessOf = ({ headers, source }: HttpServerRequest, { allowedHosts = [], allowedOrigins }: Allowed) => {
+const foreignReasonOf = ({ headers, source }: HttpServerRequest, { allowedHosts = [], allowedOrigins }: Allowed) => {
   const arrivedAt = source instanceof IncomingMessage ? source.socket.localAddress : undefined
   return foreignness(headers, arrivedAt ? [arrivedAt, ...allowedHosts] : allowedHosts, allowedOrigins)
 }
@@ -57,12 +57,12 @@ export const refuseForeign =
     route: Effect.Effect<HttpServerResponse.HttpServerResponse, E, R>,
   ): Effect.Effect<HttpServerResponse.HttpServerResponse, E, R | HttpServerRequest> =>
     Effect.flatMap(HttpServerRequest, (request) => {
-      const message = foreignnessOf(request, options)
+      const message = foreignReasonOf(request, options)
       if (message === undefined) return route
       return Effect.succeed(HttpServerResponse.jsonUnsafe({ _tag: "Forbidden", message }, { status: 403 }))
     })
 
-/** Digests have one length, so comparing them tells nothing of the token's. */
+/** Tokens are compared by digest. All digests have the same length, so the comparison does not reveal the token's. */
 const digest = (token: string) => createHash("sha256").update(token).digest()
 
 /** The request with its body read. A body is JSON whatever its label, since `curl -d` gives it a wrong one. */
@@ -86,7 +86,7 @@ const textOf = (given: unknown) => (typeof given === "string" ? given : "")
 const passwordIn = (encoded = "") => /:(.*)/s.exec(Buffer.from(encoded, "base64").toString())?.[1]
 
 /** Lets the page that sent a request, which has passed the check of its origin, read the reply. */
-const shareReply = ({ headers: { origin } }: HttpServerRequest, { allowedOrigins = [] }: Allowed) =>
+const allowCors = ({ headers: { origin } }: HttpServerRequest, { allowedOrigins = [] }: Allowed) =>
   origin === undefined || allowedOrigins.length === 0
     ? Effect.void
     : HttpEffect.appendPreResponseHandler((_, response) =>
@@ -95,7 +95,7 @@ const shareReply = ({ headers: { origin } }: HttpServerRequest, { allowedOrigins
         ),
       )
 
-/** Answers the question that a browser asks before another site's page may send the token. */
+/** Answers CORS preflight requests, which a browser sends before another site's page may send the token. */
 export const preflightLayer = (options: Allowed): Layer.Layer<never, never, HttpRouter.HttpRouter> => {
   if (!options.allowedOrigins?.length) return Layer.empty
   const answer = Effect.flatMap(HttpServerRequest, (request) => {
@@ -104,7 +104,7 @@ export const preflightLayer = (options: Allowed): Layer.Layer<never, never, Http
       "access-control-allow-headers": request.headers["access-control-request-headers"] ?? "",
       "access-control-max-age": "600",
     }
-    return Effect.as(shareReply(request, options), HttpServerResponse.empty({ headers }))
+    return Effect.as(allowCors(request, options), HttpServerResponse.empty({ headers }))
   })
   const paths = Object.keys(openApi().paths).map((path) => `/${path.slice(1).replace("{id}", ":id")}` as const)
   return HttpRouter.use((router) =>
@@ -112,7 +112,7 @@ export const preflightLayer = (options: Allowed): Layer.Layer<never, never, Http
   )
 }
 
-/** A browser cannot give a WebSocket a header, so these take the token in their address. */
+/** The WebSocket routes. A browser cannot set a WebSocket's headers, so these routes take the token in their URL. */
 const sockets = new Set(["connect", "watch"])
 
 export const guardLayer = (options: Options, tickets: Tickets): Layer.Layer<Guard> =>
@@ -122,9 +122,9 @@ export const guardLayer = (options: Options, tickets: Tickets): Layer.Layer<Guar
     return Guard.of({
       bearer: Effect.fnUntraced(function* (route, { credential, endpoint }) {
         const request = yield* HttpServerRequest
-        const message = foreignnessOf(request, options)
+        const message = foreignReasonOf(request, options)
         if (message !== undefined) return yield* new Forbidden({ message })
-        yield* shareReply(request, options)
+        yield* allowCors(request, options)
         const query = sockets.has(endpoint.identifier) ? yield* ParsedSearchParams : {}
         const basic = /^basic +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1] ?? textOf(query.auth_token)
         const given = Redacted.value(credential) || textOf(query.token) || passwordIn(basic)
@@ -147,6 +147,6 @@ const explain = (cause: Schema.SchemaError) =>
   new InvalidRequest({ message: invalidRequest(cause).message.replace(notATime, "Expected a number of milliseconds") })
 
 export const explainLayer: Layer.Layer<Explain> = HttpApiMiddleware.layerSchemaErrorTransform(Explain, (error) =>
-  // "Body" is the reply's, and so our own fault.
+  // The kind "Body" means that the response failed to encode, which is the server's fault and not the client's.
   Effect.fail(error.kind === "Body" ? error : explain(error.cause)),
 )

@@ -6,7 +6,7 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { literalPattern } from "../text/literal-pattern.ts"
 
 const { optional } = Schema
-const mostLines = 500
+const maxLines = 500
 /** V8 cannot compile the pattern for a text of about twice this length. */
 const maxFindLength = 4096
 
@@ -32,8 +32,11 @@ export const readLog = Effect.fnUntraced(function* (
   const lines: Array<{ number: number; text: string }> = []
   let [number, earlier] = [0, 0]
   yield* Stream.runForEachArray(plainLines(sessions.logs({ id })), (texts) => {
-    for (const text of texts) if (++number < before && text.search(pattern) >= 0) lines.push({ number, text })
-    earlier += lines.splice(0, lines.length - mostLines).length
+    for (const text of texts) {
+      number++
+      if (number < before && text.search(pattern) >= 0) lines.push({ number, text })
+    }
+    earlier += lines.splice(0, lines.length - maxLines).length
     return Effect.yieldNow
   })
   return { lines, earlier }

@@ -30,8 +30,8 @@ import { closed, upgrade } from "./upgrade.ts"
 import { plainViewer, sendOutput } from "./viewer.ts"
 import { sendWatch } from "./watch.ts"
 
-/** Gives an effect that holds one of `max` places until its request ends. */
-const makePlaces = (max: number) => {
+/** Gives an effect that holds one of `max` slots until its request ends. */
+const makeSlots = (max: number) => {
   let taken = 0
   const message = `${max} WebSockets, event streams and waits are open, which is the limit`
   return Effect.acquireRelease(
@@ -44,7 +44,7 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
   const { maxStreams = defaults.maxStreams, heartbeat = defaults.heartbeat } = options
   const sessions = yield* Sessions
   const scope = yield* Effect.scope
-  const takePlace = makePlaces(maxStreams)
+  const takeSlot = makeSlots(maxStreams)
   const stopping = yield* Effect.acquireRelease(Deferred.make<void>(), (end) => Deferred.succeed(end, undefined))
 
   const find = ({ id, pending = false }: Target & { readonly pending?: boolean | undefined }) =>
@@ -63,7 +63,7 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
     request: HttpServerRequest,
     serve: (socket: WebSocket) => Effect.Effect<void, never, Scope>,
   ) {
-    yield* takePlace
+    yield* takeSlot
     const socket = yield* upgrade(request)
     // The server interrupts a request when its connection ends, but the last input must still be typed.
     const serving = yield* Effect.forkIn(Effect.scoped(serve(socket)), scope)
@@ -76,7 +76,9 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
   const replace = (client: string, socket: WebSocket) => {
     clients.get(client)?.terminate()
     clients.set(client, socket)
-    socket.once("close", () => clients.get(client) === socket && clients.delete(client))
+    socket.once("close", () => {
+      if (clients.get(client) === socket) clients.delete(client)
+    })
   }
 
   const pty = HttpApiBuilder.group(Api, "pty", (handlers) =>
@@ -93,12 +95,12 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
       restart: ({ params, query }) => on({ ...params, ...query }, (id) => sessions.restart({ id })),
       wait: ({ params, payload }) =>
         Effect.andThen(
-          takePlace,
+          takeSlot,
           on(params, (id) => sessions.wait({ ...payload, id })),
         ),
       exec: ({ params, payload }) =>
         Effect.andThen(
-          takePlace,
+          takeSlot,
           on(params, (id) => sessions.exec({ ...payload, id })),
         ),
       commands: ({ params }) => on(params, (id) => sessions.commands({ id })),
@@ -142,7 +144,7 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
       watch: ({ request }) =>
         withSocket(request, (socket) => serveSocket(socket, heartbeat, sendWatch(sessions, hosts, socket))),
       events: Effect.fnUntraced(function* ({ query: { listed = false } }) {
-        yield* takePlace
+        yield* takeSlot
         // Once the stream has begun, it is too late for a status that says the daemon is gone.
         yield* sessions.list()
         return Stream.interruptWhen(serverEvents(sessions, listed, heartbeat), Deferred.await(stopping))

@@ -9,25 +9,32 @@ export const codes = { ended: 1000, goingAway: 1001, invalid: 1007, failed: 1011
 /** A peer that leaves this many heartbeats unanswered is dead. */
 const missedBeats = 3
 
-/** A browser shows its scripts no pings, so a page is sent a message this often, by which it knows that its link lives. */
-export const pulse = "1 second"
+/**
+ * How often a page is sent a message to show that its connection is alive. A browser does not show pings to scripts.
+ */
+export const keepAliveInterval = "1 second"
 
 export const close = (socket: WebSocket, code: number, reason = ""): void => {
-  // A reason holds 123 bytes, and the peer's answer must be read.
+  // A close reason holds at most 123 bytes. The socket is resumed so that the peer's close frame is read.
   socket.close(code, reason.replace(/[^ -~]/g, "?").slice(0, 123))
   socket.resume()
 }
 
 /** Waits until the connection has taken a text frame. */
 export const sendText = (socket: WebSocket, data: Buffer | string): Effect.Effect<void> =>
-  Effect.callback((resume) => void socket.send(data, { binary: false }, () => resume(Effect.void)))
+  Effect.callback((resume) => {
+    socket.send(data, { binary: false }, () => resume(Effect.void))
+  })
 
-/** Among a terminal's text, a binary frame of a zero and JSON is a word from the server. */
-export const sendNote = (socket: WebSocket, note: object): void => socket.send(Buffer.from(`\0${JSON.stringify(note)}`))
+/** Sends a control message among a terminal's text frames: a binary frame with a zero byte and then JSON. */
+export const sendControl = (socket: WebSocket, note: object): void =>
+  socket.send(Buffer.from(`\0${JSON.stringify(note)}`))
 
 const dropWhenDead = Effect.fnUntraced(function* (socket: WebSocket, heartbeat: Duration.Input) {
   let unanswered = 0
-  const heard = () => (unanswered = 0)
+  const heard = () => {
+    unanswered = 0
+  }
   socket.on("pong", heard).on("message", heard)
   while (unanswered++ < missedBeats) {
     socket.ping()

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto"
 
 const lifetimeSeconds = 60
-const mostTickets = 1024
+const maxTickets = 1024
 
 export const makeTickets = (now: () => number) => {
   /** The oldest is first. */
@@ -12,7 +12,7 @@ export const makeTickets = (now: () => number) => {
     issue: (names: ReadonlyArray<string>) => {
       const ticket = randomUUID()
       issued.set(ticket, { names, until: now() + lifetimeSeconds * 1000 })
-      if (issued.size > mostTickets) issued.delete(issued.keys().next().value!)
+      if (issued.size > maxTickets) issued.delete(issued.keys().next().value!)
       return { ticket, expires_in: lifetimeSeconds }
     },
     redeem: (ticket: string, name: string): boolean => {

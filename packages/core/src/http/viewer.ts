@@ -22,7 +22,8 @@ export const makeSender = (socket: WebSocket) => {
   const send = (data: Buffer) =>
     Effect.map(sendText(socket, data), () => {
       // A heartbeat would wait behind megabytes of output. Pings among them tell a slow peer from a dead one.
-      if ((sincePing += data.length) < maxFrameBytes) return
+      sincePing += data.length
+      if (sincePing < maxFrameBytes) return
       sincePing = 0
       socket.ping()
     })
@@ -40,7 +41,7 @@ export const sendOutput = (
 
 interface InputOptions {
   readonly size?: () => Size | undefined
-  /** So many more bytes have been typed. */
+  /** Called with the number of bytes that have just been typed. */
   readonly onTyped?: (bytes: number) => void
 }
 
@@ -61,7 +62,7 @@ export const makeInput = Effect.fnUntraced(function* (
   const refuse = Effect.fnUntraced(function* ({ _tag, message }: InputError) {
     isRefused = true
     if (_tag === "InputQueueFull") return close(socket, codes.tryLater, "the program is not reading its input")
-    // The end of a session is told after its last output.
+    // A session that has ended is not an error here: its socket is closed after the last output has been sent.
     const hasEnded = yield* Effect.match(sessions.get({ id: info.id }), { onSuccess: isOver, onFailure: () => false })
     if (!hasEnded && _tag !== "SessionNotFound") close(socket, codes.failed, message)
   })
@@ -87,13 +88,13 @@ export const makeInput = Effect.fnUntraced(function* (
   }
 })
 
-/** What a kind of client is sent, and the wait for its last input. */
+/** One client's connection: `sending` sends it the output, and `settled` waits until its last input has been typed. */
 export interface Viewer {
   readonly sending: Effect.Effect<void, LookupError>
   readonly settled: Effect.Effect<void>
 }
 
-/** A client all of whose frames are typed. */
+/** A client without acknowledgements. Every frame that it sends is input. */
 export const plainViewer = Effect.fnUntraced(function* (
   sessions: SessionsApi,
   info: Info,

@@ -7,7 +7,7 @@ import type { SessionEvent } from "../domain/events.ts"
 import type { HostStatus } from "../domain/hosts.ts"
 import type { Usage } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import { pulse, sendText } from "./socket.ts"
+import { keepAliveInterval, sendText } from "./socket.ts"
 
 export type WatchMessage =
   | SessionEvent
@@ -30,7 +30,7 @@ export const sendWatch = Effect.fnUntraced(function* (
     Effect.andThen(Effect.sleep(usageInterval)),
   )
   yield* Effect.forkScoped(Effect.forever(usage))
-  yield* Effect.forkScoped(Effect.forever(Effect.delay(send({ type: "server.heartbeat" }), pulse)))
+  yield* Effect.forkScoped(Effect.forever(Effect.delay(send({ type: "server.heartbeat" }), keepAliveInterval)))
   yield* Effect.forkScoped(
     Stream.runForEach(allHosts, (hosts) => send({ type: "server.hosts", properties: { hosts } })),
   )

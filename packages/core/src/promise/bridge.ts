@@ -19,8 +19,11 @@ const callerOf = (method: (...args: never) => unknown) => {
   return () => site.stack?.replace(/^.*/, "") ?? ""
 }
 
-/** A test runner shows an error's message and stack, and none of its other fields. */
-const pointAt = (frames: string, error: unknown) => {
+/**
+ * Gives an error the caller's stack frames, and adds its screen to its message. A test runner shows an error's message
+ * and stack, and none of its other fields.
+ */
+const withCallerStack = (frames: string, error: unknown) => {
   if (!(error instanceof Error && "_tag" in error)) return error
   if (error instanceof WaitFailed || error instanceof ExecFailed)
     Object.assign(error, { message: `${error.message}\n${framed(error.screen)}` })
@@ -46,22 +49,22 @@ export const promised = <Args extends ReadonlyArray<unknown>, A>(
     signal?.throwIfAborted()
     const exit = await Effect.runPromiseExit(make(...args), { signal })
     if (Exit.isSuccess(exit)) return exit.value
-    if (!Cause.hasInterruptsOnly(exit.cause)) throw pointAt(frames(), Cause.squash(exit.cause))
+    if (!Cause.hasInterruptsOnly(exit.cause)) throw withCallerStack(frames(), Cause.squash(exit.cause))
     signal?.throwIfAborted()
-    throw pointAt(frames(), new Unreachable({ message: "it was closed during the call" }))
+    throw withCallerStack(frames(), new Unreachable({ message: "it was closed during the call" }))
   }
   return method
 }
 
-/** The same for a stream. Leaving the loop ends it. */
+/** Like `promised`, but turns a stream into an async iterable. Leaving the loop ends the stream. */
 export const iterated = <Args extends Array<unknown>, A>(make: (...args: Args) => Stream.Stream<A, unknown>) => {
   const method = (...args: Args): AsyncIterable<A> => {
     const [frames, signal] = [callerOf(method), signalIn(args)]
-    const stream = Stream.mapError(make(...args), (error) => pointAt(frames(), error))
+    const stream = Stream.mapError(make(...args), (error) => withCallerStack(frames(), error))
     return Stream.toAsyncIterable(signal ? Stream.interruptWhen(stream, failsAt(signal)) : stream)
   }
   return method
 }
 
 /** The options without their `AbortSignal`. */
-export const unsignalled = <A extends Abortable>(options: A): Omit<A, "signal"> => Struct.omit(options, ["signal"])
+export const withoutSignal = <A extends Abortable>(options: A): Omit<A, "signal"> => Struct.omit(options, ["signal"])

@@ -9,7 +9,7 @@ import type { SessionEvent } from "../domain/events.ts"
 import type { Info } from "../domain/info.ts"
 import type { CreateRequest } from "../domain/requests.ts"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
-import { type Abortable, iterated, promised, unsignalled } from "./bridge.ts"
+import { type Abortable, iterated, promised, withoutSignal } from "./bridge.ts"
 import { type Session, wrap } from "./session.ts"
 
 /** Which daemon to connect to. Default: the one in `PTYARD_HOME`, which is started if need be. */
@@ -43,7 +43,7 @@ const held = <A, E>(scope: Scope.Closeable, open: (close: Effect.Effect<void>) =
 const sessionsOf = <E>(layer: Layer.Layer<Sessions, E>) => Effect.map(Layer.build(layer), Context.get(Sessions))
 
 const spawn = (sessions: SessionsApi, request: CreateRequest & Abortable, close: Effect.Effect<void>) =>
-  EffectSession.spawn(unsignalled(request)).pipe(
+  EffectSession.spawn(withoutSignal(request)).pipe(
     Effect.map((session) => wrap(sessions, session, close)),
     Effect.provideService(Sessions, sessions),
   )
@@ -76,7 +76,7 @@ export const connect: (options?: ConnectOptions) => Promise<Daemon> = promised((
         list: promised(() => sessions.list()),
         get: promised(get),
         launch: promised((request = {}) => held(Scope.forkUnsafe(scope), (end) => spawn(sessions, request, end))),
-        start: promised((request = {}) => Effect.flatMap(sessions.create(unsignalled(request)), ({ id }) => get(id))),
+        start: promised((request = {}) => Effect.flatMap(sessions.create(withoutSignal(request)), ({ id }) => get(id))),
         events: iterated(() => sessions.events()),
         close: promised(() => close),
         [Symbol.asyncDispose]: promised(() => close),

@@ -10,7 +10,7 @@ import type * as R from "../domain/requests.ts"
 import type { ScreenState } from "../domain/screen.ts"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
 import type { Condition, Match } from "../domain/wait.ts"
-import { type Abortable, iterated, promised, unsignalled } from "./bridge.ts"
+import { type Abortable, iterated, promised, withoutSignal } from "./bridge.ts"
 
 /** One session. Its methods are those of the `Session` of `@ptyard/core`, and fail with the same errors. */
 export interface Session extends AsyncDisposable {
@@ -49,24 +49,24 @@ export const wrap = (sessions: SessionsApi, session: EffectSession, close: Effec
   info: promised(() => session.info),
   screen: promised((options = {}) => session.screenWith(options)),
   output: iterated(() => session.output),
-  lines: iterated((options = {}) => session.lines(unsignalled(options))),
+  lines: iterated((options = {}) => session.lines(withoutSignal(options))),
   events: iterated(() => session.events),
   write: promised(session.write),
-  send: promised((text, options = {}) => session.send(text, unsignalled(options))),
+  send: promised((text, options = {}) => session.send(text, withoutSignal(options))),
   keys: promised(session.keys),
-  exec: promised((command, options = {}) => session.exec(command, unsignalled(options))),
+  exec: promised((command, options = {}) => session.exec(command, withoutSignal(options))),
   commands: promised(() => session.commands),
   ask: promised((prompt, options = {}) =>
-    answer(session.id, prompt, unsignalled(options)).pipe(
+    answer(session.id, prompt, withoutSignal(options)).pipe(
       Effect.map(({ reply }) => reply),
       Effect.provideService(Sessions, sessions),
     ),
   ),
   waitFor: promised((given, options = {}) => {
     const { signal: _signal, ...condition } = given
-    return session.waitFor(condition, unsignalled(options))
+    return session.waitFor(condition, withoutSignal(options))
   }),
-  waitForAny: promised((conditions, options = {}) => session.waitForAny(conditions, unsignalled(options))),
+  waitForAny: promised((conditions, options = {}) => session.waitForAny(conditions, withoutSignal(options))),
   awaitExit: promised(() => session.awaitExit),
   update: promised(session.update),
   resize: promised(session.resize),

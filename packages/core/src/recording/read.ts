@@ -4,7 +4,10 @@ import { type Entry, InvalidRecording, makeParser } from "./asciicast.ts"
 /** A longer line is refused, so that a file which is no recording is not read to its end. */
 export const maxLineLength = 16 * 1024 * 1024
 
-/** Takes text in pieces, and `undefined` at its end. A fault is the last of what it gives. */
+/**
+ * Makes a function that parses text in pieces, and takes `undefined` at the end. An error is always the last item that
+ * it gives.
+ */
 const makeReader = (): ((text: string | undefined) => Array<Entry | InvalidRecording>) => {
   const parse = makeParser()
   let rest = ""

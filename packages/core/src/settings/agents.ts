@@ -66,18 +66,18 @@ export const Agents = Schema.Record(Schema.String, Entry)
 const never = /(?!)/
 
 /** What the entry of an agent that is not built in lacks, if anything. */
-export const lackOf = (name: string, { input, blocks = [] }: Entry): string | undefined => {
+export const missingPartOf = (name: string, { input, blocks = [] }: Entry): string | undefined => {
   if (builtIn.some((profile) => profile.name === name)) return undefined
-  const lack = !input
+  const missing = !input
     ? '"input"'
     : blocks.some(({ kind }) => kind === "reply")
       ? undefined
       : 'a block of the kind "reply"'
-  return lack && `a new agent needs ${lack}; the built-in ones are ${builtIn.map((each) => each.name).join(", ")}`
+  return missing && `a new agent needs ${missing}; the built-in ones are ${builtIn.map((each) => each.name).join(", ")}`
 }
 
 /** A pattern replaces the built-in one, and a list's items are tried before the built-in ones. */
-const laidOver = (base: Profile, entry: Entry): Profile => ({
+const withOverrides = (base: Profile, entry: Entry): Profile => ({
   ...base,
   ...entry,
   signs: [...(entry.signs ?? []), ...base.signs],
@@ -90,7 +90,7 @@ const laidOver = (base: Profile, entry: Entry): Profile => ({
 export const profilesOf = (entries: typeof Agents.Type): ReadonlyArray<Profile> => [
   ...Object.entries(entries).map(([name, entry]) => {
     const blank = { name, signs: [], input: never, approval: never, blocks: [] }
-    return laidOver(builtIn.find((profile) => profile.name === name) ?? blank, entry)
+    return withOverrides(builtIn.find((profile) => profile.name === name) ?? blank, entry)
   }),
   ...builtIn.filter(({ name }) => !Object.hasOwn(entries, name)),
 ]

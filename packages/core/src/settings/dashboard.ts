@@ -64,9 +64,9 @@ export type Action = keyof typeof defaultKeys
 /** The keys that a person has chosen, named as for `ptyard keys`. */
 export interface Keys {
   readonly detach?: string | undefined
-  /** They replace an action's own keys. */
+  /** Keys for the dashboard's list, by action. They replace the action's default keys. */
   readonly list?: Readonly<Partial<Record<Action, string | ReadonlyArray<string>>>> | undefined
-  /** These work while attached or typing too, and so are kept from programs. */
+  /** Keys that also work while attached or typing, and so never reach programs. */
   readonly direct?: Readonly<Partial<Record<Action, string>>> | undefined
 }
 
@@ -91,7 +91,9 @@ const AnyKey = Schema.String.check(
   ),
 )
 
-/** Without a modifier, it could never be typed. */
+/**
+ * A direct key needs a modifier or must be a function key. A plain key could otherwise never be typed into a program.
+ */
 const DirectKey = AnyKey.check(
   Schema.isPattern(/^(?:F\d+|.+[-+].+)$/, { message: "give a function key, or one with Ctrl or Alt" }),
 )

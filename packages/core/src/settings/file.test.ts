@@ -12,7 +12,10 @@ const folder = mkdtempSync(join(tmpdir(), "ptyard-test-"))
 afterAll(() => rmSync(folder, { recursive: true }))
 const path = join(folder, "config.yaml")
 
-const loading = (text) => (writeFileSync(path, text), load(path))
+const loading = (text) => {
+  writeFileSync(path, text)
+  return load(path)
+}
 const profilesIn = (text) => Effect.runSync(loading(text)).profiles
 
 const bot = `agents:
@@ -72,7 +75,11 @@ it("a pattern that runs away is cut off, and its profile is named", () => {
 it("the daemon follows the file, and keeps the last good settings while it is bad", async () => {
   const logged = []
   const { profiles, refresh } = followSettings(path, (line) => logged.push(line))
-  const firstAfter = async (change) => (change(), await Effect.runPromise(refresh), profiles.current()[0].name)
+  const firstAfter = async (change) => {
+    change()
+    await Effect.runPromise(refresh)
+    return profiles.current()[0].name
+  }
   expect(await firstAfter(() => writeFileSync(path, bot))).toBe("bot")
   expect(await firstAfter(() => writeFileSync(path, "agents: ["))).toBe("bot")
   expect(await firstAfter(() => {})).toBe("bot")

@@ -12,7 +12,7 @@ import { bytesOf } from "../stack/ptyard-schema.ts"
 import { openSource, refuse } from "../stack/source.ts"
 import { parseYaml } from "../stack/yaml.ts"
 import { scrollbackRows } from "../terminal/emulator/grid.ts"
-import { Agents, lackOf, profilesOf } from "./agents.ts"
+import { Agents, missingPartOf, profilesOf } from "./agents.ts"
 import { clashesIn, Keys, Theme } from "./dashboard.ts"
 import { defaultPath } from "./path.ts"
 
@@ -113,8 +113,8 @@ const read = Effect.fnUntraced(function* (path: string, checksKeys: boolean) {
   const given = yield* decodeYaml(source, yaml, File, { otherKeys: "error" })
   const agents = given.agents ?? {}
   const problems = Object.entries(agents).flatMap(([name, entry]) => {
-    const lack = lackOf(name, entry)
-    return lack ? [{ line: yaml.lineOf(["agents", name]), message: `agents.${name}: ${lack}` }] : []
+    const missing = missingPartOf(name, entry)
+    return missing ? [{ line: yaml.lineOf(["agents", name]), message: `agents.${name}: ${missing}` }] : []
   })
   for (const { path: at, message } of checksKeys ? clashesIn(given.keys ?? {}) : [])
     problems.push({ line: yaml.lineOf(at), message: `${at.join(".")}: ${message}` })

@@ -9,10 +9,10 @@ import * as SchemaIssue from "effect/SchemaIssue"
 import * as SchemaTransformation from "effect/SchemaTransformation"
 import { maxProcesses, tooManyProcesses } from "../supervisor/spec.ts"
 import { didYouMean } from "../text/nearest.ts"
-import { type Reading, refuse, type Source, type StackFileError, warn } from "./source.ts"
+import { type ParsedStack, refuse, type Source, type StackFileError, warn } from "./source.ts"
 import { isMapping, type Yaml } from "./yaml.ts"
 
-/** Reads `from` as `to`. Files are only ever read, so there is no way back. */
+/** A schema that decodes `from` into `to`. It cannot encode, since files are only ever read. */
 export const readAs = <From extends Schema.Top, To extends Schema.Top>(
   from: From,
   to: To,
@@ -81,7 +81,7 @@ type Path = ReadonlyArray<PropertyKey>
 interface Finding {
   readonly path: Path
   readonly message: string
-  /** For a key that the Schema lacks: the ones that it has. */
+  /** For an unknown key: the keys that the Schema does have. */
   readonly known?: ReadonlyArray<string>
 }
 
@@ -193,7 +193,7 @@ export const decodeYaml = <S extends Schema.Codec<unknown, unknown>>(
 
 /** Finds a spec's parts in a file of this dialect. */
 export const locator =
-  ({ lineOf }: Yaml, dialect: Dialect): Reading["locate"] =>
+  ({ lineOf }: Yaml, dialect: Dialect): ParsedStack["locate"] =>
   (specPath) => {
     const path = [dialect.processes, ...specPath.map((key, index) => (index === 1 && dialect.keys?.[key]) || key)]
     return { line: lineOf(path), label: labelOf(path) }

@@ -5,7 +5,7 @@ import { existsSync, statSync } from "node:fs"
 import { resolve } from "node:path"
 import type { Env } from "../domain/basics.ts"
 import { type Budget, makeBudget, partsOf } from "./limits.ts"
-import { readText, refuse, type Remark, type Source, warn } from "./source.ts"
+import { readText, refuse, type Diagnostic, type Source, warn } from "./source.ts"
 
 /** How a format writes references. A match has a name and perhaps a default, or else stands for a plain `$`. */
 export const references = {
@@ -19,9 +19,9 @@ export const references = {
 interface Lookup {
   readonly scopes: ReadonlyArray<Source["env"]>
   readonly warn: (message: string) => void
-  /** Is told of a value that grows past a limit, and so is empty. Default: `warn`. */
+  /** Called for a value that grows past a limit, and so is left empty. Default: `warn`. */
   readonly refuse?: (message: string) => void
-  /** What the value counts against, with others. Default: a budget of its own. */
+  /** The size budget that the value shares with other values. Default: a budget of its own. */
   readonly budget?: Budget
 }
 
@@ -52,9 +52,9 @@ const assignment = /^\s*(?:export\s+)?([\w.-]+)(?:\s*=|:\s)\s*(["'`])?/
 interface EnvFile {
   /** Default: `.env`, if there is one. */
   readonly name?: string | undefined
-  /** Where the source names it. */
+  /** The line of the stack file that names the env file. */
   readonly line?: number | undefined
-  /** Without one, values are taken as they are. So are those in single quotes. */
+  /** The syntax of references. Without it, values are not expanded. Values in single quotes never are. */
   readonly syntax?: RegExp
   /** What earlier files have set. */
   readonly earlier?: Env
@@ -81,7 +81,7 @@ export const readEnvFile = Effect.fnUntraced(function* (source: Source, { name, 
   }
 
   const budget = makeBudget()
-  const problems: Array<Remark> = []
+  const problems: Array<Diagnostic> = []
   for (const [variable, written] of parsed) {
     const origin = origins.get(variable)
     const value = unmasked(written, origin?.quote)

@@ -20,7 +20,7 @@ import { overridesBeside } from "./process-compose-merge.ts"
 import { readProcessCompose } from "./process-compose.ts"
 import { readProcfile } from "./procfile.ts"
 import { readPtyard } from "./ptyard.ts"
-import { openSource, type Reading, refuse, type Source, type StackFileError, warn } from "./source.ts"
+import { openSource, type ParsedStack, refuse, type Source, type StackFileError, warn } from "./source.ts"
 import { isMapping, parseYaml } from "./yaml.ts"
 
 export { enclosing } from "./find.ts"
@@ -39,7 +39,7 @@ const composeKeys = ["depends_on", "availability", "working_dir", "environment",
 const read = Effect.fnUntraced(function* (
   source: Source,
   scripts: ReadonlyArray<string>,
-): Effect.fn.Return<Reading, StackFileError> {
+): Effect.fn.Return<ParsedStack, StackFileError> {
   const name = basename(source.path).toLowerCase()
   const alone = <A>(reading: Effect.Effect<A, StackFileError>) =>
     source.overrides.length === 0
@@ -61,7 +61,7 @@ const read = Effect.fnUntraced(function* (
 
 const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory()
 
-/** What only a file can get wrong, or only the disk can tell. */
+/** The flaws that `flawsOf` does not cover: a name that no Schema has checked yet, and a folder that does not exist. */
 function* fileFlaws({ name, cwd = "." }: ProcessSpec, startsLater = false): Generator<Flaw> {
   if (!Schema.is(Name)(name))
     yield { path: [name], message: "a name needs 1 to 128 characters, none of them a control character" }
@@ -107,20 +107,20 @@ export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded
     // A stack is known by its folder, whichever link leads there.
     const source = { ...opened, overrides, folder: realpathSync(opened.folder) }
     const { name, processes, env, scripts, locate, startsLater } = yield* read(source, options?.scripts ?? [])
-    const remarkOf = ({ path: at, message }: Flaw) => {
+    const diagnosticOf = ({ path: at, message }: Flaw) => {
       if (at.length === 0) return { message }
-      const { label, ...place } = locate(at)
-      return { ...place, message: `${label}: ${message}` }
+      const { label, ...location } = locate(at)
+      return { ...location, message: `${label}: ${message}` }
     }
     const flaws = [
       ...flawsOf(processes),
       ...sizeFlaws(processes),
       ...processes.flatMap((spec) => [...fileFlaws(spec, startsLater?.(spec))]),
     ]
-    if (flaws.length > 0) return yield* refuse(source.path, flaws.map(remarkOf))
+    if (flaws.length > 0) return yield* refuse(source.path, flaws.map(diagnosticOf))
     for (const { name: process, cwd = ".", watch = [] } of processes) {
       for (const missing of watch.filter((each) => !/[*?[{!]/.test(each) && !existsSync(resolve(cwd, each)))) {
-        warn(source, remarkOf({ path: [process, "watch"], message: `${join(cwd, missing)} does not exist` }))
+        warn(source, diagnosticOf({ path: [process, "watch"], message: `${join(cwd, missing)} does not exist` }))
       }
     }
     const sideBySide = scripts || processes.some(({ port }) => port === "auto") || isInWorktree(source.folder)
@@ -144,7 +144,7 @@ export const reload = (
   env?: LoadOptions["env"],
 ) => load(path, { env, overrides, scripts })
 
-/** The same as a supervisor's `StackReader`. */
+/** `reload`, in the form of a supervisor's `StackReader`. */
 export const reader: NonNullable<(typeof StackReader)["Service"]> = (source, env) =>
   Effect.mapBoth(reload(source, env), {
     onSuccess: ({ stack }) => stack,

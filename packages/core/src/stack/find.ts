@@ -22,7 +22,10 @@ export const asNamed = (path: string): string => {
   return followed(named) === followed(plain) ? named : plain
 }
 
-/** A folder and those around it, up to the top of its checkout. One that others share, like /tmp, has no stack of ours. */
+/**
+ * A folder and those around it, up to the top of its checkout. The list stops below a shared folder like /tmp, whose
+ * files may be anyone's.
+ */
 const foldersAround = (folder: string): Array<string> => {
   const outer = dirname(folder)
   const isTop = outer === folder || outer === homedir() || existsSync(join(folder, ".git"))

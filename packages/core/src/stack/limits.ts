@@ -8,7 +8,7 @@ export const maxStackText = 8 * 1024 * 1024
 /** The longest value that is filled in. Linux starts no program with a longer variable or argument. */
 const maxValueText = 128 * 1024
 
-/** What to say of something that is past `maxStackText`. */
+/** The end of the error message for text that is past `maxStackText`. */
 export const pastStackLimit = `larger than the limit of ${maxStackText / 1024 / 1024} MiB`
 
 /** Puts filled-in values together, and counts them against the limits. */
@@ -55,7 +55,9 @@ export const partsOf = (
   return [...parts, text.slice(end)]
 }
 
-/** The process with which a stack gets too large. Each has its own copy of the variables that they share. */
+/**
+ * A flaw for the process at which a stack passes `maxStackText`. Each process counts its own copy of shared variables.
+ */
 export const sizeFlaws = (specs: ReadonlyArray<ProcessSpec>): ReadonlyArray<Flaw> => {
   let size = 0
   for (const { name, args = [], env = {} } of specs) {

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { delimiter, resolve } from "node:path"
 import type { ProcessSpec } from "../supervisor/spec.ts"
 import { decodeYaml, type Dialect, Flag, locator, Text, Texts } from "./decode.ts"
-import { inShell, programOf, type Reading, refuse, type Remark, type Source } from "./source.ts"
+import { inShell, programOf, type ParsedStack, refuse, type Diagnostic, type Source } from "./source.ts"
 import { isMapping, rewrite, type Yaml } from "./yaml.ts"
 
 const { optionalKey: key } = Schema
@@ -67,7 +67,7 @@ const specOf = (name: string, proc: typeof Proc.Type, source: Source): ProcessSp
 /** Reads an mprocs.yaml. */
 export const readMprocs = Effect.fnUntraced(function* (source: Source, yaml: Yaml) {
   const os = process.platform === "darwin" ? "macos" : process.platform
-  const problems: Array<Remark> = []
+  const problems: Array<Diagnostic> = []
   const select = (part: unknown, path: ReadonlyArray<PropertyKey>): unknown => {
     if (!isMapping(part) || !("$select" in part)) return part
     if (part.$select === "os" && (os in part || "$else" in part)) return select(part[os in part ? os : "$else"], path)
@@ -81,5 +81,5 @@ export const readMprocs = Effect.fnUntraced(function* (source: Source, yaml: Yam
     if (proc === null) return []
     return specOf(name, typeof proc === "string" ? { shell: proc } : "length" in proc ? { cmd: proc } : proc, source)
   })
-  return { processes, locate: locator(yaml, dialect) } satisfies Reading
+  return { processes, locate: locator(yaml, dialect) } satisfies ParsedStack
 })

@@ -8,7 +8,7 @@ import type { ProcessSpec } from "../supervisor/spec.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { printable } from "../text/printable.ts"
 import { decodeYaml } from "./decode.ts"
-import { openSource, type Reading, refuse, type Source, warn } from "./source.ts"
+import { openSource, type ParsedStack, refuse, type Source, warn } from "./source.ts"
 import { parseYaml } from "./yaml.ts"
 
 const { optionalKey } = Schema
@@ -24,7 +24,7 @@ const Manifest = Schema.Struct({
 
 const PnpmWorkspace = Schema.Struct({ packages: optionalKey(Schema.NullOr(Globs)) })
 
-/** These files have many keys that are none of our business, so nothing is said of those. */
+/** Decodes a package manager's file. Its many other keys do not concern ptyard, so their warnings are dropped. */
 const decode = <S extends Schema.Codec<unknown, unknown>>(source: Source, schema: S) =>
   Effect.flatMap(parseYaml(source), (yaml) =>
     decodeYaml({ ...source, warnings: [] }, yaml, schema, { otherKeys: "warning" }),
@@ -57,7 +57,7 @@ export const workspacesOf = Effect.fnUntraced(function* (folder: string) {
     .sort()
 })
 
-const signs = {
+const managerFiles = {
   pnpm: ["pnpm-lock.yaml", "pnpm-workspace.yaml"],
   yarn: ["yarn.lock", ".yarnrc.yml"],
   bun: ["bun.lock", "bun.lockb"],
@@ -65,8 +65,8 @@ const signs = {
 }
 
 const managerOf = (folder: string, declared = "") =>
-  Object.keys(signs).find((name) => declared.split("@")[0] === name) ??
-  Object.entries(signs).find(([, files]) => files.some((file) => existsSync(join(folder, file))))?.[0] ??
+  Object.keys(managerFiles).find((name) => declared.split("@")[0] === name) ??
+  Object.entries(managerFiles).find(([, files]) => files.some((file) => existsSync(join(folder, file))))?.[0] ??
   "npm"
 
 /** A root script that starts those of the workspaces, each of which would then run twice. */
@@ -105,7 +105,7 @@ export const readPackageJson = Effect.fnUntraced(function* (
     if (!own) return specs
     if (specs.length === 0 || !fansOut.test(own))
       return [specOf(members.some((member) => nameOf(member) === script) ? `root:${script}` : script, folder), ...specs]
-    // One that only hands over to the workspaces loses nothing.
+    // Warn only if the root script may do more than start the workspaces' scripts.
     if (/&|\b(?:concurrently|npm-run-all2?|run-p)\b/.test(own))
       warn(source, {
         message: `the workspaces' "${script}" scripts run in place of this one, which may do more: ${own}`,
@@ -119,14 +119,14 @@ export const readPackageJson = Effect.fnUntraced(function* (
       [root, ...members].flatMap((each) => Object.keys(each.scripts ?? {}).filter((script) => scriptOf(each, script))),
     ),
   ]
-  // `api:test` is one workspace's.
+  // A name such as `api:test` means the script `test` of the workspace `api`.
   const scriptNamed = (name: string) =>
     known.find((script) => script === name) ??
     known.find((script) => members.some((member) => `${nameOf(member)}:${script}` === name))
   const asked = wanted.filter((name) => !dev.some((spec) => spec.name === name))
   const scripts = [...new Set(asked.flatMap((name) => scriptNamed(name) ?? []))].filter((script) => script !== "dev")
   const processes = [...dev, ...scripts.flatMap(processesOf)]
-  const locate: Reading["locate"] = ([name = ""]) => ({ label: name })
+  const locate: ParsedStack["locate"] = ([name = ""]) => ({ label: name })
   if (orElse !== undefined && processes.length === 0) return { processes: processesOf(orElse), scripts, locate }
   const unknown = asked.find((name) => !scriptNamed(name)) ?? (processes.length === 0 ? "dev" : undefined)
   if (unknown !== undefined) {
@@ -134,5 +134,5 @@ export const readPackageJson = Effect.fnUntraced(function* (
     const others = known.length > 0 ? `; \`ptyard up NAME\` runs one of: ${known.slice(0, 20).join(", ")}` : ""
     return yield* refuse(source.path, [{ message: `there is no "${unknown}" script${hint || others}` }])
   }
-  return { processes, scripts, locate } satisfies Reading
+  return { processes, scripts, locate } satisfies ParsedStack
 })

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { escapeRegex } from "../text/literal-pattern.ts"
 import { Flag } from "./decode.ts"
 import type { Budget } from "./limits.ts"
-import type { Remark, Source } from "./source.ts"
+import type { Diagnostic, Source } from "./source.ts"
 import { isMapping, rewrite, type Yaml } from "./yaml.ts"
 
 /** What one value is expanded with. */
@@ -87,7 +87,7 @@ const expandedText = (text: string, expansion: Expansion): string => {
 
 type Path = ReadonlyArray<PropertyKey>
 
-/** The key of the setting that holds what is at `path`. A process's name is none, whatever it is. */
+/** The key of the setting that holds what is at `path`. A process's name is never taken for a setting. */
 const settingOf = (path: Path): PropertyKey | undefined => (path[0] === "processes" ? path[2] : path[0])
 
 /** No shell reads these settings, so a `$NAME` in one is likely to be a mistake if NAME is set. */
@@ -101,22 +101,26 @@ const isBlank = (value: unknown, path: Path): boolean => {
   return value === null || (value === "" && !isData)
 }
 
-/** A file's content with its variables expanded and without the keys that have no value, and what to say of it. */
+/**
+ * A file's content with its variables expanded and without the keys that have no value, and the errors and warnings
+ * from doing that.
+ */
 export const expanded = (yaml: Yaml, env: Source["env"], budget: Budget) => {
-  const problems: Array<Remark> = []
-  const warnings: Array<Remark> = []
+  const problems: Array<Diagnostic> = []
+  const warnings: Array<Diagnostic> = []
   const valueOf = (name: string) => (Object.hasOwn(env, name) && env[name]) || ""
   const switchedOff = isMapping(yaml.value) && Schema.decodeUnknownOption(Flag)(yaml.value.disable_env_expansion)
   const literal = switchedOff && Option.getOrElse(switchedOff, () => false)
 
   const fill = <T>(part: T, path: Path): T | string => {
     if (typeof part !== "string" || literal || !part.includes("$")) return part
-    const remark = (list: Array<Remark>) => (message: string) => list.push({ line: yaml.lineOf(path), message })
+    const diagnostic = (list: Array<Diagnostic>) => (message: string) => list.push({ line: yaml.lineOf(path), message })
     const bare = withoutShell.has(settingOf(path)) ? Array.from(part.matchAll(/(?<!\$)\$(\w+)/g)) : []
     const [, name] = bare.find(([, each = ""]) => valueOf(each) !== "") ?? []
-    if (name) remark(warnings)(`$${name} is left as it is; write \${${name}} for its value, or $$${name} to keep it`)
-    const join: Expansion["join"] = (parts) => budget.join(parts, remark(problems))
-    return expandedText(part, { valueOf, join, warn: remark(warnings) })
+    if (name)
+      diagnostic(warnings)(`$${name} is left as it is; write \${${name}} for its value, or $$${name} to keep it`)
+    const join: Expansion["join"] = (parts) => budget.join(parts, diagnostic(problems))
+    return expandedText(part, { valueOf, join, warn: diagnostic(warnings) })
   }
 
   const value = rewrite(yaml.value, (part, path) => {

@@ -9,7 +9,7 @@ import { isMapping } from "./yaml.ts"
 const { optionalKey: key } = Schema
 
 /** A key that asks for what ptyard does in any case, or that is about process-compose's own screen and log. */
-const moot = key(Schema.Unknown)
+const ignoredKey = key(Schema.Unknown)
 
 const Environment = readAs(
   Schema.Union([
@@ -45,7 +45,7 @@ export const Probe = Schema.Struct({
   period_seconds: key(Count),
   timeout_seconds: key(Count),
   failure_threshold: key(Count),
-  success_threshold: moot,
+  success_threshold: ignoredKey,
 })
 
 export const Condition = Schema.Literals([
@@ -67,20 +67,20 @@ const logs = {
       rotation: key(
         Schema.Struct({
           max_size_mb: key(Count),
-          max_backups: moot,
-          max_age_days: moot,
-          compress: moot,
-          directory: moot,
-          filename: moot,
+          max_backups: ignoredKey,
+          max_age_days: ignoredKey,
+          compress: ignoredKey,
+          directory: ignoredKey,
+          filename: ignoredKey,
         }),
       ),
-      fields_order: moot,
-      disable_json: moot,
-      timestamp_format: moot,
-      no_color: moot,
-      no_metadata: moot,
-      add_timestamp: moot,
-      flush_each_line: moot,
+      fields_order: ignoredKey,
+      disable_json: ignoredKey,
+      timestamp_format: ignoredKey,
+      no_color: ignoredKey,
+      no_metadata: ignoredKey,
+      add_timestamp: ignoredKey,
+      flush_each_line: ignoredKey,
     }),
   ),
 }
@@ -132,14 +132,14 @@ export const Process = Schema.Struct({
   ),
   ...logs,
   truncate_log: key(Flag),
-  name: moot,
-  namespace: moot,
-  is_tty: moot,
-  is_interactive: moot,
-  disable_ansi_colors: moot,
-  launch_timeout_seconds: moot,
-  monitor_for: moot,
-  monitor_silence_threshold: moot,
+  name: ignoredKey,
+  namespace: ignoredKey,
+  is_tty: ignoredKey,
+  is_interactive: ignoredKey,
+  disable_ansi_colors: ignoredKey,
+  launch_timeout_seconds: ignoredKey,
+  monitor_for: ignoredKey,
+  monitor_silence_threshold: ignoredKey,
 })
 export type Process = typeof Process.Type
 
@@ -152,8 +152,8 @@ export const File = Schema.Struct({
     Schema.Struct({
       shell_command: key(Text),
       shell_argument: key(Text),
-      elevated_shell_command: moot,
-      elevated_shell_argument: moot,
+      elevated_shell_command: ignoredKey,
+      elevated_shell_argument: ignoredKey,
     }),
   ),
   environment: key(Environment),
@@ -162,11 +162,11 @@ export const File = Schema.Struct({
   processes: key(Schema.Record(Schema.String, Process)),
   ...logs,
   mcp_server: key(Schema.Unknown),
-  version: moot,
-  ordered_shutdown: moot,
-  is_tui_disabled: moot,
-  log_level: moot,
-  log_length: moot,
-  log_format: moot,
+  version: ignoredKey,
+  ordered_shutdown: ignoredKey,
+  is_tui_disabled: ignoredKey,
+  log_level: ignoredKey,
+  log_length: ignoredKey,
+  log_format: ignoredKey,
 })
 export type File = typeof File.Type

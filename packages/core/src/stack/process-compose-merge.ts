@@ -9,7 +9,7 @@ import { decodeYaml } from "./decode.ts"
 import type { Budget } from "./limits.ts"
 import { expanded } from "./process-compose-expand.ts"
 import { File, Process } from "./process-compose-file.ts"
-import { readText, refuse, type Remark, type Source, warn } from "./source.ts"
+import { readText, refuse, type Diagnostic, type Source, warn } from "./source.ts"
 import { isMapping, parseYaml, type Yaml } from "./yaml.ts"
 
 type Path = ReadonlyArray<string>
@@ -25,10 +25,10 @@ interface Layer {
 /** What the files say together. */
 export interface Project {
   readonly file: File
-  /** Each with what it extends. */
+  /** The processes by name, each merged with the process that it extends. */
   readonly processes: ReadonlyMap<string, Process>
   /** The file and line that decide what is at a path from the top. */
-  readonly placeOf: (path: Path) => { readonly file: string | undefined; readonly line: number | undefined }
+  readonly locationOf: (path: Path) => { readonly file: string | undefined; readonly line: number | undefined }
 }
 
 /** The override file that goes with a stack file which was found, not named. */
@@ -38,8 +38,11 @@ export const overridesBeside = (path: string): ReadonlyArray<string> => {
   return paths.filter((each) => existsSync(each)).slice(0, 1)
 }
 
-/** In these, a later entry replaces an earlier one of its name, whatever it holds. */
-const tables = new Set(["environment", "env_cmds", "vars", "depends_on", "headers"])
+/**
+ * In the mappings under these keys, a later entry replaces an earlier entry of its name, instead of being merged with
+ * it.
+ */
+const shallowKeys = new Set(["environment", "env_cmds", "vars", "depends_on", "headers"])
 
 /** Go cannot tell these values from a key that was left out. `is_disabled` is text there, for that very reason. */
 const isDefault = (value: unknown, key: string) =>
@@ -50,7 +53,7 @@ const merged = (base: unknown, over: unknown, path: Path, kept: (path: Path) => 
   const key = path.length === 2 && path[0] === "processes" ? "" : (path.at(-1) ?? "")
   if (Array.isArray(base) && Array.isArray(over)) return key === "paths" && over.length > 0 ? over : [...base, ...over]
   if (isMapping(base) && isMapping(over)) {
-    if (tables.has(key)) return { ...base, ...over }
+    if (shallowKeys.has(key)) return { ...base, ...over }
     const entries = Object.entries(over).map(([name, value]) => [
       name,
       Object.hasOwn(base, name) ? merged(base[name], value, [...path, name], kept) : value,
@@ -89,7 +92,7 @@ const readLayers = Effect.fnUntraced(function* (source: Source, first: Yaml, env
     const written = own === source ? first : yield* parseYaml(own, { unquotedReferences: true })
     const { value, problems, warnings } = expanded(written, env, budget)
     if (problems.length > 0) return yield* refuse(path, problems)
-    for (const remark of warnings) warn(own, remark)
+    for (const diagnostic of warnings) warn(own, diagnostic)
     const yaml = { ...written, value }
     return { path, yaml, file: yield* decodeYaml(own, yaml, File, { processes: "processes", otherKeys: "warning" }) }
   })
@@ -118,8 +121,8 @@ const readLayers = Effect.fnUntraced(function* (source: Source, first: Yaml, env
 })
 
 /** How many keys of `path` lead somewhere in a file. */
-const reach = (part: unknown, [key, ...rest]: Path): number =>
-  key !== undefined && Predicate.hasProperty(part, key) ? 1 + reach(part[key], rest) : 0
+const depthIn = (part: unknown, [key, ...rest]: Path): number =>
+  key !== undefined && Predicate.hasProperty(part, key) ? 1 + depthIn(part[key], rest) : 0
 
 /** A process's name, then those of the processes that it extends. In a cycle, the last is there twice. */
 const lineageOf = (processes: ReadonlyMap<string, Process>, name: string): ReadonlyArray<string> => {
@@ -132,7 +135,7 @@ const lineageOf = (processes: ReadonlyMap<string, Process>, name: string): Reado
 }
 
 /** The keys that `is_strict` refuses: those at the top or in a process that process-compose does not have. */
-function* unknownKeys({ path: file, yaml }: Layer): Generator<Remark> {
+function* unknownKeys({ path: file, yaml }: Layer): Generator<Diagnostic> {
   const top = isMapping(yaml.value) ? yaml.value : {}
   const entries = Object.entries(isMapping(top.processes) ? top.processes : {})
   const parts = [{ path: [], part: top }, ...entries.map(([name, part]) => ({ path: ["processes", name], part }))]
@@ -167,12 +170,12 @@ export const readProject = Effect.fnUntraced(function* (
   const written = new Map(Object.entries(file.processes ?? {}))
   if (written.size > maxProcesses) return yield* refuse(source.path, [{ message: tooManyProcesses(written.size) }])
 
-  const placeOf: Project["placeOf"] = (path) => {
+  const locationOf: Project["locationOf"] = (path) => {
     const [top, name, ...rest] = path
     const paths = top === "processes" && name ? lineageOf(written, name).map((each) => [top, each, ...rest]) : [path]
     // Of the files that say most of the path, the last; and a process's own keys before those that it inherits.
     const [best] = paths
-      .flatMap((at) => layers.toReversed().map((layer) => ({ at, layer, depth: reach(layer.yaml.value, at) })))
+      .flatMap((at) => layers.toReversed().map((layer) => ({ at, layer, depth: depthIn(layer.yaml.value, at) })))
       .toSorted((a, b) => b.depth - a.depth)
     return { file: best?.layer.path, line: best?.layer.yaml.lineOf(best.at) }
   }
@@ -181,7 +184,7 @@ export const readProject = Effect.fnUntraced(function* (
   for (const [name, { extends: base }] of written) {
     const lineage = lineageOf(written, name)
     const path = ["processes", name, "extends"]
-    const fault = (message: string) => problems.push({ ...placeOf(path), message: `${path.join(".")}: ${message}` })
+    const fault = (message: string) => problems.push({ ...locationOf(path), message: `${path.join(".")}: ${message}` })
     if (base === undefined) continue
     if (!written.has(base)) fault(`there is no process "${base}"${didYouMean(base, [...written.keys()])}`)
     else if (lineage.at(-1) === name) fault(`the processes extend each other in a cycle: ${lineage.join(" -> ")}`)
@@ -192,11 +195,11 @@ export const readProject = Effect.fnUntraced(function* (
   const inherited = (name: string): Process => {
     const own = written.get(name) ?? {}
     if (own.extends === undefined) return own
-    const kept = (path: Path) => warn(source, { ...placeOf(path), message: keptMessage(path) })
+    const kept = (path: Path) => warn(source, { ...locationOf(path), message: keptMessage(path) })
     const entry = resolved.get(name) ?? merge(inherited(own.extends), own, ["processes", name], kept)
     resolved.set(name, entry)
     return entry
   }
   const processes = new Map([...written.keys()].map((name) => [name, inherited(name)]))
-  return { file, processes, placeOf } satisfies Project
+  return { file, processes, locationOf } satisfies Project
 })

@@ -18,7 +18,10 @@ export interface Context {
   readonly warn: (keys: ReadonlyArray<string>, message: string) => void
 }
 
-/** Runs a launcher and then stays: a daemon counts as running until it is stopped, and must not be swept before. */
+/**
+ * Runs a daemon's launcher and then sleeps. A daemon counts as running until it is stopped, and its launcher's exit
+ * must not get the process tree cleaned up.
+ */
 const asDaemon = (argv: Argv): Argv => ["/bin/sh", "-c", '"$@" && exec sleep 2147483647', "sh", ...argv]
 
 /** Runs a program, and exits with 0 for these codes. The trap leaves it to the program whether Ctrl-C ends it. */

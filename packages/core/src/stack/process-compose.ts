@@ -10,7 +10,7 @@ import { type Project, readProject } from "./process-compose-merge.ts"
 import { type Context, settingsOf } from "./process-compose-spec.ts"
 import { renderedParts } from "./process-compose-template.ts"
 import { timetableOf, watchPatterns } from "./process-compose-triggers.ts"
-import { type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
+import { type ParsedStack, refuse, type Diagnostic, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
 
 type Path = ReadonlyArray<string>
@@ -76,7 +76,7 @@ const dependenciesOf = (
   project: Project,
   replicas: ReadonlyMap<string, Replica>,
   waiter: Replica,
-  remark: (keys: Path, message: string) => void,
+  diagnostic: (keys: Path, message: string) => void,
 ): Record<string, Need> => {
   const written = waiter.entry.depends_on ?? {}
   const entries = Object.entries(written).flatMap(([name, given]) => {
@@ -86,7 +86,7 @@ const dependenciesOf = (
       if (each !== name && Object.hasOwn(written, each)) return []
       const on = replicas.get(each)
       const why = on && !waiter.disabled ? whyNotAwaited(on) : undefined
-      if (why !== undefined) remark(["depends_on"], `${each} ${why}, so it is not waited for`)
+      if (why !== undefined) diagnostic(["depends_on"], `${each} ${why}, so it is not waited for`)
       return why === undefined ? [[each, needs[condition]] as const] : []
     })
   })
@@ -160,16 +160,16 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
   const budget = makeBudget()
   const dotenv = yield* readEnvFile(source, { syntax })
   const project = withoutBases(yield* readProject(source, yaml, { ...source.env, ...dotenv }, budget))
-  const { file, placeOf } = project
-  const remarkAt = (path: Path, message: string): Remark => ({
-    ...placeOf(path),
+  const { file, locationOf } = project
+  const diagnosticAt = (path: Path, message: string): Diagnostic => ({
+    ...locationOf(path),
     message: `${path.join(".")}: ${message}`,
   })
 
   const count = [...project.processes.values()].reduce((sum, { replicas }) => sum + (replicas || 1), 0)
   if (count > maxProcesses) return yield* refuse(source.path, [{ message: tooManyProcesses(count) }])
-  const problems = Array.from(refusalsOf(project), ([path, message]) => remarkAt(path, message))
-  for (const [path, message] of ignoredOf(project)) warn(source, remarkAt(path, message))
+  const problems = Array.from(refusalsOf(project), ([path, message]) => diagnosticAt(path, message))
+  for (const [path, message] of ignoredOf(project)) warn(source, diagnosticAt(path, message))
 
   // In `${NAME}` the env file wins over the caller's environment, but in a process's own environment it loses.
   const defaults = Object.fromEntries(Object.entries(dotenv).filter(([name]) => source.env[name] === undefined))
@@ -179,19 +179,21 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
   for (const replica of replicas) {
     if (problems.length > 0) break
     const { name, of, number, entry } = replica
-    const note: Context["warn"] = (at, message) => warn(source, remarkAt(["processes", of, ...at], message))
+    const note: Context["warn"] = (at, message) => warn(source, diagnosticAt(["processes", of, ...at], message))
     const vars = { ...file.vars, ...entry.vars, PC_REPLICA_NUM: number }
     const render: Context["render"] = (text, ...at) => {
       if (!text.includes("{{")) return text
       // Replicas differ only in their number, so the first one's warnings stand for all.
-      const parts = renderedParts(text, vars, (message) => number === 0 && note(at, message))
-      return budget.join(parts, (message) => problems.push(remarkAt(["processes", of, ...at], message)))
+      const parts = renderedParts(text, vars, (message) => {
+        if (number === 0) note(at, message)
+      })
+      return budget.join(parts, (message) => problems.push(diagnosticAt(["processes", of, ...at], message)))
     }
     const settings = settingsOf({ source, file, number, render, warn: note }, entry)
 
     let fromFile: Env = {}
     if (entry.env_file) {
-      const { file: path = source.path, line } = placeOf(["processes", of, "env_file"])
+      const { file: path = source.path, line } = locationOf(["processes", of, "env_file"])
       const envFile = resolve(settings.cwd, render(entry.env_file, "env_file"))
       fromFile = yield* readEnvFile({ ...source, path }, { name: envFile, line, syntax, earlier: defaults })
     }
@@ -223,9 +225,9 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
     locate: ([name = "", ...rest]) => {
       const inFile = rest.map((key, index) => (index === 0 && keys.get(key)) || key)
       const path = ["processes", byName.get(name)?.of ?? name, ...inFile]
-      return { ...placeOf(path), label: path.join(".") }
+      return { ...locationOf(path), label: path.join(".") }
     },
     startsLater: ({ dependsOn = {}, autostart, schedule }) =>
       Object.keys(dependsOn).length > 0 || !autostart || schedule !== undefined,
-  } satisfies Reading
+  } satisfies ParsedStack
 })

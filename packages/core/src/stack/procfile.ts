@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { ProcessSpec } from "../supervisor/spec.ts"
 import { readEnvFile } from "./env-file.ts"
-import { inShell, programOf, type Reading, refuse, type Remark, type Source } from "./source.ts"
+import { inShell, programOf, type ParsedStack, refuse, type Diagnostic, type Source } from "./source.ts"
 
 const firstPort = 5000
 const portStep = 100
@@ -12,7 +12,9 @@ const grace = 5000
 export const readProcfile = Effect.fnUntraced(function* (source: Source) {
   const env = yield* readEnvFile(source, {})
   const base = env.PORT || source.env.PORT || String(firstPort)
-  const problems: Array<Remark> = /^\d{1,5}$/.test(base) ? [] : [{ message: `PORT is "${base}", which is not a port` }]
+  const problems: Array<Diagnostic> = /^\d{1,5}$/.test(base)
+    ? []
+    : [{ message: `PORT is "${base}", which is not a port` }]
   const lines = new Map<string, number>()
   const processes: Array<ProcessSpec> = []
   for (const [index, row] of source.text.split("\n").entries()) {
@@ -38,5 +40,5 @@ export const readProcfile = Effect.fnUntraced(function* (source: Source) {
     }
   }
   if (problems.length > 0) return yield* refuse(source.path, problems)
-  return { processes, env, locate: ([name = ""]) => ({ line: lines.get(name), label: name }) } satisfies Reading
+  return { processes, env, locate: ([name = ""]) => ({ line: lines.get(name), label: name }) } satisfies ParsedStack
 })

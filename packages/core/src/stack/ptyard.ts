@@ -9,7 +9,7 @@ import { decodeYaml, type Dialect, locator } from "./decode.ts"
 import { expand, readEnvFile, references } from "./env-file.ts"
 import { type Budget, makeBudget } from "./limits.ts"
 import { File, type Process } from "./ptyard-schema.ts"
-import { programOf, type Reading, refuse, type Remark, type Source, warn } from "./source.ts"
+import { programOf, type ParsedStack, refuse, type Diagnostic, type Source, warn } from "./source.ts"
 import type { Yaml } from "./yaml.ts"
 
 type Entry = typeof Process.Type
@@ -18,24 +18,24 @@ const dialect: Dialect = { processes: "processes", otherKeys: "error" }
 
 const isList = (value: unknown): value is ReadonlyArray<unknown> => Array.isArray(value)
 
-/** Says something of a key. */
-type RemarkAt = (path: ReadonlyArray<string>, message: string) => Remark
+/** Makes a diagnostic for the key at `path`. */
+type DiagnosticAt = (path: ReadonlyArray<string>, message: string) => Diagnostic
 
 /** What the processes of one file are read with. */
 interface Context {
   readonly source: Source
-  readonly problems: Array<Remark>
+  readonly problems: Array<Diagnostic>
   readonly budget: Budget
 }
 
 /** Fills in variables from `env`, to which `set` adds. */
-const makeScope = ({ source, problems, budget }: Context, start: Env, remark: RemarkAt) => {
+const makeScope = ({ source, problems, budget }: Context, start: Env, diagnostic: DiagnosticAt) => {
   const env = { ...start }
   const filled = (text: string, ...path: ReadonlyArray<string>) =>
     expand(text, references.ptyard, {
       scopes: [env, source.env],
-      warn: (message) => warn(source, remark(path, message)),
-      refuse: (message) => problems.push(remark(path, message)),
+      warn: (message) => warn(source, diagnostic(path, message)),
+      refuse: (message) => problems.push(diagnostic(path, message)),
       budget,
     })
   const set = (variables: Entry["env"] = {}) => {
@@ -68,7 +68,7 @@ const specOf = (
   shared: Env,
   instance: Instance,
   all: ReadonlyArray<Instance>,
-  remark: RemarkAt,
+  diagnostic: DiagnosticAt,
 ): ProcessSpec => {
   const { name, written, entry, replica } = instance
   const {
@@ -84,8 +84,10 @@ const specOf = (
     replicas: _,
     ...rest
   } = entry
-  const { env, filled, set } = makeScope(context, shared, remark)
-  const complain = (path: ReadonlyArray<string>, message: string) => void context.problems.push(remark(path, message))
+  const { env, filled, set } = makeScope(context, shared, diagnostic)
+  const complain = (path: ReadonlyArray<string>, message: string) => {
+    context.problems.push(diagnostic(path, message))
+  }
 
   const numberOf = (given: string, path: ReadonlyArray<string>, more = 0) => {
     const text = filled(given, ...path)
@@ -158,14 +160,14 @@ export const readPtyard = Effect.fnUntraced(function* (source: Source, yaml: Yam
   })
   if (instances.length > maxProcesses)
     return yield* refuse(source.path, [{ message: tooManyProcesses(instances.length) }])
-  const locate: Reading["locate"] = ([name = "", ...path]) =>
+  const locate: ParsedStack["locate"] = ([name = "", ...path]) =>
     locator(yaml, dialect)([instances.find((each) => each.name === name)?.written ?? name, ...path])
   const processes = instances.map((instance) =>
     specOf(context, env, instance, instances, (path, message) => {
-      const { label, ...place } = locate([instance.name, ...path])
-      return { ...place, message: `${label}: ${message}` }
+      const { label, ...location } = locate([instance.name, ...path])
+      return { ...location, message: `${label}: ${message}` }
     }),
   )
   if (context.problems.length > 0) return yield* refuse(source.path, context.problems)
-  return { name: file.name, processes, env, locate } satisfies Reading
+  return { name: file.name, processes, env, locate } satisfies ParsedStack
 })

@@ -1,4 +1,4 @@
-// A stack's files as text, and what is said about them.
+// A stack's files as text, and the errors and warnings about them.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { readFileSync, statSync } from "node:fs"
@@ -20,8 +20,8 @@ export class StackFileError extends Schema.TaggedError<StackFileError>()("StackF
   message: Schema.String,
 }) {}
 
-/** Something to say about a file, or about one of its lines. */
-export interface Remark {
+/** An error or a warning about a file, or about one of its lines. */
+export interface Diagnostic {
   /** Where a stack has several files: the one that is meant. */
   readonly file?: string | undefined
   readonly line?: number | undefined
@@ -37,25 +37,25 @@ export interface Source {
   readonly env: Readonly<Record<string, string | undefined>>
   /** The files that were named after it, as absolute paths. Each is laid over those before. */
   readonly overrides: ReadonlyArray<string>
-  /** Gathers what is worth saying but does not stop the stack. */
+  /** Collects the warnings, which do not stop the stack from running. */
   readonly warnings: Array<string>
 }
 
-/** What the reader of one format makes of a file. */
-export interface Reading {
+/** A stack file as the reader of its format has parsed it. */
+export interface ParsedStack {
   readonly name?: string | undefined
   readonly processes: ReadonlyArray<ProcessSpec>
-  /** The variables that all of them share. */
+  /** The variables that all the processes share. */
   readonly env?: Env | undefined
   /** For a package.json: those of the names asked for that are its scripts. */
   readonly scripts?: ReadonlyArray<string>
   /** Where a place in `processes` (a name, then a spec's keys) is in the file, and what the file calls it. */
-  readonly locate: (path: ReadonlyArray<string>) => Omit<Remark, "message"> & { readonly label: string }
+  readonly locate: (path: ReadonlyArray<string>) => Omit<Diagnostic, "message"> & { readonly label: string }
   /** Whether a process starts late enough for another to make its folder. Without this, the folder must exist. */
   readonly startsLater?: (spec: ProcessSpec) => boolean
 }
 
-const lineFor = (main: string, { file: path = main, line, message }: Remark): string => {
+const lineFor = (main: string, { file: path = main, line, message }: Diagnostic): string => {
   // The daemon's folder is the root, which is not its caller's.
   const here = currentFolder() ?? "/"
   const near = here === "/" ? "" : relative(here, path)
@@ -63,7 +63,7 @@ const lineFor = (main: string, { file: path = main, line, message }: Remark): st
 }
 
 /** The error for these problems in the file at `path`. */
-export const refuse = (path: string, problems: ReadonlyArray<Remark>): StackFileError => {
+export const refuse = (path: string, problems: ReadonlyArray<Diagnostic>): StackFileError => {
   const sorted = problems.toSorted((a, b) => (a.line ?? 0) - (b.line ?? 0))
   // The replicas of a process all have its faults.
   const all = [...new Set(sorted.map((problem) => lineFor(path, problem)))]
@@ -73,8 +73,8 @@ export const refuse = (path: string, problems: ReadonlyArray<Remark>): StackFile
 }
 
 /** Notes a warning about the source, or about another file that it uses. */
-export const warn = (source: Source, remark: Remark, path = source.path): void => {
-  source.warnings.push(lineFor(path, remark))
+export const warn = (source: Source, diagnostic: Diagnostic, path = source.path): void => {
+  source.warnings.push(lineFor(path, diagnostic))
 }
 
 const causes: Readonly<Record<string, string>> = {

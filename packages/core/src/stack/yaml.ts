@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml"
-import { type Remark, refuse, type Source, type StackFileError } from "./source.ts"
+import { type Diagnostic, refuse, type Source, type StackFileError } from "./source.ts"
 import { resolveAliases } from "./yaml-aliases.ts"
 
 /** A YAML file's content, and where its parts are. */
@@ -11,8 +11,8 @@ export interface Yaml {
 }
 
 /**
- * The node that marks `key` in a collection, and the one that it holds. A list has its items' text as keys too, and
- * the NAME of a NAME=value.
+ * The key node and the value node for `key` in a collection. In a list, `key` may be an index, an item's text, or the
+ * NAME of an item NAME=value.
  */
 const childOf = (parent: unknown, key: PropertyKey, seen = new Set()): readonly [unknown, unknown] | undefined => {
   if (isSeq(parent)) {
@@ -35,23 +35,27 @@ const childOf = (parent: unknown, key: PropertyKey, seen = new Set()): readonly 
 const [punctuation, masks] = ["{}[],:#", "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4\ufdd5\ufdd6"]
 const masked = (text: string) =>
   text.replace(/\$\{(?:[^{}\n]|\$\{[^{}\n]*\})*\}/g, (reference) =>
-    reference.replace(/[{}[\],:#]/g, (mark) => masks.charAt(punctuation.indexOf(mark))),
+    reference.replace(/[{}[\],:#]/g, (character) => masks.charAt(punctuation.indexOf(character))),
   )
 const unmasked = (text: string) => text.replace(/[\ufdd0-\ufdd6]/g, (mask) => punctuation.charAt(masks.indexOf(mask)))
 
 /** Keeps each scalar as it was written, and finds what the parser would miss or be slow at. */
-const inspect = (document: Document, lineAt: (node: unknown) => number | undefined): ReadonlyArray<Remark> => {
-  const problems: Array<Remark> = []
+const inspect = (document: Document, lineAt: (node: unknown) => number | undefined): ReadonlyArray<Diagnostic> => {
+  const problems: Array<Diagnostic> = []
   visit(document, {
     Value: (_, node) => {
       // To YAML, the ! of `! grep x` is a tag, and the rest is the command.
       if (node.tag === "!")
-        problems.push({ line: lineAt(node), message: `invalid YAML: ${plainer.TAG_RESOLVE_FAILED}` })
+        problems.push({ line: lineAt(node), message: `invalid YAML: ${plainMessages.TAG_RESOLVE_FAILED}` })
       if (isScalar(node)) {
         // As a number, 1.10 would lose its zero.
         const typed = typeof node.value === "number" || typeof node.value === "boolean"
         if (typed && String(node.value) !== node.source) node.value = node.source
-        if (typeof node.value === "string") node.value = node.source = unmasked(node.value)
+        if (typeof node.value === "string") {
+          const text = unmasked(node.value)
+          node.source = text
+          node.value = text
+        }
       }
       if (!isMap(node)) return
       const seen = new Map<string | undefined, number | undefined>()
@@ -67,7 +71,7 @@ const inspect = (document: Document, lineAt: (node: unknown) => number | undefin
   return problems
 }
 
-const plainer: Readonly<Record<string, string>> = {
+const plainMessages: Readonly<Record<string, string>> = {
   BLOCK_AS_IMPLICIT_KEY: 'check the indentation here, and quote text that has ": " in it',
   MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a space after the colon',
   MULTIPLE_DOCS: "the file holds one document, and a second starts here",
@@ -77,7 +81,7 @@ const plainer: Readonly<Record<string, string>> = {
 }
 
 /** Causes that the line itself shows better than the parser does. The first two come with text copied from a page. */
-const signs = [
+const lineHints = [
   [/\u00a0/, "this line has a no-break space; type an ordinary one"],
   [/```/, "remove the Markdown fence"],
   [/: +[[{][^"']*\$\{/, "between { } or [ ], quote text that has ${NAME} in it"],
@@ -108,7 +112,7 @@ export const parseYaml = (source: Source, options: YamlOptions = {}): Effect.Eff
     if (error) {
       const { line } = lineCounter.linePos(error.pos[0])
       const row = text.split("\n")[line - 1] ?? ""
-      const cause = signs.find(([sign]) => sign.test(row))?.[1] ?? plainer[error.code] ?? error.message
+      const cause = lineHints.find(([pattern]) => pattern.test(row))?.[1] ?? plainMessages[error.code] ?? error.message
       return Effect.fail(refuse(source.path, [{ line, message: `invalid YAML: ${cause}` }]))
     }
     const lineAt = (node: unknown) => (isNode(node) && node.range ? lineCounter.linePos(node.range[0]).line : undefined)
