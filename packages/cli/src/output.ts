@@ -38,7 +38,9 @@ export const toJson = (value: unknown): string =>
 export const printJson = (value: unknown): Effect.Effect<void, Finished> => print(toJson(value))
 
 /** Prints a line to stderr. Whatever `message` quotes stays text. */
-export const warn = (message: string): void => void process.stderr.write(`ptyard: ${printable(message)}\n`)
+export const warn = (message: string): void => {
+  process.stderr.write(`ptyard: ${printable(message)}\n`)
+}
 
 export const usesColor = (stream: NodeJS.WriteStream = process.stdout): boolean =>
   stream.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== "dumb"

@@ -6,14 +6,18 @@ import { usesColor, warn } from "./output.ts"
 export const presenter: CliOutput.Presenter = {
   present: (event) =>
     Effect.sync(() => {
-      if (event._tag === "Version") return void process.stdout.write(`${event.version}\n`)
+      if (event._tag === "Version") {
+        process.stdout.write(`${event.version}\n`)
+        return
+      }
       if (event._tag === "Help") {
         const stream = event.reason === "Requested" ? process.stdout : process.stderr
         // A toggle's optional value is only there to steer the parser.
         const flags = event.helpDoc.flags.map((flag) => ({ ...flag, type: flag.type.replace("[=boolean]", "boolean") }))
-        return void stream.write(
+        stream.write(
           `${CliOutput.defaultFormatter({ colors: usesColor(stream) }).formatHelpDoc({ ...event.helpDoc, flags })}\n`,
         )
+        return
       }
       for (const { message } of event.errors)
         warn(message.replace(/\.?\s*\n\s*(?=Did you mean)/, ". ").replace(/\s*\n\s*/g, " "))

@@ -73,7 +73,11 @@ export const playFile = Effect.fnUntraced(function* (file: string, options: Reco
     onError: cannot("read", name),
   }).pipe(
     Recording.read,
-    Stream.tap((entry) => Effect.sync(() => entry._tag === "Header" && (header = entry))),
+    Stream.tap((entry) =>
+      Effect.sync(() => {
+        if (entry._tag === "Header") header = entry
+      }),
+    ),
     Stream.mapError((error) =>
       error._tag === "InvalidRecording" ? new Finished({ exitCode: 1, message: `${name}: ${error.message}` }) : error,
     ),

@@ -20,11 +20,10 @@ export const untilSignalled = <A, E, R>(command: Effect.Effect<A, E, R>): Effect
   Effect.suspend(() => {
     const signalled = Deferred.makeUnsafe<never, Finished>()
     for (const signal of signals) {
-      process.on(signal, () =>
-        taker
-          ? taker(signal)
-          : Deferred.doneUnsafe(signalled, Effect.fail(new Finished({ exitCode: exitCodeOf(signal) }))),
-      )
+      process.on(signal, () => {
+        if (taker) taker(signal)
+        else Deferred.doneUnsafe(signalled, Effect.fail(new Finished({ exitCode: exitCodeOf(signal) })))
+      })
     }
     return Effect.raceFirst(command, Deferred.await(signalled))
   })
@@ -32,9 +31,14 @@ export const untilSignalled = <A, E, R>(command: Effect.Effect<A, E, R>): Effect
 /** While the scope is open, the signals that would end the command come to this queue instead. */
 export const takeSignals: Effect.Effect<Queue.Dequeue<EndingSignal>, never, Scope> = Effect.acquireRelease(
   Effect.tap(Queue.unbounded<EndingSignal>(), (queue) =>
-    Effect.sync(() => (taker = (signal) => Queue.offerUnsafe(queue, signal))),
+    Effect.sync(() => {
+      taker = (signal) => Queue.offerUnsafe(queue, signal)
+    }),
   ),
-  () => Effect.sync(() => (taker = undefined)),
+  () =>
+    Effect.sync(() => {
+      taker = undefined
+    }),
 )
 
 const terminals = [0, 1, 2].filter(isatty)

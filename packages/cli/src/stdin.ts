@@ -10,7 +10,8 @@ export const readStdin = Effect.tryPromise({
     const parts: Array<Buffer> = []
     let bytes = 0
     for await (const part of process.stdin) {
-      if ((bytes += part.length) > maxBytes) throw new Error("it is longer than 64 MiB")
+      bytes += part.length
+      if (bytes > maxBytes) throw new Error("it is longer than 64 MiB")
       parts.push(part)
     }
     const data = Buffer.concat(parts)

@@ -64,7 +64,9 @@ export const capture = Command.make(
       yield* noHost("capture")
       const signals = yield* takeSignals
       let cancelledWith = 130
-      const cancel = Effect.map(Queue.take(signals), (signal) => (cancelledWith = exitCodeOf(signal)))
+      const cancel = Effect.map(Queue.take(signals), (signal) => {
+        cancelledWith = exitCodeOf(signal)
+      })
       const options = { ...given, command, args, cancel }
       const [frame] = stream
         ? yield* Capture.stream(options).pipe(Stream.tap(printJson), Stream.takeRight(1), Stream.runCollect)

@@ -32,7 +32,10 @@ export const grep = Command.make(
     const hits = Stream.fromIterable(infos).pipe(
       Stream.flatMap((info) => mergeLogs([info], { containing })),
       linesMatching(regex),
-      Stream.map((line) => ((found ||= line.kind === "output"), line)),
+      Stream.map((line) => {
+        if (line.kind === "output") found = true
+        return line
+      }),
     )
     yield* failingUnlessWhole(isWhole, printLines(hits, { prefixes: infos, timestamps, json }))
     if (!found) return yield* new Finished({ exitCode: 1 })

@@ -39,7 +39,11 @@ const laterSessions = (known: ReadonlyArray<Info>, names: ReadonlyArray<string>)
         ),
         Stream.flattenIterable,
         Stream.filter((info) => names.length === 0 || names.some((name) => isMeantBy(info, name))),
-        Stream.filter(({ id }) => !seen.has(id) && Boolean(seen.add(id))),
+        Stream.filter(({ id }) => {
+          if (seen.has(id)) return false
+          seen.add(id)
+          return true
+        }),
         Stream.flatMap((info) => mergeLogs([info], { follow: true }), { concurrency: "unbounded" }),
       )
     }),

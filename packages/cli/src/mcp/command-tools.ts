@@ -56,7 +56,11 @@ export const commandHandlers = commandTools.toLayer({
     const updates = prompt === undefined ? Agent.readOn(id, options) : Agent.ask(id, prompt, options)
     let reply = ""
     yield* longCall(
-      Stream.runForEach(updates, (update) => Effect.sync(() => (reply = update.reply))),
+      Stream.runForEach(updates, (update) =>
+        Effect.sync(() => {
+          reply = update.reply
+        }),
+      ),
       Effect.sync(() => lastPart(reply, 200)),
     )
     const rest = reply.slice(skip)

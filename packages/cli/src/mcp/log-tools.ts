@@ -57,14 +57,20 @@ const textOf = (lines: ReadonlyArray<PlacedLine>) => lines.map(({ text }) => tex
 const pageFrom = Effect.fnUntraced(function* <E>(log: Stream.Stream<PlacedLine, E>, skip: number) {
   let taken = 0
   const lines = yield* Stream.runCollect(
-    Stream.takeUntil(log, ({ text }) => (taken += text.length) > skip + maxCharacters),
+    Stream.takeUntil(log, ({ text }) => {
+      taken += text.length
+      return taken > skip + maxCharacters
+    }),
   )
   const rest = textOf(lines).slice(skip)
   return fit(rest.length, (length) => {
     if (length === rest.length) return { text: rest, truncated: false, next: null }
     const text = firstPart(rest, rest.slice(0, length).lastIndexOf("\n") + 1 || length)
     let left = skip + text.length
-    const line = lines.find((each) => (left -= each.text.length) < 0)
+    const line = lines.find((each) => {
+      left -= each.text.length
+      return left < 0
+    })
     return { text, truncated: true, next: { from: line?.from ?? 0, skip: left + (line?.text.length ?? 0) } }
   })
 })
@@ -84,7 +90,8 @@ export const logHandlers = logTools.toLayer({
   search_logs: Effect.fnUntraced(function* ({ session: only, ...options }) {
     const pattern = yield* searchPattern(options)
     const sessions = yield* Sessions
-    const [hits, incomplete] = [new Array<typeof Hit.Type>(), new Set<string>()]
+    const hits: Array<typeof Hit.Type> = []
+    const incomplete = new Set<string>()
     let total = 0
     const searchAll = Effect.forEach(
       (yield* sessionsEverNamed(only === undefined ? [] : [only])).infos,
@@ -96,9 +103,13 @@ export const logHandlers = logTools.toLayer({
           linesMatching(pattern),
           Stream.runForEach(({ kind, from, text }) =>
             Effect.sync(() => {
-              if (kind === "gap") return void incomplete.add(name)
+              if (kind === "gap") {
+                incomplete.add(name)
+                return
+              }
               total++
-              if (hits.push({ session: name, from, text: head(text, 500) }) > maxHits) hits.shift()
+              hits.push({ session: name, from, text: head(text, 500) })
+              if (hits.length > maxHits) hits.shift()
             }),
           ),
         )

@@ -13,7 +13,9 @@ const inputClosed = Effect.callback<void>((resume) => {
   const closed = () => resume(Effect.void)
   if (process.stdin.readableEnded) return closed()
   process.stdin.once("end", closed).setMaxListeners(0)
-  return Effect.sync(() => void process.stdin.off("end", closed))
+  return Effect.sync(() => {
+    process.stdin.off("end", closed)
+  })
 }).pipe(
   Effect.andThen(Effect.sleep(closingGrace)),
   Effect.andThen(Effect.fail(new ToolFailure({ message: "the server's input was closed" }))),

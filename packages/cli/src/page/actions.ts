@@ -65,7 +65,9 @@ export const makeActions = (events: ActionEvents) => {
     }
   }
 
-  onPress("new", () => void perform("", "new", async () => events.onCreated(await call("POST", "pty"))))
+  onPress("new", () => {
+    perform("", "new", async () => events.onCreated(await call("POST", "pty")))
+  })
   for (const [verb, { label, request }] of Object.entries(endings)) {
     onPress(verb, () => {
       const target = info
@@ -79,13 +81,14 @@ export const makeActions = (events: ActionEvents) => {
         if (question) await assertSameRun(target)
         await request(target.id)
       }
-      if (isWanted) void perform(target.id, verb, act)
+      if (isWanted) perform(target.id, verb, act)
       events.onDone()
     })
   }
 
   return (selected: Info | undefined, connected: boolean): void => {
-    ;[info, isConnected] = [selected, connected]
+    info = selected
+    isConnected = connected
     render()
   }
 }

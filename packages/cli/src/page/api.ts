@@ -47,10 +47,15 @@ export const openSocket = (path: string, query: Record<string, string>, events: 
     timer = setTimeout(() => end("the server does not answer"), silenceMs)
   }
   heard()
-  socket.onmessage = ({ data }) => (heard(), events.onMessage(data))
+  socket.onmessage = ({ data }) => {
+    heard()
+    events.onMessage(data)
+  }
   socket.onclose = ({ code, reason }) => end(code === 1000 ? "" : reason || unreachable)
   return {
-    send: (data: string | Uint8Array<ArrayBuffer>) => void (socket.readyState === socket.OPEN && socket.send(data)),
+    send: (data: string | Uint8Array<ArrayBuffer>) => {
+      if (socket.readyState === socket.OPEN) socket.send(data)
+    },
     close,
     end,
   }

@@ -57,7 +57,8 @@ export const openLink = (id: string, events: LinkEvents) => {
 
   const onEnd = (why: string) => {
     const isInDoubt = early.splice(0).length > 0 || sent > typed
-    sent = typed = 0
+    sent = 0
+    typed = 0
     watchInput()
     state = why === "" ? "over" : "lost"
     if (why === "") return events.onOver()
@@ -73,15 +74,13 @@ export const openLink = (id: string, events: LinkEvents) => {
       if (typeof data !== "string") return hear(JSON.parse(new TextDecoder().decode(data.slice(1))))
       received++
       events.onOutput(data, () => {
+        drawn++
         // Small frames are acknowledged together.
-        if ((++drawn === received || data.length > 1000) && socket === own) tell({ drawn })
+        if ((drawn === received || data.length > 1000) && socket === own) tell({ drawn })
       })
     }
-    const own = (socket = openSocket(
-      `pty/${id}/connect`,
-      { client, cols: `${cols}`, rows: `${rows}` },
-      { onMessage, onEnd },
-    ))
+    const own = openSocket(`pty/${id}/connect`, { client, cols: `${cols}`, rows: `${rows}` }, { onMessage, onEnd })
+    socket = own
   }
   connect()
 

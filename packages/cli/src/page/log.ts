@@ -28,7 +28,8 @@ const marked = (text: string, query: string): Array<Node | string> => {
 /** Shows the last lines that have `find`, above those in `below`. `target` is the line to bring into sight. */
 const show = async (id: string, find: string, before?: number, below: ReadonlyArray<Element> = [], target?: number) => {
   abort.abort()
-  const { signal } = (abort = new AbortController())
+  abort = new AbortController()
+  const { signal } = abort
   showText("found", "Reading…")
   const query = new URLSearchParams({ find, ...(before !== undefined && { before: `${before}` }) })
   try {
@@ -36,7 +37,11 @@ const show = async (id: string, find: string, before?: number, below: ReadonlyAr
     const rows = lines.map(({ number, text }) => {
       const row = make(find === "" ? "div" : "button", number === target ? "line target" : "line")
       row.append(...marked(text, field.value))
-      if (find !== "") row.onclick = () => void show(id, "", number + linesAfter, [], number)
+      if (find !== "") {
+        row.onclick = () => {
+          show(id, "", number + linesAfter, [], number)
+        }
+      }
       return row
     })
     list.replaceChildren(...rows, ...below)
@@ -47,8 +52,11 @@ const show = async (id: string, find: string, before?: number, below: ReadonlyAr
       what || (target === undefined ? `${count} ${count === 1 ? "line" : "lines"}.` : `Around line ${target}.`),
     )
     element("earlier").hidden = earlier === 0
-    element("earlier").onclick = () => void show(id, find, lines[0]?.number, [...list.children])
-    ;(rows.find((row) => row.matches(".target")) ?? rows.at(-1))?.scrollIntoView({ block: "center" })
+    element("earlier").onclick = () => {
+      show(id, find, lines[0]?.number, [...list.children])
+    }
+    const rowToReveal = rows.find((row) => row.matches(".target")) ?? rows.at(-1)
+    rowToReveal?.scrollIntoView({ block: "center" })
   } catch (error) {
     if (!signal.aborted) showText("found", `The log cannot be read: ${(error as Error).message}`)
   }
@@ -59,9 +67,9 @@ export const openLog = (id: string): void => {
   list.replaceChildren()
   element("search").onsubmit = (event) => {
     event.preventDefault()
-    void show(id, field.value)
+    show(id, field.value)
   }
   element("close-log").onclick = () => dialog.close()
   dialog.showModal()
-  void show(id, "")
+  show(id, "")
 }

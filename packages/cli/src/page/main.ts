@@ -126,7 +126,8 @@ const leaveTerminal = () => {
   targets.find((target) => target?.offsetParent)?.focus()
 }
 
-element("open-log").onclick = element("older").onclick = showLog
+element("open-log").onclick = showLog
+element("older").onclick = showLog
 element("back").onclick = () => {
   history.pushState(null, "", location.pathname)
   render()

@@ -10,8 +10,12 @@ const permission = () => globalThis.Notification?.permission
 export const makeNotifier = (onChoose: (id: string) => void, onRefusal: (why: string) => void) => {
   const newsIn = makeNewsFinder()
   const button = element("notify")
-  const offer = () => void (button.hidden = permission() !== "default")
-  button.onclick = () => void Notification.requestPermission().then(offer)
+  const offer = () => {
+    button.hidden = permission() !== "default"
+  }
+  button.onclick = () => {
+    Notification.requestPermission().then(offer)
+  }
   offer()
 
   return (sessions: ReadonlyArray<Info>, selected: string | undefined): void => {
@@ -23,7 +27,10 @@ export const makeNotifier = (onChoose: (id: string) => void, onRefusal: (why: st
           body: info.attention?.evidence,
           tag: info.id,
         })
-        notification.onclick = () => (focus(), onChoose(info.id))
+        notification.onclick = () => {
+          focus()
+          onChoose(info.id)
+        }
       } catch {
         onRefusal("This browser shows no notifications from a page.")
       }

@@ -31,7 +31,8 @@ export const attach = (parent: HTMLElement, first: Info) => {
 
   const render = () => {
     const isRunning = info.status === "running"
-    terminal.options.disableStdin = terminal.options.reflowCursorLine = !isRunning
+    terminal.options.reflowCursorLine = !isRunning
+    terminal.options.disableStdin = !isRunning
     element("held").hidden = !isHeld
     element<HTMLButtonElement>("resume").disabled = trouble !== ""
     showText("trouble", trouble && `Not connected: ${trouble}. Typing is off.`)
@@ -46,7 +47,8 @@ export const attach = (parent: HTMLElement, first: Info) => {
   }
   const hold = () => holdBecause("some of your keys may not have arrived")
   element("resume").onclick = () => {
-    isHeld = hasTyped = false
+    isHeld = false
+    hasTyped = false
     render()
     terminal.focus()
   }

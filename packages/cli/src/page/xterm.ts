@@ -26,7 +26,13 @@ const isForProgram = (terminal: Terminal, event: KeyboardEvent): boolean => {
 /** A swipe scrolls the history, or turns the wheel for a program that has the whole screen or the mouse. */
 const scrollByTouch = (terminal: Terminal, area: HTMLElement) => {
   let lastY = 0
-  area.addEventListener("touchstart", ({ touches }) => (lastY = touches[0]?.clientY ?? 0), { passive: true })
+  area.addEventListener(
+    "touchstart",
+    ({ touches }) => {
+      lastY = touches[0]?.clientY ?? 0
+    },
+    { passive: true },
+  )
   area.addEventListener(
     "touchmove",
     ({ touches: [touch, second] }) => {

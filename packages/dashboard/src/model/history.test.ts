@@ -25,7 +25,10 @@ it("opens where the live pane was, and holds still while output goes on", () => 
 
 it("scrolls by line, page and wheel, and to both ends", () => {
   const board = opened(numbered, "\x1b[5~")
-  const tops = ["", "k", wheelUp(50, 5), "g", "k", "G"].map((key) => (board.type(key), inSight(board)[0]))
+  const tops = ["", "k", wheelUp(50, 5), "g", "k", "G"].map((key) => {
+    board.type(key)
+    return inSight(board)[0]
+  })
   expect(tops).toEqual([82, 81, 78, 1, 1, 91])
 })
 
@@ -38,7 +41,10 @@ it("goes back to the live view when the wheel reaches the end", () => {
 
 it("searches from the newest match up, and wraps around", () => {
   const board = opened(numbered, "/")
-  const rows = ["ne 5\r", "n", "N", "N"].map((key) => (board.type(key), board.model.mode.cursor + 1))
+  const rows = ["ne 5\r", "n", "N", "N"].map((key) => {
+    board.type(key)
+    return board.model.mode.cursor + 1
+  })
   expect(rows).toEqual([59, 58, 59, 5])
   expect(board.text()).toContain("match 11 of 11")
 })
@@ -94,7 +100,12 @@ it("jumps from command to command, marks those that failed, and copies one's out
   ]
   const board = opened("$ make\r\nmake: no ls\r\n$ ls\r\nmake\r\n$ ", "s", commands)
   expect(board.text()).toMatch(/✗\$ make[^]*✓\$ ls/)
-  expect([..."[[]["].map((key) => (board.type(key), board.model.mode.cursor))).toEqual([2, 0, 2, 0])
+  expect(
+    [..."[[]["].map((key) => {
+      board.type(key)
+      return board.model.mode.cursor
+    }),
+  ).toEqual([2, 0, 2, 0])
   expect(board.text()).toContain("exit 2")
   expect(board.type("Y")).toMatchObject([{ kind: "copy-output", command: commands[0] }])
 })

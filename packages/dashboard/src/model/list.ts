@@ -45,7 +45,11 @@ export const detailsOf = (model: Model, info: Info): Array<string> => {
 
 const groupBy = <Key>(sessions: ReadonlyArray<Info>, first: ReadonlyArray<Key>, keyOf: (info: Info) => Key) => {
   const groups = new Map(first.map((key): [Key, Array<Info>] => [key, []]))
-  for (const info of sessions) if (groups.get(keyOf(info))?.push(info) === undefined) groups.set(keyOf(info), [info])
+  for (const info of sessions) {
+    const group = groups.get(keyOf(info))
+    if (group) group.push(info)
+    else groups.set(keyOf(info), [info])
+  }
   return [...groups]
 }
 

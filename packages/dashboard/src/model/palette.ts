@@ -24,7 +24,10 @@ const rankOf = (text: string, word: string): number => {
   const at = text.indexOf(word)
   if (at >= 0) return at === 0 ? 0 : /\W/.test(text.charAt(at - 1)) ? 1 : 2
   let next = 0
-  for (const letter of word) if ((next = text.indexOf(letter, next) + 1) === 0) return Infinity
+  for (const letter of word) {
+    next = text.indexOf(letter, next) + 1
+    if (next === 0) return Infinity
+  }
   return 6
 }
 

@@ -17,7 +17,12 @@ describe("splits", () => {
   it("nest, and each new pane has the focus and a session that had none", () => {
     const board = after("|_")
     expect(boxes(board)).toEqual(["api 0,0 60x30", "db 60,0 60x15", "web 60,15 60x15"])
-    expect([..."ooo"].map((key) => (board.type(key), board.model.selected))).toEqual(["api", "db", "web"])
+    expect(
+      [..."ooo"].map((key) => {
+        board.type(key)
+        return board.model.selected
+      }),
+    ).toEqual(["api", "db", "web"])
   })
 
   it("show another session in the pane in focus, but none twice", () => {
@@ -83,7 +88,10 @@ describe("splits", () => {
 })
 
 describe("switching", () => {
-  const detachThen = (board, keys) => (board.send({ kind: "detached" }), board.type(keys))
+  const detachThen = (board, keys) => {
+    board.send({ kind: "detached" })
+    return board.type(keys)
+  }
 
   it("lands attached after the detach key, and only selects from the list", () => {
     const board = drive(four)

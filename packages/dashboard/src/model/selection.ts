@@ -44,7 +44,11 @@ export const selectedText = (history: History): string => {
 /** The index of the character that covers a column of the screen, or the row's length past its end. */
 export const indexAt = (line: string, column: number): number => {
   let [index, width] = [0, 0]
-  for (let next; (next = characterAt(line, index)) !== "" && (width += widthOf(next)) <= column;) index += next.length
+  for (let next = characterAt(line, index); next !== ""; next = characterAt(line, index)) {
+    width += widthOf(next)
+    if (width > column) break
+    index += next.length
+  }
   return index
 }
 

@@ -22,7 +22,10 @@ it("has the keys in the list that the settings are checked against", () =>
 describe("the list", () => {
   it("moves by keys in the order shown, and stops at its ends", () => {
     const board = drive([info("db", { stack: "shop" }), info("solo"), info("api", { stack: "shop" })])
-    const visited = ["k", "j", "\x1b[B", "j", "\x1b[A"].map((key) => (board.type(key), board.model.selected))
+    const visited = ["k", "j", "\x1b[B", "j", "\x1b[A"].map((key) => {
+      board.type(key)
+      return board.model.selected
+    })
     expect(visited).toEqual(["solo", "db", "api", "api", "db"])
   })
 
@@ -120,7 +123,12 @@ describe("attention", () => {
   it("is jumped to in turn, through a filter too", () => {
     const board = drive([info("api"), info("db", { attention: prompt }), info("web", { attention: prompt })])
     board.type("fapi\r")
-    expect([..."aaa"].map((key) => (board.type(key), board.model.selected))).toEqual(["db", "web", "db"])
+    expect(
+      [..."aaa"].map((key) => {
+        board.type(key)
+        return board.model.selected
+      }),
+    ).toEqual(["db", "web", "db"])
   })
 
   it("is cleared by a look, and its evidence stays while the look lasts", () => {

@@ -68,7 +68,10 @@ export const makeViews = Effect.fnUntraced(function* (post: Post) {
   return Effect.fnUntraced(function* (views: ReadonlyArray<ViewRequest>) {
     const wanted = new Map(views.map((view) => [JSON.stringify(view), view]))
     // Ending a remote stream may take a round trip, which no key should wait for.
-    for (const [key, fiber] of fibers) if (!wanted.delete(key)) fiber.interruptUnsafe()
+    for (const [key, fiber] of fibers) {
+      if (wanted.has(key)) wanted.delete(key)
+      else fiber.interruptUnsafe()
+    }
     for (const [key, view] of wanted) yield* FiberMap.run(fibers, key, follow(view))
   })
 })

@@ -123,7 +123,9 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   const perform = (command: Command): Effect.Effect<unknown, never, Sessions> => {
     switch (command.kind) {
       case "quit":
-        return Effect.sync(() => (state = "done"))
+        return Effect.sync(() => {
+          state = "done"
+        })
       case "redraw":
         return Effect.sync(tty.forget)
       case "copy":

@@ -8,7 +8,8 @@ const makeMeasure = () => {
   let previous = 0
   return (char: string): number => {
     const before = previous
-    return widthOfCode((previous = char.codePointAt(0) ?? 0), before)
+    previous = char.codePointAt(0) ?? 0
+    return widthOfCode(previous, before)
   }
 }
 

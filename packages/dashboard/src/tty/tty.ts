@@ -49,7 +49,8 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
   const release = (last = "") => {
     held = false
     stdout.write(mirror(mirrored, undefined) + giveBack + last)
-    shown = mirrored = undefined
+    shown = undefined
+    mirrored = undefined
     stdin.off("data", onData).pause()
   }
 

@@ -131,7 +131,10 @@ describe("the pane", () => {
 
 it("uses no colour under NO_COLOR, and still marks the selection", () => {
   const board = drive(sessions, { color: false })
-  const cells = ["", "j", "g", "X"].flatMap((key) => (board.type(key), shown(board).read({ cells: true }).cells.flat()))
+  const cells = ["", "j", "g", "X"].flatMap((key) => {
+    board.type(key)
+    return shown(board).read({ cells: true }).cells.flat()
+  })
   expect(cells.filter((cell) => "fg" in cell || "bg" in cell)).toEqual([])
   expect(cells.find(({ text }) => text === "›")).toMatchObject({ inverse: true })
 })
