@@ -19,13 +19,16 @@ export interface DashboardOptions {
   /** The key that returns from a session to the list, named as for `keys`. Default: `C-\`. */
   readonly detachKey?: string | undefined
   /**
-   * Whether the sessions go on after the dashboard, as a daemon's do. If so, quitting says how many still run.
-   * If not, which is the default, it asks before quitting while any runs.
+   * Whether the sessions go on after the dashboard, as a daemon's do. If so, quitting says how many still run. If not,
+   * which is the default, the dashboard asks before quitting while any session runs.
    */
   readonly sessionsOutlive?: boolean | undefined
-  /** The machine that the sessions run on, if it is another: the title names it, and no local stack file is offered. */
+  /**
+   * The machine that the sessions run on, if that is not this one. The title names it, and no local stack file is
+   * offered.
+   */
   readonly host?: string | undefined
-  /** Its keys, its colours, and how it tells that a session needs you: as `Settings.load()` gives them. */
+  /** The dashboard's keys, colours and notifications, as `Settings.load()` gives them. */
   readonly keys?: DashboardKeys | undefined
   readonly theme?: Theme | undefined
   readonly notify?: Notify | undefined
@@ -55,19 +58,21 @@ const run = Effect.fnUntraced(function* (
   const directKeys = yield* Effect.forEach(Object.entries(options.keys?.direct ?? {}), ([action, name]) =>
     Effect.map(keyNamed(name, "direct"), (key) => [action, key] as const),
   )
-  const [rival] =
+  const [conflictingAction] =
     listBindings(options.keys).find(([action, { keys }]) =>
       [...keys, options.keys?.direct?.[action]].some((name) => name !== undefined && isKey(detachKey, name)),
     ) ?? []
-  if (rival !== undefined)
-    return yield* new InvalidRequest({ message: `the detach key ${detachKey.name} is the key of ${rival} too` })
+  if (conflictingAction !== undefined)
+    return yield* new InvalidRequest({
+      message: `the detach key ${detachKey.name} is the key of ${conflictingAction} too`,
+    })
   if (!hasTerminal()) {
     return yield* new NoTerminal({
       message: "the dashboard needs a terminal; `ptyard ls` lists the sessions without one",
     })
   }
-  // Before the terminal is taken, so that a daemon that never answered is an error and ssh can ask for a password.
-  // Of several hosts, none may keep the others waiting.
+  // The first request is made before the dashboard takes the terminal, so that a daemon that never answers is an error
+  // and ssh can ask for a password. With several hosts it is skipped, since no host may keep the others waiting.
   const [hosts = []] = yield* Stream.runCollect(Stream.take(yield* Hosts, 1))
   if (hosts.length === 0) yield* Sessions.use((sessions) => sessions.list())
   const settings = {
@@ -83,12 +88,12 @@ const run = Effect.fnUntraced(function* (
   }
   const { theme, notify = everyWay, layoutFile: viewerFile, warnings = [] } = options
   const last = yield* loop(settings, { detachKey, directKeys, theme, notify, viewerFile, warnings })
-  const { sessions = [], lost } = last
-  // These came after the key that quit.
+  const { sessions = [], connectionError } = last
+  // The warnings that arrived after the key that quit.
   for (const warning of last.warnings) yield* Console.error(printable(warning))
-  // One that is between two runs goes on too.
+  // A session that is between two runs counts as running.
   const running = sessions.filter((info) => info.status !== "pending" && !isOver(info)).length
-  if (sessionsOutlive && running > 0 && lost === undefined) {
+  if (sessionsOutlive && running > 0 && connectionError === undefined) {
     const count = running === 1 ? "1 session is" : `${running} sessions are`
     yield* Console.error(`${count} still running in the background.`)
   }

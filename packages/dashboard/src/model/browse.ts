@@ -4,22 +4,32 @@ import type { DashboardAction } from "@ptyard/core/internal/viewer"
 import type { Input, Mouse } from "../tty/input.ts"
 import { end, endStack, quit, removeEnded } from "./endings.ts"
 import { edit, field } from "./field.ts"
-import { candidates, enter, jump, lastSession, lossOf, obstacleTo, obstacleToEntering, select, show } from "./focus.ts"
+import {
+  candidates,
+  enter,
+  jump,
+  lastSession,
+  select,
+  show,
+  whyCannotEnter,
+  whyCannotType,
+  whyRunIsGone,
+} from "./focus.ts"
 import { grepForm, newForm, renameForm, resizeForm } from "./forms.ts"
 import { actionOf, detach, isDirect, listActionOf } from "./keymap.ts"
 import { contains, inside, layoutOf } from "./layout.ts"
 import { linesOf, listed } from "./list.ts"
 import {
-  ask,
   clamp,
   discardInput,
+  type InputRoute,
   listMode,
   type Mode,
   type Model,
-  notify,
+  sendRequest,
   sessionOf,
+  showNotice,
   type Step,
-  type Way,
 } from "./model.ts"
 import { closePane, nextPane, nudgeBorder, splitPane } from "./panes.ts"
 
@@ -29,28 +39,28 @@ const move = (model: Model, by: number): Model => {
   return select(model, sessions[clamp(at + by, 0, sessions.length - 1)]?.id)
 }
 
-/** The filter never hides a session that needs a person from this key. */
+/** Selects the next session that needs attention, and drops the filter if that hides the session. */
 const nextAttention = (model: Model): Model => {
   const unfiltered = { ...model, filter: field() }
   const sessions = listed(unfiltered)
   const after = sessions.findIndex(({ id }) => id === model.selected) + 1
   const next = [...sessions.slice(after), ...sessions.slice(0, after)].find(({ attention }) => attention !== null)
-  if (next === undefined) return notify(model, "No session needs you.")
+  if (next === undefined) return showNotice(model, "No session needs you.")
   return select(listed(model).includes(next) ? model : unfiltered, next.id)
 }
 
 const startStack = (model: Model): Step => {
   if (model.settings.host !== undefined || model.hosts.length > 0)
-    return [notify(model, "There is no stack file to start on another host; run ptyard up there.", true)]
+    return [showNotice(model, "There is no stack file to start on another host; run ptyard up there.", true)]
   const { stack, source } = sessionOf(model, model.selected) ?? {}
   return [model, { kind: "up", ...(stack && { stack }), ...(source && { source }) }]
 }
 
-/** Holds the selected session's history still; `replay` is then handled as if typed there. */
+/** Opens the selected session's history. The inputs in `replay` are then handled as if they were typed there. */
 const openHistory = (model: Model, ...replay: ReadonlyArray<Input>): Step =>
-  model.selected === undefined ? [model] : ask(model, { kind: "read-history", id: model.selected, replay })
+  model.selected === undefined ? [model] : sendRequest(model, { kind: "read-history", id: model.selected, replay })
 
-/** The mouse, when no program wants it. */
+/** Handles a mouse event that no program has asked for. */
 export const onMouse = (model: Model, mouse: Mouse): Step => {
   const { list, panes } = layoutOf(model)
   const pane = panes.find(({ box }) => contains(box, mouse))
@@ -75,19 +85,19 @@ export const onMouse = (model: Model, mouse: Mouse): Step => {
   }
 }
 
-/** `way` is how the person had the last session's keyboard, if they have come straight from there. */
-export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
+/** Performs an action of the list. `route` is set if the person has come straight from a session's keyboard. */
+export const act = (model: Model, action: DashboardAction, route?: InputRoute): Step => {
   const open = (mode: Mode): Step => [{ ...model, mode }]
   const info = sessionOf(model, model.selected)
   const withSession = (use: (selected: Info) => Step): Step => (info === undefined ? [model] : use(info))
   const jumpTo = (id: string | undefined, otherwise: string): Step => {
-    if (id !== undefined) return jump(model, id, way)
-    return [way === undefined ? notify(model, otherwise) : discardInput(model, otherwise, way)]
+    if (id !== undefined) return jump(model, id, route)
+    return [route === undefined ? showNotice(model, otherwise) : discardInput(model, otherwise, route)]
   }
-  const enterSelected = (how: Way): Step =>
+  const enterSelected = (how: InputRoute): Step =>
     withSession((selected) => {
-      const obstacle = obstacleToEntering(model, selected, how)
-      return obstacle === undefined ? enter(model, how) : [notify(model, obstacle, true)]
+      const obstacle = whyCannotEnter(model, selected, how)
+      return obstacle === undefined ? enter(model, how) : [showNotice(model, obstacle, true)]
     })
   switch (action) {
     case "next":
@@ -113,8 +123,8 @@ export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
       return withSession((selected) => open(renameForm(selected)))
     case "resize":
       return withSession((selected) => {
-        const obstacle = obstacleTo(model, selected)
-        return obstacle === undefined ? open(resizeForm(selected)) : [notify(model, obstacle, true)]
+        const obstacle = whyCannotType(model, selected)
+        return obstacle === undefined ? open(resizeForm(selected)) : [showNotice(model, obstacle, true)]
       })
     case "stop":
     case "kill":
@@ -151,7 +161,7 @@ export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
     case "splitBelow":
       return [splitPane(model, action === "splitBeside" ? "x" : "y")]
     case "nextPane":
-      return nextPane(model, way)
+      return nextPane(model, route)
     case "closePane":
       return [closePane(model)]
     case "borderLeft":
@@ -163,7 +173,7 @@ export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
     case "toggleList":
       return [{ ...model, hidesList: !model.hidesList }]
     case "palette":
-      return open({ kind: "palette", query: field(), cursor: 0, way })
+      return open({ kind: "palette", query: field(), cursor: 0, route })
     case "lastSession":
       return jumpTo(lastSession(model), "There is no last session yet.")
     case "stopStack":
@@ -179,35 +189,43 @@ export const act = (model: Model, action: DashboardAction, way?: Way): Step => {
   }
 }
 
-/** The detach key a second time goes to the program, which then has the keyboard again. */
-const sendDetachKey = (model: Model, way: Way): Step => {
+/** Handles a second press of the detach key: it is sent to the program, which then has the keyboard again. */
+const sendDetachKey = (model: Model, route: InputRoute): Step => {
   const { entered, settings } = model
   if (entered === undefined) return [model]
-  const loss = lossOf(model, entered)
-  if (loss !== undefined) return [discardInput(model, loss, way)]
-  const [next, ...commands] = enter(show(model, entered.id), way)
+  const loss = whyRunIsGone(model, entered)
+  if (loss !== undefined) return [discardInput(model, loss, route)]
+  const [next, ...commands] = enter(show(model, entered.id), route)
   return [next, { kind: "write", ...entered, data: settings.detachBytes }, ...commands]
 }
 
-/** These change what only the panes show, so after one of them a person who was attached types into the pane. */
+/**
+ * Whether an action changes something that only the panes show. After such an action, a person who was attached types
+ * into the pane instead.
+ */
 const arrangesPanes = (action: DashboardAction) => /^(?:split|border|closePane|zoom|grid|toggleList)/.test(action)
 
-/** A direct key that opens nothing leaves the keyboard with a program: the next keys are meant for one. */
-const actDirectly = (model: Model, action: DashboardAction, way: Way): Step => {
-  const [acted, ...commands] = act(model, action, way)
+/**
+ * Performs the action of a direct key. Unless the action opens something, the selected session gets the keyboard,
+ * because the next keys are meant for a program.
+ */
+const actDirectly = (model: Model, action: DashboardAction, route: InputRoute): Step => {
+  const [acted, ...commands] = act(model, action, route)
   const leavesList = commands.some(({ kind }) => kind === "attach" || kind === "quit")
   if (leavesList || acted.busy || acted.mode.kind !== "list") return [acted, ...commands]
-  const [entered, ...more] = enter(acted, arrangesPanes(action) ? "typing" : way)
+  const [entered, ...more] = enter(acted, arrangesPanes(action) ? "typing" : route)
   return [entered, ...commands, ...more]
 }
 
 export const onListInput = (before: Model, input: Input): Step => {
-  if (input.kind === "mouse") return onMouse(input.action === "press" ? { ...before, left: undefined } : before, input)
-  const [model, way] = [{ ...before, left: undefined }, before.left]
-  if (way && input.kind === "key" && input.name === detach) return sendDetachKey(model, way)
+  if (input.kind === "mouse")
+    return onMouse(input.action === "press" ? { ...before, detachedFrom: undefined } : before, input)
+  const model = { ...before, detachedFrom: undefined }
+  const route = before.detachedFrom
+  if (route && input.kind === "key" && input.name === detach) return sendDetachKey(model, route)
   const action = listActionOf(input, model.settings.keys)
   if (action === undefined) return [model]
-  return way && isDirect(input) ? actDirectly(model, action, way) : act(model, action, way)
+  return route && isDirect(input) ? actDirectly(model, action, route) : act(model, action, route)
 }
 
 export const onFilterInput = (model: Model, input: Input): Step => {

@@ -6,10 +6,11 @@ import { joinRows } from "./search.ts"
 const promptSign = /[$#%>❯➜λ»]/
 
 /**
- * The screen keeps no marks, so each is looked for above the one after it, on a line that has it after a prompt. One that
- * has been cleared or has scrolled away is left out.
+ * Finds the row of each command. The screen keeps no shell marks, so the search goes by text, newest command first:
+ * each must follow a prompt, on a line above the next command. A command that has been cleared or has scrolled away is
+ * left out.
  */
-export const placeCommands = (
+export const locateCommands = (
   { text, wrapped }: Pick<History, "text" | "wrapped">,
   commands: ReadonlyArray<ShellCommand>,
 ): History["commands"] => {
@@ -21,7 +22,7 @@ export const placeCommands = (
     return promptSign.test(line) ? { row, line } : []
   })
   let below = Infinity
-  const placed = commands.toReversed().flatMap((command) => {
+  const located = commands.toReversed().flatMap((command) => {
     const typed = command.command.split("\n", 1).join().trim()
     const found = lines.findLast(({ row, line }) => {
       // A prompt may have a second part at the right edge.
@@ -32,7 +33,7 @@ export const placeCommands = (
     below = found.row
     return { ...command, row: found.row }
   })
-  return placed.toReversed()
+  return located.toReversed()
 }
 
 /** The command that the current row belongs to. */

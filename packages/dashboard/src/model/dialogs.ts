@@ -3,7 +3,17 @@ import { grepForm } from "./forms.ts"
 import { wheelRows } from "./history.ts"
 import { actionOf, helpLines } from "./keymap.ts"
 import { contains, helpLayout, inside, resultsBox } from "./layout.ts"
-import { ask, clamp, type Command, type Help, listMode, type Model, type Results, reveal, type Step } from "./model.ts"
+import {
+  clamp,
+  type Command,
+  type Help,
+  listMode,
+  type Model,
+  type Results,
+  reveal,
+  sendRequest,
+  type Step,
+} from "./model.ts"
 
 const wheel = (input: Input) =>
   input.kind !== "mouse" ? 0 : input.action === "wheel-down" ? wheelRows : input.action === "wheel-up" ? -wheelRows : 0
@@ -31,7 +41,7 @@ export const onResultsInput = (model: Model, results: Results, input: Input): St
   }
   const open = (at: number): Step => {
     const hit = results.hits[at]
-    return hit === undefined ? [model] : ask(moveTo(at), { kind: "read-log", hit })
+    return hit === undefined ? [model] : sendRequest(moveTo(at), { kind: "read-log", hit })
   }
   if (input.kind === "mouse" && input.action === "press" && contains(room, input))
     return open(results.top + input.y - room.y)

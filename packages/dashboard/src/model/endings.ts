@@ -2,27 +2,28 @@
 import { type Info, isOver } from "@ptyard/core"
 import { keyFor } from "./keymap.ts"
 import { outageOf } from "./list.ts"
-import { type Command, type Ending, type Model, notify, sessionOf, type Step } from "./model.ts"
+import { type Command, type EndAction, type Model, sessionOf, showNotice, type Step } from "./model.ts"
 
 const confirm = (model: Model, question: string, detail: string, command: Command): Step => [
   { ...model, mode: { kind: "confirm", question, detail, command } },
 ]
 
-const endings: Record<Ending, readonly [verb: string, detail: string]> = {
+const confirmationTexts: Record<EndAction, readonly [verb: string, detail: string]> = {
   stop: ["Stop", "Its processes are asked to end, and killed if they do not."],
   kill: ["Kill", "Its processes get SIGKILL at once."],
   restart: ["Restart", "It is stopped, then started again."],
   remove: ["Remove", "It is stopped, and forgotten with its logs."],
 }
 
-export const end = (model: Model, info: Info, kind: Ending): Step => {
+/** Stops, kills, restarts or removes a session. It asks first if the session is running, and before any removal. */
+export const end = (model: Model, info: Info, kind: EndAction): Step => {
   const outage = outageOf(model, info)
-  if (outage !== undefined) return [notify(model, outage, true)]
-  const [verb, detail] = endings[kind]
+  if (outage !== undefined) return [showNotice(model, outage, true)]
+  const [verb, detail] = confirmationTexts[kind]
   const command = { kind, id: info.id }
   if (info.status === "running" || kind === "remove") return confirm(model, `${verb} ${info.name}?`, detail, command)
   return (kind === "stop" || kind === "kill") && isOver(info)
-    ? [notify(model, `${info.name} is not running.`)]
+    ? [showNotice(model, `${info.name} is not running.`)]
     : [model, command]
 }
 
@@ -39,32 +40,35 @@ const namesOf = (sessions: ReadonlyArray<Info>) => {
   return names.length > 12 ? `${names.slice(0, 12).join(", ")} and ${names.length - 12} more` : names.join(", ")
 }
 
-/** Does the same to all of the selected session's stack. */
-export const endStack = (model: Model, how: Ending): Step => {
+/** Stops, restarts or removes every process of the selected session's stack, after asking. */
+export const endStack = (model: Model, how: EndAction): Step => {
   const { stack, host } = sessionOf(model, model.selected) ?? {}
-  if (!stack) return [notify(model, "The selected session is in no stack.")]
+  if (!stack) return [showNotice(model, "The selected session is in no stack.")]
   const members = (model.sessions ?? []).filter((info) => info.stack === stack && info.host === host)
-  // What has completed or was stopped is not run again.
+  // A process that has completed or was stopped is not run again.
   const chosen =
     how === "restart" ? members.filter(({ state }) => state !== "completed" && state !== "stopped") : members
   if (chosen.length === 0)
-    return [notify(model, `Nothing of ${stack} is up; ${keyFor(model.settings, "up")} starts it.`)]
+    return [showNotice(model, `Nothing of ${stack} is up; ${keyFor(model.settings, "up")} starts it.`)]
   const command: Command = {
     kind: "end-all",
     how,
     ids: chosen.map(({ id }) => id),
     ...(host === undefined && { stack }),
   }
-  return confirm(model, `${endings[how][0]} the stack ${stack}?`, namesOf(chosen), command)
+  return confirm(model, `${confirmationTexts[how][0]} the stack ${stack}?`, namesOf(chosen), command)
 }
 
-/** A step of a stack that is still up stays, since its dependents need it. */
+/**
+ * Removes the ended sessions, after asking. An ended process of a stack that is still up stays, since its dependents
+ * need it.
+ */
 export const removeEnded = (model: Model): Step => {
   const all = model.sessions ?? []
   const isInLiveStack = ({ stack, host }: Info) =>
     stack !== null && all.some((other) => other.stack === stack && other.host === host && other.status === "running")
   const ended = all.filter((info) => isOver(info) && !isInLiveStack(info) && outageOf(model, info) === undefined)
-  if (ended.length === 0) return [notify(model, "No session has ended.")]
+  if (ended.length === 0) return [showNotice(model, "No session has ended.")]
   const question = `Remove ${ended.length} ended ${ended.length === 1 ? "session" : "sessions"}, with the logs?`
   return confirm(model, question, namesOf(ended), { kind: "end-all", how: "remove", ids: ended.map(({ id }) => id) })
 }

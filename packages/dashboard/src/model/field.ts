@@ -4,6 +4,7 @@ import type { Input } from "../tty/input.ts"
 /** A line of text being edited. While it is `fresh`, the first thing typed replaces it. */
 export interface Field {
   readonly value: string
+  /** The cursor's index in `value`. */
   readonly at: number
   readonly fresh?: boolean
   /** Some text did not fit, so the value is not what was given. Emptying the field clears this. */

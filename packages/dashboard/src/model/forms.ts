@@ -6,9 +6,9 @@ import { programOf } from "./command-line.ts"
 import { edit, field, maxFieldLength } from "./field.ts"
 import { actionOf } from "./keymap.ts"
 import { formatSize, layoutOf, nearestSize, selectedPane, sizeIn } from "./layout.ts"
-import { ask, type Form, listMode, type Model, sessionOf, type Step } from "./model.ts"
+import { type Form, listMode, type Model, sendRequest, sessionOf, type Step } from "./model.ts"
 
-const entry = (label: string, placeholder: string, value = "") => ({ label, placeholder, ...field(value) })
+const formField = (label: string, placeholder: string, value = "") => ({ label, placeholder, ...field(value) })
 
 const form = (purpose: Form["purpose"], id: string, fields: Form["fields"]): Form => ({
   kind: "form",
@@ -19,24 +19,24 @@ const form = (purpose: Form["purpose"], id: string, fields: Form["fields"]): For
   error: undefined,
 })
 
-const sizeEntry = (size: Size) => ({ ...entry("Size", "columns x rows", formatSize(size)), fresh: true })
+const sizeField = (size: Size) => ({ ...formField("Size", "columns x rows", formatSize(size)), fresh: true })
 
 export const newForm = (model: Model): Form => {
   const host =
     sessionOf(model, model.selected)?.host ?? (model.hosts.find(({ state }) => state === "up") ?? model.hosts[0])?.host
   return form("new", "", [
-    entry("Command", "your shell"),
-    entry("Name", "from the command"),
-    entry("Folder", (host ?? model.settings.host) !== undefined ? "home, on the host" : "this folder"),
+    formField("Command", "your shell"),
+    formField("Name", "from the command"),
+    formField("Folder", (host ?? model.settings.host) !== undefined ? "home, on the host" : "this folder"),
     ...(model.hosts.length > 0
-      ? [{ ...entry("Host", model.hosts.map((each) => each.host).join(", "), host), fresh: true }]
+      ? [{ ...formField("Host", model.hosts.map((each) => each.host).join(", "), host), fresh: true }]
       : []),
   ])
 }
 
-export const renameForm = (info: Info): Form => form("rename", info.id, [entry("Name", "", info.name)])
-export const resizeForm = (info: Info): Form => form("resize", info.id, [sizeEntry(info)])
-export const grepForm = (query = ""): Form => form("grep", "", [{ ...entry("Text", "", query), fresh: true }])
+export const renameForm = (info: Info): Form => form("rename", info.id, [formField("Name", "", info.name)])
+export const resizeForm = (info: Info): Form => form("resize", info.id, [sizeField(info)])
+export const grepForm = (query = ""): Form => form("grep", "", [{ ...formField("Text", "", query), fresh: true }])
 
 const refuse = (model: Model, current: Form, error: string): Step => [{ ...model, mode: { ...current, error } }]
 
@@ -63,7 +63,7 @@ const create = (model: Model, current: Form): Step => {
     size: sizeIn(main),
     autoSize: true,
   }
-  return ask(model, { kind: "create", request })
+  return sendRequest(model, { kind: "create", request })
 }
 
 const submit = (model: Model, current: Form): Step => {
@@ -76,14 +76,14 @@ const submit = (model: Model, current: Form): Step => {
     case "new":
       return create(model, current)
     case "rename":
-      return ask(model, { kind: "rename", id, name: value.trim() })
+      return sendRequest(model, { kind: "rename", id, name: value.trim() })
     case "resize": {
       const size = parseSize(value)
       if (size === undefined)
         return refuse(model, current, `"${value}" is not a size; give columns and rows, as in 120x40`)
       if (formatSize(size) !== formatSize(nearestSize(size)))
         return refuse(model, current, `a size goes from 2x1 to ${maxDimension}x${maxDimension}`)
-      return ask(model, { kind: "resize", id, size, autoSize: false })
+      return sendRequest(model, { kind: "resize", id, size, autoSize: false })
     }
     case "grep":
       if (value === "") return refuse(model, current, "type the text to search for")
@@ -101,7 +101,7 @@ export const onFormInput = (model: Model, current: Form, input: Input): Step => 
     const size = parseSize(fields[0]?.value ?? "") ?? sessionOf(model, id)
     if (size === undefined) return [model]
     const next = nearestSize({ cols: size.cols + cols, rows: size.rows + rows })
-    return to({ fields: [sizeEntry(next)], error: undefined })
+    return to({ fields: [sizeField(next)], error: undefined })
   }
   switch (current.purpose === "resize" ? actionOf("resize", input) : actionOf("form", input)) {
     case "submit":
@@ -113,7 +113,7 @@ export const onFormInput = (model: Model, current: Form, input: Input): Step => 
     case "previous":
       return to({ focus: (focus + fields.length - 1) % fields.length })
     case "fit":
-      return ask(model, {
+      return sendRequest(model, {
         kind: "resize",
         id,
         size: sizeIn(selectedPane(model)?.box ?? layoutOf(model).main),

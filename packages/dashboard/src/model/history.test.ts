@@ -61,11 +61,11 @@ it("takes the query literally, and minds case only if it has a capital", () => {
 it("highlights a match after wide characters, and across a wrapped row", () => {
   const board = opened(`中${"x".repeat(74)}one two`, "/")
   board.type("one two")
-  const marked = board
+  const highlighted = board
     .frame()
     .rows.flat()
     .filter(({ text }) => text.includes("48;5;208"))
-  expect(marked.map(({ x, y, width }) => [x, y, width])).toEqual([
+  expect(highlighted.map(({ x, y, width }) => [x, y, width])).toEqual([
     [115, 1, 4],
     [39, 2, 3],
   ])
@@ -93,7 +93,7 @@ it("selects by word and by character", () => {
   ])
 })
 
-it("jumps from command to command, marks those that failed, and copies one's output", () => {
+it("jumps from command to command, flags those that failed, and copies one's output", () => {
   const commands = [
     { command: "make", exitCode: 2, from: 10, to: 20 },
     { command: "ls", exitCode: 0, from: 30, to: 40 },

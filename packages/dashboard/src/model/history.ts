@@ -1,19 +1,19 @@
 import type { ScreenState, ShellCommand } from "@ptyard/core"
 import { widthOf } from "../tty/cells.ts"
 import type { Input, Mouse } from "../tty/input.ts"
-import { commandAt, placeCommands } from "./commands.ts"
+import { commandAt, locateCommands } from "./commands.ts"
 import { edit, field, type Field } from "./field.ts"
 import { actionOf } from "./keymap.ts"
 import { contains, type Rect, selectedPane, viewportOf, widest } from "./layout.ts"
 import { linksIn } from "./links.ts"
-import { clamp, type History, type Model, notify, reveal, type Step } from "./model.ts"
+import { clamp, type History, type Model, reveal, showNotice, type Step } from "./model.ts"
 import { matchesIn } from "./search.ts"
 import { byCharacter, byWord, indexAt, selectedText, wordAt } from "./selection.ts"
 
 /** How many rows a notch of the wheel moves. */
 export const wheelRows = 3
 
-const held = (
+const makeHistory = (
   model: Model,
   id: string,
   rows: Pick<History, "ansi" | "text" | "wrapped" | "top" | "cursor">,
@@ -38,8 +38,8 @@ const held = (
 
 const lastTop = (history: History, body: Rect) => Math.max(0, history.text.length - body.height)
 
-/** Holds a screen and its scrollback still, with every row where the live pane showed it. */
-export const holdScreen = (
+/** Makes a history from a screen and its scrollback, with every row where the live pane showed it. */
+export const historyFromScreen = (
   model: Model,
   id: string,
   screen: ScreenState,
@@ -54,22 +54,23 @@ export const holdScreen = (
   const text = Array.from({ length }, (_, row) => {
     const line = lines[row] ?? ""
     if (!wrapped.has(row + 1)) return line
-    // A row that wrapped was full, so its trimmed blanks are text; but for the cell that a wide character skipped.
+    // A row that wrapped was full, so its trimmed blanks are text. The exception is a last cell that was skipped
+    // because the next character is wide.
     const skipped = widthOf([...(lines[row + 1] ?? "")][0] ?? "") === 2 ? 1 : 0
     return line + " ".repeat(Math.max(0, screen.cols - widthOf(line) - skipped))
   })
   const cursor = clamp(lines.length - 1, top, top + body.height - 1)
   return {
-    ...held(model, id, { ansi: colored, text, wrapped, top, cursor }, screen.links),
-    commands: placeCommands({ text, wrapped }, commands),
+    ...makeHistory(model, id, { ansi: colored, text, wrapped, top, cursor }, screen.links),
+    commands: locateCommands({ text, wrapped }, commands),
   }
 }
 
 /** Brings a match into view, in the middle if it was out of sight. */
 const toMatch = (history: History, match: number, body: Rect): History => {
-  const stretch = history.matches[match]?.[0]
-  if (stretch === undefined) return history
-  const { row, start, end } = stretch
+  const range = history.matches[match]?.[0]
+  if (range === undefined) return history
+  const { row, start, end } = range
   const inSight = row >= history.top && row < history.top + body.height
   const top = inSight ? history.top : clamp(row - Math.floor(body.height / 2), 0, lastTop(history, body))
   const column = (at: number) => widthOf(history.text[row]?.slice(0, at) ?? "")
@@ -86,8 +87,8 @@ const search = (history: History, query: Field, from: number, body: Rect): Histo
   return toMatch({ ...history, query, matches, match }, match, body)
 }
 
-/** Holds lines of a log still, at the match of `query` in line `at`. */
-export const holdLog = (
+/** Makes a history from lines of a log, scrolled to the match of `query` in line `at`. */
+export const historyFromLog = (
   model: Model,
   id: string,
   lines: ReadonlyArray<string>,
@@ -97,14 +98,17 @@ export const holdLog = (
 ): History => {
   const top = clamp(at - Math.floor(body.height / 2), 0, lines.length - body.height)
   return search(
-    held(model, id, { ansi: lines, text: lines, wrapped: new Set(), top, cursor: at }),
+    makeHistory(model, id, { ansi: lines, text: lines, wrapped: new Set(), top, cursor: at }),
     field(query),
     at,
     body,
   )
 }
 
-/** The view and the current row move together. A selection grows instead, and the view follows when it must. */
+/**
+ * Scrolls the view and the current row together. While there is a selection, that grows instead, and the view moves
+ * only to keep the current row in sight.
+ */
 const scroll = (history: History, rows: number, body: Rect): History => {
   const cursor = clamp(history.cursor + rows, 0, history.text.length - 1)
   const top = history.anchor === undefined ? clamp(history.top + rows, 0, lastTop(history, body)) : history.top
@@ -116,7 +120,7 @@ const unselected = { anchor: undefined, column: undefined, anchorColumn: undefin
 const afterSelection = (history: History) => (history.isForMouse ? history.back : { ...history, ...unselected })
 
 /** Keeps the character at the cursor in sight. */
-const following = (history: History, body: Rect): History => {
+const revealCursor = (history: History, body: Rect): History => {
   const x = widthOf(history.text[history.cursor]?.slice(0, history.column ?? 0) ?? "")
   return {
     ...history,
@@ -128,13 +132,13 @@ const following = (history: History, body: Rect): History => {
 const copy = (model: Model, history: History): Step => {
   const text = selectedText(history)
   const next = { ...model, mode: afterSelection(history) }
-  if (text === "") return [notify(next, "Nothing to copy here.")]
+  if (text === "") return [showNotice(next, "Nothing to copy here.")]
   const count = text.split("\n").length
   const isPart = count === 1 && history.column !== undefined
   const what = isPart
     ? `"${text.length > 40 ? `${text.slice(0, 39).toWellFormed()}…` : text}"`
     : `${count} ${count === 1 ? "line" : "lines"}`
-  return [notify(next, `Copied ${what}.`), { kind: "copy", text }]
+  return [showNotice(next, `Copied ${what}.`), { kind: "copy", text }]
 }
 
 const onMouse = (model: Model, history: History, mouse: Mouse, body: Rect): Step => {
@@ -172,7 +176,7 @@ const onMouse = (model: Model, history: History, mouse: Mouse, body: Rect): Step
   }
 }
 
-const step = (history: History, by: number, body: Rect) =>
+const stepMatch = (history: History, by: number, body: Rect) =>
   toMatch(history, (history.match + by + history.matches.length) % history.matches.length, body)
 
 const onQuery = (history: History, input: Input, body: Rect): History => {
@@ -182,9 +186,9 @@ const onQuery = (history: History, input: Input, body: Rect): History => {
     case "cancel":
       return { ...history, editing: false, query: field(), matches: [] }
     case "previous":
-      return step(history, -1, body)
+      return stepMatch(history, -1, body)
     case "next":
-      return step(history, 1, body)
+      return stepMatch(history, 1, body)
     case undefined: {
       const query = edit(history.query, input)
       return query.value === history.query.value ? { ...history, query } : search(history, query, Infinity, body)
@@ -193,7 +197,7 @@ const onQuery = (history: History, input: Input, body: Rect): History => {
 }
 
 /** Whether the search has found nothing on the screen or in its scrollback, so that only the log is left. */
-export const isUnfound = ({ query, matches, back }: History): boolean =>
+export const isOnlyLogLeft = ({ query, matches, back }: History): boolean =>
   query.value !== "" && matches.length === 0 && back.kind !== "results"
 
 const searchLog = (model: Model, { id, query: { value: query } }: History): Step => [
@@ -210,7 +214,7 @@ const toCommand = (model: Model, history: History, by: 1 | -1, body: Rect): Step
   const found = by < 0 ? commands.findLast(({ row }) => row < cursor) : commands.find(({ row }) => row > cursor)
   if (!found)
     return [
-      notify(model, commands.length === 0 ? "No command of a shell is known here." : "There is no other command."),
+      showNotice(model, commands.length === 0 ? "No command of a shell is known here." : "There is no other command."),
     ]
   return [{ ...model, mode: { ...history, cursor: found.row, top: Math.min(found.row, lastTop(history, body)) } }]
 }
@@ -220,11 +224,12 @@ export const onHistoryInput = (model: Model, history: History, input: Input): St
   if (body === undefined) return [{ ...model, mode: history.back }]
   if (input.kind === "mouse") return onMouse(model, history, input, body)
   const to = (mode: History): Step => [{ ...model, mode }]
-  if (history.editing && actionOf("prompt", input) === "accept" && isUnfound(history)) return searchLog(model, history)
+  if (history.editing && actionOf("prompt", input) === "accept" && isOnlyLogLeft(history))
+    return searchLog(model, history)
   if (history.editing) return to(onQuery(history, input, body))
   const page = Math.max(1, body.height - 1)
   const pan = (by: 1 | -1) => {
-    if (history.column !== undefined) return to(following(byCharacter(history, by), body))
+    if (history.column !== undefined) return to(revealCursor(byCharacter(history, by), body))
     const reach = widest(history.text.slice(history.top, history.top + body.height)) - body.width
     return to({ ...history, left: clamp(history.left + by * Math.ceil(body.width / 2), 0, reach) })
   }
@@ -248,9 +253,9 @@ export const onHistoryInput = (model: Model, history: History, input: Input): St
     case "search":
       return to({ ...history, editing: true, query: field(), matches: [] })
     case "older":
-      return to(step(history, -1, body))
+      return to(stepMatch(history, -1, body))
     case "newer":
-      return to(step(history, 1, body))
+      return to(stepMatch(history, 1, body))
     case "select":
       return to(
         history.anchor === undefined
@@ -258,9 +263,9 @@ export const onHistoryInput = (model: Model, history: History, input: Input): St
           : { ...history, ...unselected },
       )
     case "nextWord":
-      return to(following(byWord(history, 1), body))
+      return to(revealCursor(byWord(history, 1), body))
     case "previousWord":
-      return to(following(byWord(history, -1), body))
+      return to(revealCursor(byWord(history, -1), body))
     case "byCharacter":
       return to({
         ...history,
@@ -275,7 +280,7 @@ export const onHistoryInput = (model: Model, history: History, input: Input): St
       const command = commandAt(history)
       return command
         ? [model, { kind: "copy-output", id: history.id, command }]
-        : [notify(model, "No command of a shell is known here.")]
+        : [showNotice(model, "No command of a shell is known here.")]
     }
     case "copy":
       return copy(model, history)

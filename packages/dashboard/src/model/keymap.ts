@@ -2,7 +2,9 @@ import type { DashboardAction, DashboardKeys } from "@ptyard/core/internal/viewe
 import type { Input } from "../tty/input.ts"
 import type { Model } from "./model.ts"
 
-/** Keys, what they do, and the word for it in the hints (none: it shows only in the help). */
+/**
+ * The keys of an action, its text in the help, and its word in the hints. Without `hint`, it shows only in the help.
+ */
 interface Binding {
   readonly keys: ReadonlyArray<string>
   readonly help: string
@@ -15,7 +17,7 @@ const bind = (keys: string, help: string, hint?: string): Binding => ({
   hint,
 })
 
-/** The name that the detach key goes by here, whichever key it is. */
+/** The key name that stands for the detach key in the keymap, whichever key the user has chosen. */
 export const detach = "Detach"
 
 /** Every key of the dashboard, by mode and action. Handlers, hints and help all read it. Hints show in this order. */
@@ -152,7 +154,7 @@ export const keymap = {
 type Context = keyof typeof keymap
 type Action<C extends Context> = keyof (typeof keymap)[C]
 
-/** The name that a direct key goes by here. */
+/** The key name that stands for an action's direct key: a key that works even while a session has the keyboard. */
 export const directName = (action: string): string => `Direct ${action}`
 
 export const isDirect = (input: Input): boolean => input.kind === "key" && input.name.startsWith(directName(""))
@@ -190,7 +192,10 @@ const arrows: Record<string, string> = { Up: "↑", Down: "↓", Left: "←", Ri
 export const labelOf = (key: string, detachKey: string): string =>
   key === detach ? detachKey : (arrows[key] ?? key.replace(/^C-/, "^").replace(/^S-/, "Shift-"))
 
-/** What a message calls the way to an action of the list, whose key the settings may have changed or taken. */
+/**
+ * The key of a list action, for use in a message. It is "the palette" if the settings have left the action without a
+ * key.
+ */
 export const keyFor = ({ keys, detachKey }: Model["settings"], action: DashboardAction): string => {
   const key = new Map(listBindings(keys)).get(action)?.keys[0]
   return key === undefined ? "the palette" : labelOf(key, detachKey)
@@ -215,7 +220,7 @@ interface HelpLine {
   readonly text: string
 }
 
-/** The nine keys that go to sessions share a line, unless a person has changed them. */
+/** The help's lines for the list. The nine keys that go to sessions share a line, unless the user has changed them. */
 const listLines = ({ keys: chosen, detachKey }: Model["settings"]): Array<HelpLine> => {
   const lines = listBindings(chosen).map(([action, { keys, help }]) => ({
     keys: keys.map((key) => labelOf(key, detachKey)).join(" ") || "(palette)",

@@ -4,7 +4,7 @@ import { printable } from "@ptyard/core/internal/text"
 import { widthOf, wrap } from "../tty/cells.ts"
 import { attentionOf, describe, listed, outageOf } from "./list.ts"
 import { clamp, type Model, sessionOf } from "./model.ts"
-import { fitsIn, place, type Placed, shownSplit } from "./split.ts"
+import { fitsIn, layOutSplit, shownSplit, type SplitBox } from "./split.ts"
 
 export interface Rect {
   readonly x: number
@@ -23,20 +23,20 @@ export interface Pane {
 
 interface Layout {
   readonly list: Rect | undefined
-  /** All that the list and the hints leave. */
+  /** The area that is left beside the list and above the hints. */
   readonly main: Rect
   readonly panes: ReadonlyArray<Pane>
   /** How many panes lie side by side. */
   readonly columns: number
-  /** The parts of the split, while that shows. */
-  readonly parts?: ReadonlyArray<Placed>
+  /** Every node of the split with its box. Absent unless the split is shown. */
+  readonly parts?: ReadonlyArray<SplitBox>
 }
 
 /** Below this the dashboard only asks for a larger window. */
-export const leastWindow: Size = { cols: 30, rows: 7 }
-export const isTooSmall = ({ cols, rows }: Size): boolean => cols < leastWindow.cols || rows < leastWindow.rows
-const leastTile: Size = { cols: 38, rows: 7 }
-const mostTilesAcross = 4
+export const minWindow: Size = { cols: 30, rows: 7 }
+export const isTooSmall = ({ cols, rows }: Size): boolean => cols < minWindow.cols || rows < minWindow.rows
+const minTile: Size = { cols: 38, rows: 7 }
+const maxTilesAcross = 4
 
 export const inside = ({ x, y, width, height }: Rect): Rect => ({
   x: x + 1,
@@ -62,16 +62,16 @@ export const sizeIn = (box: Rect): Size => nearestSize({ cols: box.width - 2, ro
 /** From 112 columns on, the pane has the 80 that most programs expect, and the list grows with what is left. */
 const listWidth = (cols: number) => (cols < 112 ? clamp(Math.floor(cols * 0.35), 14, 30) : Math.min(cols - 82, 52))
 
-const explained = new Set(["waiting", "starting", "backoff", "failed", "blocked"])
+const statesWithBanner = new Set(["waiting", "starting", "backoff", "failed", "blocked"])
 
 const bannerOf = (model: Model, info: Info, { width, height }: Rect): Array<string> => {
   const attention = attentionOf(model, info)
   const evidence = attention === undefined ? "" : describe(attention)
   const notes = [
-    model.lost === undefined ? outageOf(model, info) : undefined,
+    model.connectionError === undefined ? outageOf(model, info) : undefined,
     info.id === model.settings.ownId ? "This dashboard runs in this session." : undefined,
-    // Evidence goes on the bottom edge, and here too if that cannot hold it.
-    explained.has(info.state ?? "") ? info.why : widthOf(evidence) > width - 4 ? evidence : undefined,
+    // The attention's evidence is shown on the pane's bottom edge, and in the banner too if it does not fit there.
+    statesWithBanner.has(info.state ?? "") ? info.why : widthOf(evidence) > width - 4 ? evidence : undefined,
     info.survivors.length > 0 ? `Outlived SIGKILL: ${info.survivors.join(", ")}` : undefined,
     info.status === "exited" && info.killed?.length
       ? `Killed when the grace period ran out: ${info.killed.join(", ")}`
@@ -87,16 +87,19 @@ const paneOf = (model: Model, info: Info, box: Rect): Pane => {
   return { info, box, banner, body: { ...room, y: room.y + banner.length, height: room.height - banner.length } }
 }
 
-const share = (start: number, length: number, index: number, count: number) => {
+/** The start and length of part `index`, when a length is divided into `count` equal parts. */
+const equalPart = (start: number, length: number, index: number, count: number) => {
   const edge = (at: number) => start + Math.round((length * at) / count)
   return [edge(index), edge(index + 1) - edge(index)] as const
 }
 
-/** The page of the grid that holds the selected session. A short last row is stretched, so no gap is left. */
+/**
+ * The page of the grid that holds the selected session. The tiles of a short last row are widened, so no gap is left.
+ */
 const tiles = (model: Model, main: Rect) => {
   const all = listed(model)
-  const across = clamp(Math.floor(main.width / leastTile.cols), 1, mostTilesAcross)
-  const down = clamp(Math.floor(main.height / leastTile.rows), 1, mostTilesAcross)
+  const across = clamp(Math.floor(main.width / minTile.cols), 1, maxTilesAcross)
+  const down = clamp(Math.floor(main.height / minTile.rows), 1, maxTilesAcross)
   const page = Math.floor(
     Math.max(
       0,
@@ -108,8 +111,8 @@ const tiles = (model: Model, main: Rect) => {
   const columns = clamp(Math.max(Math.round(Math.sqrt(shown.length) + 0.2), Math.ceil(shown.length / down)), 1, across)
   const panes = shown.map((info, index) => {
     const row = Math.floor(index / columns)
-    const [x, width] = share(main.x, main.width, index % columns, Math.min(columns, shown.length - row * columns))
-    const [y, height] = share(main.y, main.height, row, Math.ceil(shown.length / columns))
+    const [x, width] = equalPart(main.x, main.width, index % columns, Math.min(columns, shown.length - row * columns))
+    const [y, height] = equalPart(main.y, main.height, row, Math.ceil(shown.length / columns))
     return paneOf(model, info, { x, y, width, height })
   })
   return { panes, columns }
@@ -127,9 +130,9 @@ export const layoutOf = (model: Model): Layout => {
   if (info === undefined || isTooSmall(model.window)) return { list, main, panes: [], columns: 1 }
   if (model.grid && !model.zoom) return { list, main, ...tiles(model, main) }
   const split = model.zoom ? undefined : shownSplit(model)
-  // In a window that has become too small for them all, the one in focus shows alone.
+  // If the window has become too small for all the panes, only the focused pane shows.
   if (!split || !fitsIn(split, main)) return { list, main, panes: [paneOf(model, info, main)], columns: 1 }
-  const parts = place(split, main)
+  const parts = layOutSplit(split, main)
   const panes = parts.flatMap(({ split: part, box }) => {
     const shown = "id" in part ? sessionOf(model, part.id) : undefined
     return shown ? paneOf(model, shown, box) : []
@@ -141,8 +144,9 @@ export const selectedPane = (model: Model): Pane | undefined =>
   layoutOf(model).panes.find(({ info }) => info.id === model.selected)
 
 /**
- * The cell of a screen that shows at the top left of a smaller pane: the last rows in use, but never without the
- * cursor. Columns follow the cursor only for a typist, since the start of a line says most.
+ * The cell of a screen that shows at the top left of a smaller pane. The pane shows the last rows in use, but always
+ * includes the cursor's row. Columns follow the cursor only while the person is typing, since the start of a line says
+ * most.
  */
 export const viewportOf = (screen: ScreenState, body: Rect, typing: boolean): { top: number; left: number } => {
   const { cursor } = screen
@@ -154,7 +158,7 @@ export const viewportOf = (screen: ScreenState, body: Rect, typing: boolean): { 
   return { top, left }
 }
 
-/** How far the rows reach to the right. */
+/** The width of the widest row, in columns. */
 export const widest = (rows: ReadonlyArray<string>): number => Math.max(0, ...rows.map(widthOf))
 
 /** A box in the middle of the window, above the hints. */

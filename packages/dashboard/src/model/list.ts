@@ -19,9 +19,11 @@ export const activityOf = ({ status, state, activity }: Info): Activity | undefi
 export const stateOf = (info: Info): string =>
   activityOf(info)?.state ?? info.state ?? (info.endedBy === "stop" ? "stopped" : info.status)
 
-/** A session's attention, or, while it stays selected, the one that looking at it cleared. */
+/**
+ * A session's attention. If looking at the session has cleared that, the cleared attention, while it stays selected.
+ */
 export const attentionOf = (model: Model, info: Info): Attention | undefined =>
-  info.attention ?? (info.id === model.selected ? model.seen : undefined)
+  info.attention ?? (info.id === model.selected ? model.clearedAttention : undefined)
 
 export const describe = ({ reason, evidence }: Attention): string =>
   evidence === "" ? reason : `${reason}: ${evidence}`
@@ -29,7 +31,9 @@ export const describe = ({ reason, evidence }: Attention): string =>
 /** Why a session cannot be reached. */
 export const outageOf = (model: Model, info: Info): string | undefined => {
   const host = model.hosts.find((each) => each.host === info.host)
-  return model.lost ?? (host?.state === "down" ? `${host.host} is down: ${host.error ?? "no answer"}` : undefined)
+  return (
+    model.connectionError ?? (host?.state === "down" ? `${host.host} is down: ${host.error ?? "no answer"}` : undefined)
+  )
 }
 
 /** What tells a session from others of its kind: the program in its foreground, its folder, and its title. */
@@ -37,10 +41,10 @@ export const detailsOf = (model: Model, info: Info): Array<string> => {
   const { foreground, folder, title = "" } = (info.status === "running" && model.loads.get(info.id)) || {}
   const program =
     foreground && !info.name.startsWith(foreground) && foreground !== basename(info.command) ? foreground : ""
-  const place = folder && (folder === model.settings.home ? "~" : basename(folder) || "/")
+  const folderName = folder && (folder === model.settings.home ? "~" : basename(folder) || "/")
   // Many shells title themselves with the user, the host and the folder.
   const named = info.title === info.name ? title.replace(/^\S+@\S+:.*/, "") : info.title
-  return [program, place ?? "", named].filter(Boolean)
+  return [program, folderName ?? "", named].filter(Boolean)
 }
 
 const groupBy = <Key>(sessions: ReadonlyArray<Info>, first: ReadonlyArray<Key>, keyOf: (info: Info) => Key) => {
@@ -73,10 +77,13 @@ const filtered = (model: Model): ReadonlyArray<Info> => {
   return words.length === 0 ? (model.sessions ?? []) : (model.sessions ?? []).filter(matches)
 }
 
-/** A window of this many rows can spare one between groups. */
+/** A window with at least this many rows has a blank row between groups. */
 const roomyRows = 20
 
-/** The sessions that pass the filter, by host and then by stack. Those of no stack come first, under no heading. */
+/**
+ * The list's rows: the sessions that pass the filter, by host and then by stack. Sessions that are in no stack come
+ * first, under no heading.
+ */
 export const linesOf = (model: Model): Array<Line> => {
   const lines: Array<Line> = []
   const startGroup = (heading: Line) => {

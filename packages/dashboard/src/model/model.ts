@@ -19,7 +19,7 @@ import type { Field } from "./field.ts"
 export interface Settings {
   /** The detach key, as hints show it. */
   readonly detachKey: string
-  /** What a plain terminal sends for it. */
+  /** The bytes that a plain terminal sends for the detach key. */
   readonly detachBytes: Bytes
   readonly keys?: DashboardKeys | undefined
   readonly sessionsOutlive: boolean
@@ -33,12 +33,12 @@ export interface Settings {
 }
 
 /** A request that ends or restarts a session's run. */
-export type Ending = "stop" | "kill" | "restart" | "remove"
+export type EndAction = "stop" | "kill" | "restart" | "remove"
 
 export interface Form {
   readonly kind: "form"
   readonly purpose: "new" | "rename" | "resize" | "grep"
-  /** The session that it changes; empty if there is none. */
+  /** The session that the form changes; empty if there is none. */
   readonly id: string
   readonly fields: ReadonlyArray<Field & { readonly label: string; readonly placeholder: string }>
   readonly focus: number
@@ -46,13 +46,13 @@ export interface Form {
 }
 
 /** Characters `start` to `end` of one row. */
-export interface Stretch {
+export interface RowRange {
   readonly row: number
   readonly start: number
   readonly end: number
 }
 
-/** A session's past, held still. */
+/** A frozen copy of a session's scrollback or log, which can be scrolled, searched and copied from. */
 export interface History {
   readonly kind: "history"
   readonly id: string
@@ -70,16 +70,16 @@ export interface History {
   readonly column: number | undefined
   readonly anchorColumn: number | undefined
   readonly dragging: boolean
-  /** It was opened only for a selection by the mouse, and closes with that. */
+  /** The history was opened only for a mouse selection, and closes when that selection ends. */
   readonly isForMouse?: boolean
   /** The shell's commands whose rows are known, oldest first. */
   readonly commands: ReadonlyArray<ShellCommand & { readonly row: number }>
   readonly query: Field
   readonly editing: boolean
-  /** A match has a stretch for each row that it crosses. */
-  readonly matches: ReadonlyArray<ReadonlyArray<Stretch>>
+  /** Each match has one range for every row that it crosses. */
+  readonly matches: ReadonlyArray<ReadonlyArray<RowRange>>
   readonly match: number
-  /** The mode that it was opened from. From `results`, its rows are lines of the log. */
+  /** The mode that the history was opened from. If that is `results`, the history's rows are lines of the log. */
   readonly back: Mode
 }
 
@@ -97,7 +97,7 @@ export interface Results {
   /** How many lines matched, the ones left out of `hits` included. */
   readonly total: number
   readonly searching: boolean
-  /** It goes on from a search of one history, and so opens its first hit unasked. */
+  /** This search continues a search of one session's history, and so opens its first hit automatically. */
   readonly opensFirst?: boolean
   readonly cursor: number
   readonly top: number
@@ -109,15 +109,15 @@ export interface Help {
   readonly back: Mode
 }
 
-/** How a person has a session's keyboard. */
-export type Way = "attached" | "typing"
+/** How a person's keys reach a session: through a full-screen attach, or by typing into its pane. */
+export type InputRoute = "attached" | "typing"
 
 export interface Palette {
   readonly kind: "palette"
   readonly query: Field
   readonly cursor: number
-  /** A session that is picked is entered in this way. */
-  readonly way: Way | undefined
+  /** How a session that is picked gets the keyboard. If undefined, the session is only selected. */
+  readonly route: InputRoute | undefined
 }
 
 /** One run of a session's program. Keys are meant for a run, and must reach no later one. */
@@ -130,12 +130,15 @@ export interface Typing extends SessionRun {
   readonly kind: "typing"
 }
 
-/** What had the keyboard is gone. All input is dropped until the detach key, since it was meant for that. */
+/**
+ * The session or dialog that had the keyboard is gone. Input was meant for that target, so all of it is dropped until
+ * the detach key.
+ */
 export interface Discarding {
   readonly kind: "discarding"
   readonly reason: string
-  /** How the person had a session's keyboard, if they did. */
-  readonly way: Way | undefined
+  /** How keys were reaching the session, if a session had the keyboard. */
+  readonly route: InputRoute | undefined
 }
 
 export type Mode =
@@ -161,14 +164,14 @@ export interface Model {
   readonly window: Size
   /** Milliseconds on a monotonic clock, as are all other times in the model but `wallTime`. */
   readonly now: number
-  /** Milliseconds since 1970, only to place a run's `startedAt` on the monotonic clock. */
+  /** Milliseconds since 1970, only to convert a run's `startedAt` to the monotonic clock. */
   readonly wallTime: number
   /** When each session's run began, on the monotonic clock. */
   readonly starts: ReadonlyMap<string, { readonly run: number; readonly at: number }>
   /** Undefined until the first list arrives. */
   readonly sessions: ReadonlyArray<Info> | undefined
   /** Why the sessions cannot be reached. */
-  readonly lost: string | undefined
+  readonly connectionError: string | undefined
   readonly hosts: ReadonlyArray<HostStatus>
   readonly loads: ReadonlyMap<string, Load>
   readonly screens: ReadonlyMap<string, ScreenState>
@@ -179,15 +182,18 @@ export interface Model {
   readonly selected: string | undefined
   /** The sessions that were last entered or jumped to, the latest first. */
   readonly visited: ReadonlyArray<string>
-  /** The detach key has just been pressed, so a key that goes to another session enters that in the same way. */
-  readonly left: Way | undefined
+  /**
+   * The route that the person has just left with the detach key. If the next key goes to another session, that session
+   * is entered by the same route.
+   */
+  readonly detachedFrom: InputRoute | undefined
   /** The run that last had the keyboard, which a second detach key is for. */
   readonly entered: SessionRun | undefined
-  /** The panes, if there are several. Those of sessions that are not listed do not show. */
+  /** The tree of panes, if there are several. A pane whose session is not listed does not show. */
   readonly split: Split | undefined
   /** The next new session gets a pane of its own, along this axis. */
   readonly splitting: "x" | "y" | undefined
-  /** The border that is being dragged, as the turns from the root of `split`. */
+  /** The border that is being dragged, as the path to its fork from the root of `split`. */
   readonly dragged: ReadonlyArray<0 | 1> | undefined
   readonly hidesList: boolean
   readonly listTop: number
@@ -195,22 +201,22 @@ export interface Model {
   readonly zoom: boolean
   readonly grid: boolean
   readonly mode: Mode
-  /** The answer to a request decides what the next key means, so input waits for it. */
+  /** A request is waiting for its answer. The answer decides what the next key means, so input waits too. */
   readonly busy: boolean
   readonly notice: { readonly text: string; readonly bad: boolean; readonly until: number } | undefined
-  /** What must not be missed. Unlike a notice, these stay until a key is pressed in the list. */
+  /** Messages that must not be missed. Unlike a notice, a warning stays until a key is pressed in the list. */
   readonly warnings: ReadonlyArray<string>
-  /** Since when a person is known to have had the selected session's attention before them. */
+  /** Since when a person is known to have been looking at the selected session and its current attention. */
   readonly lookingSince: number | undefined
   /** The selected session's attention after it was cleared, so that its evidence can still be read. */
-  readonly seen: Attention | undefined
+  readonly clearedAttention: Attention | undefined
   /** Where the mouse button went down in the pane. */
   readonly press: Mouse | undefined
-  /** The last click in a pane, since a second in the same place selects a word. */
+  /** The last click in a pane, since a second click on the same cell selects a word. */
   readonly click: { readonly x: number; readonly y: number; readonly at: number } | undefined
 }
 
-/** What happened. */
+/** An event that `update` handles. */
 export type Message =
   | { readonly kind: "input"; readonly input: Input }
   | { readonly kind: "tick" }
@@ -245,14 +251,17 @@ export type Answer =
     }
   | { readonly kind: "log"; readonly id: string; readonly lines: ReadonlyArray<string>; readonly at: number }
 
-/** What to do. */
+/** A side effect that `update` asks the runtime to perform. */
 export type Command =
   | { readonly kind: "quit" | "redraw" | "stop-search" }
-  /** The stack of the selected session, if it has one, and where that was read from, if it is known. */
+  /**
+   * Starts a stack. `stack` is the selected session's, if it has one, and `source` is where that was read from, if
+   * known.
+   */
   | { readonly kind: "up"; readonly stack?: string; readonly source?: StackSource }
-  | { readonly kind: Ending | "attach" | "seen"; readonly id: string }
-  /** `stack` is given if they are all of it. */
-  | { readonly kind: "end-all"; readonly how: Ending; readonly ids: ReadonlyArray<string>; readonly stack?: string }
+  | { readonly kind: EndAction | "attach" | "seen"; readonly id: string }
+  /** Ends several sessions. `stack` is given if they are the whole of that stack. */
+  | { readonly kind: "end-all"; readonly how: EndAction; readonly ids: ReadonlyArray<string>; readonly stack?: string }
   | { readonly kind: "copy-output"; readonly id: string; readonly command: ShellCommand }
   | { readonly kind: "fit"; readonly id: string; readonly size: Size }
   | { readonly kind: "write"; readonly id: string; readonly run: number; readonly data: Bytes }
@@ -268,32 +277,32 @@ export type Request =
   | { readonly kind: "read-history"; readonly id: string; readonly replay: ReadonlyArray<Input> }
   | { readonly kind: "read-log"; readonly hit: Hit }
 
-/** The next model, and what to do on the way there. */
+/** The next model, and the commands to perform. */
 export type Step = readonly [model: Model, ...commands: ReadonlyArray<Command>]
 
 export const listMode: Mode = { kind: "list" }
 
-export const initial = (settings: Settings, window: Size, now: number, place: ViewerState = {}): Model => ({
+export const initial = (settings: Settings, window: Size, now: number, saved: ViewerState = {}): Model => ({
   settings,
   window,
   now,
   wallTime: 0,
   starts: new Map(),
   sessions: undefined,
-  lost: undefined,
+  connectionError: undefined,
   hosts: [],
   loads: new Map(),
   screens: new Map(),
   fitted: new Map(),
   stackOffer: undefined,
-  selected: place.focused,
-  visited: place.attached === undefined ? [] : [place.attached],
-  left: undefined,
+  selected: saved.focused,
+  visited: saved.attached === undefined ? [] : [saved.attached],
+  detachedFrom: undefined,
   entered: undefined,
-  split: place.split,
+  split: saved.split,
   splitting: undefined,
   dragged: undefined,
-  hidesList: place.hidesList ?? false,
+  hidesList: saved.hidesList ?? false,
   listTop: 0,
   filter: { value: "", at: 0 },
   zoom: false,
@@ -303,7 +312,7 @@ export const initial = (settings: Settings, window: Size, now: number, place: Vi
   notice: undefined,
   warnings: [],
   lookingSince: undefined,
-  seen: undefined,
+  clearedAttention: undefined,
   press: undefined,
   click: undefined,
 })
@@ -312,7 +321,7 @@ export const sessionOf = (model: Model, id: string | undefined): Info | undefine
   model.sessions?.find((info) => info.id === id)
 
 /** Shows a message for a while; a bad one for longer. */
-export const notify = (model: Model, text: string, bad = false): Model => ({
+export const showNotice = (model: Model, text: string, bad = false): Model => ({
   ...model,
   notice: { text, bad, until: model.now + (bad ? 10_000 : 3000) },
 })
@@ -322,9 +331,9 @@ export const warn = (model: Model, text: string): Model =>
   model.warnings.includes(text) ? model : { ...model, warnings: [...model.warnings, text] }
 
 /** Drops all input until the detach key, and says why. */
-export const discardInput = (model: Model, reason: string, way?: Way): Model => ({
+export const discardInput = (model: Model, reason: string, route?: InputRoute): Model => ({
   ...model,
-  mode: { kind: "discarding", reason, way },
+  mode: { kind: "discarding", reason, route },
   entered: undefined,
   press: undefined,
   dragged: undefined,
@@ -334,10 +343,13 @@ export const discardInput = (model: Model, reason: string, way?: Way): Model => 
 export const uptimeOf = (model: Model, { id }: Info): number => model.now - (model.starts.get(id)?.at ?? model.now)
 
 /** Sends a request, and holds input back until its answer. */
-export const ask = (model: Model, request: Request): Step => [{ ...model, busy: true }, request]
+export const sendRequest = (model: Model, request: Request): Step => [{ ...model, busy: true }, request]
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most))
 
-/** The first row of a view of `height` rows that shows rows `first` to `last`, moved as little as can be from `top`. */
+/**
+ * The first row of a view of `height` rows that shows rows `first` to `last`, scrolled as little as possible from
+ * `top`.
+ */
 export const reveal = (top: number, height: number, first: number, last = first): number =>
   Math.max(0, Math.min(first, Math.max(top, last - height + 1)))

@@ -11,15 +11,18 @@ import { clamp, listMode, type Model, type Palette, type Step } from "./model.ts
 export interface Entry {
   readonly target: { readonly id: string } | { readonly action: DashboardAction }
   readonly label: string
-  /** What tells a session from its like, or an action's key. */
+  /** The details that tell a session from similar ones, or an action's key. */
   readonly detail: string
 }
 
-/** Moving through the list makes no sense from here. */
-const isListed = (action: DashboardAction) =>
+/** Whether the palette offers an action. It leaves out those that only move through the list. */
+const isInPalette = (action: DashboardAction) =>
   !/^(?:next|previous|left|right|first|last|pageUp|back|palette|session\d)$/.test(action)
 
-/** Lower is better: the start of the text, the start of a word, anywhere, and last its letters in order with others between. */
+/**
+ * How well `word` matches `text`; lower is better. The order is: at the start of the text, at the start of a word,
+ * anywhere, and last as letters in order with others between.
+ */
 const rankOf = (text: string, word: string): number => {
   const at = text.indexOf(word)
   if (at >= 0) return at === 0 ? 0 : /\W/.test(text.charAt(at - 1)) ? 1 : 2
@@ -44,7 +47,7 @@ export const entriesOf = (model: Model, query: string): Array<Entry> => {
         keys: [key = ""],
         help,
       },
-    ]) => (isListed(action) ? { target: { action }, label: help, detail: labelOf(key, "") } : []),
+    ]) => (isInPalette(action) ? { target: { action }, label: help, detail: labelOf(key, "") } : []),
   )
   const words = query.toLowerCase().split(" ").filter(Boolean)
   const rank = ({ label, detail }: Entry) =>
@@ -67,7 +70,7 @@ export const onPaletteInput = (model: Model, palette: Palette, input: Input): St
   if (action === "pick") {
     const target = entries[Math.min(palette.cursor, entries.length - 1)]?.target
     if (target === undefined) return [model]
-    return "id" in target ? jump(closed, target.id, palette.way) : act(closed, target.action, palette.way)
+    return "id" in target ? jump(closed, target.id, palette.route) : act(closed, target.action, palette.route)
   }
   if (action === undefined) {
     const query = edit(palette.query, input)

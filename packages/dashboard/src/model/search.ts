@@ -1,5 +1,5 @@
 import { literalPattern } from "@ptyard/core/internal/text"
-import type { Stretch } from "./model.ts"
+import type { RowRange } from "./model.ts"
 
 /** Rows `first` to `last` as lines: a row that continues the one above is joined to it. */
 export const joinRows = (
@@ -14,22 +14,22 @@ export const joinRows = (
     .join("")
 
 /** Every match from the top, also across the end of a row that wrapped. */
-export const stretchesMatching = (
+export const rangesMatching = (
   rows: ReadonlyArray<string>,
   wrapped: ReadonlySet<number>,
   pattern: RegExp,
-): Array<Array<Stretch>> => {
+): Array<Array<RowRange>> => {
   let row = 0
   let rowStart = 0
   const rowEnd = () => rowStart + (rows[row]?.length ?? 0)
   return Array.from(joinRows(rows, wrapped, 0, rows.length - 1).matchAll(pattern), ({ index, 0: text }) => {
-    const stretches: Array<Stretch> = []
+    const ranges: Array<RowRange> = []
     const end = index + text.length
     for (;;) {
       if (index < rowEnd()) {
-        stretches.push({ row, start: Math.max(0, index - rowStart), end: Math.min(end, rowEnd()) - rowStart })
+        ranges.push({ row, start: Math.max(0, index - rowStart), end: Math.min(end, rowEnd()) - rowStart })
       }
-      if (end <= rowEnd()) return stretches
+      if (end <= rowEnd()) return ranges
       rowStart = rowEnd() + (wrapped.has(row + 1) ? 0 : 1)
       row += 1
     }
@@ -37,4 +37,4 @@ export const stretchesMatching = (
 }
 
 export const matchesIn = (rows: ReadonlyArray<string>, wrapped: ReadonlySet<number>, query: string) =>
-  query === "" ? [] : stretchesMatching(rows, wrapped, literalPattern(query))
+  query === "" ? [] : rangesMatching(rows, wrapped, literalPattern(query))

@@ -2,7 +2,7 @@
 import { widthOf } from "../tty/cells.ts"
 import type { Mouse } from "../tty/input.ts"
 import { characterAt } from "./field.ts"
-import { clamp, type History, type Model, type Stretch } from "./model.ts"
+import { clamp, type History, type Model, type RowRange } from "./model.ts"
 import { joinRows } from "./search.ts"
 
 const doubleClickMs = 400
@@ -18,7 +18,7 @@ export const rowsOf = ({ cursor, anchor = cursor }: History) =>
   [Math.min(anchor, cursor), Math.max(anchor, cursor)] as const
 
 /** The selected part of each row, in a selection by character. */
-export const stretchesOf = (history: History): Array<Stretch> => {
+export const selectedRanges = (history: History): Array<RowRange> => {
   const { text, cursor, anchor = cursor, column = 0, anchorColumn = column } = history
   const [first, last] = rowsOf(history)
   const [from, to] = (cursor - anchor || column - anchorColumn) < 0 ? [column, anchorColumn] : [anchorColumn, column]
@@ -33,7 +33,7 @@ export const selectedText = (history: History): string => {
   const { text, wrapped } = history
   let [first, last] = rowsOf(history)
   if (history.column !== undefined) {
-    const parts = stretchesOf(history).map(({ row, start, end }) => text[row]?.slice(start, end) ?? "")
+    const parts = selectedRanges(history).map(({ row, start, end }) => text[row]?.slice(start, end) ?? "")
     return joinRows([...text.slice(0, first), ...parts], wrapped, first, last).trimEnd()
   }
   while (wrapped.has(first)) first -= 1
@@ -86,7 +86,7 @@ const wordsAround = ({ text, wrapped }: History, row: number) => {
 
 type Word = ReturnType<typeof wordsAround>[number]
 
-const selecting = (history: History, { start, end }: Word): History => ({
+const selectWord = (history: History, { start, end }: Word): History => ({
   ...history,
   anchor: start.row,
   anchorColumn: start.index,
@@ -98,10 +98,10 @@ export const wordAt = (history: History, point: Point): History | undefined => {
   const found = wordsAround(history, point.row).find(
     ({ start, end }) => compare(start, point) <= 0 && compare(point, end) <= 0,
   )
-  return found && selecting(history, found)
+  return found && selectWord(history, found)
 }
 
-/** Selects the next word, or the one before. From a whole row, that is its first or its last. */
+/** Selects the next word, or the previous one. If a whole row is current, this selects the row's first or last word. */
 export const byWord = (history: History, by: 1 | -1): History => {
   const { cursor, column, anchor = cursor, anchorColumn = column } = history
   const from = by > 0 ? { row: cursor, index: column ?? -1 } : { row: anchor, index: anchorColumn ?? Infinity }
@@ -111,7 +111,7 @@ export const byWord = (history: History, by: 1 | -1): History => {
       by > 0
         ? words.find(({ start }) => compare(start, from) > 0)
         : words.findLast(({ start }) => compare(start, from) < 0)
-    if (found) return selecting(history, found)
+    if (found) return selectWord(history, found)
   }
   return history
 }

@@ -7,48 +7,54 @@ type Fork = Exclude<Split, { id: string }>
 type Path = ReadonlyArray<0 | 1>
 
 /** The smallest box of a pane, with its border. */
-const least = { x: 12, y: 4 }
+const minPaneSize = { x: 12, y: 4 }
 
 export const idsIn = (split: Split | undefined): Array<string> =>
   split === undefined ? [] : "id" in split ? [split.id] : split.parts.flatMap(idsIn)
 
-/** The tree with each pane replaced by what `change` gives. The other part takes the place of one that goes. */
+/**
+ * The tree with each pane replaced by what `change` gives. If that is undefined, the pane's sibling replaces their
+ * fork.
+ */
 export const mapPanes = (split: Split, change: (id: string) => Split | undefined): Split | undefined => {
   if ("id" in split) return change(split.id)
   const [first, second] = split.parts.map((part) => mapPanes(part, change))
   return first && second ? { ...split, parts: [first, second] } : (first ?? second)
 }
 
-/** The panes whose sessions are listed, if they are several. The others are kept, since their host may come back. */
+/**
+ * The tree of the panes whose sessions are listed, or undefined if there are fewer than two. The other panes stay in
+ * the model, since their host may come back.
+ */
 export const shownSplit = (model: Model): Split | undefined => {
   const shown = model.split && mapPanes(model.split, (id) => sessionOf(model, id) && { id })
   return shown && "id" in shown ? undefined : shown
 }
 
-const needs = (split: Split, axis: Fork["axis"]): number => {
-  if ("id" in split) return least[axis]
-  const [first = 0, second = 0] = split.parts.map((part) => needs(part, axis))
+const minLength = (split: Split, axis: Fork["axis"]): number => {
+  if ("id" in split) return minPaneSize[axis]
+  const [first = 0, second = 0] = split.parts.map((part) => minLength(part, axis))
   return split.axis === axis ? first + second : Math.max(first, second)
 }
 
 export const fitsIn = (split: Split, { width, height }: Rect): boolean =>
-  needs(split, "x") <= width && needs(split, "y") <= height
+  minLength(split, "x") <= width && minLength(split, "y") <= height
 
 const lengthOf = (box: Rect, axis: Fork["axis"]) => (axis === "x" ? box.width : box.height)
 
 const firstLength = ({ axis, share, parts }: Fork, box: Rect) => {
   const length = lengthOf(box, axis)
-  return clamp(Math.round(length * share), needs(parts[0], axis), length - needs(parts[1], axis))
+  return clamp(Math.round(length * share), minLength(parts[0], axis), length - minLength(parts[1], axis))
 }
 
-export interface Placed {
+export interface SplitBox {
   readonly split: Split
   readonly box: Rect
   readonly path: Path
 }
 
-/** Every part of a tree with its box, each before its own parts. */
-export const place = (split: Split, box: Rect, path: Path = []): Array<Placed> => {
+/** Every node of a tree with its box, parents before their children. */
+export const layOutSplit = (split: Split, box: Rect, path: Path = []): Array<SplitBox> => {
   if ("id" in split) return [{ split, box, path }]
   const cut = firstLength(split, box)
   const [first, second] =
@@ -57,17 +63,17 @@ export const place = (split: Split, box: Rect, path: Path = []): Array<Placed> =
       : [{ height: cut }, { y: box.y + cut, height: box.height - cut }]
   return [
     { split, box, path },
-    ...place(split.parts[0], { ...box, ...first }, [...path, 0]),
-    ...place(split.parts[1], { ...box, ...second }, [...path, 1]),
+    ...layOutSplit(split.parts[0], { ...box, ...first }, [...path, 0]),
+    ...layOutSplit(split.parts[1], { ...box, ...second }, [...path, 1]),
   ]
 }
 
 /** The column or row at which the second part of a fork begins. */
-export const borderOf = ({ split, box }: Placed): number | undefined =>
+export const borderOf = ({ split, box }: SplitBox): number | undefined =>
   "id" in split ? undefined : box[split.axis] + firstLength(split, box)
 
-/** The tree with the border of one of its forks moved there, as far as the panes allow. */
-export const withBorder = (root: Split, { box, path }: Placed, at: number): Split => {
+/** The tree with one fork's border moved to column or row `at`, as far as the panes' minimum sizes allow. */
+export const withBorder = (root: Split, { box, path }: SplitBox, at: number): Split => {
   const move = (split: Split, [turn, ...rest]: Path): Split => {
     if ("id" in split) return split
     if (turn !== undefined) {

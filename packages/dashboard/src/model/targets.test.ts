@@ -4,7 +4,7 @@ import { directName } from "./keymap.ts"
 
 const detach = "\x1c"
 const sessions = [info("api", { host: "a" }), info("db"), ended("job", 0)]
-/** Each part of it does something in the list, or in a program. */
+/** Input of which each part would do something in the list, or in a program. */
 const stray = `kill -9 %1\rjjrDy2i\x1b[200~rm x\r\x1b[201~${press(5, 2)}${release(5, 2)}${wheelUp(60, 5)}\x1bq\x03`
 const direct = (board, action) =>
   board.send({ kind: "input", input: { kind: "key", name: directName(action), raw: "" } })
@@ -22,7 +22,7 @@ const expectKeysGoNowhere = (board, reason) => {
   expect([...board.type(stray), ...direct(board, "session2"), ...board.type("x")]).toEqual([])
   expect(board.text()).toContain(reason)
   expect(board.text()).toContain("Keys go nowhere until you press Ctrl-\\.")
-  // The second must not reach another session or run as SIGQUIT.
+  // The second detach key must not reach another session or run as SIGQUIT.
   expect(board.type(detach + detach)).toEqual([])
   expect(board.type("q")).toEqual([{ kind: "quit" }])
 }

@@ -11,7 +11,7 @@ const write = (model: Model, { id, run }: Typing, data: Bytes): Step =>
   data === ""
     ? [model]
     : [
-        { ...model, seen: undefined },
+        { ...model, clearedAttention: undefined },
         { kind: "write", id, run, data },
       ]
 
@@ -25,7 +25,7 @@ const onTypingMouse = (model: Model, typing: Typing, mouse: Mouse): Step => {
     if (mouse.action !== "press") return [model]
     const [clicked] = onMouse({ ...model, mode: listMode }, mouse)
     const { parts, main } = layoutOf(model)
-    // Among several panes, a click takes the keyboard along.
+    // With several panes, a click on another pane moves the keyboard to that pane.
     return enter(clicked, parts && contains(main, mouse) ? "typing" : undefined)
   }
   if (modes.mouse !== "none") {
@@ -34,7 +34,7 @@ const onTypingMouse = (model: Model, typing: Typing, mouse: Mouse): Step => {
     return write(model, typing, mouseReport(modes, mouse, x, clamp(top + mouse.y - body.y, 0, screen.rows - 1)))
   }
   if (modes.alternateScreen && (mouse.action === "wheel-up" || mouse.action === "wheel-down")) {
-    // As terminals do for a pager that knows no mouse.
+    // The wheel becomes arrow keys, as it does in a terminal for a pager without mouse support.
     const arrow = `\x1b${modes.applicationCursor ? "O" : "["}${mouse.action === "wheel-up" ? "A" : "B"}`
     return write(model, typing, arrow.repeat(wheelRows))
   }
@@ -43,14 +43,14 @@ const onTypingMouse = (model: Model, typing: Typing, mouse: Mouse): Step => {
 
 /** Everything but the detach key goes to the program, in the form that it asked for. */
 export const onTypingInput = (model: Model, typing: Typing, input: Input): Step => {
-  if (actionOf("typing", input) === "leave") return [{ ...model, mode: listMode, left: "typing" }]
-  if (isDirect(input)) return onListInput({ ...model, mode: listMode, left: "typing" }, input)
+  if (actionOf("typing", input) === "leave") return [{ ...model, mode: listMode, detachedFrom: "typing" }]
+  if (isDirect(input)) return onListInput({ ...model, mode: listMode, detachedFrom: "typing" }, input)
   if (input.kind === "mouse") return onTypingMouse(model, typing, input)
-  const marker = input.kind === "paste-start" || input.kind === "paste-end"
-  return write(model, typing, marker && !model.screens.get(typing.id)?.modes.bracketedPaste ? "" : input.raw)
+  const isPasteBracket = input.kind === "paste-start" || input.kind === "paste-end"
+  return write(model, typing, isPasteBracket && !model.screens.get(typing.id)?.modes.bracketedPaste ? "" : input.raw)
 }
 
 /** Nothing but the detach key does anything: no direct key, no paste and no click. */
-export const onDiscardedInput = (model: Model, { way }: Discarding, input: Input): Step => [
-  actionOf("typing", input) === "leave" ? { ...model, mode: listMode, left: way } : model,
+export const onDiscardedInput = (model: Model, { route }: Discarding, input: Input): Step => [
+  actionOf("typing", input) === "leave" ? { ...model, mode: listMode, detachedFrom: route } : model,
 ]

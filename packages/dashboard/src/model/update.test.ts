@@ -4,7 +4,7 @@ import { defaultKeys } from "../../../core/src/settings/dashboard.ts"
 import { viewsOf } from "../runtime/feeds.ts"
 import { programOf } from "./command-line.ts"
 import { bindingsOf, keymap } from "./keymap.ts"
-import { lookMillis } from "./settle.ts"
+import { seenAfterMillis } from "./normalize.ts"
 
 const three = [info("api"), info("db"), info("web")]
 const prompt = { reason: "prompt", evidence: "Proceed? [y/N]" }
@@ -134,7 +134,7 @@ describe("attention", () => {
   it("is cleared by a look, and its evidence stays while the look lasts", () => {
     const board = drive([info("api"), info("db", { attention: prompt })])
     board.type("j")
-    expect(board.wait(lookMillis)).toEqual([{ kind: "seen", id: "db" }])
+    expect(board.wait(seenAfterMillis)).toEqual([{ kind: "seen", id: "db" }])
     board.change(info("db"))
     expect(board.text()).toContain("Proceed? [y/N]")
     board.type("k")

@@ -5,33 +5,33 @@ import { onFilterInput, onListInput } from "./browse.ts"
 import { onConfirmInput, onHelpInput, onResultsInput } from "./dialogs.ts"
 import { enter, removedReason, show } from "./focus.ts"
 import { onFormInput } from "./forms.ts"
-import { holdLog, holdScreen, onHistoryInput } from "./history.ts"
+import { historyFromLog, historyFromScreen, onHistoryInput } from "./history.ts"
 import { contextOf } from "./keymap.ts"
 import { contains, layoutOf, selectedPane } from "./layout.ts"
 import {
   type Answer,
-  ask,
   discardInput,
   listMode,
   type Load,
   type Message,
   type Model,
-  notify,
+  sendRequest,
   sessionOf,
+  showNotice,
   type Step,
   warn,
 } from "./model.ts"
 import { onPaletteInput } from "./palette.ts"
 import { addPane, dragBorder } from "./panes.ts"
 import { isSecondClick } from "./selection.ts"
-import { settle } from "./settle.ts"
+import { normalize } from "./normalize.ts"
 import { typingOf } from "./targets.ts"
 import { onDiscardedInput, onTypingInput } from "./typing.ts"
 
-/** Where Alt with a key means something: to a program, or in a field. */
+/** The keymap contexts in which Alt with a key means something: to a program, or in a field. */
 const takesAlt = new Set(["typing", "prompt", "palette", "form", "resize"])
 
-const inTurn = (model: Model, inputs: ReadonlyArray<Input>): Step =>
+const onInputs = (model: Model, inputs: ReadonlyArray<Input>): Step =>
   inputs.reduce<Step>(
     ([current, ...before], input) => {
       const [next, ...commands] = onInput(current, input)
@@ -42,10 +42,10 @@ const inTurn = (model: Model, inputs: ReadonlyArray<Input>): Step =>
 
 const onInput = (model: Model, input: Input): Step => {
   const { mode } = model
-  // Elsewhere, what reads as Alt-f was a quick Esc and then f.
+  // In the other contexts, what reads as Alt-f was a quick Esc and then f.
   const after = input.kind === "key" && !takesAlt.has(contextOf(model)) && /^\x1b([bf])$/.exec(input.raw)?.[1]
   if (after) {
-    return inTurn(model, [
+    return onInputs(model, [
       { kind: "key", name: "Esc", raw: "\x1b" },
       { kind: "key", name: after, raw: after },
     ])
@@ -80,13 +80,16 @@ const onInput = (model: Model, input: Input): Step => {
   }
 }
 
-/** A key or a click shows that somebody is there; a dashboard left open overnight has seen nothing. */
-const looking = (model: Model): Model => {
+/**
+ * Starts timing how long a person looks at the selected session. Only a key or a click shows that somebody is there: a
+ * dashboard left open overnight has seen nothing.
+ */
+const startLooking = (model: Model): Model => {
   const inSight = ["list", "typing", "history"].includes(model.mode.kind)
   return { ...model, lookingSince: inSight ? (model.lookingSince ?? model.now) : undefined }
 }
 
-/** Of several dashboards, the one that is typed into has the say over the size. */
+/** Makes the session that is typed into be fitted again. So of several dashboards, the one in use decides the size. */
 const claimSize = (model: Model): Model => {
   const { mode, fitted } = model
   return mode.kind === "typing" ? { ...model, fitted: new Map([...fitted].filter(([id]) => id !== mode.id)) } : model
@@ -107,15 +110,17 @@ const withSessions = (model: Model, sessions: ReadonlyArray<Info>): Model => {
   const before = sessionOf(model, model.selected)
   const after = sessionOf(next, model.selected)
   const raised = after?.attention && JSON.stringify(after.attention) !== JSON.stringify(before?.attention)
-  if (raised) return { ...next, lookingSince: undefined, seen: undefined }
-  return after?.run === before?.run && after?.status === before?.status ? next : { ...next, seen: undefined }
+  if (raised) return { ...next, lookingSince: undefined, clearedAttention: undefined }
+  return after?.run === before?.run && after?.status === before?.status
+    ? next
+    : { ...next, clearedAttention: undefined }
 }
 
 const onEvent = (model: Model, event: SessionEvent): Model => {
   switch (event.type) {
     case "pty.listed": {
-      const next = withSessions({ ...model, lost: undefined }, event.properties.sessions)
-      return model.lost === undefined ? next : notify(next, "Connected again.")
+      const next = withSessions({ ...model, connectionError: undefined }, event.properties.sessions)
+      return model.connectionError === undefined ? next : showNotice(next, "Connected again.")
     }
     case "pty.created":
     case "pty.updated":
@@ -139,20 +144,22 @@ const loadOf = (model: Model, usage: Usage): Load => {
 
 const onAnswer = (model: Model, answer: Answer): Step => {
   const { mode } = model
-  // Whatever asked is gone, and its answer must not hand the keyboard on.
+  // The mode that sent the request is gone, and the answer must not give the keyboard to anything else.
   if (mode.kind === "discarding") return [model]
   switch (answer.kind) {
     case "accepted": {
-      // Events are in order and this answer is not, so it never replaces what they said.
+      // Events arrive in order and this answer may be stale, so the answer never replaces a session that events have
+      // listed.
       const known =
         sessionOf(model, answer.info.id) === undefined
           ? withSessions(model, [...(model.sessions ?? []), answer.info])
           : model
       const { id, args } = answer.info
       const isNew = mode.kind === "form" && mode.purpose === "new"
-      const placed = isNew && model.splitting ? addPane({ ...known, splitting: undefined }, model.splitting, id) : known
+      const withPane =
+        isNew && model.splitting ? addPane({ ...known, splitting: undefined }, model.splitting, id) : known
       // A shell that is given no arguments is started as a login shell, and is there to be typed into.
-      return enter(show(placed, id), isNew && `${args}` === "-l" ? "typing" : undefined)
+      return enter(show(withPane, id), isNew && `${args}` === "-l" ? "typing" : undefined)
     }
     case "refused":
       // The keys that waited for the answer are dropped, so the rest of their line must be too.
@@ -160,26 +167,29 @@ const onAnswer = (model: Model, answer: Answer): Step => {
       return [
         mode.kind === "form"
           ? { ...model, mode: { ...mode, error: answer.reason } }
-          : notify(model, answer.reason, true),
+          : showNotice(model, answer.reason, true),
       ]
     case "history": {
       const pane = selectedPane(model)
       if (pane?.info.id !== answer.id) return [discardInput(model, removedReason)]
       const [first] = answer.replay
       const isForMouse = first?.kind === "mouse" && first.action === "press"
-      const held = { ...holdScreen(model, answer.id, answer.screen, pane.body, answer.commands), isForMouse }
-      return inTurn({ ...model, mode: held }, answer.replay)
+      const history = { ...historyFromScreen(model, answer.id, answer.screen, pane.body, answer.commands), isForMouse }
+      return onInputs({ ...model, mode: history }, answer.replay)
     }
     case "log": {
       const shown = show(model, answer.id)
       const body = selectedPane(shown)?.body
       if (body === undefined || mode.kind !== "results") return [model]
-      return [{ ...shown, mode: holdLog(shown, answer.id, answer.lines, answer.at, mode.query, body) }]
+      return [{ ...shown, mode: historyFromLog(shown, answer.id, answer.lines, answer.at, mode.query, body) }]
     }
   }
 }
 
-/** Typing in that session stops, since what follows a gap could mean something else. Elsewhere, the person is only told. */
+/**
+ * Handles keys that may not have arrived. If the person is still typing into that session, typing stops, since what
+ * follows a gap could mean something else. Otherwise the person only gets a warning.
+ */
 const onTypingLost = (model: Model, id: string, message: string): Model => {
   const text = `${sessionOf(model, id)?.name ?? "A removed session"}: ${message}`
   if (typingOf(model.mode)?.id === id) return discardInput(model, text, "typing")
@@ -196,7 +206,7 @@ const onMessage = (model: Model, message: Message): Step => {
       const counted = isPress && isSecondClick(model, input) ? { ...input, isSecond: true } : input
       const warnings = model.mode.kind === "list" ? [] : model.warnings
       const [next, ...commands] = onInput({ ...model, notice: undefined, warnings, click }, counted)
-      return [claimSize(looking(next)), ...commands]
+      return [claimSize(startLooking(next)), ...commands]
     }
     case "tick":
       return [model.notice !== undefined && model.notice.until <= model.now ? { ...model, notice: undefined } : model]
@@ -207,13 +217,13 @@ const onMessage = (model: Model, message: Message): Step => {
     case "typing-lost":
       return [onTypingLost(model, message.id, message.message)]
     case "detached":
-      return [{ ...model, left: "attached" }]
+      return [{ ...model, detachedFrom: "attached" }]
     case "window":
       return [{ ...model, window: message.size }]
     case "event":
       return [onEvent(model, message.event)]
     case "lost":
-      return [{ ...model, lost: message.reason, loads: new Map() }]
+      return [{ ...model, connectionError: message.reason, loads: new Map() }]
     case "hosts":
       return [{ ...model, hosts: message.hosts }]
     case "usage":
@@ -223,12 +233,15 @@ const onMessage = (model: Model, message: Message): Step => {
       const next = { ...model, screens: new Map(model.screens).set(id, screen) }
       if (screen.copied === undefined || id !== model.selected) return [next]
       const text = Buffer.from(screen.copied, "base64").toString()
-      return [notify(next, `${sessionOf(model, id)?.name} has copied text to the clipboard.`), { kind: "copy", text }]
+      return [
+        showNotice(next, `${sessionOf(model, id)?.name} has copied text to the clipboard.`),
+        { kind: "copy", text },
+      ]
     }
     case "stack-offer":
       return [{ ...model, stackOffer: message.text }]
     case "notice":
-      return [notify(model, message.text, message.bad)]
+      return [showNotice(model, message.text, message.bad)]
     case "warning":
       return [warn(model, message.text)]
     case "retract":
@@ -241,7 +254,7 @@ const onMessage = (model: Model, message: Message): Step => {
       const back = { ...results, hits: [...results.hits, ...hits], total: results.total + total, searching: !done }
       const [hit] = back.hits
       if (mode.kind === "results" && mode.opensFirst && hit)
-        return ask({ ...model, mode: { ...back, opensFirst: false } }, { kind: "read-log", hit })
+        return sendRequest({ ...model, mode: { ...back, opensFirst: false } }, { kind: "read-log", hit })
       return [{ ...model, mode: mode.kind === "history" ? { ...mode, back } : back }]
     }
     default:
@@ -252,6 +265,6 @@ const onMessage = (model: Model, message: Message): Step => {
 /** The whole behaviour of the dashboard: what a message that arrives at `now` changes, and what must be done. */
 export const update = (before: Model, message: Message, now: number, wallTime: number): Step => {
   const [changed, ...commands] = onMessage({ ...before, now, wallTime }, message)
-  const [model, ...more] = settle(before, changed)
+  const [model, ...more] = normalize(before, changed)
   return [model, ...commands, ...more]
 }

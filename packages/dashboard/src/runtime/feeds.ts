@@ -5,15 +5,18 @@ import * as Stream from "effect/Stream"
 import { layoutOf } from "../model/layout.ts"
 import { outageOf } from "../model/list.ts"
 import type { Message, Model } from "../model/model.ts"
-import { needsClock, usageInterval } from "../model/pace.ts"
-import { borrowedSize } from "../model/settle.ts"
+import { needsClock, usageInterval } from "../model/refresh-rate.ts"
+import { temporarySize } from "../model/normalize.ts"
 
 /** Hands a message to the model. */
 export type Post = (message: Message) => Effect.Effect<void>
 
 const retryAfter = "1 second"
-/** Milliseconds between screens. A grid's other sessions are glanced at, not read, and there can be sixteen. */
-const intervals = { selected: 33, beside: 66, other: 200, held: 3_600_000 }
+/**
+ * Milliseconds between screen updates: for the selected session, the other panes of a split, the other tiles of the
+ * grid, and a session whose history is open. Tiles are glanced at, not read, and there can be sixteen.
+ */
+const intervals = { selected: 33, inSplit: 66, inGrid: 200, inHistory: 3_600_000 }
 
 /** Follows the sessions, their hosts, their load and the clock, for as long as the scope lasts. */
 export const startFeeds = Effect.fnUntraced(function* (post: Post, model: () => Model, showing: () => boolean) {
@@ -28,7 +31,7 @@ export const startFeeds = Effect.fnUntraced(function* (post: Post, model: () => 
     Effect.flatMap((samples) => post({ kind: "usage", usage: samples })),
     // The events report an outage.
     Effect.catchTag("Unreachable", () => Effect.void),
-    Effect.when(Effect.sync(() => showing() && model().lost === undefined)),
+    Effect.when(Effect.sync(() => showing() && model().connectionError === undefined)),
     Effect.andThen(() => Effect.sleep(usageInterval(model()))),
   )
   const clock = post({ kind: "tick" }).pipe(
@@ -45,15 +48,15 @@ export const viewsOf = (model: Model): Array<ViewRequest> => {
   const { panes, parts } = layoutOf(model)
   const { mode } = model
   const intervalOf = (id: string) => {
-    if (mode.kind === "history" && id === mode.id) return intervals.held
-    return id === model.selected ? intervals.selected : parts ? intervals.beside : intervals.other
+    if (mode.kind === "history" && id === mode.id) return intervals.inHistory
+    return id === model.selected ? intervals.selected : parts ? intervals.inSplit : intervals.inGrid
   }
   return panes
     .filter(({ info }) => info.id !== model.settings.ownId && outageOf(model, info) === undefined)
-    .map((pane) => ({ id: pane.info.id, interval: intervalOf(pane.info.id), ...borrowedSize(model, pane) }))
+    .map((pane) => ({ id: pane.info.id, interval: intervalOf(pane.info.id), ...temporarySize(model, pane) }))
 }
 
-/** Gives a function that follows just the screens that it is told to. */
+/** Gives a function that takes the wanted views, starts following the new ones, and stops following all others. */
 export const makeViews = Effect.fnUntraced(function* (post: Post) {
   const sessions = yield* Sessions
   const fibers = yield* FiberMap.make<string>()

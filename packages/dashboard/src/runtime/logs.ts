@@ -6,9 +6,9 @@ import * as Stream from "effect/Stream"
 import type { Answer, Hit } from "../model/model.ts"
 import type { Post } from "./feeds.ts"
 
-/** The most hits kept of one log: its newest. The rest are only counted. */
-const mostHits = 200
-/** How many lines are held on each side of a hit that is jumped to. */
+/** The most hits that are kept from one log. The newest are kept, and the rest are only counted. */
+const maxHits = 200
+/** How many lines are loaded on each side of a hit that is opened. */
 const linesAround = 2000
 
 const linesOf = (id: string) =>
@@ -27,7 +27,7 @@ const searchLog = Effect.fnUntraced(function* (id: string, query: string) {
       }
       line += 1
     }
-    hits.splice(0, hits.length - mostHits)
+    hits.splice(0, hits.length - maxHits)
     // Keys are answered between batches.
     return Effect.yieldNow
   })

@@ -14,7 +14,7 @@ import * as FiberMap from "effect/FiberMap"
 import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
 import { detach, directName } from "../model/keymap.ts"
-import { type Command, initial, type Message, notify, type Settings } from "../model/model.ts"
+import { type Command, initial, type Message, type Settings, showNotice } from "../model/model.ts"
 import { update } from "../model/update.ts"
 import type { Input } from "../tty/input.ts"
 import { makeKeyboard } from "../tty/keyboard.ts"
@@ -24,13 +24,13 @@ import { counted } from "../view/parts.tsx"
 import { sceneOf } from "../view/scene.ts"
 import { makeViews, type Post, startFeeds, viewsOf } from "./feeds.ts"
 import { searchLogs } from "./logs.ts"
-import { answer, end, endAll, outputOf, patiently } from "./requests.ts"
+import { answer, end, endAll, outputOf, withWaitNotice } from "./requests.ts"
 import { offerStack, startStack } from "./stack.ts"
 import { makeTyping } from "./typing.ts"
 
 interface Setup {
   readonly detachKey: DetachKey
-  /** By their actions. */
+  /** Each direct key, with the name of its action. */
   readonly directKeys: ReadonlyArray<readonly [string, DetachKey]>
   readonly theme: Theme | undefined
   readonly notify: Notify
@@ -60,7 +60,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     },
     onResize() {
       // A terminal crops or reflows what it shows, even if it ends at the size that it had.
-      tty.forget()
+      tty.invalidate()
       Queue.offerUnsafe(mailbox, { kind: "window", size: windowSize() })
     },
     onHangUp: () => Deferred.doneUnsafe(hungUp, Effect.void),
@@ -78,7 +78,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   yield* Effect.addFinalizer(() => Effect.sync(() => tty.write(notifier.leave())))
   let state: "showing" | "attached" | "done" = "showing"
 
-  /** Starts a job in place of the last one of its key, and shows its failure. */
+  /** Starts a job, interrupting any earlier job with the same key, and shows its failure as a notice. */
   const start = (key: string | Command, job: Effect.Effect<unknown, { readonly message: string }, Sessions>) =>
     FiberMap.run(
       jobs,
@@ -86,7 +86,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       Effect.catch(job, ({ message }) => post({ kind: "notice", text: message, bad: true })),
     )
 
-  /** A job that a quick `q` must not cancel. */
+  /** Starts a job that quitting waits for, so that a quick `q` does not cancel it. */
   const startLasting: typeof start = (key, job) =>
     Effect.tap(start(key, job), (fiber) => FiberSet.add(lastingJobs, fiber))
 
@@ -110,7 +110,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     // What was typed through the pane comes first.
     return Effect.andThen(typing.flush, Effect.timeoutOption(typing.settledIn(id), "1 second")).pipe(
       Effect.andThen(attachTerminal({ id, detachKey, otherKeys, notifier, keepHistory: true, colorReader })),
-      // The model learns how it ended before the keyboard is read again.
+      // The model learns how the attach ended before the keyboard is read again.
       Effect.matchEffect({
         onSuccess: ({ reason }) => post(reason === "detached" ? { kind: "detached" } : { kind: "attach-ended", id }),
         onFailure: ({ message }) => post({ kind: "attach-ended", id, error: message }),
@@ -127,14 +127,15 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
           state = "done"
         })
       case "redraw":
-        return Effect.sync(tty.forget)
+        return Effect.sync(tty.invalidate)
       case "copy":
         return Effect.sync(() => tty.copy(command.text))
       case "attach":
         return start(command, attach(command.id))
       case "write":
         return Effect.sync(() => typing.type(command.id, command.run, command.data))
-      // Nobody asked for these two, so a session that has just ended or gone is no news.
+      // The user did not ask for "seen" or "fit", so their failure on a session that has just ended or gone is not
+      // reported.
       case "seen":
         return start(command, Effect.ignore(sessions.update({ id: command.id, seen: true })))
       case "fit":
@@ -168,7 +169,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
         return start(
           "request",
           Effect.flatMap(
-            patiently(post, "Waiting for an answer; Ctrl-C gives up.", answer(command, colorReader.colors())),
+            withWaitNotice(post, "Waiting for an answer; Ctrl-C gives up.", answer(command, colorReader.colors())),
             post,
           ),
         )
@@ -195,18 +196,19 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     for (const command of commands) yield* perform(command)
   })
 
-  const is = (key: DetachKey) => (bytes: Uint8Array) => {
+  const matchesKey = (key: DetachKey) => (bytes: Uint8Array) => {
     const { before, detached } = makeDetachScanner(key).push(bytes)
     return detached && before.length === 0
   }
-  const takesInput = () => state === "showing" && !model.busy && (model.sessions ?? model.lost) !== undefined
+  const takesInput = () => state === "showing" && !model.busy && (model.sessions ?? model.connectionError) !== undefined
   const nextInput = (): Input | undefined => {
     if (!takesInput()) return undefined
     const { kind } = model.mode
-    const mayDetach = kind === "typing" || kind === "discarding" || (kind === "list" && model.left !== undefined)
-    if (mayDetach && keyboard.takeIf(is(detachKey))) return { kind: "key", name: detach, raw: "" }
+    const mayDetach =
+      kind === "typing" || kind === "discarding" || (kind === "list" && model.detachedFrom !== undefined)
+    if (mayDetach && keyboard.takeIf(matchesKey(detachKey))) return { kind: "key", name: detach, raw: "" }
     const [action] =
-      ((kind === "typing" || kind === "list") && directKeys.find(([, key]) => keyboard.takeIf(is(key)))) || []
+      ((kind === "typing" || kind === "list") && directKeys.find(([, key]) => keyboard.takeIf(matchesKey(key)))) || []
     return action === undefined ? keyboard.next(now()) : { kind: "key", name: directName(action), raw: "" }
   }
 
@@ -220,7 +222,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     yield* typing.flush
     const deadline = keyboard.deadline()
     if (deadline !== undefined && takesInput())
-      yield* start("patience", Effect.delay(tick, Math.max(1, deadline - now())))
+      yield* start("input-timeout", Effect.delay(tick, Math.max(1, deadline - now())))
     yield* follow(state === "showing" ? viewsOf(model) : [])
     if (state !== "showing") return
     const typedInto = model.mode.kind === "typing" ? model.mode.id : undefined
@@ -228,11 +230,14 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     tty.show(sceneOf(draw, model), model.screens.get(typedInto ?? "")?.modes)
   })
 
-  /** A removal follows its stop, and a stack goes down in steps, so leaving before their end would leave them half done. */
+  /**
+   * Waits for the lasting jobs. A removal follows its stop, and a stack goes down in steps, so quitting earlier would
+   * leave them half done.
+   */
   const finishJobs = Effect.gen(function* () {
     const showWaiting = Effect.gen(function* () {
       for (const message of yield* Queue.takeAll(mailbox)) model = updated(message)[0]
-      tty.show(sceneOf(draw, notify(model, "Finishing before quitting; Ctrl-C quits now.")), undefined)
+      tty.show(sceneOf(draw, showNotice(model, "Finishing before quitting; Ctrl-C quits now.")), undefined)
     })
     yield* Effect.raceAllFirst([
       FiberSet.awaitEmpty(lastingJobs),

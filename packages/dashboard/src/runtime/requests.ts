@@ -11,7 +11,7 @@ import { remarksOn } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import type { Answer, Command, Ending, Request } from "../model/model.ts"
+import type { Answer, Command, EndAction, Request } from "../model/model.ts"
 import type { Post } from "./feeds.ts"
 import { readAround } from "./logs.ts"
 
@@ -41,27 +41,27 @@ const send = (
   }
 }
 
-/** Every request is answered, if only by a refusal. */
+/** Sends a request and gives its answer. A failure becomes a "refused" answer. */
 export const answer = (request: Request, colors: TerminalColors | undefined): Effect.Effect<Answer, never, Sessions> =>
   Sessions.use((sessions) => send(sessions, request, colors)).pipe(
     Effect.catch(({ message }) => Effect.succeed<Answer>({ kind: "refused", reason: message })),
   )
 
-const endings: Record<Ending, (sessions: SessionsApi, id: string) => Effect.Effect<Info, SessionError>> = {
+const endActions: Record<EndAction, (sessions: SessionsApi, id: string) => Effect.Effect<Info, SessionError>> = {
   stop: (sessions, id) => sessions.stop({ id }),
   kill: (sessions, id) => sessions.stop({ id, signal: "SIGKILL" }),
   restart: (sessions, id) => sessions.restart({ id }),
-  // Stopped first, to learn what was spared.
+  // The session is stopped first, to learn which processes were spared.
   remove: (sessions, id) => Effect.tap(sessions.stop({ id, toRemove: true }), sessions.remove({ id })),
 }
 
-/** Ends a session, and tells of what had to be killed or was left running. */
-export const end = (post: Post, sessions: SessionsApi, how: Ending, id: string): Effect.Effect<void, SessionError> =>
-  Effect.flatMap(patiently(post, "Waiting for the process to end…", endings[how](sessions, id)), (info) =>
+/** Ends a session, and warns of processes that had to be killed or were left running. */
+export const end = (post: Post, sessions: SessionsApi, how: EndAction, id: string): Effect.Effect<void, SessionError> =>
+  Effect.flatMap(withWaitNotice(post, "Waiting for the process to end…", endActions[how](sessions, id)), (info) =>
     Effect.forEach(remarksOn(info), (text) => post({ kind: "warning", text }), { discard: true }),
   )
 
-/** The same for several. A stack goes down in the order of its dependencies, where there is a supervisor to ask. */
+/** Ends several sessions. A stack goes down in the order of its dependencies, if there is a supervisor to ask. */
 export const endAll = Effect.fnUntraced(function* (
   post: Post,
   { how, ids, stack }: Extract<Command, { kind: "end-all" }>,
@@ -69,7 +69,7 @@ export const endAll = Effect.fnUntraced(function* (
   const sessions = yield* Sessions
   const supervisor = Option.getOrUndefined(yield* Effect.serviceOption(ProcessSupervisor))
   if (supervisor && stack !== undefined && how !== "restart")
-    yield* patiently(
+    yield* withWaitNotice(
       post,
       "Waiting for the stack to go down…",
       // A stack in the foreground is not the daemon's, and its processes are ended one by one.
@@ -80,8 +80,11 @@ export const endAll = Effect.fnUntraced(function* (
   yield* Effect.forEach(ids, endOne, { concurrency: 16, discard: true })
 })
 
-/** Terminals refuse a longer clipboard write without a word, tmux at about this size. */
-const mostCopiedBytes = 700_000
+/**
+ * The longest text to copy. Terminals silently refuse a clipboard write that is too long, and tmux does so at about
+ * this size.
+ */
+const maxCopiedBytes = 700_000
 
 /** A command's whole output, from the log. */
 export const outputOf = Effect.fnUntraced(function* ({
@@ -94,7 +97,7 @@ export const outputOf = Effect.fnUntraced(function* ({
   const keep = ({ text }: { readonly text: string }) => {
     lines.push(text)
     bytes += Buffer.byteLength(text) + 1
-    return bytes > mostCopiedBytes
+    return bytes > maxCopiedBytes
       ? Effect.fail({ message: "That output is too long for the clipboard; ptyard logs has it." })
       : Effect.void
   }
@@ -103,7 +106,11 @@ export const outputOf = Effect.fnUntraced(function* ({
 })
 
 /** Shows `text` for as long as `work` takes, unless it is done before a person would wonder. */
-export const patiently = <A, E, R>(post: Post, text: string, work: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
+export const withWaitNotice = <A, E, R>(
+  post: Post,
+  text: string,
+  work: Effect.Effect<A, E, R>,
+): Effect.Effect<A, E, R> =>
   Effect.raceFirst(work, Effect.forever(Effect.delay(post({ kind: "notice", text, bad: false }), "700 millis"))).pipe(
     Effect.ensuring(post({ kind: "retract", text })),
   )

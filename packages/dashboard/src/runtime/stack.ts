@@ -5,7 +5,7 @@ import { basename } from "node:path"
 import type { Command } from "../model/model.ts"
 import type { Post } from "./feeds.ts"
 
-/** The readers of stack files are large, and of no use without a supervisor. */
+/** Loads the readers of stack files on first use. They are large, and of no use without a supervisor. */
 const stackFiles = Effect.map(
   Effect.promise(() => import("@ptyard/core/stack")),
   ({ StackFile }) => StackFile,

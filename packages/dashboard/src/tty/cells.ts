@@ -3,7 +3,9 @@ import { textWidth, widthOf as widthOfCode } from "@ptyard/core/internal/width"
 /** How many columns plain text takes. */
 export const widthOf = textWidth
 
-/** Gives each character's width in turn, since that can depend on the one before. */
+/**
+ * Gives a function that measures characters in order, since a character's width can depend on the character before it.
+ */
 const makeMeasure = () => {
   let previous = 0
   return (char: string): number => {
@@ -13,12 +15,16 @@ const makeMeasure = () => {
   }
 }
 
-/** A change of pen or link, a run of ASCII and box lines, which are one column each, something that must never reach the terminal, or one character. */
+/**
+ * One token of a row. In the order of the groups: a change of pen or link; a sequence of ASCII and box lines, which are
+ * one column each; a control that must never reach the terminal; or else any one character.
+ */
 const token = /(\x1b\[[\d;:]*m|\x1b\]8;;[!-~]*\x1b\\)|([ -~─-╿]+)|([\p{Cc}\u2028-\u202e\u2066-\u2069])|[^]/gu
 
 /**
- * The part of a coloured row that lies in `width` columns starting at `from`. Half of a wide character becomes a
- * blank. The result holds no control but SGR and links, and never opens with a mark that would join the cell to its left.
+ * The part of a coloured row that lies in `width` columns starting at `from`. Half of a wide character becomes a blank.
+ * The result holds no control but SGR and links, and never opens with a combining character that would join the cell to
+ * its left.
  */
 export const cut = (row: string, from: number, width: number): string => {
   const end = from + width

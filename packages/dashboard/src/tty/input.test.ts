@@ -2,7 +2,7 @@ import fc from "fast-check"
 import { describe, expect, it } from "vitest"
 import { screenOf } from "../../test/drive.ts"
 import { makeKeyboard } from "./keyboard.ts"
-import { giveBack, mirror, mouseReport, take } from "./modes.ts"
+import { mirror, mouseReport, restoreSequence, setupSequence } from "./modes.ts"
 
 const read = (chunks, keyboard = makeKeyboard()) => {
   const inputs = []
@@ -87,10 +87,10 @@ describe("a program's modes", () => {
 
   it("are mirrored on the real terminal, and undone", () => {
     const own = { alternateScreen: true, bracketedPaste: true, mouseEncoding: "sgr" }
-    expect(screenOf(take + mirror(undefined, modes)).modes).toEqual({ ...modes, ...own })
-    const there = take + mirror(undefined, modes) + mirror(modes, undefined)
-    expect(screenOf(there).modes).toEqual(screenOf(take).modes)
-    expect(screenOf(there + giveBack)).toEqual(screenOf(""))
+    expect(screenOf(setupSequence + mirror(undefined, modes)).modes).toEqual({ ...modes, ...own })
+    const there = setupSequence + mirror(undefined, modes) + mirror(modes, undefined)
+    expect(screenOf(there).modes).toEqual(screenOf(setupSequence).modes)
+    expect(screenOf(there + restoreSequence)).toEqual(screenOf(""))
   })
 
   it.each([

@@ -72,8 +72,8 @@ const mouse = (code: number, column: number, row: number, released: boolean): Mo
 const character = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}/.source
 const halfCharacter = /[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2}/.source
 // Escape before any other key is two keys: a quick Esc then q must not be lost as an Alt-q that nothing handles.
-const whole = new RegExp(`^(?:\x1b\\[M[^]{3}|\x1b\\[[ -?]{0,64}[@-~]|\x1bO[@-~]|\x1b[bf\x7f]|${character}|[^])`)
-const unfinished = new RegExp(`^(?:\x1b(?:\\[M[^]{0,2}|\\[[ -?]{0,64}|O)?|${halfCharacter})$`)
+const completeInput = new RegExp(`^(?:\x1b\\[M[^]{3}|\x1b\\[[ -?]{0,64}[@-~]|\x1bO[@-~]|\x1b[bf\x7f]|${character}|[^])`)
+const unfinishedInput = new RegExp(`^(?:\x1b(?:\\[M[^]{0,2}|\\[[ -?]{0,64}|O)?|${halfCharacter})$`)
 const unfinishedPaste = new RegExp(`(?:\x1b(?:\\[(?:2(?:01?)?)?)?|${halfCharacter})$`)
 
 /** One input, and how many bytes it took. */
@@ -93,8 +93,8 @@ const decodePaste = (bytes: Bytes, waited: boolean): Decoded | undefined => {
  */
 export const decode = (bytes: Bytes, state: { pasting: boolean; waited: boolean }): Decoded | undefined => {
   if (state.pasting) return decodePaste(bytes, state.waited)
-  const [raw] = whole.exec(bytes) ?? []
-  if (raw === undefined || (!state.waited && unfinished.test(bytes))) return undefined
+  const [raw] = completeInput.exec(bytes) ?? []
+  if (raw === undefined || (!state.waited && unfinishedInput.test(bytes))) return undefined
   if (raw === pasteStart) return [{ kind: "paste-start", raw }, raw.length]
   const [, code, column, row, final] = /^\x1b\[<(\d+);(\d+);(\d+)([Mm])$/.exec(raw) ?? []
   if (final !== undefined) return [mouse(Number(code), Number(column), Number(row), final === "m"), raw.length]

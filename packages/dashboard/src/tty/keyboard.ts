@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer"
 import { type Bytes, decode, type Input } from "./input.ts"
 
 /** How long to wait for the rest of an input. Escape must feel instant; a paste's text must never turn into commands. */
-const patience = { escape: 20, sequence: 500, paste: 5000 }
+const timeouts = { escape: 20, sequence: 500, paste: 5000 }
 
 /** Holds what the terminal sent until the model is ready for it. Times are in milliseconds. */
 export const makeKeyboard = () => {
@@ -10,10 +10,10 @@ export const makeKeyboard = () => {
   let pasting = false
   let lastAt = 0
 
-  /** When to stop waiting for the rest of what has begun. */
+  /** When to stop waiting for the rest of an unfinished input. */
   const deadline = (): number | undefined => {
-    if (pasting) return lastAt + patience.paste
-    return bytes === "" ? undefined : lastAt + (bytes === "\x1b" ? patience.escape : patience.sequence)
+    if (pasting) return lastAt + timeouts.paste
+    return bytes === "" ? undefined : lastAt + (bytes === "\x1b" ? timeouts.escape : timeouts.sequence)
   }
 
   const next = (now: number): Input | undefined => {
@@ -46,8 +46,9 @@ export const makeKeyboard = () => {
       bytes = bytes.slice(raw.length)
       return true
     },
+    /** Whether a Ctrl-C is among the waiting bytes. */
     interrupted: (): boolean => bytes.includes("\x03"),
-    /** Gives up all that waits. */
+    /** Removes and returns all the bytes that are waiting. */
     drain(): Uint8Array {
       const rest = Buffer.from(bytes, "latin1")
       bytes = ""

@@ -4,8 +4,9 @@ import type { Bytes, Mouse } from "./input.ts"
 const flag = (mode: number, on: boolean) => `\x1b[?${mode}${on ? "h" : "l"}`
 
 /**
- * Makes the real terminal send what a program with `modes` expects, given that it now does so for one with `before`.
- * Undefined stands for the dashboard itself. Pastes stay bracketed and the mouse stays in SGR: we translate those.
+ * The sequences that make the real terminal send keys as a program with `modes` expects them, given that it is now set
+ * up for `before`. Undefined stands for the dashboard itself. Pastes stay bracketed and the mouse stays in SGR, because
+ * the dashboard translates both.
  */
 export const mirror = (before: Modes | undefined, modes: Modes | undefined): string => {
   const change = <A>(read: (each: Modes) => A, off: A, write: (value: A) => string) => {
@@ -46,11 +47,14 @@ export const mirror = (before: Modes | undefined, modes: Modes | undefined): str
   ].join("")
 }
 
-/** Takes the terminal: the alternate screen, no autowrap, bracketed paste, and the mouse with drags, in SGR. */
-export const take = "\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?2004h\x1b[?1002h\x1b[?1006h"
+/**
+ * Sets the terminal up for the dashboard: the alternate screen, no autowrap, bracketed paste, and the mouse with drags,
+ * in SGR.
+ */
+export const setupSequence = "\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?2004h\x1b[?1002h\x1b[?1006h"
 
-/** Undoes `take`, and whatever a frame sets. */
-export const giveBack = "\x1b[?1006l\x1b[?1002l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?7h\x1b[?1049l\x1b[?25h"
+/** Undoes `setupSequence`, and whatever a frame sets. */
+export const restoreSequence = "\x1b[?1006l\x1b[?1002l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?7h\x1b[?1049l\x1b[?25h"
 
 /** The size that we give a cell for a program that wants the mouse in pixels. */
 const cellPixels = { width: 8, height: 16 }

@@ -2,7 +2,7 @@ import fc from "fast-check"
 import { describe, expect, it } from "vitest"
 import { terminal } from "../../test/drive.ts"
 import { cut, widthOf, wrap } from "./cells.ts"
-import { take } from "./modes.ts"
+import { setupSequence } from "./modes.ts"
 import { compose, paint } from "./painter.ts"
 
 const size = { cols: 12, rows: 3 }
@@ -51,7 +51,7 @@ describe("the painter", () => {
   it("keeps a row that the terminal draws wider than we do from leaving its pane", () => {
     const frame = (text) =>
       compose(size, [span(0, 0, 4, text), span(4, 0, 1, "|"), span(5, 0, 7, "beside"), span(0, 1, 12, "below")])
-    const real = terminal(size, take + paint(undefined, frame("")))
+    const real = terminal(size, setupSequence + paint(undefined, frame("")))
     real.print(paint(frame(""), frame("x".repeat(30))))
     expect(real.lines()).toEqual(["xxxx|beside", "below", ""])
   })
@@ -65,8 +65,8 @@ describe("the painter", () => {
       .map(([x, y, width, pieces]) => span(x, y, width, cut(pieces.join(""), 0, width)))
     const property = fc.property(fc.array(fc.array(spans, { maxLength: 4 }), { minLength: 2, maxLength: 6 }), (all) => {
       const frames = all.map((each) => compose(size, each))
-      const stepwise = terminal(size, take + frames.map((frame, at) => paint(frames[at - 1], frame)).join(""))
-      expect(stepwise.read().ansi).toBe(terminal(size, take + paint(undefined, frames.at(-1))).read().ansi)
+      const stepwise = terminal(size, setupSequence + frames.map((frame, at) => paint(frames[at - 1], frame)).join(""))
+      expect(stepwise.read().ansi).toBe(terminal(size, setupSequence + paint(undefined, frames.at(-1))).read().ansi)
     })
     fc.assert(property, { seed: 6, numRuns: 200 })
   })

@@ -2,7 +2,10 @@ import type { Cursor, Size } from "@ptyard/core"
 import { linkTo } from "@ptyard/core/internal/terminal"
 import { cut } from "./cells.ts"
 
-/** A stretch of one row. `text` has no escape but SGR and links, and fits in `width` columns; the rest of them are blank. */
+/**
+ * A part of one row. `text` has no escape but SGR and links, and fits in `width` columns. Any columns left over are
+ * blank.
+ */
 export interface Span {
   readonly x: number
   readonly y: number
@@ -17,7 +20,7 @@ export interface Frame {
   readonly cursor: Cursor | undefined
 }
 
-const part = (span: Span, from: number, to: number): Array<Span> => {
+const clip = (span: Span, from: number, to: number): Array<Span> => {
   const x = Math.max(span.x, from)
   const width = Math.min(span.x + span.width, to) - x
   if (width <= 0) return []
@@ -29,13 +32,13 @@ export const compose = (size: Size, spans: ReadonlyArray<Span>, cursor?: Cursor)
   const rows = Array.from({ length: size.rows }, (): Array<Span> => [])
   for (const whole of spans) {
     const row = rows[whole.y]
-    const [span] = part(whole, 0, size.cols)
+    const [span] = clip(whole, 0, size.cols)
     if (row === undefined || span === undefined) continue
     const last = row.at(-1)
     if (last === undefined || last.x + last.width <= span.x) row.push(span)
     else {
-      const left = row.flatMap((under) => part(under, 0, span.x))
-      rows[span.y] = [...left, span, ...row.flatMap((under) => part(under, span.x + span.width, size.cols))]
+      const left = row.flatMap((under) => clip(under, 0, span.x))
+      rows[span.y] = [...left, span, ...row.flatMap((under) => clip(under, span.x + span.width, size.cols))]
     }
   }
   return { size, rows, cursor }
@@ -43,21 +46,22 @@ export const compose = (size: Size, spans: ReadonlyArray<Span>, cursor?: Cursor)
 
 const moveTo = (x: number, y: number) => `\x1b[${y + 1};${x + 1}H`
 
-const closed = (text: string) => `${text}\x1b[m${text.includes("\x1b]") ? linkTo("") : ""}`
+const withReset = (text: string) => `${text}\x1b[m${text.includes("\x1b]") ? linkTo("") : ""}`
 
 /**
- * A real terminal may think a character wider than we do. So each span is placed by itself, and a change is followed
- * by every span to its right, which covers whatever spilled. With autowrap off, nothing reaches the next row.
+ * The bytes that update one row. A real terminal may think a character wider than we do. So the cursor is moved to each
+ * span separately, and a change is followed by every span to its right, which covers whatever spilled. With autowrap
+ * off, nothing reaches the next row.
  */
 const paintRow = (before: ReadonlyArray<Span> | undefined, row: ReadonlyArray<Span>, y: number): string => {
   const alike =
     before?.length === row.length && row.every(({ x, width }, at) => before[at]?.x === x && before[at].width === width)
-  if (!alike) return `${moveTo(0, y)}\x1b[2K${row.map(({ x, text }) => `${moveTo(x, y)}${closed(text)}`).join("")}`
+  if (!alike) return `${moveTo(0, y)}\x1b[2K${row.map(({ x, text }) => `${moveTo(x, y)}${withReset(text)}`).join("")}`
   const first = row.findIndex(({ text }, at) => before[at]?.text !== text)
   if (first < 0) return ""
   return row
     .slice(first)
-    .map(({ x, width, text }) => `${moveTo(x, y)}\x1b[${width}X${closed(text)}`)
+    .map(({ x, width, text }) => `${moveTo(x, y)}\x1b[${width}X${withReset(text)}`)
     .join("")
 }
 
@@ -66,14 +70,14 @@ const shapes = { block: 2, underline: 4, bar: 6 }
 const shapeOf = (cursor: Cursor | undefined): number =>
   cursor === undefined || cursor.shape === "default" ? 0 : shapes[cursor.shape] - Number(cursor.blinking)
 
-const placeCursor = (cursor: Cursor | undefined) => (cursor?.visible ? `${moveTo(cursor.x, cursor.y)}\x1b[?25h` : "")
+const showCursor = (cursor: Cursor | undefined) => (cursor?.visible ? `${moveTo(cursor.x, cursor.y)}\x1b[?25h` : "")
 
 /** The bytes that turn `before` into `frame`, as one synchronized update; none if they look the same. */
 export const paint = (before: Frame | undefined, frame: Frame): string => {
   const kept = before?.size.cols === frame.size.cols && before.size.rows === frame.size.rows ? before.rows : []
   const rows = frame.rows.map((row, y) => paintRow(kept[y], row, y)).join("")
   const shape = shapeOf(before?.cursor) === shapeOf(frame.cursor) ? "" : `\x1b[${shapeOf(frame.cursor)} q`
-  const cursor = placeCursor(frame.cursor)
-  if (rows === "" && shape === "" && cursor === placeCursor(before?.cursor)) return ""
+  const cursor = showCursor(frame.cursor)
+  if (rows === "" && shape === "" && cursor === showCursor(before?.cursor)) return ""
   return `\x1b[?2026h\x1b[?25l${rows}${shape}${cursor}\x1b[?2026l`
 }

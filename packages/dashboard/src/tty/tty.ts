@@ -2,7 +2,7 @@ import type { Modes, Size } from "@ptyard/core"
 import { defaultSize, listen, terminalSize } from "@ptyard/core/internal/terminal"
 import * as Effect from "effect/Effect"
 import { Buffer } from "node:buffer"
-import { giveBack, mirror, take } from "./modes.ts"
+import { mirror, restoreSequence, setupSequence } from "./modes.ts"
 import { type Frame, paint } from "./painter.ts"
 
 const { stdin, stdout } = process
@@ -23,13 +23,16 @@ interface Tty {
   /** Shows a frame, and has keys sent as a program with `modes` expects them. */
   readonly show: (frame: Frame, modes: Modes | undefined) => void
   /** Makes the next frame paint every row. */
-  readonly forget: () => void
+  readonly invalidate: () => void
   readonly copy: (text: string) => void
-  /** For what changes nothing on the screen. */
+  /** Writes bytes that change nothing on the screen, such as a notification. */
   readonly write: (bytes: string) => void
-  /** Gives another reader the main screen, with what the user had there scrolled into history, and `unread` first. */
+  /**
+   * Hands the terminal to another reader, such as an attach. That reader gets the main screen, with what the user had
+   * there scrolled into history, and reads `unread` first.
+   */
   readonly lend: (unread: Uint8Array) => void
-  /** Takes the terminal again, and clears what the other left on the main screen. */
+  /** Takes the terminal back after `lend`, and clears what the other reader left on the main screen. */
   readonly reclaim: () => void
 }
 
@@ -43,12 +46,12 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
   const acquire = (first = "") => {
     held = true
     stdin.setRawMode(true).on("data", onData).resume()
-    stdout.write(first + take)
+    stdout.write(first + setupSequence)
   }
 
   const release = (last = "") => {
     held = false
-    stdout.write(mirror(mirrored, undefined) + giveBack + last)
+    stdout.write(mirror(mirrored, undefined) + restoreSequence + last)
     shown = undefined
     mirrored = undefined
     stdin.off("data", onData).pause()
@@ -61,7 +64,7 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
       shown = frame
       mirrored = modes
     },
-    forget() {
+    invalidate() {
       shown = undefined
     },
     copy(text) {
@@ -70,7 +73,8 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
     write(bytes) {
       if (bytes !== "") stdout.write(bytes)
     },
-    // It stays raw meanwhile: a key typed in between must be neither echoed nor turned into a signal.
+    // The terminal stays in raw mode during the hand-over: a key typed then must be neither echoed nor turned into a
+    // signal.
     lend(unread) {
       release(`${"\n".repeat(windowSize().rows)}\x1b[H`)
       stdin.unshift(unread)
@@ -85,7 +89,7 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
   // While the process was stopped, the shell had the terminal. Node skips a change to the mode that it set last.
   const resume = () => {
     stdin.setRawMode(false).setRawMode(true)
-    if (held) stdout.write(take)
+    if (held) stdout.write(setupSequence)
     onResize()
   }
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"]) yield* listen(process, signal, onHangUp)
@@ -99,7 +103,7 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
     Effect.sync(() => acquire()),
     () => Effect.andThen(Effect.sync(restore), Effect.sleep(1)),
   )
-  // Last, so that it is gone before the terminal is given back.
+  // This listener is added last, so that it is removed before the terminal is restored.
   yield* listen(process, "SIGCONT", resume)
   return tty
 })

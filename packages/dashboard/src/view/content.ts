@@ -2,11 +2,11 @@ import type { Cursor, Link, ScreenState } from "@ptyard/core"
 import { linkTo } from "@ptyard/core/internal/terminal"
 import { contains, type Rect, viewportOf, widest } from "../model/layout.ts"
 import { linksIn } from "../model/links.ts"
-import type { History, Stretch } from "../model/model.ts"
-import { rowsOf, stretchesOf } from "../model/selection.ts"
+import type { History, RowRange } from "../model/model.ts"
+import { rowsOf, selectedRanges } from "../model/selection.ts"
 import { cut, widthOf } from "../tty/cells.ts"
 import type { Span } from "../tty/painter.ts"
-import { marks } from "./theme.tsx"
+import { highlightPens } from "./theme.tsx"
 
 // What a program printed goes straight to the painter: through Ink, a frame of it costs up to 170 ms.
 
@@ -18,13 +18,15 @@ const rowsIn = (body: Rect, left: number, rowAt: (index: number) => string | und
     text: cut(rowAt(index) ?? "", left, body.width),
   }))
 
-/** The linked parts of `rows` once more, as links. Row `top` and column `left` are the first in sight. */
-const linked = (rows: ReadonlyArray<Span>, links: ReadonlyArray<Link>, top: number, left: number): Array<Span> =>
+/**
+ * Spans that draw the linked parts of `rows` again, as hyperlinks. Row `top` and column `left` are the first in sight.
+ */
+const linkSpans = (rows: ReadonlyArray<Span>, links: ReadonlyArray<Link>, top: number, left: number): Array<Span> =>
   links.flatMap(({ x, y, width, url }) => {
     const row = rows[y - top]
     const from = Math.max(0, x - left)
     const shown = Math.min(x + width - left, row?.width ?? 0) - from
-    // Through `cut`, which lets nothing pass for a link that is none.
+    // The text goes through `cut`, which lets only a well-formed link sequence pass.
     return row && shown > 0
       ? { x: row.x + from, y: row.y, width: shown, text: cut(linkTo(url) + row.text, from, shown) }
       : []
@@ -46,7 +48,7 @@ export const liveContent = (
     ? linksIn(screen.text.split("\n"), new Set(screen.wrapped), screen.links)
     : (screen.links ?? [])
   return {
-    spans: [...spans, ...linked(spans, links, top, left)],
+    spans: [...spans, ...linkSpans(spans, links, top, left)],
     cursor: contains(body, cursor) ? cursor : undefined,
   }
 }
@@ -58,19 +60,19 @@ export const isCropped = (screen: ScreenState | undefined, body: Rect): boolean 
   return rows.length > body.height || (screen.cols > body.width && widest(rows) > body.width)
 }
 
-/** The rows of a history in sight, with the selection and the matches marked. */
+/** The rows of a history that are in sight, with the selection and the matches highlighted. */
 export const historyContent = (history: History, body: Rect, color: boolean): Array<Span> => {
   const { top, left, text } = history
-  const pens = marks(color)
+  const pens = highlightPens(color)
   const [first, last] = rowsOf(history)
   const rows = rowsIn(body, left, (index) => {
     const row = top + index
     const selected = history.anchor !== undefined && history.column === undefined && row >= first && row <= last
     return selected ? `${pens.selection}${text[row] ?? ""}${" ".repeat(left + body.width)}` : history.ansi[row]
   })
-  const marked =
+  const highlighted =
     (pen: string) =>
-    ({ row, start, end }: Stretch): Array<Span> => {
+    ({ row, start, end }: RowRange): Array<Span> => {
       if (row < top || row >= top + body.height) return []
       const line = text[row] ?? ""
       const part = line.slice(start, end) || " "
@@ -81,9 +83,9 @@ export const historyContent = (history: History, body: Rect, color: boolean): Ar
         ? [{ x: body.x + from - left, y: body.y + row - top, width, text: cut(pen + part, from - column, width) }]
         : []
     }
-  const matches = history.matches.flatMap((stretches, index) =>
-    stretches.flatMap(marked(index === history.match ? pens.current : pens.match)),
+  const matches = history.matches.flatMap((ranges, index) =>
+    ranges.flatMap(highlighted(index === history.match ? pens.current : pens.match)),
   )
-  const selection = history.column === undefined ? [] : stretchesOf(history).flatMap(marked(pens.selection))
-  return [...rows, ...linked(rows, history.links, top, left), ...matches, ...selection]
+  const selection = history.column === undefined ? [] : selectedRanges(history).flatMap(highlighted(pens.selection))
+  return [...rows, ...linkSpans(rows, history.links, top, left), ...matches, ...selection]
 }

@@ -15,10 +15,10 @@ import { entriesOf } from "../model/palette.ts"
 import { cut, widthOf, wrap } from "../tty/cells.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
-import { boxed, counted, fieldRuns, stacked } from "./parts.tsx"
-import type { Run, Tone } from "./theme.tsx"
+import { boxed, counted, fieldSegments, stacked } from "./parts.tsx"
+import type { Segment, Tone } from "./theme.tsx"
 
-type Lines = Array<Array<Run>>
+type Lines = Array<Array<Segment>>
 
 const paragraph = (text: string | undefined, width: number, tone: Tone): Lines =>
   wrap(printable(text ?? ""), width - 2).map((line) => [[` ${line}`, tone]])
@@ -27,8 +27,8 @@ const paragraph = (text: string | undefined, width: number, tone: Tone): Lines =
 const dialog = (draw: Draw, model: Model, title: string, tone: Tone, partsFor: (width: number) => Array<Lines>) => {
   const width = Math.min(model.window.cols, 68)
   const parts = partsFor(width - 2).filter((part) => part.length > 0)
-  const airy = [...parts.flatMap((part) => [[], ...part]), []]
-  const rows = airy.length + 3 <= model.window.rows ? airy : parts.flat()
+  const spaced = [...parts.flatMap((part) => [[], ...part]), []]
+  const rows = spaced.length + 3 <= model.window.rows ? spaced : parts.flat()
   const box = centred(model.window, { width, height: rows.length + 2 })
   const content = stacked(
     draw,
@@ -44,13 +44,13 @@ const formView = (draw: Draw, model: Model, { purpose, id, fields, focus, error 
   const labelWidth = Math.max(...fields.map(({ label }) => label.length)) + 2
   const note = purpose === "resize" ? "Type a size, nudge it with the arrows, or fit the pane with f." : undefined
   return dialog(draw, model, titles[purpose], "accent", (width) => [
-    fields.map((each, index): Array<Run> => [
+    fields.map((each, index): Array<Segment> => [
       [
         `${index === focus ? "›" : " "}${each.label.padEnd(labelWidth)}`,
         index === focus ? "accent" : "plain",
         index === focus,
       ],
-      ...(index === focus ? fieldRuns(each, width - labelWidth - 1) : [[each.value.slice(0, width)] as const]),
+      ...(index === focus ? fieldSegments(each, width - labelWidth - 1) : [[each.value.slice(0, width)] as const]),
       [each.value === "" ? each.placeholder : "", "dim"],
     ]),
     error === undefined ? paragraph(note, width, "dim") : paragraph(error, width, "bad"),
@@ -61,27 +61,27 @@ const helpView = (draw: Draw, model: Model, help: Help) => {
   const lines = helpLines(model.settings)
   const { box, columns, length, lastTop } = helpLayout(model.window, lines.length)
   const top = Math.min(help.top, lastTop)
-  const cell = (index: number): Array<Run> => {
+  const cell = (index: number): Array<Segment> => {
     const { keys = "", text = "" } = lines[index] ?? {}
     if (keys === "") return [[text.padEnd(helpColumn), "strong"]]
     return [[`${keys.padEnd(box.width < helpColumn ? 5 : 14)} `, "accent"], [text.padEnd(helpColumn - 15)]]
   }
   const rows = Array.from({ length: length - top }, (_, row) => {
-    const runs = Array.from({ length: columns }, (__, column) => cell(column * length + top + row)).flat()
+    const segments = Array.from({ length: columns }, (__, column) => cell(column * length + top + row)).flat()
     return {
       left: [
         [" "] as const,
-        ...runs.map(([text, tone], at): Run => [at === runs.length - 1 ? text.trimEnd() : text, tone]),
+        ...segments.map(([text, tone], at): Segment => [at === segments.length - 1 ? text.trimEnd() : text, tone]),
       ],
     }
   })
-  const mouse: Array<Run> = [["A click selects, the wheel scrolls, a drag copies.", "dim"]]
+  const mouse: Array<Segment> = [["A click selects, the wheel scrolls, a drag copies.", "dim"]]
   const border = { top: { left: [["Keys", "strong"] as const] }, bottom: { left: mouse }, scroll: { top, length } }
   return boxed(draw, box, { tone: "accent", ...border }, stacked(draw, inside(box), rows))
 }
 
 /** A hit's line, moved left if the match would be out of sight. */
-const hitRuns = ({ text }: Hit, query: string, width: number): Array<Run> => {
+const hitSegments = ({ text }: Hit, query: string, width: number): Array<Segment> => {
   const { index = 0, 0: found = "" } = literalPattern(query).exec(text) ?? {}
   const before = text.slice(0, index).trimStart()
   const lead = widthOf(before + found) < width ? before : `…${before.slice(-Math.ceil(width / 4)).toWellFormed()}`
@@ -98,10 +98,10 @@ const resultsView = (draw: Draw, model: Model, { query, hits, total, searching, 
   const rows = shown.map(({ hit, name }, index) => {
     const label = cut(name + " ".repeat(nameWidth), 0, nameWidth)
     const selected = top + index === cursor
-    const left: Array<Run> = [
+    const left: Array<Segment> = [
       [selected ? "›" : " "],
       [`${label}  `, "accent"],
-      ...hitRuns(hit, query, room.width - nameWidth - 4),
+      ...hitSegments(hit, query, room.width - nameWidth - 4),
     ]
     return { left, fill: selected ? ("selected" as const) : undefined }
   })
@@ -112,9 +112,9 @@ const resultsView = (draw: Draw, model: Model, { query, hits, total, searching, 
       left: [
         ["All logs: ", "strong"],
         [query, "warn"],
-      ] satisfies Array<Run>,
+      ] satisfies Array<Segment>,
     },
-    bottom: { left: [[searching ? `${count}, searching…` : count, "dim"]] satisfies Array<Run> },
+    bottom: { left: [[searching ? `${count}, searching…` : count, "dim"]] satisfies Array<Segment> },
     scroll: { top, length: hits.length },
   }
   const nothing = [{ left: [[searching ? " Searching…" : " No log has that.", "dim"] as const] }]
@@ -129,15 +129,15 @@ const paletteView = (draw: Draw, model: Model, { query, cursor }: Palette) => {
   const top = Math.max(0, current - height + 2)
   const rows = entries.slice(top, top + height - 1).map(({ target, label, detail }, index) => {
     const isSession = "id" in target
-    const left: Array<Run> = [
+    const left: Array<Segment> = [
       [top + index === current ? "›" : " "],
       [label, "plain", isSession],
       [isSession ? `  ${detail}` : "", "dim"],
     ]
-    const right: Array<Run> = [[isSession ? "" : `${detail} `, "accent"]]
+    const right: Array<Segment> = [[isSession ? "" : `${detail} `, "accent"]]
     return { left, right, fill: top + index === current ? ("selected" as const) : undefined }
   })
-  const prompt = { left: [[" : ", "accent", true] as const, ...fieldRuns(query, width - 3)] }
+  const prompt = { left: [[" : ", "accent", true] as const, ...fieldSegments(query, width - 3)] }
   const nothing = { left: [[" Nothing has those letters.", "dim"] as const] }
   const content = stacked(draw, inside(box), [prompt, ...(rows.length > 0 ? rows : [nothing])])
   return boxed(draw, box, { tone: "accent", top: { left: [["Sessions and actions", "strong"]] } }, content)

@@ -3,8 +3,8 @@ import type { Model } from "../model/model.ts"
 import { shownSplit } from "../model/split.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
-import { fieldRuns, lengthOf, stacked } from "./parts.tsx"
-import type { Run } from "./theme.tsx"
+import { fieldSegments, lengthOf, stacked } from "./parts.tsx"
+import type { Segment } from "./theme.tsx"
 
 /** Keys that would do nothing now get no hint. */
 const useful = (model: Model, action: string): boolean => {
@@ -20,7 +20,10 @@ const useful = (model: Model, action: string): boolean => {
   )
 }
 
-/** The bottom row: what is being typed, if anything, and the keys of the current mode. The way out always shows. */
+/**
+ * The bottom row: what is being typed, if anything, and the keys of the current mode. The key that leaves the mode
+ * always shows.
+ */
 export const hintsView = (draw: Draw, model: Model): Array<Span> => {
   const { mode, window, settings } = model
   const context = contextOf(model)
@@ -33,22 +36,25 @@ export const hintsView = (draw: Draw, model: Model): Array<Span> => {
           keys: [key = ""],
           hint,
         },
-      ]): Array<Run> => [
+      ]): Array<Segment> => [
         [` ${labelOf(key, settings.detachKey)}`, "accent", true],
         [` ${hint} `, "dim"],
       ],
     )
   // Just after the detach key, the keys that select a session also enter it.
-  if (context === "list" && model.left !== undefined)
+  if (context === "list" && model.detachedFrom !== undefined)
     hints.unshift([
       [" 1-9", "accent", true],
-      [model.left === "attached" ? " attach there " : " type there ", "dim"],
+      [model.detachedFrom === "attached" ? " attach there " : " type there ", "dim"],
     ])
   const rect = { x: 0, y: window.rows - 1, width: window.cols, height: 1 }
   if (context === "prompt") {
     const right = (window.cols < 60 ? hints.slice(-1) : hints).flat()
     const [label, field] = mode.kind === "history" ? [" /", mode.query] : [" filter: ", model.filter]
-    const left = [[label, "accent", true] as const, ...fieldRuns(field, window.cols - lengthOf(right) - label.length)]
+    const left = [
+      [label, "accent", true] as const,
+      ...fieldSegments(field, window.cols - lengthOf(right) - label.length),
+    ]
     return stacked(draw, rect, [{ left, right }])
   }
   if (mode.kind === "discarding")

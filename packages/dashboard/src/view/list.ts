@@ -2,18 +2,21 @@ import type { Info } from "@ptyard/core"
 import { inside, type Rect } from "../model/layout.ts"
 import { describe, detailsOf, type Line, linesOf } from "../model/list.ts"
 import type { Model } from "../model/model.ts"
-import { showsSeconds } from "../model/pace.ts"
+import { showsSeconds } from "../model/refresh-rate.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
 import { boxed, counted, lengthOf, type Row, stacked } from "./parts.tsx"
 import { statusOf, toneOf } from "./status.ts"
-import type { Run } from "./theme.tsx"
+import type { Segment } from "./theme.tsx"
 
-/** A narrower list drops the figures, then the state's word; the pane's edge still has them for the selected one. */
-const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Run> => {
+/**
+ * The right end of a session's row. A narrower list drops the figures, then the state's word. The pane's edge still
+ * shows both for the selected session.
+ */
+const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Segment> => {
   const { state, progress, tone, running, exit, uptime, cpu, memory } = status
   const calm = state === "running" || state === "ready"
-  const word = (pad = 0): Run => [` ${(state === "working" && progress ? progress : state).padEnd(pad)}`, tone]
+  const word = (pad = 0): Segment => [` ${(state === "working" && progress ? progress : state).padEnd(pad)}`, tone]
   const load = `${cpu.padStart(5)}${memory.padStart(5)}`
   if (width >= 46) return [word(9), [(running ? `${uptime.padStart(6)}${load}` : exit).padStart(16), "dim"]]
   if (width < 20) return []
@@ -33,10 +36,10 @@ const sessionRow = (model: Model, info: Info, { width, seconds, numbered }: RowF
   const status = statusOf(model, info, seconds)
   const selected = info.id === model.selected
   const { attention, restarts } = info
-  // A stack's processes have telling names. For the others, what they run and where says more than their figures.
+  // A stack's processes have telling names. For other sessions, what they run and where says more than their figures.
   const details = info.stack === null ? detailsOf(model, info).join(" · ") : ""
   const isCrowded = details !== "" && lengthOf([[`${info.name} ${details}`], ...figures(status, width)]) + 5 > width
-  const right: Array<Run> = [
+  const right: Array<Segment> = [
     [restarts > 0 && width >= 20 ? ` ↻${restarts}` : "", "warn"],
     ...(isCrowded ? [[status.progress && ` ${status.progress}`, status.tone] as const] : figures(status, width)),
     [" "],
@@ -83,15 +86,17 @@ const rowOf = (model: Model, line: Line, facts: RowFacts): Row => {
   }
 }
 
-/** How many sessions wait for a person, or how many `besides` one, in as many words as there is room for. */
-export const needsYou = (model: Model, room: number, besides?: string): Array<Run> => {
+/**
+ * Says how many sessions need attention, in as many words as there is room for. The session `besides` is not counted.
+ */
+export const needsYou = (model: Model, room: number, besides?: string): Array<Segment> => {
   const count = model.sessions?.filter(({ id, attention }) => attention !== null && id !== besides).length ?? 0
   if (count === 0) return []
   const who = besides === undefined ? count : counted(count, "other")
   return [[room < 26 ? `!${count}` : `${who} ${count === 1 ? "needs" : "need"} you`, "warn", true]]
 }
 
-export const titleOf = ({ settings: { host } }: Model): Array<Run> => [
+export const titleOf = ({ settings: { host } }: Model): Array<Segment> => [
   ["ptyard", "strong"],
   [host === undefined ? "" : ` @${host}`, "accent"],
 ]
@@ -103,7 +108,8 @@ export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
   const numbered = lines.flatMap((line) => (line.kind === "session" ? line.info.id : [])).slice(0, 9)
   const facts = { width: room.width, seconds: showsSeconds(model), numbered }
   const sessions = model.sessions ?? []
-  const running = model.lost === undefined ? sessions.filter(({ status }) => status === "running").length : "?"
+  const running =
+    model.connectionError === undefined ? sessions.filter(({ status }) => status === "running").length : "?"
   const passed = lines.filter(({ kind }) => kind === "session").length
   const filtered = model.filter.value !== ""
   return boxed(

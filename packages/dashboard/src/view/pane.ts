@@ -2,26 +2,26 @@ import type { Cursor, Info } from "@ptyard/core"
 import { printable } from "@ptyard/core/internal/text"
 import { commandLineOf } from "../model/command-line.ts"
 import { commandAt } from "../model/commands.ts"
-import { isUnfound } from "../model/history.ts"
+import { isOnlyLogLeft } from "../model/history.ts"
 import { formatSize, inside, type Pane } from "../model/layout.ts"
 import { activityOf, attentionOf, describe, detailsOf } from "../model/list.ts"
 import type { History, Model } from "../model/model.ts"
-import { showsSeconds } from "../model/pace.ts"
+import { showsSeconds } from "../model/refresh-rate.ts"
 import type { Span } from "../tty/painter.ts"
 import { historyContent, isCropped, liveContent } from "./content.ts"
 import type { Draw } from "./draw.tsx"
 import { needsYou } from "./list.ts"
 import { boxed, counted, type Labels, lengthOf, stacked } from "./parts.tsx"
 import { statusOf, toneOf } from "./status.ts"
-import { type Run, Runs } from "./theme.tsx"
+import { type Segment, Segments } from "./theme.tsx"
 
 /** As many of `parts` as fit in `room`, from the first. */
-const fitting = (parts: ReadonlyArray<Run>, room: number): Array<Run> =>
+const joinWhatFits = (parts: ReadonlyArray<Segment>, room: number): Array<Segment> =>
   parts
     .filter(([text]) => text !== "")
-    .reduce<Array<Run>>((runs, part) => {
-      const longer: Array<Run> = runs.length === 0 ? [part] : [...runs, [" · ", "dim"], part]
-      return lengthOf(longer) <= room ? longer : runs
+    .reduce<Array<Segment>>((segments, part) => {
+      const longer: Array<Segment> = segments.length === 0 ? [part] : [...segments, [" · ", "dim"], part]
+      return lengthOf(longer) <= room ? longer : segments
     }, [])
 
 const header = (model: Model, { info, box }: Pane, standsOut: boolean, cropped: boolean): Labels => {
@@ -29,23 +29,23 @@ const header = (model: Model, { info, box }: Pane, standsOut: boolean, cropped: 
   const command = commandLineOf(info.command, info.args)
   const details = info.stack === null ? detailsOf(model, info) : [info.title]
   const title = details.filter((each) => ![info.name, info.command, command].includes(each)).join(" · ")
-  const name: Array<Run> = [
+  const name: Array<Segment> = [
     [`${symbol} `, tone],
     [info.host === undefined ? "" : `${info.host}:`, "dim"],
     standsOut ? [` ${info.name} `, "selected", true] : [info.name, "strong"],
   ]
-  const facts: Array<Run> = [
+  const facts: Array<Segment> = [
     [info.pid === null ? "" : `pid ${info.pid}`, "dim"],
     [formatSize(info), "dim"],
     [cropped ? "cropped" : "", "warn"],
     [info.viewers > 0 ? `${info.viewers} attached` : "", "accent"],
   ]
-  const rest: Array<Run> = [
+  const rest: Array<Segment> = [
     [title && `  ${title}`],
     [command === info.name ? "" : `  ${command}`.slice(0, box.width), "dim"],
   ]
   const room = box.width - 7 - lengthOf(name) - Math.min(lengthOf(rest), box.width < 60 ? 0 : 16)
-  const right = fitting(facts, room)
+  const right = joinWhatFits(facts, room)
   const left = box.width - 7 - lengthOf([...name, ...right]) < 8 ? name : [...name, ...rest]
   return { left, right }
 }
@@ -55,17 +55,17 @@ const endingOf = ({ endedBy, exitCode, signal }: Info) => {
   return signal ?? (exitCode === null ? "the code is not known" : "")
 }
 
-const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<Run>): Labels => {
+const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<Segment>): Labels => {
   const { state, progress, tone, exit, uptime, ports, cpu, memory } = statusOf(model, info, showsSeconds(model))
   const attention = attentionOf(model, info)
   const message = activityOf(info)?.message
-  const doing: Array<Run> = message ? [[printable(message).slice(0, box.width >> 1), "dim"]] : []
-  const evidence: Array<Run> =
+  const doing: Array<Segment> = message ? [[printable(message).slice(0, box.width >> 1), "dim"]] : []
+  const evidence: Array<Segment> =
     attention === undefined
       ? doing
       : [[`! ${describe(attention)}`, info.attention === null ? "plain" : toneOf(attention), info.attention !== null]]
   const left = mode.length > 0 ? mode : evidence
-  const figures: Array<Run> = [
+  const figures: Array<Segment> = [
     ...(alone ? needsYou(model, box.width, info.id) : []),
     [`${state} ${progress}`.trim(), tone],
     [exit, "dim"],
@@ -76,22 +76,28 @@ const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<R
     [cpu && `cpu ${cpu}`, "dim"],
     [memory && `mem ${memory}`, "dim"],
   ]
-  return { left, right: fitting(figures, box.width - 4 - (left.length > 0 ? lengthOf(left) + 3 : 0)) }
+  return { left, right: joinWhatFits(figures, box.width - 4 - (left.length > 0 ? lengthOf(left) + 3 : 0)) }
 }
 
-const historyLabel = (history: History): Array<Run> => {
+const historyLabel = (history: History): Array<Segment> => {
   const { back, cursor, text, query, matches, match } = history
-  const place: Run = [` ${back.kind === "results" ? "log" : "history"} ${cursor + 1}/${text.length} `, "selected"]
+  const position: Segment = [
+    ` ${back.kind === "results" ? "log" : "history"} ${cursor + 1}/${text.length} `,
+    "selected",
+  ]
   const { exitCode = null } = commandAt(history) ?? {}
   if (query.value === "")
-    return exitCode === null ? [place] : [place, [` exit ${exitCode}`, exitCode === 0 ? "good" : "bad"]]
-  if (isUnfound(history)) return [place, [" no match; Enter searches the log", "warn"]]
-  const found: Run =
+    return exitCode === null ? [position] : [position, [` exit ${exitCode}`, exitCode === 0 ? "good" : "bad"]]
+  if (isOnlyLogLeft(history)) return [position, [" no match; Enter searches the log", "warn"]]
+  const found: Segment =
     matches.length === 0 ? [" no match", "bad"] : [` match ${matches.length - match} of ${matches.length}`, "accent"]
-  return [place, found, [` /${query.value}`, "dim"]]
+  return [position, found, [` /${query.value}`, "dim"]]
 }
 
-/** A session's box. `alone` says that there is no list beside it to tell who needs a person. */
+/**
+ * Draws a session's box. `alone` says that no list is shown, so the box must say how many other sessions need
+ * attention.
+ */
 export const paneView = (
   draw: Draw,
   model: Model,
@@ -109,8 +115,8 @@ export const paneView = (
     : liveContent(model.screens.get(info.id), body, typing)
   const { tone } = statusOf(model, info, false)
   const bannerTone = tone === "good" || tone === "dim" ? "warn" : tone
-  const bannerRows = banner.map((line): { left: Array<Run> } => ({ left: [[`▌ ${line}`, bannerTone]] }))
-  const label: Array<Run> = history ? historyLabel(history) : typing ? [[" typing ", "selected"]] : []
+  const bannerRows = banner.map((line): { left: Array<Segment> } => ({ left: [[`▌ ${line}`, bannerTone]] }))
+  const label: Array<Segment> = history ? historyLabel(history) : typing ? [[" typing ", "selected"]] : []
   const focused = label.length > 0 || (selected && isOneOfSeveral)
   const spans = boxed(
     draw,
@@ -123,13 +129,13 @@ export const paneView = (
     },
     [...stacked(draw, { ...inside(box), height: banner.length }, bannerRows), ...content.spans],
   )
-  const markEdge = (row: number, run: Run) => {
+  const drawInGutter = (row: number, segment: Segment) => {
     const y = row - (history?.top ?? 0)
     if (y >= 0 && y < body.height)
-      spans.push(...draw({ x: box.x, y: body.y + y, width: 1, height: 1 }, Runs, { runs: [run] }))
+      spans.push(...draw({ x: box.x, y: body.y + y, width: 1, height: 1 }, Segments, { segments: [segment] }))
   }
   for (const { row, exitCode } of history?.commands ?? [])
-    markEdge(row, exitCode === null ? ["•", "accent"] : exitCode === 0 ? ["✓", "good"] : ["✗", "bad"])
-  if (history) markEdge(history.cursor, ["›", "selected", true])
+    drawInGutter(row, exitCode === null ? ["•", "accent"] : exitCode === 0 ? ["✓", "good"] : ["✗", "bad"])
+  if (history) drawInGutter(history.cursor, ["›", "selected", true])
   return { spans, cursor: selected && info.status === "running" ? content.cursor : undefined }
 }

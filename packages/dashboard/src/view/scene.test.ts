@@ -4,9 +4,9 @@ import { runs } from "../../../core/test/fuzz.ts"
 import { drag, drive, ended, info, press, screenOf, terminal, wheelUp } from "../../test/drive.ts"
 import { bindingsOf, keymap } from "../model/keymap.ts"
 import { layoutOf } from "../model/layout.ts"
-import { needsClock } from "../model/pace.ts"
+import { needsClock } from "../model/refresh-rate.ts"
 import { widthOf } from "../tty/cells.ts"
-import { take } from "../tty/modes.ts"
+import { setupSequence } from "../tty/modes.ts"
 import { paint } from "../tty/painter.ts"
 
 const sessions = [
@@ -19,7 +19,7 @@ const sessions = [
   }),
   info("中文 name that is far too long for any list", { stack: "shop" }),
 ]
-const shown = (board) => terminal(board.model.window, take + paint(undefined, board.frame()))
+const shown = (board) => terminal(board.model.window, setupSequence + paint(undefined, board.frame()))
 
 describe("the list", () => {
   it("shows state, uptime, restarts, exit code, load and evidence", () => {
@@ -50,7 +50,7 @@ describe("the list", () => {
     expect(drive(all, { cols: 160 }).text()).toMatch(/◐ build +40%.*\n.*◆ bot +blocked[^]*linking \ufffdx.*working 40%/)
   })
 
-  it("groups by host, and marks one that is down", () => {
+  it("groups by host, and flags one that is down", () => {
     const board = drive([info("api", { host: "b" }), info("db", { host: "a" })], { cols: 160 })
     board.send({
       kind: "hosts",
@@ -129,7 +129,7 @@ describe("the pane", () => {
   })
 })
 
-it("uses no colour under NO_COLOR, and still marks the selection", () => {
+it("uses no colour under NO_COLOR, and still highlights the selection", () => {
   const board = drive(sessions, { color: false })
   const cells = ["", "j", "g", "X"].flatMap((key) => {
     board.type(key)

@@ -1,6 +1,6 @@
 import { printable } from "@ptyard/core/internal/text"
 import { keyFor } from "../model/keymap.ts"
-import { formatSize, isTooSmall, layoutOf, leastWindow } from "../model/layout.ts"
+import { formatSize, isTooSmall, layoutOf, minWindow } from "../model/layout.ts"
 import type { Model, Settings } from "../model/model.ts"
 import { widthOf, wrap } from "../tty/cells.ts"
 import { compose, type Frame, type Span } from "../tty/painter.ts"
@@ -12,23 +12,26 @@ import { paneView } from "./pane.ts"
 import { stacked } from "./parts.tsx"
 import { welcomeView } from "./welcome.tsx"
 
-const outage = (lost: string, { host }: Settings) => ({
+const outage = (connectionError: string, { host }: Settings) => ({
   // Reconnecting starts the daemon of another host, but never this machine's.
-  text: `Disconnected: ${lost}. ${host === undefined ? "A new session starts it. " : ""}Reconnecting…`,
+  text: `Disconnected: ${connectionError}. ${host === undefined ? "A new session starts it. " : ""}Reconnecting…`,
   bad: true,
 })
 
-/** What there is to tell, the most urgent first. */
-const messagesOf = ({ lost, mode, notice, settings, warnings }: Model) => {
+/** The messages to show, the most urgent first. */
+const messagesOf = ({ connectionError, mode, notice, settings, warnings }: Model) => {
   const messages: Array<{ readonly text: string; readonly bad: boolean }> = []
   if (mode.kind === "discarding")
     messages.push({ text: `${mode.reason}\nKeys go nowhere until you press ${settings.detachKey}.`, bad: true })
-  const latest = lost === undefined ? notice : outage(lost, settings)
+  const latest = connectionError === undefined ? notice : outage(connectionError, settings)
   if (latest !== undefined) messages.push(latest)
   return [...messages, ...warnings.map((text) => ({ text, bad: true }))]
 }
 
-/** A message lies over the bottom of the boxes. Given rows of its own, it would resize the sessions as it came and went. */
+/**
+ * Draws the messages over the bottom of the boxes. If they had rows of their own, the sessions would be resized
+ * whenever a message came or went.
+ */
 const noticeView = (draw: Draw, model: Model): Array<Span> => {
   const { window } = model
   const shown = messagesOf(model)
@@ -52,7 +55,7 @@ export const sceneOf = (draw: Draw, model: Model): Frame => {
   const { window } = model
   if (isTooSmall(window)) {
     const quit = keyFor(model.settings, "quit")
-    const lines = wrap(`The window is too small; it needs ${formatSize(leastWindow)}. ${quit} quits.`, window.cols)
+    const lines = wrap(`The window is too small; it needs ${formatSize(minWindow)}. ${quit} quits.`, window.cols)
     return compose(
       window,
       lines.map((text, y) => ({ x: 0, y, width: window.cols, text })),

@@ -2,11 +2,11 @@ import type { ActivityState, Attention, Info } from "@ptyard/core"
 import { formatDuration } from "@ptyard/core/internal/text"
 import { activityOf, outageOf, stateOf } from "../model/list.ts"
 import { type Model, uptimeOf } from "../model/model.ts"
-import { minute } from "../model/pace.ts"
+import { minute } from "../model/refresh-rate.ts"
 import type { Tone } from "./theme.tsx"
 
 /** Each state has a symbol of its own kind, so that none depends on colour. */
-const looks: Record<string, readonly [symbol: string, tone: Tone]> = {
+const stateStyles: Record<string, readonly [symbol: string, tone: Tone]> = {
   running: ["●", "good"],
   ready: ["●", "good"],
   starting: ["◐", "accent"],
@@ -19,8 +19,8 @@ const looks: Record<string, readonly [symbol: string, tone: Tone]> = {
   failed: ["✗", "bad"],
 }
 
-/** The same for what a running program is doing. Its `blocked` waits for a person, and not for a dependency. */
-const activityLooks: Record<ActivityState, readonly [symbol: string, tone: Tone]> = {
+/** The symbol and tone of each activity. Here `blocked` means waiting for a person, and not for a dependency. */
+const activityStyles: Record<ActivityState, readonly [symbol: string, tone: Tone]> = {
   idle: ["●", "good"],
   working: ["◐", "accent"],
   blocked: ["◆", "warn"],
@@ -54,8 +54,8 @@ export const statusOf = (model: Model, info: Info, seconds: boolean) => {
   const activity = reachable ? activityOf(info) : undefined
   const ending = outcomeOf(info)
   const [symbol, tone] = activity
-    ? activityLooks[activity.state]
-    : (looks[state === "exited" ? ending : state] ?? ["?", "dim"])
+    ? activityStyles[activity.state]
+    : (stateStyles[state === "exited" ? ending : state] ?? ["?", "dim"])
   const load = running ? model.loads.get(info.id) : undefined
   return {
     state,

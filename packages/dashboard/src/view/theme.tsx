@@ -47,15 +47,15 @@ export const Pens = createContext(colored)
 
 export const usePens = (): Record<Tone, TextProps> => use(Pens)
 
-/** A stretch of text in one tone. */
-export type Run = readonly [text: string, tone?: Tone, bold?: boolean]
+/** A piece of text in one tone. */
+export type Segment = readonly [text: string, tone?: Tone, bold?: boolean]
 
 /** One line of text, cut short if it must be. All of the chrome's text passes through here, and is made printable. */
-export const Runs = ({ runs }: { readonly runs: ReadonlyArray<Run> }) => {
+export const Segments = ({ segments }: { readonly segments: ReadonlyArray<Segment> }) => {
   const pens = usePens()
   return (
     <Text wrap="truncate-end">
-      {runs
+      {segments
         .filter(([text]) => text !== "")
         .map(([text, tone = "plain", bold], index) => (
           <Text key={index} {...pens[tone]} {...(bold && { bold })}>
@@ -66,8 +66,8 @@ export const Runs = ({ runs }: { readonly runs: ReadonlyArray<Run> }) => {
   )
 }
 
-/** The painter's pens, for what it marks within a pane. */
-export const marks = (color: boolean) => ({
+/** The SGR sequences that highlight the selection and the search matches in a pane. */
+export const highlightPens = (color: boolean) => ({
   selection: "\x1b[7m",
   match: color ? "\x1b[38;5;16;48;5;222m" : "\x1b[4m",
   current: color ? "\x1b[1;38;5;16;48;5;208m" : "\x1b[1;4;7m",

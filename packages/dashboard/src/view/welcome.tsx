@@ -8,9 +8,9 @@ import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
 import { titleOf } from "./list.ts"
 import { boxed, lengthOf, Rows } from "./parts.tsx"
-import type { Run } from "./theme.tsx"
+import type { Segment } from "./theme.tsx"
 
-type Lines = ReadonlyArray<ReadonlyArray<Run>>
+type Lines = ReadonlyArray<ReadonlyArray<Segment>>
 
 const Centred = ({ rows }: { readonly rows: Lines }) => (
   <Box flexGrow={1} alignItems="center" justifyContent="center">
@@ -20,7 +20,7 @@ const Centred = ({ rows }: { readonly rows: Lines }) => (
   </Box>
 )
 
-const offer = (settings: Model["settings"], action: DashboardAction, text: string): Array<Run> => [
+const offer = (settings: Model["settings"], action: DashboardAction, text: string): Array<Segment> => [
   [keyFor(settings, action), "accent", true],
   [`  ${text}`],
 ]
@@ -33,7 +33,7 @@ const linesFor = (model: Model, room: Rect): Lines => {
   if (model.sessions.length > 0)
     return [[["Nothing matches.", "strong"]], [[`${keyFor(model.settings, "back")} drops the filter.`, "dim"]]]
   const { settings, stackOffer } = model
-  const shell: Array<Run> = [["Or from a shell: ", "dim"], ["ptyard start -- COMMAND"]]
+  const shell: Array<Segment> = [["Or from a shell: ", "dim"], ["ptyard start -- COMMAND"]]
   const roomy = settings.sessionsOutlive && room.height > 7 && room.width > lengthOf(shell)
   return [
     [["No sessions yet.", "strong"]],

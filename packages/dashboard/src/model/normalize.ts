@@ -4,13 +4,13 @@ import { formatSize, inside, layoutOf, type Pane, sizeIn } from "./layout.ts"
 import { linesOf, listed, outageOf } from "./list.ts"
 import { type Command, type Model, reveal, sessionOf, type Step } from "./model.ts"
 import { idsIn, shownSplit } from "./split.ts"
-import { settleMode, subjectOf } from "./targets.ts"
+import { normalizeMode, targetSessionOf } from "./targets.ts"
 
-/** How long a session is before a person's eyes until it counts as seen: longer than a pass on the way down the list. */
-export const lookMillis = 1000
+/** How long a session must stay selected to count as seen. It is longer than a pass on the way down the list takes. */
+export const seenAfterMillis = 1000
 
-/** The selection is always in the list. When its session goes, the one that takes its row takes it. */
-const settleSelection = (before: Model, model: Model): Model => {
+/** Keeps the selection in the list. When the selected session goes, the session that moves into its row is selected. */
+const normalizeSelection = (before: Model, model: Model): Model => {
   if (model.sessions === undefined) return model
   const sessions = listed(model)
   const inPanes = model.grid ? [] : idsIn(model.split).filter((id) => sessionOf(model, id))
@@ -21,17 +21,17 @@ const settleSelection = (before: Model, model: Model): Model => {
   ) {
     const first = select(model, inPanes[0] ?? model.selected)
     // A session that has the keyboard must stay in sight, so it takes that pane.
-    return subjectOf(model.mode) === undefined ? first : select(first, model.selected)
+    return targetSessionOf(model.mode) === undefined ? first : select(first, model.selected)
   }
   if (inPanes.length > 1 && model.filter === before.filter) return model
-  if (sessions.some(({ id }) => id === model.selected) || subjectOf(model.mode) !== undefined) return model
+  if (sessions.some(({ id }) => id === model.selected) || targetSessionOf(model.mode) !== undefined) return model
   const row =
     before.filter.value === model.filter.value ? listed(before).findIndex(({ id }) => id === model.selected) : 0
   return select(model, (sessions[Math.max(0, row)] ?? sessions.at(-1))?.id)
 }
 
 /** The selected row stays in sight, with its evidence and the headings right above it. */
-const settleScroll = (model: Model): Model => {
+const normalizeScroll = (model: Model): Model => {
   const { list } = layoutOf(model)
   if (list === undefined) return model
   const { height } = inside(list)
@@ -43,17 +43,18 @@ const settleScroll = (model: Model): Model => {
   return listTop === model.listTop ? model : { ...model, listTop }
 }
 
-const settleAttention = (model: Model): Step => {
+/** Clears the selected session's attention once a person has looked at the session for long enough. */
+const clearSeenAttention = (model: Model): Step => {
   const info = sessionOf(model, model.selected)
-  if (!info?.attention || model.lookingSince === undefined || model.now - model.lookingSince < lookMillis)
+  if (!info?.attention || model.lookingSince === undefined || model.now - model.lookingSince < seenAfterMillis)
     return [model]
   return [
-    { ...model, lookingSince: undefined, seen: info.attention },
+    { ...model, lookingSince: undefined, clearedAttention: info.attention },
     { kind: "seen", id: info.id },
   ]
 }
 
-const maySize = (model: Model, info: Info): boolean =>
+const mayResize = (model: Model, info: Info): boolean =>
   info.viewers === 0 &&
   info.status === "running" &&
   info.id !== model.settings.ownId &&
@@ -62,26 +63,26 @@ const maySize = (model: Model, info: Info): boolean =>
 const isTiled = (model: Model) => (model.grid && !model.zoom) || layoutOf(model).parts !== undefined
 
 /**
- * The size that a session is to have only while it is in this pane. Every one fills its part of a split, and one that
- * follows its pane fills a tile too. Any other shrinks to its pane while it is typed into.
+ * The size that a session has only while it is in this pane. Every session fills its part of a split. A session with
+ * `autoSize` also fills a tile of the grid. Any other session shrinks to its pane while it is typed into.
  */
-export const borrowedSize = (model: Model, { info, box }: Pane): Pick<ViewRequest, "size" | "onlyShrink"> => {
-  if (!maySize(model, info)) return {}
+export const temporarySize = (model: Model, { info, box }: Pane): Pick<ViewRequest, "size" | "onlyShrink"> => {
+  if (!mayResize(model, info)) return {}
   const size = sizeIn(box)
   if (info.autoSize ? isTiled(model) : layoutOf(model).parts) return { size }
   return !info.autoSize && model.mode.kind === "typing" && model.mode.id === info.id ? { size, onlyShrink: true } : {}
 }
 
 /**
- * Fits the sessions that follow their pane, and forgets the screens of those out of sight. Each size is asked for
- * once: two dashboards that answered each other's sizes would never stop.
+ * Resizes the sessions with `autoSize` to their panes, and forgets the screens of sessions that are out of sight. Each
+ * size is asked for once: two dashboards that answered each other's sizes would never stop.
  */
-const settlePanes = (model: Model): Step => {
+const fitPanes = (model: Model): Step => {
   const { panes } = layoutOf(model)
   const commands: Array<Command> = []
   const fitted = new Map<string, string>()
   for (const { info, box } of panes) {
-    if (!info.autoSize || !maySize(model, info) || isTiled(model)) continue
+    if (!info.autoSize || !mayResize(model, info) || isTiled(model)) continue
     const { id } = info
     const size = sizeIn(box)
     fitted.set(id, formatSize(size))
@@ -91,9 +92,11 @@ const settlePanes = (model: Model): Step => {
   return [{ ...model, fitted, screens }, ...commands]
 }
 
-/** Restores what must always hold, whatever changed between `before` and `model`. */
-export const settle = (before: Model, model: Model): Step => {
-  const [looked, ...seen] = settleAttention(settleScroll(settleSelection(before, settleMode(before, model))))
-  const [settled, ...fits] = settlePanes(looked)
-  return [settled, ...seen, ...fits]
+/** Restores the model's invariants, whatever changed between `before` and `model`. */
+export const normalize = (before: Model, model: Model): Step => {
+  const [afterAttention, ...seenCommands] = clearSeenAttention(
+    normalizeScroll(normalizeSelection(before, normalizeMode(before, model))),
+  )
+  const [normalized, ...fits] = fitPanes(afterAttention)
+  return [normalized, ...seenCommands, ...fits]
 }
