@@ -7,7 +7,7 @@ import { createRequire } from "node:module"
  * `isTypical` says that this run did what most do.
  */
 export const runWithCodeCache = (bundle: string, isTypical: () => boolean): void => {
-  // Not imported, since importing a built-in module also loads all of its lazy parts.
+  // The built-in modules are required and not imported, since importing one also loads all of its lazy parts.
   const require = createRequire(import.meta.url)
   const fs: typeof import("node:fs") = require("node:fs")
   const vm: typeof import("node:vm") = require("node:vm")
@@ -24,7 +24,7 @@ export const runWithCodeCache = (bundle: string, isTypical: () => boolean): void
         if (code !== 0 || !isTypical()) return
         fs.accessSync(import.meta.dirname, fs.constants.W_OK)
         fs.writeFileSync(`${cache}.${process.pid}`, script.createCachedData())
-        // Every user of this installation reads it, whatever the umask of the one who wrote it.
+        // Every user of this installation reads the cache, whatever the umask of the user who wrote it.
         fs.chmodSync(`${cache}.${process.pid}`, 0o644)
         fs.renameSync(`${cache}.${process.pid}`, cache)
       } catch {

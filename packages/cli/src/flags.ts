@@ -6,7 +6,10 @@ import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"
 import { constants } from "node:os"
 
-/** Without the optional value, a toggle would take a `yes`, `n` or `1` that follows it for its own. */
+/**
+ * A boolean flag. Without `withOptionalValue`, the parser would take a `yes`, `n` or `1` that follows the flag as its
+ * value.
+ */
 export const toggle = (name: string, description: string): Flag.Flag<boolean> =>
   Flag.Boolean(name).pipe(
     Flag.withDescription(description),
@@ -46,7 +49,7 @@ export const parsed = <A>(
   expected: (text: string) => string,
 ) => Flag.filterMap(flag, (given) => Option.fromUndefinedOr(parse(given)), expected)
 
-/** In milliseconds. */
+/** An optional flag for a duration, whose value is in milliseconds. */
 export const duration = (name: string, description: string): Flag.Flag<number | undefined> =>
   maybe(parsed(text(name, "DURATION", description), parseDuration, (given) => `a duration (${notADuration(given)})`))
 

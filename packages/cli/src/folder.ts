@@ -2,7 +2,7 @@ import { currentFolder } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import { Finished } from "./finished.ts"
 
-/** For a command that cannot do without the current folder. */
+/** Fails if the current folder was deleted. For commands that cannot do without that folder. */
 export const needsFolder = Effect.suspend(() =>
   currentFolder() === undefined
     ? Effect.fail(new Finished({ exitCode: 1, message: "the current folder was deleted; cd to another one first" }))

@@ -19,7 +19,10 @@ import { flushOutput, warn } from "./output.ts"
 import { presenter } from "./presenter.ts"
 import { exit, untilSignalled } from "./signals.ts"
 
-/** effect/cli asks for these for its prompts and file flags. We use neither, and loading them would slow every start. */
+/**
+ * effect/cli requires these services for its prompts and file flags. We use neither, and loading them would slow every
+ * start.
+ */
 const unused = Layer.empty as Layer.Layer<FileSystem | Path | Terminal | ChildProcessSpawner>
 
 speakForParent()
@@ -27,18 +30,20 @@ if (process.pid === 1) reapOrphans()
 
 const args = withValuesAttached(process.argv.slice(2))
 
-/** Only without a command: `grep -v` must not print the version and succeed. */
+/** The version flag exists only when no command is given: `grep -v` must not print the version and succeed. */
 const versionFlag = args.every((arg) => arg.startsWith("-")) ? [GlobalFlag.Version] : []
 
-const toldOf = new Set<string>()
-const tellOfOlder = (daemon: string, theirs: string) => {
-  if (toldOf.has(daemon)) return
-  toldOf.add(daemon)
-  warn(`${daemon} is still ptyard ${theirs}; "ptyard daemon restart" there makes it ${version}, and its sessions go on`)
+const warnedDaemons = new Set<string>()
+const warnOfOlderDaemon = (daemon: string, daemonVersion: string) => {
+  if (warnedDaemons.has(daemon)) return
+  warnedDaemons.add(daemon)
+  warn(
+    `${daemon} is still ptyard ${daemonVersion}; "ptyard daemon restart" there makes it ${version}, and its sessions go on`,
+  )
 }
 
 const environment = Layer.mergeAll(
-  Layer.succeed(OnOlderDaemon, tellOfOlder),
+  Layer.succeed(OnOlderDaemon, warnOfOlderDaemon),
   unused,
   NodeStdio.layer,
   CliOutput.layerPresenter(presenter),

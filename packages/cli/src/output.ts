@@ -20,7 +20,10 @@ export const write = (data: string | Uint8Array): Effect.Effect<void, Finished> 
     })
   })
 
-/** For a result that comes before the exit code is decided: a closed pipe must not turn a failure into a success. */
+/**
+ * Ignores a closed pipe while writing a result that comes before the exit code is decided. Otherwise the closed pipe
+ * would turn a failure into a success.
+ */
 export const evenIfUnread = (writing: Effect.Effect<void, Finished>): Effect.Effect<void, Finished> =>
   Effect.catchIf(
     writing,

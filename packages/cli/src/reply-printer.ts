@@ -1,21 +1,24 @@
-/** The offset in `text` after as many characters that are not blank as `start` has, if those are the same. */
-const endOf = (start: string, text: string): number | undefined => {
-  const marks = text.matchAll(/\S/gu)
+/**
+ * The offset in `text` at which the prefix `start` ends, ignoring white space. Undefined if `text` does not begin with
+ * `start`.
+ */
+const endOfPrefix = (start: string, text: string): number | undefined => {
+  const characters = text.matchAll(/\S/gu)
   let end = 0
-  for (const [mark] of start.matchAll(/\S/gu)) {
-    const { value } = marks.next()
-    if (value?.[0] !== mark) return undefined
-    end = value.index + mark.length
+  for (const [character] of start.matchAll(/\S/gu)) {
+    const { value } = characters.next()
+    if (value?.[0] !== character) return undefined
+    end = value.index + character.length
   }
   return end
 }
 
 /**
- * What to print of a growing reply, after `printed`. That cannot be taken back: lines that were only broken
+ * What to print of a growing reply, after `printed`. Printed text cannot be taken back: lines that were only broken
  * differently stay as they are, and text that was rewritten is printed again from the start of its line.
  */
 export const continuationOf = (printed: string, reply: string): string => {
-  const end = endOf(printed, reply)
+  const end = endOfPrefix(printed, reply)
   if (end !== undefined) return reply.slice(end)
   let shared = 0
   while (shared < printed.length && printed[shared] === reply[shared]) shared++

@@ -15,7 +15,7 @@ export const loadSettings = Effect.gen(function* () {
   return { path, exists, ...(yield* Effect.mapError(Settings.load(path), ({ message }) => usageError(message))) }
 })
 
-/** The settings for what this process does itself, if there are any. Like the daemon, it goes on without a file that is bad. */
+/** The user's settings, if there is a file. As in the daemon, a bad file is ignored, and gives a warning instead. */
 export const settingsOrWarning = Effect.gen(function* () {
   if (!existsSync(settingsPath())) return { settings: undefined, warning: undefined }
   return yield* Effect.match(loadSettings, {
@@ -24,7 +24,7 @@ export const settingsOrWarning = Effect.gen(function* () {
   })
 })
 
-/** The same settings, with the warning printed. */
+/** The settings of `settingsOrWarning`, with the warning printed. */
 export const ownSettings = Effect.map(settingsOrWarning, ({ settings, warning }) => {
   if (warning !== undefined) warn(warning)
   return settings

@@ -10,7 +10,8 @@ import { Finished } from "./finished.ts"
 const signals = ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const
 type EndingSignal = (typeof signals)[number]
 
-let taker: ((signal: EndingSignal) => void) | undefined
+/** Set while `takeSignals` diverts the signals to its queue. */
+let signalHandler: ((signal: EndingSignal) => void) | undefined
 
 /** The exit code of a process that a signal ended. */
 export const exitCodeOf = (signal: NodeJS.Signals): number => 128 + constants.signals[signal]
@@ -21,7 +22,7 @@ export const untilSignalled = <A, E, R>(command: Effect.Effect<A, E, R>): Effect
     const signalled = Deferred.makeUnsafe<never, Finished>()
     for (const signal of signals) {
       process.on(signal, () => {
-        if (taker) taker(signal)
+        if (signalHandler) signalHandler(signal)
         else Deferred.doneUnsafe(signalled, Effect.fail(new Finished({ exitCode: exitCodeOf(signal) })))
       })
     }
@@ -32,12 +33,12 @@ export const untilSignalled = <A, E, R>(command: Effect.Effect<A, E, R>): Effect
 export const takeSignals: Effect.Effect<Queue.Dequeue<EndingSignal>, never, Scope> = Effect.acquireRelease(
   Effect.tap(Queue.unbounded<EndingSignal>(), (queue) =>
     Effect.sync(() => {
-      taker = (signal) => Queue.offerUnsafe(queue, signal)
+      signalHandler = (signal) => Queue.offerUnsafe(queue, signal)
     }),
   ),
   () =>
     Effect.sync(() => {
-      taker = undefined
+      signalHandler = undefined
     }),
 )
 

@@ -6,9 +6,9 @@ export interface Column<Row> {
   readonly heading: string
   readonly text: (row: Row) => string
   readonly style?: (row: Row) => Style | undefined
-  /** In a narrow window it may be cut to this width. */
+  /** In a narrow window, the column may be cut to this width. */
   readonly least?: number
-  /** In a window that is still too narrow it is left out, the highest number first. */
+  /** In a window that is still too narrow, the column is left out. Columns with higher numbers go first. */
   readonly spare?: number
 }
 

@@ -4,7 +4,7 @@ import { hash } from "node:crypto"
 import { join } from "node:path"
 import { HostFlag } from "./connection.ts"
 
-/** The file that says where a person was last. Each set of hosts has its own. */
+/** The file that stores the last attached session and the dashboard's panes. Each set of hosts has its own. */
 export const viewerFile = Effect.map(HostFlag, (hosts) =>
   join(
     defaultHome(),

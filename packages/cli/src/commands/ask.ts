@@ -12,7 +12,10 @@ import { continuationOf } from "../reply-printer.ts"
 import { loadSettings } from "../settings.ts"
 import { readStdin } from "../stdin.ts"
 
-/** A person sees the reply form. A pipe gets it once, since text that is printed early may yet be rewritten. */
+/**
+ * Prints an agent's reply. A terminal shows the reply as it grows. A pipe gets it once, at the end, since text that is
+ * printed early may yet be rewritten.
+ */
 const printReply = <E, R>(updates: Stream.Stream<Agent.Update, E, R>) => {
   const isLive = process.stdout.isTTY
   let reply = ""

@@ -16,7 +16,7 @@ import { settingsOrWarning } from "../settings.ts"
 /** Attaches, and afterwards says why the terminal came back. */
 export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
   const { id, name, cols, rows } = yield* (yield* Sessions).get({ id: options.id })
-  const { settings, warning: ofSettings } = yield* settingsOrWarning
+  const { settings, warning: settingsWarning } = yield* settingsOrWarning
   const detachKey = options.detachKey ?? settings?.keys.detach
   const notifier = makeNotifier(settings?.notify ?? everyWay)
   writeViewerState(yield* viewerFile, { attached: id })
@@ -29,8 +29,8 @@ export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
     `\n[${reason === "detached" ? `detached from ${printable(name)}` : `${printable(name)} ${ending}`}]\n`,
   )
   if (warning) warn(warning)
-  // These are said afterwards, because the session's screen would wipe them out at once.
-  if (ofSettings) warn(ofSettings)
+  // The warnings below are printed after the attach, because the session's screen would wipe them out at once.
+  if (settingsWarning) warn(settingsWarning)
   const own = terminalSize()
   if (options.readOnly && own && (own.cols < cols || own.rows < rows))
     warn(
@@ -38,7 +38,7 @@ export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
     )
 })
 
-/** The session that was last attached to, if that still runs, and else the newest that does. */
+/** The session that was last attached to, if it still runs, or else the newest running session. */
 const lastSession = Effect.gen(function* () {
   const { attached } = readViewerState(yield* viewerFile)
   const all = yield* (yield* Sessions).list()

@@ -24,7 +24,7 @@ const printFrame = Effect.fnUntraced(function* (frame: Capture.Frame, format: (t
   else yield* print((yield* Effect.promise(() => import("../render.ts"))).render(frame.raw, size).ansi)
 })
 
-/** With `--until`, nothing but a match is a success. */
+/** The exit code and message for a capture's last frame. With `--until`, nothing but a match is a success. */
 const verdict = ({ reason, exitCode }: Capture.Frame, until: string | undefined) => {
   const before = until === undefined ? "" : ` before it printed "${until}"`
   if (reason === "timeout") return { exitCode: 124, message: `the capture timed out${before}` }

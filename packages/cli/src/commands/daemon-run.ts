@@ -11,8 +11,10 @@ import { print, warn } from "../output.ts"
 import { takeSignals } from "../signals.ts"
 import { resumeAll } from "./resume.ts"
 
-/** Returns once the home has no daemon and none is to come, and says whether the last one stopped in good order. */
-const follow = Effect.fnUntraced(function* (home: string, socket: string) {
+/**
+ * Returns once the home has no daemon and no replacement is coming, and says whether the last daemon stopped cleanly.
+ */
+const awaitLastDaemon = Effect.fnUntraced(function* (home: string, socket: string) {
   const untilGone = Effect.flatMap(awaitDaemon(home, Infinity), (link) =>
     Effect.callback<boolean>((resume) => {
       if (!link || link.stream.destroyed) return resume(Effect.succeed(link !== undefined))
@@ -21,20 +23,20 @@ const follow = Effect.fnUntraced(function* (home: string, socket: string) {
   )
   // A daemon that does not answer may only be busy.
   yield* Effect.repeat(Effect.scoped(untilGone).pipe(Effect.catch(() => Effect.delay(Effect.succeed(true), 1000))), {
-    while: (was) => was,
+    while: (wasRunning) => wasRunning,
   })
   return !existsSync(socket)
 })
 
 /** Says what the daemon's stop has killed and spared, and fails if it has left a process. */
-export const tellOfStop = ({ remarks, survivors }: Record<"remarks" | "survivors", ReadonlyArray<string>>) =>
+export const reportStop = ({ remarks, survivors }: Record<"remarks" | "survivors", ReadonlyArray<string>>) =>
   Effect.suspend(() => {
     remarks.forEach(warn)
     const message = `these processes outlived SIGKILL: ${survivors.join(", ")}`
     return survivors.length > 0 ? Effect.fail(new Finished({ exitCode: 1, message })) : Effect.void
   })
 
-// The daemon itself must be free to die and be replaced, so this process stands for it before the service manager.
+// The daemon itself must be free to die and be replaced, so the service manager watches this process instead.
 export const run = Command.make(
   "run",
   {},
@@ -48,12 +50,12 @@ export const run = Command.make(
     yield* print(`ptyard ${greeting.ptyard} is running as pid ${greeting.pid}, on ${greeting.socket}`)
     const serve = Effect.gen(function* () {
       yield* Effect.catch(withDaemon(resumeAll(false)), (error) => Effect.sync(() => reportError(error)))
-      return yield* follow(home, greeting.socket)
+      return yield* awaitLastDaemon(home, greeting.socket)
     })
     const outcome = yield* Effect.raceFirst(serve, Effect.as(Queue.take(signals), "signalled" as const))
     if (!outcome) return yield* new Finished({ exitCode: 4, message: "the daemon has died, and no keeper is left" })
     const stopped = outcome === "signalled" ? yield* stopHome(home) : undefined
-    if (stopped) yield* tellOfStop(stopped)
+    if (stopped) yield* reportStop(stopped)
   }, Effect.scoped),
 ).pipe(
   Command.withDescription(

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { noHost } from "../connection.ts"
 import * as flags from "../flags.ts"
 import { print, warn, write } from "../output.ts"
-import { currentDefinition, type Definition, faultOf } from "../service/definition.ts"
+import { currentDefinition, type Definition, whyUnwritable } from "../service/definition.ts"
 import { readOwnFile, removeFile, writeFile } from "../service/file.ts"
 import { launchd } from "../service/launchd.ts"
 import { failure } from "../service/manager.ts"
@@ -22,14 +22,14 @@ export const install = Command.make(
   Effect.fnUntraced(function* (options) {
     yield* noHost("daemon install")
     const definition = currentDefinition()
-    const fault = faultOf(definition)
+    const fault = whyUnwritable(definition)
     if (fault) return yield* failure(fault)
-    const { path, render, reach, enable } = managerOf(definition)
+    const { path, render, checkReachable, enable } = managerOf(definition)
     const text = yield* render
     if (options.print) return yield* write(text)
 
     const previous = yield* readOwnFile(path)
-    yield* Effect.mapError(reach, ({ message }) => failure(`${message}\n${otherMeans}`))
+    yield* Effect.mapError(checkReachable, ({ message }) => failure(`${message}\n${otherMeans}`))
     yield* writeFile(path, text)
     const undo = previous === undefined ? removeFile(path) : writeFile(path, previous)
     const notes = yield* Effect.onError(enable, () => Effect.ignore(undo))

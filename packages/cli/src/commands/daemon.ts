@@ -20,11 +20,11 @@ import { mayPrompt, noHost, oneHost } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { evenIfUnread, print, printJson, warn } from "../output.ts"
-import { run, tellOfStop } from "./daemon-run.ts"
+import { reportStop, run } from "./daemon-run.ts"
 import { install, uninstall } from "./daemon-service.ts"
 
-/** The daemon that the command is about. An ssh host's is started by the very act of reaching it. */
-const reach = Effect.fnUntraced(function* (start: boolean) {
+/** Connects to the daemon that the command is about. On an ssh host, connecting always starts the daemon. */
+const connect = Effect.fnUntraced(function* (start: boolean) {
   const host = yield* oneHost
   if (host !== undefined) {
     const link = yield* (yield* transportOf(host, mayPrompt())).open({ start })
@@ -35,7 +35,7 @@ const reach = Effect.fnUntraced(function* (start: boolean) {
 })
 
 const report = Effect.fnUntraced(function* (start: boolean, json: boolean) {
-  const link = yield* reach(start)
+  const link = yield* connect(start)
   if (!link) {
     const keeperPid = (yield* keeperStatus(defaultHome()))?.pid ?? null
     const none = { running: false, pid: null, version: null, protocol: null, socket: null, keeperPid }
@@ -89,11 +89,11 @@ const stop = Command.make(
   "stop",
   {},
   Effect.fnUntraced(function* () {
-    const remote = (yield* oneHost) === undefined ? undefined : yield* reach(false)
+    const remote = (yield* oneHost) === undefined ? undefined : yield* connect(false)
     const stopped = yield* remote ? stopDaemon(remote) : stopHome(defaultHome())
-    if (stopped) return yield* tellOfStop(stopped)
+    if (stopped) return yield* reportStop(stopped)
     if (!remote) return warn("the daemon is not running")
-    // An earlier daemon makes no report.
+    // A daemon with an earlier protocol sends no report of its stop.
     if (remote.greeting.protocol === ownProtocol)
       return yield* new Finished({ exitCode: 4, message: "lost the daemon before it had stopped its sessions" })
   }, Effect.scoped),
@@ -102,8 +102,8 @@ const stop = Command.make(
   Command.withExamples([{ command: "ptyard daemon stop" }]),
 )
 
-/** What runs already: the daemon, or else a stack in the foreground. */
-const whatRuns = Effect.fnUntraced(function* (home: string) {
+/** Connects to what is running already: the daemon, or else a stack in the foreground. */
+const connectToRunning = Effect.fnUntraced(function* (home: string) {
   const daemon = yield* awaitDaemon(home)
   const link = daemon && !daemon.greeting.stopping ? daemon : yield* findForeground(home)
   return link ?? (yield* new Finished({ exitCode: 4, message: `no daemon and no stack runs in ${home}` }))
@@ -115,7 +115,7 @@ const proxy = Command.make(
   Effect.fnUntraced(function* ({ noStart }) {
     yield* noHost("daemon proxy")
     const home = defaultHome()
-    yield* proxyDaemon(yield* noStart ? whatRuns(home) : socketTransport(home).open({ start: true }))
+    yield* proxyDaemon(yield* noStart ? connectToRunning(home) : socketTransport(home).open({ start: true }))
   }, Effect.scoped),
 ).pipe(
   Command.withDescription("Join stdin and stdout to the daemon; --host runs this on the other machine"),

@@ -30,7 +30,10 @@ export const openDashboard = Effect.fnUntraced(function* (options: Omit<Dashboar
   })
 })
 
-/** The sessions end after the dashboard, and a stack's process may take all of its grace to do so. */
+/**
+ * Opens the dashboard over sessions in this process. They end after the dashboard closes, and a stack's process may
+ * take its whole grace period, so a long wait is explained.
+ */
 const openLocalDashboard = Effect.fnUntraced(function* (detachKey: string | undefined) {
   yield* noHost("--local")
   const closed = yield* Latch.make()

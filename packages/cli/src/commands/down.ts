@@ -14,7 +14,7 @@ import { evenIfUnread, printJson, warn } from "../output.ts"
 import { fileFlag, readStack, stackFiles } from "../stack/file.ts"
 import { takeStackDown } from "../stack/take-down.ts"
 
-const noteAndGoOn = ({ message }: Error) =>
+const warnAndContinue = ({ message }: Error) =>
   Effect.sync(() => {
     warn(message)
     return []
@@ -25,19 +25,24 @@ const sourceAt = (path: string): StackSource =>
     ? { folder: realpathSync(path), files: [] }
     : { folder: realpathSync(dirname(path)), files: [resolve(path)] }
 
-/** A stack that is not up is as it should be, and one of its name in another checkout is none of its business. */
-const ifUp = ({ name, folder, sideBySide }: StackSpec, source: StackSource, kill: boolean) =>
+/**
+ * Takes a stack down if it is up. A stack that is not up is no error, and a stack of the same name from another
+ * checkout is left alone.
+ */
+const downIfUp = ({ name, folder, sideBySide }: StackSpec, source: StackSource, kill: boolean) =>
   takeStackDown({ stack: name, folder, source, kill }).pipe(
-    Effect.catchTag("StackNotFound", noteAndGoOn),
+    Effect.catchTag("StackNotFound", warnAndContinue),
     Effect.catchTag("StackConflict", (conflict) =>
-      sideBySide ? noteAndGoOn(new Error(`no stack is up from ${folder}`)) : Effect.fail(conflict),
+      sideBySide ? warnAndContinue(new Error(`no stack is up from ${folder}`)) : Effect.fail(conflict),
     ),
   )
 
-/** A file that has been broken or deleted since `up` must not keep its stack up. */
-const byFile = (files: ReadonlyArray<string>, kill: boolean) =>
+/**
+ * Takes down the stack of these files. A file that has been broken or deleted since `up` must not keep its stack up.
+ */
+const downByFile = (files: ReadonlyArray<string>, kill: boolean) =>
   Effect.matchEffect(readStack(files), {
-    onSuccess: ({ stack, source }) => ifUp(stack, source, kill),
+    onSuccess: ({ stack, source }) => downIfUp(stack, source, kill),
     onFailure: Effect.fnUntraced(function* (unreadable) {
       const path = files[0] ?? (yield* (yield* stackFiles).enclosing)
       if (!existsSync(path)) return yield* unreadable
@@ -70,7 +75,7 @@ export const down = Command.make(
   Effect.fnUntraced(function* ({ file, kill, json, stack }) {
     if (stack !== undefined && file.length > 0) return yield* usageError("give a stack's name or -f, not both")
     if (stack === undefined) yield* noHost("down without a stack's name")
-    const stopped = yield* stack === undefined ? byFile(file, kill) : takeStackDown({ stack, kill })
+    const stopped = yield* stack === undefined ? downByFile(file, kill) : takeStackDown({ stack, kill })
     for (const remark of stopped.flatMap(remarksOn)) warn(remark)
     if (json) yield* evenIfUnread(printJson(stopped))
     const survivors = stopped.flatMap(survivorsOf).map(({ message }) => message)

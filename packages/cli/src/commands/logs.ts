@@ -28,7 +28,10 @@ const printRaw = ({ id, name }: Info, request: Omit<LogsRequest, "id">) =>
     }),
   )
 
-/** The lines of sessions of these names that are not among `known`, as they are made or their hosts come. */
+/**
+ * Follows the logs of sessions that match `names` and are not among `known`, as they are created or their hosts
+ * connect.
+ */
 const laterSessions = (known: ReadonlyArray<Info>, names: ReadonlyArray<string>) =>
   Stream.unwrap(
     Sessions.useSync((sessions) => {

@@ -7,7 +7,7 @@ import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { evenIfUnread, print, printJson, warn } from "../output.ts"
 
-/** Resumes, says what came of it, and gives whether all could be started. */
+/** Resumes the stored sessions, prints the results, and returns whether all of them could be started. */
 export const resumeAll = Effect.fnUntraced(function* (json: boolean) {
   const results = yield* (yield* Daemon)?.resume({}) ?? Effect.succeed([])
   if (json) yield* evenIfUnread(printJson(results))
@@ -21,7 +21,9 @@ export const resumeAll = Effect.fnUntraced(function* (json: boolean) {
 })
 
 export const resume = Command.make("resume", { json: flags.json }, ({ json }) =>
-  Effect.flatMap(withDaemon(resumeAll(json)), (isWhole) => (isWhole ? Effect.void : new Finished({ exitCode: 1 }))),
+  Effect.flatMap(withDaemon(resumeAll(json)), (allStarted) =>
+    allStarted ? Effect.void : new Finished({ exitCode: 1 }),
+  ),
 ).pipe(
   Command.withDescription("Bring back the stacks, supervised sessions and shells that ran when the daemon stopped"),
   Command.withExamples([{ command: "ptyard resume" }]),

@@ -8,7 +8,8 @@ export const rm = Command.make(
   { ...flags.stopping, shared: flags.shared },
   ({ signal, grace, shared, ...targets }) =>
     eachSession(targets, (sessions, id) =>
-      // Stopped first, for the last state. Survivors are reported from that, so the removal need not fail over them too.
+      // The session is stopped first, to get its last state. Survivors are reported from that state, so the removal
+      // need not fail over them too.
       Effect.tap(sessions.stop({ id, signal, grace, shared, toRemove: true }), (info) =>
         info.survivors.length > 0
           ? Effect.ignore(sessions.remove({ id: info.id, signal: "SIGKILL" }))

@@ -12,7 +12,9 @@ import { runInForeground } from "../stack/foreground.ts"
 import { awaitReady } from "../stack/readiness.ts"
 import { openDashboard } from "./dashboard.ts"
 
-/** Of a stack's variables, only the ports are printed. The others come from its env files, and may be secrets. */
+/**
+ * Of a stack's variables, only the ports are printed. The other variables come from its env files, and may be secrets.
+ */
 const withOnlyPorts = ({ env = {}, ...result }: UpResult): UpResult => {
   const ports = result.processes.flatMap(({ port }) => (port === undefined ? [] : `${port}`))
   const variables = Object.entries(env).filter(([name, value]) => name.endsWith("_PORT") && ports.includes(value))

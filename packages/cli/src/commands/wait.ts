@@ -21,8 +21,8 @@ const statesIn = (list: string) =>
   })
 
 /**
- * Waits for the hosts that `name` needs, since one that an engine has only just placed may not answer yet, and gives
- * what is left of `timeout`. A host that never answers fails the wait afterwards.
+ * Waits for the hosts that `name` needs, and gives what is left of `timeout`. A host that an engine has only just
+ * scheduled may not answer yet. A host that never answers fails the wait afterwards.
  */
 const awaitHosts = Effect.fnUntraced(function* (name: string, timeout: number | undefined) {
   if (!timeout || (yield* hostsNow).length === 0) return timeout

@@ -13,8 +13,10 @@ const { ok, warning, failed } = findingsOf("daemon")
 
 const restart = 'When its sessions can end, run "ptyard daemon stop": the next command starts a new one.'
 
-/** What a session that is started from here would lack, under a daemon with this pid. */
-const withheldBy = (pid: number) => {
+/**
+ * The restrictions that the daemon with this pid would impose on a session, and that the calling process does not have.
+ */
+const restrictionsOf = (pid: number) => {
   const { limits = {}, nice = 0 } = fromCaller({}).inherit
   const theirs = limitsOf(pid)
   const lower = Object.entries(limits).flatMap(([name, [soft]]) => {
@@ -25,15 +27,17 @@ const withheldBy = (pid: number) => {
     Result.try(() => getPriority(pid)),
     () => nice,
   )
-  const [isConfined, areWe] = [pid, "self"].map((each) => /^NoNewPrivs:\s*1/m.test(kernelFile(`/proc/${each}/status`)))
+  const [isConfined, isCallerConfined] = [pid, "self"].map((each) =>
+    /^NoNewPrivs:\s*1/m.test(kernelFile(`/proc/${each}/status`)),
+  )
   return [
     ...lower,
     ...(theirNice > nice ? [`nice ${theirNice}`] : []),
-    ...(isConfined && !areWe ? ["no_new_privs"] : []),
+    ...(isConfined && !isCallerConfined ? ["no_new_privs"] : []),
   ]
 }
 
-/** Looks at the daemon of a home. It starts none. */
+/** Checks the daemon of a home, without starting one. */
 export const daemon = (home: string) =>
   findDaemon(home).pipe(
     Effect.map((link) => {
@@ -58,8 +62,8 @@ export const daemon = (home: string) =>
       }
       if (greeting.settings !== settingsPath())
         return warning(`${found}, follows the settings in ${greeting.settings}, not ${settingsPath()}`, replace)
-      const withheld = withheldBy(greeting.pid)
-      if (withheld.length > 0) return warning(`${found}, was started with ${withheld.join(" and ")}`, restart)
+      const restrictions = restrictionsOf(greeting.pid)
+      if (restrictions.length > 0) return warning(`${found}, was started with ${restrictions.join(" and ")}`, restart)
       return ok(found)
     }),
     Effect.catch(({ message }) =>
@@ -68,7 +72,7 @@ export const daemon = (home: string) =>
     Effect.scoped,
   )
 
-/** Crashes that are older than this are history. */
+/** Crashes that are older than this are not reported. */
 const recentMs = 60 * 60 * 1000
 
 /** The last thing in the daemon's log that looks like a cause. */
@@ -91,7 +95,10 @@ export const keeper = Effect.fnUntraced(function* (home: string) {
   if (!last) return [findings.ok(found)]
   const times = crashes.length === 1 ? "once" : `${crashes.length} times`
   const ago = formatDuration(Math.ceil((Date.now() - last.time) / 1000) * 1000)
-  const told = [`${found}; the daemon has crashed ${times}, last ${ago} ago: ${last.how}`, lastError(home) ?? []].flat()
+  const lines = [
+    `${found}; the daemon has crashed ${times}, last ${ago} ago: ${last.how}`,
+    lastError(home) ?? [],
+  ].flat()
   const advice = `See ${join(home, "daemon.log")}. Once the cause is mended, "ptyard daemon restart" starts a daemon at once.`
-  return [findings[status.daemon === null ? "failed" : "warning"](told.join("\n"), advice)]
+  return [findings[status.daemon === null ? "failed" : "warning"](lines.join("\n"), advice)]
 })

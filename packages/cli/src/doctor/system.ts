@@ -48,7 +48,10 @@ export const systemCalls = (): Finding => {
   return ok("koffi loads, and passes its check")
 }
 
-/** A session has its terminal's two ends open, and its log. The daemon keeps some descriptors for itself. */
+/**
+ * How many sessions fit in a limit on open files. A session has its terminal's two ends open, and its log. The daemon
+ * keeps some descriptors for itself.
+ */
 const sessionsWithin = (openFiles: number): number => Math.max(0, Math.floor((openFiles - 64) / 3))
 
 export const enoughSessions = 100

@@ -9,7 +9,10 @@ import { enoughSessions } from "./system.ts"
 
 const timeout = "10 seconds"
 
-/** How long a shell without marks is watched. A longer time catches slower profiles, and delays every report. */
+/**
+ * How long a shell without shell marks is watched for an early exit. A longer time catches slower profiles, and delays
+ * every report.
+ */
 const earlyExit = "500 millis"
 
 const freeTerminals = () => {
@@ -33,14 +36,14 @@ export const terminals = Effect.suspend(() => {
   )
 })
 
-const markedShells = ["bash", "zsh", "fish"]
+const shellsWithMarks = ["bash", "zsh", "fish"]
 
 /** Starts a shell as a session would, with the user's own files, and waits for its marks. It types nothing. */
-const shell = (command: string, isUsers: boolean, wantsMarks: boolean) => {
+const shell = (command: string, isUserShell: boolean, wantsMarks: boolean) => {
   const { ok, warning, failed } = findingsOf(`shell ${basename(command)}`)
   const trial = Effect.gen(function* () {
     const session = yield* Session.spawn({ command, cwd: "/" })
-    if (!wantsMarks || !markedShells.includes(basename(command))) {
+    if (!wantsMarks || !shellsWithMarks.includes(basename(command))) {
       const exit = yield* Effect.timeoutOption(session.awaitExit, earlyExit)
       if (Option.isNone(exit)) return [ok("starts, without marks")]
       const advice = "Set SHELL to a shell that you can log in with, or see whether one of its start-up files exits."
@@ -54,14 +57,14 @@ const shell = (command: string, isUsers: boolean, wantsMarks: boolean) => {
       const advice = `See what it does in "ptyard start -a -- ${basename(command)}": one of its start-up files may wait, exit, or run another shell.`
       return Effect.succeed([warning(`showed no marked prompt: ${error.message.split("\n", 1).join()}`, advice)])
     }
-    return Effect.succeed(isUsers ? [failed(error.message, "Set SHELL to a shell that is installed.")] : [])
+    return Effect.succeed(isUserShell ? [failed(error.message, "Set SHELL to a shell that is installed.")] : [])
   })
 }
 
-/** The user's shell, and the others with marks that are installed. */
+/** Checks the user's shell, and every other installed shell that can print shell marks. */
 export const shells = (hasIntegration: boolean) => {
   const { SHELL, PTYARD_SHELL_INTEGRATION } = process.env
-  const commands = [...(SHELL ? [SHELL] : []), ...markedShells.filter((name) => name !== basename(SHELL ?? ""))]
+  const commands = [...(SHELL ? [SHELL] : []), ...shellsWithMarks.filter((name) => name !== basename(SHELL ?? ""))]
   const wantsMarks = hasIntegration && PTYARD_SHELL_INTEGRATION !== "0"
   const each = (command: string) => shell(command, command === SHELL, wantsMarks)
   return Effect.map(Effect.forEach(commands, each, { concurrency: "unbounded" }), (all) => all.flat())

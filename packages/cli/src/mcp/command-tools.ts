@@ -6,9 +6,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { loadSettings } from "../settings.ts"
-import { lastRowOf, longCall, longCallNeeds } from "./long-call.ts"
-import { explained, firstPart, fit, head, lastPart } from "./reply.ts"
-import { about, between, Count, defaultWorkMs, maxMs, session, ToolFailure } from "./schema.ts"
+import { lastRowOf, longCall, longCallDependencies } from "./long-call.ts"
+import { firstPart, fit, head, lastPart, withToolFailure } from "./reply.ts"
+import { between, Count, defaultWorkMs, maxMs, optionalParameter, session, ToolFailure } from "./schema.ts"
 
 const exec = Tool.make("exec", {
   description:
@@ -16,11 +16,14 @@ const exec = Tool.make("exec", {
   parameters: Schema.Struct({
     session,
     command: Schema.String.annotate({ description: "What a person would type; it may have several lines" }),
-    timeoutMs: about(between(1, maxMs), `The command is interrupted after this long. Default: ${defaultWorkMs}`),
+    timeoutMs: optionalParameter(
+      between(1, maxMs),
+      `The command is interrupted after this long. Default: ${defaultWorkMs}`,
+    ),
   }),
   success: ExecResult,
   failure: ToolFailure,
-  dependencies: longCallNeeds,
+  dependencies: longCallDependencies,
 })
 
 const ask = Tool.make("ask", {
@@ -28,13 +31,13 @@ const ask = Tool.make("ask", {
     'Prompts the coding agent in a session (Claude Code, Codex, Gemini CLI or opencode), and returns its whole reply. It is an error, which shows the screen, if the agent needs an approval: answer that with send_input, then call this without a prompt. If "next" is not null, call this without a prompt and with that as "skip" for more of the reply.',
   parameters: Schema.Struct({
     session,
-    prompt: about(Schema.String, "What to ask. Without it, the reply to the last prompt is read"),
-    skip: about(Count, "Leave out this many characters of the reply"),
-    timeoutMs: about(between(1, maxMs), `Default: ${defaultWorkMs}`),
+    prompt: optionalParameter(Schema.String, "What to ask. Without it, the reply to the last prompt is read"),
+    skip: optionalParameter(Count, "Leave out this many characters of the reply"),
+    timeoutMs: optionalParameter(between(1, maxMs), `Default: ${defaultWorkMs}`),
   }),
   success: Schema.Struct({ reply: Schema.String, truncated: Schema.Boolean, next: Schema.NullOr(Schema.Int) }),
   failure: ToolFailure,
-  dependencies: longCallNeeds,
+  dependencies: longCallDependencies,
 })
 
 export const commandTools = Toolkit.make(exec, ask)
@@ -49,7 +52,7 @@ export const commandHandlers = commandTools.toLayer({
       cwd: head(cwd, 1000),
       truncated: truncated || length < output.length,
     }))
-  }, explained),
+  }, withToolFailure),
 
   ask: Effect.fnUntraced(function* ({ session: id, prompt, skip = 0, timeoutMs: timeout = defaultWorkMs }) {
     const options = { timeout, profiles: (yield* loadSettings).profiles }
@@ -69,5 +72,5 @@ export const commandHandlers = commandTools.toLayer({
       const truncated = length < rest.length
       return { reply: part, truncated, next: truncated ? skip + part.length : null }
     })
-  }, explained),
+  }, withToolFailure),
 })

@@ -8,18 +8,18 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { searchPattern } from "../logs/pattern.ts"
 import { sessionsEverNamed } from "../selection.ts"
-import { longCall, longCallNeeds } from "./long-call.ts"
-import { explained, firstPart, fit, head, lastPart, maxCharacters } from "./reply.ts"
-import { about, Count, session, ToolFailure } from "./schema.ts"
+import { longCall, longCallDependencies } from "./long-call.ts"
+import { firstPart, fit, head, lastPart, maxCharacters, withToolFailure } from "./reply.ts"
+import { Count, optionalParameter, session, ToolFailure } from "./schema.ts"
 
 const read = Tool.make("read_log", {
   description:
     'Returns a page of all that a session has printed, over all its runs, as plain text. With "from" it reads forwards: if "next" is not null, call again with its fields. Without "from" it returns the end, and "truncated" says whether there is more before it.',
   parameters: Schema.Struct({
     session,
-    from: about(Count, "An offset that exec, search_logs or this tool gave; 0 is the beginning"),
-    skip: about(Count, 'As "next" gave it'),
-    to: about(Count, "An offset to stop at"),
+    from: optionalParameter(Count, "An offset that exec, search_logs or this tool gave; 0 is the beginning"),
+    skip: optionalParameter(Count, 'As "next" gave it'),
+    to: optionalParameter(Count, "An offset to stop at"),
   }),
   success: Schema.Struct({
     text: Schema.String,
@@ -27,7 +27,7 @@ const read = Tool.make("read_log", {
     next: Schema.NullOr(Schema.Struct({ from: Schema.Int, skip: Schema.Int })),
   }),
   failure: ToolFailure,
-  dependencies: longCallNeeds,
+  dependencies: longCallDependencies,
 }).annotate(Tool.Readonly, true)
 
 const Hit = Schema.Struct({ session: Schema.String, from: Schema.Int, text: Schema.String })
@@ -37,18 +37,21 @@ const search = Tool.make("search_logs", {
     'Finds the lines that match a pattern in all that sessions have printed. It returns the last that fit, out of "total". Give a line\'s "from" to read_log to see what follows it. "incomplete" names sessions whose logs have lost output.',
   parameters: Schema.Struct({
     pattern: Schema.String.annotate({ description: "A JavaScript regular expression" }),
-    session: about(Schema.String, "A session's name or id, or STACK/ for all of a stack. Default: all sessions"),
-    ignoreCase: about(Schema.Boolean, "Ignore case"),
-    fixed: about(Schema.Boolean, "Take the pattern as plain text"),
+    session: optionalParameter(
+      Schema.String,
+      "A session's name or id, or STACK/ for all of a stack. Default: all sessions",
+    ),
+    ignoreCase: optionalParameter(Schema.Boolean, "Ignore case"),
+    fixed: optionalParameter(Schema.Boolean, "Take the pattern as plain text"),
   }),
   success: Schema.Struct({ matches: Schema.Array(Hit), total: Schema.Int, incomplete: Schema.Array(Schema.String) }),
   failure: ToolFailure,
-  dependencies: longCallNeeds,
+  dependencies: longCallDependencies,
 }).annotate(Tool.Readonly, true)
 
 export const logTools = Toolkit.make(read, search)
 
-/** More than ever fit in a reply. */
+/** How many hits a search keeps. This is more than can fit in a reply. */
 const maxHits = 400
 
 const textOf = (lines: ReadonlyArray<PlacedLine>) => lines.map(({ text }) => text).join("")
@@ -85,7 +88,7 @@ export const logHandlers = logTools.toLayer({
   read_log: Effect.fnUntraced(function* ({ session: id, from, skip = 0, to }) {
     const log = placedLines((yield* Sessions).logs({ id, from, to }), from)
     return yield* from === undefined ? lastPage(log) : pageFrom(log, skip)
-  }, explained),
+  }, withToolFailure),
 
   search_logs: Effect.fnUntraced(function* ({ session: only, ...options }) {
     const pattern = yield* searchPattern(options)
@@ -121,5 +124,5 @@ export const logHandlers = logTools.toLayer({
     )
     const others = { total, incomplete: [...incomplete].slice(0, 20) }
     return fit(hits.length, (count) => ({ matches: hits.slice(hits.length - count), ...others }))
-  }, explained),
+  }, withToolFailure),
 })

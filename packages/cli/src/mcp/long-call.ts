@@ -6,7 +6,10 @@ import * as Effect from "effect/Effect"
 import { head } from "./reply.ts"
 import { ToolFailure } from "./schema.ts"
 
-/** How long calls may go on after the input has closed. It lets a script pipe quick ones in. */
+/**
+ * How long calls may go on after stdin has closed. The delay lets a script pipe in quick calls and still get their
+ * answers.
+ */
 const closingGrace = "1 second"
 
 const inputClosed = Effect.callback<void>((resume) => {
@@ -33,11 +36,12 @@ const reportProgress = Effect.fnUntraced(function* <R>(status: Effect.Effect<str
   }
 })
 
+/** Runs `work`, reports `status` as its progress, and fails soon after the client has gone. */
 export const longCall = <A, E, R, S>(work: Effect.Effect<A, E, R>, status: Effect.Effect<string, unknown, S>) =>
   work.pipe(Effect.raceFirst(inputClosed), Effect.raceFirst(reportProgress(status)))
 
 /** What a tool that makes a `longCall` depends on. */
-export const longCallNeeds = [McpRequestContext, McpServer, Sessions]
+export const longCallDependencies = [McpRequestContext, McpServer, Sessions]
 
 /** The last row of a session's screen that has text. */
 export const lastRowOf = (id: string) =>

@@ -6,10 +6,10 @@ import { ToolFailure } from "./schema.ts"
 /** The most characters in a reply, as it is sent. */
 export const maxCharacters = 16_000
 
-/** What is left of that after JSON-RPC's and MCP's own fields. */
+/** What is left of `maxCharacters` after JSON-RPC's and MCP's own fields. */
 const room = maxCharacters - 400
 
-/** A result is sent twice: as data, and as text for clients that read only that. */
+/** The characters that a result takes. It is sent twice: as data, and as text for clients that read only text. */
 const sizeOf = (result: unknown) => {
   const text = JSON.stringify(result)
   return text.length + JSON.stringify(text).length
@@ -70,7 +70,8 @@ interface Failure {
   readonly output?: string
 }
 
-export const explained = <A, R>(call: Effect.Effect<A, Failure, R>): Effect.Effect<A, ToolFailure, R> =>
+/** Turns a call's error into a `ToolFailure`, with the output or the screen that the error carries. */
+export const withToolFailure = <A, R>(call: Effect.Effect<A, Failure, R>): Effect.Effect<A, ToolFailure, R> =>
   Effect.mapError(call, (error) => {
     if (error instanceof ToolFailure) return error
     const { message, output, screen } = error

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 export class ToolFailure extends Schema.TaggedError<ToolFailure>()("ToolFailure", { message: Schema.String }) {}
 
 /** An optional parameter. */
-export const about = <S extends Schema.Top>(schema: S, description: string) =>
+export const optionalParameter = <S extends Schema.Top>(schema: S, description: string) =>
   Schema.optionalKey(schema.annotate({ description }))
 
 export const between = (minimum: number, maximum: number) => Schema.Int.check(Schema.isBetween({ minimum, maximum }))
@@ -16,7 +16,7 @@ export const session = Schema.String.annotate({ description: "The session's name
 
 export const maxMs = 600_000
 
-/** For a command, an agent's turn, or a stack's start. */
+/** The default timeout of a command, an agent's turn, or a stack's start. */
 export const defaultWorkMs = 120_000
 
 const { id, name, status, exitCode, state, activity } = Info.fields

@@ -5,14 +5,17 @@ import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { lastRowOf, longCall, longCallNeeds } from "./long-call.ts"
-import { explained, fit, head, summary, withScreen } from "./reply.ts"
-import { about, between, Count, maxMs, session, Summary, ToolFailure } from "./schema.ts"
+import { lastRowOf, longCall, longCallDependencies } from "./long-call.ts"
+import { fit, head, summary, withScreen, withToolFailure } from "./reply.ts"
+import { between, Count, maxMs, optionalParameter, session, Summary, ToolFailure } from "./schema.ts"
 
 /** Clients commonly give up on a call after a minute. */
 const defaultWaitMs = 30_000
 
-/** Not 0, which a model may give for a field that it means to leave out, and which would be met at once. */
+/**
+ * The schema of `settledMs` and `idleMs`. It refuses 0, which a model may give for a field that it means to leave out,
+ * and which would be met at once.
+ */
 const quietMs = between(1, maxMs)
 
 const { exitCode } = Info.fields
@@ -21,8 +24,8 @@ const screen = { screen: Schema.String, truncated: Schema.Boolean }
 const list = Tool.make("list_sessions", {
   description: `Lists the terminal sessions, running or ended; the newest that fit, out of "total". "attention" says why one needs an answer or a look, and "activity" what its program is doing, if that is known.`,
   parameters: Schema.Struct({
-    contains: about(Schema.String, "Only sessions whose name has this text"),
-    skip: about(Count, "Leave out this many of the newest"),
+    contains: optionalParameter(Schema.String, "Only sessions whose name has this text"),
+    skip: optionalParameter(Count, "Leave out this many of the newest"),
   }),
   success: Schema.Struct({ sessions: Schema.Array(Summary), total: Schema.Int }),
   failure: ToolFailure,
@@ -32,13 +35,16 @@ const start = Tool.make("start_session", {
   description:
     "Starts a program on a real terminal and returns at once. Use it for REPLs, servers, debuggers and anything that asks questions. The session outlives this connection, until stop_session. Follow with wait.",
   parameters: Schema.Struct({
-    command: about(Schema.String, "The program alone; no shell reads it. Default: the user's shell"),
-    args: about(Schema.Array(Schema.String), 'Its arguments. For a command line, use command "sh" and ["-c", LINE]'),
-    name: about(Schema.String, "What to call the session. Default: from the command"),
-    cwd: about(Schema.String, "The working folder. Default: this server's"),
-    env: about(Schema.Record(Schema.String, Schema.String), "Variables to add to the environment"),
-    cols: about(between(2, maxDimension), "Default: 120"),
-    rows: about(between(1, maxDimension), "Default: 40"),
+    command: optionalParameter(Schema.String, "The program alone; no shell reads it. Default: the user's shell"),
+    args: optionalParameter(
+      Schema.Array(Schema.String),
+      'Its arguments. For a command line, use command "sh" and ["-c", LINE]',
+    ),
+    name: optionalParameter(Schema.String, "What to call the session. Default: from the command"),
+    cwd: optionalParameter(Schema.String, "The working folder. Default: this server's"),
+    env: optionalParameter(Schema.Record(Schema.String, Schema.String), "Variables to add to the environment"),
+    cols: optionalParameter(between(2, maxDimension), "Default: 120"),
+    rows: optionalParameter(between(1, maxDimension), "Default: 40"),
   }),
   success: Summary,
   failure: ToolFailure,
@@ -49,10 +55,10 @@ const send = Tool.make("send_input", {
     "Types into a session: text literally, then keys. Follow with wait, which sees only what is printed from now on.",
   parameters: Schema.Struct({
     session,
-    text: about(Schema.String, "Text to type. Escapes in it are not interpreted"),
-    enter: about(Schema.Boolean, "Press Enter after the text"),
-    paste: about(Schema.Boolean, "Send the text as a paste, which suits several lines"),
-    keys: about(Schema.Array(Schema.String), "Keys to press, such as Enter, Tab, Escape, Up, F5 or C-c"),
+    text: optionalParameter(Schema.String, "Text to type. Escapes in it are not interpreted"),
+    enter: optionalParameter(Schema.Boolean, "Press Enter after the text"),
+    paste: optionalParameter(Schema.Boolean, "Send the text as a paste, which suits several lines"),
+    keys: optionalParameter(Schema.Array(Schema.String), "Keys to press, such as Enter, Tab, Escape, Up, F5 or C-c"),
   }),
   success: Summary,
   failure: ToolFailure,
@@ -63,19 +69,19 @@ const wait = Tool.make("wait", {
     "Waits for the first of the given conditions, and returns which it was, with the screen. Use it instead of sleeping or polling. text and regex match what the program has printed since the last send_input, never the echo of that input. It is an error, which shows the screen, if time runs out or the program exits first.",
   parameters: Schema.Struct({
     session,
-    text: about(Schema.String, "Text that the program prints"),
-    regex: about(Schema.String, "A JavaScript regular expression; ^ and $ match at the ends of lines"),
-    onScreen: about(Schema.Boolean, "Match text and regex against the screen as it is, however old"),
-    settledMs: about(quietMs, "The screen has not changed for this long, spinners and clocks aside"),
-    idleMs: about(quietMs, "Nothing at all has been printed for this long"),
-    exit: about(Schema.Boolean, "The program exits"),
-    ready: about(Schema.Boolean, "A supervised process is ready"),
-    attention: about(Schema.Boolean, "The program asks a question, rings the bell or ends"),
-    activity: about(
+    text: optionalParameter(Schema.String, "Text that the program prints"),
+    regex: optionalParameter(Schema.String, "A JavaScript regular expression; ^ and $ match at the ends of lines"),
+    onScreen: optionalParameter(Schema.Boolean, "Match text and regex against the screen as it is, however old"),
+    settledMs: optionalParameter(quietMs, "The screen has not changed for this long, spinners and clocks aside"),
+    idleMs: optionalParameter(quietMs, "Nothing at all has been printed for this long"),
+    exit: optionalParameter(Schema.Boolean, "The program exits"),
+    ready: optionalParameter(Schema.Boolean, "A supervised process is ready"),
+    attention: optionalParameter(Schema.Boolean, "The program asks a question, rings the bell or ends"),
+    activity: optionalParameter(
       Schema.Array(ActivityState),
       "The program, such as a coding agent, has entered one of these states since the last send_input",
     ),
-    timeoutMs: about(between(0, maxMs), `Default: ${defaultWaitMs}`),
+    timeoutMs: optionalParameter(between(0, maxMs), `Default: ${defaultWaitMs}`),
   }),
   success: Schema.Struct({
     met: Match.fields.kind,
@@ -85,14 +91,14 @@ const wait = Tool.make("wait", {
     ...screen,
   }),
   failure: ToolFailure,
-  dependencies: longCallNeeds,
+  dependencies: longCallDependencies,
 }).annotate(Tool.Readonly, true)
 
 const read = Tool.make("read_screen", {
   description: `Returns a session's screen as plain text, also after it has ended. If it is too long, the top is cut, and "truncated" is true.`,
   parameters: Schema.Struct({
     session,
-    history: about(between(0, 1000), "How many rows that have scrolled off to include"),
+    history: optionalParameter(between(0, 1000), "How many rows that have scrolled off to include"),
   }),
   success: Schema.Struct({ ...Summary.fields, ...screen, cursor: Schema.Struct({ x: Schema.Int, y: Schema.Int }) }),
   failure: ToolFailure,
@@ -103,7 +109,10 @@ const processNames = Schema.optionalKey(Schema.Array(Schema.String))
 const stop = Tool.make("stop_session", {
   description:
     "Ends a session's program and all that it started: politely, then by force after 10 seconds. It names the processes that it had to kill. Shared servers, such as tmux's, are spared and named.",
-  parameters: Schema.Struct({ session, remove: about(Schema.Boolean, "Also forget the session and delete its logs") }),
+  parameters: Schema.Struct({
+    session,
+    remove: optionalParameter(Schema.Boolean, "Also forget the session and delete its logs"),
+  }),
   success: Schema.Struct({ ...Summary.fields, killed: processNames, spared: processNames }),
   failure: ToolFailure,
 })
@@ -117,16 +126,17 @@ export const sessionHandlers = sessionTools.toLayer(
         const all = (yield* sessions.list()).filter(({ name }) => name.includes(contains))
         const end = Math.max(0, all.length - skip)
         return fit(end, (count) => ({ sessions: all.slice(end - count, end).map(summary), total: all.length }))
-      }, explained),
+      }, withToolFailure),
 
       start_session: ({ cols = 120, rows = 40, ...request }) =>
-        explained(Effect.map(sessions.create({ ...request, size: { cols, rows } }), summary)),
+        withToolFailure(Effect.map(sessions.create({ ...request, size: { cols, rows } }), summary)),
 
       send_input: Effect.fnUntraced(function* ({ session: id, text, enter, paste, keys = [] }) {
         const types = text !== undefined || enter === true
         if (!types && keys.length === 0) return yield* new ToolFailure({ message: "give text, enter or keys" })
         if (types) yield* sessions.send({ id, text: text ?? "", enter, paste })
-        // Told only of a misspelt key, an agent would type the text again.
+        // The error says that the text was typed. If it named only the misspelt key, an agent would type the text
+        // again.
         const typed = types ? "the text was typed, but no key was pressed: " : ""
         if (keys.length > 0) {
           yield* Effect.catchTag(sessions.keys({ id, keys }), "InvalidRequest", ({ message }) =>
@@ -134,7 +144,7 @@ export const sessionHandlers = sessionTools.toLayer(
           )
         }
         return summary(yield* sessions.get({ id }))
-      }, explained),
+      }, withToolFailure),
 
       wait: Effect.fnUntraced(function* ({ session: id, text, regex, onScreen: screen, settledMs, idleMs, ...given }) {
         const conditions: Array<Condition> = [
@@ -162,14 +172,14 @@ export const sessionHandlers = sessionTools.toLayer(
           { met: match.kind, ...found, exitCode: match.exitCode },
           (yield* sessions.screen({ id })).text,
         )
-      }, explained),
+      }, withToolFailure),
 
       read_screen: Effect.fnUntraced(function* ({ session: id, history = 0 }) {
         const { text, scrollback, cursor } = yield* sessions.screen({ id, scrollback: history > 0 })
         const rows = text.split("\n").slice(Math.max(0, scrollback - history))
         const fields = { ...summary(yield* sessions.get({ id })), cursor: { x: cursor.x, y: cursor.y } }
         return withScreen(fields, rows.join("\n"))
-      }, explained),
+      }, withToolFailure),
 
       stop_session: Effect.fnUntraced(function* ({ session: id, remove }) {
         const info = yield* sessions.stop({ id, toRemove: remove })
@@ -179,7 +189,7 @@ export const sessionHandlers = sessionTools.toLayer(
           ...(info.killed && { killed: info.killed }),
           ...(info.spared && { spared: info.spared }),
         }
-      }, explained),
+      }, withToolFailure),
     }),
   ),
 )

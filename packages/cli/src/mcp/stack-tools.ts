@@ -8,9 +8,9 @@ import { HostFlag, noHost } from "../connection.ts"
 import { lastLinesOf } from "../logs/merge.ts"
 import { readStack } from "../stack/file.ts"
 import { takeStackDown } from "../stack/take-down.ts"
-import { longCall, longCallNeeds } from "./long-call.ts"
-import { explained, failureWith, fit, head, summary } from "./reply.ts"
-import { about, between, Count, defaultWorkMs, maxMs, Summary, ToolFailure } from "./schema.ts"
+import { longCall, longCallDependencies } from "./long-call.ts"
+import { failureWith, fit, head, summary, withToolFailure } from "./reply.ts"
+import { between, Count, defaultWorkMs, maxMs, optionalParameter, Summary, ToolFailure } from "./schema.ts"
 
 const stack = Schema.String.annotate({ description: "The stack's name" })
 
@@ -26,22 +26,22 @@ const start = Tool.make("start_stack", {
   description:
     "Starts the processes of a project's stack file (ptyard.yaml, Procfile, mprocs or process-compose; else the dev scripts of its package.json) in their order, keeps them running, and waits until all are ready. If the stack is up, only what has changed is restarted. It is an error, with the last lines, if one fails. Each process is a session.",
   parameters: Schema.Struct({
-    file: about(Schema.String, "The stack file, or its folder. Default: this server's folder"),
-    names: about(Schema.Array(Schema.String), "Only these processes, and what they depend on"),
-    wait: about(Schema.Boolean, "Default: true"),
-    timeoutMs: about(between(1, maxMs), `For the wait; the stack stays up. Default: ${defaultWorkMs}`),
+    file: optionalParameter(Schema.String, "The stack file, or its folder. Default: this server's folder"),
+    names: optionalParameter(Schema.Array(Schema.String), "Only these processes, and what they depend on"),
+    wait: optionalParameter(Schema.Boolean, "Default: true"),
+    timeoutMs: optionalParameter(between(1, maxMs), `For the wait; the stack stays up. Default: ${defaultWorkMs}`),
   }),
   success: Schema.Struct({ stack: Schema.String, warnings: Schema.Array(Schema.String), ...processes }),
   failure: ToolFailure,
-  dependencies: [...longCallNeeds, ProcessSupervisor, HostFlag],
+  dependencies: [...longCallDependencies, ProcessSupervisor, HostFlag],
 })
 
 const inspect = Tool.make("inspect_stack", {
   description:
     'Lists the processes of a stack, the first that fit out of "total", each with its state, why it is in that state, and how often it was restarted.',
   parameters: Schema.Struct({
-    stack: about(Schema.String, "The stack's name. Default: all stacks"),
-    skip: about(Count, "Leave out this many"),
+    stack: optionalParameter(Schema.String, "The stack's name. Default: all stacks"),
+    skip: optionalParameter(Count, "Leave out this many"),
   }),
   success: Schema.Struct(processes),
   failure: ToolFailure,
@@ -89,18 +89,18 @@ export const stackHandlers = stackTools.toLayer({
     if (wait) yield* longCall(ready, states)
     const warnings = loaded.warnings.slice(0, 5).map((warning) => head(warning, 300))
     return listing({ stack: name, warnings }, yield* membersOf(name))
-  }, explained),
+  }, withToolFailure),
 
   inspect_stack: Effect.fnUntraced(function* ({ stack: name, skip }) {
     const members = yield* membersOf(name)
     if (name !== undefined && members.length === 0) return yield* failureWith(`no stack is named "${name}"`, "")
     return listing({}, members, skip)
-  }, explained),
+  }, withToolFailure),
 
   stop_stack: Effect.fnUntraced(function* (request) {
     const stopped = yield* takeStackDown(request)
     const survivors = stopped.flatMap((info) => info.survivors)
     if (survivors.length > 0) return yield* failureWith(`these could not be ended: ${survivors.join(", ")}`, "")
     return listing({}, stopped)
-  }, explained),
+  }, withToolFailure),
 })

@@ -4,7 +4,7 @@ import { call } from "./api.ts"
 import { canStop, nameOf } from "./describe.ts"
 import { element, showText } from "./dom.ts"
 
-const endings = {
+const endActions = {
   restart: {
     label: "Restart",
     busy: "Restarting…",
@@ -15,8 +15,9 @@ const endings = {
 }
 
 /**
- * The page hears no events while a question is open, and a yes holds only for the run that was asked about. The runs of
- * a process that its supervisor keeps up count as one, or a crash loop could never be stopped.
+ * Throws if the session has been restarted since the question was asked. The page gets no events while a question is
+ * open, and a yes holds only for the run that was asked about. The runs of a process that its supervisor keeps up count
+ * as one, or a crash loop could never be stopped.
  */
 const assertSameRun = async (asked: Info) => {
   if (asked.state !== null && canStop(asked)) return
@@ -26,21 +27,21 @@ const assertSameRun = async (asked: Info) => {
 
 interface ActionEvents {
   onCreated(info: Info): void
-  /** The keyboard has left a button, and goes back to the session that it was for. */
+  /** A button has been handled, and the focus should go back to its session. */
   onDone(): void
 }
 
-/** Gives a function that fits the buttons to a session. */
+/** Gives a function that updates the buttons for the selected session. */
 export const makeActions = (events: ActionEvents) => {
   let info: Info | undefined
   let isConnected = false
-  /** What is under way, by session. A new one has no id yet. */
+  /** The action that is under way, by session id. A session that is being created has the empty id. */
   const busy = new Map<string, string>()
 
   const render = () => {
     element<HTMLButtonElement>("new").disabled = !isConnected || busy.has("")
     const doing = info && busy.get(info.id)
-    for (const [verb, words] of Object.entries(endings)) {
+    for (const [verb, words] of Object.entries(endActions)) {
       const button = element<HTMLButtonElement>(verb)
       // A button is disabled and not hidden, so that no other slides under the pointer.
       button.disabled = !isConnected || doing !== undefined || (verb === "stop" && info !== undefined && !canStop(info))
@@ -58,7 +59,7 @@ export const makeActions = (events: ActionEvents) => {
 
   const onPress = (id: string, action: () => void) => {
     element(id).onclick = ({ detail: clicks }) => {
-      // Left on the button, the keyboard would press it again with the next space or Enter.
+      // If the button kept the focus, the next space or Enter would press it again.
       element(id).blur()
       showText("notice", "")
       if (clicks <= 1) action()
@@ -66,9 +67,9 @@ export const makeActions = (events: ActionEvents) => {
   }
 
   onPress("new", () => {
-    perform("", "new", async () => events.onCreated(await call("POST", "pty")))
+    void perform("", "new", async () => events.onCreated(await call("POST", "pty")))
   })
-  for (const [verb, { label, request }] of Object.entries(endings)) {
+  for (const [verb, { label, request }] of Object.entries(endActions)) {
     onPress(verb, () => {
       const target = info
       if (!target) return
@@ -81,7 +82,7 @@ export const makeActions = (events: ActionEvents) => {
         if (question) await assertSameRun(target)
         await request(target.id)
       }
-      if (isWanted) perform(target.id, verb, act)
+      if (isWanted) void perform(target.id, verb, act)
       events.onDone()
     })
   }

@@ -20,7 +20,9 @@ export const call = async <Reply>(
   throw new (response.status === 401 ? Unauthorized : Error)(message)
 }
 
-/** The server says something every second. A link that is silent for this long is lost, whatever the browser thinks. */
+/**
+ * The server sends a message every second. A socket that is silent for this long is lost, whatever the browser thinks.
+ */
 export const silenceMs = 5000
 
 interface SocketEvents {
@@ -42,13 +44,13 @@ export const openSocket = (path: string, query: Record<string, string>, events: 
     close()
     events.onEnd(why)
   }
-  const heard = () => {
+  const resetSilenceTimer = () => {
     clearTimeout(timer)
     timer = setTimeout(() => end("the server does not answer"), silenceMs)
   }
-  heard()
+  resetSilenceTimer()
   socket.onmessage = ({ data }) => {
-    heard()
+    resetSilenceTimer()
     events.onMessage(data)
   }
   socket.onclose = ({ code, reason }) => end(code === 1000 ? "" : reason || unreachable)
@@ -61,7 +63,7 @@ export const openSocket = (path: string, query: Record<string, string>, events: 
   }
 }
 
-/** Follows the sessions, from a listing on, and throws when that ends. */
+/** Follows the sessions, starting with a full listing, and throws when the connection ends. */
 export const watch = async (onMessage: (message: WatchMessage) => void): Promise<never> => {
   // A request comes first, because a socket that is refused does not say why.
   await call("GET", "pty", undefined, AbortSignal.timeout(silenceMs))

@@ -4,7 +4,10 @@ import type { Info, Usage } from "@ptyard/core"
 export const nameOf = ({ host, stack, name }: Info): string =>
   `${host ? `${host}:` : ""}${stack ? `${stack}/` : ""}${name}`
 
-/** A command line to read: a shell's script as it was written, and otherwise words whose ends can be told. */
+/**
+ * A readable command line: a shell's script as it was written, or else the words, quoted where they have spaces or
+ * quotes.
+ */
 export const commandOf = ({ command, args }: Info): string => {
   const [option, script = ""] = args
   if (/(?:^|\/)(?:ba|da|z)?sh$/.test(command) && option === "-c" && args.length === 2) return script
@@ -13,16 +16,16 @@ export const commandOf = ({ command, args }: Info): string => {
 
 const liveStates: ReadonlyArray<Info["state"]> = ["waiting", "starting", "ready", "backoff"]
 
-/** Whether it runs, or is going to. */
+/** Whether the session is running, or is going to run. */
 export const canStop = ({ status, state }: Info): boolean => status === "running" || liveStates.includes(state)
 
-/** Why it needs a person, or why it is not running. */
+/** Why the session needs attention, or why it is not running. */
 export const reasonOf = ({ attention, why, state, activity }: Info): string =>
   attention?.evidence || (state === "ready" ? "" : why) || (activity?.state === "error" && activity.message) || ""
 
 export const detailOf = (info: Info, usage: Usage | undefined): string => {
-  const place = info.stack === null && usage?.folder?.split("/").at(-1)
-  const own = info.title === info.name ? [commandOf(info), place].filter(Boolean).join(" · ") : info.title
+  const folderName = info.stack === null && usage?.folder?.split("/").at(-1)
+  const own = info.title === info.name ? [commandOf(info), folderName].filter(Boolean).join(" · ") : info.title
   return reasonOf(info) || info.activity?.message || own
 }
 

@@ -1,9 +1,10 @@
-// Where the keyboard goes when it has no terminal. Left on the page, Tab and Enter would press rows and buttons.
+// An element that takes the focus when no terminal can. If the page itself had the focus, Tab and Enter would press
+// rows and buttons.
 import { element, showText } from "./dom.ts"
 
 const sink = element("discard")
 
-/** Drops all keys until the person moves the keyboard by Ctrl-\ or a click, and says why. */
+/** Drops all keys until the person moves the focus with Ctrl-\ or a click, and says why. */
 export const discardKeys = (reason: string): void => {
   showText("discard", `${reason} Keys go nowhere until you press Ctrl-\\ or choose a session.`)
   sink.focus()
@@ -14,10 +15,11 @@ sink.onkeydown = (event) => {
   if (!isBrowserShortcut) event.preventDefault()
 }
 sink.onblur = () => {
-  // When the whole window loses the focus, the keyboard comes back here.
+  // When the whole window loses the focus, this element stays active and gets the focus back later, so it stays
+  // visible.
   if (document.activeElement !== sink) sink.hidden = true
 }
-// A dialog keeps the keyboard while it is open, and cannot give it back to a terminal that has gone.
+// A dialog keeps the focus while it is open, and cannot give it back to a terminal that has gone.
 element("log").addEventListener("close", () => {
   if (!sink.hidden) sink.focus()
 })

@@ -1,4 +1,4 @@
-// One session's socket. Input either all arrives, once, or `onDoubt` says that some may not have.
+// One session's socket. Input either all arrives, once, or `onInputUncertain` says that some may not have.
 import type { Size } from "@ptyard/core"
 import type { ClientNote, ServerNote } from "@ptyard/core/internal/browser"
 import { openSocket, silenceMs } from "./api.ts"
@@ -13,8 +13,8 @@ interface LinkEvents {
   onScreen(size: Size): void
   onOutput(text: string, drawn: () => void): void
   /** Why there is no connection; empty when there is one again. */
-  onTrouble(why: string): void
-  onDoubt(): void
+  onConnectionError(why: string): void
+  onInputUncertain(): void
   /** The server has no more to send. */
   onOver(): void
 }
@@ -24,26 +24,28 @@ export const openLink = (id: string, events: LinkEvents) => {
   let state: "opening" | "open" | "lost" | "over" = "opening"
   let socket: ReturnType<typeof openSocket> | undefined
   let retry: ReturnType<typeof setTimeout> | undefined
-  let stall: ReturnType<typeof setTimeout> | undefined
+  let stallTimer: ReturnType<typeof setTimeout> | undefined
   /** What is typed while the first socket opens. */
-  const early: Array<Uint8Array<ArrayBuffer>> = []
+  const queuedInput: Array<Uint8Array<ArrayBuffer>> = []
   let [sent, typed] = [0, 0]
 
-  const tell = (note: ClientNote) => socket?.send(JSON.stringify(note))
+  const sendNote = (note: ClientNote) => socket?.send(JSON.stringify(note))
 
-  /** A link can fail in one direction alone. */
+  /**
+   * Restarts the timeout for unacknowledged input. A link can fail in one direction alone, so output proves nothing.
+   */
   const watchInput = () => {
-    clearTimeout(stall)
-    stall = sent > typed ? setTimeout(() => socket?.end("input does not get through"), silenceMs) : undefined
+    clearTimeout(stallTimer)
+    stallTimer = sent > typed ? setTimeout(() => socket?.end("input does not get through"), silenceMs) : undefined
   }
 
   const send = (bytes: Uint8Array<ArrayBuffer>) => {
     for (let at = 0; at < bytes.length; at += pieceBytes) socket?.send(bytes.subarray(at, at + pieceBytes))
     sent += bytes.length
-    if (stall === undefined) watchInput()
+    if (stallTimer === undefined) watchInput()
   }
 
-  const hear = (note: ServerNote) => {
+  const onNote = (note: ServerNote) => {
     if (note.typed !== undefined && note.typed > typed) {
       typed = note.typed
       watchInput()
@@ -51,19 +53,19 @@ export const openLink = (id: string, events: LinkEvents) => {
     if (!note.screen) return
     events.onScreen(note.screen)
     state = "open"
-    events.onTrouble("")
-    early.splice(0).forEach(send)
+    events.onConnectionError("")
+    queuedInput.splice(0).forEach(send)
   }
 
   const onEnd = (why: string) => {
-    const isInDoubt = early.splice(0).length > 0 || sent > typed
+    const isInputUncertain = queuedInput.splice(0).length > 0 || sent > typed
     sent = 0
     typed = 0
     watchInput()
     state = why === "" ? "over" : "lost"
     if (why === "") return events.onOver()
-    events.onTrouble(why)
-    if (isInDoubt) events.onDoubt()
+    events.onConnectionError(why)
+    if (isInputUncertain) events.onInputUncertain()
     retry = setTimeout(connect, retryMs)
   }
 
@@ -71,28 +73,32 @@ export const openLink = (id: string, events: LinkEvents) => {
     const { cols, rows } = events.size()
     let [received, drawn] = [0, 0]
     const onMessage = (data: string | ArrayBuffer) => {
-      if (typeof data !== "string") return hear(JSON.parse(new TextDecoder().decode(data.slice(1))))
+      if (typeof data !== "string") return onNote(JSON.parse(new TextDecoder().decode(data.slice(1))))
       received++
       events.onOutput(data, () => {
         drawn++
         // Small frames are acknowledged together.
-        if ((drawn === received || data.length > 1000) && socket === own) tell({ drawn })
+        if ((drawn === received || data.length > 1000) && socket === thisSocket) sendNote({ drawn })
       })
     }
-    const own = openSocket(`pty/${id}/connect`, { client, cols: `${cols}`, rows: `${rows}` }, { onMessage, onEnd })
-    socket = own
+    const thisSocket = openSocket(
+      `pty/${id}/connect`,
+      { client, cols: `${cols}`, rows: `${rows}` },
+      { onMessage, onEnd },
+    )
+    socket = thisSocket
   }
   connect()
 
   return {
-    /** Says whether the input is on its way. */
+    /** Sends input, or queues it while the socket opens. Returns false if the input was dropped. */
     type: (bytes: Uint8Array<ArrayBuffer>): boolean => {
-      if (state === "opening") early.push(bytes)
+      if (state === "opening") queuedInput.push(bytes)
       else if (state === "open") send(bytes)
       return state === "opening" || state === "open"
     },
-    resize: (size: Size): void => tell({ size }),
-    /** For the next run of a session that was over. Says whether it was. */
+    resize: (size: Size): void => sendNote({ size }),
+    /** Connects again for the session's next run, if the link is over. Returns whether it did. */
     reopen: (): boolean => {
       if (state !== "over") return false
       state = "opening"
@@ -101,7 +107,7 @@ export const openLink = (id: string, events: LinkEvents) => {
     },
     close: (): void => {
       clearTimeout(retry)
-      clearTimeout(stall)
+      clearTimeout(stallTimer)
       socket?.close()
     },
   }

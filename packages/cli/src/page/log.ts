@@ -16,7 +16,7 @@ const field = element<HTMLInputElement>("find")
 const list = element("lines")
 let abort = new AbortController()
 
-const marked = (text: string, query: string): Array<Node | string> => {
+const highlighted = (text: string, query: string): Array<Node | string> => {
   if (query === "") return [text]
   const pattern = literalPattern(query)
   const hits = text.match(pattern) ?? []
@@ -25,7 +25,7 @@ const marked = (text: string, query: string): Array<Node | string> => {
     .flatMap((part, index) => (index < hits.length ? [part, make("mark", "", hits[index])] : [part]))
 }
 
-/** Shows the last lines that have `find`, above those in `below`. `target` is the line to bring into sight. */
+/** Shows the last lines that contain `find`, above the rows in `below`. `target` is the line to bring into sight. */
 const show = async (id: string, find: string, before?: number, below: ReadonlyArray<Element> = [], target?: number) => {
   abort.abort()
   abort = new AbortController()
@@ -36,10 +36,10 @@ const show = async (id: string, find: string, before?: number, below: ReadonlyAr
     const { lines, earlier } = await call<LogPage>("GET", `pty/${id}/log?${query}`, undefined, signal)
     const rows = lines.map(({ number, text }) => {
       const row = make(find === "" ? "div" : "button", number === target ? "line target" : "line")
-      row.append(...marked(text, field.value))
+      row.append(...highlighted(text, field.value))
       if (find !== "") {
         row.onclick = () => {
-          show(id, "", number + linesAfter, [], number)
+          void show(id, "", number + linesAfter, [], number)
         }
       }
       return row
@@ -53,7 +53,7 @@ const show = async (id: string, find: string, before?: number, below: ReadonlyAr
     )
     element("earlier").hidden = earlier === 0
     element("earlier").onclick = () => {
-      show(id, find, lines[0]?.number, [...list.children])
+      void show(id, find, lines[0]?.number, [...list.children])
     }
     const rowToReveal = rows.find((row) => row.matches(".target")) ?? rows.at(-1)
     rowToReveal?.scrollIntoView({ block: "center" })
@@ -67,9 +67,9 @@ export const openLog = (id: string): void => {
   list.replaceChildren()
   element("search").onsubmit = (event) => {
     event.preventDefault()
-    show(id, field.value)
+    void show(id, field.value)
   }
   element("close-log").onclick = () => dialog.close()
   dialog.showModal()
-  show(id, "")
+  void show(id, "")
 }

@@ -32,12 +32,12 @@ const focusTerminal = () => {
 }
 
 const choose = (id: string) => {
-  // So that a phone's own way back leads to the list.
+  // A narrow window adds a history entry, so that a phone's Back button leads to the list.
   history[isNarrow.matches ? "pushState" : "replaceState"](null, "", `#${id}`)
   showText("notice", "")
   render()
   focusTerminal()
-  // A question stays marked until it is answered.
+  // A session that asks a question keeps its attention until the question is answered.
   const { attention, activity } = find(id) ?? {}
   if (attention && attention.reason !== "prompt" && activity?.state !== "blocked")
     call("PUT", `pty/${id}?pending=true`, { seen: true }).catch((error: Error) => showText("notice", error.message))
@@ -56,7 +56,9 @@ const showActions = makeActions({
   },
 })
 
-/** The reason that the selected session was last marked for, which stays in sight when the mark is cleared. */
+/**
+ * Why the selected session last needed attention. For an ended run, it stays in sight after the attention is cleared.
+ */
 let lastReason = { key: "", text: "" }
 
 const render = () => {
@@ -66,8 +68,8 @@ const render = () => {
   showActions(info, isConnected)
   element("bar").hidden = !info
   element("empty").hidden = !isConnected || listing.sessions.length > 0
-  const needy = listing.sessions.filter(({ attention }) => attention !== null).length
-  document.title = `${needy > 0 ? `(${needy}) ` : ""}${info ? `${nameOf(info)} · ` : ""}ptyard`
+  const attentionCount = listing.sessions.filter(({ attention }) => attention !== null).length
+  document.title = `${attentionCount > 0 ? `(${attentionCount}) ` : ""}${info ? `${nameOf(info)} · ` : ""}ptyard`
 
   const withTerminal = info?.pid === null ? undefined : info
   if (view?.id !== withTerminal?.id) {
@@ -97,7 +99,7 @@ const render = () => {
   element("size").textContent = `${info.cols}×${info.rows}`
 }
 
-const showLink = (text: string, connected: boolean) => {
+const showConnection = (text: string, connected: boolean) => {
   isConnected = connected
   showText("link", text)
   element("link").dataset.tone = connected ? "good" : "bad"
@@ -105,7 +107,7 @@ const showLink = (text: string, connected: boolean) => {
 
 const apply = (message: WatchMessage) => {
   if (message.type === "server.heartbeat") return
-  if (message.type === "pty.listed") showLink("Connected", true)
+  if (message.type === "pty.listed") showConnection("Connected", true)
   if (message.type === "server.hosts" || message.type === "pty.usage") listing = { ...listing, ...message.properties }
   else {
     listing = { ...listing, sessions: afterEvent(listing.sessions, message) }
@@ -118,7 +120,7 @@ const showLog = () => {
   if (view) openLog(view.id)
 }
 
-/** Moves the keyboard from the terminal to the list, or to the way there. */
+/** Moves the focus from the terminal to the list, or to the button that leads back to the list. */
 const leaveTerminal = () => {
   const targets = ["#back", "[aria-current]", "nav button", "#new"].map((each) =>
     document.querySelector<HTMLElement>(each),
@@ -155,7 +157,7 @@ addEventListener("hashchange", () => {
 
 while (true) {
   await watch(apply).catch((error: Error) => {
-    showLink(`Not connected: ${error.message}`, false)
+    showConnection(`Not connected: ${error.message}`, false)
     render()
     return error instanceof Unauthorized ? askForToken() : new Promise((resolve) => setTimeout(resolve, 1000))
   })

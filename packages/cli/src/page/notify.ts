@@ -3,10 +3,13 @@ import { makeNewsFinder } from "@ptyard/core/internal/browser"
 import { nameOf } from "./describe.ts"
 import { element } from "./dom.ts"
 
-/** A browser has none for a page that came by plain HTTP from another machine. */
+/** The permission to notify. It is undefined on a page that came by plain HTTP from another machine. */
 const permission = () => globalThis.Notification?.permission
 
-/** Gives a function that tells of each new need by a notification, unless the person is looking at that session. */
+/**
+ * Gives a function that shows a notification whenever a session newly needs attention, unless the person is looking at
+ * that session.
+ */
 export const makeNotifier = (onChoose: (id: string) => void, onRefusal: (why: string) => void) => {
   const newsIn = makeNewsFinder()
   const button = element("notify")
@@ -14,7 +17,7 @@ export const makeNotifier = (onChoose: (id: string) => void, onRefusal: (why: st
     button.hidden = permission() !== "default"
   }
   button.onclick = () => {
-    Notification.requestPermission().then(offer)
+    void Notification.requestPermission().then(offer)
   }
   offer()
 

@@ -3,18 +3,24 @@ import { element, showText } from "./dom.ts"
 import { openLink } from "./link.ts"
 import { makeTerminal } from "./xterm.ts"
 
-/** What a terminal sends unasked: focus and the mouse. */
+/** Whether `text` is a focus or mouse report, which a terminal sends without a key being pressed. */
 const isReport = (text: string) => /^\x1b\[(?:[IO]$|[<M])/.test(text)
 
 const arrows: Record<string, string> = { Up: "A", Down: "B", Right: "C", Left: "D" }
 const keys: Record<string, string> = { Esc: "\x1b", Tab: "\t", "S-Tab": "\x1b[Z", Enter: "\r", "C-c": "\x03" }
 
-/** A snapshot has this many rows of history unless the settings say otherwise, so with as many there may have been more. */
+/**
+ * A snapshot has this many rows of scrollback unless the settings say otherwise. If the terminal has as many, older
+ * output may be missing.
+ */
 const usualScrollback = 1000
 
-/** One session in `parent`. The terminal has the session's size, and gives it the window's on attach, resize and typing. */
+/**
+ * Shows one session in `parent`. The terminal has the session's size. The session is given the window's size on attach,
+ * resize and typing.
+ */
 export const attach = (parent: HTMLElement, first: Info) => {
-  const { terminal, fitting } = makeTerminal(parent)
+  const { terminal, sizeToFit } = makeTerminal(parent)
   let info = first
   /** The run that the socket was opened for. */
   let { run } = first
@@ -22,7 +28,7 @@ export const attach = (parent: HTMLElement, first: Info) => {
   let isHeld = false
   /** The person has typed since they last came to this terminal, and so may be in the middle of a line. */
   let hasTyped = false
-  let trouble = ""
+  let connectionError = ""
 
   const isControlOn = () => element("control").ariaPressed === "true"
   const setControl = (on: boolean) => {
@@ -34,8 +40,8 @@ export const attach = (parent: HTMLElement, first: Info) => {
     terminal.options.reflowCursorLine = !isRunning
     terminal.options.disableStdin = !isRunning
     element("held").hidden = !isHeld
-    element<HTMLButtonElement>("resume").disabled = trouble !== ""
-    showText("trouble", trouble && `Not connected: ${trouble}. Typing is off.`)
+    element<HTMLButtonElement>("resume").disabled = connectionError !== ""
+    showText("trouble", connectionError && `Not connected: ${connectionError}. Typing is off.`)
     showText("ended", isRunning ? "" : "The program is not running, so it takes no typing.")
     const { viewportY, baseY } = terminal.buffer.active
     element("older").hidden = viewportY > 0 || baseY < usualScrollback - terminal.rows
@@ -53,31 +59,31 @@ export const attach = (parent: HTMLElement, first: Info) => {
     terminal.focus()
   }
 
-  /** In turn with the output, which is drawn later than it arrives. */
+  /** Resizes the terminal in order with the output, which xterm.js draws later than it arrives. */
   const resize = ({ cols, rows }: Size) => terminal.write("", () => terminal.resize(cols, rows))
   const followRun = () => {
     if (info.run === run) return
     if (link.reopen()) run = info.run
   }
   /** An ended program cannot draw itself again, so its text is wrapped to the window. */
-  const fit = () => (info.status === "running" ? link.resize(fitting()) : resize(fitting()))
+  const fit = () => (info.status === "running" ? link.resize(sizeToFit()) : resize(sizeToFit()))
 
   const link = openLink(first.id, {
-    size: fitting,
+    size: sizeToFit,
     onScreen: (size) => {
       // In xterm.js, a reset leaves a hidden cursor hidden.
       terminal.write("\x18\x1bc\x1b[?25h")
       resize(size)
     },
     onOutput: (text, drawn) => terminal.write(text, drawn),
-    onTrouble: (why) => {
-      trouble = why
+    onConnectionError: (why) => {
+      connectionError = why
       render()
     },
-    onDoubt: hold,
+    onInputUncertain: hold,
     // The event of the next run may have come before the end of this one.
     onOver: () => {
-      resize(fitting())
+      resize(sizeToFit())
       followRun()
     },
   })
@@ -115,7 +121,7 @@ export const attach = (parent: HTMLElement, first: Info) => {
     endLine: () => {
       hasTyped = false
     },
-    /** For the buttons that stand in for keys. */
+    /** Sends the key that an on-screen button stands for. */
     press: (name: string) => {
       if (name === "Ctrl") {
         setControl(!isControlOn())
@@ -128,7 +134,7 @@ export const attach = (parent: HTMLElement, first: Info) => {
       info = next
       if (next.run !== before.run && hasTyped) holdBecause("the program was restarted")
       if (next.cols !== before.cols || next.rows !== before.rows) resize(next)
-      if (next.status !== before.status) resize(next.status === "running" ? next : fitting())
+      if (next.status !== before.status) resize(next.status === "running" ? next : sizeToFit())
       followRun()
       render()
     },

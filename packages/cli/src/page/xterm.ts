@@ -8,7 +8,10 @@ import { isNarrow } from "./dom.ts"
 const maxDimension = 1000
 const isApple = /Mac|iPhone|iPad/.test(navigator.platform)
 
-/** Says whether a key is the program's. Tab is, even after the program's end, or Tab and Enter would press a button. */
+/**
+ * Whether a key goes to the program. Tab does, even after the program has ended, or else Tab and Enter would press a
+ * button.
+ */
 const isForProgram = (terminal: Terminal, event: KeyboardEvent): boolean => {
   if (!event.ctrlKey || event.altKey) return true
   const key = event.key.toLowerCase()
@@ -19,7 +22,8 @@ const isForProgram = (terminal: Terminal, event: KeyboardEvent): boolean => {
     terminal.clearSelection()
     return false
   }
-  // The browser pastes, and the page leaves the terminal or opens the log.
+  // Ctrl-V is left to the browser, which pastes. Ctrl-\ and Ctrl-Shift-F are left to the page, which leaves the
+  // terminal or opens the log.
   return !((key === "v" && !isApple) || key === "\\" || (key === "f" && event.shiftKey))
 }
 
@@ -80,9 +84,9 @@ export const makeTerminal = (parent: HTMLElement) => {
   terminal.attachCustomKeyEventHandler((event) => isForProgram(terminal, event))
   const area = parent.querySelector<HTMLElement>(".xterm-screen")
   if (area) scrollByTouch(terminal, area)
-  const fitting = (): Size => {
+  const sizeToFit = (): Size => {
     const { cols, rows } = fit.proposeDimensions() ?? terminal
     return { cols: Math.min(cols || 80, maxDimension), rows: Math.min(rows || 24, maxDimension) }
   }
-  return { terminal, fitting }
+  return { terminal, sizeToFit }
 }

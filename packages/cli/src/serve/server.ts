@@ -70,7 +70,7 @@ export const runServer = Effect.fnUntraced(function* (options: ServeOptions) {
     Effect.mapError(({ cause }) => cannotListen(options, cause)),
   )
 
-  // It listens on TCP by now.
+  // The server listens on TCP by now, so its address is an `AddressInfo`.
   const { address, port } = node.address() as AddressInfo
   const url = urlOf(address, port)
   const warning = warningFor(address)

@@ -14,10 +14,16 @@ export interface Definition {
   readonly env: Readonly<Record<string, string>>
 }
 
-/** Long enough for a deep stack to stop one grace after another. Only a stop that hangs takes all of it. */
+/**
+ * How long the service manager waits for a stop. It is long enough for a deep stack to stop, one grace period after
+ * another. Only a stop that hangs takes all of it.
+ */
 export const stopSeconds = 300
 
-/** What the daemon keeps of the command that starts it. A service manager has none of the shell's variables. */
+/**
+ * The variables that the daemon keeps from the command that starts it. A service manager has none of the shell's
+ * variables.
+ */
 const keptVariables = [
   "PATH",
   "HOME",
@@ -30,7 +36,10 @@ const keptVariables = [
   "PTYARD_SYSTEM_CALLS",
 ]
 
-/** The usual home is a fixed path, so that two values of `XDG_STATE_HOME` never share a name. */
+/**
+ * The service's name for a home. The usual home is a fixed path, so that two values of `XDG_STATE_HOME` never share a
+ * name.
+ */
 const nameOf = (home: string): string =>
   home === join(homedir(), ".local/state/ptyard")
     ? "ptyard"
@@ -58,7 +67,7 @@ export const currentDefinition = (): Definition => {
 const unwritable = /[\p{Cc}\p{Noncharacter_Code_Point}\ufffd]/u
 
 /** Why the definition fits in no service file, if it does not. */
-export const faultOf = ({ node, args, env }: Definition): string | undefined => {
+export const whyUnwritable = ({ node, args, env }: Definition): string | undefined => {
   const values = { "Node's path": node, "ptyard's path": args.join(" "), ...env }
   const [name] = Object.entries(values).find(([, value]) => unwritable.test(value)) ?? []
   return name && `${name} has a control character or invalid text, which a service file cannot hold`

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { homedir } from "node:os"
 import { join } from "node:path"
 import { type Definition, stopSeconds } from "./definition.ts"
-import { marker } from "./file.ts"
+import { ownershipComment } from "./file.ts"
 import { failure, type Manager, runTool } from "./manager.ts"
 
 const string = (text: string): string =>
@@ -13,7 +13,7 @@ const string = (text: string): string =>
 const plistText = (label: string, log: string, { node, args, env }: Definition): string =>
   `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
-<!-- ${marker} -->
+<!-- ${ownershipComment} -->
 <plist version="1.0">
 <dict>
   <key>Label</key>${string(label)}
@@ -45,14 +45,14 @@ export const launchd = (definition: Definition): Manager => {
   return {
     path,
     render: Effect.succeed(plistText(label, join(homedir(), "Library/Logs", `${label}.log`), definition)),
-    reach: runTool("launchctl", "print", domain).pipe(
+    checkReachable: runTool("launchctl", "print", domain).pipe(
       Effect.mapError(({ message }) =>
-        failure(`cannot reach launchd, which needs you logged in at the desktop: ${message}`),
+        failure(`cannot checkReachable launchd, which needs you logged in at the desktop: ${message}`),
       ),
       Effect.asVoid,
     ),
     enable: Effect.gen(function* () {
-      // It lifts an earlier `launchctl disable`, which outlasts the file.
+      // `enable` lifts an earlier `launchctl disable`, which outlasts the file.
       yield* runTool("launchctl", "enable", `${domain}/${label}`)
       return [
         (yield* isLoaded)

@@ -12,7 +12,7 @@ export interface Manager {
   /** The file's text. */
   readonly render: Effect.Effect<string, Finished>
   /** Fails unless the manager answers. */
-  readonly reach: Effect.Effect<void, Finished>
+  readonly checkReachable: Effect.Effect<void, Finished>
   /** Makes the written file run at login. Gives what the user should know of it. */
   readonly enable: Effect.Effect<ReadonlyArray<string>, Finished>
   /** Undoes `enable`, and runs `remove` at the right moment. Gives what the user should know of it. */

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { homedir } from "node:os"
 import { isAbsolute, join } from "node:path"
 import { type Definition, stopSeconds } from "./definition.ts"
-import { marker } from "./file.ts"
+import { ownershipComment } from "./file.ts"
 import { failure, type Manager, runTool } from "./manager.ts"
 
 /** One word of a unit. `%` starts a specifier even inside quotes. */
@@ -11,7 +11,7 @@ const quoted = (word: string): string => `"${word.replace(/["\\]/g, "\\$&").repl
 /** `$` starts a variable in an argument, but not in the program's path or in `Environment=`. */
 const argument = (word: string): string => quoted(word.replaceAll("$", () => "$$"))
 
-const unitText = ({ node, args, env }: Definition): string => `# ${marker}
+const unitText = ({ node, args, env }: Definition): string => `# ${ownershipComment}
 [Unit]
 Description=ptyard terminal sessions
 
@@ -40,8 +40,8 @@ const unitFolder = (): string => {
 
 const systemctl = (...args: ReadonlyArray<string>) => runTool("systemctl", "--user", ...args)
 
-const reach = systemctl("show", "--property=Version").pipe(
-  Effect.mapError(({ message }) => failure(`cannot reach your systemd user manager: ${message}`)),
+const checkReachable = systemctl("show", "--property=Version").pipe(
+  Effect.mapError(({ message }) => failure(`cannot checkReachable your systemd user manager: ${message}`)),
   Effect.asVoid,
 )
 
@@ -63,9 +63,10 @@ export const systemd = (definition: Definition): Manager => {
     render: /["'\\]/.test(definition.node)
       ? Effect.fail(failure(`systemd runs no program with a quote or a backslash in its path: ${definition.node}`))
       : Effect.succeed(unitText(definition)),
-    reach,
+    checkReachable,
     enable: Effect.gen(function* () {
-      // By path, which links the file in if the manager's XDG_CONFIG_HOME is not the shell's. It reloads, too.
+      // The unit is enabled by its path, which links the file in if the manager's XDG_CONFIG_HOME is not the shell's.
+      // Enabling also reloads the manager.
       yield* systemctl("enable", path)
       const now = (yield* isRunning)
         ? "The service is running and was not restarted, so changes apply at its next start."
@@ -75,11 +76,11 @@ export const systemd = (definition: Definition): Manager => {
         : [now, "Once it runs, your last logout stops every session. To keep them running: loginctl enable-linger"]
     }),
     disable: Effect.fnUntraced(function* (remove) {
-      yield* reach
+      yield* checkReachable
       const running = yield* isRunning
       yield* systemctl("disable", "--no-reload", unit)
       yield* remove
-      // No reload while it runs: without its file, the unit would get the default KillMode and OOMPolicy.
+      // No reload while the service runs: without its file, the unit would get the default KillMode and OOMPolicy.
       if (running) return ["The service and its sessions go on until `ptyard daemon stop`, or until systemd stops it."]
       yield* systemctl("daemon-reload")
       return ["No session was stopped."]

@@ -9,7 +9,7 @@ export const fileFlag = flags
   .text("file", "FILE", "The stack file (default: the one in or around this folder); process-compose takes several")
   .pipe(Flag.withAlias("f"), Flag.atLeast(0))
 
-/** The readers are large, so they are loaded late. */
+/** The readers of stack files. They are large, so they are loaded on first use. */
 export const stackFiles = Effect.map(
   Effect.promise(() => import("@ptyard/core/stack")),
   ({ StackFile }) => StackFile,
@@ -25,7 +25,7 @@ export const readStack = Effect.fnUntraced(
   Effect.mapError(({ message = "" }) => usageError(message)),
 )
 
-/** The same, with the warnings shown. */
+/** `readStack`, with the warnings printed. */
 export const loadStack = (...args: Parameters<typeof readStack>) =>
   Effect.tap(readStack(...args), ({ warnings }) =>
     Effect.sync(() => warnings.forEach((each) => warn(`warning: ${each}`))),

@@ -15,17 +15,22 @@ import { usesColor, warn } from "../output.ts"
 import { exitCodeOf, takeSignals } from "../signals.ts"
 import { showProgress } from "./progress.ts"
 
-/** One Ctrl-C comes twice under a wrapper that passes signals on, as npm does. Within this time, it counts once. */
-const echoTime = "100 millis"
+/**
+ * One Ctrl-C arrives twice under a wrapper that passes signals on, as npm does. Signals within this time count as one.
+ */
+const duplicateSignalWindow = "100 millis"
 
-/** Gives waits for the first signal, which stops a stack, and for a second, which kills it. */
+/**
+ * Gives two effects. `first` waits for the first signal, which stops a stack, and `second` for the next, which kills
+ * it.
+ */
 export const awaitSignals = Effect.gen(function* () {
   const signals = yield* takeSignals
   const announced = Effect.tap(Queue.take(signals), (signal) =>
     Effect.sync(() => warn(`${signal}: stopping; another one kills`)),
   )
   const first = Fiber.join(yield* Effect.forkScoped(announced))
-  const steps = Effect.all([first, Effect.sleep(echoTime), Queue.clear(signals), Queue.take(signals)])
+  const steps = Effect.all([first, Effect.sleep(duplicateSignalWindow), Queue.clear(signals), Queue.take(signals)])
   return { first, second: Fiber.join(yield* Effect.forkScoped(steps)) }
 })
 
@@ -41,7 +46,7 @@ export const takeDown = Effect.fnUntraced(function* (stack: string, secondSignal
 })
 
 /** Lets other commands of the same home reach this process's sessions, until the scope closes. */
-export const serveVisitors = Effect.flatMap(
+export const serveOtherCommands = Effect.flatMap(
   Effect.promise(() => import("@ptyard/core/internal/foreground")),
   (core) => core.serveForeground(defaultHome()),
 )
@@ -59,7 +64,7 @@ const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json:
       Stream.filter(({ kind }) => kind !== "live"),
       Stream.map((line) => ({ ...line, session })),
     )
-    // A session that went before its log was opened would take its output along.
+    // A session is removed only once its log is open, or its output would be lost with it.
     return { lines, opened, close: Effect.andThen(Deferred.await(opened), sessions.remove({ id: session.id })) }
   })
   const merged = Stream.mergeAll(
@@ -72,7 +77,7 @@ const printLogs = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>, json:
   return { opened, printed, drain: Effect.all([closeAll, printed], { concurrency: 2, discard: true }) }
 })
 
-/** A closed pipe ends the run quietly, but not with the 0 that says that all have completed. */
+/** A closed pipe ends the run quietly, but not with exit code 0, which would say that every process has completed. */
 const cutShort = (unwritten: Finished) =>
   unwritten.exitCode === 0 ? new Finished({ exitCode: exitCodeOf("SIGPIPE") }) : unwritten
 
@@ -89,8 +94,9 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
 
   yield* supervisor.up({ ...request, hold: true })
   const { opened, printed, drain } = yield* printLogs(yield* (yield* Sessions).list(), json)
-  // Served only once our logs are open, or a visitor's log could take the output that is held for ours.
-  yield* Effect.forkScoped(Effect.andThen(opened, serveVisitors))
+  // Other commands are served only once our logs are open, or their reading could take the output that is held for
+  // ours.
+  yield* Effect.forkScoped(Effect.andThen(opened, serveOtherCommands))
   const ending = yield* Effect.scoped(
     Effect.gen(function* () {
       yield* showProgress(stack, ["ready", "backoff", "completed", "failed", "blocked"])
@@ -99,7 +105,8 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
   ).pipe(Effect.catchTag("Finished", (unwritten) => Effect.succeed(cutShort(unwritten))))
 
   yield* takeDown(stack, second)
-  // A reader that has stalled must not outlast a kill, nor one that has gone change the exit code.
+  // A stalled reader of stdout must not delay the exit after a kill, and a reader that has gone must not change the
+  // exit code.
   yield* Effect.raceFirst(drain, Effect.andThen(second, Effect.sleep("1 second"))).pipe(
     Effect.catchTag("Finished", (closed) =>
       closed.exitCode === 0 || ending.exitCode !== 0 ? Effect.void : Effect.fail(closed),

@@ -5,15 +5,15 @@ import * as Stream from "effect/Stream"
 import { warn } from "../output.ts"
 
 /**
- * Tells stderr of each process of a stack that comes to one of `states` or has a problem, until the scope closes. It then looks once
- * more, since the last events may still be on their way.
+ * Prints a line to stderr whenever a process of a stack reaches one of `states` or has a problem. When the scope
+ * closes, it lists the sessions once more, since the last events may still be on their way.
  */
 export const showProgress = Effect.fnUntraced(function* (stack: string, states: ReadonlyArray<Info["state"]>) {
   const sessions = yield* Sessions
   const shown = new Map<string, string>()
   const show = ({ id, name, state, why, activity, stack: own }: Info) => {
     if (own !== stack || state === null || why === null) return
-    // While it starts, each check changes the reason. Later, only a problem or a hook that has failed does.
+    // While a process starts, each readiness check changes its `why`. Later, only a problem or a failed hook does.
     const isBroken = activity?.source === "rules"
     const news = state === "starting" ? `${state} ${isBroken && activity.message}` : state === "waiting" ? state : why
     if (shown.get(id) === news) return

@@ -1,4 +1,4 @@
-// A command that runs against a stack, which lives only for it.
+// Runs a command against a stack that is up only for as long as the command runs.
 import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
 import { fromCaller, packageBins, runAttached } from "@ptyard/core/internal/system"
 import { sentence } from "@ptyard/core/internal/text"
@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
 import { warn } from "../output.ts"
 import { exitCodeOf } from "../signals.ts"
-import { awaitSignals, serveVisitors, takeDown } from "./foreground.ts"
+import { awaitSignals, serveOtherCommands, takeDown } from "./foreground.ts"
 import { awaitReady, showLastLines } from "./readiness.ts"
 
 const runCommand = (
@@ -44,7 +44,7 @@ export const runAgainst = Effect.fnUntraced(function* (
   const sessions = yield* Sessions
   const { first, second } = yield* awaitSignals
   const { stack, env } = yield* supervisor.up(request)
-  yield* serveVisitors
+  yield* serveOtherCommands
 
   /** A command that passes against a stack which has lost a process proves nothing. */
   const stackFailed = Effect.gen(function* () {

@@ -6,7 +6,10 @@ import { stackFiles } from "./file.ts"
 
 const isUp = (info: Info) => info.state !== null && !isOver(info) && !["stopped", "blocked"].includes(info.state)
 
-/** What the daemon's `down` has left up is in the foreground, where the daemon's supervisor knows nothing of it. */
+/**
+ * Fails if the stack is still up after the daemon's `down`. It then runs in the foreground, where the daemon's
+ * supervisor knows nothing of it.
+ */
 const failIfInForeground = Effect.fnUntraced(function* (request: DownRequest, stopped: ReadonlyArray<Info>) {
   const { stack, folder, source } = request
   const files = source && (yield* stackFiles)
