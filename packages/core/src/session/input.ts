@@ -30,11 +30,11 @@ type TypeOptions = Pick<InputMessage, "origin" | "isLineMode" | "longestLine"> &
 /** Everything that types into a session. It decides what to type and when; the actor does the typing. */
 export const makeInput = (actor: Actor) => {
   const { view } = actor
-  // A `send` with Enter is two writes, and another's must not come between them.
-  const turn = Semaphore.makeUnsafe(1)
-  let marks: ReadonlyArray<Mark> = actor.handover.marks
-  let markedRun = view.info.run
-  const currentMarks = () => (markedRun === view.info.run ? marks : [])
+  // A `send` with Enter is two writes, and no other caller's input may come between them.
+  const mutex = Semaphore.makeUnsafe(1)
+  let sentInputs: ReadonlyArray<Mark> = actor.handover.sentInputs
+  let sentInputsRun = view.info.run
+  const currentSentInputs = () => (sentInputsRun === view.info.run ? sentInputs : [])
   /** The last thing typed was text that no Enter has followed, or is not known. */
   let unsubmitted = actor.wasAdopted
 
@@ -50,7 +50,7 @@ export const makeInput = (actor: Actor) => {
     return new InputQueueFull({ id, message: `cannot type into "${name}": ${why} (at most 4 MiB may wait)` })
   }
 
-  /** Types into a run; by default, into the current one. */
+  /** Types into a run; by default, into the current run. */
   const type = (text: Uint8Array | string, options: TypeOptions = {}, limit = inputQueueBytes) =>
     Effect.suspend((): Effect.Effect<void, InputError> => {
       const data = typeof text === "string" ? Buffer.from(text) : text
@@ -69,31 +69,35 @@ export const makeInput = (actor: Actor) => {
       return Effect.fail(new InvalidRequest({ message: `unknown key "${unknown}"${didYouMean(unknown, keyNames)}` }))
     })
 
-  /** Makes this the point that waits start from. It must come before the write, which a wait may see the echo of. */
-  const addMark = (text: string, mode: LineMode) => {
+  /** Remembers input as the point that waits start from. Call this before the write, since a wait may see the echo at once. */
+  const rememberSent = (text: string, mode: LineMode) => {
     const { screen, buffer, info } = view
     const picture = { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() }
     const { bracketedPaste, alternateScreen } = screen.modes()
     const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
-    marks = remember(currentMarks(), makeMark(buffer.end, picture, text, { ...mode, editor }))
-    markedRun = info.run
-    actor.handover.noteMarks(marks)
+    sentInputs = remember(currentSentInputs(), makeMark(buffer.end, picture, text, { ...mode, editor }))
+    sentInputsRun = info.run
+    actor.handover.noteSentInputs(sentInputs)
   }
 
   /**
-   * Types `text`, makes this the point that waits start from, and gives the number of the run that got it. `later` is
+   * Types `text`, remembers it as the point that waits start from, and gives the number of the run that got it. `later` is
    * what the same call goes on to type.
    */
-  const typeMarked = (text: string, later = "", longestLine?: number) =>
+  const typeAndRemember = (text: string, later = "", longestLine?: number) =>
     Effect.gen(function* () {
       const { lineMode } = yield* terminal
       const mode = /[^\r\n]/.test(text + later) ? yield* lineMode : { echo: true, canonical: true }
-      // What the program has printed already is not its answer to this.
+      // What the program has printed already is not its answer to this input.
       yield* actor.catchUp
-      const [earlier, { run }] = [currentMarks(), view.info]
-      addMark(text + later, mode)
+      const [earlier, { run }] = [currentSentInputs(), view.info]
+      rememberSent(text + later, mode)
       const typing = type(text, { isLineMode: mode.canonical, longestLine })
-      yield* Effect.tapError(typing, () => Effect.sync(() => actor.handover.noteMarks((marks = earlier))))
+      const forget = Effect.sync(() => {
+        sentInputs = earlier
+        actor.handover.noteSentInputs(sentInputs)
+      })
+      yield* Effect.tapError(typing, () => forget)
       if (text !== "") unsubmitted = !/[\r\n]$/.test(text)
       return run
     })
@@ -105,8 +109,11 @@ export const makeInput = (actor: Actor) => {
     return !isLineEditor((yield* foreground)?.argv ?? [])
   })
 
-  /** A program that takes whole lines reads nothing before the Enter, and cannot tell when the rest was typed. */
-  const isBehind = Effect.gen(function* () {
+  /**
+   * Whether the program has input left to read. That does not count for a program that takes whole lines: it reads
+   * nothing before the Enter, and cannot tell when the rest was typed.
+   */
+  const hasInputLeft = Effect.gen(function* () {
     const { hasUnreadInput, lineMode } = yield* terminal
     return (actor.pendingInput() > 0 || (yield* hasUnreadInput)) && !(yield* lineMode).canonical
   })
@@ -115,15 +122,15 @@ export const makeInput = (actor: Actor) => {
   const pause = Effect.gen(function* () {
     const before = view.buffer.end
     do {
-      yield* Effect.repeat(isBehind, { while: (behind) => behind, schedule: untilRead })
-      // Its echo shows that it has not only read the text but handled it.
+      yield* Effect.repeat(hasInputLeft, { while: (behind) => behind, schedule: untilRead })
+      // An echo shows that the program has not only read the text but handled it.
       yield* Effect.timeoutOption(
         view.until(() => view.buffer.end > before),
         keyGapMs / 4,
       )
       yield* Effect.sleep(keyGapMs)
       // A program that has only now left line mode finds the text waiting.
-    } while (yield* isBehind)
+    } while (yield* hasInputLeft)
   }).pipe(Effect.timeoutOption(readPatience))
 
   const pauseBeforeEnter = Effect.flatMap(mayTakeForPaste, (may) => (may ? pause : Effect.void))
@@ -132,7 +139,7 @@ export const makeInput = (actor: Actor) => {
 
   return {
     /** The `send` and `keys` of this run that are remembered, oldest first. */
-    marks: currentMarks,
+    sentInputs: currentSentInputs,
 
     /** The current run's terminal, or the error for a session that has none. */
     terminal,
@@ -143,37 +150,41 @@ export const makeInput = (actor: Actor) => {
       if (refusal) return done(refusal)
       actor.press({
         ...keys,
-        done: (error) => (error || hasRoom() ? done(error) : fork(Effect.map(room, () => done()))),
+        done: (error) => {
+          if (error || hasRoom()) done(error)
+          else fork(Effect.map(room, () => done()))
+        },
       })
     },
     encodeKeys,
 
     /** For `exec`: types at once, as `send` does. `command` is what the keys make the shell run. */
-    pressMarked: (keys: string, command?: string): void => {
+    pressAndRemember: (keys: string, command?: string): void => {
       const isPlain = view.shell.prompt?.isEditing !== true
-      addMark(keys.replace(submitKey, "\r"), { echo: isPlain, canonical: isPlain })
+      rememberSent(keys.replace(submitKey, "\r"), { echo: isPlain, canonical: isPlain })
       unsubmitted = false
-      // Its lines are short enough, or go to an editor that has said that it is reading.
+      // The lines of `exec` are short enough, or go to a line editor that has said that it is reading.
       actor.press({ data: Buffer.from(keys), run: view.info.run, command, isLineMode: false })
     },
     /** Runs `work` while no `send` or `keys` is half done. */
-    inTurn: turn.withPermits(1),
+    exclusively: mutex.withPermits(1),
 
     // With `wait`, the input is queued at once, which keeps the order, and it is the reply that waits.
     write: ({ data, wait, run, origin }: WriteRequest) =>
       wait ? Effect.andThen(type(data, { run, origin }, 2 * inputQueueBytes), room) : type(data, { run, origin }),
 
     send: ({ text, enter, paste, longestLine }: SendRequest): Effect.Effect<void, InputError> =>
-      turn.withPermit(
+      mutex.withPermit(
         Effect.gen(function* () {
           const typed = paste ? encodePaste(text, view.screen.modes()) : text
-          if (!enter) return yield* Effect.asVoid(typeMarked(typed, "", longestLine))
+          if (!enter) return yield* Effect.asVoid(typeAndRemember(typed, "", longestLine))
           // After Escape, Enter would be Alt-Enter.
           if (!text.endsWith("\x1b") && !(yield* mayTakeForPaste)) {
-            yield* typeMarked(typed + enterKey(), "", longestLine)
-            return void (unsubmitted = false)
+            yield* typeAndRemember(typed + enterKey(), "", longestLine)
+            unsubmitted = false
+            return
           }
-          const run = yield* typeMarked(typed, "\r", longestLine)
+          const run = yield* typeAndRemember(typed, "\r", longestLine)
           const { run: typedInto } = view
           if (text !== "" || unsubmitted) yield* Effect.ignore(pause)
           // A program that took one key and ended has had its answer.
@@ -183,7 +194,7 @@ export const makeInput = (actor: Actor) => {
       ),
 
     keys: ({ keys }: Pick<KeysRequest, "keys">): Effect.Effect<void, InputError> =>
-      turn.withPermit(
+      mutex.withPermit(
         Effect.gen(function* () {
           const codes = yield* encodeKeys(keys)
           const enter = enterKey()
@@ -197,7 +208,7 @@ export const makeInput = (actor: Actor) => {
             yield* pauseBeforeEnter
             if (view.info.run !== before) return yield* restartedError(view.info)
           }
-          const run = yield* typeMarked(groups.shift() ?? "", groups.join(""))
+          const run = yield* typeAndRemember(groups.shift() ?? "", groups.join(""))
           for (const [at, group] of groups.entries()) {
             yield* codes[starts[at + 1]! - 1] === "\x1b" ? pause : pauseBeforeEnter
             yield* type(group, { run })

@@ -8,7 +8,10 @@ import { isShell } from "../process/shell.ts"
 /** The variable that tells a program which session it is in. */
 const sessionVariable = "PTYARD_SESSION"
 
-/** They describe the caller's terminal, and would mislead a program about its own. Those that configure one stay. */
+/**
+ * Variables that describe the caller's terminal, and would mislead a program about the session's terminal. Variables
+ * that only configure a terminal are passed on.
+ */
 const callersTerminal = new Set(
   [
     "COLUMNS LINES TERMCAP COLORFGBG WINDOWID GPG_TTY SSH_TTY TERM_SESSION_ID TERM_FEATURES TERMINAL_EMULATOR",
@@ -32,7 +35,7 @@ const ownTerminal = {
 const preferredShell = (shell: string | undefined) =>
   shell || [process.platform === "darwin" ? "/bin/zsh" : "/bin/bash"].find(existsSync) || "/bin/sh"
 
-/** Applies the defaults to what a session is asked to run. `sshAgentFor` gives what stands for the caller's ssh agent. */
+/** Applies the defaults to what a session is asked to run. `sshAgentFor` gives the path to use for the caller's ssh agent. */
 export const resolveLaunch = (id: string, program: Program, sshAgentFor: (socket: string) => string): Launch => {
   const { baseEnv, cwd, inherit, args = [] } = fromCaller(program)
   const env: Record<string, string> = {

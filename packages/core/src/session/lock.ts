@@ -9,16 +9,18 @@ import type { Actor } from "./actor/actor.ts"
 import { exitedError } from "./actor/admission.ts"
 import type { SizeClaims } from "./size-claims.ts"
 
-/** The turn that callers take at a session. It is a stream's resource, so a client that dies cannot keep it. */
+/** The lock by which callers take turns at a session. A stream holds the lock, so a client that dies cannot keep it. */
 export const makeLock = ({ view }: Actor, sizes: SizeClaims) => {
-  const turn = Semaphore.makeUnsafe(1)
+  const mutex = Semaphore.makeUnsafe(1)
   let isHeld = false
 
-  const acquire = Effect.map(turn.take(1), () => void (isHeld = true))
+  const acquire = Effect.map(mutex.take(1), () => {
+    isHeld = true
+  })
   const release = Effect.suspend(() => {
     isHeld = false
     sizes.giveBack()
-    return turn.release(1)
+    return mutex.release(1)
   })
   const untilRemoved = Effect.flatMap(
     view.until(() => view.removed),

@@ -13,8 +13,8 @@ import { makeTerminalLink, type TerminalChannel } from "../typing/link.ts"
 import { wait } from "../wait/wait.ts"
 import { type ActorOptions, makeActor } from "./actor/actor.ts"
 import { exitedError } from "./actor/admission.ts"
-import type { StopPlan } from "./actor/messages.ts"
 import type { StopNote } from "./actor/handover.ts"
+import type { StopPlan } from "./actor/messages.ts"
 import { makeExec } from "./exec/exec.ts"
 import { makeInput } from "./input.ts"
 import { makeLock } from "./lock.ts"
@@ -50,22 +50,24 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const sizes = makeSizeClaims(actor)
   const { lock, borrowSize } = makeLock(actor, sizes)
 
+  /** The shared servers that a stop spares. A supervised session spares none. */
   const sparing = () => (view.info.state === null && view.info.stack === null ? options.sharedServers() : undefined)
 
-  /** Checks a stop's keys. If they then cannot be typed, the signal does the job. */
+  /** Plans a stop, and fails if it names an unknown key. If its keys later cannot be typed, the signal is sent instead. */
   const planStop = (purpose: StopNote["purpose"], options: Omit<R.StopRequest, "id">) =>
-    Effect.gen(function* () {
+    Effect.gen(function* (): Effect.fn.Return<StopPlan, InvalidRequest> {
       const { signal, keys, grace = defaultGraceMs, shared, keepLog } = options
       const bySignal = { signal, graceMs: Duration.toMillis(grace), sparing: shared ? undefined : sparing() }
       if (keys !== undefined && actor.terminal()) yield* input.encodeKeys(keys)
-      actor.handover.noteStop({ purpose, signal, grace: bySignal.graceMs, shared, keepLog })
-      if (keys === undefined || !actor.terminal()) return Effect.succeed(bySignal)
-      return input
+      const note = { purpose, signal, grace: bySignal.graceMs, shared, keepLog }
+      if (keys === undefined || !actor.terminal()) return { note, begin: Effect.succeed(bySignal) }
+      const begin = input
         .keys({ keys })
         .pipe(
           Effect.timeout(stopKeysPatience),
           Effect.match({ onSuccess: () => ({ ...bySignal, signal: null }), onFailure: () => bySignal }),
         )
+      return { note, begin }
     })
 
   const stop = (_tag: "Stop" | "Close", plan: StopPlan) =>
@@ -101,14 +103,14 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       // Before the stop, so that a restart that cannot work leaves the program running.
       if (!isChecked) yield* host.check(launch ?? before)
       yield* actor.replayed
-      const order = {
+      const startFields = {
         launch,
         sweepOnExit: view.info.state !== null,
         sparing: sparing(),
         // A daemon that took over in the middle would not know the new program, and must not run the old one again.
         plan: yield* planStop(program ? "stop" : "restart", stopOptions),
       }
-      return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...order, reply }))
+      return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...startFields, reply }))
     })
 
   const update = (changes: Omit<R.UpdateRequest, "id">) =>
@@ -119,15 +121,16 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       return yield* actor.ask<Info>((reply) => ({ _tag: "Update", changes, reply }))
     })
 
-  const join = Effect.fnUntraced(function* (request: R.AttachRequest) {
-    const count = (more: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", more, reply }))
+  /** Adds an attached terminal, until the scope closes. */
+  const addViewer = Effect.fnUntraced(function* (request: R.AttachRequest) {
+    const count = (delta: 1 | -1) => actor.ask<void>((reply) => ({ _tag: "Viewer", delta, reply }))
     const claim = request.size && (yield* sizes.claim(request.size, "own"))
     if (!request.passive) yield* Effect.acquireRelease(count(1), () => Effect.ignore(count(-1)))
     return { viewer: makeViewer(view, request), claim }
   })
 
   const link = Effect.fnUntraced(function* (request: R.AttachRequest) {
-    const { viewer, claim } = yield* join(request)
+    const { viewer, claim } = yield* addViewer(request)
     const fork = yield* FiberSet.makeRuntime<never>()
     const channel: TerminalChannel = {
       watch: viewer.watch,
@@ -135,7 +138,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
         claim?.typed()
         input.press(keys, done, fork)
       },
-      resize: claim?.resized ?? sizes.resize,
+      resize: claim?.resized ?? sizes.resized,
     }
     return yield* makeTerminalLink(channel, view.info.run)
   })
@@ -146,9 +149,9 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       return yield* new InvalidRequest({ message: `"${view.info.name}" keeps no log, so its output has no times` })
     const log = files?.log?.read(follow, request) ?? Stream.suspend(() => bufferedLog(view, follow, clock))
     const records = yield* selectRecords(log, request)
-    // `hold: true` waits for the first reader that loses nothing, and a reader of the log is one.
-    if (files?.log) view.buffer.claim()
-    else yield* actor.replayed
+    // `hold: true` waits for the first reader that loses nothing, which a reader of the log is.
+    if (!files?.log) yield* actor.replayed
+    else if (options.hold) actor.send({ _tag: "ReleaseHold" })
     return records
   })
 
@@ -177,13 +180,16 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     update,
     lock,
     borrowSize,
-    attach: (request: R.AttachRequest) => Effect.map(join(request), ({ viewer }) => viewer),
+    attach: (request: R.AttachRequest) => Effect.map(addViewer(request), ({ viewer }) => viewer),
     claimSize: sizes.claim,
     link,
     write: (request: R.WriteRequest) =>
-      Effect.suspend(() => (request.size && sizes.insist(request.size), input.write(request))),
+      Effect.suspend(() => {
+        if (request.size) sizes.typed(request.size)
+        return input.write(request)
+      }),
     signal: (name: string) => Effect.flatMap(input.terminal, (terminal) => terminal.signal(name)),
-    wait: (request: R.WaitRequest) => wait({ view, marks: input.marks, catchUp: actor.catchUp }, request),
+    wait: (request: R.WaitRequest) => wait({ view, marks: input.sentInputs, catchUp: actor.catchUp }, request),
     exec: makeExec(actor, input),
     logs,
   }

@@ -1,75 +1,69 @@
-// The sizes that viewers and the lock's holder want. Each holds for as long as its claimant stays, however that ends.
+// Tells the actor which sizes viewers and the lock's holder want. Each claim lasts as long as its claimant stays, however
+// that ends. The rule that picks a size is in actor/size.ts.
 import * as Effect from "effect/Effect"
 import type { Size } from "../domain/basics.ts"
-import { type Info, isOver } from "../domain/info.ts"
+import type { Info } from "../domain/info.ts"
 import type { Actor } from "./actor/actor.ts"
-import type { Fit } from "./actor/messages.ts"
+import { type Fit, isTypingNeutral, type SizeEvent } from "./actor/size.ts"
 
 /** A pane that is being dragged ends one claim and makes the next, and the program need not see the size in between. */
 const lingerMs = 100
 
-/** The latest terminal has its way, and if there is none the latest pane or borrower. */
 export const makeSizeClaims = (actor: Actor) => {
-  const { view } = actor
-  /** The latest is last. */
-  const claims = new Set<{ size: Size; readonly fit: Fit }>()
+  /** Input that is sent after an event finds the program resized. */
+  const send = (event: SizeEvent) => actor.send({ _tag: "Size", event })
 
-  /** Input that is sent afterwards finds the program resized. */
-  const resize = (size: Size, fit: Fit = "own") => void (isOver(view.info) || actor.send({ _tag: "Resize", size, fit }))
+  const terminalResized = (size: Size, id?: symbol): void => send({ _tag: "TerminalResized", size, id })
 
-  /** For each key, which must not leave the actor's quick path when the size is right already. */
-  const insist = (size: Size) => void ((size.cols === view.info.cols && size.rows === view.info.rows) || resize(size))
-
-  const findWinner = () => {
-    const all = [...claims]
-    return all.findLast(({ fit }) => fit === "own") ?? all.at(-1)
+  /** Called for each key. A needless message would take the key off the actor's quick path. */
+  const terminalTyped = (size: Size, id?: symbol): void => {
+    if (!isTypingNeutral(actor.sizing(), actor.view.info, size, id)) send({ _tag: "TerminalTyped", size, id })
   }
 
-  const settle = (wasPane: boolean) => {
-    const winner = findWinner()
-    if (winner) resize(winner.size, winner.fit)
-    else if (wasPane) actor.send({ _tag: "ReturnSize" })
-  }
-
-  const claim = Effect.fnUntraced(function* (size: Size, fit: Fit) {
-    const own = { size, fit }
-    const isPane = fit !== "own"
-    const putLast = () => (claims.delete(own), claims.add(own))
-    const release = Effect.suspend(() => {
-      claims.delete(own)
-      const settling = Effect.sync(() => settle(isPane))
-      return isPane ? Effect.forkDetach(Effect.delay(settling, lingerMs)) : settling
-    })
-    yield* Effect.acquireRelease(
-      Effect.sync(() => (putLast(), settle(isPane))),
-      () => release,
-    )
+  /** Claims a size until the scope closes. */
+  const claim = Effect.fnUntraced(function* (firstSize: Size, fit: Fit) {
+    const id = Symbol("claim")
+    let size = firstSize
+    const tell = (event: SizeEvent) => Effect.sync(() => send(event))
+    const release =
+      fit === "own"
+        ? tell({ _tag: "TerminalLeft", id })
+        : Effect.andThen(
+            tell({ _tag: "PaneLeft", id }),
+            Effect.asVoid(Effect.forkDetach(Effect.delay(tell({ _tag: "PaneLingerEnded" }), lingerMs))),
+          )
+    yield* Effect.acquireRelease(tell({ _tag: "Claimed", claim: { id, size, fit } }), () => release)
     return {
-      typed: () => (putLast(), insist(own.size)),
-      resized: (next: Size) => (putLast(), resize((own.size = next))),
+      typed: (): void => terminalTyped(size, id),
+      resized: (next: Size): void => {
+        size = next
+        terminalResized(size, id)
+      },
     }
   })
 
-  let borrowed: { size: Size; readonly fit: Fit } | undefined
+  let hasBorrowed = false
 
-  /** For the lock's holder, until `giveBack`. It takes effect even while a terminal is attached. */
+  /** Sets a size for the lock's holder, until `giveBack`. */
   const borrow = (size: Size) =>
     Effect.suspend(() => {
-      if (borrowed) claims.delete(borrowed)
-      claims.add((borrowed = { size, fit: "temporary" }))
-      return actor.ask<Info>((reply) => ({ _tag: "BorrowSize", size, reply }))
+      hasBorrowed = true
+      return actor.ask<Info>((reply) => ({ _tag: "Size", event: { _tag: "Borrowed", size }, reply }))
     })
 
   const giveBack = (): void => {
-    if (!borrowed) return
-    claims.delete(borrowed)
-    borrowed = undefined
-    const winner = findWinner()
-    if (winner && winner.fit !== "own" && !isOver(view.info)) resize(winner.size, winner.fit)
-    else actor.send({ _tag: "ReturnSize" })
+    if (hasBorrowed) send({ _tag: "GivenBack" })
+    hasBorrowed = false
   }
 
-  return { claim, resize, insist, borrow, giveBack }
+  return {
+    claim,
+    borrow,
+    giveBack,
+    /** These two are for a terminal that has made no claim. */
+    resized: (size: Size): void => terminalResized(size),
+    typed: (size: Size): void => terminalTyped(size),
+  }
 }
 
 export type SizeClaims = ReturnType<typeof makeSizeClaims>

@@ -1,4 +1,4 @@
-// What the owner of sessions may provide for them. The daemon provides them all.
+// Optional settings and services for sessions, each with a default. The daemon provides them all.
 import * as Context from "effect/Context"
 import { defaultKeep, type Keep } from "../domain/keep.ts"
 import { scrollbackRows } from "../terminal/emulator/grid.ts"
@@ -18,11 +18,11 @@ export const Retention = Context.Reference<() => Keep>("@ptyard/core/Retention",
   defaultValue: () => () => defaultKeep,
 })
 
-/** A session can outlive the login whose ssh agent it was given, so it gets a path that leads to the newest one. */
+/** A session can outlive the login whose ssh agent it was given, so it gets a path that leads to the newest agent. */
 export interface SshAgentLinks {
   /** The path to give a session in place of its caller's socket. */
   link(id: string, socket: string): string
-  /** Someone with this agent has attached. */
+  /** Someone with this agent has attached, so the session's path leads there from now on. */
   follow(id: string, socket: string): void
   /** The session has gone. A shared server that it leaves behind goes on using the path. */
   forget(id: string, isInUse: boolean): void

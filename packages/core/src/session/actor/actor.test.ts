@@ -268,10 +268,22 @@ rule("a stop says so if the processes cannot be listed, and can be tried again",
 
 describe("a defect", () => {
   const defects = {
-    "in a resize": (session, { terminal }) => ((terminal.resize = boom), session.resize({ cols: 9, rows: 9 })),
-    "in typing": (session, { terminal }) => ((terminal.write = boom), session.write("x")),
-    "in taking output": (_, program) => ((program.terminal.takeOutput = boom), Effect.sync(() => program.print("x"))),
-    "in draining": (session, { terminal }) => ((terminal.drain = Effect.sync(boom)), session.restart()),
+    "in a resize": (session, { terminal }) => {
+      terminal.resize = boom
+      return session.resize({ cols: 9, rows: 9 })
+    },
+    "in typing": (session, { terminal }) => {
+      terminal.write = boom
+      return session.write("x")
+    },
+    "in taking output": (_, program) => {
+      program.terminal.takeOutput = boom
+      return Effect.sync(() => program.print("x"))
+    },
+    "in draining": (session, { terminal }) => {
+      terminal.drain = Effect.sync(boom)
+      return session.restart()
+    },
   }
   for (const [where, provoke] of Object.entries(defects)) {
     rule(

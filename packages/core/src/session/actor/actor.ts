@@ -9,7 +9,8 @@ import type { OpenFiles } from "../../store/session-files.ts"
 import { turnMs } from "./draw.ts"
 import { makeLifecycle } from "./lifecycle.ts"
 import type { Input, Message, Urgent } from "./messages.ts"
-import { makeState, type StateOptions } from "./state.ts"
+import type { StateOptions } from "./state-core.ts"
+import { makeState } from "./state.ts"
 
 export interface ActorOptions extends StateOptions {
   readonly processes: SessionProcesses
@@ -26,7 +27,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
   const files = options.openFiles?.((error) => mailbox.post({ _tag: "Stored", error }))
   const state = yield* makeState(options, files, () => mailbox.post({ _tag: "OutputReady" }))
   const { view } = state
-  // A session of an earlier daemon reads its log back only when someone first looks at it.
+  /** A session of an earlier daemon reads its log back only when someone first needs its output or screen. */
   let replayed = view.info.run === 0
   /** A session whose run goes on reads its log back before the first message that needs its screen. */
   let mustResume = options.held !== undefined
@@ -50,7 +51,8 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
 
   const send = (message: Message): void => {
     const isUrgent = message._tag === "OutputReady" || message._tag === "Input"
-    if (!isUrgent || mustResume || !mailbox.runIfIdle(() => handleNow(message))) mailbox.post(message)
+    const isHandled = isUrgent && !mustResume && mailbox.runIfIdle(() => handleNow(message))
+    if (!isHandled) mailbox.post(message)
   }
 
   const inputMessage = (input: Omit<Input, "_tag">): Input => {
@@ -62,11 +64,15 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
 
   const handle = (message: Message) =>
     Effect.gen(function* () {
+      // Before the replay, which can take seconds, and during which this daemon may die.
+      if ("plan" in message) state.stopAsked(message.plan.note)
       if (mustResume && needsScreen(message)) {
         mustResume = false
         yield* Effect.ensuring(
           lifecycle.resume,
-          Effect.sync(() => (replayed = true)),
+          Effect.sync(() => {
+            replayed = true
+          }),
         )
       }
       switch (message._tag) {
@@ -82,30 +88,28 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
         case "Input":
           return handleUrgent(message)
         case "InputRead":
-          // Nothing has changed here, but the end of the turn tells those who wait for room.
+          // Nothing has changed here, but the end of the turn wakes callers that wait for room.
           return
         case "Shutdown":
           return state.shutdownBegan(message.isSignalled)
         case "KeeperLost":
           return state.keeperLost()
-        case "Resize":
-          return state.resized(message.size, message.fit)
-        case "BorrowSize":
-          state.resized(message.size, "temporary")
-          return message.reply(Effect.succeed(view.info))
-        case "ReturnSize":
-          return state.sizeReturned()
+        case "Size":
+          state.sizeChanged(message.event)
+          return message.reply?.(Effect.succeed(view.info))
+        case "ReleaseHold":
+          return state.holdReleased()
         case "Invite":
           return message.reply(Effect.succeed(state.shellInvited()))
         case "Update": {
           const { supervision, size } = message.changes
           if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null)
           state.updated(message.changes)
-          if (size) state.resized(size)
+          if (size) state.sizeChanged({ _tag: "Set", size })
           return message.reply(Effect.succeed(view.info))
         }
         case "Viewer":
-          state.viewed(message.more)
+          state.viewed(message.delta)
           return message.reply(Effect.void)
         case "Look":
           return state.looked(message.since)
@@ -162,7 +166,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
       mailbox.ask<void, InputError>((reply) =>
         inputMessage({ ...input, done: (error) => reply(error ? Effect.fail(error) : Effect.void) }),
       ),
-    /** The same without waiting, and with the least delay. */
+    /** As `type`, but without waiting, and with the least delay. */
     press: (input: Omit<Input, "_tag">): void => send(inputMessage(input)),
     /** Returns once the buffer has what the program has printed by now, unless a lossless reader holds that back. */
     catchUp: Effect.catchTag(
@@ -176,11 +180,15 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     ),
     launch: state.launch,
     title: state.title,
+    sizing: state.sizing,
     handover: state.handover,
-    /** Whether its run began under an earlier daemon. */
+    /** Whether the session's run began under an earlier daemon. */
     wasAdopted: options.held !== undefined,
     record: state.record,
-    /** The daemon is about to make way for another. */
+    /**
+     * Saves the screen, because the daemon is about to make way for another. This cannot be a message: the process exits
+     * in the caller's stack, so a busy actor would never take it. It only copies the screen, and changes nothing in `view`.
+     */
     beforeHandOver: (): void => {
       if (replayed) state.checkpoint()
     },
@@ -191,6 +199,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
     /** Whether input is on its way that the view does not show yet. */
     hasQueuedInput: (): boolean => queuedInput > 0,
     pendingInput: (): number => queuedInput + (state.terminal()?.pendingInput() ?? 0),
+    /** The body of the actor's fiber. */
     life: Effect.ensuring(
       Effect.andThen(options.held ? lifecycle.adopt(options.held.sparing) : Effect.void, serve),
       close,

@@ -14,7 +14,7 @@ const shortLineBytes = 64
 const lineEnds = new Set([0x0a, 0x0d, 0x03, 0x04, 0x15, 0x1a, 0x1c])
 const backspace = 0x7f
 
-/** The longest line that some input makes of one that has `begun` bytes, and the length of the line that it leaves. */
+/** For input that follows `begun` bytes of an unfinished line: its longest line, and the length of the line left open. */
 const measureLines = (begun: number, data: Uint8Array) => {
   let [open, longest] = [begun, 0]
   for (const byte of data) {
@@ -48,15 +48,15 @@ export const admit = (
   if (input.run !== info.run) return restartedError(info)
 
   const { typist, offset = 0 } = input.origin ?? {}
-  const had = typist === undefined ? 0 : terminal.typedBy(typist)
-  if (Number.isNaN(had)) {
+  const received = typist === undefined ? 0 : terminal.typedBy(typist)
+  if (Number.isNaN(received)) {
     const message = `the daemon died while it typed into "${info.name}", so some keys may have arrived all the same`
     return new InvalidRequest({ message })
   }
   // The typist then sends its keys again, from the first that was not acknowledged.
-  if (offset > had) return new Unreachable({ message: `earlier keys for "${info.name}" are missing` })
-  const data = input.data.subarray(had - offset)
-  const origin = typist === undefined ? undefined : { typist, offset: had }
+  if (offset > received) return new Unreachable({ message: `earlier keys for "${info.name}" are missing` })
+  const data = input.data.subarray(received - offset)
+  const origin = typist === undefined ? undefined : { typist, offset: received }
 
   const { open, longest } = measureLines(lineBytes, data)
   const tooLong = Math.max(longest, input.longestLine ?? 0)

@@ -31,7 +31,10 @@ rule("an answer clears a question, even an empty one, and the next question rais
 rule("a question that was seen is not raised again, though a clock ticks beside it", function* ({ spawn, sessions }) {
   const [session, program] = yield* spawn()
   const tick = Effect.replicateEffect(
-    Effect.suspend(() => (program.print("\x1b7\x1b[H12:00\x1b8"), pass(100))),
+    Effect.suspend(() => {
+      program.print("\x1b7\x1b[H12:00\x1b8")
+      return pass(100)
+    }),
     25,
   )
   program.print("\r\nSure? [y/N] ")
@@ -70,7 +73,10 @@ rule("a notification is the evidence, as plain text, and attaching clears it", f
 
 rule("a flood of bells is one event", function* ({ spawn, events }) {
   const [, program] = yield* spawn()
-  for (let batch = 0; batch < 20; batch++) yield* Effect.suspend(() => (program.print("\x07\r\n".repeat(100)), settle))
+  for (let batch = 0; batch < 20; batch++) {
+    program.print("\x07\r\n".repeat(100))
+    yield* settle
+  }
   program.exit(0)
   yield* settle
   expect(events.flatMap(({ properties }) => properties.info?.attention?.reason ?? [])).toEqual(["bell", "finished"])

@@ -11,15 +11,12 @@ const ctrlC = 0x03
 const reasons = { blocked: "prompt", error: "problem", done: "finished", idle: undefined, working: undefined } as const
 const needs = { permission: "needs a permission", question: "has a question", auth: "needs you to sign in" }
 
-const wordsFor = ({ state, kind, message }: Activity) =>
-  message ??
-  (kind
-    ? needs[kind]
-    : state === "blocked"
-      ? "waits for you"
-      : state === "done"
-        ? "its work is done"
-        : "reported an error")
+const describeActivity = ({ state, kind, message }: Activity) => {
+  const specific = message ?? (kind ? needs[kind] : undefined)
+  if (specific !== undefined) return specific
+  if (state === "blocked") return "waits for you"
+  return state === "done" ? "its work is done" : "reported an error"
+}
 
 const evidenceOf = (text: string) => {
   const characters = Array.from(printable(text.trim().slice(0, 400)))
@@ -35,7 +32,7 @@ const lastLine = ({ screen }: SessionView): string | undefined => {
 
 /** Decides when a session needs a person. Each method is told what happened, and gives the session's attention. */
 export const makeAttention = (view: SessionView) => {
-  /** What the current activity has raised. Once seen, it is not raised again. */
+  /** The attention that the current activity has raised. Once a person has seen it, it is not raised again. */
   let raised: Attention | undefined
   let interrupted = false
 
@@ -43,11 +40,12 @@ export const makeAttention = (view: SessionView) => {
     const { attention, viewers } = view.info
     const reason = reasons[activity.state]
     if (!reason || attention?.reason === "crash-loop" || (reason === "finished" && viewers > 0)) return attention
-    return (raised = { reason, evidence: evidenceOf(wordsFor(activity)) })
+    raised = { reason, evidence: evidenceOf(describeActivity(activity)) }
+    return raised
   }
 
   return {
-    /** The activity is about to change. What the old one raised is withdrawn. */
+    /** The activity is about to change. The attention that the old activity raised is withdrawn. */
     announced: ({ activity, isNew }: Announcement): Attention | null => {
       const { attention, activity: before } = view.info
       // A shell's everyday commands raise nothing.
@@ -76,7 +74,7 @@ export const makeAttention = (view: SessionView) => {
       return !raised && activity?.state === "blocked" && activity.source !== "report" ? raise(activity) : attention
     },
 
-    /** The bell rang, or a notification came. Only the first of many changes anything. */
+    /** The bell rang, or a notification came. Of several alerts in a row, only the first changes anything. */
     alerted: (notification: string): Attention | null => {
       const { attention, viewers } = view.info
       const isNews = viewers === 0 && (attention === null || attention.evidence === plainBell)
@@ -89,7 +87,7 @@ export const makeAttention = (view: SessionView) => {
       return null
     },
 
-    /** `defect` describes the internal error that ended the run, if one did. */
+    /** `defect` describes the internal error that ended the run, if there was such an error. */
     ended: ({ by, status }: RunEnd, defect: string | undefined): Attention | null => {
       const { viewers, stack, attention } = view.info
       const stopped = by !== "program" || (interrupted && (status.exitCode === 130 || status.exitCode === 0))

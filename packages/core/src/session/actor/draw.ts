@@ -7,7 +7,7 @@ const ESC = 0x1b
 
 /** A slice's bytes times the screen's cells. Three bytes can change every cell, so this keeps a slice under 30 ms. */
 const sliceCells = 24_000_000
-const leastSliceBytes = 32
+const minSliceBytes = 32
 
 /** Writes slices of `data` to a screen until `millis` have passed, and says how many bytes it wrote. */
 export const drawFor = (
@@ -18,11 +18,12 @@ export const drawFor = (
 ): number => {
   // A Buffer searches many times faster.
   const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)
-  const sliceBytes = Math.max(Math.floor(sliceCells / (cols * rows)), leastSliceBytes)
+  const sliceBytes = Math.max(Math.floor(sliceCells / (cols * rows)), minSliceBytes)
   const deadline = performance.now() + millis
   let at = 0
   do {
-    // Text is cheap, so a slice is counted from its first escape. It ends before another, which keeps sequences whole.
+    // Text is cheap, so a slice is counted from its first escape. A slice ends just before a later escape, which
+    // keeps sequences whole.
     const first = data.indexOf(ESC, at)
     const next = first < 0 ? -1 : data.indexOf(ESC, first + sliceBytes)
     const end = next < 0 ? data.length : next

@@ -9,7 +9,7 @@ import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from "../../store
 import type { Entry } from "../../store/log-format.ts"
 import type { SessionFiles } from "../../store/session-files.ts"
 import type { Mark } from "../../wait/echo/index.ts"
-import type { SavedActivity } from "./activity.ts"
+import type { SavedActivity } from "./activity-tracker.ts"
 
 /** What a run has been doing, so that no old state is announced again as new. 0.2.0 noted no `sources`. */
 export interface StatusNote {
@@ -26,7 +26,7 @@ export interface TypingNote {
   /** The length of the line that has been begun, while the terminal reads lines. */
   readonly lineBytes: number
   readonly isInterrupted: boolean
-  /** A person has begun to type, whose further keys are too many to note one by one. */
+  /** A person has begun to type, and further keys may have followed that were not noted. */
   readonly isIncomplete: boolean
   /** See `RunView.isShellUnknown`. */
   readonly isShellUnknown: boolean
@@ -47,21 +47,26 @@ export interface OutputNote extends Omit<Entry, "record"> {
   readonly base64: string
 }
 
-/** So much of that output is kept from before each saved screen, and so much after. The rest is a gap for the next daemon. */
+/**
+ * For a session without a log, this much output is kept from before each saved screen, and as much again from after it.
+ * The rest is a gap for the next daemon.
+ */
 const maxNotedOutputBytes = 64 * 1024
 
 /** Each note costs the keeper about this much, however short it is. */
 const noteOverheadBytes = 200
 
+/** The latest batches that fit into `maxNotedOutputBytes`. */
 const latestOf = (batches: ReadonlyArray<OutputNote>) => {
   let bytes = 0
-  const dropped = batches.findLastIndex(
-    ({ base64 }) => (bytes += base64.length + noteOverheadBytes) > maxNotedOutputBytes,
-  )
+  const dropped = batches.findLastIndex(({ base64 }) => {
+    bytes += base64.length + noteOverheadBytes
+    return bytes > maxNotedOutputBytes
+  })
   return batches.slice(dropped + 1)
 }
 
-/** A note's key ends in the version of its shape: a daemon ignores those that it does not know. */
+/** A note's key ends in the version of its shape: a daemon ignores keys that it does not know. */
 const keys = {
   status: "status.1",
   typing: "typing.1",
@@ -71,16 +76,16 @@ const keys = {
   screen: "screen.1",
   /** The input that waited when a daemon of 0.2.0 was replaced. */
   input: "input.1",
-  mark: "mark.1.",
+  sentInput: "mark.1.",
   command: "command.1.",
   output: "output.1.",
 }
 
-/** A held run's session, and the text of its record, if the disk had not taken that. */
+/** The id of a held run's session and the text of its record, if that record could not be written to disk. */
 export const unwrittenRecordOf = ({ notes }: HeldRun): Array<[id: string, text: string]> =>
   notes.has(keys.record) ? [notes.get(keys.record) as [string, string]] : []
 
-/** A list of values that do not change, each in a note of its own, so that adding one does not send them all. */
+/** A list of values that do not change, each in a note of its own, so that adding a value does not send them all. */
 const makeNotedList = <A>(prefix: string, held: HeldRun | undefined, note: Terminal["note"]) => {
   const found = [...(held?.notes ?? [])].filter(([key]) => key.startsWith(prefix))
   const numbers = new Map(found.map(([key, value]) => [value as A, Number(key.slice(prefix.length))]))
@@ -94,7 +99,7 @@ const makeNotedList = <A>(prefix: string, held: HeldRun | undefined, note: Termi
     recalled: [...numbers.keys()],
     add,
     values: (): Array<A> => [...numbers.keys()],
-    /** Makes the notes those of these values. */
+    /** Adds and withdraws notes until they hold exactly these values. */
     set: (values: ReadonlyArray<A>): void => {
       for (const value of values) if (!numbers.has(value)) add(value)
       if (numbers.size === values.length) return
@@ -117,7 +122,7 @@ export const makeHandover = (
 ) => {
   const note = (key: string, value?: unknown) => terminal()?.note(key, value)
   const recalled = <A>(key: string) => held?.notes.get(key) as A | undefined
-  const marks = makeNotedList<Mark>(keys.mark, held, note)
+  const sentInputs = makeNotedList<Mark>(keys.sentInput, held, note)
   const commands = makeNotedList<ShellCommand>(keys.command, held, note)
   const output = makeNotedList<OutputNote>(keys.output, held, note)
   const stop = recalled<StopNote>(keys.stop)
@@ -129,7 +134,7 @@ export const makeHandover = (
     isNeeded: files !== undefined,
 
     runStarted: (): void => {
-      for (const list of [marks, commands, output]) list.reset()
+      for (const list of [sentInputs, commands, output]) list.reset()
       notedOutputBytes = 0
     },
 
@@ -147,14 +152,14 @@ export const makeHandover = (
     },
 
     /** For a session without a log: the last of what it has printed. */
-    output: output.recalled.map(({ time, base64, ...place }): Entry => ({
-      ...place,
+    output: output.recalled.map(({ time, base64, ...position }): Entry => ({
+      ...position,
       record: { _tag: "Output", time, data: Buffer.from(base64, "base64") },
     })),
-    noteOutput: (data: Uint8Array, place: Omit<OutputNote, "base64">): void => {
+    noteOutput: (data: Uint8Array, position: Omit<OutputNote, "base64">): void => {
       notedOutputBytes += data.length + noteOverheadBytes
       if (files && notedOutputBytes <= maxNotedOutputBytes)
-        output.add({ ...place, base64: Buffer.from(data).toString("base64") })
+        output.add({ ...position, base64: Buffer.from(data).toString("base64") })
     },
 
     status: recalled<StatusNote>(keys.status),
@@ -168,8 +173,8 @@ export const makeHandover = (
     noteCommands: (all: ReadonlyArray<ShellCommand>): void => commands.set(all.filter(({ to }) => to !== null)),
 
     /** The `send` and `keys` that waits start from. */
-    marks: marks.recalled,
-    noteMarks: marks.set,
+    sentInputs: sentInputs.recalled,
+    noteSentInputs: sentInputs.set,
 
     colors: recalled<TerminalColors>(keys.colors),
     noteColors: (colors: TerminalColors): void => note(keys.colors, colors),
@@ -186,7 +191,7 @@ export const makeHandover = (
       return Buffer.from(input, "base64")
     },
 
-    /** Keeps the text of a record that the disk has not taken. Without one, withdraws the note. */
+    /** Keeps the text of a record that could not be written to disk. Without a text, withdraws the note. */
     noteRecord: (id: string, text: string | undefined): void => {
       if (text !== undefined || isRecordNoted) note(keys.record, text && [id, text])
       isRecordNoted = text !== undefined

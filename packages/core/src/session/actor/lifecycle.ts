@@ -1,4 +1,5 @@
-// The part of the actor that begins and ends runs. Sweeps run beside the mailbox, so a kill can cut a grace short.
+// The part of the actor that begins and ends runs. A sweep, which ends a run's processes, runs beside the mailbox, so
+// that a kill can cut a grace period short.
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -20,26 +21,30 @@ import type { State } from "./state.ts"
 /** The turns that the last output of a run gets. What is left then is kept but not drawn, so that a stop is prompt. */
 const lastTurns = 200
 
-/** How long the program's exit is awaited after a sweep. If that left nobody, only a busy machine delays the news. */
+/** How long the program's exit is awaited after a sweep. After a clean sweep, only a busy machine delays the exit. */
 const exitPatience = { afterCleanSweep: "10 seconds", otherwise: "1 second" } as const
 
 const killed: ExitStatus = { exitCode: 137, signal: "SIGKILL" }
 
 export const makeLifecycle = (state: State, processes: SessionProcesses, send: (message: Message) => void) => {
   const { view } = state
-  /** The current run's scope holds its terminal and its watch for questions. */
+  /** The current run's scope holds its terminal and the fiber that schedules looks at the screen. */
   let run: { readonly scope: Scope.Closeable; readonly sparing: Start["sparing"]; sweepOnExit: boolean } | undefined
-  /** The requests that wait for the run's end, and the one whose run is to follow it. */
+  /** The requests that wait for the run's end. */
   let waiting: Array<Start | Stop> = []
+  /** The request whose run is to follow the current run. */
   let next: Start | undefined
   let closing = false
   /** Several stops can be sweeping at once. The first sweep to end ends the round, which cancels the others. */
   const sweeps: Array<Fiber.Fiber<void>> = []
   let round = 0
 
-  const watched = (work: Effect.Effect<void>) =>
+  /** Passes a defect in work outside the actor's fiber on to the actor. */
+  const reportingDefects = (work: Effect.Effect<void>) =>
     Effect.catchCause(work, (cause) =>
-      Effect.sync(() => void (Cause.hasDies(cause) && send({ _tag: "Defect", cause }))),
+      Effect.sync(() => {
+        if (Cause.hasDies(cause)) send({ _tag: "Defect", cause })
+      }),
     )
 
   const exitIsKnown = () => {
@@ -47,7 +52,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     return phase === undefined || (phase._tag !== "Running" && phase.status !== undefined)
   }
 
-  const sweep = (plan: StopPlan, round: number) =>
+  const sweep = (plan: StopPlan["begin"], round: number) =>
     Effect.gen(function* () {
       const result = yield* Effect.result(Effect.flatMap(plan, processes.sweep))
       const isClean = Result.getOrUndefined(result)?.survivors.length === 0
@@ -57,13 +62,12 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       send({ _tag: "Swept", round, result })
     })
 
-  const beginSweep = (plan: StopPlan) =>
-    Effect.map(
-      Effect.forkChild(watched(sweep(plan, round)), { startImmediately: true }),
-      (fiber) => void sweeps.push(fiber),
-    )
+  const beginSweep = (plan: StopPlan["begin"]) =>
+    Effect.map(Effect.forkChild(reportingDefects(sweep(plan, round)), { startImmediately: true }), (fiber) => {
+      sweeps.push(fiber)
+    })
 
-  /** A sweep that went on would kill the next run's processes. */
+  /** Cancels the sweeps that are under way. A sweep that went on would kill the next run's processes. */
   const endRound = Effect.suspend(() => {
     round++
     return Fiber.interruptAll(sweeps.splice(0))
@@ -84,17 +88,18 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
 
   const beginLooks = Effect.suspend(() =>
     run
-      ? Effect.forkIn(watched(scheduleLooks(view, (since) => send({ _tag: "Look", since }))), run.scope)
+      ? Effect.forkIn(reportingDefects(scheduleLooks(view, (since) => send({ _tag: "Look", since }))), run.scope)
       : Effect.void,
   )
 
   const begin = ({ launch = state.launch(), sweepOnExit, sparing }: Start) =>
     Effect.gen(function* () {
       if (run) return yield* survivorsInTheWay(launch.command, view.info.survivors)
-      const { scope } = (run = { scope: Scope.makeUnsafe(), sparing, sweepOnExit })
+      const scope = Scope.makeUnsafe()
+      run = { scope, sparing, sweepOnExit }
       const marked = state.withMarks(launch)
-      const place = { run: view.info.run + 1, offset: view.buffer.end, sparing }
-      const spawn = processes.spawn(keepingPath(launch, marked), view.info, hooksOf(scope), place)
+      const runStart = { run: view.info.run + 1, offset: view.buffer.end, sparing }
+      const spawn = processes.spawn(keepingPath(launch, marked), view.info, hooksOf(scope), runStart)
       const terminal = yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun)
       state.started(launch, terminal, marked !== undefined)
       yield* beginLooks
@@ -104,7 +109,8 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
   /** Takes over the run that an earlier daemon has begun. */
   const adopt = (sparing: Start["sparing"]) =>
     Effect.suspend(() => {
-      const { scope } = (run = { scope: Scope.makeUnsafe(), sparing, sweepOnExit: view.info.state !== null })
+      const scope = Scope.makeUnsafe()
+      run = { scope, sparing, sweepOnExit: view.info.state !== null }
       return Effect.matchEffect(Scope.provide(processes.adopt(hooksOf(scope)), scope), {
         onSuccess: (terminal) => Effect.sync(() => state.adopted(terminal)),
         onFailure: ({ message }) =>
@@ -112,8 +118,8 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       })
     })
 
-  /** Answers those who waited, now that the run has ended or is known not to, and begins the next if one is wanted. */
-  const settle = (error?: Unreachable) =>
+  /** Answers the waiting requests, now that the run has ended or cannot be ended, and begins the next run if wanted. */
+  const answerRequests = (error?: Unreachable) =>
     Effect.gen(function* () {
       yield* endRound
       const [requests, start] = [waiting, error ? undefined : next]
@@ -142,10 +148,10 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       }
       const end = state.advance({ _tag: "Drained" })
       if (end?._tag === "Exited") state.exited(end)
-      // Only now, since the keeper then forgets the exit status.
+      // The run is closed only after its exit is stored, because closing makes the keeper forget the exit status.
       yield* closeRun
       state.endTurn()
-      yield* settle(error)
+      yield* answerRequests(error)
     })
 
   return {
@@ -154,7 +160,9 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     closeRun,
     adopt,
     resume: Effect.andThen(state.resumed, beginLooks),
-    setSweepOnExit: (sweep: boolean): void => void (run && (run.sweepOnExit = sweep)),
+    setSweepOnExit: (sweep: boolean): void => {
+      if (run) run.sweepOnExit = sweep
+    },
 
     request: (request: Start | Stop): Effect.Effect<void> => {
       waiting.push(request)
@@ -164,7 +172,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       // Restarts that overlap share one new run, of the last program that any of them named.
       next = request._tag === "Start" && !isStopped ? { ...request, launch: request.launch ?? next?.launch } : undefined
       // An ended run may have detached processes. Only a session that never ran has nothing to sweep.
-      return view.info.run === 0 ? settle() : beginSweep(request.plan)
+      return view.info.run === 0 ? answerRequests() : beginSweep(request.plan.begin)
     },
 
     programExited: (scope: Scope.Scope, status: ExitStatus) =>
@@ -185,10 +193,10 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
         state.advance({ _tag: "Survived" })
         // Another user's program may be hidden from the sweep.
         if (found) state.swept(run && found.length === 0 ? [`${view.info.command} (${view.info.pid})`] : found)
-        yield* settle(error)
+        yield* answerRequests(error)
       }),
 
-    /** Ends the run after a defect. Any part of it may be what is broken, so no step relies on the one before. */
+    /** Ends the run after a defect. Any part of the session may be broken, so no step relies on an earlier step. */
     abort: (defect: string) =>
       Effect.gen(function* () {
         const attempt = Effect.ignoreCause({ log: "Error" })

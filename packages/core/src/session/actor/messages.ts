@@ -2,7 +2,6 @@ import type { Cause } from "effect/Cause"
 import type { Effect } from "effect/Effect"
 import type { Result } from "effect/Result"
 import type { Scope } from "effect/Scope"
-import type { Size } from "../../domain/basics.ts"
 import type { CannotSpawn, Unreachable } from "../../domain/errors.ts"
 import type { ExitStatus, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
@@ -10,14 +9,21 @@ import type { InputOrigin, UpdateRequest } from "../../domain/requests.ts"
 import type { InputError } from "../../domain/sessions.ts"
 import type { Remains, TreeSweep } from "../../process/tree.ts"
 import type { Reply } from "../../runtime/mailbox.ts"
+import type { StopNote } from "./handover.ts"
+import type { SizeEvent } from "./size.ts"
 
-/** Presses a stop's keys, if it has any, and says how the sweep is to go. The actor runs it beside its mailbox. */
-export type StopPlan = Effect<TreeSweep>
+/** How to end a run. */
+export interface StopPlan {
+  /** What the next daemon needs in order to finish the stop. */
+  readonly note: StopNote
+  /** Presses the stop's keys, if it has any, and says how the sweep is to go. This runs beside the actor's mailbox. */
+  readonly begin: Effect<TreeSweep>
+}
 
-/** Ends the run, if there is one, and begins the next. */
+/** Ends the current run, if any, and begins the next. */
 export interface Start {
   readonly _tag: "Start"
-  /** Default: what it ran before. */
+  /** Default: what the session ran before. */
   readonly launch: Launch | undefined
   /** End whatever the program leaves behind, before its exit is announced. */
   readonly sweepOnExit: boolean
@@ -34,7 +40,7 @@ export interface Stop {
   readonly reply: Reply<Info, Unreachable>
 }
 
-/** A sweep has ended, and has named what is left. `round` tells it from one that was cancelled too late. */
+/** A sweep has ended, and has named what is left. `round` tells it from a sweep that was cancelled too late. */
 export interface Swept {
   readonly _tag: "Swept"
   readonly round: number
@@ -46,12 +52,13 @@ export interface Input {
   readonly _tag: "Input"
   readonly run: number
   readonly data: Uint8Array
-  /** For a person's keys, which may come again. */
+  /** For a person's keys, which the typist may send more than once. */
   readonly origin?: InputOrigin | undefined
   /** For the input of `exec`: the command that it runs. */
   readonly command?: string | undefined
-  /** Whether the terminal reads lines, if the sender has just asked; and the longest line that it goes on to send. */
+  /** Whether the terminal reads lines, if the sender has just asked. */
   readonly isLineMode?: boolean | undefined
+  /** The longest line that the sender goes on to send. */
   readonly longestLine?: number | undefined
   /** Called once the input would survive a crash of the daemon, or with the reason why none of it was typed. */
   readonly done?: ((error?: InputError) => void) | undefined
@@ -63,32 +70,33 @@ export interface Input {
  */
 export type Urgent = Input | { readonly _tag: "OutputReady" }
 
-/** A size becomes the session's own, or holds for a while: as it is, or as a bound on its own. */
-export type Fit = "own" | "temporary" | "bound"
-
 /** All that a session's actor can be told. */
 export type Message =
   | Start
   | Stop
   | Swept
   | Urgent
-  | { readonly _tag: "Resize"; readonly size: Size; readonly fit: Fit }
-  | { readonly _tag: "BorrowSize"; readonly size: Size; readonly reply: Reply<Info> }
-  | { readonly _tag: "ReturnSize" }
+  | { readonly _tag: "Size"; readonly event: SizeEvent; readonly reply?: Reply<Info> }
+  /** A reader of the log has come, which ends the wait of `hold: true`. */
+  | { readonly _tag: "ReleaseHold" }
   /** Asks for the token with which a shell that has no marks can be given them. */
   | { readonly _tag: "Invite"; readonly reply: Reply<string> }
   | { readonly _tag: "Update"; readonly changes: Omit<UpdateRequest, "id">; readonly reply: Reply<Info> }
-  | { readonly _tag: "Viewer"; readonly more: 1 | -1; readonly reply: Reply<void> }
+  | { readonly _tag: "Viewer"; readonly delta: 1 | -1; readonly reply: Reply<void> }
   /** Reads the terminal now, without waiting to hear that there is output. */
   | { readonly _tag: "Poll"; readonly reply: Reply<void> }
+  /** Rebuilds the buffer and the screen of a session from an earlier daemon, unless that has been done. */
   | { readonly _tag: "Replay"; readonly reply: Reply<void, Unreachable> }
-  /** `scope` is that of the run whose program it was. */
+  /** `scope` identifies the run whose program has exited. */
   | { readonly _tag: "ProgramExited"; readonly scope: Scope; readonly status: ExitStatus }
+  /** The terminal has taken some of the input that had to wait. */
   | { readonly _tag: "InputRead" }
   | { readonly _tag: "KeeperLost" }
   /** The daemon begins to stop, perhaps because of a signal that the programs get too. */
   | { readonly _tag: "Shutdown"; readonly isSignalled: boolean }
+  /** The screen is due for a look. `since` is where the output ended a pause ago. */
   | { readonly _tag: "Look"; readonly since: number }
+  /** Writing the session's files has failed with this error, or with `null` works again. */
   | { readonly _tag: "Stored"; readonly error: string | null }
   /** Work that was done outside the actor's fiber has thrown. */
   | { readonly _tag: "Defect"; readonly cause: Cause<never> }

@@ -11,13 +11,13 @@ import { makeEmulator } from "../../terminal/emulator/emulator.ts"
 import type { ShellMark } from "../../terminal/status/shell-mark.ts"
 import type { EmulatorHooks } from "../../terminal/types.ts"
 import type { ScreenPacker } from "../registry/screen-packer.ts"
-import { makeCheckpointPace } from "./checkpoint-pace.ts"
+import { makeCheckpointSchedule } from "./checkpoint-schedule.ts"
 import { drawFor } from "./draw.ts"
 import type { Handover } from "./handover.ts"
-import { replayLog, type Stage } from "./replay.ts"
+import { replayLog, type ReplayTarget } from "./replay.ts"
 
-/** A run that goes on from an earlier daemon. `skipTo` is its terminal's. */
-export interface Continuation {
+/** A run that goes on from an earlier daemon. `offset` is where the run began, and `skipTo` is `Terminal.skipTo`. */
+export interface ContinuedRun {
   readonly offset: number
   readonly skipTo: (offset: number) => number
 }
@@ -40,14 +40,17 @@ interface RecorderOptions extends Required<Omit<EmulatorHooks, "onShellMark">> {
   readonly onRoom: () => void
 }
 
-/** Puts what happens in a session where it is kept: the screen, the log on disk, the buffer and the shells' tracker, always in step. */
+/** Records a session's output, starts, resizes and exits in the screen, the log, the buffer and the shells' tracker, in step. */
 export const makeRecorder = (options: RecorderOptions) => {
   const { info, log, handover, hold, clock, packer, onRoom } = options
-  /** A replay answers no query and raises no alert, and of a checkpoint nothing is heard at all. */
+  /**
+   * Where the output that is being drawn comes from. Replayed output answers no query and raises no alert, and a
+   * checkpoint calls no hook at all.
+   */
   let source: "program" | "log" | "checkpoint" = "program"
-  /** How many records have followed the last output. */
+  /** How many log records (starts, resizes and exits) have followed the last output. */
   let milestones = 0
-  /** The daemon before has logged the end of this run, but not stored it. */
+  /** The last daemon has logged the end of this run, but has not stored that end in the session's record. */
   let isExitLogged = false
   /** The shells' tracker has had the marks up to this offset from an earlier daemon's note. */
   const shellsKnownTo = handover.typing?.offset ?? -1
@@ -64,9 +67,15 @@ export const makeRecorder = (options: RecorderOptions) => {
 
   const hooks: EmulatorHooks = {
     colors: options.colors,
-    onAnswer: (answer) => void (source === "program" && options.onAnswer(answer)),
-    onAlert: (notification) => void (source === "program" && options.onAlert(notification)),
-    onReport: (report) => void (source !== "checkpoint" && options.onReport(report)),
+    onAnswer: (answer) => {
+      if (source === "program") options.onAnswer(answer)
+    },
+    onAlert: (notification) => {
+      if (source === "program") options.onAlert(notification)
+    },
+    onReport: (report) => {
+      if (source !== "checkpoint") options.onReport(report)
+    },
     onShellMark: (mark, count, length) => {
       if (source === "checkpoint" || drawing.shift + count <= shellsKnownTo) return
       hasNewMarks = true
@@ -84,20 +93,21 @@ export const makeRecorder = (options: RecorderOptions) => {
     return emulator
   }
 
-  const aboutToDraw = (into: OutputBuffer, time: number) =>
-    void (drawing = { buffer: into, time, shift: into.end - emulator.written() })
+  const aboutToDraw = (into: OutputBuffer, time: number) => {
+    drawing = { buffer: into, time, shift: into.end - emulator.written() }
+  }
 
   const endShells = (exitCode: number | null, offset: number, time: number) =>
     shell.runEnded(exitCode, { from: offset, to: offset, time })
 
   const saveScreen = () => {
     const { cols, rows } = info()
-    const place = log?.place() ?? { file: 0, position: 0 }
-    // Without a log it is kept in the keeper's memory, where its length counts for more than its time.
+    const logPosition = log?.place() ?? { file: 0, position: 0 }
+    // Without a log, the snapshot is kept in the keeper's memory, so a short snapshot matters more than a quick one.
     const snapshot = (log && screen().floodSnapshot()) ?? screen().snapshot()
-    handover.saveScreen({ ...place, offset: buffer().end, milestones, cols, rows, snapshot })
+    handover.saveScreen({ ...logPosition, offset: buffer().end, milestones, cols, rows, snapshot })
   }
-  const pace = handover.isNeeded ? makeCheckpointPace(saveScreen, () => log?.limit()) : undefined
+  const checkpoints = handover.isNeeded ? makeCheckpointSchedule(saveScreen, () => log?.limit()) : undefined
 
   const addMilestone = (record: Milestone["record"], more: Pick<Milestone, "mark" | "status"> = {}) => {
     if (record._tag !== "Exit" || !isExitLogged) {
@@ -109,14 +119,17 @@ export const makeRecorder = (options: RecorderOptions) => {
     return record.time
   }
 
-  const start = (run: number, afresh: boolean): number => {
+  const start = (run: number, needsNewEmulator: boolean): number => {
     const { cols, rows } = info()
-    if (afresh) emulator = newEmulator({ cols, rows })
-    const mark = run > 1 ? screen().markRestart("restarted") : undefined
-    return addMilestone({ _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows }, { mark })
+    if (needsNewEmulator) emulator = newEmulator({ cols, rows })
+    const restartBanner = run > 1 ? screen().markRestart("restarted") : undefined
+    return addMilestone(
+      { _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows },
+      { mark: restartBanner },
+    )
   }
 
-  const stage: Stage = {
+  const replayTarget: ReplayTarget = {
     shell,
     screen,
     aboutToDraw,
@@ -136,7 +149,7 @@ export const makeRecorder = (options: RecorderOptions) => {
   const replay = (from: SessionLog | undefined, isLive: boolean) =>
     Effect.suspend(() => {
       source = "log"
-      return replayLog(stage, from ?? handover.output, handover.loadScreen(), isLive)
+      return replayLog(replayTarget, from ?? handover.output, handover.loadScreen(), isLive)
     }).pipe(
       Effect.tap((replayed) =>
         Effect.sync(() => {
@@ -144,13 +157,17 @@ export const makeRecorder = (options: RecorderOptions) => {
           milestones = replayed.milestones
         }),
       ),
-      Effect.ensuring(Effect.sync(() => (source = "program"))),
+      Effect.ensuring(
+        Effect.sync(() => {
+          source = "program"
+        }),
+      ),
     )
 
-  /** Brings back a session that has ended. Of one without a log, at most the length of its output is known. */
+  /** Restores a session that has ended. If it has no log, at most the length of its output is known. */
   const replayEnded = Effect.fnUntraced(function* (printed: number | undefined) {
     const replayed = yield* replay(log, false)
-    const restored = log ? replayed.buffer : stage.bufferAt(printed ?? 0)
+    const restored = log ? replayed.buffer : replayTarget.bufferAt(printed ?? 0)
     if (!log && printed !== 0) screen().markRestart("output was not logged")
     const { endedAt, exitCode, signal } = info()
     restored.addMilestone({ record: { _tag: "Exit", time: endedAt ?? 0, exitCode }, status: { exitCode, signal } })
@@ -158,8 +175,11 @@ export const makeRecorder = (options: RecorderOptions) => {
     yield* Ref.set(bufferRef, restored)
   })
 
-  /** Brings back one that runs, and joins what its terminal holds to the end of its log. Says if that was all of the run. */
-  const replayLive = Effect.fnUntraced(function* ({ offset, skipTo }: Continuation) {
+  /**
+   * Restores a session that is running, and joins the output that its terminal holds to the end of its log. Says whether
+   * the replay reached back to the start of the run.
+   */
+  const replayLive = Effect.fnUntraced(function* ({ offset, skipTo }: ContinuedRun) {
     log?.continueLast()
     const replayed = yield* Effect.catch(replay(log, true), ({ message }) =>
       Effect.andThen(Effect.logError(message), Effect.orDie(replay(undefined, true))),
@@ -167,13 +187,13 @@ export const makeRecorder = (options: RecorderOptions) => {
     const { end } = replayed.buffer
     const next = offset + skipTo(end - offset)
     // `next` is past the log's end if some output never reached the disk.
-    yield* Ref.set(bufferRef, next === end ? replayed.buffer : stage.bufferAt(next))
+    yield* Ref.set(bufferRef, next === end ? replayed.buffer : replayTarget.bufferAt(next))
     const hasBegun = replayed.lastRun === info().run || next > offset
     isExitLogged = hasBegun && next === end && replayed.endsInExit
     if (!hasBegun) start(info().run, false)
-    pace?.grew(replayed.unchecked)
+    checkpoints?.grew(replayed.unsavedBytes)
     // Without a save now, each of several short-lived daemons would have more to replay than the last.
-    pace?.saveIfWorthwhile()
+    checkpoints?.saveIfWorthwhile()
     return buffer().start <= offset
   })
 
@@ -181,15 +201,15 @@ export const makeRecorder = (options: RecorderOptions) => {
     buffer,
     screen,
     shell,
-    /** Unlike a look at the screen, this does not keep it unpacked. */
+    /** The screen's title. Unlike `screen()`, this does not keep the screen unpacked. */
     title: (): string => emulator.title(),
     replayEnded,
     replayLive,
     saveScreen,
     /** Saves the screen now, if that is due soon. */
-    checkpoint: (): void => pace?.saveIfWorthwhile(),
+    checkpoint: (): void => checkpoints?.saveIfWorthwhile(),
     close: (): void => {
-      pace?.cancel()
+      checkpoints?.cancel()
       packing.forget()
     },
 
@@ -206,11 +226,11 @@ export const makeRecorder = (options: RecorderOptions) => {
       if (log) log.append({ _tag: "Output", time, data }, offset, info())
       else handover.noteOutput(data, { time, offset, cols: info().cols, rows: info().rows })
       milestones = 0
-      pace?.grew(data.length + headerBytes)
+      checkpoints?.grew(data.length + headerBytes)
       return data.length
     },
 
-    /** Records the start of a run, and gives its time. `afresh` discards the screen of the runs before. */
+    /** Records the start of a run, and gives its time. `needsNewEmulator` discards the screen of earlier runs. */
     start,
 
     resize: (size: Size): void => {

@@ -10,11 +10,11 @@ import type { SessionLog } from "../../store/session-log.ts"
 import type { Emulator } from "../../terminal/types.ts"
 import { drawFor, turnMs } from "./draw.ts"
 
-/** Ordinary output is replayed in a small part of this. What is left then is kept but not drawn. */
+/** The time limit for drawing in a replay. Ordinary output needs a small part of it. The rest is kept but not drawn. */
 const replayMs = { ended: 3000, live: 30_000 }
 
 /** What a log is replayed onto. */
-export interface Stage {
+export interface ReplayTarget {
   readonly shell: ShellTracker
   screen(): Emulator
   /** Replaces the screen. */
@@ -27,45 +27,50 @@ export interface Stage {
 
 const start = { file: 0, position: 0 }
 
-/** `source` is the log, or for a session without one, the latest entries. */
+/** `source` is the log, or for a session without a log, the latest entries. */
 export const replayLog = Effect.fnUntraced(function* (
-  stage: Stage,
+  target: ReplayTarget,
   source: SessionLog | Array<Entry>,
   checkpoint: Checkpoint | undefined,
   isLive: boolean,
 ) {
-  const { shell, screen } = stage
+  const { shell, screen } = target
   const log = Array.isArray(source) ? undefined : source
-  const unchecked = log && (checkpoint || isLive) ? log.bytesSince(checkpoint ?? start) : 0
+  /** The bytes of the log that no checkpoint covers. */
+  const unsavedBytes = log && (checkpoint || isLive) ? log.bytesSince(checkpoint ?? start) : 0
   // What comes before the checkpoint is drawn too, for the shells' marks and the reports in it.
   const entries = Array.isArray(source)
     ? source
-    : yield* Stream.runCollect(source.tail(Math.max(bufferBytes, unchecked)))
-  let buffer = stage.bufferAt(log ? 0 : (checkpoint?.offset ?? 0))
+    : yield* Stream.runCollect(source.tail(Math.max(bufferBytes, unsavedBytes)))
+  let buffer = target.bufferAt(log ? 0 : (checkpoint?.offset ?? 0))
   let [milestones, lastRun, turnEnd] = [0, 0, 0]
   let deadline = performance.now() + replayMs[isLive && !checkpoint ? "live" : "ended"]
-  let ahead = checkpoint
+  /** The checkpoint, until the replay has reached it. */
+  let pending = checkpoint
 
   const restore = () => {
-    if (ahead) stage.restore(ahead)
-    ahead = undefined
+    if (pending) target.restore(pending)
+    pending = undefined
     deadline = performance.now() + replayMs[isLive ? "live" : "ended"]
   }
 
   for (const { record, offset, ...size } of entries) {
-    if (offset !== buffer.end) [buffer, milestones] = [stage.bufferAt(offset), 0]
-    if (ahead && (offset - ahead.offset || milestones - ahead.milestones) >= 0) restore()
+    if (offset !== buffer.end) {
+      buffer = target.bufferAt(offset)
+      milestones = 0
+    }
+    if (pending && (offset - pending.offset || milestones - pending.milestones) >= 0) restore()
     screen().resize(size)
     milestones = record._tag === "Output" ? 0 : milestones + 1
     if (record._tag === "Start") {
       lastRun = record.run
       buffer.addMilestone({ record })
       if (record.run > 1) screen().markRestart("restarted")
-      stage.onStart()
+      target.onStart()
     }
-    if (record._tag === "Exit") stage.onExit(record.exitCode, offset, record.time)
+    if (record._tag === "Exit") target.onExit(record.exitCode, offset, record.time)
     if (record._tag !== "Output") continue
-    stage.aboutToDraw(buffer, record.time)
+    target.aboutToDraw(buffer, record.time)
     buffer.append(record.data)
     for (let rest = record.data; rest.length > 0 && performance.now() < deadline;) {
       rest = rest.subarray(drawFor(turnMs, screen(), size, rest))
@@ -76,5 +81,5 @@ export const replayLog = Effect.fnUntraced(function* (
     }
   }
   restore()
-  return { buffer, milestones, lastRun, unchecked, endsInExit: entries.at(-1)?.record._tag === "Exit" }
+  return { buffer, milestones, lastRun, unsavedBytes, endsInExit: entries.at(-1)?.record._tag === "Exit" }
 })

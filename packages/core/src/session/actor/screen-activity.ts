@@ -11,6 +11,7 @@ import { PatternError } from "../../wait/pattern.ts"
 import { findQuestion, isAboutSecret } from "../../wait/question.ts"
 import type { SessionView } from "../../wait/subject.ts"
 
+/** The profiles by which coding agents are recognised on a screen. */
 export interface ProfileSource {
   current(): ReadonlyArray<Profile>
   /** The current profiles have run out of time, and must not be given again. */
@@ -25,13 +26,16 @@ export const AgentProfiles = Context.Reference<ProfileSource>("@ptyard/core/Agen
 /** A screen counts once the output has paused for this long. */
 const pauseMs = 250
 
-/** Output that never pauses may be a spinner beside a question: it is looked at after this many pauses' time. */
+/** Output that never pauses may be a spinner beside a question: the screen is then read once in this many `pauseMs`. */
 const pausesPerLook = 4
 
-/** More than this between two looks is a flood, which asks nothing. */
+/** More output than this between two looks is a flood, which is not searched for a question. */
 const floodBytes = 256 * 1024
 
-/** Says when the screen is worth a look: `since` is where the output ended a pause ago. A quiet session has no timer. */
+/**
+ * Calls `look` whenever the screen is worth a look, that is, a search for an agent or a question. `since` is where the
+ * output ended a pause ago. A quiet session has no timer.
+ */
 export const scheduleLooks = Effect.fnUntraced(function* (view: SessionView, look: (since: number) => void) {
   for (let seen = view.buffer.runStart; ;) {
     yield* view.until(() => view.buffer.end > seen)
@@ -44,7 +48,7 @@ export const scheduleLooks = Effect.fnUntraced(function* (view: SessionView, loo
 })
 
 /** What a look found: a coding agent, or else a question. */
-export interface Shown {
+export interface ScreenFinding {
   readonly activity: Activity
   readonly agent?: string
 }
@@ -55,16 +59,16 @@ export interface SavedScreenActivity {
   readonly answeredAt: number
 }
 
-const keyOf = (found: Shown | undefined) => found && `${found.activity.state} ${found.activity.message}`
+const keyOf = (found: ScreenFinding | undefined) => found && `${found.activity.state} ${found.activity.message}`
 
 export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) => {
   const follower = new AgentFollower()
-  let shown: Shown | undefined
+  let finding: ScreenFinding | undefined
   let lastLook: { readonly offset: number; readonly key?: string | undefined } = { offset: 0 }
   /** Output before this offset is older than the last input, or is its echo. */
   let answeredAt = 0
 
-  const question = (lines: ReadonlyArray<string>): Shown | undefined => {
+  const question = (lines: ReadonlyArray<string>): ScreenFinding | undefined => {
     const { screen, info, buffer } = view
     const printed = buffer.end - Math.max(answeredAt, buffer.runStart)
     const { alternateScreen } = screen.modes()
@@ -74,17 +78,17 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     return { activity: { state: "blocked", kind, message, progress: null, source: "screen" } }
   }
 
-  const findWith = (known: ReadonlyArray<Profile>): Sighting | Shown | undefined => {
+  const findWith = (known: ReadonlyArray<Profile>): Sighting | ScreenFinding | undefined => {
     const { screen } = view
     const [lines, title] = [screen.lines(), screen.title()]
-    // Colours are dear to read, and only an agent's matter.
+    // Colours are slow to read, and matter only on an agent's screen.
     const plain = inspect(pageOf(lines.join("\n")), known)
     const seen = plain.profile ? inspect(pageOf(screen.read()), known) : plain
     const sighting = withinProfileBudget(known, () => {
       const profile = seen.profile ?? profileOfTitle(known, title)
       return profile && sightingOf(profile, title, seen)
     })
-    // What an agent says may end in a question mark, but it waits only at a dialog.
+    // What an agent says may end in a question mark, but an agent waits only at a dialog.
     const mayAsk = !seen.profile || (seen.state === "unknown" && sighting?.activity.state !== "working")
     return mayAsk ? (question(lines) ?? sighting) : sighting
   }
@@ -99,14 +103,17 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     }
   }
 
-  const accept = (found: Sighting | Shown | undefined) => {
-    if (found && "tail" in found) return void (shown = { agent: found.agent, activity: follower.see(found) })
+  const accept = (found: Sighting | ScreenFinding | undefined) => {
+    if (found && "tail" in found) {
+      finding = { agent: found.agent, activity: follower.see(found) }
+      return
+    }
     follower.hidden()
-    if (keyOf(found) !== keyOf(shown)) shown = found
+    if (keyOf(found) !== keyOf(finding)) finding = found
   }
 
   return {
-    shown: (): Shown | undefined => shown,
+    finding: (): ScreenFinding | undefined => finding,
 
     save: (): SavedScreenActivity => ({ follower: follower.save(), answeredAt }),
 
@@ -119,13 +126,13 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     look: (since: number): void => {
       const { end } = view.buffer
       const paused = end === since
-      const found = paused || end - lastLook.offset <= floodBytes || shown?.agent ? find() : undefined
-      const isSure = found ? found.activity.state === "working" : shown?.agent === undefined
+      const found = paused || end - lastLook.offset <= floodBytes || finding?.agent ? find() : undefined
+      const isSure = found ? found.activity.state === "working" : finding?.agent === undefined
       if (paused || isSure || keyOf(found) === lastLook.key) accept(found)
       lastLook = { offset: end, key: paused ? "" : keyOf(found) }
     },
 
-    /** Looks at once if a turn may have ended since the last look, so that it is not taken for the next one's end. */
+    /** Looks at once if an agent's turn may have ended since the last look, so that its end is not taken for the next turn's. */
     catchUp: (): void => {
       if (!follower.isBusy || lastLook.offset === view.buffer.end) return
       const found = find()
@@ -136,13 +143,15 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     typed: (length: number, submits: boolean): void => {
       answeredAt = view.buffer.end + (submits ? 0 : length)
       if (submits) follower.submitted()
-      if (submits && shown?.agent === undefined) shown = undefined
+      if (submits && finding?.agent === undefined) finding = undefined
     },
 
     /** The program that was on the screen has ended. */
     forget: (): void => accept(undefined),
 
     /** The program has said something newer than the last look. If it is still blocked, the next look will tell. */
-    outdated: (): void => void (shown?.activity.state === "blocked" && (shown = undefined)),
+    outdated: (): void => {
+      if (finding?.activity.state === "blocked") finding = undefined
+    },
   }
 }

@@ -9,7 +9,7 @@ import type { RunEnd } from "./phase.ts"
 /** At a logout or a shutdown, programs may get their signal this much sooner than the daemon gets its own. */
 export const shutdownSpreadMs = 5000
 
-/** A shell that ends this soon after a line was typed, with no prompt in between, was told to. */
+/** A shell that ends this soon after a line was typed, with no prompt in between, was told to exit. */
 const exitCommandMs = 1000
 
 /** The codes of a shell that has caught SIGHUP or SIGTERM and passed it on. */

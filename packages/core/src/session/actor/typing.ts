@@ -1,4 +1,4 @@
-// The actor's side of input: what a run has been typed, and what the next daemon must know of that.
+// The actor's side of input: what has been typed into a run, and what the next daemon must know of that.
 import type { Terminal } from "../../pty/host.ts"
 import type { ShellTracker } from "../../shell/tracker.ts"
 import type { SessionView } from "../../wait/subject.ts"
@@ -6,8 +6,8 @@ import { admit, exitedError } from "./admission.ts"
 import type { Handover } from "./handover.ts"
 import type { Input } from "./messages.ts"
 
-/** A person's input of more than this is a paste, which is noted like a call's. */
-const mostKeyBytes = 16
+/** A person's input of more than this is a paste, which is noted at once, like the input of `send`. */
+const maxKeyBytes = 16
 
 /** How much a person is taken to have added to a line, in keys that were not noted. */
 const unnotedLineBytes = 256
@@ -41,8 +41,8 @@ export const makeTyping = ({ view, shell, handover, isInterrupted, onTyped }: Op
     })
   }
 
-  /** A note for each key would delay its echo, so of a person's keys only those are noted that change one of these. */
-  const decisive = () => `${shell.isSearching} ${isInterrupted()} ${view.run.isShellUnknown}`
+  /** A note for each key would delay its echo. So after a person's first key, a key is noted only if it changes this text. */
+  const factsToNote = () => `${shell.isSearching} ${isInterrupted()} ${view.run.isShellUnknown}`
 
   return {
     /** Notes the shells and the input as they are now. */
@@ -60,11 +60,11 @@ export const makeTyping = ({ view, shell, handover, isInterrupted, onTyped }: Op
       if (data.length > 0) {
         terminal?.expectEcho()
         terminal?.write(data, origin)
-        const before = decisive()
+        const before = factsToNote()
         lineBytes = admitted.lineBytes
         onTyped(data, input.command)
-        const isKey = origin !== undefined && data.length <= mostKeyBytes
-        if (!isKey || !isIncomplete || decisive() !== before) note(isKey)
+        const isKey = origin !== undefined && data.length <= maxKeyBytes
+        if (!isKey || !isIncomplete || factsToNote() !== before) note(isKey)
       }
       if (input.done) terminal?.whenSafe(() => input.done?.())
     },

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { makeLater } from "../../runtime/later.ts"
 import type { SessionView } from "../../wait/subject.ts"
 
-/** Those who wait for something in a session. Only their checks run in the actor's turn, never their fibers. */
+/** The fibers that wait for something in a session. Only their checks run in the actor's turn, never the fibers. */
 export const makeWaiters = Effect.map(makeLater, (later) => {
   const waiting = new Set<() => void>()
 

@@ -18,19 +18,19 @@ import { type Interruption, makeInterrupt } from "./interrupt.ts"
 import { makeKeyboard } from "./keyboard.ts"
 import { followOutput, startOf } from "./output.ts"
 import { makePreparer } from "./prepare.ts"
-import { isOnlyComments, keysFor, refusalOf, tidy } from "./typing.ts"
+import { isOnlyComments, keysFor, normalizeCommand, refusalOf } from "./typing.ts"
 import { watchShell } from "./watch.ts"
 
-const fates: Record<Interruption, string> = {
+const interruptionMessages: Record<Interruption, string> = {
   stopped: "the command was interrupted",
   caught: "the command was interrupted, but a program may have caught that, and what follows it may have run",
   running: "the command could not be stopped, and may still run",
 }
 
-const unmarked =
+const unmarkedPromptMessage =
   "came to a prompt without marks, so the exit code is not known: the command has started another shell, or removed ptyard's hooks; the next exec goes to that prompt"
 
-/** A line that runs nothing leaves the code of the command before, and so does a syntax error in zsh. */
+/** A line that runs nothing leaves the exit code of the previous command, and so does a syntax error in zsh. */
 const exitCodeOf = (typed: string, { dialect, command, end }: Prompt): number | undefined => {
   if (isOnlyComments(typed)) return 0
   if (command) return end?.exitCode
@@ -39,7 +39,7 @@ const exitCodeOf = (typed: string, { dialect, command, end }: Prompt): number | 
 
 export const makeExec = (actor: Actor, input: Input) => {
   const { view } = actor
-  const turn = Semaphore.makeUnsafe(1)
+  const mutex = Semaphore.makeUnsafe(1)
   const keyboard = makeKeyboard(actor, input)
   const { press } = keyboard
   const preparer = makePreparer(actor, input, keyboard)
@@ -50,7 +50,7 @@ export const makeExec = (actor: Actor, input: Input) => {
   const submit = Effect.fnUntraced(function* (command: string) {
     for (;;) {
       const prompt = yield* prepare(command)
-      const submitted = yield* input.inTurn(
+      const submitted = yield* input.exclusively(
         Effect.suspend(() => {
           if (!isReady(prompt)) return Effect.succeed(undefined)
           const reading = followOutput(view, prompt)
@@ -65,7 +65,7 @@ export const makeExec = (actor: Actor, input: Input) => {
   })
 
   return Effect.fnUntraced(function* (request: Omit<ExecRequest, "id">) {
-    const command = tidy(request.command)
+    const command = normalizeCommand(request.command)
     const refusal = refusalOf(command)
     if (refusal) return yield* new InvalidRequest({ message: refusal })
     const clock = yield* Clock.Clock
@@ -76,8 +76,8 @@ export const makeExec = (actor: Actor, input: Input) => {
       timeout === Infinity ? Effect.asSome(work) : Effect.timeoutOption(work, Math.max(0, deadline - now()))
     const timedOut = `timed out after ${formatDuration(timeout)}`
 
-    const takeTurn = Effect.acquireRelease(turn.take(1), () => turn.release(1), { interruptible: true })
-    if (Option.isNone(yield* inTime(takeTurn)))
+    const acquireMutex = Effect.acquireRelease(mutex.take(1), () => mutex.release(1), { interruptible: true })
+    if (Option.isNone(yield* inTime(acquireMutex)))
       return yield* execFailed(view, "timeout", `${timedOut} behind another exec; the command was not run`)
     const submitted = timeout === 0 ? Option.none() : yield* inTime(submit(command))
     if (Option.isNone(submitted))
@@ -98,7 +98,8 @@ export const makeExec = (actor: Actor, input: Input) => {
     }
 
     const { output } = reading.finish()
-    if (!next && Option.contains(waited, "unmarked")) return yield* execFailed(view, "unfinished", unmarked, { output })
+    if (!next && Option.contains(waited, "unmarked"))
+      return yield* execFailed(view, "unfinished", unmarkedPromptMessage, { output })
     if (isInTime && !prompt.wantsMore && typeof next !== "object") {
       const code = run.exit?.info.exitCode ?? prompt.command?.exitCode ?? null
       const left = code === null ? "has left that shell" : `has left that shell with code ${code}`
@@ -106,7 +107,7 @@ export const makeExec = (actor: Actor, input: Input) => {
       return yield* execFailed(view, "exited", `${what} during the command`, { output, exitCode: code })
     }
     const { wantsMore } = prompt
-    const fate = fates[yield* Effect.uninterruptible(interrupt(prompt))]
+    const outcome = interruptionMessages[yield* Effect.uninterruptible(interrupt(prompt))]
     if (wantsMore)
       return yield* execFailed(
         view,
@@ -114,6 +115,6 @@ export const makeExec = (actor: Actor, input: Input) => {
         "found the command unfinished, as with an open quote; it was not run",
       )
     if (isInTime) return yield* execFailed(view, "unfinished", "came back to its prompt without a result", { output })
-    return yield* execFailed(view, "timeout", `${timedOut}; ${fate}`, { output })
+    return yield* execFailed(view, "timeout", `${timedOut}; ${outcome}`, { output })
   }, Effect.scoped)
 }

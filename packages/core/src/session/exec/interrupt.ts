@@ -13,7 +13,7 @@ const stopStepMs = 700
 
 const [ctrlC, ctrlBackslash] = ["\x03", "\x1c"]
 
-/** `caught`: the shell is back, but it was out of reach, and may have gone on after a program that caught Ctrl-C. */
+/** `caught`: the shell is back, but is behind a relay such as ssh, and may have gone on after a program caught Ctrl-C. */
 export type Interruption = "stopped" | "caught" | "running"
 
 export const makeInterrupt = (
@@ -27,7 +27,7 @@ export const makeInterrupt = (
     const pause = (check: () => boolean) => Effect.timeoutOption(view.until(check), stopStepMs)
     let isBehindRelay = false
 
-    /** The group in front, if it is a job of the shell's. */
+    /** The foreground process group, if that is a job of the shell's. */
     const findJob = Effect.gen(function* () {
       const foreground = yield* (yield* input.terminal).foreground
       const isJob = foreground && foreground.group !== groupOf(prompt) && foreground.group !== view.info.pid
@@ -35,7 +35,7 @@ export const makeInterrupt = (
       return isJob ? foreground.group : undefined
     })
     const pressCtrlC = Effect.sync(() => press(ctrlC))
-    // Ctrl-C reaches only the job. If that catches it, or is killed, the shell would go on with the rest of the command.
+    // Ctrl-C reaches only the job. If the job catches it, or is killed, the shell would go on with the rest of the command.
     const interruptBoth = Effect.map(findJob, (job) => {
       const shell = groupOf(prompt)
       if (job !== undefined && shell !== null) sendSignal(shell, "SIGINT")
@@ -52,7 +52,7 @@ export const makeInterrupt = (
     view.shell.interrupting(prompt)
     for (const step of [interruptBoth, interruptBoth, kill, pressCtrlC]) {
       if (isOver()) break
-      // Its hooks may be running, and only they can say that it is back.
+      // After the end mark the shell's hooks may be running, and only they can say that the shell is back.
       if (!prompt.end) yield* Effect.ignore(step)
       yield* pause(isOver)
     }

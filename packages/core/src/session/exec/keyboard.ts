@@ -14,18 +14,24 @@ export const makeKeyboard = (actor: Actor, input: Input) => {
     press: (keys: string, command?: string): void => {
       const { inputs, answers } = view.run.typed
       last = { run: view.info.run, inputs: inputs + 1, answers }
-      input.pressMarked(keys, command)
+      input.pressAndRemember(keys, command)
     },
     /** No person or program has typed since the last press. */
     typedLast,
-    /** Nor has the terminal answered a query. */
+    /** Since the last press nobody has typed, and the terminal has answered no query. */
     isUndisturbed: (): boolean => typedLast() && view.run.typed.answers === accounted().answers,
     /** The terminal's answers so far have been read by whoever asked. */
-    acceptAnswers: (): void => void (last = { ...last, answers: view.run.typed.answers }),
+    acceptAnswers: (): void => {
+      last = { ...last, answers: view.run.typed.answers }
+    },
     /** The line may hold an answer to a query after all. */
-    doubtAnswers: (): void => void (last = { ...last, answers: NaN }),
+    doubtAnswers: (): void => {
+      last = { ...last, answers: NaN }
+    },
     /** The line may hold someone's typing after all. */
-    doubtInputs: (): void => void (last = { ...last, inputs: NaN }),
+    doubtInputs: (): void => {
+      last = { ...last, inputs: NaN }
+    },
   }
 }
 

@@ -14,18 +14,19 @@ export interface Situation {
   readonly isPromptsGroup: boolean
   /** The cursor's row up to the cursor; undefined on the alternate screen, or if text stands under the cursor. */
   readonly beforeCursor: string | undefined
-  /** Bracketed paste is on, and the terminal is out of line mode. A line editor does both, but a relay is always raw. */
+  /** Bracketed paste is on, as under a line editor. */
   readonly isBracketing: boolean
+  /** The terminal is out of line mode, as under a line editor. A relay such as ssh is always raw. */
   readonly isRaw: boolean
-  /** It was started with marks, and has printed none yet. */
+  /** The shell was started with marks, and has printed none yet. */
   readonly isStarting: boolean
-  /** It has come from a daemon that did not say whether it runs a command. */
+  /** The run has come from a daemon that did not say whether the shell is running a command. */
   readonly isUnknown: boolean
   /** Nothing has been typed into this run, and it asks no question. */
   readonly isUntouched: boolean
 }
 
-/** Why nothing can be typed, and for how long that is given to pass. `orInvite`: a shell is then asked all the same. */
+/** Why nothing can be typed, and how long to wait for that to pass. With `orInvite`, the shell is then invited anyway. */
 export interface Obstacle {
   readonly reason: "busy" | "no-shell"
   readonly why: string
@@ -33,7 +34,7 @@ export interface Obstacle {
   readonly orInvite?: boolean
 }
 
-/** For a command that was sent just before, for a login on another host, and for a shell's start-up files. */
+/** How long to wait for a command that was sent just before, for a login on another host, and for a shell's start-up files. */
 const patienceMs = { command: 2000, relay: 5000, start: 15_000 }
 
 const quoted = (line: string) => `"${line.length > 60 ? `${line.slice(0, 59)}…` : line}"`
@@ -49,13 +50,13 @@ const busy = (why: string, more: Partial<Obstacle> = {}): Obstacle => ({
 const mayChangeShell = (line: string) =>
   line.split(/[;&|\n]/).some((part) => {
     const words = part.trim().split(/\s+/)
-    const startsOne = (_: string, at: number) => isInteractiveShell(words.slice(at)) || isRelay(words.slice(at))
-    return /^\s*(?:exit\b|logout\b|exec\s+"?\$)/.test(part) || words.some(startsOne)
+    const startsShell = (_: string, at: number) => isInteractiveShell(words.slice(at)) || isRelay(words.slice(at))
+    return /^\s*(?:exit\b|logout\b|exec\s+"?\$)/.test(part) || words.some(startsShell)
   })
 
 /**
  * Whether a shell waits at a prompt although the end of the last command was not marked: it is another shell, or its
- * hooks are gone. Output can look like a prompt, so the look alone is never enough.
+ * hooks are gone. Output can look like a prompt, so its appearance alone is never enough.
  */
 export const isAtUnmarkedPrompt = (situation: Situation): boolean => {
   const { argv, prompt, foreground, isPromptsGroup, beforeCursor, isBracketing, isRaw } = situation
@@ -76,7 +77,7 @@ export const isAtUnmarkedPrompt = (situation: Situation): boolean => {
   return showsPlainPrompt && (mayHaveChanged || !isPromptsGroup)
 }
 
-/** For a session with no marked prompt to type at. Undefined if it shows a shell's prompt, which can be invited. */
+/** The obstacle in a session with no marked prompt. Undefined if a shell shows its prompt, and so can be invited to mark. */
 export const obstacleIn = (situation: Situation): Obstacle | undefined => {
   const { argv, prompt, foreground, beforeCursor, isStarting, isUntouched } = situation
   const inFront = foreground?.argv ?? argv
@@ -96,7 +97,7 @@ export const obstacleIn = (situation: Situation): Obstacle | undefined => {
   if (situation.isUnknown) return busy("may be running a command from before the upgrade; press Enter or C-c in it")
 
   const showsPrompt = beforeCursor !== undefined && endsInShellPrompt(beforeCursor)
-  // Its start-up files may be slow, or may have gone on to another shell.
+  // The shell's start-up files may be slow, or may have gone on to another shell.
   if (isStarting && showsPrompt) return busy("is still starting", { orInvite: true })
   if (isStarting) return busy("has not come to its first prompt", { patienceMs: patienceMs.start })
   if (showsPrompt) return undefined

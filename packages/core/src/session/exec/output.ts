@@ -5,14 +5,14 @@ import type { Prompt } from "../../shell/prompt.ts"
 import { makeLineReader } from "../../terminal/lines/line-reader.ts"
 import type { SessionView } from "../../wait/subject.ts"
 
-/** A syntax error is the last thing before the end mark, so this much is enough to find it in. */
+/** A syntax error is the last thing before the end mark, so this many chunks are enough to contain it. */
 const maxHeldChunks = 64
 
 /** Under `set -v`, bash prints the line of marks.bash that marks the end before it runs it. */
 const echoedHook = /\{ eval "\$\{_ptyard_end-[^\n]*\n$/
 
 /** Takes out what the shell has printed for itself. zsh ends the typed line only after its editor has given it up. */
-const withoutShells = (output: string, { dialect, command }: Prompt) => {
+const withoutShellOutput = (output: string, { dialect, command }: Prompt) => {
   if (dialect === "bash") return output.slice(0, -256) + output.slice(-256).replace(echoedHook, "")
   return command ? output : output.replace(/^\n/, "")
 }
@@ -27,7 +27,7 @@ const makeOutputText = () => {
     if (text === "") return
     parts.push(Buffer.from(text))
     bytes += parts.at(-1)!.length
-    // One byte more than the limit is kept, by which `finish` knows that it was passed.
+    // One byte more than the limit is kept, by which `finish` knows that the limit was passed.
     while (bytes - parts[0]!.length > maxOutputBytes) bytes -= parts.shift()!.length
   }
 
@@ -51,11 +51,11 @@ const makeOutputText = () => {
 export const startOf = ({ command, end, acceptedAt }: Prompt): number | undefined =>
   command?.from ?? (end && acceptedAt)
 
-/** Reads what comes of a prompt. The program is held back if it must be, until `finish` or `release`. */
+/** Reads the output of the command that is typed at a prompt. The program is held back if need be, until `finish` or `release`. */
 export const followOutput = (view: SessionView, prompt: Prompt) => {
   const text = makeOutputText()
   const reader = view.buffer.reader(view.buffer.end, { lossless: true })
-  /** What came before it was known where the output begins. */
+  /** The chunks that came before the start of the command's output was known. */
   let held: Array<OutputChunk> = []
   let isOpen = true
 
@@ -65,12 +65,15 @@ export const followOutput = (view: SessionView, prompt: Prompt) => {
   const take = () => {
     held.push(...reader.take().filter((item) => "data" in item))
     const from = startOf(prompt)
-    if (from === undefined) return void (held = held.slice(-maxHeldChunks))
+    if (from === undefined) {
+      held = held.slice(-maxHeldChunks)
+      return
+    }
     for (const { offset, data } of held.splice(0))
       text.push(data.subarray(Math.max(0, from - offset), Math.max(0, endOf() - offset)))
   }
 
-  /** Says whether it was still open. */
+  /** Stops holding the program back, and says whether this was the first release. */
   const release = (): boolean => {
     const wasOpen = isOpen
     isOpen = false
@@ -91,7 +94,7 @@ export const followOutput = (view: SessionView, prompt: Prompt) => {
       while (reader.hasMore())
       release()
       const { output, truncated } = text.finish()
-      return { output: withoutShells(output, prompt), truncated }
+      return { output: withoutShellOutput(output, prompt), truncated }
     },
     release,
   }

@@ -20,7 +20,7 @@ const echoMs = 1000
 /** How long a shell has to answer. */
 const answerMs = 10_000
 
-/** A shell that is still in a key's handler may miss a key, so it is pressed again after this long. */
+/** A shell that is still in a key's handler may miss a key, so the key is pressed again after this long. */
 const clearMs = 300
 
 export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => {
@@ -37,6 +37,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
   /** The last prompt that said that its line is empty, which also set its options for `exec`. */
   let asked: Prompt | undefined
 
+  /** Waits for `check`. Undefined once `millis` have passed, the run has ended, or the session has been removed. */
   const within = <A>(millis: number, check: () => A | undefined | false) =>
     Effect.map(
       Effect.timeoutOption(
@@ -57,7 +58,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     return hasEchoed && !isUnread && view.buffer.end === before && view.run.typed.inputs === inputs
   })
 
-  /** Asks the shell whether its line is empty. Undefined if it has gone on to something else. */
+  /** Asks the shell whether its line is empty. Undefined if the shell has gone on to something else. */
   const askIfEmpty = Effect.fnUntraced(function* (prompt: Prompt) {
     const before = prompt.answer
     // Someone's Ctrl-C brings a new prompt, which then gets the answer.
@@ -72,6 +73,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     return prompt.answer === before ? undefined : prompt.answer?.isEmpty
   })
 
+  /** Types the invitation that asks a shell without marks to load them, and waits for its first marked prompt. */
   const invite = Effect.fnUntraced(function* (group: number | undefined) {
     const token = yield* actor.ask<string>((reply) => ({ _tag: "Invite", reply }))
     if (group !== undefined && group !== view.info.pid) groups.set(token, group)
@@ -91,7 +93,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     prompt.dialect !== "none" &&
     !isGone(prompt)
 
-  /** One step towards an empty line at a prompt with a line editor. Says whether it is there. */
+  /** One step towards an empty line at a prompt with a line editor. Says whether the line is ready. */
   const checkLine = Effect.fnUntraced(function* (prompt: Prompt, command: string, waited: number) {
     if (keyboard.isUndisturbed() && (asked === prompt || !needsLineKey(command))) return true
     if (view.shell.isSearching) return yield* execFailed(view, "busy", "has a search of its history open; C-c ends it")
@@ -129,7 +131,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     return isOverdue && (yield* execFailed(view, obstacle?.reason ?? "busy", obstacle?.why ?? "keeps printing"))
   })
 
-  /** Whether a prompt that `prepare` gave is still as it was. */
+  /** Whether a prompt that `prepare` gave is still open, with nothing typed at it since. */
   const isReady = (prompt: Prompt): boolean => view.shell.prompt === prompt && isOpen(prompt) && keyboard.typedLast()
 
   /** Gives a prompt at which the command can be typed, for as long as `isReady` holds. */

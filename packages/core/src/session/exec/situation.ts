@@ -8,12 +8,15 @@ const beforeCursorOn = (screen: SessionView["screen"]) => {
   const { x, y } = screen.cursor()
   const row = screen.read({ cells: true }).cells?.[y] ?? []
   let col = 0
-  const left = row.filter(({ width }) => (col += width) <= x)
+  const left = row.filter(({ width }) => {
+    col += width
+    return col <= x
+  })
   const isClear = !screen.modes().alternateScreen && (row[left.length]?.text ?? "").trim() === ""
   return isClear ? left.map(({ text }) => text).join("") + " ".repeat(Math.max(0, x - col)) : undefined
 }
 
-/** What can be seen of a session besides its marks. `groupOf` gives the process group of a prompt's shell. */
+/** What can be seen of a session besides its shell's marks. `groupOf` gives the process group of a prompt's shell. */
 export const readSituation = Effect.fnUntraced(function* (
   view: SessionView,
   input: Input,

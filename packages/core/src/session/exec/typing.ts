@@ -5,10 +5,10 @@ import type { Dialect } from "../../terminal/status/shell-mark.ts"
 
 const maxCommandBytes = 256 * 1024
 
-/** Ctrl-U wipes whatever stands unseen in a line. On a raw terminal it is only text, which the assignment takes up. */
+/** Ctrl-U wipes whatever stands unseen in a line. On a raw terminal it is only text, which becomes the value of `_`. */
 export const wipeLine = "_=\x15"
 
-/** Why a command cannot be typed, if it cannot. */
+/** Why a command cannot be typed, or undefined if it can be. */
 export const refusalOf = (command: string): string | undefined => {
   if (command.trim() === "") return "the command is empty"
   if (Buffer.byteLength(command) > maxCommandBytes) return "the command is longer than 256 KiB; put it in a file"
@@ -18,8 +18,8 @@ export const refusalOf = (command: string): string | undefined => {
   return `the command holds a control character, which the shell would take for a key; write it as printf '\\${octal}'`
 }
 
-/** A command as a file or a here-document gives it: with a byte order mark, CRLF, or a last line end. */
-export const tidy = (command: string): string =>
+/** Removes what a file or a here-document adds to a command: a byte order mark, CRs before LFs, and a last line end. */
+export const normalizeCommand = (command: string): string =>
   command
     .replace(/^\ufeff/, "")
     .replaceAll("\r\n", "\n")
@@ -30,8 +30,8 @@ export const isOnlyComments = (command: string): boolean =>
   command.split("\n").every((line) => /^[ \t]*(?:#|$)/.test(line))
 
 /**
- * Whether a command must wait for the answer to `lineKey`. That turns history expansion off and zsh's comments on. It
- * also proves that the editor is reading, before which the terminal would cut a long line short.
+ * Whether a command must wait for the answer to `lineKey`. That key turns history expansion off and zsh's comments on.
+ * The answer also proves that the line editor is reading; until then the terminal would cut a long line short.
  */
 export const needsLineKey = (command: string): boolean => /[!#]|^\^/m.test(command) || command.length > 250
 
@@ -59,8 +59,8 @@ const forSh = (command: string) => {
 const paste = (text: string) => encodePaste(text, { bracketedPaste: true })
 
 /**
- * bash takes each line of a paste for a command of its own, and goes on to the next after Ctrl-C, so braces make them
- * one. A command that may replace the hooks is followed by the function that puts them back.
+ * bash takes each line of a paste for a command of its own, and goes on to the next after Ctrl-C, so braces join the
+ * lines. A command that may replace the hooks is followed by the function that puts them back.
  */
 const forBash = (command: string) => {
   const rehook = /PROMPT_COMMAND|(?:source|\.) +\S*(?:bashrc|profile)\b/.test(command)

@@ -12,7 +12,7 @@ interface Range {
 const lengthOf = (record: LogRecord) =>
   record._tag === "Output" ? record.data.length : record._tag === "Gap" ? record.bytes : 0
 
-/** The part of a whole log that lies in a range. Output that is missing from it still shows as a gap. */
+/** The part of a whole log that lies in a range. Output that is missing from the log still shows as a gap. */
 export const within = <E>(log: Stream.Stream<LogRecord, E>, range: Range): Stream.Stream<LogRecord, E> => {
   if (Object.values(range).every((bound) => bound === undefined)) return log
   const { from = 0, to = Infinity, notBefore = -Infinity } = range
@@ -29,14 +29,14 @@ export const within = <E>(log: Stream.Stream<LogRecord, E>, range: Range): Strea
       if (record._tag === "Output") return [{ ...record, data: record.data.subarray(first, last) }]
       return record._tag === "Gap" ? [{ ...record, bytes: last - first }] : []
     }
-    const place = (record: LogRecord) => {
+    const clipWithOffset = (record: LogRecord) => {
       const start = Math.max(from, offset)
       return range.offsets && record._tag !== "Live"
         ? clip(record).map((part) => ({ ...part, offset: start }))
         : clip(record)
     }
     return Stream.chunks(log).pipe(
-      Stream.map((batch) => batch.flatMap(place)),
+      Stream.map((batch) => batch.flatMap(clipWithOffset)),
       Stream.takeUntil(() => offset >= to),
       Stream.flattenIterable,
     )

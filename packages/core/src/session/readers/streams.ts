@@ -20,7 +20,7 @@ export const follow = <A>(view: SessionView, hasMore: () => boolean, isDone: () 
     ),
   )
 
-/** A stream that holds the program back rather than miss a byte. The first takes over from `hold: true`. */
+/** A stream that holds the program back rather than miss a byte. The first such stream ends the wait of `hold: true`. */
 const lossless = <A>(
   { buffer }: SessionView,
   from: number,
@@ -46,7 +46,7 @@ export const outputStream = (view: SessionView, request: Omit<OutputRequest, "id
   return lossless(view, request.from ?? view.buffer.runStart, read, request.passive)
 }
 
-/** The log of a session that has none on disk. Its output is stamped when it is read. */
+/** The log of a session that has no log on disk. Its output gets the time at which it is read. */
 export const bufferedLog = (view: SessionView, following: boolean, clock: Clock.Clock): Stream.Stream<LogRecord> =>
   lossless(view, 0, ({ place, hasMore, take }) => {
     let expected = 0

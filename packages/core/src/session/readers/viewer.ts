@@ -13,11 +13,11 @@ import { follow } from "./streams.ts"
 /** A terminal is not sent more than this in a second. Nobody reads so fast, and few terminals keep so much. */
 const maxBytesPerSecond = 8 * 1024 * 1024
 
-/** A flood is taken to go on while it prints so much in so long, which is 4 MB/s. */
+/** A flood counts as going on while the program prints `bytes` in each `millis`, which is 4 MB/s. */
 const flood = { bytes: 64 * 1024, millis: 16 }
 
-/** Marks a gap in a terminal's history, and scrolls what came before it out of the next snapshot's way. */
-const gapMark = (rows: number): AttachMessage => ({
+/** Shows a gap in a terminal's history, and scrolls what came before the gap out of the next snapshot's way. */
+const gapBanner = (rows: number): AttachMessage => ({
   _tag: "Output",
   data: Buffer.from(`\r\n\x1b[0;2m── output skipped; see the log ──\x1b[0m\r${"\n".repeat(rows)}`),
 })
@@ -54,13 +54,14 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
     return [{ _tag: "Snapshot", data, cols, rows, gap, run }, ...exit]
   }
 
-  const note = (fields: { reached: number } | { live: true }): Array<AttachMessage> =>
+  /** An empty message that tells a viewer who gave `from` how far it has come. */
+  const progress = (fields: { reached: number } | { live: true }): Array<AttachMessage> =>
     from === undefined ? [] : [{ _tag: "Output", data: new Uint8Array(), ...fields }]
-  const reached = (offset: number) => (filter.isBetween() ? note({ reached: offset }) : [])
+  const reached = (offset: number) => (filter.isBetween() ? progress({ reached: offset }) : [])
   const caughtUp = () => {
     if (liveAt === undefined || reader.place.offset < liveAt) return []
     liveAt = undefined
-    return note({ live: true })
+    return progress({ live: true })
   }
 
   const first = replay === "buffer" ? [...reached(reader.place.offset), ...caughtUp()] : snapshot(false)
@@ -81,7 +82,7 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
     return [...messages, ...caughtUp()]
   }
 
-  /** As `TerminalLink.watch`. It shows each message within the actor's turn, which spares an echo a fiber's waking. */
+  /** As `TerminalLink.watch`. Each message is shown within the actor's turn, so an echo need not wait for a fiber. */
   const watch = Effect.fnUntraced(function* (show: (message: AttachMessage) => Effect.Effect<void> | void) {
     const clock = yield* Clock.Clock
     const showEach = (messages: ReadonlyArray<AttachMessage>) => messages.map(show).at(-1)
@@ -93,14 +94,14 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
     }
 
     /** Shows only screens, until the flood eases or someone types. So no queue stands before the answer to a Ctrl-C. */
-    const sitOutFlood = Effect.gen(function* () {
+    const skipFlood = Effect.gen(function* () {
       const { inputs } = view.run.typed
       const hasTyped = () => view.run.typed.inputs !== inputs
       let hasSkipped = false
       const skip = (bytes?: Uint8Array) => {
-        const mark = hasSkipped || view.screen.modes().alternateScreen ? [] : [gapMark(view.info.rows)]
+        const banner = hasSkipped || view.screen.modes().alternateScreen ? [] : [gapBanner(view.info.rows)]
         hasSkipped = true
-        return showEach([...mark, ...snapshot(true, bytes)]) ?? Effect.void
+        return showEach([...banner, ...snapshot(true, bytes)]) ?? Effect.void
       }
       for (let before = -Infinity; buffer.end - before >= flood.bytes && !hasTyped();) {
         if (isOverrun()) yield* skip()
@@ -116,12 +117,16 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
 
     const showAll = () => {
       while (hasMore()) {
-        const pause = first.length === 0 && isFlooded() ? sitOutFlood : showEach(take())
+        const pause = first.length === 0 && isFlooded() ? skipFlood : showEach(take())
         if (Effect.isEffect(pause)) return pause
       }
       return (view.removed || isDone()) && ("done" as const)
     }
-    for (let pause; (pause = yield* view.until(showAll)) !== "done";) yield* pause
+    for (;;) {
+      const pause = yield* view.until(showAll)
+      if (pause === "done") return
+      yield* pause
+    }
   })
 
   return { stream: follow(view, hasMore, isDone, take), watch }

@@ -12,9 +12,9 @@ export const makeNameIndex = <Holder>() => {
     const old = names.get(holder)
     if (!old) return
     names.delete(holder)
-    const sharers = holders.get(old.name)
-    if (sharers?.get(old.stack) === holder) sharers.delete(old.stack)
-    if (sharers?.size === 0) holders.delete(old.name)
+    const byStack = holders.get(old.name)
+    if (byStack?.get(old.stack) === holder) byStack.delete(old.stack)
+    if (byStack?.size === 0) holders.delete(old.name)
   }
 
   return {
@@ -26,7 +26,7 @@ export const makeNameIndex = <Holder>() => {
       holders.set(name, (holders.get(name) ?? new Map()).set(stack, holder))
     },
     get: ({ name, stack }: Named): Holder | undefined => holders.get(name)?.get(stack),
-    /** Whether any stack has this name, or a session outside them. */
+    /** Whether any session has this name, in a stack or outside all stacks. */
     has: (name: string): boolean => holders.has(name),
   }
 }

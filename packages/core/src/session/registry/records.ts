@@ -1,4 +1,4 @@
-// How sessions enter and leave the registry.
+// The records with which sessions enter and leave the registry.
 import { randomBytes } from "node:crypto"
 import { defaultSize } from "../../domain/basics.ts"
 import { type Info, unknownExit } from "../../domain/info.ts"
@@ -89,13 +89,13 @@ export const archivedRecord = (record: SessionRecord): SessionRecord => {
   return { ...record, info: ended, launch: { ...launch, env: {}, ownEnv: undefined, isEnvGone: true } }
 }
 
-/** A session in a copy of its home, whose processes get a mark of their own. */
+/** A session in a copy of its home, whose processes get a tag of their own. */
 export const copiedRecord = (record: SessionRecord): SessionRecord => ({
   ...record,
   tag: `${record.info.id}.${randomBytes(4).toString("hex")}`,
 })
 
-/** A record for a run that goes on, although its own has been deleted or damaged. Its program is not known. */
+/** A record for a run that goes on, although the stored record has been deleted or damaged. Its program is not known. */
 export const recoveredRecord = (tag: string, held: HeldRun): SessionRecord => {
   const [id = tag] = tag.split(".")
   const launch = { command: "", args: [], cwd: "/", env: {} }

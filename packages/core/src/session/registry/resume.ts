@@ -1,4 +1,4 @@
-// The sessions' share of `resume`. The supervisor brings back its own.
+// The part of `resume` that restarts plain shells. The supervisor brings back the sessions that it supervises.
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { existsSync } from "node:fs"
@@ -20,7 +20,7 @@ const resumeShell = (session: LiveSession): Effect.Effect<Array<Resumed>> => {
   })
 }
 
-/** Nothing tells whether such a session was running. */
+/** A damaged record is reported as a failure, since nothing tells whether its session was running. */
 const failureOf = ({ id, path }: DamagedRecord): Resumed => ({
   id,
   name: id,

@@ -8,7 +8,7 @@ const dayMs = 24 * 60 * 60 * 1000
 const isInUse = (info: Info) => !info.archived && (!isOver(info) || info.resumable === true)
 
 /**
- * The ended sessions that are too old, or that do not fit beside the newer ones. The newest is never deleted for its
+ * The ended sessions that are too old, or that do not fit beside newer sessions. The newest is never deleted for its
  * size, and a stack's sessions stay for as long as any of them is in use.
  */
 export const expired = (

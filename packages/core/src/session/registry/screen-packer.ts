@@ -3,16 +3,16 @@ import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import { monotonicMs } from "../../runtime/monotonic.ts"
 
-/** A screen that nobody has written or read for this long is packed away. */
+/** A screen that nobody has written or read for this long is packed, that is, compressed. */
 const packAfterMs = 5000
 
-/** With more screens unpacked than this, the idle ones go sooner: the allocator never returns what their peak took. */
-const crowd = 16
+/** With more screens unpacked than this, idle screens are packed sooner: the allocator never returns the peak's memory. */
+const manyScreens = 16
 
 /** Packing and unpacking cost some 20 ms, so a screen that was needed again soon is given longer the next time. */
-const patience = { firstMs: 50, mostMs: 60_000, factor: 4, soonMs: 15_000 }
+const patience = { firstMs: 50, maxMs: 60_000, factor: 4, soonMs: 15_000 }
 
-/** Packs away the screens that are not in use, which changes nothing that can be seen of them. */
+/** Packs away the screens that are not in use, which changes nothing that a reader can see. */
 export const makeScreenPacker = Effect.gen(function* () {
   const clock = yield* Clock.Clock
   const unpacked = new Set<{ packIfIdle(): boolean }>()
@@ -29,7 +29,7 @@ export const makeScreenPacker = Effect.gen(function* () {
     const screen = {
       packIfIdle: () => {
         const now = monotonicMs(clock)
-        if (now - touchedAt < Math.max(patienceMs, unpacked.size > crowd ? 0 : packAfterMs)) return false
+        if (now - touchedAt < Math.max(patienceMs, unpacked.size > manyScreens ? 0 : packAfterMs)) return false
         packedAt = now
         unpacked.delete(screen)
         pack()
@@ -40,11 +40,14 @@ export const makeScreenPacker = Effect.gen(function* () {
       touchedAt = monotonicMs(clock)
       if (unpacked.has(screen)) return
       const soon = touchedAt - packedAt < patience.soonMs
-      patienceMs = soon ? Math.min(patienceMs * patience.factor, patience.mostMs) : patience.firstMs
+      patienceMs = soon ? Math.min(patienceMs * patience.factor, patience.maxMs) : patience.firstMs
       unpacked.add(screen)
       Queue.offerUnsafe(joined, undefined)
     }
-    return { touch, forget: () => void unpacked.delete(screen) }
+    const forget = (): void => {
+      unpacked.delete(screen)
+    }
+    return { touch, forget }
   }
 
   return { track }

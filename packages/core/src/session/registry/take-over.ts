@@ -1,4 +1,4 @@
-// How a daemon comes by the sessions of the one before it.
+// How a daemon takes over the sessions of the previous daemon.
 import * as Effect from "effect/Effect"
 import type { StopRequest } from "../../domain/requests.ts"
 import type { HeldRun, PtyHost } from "../../pty/host.ts"
@@ -76,12 +76,13 @@ export const takeOver = Effect.fnUntraced(function* (store: Store, dependencies:
     }
   }
 
-  // Nobody has asked for the end of a run whose record is gone. Its output is logged only if it was before.
+  // Nobody has asked for the end of a run whose record is gone. So the run is adopted, and logged only if it
+  // was logged before.
   for (const [tag, held] of unclaimed) {
     const record = recoveredRecord(tag, held)
     yield* adopt(record, store.create(record.info.id, { log: store.hasLog(record.info.id) }), held)
   }
 
-  // One after another, so that those which print, or are looked at, need not wait for the rest.
+  // Logs are replayed one after another, so that a session which prints, or is read, need not wait for all the rest.
   attempt(Effect.forEach(adopted, ({ replayed }) => Effect.delay(Effect.ignore(replayed), 1), { discard: true }))
 })

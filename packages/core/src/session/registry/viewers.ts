@@ -10,13 +10,17 @@ export const makeViewerGraph = () => {
   const shows = (id: string, other: string): boolean =>
     id === other || [...edges].some(({ outer, inner }) => outer === id && shows(inner, other))
 
-  /** Notes, until the scope closes, that a viewer in the session `outer` shows another. */
+  /** Notes, until the scope closes, that a viewer in the session `outer` shows another session. */
   return (outer: string, { id, name }: Info): Effect.Effect<void, InvalidRequest, Scope> => {
     const edge = { outer, inner: id }
     const message = `cannot attach "${name}" here: this terminal is already shown inside it`
     return Effect.acquireRelease(
       Effect.suspend(() =>
-        shows(id, outer) ? new InvalidRequest({ message }) : Effect.sync(() => void edges.add(edge)),
+        shows(id, outer)
+          ? new InvalidRequest({ message })
+          : Effect.sync(() => {
+              edges.add(edge)
+            }),
       ),
       () => Effect.sync(() => edges.delete(edge)),
     )
