@@ -10,7 +10,10 @@ const makeProgram = (pid, launch, { cols, rows }, firstHooks) => {
   const typists = new Map()
   let [queued, unread] = [Buffer.alloc(0), Buffer.alloc(0)]
   const gone = Deferred.makeUnsafe()
-  const poll = () => ([queued, unread] = [Buffer.concat([queued, unread]), Buffer.alloc(0)])
+  const poll = () => {
+    queued = Buffer.concat([queued, unread])
+    unread = Buffer.alloc(0)
+  }
 
   const program = {
     pid,
@@ -22,9 +25,9 @@ const makeProgram = (pid, launch, { cols, rows }, firstHooks) => {
     alive: true,
     usage: { cpuMs: 0, memoryBytes: 0, ports: [], foreground: null, folder: null },
     hungUp: false,
-    /** The signals that do not end it. With SIGKILL among them, it is another user's. */
+    /** The signals that do not end the program. With SIGKILL among them, it plays another user's program. */
     ignores: [],
-    /** Input that it has not read, in bytes. */
+    /** Input that the program has not read, in bytes. */
     pendingInput: 0,
     lineMode: { echo: false, canonical: true },
     foreground: { group: pid, argv: [launch.command, ...launch.args] },
@@ -35,12 +38,14 @@ const makeProgram = (pid, launch, { cols, rows }, firstHooks) => {
       hooks.onOutput()
     },
     /** Output that stays in the kernel, as it does while the daemon is stalled. */
-    printUnnoticed: (text) => void (unread = Buffer.concat([unread, Buffer.from(text)])),
+    printUnnoticed: (text) => {
+      unread = Buffer.concat([unread, Buffer.from(text)])
+    },
     readInput: () => {
       program.pendingInput = 0
       hooks.onInputProgress()
     },
-    /** It is dead, but nobody has heard of that. The function that this gives tells them. */
+    /** The program dies, and its session is not told until the returned function is called. */
     dieUnnoticed: (exitCode, signal = null) => {
       program.alive = false
       program.status = { exitCode, signal }
@@ -56,13 +61,13 @@ const makeProgram = (pid, launch, { cols, rows }, firstHooks) => {
     /** What a keeper would hold for the next daemon. */
     notes: new Map(),
     status: undefined,
-    /** Another daemon takes over, and hears what the last has missed. */
+    /** Another daemon takes over, and hears what the last daemon has missed. */
     connect: (next) => {
       hooks = next
       if (queued.length > 0) hooks.onOutput()
       if (program.status) hooks.onExit(program.status)
     },
-    /** A test replaces a method of this to inject a defect. */
+    /** A test replaces a method of this terminal to inject a defect. */
     terminal: {
       pid,
       withheld: [],
@@ -71,7 +76,8 @@ const makeProgram = (pid, launch, { cols, rows }, firstHooks) => {
       skipTo: (offset) => {
         const skipped = Math.max(0, Math.min(offset - taken, queued.length))
         queued = queued.subarray(skipped)
-        return (taken += skipped)
+        taken += skipped
+        return taken
       },
       folder: () => undefined,
       takeOutput: (use) => {
@@ -132,7 +138,7 @@ export const makeFakeHost = () => {
   /** The latest program of each session, and the runs whose end no daemon has stored, by the sessions' tags. */
   const latest = new Map()
   const held = new Map()
-  /** The daemon that is served now. One that has been replaced can do nothing any more. */
+  /** The daemon that is served now. A daemon that has been replaced can do nothing any more. */
   let current
 
   const processesOf = (daemon, id) => {
@@ -161,12 +167,12 @@ export const makeFakeHost = () => {
       return new Proxy(program.terminal, { get: (terminal, name) => (isCutOff(name) ? () => true : terminal[name]) })
     })
     return {
-      spawn: Effect.fnUntraced(function* (launch, size, hooks, place) {
+      spawn: Effect.fnUntraced(function* (launch, size, hooks, runStart) {
         yield* Effect.andThen(ifAlive, host.beforeSpawn)
         const program = makeProgram(100 + host.programs.length, launch, size, hooks)
         host.programs.push(program)
         latest.set(id, program)
-        held.set(id, { ...place, pid: program.pid, startedAt: yield* Clock.currentTimeMillis })
+        held.set(id, { ...runStart, pid: program.pid, startedAt: yield* Clock.currentTimeMillis })
         return yield* use(program)
       }),
       adopt: (hooks) => Effect.tap(use(latest.get(id)), () => Effect.sync(() => latest.get(id).connect(hooks))),
@@ -186,18 +192,19 @@ export const makeFakeHost = () => {
       : Effect.void
 
   const notesOf = (id) => new Map([...latest.get(id).notes].map(([key, text]) => [key, JSON.parse(text)]))
-  const deaf = { onOutput: () => {}, onExit: () => {}, onInputProgress: () => {} }
+  const noHooks = { onOutput: () => {}, onExit: () => {}, onInputProgress: () => {} }
 
   /** The daemon dies, and its programs go on, as under a keeper. */
   const crash = () => {
     current = "nobody"
-    for (const id of held.keys()) latest.get(id).connect(deaf)
+    for (const id of held.keys()) latest.get(id).connect(noHooks)
   }
 
-  /** Each daemon builds this. One that follows a `crash` takes over the runs. */
+  /** Each daemon builds this layer. A daemon that follows a `crash` takes over the runs. */
   const layer = Layer.sync(PtyHost, () => {
     const runs = current && new Map([...held].map(([id, run]) => [id, { ...run, notes: notesOf(id) }]))
-    const daemon = (current = {})
+    const daemon = {}
+    current = daemon
     return { check, processesOf: (id) => processesOf(daemon, id), held: runs, abandon: (id) => held.delete(id) }
   })
 

@@ -1,4 +1,4 @@
-// A line of supervisors over the same sessions, each of which finds the `stacks/` that the last one has left.
+// A succession of supervisors over the same sessions, each of which finds the `stacks/` that the previous supervisor has left.
 import { Deferred, Effect, Exit, Scope } from "effect"
 import { mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
@@ -10,7 +10,7 @@ import { makeSupervisor } from "../src/supervisor/supervisor.ts"
 import { settle } from "./virtual.ts"
 
 /** Sessions that no call reaches once `death` is done. */
-const mortal = (sessions, death) => {
+const cutOffAtDeath = (sessions, death) => {
   const gone = Effect.andThen(Deferred.await(death), new SessionNotFound({ id: "", message: "dead" }))
   const wrap = (method) => (request) => {
     const result = method(request)
@@ -28,11 +28,11 @@ export const makeSupervisors = Effect.fnUntraced(function* (plain, reader = unde
 
   const start = Effect.gen(function* () {
     const [scope, death] = [Scope.makeUnsafe(), Deferred.makeUnsafe()]
-    const store = openStackStore(home, (message) => line.reports.push(message))
+    const store = openStackStore(home, (message) => succession.reports.push(message))
     const persistence = { store, era: `${era}`, isSignalled: () => current.isSignalled }
     current = { scope, death, store, isSignalled: false }
-    const making = Effect.provideService(makeSupervisor(mortal(plain, death), persistence), StackReader, reader)
-    Object.assign(line, yield* Scope.provide(making, scope))
+    const making = Effect.provideService(makeSupervisor(cutOffAtDeath(plain, death), persistence), StackReader, reader)
+    Object.assign(succession, yield* Scope.provide(making, scope))
     yield* settle
   })
 
@@ -47,7 +47,7 @@ export const makeSupervisors = Effect.fnUntraced(function* (plain, reader = unde
       name.endsWith(".json") ? join(home, name) : [],
     )
 
-  const line = {
+  const succession = {
     supervisor: undefined,
     sessions: undefined,
     resume: undefined,
@@ -70,5 +70,5 @@ export const makeSupervisors = Effect.fnUntraced(function* (plain, reader = unde
   }
   yield* Effect.addFinalizer(() => Effect.map(crash, () => rmSync(home, { recursive: true })))
   yield* start
-  return line
+  return succession
 })

@@ -68,6 +68,10 @@ export const lengths = (max = 12) => fc.array(fc.integer({ min: 1, max }), { min
 /** The data in chunks of these lengths, over and over. */
 export const split = (data, sizes) => {
   const chunks = []
-  for (let at = 0; at < data.length;) chunks.push(data.subarray(at, (at += sizes[chunks.length % sizes.length])))
+  for (let at = 0; at < data.length;) {
+    const end = at + sizes[chunks.length % sizes.length]
+    chunks.push(data.subarray(at, end))
+    at = end
+  }
   return chunks
 }

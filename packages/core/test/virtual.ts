@@ -21,8 +21,14 @@ import { makeFakeHost } from "./fake-host.ts"
 let scheduled = 0
 const countingScheduler = new Scheduler.MixedScheduler("async", (task) => {
   scheduled++
-  const turn = setImmediate(() => (scheduled--, task()))
-  return () => (scheduled--, clearImmediate(turn))
+  const turn = setImmediate(() => {
+    scheduled--
+    task()
+  })
+  return () => {
+    scheduled--
+    clearImmediate(turn)
+  }
 })
 
 /** Waits until no fiber has anything left to do at this moment of virtual time. */
@@ -126,15 +132,15 @@ export const runVirtually = (body, { home = undefined, keep = defaultKeep, repor
   )
 }
 
-/** The same under a daemon of this home, which has no keeper. `reports` gets what the store says. */
+/** As `runVirtually`, under a daemon of this home, which has no keeper. `reports` gets what the store says. */
 export const inHome = (home, body, options = {}) => runVirtually(body, { ...options, home })
 
-/** The same under a keeper, in a home of its own. */
+/** As `runVirtually`, under a keeper, in a home of its own. */
 export const underKeeper = (body) => {
   const home = join(tempFolder(), "home")
   mkdirSync(home)
   return runVirtually(body, { home, hasKeeper: true })
 }
 
-/** A test of that kind. */
+/** A test whose body runs in `runVirtually`. */
 export const rule = (name, body) => test(name, () => runVirtually(body))

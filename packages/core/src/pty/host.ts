@@ -12,7 +12,7 @@ import type { Remains, TreeSweep } from "../process/tree.ts"
 
 /** What a terminal tells its owner. */
 export interface TerminalHooks {
-  /** The output queue has a batch that is worth taking. It is not called again until that has been taken. */
+  /** The output queue has a batch that is worth taking. This is not called again until the batch has been taken. */
   readonly onOutput: () => void
   /** The program ended. Its last output may still be unread: see `drain`. */
   readonly onExit: (status: ExitStatus) => void
@@ -22,10 +22,10 @@ export interface TerminalHooks {
   readonly onInputProgress: () => void
 }
 
-/** A program on a terminal, with a bounded queue for its output. While that is full, the program is held back. */
+/** A program on a terminal, with a bounded queue for its output. While the queue is full, the program is held back. */
 export interface Terminal {
   readonly pid: number
-  /** What the program could not be given of its launch's inheritance. */
+  /** The parts of the launch's `inherit` that the program could not be given. */
   readonly withheld: ReadonlyArray<string>
   /**
    * Shows all queued output to `use`, whose argument is valid only during the call, and drops as many bytes as it
@@ -59,28 +59,29 @@ export interface Terminal {
   /** False from the moment that the program is sure to die, which can be well before `onExit`. */
   isAlive(): boolean
   readonly lineMode: Effect<LineMode>
-  /** The same, where it can be learnt at once. */
+  /** As `lineMode`, where that can be learnt at once. */
   lineModeNow(): LineMode | undefined
   /** Whether the terminal holds input that the program could read and has not. */
   readonly hasUnreadInput: Effect<boolean>
-  /** Undefined if that cannot be learnt. */
+  /** The terminal's foreground process group; undefined if that cannot be learnt. */
   readonly foreground: Effect<Foreground | undefined>
-  /** For a group that `foreground` has named: whether it still has a process, and SIGKILL for all of them. */
+  /** Whether a group that `foreground` has named still has a process. */
   hasGroup(group: number): boolean
+  /** Sends SIGKILL to a group that `foreground` has named. */
   killGroup(group: number): void
 }
 
-/** Which run of its session a program is. */
-export interface RunPlace {
+/** Where in its session a run starts. */
+export interface RunStart {
   readonly run: number
-  /** How many bytes the runs before it have printed. */
+  /** How many bytes the earlier runs have printed. */
   readonly offset: number
-  /** The shared servers to spare, if its tree is swept because its host has died. */
+  /** The shared servers to spare, if the run's processes are swept because their host has died. */
   readonly sparing: TreeSweep["sparing"]
 }
 
 /** A run that an earlier owner has begun, and whose end it has not recorded. */
-export interface HeldRun extends RunPlace {
+export interface HeldRun extends RunStart {
   readonly pid: number
   readonly startedAt: number
   readonly notes: ReadonlyMap<string, unknown>
@@ -89,10 +90,10 @@ export interface HeldRun extends RunPlace {
 /** The processes of one session, over all its runs. */
 export interface SessionProcesses {
   /** Starts a program. Closing the scope hangs up its terminal, and says that its end has been recorded. */
-  spawn(launch: Launch, size: Size, hooks: TerminalHooks, place: RunPlace): Effect<Terminal, CannotSpawn, Scope>
-  /** The same for the session's held run. */
+  spawn(launch: Launch, size: Size, hooks: TerminalHooks, runStart: RunStart): Effect<Terminal, CannotSpawn, Scope>
+  /** As `spawn`, but takes over the session's held run. */
   adopt(hooks: TerminalHooks): Effect<Terminal, CannotSpawn, Scope>
-  /** Ends them all within a bounded time after the grace, and names those that are left. */
+  /** Ends all the session's processes within a bounded time after the grace period, and names any that are left. */
   sweep(options: TreeSweep): Effect<Remains, Unreachable>
   readonly usage: Effect<Omit<Usage, "id">, Unreachable>
 }
@@ -103,9 +104,9 @@ export class PtyHost extends Context.Service<
   {
     /** Fails if the program could not be started. */
     check(launch: Launch): Effect<void, CannotSpawn>
-    /** `tag` marks a session's processes. It is the session's id, unless the home is a copy. */
+    /** `tag` identifies a session's processes. It is the session's id, unless the home is a copy. */
     processesOf(tag: string): SessionProcesses
-    /** By their sessions' tags. Absent unless this host has taken over from another. */
+    /** The held runs, by their sessions' tags. Absent unless this host has taken over from another. */
     readonly held?: ReadonlyMap<string, HeldRun> | undefined
     /** Ends a held run that is not to be adopted. */
     abandon?(tag: string): void

@@ -9,7 +9,7 @@ export interface InputChunk {
 
 /** Where input is accounted for outside this process, so that the next daemon goes on with exactly the next byte. */
 export interface InputJournal {
-  /** What an earlier daemon has left. `typists` has how many bytes of each were written, or NaN if that is not known. */
+  /** What an earlier daemon has left. `typists` has how many bytes of each typist were written, or NaN if that is not known. */
   readonly recovered: {
     readonly position: number
     readonly chunks: ReadonlyArray<InputChunk>
@@ -31,7 +31,7 @@ export interface InputQueue {
   pending(): number
   /** How many bytes of a typist have been pushed. NaN if a crash has left that in doubt. */
   typedBy(typist: number): number
-  /** Calls back once all that was pushed would outlive this process, as far as anything does. */
+  /** Calls back once all that was pushed would outlive this process, as far as any input can. */
   whenSafe(callback: () => void): void
   /** Drops what is left, so that it can never reach a later owner of the descriptor. */
   close(): void
@@ -41,10 +41,10 @@ export interface InputQueue {
 const firstRetryMs = 1
 const lastRetryMs = 32
 
-/** How many typists are remembered. One who has been forgotten is told that keys may be lost, and begins anew. */
+/** How many typists are remembered. A typist who has been forgotten is told that keys may be lost, and begins anew. */
 const maxTypists = 1000
 
-/** What is left of a chunk once so many bytes have been written. */
+/** What is left of a chunk once `written` bytes of it have been written. */
 export const restOf = ({ data, position, origin }: InputChunk, written: number): InputChunk => ({
   data: data.subarray(written),
   position: position + written,

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { LineMode } from "../process/libc.ts"
 import { spawnMasked } from "../process/masked.ts"
 
-/** Asks `stty`, for where libc cannot be called. If that fails, the answer is a new terminal's. */
+/** Asks `stty`, for systems where libc cannot be called. If `stty` fails, gives the mode that a new terminal has. */
 export const readLineMode = (slavePath: string): Effect.Effect<LineMode> =>
   Effect.promise(async () => {
     let text = ""
@@ -15,7 +15,9 @@ export const readLineMode = (slavePath: string): Effect.Effect<LineMode> =>
       })
         .on("error", resolve)
         .on("close", resolve)
-        .stdout?.on("data", (data) => (text += data)),
+        .stdout?.on("data", (data) => {
+          text += data
+        }),
     ).catch(() => {})
     const settings = text.split(/\s+/)
     return { echo: !settings.includes("-echo"), canonical: !settings.includes("-icanon") }

@@ -7,7 +7,7 @@ import { usesMusl } from "../process/platform.ts"
 
 /**
  * node-pty's addon, without its JavaScript wrapper, which loses output at exit and types a dead session's input into
- * the next one. The addon is not public API, hence the exact pin on its version.
+ * the next session. The addon is not public API, hence the exact pin on its version.
  */
 interface Addon {
   fork(
@@ -23,12 +23,12 @@ interface Addon {
     helperPath: string,
     onExit: (code: number, signal: number) => void,
   ): { readonly fd: number; readonly pid: number; readonly pty: string }
-  open(cols: number, rows: number): Pair
+  open(cols: number, rows: number): PtyPair
   resize(fd: number, cols: number, rows: number, widthPixels: number, heightPixels: number): void
 }
 
 /** The two ends of a terminal, and the path of the slave. */
-export interface Pair {
+export interface PtyPair {
   readonly master: number
   readonly slave: number
   readonly pty: string
@@ -53,7 +53,7 @@ const loadAddon = (): Addon | string => {
 
 const loaded = loadAddon()
 
-/** Why this system can have no terminals, if it cannot. */
+/** Why this system can have no terminals, or undefined if it can have them. */
 export const unsupported: string | undefined = typeof loaded === "string" ? loaded : undefined
 
 const addon = () => {
@@ -80,6 +80,6 @@ export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: 
   )
 
 /** Opens a terminal that has no program. */
-export const open = (): Pair => addon().open(80, 24)
+export const open = (): PtyPair => addon().open(80, 24)
 
 export const resize = (fd: number, size: Size): void => addon().resize(fd, size.cols, size.rows, 0, 0)

@@ -1,15 +1,15 @@
-// Its timers are real, like the reads that they gather: a program prints in real time, also under a TestClock.
+// The timers here are real, like the reads that they gather: a program prints in real time, also under a TestClock.
 import { type Spool, spoolCapacity } from "./spool.ts"
 
 /** Reads that follow each other within this time are gathered, so that Effect runs once a batch. */
 const gatherMs = 2
 
-/** After input, so many reads are not gathered: an echo, a short answer and a prompt come in several. */
-const promptReads = 32
+/** After input, this many reads are not gathered: an echo, a short answer and a prompt come in several. */
+const echoReads = 32
 
 /** The bounded queue between the PTY's callback and the actor. */
 export interface OutputQueue {
-  /** Takes in a read of so many bytes into the spool's window, and says whether there is room for more. */
+  /** Takes in a read of `length` bytes into the spool's window, and says whether there is room for more. */
   offer(length: number): boolean
   hasRoom(): boolean
   /** As `Terminal.takeOutput`. What is left is announced again once other work has had its turn. */
@@ -56,6 +56,8 @@ export const makeOutputQueue = (spool: Spool, onReady: () => void): OutputQueue 
       if (announced) nextTurn = setImmediate(announce)
       return !announced
     },
-    expectEcho: () => void (readsAtOnce = promptReads),
+    expectEcho: () => {
+      readsAtOnce = echoReads
+    },
   }
 }

@@ -32,7 +32,7 @@ export const cannotSpawn = (command: string, [reason, why]: Problem): CannotSpaw
 /** A check that finds no terminal free passes, since the fork then fails with the cause. */
 const whyNoTerminals = Effect.promise(() => checkTerminals().catch(() => undefined))
 
-/** Finds what would go wrong after the fork, where it would only look like a program that exits with 1. */
+/** Finds what would go wrong after the fork, where a failure would only look like a program that exits with 1. */
 export const preflight = (launch: Launch): Effect.Effect<void, CannotSpawn> =>
   Effect.flatMap(whyNoTerminals, (unsupported) => {
     if (unsupported) return Effect.fail(cannotSpawn(launch.command, ["no-resources", unsupported]))

@@ -10,28 +10,28 @@ import { hasProc, orNothing } from "../process/platform.ts"
 import { sample, usageOf } from "../process/sampler.ts"
 import { exists, isDying, sendSignal, signalHandlers } from "../process/signal.ts"
 import { makeProcessTree, tagEnvironment } from "../process/tree.ts"
-import type { RunPlace, SessionProcesses, Terminal, TerminalHooks } from "./host.ts"
+import type { RunStart, SessionProcesses, Terminal, TerminalHooks } from "./host.ts"
 import type { InputJournal } from "./input-queue.ts"
 import { makeOutputQueue } from "./output-queue.ts"
 import { cannotSpawn } from "./preflight.ts"
 import { openPty } from "./pty.ts"
-import { makeResumer } from "./resumer.ts"
+import { makeSuspendGuard } from "./suspend-guard.ts"
 import type { Spool } from "./spool.ts"
 
-/** A program that has been forked on a terminal. Whoever is given it closes the master. */
+/** A program that has been forked on a terminal. Whoever is given this closes the master. */
 export interface Forked extends Pick<Terminal, "pid" | "withheld" | "note" | "hasLostInput"> {
   readonly master: number
   readonly slavePath: string
   readonly spool: Spool
-  /** Only a run that can outlive this process has one. */
+  /** Only a run that can outlive this process has a journal. */
   readonly journal?: InputJournal
 }
 
 export type RunHooks = Pick<TerminalHooks, "onExit" | "onKeeperLost">
 
-/** How a host comes by the programs of one session. It lets go of each when the scope closes. */
+/** How a host starts or adopts the programs of one session. It lets go of each program when the scope closes. */
 export interface Forker {
-  fork(launch: Launch, size: Size, place: RunPlace, hooks: RunHooks): Effect.Effect<Forked, Error, Scope>
+  fork(launch: Launch, size: Size, runStart: RunStart, hooks: RunHooks): Effect.Effect<Forked, Error, Scope>
   adopt(hooks: RunHooks): Effect.Effect<Forked, Error, Scope>
   /** No process of the session is left, or a sweep has done what it can. */
   onCleared(): void
@@ -49,7 +49,7 @@ const outOfResources = (command: string, { message }: Error) =>
 export const makeSessionProcesses = (tag: string, forker: Forker): SessionProcesses => {
   const tree = makeProcessTree(tag)
   let leader: number | undefined
-  let resumer: ReturnType<typeof makeResumer> | undefined
+  let suspendGuard: ReturnType<typeof makeSuspendGuard> | undefined
 
   const release = async () => {
     if ((await tree.release()).length === 0) forker.onCleared()
@@ -61,16 +61,30 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
     obtain: Forker["adopt"],
   ): Effect.fn.Return<Terminal, CannotSpawn, Scope> {
     let hasExited = false
-    const hooks: RunHooks = { onKeeperLost, onExit: (status) => ((hasExited = true), onExit(status)) }
+    const hooks: RunHooks = {
+      onKeeperLost,
+      onExit: (status) => {
+        hasExited = true
+        onExit(status)
+      },
+    }
     const { pid, master, slavePath, spool, journal, ...forked } = yield* Effect.mapError(obtain(hooks), (error) =>
       outOfResources(command, error),
     )
     // Just after the fork there is no group yet.
     const signal = (name: string) => !hasExited && (sendSignal(-pid, name) || sendSignal(pid, name))
     // A program is still there at the end only if its sweep has failed.
-    yield* Effect.addFinalizer(() => Effect.sync(() => (resumer?.cancel(), signal("SIGKILL"))))
-    // The pid of a program that ended under an earlier owner may be another's by now.
-    if (!hasExited || obtain !== forker.adopt) tree.lead((leader = pid))
+    yield* Effect.addFinalizer(() =>
+      Effect.sync(() => {
+        suspendGuard?.cancel()
+        signal("SIGKILL")
+      }),
+    )
+    // The pid of a program that ended under an earlier owner may belong to another process by now.
+    if (!hasExited || obtain !== forker.adopt) {
+      leader = pid
+      tree.lead(pid)
+    }
 
     const output = makeOutputQueue(spool, onOutput)
     const pty = yield* Effect.acquireRelease(
@@ -80,7 +94,8 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
       }),
       ({ close }) => Effect.sync(close),
     )
-    const { typed, cancel } = (resumer = makeResumer(pid, pty.lineMode))
+    suspendGuard = makeSuspendGuard(pid, pty.lineMode)
+    const { typed, cancel } = suspendGuard
     // Where the system cannot say that a process is dying, our own SIGKILL is the one sure sign.
     let killed = false
     return {
@@ -109,9 +124,14 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
       expectEcho: output.expectEcho,
       signal: (name) =>
         Effect.map(
-          withProcessTable(() => (cancel(), signalHandlers(pid, name))),
+          withProcessTable(() => {
+            cancel()
+            return signalHandlers(pid, name)
+          }),
           (sent) => {
-            if (!sent && signal(name) && name === "SIGKILL") killed = true
+            if (sent) return
+            const isDelivered = signal(name)
+            if (isDelivered && name === "SIGKILL") killed = true
           },
         ),
       foreground: Effect.orElseSucceed(
@@ -119,21 +139,24 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
         () => undefined,
       ),
       hasGroup: (group) => exists(-group),
-      killGroup: (group) => void sendSignal(-group, "SIGKILL"),
+      killGroup: (group) => {
+        sendSignal(-group, "SIGKILL")
+      },
       isAlive: () => !killed && !isDying(pid),
     }
   })
 
   return {
-    spawn: (launch, size, hooks, place) => {
+    spawn: (launch, size, hooks, runStart) => {
       const tagged = { ...launch, env: { ...launch.env, ...tagEnvironment(tag) } }
-      return connect(launch.command, hooks, (runHooks) => forker.fork(tagged, size, place, runHooks))
+      return connect(launch.command, hooks, (runHooks) => forker.fork(tagged, size, runStart, runHooks))
     },
     adopt: (hooks) => connect("the program of an earlier daemon", hooks, forker.adopt),
     sweep: (options) =>
-      withProcessTable((abort) => (resumer?.cancel(), tree.sweep(options, abort))).pipe(
-        Effect.tap(Effect.sync(forker.onCleared)),
-      ),
+      withProcessTable((abort) => {
+        suspendGuard?.cancel()
+        return tree.sweep(options, abort)
+      }).pipe(Effect.tap(Effect.sync(forker.onCleared))),
     usage: withProcessTable(() => sample().then((seen) => usageOf(seen, tree.members(seen.table), leader))),
   }
 }

@@ -14,9 +14,9 @@ import { drainLimit } from "./spool.ts"
 import { hasUnreadInput } from "./unread.ts"
 
 interface PtyHooks {
-  /** All reads go into this. */
+  /** The buffer that every read goes into. */
   readonly window: Buffer
-  /** So many bytes were read. Returning false pauses reading until `resume`. */
+  /** `length` bytes were read into `window`. Returning false pauses reading until `resume`. */
   readonly onRead: (length: number) => boolean
   readonly onInputProgress: () => void
   readonly journal?: InputJournal | undefined
@@ -65,10 +65,12 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
   const options: SocketConstructorOpts = { onread: { buffer: window, callback: onRead } }
   const stream = new ReadStream(fd, options)
   openMasters.add(fd)
-  // The stream owns the descriptor, and also closes it on a read error. From then on the number may be another's.
+  // The stream owns the descriptor, and also closes it on a read error. From then on the number may belong to another file.
   const isOpen = () => !stream.destroyed
   let masked = true
-  const unmask = () => void (masked &&= !openMasters.delete(fd))
+  const unmask = () => {
+    if (masked) masked = !openMasters.delete(fd)
+  }
   stream.on("error", unmask).on("end", unmask).resume()
 
   const write = (chunk: InputChunk) => (journal ? journal.write(fd, chunk) : writeSync(fd, chunk.data))
@@ -85,8 +87,12 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
     typedBy: input.typedBy,
     whenSafe: input.whenSafe,
     lineModeNow,
-    resize: (to) => void (isOpen() && native.resize(fd, to)),
-    resume: () => void (isOpen() && stream.resume()),
+    resize: (to) => {
+      if (isOpen()) native.resize(fd, to)
+    },
+    resume: () => {
+      if (isOpen()) stream.resume()
+    },
     drain: (wanted = () => true) => {
       for (let total = 0, length = 1; isOpen() && wanted() && length > 0 && total < drainLimit; total += length) {
         length = transferred(() => readSync(fd, window))

@@ -9,7 +9,7 @@ import { openPty } from "./pty.ts"
 const patienceMs = 3000
 
 /** Types a key into a terminal that has no program, and says whether the kernel's echo is read as a session's output is. */
-const echoes = ({ master, slave, pty: slavePath }: native.Pair) =>
+const echoes = ({ master, slave, pty: slavePath }: native.PtyPair) =>
   new Promise<boolean>((resolve) => {
     const finish = (hasEchoed: boolean) => {
       cancel()
@@ -30,7 +30,7 @@ const echoes = ({ master, slave, pty: slavePath }: native.Pair) =>
 let check: Promise<boolean> | undefined
 
 /**
- * Why this runtime cannot host sessions, if it cannot. It rejects if there is no terminal or descriptor for the check,
+ * Why this runtime cannot host sessions, or undefined if it can. Rejects if there is no terminal or descriptor for the check,
  * which says nothing about the runtime.
  */
 export const checkTerminals = async (): Promise<string | undefined> => {

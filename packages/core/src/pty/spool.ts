@@ -3,17 +3,17 @@ export interface Spool {
   /** The terminal is read into this, and `keep` is then told how many bytes came. */
   readonly window: Buffer
   keep(length: number): void
-  /** What waits, which is valid until the next call. */
+  /** The output that waits. The buffer is valid until the next call of any method. */
   waiting(): Buffer
-  /** How many bytes of the run came before those. */
+  /** How many bytes of the run came before the output that waits. */
   offset(): number
-  /** The first bytes of what waits have been recorded. */
+  /** Drops the first `length` bytes of the waiting output, which have been recorded. */
   drop(length: number): void
   /** How much of the queue's bound is used. */
   used(): number
 }
 
-/** The bound. A full spool pauses the terminal, so the kernel holds the program back. */
+/** The bound of the output queue. A full spool pauses the terminal, so the kernel holds the program back. */
 export const spoolCapacity = 64 * 1024
 
 /** The most that is read after the exit: more than the kernel buffers, so only a background writer reaches it. */

@@ -21,7 +21,7 @@ export const makeEventHub: Effect.Effect<EventHub> = Effect.gen(function* () {
   return {
     publish: (event) => {
       const entry = [++published, event] as const
-      // Only `publish` slides; it never suspends.
+      // When the PubSub is full, `publishUnsafe` refuses the event. `publish` drops the oldest, and never suspends.
       if (!PubSub.publishUnsafe(pubsub, entry)) Effect.runSync(PubSub.publish(pubsub, entry))
     },
     subscribe: (list) =>
@@ -41,7 +41,7 @@ export const makeEventHub: Effect.Effect<EventHub> = Effect.gen(function* () {
               ? [event]
               : [{ type: "pty.missed", properties: { count } }, ...(list ? listing() : [event])]
           }
-          // A publish wakes subscribers inside the actor's stack, so they yield before they act on it.
+          // A publish wakes subscribers inside the actor's stack, so they yield before they act on an event.
           const next = PubSub.takeAll(subscription).pipe(
             Effect.tap(Effect.yieldNow),
             Effect.map((entries) => entries.flatMap(accept)),

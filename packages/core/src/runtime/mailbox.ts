@@ -6,7 +6,7 @@ import { makeLater } from "./later.ts"
 /** Answers a message. Only the first answer counts. */
 export type Reply<A, E = never> = (result: Effect.Effect<A, E>) => void
 
-/** An actor's mailbox. No caller waits for ever: one whose answer cannot come gets a `Failure` instead. */
+/** An actor's mailbox. No caller waits for ever: a caller whose answer cannot come gets a `Failure` instead. */
 export const makeMailbox = Effect.fnUntraced(function* <Message, Failure>() {
   type Envelope = { readonly message: Message; readonly reply?: Reply<never, Failure> }
   const queue = yield* Queue.unbounded<Envelope>()
@@ -57,7 +57,7 @@ export const makeMailbox = Effect.fnUntraced(function* <Message, Failure>() {
       return true
     },
 
-    /** Fails the callers whose messages have been taken. Those that are still queued keep their turn. */
+    /** Fails the callers whose messages have been taken. Messages that are still queued keep their turn. */
     failOwed,
 
     /** Fails every caller, now and from now on. */

@@ -1,17 +1,17 @@
 // On Ctrl-Z a full-screen program gives the terminal back, stops itself, and waits for its shell's `fg`. The first
-// process of a terminal has no shell above it, so it is told here to go on.
+// process of a terminal has no shell above it, so this file sends it SIGCONT.
 import * as Effect from "effect/Effect"
 import type { LineMode } from "../process/libc.ts"
 import { sendSignal } from "../process/signal.ts"
 import { scanGently } from "../process/table.ts"
 
-/** The pauses between looks double from the first to the last, since a program may be slow to read the key. */
+/** The pauses between checks double from the first to the last, since a program may be slow to read the key. */
 const pauseMs = { first: 25, last: 6400 }
 
 /** Ctrl-Z as a byte, in kitty's encoding, and in xterm's. */
 const suspendKeys = ["\x1a", "\x1b[122;5", "\x1b[27;5;122~"].map((key) => Buffer.from(key))
 
-export const makeResumer = (leader: number, lineMode: Effect.Effect<LineMode>) => {
+export const makeSuspendGuard = (leader: number, lineMode: Effect.Effect<LineMode>) => {
   let timer: NodeJS.Timeout | undefined
 
   const isWaiting = async () => {
@@ -22,17 +22,17 @@ export const makeResumer = (leader: number, lineMode: Effect.Effect<LineMode>) =
     return rows.some(({ stopped }) => stopped) || (await Effect.runPromise(lineMode)).canonical
   }
 
-  const lookAfter = (pause: number) => {
+  const checkAfter = (pause: number) => {
     const own = setTimeout(async () => {
       const waits = await isWaiting().catch(() => false)
       if (timer !== own) return
       if (waits) sendSignal(-leader, "SIGCONT")
-      if (pause < pauseMs.last) lookAfter(2 * pause)
+      if (pause < pauseMs.last) checkAfter(2 * pause)
     }, pause)
     timer = own
   }
 
-  /** A stop halts processes on purpose, and so may a signal that was asked for. */
+  /** Ends the checks, for a stop or for a signal that was asked for: either may halt processes on purpose. */
   const cancel = (): void => {
     clearTimeout(timer)
     timer = undefined
@@ -44,7 +44,7 @@ export const makeResumer = (leader: number, lineMode: Effect.Effect<LineMode>) =
       const bytes = Buffer.from(data.buffer, data.byteOffset, data.length)
       if (!suspendKeys.some((key) => bytes.includes(key))) return
       cancel()
-      lookAfter(pauseMs.first)
+      checkAfter(pauseMs.first)
     },
   }
 }
