@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { withSessions } from "./connection.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
-import { evenIfUnread, printJson, warn } from "./output.ts"
+import { ignoringClosedPipe, printJson, warn } from "./output.ts"
 import { hostsNow, labelOf, select, spansHosts } from "./selection.ts"
 
 /** The error for a session's survivors, if it has any. */
@@ -31,19 +31,19 @@ const finish = (errors: ReadonlyArray<unknown>) => {
 }
 
 /** What `act` needs to tell its session from the others: a prefix for its lines, and its host. One alone has no prefix. */
-export interface Among {
+export interface HostContext {
   readonly prefix?: string
   readonly host?: string | undefined
 }
 
 /** Puts a prefix before each line. */
-export const prefixed = (text: string, { prefix }: Among): string =>
+export const prefixed = (text: string, { prefix }: HostContext): string =>
   prefix && text ? text.replace(/\n?$/, "").replace(/^/gm, () => prefix) + "\n" : text
 
 /** Acts on the session that a name means, or across hosts on each that it stands for. `wherever` is as for `select`. */
 export const onEachHost = Effect.fnUntraced(function* <E, R>(
   name: string,
-  act: (id: string, among: Among) => Effect.Effect<void, E, R>,
+  act: (id: string, among: HostContext) => Effect.Effect<void, E, R>,
   wherever = false,
 ) {
   const hosts = yield* hostsNow
@@ -71,6 +71,6 @@ export const eachSession = <E>(
     const sessions = yield* Sessions
     const { done, errors } = yield* attemptEach(names, (id) => act(sessions, id))
     for (const remark of done.flatMap(remarksOn)) warn(remark)
-    if (json) yield* evenIfUnread(printJson(done))
+    if (json) yield* ignoringClosedPipe(printJson(done))
     yield* finish([...errors, ...done.flatMap(survivorsOf)])
   }).pipe(withSessions)

@@ -1,15 +1,15 @@
 // Where several stacks have a process of one name, the name means that of the stack around the current folder.
 import { type Info, SessionNotFound, type SessionsApi } from "@ptyard/core"
 import { resolveName } from "@ptyard/core/internal/sessions"
-import { followed } from "@ptyard/core/internal/system"
+import { realPathOrSelf } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 
 /** The candidate whose stack's folder is the closest around the current folder, if one is closer than all others. */
 const nearest = (candidates: ReadonlyArray<Info>): Info | undefined => {
-  const here = `${followed(".")}/`
+  const here = `${realPathOrSelf(".")}/`
   const around = candidates.flatMap((info) => {
-    const folder = info.source && `${followed(info.source.folder)}/`
+    const folder = info.source && `${realPathOrSelf(info.source.folder)}/`
     return folder && here.startsWith(folder) ? { info, depth: folder.length } : []
   })
   const [first, second] = around.sort((a, b) => b.depth - a.depth)

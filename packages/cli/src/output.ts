@@ -24,7 +24,7 @@ export const write = (data: string | Uint8Array): Effect.Effect<void, Finished> 
  * Ignores a closed pipe while writing a result that comes before the exit code is decided. Otherwise the closed pipe
  * would turn a failure into a success.
  */
-export const evenIfUnread = (writing: Effect.Effect<void, Finished>): Effect.Effect<void, Finished> =>
+export const ignoringClosedPipe = (writing: Effect.Effect<void, Finished>): Effect.Effect<void, Finished> =>
   Effect.catchIf(
     writing,
     ({ exitCode }) => exitCode === 0,

@@ -47,7 +47,7 @@ export const warnOfMissing = ({ hosts, stacks }: Coverage): boolean => {
 }
 
 /** Runs `printing`, and then fails if its sessions were not all that were meant, even if nobody reads the output. */
-export const failingUnlessWhole = <E, R>(isWhole: boolean, printing: Effect.Effect<void, E, R>) => {
+export const failingIfIncomplete = <E, R>(isWhole: boolean, printing: Effect.Effect<void, E, R>) => {
   if (isWhole) return printing
   const isClosedPipe = (error: unknown) => error instanceof Finished && error.exitCode === 0
   return Effect.andThen(

@@ -1,7 +1,7 @@
 import { Hosts, InvalidRequest, isOver, Sessions, type Unreachable } from "@ptyard/core"
 import { type DetachKey, encodeKey, makeDetachScanner, parseDetachKey } from "@ptyard/core/internal/terminal"
 import { printable } from "@ptyard/core/internal/text"
-import { type DashboardKeys, everyWay, type Notify, type Theme } from "@ptyard/core/internal/viewer"
+import { type DashboardKeys, allNotifications, type Notify, type Theme } from "@ptyard/core/internal/viewer"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
@@ -86,7 +86,7 @@ const run = Effect.fnUntraced(function* (
     home: options.host === undefined && hosts.length === 0 ? homedir() : ".",
     ownId: process.env.PTYARD_SESSION,
   }
-  const { theme, notify = everyWay, layoutFile: viewerFile, warnings = [] } = options
+  const { theme, notify = allNotifications, layoutFile: viewerFile, warnings = [] } = options
   const last = yield* loop(settings, { detachKey, directKeys, theme, notify, viewerFile, warnings })
   const { sessions = [], connectionError } = last
   // The warnings that arrived after the key that quit.

@@ -1,7 +1,7 @@
 import { isOver, Sessions } from "@ptyard/core"
 import { type AttachOptions, attachTerminal, terminalSize } from "@ptyard/core/internal/terminal"
 import { describeExit, printable } from "@ptyard/core/internal/text"
-import { everyWay, makeNotifier, readViewerState, writeViewerState } from "@ptyard/core/internal/viewer"
+import { allNotifications, makeNotifier, readViewerState, writeViewerState } from "@ptyard/core/internal/viewer"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
@@ -10,15 +10,15 @@ import { withSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { warn } from "../output.ts"
-import { viewerFile } from "../viewer-file.ts"
 import { settingsOrWarning } from "../settings.ts"
+import { viewerFile } from "../viewer-file.ts"
 
 /** Attaches, and afterwards says why the terminal came back. */
 export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
   const { id, name, cols, rows } = yield* (yield* Sessions).get({ id: options.id })
   const { settings, warning: settingsWarning } = yield* settingsOrWarning
   const detachKey = options.detachKey ?? settings?.keys.detach
-  const notifier = makeNotifier(settings?.notify ?? everyWay)
+  const notifier = makeNotifier(settings?.notify ?? allNotifications)
   writeViewerState(yield* viewerFile, { attached: id })
   // The session has left the cursor anywhere, so what follows starts on a new line.
   const { reason, exit, warning } = yield* attachTerminal({ ...options, id, detachKey, notifier }).pipe(

@@ -8,7 +8,7 @@ import * as Stream from "effect/Stream"
 import { noHost, withLocalSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { evenIfUnread, print, printJson, warn, write } from "../output.ts"
+import { ignoringClosedPipe, print, printJson, warn, write } from "../output.ts"
 import { exitCodeOf, takeSignals } from "../signals.ts"
 
 const escapes: Record<string, string> = { r: "\r", n: "\n", t: "\t", e: "\x1b", "\\": "\\" }
@@ -73,7 +73,7 @@ export const capture = Command.make(
         : [yield* Capture.run(options)]
       if (!frame) return
       if (!stream) {
-        yield* evenIfUnread(printFrame(frame, json ? "json" : format, given.size))
+        yield* ignoringClosedPipe(printFrame(frame, json ? "json" : format, given.size))
         if (frame.truncated && format === "raw") warn("the output is cut to its last 64 MiB")
       }
       return yield* new Finished(

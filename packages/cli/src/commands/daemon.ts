@@ -19,7 +19,7 @@ import * as Effect from "effect/Effect"
 import { mayPrompt, noHost, oneHost } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { evenIfUnread, print, printJson, warn } from "../output.ts"
+import { ignoringClosedPipe, print, printJson, warn } from "../output.ts"
 import { reportStop, run } from "./daemon-run.ts"
 import { install, uninstall } from "./daemon-service.ts"
 
@@ -39,7 +39,7 @@ const report = Effect.fnUntraced(function* (start: boolean, json: boolean) {
   if (!link) {
     const keeperPid = (yield* keeperStatus(defaultHome()))?.pid ?? null
     const none = { running: false, pid: null, version: null, protocol: null, socket: null, keeperPid }
-    if (json) yield* evenIfUnread(printJson(none))
+    if (json) yield* ignoringClosedPipe(printJson(none))
     const more = keeperPid === null ? "" : '; its keeper holds the sessions, and "ptyard doctor" says why'
     return yield* new Finished({ exitCode: 4, message: `the daemon is not running${more}` })
   }

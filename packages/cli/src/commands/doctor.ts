@@ -10,7 +10,7 @@ import * as system from "../doctor/system.ts"
 import { shells, terminals } from "../doctor/trials.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { evenIfUnread, paint, print, printJson } from "../output.ts"
+import { ignoringClosedPipe, paint, print, printJson } from "../output.ts"
 import { loadSettings } from "../settings.ts"
 
 const settings = Effect.suspend(() => {
@@ -67,7 +67,7 @@ export const doctor = Command.make(
       yield* daemon(defaultHome()),
       ...(yield* keeper(defaultHome())),
     ]
-    yield* evenIfUnread(json ? printJson(findings) : print(linesOf(findings).join("\n")))
+    yield* ignoringClosedPipe(json ? printJson(findings) : print(linesOf(findings).join("\n")))
     if (findings.some(({ status }) => status === "failed")) return yield* new Finished({ exitCode: 1 })
   }),
 ).pipe(

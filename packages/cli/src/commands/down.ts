@@ -10,7 +10,7 @@ import { noHost, withDaemon } from "../connection.ts"
 import { survivorsOf } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { evenIfUnread, printJson, warn } from "../output.ts"
+import { ignoringClosedPipe, printJson, warn } from "../output.ts"
 import { fileFlag, readStack, stackFiles } from "../stack/file.ts"
 import { takeStackDown } from "../stack/take-down.ts"
 
@@ -77,7 +77,7 @@ export const down = Command.make(
     if (stack === undefined) yield* noHost("down without a stack's name")
     const stopped = yield* stack === undefined ? downByFile(file, kill) : takeStackDown({ stack, kill })
     for (const remark of stopped.flatMap(remarksOn)) warn(remark)
-    if (json) yield* evenIfUnread(printJson(stopped))
+    if (json) yield* ignoringClosedPipe(printJson(stopped))
     const survivors = stopped.flatMap(survivorsOf).map(({ message }) => message)
     if (survivors.length > 0) return yield* new Finished({ exitCode: 1, message: survivors.join("\n") })
   }, withDaemon),

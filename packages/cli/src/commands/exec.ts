@@ -5,13 +5,13 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { withSessions } from "../connection.ts"
-import { type Among, onEachHost, prefixed } from "../each-session.ts"
+import { type HostContext, onEachHost, prefixed } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { evenIfUnread, printJson, warn, write } from "../output.ts"
+import { ignoringClosedPipe, printJson, warn, write } from "../output.ts"
 import { readStdin } from "../stdin.ts"
 
-const runIn = Effect.fnUntraced(function* (request: ExecRequest, json: boolean, among: Among) {
+const runIn = Effect.fnUntraced(function* (request: ExecRequest, json: boolean, among: HostContext) {
   const result = yield* (yield* Sessions)
     .exec(request)
     .pipe(
@@ -19,7 +19,7 @@ const runIn = Effect.fnUntraced(function* (request: ExecRequest, json: boolean, 
         json ? Effect.void : Effect.ignore(write(prefixed(output, among))),
       ),
     )
-  yield* evenIfUnread(json ? printJson({ ...result, host: among.host }) : write(prefixed(result.output, among)))
+  yield* ignoringClosedPipe(json ? printJson({ ...result, host: among.host }) : write(prefixed(result.output, among)))
   const { truncated, from, to, exitCode } = result
   if (truncated && !json)
     warn(

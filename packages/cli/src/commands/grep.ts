@@ -11,7 +11,7 @@ import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
 import { searchPattern } from "../logs/pattern.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
-import { failingUnlessWhole, sessionsEverNamed } from "../selection.ts"
+import { failingIfIncomplete, sessionsEverNamed } from "../selection.ts"
 
 export const grep = Command.make(
   "grep",
@@ -37,7 +37,7 @@ export const grep = Command.make(
         return line
       }),
     )
-    yield* failingUnlessWhole(isWhole, printLines(hits, { prefixes: infos, timestamps, json }))
+    yield* failingIfIncomplete(isWhole, printLines(hits, { prefixes: infos, timestamps, json }))
     if (!found) return yield* new Finished({ exitCode: 1 })
   }, withSessions),
 ).pipe(

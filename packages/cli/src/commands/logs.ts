@@ -11,7 +11,7 @@ import { mergeLogs } from "../logs/merge.ts"
 import { printLines, warnOfLogErrors } from "../logs/print.ts"
 import { warn, write } from "../output.ts"
 import {
-  failingUnlessWhole,
+  failingIfIncomplete,
   hostsNow,
   isBare,
   isMeantBy,
@@ -80,14 +80,14 @@ export const logs = Command.make(
       if (!only || infos.length > 1) return yield* usageError("--raw takes exactly one session")
       if (tail !== undefined || timestamps || json)
         return yield* usageError("--raw goes with none of -n, --timestamps and --json")
-      return yield* failingUnlessWhole(isWhole, printRaw(only, request))
+      return yield* failingIfIncomplete(isWhole, printRaw(only, request))
     }
     const lines = mergeLogs(infos, { ...request, tail })
     const mayGrow =
       request.follow && (names.length === 0 || (hosts.length > 0 && names.some((name) => isBare(name, hosts))))
     const all = mayGrow ? Stream.merge(lines, laterSessions(infos, names)) : lines
     const prefixes = isOne && !mayGrow && !spansHosts(first, hosts) ? undefined : infos
-    yield* failingUnlessWhole(isWhole, printLines(all, { prefixes, timestamps, json }))
+    yield* failingIfIncomplete(isWhole, printLines(all, { prefixes, timestamps, json }))
   }, withSessions),
 ).pipe(
   Command.withDescription("Print sessions' output as plain lines, earlier runs included"),

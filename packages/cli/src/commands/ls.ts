@@ -9,7 +9,7 @@ import * as Stream from "effect/Stream"
 import { areSeveral, HostFlag, withSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { evenIfUnread, print, printJson, type Style, warn } from "../output.ts"
+import { ignoringClosedPipe, print, printJson, type Style, warn } from "../output.ts"
 import { hostsNow, listWithHosts, warnOfMissing } from "../selection.ts"
 import { type Column, table } from "../table.ts"
 
@@ -109,11 +109,11 @@ export const ls = Command.make(
       json || usage || !areSeveral(yield* HostFlag)
         ? []
         : yield* Effect.raceFirst(earlyAnswers, Effect.as(Fiber.await(listing), []))
-    yield* evenIfUnread(printTable(early))
+    yield* ignoringClosedPipe(printTable(early))
     const { all: infos, ...missing } = yield* Fiber.join(listing)
     const all = usage ? yield* withUsage(infos) : infos
     const later = all.filter(({ id }) => !early.some((shown) => shown.id === id))
-    yield* evenIfUnread(json ? printJson(all) : printTable(later))
+    yield* ignoringClosedPipe(json ? printJson(all) : printTable(later))
     // A host may also have been lost while it was asked for its usage.
     if (warnOfMissing(missing) || (usage && warnOfMissing({ hosts: yield* hostsNow, stacks: [] })))
       return yield* new Finished({ exitCode: 4 })

@@ -5,17 +5,17 @@ import * as Effect from "effect/Effect"
 import { withDaemon } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { evenIfUnread, print, printJson, warn } from "../output.ts"
+import { ignoringClosedPipe, print, printJson, warn } from "../output.ts"
 
 /** Resumes the stored sessions, prints the results, and returns whether all of them could be started. */
 export const resumeAll = Effect.fnUntraced(function* (json: boolean) {
   const results = yield* (yield* Daemon)?.resume({}) ?? Effect.succeed([])
-  if (json) yield* evenIfUnread(printJson(results))
+  if (json) yield* ignoringClosedPipe(printJson(results))
   else if (results.length === 0) warn("there is nothing to resume")
   for (const { name, stack, error } of results) {
     const label = printable(stack === null ? name : `${stack}/${name}`)
     if (error !== null) warn(`cannot resume ${label}: ${error}`)
-    else if (!json) yield* evenIfUnread(print(`resumed ${label}`))
+    else if (!json) yield* ignoringClosedPipe(print(`resumed ${label}`))
   }
   return results.every(({ error }) => error === null)
 })

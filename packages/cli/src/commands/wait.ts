@@ -6,10 +6,10 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { withSessions } from "../connection.ts"
-import { type Among, onEachHost, prefixed } from "../each-session.ts"
+import { type HostContext, onEachHost, prefixed } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { evenIfUnread, printJson, write } from "../output.ts"
+import { ignoringClosedPipe, printJson, write } from "../output.ts"
 import { hostsNow } from "../selection.ts"
 
 const statesIn = (list: string) =>
@@ -105,11 +105,11 @@ export const wait = Command.make(
       return yield* usageError("--ignore and --ignore-row go with --settled")
     }
     const left = yield* awaitHosts(id, timeout)
-    const waitFor = Effect.fnUntraced(function* (each: string, among: Among) {
+    const waitFor = Effect.fnUntraced(function* (each: string, among: HostContext) {
       const match = yield* (yield* Sessions).wait({ id: each, conditions, after, timeout: left })
-      if (given.json) yield* evenIfUnread(printJson({ ...match, host: among.host }))
+      if (given.json) yield* ignoringClosedPipe(printJson({ ...match, host: among.host }))
       else if (match.kind === "regex" || match.kind === "attention" || match.kind === "activity")
-        yield* evenIfUnread(write(prefixed(`${match.text.split("\n").map(printable).join("\n")}\n`, among)))
+        yield* ignoringClosedPipe(write(prefixed(`${match.text.split("\n").map(printable).join("\n")}\n`, among)))
       if (match.kind !== "exit" || match.exitCode === 0) return
       if (match.exitCode !== null) return yield* new Finished({ exitCode: match.exitCode })
       const message = `"${id}" has ended, but its exit code is not known: the keeper died while it ran`

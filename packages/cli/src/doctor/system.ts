@@ -1,6 +1,6 @@
 // The doctor's checks of the machine.
 import {
-  canMark,
+  canSetLimitTag,
   hasProc,
   loadLibc,
   nodeReport,
@@ -43,7 +43,7 @@ export const systemCalls = (): Finding => {
       ? "Unset that variable"
       : "Install ptyard with its optional dependency koffi"
   if (typeof calls === "string") return warning(`not available: ${calls}`, `${remedy}. Until then ${loss}.`)
-  if (hasProc() && !canMark())
+  if (hasProc() && !canSetLimitTag())
     return warning("there is a hard limit on file locks", `Lift it (ulimit -H -x unlimited). Until then ${loss}.`)
   return ok("koffi loads, and passes its check")
 }

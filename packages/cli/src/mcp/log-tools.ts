@@ -1,6 +1,6 @@
 // The tools that read a session's log in pages, and search the logs.
 import { Sessions } from "@ptyard/core"
-import { linesMatching, type PlacedLine, placedLines } from "@ptyard/core/internal/logs"
+import { linesMatching, type LineWithOffset, linesWithOffsets } from "@ptyard/core/internal/logs"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
@@ -54,10 +54,10 @@ export const logTools = Toolkit.make(read, search)
 /** How many hits a search keeps. This is more than can fit in a reply. */
 const maxHits = 400
 
-const textOf = (lines: ReadonlyArray<PlacedLine>) => lines.map(({ text }) => text).join("")
+const textOf = (lines: ReadonlyArray<LineWithOffset>) => lines.map(({ text }) => text).join("")
 
 /** The page that begins `skip` characters into the first line. */
-const pageFrom = Effect.fnUntraced(function* <E>(log: Stream.Stream<PlacedLine, E>, skip: number) {
+const pageFrom = Effect.fnUntraced(function* <E>(log: Stream.Stream<LineWithOffset, E>, skip: number) {
   let taken = 0
   const lines = yield* Stream.runCollect(
     Stream.takeUntil(log, ({ text }) => {
@@ -78,15 +78,15 @@ const pageFrom = Effect.fnUntraced(function* <E>(log: Stream.Stream<PlacedLine, 
   })
 })
 
-const lastPage = Effect.fnUntraced(function* <E>(log: Stream.Stream<PlacedLine, E>) {
-  const keepEnd = (end: string, lines: ReadonlyArray<PlacedLine>) => (end + textOf(lines)).slice(-maxCharacters)
+const lastPage = Effect.fnUntraced(function* <E>(log: Stream.Stream<LineWithOffset, E>) {
+  const keepEnd = (end: string, lines: ReadonlyArray<LineWithOffset>) => (end + textOf(lines)).slice(-maxCharacters)
   const end = yield* Stream.runFold(Stream.chunks(log), () => "", keepEnd)
   return fit(end.length, (length) => ({ text: lastPart(end, length), truncated: length < end.length, next: null }))
 })
 
 export const logHandlers = logTools.toLayer({
   read_log: Effect.fnUntraced(function* ({ session: id, from, skip = 0, to }) {
-    const log = placedLines((yield* Sessions).logs({ id, from, to }), from)
+    const log = linesWithOffsets((yield* Sessions).logs({ id, from, to }), from)
     return yield* from === undefined ? lastPage(log) : pageFrom(log, skip)
   }, withToolFailure),
 
@@ -100,7 +100,7 @@ export const logHandlers = logTools.toLayer({
       (yield* sessionsEverNamed(only === undefined ? [] : [only])).infos,
       ({ id, name, logError }) => {
         if (logError !== null) incomplete.add(name)
-        return placedLines(sessions.logs({ id })).pipe(
+        return linesWithOffsets(sessions.logs({ id })).pipe(
           Stream.catchTag("SessionNotFound", () => Stream.empty),
           Stream.map((line) => ({ ...line, text: line.text.replace(/\n$/, "") })),
           linesMatching(pattern),

@@ -1,6 +1,6 @@
 // One session's socket. Input either all arrives, once, or `onInputUncertain` says that some may not have.
 import type { Size } from "@ptyard/core"
-import type { ClientNote, ServerNote } from "@ptyard/core/internal/browser"
+import type { ClientControl, ServerControl } from "@ptyard/core/internal/browser"
 import { openSocket, silenceMs } from "./api.ts"
 
 const retryMs = 1000
@@ -29,7 +29,7 @@ export const openLink = (id: string, events: LinkEvents) => {
   const queuedInput: Array<Uint8Array<ArrayBuffer>> = []
   let [sent, typed] = [0, 0]
 
-  const sendNote = (note: ClientNote) => socket?.send(JSON.stringify(note))
+  const sendNote = (note: ClientControl) => socket?.send(JSON.stringify(note))
 
   /**
    * Restarts the timeout for unacknowledged input. A link can fail in one direction alone, so output proves nothing.
@@ -45,7 +45,7 @@ export const openLink = (id: string, events: LinkEvents) => {
     if (stallTimer === undefined) watchInput()
   }
 
-  const onNote = (note: ServerNote) => {
+  const onNote = (note: ServerControl) => {
     if (note.typed !== undefined && note.typed > typed) {
       typed = note.typed
       watchInput()

@@ -1,5 +1,5 @@
 import { type DownRequest, type Info, isOver, ProcessSupervisor, Sessions, type StackSource } from "@ptyard/core"
-import { followed } from "@ptyard/core/internal/system"
+import { realPathOrSelf } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
 import { stackFiles } from "./file.ts"
@@ -14,7 +14,7 @@ const failIfInForeground = Effect.fnUntraced(function* (request: DownRequest, st
   const { stack, folder, source } = request
   const files = source && (yield* stackFiles)
   const isFromThere = (from: StackSource) =>
-    files ? files.isSameStack(source, from) : followed(from.folder) === folder
+    files ? files.isSameStack(source, from) : realPathOrSelf(from.folder) === folder
   const isMeant = (info: Info) =>
     info.stack === (stack ?? info.stack) && (folder === undefined || (info.source && isFromThere(info.source)))
   const left = (yield* (yield* Sessions).list()).find(

@@ -4,7 +4,7 @@ import type { Inspection } from "./inspect.ts"
 import type { Profile } from "./profile.ts"
 
 /** One observation of a session that may show an agent. */
-export interface Sighting {
+export interface AgentObservation {
   readonly agent: string
   readonly activity: Activity
   /** The end of the transcript, whatever the width that it is wrapped to. */
@@ -22,7 +22,7 @@ export const profileOfTitle = (profiles: ReadonlyArray<Profile>, title: string):
   profiles.find((profile) => titleState(profile, title))
 
 /** What an agent's title and screen say. A title can say that all is well while a dialog or an error shows. */
-export const sightingOf = (profile: Profile, title: string, seen: Inspection): Sighting | undefined => {
+export const agentObservationOf = (profile: Profile, title: string, seen: Inspection): AgentObservation | undefined => {
   const { dialog, failure } = seen
   const titled = titleState(profile, title)
   const shown = dialog ? "blocked" : seen.state === "working" || seen.state === "idle" ? seen.state : undefined
@@ -50,7 +50,7 @@ export type SavedFollower = ReturnType<AgentFollower["save"]>
 
 /** Follows an agent that reports nothing. Its screen looks the same when it is done as when it is idle. */
 export class AgentFollower {
-  #last: Sighting | undefined
+  #last: AgentObservation | undefined
   /** The transcript's end when Enter was pressed at the input box, until the agent is seen to work or to finish. */
   #submittedAt: string | undefined
   /**
@@ -90,7 +90,7 @@ export class AgentFollower {
    * Takes in an observation, and gives the agent's activity. That is the same object for as long as nothing has
    * happened.
    */
-  see(now: Sighting): Activity {
+  see(now: AgentObservation): Activity {
     const last = this.#last?.agent === now.agent ? this.#last : undefined
     const { state } = now.activity
     // A short turn can begin and end between two observations.

@@ -8,7 +8,7 @@ export interface Milestone {
   readonly offset: number
   readonly record: Extract<LogRecord, { _tag: "Start" | "Resize" | "Exit" }>
   /** For the start of a later run: the bytes that draw the "restarted" rule on a viewer's terminal. */
-  readonly mark?: Uint8Array | undefined
+  readonly restartBanner?: Uint8Array | undefined
   readonly status?: ExitStatus
 }
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest"
-import { everyWay, makeNotifier } from "./notifier.ts"
+import { allNotifications, makeNotifier } from "./notifier.ts"
 
 const needy = (id, evidence = "Sure?") => ({ id, name: id, attention: { reason: "prompt", evidence } })
-const started = (ways = everyWay) => {
+const started = (ways = allNotifications) => {
   const notifier = makeNotifier(ways)
   notifier.see([], undefined, "vim")
   return notifier

@@ -10,7 +10,7 @@ export interface Notify {
   readonly title: boolean
 }
 
-export const everyWay: Notify = { desktop: true, bell: true, title: true }
+export const allNotifications: Notify = { desktop: true, bell: true, title: true }
 
 /** When more sessions than this begin to need attention at once, a single notification gives their number. */
 const maxNotifications = 3

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readlinkSync, renameSync, rmSync, symlinkSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { maxAddressBytes, runFolder } from "../home/paths.ts"
-import type { SshAgentLinks } from "../session/surroundings.ts"
+import type { SshAgentLinks } from "../session/references.ts"
 
 export const makeSshAgents = (home: string, log: (message: string) => void) => {
   const folder = join(runFolder(home), "ssh")

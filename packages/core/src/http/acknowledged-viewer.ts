@@ -14,11 +14,11 @@ import { close, codes, keepAliveInterval, sendControl } from "./socket.ts"
 import { makeInput, makeSender, type Viewer } from "./viewer.ts"
 
 /** A client's text frame: how many frames of output it has drawn, or the size of its window. */
-const ClientNote = Schema.Struct({ drawn: Schema.optionalKey(Schema.Int), size: Schema.optionalKey(Size) })
-export type ClientNote = typeof ClientNote.Type
+const ClientControl = Schema.Struct({ drawn: Schema.optionalKey(Schema.Int), size: Schema.optionalKey(Size) })
+export type ClientControl = typeof ClientControl.Type
 
 /** `typed` counts the bytes of input that the session has taken. `screen` says that a snapshot of that size follows. */
-export interface ServerNote {
+export interface ServerControl {
   readonly typed?: number
   readonly screen?: Size
 }
@@ -28,7 +28,7 @@ const maxUndrawnBytes = 256 * 1024
 const maxUndrawnFrames = 1000
 const snapshotPause = "150 millis"
 
-const decodeNote = Schema.decodeUnknownOption(Schema.fromJsonString(ClientNote))
+const decodeNote = Schema.decodeUnknownOption(Schema.fromJsonString(ClientControl))
 
 export const acknowledgedViewer = Effect.fnUntraced(function* (
   sessions: SessionsApi,
@@ -38,7 +38,7 @@ export const acknowledgedViewer = Effect.fnUntraced(function* (
 ) {
   const { id } = info
   const scope = yield* Effect.scope
-  const tell = (note: ServerNote) => sendControl(socket, note)
+  const tell = (note: ServerControl) => sendControl(socket, note)
   let size = firstSize
   let typed = 0
   const input = yield* makeInput(sessions, info, socket, {

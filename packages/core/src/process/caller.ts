@@ -4,13 +4,13 @@ import { isAbsolute, resolve } from "node:path"
 import type { Env, Inheritance } from "../domain/basics.ts"
 import type { Program } from "../domain/requests.ts"
 import { type Limits, limitsOf, ownLimits } from "./limits.ts"
-import { kernelFile, orNothing } from "./platform.ts"
+import { kernelFile, readOrEmpty } from "./platform.ts"
 
 const currentEnv = (): Env =>
   Object.fromEntries(Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
 
 /** This process's working folder; undefined if the folder was deleted. */
-export const currentFolder = (): string | undefined => orNothing(() => process.cwd()) || undefined
+export const currentFolder = (): string | undefined => readOrEmpty(() => process.cwd()) || undefined
 
 /** A path made absolute. If the current folder was deleted, its old name gives the clearest error later. */
 export const absolute = (path = "."): string => {

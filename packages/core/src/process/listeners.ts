@@ -1,7 +1,7 @@
 // Which TCP ports are listened on, and by which processes.
 import { readdirSync, readlinkSync } from "node:fs"
 import { open } from "node:fs/promises"
-import { hasProc, orNothing } from "./platform.ts"
+import { hasProc, readOrEmpty } from "./platform.ts"
 import { inSlices } from "./slices.ts"
 import type { ProcessTable } from "./table.ts"
 import { outputOf } from "./tool.ts"
@@ -67,8 +67,8 @@ export const readListeners = (): Promise<Array<Listener>> => (hasProc() ? listen
 /** Every descriptor of these processes, as the process's pid and what the descriptor refers to. */
 function* descriptorsOf(pids: Iterable<number>): Generator<readonly [number, string]> {
   for (const pid of pids) {
-    const fds = orNothing(() => readdirSync(`/proc/${pid}/fd`).join()).split(",")
-    for (const fd of fds) yield [pid, fd && orNothing(() => readlinkSync(`/proc/${pid}/fd/${fd}`))]
+    const fds = readOrEmpty(() => readdirSync(`/proc/${pid}/fd`).join()).split(",")
+    for (const fd of fds) yield [pid, fd && readOrEmpty(() => readlinkSync(`/proc/${pid}/fd/${fd}`))]
   }
 }
 

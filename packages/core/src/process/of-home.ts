@@ -1,7 +1,7 @@
 // Finds a home's processes in the process table, where a deleted socket or a dead daemon cannot hide them.
 import { existsSync, readdirSync, statSync } from "node:fs"
 import { join } from "node:path"
-import { limitTagIn, limitTagOf } from "./mark.ts"
+import { limitTagIn, limitTagOf } from "./limit-tag.ts"
 import { hasProc, kernelFile } from "./platform.ts"
 import { type ProcessRow, tagVariable } from "./row.ts"
 import { scanProcesses } from "./table.ts"

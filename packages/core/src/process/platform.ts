@@ -24,7 +24,7 @@ const isGone = (error: unknown) =>
  * Runs a read from /proc. Gives an empty string if the process has ended, as it can at any moment, or belongs to
  * another user.
  */
-export const orNothing = (read: () => string): string => {
+export const readOrEmpty = (read: () => string): string => {
   try {
     return read()
   } catch (error) {
@@ -34,7 +34,7 @@ export const orNothing = (read: () => string): string => {
 }
 
 /** The text of one of the kernel's files; empty if this system has none. */
-export const kernelFile = (path: string): string => orNothing(() => readFileSync(path, "utf8"))
+export const kernelFile = (path: string): string => readOrEmpty(() => readFileSync(path, "utf8"))
 
 /**
  * The JavaScript runtime and its version. Bun and Deno are checked first, because they report a version of Node too.

@@ -1,14 +1,14 @@
 // The processes, as Linux's /proc shows them.
 import { closeSync, openSync, readdirSync, readlinkSync, readSync } from "node:fs"
-import { limitTagIn } from "./mark.ts"
-import { kernelFile, orNothing } from "./platform.ts"
+import { limitTagIn } from "./limit-tag.ts"
+import { kernelFile, readOrEmpty } from "./platform.ts"
 import { originIn, type ProcessRow } from "./row.ts"
 
 const scratch = Buffer.allocUnsafe(2048)
 
 // One read into a shared buffer takes half the time of `readFileSync`, and this runs for every process.
 const readStat = (pid: string) =>
-  orNothing(() => {
+  readOrEmpty(() => {
     const fd = openSync(`/proc/${pid}/stat`, "r")
     try {
       return scratch.toString("utf8", 0, readSync(fd, scratch))
@@ -65,7 +65,7 @@ export function* procRows(): Generator<ProcessRow> {
       cpuMs: (field(14) + field(15) + field(16) + field(17)) * msPerTick,
       memoryBytes: field(24) * pageBytes,
       argv: () => read(pid, "cmdline").split("\0").slice(0, -1),
-      pipeAt: (fd) => /^pipe:.*/.exec(orNothing(() => readlinkSync(`/proc/${pid}/fd/${fd}`)))?.[0],
+      pipeAt: (fd) => /^pipe:.*/.exec(readOrEmpty(() => readlinkSync(`/proc/${pid}/fd/${fd}`)))?.[0],
     }
   }
   origins = seen

@@ -4,7 +4,7 @@ import type { Usage } from "../domain/info.ts"
 import { type Listener, readListeners, withOwningPids } from "./listeners.ts"
 import { hasProc } from "./platform.ts"
 import type { ProcessRow } from "./row.ts"
-import { type ProcessTable, scanGently } from "./table.ts"
+import { type ProcessTable, scanInSlices } from "./table.ts"
 import { outputOf } from "./tool.ts"
 
 export interface Sample {
@@ -16,7 +16,7 @@ export interface Sample {
 
 const takeSample = async (): Promise<Sample> => {
   const sockets = await readListeners()
-  const table = await scanGently()
+  const table = await scanInSlices()
   const listeners = await withOwningPids(sockets, table)
   const ports = new Map<number, Array<number>>()
   for (const { port, pids } of listeners) for (const pid of pids) ports.set(pid, [...(ports.get(pid) ?? []), port])

@@ -7,8 +7,8 @@ import type { Inheritance } from "../domain/basics.ts"
 import type { Launch } from "../domain/program.ts"
 import { ownCpus } from "./caller.ts"
 import { type Bounds, libc } from "./libc.ts"
+import { withLimitTag } from "./limit-tag.ts"
 import { ownLimits, type Resource, resources } from "./limits.ts"
-import { withLimitTag } from "./mark.ts"
 import { hasProc, systemTool } from "./platform.ts"
 
 /** The words to put before a command line to apply a setting, and descriptions of what could not be applied. */

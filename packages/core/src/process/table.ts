@@ -68,7 +68,7 @@ export const scanProcesses = (): Promise<ProcessTable> =>
   (upcoming ??= new Promise((resolve) => setTimeout(resolve, Math.max(0, restUntil - performance.now()))).then(scanNow))
 
 /** A table that is read a little at a time, so that nothing waits for it. It may miss a process that has just forked. */
-export const scanGently = async (): Promise<ProcessTable> => {
+export const scanInSlices = async (): Promise<ProcessTable> => {
   const began = performance.now()
   return indexProcesses(await (hasProc() ? inSlices(procRows()) : readPs()), began)
 }

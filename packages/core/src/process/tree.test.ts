@@ -1,5 +1,5 @@
 import { expect, test } from "vitest"
-import { limitTagOf } from "./mark.ts"
+import { limitTagOf } from "./limit-tag.ts"
 import { isInteractiveShell } from "./shell.ts"
 import { indexProcesses } from "./table.ts"
 import { makeProcessTree } from "./tree.ts"

@@ -1,4 +1,4 @@
-import { limitTagOf } from "./mark.ts"
+import { limitTagOf } from "./limit-tag.ts"
 import { keyOf, type ProcessRow, tagVariable } from "./row.ts"
 import { findShared } from "./shared-servers.ts"
 import { sweep, type SweepOptions } from "./sweep.ts"
@@ -11,7 +11,7 @@ export interface TreeSweep extends SweepOptions {
 }
 
 /** The processes that did not simply end in a sweep, each as `name (pid)`. */
-export interface Remains {
+export interface SweepResult {
   /** The processes that outlasted the grace period, and got SIGKILL. */
   readonly killed: ReadonlyArray<string>
   /** The processes that outlived SIGKILL too. */
@@ -34,7 +34,7 @@ export interface ProcessTree {
    */
   release(): Promise<Array<ProcessRow>>
   /** Signals every member, and kills those left after the grace period. */
-  sweep(options: TreeSweep, abort?: AbortSignal): Promise<Remains>
+  sweep(options: TreeSweep, abort?: AbortSignal): Promise<SweepResult>
 }
 
 /** The environment that tags a process as part of the tree `tag`, and of any tree that this process is in. */

@@ -8,7 +8,7 @@ import type { Launch } from "../domain/program.ts"
 import type { InputOrigin } from "../domain/requests.ts"
 import type { Foreground } from "../process/foreground.ts"
 import type { LineMode } from "../process/libc.ts"
-import type { Remains, TreeSweep } from "../process/tree.ts"
+import type { SweepResult, TreeSweep } from "../process/tree.ts"
 
 /** What a terminal tells its owner. */
 export interface TerminalHooks {
@@ -94,7 +94,7 @@ export interface SessionProcesses {
   /** As `spawn`, but takes over the session's held run. */
   adopt(hooks: TerminalHooks): Effect<Terminal, CannotSpawn, Scope>
   /** Ends all the session's processes within a bounded time after the grace period, and names any that are left. */
-  sweep(options: TreeSweep): Effect<Remains, Unreachable>
+  sweep(options: TreeSweep): Effect<SweepResult, Unreachable>
   readonly usage: Effect<Omit<Usage, "id">, Unreachable>
 }
 

@@ -6,7 +6,7 @@ import type { Size } from "../domain/basics.ts"
 import { type CannotSpawn, Unreachable } from "../domain/errors.ts"
 import type { Launch } from "../domain/program.ts"
 import { readForeground } from "../process/foreground.ts"
-import { hasProc, orNothing } from "../process/platform.ts"
+import { hasProc, readOrEmpty } from "../process/platform.ts"
 import { sample, usageOf } from "../process/sampler.ts"
 import { exists, isDying, sendSignal, signalHandlers } from "../process/signal.ts"
 import { makeProcessTree, tagEnvironment } from "../process/tree.ts"
@@ -15,8 +15,8 @@ import type { InputJournal } from "./input-queue.ts"
 import { makeOutputQueue } from "./output-queue.ts"
 import { cannotSpawn } from "./preflight.ts"
 import { openPty } from "./pty.ts"
-import { makeSuspendGuard } from "./suspend-guard.ts"
 import type { Spool } from "./spool.ts"
+import { makeSuspendGuard } from "./suspend-guard.ts"
 
 /** A program that has been forked on a terminal. Whoever is given this closes the master. */
 export interface Forked extends Pick<Terminal, "pid" | "withheld" | "note" | "hasLostInput"> {
@@ -115,7 +115,7 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
         spool.drop(Math.max(0, Math.min(offset - spool.offset(), spool.waiting().length)))
         return spool.offset()
       },
-      folder: () => (hasProc() && orNothing(() => readlinkSync(`/proc/${pid}/cwd`))) || undefined,
+      folder: () => (hasProc() && readOrEmpty(() => readlinkSync(`/proc/${pid}/cwd`))) || undefined,
       poll: () => pty.drain(output.hasRoom),
       drain: withProcessTable(release).pipe(
         Effect.catch(({ message }) => Effect.logWarning(message)),

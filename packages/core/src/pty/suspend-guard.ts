@@ -3,7 +3,7 @@
 import * as Effect from "effect/Effect"
 import type { LineMode } from "../process/libc.ts"
 import { sendSignal } from "../process/signal.ts"
-import { scanGently } from "../process/table.ts"
+import { scanInSlices } from "../process/table.ts"
 
 /** The pauses between checks double from the first to the last, since a program may be slow to read the key. */
 const pauseMs = { first: 25, last: 6400 }
@@ -15,7 +15,7 @@ export const makeSuspendGuard = (leader: number, lineMode: Effect.Effect<LineMod
   let timer: NodeJS.Timeout | undefined
 
   const isWaiting = async () => {
-    const rows = (await scanGently()).bySession.get(leader)?.filter(({ group }) => group === leader) ?? []
+    const rows = (await scanInSlices()).bySession.get(leader)?.filter(({ group }) => group === leader) ?? []
     // A job that a shell has put in the foreground is the shell's to handle.
     if (rows[0]?.foregroundGroup !== leader) return false
     // The kernel drops SIGTSTP for a group without a shell, and the program then waits for SIGCONT without having stopped.

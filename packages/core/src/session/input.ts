@@ -9,7 +9,7 @@ import { isLineEditor } from "../process/shell.ts"
 import { submitKey } from "../shell/keys.ts"
 import { encodeKey, encodePaste, keyNames } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
-import { makeMark, type Mark, remember } from "../wait/echo/index.ts"
+import { makeInputRecord, type InputRecord, rememberInput } from "../wait/echo/index.ts"
 import type { Actor } from "./actor/actor.ts"
 import { exitedError, restartedError } from "./actor/admission.ts"
 import type { Input as InputMessage } from "./actor/messages.ts"
@@ -32,7 +32,7 @@ export const makeInput = (actor: Actor) => {
   const { view } = actor
   // A `send` with Enter is two writes, and no other caller's input may come between them.
   const mutex = Semaphore.makeUnsafe(1)
-  let sentInputs: ReadonlyArray<Mark> = actor.handover.sentInputs
+  let sentInputs: ReadonlyArray<InputRecord> = actor.handover.sentInputs
   let sentInputsRun = view.info.run
   const currentSentInputs = () => (sentInputsRun === view.info.run ? sentInputs : [])
   /** The last thing typed was text that no Enter has followed, or is not known. */
@@ -75,7 +75,7 @@ export const makeInput = (actor: Actor) => {
     const picture = { cols: info.cols, lines: screen.lines(), cursor: screen.cursor() }
     const { bracketedPaste, alternateScreen } = screen.modes()
     const editor = bracketedPaste && !alternateScreen && picture.cursor.visible
-    sentInputs = remember(currentSentInputs(), makeMark(buffer.end, picture, text, { ...mode, editor }))
+    sentInputs = rememberInput(currentSentInputs(), makeInputRecord(buffer.end, picture, text, { ...mode, editor }))
     sentInputsRun = info.run
     actor.handover.noteSentInputs(sentInputs)
   }

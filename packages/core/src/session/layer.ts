@@ -7,4 +7,4 @@ import { sessionsLayer } from "./service.ts"
 export const layer: Layer.Layer<Sessions> = Layer.provide(sessionsLayer(), directHost)
 
 export { ShellIntegration } from "../shell/scripts.ts"
-export { SharedServers } from "./surroundings.ts"
+export { SharedServers } from "./references.ts"

@@ -77,10 +77,10 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       .pipe(Effect.catchTag("SessionNotFound", () => Effect.succeed(view.info)))
 
   /** What to run when no program is named. Undefined if that is just what ran before. */
-  const relaunch = (before: Launch, { baseEnv, inherit, cwd }: Pick<R.Program, "baseEnv" | "inherit" | "cwd">) => {
+  const relaunch = (before: Launch, { baseEnv, cwd }: Pick<R.Program, "baseEnv" | "cwd">) => {
     const { command, args, ownEnv: env, isEnvGone } = before
     if (isEnvGone && baseEnv && env) {
-      const program = { command, args, cwd: before.cwd, baseEnv, env, inherit: before.inherit ?? inherit }
+      const program = { command, args, cwd: before.cwd, baseEnv, env, inherit: before.inherit }
       return Effect.succeed(options.resolve(program))
     }
     if (isEnvGone) {
@@ -90,16 +90,16 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       return Effect.fail(new InvalidRequest({ message }))
     }
     if (cwd !== undefined) return Effect.succeed({ ...before, cwd, env: { ...before.env, PWD: cwd } })
-    return Effect.succeed(before.inherit ? undefined : { ...before, inherit })
+    return Effect.undefined
   }
 
   const start = (
-    { program, baseEnv, inherit, ...stopOptions }: Omit<R.RestartRequest, "id">,
+    { program, baseEnv, inherit: _onlyForStacks, ...stopOptions }: Omit<R.RestartRequest, "id">,
     { cwd, isChecked }: StartOptions = {},
   ) =>
     Effect.gen(function* () {
       const before = actor.launch()
-      const launch = program ? options.resolve(program) : yield* relaunch(before, { baseEnv, inherit, cwd })
+      const launch = program ? options.resolve(program) : yield* relaunch(before, { baseEnv, cwd })
       // Before the stop, so that a restart that cannot work leaves the program running.
       if (!isChecked) yield* host.check(launch ?? before)
       yield* actor.replayed
@@ -189,7 +189,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
         return input.write(request)
       }),
     signal: (name: string) => Effect.flatMap(input.terminal, (terminal) => terminal.signal(name)),
-    wait: (request: R.WaitRequest) => wait({ view, marks: input.sentInputs, catchUp: actor.catchUp }, request),
+    wait: (request: R.WaitRequest) => wait({ view, sentInputs: input.sentInputs, catchUp: actor.catchUp }, request),
     exec: makeExec(actor, input),
     logs,
   }

@@ -4,12 +4,12 @@ import { inks } from "../agent/ink.ts"
 import type { Profile } from "../agent/profile.ts"
 import { profiles as builtIn } from "../agent/profiles.ts"
 import { Count, key, readAs, Text } from "../stack/decode.ts"
-import { patternFlaw, regex } from "../wait/pattern.ts"
+import { patternProblem, regex } from "../wait/pattern.ts"
 
 /** A regular expression. With `perLine`, `^` and `$` match at the ends of each line, as they do in waits. */
 const patternOf = (perLine: boolean) =>
   readAs(
-    Text.check(Schema.makeFilter(patternFlaw)),
+    Text.check(Schema.makeFilter(patternProblem)),
     Schema.declare((value) => value instanceof RegExp),
     (text) => {
       const { source, flags } = regex(text)

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs"
 import { resolve } from "node:path"
 import type { Profile } from "../agent/profile.ts"
 import { profiles as builtIn } from "../agent/profiles.ts"
-import { everyWay, type Notify } from "../client/notifier.ts"
+import { allNotifications, type Notify } from "../client/notifier.ts"
 import { defaultKeep, type Keep } from "../domain/keep.ts"
 import { decodeYaml, jsonSchemaOf, key } from "../stack/decode.ts"
 import { bytesOf } from "../stack/ptyard-schema.ts"
@@ -102,7 +102,7 @@ const defaults: Loaded = {
   keep: defaultKeep,
   keys: {},
   theme: {},
-  notify: everyWay,
+  notify: allNotifications,
   onAttention: undefined,
 }
 
@@ -128,7 +128,10 @@ const read = Effect.fnUntraced(function* (path: string, checksKeys: boolean) {
     keep: { ...defaultKeep, ...given.keep },
     keys: given.keys ?? {},
     theme: given.theme ?? {},
-    notify: typeof notify === "boolean" ? { desktop: notify, bell: notify, title: notify } : { ...everyWay, ...notify },
+    notify:
+      typeof notify === "boolean"
+        ? { desktop: notify, bell: notify, title: notify }
+        : { ...allNotifications, ...notify },
     onAttention: given.onAttention,
   }
 })

@@ -45,7 +45,7 @@ export class EchoRegions {
   #entered = false
 
   /** Whether no input is typed ahead of the current prompt, and Enter has not been pressed at it. */
-  get isCalm(): boolean {
+  get hasNoPendingInput(): boolean {
     return !this.#typedAhead && !this.#entered
   }
 

@@ -1,10 +1,10 @@
 // Follows the shells of one session by their marks: which is at its prompt, what it runs, and how that ended.
 import type { ShellCommand } from "../domain/command.ts"
 import type { MarkOrigin, ShellMark } from "../terminal/status/shell-mark.ts"
-import { echoedCommand } from "./echoed-command.ts"
-import type { OpenPrompt, Prompt } from "./prompt.ts"
-import { HistorySearch } from "./history-search.ts"
 import { type SavedEchoRegions, type EchoRegion, EchoRegions } from "./echo-regions.ts"
+import { echoedCommand } from "./echoed-command.ts"
+import { HistorySearch } from "./history-search.ts"
+import type { OpenPrompt, Prompt } from "./prompt.ts"
 import { Tokens } from "./tokens.ts"
 
 const maxCommands = 1000
@@ -21,7 +21,7 @@ export interface ShellView {
   readonly commands: ReadonlyArray<ShellCommand>
   readonly echoRegions: ReadonlyArray<EchoRegion>
   /** Whether no input is typed ahead of the current prompt, and Enter has not been pressed at it. */
-  readonly isCalm: boolean
+  readonly hasNoPendingInput: boolean
   /** Whether someone has a search of the history open at the prompt. */
   readonly isSearching: boolean
   /** Records that `exec` is interrupting this prompt's command, which then counts as failed even if it exits with 0. */
@@ -77,8 +77,8 @@ export class ShellTracker implements ShellView {
     return this.#echoRegions.list
   }
 
-  get isCalm(): boolean {
-    return this.#echoRegions.isCalm
+  get hasNoPendingInput(): boolean {
+    return this.#echoRegions.hasNoPendingInput
   }
 
   get isSearching(): boolean {

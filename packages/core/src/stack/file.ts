@@ -7,7 +7,7 @@ import { InvalidRequest } from "../domain/errors.ts"
 import type { StackSource } from "../domain/info.ts"
 import type { StackReader } from "../supervisor/api.ts"
 import { startWaves } from "../supervisor/order.ts"
-import { followed } from "../supervisor/program.ts"
+import { realPathOrSelf } from "../supervisor/program.ts"
 import type { ProcessSpec, StackSpec } from "../supervisor/spec.ts"
 import { fileNames, isSameFile } from "../supervisor/stack-names.ts"
 import { type Flaw, flawsOf } from "../supervisor/validate.ts"
@@ -16,8 +16,8 @@ import { asNamed, hasPackage, isInWorktree, stackFileIn } from "./find.ts"
 import { sizeFlaws } from "./limits.ts"
 import { readMprocs } from "./mprocs.ts"
 import { readPackageJson } from "./package-json.ts"
-import { overridesBeside } from "./process-compose-merge.ts"
 import { readProcessCompose } from "./process-compose.ts"
+import { overridesBeside } from "./process-compose-merge.ts"
 import { readProcfile } from "./procfile.ts"
 import { readPtyard } from "./ptyard.ts"
 import { openSource, type ParsedStack, refuse, type Source, type StackFileError, warn } from "./source.ts"
@@ -31,7 +31,7 @@ export const find = (folder: string): Effect.Effect<string | undefined> => Effec
 
 /** Whether two sources are versions of one stack: the same file, or files that are found by default in one folder. */
 export const isSameStack = (a: StackSource, b: StackSource): boolean =>
-  followed(a.folder) === followed(b.folder) && isSameFile(a, b)
+  realPathOrSelf(a.folder) === realPathOrSelf(b.folder) && isSameFile(a, b)
 
 const composeKeys = ["depends_on", "availability", "working_dir", "environment", "readiness_probe", "ready_log_line"]
 

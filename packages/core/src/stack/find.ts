@@ -4,7 +4,7 @@ import { existsSync, statSync } from "node:fs"
 import { homedir } from "node:os"
 import { dirname, join, relative, resolve } from "node:path"
 import { absolute, currentFolder } from "../process/caller.ts"
-import { followed, isSharedFolder } from "../supervisor/program.ts"
+import { realPathOrSelf, isSharedFolder } from "../supervisor/program.ts"
 import { fileNames } from "../supervisor/stack-names.ts"
 import { workspacesOf } from "./package-json.ts"
 
@@ -17,9 +17,9 @@ export const hasPackage = (folder: string): boolean => existsSync(join(folder, "
 export const asNamed = (path: string): string => {
   const [plain, here] = [absolute(path), currentFolder()]
   const { PWD = "" } = process.env
-  if (!PWD.startsWith("/") || PWD === here || followed(PWD) !== here) return plain
+  if (!PWD.startsWith("/") || PWD === here || realPathOrSelf(PWD) !== here) return plain
   const named = resolve(PWD, path)
-  return followed(named) === followed(plain) ? named : plain
+  return realPathOrSelf(named) === realPathOrSelf(plain) ? named : plain
 }
 
 /**

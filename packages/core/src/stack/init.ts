@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { existsSync, writeFileSync } from "node:fs"
 import { basename, join, relative, resolve } from "node:path"
 import { stringify } from "yaml"
-import { followed } from "../supervisor/program.ts"
+import { realPathOrSelf } from "../supervisor/program.ts"
 import type { ProcessSpec } from "../supervisor/spec.ts"
 import { hasPackage, stackFileIn } from "./find.ts"
 import { readPackageJson } from "./package-json.ts"
@@ -53,7 +53,7 @@ export interface Written {
 
 /** Writes a folder's ptyard.yaml. It overwrites no file, and hides none that it cannot stand in for. */
 export const init: (folder: string) => Effect.Effect<Written, StackFileError> = Effect.fnUntraced(function* (given) {
-  const folder = followed(resolve(given))
+  const folder = realPathOrSelf(resolve(given))
   const path = join(folder, "ptyard.yaml")
   const file = stackFileIn(folder)
   if (file !== undefined && !basename(file).startsWith("Procfile"))

@@ -66,7 +66,7 @@ export const upFromCaller = (request: UpRequest) => {
   return { ...request, stack: { ...request.stack, folder }, baseEnv, inherit }
 }
 
-export type UpOrder = ReturnType<typeof upFromCaller>
+export type FilledUpRequest = ReturnType<typeof upFromCaller>
 
 /**
  * What `up` does with each process, in start order. One that is `idle` was not asked for, and is not running.

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util"
 import { defaultLogLimit } from "../domain/basics.ts"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import type { UpOrder, UpResult } from "./api.ts"
+import type { FilledUpRequest, UpResult } from "./api.ts"
 import type { Process, Stack } from "./model.ts"
 import { startOrder } from "./order.ts"
 import { programOf } from "./program.ts"
@@ -18,7 +18,7 @@ export const dropSession = (sessions: SessionsApi, id: string) =>
 /** Finds or makes a session for each process, and removes the stack's other sessions but for those in `ids`. */
 export const assignSessions = Effect.fnUntraced(function* (
   sessions: SessionsApi,
-  order: UpOrder,
+  order: FilledUpRequest,
   before: Stack,
   ids: ReadonlyMap<string, string>,
   listed: ReadonlyArray<Info>,
@@ -78,7 +78,7 @@ const changeOf = (before: Process | undefined, after: Process | undefined): UpRe
 
 /** What became of each process: the removed ones first, then the others in start order. */
 export const upResult = (
-  { stack }: UpOrder,
+  { stack }: FilledUpRequest,
   before: Stack,
   after: Stack,
   ids: ReadonlyMap<string, string>,

@@ -2,11 +2,11 @@
 import * as Result from "effect/Result"
 import { existsSync, realpathSync, statSync } from "node:fs"
 import { delimiter, dirname, join, relative, resolve } from "node:path"
-import type { UpOrder } from "./api.ts"
+import type { FilledUpRequest } from "./api.ts"
 import type { ProcessSpec } from "./spec.ts"
 
 /** A path with its symbolic links resolved, or unchanged if it cannot be resolved. */
-export const followed = (path: string): string =>
+export const realPathOrSelf = (path: string): string =>
   Result.getOrElse(
     Result.try(() => realpathSync(path)),
     () => path,
@@ -28,14 +28,14 @@ export const packageBins = (folder: string): Array<string> => {
 }
 
 /** A folder within the stack's is found by way of the path that the stack was brought up from, which may be a link. */
-const folderOf = ({ cwd = "." }: ProcessSpec, { stack, source }: UpOrder) => {
+const folderOf = ({ cwd = "." }: ProcessSpec, { stack, source }: FilledUpRequest) => {
   const folder = resolve(stack.folder, cwd)
   return source && isWithin(stack.folder, folder)
-    ? resolve(followed(source.folder), relative(stack.folder, folder))
+    ? resolve(realPathOrSelf(source.folder), relative(stack.folder, folder))
     : folder
 }
 
-export const programOf = (spec: ProcessSpec, order: UpOrder) => {
+export const programOf = (spec: ProcessSpec, order: FilledUpRequest) => {
   const { command, args, env, unsetEnv = [] } = spec
   const cwd = folderOf(spec, order)
   const baseEnv = Object.fromEntries(Object.entries(order.baseEnv).filter(([name]) => !unsetEnv.includes(name)))

@@ -1,9 +1,9 @@
 // A stack of which nothing can run again is saved without its settings, since any of them may hold a secret.
-import type { UpOrder } from "./api.ts"
+import type { FilledUpRequest } from "./api.ts"
 import type { Process, Stack } from "./model.ts"
 import { isActive } from "./progress.ts"
-import { hashOf } from "./spec-hash.ts"
 import { hasProbe, type ProcessSpec } from "./spec.ts"
+import { hashOf } from "./spec-hash.ts"
 
 /** Whether a stack may start a process without being asked to. */
 export const needsSettings = (stack: Stack): boolean =>
@@ -25,14 +25,14 @@ export const redactProcess = (process: Process): Process => ({
   specHash: process.want === "up" ? (process.specHash ?? hashOf(process.spec)) : undefined,
 })
 
-export const redactOrder = (order: UpOrder): UpOrder => ({
+export const redactOrder = (order: FilledUpRequest): FilledUpRequest => ({
   ...order,
   baseEnv: {},
   stack: { ...order.stack, env: undefined, processes: order.stack.processes.map(redactSpec) },
 })
 
 /** Whether a stack's settings must be read again before any of it can run. */
-export const isRedacted = ({ processes }: Stack, order: UpOrder | undefined): boolean =>
+export const isRedacted = ({ processes }: Stack, order: FilledUpRequest | undefined): boolean =>
   [...processes.values()].some(({ spec }) => isRedactedSpec(spec)) ||
   order?.stack.processes.some(isRedactedSpec) === true
 

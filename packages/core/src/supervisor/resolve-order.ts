@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { resolve } from "node:path"
 import type { Info } from "../domain/info.ts"
-import type { UpOrder } from "./api.ts"
+import type { FilledUpRequest } from "./api.ts"
 import type { Stack } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
 import { choosePorts, variablesOf, withPorts } from "./ports.ts"
@@ -10,7 +10,7 @@ import { inZone } from "./timetable.ts"
 
 /** Fills in what an `up` request leaves open: every port becomes a number, and every log file's path absolute. */
 export const resolveOrder = Effect.fnUntraced(function* (
-  order: UpOrder,
+  order: FilledUpRequest,
   before: Stack,
   listed: ReadonlyArray<Info>,
   monitor: Monitor,

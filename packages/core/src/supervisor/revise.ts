@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { InvalidRequest } from "../domain/errors.ts"
 import { fromCaller } from "../process/caller.ts"
-import { type StackReader, upFromCaller, type UpOrder } from "./api.ts"
+import { type StackReader, upFromCaller, type FilledUpRequest } from "./api.ts"
 import { withDependencies } from "./order.ts"
 import type { Caller } from "./run.ts"
 import type { StackSpec } from "./spec.ts"
@@ -18,7 +18,7 @@ export const noLongerInFile = (name: string): InvalidRequest => refuse(`"${name}
 export const readAgain = Effect.fnUntraced(function* (
   reader: (typeof StackReader)["Service"],
   name: string,
-  source: UpOrder["source"] | null,
+  source: FilledUpRequest["source"] | null,
   { baseEnv, inherit }: Caller,
 ) {
   if (!reader || !source) {
@@ -34,7 +34,11 @@ export const readAgain = Effect.fnUntraced(function* (
  * Updates an `up` request with the settings that `fresh` has for one process, and adds any new processes that it
  * depends on. The other processes stay as they are.
  */
-export const withRevised = (order: UpOrder, fresh: StackSpec, name: string): UpOrder | InvalidRequest => {
+export const withRevised = (
+  order: FilledUpRequest,
+  fresh: StackSpec,
+  name: string,
+): FilledUpRequest | InvalidRequest => {
   if (!fresh.processes.some((spec) => spec.name === name)) return noLongerInFile(name)
   const needed = withDependencies(fresh.processes, [name])
   const specs = new Map(order.stack.processes.map((spec) => [spec.name, spec]))
@@ -50,7 +54,7 @@ export const withRevised = (order: UpOrder, fresh: StackSpec, name: string): UpO
  * Adds to an `up` request for a package.json the scripts of the earlier request, so that naming one script stops no
  * other.
  */
-export const withEarlierScripts = (order: UpOrder, earlier: UpOrder | undefined): UpOrder => {
+export const withEarlierScripts = (order: FilledUpRequest, earlier: FilledUpRequest | undefined): FilledUpRequest => {
   const { source, stack } = order
   const more = earlier?.source?.scripts?.filter((script) => !source?.scripts?.includes(script)) ?? []
   if (!source?.scripts || !earlier || more.length === 0) return order

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { StackSource } from "../domain/info.ts"
 import { Program, StopOptions } from "../domain/requests.ts"
 import { fileNameOf, type StackFolder, type StackStore } from "../store/stack-store.ts"
-import { StackEnd, upFromCaller, type UpOrder, UpRequest } from "./api.ts"
+import { StackEnd, upFromCaller, type FilledUpRequest, UpRequest } from "./api.ts"
 import { type Now, toMonotonic } from "./clock.ts"
 import type { LogProgress } from "./log-file.ts"
 import type { Process, Stack } from "./model.ts"
@@ -126,7 +126,7 @@ export interface SavedProcess {
 export interface SavedStack {
   readonly key: string
   readonly era: string
-  readonly order: UpOrder | undefined
+  readonly order: FilledUpRequest | undefined
   readonly origin: Origin | undefined
   readonly end: Stack["end"]
   readonly processes: ReadonlyArray<SavedProcess>
@@ -192,7 +192,7 @@ export const loadStacks = (store: StackStore, now: Now) => {
 
 interface Current {
   readonly stack: Stack
-  readonly order: UpOrder | undefined
+  readonly order: FilledUpRequest | undefined
   readonly origin: Origin | undefined
   readonly sessionOf: (name: string) => Pick<SavedProcess, "id" | "hasOwnProgram" | "ownProgram"> | undefined
 }

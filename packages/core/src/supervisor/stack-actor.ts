@@ -14,7 +14,7 @@ import {
   type StackConflict,
   type StackNotFound,
   stackNotUp,
-  type UpOrder,
+  type FilledUpRequest,
   type UpResult,
 } from "./api.ts"
 import { assignSessions, upResult } from "./bring-up.ts"
@@ -32,8 +32,8 @@ import type { Caller } from "./run.ts"
 import { makeSaver, type SavedStack } from "./saved.ts"
 import { beforeShutdown } from "./shutdown.ts"
 import { makeSlots, type Shared, type Slot } from "./slots.ts"
-import { isSameSpec } from "./spec-hash.ts"
 import type { ProcessSpec } from "./spec.ts"
+import { isSameSpec } from "./spec-hash.ts"
 import { isFrom, isInFolder, type Origin } from "./stack-names.ts"
 import { fresh } from "./transitions.ts"
 
@@ -43,7 +43,7 @@ export interface Snapshot {
   /** Each process's session. With none, the stack is not up. */
   readonly ids: ReadonlyMap<string, string>
   /** The last `up` request, and where the stack came from. A single supervised session has neither. */
-  readonly order?: UpOrder | undefined
+  readonly order?: FilledUpRequest | undefined
   readonly origin?: Origin | undefined
 }
 
@@ -55,7 +55,7 @@ type Message =
     }
   | {
       readonly _tag: "Up"
-      readonly order: UpOrder
+      readonly order: FilledUpRequest
       readonly asked: Origin["asked"]
       readonly reply: Reply<UpResult, StackConflict | CreateError>
     }
@@ -90,7 +90,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
   const mailbox = yield* makeMailbox<Message, StackNotFound | Unreachable>()
   const snapshot = yield* SubscriptionRef.make<Snapshot>({ stack: emptyStack, ids: new Map() })
   let stack = emptyStack
-  let order: UpOrder | undefined
+  let order: FilledUpRequest | undefined
   let origin: Origin | undefined
   /** What the last stop of each session had to kill. A process that has been removed is no longer in `stack`. */
   const killed = new Map<string, ReadonlyArray<string>>()
@@ -132,7 +132,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
    * Gives the processes of an `up` request their ports and sessions. Where `isRenewed`, a process runs the request's
    * program from now on.
    */
-  const prepare = Effect.fnUntraced(function* (next: UpOrder, isRenewed: (name: string) => boolean) {
+  const prepare = Effect.fnUntraced(function* (next: FilledUpRequest, isRenewed: (name: string) => boolean) {
     const listed = yield* sessions.list()
     // The event for a removed session may come late, or have been missed.
     yield* forget((id) => !listed.some((info) => info.id === id))
@@ -149,7 +149,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     return { resolved, dropped }
   })
 
-  const up = Effect.fnUntraced(function* (given: UpOrder, asked: Origin["asked"]) {
+  const up = Effect.fnUntraced(function* (given: FilledUpRequest, asked: Origin["asked"]) {
     const { name, folder } = given.stack
     if (origin && !isFrom({ folder, source: given.source }, origin)) {
       if (isActive(stack) || isInFolder(folder, origin)) return yield* folderConflict(name, origin.folder)
@@ -171,7 +171,12 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
   })
 
   /** The `up` request to restart a process with, or undefined if the current request still applies. */
-  const revisedOrder = Effect.fnUntraced(function* (old: UpOrder, name: string, caller: Caller, hasProgram: boolean) {
+  const revisedOrder = Effect.fnUntraced(function* (
+    old: FilledUpRequest,
+    name: string,
+    caller: Caller,
+    hasProgram: boolean,
+  ) {
     if (isRedacted(stack, old)) {
       const whole = yield* readAgain(reader, old.stack.name, old.source, caller)
       return whole.stack.processes.some((spec) => spec.name === name) ? whole : yield* noLongerInFile(name)
@@ -203,7 +208,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     for (const { id, info, begun, logged, hasOwnProgram, ownProgram, process } of processes) {
       if (!info) continue
       const { spec, filesHash } = process
-      const stacks = saved.order && (() => programOf(spec, saved.order as UpOrder))
+      const stacks = saved.order && (() => programOf(spec, saved.order as FilledUpRequest))
       const program = hasOwnProgram ? ownProgram && (() => ownProgram) : stacks
       const earlierFiles = resumed ? undefined : { hash: filesHash, startedAt: info.startedAt }
       slots.set(spec.name, { id, begun, logged, earlierFiles, hasOwnProgram, program })

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs"
 import { basename, dirname, parse, sep } from "node:path"
 import type { Info, StackSource } from "../domain/info.ts"
 import { printable } from "../text/printable.ts"
-import { followed } from "./program.ts"
+import { realPathOrSelf } from "./program.ts"
 
 /** The stack files that are looked for in a folder, in this order. */
 export const fileNames: ReadonlyArray<string> = [
@@ -42,7 +42,7 @@ export const isSameFile = (a: StackSource | null | undefined, b: StackSource | n
 
 /** Whether a stack is from this folder, or from a link that leads there now. */
 export const isInFolder = (folder: string, origin: StackLocation): boolean =>
-  origin.folder === folder || (origin.source !== undefined && followed(origin.source.folder) === folder)
+  origin.folder === folder || (origin.source !== undefined && realPathOrSelf(origin.source.folder) === folder)
 
 export const isFrom = ({ folder, source }: StackLocation, origin: StackLocation): boolean =>
   isInFolder(folder, origin) && isSameFile(source, origin.source)
@@ -50,7 +50,7 @@ export const isFrom = ({ folder, source }: StackLocation, origin: StackLocation)
 /** Like `isFrom`, but judges by a session's info, which may be all that is left of its stack. */
 export const isSessionFrom = (location: StackLocation, { source, cwd }: Info): boolean =>
   source
-    ? followed(source.folder) === location.folder && isSameFile(location.source, source)
+    ? realPathOrSelf(source.folder) === location.folder && isSameFile(location.source, source)
     : `${cwd}${sep}`.startsWith(`${location.folder}${sep}`)
 
 const withSuffixes = (name: string, suffixes: ReadonlyArray<string>) =>

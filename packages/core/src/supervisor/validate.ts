@@ -1,7 +1,7 @@
 import * as Duration from "effect/Duration"
 import { keyNames, parseChord } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
-import { patternFlaw } from "../wait/pattern.ts"
+import { patternProblem } from "../wait/pattern.ts"
 import { dependenciesOf, findCycle } from "./order.ts"
 import { neverCompletes } from "./policy.ts"
 import { withPorts } from "./ports.ts"
@@ -37,13 +37,13 @@ function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kin
   for (const key of ["interval", "timeout"] as const) {
     if (Duration.toMillis(probe[key] ?? 1) <= 0) yield { path: [...path, key], message: "must be more than zero" }
   }
-  const message = probe.log !== undefined && patternFlaw(probe.log)
+  const message = probe.log !== undefined && patternProblem(probe.log)
   if (message) yield { path: [...path, "log"], message }
 }
 
 function* problemFlaws({ name, problems }: ProcessSpec): Generator<Flaw> {
   const sources = (problems ? (problems.rules ?? []) : []).flatMap(({ on, off }) => [on, off ?? on])
-  const message = sources.map(patternFlaw).find(Boolean)
+  const message = sources.map(patternProblem).find(Boolean)
   if (message) yield { path: [name, "problems"], message }
 }
 

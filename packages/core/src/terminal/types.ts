@@ -112,7 +112,7 @@ export interface EmulatorHooks {
 /** A terminal without a display. Every call is synchronous. */
 export interface Emulator {
   write(data: Uint8Array): void
-  /** How many bytes have been written, including those of `markRestart`. */
+  /** How many bytes have been written, including those of `drawRestartBanner`. */
   written(): number
   resize(size: Size): void
   read(options?: ReadOptions): ScreenState
@@ -134,7 +134,7 @@ export interface Emulator {
    * Prepares for a new run: drops a half-received sequence, returns to the main screen with default modes, and
    * prints `label` as a rule on a line of its own. Returns the bytes that do the same on a viewer's terminal.
    */
-  markRestart(label: string): Uint8Array
+  drawRestartBanner(label: string): Uint8Array
   /** Gives up nearly all memory until the next call that needs the screen. */
   sleep(): void
 }

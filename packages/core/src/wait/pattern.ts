@@ -52,7 +52,7 @@ export const regex = (pattern: string | RegExp): RegExp => {
 }
 
 /** Why `regex` refuses a pattern, if it does. */
-export const patternFlaw = (source: string): string | undefined => {
+export const patternProblem = (source: string): string | undefined => {
   try {
     regex(source)
     return undefined

@@ -5,7 +5,7 @@ import { makeEmulator } from "../terminal/emulator/emulator.ts"
 import { makeInterpreter } from "../terminal/lines/interpreter.ts"
 import { TextScreen } from "../terminal/lines/text-screen.ts"
 import { widthOf } from "../terminal/width.ts"
-import { makeMark } from "./echo/index.ts"
+import { makeInputRecord } from "./echo/index.ts"
 import { literal, regex } from "./pattern.ts"
 import { Scanner } from "./scanner.ts"
 
@@ -25,7 +25,7 @@ const play = (script, cols, rows) => {
       bytes = Buffer.concat([bytes, Buffer.from(each)])
     } else
       inputs.push(
-        makeMark(bytes.length, { cols, lines: screen.lines(), cursor: screen.cursor() }, each.input, each.mode),
+        makeInputRecord(bytes.length, { cols, lines: screen.lines(), cursor: screen.cursor() }, each.input, each.mode),
       )
   }
   return { inputs, bytes }

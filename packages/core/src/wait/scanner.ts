@@ -4,7 +4,7 @@ import { LineTracker } from "../terminal/lines/line-tracker.ts"
 import { TextScreen } from "../terminal/lines/text-screen.ts"
 import type { Size } from "../terminal/types.ts"
 import { widthOf } from "../terminal/width.ts"
-import { EchoFinder, type Mark } from "./echo/index.ts"
+import { EchoFinder, type InputRecord } from "./echo/index.ts"
 import { makeEchoCorrector } from "./known-echo.ts"
 import { withinBudget } from "./pattern.ts"
 import { endsInPrompt } from "./prompt.ts"
@@ -25,7 +25,7 @@ export interface TargetMatch extends OutputMatch {
 interface ScanOptions {
   readonly targets: ReadonlyArray<Target>
   /** The inputs of this run, oldest first. */
-  readonly inputs: ReadonlyArray<Mark>
+  readonly inputs: ReadonlyArray<InputRecord>
   /** Which output is echo, according to a shell's marks. The list grows as the output does. */
   readonly echoRegions?: ReadonlyArray<EchoRegion>
   /** Only what is printed past this offset can match. */
@@ -43,7 +43,7 @@ const replayBytes = 64 * 1024
  * inputs in a row, no earlier echo is still to come. Replaying the earlier inputs would cost a quick dialogue most of
  * its time.
  */
-const isInStep = (inputs: ReadonlyArray<Mark>, at: number) => {
+const isInStep = (inputs: ReadonlyArray<InputRecord>, at: number) => {
   const [before, input] = [inputs[at - 1], inputs[at]]
   if (!before?.typing?.submits || !input?.typing) return false
   const isOneLine = before.typing.lines.filter((line) => line !== "").length <= 1
@@ -66,7 +66,7 @@ export class Scanner {
   readonly #echoes = new EchoFinder()
   readonly #screen: TextScreen
   readonly #write: Interpreter
-  readonly #inputs: Array<Mark> = []
+  readonly #inputs: Array<InputRecord> = []
   #tails: ReadonlyArray<Tail> = []
   #lines: Array<LineWithEcho> = []
   /** Drawing has reached `since`. */
@@ -93,7 +93,7 @@ export class Scanner {
   }
 
   /** Registers an input. An input that is sent during the wait does not move `since`. */
-  addInput(input: Mark): void {
+  addInput(input: InputRecord): void {
     if (input.offset >= this.offset) this.#inputs.push(input)
     else if (input.typing) this.#echoes.expect(input.typing, true)
   }

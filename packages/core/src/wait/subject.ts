@@ -4,7 +4,7 @@ import type { SessionNotFound, Unreachable } from "../domain/errors.ts"
 import type { ActivityState, Info } from "../domain/info.ts"
 import type { ShellView } from "../shell/tracker.ts"
 import type { Emulator } from "../terminal/types.ts"
-import type { Mark } from "./echo/index.ts"
+import type { InputRecord } from "./echo/index.ts"
 
 /** One run of a session. Whoever holds this view learns how the run ended, even if the next run has begun by then. */
 export interface RunView {
@@ -55,7 +55,7 @@ export interface SessionView {
 export interface Subject {
   readonly view: SessionView
   /** The remembered `send` and `keys` inputs of this run, oldest first. */
-  readonly marks: () => ReadonlyArray<Mark>
+  readonly sentInputs: () => ReadonlyArray<InputRecord>
   /** Returns once the buffer has what the program had printed at the call, unless a lossless reader holds that back. */
   readonly catchUp: Effect<void, Unreachable>
 }

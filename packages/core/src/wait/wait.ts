@@ -30,7 +30,7 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   const { conditions } = request
   const refusal = invalidReason(view, request)
   if (refusal) return yield* new InvalidRequest({ message: refusal })
-  const since = request.after ?? subject.marks().at(-1)?.offset ?? 0
+  const since = request.after ?? subject.sentInputs().at(-1)?.offset ?? 0
   const clock = yield* Clock.Clock
   const time = () => monotonicMs(clock)
   const timeout = timeoutOf(request)

@@ -1,12 +1,12 @@
 // One watcher for each kind of condition. Watchers are synchronous: `wait` calls them, and sleeps in between.
 import * as Duration from "effect/Duration"
 import type { Condition, Match } from "../domain/wait.ts"
+import type { TextSnapshot } from "../terminal/lines/text-screen.ts"
 import { toPatternMatch, literal, regex, withinBudget } from "./pattern.ts"
 import { Scanner, type Target } from "./scanner.ts"
 import { unwrap } from "./screen-text.ts"
-import { type Ignored, makeChangeDetector, screenContent } from "./settled.ts"
-import type { TextSnapshot } from "../terminal/lines/text-screen.ts"
 import { countScrolledRows } from "./scrolls.ts"
+import { type Ignored, makeChangeDetector, screenContent } from "./settled.ts"
 import type { SessionView, Subject } from "./subject.ts"
 
 /** A condition that has been met. `wait` fills in the missing fields of the `Match`. */
@@ -64,13 +64,13 @@ const settledMs = 50
  * Follows the output from `since`. Until `release` is called, the program is held back if the watcher falls a whole
  * buffer behind.
  */
-const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<PatternCondition>, since: number) => {
+const watchOutput = ({ view, sentInputs }: Subject, sought: ReadonlyArray<PatternCondition>, since: number) => {
   const { buffer } = view
   const oldest = Math.max(buffer.runStart, buffer.oldest)
-  const known = new WeakSet(marks())
+  const known = new WeakSet(sentInputs())
   const scanner = new Scanner({
     targets: sought,
-    inputs: marks(),
+    inputs: sentInputs(),
     echoRegions: view.shell.echoRegions,
     since,
     oldest,
@@ -81,7 +81,7 @@ const watchOutput = ({ view, marks }: Subject, sought: ReadonlyArray<PatternCond
   let openUntil: number | undefined
 
   const watcher: Watcher = ({ now, end = Infinity }) => {
-    for (const input of marks()) {
+    for (const input of sentInputs()) {
       if (!known.has(input)) scanner.addInput(input)
       known.add(input)
     }

@@ -8,7 +8,7 @@ import type { SavedShells } from "../../shell/tracker.ts"
 import { type Checkpoint, decodeCheckpoint, encodeCheckpoint } from "../../store/checkpoint.ts"
 import type { Entry } from "../../store/log-format.ts"
 import type { SessionFiles } from "../../store/session-files.ts"
-import type { Mark } from "../../wait/echo/index.ts"
+import type { InputRecord } from "../../wait/echo/index.ts"
 import type { SavedActivity } from "./activity-tracker.ts"
 
 /** What a run has been doing, so that no old state is announced again as new. 0.2.0 noted no `sources`. */
@@ -122,7 +122,7 @@ export const makeHandover = (
 ) => {
   const note = (key: string, value?: unknown) => terminal()?.note(key, value)
   const recalled = <A>(key: string) => held?.notes.get(key) as A | undefined
-  const sentInputs = makeNotedList<Mark>(keys.sentInput, held, note)
+  const sentInputs = makeNotedList<InputRecord>(keys.sentInput, held, note)
   const commands = makeNotedList<ShellCommand>(keys.command, held, note)
   const output = makeNotedList<OutputNote>(keys.output, held, note)
   const stop = recalled<StopNote>(keys.stop)

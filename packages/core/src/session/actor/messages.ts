@@ -7,7 +7,7 @@ import type { ExitStatus, Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { InputOrigin, UpdateRequest } from "../../domain/requests.ts"
 import type { InputError } from "../../domain/sessions.ts"
-import type { Remains, TreeSweep } from "../../process/tree.ts"
+import type { SweepResult, TreeSweep } from "../../process/tree.ts"
 import type { Reply } from "../../runtime/mailbox.ts"
 import type { StopNote } from "./handover.ts"
 import type { SizeEvent } from "./size.ts"
@@ -44,7 +44,7 @@ export interface Stop {
 export interface Swept {
   readonly _tag: "Swept"
   readonly round: number
-  readonly result: Result<Remains, Unreachable>
+  readonly result: Result<SweepResult, Unreachable>
 }
 
 /** Bytes to type into one run. */

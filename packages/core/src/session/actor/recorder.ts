@@ -109,7 +109,7 @@ export const makeRecorder = (options: RecorderOptions) => {
   }
   const checkpoints = handover.isNeeded ? makeCheckpointSchedule(saveScreen, () => log?.limit()) : undefined
 
-  const addMilestone = (record: Milestone["record"], more: Pick<Milestone, "mark" | "status"> = {}) => {
+  const addMilestone = (record: Milestone["record"], more: Pick<Milestone, "restartBanner" | "status"> = {}) => {
     if (record._tag !== "Exit" || !isExitLogged) {
       log?.append(record, buffer().end, record._tag === "Exit" ? info() : record)
       milestones++
@@ -122,11 +122,8 @@ export const makeRecorder = (options: RecorderOptions) => {
   const start = (run: number, needsNewEmulator: boolean): number => {
     const { cols, rows } = info()
     if (needsNewEmulator) emulator = newEmulator({ cols, rows })
-    const restartBanner = run > 1 ? screen().markRestart("restarted") : undefined
-    return addMilestone(
-      { _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows },
-      { mark: restartBanner },
-    )
+    const restartBanner = run > 1 ? screen().drawRestartBanner("restarted") : undefined
+    return addMilestone({ _tag: "Start", time: clock.currentTimeMillisUnsafe(), run, cols, rows }, { restartBanner })
   }
 
   const replayTarget: ReplayTarget = {
@@ -168,7 +165,7 @@ export const makeRecorder = (options: RecorderOptions) => {
   const replayEnded = Effect.fnUntraced(function* (printed: number | undefined) {
     const replayed = yield* replay(log, false)
     const restored = log ? replayed.buffer : replayTarget.bufferAt(printed ?? 0)
-    if (!log && printed !== 0) screen().markRestart("output was not logged")
+    if (!log && printed !== 0) screen().drawRestartBanner("output was not logged")
     const { endedAt, exitCode, signal } = info()
     restored.addMilestone({ record: { _tag: "Exit", time: endedAt ?? 0, exitCode }, status: { exitCode, signal } })
     endShells(exitCode, restored.end, endedAt ?? 0)

@@ -65,7 +65,7 @@ export const replayLog = Effect.fnUntraced(function* (
     if (record._tag === "Start") {
       lastRun = record.run
       buffer.addMilestone({ record })
-      if (record.run > 1) screen().markRestart("restarted")
+      if (record.run > 1) screen().drawRestartBanner("restarted")
       target.onStart()
     }
     if (record._tag === "Exit") target.onExit(record.exitCode, offset, record.time)

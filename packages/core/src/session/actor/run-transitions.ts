@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
-import type { Remains } from "../../process/tree.ts"
+import type { SweepResult } from "../../process/tree.ts"
 import type { Terminal } from "../../pty/host.ts"
 import { monotonicMs } from "../../runtime/monotonic.ts"
 import { withMarks } from "../../shell/scripts.ts"
@@ -170,7 +170,7 @@ export const makeRunTransitions = (core: StateCore) => {
     /** After a sweep that no exit follows: `survivors` are the processes that outlived the sweep, if any. */
     swept: (survivors: Info["survivors"]): void => change({ survivors }),
 
-    sweepEnded: ({ spared, killed }: Remains): void =>
+    sweepEnded: ({ spared, killed }: SweepResult): void =>
       change({
         ...((spared.length > 0 || data.info.spared) && { spared }),
         ...((killed.length > 0 || data.info.killed) && { killed }),

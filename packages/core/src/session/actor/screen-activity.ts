@@ -1,7 +1,13 @@
 // What a program's title and screen say that it is doing.
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { AgentFollower, profileOfTitle, type SavedFollower, type Sighting, sightingOf } from "../../agent/follow.ts"
+import {
+  AgentFollower,
+  profileOfTitle,
+  type SavedFollower,
+  type AgentObservation,
+  agentObservationOf,
+} from "../../agent/follow.ts"
 import { inspect, withinProfileBudget } from "../../agent/inspect.ts"
 import { pageOf } from "../../agent/page.ts"
 import type { Profile } from "../../agent/profile.ts"
@@ -78,7 +84,7 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     return { activity: { state: "blocked", kind, message, progress: null, source: "screen" } }
   }
 
-  const findWith = (known: ReadonlyArray<Profile>): Sighting | ScreenFinding | undefined => {
+  const findWith = (known: ReadonlyArray<Profile>): AgentObservation | ScreenFinding | undefined => {
     const { screen } = view
     const [lines, title] = [screen.lines(), screen.title()]
     // Colours are slow to read, and matter only on an agent's screen.
@@ -86,7 +92,7 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     const seen = plain.profile ? inspect(pageOf(screen.read()), known) : plain
     const sighting = withinProfileBudget(known, () => {
       const profile = seen.profile ?? profileOfTitle(known, title)
-      return profile && sightingOf(profile, title, seen)
+      return profile && agentObservationOf(profile, title, seen)
     })
     // What an agent says may end in a question mark, but an agent waits only at a dialog.
     const mayAsk = !seen.profile || (seen.state === "unknown" && sighting?.activity.state !== "working")
@@ -103,7 +109,7 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     }
   }
 
-  const accept = (found: Sighting | ScreenFinding | undefined) => {
+  const accept = (found: AgentObservation | ScreenFinding | undefined) => {
     if (found && "tail" in found) {
       finding = { agent: found.agent, activity: follower.see(found) }
       return

@@ -81,7 +81,8 @@ export const stepSize = (
     case "TerminalResized":
     case "TerminalTyped": {
       const { id, size } = event
-      const claims = id ? withLatest({ id, size, fit: "own" }) : before
+      // A late key of a terminal that has left must not bring its claim back.
+      const claims = id && before.some((claim) => claim.id === id) ? withLatest({ id, size, fit: "own" }) : before
       const isNeedless = event._tag === "TerminalTyped" && isSameSize(size, session.size)
       return isNeedless || session.isOver ? keepSize(claims) : apply(claims, { size, fit: "own" })
     }

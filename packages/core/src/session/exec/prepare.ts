@@ -100,7 +100,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     if (waited > 2 * answerMs) return yield* execFailed(view, "busy", "is being typed into")
     const typedLast = keyboard.typedLast()
     // A prompt with a clock never pauses, so the wait for a pause is bounded.
-    if (!typedLast && !view.shell.isCalm && !(yield* isSettled) && waited < 2 * echoMs) return false
+    if (!typedLast && !view.shell.hasNoPendingInput && !(yield* isSettled) && waited < 2 * echoMs) return false
     if (view.shell.prompt !== prompt || !prompt.isEditing || view.shell.isSearching) return false
     const isEmpty = yield* askIfEmpty(prompt)
     if (isEmpty) asked = prompt

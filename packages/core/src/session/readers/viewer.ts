@@ -75,8 +75,8 @@ export const makeViewer = (view: SessionView, { replay, history, from }: AttachR
     const messages = reader.take().flatMap((item): Array<AttachMessage> => {
       if ("data" in item) return [...visible(item.data), ...reached(item.offset + item.data.length)]
       const { record } = item
-      if (item.mark && record._tag === "Start")
-        return [{ _tag: "Output", data: filter.push(item.mark), run: record.run }]
+      if (item.restartBanner && record._tag === "Start")
+        return [{ _tag: "Output", data: filter.push(item.restartBanner), run: record.run }]
       return item.status ? [{ _tag: "Exit", ...item.status }] : []
     })
     return [...messages, ...caughtUp()]

@@ -2,10 +2,10 @@ import fc from "fast-check"
 import { expect, test } from "vitest"
 import { runs } from "../../../test/fuzz.ts"
 import { lengths, noise, output, piece, sgr, size, split, text } from "../../../test/terminal-output.ts"
-import { makeBacklog } from "./backlog.ts"
-import { makeEmulator } from "./emulator.ts"
 import { drawOnlySpanAt } from "../parser/draw-only-span.ts"
 import { makeGrid } from "../xterm/make-grid.ts"
+import { makeBacklog } from "./backlog.ts"
+import { makeEmulator } from "./emulator.ts"
 
 /** Everything that can be observed after these chunks. */
 const outcome = (size, chunks, options) => {
@@ -77,7 +77,7 @@ test.each([1003, 1004, 1005, 1006, 1007, 1008, 1009])(
 )
 
 const bytesDrawn = (start, line, count) => {
-  const grid = makeGrid({ cols: 80, rows: 24 }, false)
+  const grid = makeGrid({ cols: 80, rows: 24 }, 1000, false)
   let drawn = 0
   const counting = {
     ...grid,

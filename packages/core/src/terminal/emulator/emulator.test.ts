@@ -141,7 +141,7 @@ describe("limits", () => {
 describe("a restart", () => {
   test("is marked below all that the last run left", () => {
     const emulator = after("FATAL\r\nmore\x1b[H\x1b[?1049h\x1b[31malt\x1b]0;half")
-    emulator.markRestart("restarted")
+    emulator.drawRestartBanner("restarted")
     emulator.write(Buffer.from("new"))
     expect(emulator.read().ansi).toBe("FATAL\nmore\n\x1b[2m── restarted ───────\x1b[0m\nnew")
   })
@@ -150,7 +150,7 @@ describe("a restart", () => {
     fc.assert(
       fc.property(size, output, (size, data) => {
         const [session, viewer] = [after(data, size), after(data, size)]
-        viewer.write(session.markRestart("again"))
+        viewer.write(session.drawRestartBanner("again"))
         expect(viewer.read({ scrollback: true })).toEqual(session.read({ scrollback: true }))
         expect(session.modes()).toEqual(after("").modes())
         expect(session.cursor()).toMatchObject({ x: 0, visible: true, shape: "default" })
@@ -162,7 +162,7 @@ describe("a restart", () => {
 
 test("the restart mark stays on one row when the screen is narrowed", () => {
   const emulator = makeEmulator({ cols: 80, rows: 5 })
-  emulator.markRestart("restarted")
+  emulator.drawRestartBanner("restarted")
   emulator.resize({ cols: 40, rows: 5 })
   expect(emulator.read().text).toMatch(/^── restarted ─+$/)
 })

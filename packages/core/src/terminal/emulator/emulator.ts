@@ -1,21 +1,21 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib"
-import { answerTo } from "./answers.ts"
-import { makeBacklog } from "./backlog.ts"
 import { makeCollector } from "../parser/collector.ts"
-import { type Grid, type GridState, scrollbackRows } from "./grid.ts"
+import { drawOnlySpanAt } from "../parser/draw-only-span.ts"
 import { linkTo, targetOf } from "../parser/links.ts"
 import { makeNotificationReader } from "../parser/notifications.ts"
 import { clamped, isQuery } from "../parser/queries.ts"
+import { commandOf, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
+import { reportOf } from "../status/report.ts"
+import { type ShellMark, shellMarkOf } from "../status/shell-mark.ts"
+import type { Emulator, EmulatorHooks, Size } from "../types.ts"
+import { makeGrid } from "../xterm/make-grid.ts"
+import { answerTo } from "./answers.ts"
+import { makeBacklog } from "./backlog.ts"
+import { type Grid, type GridState, scrollbackRows } from "./grid.ts"
 import { modesOf, readScreen, textOf } from "./read.ts"
 import { restoreDefaultModes, restartRule } from "./restart.ts"
 import { applySetting, makeSettings } from "./settings.ts"
 import { snapshotOf } from "./snapshot.ts"
-import { reportOf } from "../status/report.ts"
-import { type ShellMark, shellMarkOf } from "../status/shell-mark.ts"
-import { drawOnlySpanAt } from "../parser/draw-only-span.ts"
-import { commandOf, makeTokenizer, paramsOf, type Sequence } from "../parser/tokenizer.ts"
-import type { Emulator, EmulatorHooks, Size } from "../types.ts"
-import { makeGrid } from "../xterm/make-grid.ts"
 
 const BEL = 0x07
 const LF = 0x0a
@@ -191,7 +191,7 @@ export const makeEmulator = (
         tokenizer.pending(),
       ])
     },
-    markRestart(label) {
+    drawRestartBanner(label) {
       const cancel = writeText(tokenizer.idle() ? "" : "\x18")
       const leave = writeText(restoreDefaultModes(state(), settings))
       return Buffer.concat([cancel, leave, writeText(restartRule(state(), label))])

@@ -5,4 +5,4 @@
 // outside the folder, which scripts/check-imports.js enforces.
 export type { EchoSpan } from "./classify.ts"
 export { EchoFinder, mergeSpans } from "./finder.ts"
-export { makeMark, type Mark, remember } from "./input-record.ts"
+export { makeInputRecord, type InputRecord, rememberInput } from "./input-record.ts"

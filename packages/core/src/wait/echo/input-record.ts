@@ -3,7 +3,7 @@ import { endsInPrompt } from "../prompt.ts"
 import type { TypedText } from "./finder.ts"
 
 /** The record of one `send` or `keys`: the offset of the output, what the screen showed, and what was typed. */
-export interface Mark extends TextSnapshot {
+export interface InputRecord extends TextSnapshot {
   readonly offset: number
   /** A line editor with bracketed paste was reading. */
   readonly editor: boolean
@@ -38,7 +38,12 @@ const withErasures = (line: string): Array<string> => {
 /** Tab, C-n, C-p, C-r, C-y, and the keys that start with Escape, such as Up and M-. */
 const recallingKey = /[\t\x0e\x10\x12\x19]|\x1b(?!\[20[01]~)/
 
-export const makeMark = (offset: number, snapshot: TextSnapshot, input: string, mode: InputMode): Mark => {
+export const makeInputRecord = (
+  offset: number,
+  snapshot: TextSnapshot,
+  input: string,
+  mode: InputMode,
+): InputRecord => {
   const spelt = mode.echo ? kernelSpelling(input) : editorSpelling(input)
   const lines = spelt.split(/[\r\n]+/).flatMap(withErasures)
   const prompt = (snapshot.lines[snapshot.cursor.y] ?? "").slice(0, snapshot.cursor.x)
@@ -60,7 +65,7 @@ const maxInputs = 32
 const maxCharacters = 256 * 1024
 
 /** Adds an input to the remembered list. Earlier inputs are kept because their echo may be yet to come. */
-export const remember = (inputs: ReadonlyArray<Mark>, input: Mark): Array<Mark> => {
+export const rememberInput = (inputs: ReadonlyArray<InputRecord>, input: InputRecord): Array<InputRecord> => {
   let characters = 0
   const recent = inputs.slice(1 - maxInputs)
   const tooOld = recent.findLastIndex(({ typing }) => {

@@ -4,23 +4,23 @@ import { makeLineReader } from "../terminal/lines/line-reader.ts"
 import { describeGap } from "./log-lines.ts"
 
 /** One line of a log, with its line feed. `from` is the offset from which to read the log to get this line again. */
-export interface PlacedLine {
+export interface LineWithOffset {
   readonly kind: "output" | "gap"
   readonly from: number
   readonly text: string
 }
 
 /** A log as lines with their offsets, for reading in pages. `start` is the offset at which the records begin. */
-export const placedLines = <E, R>(
+export const linesWithOffsets = <E, R>(
   records: Stream.Stream<LogRecord, E, R>,
   start = 0,
-): Stream.Stream<PlacedLine, E, R> =>
+): Stream.Stream<LineWithOffset, E, R> =>
   Stream.suspend(() => {
     const reader = makeLineReader({ keepEnds: true })
-    const lines: Array<PlacedLine> = []
+    const lines: Array<LineWithOffset> = []
     let [from, offset, text] = [start, start, ""]
 
-    const endLine = (kind: PlacedLine["kind"] = "output") => {
+    const endLine = (kind: LineWithOffset["kind"] = "output") => {
       if (text !== "") lines.push({ kind, from, text })
       from = offset
       text = ""

@@ -20,7 +20,7 @@ export const limitTagIn = (limits: string): number | undefined => {
 }
 
 /** Whether children can be given a limit tag. A hard limit on file locks prevents that. */
-export const canMark = (): boolean => hasProc() && libc()?.limit(rlimitLocks)?.hard === Infinity
+export const canSetLimitTag = (): boolean => hasProc() && libc()?.limit(rlimitLocks)?.hard === Infinity
 
 /** Calls `spawn`, whose children get the limit tag of `tag` where that is possible. */
 export const withLimitTag = <A>(tag: string, spawn: () => A): A => {
