@@ -18,7 +18,9 @@ const firstRun = {
 describe.concurrent.for(agents)("$name", (agent) => {
   const { name } = agent
   let rig
-  beforeAll(async () => void (rig = await openRig(agent)))
+  beforeAll(async () => {
+    rig = await openRig(agent)
+  })
   afterAll(() => rig.close())
 
   /** The scenarios share one session. After a failure its state is unknown, so the next gets another. */

@@ -98,7 +98,10 @@ const typing = Effect.fnUntraced(function* (keys, gap) {
       Stream.take(keys),
       Stream.runForEach(() => Effect.sync(() => echoes.push(performance.now() - sent[echoes.length]))),
     )
-    const press = Effect.suspend(() => (sent.push(performance.now()), terminal.write("#")))
+    const press = Effect.suspend(() => {
+      sent.push(performance.now())
+      return terminal.write("#")
+    })
     yield* Effect.all([listen, Effect.replicateEffect(Effect.delay(press, gap), keys)], { concurrency: 2 })
     return echoes
   }).pipe(Effect.scoped, Effect.provide(LocalSessions.layer))

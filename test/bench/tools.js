@@ -57,11 +57,11 @@ export const bareTerminal = ([command, ...args], { cols = 80, rows = 24, env = {
   const exited = new Promise((resolve) => pty.onExit(resolve))
   // Like most terminals, it tells its colours and what it is. A client asks that as it starts.
   const answers = "\x1b]10;rgb:ffff/ffff/ffff\x07\x1b]11;rgb:0000/0000/0000\x07\x1b[?62;22c"
-  const answering = pty.onData(
-    (data) =>
-      data.includes("\x1b[c") &&
-      (pty.write(data.includes("]11;?") ? answers : answers.slice(answers.indexOf("\x1b["))), answering.dispose()),
-  )
+  const answering = pty.onData((data) => {
+    if (!data.includes("\x1b[c")) return
+    pty.write(data.includes("]11;?") ? answers : answers.slice(answers.indexOf("\x1b[")))
+    answering.dispose()
+  })
   return {
     pid: pty.pid,
     onData: pty.onData,
@@ -82,7 +82,10 @@ export const bareTerminal = ([command, ...args], { cols = 80, rows = 24, env = {
         const began = performance.now()
         writeSync(pty.fd, keys)
       }),
-    close: () => (pty.kill("SIGTERM"), exited),
+    close: () => {
+      pty.kill("SIGTERM")
+      return exited
+    },
   }
 }
 

@@ -8,7 +8,9 @@ export const root = join(import.meta.dirname, "../..")
 /** A page with all its tokens, nested ones too, in order. */
 export const parsePage = (path, text) => {
   const tokens = []
-  marked.walkTokens(marked.lexer(text), (token) => void tokens.push(token))
+  marked.walkTokens(marked.lexer(text), (token) => {
+    tokens.push(token)
+  })
   return { path, text, tokens }
 }
 

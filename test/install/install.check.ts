@@ -18,7 +18,9 @@ const shellScripts = ["marks.bash", "marks.fish", "marks.sh", "marks.zsh", "path
 )
 
 let repository
-beforeAll(async () => void (repository = await machine.repository()))
+beforeAll(async () => {
+  repository = await machine.repository()
+})
 
 const clone = async (name) => {
   await run(folder(name), ["git", "clone", repository, "."])
@@ -93,7 +95,9 @@ describe("a fresh clone", () => {
   const start = capture("echo $((6 * 7))")
   const oneTest = ["npm", "test", "--", "test/surface/version.test.ts"]
   let checkout
-  beforeAll(async () => void (checkout = await clone("checkout")))
+  beforeAll(async () => {
+    checkout = await clone("checkout")
+  })
 
   test("npm start sets up, runs the command, and leaves git with nothing to report", async () => {
     const result = await run(checkout, start)
@@ -135,7 +139,9 @@ describe("a fresh clone", () => {
 
 describe("the command", () => {
   let packed
-  beforeAll(async () => void (packed = await pack(await clone("packed"))))
+  beforeAll(async () => {
+    packed = await pack(await clone("packed"))
+  })
 
   test("its tarball holds the bundle and nothing else", () => {
     expect(packed.files.filter((path) => !/^packages\/cli\/dist\/[\w-]+\.c?js$/.test(path))).toEqual([

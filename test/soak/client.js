@@ -47,7 +47,10 @@ const actions = (sessions, { id, run }) => ({
   remove: () =>
     sessions.stop({ id, grace: 50 }).pipe(
       Effect.flatMap((info) => logFaults(sessions, info)),
-      Effect.map((faults) => (process.send({ checked: true }), faults.forEach((fault) => process.send({ fault })))),
+      Effect.map((faults) => {
+        process.send({ checked: true })
+        for (const fault of faults) process.send({ fault })
+      }),
       Effect.andThen(sessions.remove({ id, grace: 50 })),
     ),
 })

@@ -23,7 +23,14 @@ const { env, keeperPid, run, sessions, supervisor, killDaemon, close } = await o
 let isOver = false
 
 /** A call that changes something fails when the daemon dies under it. */
-const attempt = (call) => run(Effect.catchTag(call, "Unreachable", () => Effect.sync(() => void count("calls cut"))))
+const attempt = (call) =>
+  run(
+    Effect.catchTag(call, "Unreachable", () =>
+      Effect.sync(() => {
+        count("calls cut")
+      }),
+    ),
+  )
 
 /** Each byte of a flood follows from its offset: it is lines of 16 bytes, each with its own number. */
 const floodProgram = (pauseMs) => `

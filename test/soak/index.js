@@ -29,7 +29,10 @@ const faults = []
 const counts = {}
 let done = 0
 const count = (name) => (counts[name] = (counts[name] ?? 0) + 1)
-const fault = (message) => (faults.push(message), console.log(`FAULT: ${message}`))
+const fault = (message) => {
+  faults.push(message)
+  console.log(`FAULT: ${message}`)
+}
 const settles = (check, describe) => until(check, 200).catch(() => fault(describe()))
 
 const daemon = (verb, ...flags) => promisify(execFile)(process.execPath, [bin, "daemon", verb, ...flags], { env })
@@ -50,15 +53,24 @@ runtime.runFork(
   Effect.suspend(() => {
     const check = makeEventChecker(fault)
     return Stream.runForEach(sessions.events({ listed: true }), (event) =>
-      Effect.sync(() => (count("events"), check(event))),
+      Effect.sync(() => {
+        count("events")
+        check(event)
+      }),
     )
   }).pipe(Effect.retry(Schedule.spaced(50))),
 )
 
 const startClient = () =>
   fork(join(import.meta.dirname, "client.js"), [random(1e9), marker], { env })
-    .on("message", ({ fault: found, did = "logs checked" }) => (found ? fault(found) : (done++, count(did))))
-    .on("exit", (code, signal) => signal === "SIGKILL" || fault(`a client ended with ${code ?? signal}`))
+    .on("message", ({ fault: found, did = "logs checked" }) => {
+      if (found) return fault(found)
+      done++
+      count(did)
+    })
+    .on("exit", (code, signal) => {
+      if (signal !== "SIGKILL") fault(`a client ended with ${code ?? signal}`)
+    })
 
 const killClient = (client) => client.kill("SIGKILL") && once(client, "exit")
 
@@ -118,7 +130,10 @@ const clear = async () => {
   const checkAndRemove = ({ id }) =>
     sessions.stop({ id, grace: 50 }).pipe(
       Effect.flatMap((info) => logFaults(sessions, info)),
-      Effect.map((found) => (count("logs checked"), found.forEach(fault))),
+      Effect.map((found) => {
+        count("logs checked")
+        found.forEach(fault)
+      }),
       Effect.andThen(sessions.remove({ id })),
       Effect.catchTag("SessionNotFound", () => Effect.void),
     )

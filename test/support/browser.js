@@ -28,11 +28,20 @@ export const startRelay = async (url) => {
     flow(pair)
   })
   await once(server.listen(0, "127.0.0.1"), "listening")
-  const cut = () => pairs.forEach((pair) => pairs.delete(pair) && pair.forEach((socket) => socket.destroy()))
+  const cut = () => {
+    for (const pair of pairs) for (const socket of pair) socket.destroy()
+    pairs.clear()
+  }
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     cut,
-    stalled: (stalled) => ((isStalled = stalled), pairs.forEach(flow)),
-    close: () => (cut(), void server.close()),
+    stalled: (stalled) => {
+      isStalled = stalled
+      pairs.forEach(flow)
+    },
+    close: () => {
+      cut()
+      server.close()
+    },
   }
 }

@@ -22,7 +22,10 @@ export const mount = async (options = {}, services = Layer.empty) => {
       Layer.provide(services),
     ),
   )
-  onTestFinished(() => (node.closeAllConnections(), runtime.dispose()))
+  onTestFinished(() => {
+    node.closeAllConnections()
+    return runtime.dispose()
+  })
   const sessions = await runtime.runPromise(Effect.service(Sessions))
   return { ...makeClient(`http://127.0.0.1:${node.address().port}`, token), sessions, run: runtime.runPromise }
 }

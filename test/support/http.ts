@@ -12,7 +12,9 @@ export const makeClient = (url, token) => {
   const open = async (method, path, body = undefined, extra = {}) => {
     const headers = Object.fromEntries(Object.entries({ authorization, ...extra }).filter(([, value]) => value))
     const sent = request(url + path, { method, headers, agent: false }).on("error", () => {})
-    onTestFinished(() => void sent.destroy())
+    onTestFinished(() => {
+      sent.destroy()
+    })
     sent.end(typeof body === "object" ? JSON.stringify(body) : body)
     return (await once(sent, "response"))[0]
   }

@@ -9,7 +9,9 @@ export const linkOf = ({ url, token }) => `${url}/#token=${token}`
 /** Gives a function that opens an address in a browser which the file's tests share. */
 export const shareBrowser = () => {
   let browser
-  beforeAll(async () => void (browser = await launchBrowser()))
+  beforeAll(async () => {
+    browser = await launchBrowser()
+  })
   afterAll(() => browser?.close())
   return async (address, device = desktop) => {
     const context = await browser.newContext(device)

@@ -57,7 +57,13 @@ const makeHost = (root, name, roundTrip, onPort) => {
     socket.on("close", () => setTimeout(() => child.stdin.end(), roundTrip))
     child.on("exit", () => connections.delete(connection))
   })
-  const cut = () => Promise.all(Array.from(connections, ({ socket, ended }) => (socket.destroy(), ended)))
+  const cut = () =>
+    Promise.all(
+      Array.from(connections, ({ socket, ended }) => {
+        socket.destroy()
+        return ended
+      }),
+    )
 
   return {
     home,
@@ -69,9 +75,14 @@ const makeHost = (root, name, roundTrip, onPort) => {
     /** Ends every connection abruptly. */
     cut,
     /** From now on no byte passes, or with `"replies"` none comes back, and nothing closes. */
-    freeze: (what = "all") => void (frozen = what),
+    freeze: (what = "all") => {
+      frozen = what
+    },
     /** Cuts the connections and closes the port. */
-    down: () => (server.close(), cut()),
+    down: () => {
+      server.close()
+      return cut()
+    },
     up: async () => {
       frozen = "nothing"
       await once(server.listen(0, "127.0.0.1"), "listening")

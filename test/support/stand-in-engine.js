@@ -6,7 +6,10 @@ import { join } from "node:path"
 const [program, ...args] = process.argv.slice(2)
 const { CONTAINERS: root, PTYARD_BIN } = process.env
 const names = readdirSync(root).filter((name) => !name.startsWith("."))
-const fail = (message) => (console.error(message), process.exit(1))
+const fail = (message) => {
+  console.error(message)
+  process.exit(1)
+}
 
 appendFileSync(join(root, ".calls"), `${[program, ...args].join(" ")}\n`)
 if (existsSync(join(root, ".denied")))

@@ -12,7 +12,12 @@ export const parseArguments = async (args) => {
   let shown
   const environment = Layer.mergeAll(
     NodeServices.layer,
-    CliOutput.layerPresenter({ present: (event) => Effect.sync(() => void (shown = event)) }),
+    CliOutput.layerPresenter({
+      present: (event) =>
+        Effect.sync(() => {
+          shown = event
+        }),
+    }),
     CliConfig.layer({ builtIns: [GlobalFlag.Help, GlobalFlag.Version, GlobalFlag.Completions] }),
   )
   const errors = await Command.runWith(inert, { version: "0" })(args).pipe(

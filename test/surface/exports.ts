@@ -21,7 +21,10 @@ const hasDoc = (node) => Boolean(statementOf(node).jsDoc?.length)
 
 const identifiersIn = (node, found = []) => {
   if (node.kind === SyntaxKind.Identifier) found.push(node)
-  node.forEachChild((child) => void identifiersIn(child, found))
+  // `forEachChild` stops at the first callback that returns something.
+  node.forEachChild((child) => {
+    identifiersIn(child, found)
+  })
   return found
 }
 

@@ -101,7 +101,9 @@ test.runIf(isLinux && process.getuid() === 0)("what an unprivileged daemon canno
   const cli = makeCli({ shared: true })
   chmodSync(cli.cwd, 0o777)
   const nobody = { uid: 65_534, gid: 65_534, env: { ...cli.env, HOME: cli.cwd } }
-  onTestFinished(() => void spawnSync(process.execPath, [bin, "daemon", "stop"], nobody))
+  onTestFinished(() => {
+    spawnSync(process.execPath, [bin, "daemon", "stop"], nobody)
+  })
   await script(cli, "ulimit -n 500; renice 5 -p $$; ptyard daemon start", nobody)
   const { code, stderr, stdout } = await script(
     cli,

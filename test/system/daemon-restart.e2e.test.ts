@@ -16,7 +16,9 @@ const preloading = (cli, source) => {
 const onSmallDisk = (skip) => {
   const disk = tempFolder()
   skip(spawnSync("mount", ["-t", "tmpfs", "-o", "size=2m", "tmpfs", disk]).status !== 0, "mounting is not allowed")
-  onTestFinished(() => void spawnSync("umount", ["-l", disk]))
+  onTestFinished(() => {
+    spawnSync("umount", ["-l", disk])
+  })
   const filler = join(disk, "filler")
   return {
     cli: makeCli({ home: join(disk, "home") }),

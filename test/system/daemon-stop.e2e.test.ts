@@ -65,7 +65,9 @@ test("with a suspended keeper, commands fail, and none takes effect when it wake
   await cli.sh("api", "exec cat")
   const [daemon, keeper] = [await cli.daemonPid(), await cli.keeperPid()]
   process.kill(keeper, "SIGSTOP")
-  onTestFinished(() => void process.kill(keeper, "SIGCONT"))
+  onTestFinished(() => {
+    process.kill(keeper, "SIGCONT")
+  })
   const commands = [
     ["start", "-n", "late", "--", "touch", "ran"],
     ["daemon", "stop"],

@@ -133,11 +133,18 @@ test("a daemon of another protocol is named, left alone, and can still be stoppe
   mkdirSync(join(cli.home, "run"), { recursive: true })
   const heard = []
   const server = createServer((socket) => {
-    socket.on("error", () => {}).on("data", (data) => (heard.push(JSON.parse(data).wants), socket.end()))
+    socket
+      .on("error", () => {})
+      .on("data", (data) => {
+        heard.push(JSON.parse(data).wants)
+        socket.end()
+      })
     socket.write(`${JSON.stringify({ ptyard: "9.0.0", protocol: 99, pid: 1, socket: "", stopping: false })}\n`)
   })
   await once(server.listen(socketOf(cli)), "listening")
-  onTestFinished(() => void server.close())
+  onTestFinished(() => {
+    server.close()
+  })
   expect(await cli.run(["ls"])).toMatchObject({
     code: 4,
     stdout: "",
@@ -169,7 +176,9 @@ test("garbage, an oversized frame and a silent client harm no other", async () =
   const huge = Buffer.concat([hello, Buffer.from([0xff, 0xff, 0xff, 0x7f]), Buffer.alloc(17e6, 1)])
   for (const bytes of [Buffer.alloc(0), noise, Buffer.alloc(3e6, "x"), Buffer.concat([hello, noise]), huge, terminal]) {
     const socket = connect(socketOf(cli)).on("error", () => {})
-    onTestFinished(() => void socket.destroy())
+    onTestFinished(() => {
+      socket.destroy()
+    })
     await new Promise((resolve) => socket.write(bytes, resolve))
   }
   await cli.ok("send", "api", "fine")

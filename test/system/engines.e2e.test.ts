@@ -24,7 +24,10 @@ const setUp = () => {
     writeFileSync(join(inside.cwd, "ptyard.yaml"), JSON.stringify({ name: "shop", processes: { api: { command } } }))
     const up = inside.start(["up", "--plain"])
     await expect.poll(async () => (await inside.run(["daemon", "proxy", "--no-start"])).stdout).toContain("foreground")
-    const stop = () => (up.child.kill(), up.done)
+    const stop = () => {
+      up.child.kill()
+      return up.done
+    }
     return {
       ...inside,
       stop,
@@ -102,7 +105,9 @@ it("lists a container that comes up while another is slow to answer", async () =
   const { cli, run } = setUp()
   const [slow, late] = await Promise.all(["web-1", "web-2"].map((name) => run(name)))
   for (const name of ["PATH", "CONTAINERS", "PTYARD_BIN"]) vi.stubEnv(name, cli.env[name])
-  onTestFinished(() => void vi.unstubAllEnvs())
+  onTestFinished(() => {
+    vi.unstubAllEnvs()
+  })
   late.signal("SIGSTOP")
   const program = Effect.gen(function* () {
     const sessions = yield* Sessions
@@ -132,7 +137,9 @@ const dockerWithHelper = (path, script) => {
   const file = join(path, "helper")
   writeFileSync(join(path, "docker"), `#!/bin/sh\nHELPER='${file}'\n${script}\n`, { mode: 0o755 })
   const pid = () => Number(existsSync(file) && readFileSync(file, "utf8"))
-  onTestFinished(() => void (pid() > 0 && isAlive(pid()) && process.kill(pid())))
+  onTestFinished(() => {
+    if (pid() > 0 && isAlive(pid())) process.kill(pid())
+  })
   return pid
 }
 

@@ -80,7 +80,9 @@ describe("a machine that has run out", () => {
     const disk = tempFolder()
     const mounted = spawnSync("mount", ["-t", "tmpfs", "-o", "size=1m", "tmpfs", disk])
     skip(mounted.status !== 0, "mounting a tmpfs is not allowed here")
-    onTestFinished(() => void spawnSync("umount", ["-l", disk]))
+    onTestFinished(() => {
+      spawnSync("umount", ["-l", disk])
+    })
     const cli = makeCli({ home: join(disk, "home") })
     const answers = await startBystander(cli)
     await cli.sh("talker", "read x; seq 50000; read x; echo stored again; exec cat")
@@ -113,7 +115,9 @@ describe("a machine that has run out", () => {
       spawnSync("mount", ["-t", "tmpfs", "-o", "nr_inodes=40", "tmpfs", disk]).status !== 0,
       "mounting is not allowed",
     )
-    onTestFinished(() => void spawnSync("umount", ["-l", disk]))
+    onTestFinished(() => {
+      spawnSync("umount", ["-l", disk])
+    })
     const cli = makeCli({ home: join(disk, "home") })
     await cli.ok("daemon", "start")
     const fillers = Array.from({ length: 40 }, (_, index) => join(disk, `${index}`))

@@ -104,7 +104,9 @@ it("keeps its socket while it turns connections away, as one that is out of desc
   const cli = makeCli()
   mkdirSync(join(cli.home, "run"), { recursive: true })
   const server = createServer((socket) => socket.destroy())
-  onTestFinished(() => void server.close())
+  onTestFinished(() => {
+    server.close()
+  })
   await once(server.listen(join(cli.home, "run/stack-1.sock")), "listening")
   expect((await cli.run(["daemon", "proxy", "--no-start"])).code).toBe(4)
   expect(socketsOf(cli)).toHaveLength(1)

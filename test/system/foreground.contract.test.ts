@@ -18,7 +18,9 @@ it("ps names the same foreground as this platform's own way", async () => {
 
 it.skipIf(!hasProgram("lsof"))("lsof names a port's holder and a process's folder", async () => {
   const server = createServer().listen(0, "127.0.0.1")
-  onTestFinished(() => void server.close())
+  onTestFinished(() => {
+    server.close()
+  })
   await once(server, "listening")
   const { port } = server.address()
   expect(await listenersFromLsof()).toContainEqual({ port, id: expect.any(String), pids: [process.pid] })

@@ -25,7 +25,9 @@ it("names a first process that cannot be signalled, and stops everything else", 
   await cli.sh("sudo", `exec ${asNobody.join(" ")} sh -c 'trap "" HUP; echo up; exec sleep 600'`)
   await cli.shows("sudo", "up")
   const [other, { pid }] = await cli.list()
-  onTestFinished(() => void process.kill(pid, "SIGKILL"))
+  onTestFinished(() => {
+    process.kill(pid, "SIGKILL")
+  })
 
   expect(await cli.run(["stop", "sudo", "--grace", "10ms"])).toMatchObject({
     code: 1,

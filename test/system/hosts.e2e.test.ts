@@ -164,7 +164,8 @@ describe.skipIf(!hasSshd)("one other host", () => {
     let typed = ""
     for (const key of "abcde") {
       await terminal.type(key)
-      await expect.poll(() => readFileSync(join(a.home, "typed"), "utf8")).toBe((typed += key))
+      typed += key
+      await expect.poll(() => readFileSync(join(a.home, "typed"), "utf8")).toBe(typed)
     }
   })
 })
@@ -254,7 +255,10 @@ describe.skipIf(!hasSshd)("several hosts", () => {
     const { b, net } = await setUp(["a", "b"])
     vi.stubEnv("PTYARD_SSH", net.ssh.join(" "))
     const runtime = ManagedRuntime.make(RemoteSessions.layerHosts(["a", "b"]))
-    onTestFinished(() => (vi.unstubAllEnvs(), runtime.dispose()))
+    onTestFinished(() => {
+      vi.unstubAllEnvs()
+      return runtime.dispose()
+    })
     const run = runtime.runPromise
     const sessions = await run(Effect.service(Sessions))
     const states = async () => (await run(Effect.flatMap(Hosts, Stream.runHead))).value.map(({ state }) => state)

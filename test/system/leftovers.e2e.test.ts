@@ -42,7 +42,9 @@ describe.runIf(isLinux)("a server that hides from its session", () => {
     chmodSync(cli.cwd, 0o777)
     const options = { uid: 65_534, gid: 65_534, cwd: cli.cwd, env: { ...cli.env, HOME: cli.cwd } }
     const asNobody = (...args) => startProcess(process.execPath, [bin, ...args], options).done
-    onTestFinished(() => void spawnSync(process.execPath, [bin, "daemon", "stop"], options))
+    onTestFinished(() => {
+      spawnSync(process.execPath, [bin, "daemon", "stop"], options)
+    })
     const script = ownServers.map(({ start }) => start(cli.cwd)).join("; ")
     expect(await asNobody("start", "-n", "s", "--", "sh", "-c", script)).toMatchObject({ code: 0, stderr: "" })
     const pids = await Promise.all(ownServers.map(({ name }) => pidIn(cli.cwd, name)))

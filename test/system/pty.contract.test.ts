@@ -19,12 +19,22 @@ const onPty = (script, { onData, onExit = () => {} }) =>
   Effect.acquireRelease(
     Effect.sync(() => {
       let hasExited = false
-      const { fd, pid, pty } = fork(launch(script), size, (code) => ((hasExited = true), onExit({ code })))
+      const { fd, pid, pty } = fork(launch(script), size, (code) => {
+        hasExited = true
+        onExit({ code })
+      })
       const window = Buffer.alloc(4096)
       const hooks = { window, onRead: (length) => onData(window.subarray(0, length)), onInputProgress: () => {} }
-      return { ...openPty(fd, pty, hooks), kill: () => hasExited || process.kill(pid, "SIGKILL") }
+      const kill = () => {
+        if (!hasExited) process.kill(pid, "SIGKILL")
+      }
+      return { ...openPty(fd, pty, hooks), kill }
     }),
-    (pty) => Effect.sync(() => (pty.kill(), pty.close())),
+    (pty) =>
+      Effect.sync(() => {
+        pty.kill()
+        pty.close()
+      }),
   )
 
 it("has every byte in the buffer before it announces the exit, also for a slow reader", function* () {
@@ -42,7 +52,10 @@ it("has every byte in the buffer before it announces the exit, also for a slow r
 it("keeps what a program wrote while reading was paused", function* () {
   let [text, status] = ["", undefined]
   const pty = yield* onPty("stty -echo; printf first; read x; printf ' last'", {
-    onData: (data) => ((text += Buffer.from(data)), false),
+    onData: (data) => {
+      text += Buffer.from(data)
+      return false
+    },
     onExit: (exit) => (status = exit),
   })
   yield* eventually(

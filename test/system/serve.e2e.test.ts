@@ -40,7 +40,13 @@ it("prints no warning while many requests wait for room on the way to the daemon
   process.kill(daemon, "SIGSTOP")
   try {
     // A pong comes after the message before it has been read.
-    await Promise.all(viewers.map(({ socket }) => (socket.send(text), socket.ping(), once(socket, "pong"))))
+    await Promise.all(
+      viewers.map(({ socket }) => {
+        socket.send(text)
+        socket.ping()
+        return once(socket, "pong")
+      }),
+    )
   } finally {
     process.kill(daemon, "SIGCONT")
   }

@@ -35,10 +35,13 @@ const supervised = (body, on = layer) => {
 /** A loopback HTTP server whose status the test sets; with 0, it never answers. */
 const serve = async (host) => {
   const mock = { status: 200, requests: 0 }
-  const http = createServer(
-    (_, response) => void (mock.requests++, mock.status && response.writeHead(mock.status).end()),
-  )
-  onTestFinished(() => void http.close().closeAllConnections())
+  const http = createServer((_, response) => {
+    mock.requests++
+    if (mock.status) response.writeHead(mock.status).end()
+  })
+  onTestFinished(() => {
+    http.close().closeAllConnections()
+  })
   await new Promise((resolve, reject) => http.on("error", reject).listen(0, host, resolve))
   return Object.assign(mock, { port: http.address().port })
 }

@@ -169,7 +169,10 @@ describe("after a crash of the daemon", () => {
     const [dashboard, events] = [await cli.terminal([]), cli.start(["events", "--json"])]
     await dashboard.shows("before")
     await expect
-      .poll(async () => (await cli.ok("title", "first", `${Math.random()}`), events.stdout()))
+      .poll(async () => {
+        await cli.ok("title", "first", `${Math.random()}`)
+        return events.stdout()
+      })
       .toContain("pty.updated")
     await cli.crash()
     open(cli)

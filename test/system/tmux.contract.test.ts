@@ -16,7 +16,9 @@ const inTmux = async (...parts) => {
   const tmux = (...args) => execFileSync("tmux", ["-u", "-S", join(folder, "s"), "-f", "/dev/null", ...args]).toString()
   writeFileSync(join(folder, "data"), Buffer.concat([...parts, "\x1b]2;drawn\x07"].map((part) => Buffer.from(part))))
   tmux("new", "-d", "-x", "20", "-y", "6", "-c", folder, "stty raw -echo; cat data -")
-  onTestFinished(() => void tmux("kill-server"))
+  onTestFinished(() => {
+    tmux("kill-server")
+  })
   await expect.poll(() => tmux("display", "-p", "#{pane_title}")).toBe("drawn\n")
   return tmux("capture-pane", "-p", "-e", "-J", "-S", "-", ";", "display", "-p", state).replace(/ +$/gm, "")
 }
