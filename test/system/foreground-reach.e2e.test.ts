@@ -150,9 +150,12 @@ it.skipIf(spawnSync("unshare", [...asInit, "true"]).status !== 0)(
     const cli = makeCli()
     const trapping = (name, more = "") =>
       `trap 'echo ${name} ends; exit' TERM; ${more} echo ${name} runs; while :; do sleep 0.1; done`
+    // The orphan ends only after its parent. `kill -0` finds a zombie too, so the loop lasts until the orphan is reaped.
+    const orphan = "(until [ -e orphaned ]; do sleep 0.02; done & echo $! > orphan); touch orphaned;"
+    const untilReaped = "while kill -0 $(cat orphan) 2>/dev/null; do sleep 0.02; done;"
     const processes = {
       db: { command: trapping("db"), ready: { log: "runs" } },
-      api: { command: trapping("api", "(sleep 0.1 &); sleep 0.2;"), dependsOn: ["db"] },
+      api: { command: trapping("api", `${orphan} ${untilReaped}`), dependsOn: ["db"] },
     }
     writeFileSync(join(cli.cwd, "ptyard.yaml"), JSON.stringify({ processes }))
     const up = startProcess("unshare", [...asInit, process.execPath, bin, "up", "--plain"], {

@@ -136,7 +136,10 @@ test("a disk that cannot be written stops no session, and shows in ls and the da
 test("a damaged record is skipped and kept, and a damaged log gives the rest", async () => {
   const cli = makeCli()
   const broken = await finish(cli, "broken", "echo x")
-  const scratched = await finish(cli, "scratched", "echo first; sleep 0.2; echo second")
+  const scratched = await cli.sh("scratched", "stty -echo; echo first; read x; echo second")
+  await cli.shows(scratched, "first")
+  await cli.call("keys", { id: scratched, keys: ["Enter"] })
+  await cli.call("awaitExit", { id: scratched })
   await cli.ok("daemon", "stop")
   const path = (id, name) => join(cli.home, "sessions", id, name)
   writeFileSync(path(broken, "session.json"), "{ half")

@@ -40,7 +40,13 @@ describe("up in the foreground", () => {
   })
 
   it("never mixes two processes in a line, loses none, and ends with 0 when all have completed", async () => {
-    const cli = stackIn({ a: "printf A1; sleep .4; echo A2", b: "sleep .2; printf B", flood: "seq 400000" })
+    const after = (file) => `until [ -e ${file} ]; do sleep .05; done`
+    // "b" prints in the middle of the line of "a".
+    const cli = stackIn({
+      a: `${after("b-runs")}; printf A1; touch a-printed; ${after("b-printed")}; echo A2`,
+      b: `touch b-runs; ${after("a-printed")}; printf B; touch b-printed`,
+      flood: "seq 400000",
+    })
     const { code, stdout } = await cli.run(["up"])
     const lines = stdout.split("\n").slice(0, -1)
     expect([code, lines.length, lines.findLast((line) => line.startsWith("flood"))]).toEqual([

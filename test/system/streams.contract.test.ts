@@ -19,6 +19,9 @@ const stalledReader = (stream) =>
     return Effect.andThen(Deferred.succeed(gate, undefined), Fiber.join(fiber))
   })
 
+/** Waits until a program has filled its buffer and then been silent. Silence alone may be a program that is slow. */
+const heldBack = (session) => eventually(session.waitFor({ idle: 300 }), ({ offset }) => offset >= 2 * mebibyte)
+
 describe.each(layers)("$name", ({ layer }) => {
   const onLayer = shareLayer(layer)
   const it = (name, body) => test(name, () => onLayer(body))
@@ -41,7 +44,7 @@ describe.each(layers)("$name", ({ layer }) => {
   it("holds a program back for a lossless reader that stalls, and loses nothing", function* () {
     const session = yield* Session.spawn(sh("seq 1200000", { hold: true }))
     const resume = yield* stalledReader(session.output)
-    yield* session.waitFor({ idle: 300 })
+    yield* heldBack(session)
     expect((yield* session.info).status).toBe("running")
     expect(Buffer.concat(yield* resume).toString() === numbers(1_200_000)).toBe(true)
   })
@@ -62,7 +65,7 @@ describe.each(layers)("$name", ({ layer }) => {
   it("stops a program that is held back, and still gives the reader an unbroken beginning", function* () {
     const session = yield* Session.spawn(sh("seq 1200000", { hold: true }))
     const resume = yield* stalledReader(session.output)
-    yield* session.waitFor({ idle: 300 })
+    yield* heldBack(session)
     expect(yield* session.stop()).toMatchObject({ status: "exited", signal: "SIGTERM" })
     const text = Buffer.concat(yield* resume).toString()
     expect(text.length).toBeGreaterThan(2 * mebibyte)

@@ -127,15 +127,21 @@ describe("restarting", () => {
 
 it("does not take the stack's log files, or their rotated copies, for a change", () =>
   supervised(function* ({ up, sessions, reaches, path, lines }) {
-    const watcher = server("a", { watch: ["."], logFile: "logs/a.log" })
+    mkdirSync(path("ticks"))
+    const watcher = server("a", { watch: [".", "!ticks"], logFile: "logs/a.log" })
     yield* up([watcher])
-    yield* up([watcher, server("b", { logFile: "b.log" })])
+    yield* up([watcher, server("b", { logFile: "b.log" }), server("clock", { watch: ["ticks"] })])
+    yield* Effect.all([reaches("a", "ready"), reaches("clock", "ready")])
     yield* eventually(
       Effect.sync(() => lines("b.log")),
       (all) => all.length > 0,
     )
     writeFileSync(path("b.log.1"), "")
-    yield* Effect.sleep("1 second")
+    // Two restarts of "clock", one after the other, take longer than the one restart of "a" that must not come.
+    for (const run of [2, 3]) {
+      writeFileSync(path(`ticks/${run}`), "")
+      yield* reaches("clock", "ready", run)
+    }
     expect((yield* sessions.get({ id: "a" })).run).toBe(1)
     writeFileSync(path("b.log.js"), "")
     expect((yield* reaches("a", "ready", 2)).why).toContain("b.log.js changed")
@@ -159,15 +165,20 @@ it("goes on watching a folder that a build deletes and makes again", () =>
 
 describe("probes", () => {
   it("matches a log pattern that was split and coloured, and one on a program's last line", () =>
-    supervised(function* ({ up, ready, lines, reaches }) {
+    supervised(function* ({ up, ready, lines, reaches, sessions, path }) {
       yield* up([
-        sh("printf rea; sleep .2; echo a >> n; printf 'dy on \\033[1m3000\\033[0m'; sleep 600", {
-          name: "a",
-          ready: { log: "ready on \\d+" },
-        }),
+        sh(
+          "printf rea; until [ -e go ]; do sleep .02; done; echo a >> n; printf 'dy on \\033[1m3000\\033[0m'; sleep 600",
+          {
+            name: "a",
+            ready: { log: "ready on \\d+" },
+          },
+        ),
         sh("echo b >> n; echo done", { name: "b", ready: { log: "done" }, dependsOn: { a: "ready" } }),
         sh("echo c >> n", { name: "c", dependsOn: { b: "ready" } }),
       ])
+      yield* eventually(sessions.screen({ id: "a" }), ({ text }) => text === "rea")
+      writeFileSync(path("go"), "")
       yield* ready
       yield* reaches("c", "completed")
       expect(lines("n")).toEqual(["a", "b", "c"])

@@ -19,8 +19,10 @@ it("--regex prints its match, --json its offset, and --after finds the next", as
   const cli = sharedCli()
   await cli.sh(
     "api",
-    String.raw`printf rea; sleep .2; printf 'dy on \033[1m3000\033[0m\n'; seq 50000; echo ready on 4000; cat`,
+    String.raw`printf rea; until [ -e go ]; do sleep .02; done; printf 'dy on \033[1m3000\033[0m\n'; seq 50000; echo ready on 4000; cat`,
   )
+  await cli.shows("api", "rea")
+  writeFileSync(`${cli.cwd}/go`, "")
   const { offset, groups } = JSON.parse(await cli.ok("wait", "api", "--regex", "ready on (\\d+)", "--json"))
   expect(groups).toEqual(["3000"])
   expect(await cli.ok("wait", "api", "--regex", "ready on \\d+", "--after", `${offset}`)).toBe("ready on 4000")

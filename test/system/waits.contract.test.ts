@@ -14,8 +14,12 @@ describe.each(layers)("waits, $name", ({ layer }) => {
   const test = (name, body) => it.concurrent(name, () => run(body))
 
   test("text matches through split reads and colours", function* () {
-    const session = yield* Session.spawn(sh(String.raw`printf rea; sleep .2; printf 'dy on \033[1m3000\033[0m'; cat`))
-    expect(yield* session.waitFor({ text: "ready on 3000" })).toMatchObject({ kind: "text", offset: 17 })
+    const script = String.raw`stty -echo; printf rea; read x; printf 'dy on \033[1m3000\033[0m'; cat`
+    const session = yield* Session.spawn(sh(script))
+    const waiting = yield* Effect.forkChild(session.waitFor({ text: "ready on 3000" }), { startImmediately: true })
+    yield* shows(session, "rea")
+    yield* session.write("\n")
+    expect(yield* Fiber.join(waiting)).toMatchObject({ kind: "text", offset: 17 })
   })
 
   test("a line that scrolls past in a flood longer than the buffer matches", function* () {
@@ -170,8 +174,10 @@ describe.each(layers)("waits, $name", ({ layer }) => {
   test("Enter submits once, in a program that is slow to read and takes a fast one for a paste", function* () {
     const session = yield* Session.spawn(picky(true))
     yield* shows(session, "up")
-    const sending = yield* Effect.forkChild(session.send("hello", { enter: true }))
-    // The program is slow: longer than any fixed delay before the Enter would be.
+    const sending = yield* Effect.forkChild(session.send("hello", { enter: true }), { startImmediately: true })
+    // This later call is answered once the send has arrived, so the delay below is not spent on its way there.
+    yield* session.info
+    // The program's slowness is the input here: it outlasts any fixed delay before the Enter.
     yield* Effect.sleep(700)
     yield* session.signal("SIGUSR2")
     yield* Fiber.join(sending)
