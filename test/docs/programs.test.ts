@@ -36,7 +36,12 @@ test("the samples type-check under strict", () => {
   expect(compiled.status).toBe(0)
 })
 
-test.for(samples)("the sample at $where runs", async ({ name, text }) => {
+/** A released sample that the manual still has, word for word, need not run a second time. */
+const distinctSamples = samples.filter(
+  (sample) => sample === samples.find(({ text }) => text.trim() === sample.text.trim()),
+)
+
+test.for(distinctSamples)("the sample at $where runs", async ({ name, text }) => {
   // No sample may reach another host.
   const { cwd, env } = makeCli({ env: { PTYARD_SSH: "false" } })
   const args = [join(project, `${name}.mjs`)]

@@ -10,7 +10,7 @@ import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, expect, onTestFinished } from "vitest"
-import { shows, stopDaemonIn } from "./layers.ts"
+import { removeAll, shows, stopDaemonIn } from "./layers.ts"
 import { isAlive, tempFolder } from "./system.ts"
 
 export const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
@@ -114,7 +114,7 @@ export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = 
     for (const signal of ["SIGSTOP", "SIGKILL"]) for (const each of [pid, keeper.pid]) process.kill(each, signal)
     await expect.poll(() => [pid, keeper.pid].filter(isAlive)).toEqual([])
   }
-  /** For the steps round a test, which need not each cost a process. The daemon is still the built one. */
+  /** Calls a method of `Sessions` on the built daemon. Unlike `run` and `ok`, this costs no start of Node. */
   const call = async (method, request) => {
     if (!(await daemonPid())) await ok("daemon", "start")
     const calling = Sessions.use((sessions) => sessions[method](request))
@@ -154,6 +154,13 @@ export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = 
         : (await call("create", { name, command: "sh", args: ["-c", script], cwd, baseEnv: env })).id,
     /** Waits until a session's screen shows `text`. */
     shows: (id, text) => call("wait", { id, conditions: [{ text, screen: true }], timeout: "60 seconds" }),
+    // The next three do the work of `ptyard send`, `keys` and `wait --exit`, for tests of something else.
+    send: (id, text, options = {}) => call("send", { id, text, ...options }),
+    keys: (id, ...keys) => call("keys", { id, keys }),
+    /** Waits until a session's program has exited, which it must do with code 0. */
+    succeeds: async (id) => {
+      expect(await call("awaitExit", { id }), `the exit of ${id}`).toMatchObject({ exitCode: 0 })
+    },
     daemonPid,
     keeperPid,
     crash,
@@ -173,7 +180,7 @@ export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = 
   }
 }
 
-/** A `makeCli` whose tests share one daemon, which is slow to start. Each test finds it without sessions. */
+/** A `makeCli` whose tests share one daemon, to save its slow start. Each test finds the daemon without sessions. */
 export const shareDaemon = () => {
   const home = mkdtempSync(join(tmpdir(), "ptyard-test-"))
   afterAll(async () => {
@@ -184,7 +191,8 @@ export const shareDaemon = () => {
     const cli = makeCli({ ...options, home, shared: true })
     onTestFinished(async () => {
       if (!existsSync(join(home, "sessions"))) return
-      await Promise.all((await cli.list()).map(({ id }) => cli.call("remove", { id, signal: "SIGKILL" })))
+      if (!(await cli.daemonPid())) await cli.ok("daemon", "start")
+      await Effect.runPromise(Effect.provide(removeAll, RemoteSessions.layerHome(home)))
     })
     return cli
   }

@@ -1,3 +1,4 @@
+import { Sessions } from "@ptyard/core"
 import { LocalSessions } from "@ptyard/core/local"
 import { RemoteSessions } from "@ptyard/core/remote"
 import { stopHome } from "@ptyard/core/internal/daemon"
@@ -8,6 +9,13 @@ import { join } from "node:path"
 
 /** Stops the daemon of a home, if one is running. */
 export const stopDaemonIn = (home) => Effect.orDie(stopHome(home))
+
+/** Kills and removes every session, with no grace period. */
+export const removeAll = Sessions.use((sessions) =>
+  Effect.flatMap(sessions.list(), (all) =>
+    Effect.forEach(all, ({ id }) => sessions.remove({ id, signal: "SIGKILL" }), { concurrency: "unbounded" }),
+  ),
+)
 
 /** A home folder whose daemon is stopped, and which is deleted, when the scope closes. */
 const scopedHome = Effect.acquireRelease(

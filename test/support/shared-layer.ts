@@ -1,12 +1,6 @@
-import { Sessions } from "@ptyard/core"
 import { Effect, ManagedRuntime } from "effect"
 import { afterAll } from "vitest"
-
-const removeAll = Sessions.use((sessions) =>
-  Effect.flatMap(sessions.list(), (all) =>
-    Effect.forEach(all, ({ id }) => sessions.remove({ id, signal: "SIGKILL" }), { concurrency: "unbounded" }),
-  ),
-)
+import { removeAll } from "./layers.ts"
 
 /**
  * Like `runOn`, but the tests of one `describe` share the layer, and so its daemon. Unless they run `concurrently`,

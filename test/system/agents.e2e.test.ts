@@ -1,12 +1,14 @@
 import { writeFileSync } from "node:fs"
 import { expect, it } from "vitest"
-import { makeCli } from "../support/cli.ts"
+import { makeCli, shareDaemon } from "../support/cli.ts"
+
+const sharedCli = shareDaemon()
 
 const standIn = `${import.meta.dirname}/../../examples/stand-in-agent.js`
 const replyTo = (prompt) => `You asked about "${prompt}", and I have given it some thought. That is all.`
 
 it("ask prints an agent's reply, agent reads it again, and an approval is left to the user", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.ok("start", "-n", "bot", "--size", "120x30", "--", process.execPath, standIn)
   expect(await cli.run(["ask", "bot", "cats"])).toMatchObject({ code: 0, stdout: `${replyTo("cats")}\n`, stderr: "" })
   expect(JSON.parse(await cli.ok("agent", "bot"))).toEqual({ agent: "claude", state: "idle", reply: replyTo("cats") })
@@ -21,7 +23,7 @@ it("ask prints an agent's reply, agent reads it again, and an approval is left t
 })
 
 it("a session without an agent is read as unknown, and is not typed into", async () => {
-  const cli = makeCli()
+  const cli = sharedCli()
   await cli.sh("plain", "cat")
   expect((await cli.run(["ask", "plain", "hello", "--timeout", "300ms"])).code).toBe(124)
   expect((await cli.run(["ask", "plain", " "])).code).toBe(2)

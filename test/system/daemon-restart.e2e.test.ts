@@ -37,7 +37,7 @@ test("a restart is refused while output waits for a full disk, and not before", 
   await cli.ok("daemon", "restart")
   const pid = await cli.daemonPid()
 
-  await cli.ok("keys", "talker", "Enter")
+  await cli.keys("talker", "Enter")
   await cli.shows("talker", "20000")
   expect(await cli.run(["daemon", "restart"])).toMatchObject(refusal)
   expect(await cli.daemonPid()).toBe(pid)

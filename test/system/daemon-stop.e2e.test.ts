@@ -80,7 +80,7 @@ test("with a suspended keeper, commands fail, and none takes effect when it wake
   }
   process.kill(keeper, "SIGCONT")
   await cli.ok("start", "-n", "next", "--", "true")
-  await cli.ok("wait", "next", "--exit")
+  await cli.succeeds("next")
   expect(existsSync(join(cli.cwd, "ran"))).toBe(false)
   expect([await cli.daemonPid(), (await cli.info("api")).status]).toEqual([daemon, "running"])
 })

@@ -190,7 +190,7 @@ it("scrolls, searches and copies while output goes on, and finds what only the l
   await board.shows("row 20000")
   await board.type("/row 19900\r")
   await board.shows("›row 19900")
-  await cli.ok("keys", "busy", "Enter")
+  await cli.keys("busy", "Enter")
   await cli.shows("busy", "later 500")
   await board.type("vjy")
   expect((await board.shows("Copied 2 lines")).text).not.toContain("│later")

@@ -2,7 +2,7 @@
 import { Hosts, Sessions } from "@ptyard/core"
 import { RemoteSessions } from "@ptyard/core/remote"
 import { Effect, Fiber, Stream } from "effect"
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it, onTestFinished, vi } from "vitest"
 import { bin, makeCli } from "../support/cli.ts"
@@ -23,6 +23,8 @@ const setUp = () => {
     const inside = makeCli({ home })
     writeFileSync(join(inside.cwd, "ptyard.yaml"), JSON.stringify({ name: "shop", processes: { api: { command } } }))
     const up = inside.start(["up", "--plain"])
+    // Each try of the proxy is a start of Node, so the first is made only when the stack has its socket.
+    await expect.poll(() => readdirSync(join(home, "run")).join()).toMatch(/stack.*sock/)
     await expect.poll(async () => (await inside.run(["daemon", "proxy", "--no-start"])).stdout).toContain("foreground")
     const stop = () => {
       up.child.kill()

@@ -14,8 +14,9 @@ const startBystander = async (cli) => {
   await cli.sh("bystander", 'while read -r line; do echo "got $line"; done')
   let round = 0
   return async () => {
-    await cli.ok("send", "bystander", `ping${++round}\n`)
-    await cli.ok("wait", "bystander", "--text", `got ping${round}`, "--timeout", "60s")
+    round++
+    await cli.send("bystander", `ping${round}\n`)
+    await cli.call("wait", { id: "bystander", conditions: [{ text: `got ping${round}` }], timeout: "60 seconds" })
   }
 }
 
@@ -89,7 +90,7 @@ describe("a machine that has run out", () => {
     const filler = join(disk, "filler")
     expect(() => writeFileSync(filler, Buffer.alloc(2 ** 21))).toThrow("ENOSPC")
 
-    await cli.ok("keys", "talker", "Enter")
+    await cli.keys("talker", "Enter")
     await cli.shows("talker", "50000")
     await answers()
     expect((await cli.info("talker")).logError).toMatch(/no space left/i)
@@ -99,7 +100,7 @@ describe("a machine that has run out", () => {
     await cli.shows("late", "started")
 
     rmSync(filler)
-    await cli.ok("keys", "talker", "Enter")
+    await cli.keys("talker", "Enter")
     await cli.shows("talker", "stored again")
     const numbers = Array.from({ length: 50_000 }, (_, index) => `${index + 1}\n`).join("")
     const logs = await cli.run(["logs", "talker"])
@@ -123,7 +124,7 @@ describe("a machine that has run out", () => {
     const fillers = Array.from({ length: 40 }, (_, index) => join(disk, `${index}`))
     expect(() => fillers.forEach((path) => writeFileSync(path, ""))).toThrow("ENOSPC")
     await cli.sh("job", "echo all of it")
-    await cli.ok("wait", "job", "--exit")
+    await cli.succeeds("job")
     expect((await cli.info("job")).logError).toMatch(/no space left/i)
 
     for (const path of fillers) rmSync(path, { force: true })

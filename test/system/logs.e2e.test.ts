@@ -9,7 +9,7 @@ const numbers = (count, end = "\n") => Array.from({ length: count }, (_, index) 
 
 const finish = async (cli, name, script, ...flags) => {
   const id = await cli.sh(name, script, ...flags)
-  await cli.run(["wait", name, "--exit"])
+  await cli.call("awaitExit", { id })
   return id
 }
 
@@ -19,7 +19,7 @@ test("logs are plain lines or exact bytes, through restarts and a new daemon", a
   const run = Buffer.from("10%\r50%\r100%\r\n\x1b[1mbold\x1b[0m\xff", "latin1")
   await cli.ok("daemon", "stop")
   await cli.ok("restart", "job")
-  await cli.ok("wait", "job", "--exit")
+  await cli.succeeds("job")
   expect(await cli.ok("logs", "job")).toMatch(/^100%\nbold.?\n── restarted ──\n100%\nbold.?$/)
   expect((await cli.run(["logs", "job", "--raw"])).bytes).toEqual(Buffer.concat([run, run]))
   expect(await cli.ok("logs", "job", "-n", "2", "--timestamps")).toMatch(/^\d{4}-\S+Z 100%\n\d{4}-\S+Z bold.?$/)
@@ -29,7 +29,7 @@ test("logs -n gives the same lines as the whole log ends with, however far back 
   const cli = sharedCli()
   const progress = (bytes) => `yes 'working' | head -c ${bytes} | tr '\\n' '\\r'; echo done.....`
   await cli.sh("job", `seq 100000; ${progress(2_000_000)}; echo near; ${progress(300_000)}; seq 3; printf open`)
-  await cli.ok("wait", "job", "--exit")
+  await cli.succeeds("job")
   const whole = (await cli.ok("logs", "job")).split("\n")
   for (const count of [1, 4, 5, 6, 9, 20_000, 200_000]) {
     const { stdout, stderr } = await cli.run(["logs", "job", "-n", `${count}`])
@@ -52,7 +52,7 @@ test("several logs merge in order of time under their names, and grep searches t
     ["bee", "Two"],
     ["a", "three"],
   ]) {
-    await cli.ok("send", name, text, "--enter")
+    await cli.send(name, text, { enter: true })
     await cli.shows(name, text)
   }
   expect(await cli.ok("logs")).toMatch(/\na {3}\| one\nbee \| Two\na {3}\| three$/)
@@ -81,8 +81,8 @@ test("logs -f loses nothing to a slow pipe, even past the cap, which later reade
   const follower = cli.start(["logs", "-f", "flood"])
   await expect.poll(follower.stdout).toBe("up\n")
   follower.child.stdout.pause()
-  await cli.ok("keys", "flood", "Enter")
-  await cli.ok("wait", "flood", "--exit")
+  await cli.keys("flood", "Enter")
+  await cli.succeeds("flood")
   const late = await cli.run(["logs", "flood", "--raw"])
   expect(late.stderr).toMatch(/\d+ bytes of output are missing/)
   expect(late.bytes.length).toBeLessThan(1024 * 1024)
@@ -105,7 +105,7 @@ test("files are private, hold no keystroke, and go with rm; --no-log stores no o
   await cli.sh("login", "stty -echo; echo ready; read secret; echo accepted")
   await cli.shows("login", "ready")
   await cli.ok("send", "login", "hunter2", "--enter")
-  await cli.ok("wait", "login", "--exit")
+  await cli.succeeds("login")
   await finish(cli, "quiet", "echo off the $((40 + 2))nd record; echo", "--no-log")
   expect(await cli.ok("logs", "quiet")).toContain("off the 42nd record")
   const paths = readdirSync(cli.home, { recursive: true })
@@ -138,7 +138,7 @@ test("a damaged record is skipped and kept, and a damaged log gives the rest", a
   const broken = await finish(cli, "broken", "echo x")
   const scratched = await cli.sh("scratched", "stty -echo; echo first; read x; echo second")
   await cli.shows(scratched, "first")
-  await cli.call("keys", { id: scratched, keys: ["Enter"] })
+  await cli.keys(scratched, "Enter")
   await cli.call("awaitExit", { id: scratched })
   await cli.ok("daemon", "stop")
   const path = (id, name) => join(cli.home, "sessions", id, name)

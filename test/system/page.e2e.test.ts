@@ -115,7 +115,7 @@ describe.skipIf(!hasBrowser)("the page", () => {
 
     api.server.child.kill("SIGKILL")
     await shows("Not connected", "#link")
-    await cli.ok("send", "one", "\rmeanwhile")
+    await cli.send("one", "\rmeanwhile")
     await startServe(cli, { port: new URL(api.url).port })
     await shows("meanwhile")
     await shows(/^Connected/, "#link")
@@ -175,7 +175,7 @@ describe.skipIf(!hasBrowser)("the page", () => {
     await shows("Deploy?")
     await button("Notify me").click()
     await page.locator("nav button", { hasText: /^ask/ }).click()
-    await cli.ok("keys", "job", "Enter")
+    await cli.keys("job", "Enter")
     await expect.poll(() => page.evaluate("told")).toEqual(["job needs you: exited with code 3: no disk"])
     expect((await cli.info("ask")).attention).toMatchObject({ reason: "prompt" })
     await page.keyboard.type("y\n")

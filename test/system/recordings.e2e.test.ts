@@ -19,7 +19,7 @@ const recorded = async () => {
   await cli.ok("resize", "demo", "70x22")
   await cli.ok("restart", "demo")
   await cli.ok("wait", "demo", "--text", "grün", "--timeout", "60s")
-  await cli.ok("send", "demo", "hi", "--enter")
+  await cli.send("demo", "hi", { enter: true })
   await cli.run(["wait", "demo", "--exit"])
   return cli
 }

@@ -47,7 +47,7 @@ test("a session whose folder was deleted outlives a restart of the daemon", asyn
   rmSync(join(cli.home, "sessions", id), { recursive: true })
   await cli.ok("daemon", "restart")
   expect(await cli.info("s")).toMatchObject({ status: "running", pid })
-  await cli.ok("send", "s", "later", "--enter")
+  await cli.send("s", "later", { enter: true })
   await expect.poll(() => cli.ok("logs", "s")).toContain("later\nlater")
 })
 

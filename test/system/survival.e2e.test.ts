@@ -120,7 +120,7 @@ describe("after a crash of the daemon", () => {
     const cli = makeCli()
     await cli.sh("s", "echo old news; read line; stty -echo; echo muted; read secret; sleep 600")
     await cli.shows("s", "old news")
-    await cli.ok("send", "s", "typed words", "--enter")
+    await cli.send("s", "typed words", { enter: true })
     await cli.shows("s", "muted")
     await cli.crash()
     const timedOut = (text) => cli.run(["wait", "s", "--text", text, "--timeout", "300ms"]).then(({ code }) => code)
@@ -135,7 +135,7 @@ describe("after a crash of the daemon", () => {
     const cli = makeCli()
     await cli.ok("start", "-n", "s", "--", "bash", "--norc")
     await cli.ok("exec", "s", "cd /usr")
-    await cli.ok("send", "s", `(cd ${cli.cwd}; ${gate}); false`, "--enter")
+    await cli.send("s", `(cd ${cli.cwd}; ${gate}); false`, { enter: true })
     await cli.ok("wait", "s", "--activity", "working")
     await cli.crash()
     expect((await cli.run(["wait", "s", "--activity", "done,idle", "--timeout", "300ms"])).code).toBe(124)
@@ -383,7 +383,7 @@ describe("daemon restart", () => {
     await expect.poll(() => cli.run(["screen", "inside"]).then(({ stdout }) => stdout)).toContain("code 0")
     const after = JSON.parse(await cli.ok("daemon", "status", "--json"))
     expect([after.pid === before.pid, after.keeperPid, isAlive(before.pid)]).toEqual([false, before.keeperPid, false])
-    await cli.ok("send", "quiet", "more", "--enter")
+    await cli.send("quiet", "more", { enter: true })
     await cli.shows("quiet", "private\nmore\nmore")
     await cli.ok("rm", "inside", "--shared")
     expect(await cli.daemonPid()).toBe(after.pid)
@@ -469,7 +469,7 @@ describe("the keeper", () => {
       stderr: expect.stringContaining("lost their keeper"),
     })
     await cli.sh("later", "cat")
-    await cli.ok("send", "s", "this", "--enter")
+    await cli.send("s", "this", { enter: true })
     expect([(await cli.run(["wait", "s", "--exit"])).code, await cli.ok("logs", "s")]).toEqual([4, "this\ngot this"])
     expect((await cli.info("s")).attention.evidence).toContain("exit code was lost")
     await cli.crash()
@@ -479,7 +479,9 @@ describe("the keeper", () => {
   test("ends with the daemon's stop, also if the daemon is killed in the middle of that", async () => {
     const cli = makeCli()
     const time = uniqueSeconds()
-    await cli.shows(await cli.sh("s", `trap 'echo > go' TERM; echo up; while :; do sleep ${time}; done`), "up")
+    // The program outlives the daemon's SIGTERM. The second SIGTERM ends it, so no grace period is waited out.
+    const script = `trap 'trap - TERM; echo > go' TERM; echo up; while :; do sleep ${time}; done`
+    await cli.shows(await cli.sh("s", script), "up")
     const pid = await cli.daemonPid()
     const stop = cli.start(["daemon", "stop"])
     await expect.poll(() => readdirSync(cli.cwd)).toContain("go")
