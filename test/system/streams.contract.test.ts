@@ -19,8 +19,15 @@ const stalledReader = (stream) =>
     return Effect.andThen(Deferred.succeed(gate, undefined), Fiber.join(fiber))
   })
 
-/** Waits until a program has filled its buffer and then been silent. Silence alone may be a program that is slow. */
-const heldBack = (session) => eventually(session.waitFor({ idle: 300 }), ({ offset }) => offset >= 2 * mebibyte)
+/**
+ * Waits until a program has filled its buffer, and its output has stopped growing. An `idle` wait cannot tell that,
+ * because a program that is held back does not count as idle.
+ */
+const heldBack = (session) => {
+  const end = Effect.map(session.waitFor({ idle: 0 }), ({ offset }) => offset)
+  const twoEnds = Effect.all([end, Effect.delay(end, "300 millis")])
+  return eventually(twoEnds, ([earlier, later]) => earlier >= 2 * mebibyte && later === earlier)
+}
 
 describe.each(layers)("$name", ({ layer }) => {
   const onLayer = shareLayer(layer)
@@ -51,7 +58,7 @@ describe.each(layers)("$name", ({ layer }) => {
 
   it("holds a program back for a reader that has not come yet, and loses nothing", function* () {
     const session = yield* Session.spawn(sh("seq -f %075g 80000", { hold: true }))
-    yield* eventually(session.waitFor({ idle: 100 }), ({ offset }) => offset >= 2 * mebibyte)
+    yield* heldBack(session)
     expect((yield* collect(session.output)).length).toBe(80_000 * 77)
   })
 
