@@ -69,7 +69,7 @@ stdin.on("data", (data) => {
     if (key === "\x03") process.exit(0)
     else if (key.startsWith("\x1b[")) pasting = key === "\x1b[200~"
     else if (approve) approve(key === "\r" || key === "1")
-    // Like the real ones, it takes an Enter that comes hard on the heels of text for part of a paste.
+    // Like real agents, this program treats an Enter that comes right after text as part of a paste.
     else if (key === "\r" && !pasting && Date.now() - typedAt > 100) {
       if (input && !startedAt) respond(input)
       input = ""

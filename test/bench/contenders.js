@@ -60,7 +60,7 @@ const using = (open) => async (measure) => {
   }
 }
 
-/** Each runs `measure` on a server of its own. The rival is tmux, or the checkout given as `--against`. */
+/** These two run `measure` on a new server. The rival is tmux, or the checkout given as `--against`. */
 export const withPtyard = using(ptyard)
 export const withRival = using(options.against ? () => ptyard(resolve(options.against)) : tmux)
 

@@ -13,7 +13,7 @@ const [daemons, each] = [50, 20]
 const engineFor = (root) => `#!/bin/sh
 if [ "$1" = ps ]; then ls '${root}'; else exec python3 -S '${root}/.relay' "${root}/$3/run/daemon.sock"; fi`
 
-/** It says that it is up, and passes nothing on until all the links are. */
+/** A relay to a socket, in Python. It reports that it has connected, and passes nothing on until all relays have. */
 const relay = `import os, select, socket, sys, time
 link = socket.socket(socket.AF_UNIX); link.connect(sys.argv[1]); open(sys.argv[1] + ".up", "w")
 while not os.path.exists(os.path.dirname(sys.argv[0]) + "/.go"): time.sleep(0.02)

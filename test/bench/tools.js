@@ -55,7 +55,7 @@ export const bareTerminal = ([command, ...args], { cols = 80, rows = 24, env = {
     env: { ...process.env, TMUX: "", TERM: "xterm-256color", ...env },
   })
   const exited = new Promise((resolve) => pty.onExit(resolve))
-  // Like most terminals, it tells its colours and what it is. A client asks that as it starts.
+  // A client asks for the terminal's colours and device attributes as it starts. Answer, as most terminals do.
   const answers = "\x1b]10;rgb:ffff/ffff/ffff\x07\x1b]11;rgb:0000/0000/0000\x07\x1b[?62;22c"
   const answering = pty.onData((data) => {
     if (!data.includes("\x1b[c")) return

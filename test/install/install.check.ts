@@ -53,7 +53,7 @@ const expectWorking = async (bin) => {
   expect(await ptyard("screen", "shell")).not.toContain("eval")
   await ptyard("rm", "shell")
 
-  // It ignores the hang-up, so it is left unless a daemon ends it.
+  // The program ignores the hang-up, so it is left unless a daemon ends it.
   const seconds = uniqueSeconds()
   await ptyard("start", "-n", "sum", "--", "sh", "-c", `trap "" HUP; read x; echo "sum $(($x))"; sleep ${seconds}`)
   await ptyard("send", "sum", "20 + 22", "--enter")

@@ -26,7 +26,7 @@ export const makeMachine = () => {
   const bin = folder("bin")
   for (const name of programs) symlinkSync(which(name), join(bin, name))
   symlinkSync(process.execPath, join(bin, "node"))
-  // Not the one on PATH, which may be a version manager's script.
+  // Link to Python's real executable: the `python3` on PATH may be a version manager's script.
   symlinkSync(output("python3", "-c", "import sys; print(sys.executable)"), join(bin, "python3"))
 
   const env = {

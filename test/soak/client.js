@@ -57,7 +57,7 @@ const actions = (sessions, { id, run }) => ({
 
 const step = Effect.gen(function* () {
   const sessions = yield* Sessions
-  // Those with a stack are the soak's own.
+  // Sessions in a stack belong to the soak's main process, so clients leave them alone.
   const all = (yield* sessions.list()).filter(({ stack }) => stack === null)
   const choices = actions(sessions, all[random(all.length)] ?? {})
   const any = Object.keys(choices)[random(Object.keys(choices).length)]

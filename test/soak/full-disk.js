@@ -9,7 +9,7 @@ import { count, fault, faults, isAlive, openHome } from "./rig.js"
 const diskBytes = 8 * 1024 * 1024
 const linesPerRound = 2000
 
-/** For each number that is typed, it prints that many numbered lines of 16 bytes. */
+/** A script that, for each number that is typed, prints that many numbered lines of 16 bytes. */
 const program = `stty -echo; n=0; echo up; while read more; do seq -f %014g $n $((n + more - 1)); n=$((n + more)); done`
 
 const lineOf = (number) => `${number}`.padStart(14, "0")

@@ -101,7 +101,7 @@ const stopSurvivor = async () => {
   count("survivors")
 }
 
-/** Four clients at work, while they get SIGKILL. So does the daemon if `deadly`; if not, it has other troubles. */
+/** Runs four clients, which get SIGKILL now and then. If `deadly`, so does the daemon; if not, it gets other faults. */
 const chaos = async (seconds, deadly) => {
   const clients = Array.from({ length: 4 }, startClient)
   const troubles = deadly ? undefined : stall().then(stopSurvivor)

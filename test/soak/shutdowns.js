@@ -11,7 +11,7 @@ const stack = {
   folder: "/",
   processes: [
     { name: "db", command: "sleep", args: [marker] },
-    // Like many servers, it answers SIGTERM with the exit code 0.
+    // Like many servers, this process answers SIGTERM with the exit code 0.
     {
       name: "api",
       command: "sh",

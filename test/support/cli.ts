@@ -108,7 +108,7 @@ export const makeCli = ({ home = undefined, env: extra = {}, shared = false } = 
     await expect.poll(async () => ((await daemonPid()) ?? pid) !== pid).toBe(true)
     expect(await keeperPid()).toBe(keeper.pid)
   }
-  /** Kills the daemon and its keeper, as a cut of the power would. */
+  /** Kills the daemon and its keeper, as a power cut would. */
   const crashBoth = async () => {
     const { pid, keeper } = await greeting()
     for (const signal of ["SIGSTOP", "SIGKILL"]) for (const each of [pid, keeper.pid]) process.kill(each, signal)

@@ -8,7 +8,7 @@ import { WebSocket } from "ws"
 export const makeClient = (url, token) => {
   const authorization = `Bearer ${token}`
 
-  /** Unlike `fetch`, it sends any header as given, and none that is `undefined`. */
+  /** Opens a request. Unlike `fetch`, this sends any header as given, and leaves out a header that is `undefined`. */
   const open = async (method, path, body = undefined, extra = {}) => {
     const headers = Object.fromEntries(Object.entries({ authorization, ...extra }).filter(([, value]) => value))
     const sent = request(url + path, { method, headers, agent: false }).on("error", () => {})

@@ -8,7 +8,7 @@ import { dirname, join } from "node:path"
 export const runOffline = (argv, { cwd, env = {} }) => {
   const home = mkdtempSync(join(tmpdir(), "ptyard-offline-"))
   const PATH = `${dirname(process.execPath)}:/usr/bin:/bin:/usr/sbin:/sbin`
-  // With processes of its own too, so that none outlives the program, however that ends.
+  // A PID namespace too, so that no process outlives the program, however that ends.
   const spaces = ["--net", "--pid", "--mount-proc", "--kill-child"]
   const unshare = process.getuid() === 0 ? spaces : [...spaces, "--map-root-user"]
   try {

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 
-/** Writes `files` into the folder of a `makeCli`. One that is not text is written as JSON. */
+/** Writes `files` into the folder of a `makeCli`. Content that is not text is written as JSON. */
 export const makeProject = (cli, files) => {
   const path = (name) => join(cli.cwd, name)
   const write = (name, content) => {

@@ -20,7 +20,7 @@ const installed = (servers) =>
       start: (folder) => `${start(folder)}; until [ -s ${folder}/${name}.pid ]; do sleep 0.02; done`,
     }))
 
-/** `start(folder)` is a shell line that starts one, after which `folder/NAME.pid` has its pid. */
+/** `start(folder)` is a shell line that starts the server, after which `folder/NAME.pid` has its pid. */
 export const ownServers = installed([
   {
     name: "redis-server",

@@ -67,9 +67,9 @@ const makeHost = (root, name, roundTrip, onPort) => {
 
   return {
     home,
-    /** The PTYARD_HOME of its daemon. */
+    /** The PTYARD_HOME of the host's daemon. */
     state,
-    /** Where its `ptyard` is. */
+    /** The path of the host's `ptyard`. */
     program,
     connections: () => connections.size,
     /** Ends every connection abruptly. */

@@ -25,7 +25,7 @@ const api = `${ordinary}; require("http").createServer((_, response) => response
 const page = { "index.html": '<script type="module" src="/a.js"></script>' }
 const spec = (expected) => `${ordinary}; test("adds", () => expect(1 + 1).toBe(${expected}))`
 
-/** Each has the file `a`, which is `sound` at first. `breaks` are other contents for it, each with its evidence. */
+/** Each watcher has a file `a`, which is `sound` at first. `breaks` are broken contents, each with its evidence. */
 const watchers = [
   {
     script: "tsc --watch --noEmit a.ts",
