@@ -34,8 +34,8 @@ export default defineConfig({
     maxWorkers: 4,
     projects: [
       tier("unit", ["packages/*/src/**/*.test.{ts,tsx}"]),
-      tier("contract", ["test/system/*.contract.test.ts"]),
-      tier("e2e", ["test/system/*.e2e.test.ts", "test/{docs,released,surface}/*.test.ts"]),
+      tier("contract", ["test/system/*/*.contract.test.ts"]),
+      tier("e2e", ["test/system/*/*.e2e.test.ts", "test/{docs,released,surface}/*.test.ts"]),
     ],
   },
 })

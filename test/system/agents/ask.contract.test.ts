@@ -1,0 +1,61 @@
+import { Effect, Stream } from "effect"
+import { describe, expect, it } from "vitest"
+import { layers, sh } from "../../support/layers.ts"
+import { shareLayer } from "../../support/shared-layer.ts"
+import { Session } from "../../../packages/core/src/client/session.ts"
+import * as Agent from "../../../packages/core/src/agent/index.ts"
+
+const standIn = (cols = 200) =>
+  Session.spawn({
+    command: process.execPath,
+    args: [`${import.meta.dirname}/../../../examples/stand-in-agent.js`],
+    size: { cols, rows: 30 },
+  })
+const replyTo = (prompt) => `You asked about "${prompt}", and I have given it some thought. That is all.`
+const replay = (updates) =>
+  updates.reduce((text, { retract, delta }) => text.slice(0, text.length - retract) + delta, "")
+
+describe.each(layers)("Agent.ask, $name", ({ layer }) => {
+  const run = shareLayer(layer, { concurrently: true })
+  const test = (name, body) => it.concurrent(name, () => run(body))
+
+  test("streams a reply whose words are wrapped anew, and does so again for the same prompt", function* () {
+    const agent = yield* standIn(30)
+    for (const _ of [1, 2]) {
+      const updates = yield* Stream.runCollect(Agent.ask(agent, "cats"))
+      const text = updates.map(({ delta }) => delta).join("")
+      expect(text.replaceAll("\n", " ")).toBe(replyTo("cats"))
+      expect(updates.at(-1)).toMatchObject({ agent: "claude", state: "idle", reply: text, done: true })
+      expect(updates.filter(({ delta }) => delta !== "").length).toBeGreaterThan(1)
+    }
+  })
+
+  test("follows a reply that is rewritten, to a prompt of several lines", function* () {
+    const updates = yield* Stream.runCollect(Agent.ask(yield* standIn(), "a\ndraft"))
+    expect(replay(updates)).toBe(replyTo("a\ndraft").replace("asked", "wondered"))
+  })
+
+  test("keeps a reply that is longer than the scrollback", function* () {
+    const lines = Array.from({ length: 1100 }, (_, n) => `line ${n + 1}`).join("\n")
+    expect((yield* Agent.answer(yield* standIn(), "lines 1100")).reply).toBe(`${lines}\n\n${replyTo("lines 1100")}`)
+  })
+
+  test("stops at an approval, which needs attention, and never answers it", function* () {
+    const agent = yield* standIn()
+    for (const prompt of ["delete it", "1"]) {
+      const error = yield* Effect.flip(Agent.answer(agent, prompt))
+      expect(error).toMatchObject({ reason: "failed", message: expect.stringContaining("Do you want to proceed?") })
+    }
+    expect((yield* agent.waitFor({ attention: true })).text).toBe("Do you want to proceed?")
+    expect(Agent.read(yield* agent.screen).state).toBe("approval")
+  })
+
+  test("fails when the agent exits", function* () {
+    expect(yield* Effect.flip(Agent.answer(yield* standIn(), "quit"))).toMatchObject({ reason: "exited", exitCode: 3 })
+  })
+
+  test("types nothing into a program that is no agent", function* () {
+    const error = yield* Effect.flip(Agent.answer(yield* Session.spawn(sh("cat")), "rm -r .", { timeout: 600 }))
+    expect(error).toMatchObject({ reason: "timeout", screen: "" })
+  })
+})

@@ -1,0 +1,29 @@
+import { execFile } from "node:child_process"
+import { promisify } from "node:util"
+import { expect, it } from "vitest"
+import { hasProgram } from "../../support/system.ts"
+
+const cwd = `${import.meta.dirname}/../../../examples`
+const run = async (file) => (await promisify(execFile)(process.execPath, [file], { cwd })).stdout
+
+it("repl.js drives Python", async ({ skip }) => {
+  if (!hasProgram("python3")) skip("python3 is not installed")
+  expect(await run("repl.js")).toBe("6 * 7 = 42\n2 ** 64 = 18446744073709551616\n1 / 0 raised ZeroDivisionError\n")
+})
+
+it("stream-reply.js prints the reply once", async () => {
+  expect(await run("stream-reply.js")).toBe(
+    'You asked about "terminals", and I have given it some thought. That is all.\n',
+  )
+})
+
+it("compose.js races, retries, times out and runs 20 sessions at once", async () => {
+  const squares = Array.from({ length: 20 }, (_, index) => (index + 1) ** 2).join(" ")
+  expect(await run("compose.js")).toBe(`race: near\nretry: try 3\ntimeout: gave up\nparallel: ${squares}\n`)
+})
+
+it("git-add.test.js passes", async () => {
+  const vitest = `${cwd}/node_modules/.bin/vitest`
+  const { stdout } = await promisify(execFile)(vitest, ["run", "--no-color"], { cwd })
+  expect(stdout).toMatch(/Tests +1 passed \(1\)/)
+})

@@ -1,0 +1,73 @@
+import { mkdirSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { expect, it } from "vitest"
+import { makeCli, shareDaemon } from "../../support/cli.ts"
+import { startServe } from "../../support/http.ts"
+
+const sharedCli = shareDaemon()
+const startBash = (cli) => cli.ok("start", "-n", "it", "--", "bash", "--norc")
+
+it("exec prints the output and exits with the code, and commands and logs read it back after a restart of the daemon", async () => {
+  const cli = makeCli()
+  await startBash(cli)
+  const first = await cli.run(["exec", "it", "cd /; seq 2; (exit 9)"])
+  expect(first).toMatchObject({ code: 9, stdout: "1\n2\n", stderr: "" })
+  const piped = await cli.run(["exec", "it", "--json"], { input: "\ufeffecho a\r\n\r\n# why\r\necho b\r\n" })
+  const { from, to, ...result } = JSON.parse(piped.stdout)
+  expect(result).toEqual({ output: "a\nb\n", exitCode: 0, cwd: "/", durationMs: expect.any(Number), truncated: false })
+  await cli.ok("daemon", "stop")
+  expect(JSON.parse(await cli.ok("commands", "it", "--json"))).toMatchObject([
+    { command: "cd /; seq 2; (exit 9)", exitCode: 9, cwd: cli.cwd },
+    { exitCode: 0, cwd: "/", from, to },
+  ])
+  expect(await cli.ok("logs", "it", "--from", `${from}`, "--to", `${to}`)).toBe("a\nb")
+  expect(await cli.ok("logs", "it", "--since", "1ms")).toBe("")
+  expect(await cli.ok("logs", "it", "--since", "1h")).toContain("\n1\n2\n")
+})
+
+it("exec says why there is no result, with a code for each kind", async () => {
+  const cli = sharedCli()
+  await startBash(cli)
+  await cli.call("create", { name: "cat", command: "cat" })
+  const fails = async (code, why, ...args) =>
+    expect(await cli.run(["exec", ...args])).toMatchObject({ code, stderr: expect.stringContaining(why) })
+  await fails(2, "control character", "it", "echo \x1b")
+  await fails(125, "unfinished", "it", "if true; then")
+  await fails(124, "interrupted", "it", "sleep 600", "--timeout", "300ms")
+  await cli.call("send", { id: "it", text: "cat", enter: true })
+  await Promise.all([fails(125, "no shell", "cat", "true"), fails(125, 'is busy with "cat"', "it", "true")])
+  await cli.call("keys", { id: "it", keys: ["C-d"] })
+  await fails(5, "exited with code 0", "it", "exit 0")
+})
+
+it("exec and commands are routes too", async () => {
+  const server = await startServe(sharedCli())
+  await server.ok("POST", "/pty", { name: "it", command: "bash", args: ["--norc"] })
+  expect(await server.ok("POST", "/pty/it/exec", { command: "echo hi; false" })).toMatchObject({
+    output: "hi\n",
+    exitCode: 1,
+  })
+  expect(await server.ok("GET", "/pty/it/commands")).toMatchObject([{ command: "echo hi; false" }])
+  expect(await server.call("POST", "/pty/it/exec", { command: "echo '" })).toMatchObject({
+    status: 409,
+    body: { _tag: "ExecFailed", reason: "unfinished" },
+  })
+})
+
+it("with shellIntegration off, a shell prints no marks until exec needs them", async () => {
+  const cli = makeCli()
+  mkdirSync(join(cli.cwd, "config/ptyard"), { recursive: true })
+  writeFileSync(join(cli.cwd, "config/ptyard/config.yaml"), "shellIntegration: false\n")
+  await startBash(cli)
+  await cli.shows("it", "bash-")
+  expect(await cli.ok("logs", "it", "--raw")).not.toContain("\x1b]133")
+  expect(await cli.ok("exec", "it", "echo hi")).toBe("hi")
+})
+
+it("grep names a pattern that runs away", async () => {
+  const cli = sharedCli()
+  await cli.sh("it", "echo this is a sentence of quite a few ordinary words which never gets to the word")
+  await cli.shows("it", "sentence")
+  const { code, stderr } = await cli.run(["grep", String.raw`(\w+\s?)+ready`])
+  expect([code, stderr]).toEqual([2, expect.stringContaining(String.raw`/(\w+\s?)+ready/ ran for over`)])
+})
