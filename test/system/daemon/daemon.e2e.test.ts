@@ -162,7 +162,9 @@ test("a daemon that dies just after its greeting fails the call, and hangs nobod
   const greeting = JSON.stringify({ ptyard: "0.1.0", protocol, pid: 1, socket: "", stopping: false })
   const server = createServer((socket) => socket.on("error", () => {}).write(`${greeting}\n`, () => socket.destroy()))
   await once(server.listen(socketOf(cli)), "listening")
-  onTestFinished(() => void server.close())
+  onTestFinished(() => {
+    server.close()
+  })
   expect(await cli.run(["ls"])).toMatchObject({ code: 4, stderr: expect.stringContaining("lost the connection") })
 })
 

@@ -83,18 +83,11 @@ test.each([
   })
 })
 
-test("a record of 0.1.0 restarts with the conditions of whoever restarts it, and then keeps them", async () => {
+test("a restart keeps the umask of the first caller, also under a later daemon", async () => {
   const cli = makeCli()
-  const id = await cli.sh("old", "umask > seen")
-  await script(cli, "ptyard wait old --exit; ptyard daemon stop")
-  const path = join(cli.home, "sessions", id, "session.json")
-  const { inherit, ...old } = JSON.parse(readFileSync(path, "utf8"))
-  expect(inherit).toBeDefined()
-  writeFileSync(path, JSON.stringify(old))
-  for (const umask of ["037", "000"]) {
-    await script(cli, `umask ${umask}; ptyard restart old; ptyard wait old --exit`)
-    expect(read(cli, "seen")).toBe("0037\n")
-  }
+  await script(cli, "umask 037; ptyard start -n s -- sh -c 'umask > seen'; ptyard wait s --exit; ptyard daemon stop")
+  await script(cli, "rm seen; umask 000; ptyard restart s; ptyard wait s --exit")
+  expect(read(cli, "seen")).toBe("0037\n")
 })
 
 test.runIf(isLinux && process.getuid() === 0)("what an unprivileged daemon cannot give is named", async () => {

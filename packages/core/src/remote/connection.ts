@@ -90,7 +90,15 @@ export const makeConnector = Effect.fnUntraced(function* (
   let scope: Scope.Closeable | undefined
   let mayStart = !transport.startsOnlyToMake
 
+  let isClosed = false
+  yield* Effect.addFinalizer(() =>
+    Effect.sync(() => {
+      isClosed = true
+    }),
+  )
+
   const renew = Effect.fnUntraced(function* (start: boolean) {
+    if (isClosed) return yield* new Unreachable({ message: `the connection to ${transport.name} has been closed` })
     if (current) return current
     // The last connection's calls have failed by now, each with its own error rather than an interruption.
     if (scope) yield* Scope.close(scope, Exit.void)
