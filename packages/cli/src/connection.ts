@@ -48,7 +48,7 @@ export const withDaemon = <A, E, R>(command: Effect.Effect<A, E, R>) =>
   Effect.flatMap(oneHost, (host) => Effect.provide(command, daemonOf(host)))
 
 /** Refuses `--host`, for something that happens on this machine only. */
-export const noHost = (what: string) =>
+export const refuseHostFlag = (what: string) =>
   Effect.flatMap(HostFlag, (hosts) =>
     hosts.length > 0
       ? Effect.fail(usageError(`${what} works on this machine only, so it takes no --host`))

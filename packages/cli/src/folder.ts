@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { Finished } from "./finished.ts"
 
 /** Fails if the current folder was deleted. For commands that cannot do without that folder. */
-export const needsFolder = Effect.suspend(() =>
+export const requireCurrentFolder = Effect.suspend(() =>
   currentFolder() === undefined
     ? Effect.fail(new Finished({ exitCode: 1, message: "the current folder was deleted; cd to another one first" }))
     : Effect.void,

@@ -5,7 +5,7 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
-import { noHost, withLocalSessions } from "../connection.ts"
+import { refuseHostFlag, withLocalSessions } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { ignoringClosedPipe, print, printJson, warn, write } from "../output.ts"
@@ -61,7 +61,7 @@ export const capture = Command.make(
   },
   Effect.fnUntraced(
     function* ({ argv: [command, ...args], format, stream, json, ...given }) {
-      yield* noHost("capture")
+      yield* refuseHostFlag("capture")
       const signals = yield* takeSignals
       let cancelledWith = 130
       const cancel = Effect.map(Queue.take(signals), (signal) => {

@@ -1,7 +1,7 @@
 import { printable } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { noHost } from "../connection.ts"
+import { refuseHostFlag } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson } from "../output.ts"
@@ -20,7 +20,7 @@ export const check = Command.make(
   "check",
   { file: fileFlag, settings: flags.toggle("settings", "Check your settings file instead"), json: flags.json },
   Effect.fnUntraced(function* ({ file, settings, json }) {
-    yield* noHost("check")
+    yield* refuseHostFlag("check")
     if (settings && file.length > 0) return yield* usageError("--settings takes no --file; set PTYARD_CONFIG")
     if (settings) return yield* checkSettings(json)
     const { stack, order, warnings } = yield* loadStack(file)

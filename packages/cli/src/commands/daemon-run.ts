@@ -4,7 +4,7 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import { existsSync } from "node:fs"
-import { noHost, withDaemon } from "../connection.ts"
+import { refuseHostFlag, withDaemon } from "../connection.ts"
 import { reportError } from "../failure.ts"
 import { Finished } from "../finished.ts"
 import { print, warn } from "../output.ts"
@@ -41,7 +41,7 @@ export const run = Command.make(
   "run",
   {},
   Effect.fnUntraced(function* () {
-    yield* noHost("daemon run")
+    yield* refuseHostFlag("daemon run")
     const home = defaultHome()
     const signals = yield* takeSignals
     const { greeting } = yield* Effect.scoped(socketTransport(home).open({ start: true }))

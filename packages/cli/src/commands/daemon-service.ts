@@ -1,7 +1,7 @@
 import { printable } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { noHost } from "../connection.ts"
+import { refuseHostFlag } from "../connection.ts"
 import * as flags from "../flags.ts"
 import { print, warn, write } from "../output.ts"
 import { currentDefinition, type Definition, whyUnwritable } from "../service/definition.ts"
@@ -20,7 +20,7 @@ export const install = Command.make(
   "install",
   { print: flags.toggle("print", "Only print the unit or the agent; change nothing") },
   Effect.fnUntraced(function* (options) {
-    yield* noHost("daemon install")
+    yield* refuseHostFlag("daemon install")
     const definition = currentDefinition()
     const fault = whyUnwritable(definition)
     if (fault) return yield* failure(fault)
@@ -44,7 +44,7 @@ export const uninstall = Command.make(
   "uninstall",
   {},
   Effect.fnUntraced(function* () {
-    yield* noHost("daemon uninstall")
+    yield* refuseHostFlag("daemon uninstall")
     const { path, disable } = managerOf(currentDefinition())
     if ((yield* readOwnFile(path)) === undefined) return warn(`nothing is installed for this home: there is no ${path}`)
     const notes = yield* disable(removeFile(path))

@@ -16,7 +16,7 @@ import {
 } from "@ptyard/core/internal/daemon"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { mayPrompt, noHost, oneHost } from "../connection.ts"
+import { mayPrompt, refuseHostFlag, oneHost } from "../connection.ts"
 import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { ignoringClosedPipe, print, printJson, warn } from "../output.ts"
@@ -63,7 +63,7 @@ const restart = Command.make(
   "restart",
   { json: flags.json },
   Effect.fnUntraced(function* ({ json }) {
-    yield* noHost("daemon restart")
+    yield* refuseHostFlag("daemon restart")
     const home = defaultHome()
     const greeting = (yield* Effect.scoped(Effect.orElseSucceed(awaitDaemon(home), () => undefined)))?.greeting
     const why = greeting && !greeting.stopping && whyIrreplaceable(greeting)
@@ -113,7 +113,7 @@ const proxy = Command.make(
   "proxy",
   { noStart: flags.toggle("no-start", "Start no daemon; a stack in the foreground will do") },
   Effect.fnUntraced(function* ({ noStart }) {
-    yield* noHost("daemon proxy")
+    yield* refuseHostFlag("daemon proxy")
     const home = defaultHome()
     yield* proxyDaemon(yield* noStart ? connectToRunning(home) : socketTransport(home).open({ start: true }))
   }, Effect.scoped),

@@ -2,9 +2,9 @@ import type { DashboardOptions } from "@ptyard/dashboard"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Latch from "effect/Latch"
-import { areSeveral, HostFlag, noHost, withLocalSessions, withSessions } from "../connection.ts"
+import { areSeveral, HostFlag, refuseHostFlag, withLocalSessions, withSessions } from "../connection.ts"
 import * as flags from "../flags.ts"
-import { needsFolder } from "../folder.ts"
+import { requireCurrentFolder } from "../folder.ts"
 import { warn } from "../output.ts"
 import { viewerFile } from "../viewer-file.ts"
 import { settingsOrWarning } from "../settings.ts"
@@ -12,7 +12,7 @@ import { settingsOrWarning } from "../settings.ts"
 /** Opens the dashboard over whichever sessions are provided. */
 export const openDashboard = Effect.fnUntraced(function* (options: Omit<DashboardOptions, "host">) {
   // Ink asks for the current folder as it loads.
-  yield* needsFolder
+  yield* requireCurrentFolder
   const { Dashboard } = yield* Effect.promise(() => import("@ptyard/dashboard"))
   const hosts = yield* HostFlag
   const { settings, warning } = yield* settingsOrWarning
@@ -35,7 +35,7 @@ export const openDashboard = Effect.fnUntraced(function* (options: Omit<Dashboar
  * take its whole grace period, so a long wait is explained.
  */
 const openLocalDashboard = Effect.fnUntraced(function* (detachKey: string | undefined) {
-  yield* noHost("--local")
+  yield* refuseHostFlag("--local")
   const closed = yield* Latch.make()
   const explain = Effect.sync(() => warn("waiting for the sessions to end"))
   yield* Effect.forkChild(closed.whenOpen(Effect.delay(explain, "1 second")))

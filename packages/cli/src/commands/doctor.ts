@@ -3,7 +3,7 @@ import { printable } from "@ptyard/core/internal/text"
 import { settingsPath } from "@ptyard/core/internal/viewer"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { noHost } from "../connection.ts"
+import { refuseHostFlag } from "../connection.ts"
 import { daemon, keeper } from "../doctor/daemon.ts"
 import { type Finding, findingsOf } from "../doctor/finding.ts"
 import * as system from "../doctor/system.ts"
@@ -54,7 +54,7 @@ export const doctor = Command.make(
   "doctor",
   { json: flags.json },
   Effect.fnUntraced(function* ({ json }) {
-    yield* noHost("doctor")
+    yield* refuseHostFlag("doctor")
     const { finding, shellIntegration } = yield* settings
     const findings = [
       system.platform(),

@@ -6,7 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { existsSync, realpathSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
-import { noHost, withDaemon } from "../connection.ts"
+import { refuseHostFlag, withDaemon } from "../connection.ts"
 import { survivorsOf } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
@@ -74,7 +74,7 @@ export const down = Command.make(
   },
   Effect.fnUntraced(function* ({ file, kill, json, stack }) {
     if (stack !== undefined && file.length > 0) return yield* usageError("give a stack's name or -f, not both")
-    if (stack === undefined) yield* noHost("down without a stack's name")
+    if (stack === undefined) yield* refuseHostFlag("down without a stack's name")
     const stopped = yield* stack === undefined ? downByFile(file, kill) : takeStackDown({ stack, kill })
     for (const remark of stopped.flatMap(remarksOn)) warn(remark)
     if (json) yield* ignoringClosedPipe(printJson(stopped))

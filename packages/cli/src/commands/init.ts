@@ -1,9 +1,9 @@
 import { printable } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { noHost } from "../connection.ts"
+import { refuseHostFlag } from "../connection.ts"
 import * as flags from "../flags.ts"
-import { needsFolder } from "../folder.ts"
+import { requireCurrentFolder } from "../folder.ts"
 import { print, printJson } from "../output.ts"
 import { stackFiles } from "../stack/file.ts"
 
@@ -11,8 +11,8 @@ export const init = Command.make(
   "init",
   { json: flags.json },
   Effect.fnUntraced(function* ({ json }) {
-    yield* noHost("init")
-    yield* needsFolder
+    yield* refuseHostFlag("init")
+    yield* requireCurrentFolder
     const { path, processes } = yield* (yield* stackFiles).init(".")
     if (json) return yield* printJson({ file: path, processes })
     const content = processes.length > 0 ? processes.join(", ") : "an example to replace"

@@ -1,7 +1,7 @@
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { noHost } from "../connection.ts"
+import { refuseHostFlag } from "../connection.ts"
 import * as flags from "../flags.ts"
 
 const parseSpeed = (given: string) => {
@@ -23,7 +23,7 @@ export const play = Command.make(
     maxPause: flags.duration("max-pause", "Cut longer pauses to this (default: the recording's own limit)"),
   },
   Effect.fnUntraced(function* ({ file, ...options }) {
-    yield* noHost("play")
+    yield* refuseHostFlag("play")
     const { playFile } = yield* Effect.promise(() => import("../recordings.ts"))
     yield* playFile(file, options)
   }),

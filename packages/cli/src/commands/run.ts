@@ -1,6 +1,6 @@
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
-import { noHost, withLocalSessions } from "../connection.ts"
+import { refuseHostFlag, withLocalSessions } from "../connection.ts"
 import * as flags from "../flags.ts"
 import { fileFlag, loadStack } from "../stack/file.ts"
 import { runAgainst } from "../stack/run-against.ts"
@@ -16,7 +16,7 @@ export const run = Command.make(
     argv: flags.argv(1, "The program and its arguments, after --"),
   },
   Effect.fnUntraced(function* ({ file, timeout, argv }) {
-    yield* noHost("run")
+    yield* refuseHostFlag("run")
     const { stack, source } = yield* loadStack(file)
     return yield* withLocalSessions(runAgainst({ stack, source }, argv, timeout))
   }),

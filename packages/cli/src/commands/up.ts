@@ -3,7 +3,7 @@ import { printable } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
-import { noHost, withDaemon, withLocalSessions } from "../connection.ts"
+import { refuseHostFlag, withDaemon, withLocalSessions } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, warn } from "../output.ts"
@@ -34,7 +34,7 @@ export const up = Command.make(
     names: flags.names(0, "Only these processes, and what they depend on; or scripts of a package.json"),
   },
   Effect.fnUntraced(function* ({ file, detach, plain, wait, timeout, detachKey, json, names }) {
-    yield* noHost("up")
+    yield* refuseHostFlag("up")
     if (plain && (detach || wait)) return yield* usageError("--plain goes with neither -d nor --wait")
     if (timeout !== undefined && !wait) return yield* usageError("--timeout goes with --wait")
     const { stack, source, warnings } = yield* loadStack(file, names)

@@ -4,7 +4,7 @@ import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { HostFlag, noHost } from "../connection.ts"
+import { HostFlag, refuseHostFlag } from "../connection.ts"
 import { lastLinesOf } from "../logs/merge.ts"
 import { readStack } from "../stack/file.ts"
 import { takeStackDown } from "../stack/take-down.ts"
@@ -77,7 +77,7 @@ const listing = <A extends object>(fields: A, infos: ReadonlyArray<Info>, skip =
 
 export const stackHandlers = stackTools.toLayer({
   start_stack: Effect.fnUntraced(function* ({ file, names: given, wait = true, timeoutMs: timeout = defaultWorkMs }) {
-    yield* noHost("start_stack")
+    yield* refuseHostFlag("start_stack")
     const supervisor = yield* ProcessSupervisor
     const loaded = yield* readStack(file === undefined ? [] : [file], given)
     const names = given?.length ? given : undefined

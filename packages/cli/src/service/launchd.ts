@@ -47,7 +47,7 @@ export const launchd = (definition: Definition): Manager => {
     render: Effect.succeed(plistText(label, join(homedir(), "Library/Logs", `${label}.log`), definition)),
     checkReachable: runTool("launchctl", "print", domain).pipe(
       Effect.mapError(({ message }) =>
-        failure(`cannot checkReachable launchd, which needs you logged in at the desktop: ${message}`),
+        failure(`cannot reach launchd, which needs you logged in at the desktop: ${message}`),
       ),
       Effect.asVoid,
     ),

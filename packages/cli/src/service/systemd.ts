@@ -41,7 +41,7 @@ const unitFolder = (): string => {
 const systemctl = (...args: ReadonlyArray<string>) => runTool("systemctl", "--user", ...args)
 
 const checkReachable = systemctl("show", "--property=Version").pipe(
-  Effect.mapError(({ message }) => failure(`cannot checkReachable your systemd user manager: ${message}`)),
+  Effect.mapError(({ message }) => failure(`cannot reach your systemd user manager: ${message}`)),
   Effect.asVoid,
 )
 

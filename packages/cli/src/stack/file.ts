@@ -2,7 +2,7 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { needsFolder } from "../folder.ts"
+import { requireCurrentFolder } from "../folder.ts"
 import { warn } from "../output.ts"
 
 export const fileFlag = flags
@@ -18,7 +18,7 @@ export const stackFiles = Effect.map(
 /** Reads the files that were named, or else the stack that encloses this folder. `names` may be a package's scripts. */
 export const readStack = Effect.fnUntraced(
   function* ([file, ...overrides]: ReadonlyArray<string>, names: ReadonlyArray<string> = []) {
-    if (!file?.startsWith("/")) yield* needsFolder
+    if (!file?.startsWith("/")) yield* requireCurrentFolder
     const { load, enclosing } = yield* stackFiles
     return yield* load(file ?? (yield* enclosing), { overrides, scripts: names })
   },

@@ -15,7 +15,7 @@ export const limitTagOf = (tag: string): number =>
 
 /** The limit tag in the text of /proc/PID/limits, if there is one. */
 export const limitTagIn = (limits: string): number | undefined => {
-  const soft = Number(/^Max file rlimitLocks +(\d+)/m.exec(limits)?.[1])
+  const soft = Number(/^Max file locks +(\d+)/m.exec(limits)?.[1])
   return soft >= minLimitTag ? soft : undefined
 }
 

@@ -22,7 +22,7 @@ import {
 import { maxRequestBytes } from "../protocol/rpc-group.ts"
 import { fromChanges } from "../protocol/screen-changes.ts"
 import type { ProcessSupervisorApi } from "../supervisor/service.ts"
-import { type Connection, lostConnection, makeConnector, succeeds } from "./connection.ts"
+import { type Connection, lostConnection, makeConnector, isSuccessorOf } from "./connection.ts"
 import { resumingSessions, resumingSupervisor } from "./resume.ts"
 import { withSuccessor } from "./successor.ts"
 import { directLink } from "./terminal-client.ts"
@@ -72,7 +72,7 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
   const awaitSuccessor = (lost: Connection): Effect.Effect<boolean> =>
     transport.isLocal && lost.greeting.keeper && lost.wasCut()
       ? Effect.match(connector(false), {
-          onSuccess: (next) => succeeds(next.greeting, lost.greeting),
+          onSuccess: (next) => isSuccessorOf(next.greeting, lost.greeting),
           onFailure: () => false,
         })
       : Effect.succeed(false)

@@ -42,11 +42,14 @@ export const lostConnection = ({ name }: Transport): Unreachable =>
   new Unreachable({ message: `lost the connection to ${name}` })
 
 /** Whether a daemon has taken over the sessions of another. */
-export const succeeds = (later: DaemonGreeting, earlier: DaemonGreeting): boolean =>
+export const isSuccessorOf = (later: DaemonGreeting, earlier: DaemonGreeting): boolean =>
   later.keeper !== undefined && later.keeper.era === earlier.keeper?.era && later.pid !== earlier.pid
 
 /** Opens a link to a daemon of our protocol, and says what it is for. */
-export const greet = Effect.fnUntraced(function* (transport: Transport, start: boolean, wants: "rpc" | "terminal") {
+export const greet = Effect.fnUntraced(function* (
+  transport: Transport,
+  { start, wants }: { start: boolean; wants: "rpc" | "terminal" },
+) {
   const link = yield* transport.open({ start })
   if (link.greeting.protocol !== protocol) return yield* mismatch(transport, link.greeting)
   writeGreeting(link.stream, { protocol, wants: transport.wants ?? wants })
@@ -54,7 +57,7 @@ export const greet = Effect.fnUntraced(function* (transport: Transport, start: b
 })
 
 const connect = Effect.fnUntraced(function* (transport: Transport, start: boolean, drop: () => void) {
-  const { stream, greeting } = yield* greet(transport, start, "rpc")
+  const { stream, greeting } = yield* greet(transport, { start, wants: "rpc" })
   if (isOlder(greeting.ptyard)) (yield* OnOlderDaemon)(transport.name, greeting.ptyard)
   let wasCut = stream.destroyed || stream.readableEnded
   for (const event of ["end", "error"]) stream.on(event, () => (wasCut = true))

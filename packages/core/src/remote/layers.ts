@@ -17,7 +17,7 @@ import type { Transport } from "./transport.ts"
 
 export type { ProxyCommand }
 
-const over = <E>(transport: Effect.Effect<Transport, E>): Layer.Layer<Sessions | ProcessSupervisor, E> =>
+const fromTransport = <E>(transport: Effect.Effect<Transport, E>): Layer.Layer<Sessions | ProcessSupervisor, E> =>
   Layer.effectContext(
     Effect.map(Effect.flatMap(transport, makeRemote), ({ sessions, supervisor, daemon }) =>
       Context.make(Sessions, sessions).pipe(Context.add(ProcessSupervisor, supervisor), Context.add(Daemon, daemon)),
@@ -25,24 +25,27 @@ const over = <E>(transport: Effect.Effect<Transport, E>): Layer.Layer<Sessions |
   )
 
 /** The sessions and the supervisor of the daemon in `PTYARD_HOME`, which the first call starts if need be. */
-export const layer: Layer.Layer<Sessions | ProcessSupervisor> = over(Effect.sync(() => socketTransport(defaultHome())))
+export const layer: Layer.Layer<Sessions | ProcessSupervisor> = fromTransport(
+  Effect.sync(() => socketTransport(defaultHome())),
+)
 
 /** The same for the daemon of another home folder. */
 export const layerHome = (home: string): Layer.Layer<Sessions | ProcessSupervisor> =>
-  over(Effect.sync(() => socketTransport(resolve(home))))
+  fromTransport(Effect.sync(() => socketTransport(resolve(home))))
 
 /** The daemon behind any command that leads to `ptyard daemon proxy`, such as `docker exec -i` or `kubectl exec -i`. */
 export const layerCommand = (command: ProxyCommand): Layer.Layer<Sessions | ProcessSupervisor> =>
-  over(Effect.sync(() => commandTransport(command)))
+  fromTransport(Effect.sync(() => commandTransport(command)))
 
 /** The daemon of another host, through ssh and the user's ssh config. `PTYARD_SSH` replaces the ssh command line. */
 export const layerSsh = (
   host: string,
   options?: Pick<ProxyCommand, "prompts">,
-): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest> => over(sshTransport(host, options?.prompts))
+): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest> => fromTransport(sshTransport(host, options?.prompts))
 
-/** The daemon of one host: an ssh host, or an engine's name for exactly one place, such as `docker://web`. */
+/** The daemon of one host: an ssh host, or an engine's name for exactly one task or container, such as `docker://web`. */
 export const layerHost = (
   host: string,
   options?: Pick<ProxyCommand, "prompts">,
-): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest | Unreachable> => over(transportOf(host, options?.prompts))
+): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest | Unreachable> =>
+  fromTransport(transportOf(host, options?.prompts))

@@ -1,4 +1,4 @@
-// Apart from the transport, so that the public types need none of Node's.
+// This type has a file of its own, so that the public types do not need @types/node.
 
 /** A command whose standard input and output lead to `ptyard daemon proxy` on another machine. */
 export interface ProxyCommand {

@@ -9,12 +9,12 @@ import { whenClosed } from "../protocol/greeted-stream.ts"
 import { writeGreeting } from "../protocol/greeting.ts"
 import { fromClient, fromDaemon, keysFrame, makeFrameReader } from "../protocol/terminal-frames.ts"
 import { makeTerminalLink, type TerminalChannel } from "../typing/link.ts"
-import { greet, lostConnection, succeeds } from "./connection.ts"
+import { greet, lostConnection, isSuccessorOf } from "./connection.ts"
 import { afterGap, reattaching } from "./resume.ts"
 import type { Transport } from "./transport.ts"
 
 const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: AttachRequest) {
-  const { stream, greeting } = yield* greet(transport, false, "terminal")
+  const { stream, greeting } = yield* greet(transport, { start: false, wants: "terminal" })
   const [outgoing, incoming] = [fromClient(), fromDaemon()]
   const closed = whenClosed(stream)
   const fork = yield* FiberSet.makeRuntime<never>()
@@ -25,26 +25,26 @@ const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: A
     return closed
   })
   yield* Effect.addFinalizer(() => Effect.timeoutOption(leave, "1 second"))
-  const isCut = () => stream.destroyed || stream.readableEnded
+  const isDisconnected = () => stream.destroyed || stream.readableEnded
 
   /** Who waits for the answer to each frame of keys, by its number. */
   const unanswered = new Map<number, Parameters<WriteKeys>[1]>()
   let frames = 0
-  const answer = (isMeant: (frame: number) => boolean, error?: InputError) => {
-    const meant = [...unanswered].filter(([frame]) => isMeant(frame))
-    for (const [frame] of meant) unanswered.delete(frame)
-    for (const [, done] of meant) done(error)
+  const settleFrames = (matches: (frame: number) => boolean, error?: InputError) => {
+    const matching = [...unanswered].filter(([frame]) => matches(frame))
+    for (const [frame] of matching) unanswered.delete(frame)
+    for (const [, done] of matching) done(error)
   }
-  void closed.then(() => answer(() => true, lostConnection(transport)))
+  void closed.then(() => settleFrames(() => true, lostConnection(transport)))
 
   const channel: TerminalChannel = {
     write: (keys, done) => {
-      if (isCut()) return done(lostConnection(transport))
+      if (isDisconnected()) return done(lostConnection(transport))
       unanswered.set(++frames, done)
       stream.write(keysFrame(keys))
     },
     resize: (size) => {
-      if (!isCut()) stream.write(outgoing.frame(size))
+      if (!isDisconnected()) stream.write(outgoing.frame(size))
     },
     watch: (show) =>
       Effect.callback((resume) => {
@@ -56,11 +56,11 @@ const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: A
         }
         const read = makeFrameReader(Infinity, {
           bytes: (data) => deliver({ _tag: "Output", data }),
-          typed: (count) => answer((frame) => frame <= count),
+          typed: (count) => settleFrames((frame) => frame <= count),
           json: (body) => {
             const message = incoming.decode(body)
             if (message === null || message instanceof Error) resume(message ? Effect.fail(message) : Effect.void)
-            else if (message._tag === "Refused") answer((frame) => frame === message.frame, message.error)
+            else if (message._tag === "Refused") settleFrames((frame) => frame === message.frame, message.error)
             else deliver(message)
           },
         })
@@ -69,7 +69,7 @@ const connectLink = Effect.fnUntraced(function* (transport: Transport, attach: A
         return Effect.sync(() => stream.off("data", read))
       }),
   }
-  return { channel, greeting, isCut }
+  return { channel, greeting, isDisconnected }
 })
 
 /** Attaches over a connection of its own, and again to the daemon that takes over from a dead one. */
@@ -87,14 +87,15 @@ export const directLink = (
     let { size } = request
 
     const reconnect = Effect.fnUntraced(function* (error: LookupError) {
-      if (!current.isCut() || !current.greeting.keeper) return yield* error
+      // Only a daemon with a keeper can have a successor.
+      if (!current.isDisconnected() || !current.greeting.keeper) return yield* error
       yield* Scope.close(scope, Exit.void)
       scope = yield* Scope.fork(parent)
       const next = yield* Effect.mapError(
         Scope.provide(connectLink(transport, reattaching({ ...request, size })), scope),
         () => error,
       )
-      if (!succeeds(next.greeting, current.greeting)) return yield* error
+      if (!isSuccessorOf(next.greeting, current.greeting)) return yield* error
       current = next
     })
 

@@ -6,6 +6,7 @@ const { Array: List, Boolean: Flag, Finite, Int, Literals, NullOr, optional, Str
 
 const Env = Schema.Record(Text, Text)
 
+/** The lasting fields of `Info`, which domain/info.ts explains. */
 const StoredInfo = Schema.Struct({
   id: Text,
   name: Text,
@@ -59,17 +60,21 @@ export const Version2 = Schema.Struct({
   createdAt: Finite,
   info: StoredInfo,
   logLimit: NullOr(Int),
-  /** Whether a wait for readiness may pass, while the state is `ready` or `completed`. */
+  /** Whether a supervised process has really become ready. One can complete without having passed its probe. */
   ready: Flag,
   /** The whole environment, for as long as the session may run again without a caller. */
   env: optional(Env),
-  /** The variables that were set for the program, which a later caller's environment is overlaid with. */
+  /** The variables that were set for the program. They override the environment of whoever restarts it later. */
   ownEnv: optional(Env),
   /** What its programs inherit beside `env`. */
   inherit: optional(Inheritance),
+  /** The device and inode of the home that this was written in, by which a copied home is recognised. */
   home: optional(Text),
+  /** What identifies the session's processes, if not its id. */
   tag: optional(Text),
+  /** How many bytes an ended session without a log has printed. */
   printed: optional(Int),
+  /** Whether the session ends with the client that made it. */
   owned: optional(Flag),
   /** The result that an ended program reported. */
   result: optional(Schema.Struct({ state: Literals(["done", "error"]), message: NullOr(Text) })),

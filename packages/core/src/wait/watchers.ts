@@ -14,7 +14,7 @@ export type ConditionMatch = Partial<Match> & Pick<Match, "index" | "kind">
 
 /** What a watcher is told at each call. */
 interface WatchContext {
-  /** A slow reader of `output` keeps the program from printing, so its silence means nothing. */
+  /** True while a slow reader of `output` keeps the program from printing, whose silence then means nothing. */
   readonly isHeldBack: boolean
   readonly now: number
   /** When output last came; the start of the wait, if none has. */
@@ -50,15 +50,18 @@ const whenQuiet = (
 /** A pattern, and the condition that it stands for. */
 interface PatternCondition extends Target, Pick<Match, "index" | "kind"> {}
 
-/** How much of the latest output is drawn to learn whether a screen has scrolled. */
+/** How much of the latest output is replayed to detect whether a screen has scrolled. */
 const scrollBytes = 64 * 1024
 
 /** How long a match at the very end of the output waits for more, as `\d+` must for the rest of a number. */
 const openMatchMs = 50
 
+/** How much longer such a match waits while the watcher is still reading output that has come already. */
+const openMatchCatchUpMs = 1000
+
 /** How often a changing screen is read. */
-const screenMs = 20
-const settledMs = 50
+const screenSampleMs = 20
+const settledSampleMs = 50
 
 /**
  * Follows the output from `since`. Until `release` is called, the program is held back if the watcher falls a whole
@@ -78,6 +81,7 @@ const watchOutput = ({ view, sentInputs }: Subject, sought: ReadonlyArray<Patter
   })
   const reader = buffer.reader(scanner.offset, { lossless: true })
   let taken: ReturnType<typeof reader.take> = []
+  /** Set while the match is open, which means that more output could still make it longer. */
   let openUntil: number | undefined
 
   const watcher: Watcher = ({ now, end = Infinity }) => {
@@ -99,8 +103,9 @@ const watchOutput = ({ view, sentInputs }: Subject, sought: ReadonlyArray<Patter
     const condition = finding && sought[finding.target]
     openUntil = finding?.open ? (openUntil ?? now + openMatchMs) : undefined
     if (!condition) return behind ? now : Infinity
-    if (openUntil !== undefined && (behind ? now < openUntil + 1000 : now < openUntil && end === Infinity)) {
-      return behind ? now : openUntil
+    if (openUntil !== undefined) {
+      if (behind && now < openUntil + openMatchCatchUpMs) return now
+      if (!behind && now < openUntil && end === Infinity) return openUntil
     }
     const { offset, text, groups, named } = finding
     return { index: condition.index, kind: condition.kind, offset, text, groups, named }
@@ -128,7 +133,7 @@ const throttleReads = (view: SessionView, intervalMs: number, readScreen: (now: 
 
 const watchScreen = (view: SessionView, { pattern, untrusted, index, kind }: PatternCondition): Watcher => {
   let found: ConditionMatch | undefined
-  const sample = throttleReads(view, screenMs, () => {
+  const sample = throttleReads(view, screenSampleMs, () => {
     const text = unwrap(view.screen.read())
     const job = () => text.matchAll(pattern).next().value
     const match = untrusted ? withinBudget([pattern], job) : job()
@@ -151,7 +156,7 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
   let changedAt = 0
   let last: (TextSnapshot & { readonly offset: number }) | undefined
 
-  function* since(offset: number) {
+  function* outputSince(offset: number) {
     let at = Math.max(offset, buffer.end - scrollBytes)
     for (let data = buffer.read(at); data.length > 0; data = buffer.read(at)) {
       yield data
@@ -159,7 +164,7 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
     }
   }
 
-  const sample = throttleReads(view, settledMs, (now) => {
+  const sample = throttleReads(view, settledSampleMs, (now) => {
     const snapshot = {
       cols: view.info.cols,
       lines: view.screen.lines(),
@@ -170,7 +175,7 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
     const content = ignored.patterns.length > 0 ? withinBudget(ignored.patterns, job) : job()
     // On a screen full of lines that are all alike, only the scrolling shows that more are coming.
     const scrolled = () =>
-      last && content.at(snapshot.cursor.y - 1) !== "" && countScrolledRows(last, since(last.offset)) > 0
+      last && content.at(snapshot.cursor.y - 1) !== "" && countScrolledRows(last, outputSince(last.offset)) > 0
     if (hasChanged(content) || scrolled()) changedAt = now
     last = snapshot
   })

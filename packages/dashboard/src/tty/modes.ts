@@ -53,27 +53,33 @@ export const mirror = (before: Modes | undefined, modes: Modes | undefined): str
  */
 export const setupSequence = "\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?2004h\x1b[?1002h\x1b[?1006h"
 
-/** Undoes `setupSequence`, and whatever a frame sets. */
+/** Undoes `setupSequence`, and the colours and cursor shape that drawing has left. */
 export const restoreSequence = "\x1b[?1006l\x1b[?1002l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?7h\x1b[?1049l\x1b[?25h"
 
 /** The size that we give a cell for a program that wants the mouse in pixels. */
 const cellPixels = { width: 8, height: 16 }
 
+/** The parts of a mouse report's code. */
+const buttonBits = 3
+const noButton = 3
+const motionBit = 32
+const wheelBit = 64
+
 /** The report that a program with `modes` gets for the mouse at its own cell `x`, `y`; empty if it did not ask for it. */
 export const mouseReport = (modes: Modes, { action, code }: Mouse, x: number, y: number): Bytes => {
   const released = action === "release"
-  const moved = (code & 32) !== 0
+  const moved = (code & motionBit) !== 0
   const wanted = {
     none: false,
-    x10: !released && !moved && code < 64,
+    x10: !released && !moved && code < wheelBit,
     click: !moved,
-    drag: !moved || (code & 3) !== 3,
+    drag: !moved || (code & buttonBits) !== noButton,
     any: true,
   }
   if (!wanted[modes.mouse]) return ""
-  const button = modes.mouse === "x10" ? code & 3 : code
+  const button = modes.mouse === "x10" ? code & buttonBits : code
   if (modes.mouseEncoding === "default") {
-    const fields = [released ? button | 3 : button, x + 1, y + 1].map((field) => field + 32)
+    const fields = [released ? button | noButton : button, x + 1, y + 1].map((field) => field + 32)
     return fields.some((field) => field > 255) ? "" : `\x1b[M${String.fromCharCode(...fields)}`
   }
   const scale = modes.mouseEncoding === "sgr" ? { width: 1, height: 1 } : cellPixels

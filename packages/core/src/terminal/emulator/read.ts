@@ -64,7 +64,7 @@ export const modesOf = ({ modes }: GridState, settings: Settings): Modes => ({
   modifyOtherKeys: settings.modifyOtherKeys,
 })
 
-const withoutTrailing = <A extends { readonly length: number }>(rows: Array<A>): Array<A> =>
+const withoutTrailingEmptyRows = <A extends { readonly length: number }>(rows: Array<A>): Array<A> =>
   rows.slice(0, rows.findLastIndex((row) => row.length > 0) + 1)
 
 /** Renders a grid. The scrollback is the main screen's, also while the alternate one shows. */
@@ -73,8 +73,8 @@ export const readScreen = (grid: GridState, settings: Settings, options: ReadOpt
   const rows = Array.from({ length: history + grid.rows }, (_, y) =>
     (y < history ? grid.main : grid.page).row(y - history),
   )
-  const lines = withoutTrailing(rows.map(textOf))
-  const visible = withoutTrailing(rows.map(visibleRuns))
+  const lines = withoutTrailingEmptyRows(rows.map(textOf))
+  const visible = withoutTrailingEmptyRows(rows.map(visibleRuns))
   const links = linksOf(rows)
   return {
     cols: grid.cols,
