@@ -115,3 +115,10 @@ rule("a member that is not reconnected comes and goes in events, and is answered
   expect(seen.map(({ type }) => type)).toEqual(["pty.created", "pty.deleted"])
   expect(members.has("other")).toBe(false)
 })
+
+rule("such a member is dropped after a defect too, so that it can be found again", function* () {
+  const members = yield* makeMembers({ label: (_, info) => info, announce: "each session", timeout: 1000 })
+  yield* members.add("other", Effect.succeed({ events: () => Stream.die("a defect") }))
+  yield* pass(0)
+  expect(members.has("other")).toBe(false)
+})

@@ -86,7 +86,7 @@ export const makeMembers = Effect.fnUntraced(function* (rules: MemberRules) {
         return event.type === "pty.listed" ? setStatus({ host: name, state: "up", error: null }) : Effect.void
       }),
     )
-    if (!rules.reconnect) return yield* Effect.andThen(Effect.ignore(Stream.runDrain(connection)), drop(name))
+    if (!rules.reconnect) return yield* Effect.ensuring(Effect.ignore(Stream.runDrain(connection)), drop(name))
     yield* connection.pipe(
       Stream.tapError(({ message }) => Effect.andThen(setStatus(down(name, message)), timedOut.close)),
       Stream.retry(rules.reconnect),

@@ -19,6 +19,7 @@ import { grepForm, newForm, renameForm, resizeForm } from "./forms.ts"
 import { actionOf, detach, isDirect, listActionOf } from "./keymap.ts"
 import { contains, inside, layoutOf } from "./layout.ts"
 import { linesOf, listed } from "./list.ts"
+import { sendRequest, type Step } from "./messages.ts"
 import {
   clamp,
   discardInput,
@@ -26,10 +27,8 @@ import {
   listMode,
   type Mode,
   type Model,
-  sendRequest,
   sessionOf,
   showNotice,
-  type Step,
 } from "./model.ts"
 import { closePane, nextPane, nudgeBorder, splitPane } from "./panes.ts"
 

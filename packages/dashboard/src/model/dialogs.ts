@@ -3,17 +3,8 @@ import { grepForm } from "./forms.ts"
 import { wheelRows } from "./history.ts"
 import { actionOf, helpLines } from "./keymap.ts"
 import { contains, helpLayout, inside, resultsBox } from "./layout.ts"
-import {
-  clamp,
-  type Command,
-  type Help,
-  listMode,
-  type Model,
-  type Results,
-  reveal,
-  sendRequest,
-  type Step,
-} from "./model.ts"
+import { type Command, sendRequest, type Step } from "./messages.ts"
+import { clamp, type Help, listMode, type Model, type Results, reveal } from "./model.ts"
 
 const wheel = (input: Input) =>
   input.kind !== "mouse" ? 0 : input.action === "wheel-down" ? wheelRows : input.action === "wheel-up" ? -wheelRows : 0

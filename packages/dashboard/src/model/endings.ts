@@ -2,7 +2,8 @@
 import { type Info, isOver } from "@ptyard/core"
 import { keyFor } from "./keymap.ts"
 import { outageOf } from "./list.ts"
-import { type Command, type EndAction, type Model, sessionOf, showNotice, type Step } from "./model.ts"
+import type { Command, Step } from "./messages.ts"
+import { type EndAction, type Model, sessionOf, showNotice } from "./model.ts"
 
 const confirm = (model: Model, question: string, detail: string, command: Command): Step => [
   { ...model, mode: { kind: "confirm", question, detail, command } },

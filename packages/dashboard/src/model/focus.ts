@@ -3,7 +3,8 @@ import { type Info, isOver } from "@ptyard/core"
 import { field } from "./field.ts"
 import { keyFor } from "./keymap.ts"
 import { listed, outageOf } from "./list.ts"
-import { discardInput, type InputRoute, listMode, type Model, sessionOf, type SessionRun, type Step } from "./model.ts"
+import type { Step } from "./messages.ts"
+import { discardInput, type InputRoute, listMode, type Model, sessionOf, type SessionRun } from "./model.ts"
 import { idsIn, mapPanes, shownSplit } from "./split.ts"
 
 /**

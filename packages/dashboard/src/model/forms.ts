@@ -6,7 +6,8 @@ import { programOf } from "./command-line.ts"
 import { edit, field, maxFieldLength } from "./field.ts"
 import { actionOf } from "./keymap.ts"
 import { formatSize, layoutOf, nearestSize, selectedPane, sizeIn } from "./layout.ts"
-import { type Form, listMode, type Model, sendRequest, sessionOf, type Step } from "./model.ts"
+import { sendRequest, type Step } from "./messages.ts"
+import { type Form, listMode, type Model, sessionOf } from "./model.ts"
 
 const formField = (label: string, placeholder: string, value = "") => ({ label, placeholder, ...field(value) })
 

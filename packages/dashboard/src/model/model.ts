@@ -1,18 +1,6 @@
-import type {
-  Attention,
-  CreateRequest,
-  HostStatus,
-  Info,
-  Link,
-  ScreenState,
-  SessionEvent,
-  ShellCommand,
-  Size,
-  StackSource,
-  Usage,
-} from "@ptyard/core"
+import type { Attention, HostStatus, Info, Link, ScreenState, ShellCommand, Size, Usage } from "@ptyard/core"
 import type { DashboardKeys, Split, ViewerState } from "@ptyard/core/internal/viewer"
-import type { Bytes, Input, Mouse } from "../tty/input.ts"
+import type { Bytes, Mouse } from "../tty/input.ts"
 import type { Field } from "./field.ts"
 
 /** What stays the same while the dashboard runs. */
@@ -216,70 +204,6 @@ export interface Model {
   readonly click: { readonly x: number; readonly y: number; readonly at: number } | undefined
 }
 
-/** An event that `update` handles. */
-export type Message =
-  | { readonly kind: "input"; readonly input: Input }
-  | { readonly kind: "tick" }
-  /** A full-screen attach has ended without the detach key: with its program, or else for `error`. */
-  | { readonly kind: "attach-ended"; readonly id: string; readonly error?: string }
-  /** Keys for a session could not be delivered, or their delivery could not be confirmed. */
-  | { readonly kind: "typing-lost"; readonly id: string; readonly message: string }
-  | { readonly kind: "detached" }
-  | { readonly kind: "window"; readonly size: Size }
-  | { readonly kind: "event"; readonly event: SessionEvent }
-  | { readonly kind: "lost"; readonly reason: string }
-  | { readonly kind: "hosts"; readonly hosts: ReadonlyArray<HostStatus> }
-  | { readonly kind: "usage"; readonly usage: ReadonlyArray<Usage> }
-  | { readonly kind: "screen"; readonly id: string; readonly screen: ScreenState }
-  | { readonly kind: "stack-offer"; readonly text: string }
-  | { readonly kind: "notice"; readonly text: string; readonly bad: boolean }
-  | { readonly kind: "warning"; readonly text: string }
-  | { readonly kind: "retract"; readonly text: string }
-  | { readonly kind: "hits"; readonly hits: ReadonlyArray<Hit>; readonly total: number; readonly done: boolean }
-  | Answer
-
-/** The messages that end `busy`. */
-export type Answer =
-  | { readonly kind: "accepted"; readonly info: Info }
-  | { readonly kind: "refused"; readonly reason: string }
-  | {
-      readonly kind: "history"
-      readonly id: string
-      readonly screen: ScreenState
-      readonly commands?: ReadonlyArray<ShellCommand>
-      readonly replay: ReadonlyArray<Input>
-    }
-  | { readonly kind: "log"; readonly id: string; readonly lines: ReadonlyArray<string>; readonly at: number }
-
-/** A side effect that `update` asks the runtime to perform. */
-export type Command =
-  | { readonly kind: "quit" | "redraw" | "stop-search" }
-  /**
-   * Starts a stack. `stack` is the selected session's, if it has one, and `source` is where that was read from, if
-   * known.
-   */
-  | { readonly kind: "up"; readonly stack?: string; readonly source?: StackSource }
-  | { readonly kind: EndAction | "attach" | "seen"; readonly id: string }
-  /** Ends several sessions. `stack` is given if they are the whole of that stack. */
-  | { readonly kind: "end-all"; readonly how: EndAction; readonly ids: ReadonlyArray<string>; readonly stack?: string }
-  | { readonly kind: "copy-output"; readonly id: string; readonly command: ShellCommand }
-  | { readonly kind: "fit"; readonly id: string; readonly size: Size }
-  | { readonly kind: "write"; readonly id: string; readonly run: number; readonly data: Bytes }
-  | { readonly kind: "copy"; readonly text: string }
-  | { readonly kind: "search"; readonly query: string; readonly ids: ReadonlyArray<string> }
-  | Request
-
-/** The commands that get an `Answer`. */
-export type Request =
-  | { readonly kind: "create"; readonly request: CreateRequest }
-  | { readonly kind: "rename"; readonly id: string; readonly name: string }
-  | { readonly kind: "resize"; readonly id: string; readonly size: Size; readonly autoSize: boolean }
-  | { readonly kind: "read-history"; readonly id: string; readonly replay: ReadonlyArray<Input> }
-  | { readonly kind: "read-log"; readonly hit: Hit }
-
-/** The next model, and the commands to perform. */
-export type Step = readonly [model: Model, ...commands: ReadonlyArray<Command>]
-
 export const listMode: Mode = { kind: "list" }
 
 export const initial = (settings: Settings, window: Size, now: number, saved: ViewerState = {}): Model => ({
@@ -341,9 +265,6 @@ export const discardInput = (model: Model, reason: string, route?: InputRoute): 
 
 /** For how long a session's run has been going. */
 export const uptimeOf = (model: Model, { id }: Info): number => model.now - (model.starts.get(id)?.at ?? model.now)
-
-/** Sends a request, and holds input back until its answer. */
-export const sendRequest = (model: Model, request: Request): Step => [{ ...model, busy: true }, request]
 
 export const clamp = (value: number, least: number, most: number): number => Math.max(least, Math.min(value, most))
 

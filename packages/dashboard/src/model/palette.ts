@@ -6,7 +6,8 @@ import { edit, field } from "./field.ts"
 import { jump } from "./focus.ts"
 import { actionOf, labelOf, listBindings } from "./keymap.ts"
 import { detailsOf, listed } from "./list.ts"
-import { clamp, listMode, type Model, type Palette, type Step } from "./model.ts"
+import type { Step } from "./messages.ts"
+import { clamp, listMode, type Model, type Palette } from "./model.ts"
 
 export interface Entry {
   readonly target: { readonly id: string } | { readonly action: DashboardAction }

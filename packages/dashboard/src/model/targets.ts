@@ -1,7 +1,8 @@
 // The session that each mode acts on, and what becomes of the mode when that session changes or goes.
 import { type Info, isOver } from "@ptyard/core"
 import { removedReason, whyRunIsGone } from "./focus.ts"
-import { type Command, discardInput, type Mode, type Model, type Palette, sessionOf, type Typing } from "./model.ts"
+import type { Command } from "./messages.ts"
+import { discardInput, type Mode, type Model, type Palette, sessionOf, type Typing } from "./model.ts"
 import { entriesOf } from "./palette.ts"
 
 /** The session that a mode acts on. */

@@ -5,7 +5,8 @@ import { enter } from "./focus.ts"
 import { wheelRows } from "./history.ts"
 import { actionOf, isDirect } from "./keymap.ts"
 import { contains, layoutOf, selectedPane, viewportOf } from "./layout.ts"
-import { clamp, type Discarding, listMode, type Model, type Step, type Typing } from "./model.ts"
+import type { Step } from "./messages.ts"
+import { clamp, type Discarding, listMode, type Model, type Typing } from "./model.ts"
 
 const write = (model: Model, { id, run }: Typing, data: Bytes): Step =>
   data === ""

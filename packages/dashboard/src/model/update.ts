@@ -8,19 +8,8 @@ import { onFormInput } from "./forms.ts"
 import { historyFromLog, historyFromScreen, onHistoryInput } from "./history.ts"
 import { contextOf } from "./keymap.ts"
 import { contains, layoutOf, selectedPane } from "./layout.ts"
-import {
-  type Answer,
-  discardInput,
-  listMode,
-  type Load,
-  type Message,
-  type Model,
-  sendRequest,
-  sessionOf,
-  showNotice,
-  type Step,
-  warn,
-} from "./model.ts"
+import { type Answer, type Message, sendRequest, type Step } from "./messages.ts"
+import { discardInput, listMode, type Load, type Model, sessionOf, showNotice, warn } from "./model.ts"
 import { onPaletteInput } from "./palette.ts"
 import { addPane, dragBorder } from "./panes.ts"
 import { isSecondClick } from "./selection.ts"

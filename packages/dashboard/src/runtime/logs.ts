@@ -3,7 +3,8 @@ import { logLines } from "@ptyard/core/internal/logs"
 import { literalPattern } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import type { Answer, Hit } from "../model/model.ts"
+import type { Answer } from "../model/messages.ts"
+import type { Hit } from "../model/model.ts"
 import type { Post } from "./feeds.ts"
 
 /** The most hits that are kept from one log. The newest are kept, and the rest are only counted. */

@@ -2,7 +2,7 @@ import { ProcessSupervisor } from "@ptyard/core"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { basename } from "node:path"
-import type { Command } from "../model/model.ts"
+import type { Command } from "../model/messages.ts"
 import type { Post } from "./feeds.ts"
 
 /** Loads the readers of stack files on first use. They are large, and of no use without a supervisor. */
