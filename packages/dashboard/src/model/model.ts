@@ -2,6 +2,7 @@ import type { Attention, HostStatus, Info, Link, ScreenState, ShellCommand, Size
 import type { DashboardKeys, Split, ViewerState } from "@ptyard/core/internal/viewer"
 import type { Bytes, Mouse } from "../tty/input.ts"
 import type { Field } from "./field.ts"
+import type { Command } from "./messages.ts"
 
 /** What stays the same while the dashboard runs. */
 export interface Settings {
