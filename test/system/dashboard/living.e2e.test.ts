@@ -66,8 +66,11 @@ describe("panes", () => {
       open(cli),
       cli.shows("a", "HERE").then(() => cli.terminal(["attach", "a"])),
     ])
+    // The pane's title has the command, and so the link's text, before the pane has its screen.
     for (const terminal of [board, attached])
-      expect((await terminal.shows("HERE")).links).toMatchObject([{ width: 4, url: "http://a.test/" }])
+      await expect
+        .poll(async () => (await terminal.screen()).links)
+        .toMatchObject([{ width: 4, url: "http://a.test/" }])
     await board.type("i\r")
     await expect.poll(() => lastCopy(board)).toBe("yank")
   })
