@@ -1,10 +1,7 @@
 // A reader's position in a log, from which it can go on over a new connection with no record missed or repeated.
 import * as Duration from "effect/Duration"
-import type { LogRecord } from "../domain/output.ts"
+import { type LogRecord, outputLength } from "../domain/output.ts"
 import type { LogsRequest } from "../domain/requests.ts"
-
-const lengthOf = (record: LogRecord) =>
-  record._tag === "Output" ? record.data.length : record._tag === "Gap" ? record.bytes : 0
 
 export const makeLogCursor = (request: LogsRequest) => {
   /** The offset that has been reached. Undefined until the first record. */
@@ -33,7 +30,7 @@ export const makeLogCursor = (request: LogsRequest) => {
         return isFirst ? [record] : []
       }
       const { offset: at = 0, ...bare } = record
-      const length = lengthOf(record)
+      const length = outputLength(record)
       if (length === 0 && at === offset && repeats > 0) {
         repeats--
         return []

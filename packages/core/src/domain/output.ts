@@ -43,3 +43,7 @@ export const LogRecord = Schema.TaggedUnion({
   Gap: { time, offset, bytes: Schema.Int, cols: Schema.Int, rows: Schema.Int },
 })
 export type LogRecord = typeof LogRecord.Type
+
+/** How many bytes of output a record holds, or as a gap stands for. */
+export const outputLength = (record: LogRecord): number =>
+  record._tag === "Output" ? record.data.length : record._tag === "Gap" ? record.bytes : 0

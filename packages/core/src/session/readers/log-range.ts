@@ -1,5 +1,5 @@
 import * as Stream from "effect/Stream"
-import type { LogRecord } from "../../domain/output.ts"
+import { type LogRecord, outputLength } from "../../domain/output.ts"
 
 interface Range {
   readonly from: number | undefined
@@ -9,9 +9,6 @@ interface Range {
   readonly offsets?: boolean | undefined
 }
 
-const lengthOf = (record: LogRecord) =>
-  record._tag === "Output" ? record.data.length : record._tag === "Gap" ? record.bytes : 0
-
 /** The part of a whole log that lies in a range. Output that is missing from the log still shows as a gap. */
 export const within = <E>(log: Stream.Stream<LogRecord, E>, range: Range): Stream.Stream<LogRecord, E> => {
   if (Object.values(range).every((bound) => bound === undefined)) return log
@@ -20,7 +17,7 @@ export const within = <E>(log: Stream.Stream<LogRecord, E>, range: Range): Strea
     let offset = 0
     const clip = (record: LogRecord): Array<LogRecord> => {
       const start = offset
-      offset += lengthOf(record)
+      offset += outputLength(record)
       if (record._tag === "Live") return [record]
       if (record.time < notBefore) return []
       if (offset === start) return start >= from && start < to ? [record] : []
