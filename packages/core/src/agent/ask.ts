@@ -5,6 +5,7 @@ import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
 import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
 import type { InputError, Sessions } from "../domain/sessions.ts"
+import { monotonicNow } from "../runtime/monotonic.ts"
 import { printable } from "../text/printable.ts"
 import { hasFalseStart, RetryDetector } from "./false-start.ts"
 import type { Inspection, Reading } from "./inspect.ts"
@@ -114,7 +115,7 @@ const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quie
     yield* Effect.sleep(pollMs)
     const seen = yield* observer.poll
     const { reading, info, steady } = seen
-    retries.see(reading, steady)
+    retries.see(reading, yield* monotonicNow)
     const isOwn = prompt === undefined || mayBeSilent || showsPrompt(reading.prompt ?? "", prompt)
     emit(turn.see(reading, isOwn && (reading.showsStart || !seen.screen.modes.alternateScreen)))
     const isAtRest = reading.state === "idle" && steady >= quietMs && info.status === "running"

@@ -26,7 +26,18 @@ it.each([
 ])("a reply that %s", (_, pause, reply, messages, isDoubtful) => {
   const watch = new RetryDetector()
   const working = { state: "working", profile: { silentRetryMs: 1000 } }
-  watch.see({ ...working, reply: half, messages: 1 }, pause)
-  watch.see({ ...working, reply, messages }, 0)
+  watch.see({ ...working, reply: half, messages: 1 }, 0)
+  watch.see({ ...working, reply, messages }, pause)
   expect(watch.brokenAt).toBe(isDoubtful ? half.slice(-40) : undefined)
+})
+
+it("counts a pause that late polls have seen only the middle of", () => {
+  const watch = new RetryDetector()
+  const see = (reply, time) =>
+    watch.see({ state: "working", profile: { silentRetryMs: 1000 }, reply, messages: 1 }, time)
+  see(half.slice(0, 10), 0)
+  see(half, 400)
+  see(half, 700)
+  see(`${half}42 tests`, 1100)
+  expect(watch.brokenAt).toBe(half.slice(-40))
 })

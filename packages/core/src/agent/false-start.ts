@@ -15,8 +15,8 @@ export const hasFalseStart = (reply: string): boolean => {
   return attempts > 1 && attempts <= maxAttempts && text.length > attempts * broken.length
 }
 
-/** Polls are too far apart to measure all of a pause, so a pause counts once this share of it has been seen. */
-const seenShare = 0.6
+/** An agent may draw the text before a pause late, so a pause on the screen counts from this share of the real one. */
+const shownShare = 0.8
 
 /**
  * Matches text that continues a sentence, and hardly ever opens a reply: a lower-case letter, or closing punctuation.
@@ -30,15 +30,17 @@ const midSentence = /^[\p{Ll}\p{Terminal_Punctuation}\p{Pe}\p{Pf}]/u
 export class RetryDetector {
   /** The last words before such a pause, once there has been one. */
   brokenAt: string | undefined
-  #last: { readonly reading: Inspection; readonly steady: number } | undefined
+  /** The last reading, its time, and the earliest time since which its reply can have stood still. */
+  #last: { readonly reading: Inspection; readonly time: number; readonly stillSince: number } | undefined
 
-  /** `steady` is for how many milliseconds the screen has read the same. */
-  see(reading: Inspection, steady: number): void {
+  /** A pause counts as the longest that it can have been, so that late polls on a busy machine do not hide it. */
+  see(reading: Inspection, time: number): void {
     if (reading.state === "unknown") return
     const last = this.#last
-    this.#last = { reading, steady }
+    const stillSince = last?.reading.reply === reading.reply ? last.stillSince : (last?.time ?? time)
+    this.#last = { reading, time, stillSince }
     const pauseMs = reading.profile?.silentRetryMs
-    if (!last || pauseMs === undefined || last.steady < seenShare * pauseMs) return
+    if (!last || pauseMs === undefined || time - last.stillSince < shownShare * pauseMs) return
     const { state, reply, messages } = last.reading
     const [before, now] = [reply.replace(/\s/g, ""), reading.reply.replace(/\s/g, "")]
     const goesOn = state === "working" && before !== "" && messages === reading.messages && now.startsWith(before)
