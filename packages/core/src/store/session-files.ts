@@ -1,8 +1,8 @@
 // One session's folder: its record, its log, and the files beside them.
-import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, statSync } from "node:fs"
 import { hash } from "node:crypto"
 import { dirname, join } from "node:path"
-import { messageOf, readIfThere, replaceFile } from "./files.ts"
+import { deleteFolder, messageOf, readIfThere, replaceFile } from "./files.ts"
 import type { Segment } from "./log-reader.ts"
 import { encodeRecord, type Filing, type SessionRecord } from "./record.ts"
 import { openSessionLog, type SessionLog } from "./session-log.ts"
@@ -70,7 +70,7 @@ export const sessionFiles = (id: string, options: Options, { failing, repairs, r
     let wasMissing = false
 
     const writeAll = () => {
-      if (deleted) return rmSync(folder, { recursive: true, force: true })
+      if (deleted) return deleteFolder(folder)
       // Never create the home folder itself, whose deletion is what tells the daemon to stop.
       if (saved === "" || failing.has(flush))
         for (const each of [dirname(folder), folder]) if (!existsSync(each)) mkdirSync(each, { mode: 0o700 })

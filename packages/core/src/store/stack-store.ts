@@ -2,7 +2,7 @@
 import { hash } from "node:crypto"
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from "node:fs"
 import { join } from "node:path"
-import { messageOf, replaceFile } from "./files.ts"
+import { deleteFolder, entriesOf, messageOf, replaceFile } from "./files.ts"
 
 /** One stack's folder. Nothing here throws: what could not be written is tried again. */
 export interface StackFiles {
@@ -77,11 +77,11 @@ export const openStackStore = (home: string, report: (message: string) => void):
           }),
         delete: () => {
           for (const path of unwritten.keys()) if (path.startsWith(folder)) unwritten.delete(path)
-          attempt(folder, () => rmSync(folder, { recursive: true, force: true }))
+          attempt(folder, () => deleteFolder(folder))
         },
       }
     },
-    load: () => (existsSync(root) ? readdirSync(root) : []).map((name) => read(join(root, name))),
+    load: () => entriesOf(root).map((name) => read(join(root, name))),
     retry: () => {
       unwritten.forEach((write, path) => attempt(path, write))
       return unwritten.size > 0 ? lastError : undefined

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { join } from "node:path"
 import { defaultLogLimit } from "../domain/basics.ts"
 import type { CreateRequest } from "../domain/requests.ts"
-import { messageOf } from "./files.ts"
+import { entriesOf, messageOf } from "./files.ts"
 import { decodeRecord, type SessionRecord } from "./record.ts"
 import { type OpenFiles, recordPath, sessionFiles, type Maintenance } from "./session-files.ts"
 
@@ -44,10 +44,8 @@ export interface Store {
   retry(): string | undefined
 }
 
-const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : [])
-
 const logFilesIn = (folder: string) =>
-  namesIn(folder)
+  entriesOf(folder)
     .filter((name) => /^\d{8,}\.log$/.test(name))
     .sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10))
     .map((name) => {
@@ -111,7 +109,7 @@ export const openStore = (home: string, report: (message: string) => void): Stor
       return sessionFiles(id, { folder, filing, stored }, maintenance)
     },
     load: (unwritten = new Map()) => {
-      const ids = new Set([...namesIn(root), ...unwritten.keys()])
+      const ids = new Set([...entriesOf(root), ...unwritten.keys()])
       const all = [...ids].flatMap((id) => load(id, unwritten.get(id))).sort((a, b) => a.createdAt - b.createdAt)
       // New sessions sort after these, even if the clock has been set back.
       createdAt = Math.max(createdAt, all.at(-1)?.createdAt ?? 0)
