@@ -17,6 +17,7 @@ const bundles: Record<string, "quick" | "full"> = {
   daemon: "quick",
   doctor: "full",
   down: "full",
+  eval: "quick",
   events: "quick",
   exec: "quick",
   export: "full",

@@ -1,5 +1,5 @@
 export { Inheritance } from "./domain/basics.ts"
-export { ExecResult, ShellCommand } from "./domain/command.ts"
+export { EvalResult, ExecResult, ShellCommand } from "./domain/command.ts"
 export * from "./domain/errors.ts"
 export { SessionEvent } from "./domain/events.ts"
 export { Hosts, type HostStatus } from "./domain/hosts.ts"
@@ -46,7 +46,12 @@ export type {
   Timetable,
 } from "./supervisor/spec.ts"
 export { RestartPolicy } from "./supervisor/spec.ts"
-export { Session, type WaitOptions } from "./client/session.ts"
+export type { Awaitable, Expected, ExpectOptions } from "./client/expect.ts"
+export type { RunError, RunRequest, RunResult } from "./client/run.ts"
+export { type HandOverOptions, Session, type WaitOptions } from "./client/session.ts"
+export { Repl, type ReplOptions } from "./client/repl.ts"
+/** Runs Effect's `ChildProcess` commands in sessions. */
+export * as PtySpawner from "./spawner/layer.ts"
 /** Renders terminal output from anywhere, and draws screens. */
 export * as Screen from "./screen.ts"
 /** Writes, reads and plays asciicast recordings. */

@@ -10,6 +10,7 @@ import { daemon } from "./daemon.ts"
 import { dashboard } from "./dashboard.ts"
 import { doctor } from "./doctor.ts"
 import { down } from "./down.ts"
+import { evaluate } from "./eval.ts"
 import { events } from "./events.ts"
 import { exec } from "./exec.ts"
 import { exportCast } from "./export.ts"
@@ -39,7 +40,7 @@ import { why } from "./why.ts"
 
 const groups = [
   { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm, resume] },
-  { group: "Scripting", commands: [exec, commands, send, keys, wait, screen, capture, events] },
+  { group: "Scripting", commands: [exec, evaluate, commands, send, keys, wait, screen, capture, events] },
   { group: "Stacks", commands: [up, down, run, init, check, why] },
   { group: "Agents", commands: [ask, agent, mcp] },
   { group: "Logs", commands: [logs, grep, exportCast, play] },

@@ -1,4 +1,4 @@
-// The tools that give a shell a command, or a coding agent a prompt, and return the result.
+// The tools that give a shell a command, a REPL a line, or a coding agent a prompt, and return the result.
 import { Agent, ExecResult, Sessions } from "@ptyard/core"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
@@ -26,6 +26,23 @@ const exec = Tool.make("exec", {
   dependencies: longCallDependencies,
 })
 
+const evaluate = Tool.make("eval", {
+  description:
+    'Gives text to the REPL in a session, such as python3, node, sqlite3 or gdb, and returns its answer once it is back at its prompt. Errors that the REPL prints are part of the answer. If "truncated" is true, "output" is only the end.',
+  parameters: Schema.Struct({
+    session,
+    text: Schema.String.annotate({ description: "What a person would type; it may have several lines" }),
+    prompt: Schema.String.annotate({ description: 'What the REPL shows when it is ready, such as ">>> "' }),
+    timeoutMs: optionalParameter(
+      between(1, maxMs),
+      `The REPL is interrupted after this long. Default: ${defaultWorkMs}`,
+    ),
+  }),
+  success: Schema.Struct({ output: Schema.String, truncated: Schema.Boolean }),
+  failure: ToolFailure,
+  dependencies: longCallDependencies,
+})
+
 const ask = Tool.make("ask", {
   description:
     'Prompts the coding agent in a session (Claude Code, Codex, Gemini CLI or opencode), and returns its whole reply. It is an error, which shows the screen, if the agent needs an approval: answer that with send_input, then call this without a prompt. If "next" is not null, call this without a prompt and with that as "skip" for more of the reply.',
@@ -40,7 +57,7 @@ const ask = Tool.make("ask", {
   dependencies: longCallDependencies,
 })
 
-export const commandTools = Toolkit.make(exec, ask)
+export const commandTools = Toolkit.make(exec, evaluate, ask)
 
 export const commandHandlers = commandTools.toLayer({
   exec: Effect.fnUntraced(function* ({ session: id, command, timeoutMs: timeout = defaultWorkMs }) {
@@ -52,6 +69,11 @@ export const commandHandlers = commandTools.toLayer({
       cwd: head(cwd, 1000),
       truncated: truncated || length < output.length,
     }))
+  }, withToolFailure),
+
+  eval: Effect.fnUntraced(function* ({ session: id, text, prompt, timeoutMs: timeout = defaultWorkMs }) {
+    const { output } = yield* longCall((yield* Sessions).eval({ id, text, prompt, timeout }), lastRowOf(id))
+    return fit(output.length, (length) => ({ output: lastPart(output, length), truncated: length < output.length }))
   }, withToolFailure),
 
   ask: Effect.fnUntraced(function* ({ session: id, prompt, skip = 0, timeoutMs: timeout = defaultWorkMs }) {

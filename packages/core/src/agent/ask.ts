@@ -3,9 +3,10 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
-import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
+import { InvalidRequest, OutputLost, WaitFailed } from "../domain/errors.ts"
 import type { InputError, Sessions } from "../domain/sessions.ts"
 import { monotonicNow } from "../runtime/monotonic.ts"
+import { streamOnSessionsClock } from "../runtime/sessions-clock.ts"
 import { printable } from "../text/printable.ts"
 import { hasFalseStart, RetryDetector } from "./false-start.ts"
 import type { Inspection, Reading } from "./inspect.ts"
@@ -25,7 +26,7 @@ export interface AskOptions extends ReadOptions {
 }
 
 /** How asking can fail. An approval, or a reply that is not whole, is a `WaitFailed` with the reason `failed`. */
-export type AskError = InputError | WaitFailed
+export type AskError = InputError | WaitFailed | OutputLost
 
 /** An agent that has just started shows its input box a moment before it reads keys. */
 const readyMs = 300
@@ -211,13 +212,13 @@ export const ask = (
   session: string | { readonly id: string },
   prompt: string,
   options: AskOptions = {},
-): Stream.Stream<Update, AskError, Sessions> => updatesOf(session, prompt.trim(), options)
+): Stream.Stream<Update, AskError, Sessions> => streamOnSessionsClock(updatesOf(session, prompt.trim(), options))
 
 /** Like `ask`, but sends nothing: it follows the turn that is under way, or gives the last one, from its start. */
 export const readOn = (
   session: string | { readonly id: string },
   options: AskOptions = {},
-): Stream.Stream<Update, AskError, Sessions> => updatesOf(session, undefined, options)
+): Stream.Stream<Update, AskError, Sessions> => streamOnSessionsClock(updatesOf(session, undefined, options))
 
 /** Like `ask`, but gives only the finished reply. */
 export const answer = (

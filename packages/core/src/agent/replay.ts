@@ -31,7 +31,7 @@ export const replaySince = Effect.fnUntraced(function* (observer: Observer, from
     emulator.write(data.subarray(start))
   }
 
-  yield* observer.sessions.output({ id: observer.id, from }).pipe(
+  yield* observer.sessions.output({ id: observer.id, from, skip: true }).pipe(
     Stream.takeUntil(({ offset, data }) => offset + data.length >= end),
     Stream.runForEach(({ data }) => Effect.sync(() => draw(data))),
   )

@@ -56,6 +56,7 @@ export class OutputBuffer {
   readonly #milestones: Array<Milestone> = []
   #droppedMilestones = 0
   #runStart: number
+  #hasRunStart: boolean
   readonly #holds = new Set<{ readonly offset: number }>()
   readonly #initialHold = { offset: 0 }
   readonly #onRoom: () => void
@@ -64,6 +65,7 @@ export class OutputBuffer {
   constructor(onRoom: () => void, { offset = 0, hold = false } = {}) {
     this.#ring = new ByteRing(offset)
     this.#runStart = offset
+    this.#hasRunStart = offset === 0
     this.#onRoom = onRoom
     if (hold) this.#holds.add(this.#initialHold)
   }
@@ -86,6 +88,11 @@ export class OutputBuffer {
   /** The offset at which the current or last run began. */
   get runStart(): number {
     return this.#runStart
+  }
+
+  /** False for a buffer that was rebuilt from the middle of a run. Its `runStart` is then only where it begins. */
+  get hasRunStart(): boolean {
+    return this.#hasRunStart
   }
 
   get #milestoneCount(): number {
@@ -115,7 +122,10 @@ export class OutputBuffer {
   }
 
   addMilestone(milestone: Omit<Milestone, "offset">): void {
-    if (milestone.record._tag === "Start") this.#runStart = this.end
+    if (milestone.record._tag === "Start") {
+      this.#runStart = this.end
+      this.#hasRunStart = true
+    }
     this.#milestones.push({ ...milestone, offset: this.end })
     if (this.#milestones.length > maxMilestones) this.#dropMilestone()
   }

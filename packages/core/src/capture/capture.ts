@@ -10,6 +10,7 @@ import { Session } from "../client/session.ts"
 import { Sessions } from "../domain/sessions.ts"
 import type { Condition } from "../domain/wait.ts"
 import { monotonicNow } from "../runtime/monotonic.ts"
+import { streamOnSessionsClock, withSessionsClock } from "../runtime/sessions-clock.ts"
 import { type CaptureError, type Frame, type Options, type Reason, withDefaults } from "./options.ts"
 import { atDeadline, ticks, whenIdle } from "./timing.ts"
 import { type TranscriptSnapshot, makeTranscript } from "./transcript.ts"
@@ -60,7 +61,7 @@ const begin = Effect.fnUntraced(function* (given: Options) {
   const activity = yield* Queue.sliding<void>(1)
   const firstOutput = yield* Deferred.make<void>()
   let received = 0
-  const reader = yield* Stream.runForEach(sessions.output({ id: session.id }), ({ offset, data }) =>
+  const reader = yield* Stream.runForEach(sessions.output({ id: session.id, skip: true }), ({ offset, data }) =>
     Effect.suspend(() => {
       transcript.push(data)
       received = offset + data.length
@@ -161,8 +162,10 @@ const begin = Effect.fnUntraced(function* (given: Options) {
 
 /** Captures a program's output as frames: one each interval in which there was output, then the complete last one. */
 export const stream = (options: Options): Stream.Stream<Frame, CaptureError, Sessions> =>
-  Stream.unwrap(Effect.map(begin(options), ({ frames, last }) => Stream.concat(frames, Stream.fromEffect(last))))
+  Stream.unwrap(Effect.map(begin(options), ({ frames, last }) => Stream.concat(frames, Stream.fromEffect(last)))).pipe(
+    streamOnSessionsClock,
+  )
 
 /** Captures a program's output, and gives only the last frame. */
 export const run = (options: Options): Effect.Effect<Frame, CaptureError, Sessions> =>
-  Effect.scoped(Effect.flatMap(begin(options), ({ last }) => last))
+  Effect.scoped(Effect.flatMap(begin(options), ({ last }) => last)).pipe(withSessionsClock)

@@ -2,7 +2,7 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Time } from "../domain/basics.ts"
-import type { WaitFailed } from "../domain/errors.ts"
+import type { OutputLost, WaitFailed } from "../domain/errors.ts"
 import type { CreateRequest } from "../domain/requests.ts"
 import type { CreateError, InputError } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
@@ -54,7 +54,7 @@ export interface Frame {
 }
 
 /** How a capture can fail. Running out of time is a reason, not a failure. */
-export type CaptureError = CreateError | InputError | WaitFailed
+export type CaptureError = OutputLost | CreateError | InputError | WaitFailed
 
 const time = Schema.optional(Time)
 const mebibyte = 1024 * 1024

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as FiberSet from "effect/FiberSet"
 import * as Layer from "effect/Layer"
+import * as Struct from "effect/Struct"
 import * as NetAddress from "effect/net/NetAddress"
 import * as Queue from "effect/Queue"
 import * as RpcSerialization from "effect/rpc/RpcSerialization"
@@ -87,7 +88,7 @@ export const serveRpc = Effect.fnUntraced(function* (services: Served, path: str
     })
 
   const offered: Record<string, Handler> = {
-    ...sessions,
+    ...Struct.omit(sessions, ["clock"]),
     ...supervisor,
     claim,
     view: (request: ViewRequest) => toChanges(sessions.view(request)),

@@ -22,6 +22,11 @@ export type Size = typeof Size.Type
 /** The size of a session that was given none. */
 export const defaultSize: Size = { cols: 80, rows: 24 }
 
+/** How many rows a session keeps above its screen. */
+export const ScrollbackRows = Schema.Int.check(
+  Schema.isBetween({ minimum: 0, maximum: 50_000 }, { message: "give a number of rows from 0 to 50000" }),
+)
+
 const isDurationInput = (value: unknown): value is Duration.Input =>
   // `fromInput` is the validator: it answers None for anything that is not an input.
   value !== undefined && value !== null && Option.isSome(Duration.fromInput(value as Duration.Input))

@@ -34,3 +34,7 @@ export const ShellCommand = Schema.Struct({
   to: Schema.NullOr(Schema.Int),
 })
 export type ShellCommand = typeof ShellCommand.Type
+
+/** A REPL's answer, as plain text: without the echo of the input, the next prompt, and the line end before that. */
+export const EvalResult = Schema.Struct({ output: Schema.String })
+export type EvalResult = typeof EvalResult.Type

@@ -39,16 +39,20 @@ export class WaitFailed extends Schema.TaggedError<WaitFailed>()("WaitFailed", {
 
 /**
  * A command has no result: the shell was `busy`, there is `no-shell`, the command was `unfinished`, the shell `exited`
- * (with `exitCode`, if it was the session's), or time ran out. `output` is what it had printed by then.
+ * (with `exitCode`, if it was the session's), time ran out, or a REPL's answer was `too-long`. `output` is what it had
+ * printed by then.
  */
 export class ExecFailed extends Schema.TaggedError<ExecFailed>()("ExecFailed", {
   id,
-  reason: Schema.Literals(["busy", "no-shell", "unfinished", "exited", "timeout"]),
+  reason: Schema.Literals(["busy", "no-shell", "unfinished", "exited", "timeout", "too-long"]),
   output: Schema.String,
   exitCode: Schema.NullOr(Schema.Int),
   screen: Schema.String,
   message,
 }) {}
+
+/** Output that was asked for is neither in the buffer nor in the log any more. It is kept again from `offset` on. */
+export class OutputLost extends Schema.TaggedError<OutputLost>()("OutputLost", { id, offset: Schema.Int, message }) {}
 
 /**
  * What runs the sessions cannot do its part: the daemon or its host cannot be reached, was lost or speaks another
@@ -66,6 +70,7 @@ export const SessionError = Schema.Union([
   InvalidRequest,
   WaitFailed,
   ExecFailed,
+  OutputLost,
   Unreachable,
 ])
 export type SessionError = typeof SessionError.Type

@@ -97,6 +97,8 @@ export const Info = Schema.Struct({
   withheld: Schema.optionalKey(Schema.Array(Schema.String)),
   /** The keeper of its run has died: the run cannot outlive the daemon, and its exit code will not be known. */
   keeperLost: Schema.optionalKey(Schema.Boolean),
+  /** What a program has asked a person to do in this session, for as long as it waits for that. */
+  handOver: Schema.optionalKey(Schema.NullOr(Schema.String)),
   /** How many viewers are attached. */
   viewers: Schema.Int,
   /** Whether a dashboard may fit the session to its pane while nobody is attached. */

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { Env, Inheritance, Name, Signal, Size, TerminalColors, Time } from "./basics.ts"
 import { Attention, ProcessState, StackSource } from "./info.ts"
-import { Condition } from "./wait.ts"
+import { Condition, Pattern } from "./wait.ts"
 
 const { optional } = Schema
 const flag = optional(Schema.Boolean)
@@ -81,6 +81,8 @@ export const UpdateRequest = Schema.Struct({
   colors: optional(TerminalColors),
   /** A new cap on its log, in bytes. It holds from the log's next file. */
   logLimit: optional(LogLimit),
+  /** Whether the terminal of the current run echoes what is typed. The program can change that again. */
+  echo: flag,
   /** A person has looked at the session, which clears its attention. */
   seen: flag,
   /** For supervisors. Each field of `Info` that is given is replaced. */
@@ -141,6 +143,15 @@ export const SendRequest = Schema.Struct({
 })
 export type SendRequest = typeof SendRequest.Type
 
+/** A secret to type. It fails if the program has not begun to read one within `timeout`, by default 30 seconds. */
+export const SecretRequest = Schema.Struct({
+  id,
+  secret: Schema.RedactedFromValue(Schema.String),
+  enter: flag,
+  timeout: optional(Time),
+})
+export type SecretRequest = typeof SecretRequest.Type
+
 /** Keys to press, such as `Enter`, `Up`, `F5`, `C-c` or `ctrl+c`. */
 export const KeysRequest = Schema.Struct({ id, keys: Schema.Array(Schema.String) })
 export type KeysRequest = typeof KeysRequest.Type
@@ -154,6 +165,22 @@ export const ExecRequest = Schema.Struct({
   timeout: optional(Time),
 })
 export type ExecRequest = typeof ExecRequest.Type
+
+/** Text for a session's REPL. */
+export const EvalRequest = Schema.Struct({
+  id,
+  /** It may have several lines, each typed at its own prompt. Without it, the call only waits for the prompt. */
+  text: optional(Schema.String),
+  /** What the REPL shows when it is ready, such as `">>> "`. */
+  prompt: Pattern,
+  /** The whole line that it shows when it wants more of a statement. Default: the common ones, such as `... `. */
+  continuation: optional(Pattern),
+  /** For a REPL that cannot be seen to read: a prompt counts once this long has passed without more output. */
+  quiet: optional(Time),
+  /** After this long the REPL is interrupted. It counts from the call. Default: 30 seconds for the first prompt only. */
+  timeout: optional(Time),
+})
+export type EvalRequest = typeof EvalRequest.Type
 
 /** A signal for the program's process group. SIGHUP and SIGUSR1/2 go only to programs that handle them, if any do. */
 export const SignalRequest = Schema.Struct({ id, signal: Signal })
@@ -210,10 +237,12 @@ export const ViewRequest = Schema.Struct({
 })
 export type ViewRequest = typeof ViewRequest.Type
 
-/** Output to read. Default `from`: the start of the current run, as far as the buffer still has it. */
+/** Output to read. Default `from`: the start of the current run. */
 export const OutputRequest = Schema.Struct({
   id,
   from: optional(Schema.Int),
+  /** Leave out what the buffer no longer has, instead of reading that from the log or failing. */
+  skip: flag,
   /** For supervisors: this is not the reader that `hold: true` waits for. */
   passive: flag,
 })
@@ -243,6 +272,8 @@ export type AttachRequest = typeof AttachRequest.Type
 export const LogsRequest = Schema.Struct({
   id,
   follow: flag,
+  /** With `follow`: end as soon as the program has ended, and no restart is to come. */
+  untilOver: flag,
   /** Only the output between these offsets, such as those of a command. */
   from: optional(Offset),
   to: optional(Offset),
@@ -269,6 +300,10 @@ export const WaitRequest = Schema.Struct({
   timeout: optional(Time),
   /** Match output past this offset (0: the whole run) instead of the output since the last `send` or `keys`. */
   after: optional(Schema.Int),
+  /** Also give the output before the match. The wait then fails if the buffer no longer has all of that. */
+  before: flag,
+  /** A message that asks a person to act. The session needs attention for as long as the wait lasts. */
+  handOver: optional(Title),
 })
 export type WaitRequest = typeof WaitRequest.Type
 

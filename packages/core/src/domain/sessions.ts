@@ -1,9 +1,10 @@
+import type { Clock } from "effect/Clock"
 import * as Context from "effect/Context"
 import type { Effect } from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import type { Stream } from "effect/Stream"
 import type { Size } from "./basics.ts"
-import type { ExecResult, ShellCommand } from "./command.ts"
+import type { EvalResult, ExecResult, ShellCommand } from "./command.ts"
 import type * as E from "./errors.ts"
 import type { SessionEvent } from "./events.ts"
 import type { ExitStatus, Info, Usage } from "./info.ts"
@@ -54,6 +55,8 @@ export interface TerminalLink {
 
 /** The operations of the `Sessions` service. */
 export interface SessionsApi {
+  /** The clock that the programs run on, and that times every call. Without one, it is the caller's. */
+  readonly clock?: Clock | undefined
   /** Starts a program in a new session, which lives until it is removed. */
   readonly create: (request?: R.CreateRequest) => Effect<Info, CreateError>
   /** The sessions, oldest first; with `all`, after the archived ones. */
@@ -64,6 +67,8 @@ export interface SessionsApi {
   /** Types bytes as a person would. Unlike `send` and `keys`, it does not move the point that waits start from. */
   readonly write: (request: R.WriteRequest) => Effect<void, InputError>
   readonly send: (request: R.SendRequest) => Effect<void, InputError>
+  /** Waits until the program has turned the terminal's echo off, and then types a secret. */
+  readonly sendSecret: (request: R.SecretRequest) => Effect<void, InputError | E.WaitFailed>
   readonly keys: (request: R.KeysRequest) => Effect<void, InputError>
   readonly signal: (request: R.SignalRequest) => Effect<void, LookupError | E.SessionExited>
   /** Ends the run and its whole process tree, and returns when they are gone or named in `survivors`. A run may have ended already. */
@@ -77,13 +82,15 @@ export interface SessionsApi {
   readonly wait: (request: R.WaitRequest) => Effect<Match, LookupError | E.WaitFailed>
   /** Runs a command in the session's shell. Calls take turns, and one that is interrupted interrupts its command. */
   readonly exec: (request: R.ExecRequest) => Effect<ExecResult, ExecError>
+  /** Gives text to the session's REPL, and reads its answer. Calls take turns, and one that is interrupted presses Ctrl-C. */
+  readonly eval: (request: R.EvalRequest) => Effect<EvalResult, ExecError>
   /** The last 1,000 commands that the session's shells have run, oldest first. */
   readonly commands: (request: R.Target) => Effect<ReadonlyArray<ShellCommand>, LookupError>
   readonly screen: (request: R.ScreenRequest) => Effect<ScreenState, LookupError>
   /** The screen now and after each change, until the session is removed. A slow reader skips screens. */
   readonly view: (request: R.ViewRequest) => Stream<ScreenState, LookupError>
   /** Every byte, to the end of the current run. A slow reader holds the program back. */
-  readonly output: (request: R.OutputRequest) => Stream<OutputChunk, LookupError>
+  readonly output: (request: R.OutputRequest) => Stream<OutputChunk, LookupError | E.OutputLost>
   /** A viewer's stream, until the session is removed or ends with no restart to come. It never slows anyone. */
   readonly attach: (request: R.AttachRequest) => Stream<AttachMessage, LookupError>
   /** `attach` and `write` in one, with less delay for each key. A service that has nothing quicker leaves it out. */

@@ -5,8 +5,8 @@ import { ActivityState } from "./info.ts"
 
 const { optional, optionalKey } = Schema
 
-/** A regular expression, or its source. */
-const Pattern = Schema.Union([Schema.String, Schema.RegExp])
+/** A regular expression, or a string. */
+export const Pattern = Schema.Union([Schema.String, Schema.RegExp])
 
 const kinds = ["text", "regex", "idle", "settled", "exit", "ready", "attention", "activity"] as const
 
@@ -74,5 +74,9 @@ export const Match = Schema.Struct({
   named: Schema.Record(Schema.String, Schema.NullOr(Schema.String)),
   /** Set when `kind` is `exit`, unless the code is not known. */
   exitCode: Schema.NullOr(Schema.Int),
+  /** If it was asked for: the output from the start of the search up to the match, without echo. */
+  before: optionalKey(Schema.String),
+  /** `before` had more than 8 million characters, and is the end of those. */
+  truncated: optionalKey(Schema.Boolean),
 })
 export type Match = typeof Match.Type

@@ -1,4 +1,5 @@
 // The public `RemoteSessions`: the layers for one daemon, and the one that joins several.
+import { Clock } from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -6,6 +7,7 @@ import type { InvalidRequest } from "../domain/errors.ts"
 import { Hosts } from "../domain/hosts.ts"
 import { Sessions } from "../domain/sessions.ts"
 import { sourceOf } from "../remote/hosts/sources.ts"
+import { realClock, serviceOnClock } from "../runtime/sessions-clock.ts"
 import { federateHosts } from "./hosts.ts"
 
 export * from "../remote/layers.ts"
@@ -18,6 +20,8 @@ export const layerHosts = (hosts: ReadonlyArray<string>): Layer.Layer<Sessions, 
   Layer.effectContext(
     Effect.gen(function* () {
       const { sessions, status } = yield* federateHosts(yield* Effect.forEach(new Set(hosts), (host) => sourceOf(host)))
-      return Context.make(Sessions, sessions).pipe(Context.add(Hosts, status))
-    }),
+      return Context.make(Sessions, { ...serviceOnClock(sessions, realClock), clock: realClock }).pipe(
+        Context.add(Hosts, status),
+      )
+    }).pipe(Effect.provideService(Clock, realClock)),
   )

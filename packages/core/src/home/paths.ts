@@ -5,9 +5,9 @@ import { basename, dirname, isAbsolute, join } from "node:path"
 import { absolute } from "../process/caller.ts"
 
 /** `PTYARD_HOME`, or `ptyard` in the XDG state folder. */
-export const defaultHome = (): string => {
-  const { PTYARD_HOME, XDG_STATE_HOME = "" } = process.env
-  if (PTYARD_HOME) return absolute(PTYARD_HOME)
+export const defaultHome = (chosen = process.env.PTYARD_HOME): string => {
+  if (chosen) return absolute(chosen)
+  const { XDG_STATE_HOME = "" } = process.env
   return join(isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), ".local/state"), "ptyard")
 }
 

@@ -22,6 +22,8 @@ interface Libc extends Sharing {
   lineMode(fd: number): LineMode | undefined
   /** How many bytes a terminal has ready to be read. */
   unreadBytes(fd: number): number
+  /** Whether a read of no bytes succeeds. Node skips such a read. */
+  readsNothing(fd: number): boolean
   /** Gets and sets this process's limit on the resource with this number. `setLimit` returns whether it succeeded. */
   limit(resource: number): Bounds | undefined
   setLimit(resource: number, to: Bounds): boolean
@@ -51,6 +53,7 @@ const bind = (): Libc => {
   const library = koffi.load(null)
   const tcgetattr = library.func("int tcgetattr(int fd, void *termios)")
   const ioctl = library.func("int ioctl(int fd, unsigned long request, ...)")
+  const read = library.func("long read(int fd, void *buffer, size_t count)")
   const getrlimit = library.func("int getrlimit(int resource, void *bounds)")
   const setrlimit = library.func("int setrlimit(int resource, void *bounds)")
   const getsid = library.func("int getsid(int pid)")
@@ -73,6 +76,7 @@ const bind = (): Libc => {
       return { echo: (flags & echo) !== 0, canonical: (flags & layout.icanon) !== 0 }
     },
     unreadBytes: (fd) => (ioctl(fd, layout.fionread, "void *", scratch) === 0 ? scratch.readInt32LE() : 0),
+    readsNothing: (fd) => Number(read(fd, scratch, 0)) === 0,
     limit: (resource) => (getrlimit(resource, scratch) === 0 ? { soft: boundAt(0), hard: boundAt(8) } : undefined),
     setLimit: (resource, { soft, hard }) => setrlimit(resource, BigUint64Array.of(toBound(soft), toBound(hard))) === 0,
     sessionOf: (pid) => {

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Scope from "effect/Scope"
+import type { RunRequest, RunResult } from "../client/run.ts"
 import { Session as EffectSession } from "../client/session.ts"
 import type { SessionEvent } from "../domain/events.ts"
 import type { Info } from "../domain/info.ts"
@@ -27,6 +28,8 @@ export interface Daemon extends AsyncDisposable {
   get(name: string): Promise<Session>
   /** Starts a session that ends when it is closed, or this connection is. */
   launch(request?: CreateRequest & Abortable): Promise<Session>
+  /** Runs a program to its exit, and gives all its output. */
+  run(request: RunRequest & Abortable): Promise<RunResult>
   /** Starts a session that outlives this program. */
   start(request?: CreateRequest & Abortable): Promise<Session>
   events(options?: Abortable): AsyncIterable<SessionEvent>
@@ -58,6 +61,14 @@ export const launch: (request?: CreateRequest & Abortable) => Promise<Session> =
   ),
 )
 
+/** Runs a program in this process to its exit, and gives all its output. */
+export const run: (request: RunRequest & Abortable) => Promise<RunResult> = promised((request) =>
+  Effect.flatMap(
+    Effect.promise(() => import("../session/layer.ts")),
+    ({ layer }) => Effect.provide(EffectSession.run(withoutSignal(request)), layer),
+  ),
+)
+
 /** Connects to a daemon. */
 export const connect: (options?: ConnectOptions) => Promise<Daemon> = promised(({ home, host } = {}) =>
   held(Scope.makeUnsafe(), (close) =>
@@ -76,6 +87,9 @@ export const connect: (options?: ConnectOptions) => Promise<Daemon> = promised((
         list: promised(() => sessions.list()),
         get: promised(get),
         launch: promised((request = {}) => held(Scope.forkUnsafe(scope), (end) => spawn(sessions, request, end))),
+        run: promised((request) =>
+          Effect.provideService(EffectSession.run(withoutSignal(request)), Sessions, sessions),
+        ),
         start: promised((request = {}) => Effect.flatMap(sessions.create(withoutSignal(request)), ({ id }) => get(id))),
         events: iterated(() => sessions.events()),
         close: promised(() => close),

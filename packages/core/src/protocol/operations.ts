@@ -3,7 +3,7 @@
 import type { Effect } from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Stream } from "effect/Stream"
-import { ExecResult, ShellCommand } from "../domain/command.ts"
+import { EvalResult, ExecResult, ShellCommand } from "../domain/command.ts"
 import { SessionEvent } from "../domain/events.ts"
 import { ExitStatus, Info, Resumed, Usage } from "../domain/info.ts"
 import { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
@@ -72,7 +72,7 @@ const stream = <Request, Item, A extends About, L extends OnLoss>(
 const asJson = <Request>(schema: Schema.Codec<Request, unknown>) => Schema.fromJsonString(Schema.toCodecJson(schema))
 
 /** `Sessions` as it crosses the wire. A `link` has a connection of its own, and a `view` sends only what has changed. */
-export interface WireSessions extends Omit<SessionsApi, "link" | "view"> {
+export interface WireSessions extends Omit<SessionsApi, "clock" | "link" | "view"> {
   readonly view: (request: R.ViewRequest) => Stream<ScreenChange, LookupError>
 }
 
@@ -87,6 +87,7 @@ export const sessionOperations = {
   resize: call(R.ResizeRequest, Info, "one", "fail", "short"),
   write: call(R.WriteRequest, Schema.Void, "one", "fail", "short"),
   send: call(R.SendRequest, Schema.Void, "one", "fail", "short"),
+  sendSecret: call(R.SecretRequest, Schema.Void, "one", "fail", "long"),
   keys: call(R.KeysRequest, Schema.Void, "one", "fail", "short"),
   signal: call(R.SignalRequest, Schema.Void, "one", "fail", "short"),
   stop: call(R.StopRequest, Info, "one", "fail", "short"),
@@ -95,6 +96,7 @@ export const sessionOperations = {
   awaitExit: call(R.Target, ExitStatus, "one", "resume", "long"),
   wait: call(asJson(R.WaitRequest), Match, "one", "resume", "long"),
   exec: call(R.ExecRequest, ExecResult, "one", "fail", "long"),
+  eval: call(asJson(R.EvalRequest), EvalResult, "one", "fail", "long"),
   commands: call(R.Target, Schema.Array(ShellCommand), "one", "repeat", "short"),
   screen: call(R.ScreenRequest, ScreenState, "one", "repeat", "short"),
   usage: call(R.UsageRequest, Schema.Array(Usage), "all", "repeat", "short"),

@@ -25,6 +25,8 @@ export interface TerminalHooks {
 /** A program on a terminal, with a bounded queue for its output. While the queue is full, the program is held back. */
 export interface Terminal {
   readonly pid: number
+  /** The program is a script in this process, which prints and reads without delay. */
+  readonly isScripted?: boolean | undefined
   /** The parts of the launch's `inherit` that the program could not be given. */
   readonly withheld: ReadonlyArray<string>
   /**
@@ -61,6 +63,9 @@ export interface Terminal {
   readonly lineMode: Effect<LineMode>
   /** As `lineMode`, where that can be learnt at once. */
   lineModeNow(): LineMode | undefined
+  setEcho(isOn: boolean): Effect<void, Unreachable>
+  /** In line mode: whether some program is blocked in a read of the terminal. Undefined where that cannot be learnt. */
+  isAwaitingLine(): boolean | undefined
   /** Whether the terminal holds input that the program could read and has not. */
   readonly hasUnreadInput: Effect<boolean>
   /** The terminal's foreground process group; undefined if that cannot be learnt. */

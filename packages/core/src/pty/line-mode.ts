@@ -1,24 +1,45 @@
+// How the kernel treats a terminal's input, as far as Node cannot tell.
 import * as Effect from "effect/Effect"
-import type { LineMode } from "../process/libc.ts"
-import { spawnMasked } from "../process/masked.ts"
+import { closeSync, constants, openSync } from "node:fs"
+import { Unreachable } from "../domain/errors.ts"
+import { libc, type LineMode } from "../process/libc.ts"
+import { outputOf } from "../process/tool.ts"
+
+// By path: a descriptor given to a child as stdin would have its blocking mode changed.
+const stty = (slavePath: string, setting: string) =>
+  Effect.tryPromise(() => outputOf("stty", [process.platform === "linux" ? "-F" : "-f", slavePath, setting]))
 
 /** Asks `stty`, for systems where libc cannot be called. If `stty` fails, gives the mode that a new terminal has. */
 export const readLineMode = (slavePath: string): Effect.Effect<LineMode> =>
-  Effect.promise(async () => {
-    let text = ""
-    await new Promise((resolve) =>
-      // By path: a descriptor given to a child as stdin would have its blocking mode changed.
-      spawnMasked("stty", [process.platform === "linux" ? "-F" : "-f", slavePath, "-a"], {
-        cwd: "/",
-        env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}`, LC_ALL: "C" },
-        stdio: ["ignore", "pipe", "ignore"],
-      })
-        .on("error", resolve)
-        .on("close", resolve)
-        .stdout?.on("data", (data) => {
-          text += data
-        }),
-    ).catch(() => {})
-    const settings = text.split(/\s+/)
-    return { echo: !settings.includes("-echo"), canonical: !settings.includes("-icanon") }
-  })
+  Effect.map(
+    Effect.orElseSucceed(stty(slavePath, "-a"), () => ""),
+    (text) => {
+      const settings = text.split(/\s+/)
+      return { echo: !settings.includes("-echo"), canonical: !settings.includes("-icanon") }
+    },
+  )
+
+export const setEcho = (slavePath: string, isOn: boolean): Effect.Effect<void, Unreachable> =>
+  Effect.ignore(stty(slavePath, isOn ? "echo" : "-echo")).pipe(
+    Effect.andThen(readLineMode(slavePath)),
+    Effect.flatMap(({ echo }) =>
+      echo === isOn ? Effect.void : Effect.fail(new Unreachable({ message: "stty could not set the terminal's echo" })),
+    ),
+  )
+
+/**
+ * Whether some process is blocked in a read of the terminal. On Linux such a reader holds a lock, so that a read of no
+ * bytes that must not block fails, where it would otherwise succeed.
+ */
+export const isBeingRead = (slavePath: string): boolean | undefined => {
+  const calls = process.platform === "linux" ? libc() : undefined
+  if (!calls) return undefined
+  try {
+    const fd = openSync(slavePath, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK)
+    const isFree = calls.readsNothing(fd)
+    closeSync(fd)
+    return !isFree
+  } catch {
+    return undefined
+  }
+}

@@ -8,7 +8,7 @@ import { libc } from "../process/libc.ts"
 import { openMasters } from "../process/masked.ts"
 import type { Terminal } from "./host.ts"
 import { type InputChunk, type InputJournal, makeInputQueue } from "./input-queue.ts"
-import { readLineMode } from "./line-mode.ts"
+import { isBeingRead, readLineMode, setEcho } from "./line-mode.ts"
 import * as native from "./native.ts"
 import { drainLimit } from "./spool.ts"
 import { hasUnreadInput } from "./unread.ts"
@@ -25,7 +25,16 @@ interface PtyHooks {
 /** A terminal's descriptor. Once it is closed every method does nothing. */
 export interface Pty extends Pick<
   Terminal,
-  "write" | "pendingInput" | "typedBy" | "whenSafe" | "resize" | "lineMode" | "lineModeNow" | "hasUnreadInput"
+  | "write"
+  | "pendingInput"
+  | "typedBy"
+  | "whenSafe"
+  | "resize"
+  | "lineMode"
+  | "lineModeNow"
+  | "setEcho"
+  | "isAwaitingLine"
+  | "hasUnreadInput"
 > {
   resume(): void
   /** Passes what the kernel holds to `onRead`, paused or not, for as long as `wanted`. */
@@ -103,6 +112,8 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
       const mode = lineModeNow()
       return mode ? Effect.succeed(mode) : readLineMode(slavePath)
     }),
+    setEcho: (isOn) => Effect.suspend(() => (isOpen() ? setEcho(slavePath, isOn) : Effect.void)),
+    isAwaitingLine: () => isOpen() && isBeingRead(slavePath),
     hasUnreadInput: Effect.suspend(() => {
       const bytes = isOpen() ? libc()?.unreadBytes(slave) : 0
       return bytes === undefined ? hasUnreadInput(slavePath) : Effect.succeed(bytes > 0)

@@ -9,10 +9,11 @@ import { InvalidRequest } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { ViewRequest } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import { invalidRequest } from "../domain/validate.ts"
+import { invalidRequest, noUnknownKeys } from "../domain/validate.ts"
 import type { DaemonApi } from "../protocol/daemon-api.ts"
 import {
   daemonOperations,
+  type AnyMethod,
   fromTable,
   type Operation,
   sessionOperations,
@@ -21,6 +22,7 @@ import {
 } from "../protocol/operations.ts"
 import { maxRequestBytes } from "../protocol/rpc-group.ts"
 import { fromChanges } from "../protocol/screen-changes.ts"
+import { traced } from "../runtime/traced.ts"
 import type { ProcessSupervisorApi } from "../supervisor/service.ts"
 import { type Connection, lostConnection, makeConnector, isSuccessorOf } from "./connection.ts"
 import { resumingSessions, resumingSupervisor } from "./resume.ts"
@@ -47,7 +49,7 @@ const inputBytes = ({ command = "", text = command, data = text }: InputFields) 
 
 /** Refuses a request that does not fit its schema, or that is so large that the daemon would close the connection. */
 const checkRequest = (operation: Operation, request: InputFields) =>
-  Effect.suspend(() => Schema.encodeUnknownEffect(operation.request)(request)).pipe(
+  Effect.suspend(() => Schema.encodeUnknownEffect(operation.request)(request, noUnknownKeys)).pipe(
     Effect.mapError(invalidRequest),
     Effect.filterOrFail(
       () => inputBytes(request) <= maxRequestBytes / 2,
@@ -57,6 +59,18 @@ const checkRequest = (operation: Operation, request: InputFields) =>
       (encoded) => typeof encoded !== "string" || Buffer.byteLength(encoded) <= maxRequestBytes / 2,
       () => new InvalidRequest({ message: "the request is larger than the limit of 8 MiB" }),
     ),
+  )
+
+/** Gives each call the span that it has in the daemon too, where the caller's tracer cannot see it. */
+const withSpans = <Name extends string, Api extends Record<Name, AnyMethod>>(
+  service: string,
+  table: Readonly<Record<Name, Operation>>,
+  api: Api,
+) =>
+  fromTable<Pick<Api, Name>>(table, (name, { streams }) =>
+    streams
+      ? api[name]
+      : traced(`${service}.${name}`, api[name] as (request: never) => Effect.Effect<unknown, unknown>),
   )
 
 /** The services of the daemon behind a transport. It connects at the first call, and again after a loss. */
@@ -125,13 +139,15 @@ export const makeRemote = Effect.fnUntraced(function* (transport: Transport) {
     remove: (request) => Effect.tap(plain.remove(request), () => Effect.sync(() => owned.delete(request.id))),
   }
 
+  // Through ssh, a second connection would be a second login.
+  const link = transport.isLocal && { link: directLink(transport, sessions) }
+  const supervising: ProcessSupervisorApi = {
+    ...resumingSupervisor(supervisor),
+    start: (request) => owning(request?.owned, supervisor.start(request)),
+  }
   const remote: Remote = {
-    // Through ssh, a second connection would be a second login.
-    sessions: transport.isLocal ? { ...sessions, link: directLink(transport, sessions) } : sessions,
-    supervisor: {
-      ...resumingSupervisor(supervisor),
-      start: (request) => owning(request?.owned, supervisor.start(request)),
-    },
+    sessions: { ...withSpans("Sessions", sessionOperations, sessions), ...link },
+    supervisor: withSpans("ProcessSupervisor", supervisorOperations, supervising),
     daemon,
   }
   return remote

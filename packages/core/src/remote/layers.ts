@@ -1,3 +1,5 @@
+import { Clock } from "effect/Clock"
+import * as Config from "effect/Config"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -6,6 +8,8 @@ import type { InvalidRequest, Unreachable } from "../domain/errors.ts"
 import { Sessions } from "../domain/sessions.ts"
 import { defaultHome } from "../home/paths.ts"
 import { Daemon } from "../protocol/daemon-api.ts"
+import { readConfig } from "../runtime/config.ts"
+import { realClock, serviceOnClock } from "../runtime/sessions-clock.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
 import { makeRemote } from "./client.ts"
 import { commandTransport } from "./command-transport.ts"
@@ -19,14 +23,20 @@ export type { ProxyCommand }
 
 const fromTransport = <E>(transport: Effect.Effect<Transport, E>): Layer.Layer<Sessions | ProcessSupervisor, E> =>
   Layer.effectContext(
-    Effect.map(Effect.flatMap(transport, makeRemote), ({ sessions, supervisor, daemon }) =>
-      Context.make(Sessions, sessions).pipe(Context.add(ProcessSupervisor, supervisor), Context.add(Daemon, daemon)),
-    ),
+    Effect.gen(function* () {
+      const { sessions, supervisor, daemon } = yield* makeRemote(yield* transport)
+      return Context.make(Sessions, { ...serviceOnClock(sessions, realClock), clock: realClock }).pipe(
+        Context.add(ProcessSupervisor, serviceOnClock(supervisor, realClock)),
+        Context.add(Daemon, daemon),
+      )
+    }).pipe(Effect.provideService(Clock, realClock)),
   )
 
 /** The sessions and the supervisor of the daemon in `PTYARD_HOME`, which the first call starts if need be. */
 export const layer: Layer.Layer<Sessions | ProcessSupervisor> = fromTransport(
-  Effect.sync(() => socketTransport(defaultHome())),
+  Effect.map(readConfig(Config.withDefault(Config.String("PTYARD_HOME"), "")), (home) =>
+    socketTransport(defaultHome(home)),
+  ),
 )
 
 /** The same for the daemon of another home folder. */

@@ -59,15 +59,11 @@ test("once the clock has been set, a run's start says nothing of whether it is t
   expect((await failure(sessions.awaitExit({ id: "s" }))).message).toContain("may have been restarted")
 })
 
-test("output that the next daemon's buffer lacks comes from the log, and a gap there is an error", async () => {
-  const read = (...logged) =>
-    resumingSessions({
-      output: stream(thenLost(chunk(0, "ab")), Stream.make(chunk(4, "ef"))),
-      logs: stream(Stream.fromIterable(logged)),
-      get: getting({ run: 1, startedAt: 0 }),
-    }).output({ id: "s" })
-  expect((await collect(read(output(2, "cd")))).map(({ data }) => data).join("")).toBe("abcdef")
-  expect((await failure(Stream.runDrain(read({ _tag: "Gap", bytes: 2 })))).message).toContain("output was lost")
+test("output goes on at the next byte, and skips none of what follows", async () => {
+  const output = stream(thenLost(chunk(5, "ab")), Stream.make(chunk(7, "cd")))
+  const sessions = resumingSessions({ output, get: getting({ run: 1, startedAt: 0 }) })
+  expect((await collect(sessions.output({ id: "s", skip: true }))).map(({ data }) => data).join("")).toBe("abcd")
+  expect(output.requests[1]).toEqual({ id: "s", from: 7, skip: false })
 })
 
 test("a log goes on where it was, and repeats no record that has no length", async () => {

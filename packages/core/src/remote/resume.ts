@@ -5,9 +5,9 @@ import * as Stream from "effect/Stream"
 import { makeLogCursor } from "../client/log-cursor.ts"
 import { Unreachable } from "../domain/errors.ts"
 import type { SessionEvent } from "../domain/events.ts"
-import type { AttachMessage, OutputChunk } from "../domain/output.ts"
+import type { AttachMessage } from "../domain/output.ts"
 import type * as R from "../domain/requests.ts"
-import type { LookupError, SessionsApi } from "../domain/sessions.ts"
+import type { SessionsApi } from "../domain/sessions.ts"
 import { timeoutOf } from "../domain/wait.ts"
 import {
   type AnyMethod,
@@ -21,7 +21,7 @@ import type { ProcessSupervisorApi } from "../supervisor/service.ts"
 import { acrossDaemons, type CallStart, streamAcrossDaemons } from "./successor.ts"
 
 /** The sessions of one daemon, whose calls fail when it dies. */
-type Plain = Omit<SessionsApi, "link">
+type Plain = Omit<SessionsApi, "clock" | "link">
 
 /** A call whose time ran out while there was no daemon still looks at what the program has printed meanwhile. */
 const leastTimeLeftMs = 250
@@ -42,50 +42,18 @@ const requireSameRun = Effect.fnUntraced(function* (plain: Plain, id: string, be
   })
 })
 
-/** What the next daemon's buffer no longer has comes from the log. */
-const missedOutput = (plain: Plain, id: string, from: number, to: number) =>
-  plain.logs({ id, from, to, offsets: true }).pipe(
-    Stream.filter((record) => record._tag === "Output" || record._tag === "Gap"),
-    Stream.mapEffect((record) =>
-      record._tag === "Output"
-        ? Effect.succeed({ offset: record.offset ?? from, data: record.data })
-        : Effect.fail(new Unreachable({ message: "output was lost while the daemon was being replaced" })),
-    ),
-  )
-
-/** Where the run began that has printed the byte at `offset`. If the log has dropped that, it gives the log's own start. */
-const startOfRun = (plain: Plain, id: string, offset: number) =>
-  Stream.runFold(
-    plain.logs({ id, to: offset + 1, offsets: true }),
-    () => 0,
-    (start, record) => (record._tag === "Start" ? (record.offset ?? start) : start),
-  )
-
 const resumingOutput = (plain: Plain, request: R.OutputRequest) =>
   Stream.suspend(() => {
-    /** The offset of the next byte that the reader is owed. Undefined until it has been given any. */
-    let next: number | undefined
-    const counted = <E>(chunks: Stream.Stream<OutputChunk, E>) =>
-      Stream.map(chunks, (chunk) => {
-        next = chunk.offset + chunk.data.length
+    /** What the reader is still owed. Once it has been given a byte, it may miss none. */
+    let rest = request
+    const read = () =>
+      Stream.map(plain.output(rest), (chunk) => {
+        rest = { ...request, from: chunk.offset + chunk.data.length, skip: false }
         return chunk
       })
-
-    /** A reader that had been given nothing yet is owed all from where it asked to start. */
-    const missedBefore = ({ offset }: OutputChunk) => {
-      const known = next ?? (request.from && Math.max(0, request.from))
-      const owed = known === undefined ? startOfRun(plain, request.id, offset) : Effect.succeed(known)
-      return Stream.unwrap(
-        Effect.map(owed, (from) => (from < offset ? missedOutput(plain, request.id, from, offset) : Stream.empty)),
-      )
-    }
-
-    const rest = (began: CallStart): Stream.Stream<OutputChunk, LookupError> =>
-      Stream.unwrap(
-        Effect.as(requireSameRun(plain, request.id, began), plain.output({ ...request, from: next ?? request.from })),
-      ).pipe(Stream.flatMap((chunk) => counted(Stream.concat(missedBefore(chunk), Stream.succeed(chunk)))))
-
-    return streamAcrossDaemons(counted(plain.output(request)), rest)
+    return streamAcrossDaemons(read(), (began) =>
+      Stream.unwrap(Effect.map(requireSameRun(plain, request.id, began), read)),
+    )
   })
 
 const resumingLogs = (plain: Plain, request: R.LogsRequest) =>

@@ -104,8 +104,8 @@ export const makeInput = (actor: Actor) => {
 
   /** Whether the program may take an Enter that comes with text for part of a paste, as coding agents do. */
   const mayTakeForPaste = Effect.gen(function* () {
-    const { foreground, lineMode } = yield* terminal
-    if (view.shell.prompt?.isEditing || (yield* lineMode).canonical) return false
+    const { foreground, lineMode, isScripted } = yield* terminal
+    if (isScripted || view.shell.prompt?.isEditing || (yield* lineMode).canonical) return false
     return !isLineEditor((yield* foreground)?.argv ?? [])
   })
 
@@ -120,6 +120,7 @@ export const makeInput = (actor: Actor) => {
 
   /** Waits until the program has read all input and a moment has passed, so that the next key stands alone. */
   const pause = Effect.gen(function* () {
+    if (actor.terminal()?.isScripted) return
     const before = view.buffer.end
     do {
       yield* Effect.repeat(hasInputLeft, { while: (behind) => behind, schedule: untilRead })
@@ -166,6 +167,23 @@ export const makeInput = (actor: Actor) => {
       // The lines of `exec` are short enough, or go to a line editor that has said that it is reading.
       actor.press({ data: Buffer.from(keys), run: view.info.run, command, isLineMode: false })
     },
+    /** Types text and Enter together, for a program that is known to be reading a line. */
+    submit: (text: string): Effect.Effect<void, InputError> =>
+      mutex.withPermit(Effect.suspend(() => typeAndRemember(text + enterKey()))).pipe(Effect.asVoid),
+    /**
+     * Types a secret, within `exclusively`. Waits start from it, but it is remembered as a line that was read without echo,
+     * of which no text is kept.
+     */
+    typeSecret: Effect.fnUntraced(function* (text: string, enter: boolean, { canonical }: LineMode) {
+      const { run } = view.info
+      yield* actor.catchUp
+      rememberSent("", { echo: false, canonical: true })
+      yield* type(text, { run, isLineMode: canonical })
+      unsubmitted = !enter
+      if (enter) yield* Effect.andThen(pauseBeforeEnter, type(enterKey(), { run }))
+    }),
+    /** Waits until the program has read all input, and has had a moment to answer. */
+    pause,
     /** Runs `work` while no `send` or `keys` is half done. */
     exclusively: mutex.withPermits(1),
 

@@ -1,3 +1,4 @@
+import { Clock } from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
@@ -7,11 +8,13 @@ import * as R from "../domain/requests.ts"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import type { PtyHost } from "../pty/host.ts"
+import { serviceOnClock } from "../runtime/sessions-clock.ts"
 import { traced } from "../runtime/traced.ts"
 import type { Store } from "../store/store.ts"
 import { awaitExit } from "../wait/wait.ts"
 import { selectRecords } from "./readers/logs.ts"
-import { outputStream, screenStream } from "./readers/streams.ts"
+import { outputStream } from "./readers/output.ts"
+import { screenStream } from "./readers/streams.ts"
 import type { Archived } from "./registry/archive.ts"
 import { makeRegistry, type Registry } from "./registry/registry.ts"
 import type { LiveSession } from "./session.ts"
@@ -47,7 +50,9 @@ const makeSessions = (registry: Registry): SessionsApi => {
         : use(session, request),
     )
 
-  const output = onOutput("output", R.OutputRequest, ({ view }, request) => Effect.succeed(outputStream(view, request)))
+  const output = onOutput("output", R.OutputRequest, ({ view, files }, request) =>
+    Effect.succeed(outputStream(view, files?.log, request)),
+  )
   const view = onOutput("view", R.ViewRequest, ({ view, claimSize }, request) =>
     Effect.as(
       request.size ? claimSize(request.size, request.onlyShrink ? "bound" : "temporary") : Effect.void,
@@ -61,7 +66,8 @@ const makeSessions = (registry: Registry): SessionsApi => {
     "logs",
     R.LogsRequest,
     (session, request) => session.logs(request),
-    ({ files }, request) => selectRecords(files.log?.read(request.follow ?? false, request) ?? Stream.empty, request),
+    ({ files }, request) =>
+      selectRecords(files.log?.read(request.follow === true && !request.untilOver, request) ?? Stream.empty, request),
   )
   const lock = on("lock", R.Target, (session) => Effect.succeed(session.lock))
   const validateCreate = validator(R.CreateRequest)
@@ -83,6 +89,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
     ),
     write: on("write", R.WriteRequest, (session, request) => session.write(request)),
     send: onRun("send", R.SendRequest, ({ input }, request) => input.send(request)),
+    sendSecret: onRun("sendSecret", R.SecretRequest, (session, request) => session.sendSecret(request)),
     keys: onRun("keys", R.KeysRequest, ({ input }, request) => input.keys(request)),
     signal: on("signal", R.SignalRequest, (session, { signal }) => session.signal(signal)),
     stop: on(
@@ -98,6 +105,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
     awaitExit: on("awaitExit", R.Target, ({ view }) => awaitExit(view)),
     wait: onOutput("wait", R.WaitRequest, (session, request) => session.wait(request)),
     exec: onRun("exec", R.ExecRequest, (session, request) => session.exec(request)),
+    eval: onRun("eval", R.EvalRequest, (session, request) => session.eval(request)),
     commands: onOutput("commands", R.Target, ({ view }) =>
       Effect.succeed(view.shell.commands.map((each) => ({ ...each }))),
     ),
@@ -123,7 +131,10 @@ export class DaemonLifecycle extends Context.Service<DaemonLifecycle, Registry["
 /** `Sessions` on a host's terminals. With a store, their records and logs are kept on disk. */
 export const sessionsLayer = (store?: Store): Layer.Layer<Sessions | DaemonLifecycle, never, PtyHost> =>
   Layer.effectContext(
-    Effect.map(makeRegistry(store), (registry) =>
-      Context.make(Sessions, makeSessions(registry)).pipe(Context.add(DaemonLifecycle, registry.continuity)),
-    ),
+    Effect.gen(function* () {
+      const registry = yield* makeRegistry(store)
+      const clock = yield* Clock
+      const sessions = { ...serviceOnClock(makeSessions(registry), clock), clock }
+      return Context.make(Sessions, sessions).pipe(Context.add(DaemonLifecycle, registry.continuity))
+    }),
   )

@@ -5,11 +5,12 @@ import * as FiberSet from "effect/FiberSet"
 import * as Stream from "effect/Stream"
 import { type CannotSpawn, InvalidRequest, type Unreachable } from "../domain/errors.ts"
 import { defaultGraceMs } from "../domain/grace.ts"
-import type { Info } from "../domain/info.ts"
+import { type Info, isOver } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import type * as R from "../domain/requests.ts"
 import { PtyHost } from "../pty/host.ts"
 import { makeTerminalLink, type TerminalChannel } from "../typing/link.ts"
+import type { Subject } from "../wait/subject.ts"
 import { wait } from "../wait/wait.ts"
 import { type ActorOptions, makeActor } from "./actor/actor.ts"
 import { exitedError } from "./actor/admission.ts"
@@ -18,9 +19,11 @@ import type { StopPlan } from "./actor/messages.ts"
 import { makeExec } from "./exec/exec.ts"
 import { makeInput } from "./input.ts"
 import { makeLock } from "./lock.ts"
-import { selectRecords } from "./readers/logs.ts"
+import { selectRecords, untilOver } from "./readers/logs.ts"
 import { bufferedLog } from "./readers/streams.ts"
 import { makeViewer } from "./readers/viewer.ts"
+import { makeEval } from "./repl/eval.ts"
+import { sendSecret } from "./secret.ts"
 import { makeSizeClaims } from "./size-claims.ts"
 
 /** How long a stop waits to press its keys, behind other input, before it sends a signal instead. */
@@ -118,6 +121,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       if (changes.size && view.info.status === "exited" && view.info.state === null)
         return yield* exitedError(view.info)
       if (changes.size) yield* actor.replayed
+      if (changes.echo !== undefined) yield* (yield* input.terminal).setEcho(changes.echo)
       return yield* actor.ask<Info>((reply) => ({ _tag: "Update", changes, reply }))
     })
 
@@ -143,12 +147,29 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     return yield* makeTerminalLink(channel, view.info.run)
   })
 
+  const subject: Subject = {
+    view,
+    sentInputs: input.sentInputs,
+    catchUp: actor.catchUp,
+    releaseHold: () => actor.send({ _tag: "ReleaseHold" }),
+    isOutputWhole: () => actor.terminal()?.isScripted === true,
+  }
+
+  /** Shows a message for a person, until the scope closes. */
+  const askPerson = (message: string) => {
+    const tell = (isOpen: boolean) => actor.ask<void>((reply) => ({ _tag: "AskPerson", message, isOpen, reply }))
+    return Effect.acquireRelease(tell(true), () => Effect.ignore(tell(false)))
+  }
+
   const logs = Effect.fnUntraced(function* (request: R.LogsRequest) {
-    const { follow = false, since } = request
+    const { since } = request
+    const follow = request.follow === true && !(request.untilOver && isOver(view.info))
     if (since !== undefined && !files?.log)
       return yield* new InvalidRequest({ message: `"${view.info.name}" keeps no log, so its output has no times` })
     const log = files?.log?.read(follow, request) ?? Stream.suspend(() => bufferedLog(view, follow, clock))
-    const records = yield* selectRecords(log, request)
+    const endsWithProgram = follow && request.untilOver
+    if (endsWithProgram) yield* actor.replayed
+    const records = yield* selectRecords(endsWithProgram ? untilOver(view, log) : log, request)
     // `hold: true` waits for the first reader that loses nothing, which a reader of the log is.
     if (!files?.log) yield* actor.replayed
     else if (options.hold) actor.send({ _tag: "ReleaseHold" })
@@ -189,8 +210,13 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
         return input.write(request)
       }),
     signal: (name: string) => Effect.flatMap(input.terminal, (terminal) => terminal.signal(name)),
-    wait: (request: R.WaitRequest) => wait({ view, sentInputs: input.sentInputs, catchUp: actor.catchUp }, request),
+    wait: ({ handOver, ...request }: R.WaitRequest) =>
+      handOver === undefined
+        ? wait(subject, request)
+        : Effect.scoped(Effect.andThen(askPerson(handOver), wait(subject, request))),
+    sendSecret: (request: R.SecretRequest) => sendSecret(actor, input, request),
     exec: makeExec(actor, input),
+    eval: makeEval(actor, input),
     logs,
   }
 })

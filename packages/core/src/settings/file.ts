@@ -6,6 +6,7 @@ import { resolve } from "node:path"
 import type { Profile } from "../agent/profile.ts"
 import { profiles as builtIn } from "../agent/profiles.ts"
 import { allNotifications, type Notify } from "../client/notifier.ts"
+import { ScrollbackRows } from "../domain/basics.ts"
 import { defaultKeep, type Keep } from "../domain/keep.ts"
 import { decodeYaml, jsonSchemaOf, key } from "../stack/decode.ts"
 import { bytesOf } from "../stack/ptyard-schema.ts"
@@ -61,12 +62,7 @@ const File = Schema.Struct({
     ),
     "Programs that outlive the session that started them once they have detached, as tmux's server does.",
   ),
-  scrollback: key(
-    Schema.Int.check(
-      Schema.isBetween({ minimum: 0, maximum: 50_000 }, { message: "give a number of rows from 0 to 50000" }),
-    ),
-    "How many rows a new session keeps above its screen. Default: 1000.",
-  ),
+  scrollback: key(ScrollbackRows, "How many rows a new session keeps above its screen. Default: 1000."),
   keep: key(
     Schema.NullOr(
       Schema.Struct({

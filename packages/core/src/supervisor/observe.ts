@@ -72,7 +72,9 @@ export const observe = Effect.fnUntraced(function* (
     }
     if (logFile) yield* logFile.add(chunks)
   })
-  const output = sessions.output({ id: info.id, passive: true }).pipe(Stream.provideService(BorrowsChunks, true))
+  const output = sessions
+    .output({ id: info.id, passive: true, skip: true })
+    .pipe(Stream.provideService(BorrowsChunks, true))
   const reading = yield* fork(
     finder || logFile
       ? Effect.andThen(Stream.runForEachArray(output, read), logFile?.close ?? Effect.void)

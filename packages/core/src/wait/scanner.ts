@@ -10,6 +10,7 @@ import { withinBudget } from "./pattern.ts"
 import { endsInPrompt } from "./prompt.ts"
 import { type OutputMatch, type LineWithEcho, noTail, search, type Tail } from "./search.ts"
 import { skim } from "./skim.ts"
+import type { Transcript } from "./transcript.ts"
 
 /** A pattern to look for. A caller's regular expression is `untrusted`: it may run for ever. */
 export interface Target {
@@ -33,6 +34,8 @@ interface ScanOptions {
   /** The first offset of the run that is still in the buffer. */
   readonly oldest: number
   readonly size: Size
+  /** Is given every line that is searched. */
+  readonly transcript?: Transcript | undefined
 }
 
 /** How far before `since` earlier inputs are followed, to learn whether their echo has come. */
@@ -63,6 +66,7 @@ export class Scanner {
   /** Every target is literal text within one line, so lines without that text need not be drawn. */
   readonly #canSkipLines: boolean
   readonly #since: number
+  readonly #transcript: Transcript | undefined
   readonly #echoes = new EchoFinder()
   readonly #screen: TextScreen
   readonly #write: Interpreter
@@ -74,13 +78,15 @@ export class Scanner {
   /** The input at `since` was typed at a program that echoes for itself. */
   #editing = false
 
-  constructor({ targets, inputs, echoRegions = [], since, oldest, size }: ScanOptions) {
+  constructor({ targets, inputs, echoRegions = [], since, oldest, size, transcript }: ScanOptions) {
     const usable = inputs.filter(({ offset }) => offset >= oldest && offset <= since)
     const inStep = usable.findLastIndex((_, at) => isInStep(usable, at) && isInStep(usable, at + 1))
     const first = usable.find(({ offset }, at) => at >= inStep && offset >= since - replayBytes)
     this.offset = first?.offset ?? Math.max(oldest, since - replayBytes)
     this.#targets = targets
-    this.#canSkipLines = targets.every(({ pattern, untrusted }) => !untrusted && !pattern.source.includes("\\n"))
+    this.#transcript = transcript
+    this.#canSkipLines =
+      !transcript && targets.every(({ pattern, untrusted }) => !untrusted && !pattern.source.includes("\\n"))
     this.#since = since
     this.#screen = new TextScreen(size, widthOf)
     this.#write = makeInterpreter(this.#screen)
@@ -164,6 +170,8 @@ export class Scanner {
       }
     }
 
+    if (!held) this.#transcript?.settle()
+    for (const line of lines) this.#transcript?.add(line)
     const job = () =>
       this.#targets.map(({ pattern }, index) => search(pattern, this.#tails[index] ?? noTail, lines, this.#since))
     const untrusted = this.#targets.filter((target) => target.untrusted).map(({ pattern }) => pattern)

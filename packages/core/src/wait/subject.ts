@@ -58,4 +58,8 @@ export interface Subject {
   readonly sentInputs: () => ReadonlyArray<InputRecord>
   /** Returns once the buffer has what the program had printed at the call, unless a lossless reader holds that back. */
   readonly catchUp: Effect<void, Unreachable>
+  /** Ends the wait of `hold: true` for a reader that loses nothing. */
+  readonly releaseHold: () => void
+  /** Whether output is known never to arrive in pieces, so that a match at its very end need not wait for more. */
+  readonly isOutputWhole: () => boolean
 }

@@ -9,6 +9,7 @@ import { formatDuration } from "../text/units.ts"
 import { checkStatus, describe, invalidReason } from "./conditions.ts"
 import { withPatterns } from "./pattern-errors.ts"
 import type { SessionView, Subject } from "./subject.ts"
+import { Transcript } from "./transcript.ts"
 import { type ConditionMatch, makeWatchers } from "./watchers.ts"
 
 /** How long, in real time, a wait that is behind the output works before it yields to other fibers. */
@@ -35,10 +36,20 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
   const time = () => monotonicMs(clock)
   const timeout = timeoutOf(request)
   const deadline = time() + timeout
+  const first = Math.max(since, buffer.hasRunStart ? buffer.runStart : 0)
+  const transcript = request.before ? new Transcript(first) : undefined
+  const fail = (reason: WaitFailed["reason"], { id, name, exitCode }: Info, what: string) => {
+    const message = `"${name}" ${what} while waiting for ${conditions.map(describe).join(" or ")}`
+    return new WaitFailed({ id, reason, exitCode, screen: view.screen.read().text, message })
+  }
+  if (transcript && first < buffer.oldest)
+    return yield* fail("failed", view.info, `had already dropped its unread output before offset ${buffer.oldest}`)
+
   const { watchers } = yield* Effect.acquireRelease(
-    withPatterns(() => makeWatchers(subject, conditions, since)),
+    withPatterns(() => makeWatchers(subject, conditions, since, transcript)),
     ({ release }) => Effect.sync(release),
   )
+  if (transcript) subject.releaseHold()
 
   /** A condition that was met at `offset`. It wins unless output before that offset, yet to be read, matches. */
   let met: { readonly found: ConditionMatch; readonly offset: number } | undefined
@@ -61,11 +72,6 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
     return false as const
   }
   yield* Effect.forkScoped(view.until(observe), { startImmediately: true })
-
-  const fail = (reason: WaitFailed["reason"], { id, name, exitCode }: Info, what: string) => {
-    const message = `"${name}" ${what} while waiting for ${conditions.map(describe).join(" or ")}`
-    return new WaitFailed({ id, reason, exitCode, screen: view.screen.read().text, message })
-  }
 
   /** Why there is no use in waiting any longer, once all output has been read. */
   const failure = (timedOut: boolean) => {
@@ -104,7 +110,11 @@ export const wait = Effect.fnUntraced(function* (subject: Subject, request: Wait
     if (found && (!met || met.found.kind === "exit")) met = { found, offset: end ?? offset }
     const winner = found?.offset !== undefined ? found : behind ? undefined : met?.found
     const blank = { offset: met?.offset ?? offset, text: "", groups: [], named: {}, exitCode: null }
-    if (winner) return { ...blank, ...winner } satisfies Match
+    if (winner) {
+      const match: Match = { ...blank, ...winner }
+      const matched = match.kind === "text" || match.kind === "regex" ? match.text : ""
+      return { ...match, ...transcript?.before(matched, match.offset) }
+    }
     const error = behind || changes > seen ? undefined : failure(lastInTime !== undefined)
     if (error) return yield* error
 

@@ -8,6 +8,7 @@ import { unwrap } from "./screen-text.ts"
 import { countScrolledRows } from "./scrolls.ts"
 import { type Ignored, makeChangeDetector, screenContent } from "./settled.ts"
 import type { SessionView, Subject } from "./subject.ts"
+import type { Transcript } from "./transcript.ts"
 
 /** A condition that has been met. `wait` fills in the missing fields of the `Match`. */
 export type ConditionMatch = Partial<Match> & Pick<Match, "index" | "kind">
@@ -67,7 +68,12 @@ const settledSampleMs = 50
  * Follows the output from `since`. Until `release` is called, the program is held back if the watcher falls a whole
  * buffer behind.
  */
-const watchOutput = ({ view, sentInputs }: Subject, sought: ReadonlyArray<PatternCondition>, since: number) => {
+const watchOutput = (
+  { view, sentInputs, isOutputWhole }: Subject,
+  sought: ReadonlyArray<PatternCondition>,
+  since: number,
+  transcript: Transcript | undefined,
+) => {
   const { buffer } = view
   const oldest = Math.max(buffer.runStart, buffer.oldest)
   const known = new WeakSet(sentInputs())
@@ -78,6 +84,7 @@ const watchOutput = ({ view, sentInputs }: Subject, sought: ReadonlyArray<Patter
     since,
     oldest,
     size: view.info,
+    transcript,
   })
   const reader = buffer.reader(scanner.offset, { lossless: true })
   let taken: ReturnType<typeof reader.take> = []
@@ -105,7 +112,7 @@ const watchOutput = ({ view, sentInputs }: Subject, sought: ReadonlyArray<Patter
     if (!condition) return behind ? now : Infinity
     if (openUntil !== undefined) {
       if (behind && now < openUntil + openMatchCatchUpMs) return now
-      if (!behind && now < openUntil && end === Infinity) return openUntil
+      if (!behind && now < openUntil && end === Infinity && !isOutputWhole()) return openUntil
     }
     const { offset, text, groups, named } = finding
     return { index: condition.index, kind: condition.kind, offset, text, groups, named }
@@ -189,7 +196,12 @@ const watchSettled = (view: SessionView, index: number, millis: number, ignored:
 }
 
 /** The watchers for the conditions on output past `since`. It throws a `PatternError` for a pattern that is broken. */
-export const makeWatchers = (subject: Subject, conditions: ReadonlyArray<Condition>, since: number) => {
+export const makeWatchers = (
+  subject: Subject,
+  conditions: ReadonlyArray<Condition>,
+  since: number,
+  transcript?: Transcript,
+) => {
   const { view } = subject
   const watchers: Array<Watcher> = []
   const inOutput: Array<PatternCondition> = []
@@ -207,7 +219,7 @@ export const makeWatchers = (subject: Subject, conditions: ReadonlyArray<Conditi
     if (condition.screen) watchers.push(watchScreen(view, sought))
     else inOutput.push(sought)
   })
-  if (inOutput.length === 0) return { watchers, release: () => {} }
-  const { watcher, release } = watchOutput(subject, inOutput, Math.max(since, view.buffer.runStart))
+  if (inOutput.length === 0 && !transcript) return { watchers, release: () => {} }
+  const { watcher, release } = watchOutput(subject, inOutput, Math.max(since, view.buffer.runStart), transcript)
   return { watchers: [watcher, ...watchers], release }
 }

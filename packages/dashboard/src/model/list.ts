@@ -23,7 +23,9 @@ export const stateOf = (info: Info): string =>
  * A session's attention. If looking at the session has cleared that, the cleared attention, while it stays selected.
  */
 export const attentionOf = (model: Model, info: Info): Attention | undefined =>
-  info.attention ?? (info.id === model.selected ? model.clearedAttention : undefined)
+  info.attention ??
+  (info.handOver ? { reason: "prompt", evidence: info.handOver } : undefined) ??
+  (info.id === model.selected ? model.clearedAttention : undefined)
 
 export const describe = ({ reason, evidence }: Attention): string =>
   evidence === "" ? reason : `${reason}: ${evidence}`

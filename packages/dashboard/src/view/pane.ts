@@ -64,7 +64,8 @@ const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<S
     attention === undefined
       ? doing
       : [[`! ${describe(attention)}`, info.attention === null ? "plain" : toneOf(attention), info.attention !== null]]
-  const left = mode.length > 0 ? mode : evidence
+  // A person who has been asked to act must still see for what while they type.
+  const left: Array<Segment> = mode.length === 0 ? evidence : info.handOver ? [...mode, [" "], ...evidence] : mode
   const figures: Array<Segment> = [
     ...(alone ? needsYou(model, box.width, info.id) : []),
     [`${state} ${progress}`.trim(), tone],

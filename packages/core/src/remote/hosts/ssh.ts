@@ -1,5 +1,7 @@
+import * as Config from "effect/Config"
 import * as Effect from "effect/Effect"
 import { InvalidRequest } from "../../domain/errors.ts"
+import { readConfig } from "../../runtime/config.ts"
 import { commandTransport } from "../command-transport.ts"
 import type { Transport } from "../transport.ts"
 
@@ -11,10 +13,10 @@ const overrides = ["-T", "-o", "RemoteCommand=none"]
 
 /** Reaches a host through ssh, or through the command line in `PTYARD_SSH`. */
 export const sshTransport = (host: string, prompts = false): Effect.Effect<Transport, InvalidRequest> =>
-  Effect.suspend(() => {
+  Effect.flatMap(readConfig(Config.withDefault(Config.String("PTYARD_SSH"), "")), (commandLine) => {
     if (!hostName.test(host)) return Effect.fail(new InvalidRequest({ message: `"${host}" is not a host name` }))
     const remote = [host, "ptyard", "daemon", "proxy"]
-    const custom = process.env.PTYARD_SSH?.trim()
+    const custom = commandLine.trim()
     const argv = custom ? ["/bin/sh", "-c", `${custom} "$@"`, "ssh", ...remote] : ["ssh", ...overrides, "--", ...remote]
     return Effect.succeed(commandTransport({ argv, host, prompts }))
   })

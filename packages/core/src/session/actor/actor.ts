@@ -18,6 +18,19 @@ export interface ActorOptions extends StateOptions {
   readonly openFiles: OpenFiles | undefined
 }
 
+type TerminalView = Pick<
+  Terminal,
+  | "isScripted"
+  | "lineMode"
+  | "setEcho"
+  | "hasUnreadInput"
+  | "isAwaitingLine"
+  | "foreground"
+  | "hasGroup"
+  | "killGroup"
+  | "signal"
+>
+
 const needsScreen = (message: Message) =>
   message._tag !== "Update" || message.changes.size !== undefined || Boolean(message.changes.supervision?.problem)
 
@@ -111,6 +124,9 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
         case "Viewer":
           state.viewed(message.delta)
           return message.reply(Effect.void)
+        case "AskPerson":
+          state.personAsked(message.message, message.isOpen)
+          return message.reply(Effect.void)
         case "Look":
           return state.looked(message.since)
         case "Stored":
@@ -193,9 +209,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
       if (replayed) state.checkpoint()
     },
     /** What can be asked of the current run's terminal without changing the session. */
-    terminal: ():
-      | Pick<Terminal, "lineMode" | "hasUnreadInput" | "foreground" | "hasGroup" | "killGroup" | "signal">
-      | undefined => state.terminal(),
+    terminal: (): TerminalView | undefined => state.terminal(),
     /** Whether input is on its way that the view does not show yet. */
     hasQueuedInput: (): boolean => queuedInput > 0,
     pendingInput: (): number => queuedInput + (state.terminal()?.pendingInput() ?? 0),

@@ -23,6 +23,10 @@ const evidenceOf = (text: string) => {
   return characters.length > 200 ? `${characters.slice(0, 199).join("")}…` : characters.join("")
 }
 
+/** The attention that a `handOver` with this message raises. */
+export const requestOf = (message: string | null | undefined): Attention | null =>
+  typeof message === "string" ? { reason: "prompt", evidence: evidenceOf(message) } : null
+
 /** The last line that is not blank, from its beginning, however many rows it fills. */
 const lastLine = ({ screen }: SessionView): string | undefined => {
   const linesIn = (scrollback: boolean) => unwrap(screen.read({ scrollback })).trimEnd().split("\n")
@@ -40,7 +44,7 @@ export const makeAttention = (view: SessionView) => {
     const { attention, viewers } = view.info
     const reason = reasons[activity.state]
     if (!reason || attention?.reason === "crash-loop" || (reason === "finished" && viewers > 0)) return attention
-    raised = { reason, evidence: evidenceOf(describeActivity(activity)) }
+    raised = requestOf(view.info.handOver) ?? { reason, evidence: evidenceOf(describeActivity(activity)) }
     return raised
   }
 
@@ -54,7 +58,7 @@ export const makeAttention = (view: SessionView) => {
       // An agent's result is out of sight while it redraws its screen.
       const isHidden =
         activity === null && !["report", "rules"].includes(before?.source ?? "") && before?.state !== "blocked"
-      const goesOn = activity !== null && reason === raised?.reason
+      const goesOn = (activity !== null && reason === raised?.reason) || typeof view.info.handOver === "string"
       return attention?.reason === raised?.reason && !isHidden && !goesOn ? null : attention
     },
 

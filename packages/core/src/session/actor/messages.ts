@@ -77,11 +77,13 @@ export type Message =
   | Swept
   | Urgent
   | { readonly _tag: "Size"; readonly event: SizeEvent; readonly reply?: Reply<Info> }
-  /** A reader of the log has come, which ends the wait of `hold: true`. */
+  /** A reader of the log, or a wait that keeps the output, has come, which ends the wait of `hold: true`. */
   | { readonly _tag: "ReleaseHold" }
   /** Asks for the token with which a shell that has no marks can be given them. */
   | { readonly _tag: "Invite"; readonly reply: Reply<string> }
   | { readonly _tag: "Update"; readonly changes: Omit<UpdateRequest, "id">; readonly reply: Reply<Info> }
+  /** A wait that asks a person to act has begun, or ended. */
+  | { readonly _tag: "AskPerson"; readonly message: string; readonly isOpen: boolean; readonly reply: Reply<void> }
   | { readonly _tag: "Viewer"; readonly delta: 1 | -1; readonly reply: Reply<void> }
   /** Reads the terminal now, without waiting to hear that there is output. */
   | { readonly _tag: "Poll"; readonly reply: Reply<void> }

@@ -8,6 +8,8 @@ import type { UpdateRequest } from "../../domain/requests.ts"
 import type { Terminal } from "../../pty/host.ts"
 import { withoutUndefined } from "../../runtime/without-undefined.ts"
 import type { SessionFiles } from "../../store/session-files.ts"
+import { printable } from "../../text/printable.ts"
+import { requestOf } from "./attention.ts"
 import type { Handover } from "./handover.ts"
 import type { Input } from "./messages.ts"
 import { makeRunTransitions } from "./run-transitions.ts"
@@ -25,6 +27,9 @@ export const makeState = Effect.fnUntraced(function* (
 ) {
   const core = yield* makeStateCore(options, files, onRoom)
   const { data, handover, recorder, attention, typing, change, save, takeOutputIfRoom } = core
+
+  /** The messages of the waits that ask a person to act. */
+  const requests: Array<string> = []
 
   return {
     ...makeRunTransitions(core),
@@ -69,8 +74,20 @@ export const makeState = Effect.fnUntraced(function* (
       }
     },
 
-    /** A viewer has come or gone, and so a person has seen the session. */
-    viewed: (delta: 1 | -1): void => change({ viewers: data.info.viewers + delta, attention: null }),
+    /** A viewer has come or gone, and so a person has seen the session. Leaving does not do what they were asked to. */
+    viewed: (delta: 1 | -1): void =>
+      change({ viewers: data.info.viewers + delta, attention: delta < 0 ? requestOf(data.info.handOver) : null }),
+
+    /** A wait has begun or ceased to ask a person to act. Of several such waits, the oldest one's message shows. */
+    personAsked: (message: string, isOpen: boolean): void => {
+      if (isOpen) requests.push(message)
+      else requests.splice(requests.indexOf(message), 1)
+      const { attention: shown, status, handOver: before } = data.info
+      const handOver = requests[0] === undefined ? null : printable(requests[0])
+      // The end of the program has raised an attention of its own.
+      const isOwn = isOpen ? status === "running" : shown === null || shown.evidence === requestOf(before)?.evidence
+      change({ handOver, attention: isOwn ? requestOf(handOver) : shown })
+    },
 
     updated: (changes: Omit<UpdateRequest, "id">): void => {
       const { name, autoSize, seen, logLimit, colors, supervision = {} } = changes

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { maxOutputBytes } from "../../domain/command.ts"
 import type { OutputChunk } from "../../domain/output.ts"
 import type { Prompt } from "../../shell/prompt.ts"
-import { makeLineReader } from "../../terminal/lines/line-reader.ts"
+import { makeOutputText } from "../../terminal/lines/output-text.ts"
 import type { SessionView } from "../../wait/subject.ts"
 
 /** A syntax error is the last thing before the end mark, so this many chunks are enough to contain it. */
@@ -17,43 +17,13 @@ const withoutShellOutput = (output: string, { dialect, command }: Prompt) => {
   return command ? output : output.replace(/^\n/, "")
 }
 
-/** Turns a command's output into text as it comes, and keeps the end of that. */
-const makeOutputText = () => {
-  const reader = makeLineReader({ keepEnds: true })
-  const parts: Array<Buffer> = []
-  let bytes = 0
-
-  const add = (text: string) => {
-    if (text === "") return
-    parts.push(Buffer.from(text))
-    bytes += parts.at(-1)!.length
-    // One byte more than the limit is kept, by which `finish` knows that the limit was passed.
-    while (bytes - parts[0]!.length > maxOutputBytes) bytes -= parts.shift()!.length
-  }
-
-  return {
-    push: (data: Uint8Array): void => add(reader.push(data).join("")),
-
-    /** Past the limit, the text begins with a whole line if it can, and else with a whole character. */
-    finish: (): { readonly output: string; readonly truncated: boolean } => {
-      add(reader.flush() ?? "")
-      const all = Buffer.concat(parts)
-      if (bytes <= maxOutputBytes) return { output: all.toString(), truncated: false }
-      const least = bytes - maxOutputBytes
-      const lineEnd = all.subarray(0, -1).indexOf("\n", least - 1)
-      const start = lineEnd >= 0 ? lineEnd + 1 : least + all.subarray(least).findIndex((byte) => byte >> 6 !== 2)
-      return { output: all.toString("utf8", start), truncated: true }
-    },
-  }
-}
-
 /** Where the output that follows a prompt begins, once that is known. A line with a syntax error begins no command. */
 export const startOf = ({ command, end, acceptedAt }: Prompt): number | undefined =>
   command?.from ?? (end && acceptedAt)
 
 /** Reads the output of the command that is typed at a prompt. The program is held back if need be, until `finish` or `release`. */
 export const followOutput = (view: SessionView, prompt: Prompt) => {
-  const text = makeOutputText()
+  const text = makeOutputText(maxOutputBytes)
   const reader = view.buffer.reader(view.buffer.end, { lossless: true })
   /** The chunks that came before the start of the command's output was known. */
   let held: Array<OutputChunk> = []

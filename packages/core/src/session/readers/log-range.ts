@@ -2,10 +2,10 @@ import * as Stream from "effect/Stream"
 import { type LogRecord, outputLength } from "../../domain/output.ts"
 
 interface Range {
-  readonly from: number | undefined
-  readonly to: number | undefined
+  readonly from?: number | undefined
+  readonly to?: number | undefined
   /** In milliseconds since 1970. */
-  readonly notBefore: number | undefined
+  readonly notBefore?: number | undefined
   readonly offsets?: boolean | undefined
 }
 

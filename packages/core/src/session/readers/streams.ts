@@ -5,8 +5,8 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { BorrowsChunks, type Reader } from "../../buffer/output-buffer.ts"
-import type { LogRecord, OutputChunk } from "../../domain/output.ts"
-import type { OutputRequest, ViewRequest } from "../../domain/requests.ts"
+import type { LogRecord } from "../../domain/output.ts"
+import type { ViewRequest } from "../../domain/requests.ts"
 import type { ScreenState } from "../../domain/screen.ts"
 import { monotonicNow } from "../../runtime/monotonic.ts"
 import type { SessionView } from "../../wait/subject.ts"
@@ -21,10 +21,10 @@ export const follow = <A>(view: SessionView, hasMore: () => boolean, isDone: () 
   )
 
 /** A stream that holds the program back rather than miss a byte. The first such stream ends the wait of `hold: true`. */
-const lossless = <A>(
+export const lossless = <A, E>(
   { buffer }: SessionView,
   from: number,
-  read: (reader: Reader) => Stream.Stream<A>,
+  read: (reader: Reader) => Stream.Stream<A, E>,
   passive = false,
 ) => {
   const first = () => (passive ? buffer.oldest : buffer.claim())
@@ -32,18 +32,6 @@ const lossless = <A>(
     buffer.reader(Math.min(Math.max(from, first()), buffer.end), { lossless: true, borrows })
   const reader = Effect.acquireRelease(BorrowsChunks.useSync(open), ({ release }) => Effect.sync(release))
   return Stream.unwrap(Effect.map(reader, read))
-}
-
-/** Every byte from `from` to the end of the current run. */
-export const outputStream = (view: SessionView, request: Omit<OutputRequest, "id">): Stream.Stream<OutputChunk> => {
-  const { run } = view
-  const read = (reader: Reader) => {
-    const end = () => run.exit?.offset ?? Infinity
-    const hasMore = () => reader.place.offset < Math.min(view.buffer.end, end())
-    const take = () => reader.take().flatMap((item) => ("data" in item && item.offset < end() ? item : []))
-    return follow(view, hasMore, () => run.exit !== undefined, take)
-  }
-  return lossless(view, request.from ?? view.buffer.runStart, read, request.passive)
 }
 
 /** The log of a session that has no log on disk. Its output gets the time at which it is read. */

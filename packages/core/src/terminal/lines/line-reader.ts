@@ -137,6 +137,8 @@ export const makeLineReader = ({ color, keepEnds }: LineReaderOptions = {}) => {
       write(data.subarray(last))
       return screen.lines.splice(0)
     },
+    /** The unfinished line, up to the cursor. Only for a reader without `color`. */
+    beforeCursor: (): string => screen.row.text.padEnd(screen.x).slice(0, screen.x),
     /** Ends the unfinished line, if there is one, and forgets a half-received sequence, modes and colours. */
     flush(): string | undefined {
       const line = screen.row.text

@@ -1,0 +1,2 @@
+/** `Sessions` on scripted programs, for testing your own code without processes, and on virtual time. */
+export * as TestSessions from "./testing/test-sessions.ts"
