@@ -1,25 +1,15 @@
-// Importing this adds matchers for the sessions of `@ptyard/core/promise`, and makes screens print well in snapshots.
-import { setTimeout as sleep } from "node:timers/promises"
-import { expect } from "vitest"
-import { WaitFailed } from "./domain/errors.ts"
+// Importing this adds matchers for sessions and locators, and makes screens print well in snapshots.
+import * as Effect from "effect/Effect"
+import { chai, expect } from "vitest"
 import type { ScreenState } from "./domain/screen.ts"
-import type { Condition } from "./domain/wait.ts"
 import { framed } from "./promise/framed.ts"
-import type { Session } from "./promise/session.ts"
+import { matchers, type SessionMatchers } from "./vitest/matchers.ts"
+import { printColored } from "./vitest/style.ts"
 
-/** How long a matcher tries. */
-export interface MatcherOptions {
-  /** In milliseconds. Default: 4,000, which is within a test's own limit. */
-  readonly timeout?: number | undefined
-}
-
-/** The matchers that this module adds. Each must be awaited. */
-export interface SessionMatchers {
-  /** Waits until the screen shows this. With `not`, waits until it does not. */
-  toShow(expected: string | RegExp, options?: MatcherOptions): Promise<void>
-  /** Waits until the program has exited, and checks its code. */
-  toExitWith(exitCode: number, options?: MatcherOptions): Promise<void>
-}
+export { type Fixtures, homeOf, spawn, test, type TestSession } from "./vitest/fixture.ts"
+export { getByText, type Locator, type SearchOptions } from "./vitest/locator.ts"
+export type { Checked, MatcherOptions, SessionMatchers } from "./vitest/matchers.ts"
+export { type ColoredScreen, type Style, type StyleColor, withColors } from "./vitest/style.ts"
 
 // vitest's own `Matchers` has other type parameters in each version. This reaches them all.
 declare global {
@@ -28,52 +18,21 @@ declare global {
   }
 }
 
-const defaultTimeout = 4000
-const pollMs = 25
+expect.extend(matchers)
 
-const sessionIn = (received: unknown, matcher: string): Session => {
-  if (typeof Object(received).waitFor === "function") return received as Session
-  throw new TypeError(`${matcher} takes a session from @ptyard/core/promise`)
+// vitest makes the promise that a matcher returns, so only a wrapper around the matcher can let `yield*` take it.
+for (const name of Object.keys(matchers)) {
+  const assertions = chai.Assertion.prototype as unknown as Record<string, (...args: Array<unknown>) => Promise<void>>
+  const matcher = assertions[name]!
+  assertions[name] = function (...args) {
+    const outcome = matcher.apply(this, args)
+    return Object.assign(outcome, { [Symbol.iterator]: () => Effect.promise(() => outcome)[Symbol.iterator]() })
+  }
 }
-
-/** The match, or the failure of a wait that was not met. */
-const attempt = (session: Session, condition: Condition, timeout: number) =>
-  session.waitFor(condition, { timeout }).catch((error: unknown) => {
-    if (error instanceof WaitFailed) return error
-    throw error
-  })
-
-expect.extend({
-  async toShow(received, expected: string | RegExp, { timeout = defaultTimeout }: MatcherOptions = {}) {
-    const session = sessionIn(received, "toShow")
-    const condition =
-      typeof expected === "string" ? { text: expected, screen: true } : { regex: expected, screen: true }
-    const deadline = performance.now() + timeout
-    for (;;) {
-      const result = await attempt(session, condition, this.isNot ? 0 : timeout)
-      if (result instanceof WaitFailed) return { pass: false, message: () => result.message }
-      if (!this.isNot) return { pass: true, message: () => "" }
-      if (performance.now() >= deadline) break
-      await sleep(pollMs)
-    }
-    const { text } = await session.screen()
-    const what = this.utils.stringify(expected)
-    return { pass: true, message: () => `the screen still shows ${what} after ${timeout}ms\n${framed(text)}` }
-  },
-
-  async toExitWith(received, expected: number, { timeout = defaultTimeout }: MatcherOptions = {}) {
-    const session = sessionIn(received, "toExitWith")
-    const result = await attempt(session, { exit: true }, timeout)
-    // A program that has not exited fails `not` too.
-    if (result instanceof WaitFailed) return { pass: Boolean(this.isNot), message: () => result.message }
-    const { text } = await session.screen()
-    const wanted = this.isNot ? "any other" : expected
-    const message = () => `the program exited with code ${result.exitCode}, not with ${wanted}\n${framed(text)}`
-    return { pass: result.exitCode === expected, message }
-  },
-})
 
 expect.addSnapshotSerializer({
   test: (value) => ["text", "cols", "rows", "cursor", "scrollback"].every((key) => key in Object(value)),
   serialize: ({ text, cols, rows }: ScreenState) => framed(text, `${cols}x${rows}`),
 })
+
+expect.addSnapshotSerializer({ test: (value) => "coloredScreen" in Object(value), serialize: printColored })

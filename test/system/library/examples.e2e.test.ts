@@ -22,8 +22,8 @@ it("compose.js races, retries, times out and runs 20 sessions at once", async ()
   expect(await run("compose.js")).toBe(`race: near\nretry: try 3\ntimeout: gave up\nparallel: ${squares}\n`)
 })
 
-it("git-add.test.js passes", async () => {
+it("npm-init.test.js passes", async () => {
   const vitest = `${cwd}/node_modules/.bin/vitest`
   const { stdout } = await promisify(execFile)(vitest, ["run", "--no-color"], { cwd })
-  expect(stdout).toMatch(/Tests +1 passed \(1\)/)
+  expect(stdout).toMatch(/Tests +2 passed \(2\)/)
 })

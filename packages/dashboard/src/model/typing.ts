@@ -1,5 +1,5 @@
+import { mouseReport } from "@ptyard/core/internal/terminal"
 import type { Bytes, Input, Mouse } from "../tty/input.ts"
-import { mouseReport } from "../tty/modes.ts"
 import { onListInput, onMouse } from "./browse.ts"
 import { enter } from "./focus.ts"
 import { wheelRows } from "./history.ts"

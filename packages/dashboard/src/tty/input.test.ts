@@ -1,8 +1,9 @@
+import { mouseReport } from "@ptyard/core/internal/terminal"
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
 import { screenOf } from "../../test/drive.ts"
 import { makeKeyboard } from "./keyboard.ts"
-import { mirror, mouseReport, restoreSequence, setupSequence } from "./modes.ts"
+import { mirror, restoreSequence, setupSequence } from "./modes.ts"
 
 const read = (chunks, keyboard = makeKeyboard()) => {
   const inputs = []

@@ -1,5 +1,4 @@
 import type { Modes } from "@ptyard/core"
-import type { Bytes, Mouse } from "./input.ts"
 
 const flag = (mode: number, on: boolean) => `\x1b[?${mode}${on ? "h" : "l"}`
 
@@ -55,33 +54,3 @@ export const setupSequence = "\x1b[?1049h\x1b[?7l\x1b[?25l\x1b[?2004h\x1b[?1002h
 
 /** Undoes `setupSequence`, and the colours and cursor shape that drawing has left. */
 export const restoreSequence = "\x1b[?1006l\x1b[?1002l\x1b[?2004l\x1b[m\x1b[0 q\x1b[?7h\x1b[?1049l\x1b[?25h"
-
-/** The size that we give a cell for a program that wants the mouse in pixels. */
-const cellPixels = { width: 8, height: 16 }
-
-/** The parts of a mouse report's code. */
-const buttonBits = 3
-const noButton = 3
-const motionBit = 32
-const wheelBit = 64
-
-/** The report that a program with `modes` gets for the mouse at its own cell `x`, `y`; empty if it did not ask for it. */
-export const mouseReport = (modes: Modes, { action, code }: Mouse, x: number, y: number): Bytes => {
-  const released = action === "release"
-  const moved = (code & motionBit) !== 0
-  const wanted = {
-    none: false,
-    x10: !released && !moved && code < wheelBit,
-    click: !moved,
-    drag: !moved || (code & buttonBits) !== noButton,
-    any: true,
-  }
-  if (!wanted[modes.mouse]) return ""
-  const button = modes.mouse === "x10" ? code & buttonBits : code
-  if (modes.mouseEncoding === "default") {
-    const fields = [released ? button | noButton : button, x + 1, y + 1].map((field) => field + 32)
-    return fields.some((field) => field > 255) ? "" : `\x1b[M${String.fromCharCode(...fields)}`
-  }
-  const scale = modes.mouseEncoding === "sgr" ? { width: 1, height: 1 } : cellPixels
-  return `\x1b[<${button};${x * scale.width + 1};${y * scale.height + 1}${released ? "m" : "M"}`
-}

@@ -1,3 +1,4 @@
+import { cellPixels } from "../input/mouse.ts"
 import type { GridState } from "./grid.ts"
 import { background, foreground, paletteColor } from "../palette.ts"
 import { colorsOf, kittyStack, type Settings } from "./settings.ts"
@@ -10,8 +11,6 @@ const dcs = (body: string) => `\x1bP${body}\x1b\\`
 
 /** A VT220 with colour. */
 const deviceAttributes = `${CSI}?62;22c`
-/** The size of a cell in pixels. A session has no pixels, but programs divide by these numbers. */
-const cell = { width: 8, height: 16 }
 
 const privateMode = (mode: number, { modes, cursor }: GridState): boolean | undefined =>
   ({
@@ -45,9 +44,9 @@ const windowReport = (report: number, { cols, rows }: GridState): string | undef
   ({
     11: `${CSI}1t`,
     13: `${CSI}3;0;0t`,
-    14: `${CSI}4;${rows * cell.height};${cols * cell.width}t`,
-    15: `${CSI}5;${rows * cell.height};${cols * cell.width}t`,
-    16: `${CSI}6;${cell.height};${cell.width}t`,
+    14: `${CSI}4;${rows * cellPixels.height};${cols * cellPixels.width}t`,
+    15: `${CSI}5;${rows * cellPixels.height};${cols * cellPixels.width}t`,
+    16: `${CSI}6;${cellPixels.height};${cellPixels.width}t`,
     18: `${CSI}8;${rows};${cols}t`,
     19: `${CSI}9;${rows};${cols}t`,
   })[report]
