@@ -114,6 +114,7 @@ export const supervisorOperations = {
   awaitReady: call(S.AwaitReadyRequest, Schema.Void, "none", "resume", "long"),
   awaitEnd: call(S.StackTarget, S.StackEnd, "none", "repeat", "long"),
   start: call(S.StartRequest, Info, "new", "fail", "short"),
+  nextQuestion: call(S.QuestionRequest, Schema.NullOr(S.Question), "none", "repeat", "long"),
 } satisfies Table<S.ProcessSupervisorApi>
 
 export const daemonOperations = {

@@ -4,9 +4,10 @@ import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Env, Inheritance, Time } from "../domain/basics.ts"
 import type { InvalidRequest, Unreachable } from "../domain/errors.ts"
-import { type Info, StackSource } from "../domain/info.ts"
+import { ExitStatus, type Info, StackSource } from "../domain/info.ts"
 import { CreateRequest } from "../domain/requests.ts"
 import type { CreateError } from "../domain/sessions.ts"
+import { Match } from "../domain/wait.ts"
 import { fromCaller } from "../process/caller.ts"
 import { Restart, StackSpec } from "./spec.ts"
 
@@ -57,6 +58,8 @@ export const UpRequest = Schema.Struct({
   awaitStops: optional(Schema.Boolean),
   /** As in `CreateRequest`. */
   hold: optional(Schema.Boolean),
+  /** For `Process`: the stack runs only in pending sessions that the caller has made and owns, and is never resumed. */
+  temporary: optional(Schema.Boolean),
 })
 export type UpRequest = typeof UpRequest.Type
 
@@ -123,6 +126,33 @@ export type StackEnd = typeof StackEnd.Type
 export const StartRequest = Schema.Struct({ ...CreateRequest.fields, restart: Restart })
 export type StartRequest = typeof StartRequest.Type
 
+/** What a supervisor asks the owner of a process with `askOwner`. */
+export const Ask = Schema.TaggedUnion({
+  /** Is the run ready? */
+  Check: {},
+  /** The run's `log` probe has matched. The run is ready once the owner has heard that. */
+  Matched: { groups: Match.fields.groups, named: Match.fields.named },
+  /** How long until the restart after run number `epoch`? With `afresh`, the schedule begins again. */
+  Delay: { exit: ExitStatus, afresh: Schema.Boolean, epoch: Schema.Int },
+})
+export type Ask = typeof Ask.Type
+
+/** An open question. Its `token` is never used again, so a late answer counts for nothing. */
+export const Question = Schema.Struct({ token: Schema.String, ask: Ask })
+export type Question = typeof Question.Type
+
+/** A check has passed unless it has a `failure`. Without a `delay`, in milliseconds, restarting is over. */
+export const Answer = Schema.Struct({ failure: optional(Schema.String), delay: optional(Schema.Number) })
+export type Answer = typeof Answer.Type
+
+/** The id of a session, the token of the question about it that the caller has `seen`, and any answer to that. */
+export const QuestionRequest = Schema.Struct({
+  id: Schema.String,
+  seen: optional(Schema.String),
+  answer: optional(Answer),
+})
+export type QuestionRequest = typeof QuestionRequest.Type
+
 /**
  * How a supervisor reads a stack again, for the `restart` of a process that was brought up with a `source`. Without
  * one, it runs what it ran before. `StackFile.reader` is the one that the daemon has.
@@ -146,4 +176,9 @@ export interface ProcessSupervisorApi {
   readonly awaitEnd: (request: StackTarget) => Effect.Effect<StackEnd, StackLookupError>
   /** Starts one session with a restart policy, outside any stack. */
   readonly start: (request: StartRequest) => Effect.Effect<Info, CreateError>
+  /**
+   * For `Process`, whose probes and schedules stay in the program that has them. It waits until a session's oldest open
+   * question is another than the one `seen`, and gives that question, or null if there is none.
+   */
+  readonly nextQuestion: (request: QuestionRequest) => Effect.Effect<Question | null, InvalidRequest | Unreachable>
 }

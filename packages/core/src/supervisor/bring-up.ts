@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { isDeepStrictEqual } from "node:util"
 import { defaultLogLimit } from "../domain/basics.ts"
+import { Unreachable } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import type { FilledUpRequest, UpResult } from "./api.ts"
@@ -35,7 +36,8 @@ export const assignSessions = Effect.fnUntraced(function* (
     !ids.has(name) &&
     wanted.some(
       ({ spec, program }) =>
-        spec.name === name && (program.cwd === cwd || (source && source.folder === order.source?.folder)),
+        spec.name === name &&
+        (order.temporary || program.cwd === cwd || (source && source.folder === order.source?.folder)),
     )
   yield* stopStrays(sessions, stack, leftovers, isKept)
   const dropped = leftovers.filter((info) => !isKept(info))
@@ -48,6 +50,8 @@ export const assignSessions = Effect.fnUntraced(function* (
     const old = listed.find((info) =>
       ids.has(name) ? info.id === ids.get(name) : leftovers.includes(info) && info.name === name && isKept(info),
     )
+    // A new session would have no owner, and so would outlive the caller.
+    if (!old && order.temporary) return yield* new Unreachable({ message: `the session of "${name}" has been removed` })
     const fields = { name, stack, state: "waiting", pending: true, hold: order.hold } as const
     const info = old ?? (yield* sessions.create({ ...program, ...settings, ...fields }))
     if (!old) made.push(info)

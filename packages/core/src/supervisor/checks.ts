@@ -100,9 +100,12 @@ export const localPortOf = ({ port, http: address }: Health = {}): number | unde
 export const check = (
   probe: Health,
   context: CommandContext,
-  limit: Duration.Input = 5000,
-): Effect.Effect<string | undefined> =>
-  untimed(probe, context).pipe(
+  limit?: Duration.Input,
+): Effect.Effect<string | undefined> => failureWithin(untimed(probe, context), limit)
+
+/** Runs any check for at most `limit`, and gives why it failed, if it did. */
+export const failureWithin = (untimedCheck: Check, limit: Duration.Input = 5000): Effect.Effect<string | undefined> =>
+  untimedCheck.pipe(
     Effect.timeoutOrElse({
       duration: limit,
       orElse: () => Effect.fail(`no answer within ${formatDuration(Duration.toMillis(limit))}`),

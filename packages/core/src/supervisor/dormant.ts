@@ -36,7 +36,7 @@ export const makeDormant = (sessions: SessionsApi, { store, era }: Persistence, 
 
   /** Deletes a stack that has nothing to resume, and gives the sessions that `resume` would run. */
   const review = (saved: SavedStack, listed: ReadonlyMap<string, Info>) => {
-    if (canResume(saved, listed)) return resumableIds(saved.processes)
+    if (!saved.order?.temporary && canResume(saved, listed)) return resumableIds(saved.processes)
     store.open(saved.key).delete()
     return []
   }

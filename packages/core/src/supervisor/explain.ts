@@ -42,6 +42,7 @@ export const goalOf = (probe: Readiness | undefined): string => {
   if (probe === undefined) return `it has run for ${formatDuration(settleMillis)}`
   if (probe.auto) return `it listens on a port, has gone quiet, or has run for ${formatDuration(autoReadyMillis)}`
   if (probe.log !== undefined) return `its output matches \`${probe.log}\``
+  if (probe.askOwner) return "the check of the program that started it passes"
   if (probe.port !== undefined) return `port ${probe.port} takes connections`
   if (probe.http !== undefined) return `${probe.http} answers with status ${probe.status ?? "200 to 399"}`
   return `\`${probe.exec?.[1] === "-c" ? probe.exec[2] : probe.exec?.join(" ")}\` succeeds`

@@ -38,6 +38,11 @@ export const backoffOf = (spec: ProcessSpec): Backoff => {
   return schedule ?? Schedule.min([Schedule.exponential(backoff), Schedule.spaced(cap)])
 }
 
+/** Whether the program that owns a process chooses the delays before its restarts. */
+export const asksOwnerForDelays = (spec: ProcessSpec): boolean => optionsOf(spec)?.askOwner === true
+
+const hasOwnSchedule = (spec: ProcessSpec) => asksOwnerForDelays(spec) || optionsOf(spec)?.schedule !== undefined
+
 /** Whether every exit of a process leads to a restart or to failure. */
 export const neverCompletes = (spec: ProcessSpec): boolean => {
   const options = optionsOf(spec)
@@ -52,13 +57,13 @@ const limitOf = (spec: ProcessSpec) => {
 
 /** Whether a process is a periodic job, whose good runs do not count against the default limit. */
 const isPeriodic = (spec: ProcessSpec) => {
-  const { max, backoff = 0, schedule } = optionsOf(spec) ?? {}
-  return max === undefined && !schedule && Duration.toMillis(backoff) >= 1000
+  const { max, backoff = 0 } = optionsOf(spec) ?? {}
+  return max === undefined && !hasOwnSchedule(spec) && Duration.toMillis(backoff) >= 1000
 }
 
 /** Whether the delays before restarts begin again after this run. A caller's own Schedule sees good exits too. */
 export const resetsBackoff = (spec: ProcessSpec, { exitCode }: Ending, uptime: number): boolean =>
-  uptime >= steadyRunMillis || (exitCode === 0 && !optionsOf(spec)?.schedule)
+  uptime >= steadyRunMillis || (exitCode === 0 && !hasOwnSchedule(spec))
 
 /** Whether good runs that are `delay` milliseconds apart can go on for ever, without reaching the restart limit. */
 export const staysWithinLimit = (spec: ProcessSpec, delay: number): boolean => {

@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { monotonicNow } from "../runtime/monotonic.ts"
-import { check, localPortOf, type CommandContext } from "./checks.ts"
+import type { Answer, Ask } from "./api.ts"
+import { check, failureWithin, localPortOf, type CommandContext } from "./checks.ts"
 import type { Report, Running } from "./model.ts"
 import { autoReadyMillis, settleMillis } from "./policy.ts"
 import { findOwner } from "./port-owner.ts"
@@ -30,6 +31,8 @@ export interface ProbeContext {
   /** The run began under an earlier daemon; this is its state at the hand-over. */
   readonly resumed: Running | undefined
   readonly report: (report: Report) => Effect.Effect<void>
+  /** Asks the program that owns the process, and waits for its answer. */
+  readonly askOwner: (ask: Ask) => Effect.Effect<Answer>
 }
 
 /**
@@ -43,11 +46,30 @@ export interface Outcome {
 /** Whether a probe can be asked at any time, and not just waited for. */
 export const isRepeatable = (probe: Readiness): boolean => probe.log === undefined && !probe.auto
 
+/** The local port whose holder decides whether a process's readiness probe counts. */
+export const probedPortOf = ({ ready, port }: ProcessSpec): number | undefined =>
+  ready?.askOwner && ready.log === undefined && port !== "auto" ? port : localPortOf(ready)
+
+/** The owner's check. Another program on the process's port could pass it too, so then it does not count. */
+const checkByOwner = Effect.fnUntraced(function* (probe: Readiness, run: ProbeContext): Effect.fn.Return<Outcome> {
+  const port = probedPortOf(run.spec)
+  // The port is looked at first, since a process that takes it over during the check may not be the one that answered.
+  if (port !== undefined && probe.owner !== "any" && (yield* check({ port }, run.commandContext)) === undefined) {
+    const { counts, words } = yield* findOwner(run.sessions, run.info, run.spec, port, run.portWasOpen)
+    if (!counts) return { failure: words, holder: words }
+  }
+  const verdict = Effect.flatMap(run.askOwner({ _tag: "Check" }), ({ failure }) =>
+    failure === undefined ? Effect.void : Effect.fail(failure),
+  )
+  return { failure: yield* failureWithin(verdict, probe.checkTimeout) }
+})
+
 /** Checks readiness once. A local port counts only if the process listens on it, or another does on its behalf. */
 export const checkReadiness = Effect.fnUntraced(function* (
   probe: Readiness,
   run: ProbeContext,
 ): Effect.fn.Return<Outcome> {
+  if (probe.askOwner) return yield* checkByOwner(probe, run)
   const once = check(probe, run.commandContext, probe.checkTimeout)
   const failure = yield* once
   const port = localPortOf(probe)
@@ -71,7 +93,7 @@ export const poll = Effect.fnUntraced(function* (
     const { failure } = outcome
     // An answer the moment after the start may be from another program on the port, and the new process is then about
     // to fail because the port is in use.
-    const suspect = isFirst && attempt === 0 && !probe.delay && probe.exec === undefined
+    const suspect = isFirst && attempt === 0 && !probe.delay && probe.exec === undefined && !probe.askOwner
     if (failure === undefined && !suspect) return outcome
     if (failure !== undefined) yield* onMiss(failure)
     const usual = Math.min(lastPollMillis, firstPollMillis * 1.5 ** attempt)

@@ -1,4 +1,5 @@
 // Whether one run is ready now. It must pass its probe at its start, and again after anything that puts it in doubt.
+import * as Cause from "effect/Cause"
 import * as Deferred from "effect/Deferred"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -59,8 +60,11 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
     return report({ type: "checked", note })
   }
 
-  const printed = (regex: string, after: number) =>
+  const printed = (regex: string | RegExp, after: number) =>
     sessions.wait({ id: info.id, conditions: [{ regex }], after, timeout: Infinity }).pipe(
+      Effect.tap(({ groups, named }) =>
+        probe?.askOwner ? run.askOwner({ _tag: "Matched", groups, named }) : Effect.void,
+      ),
       Effect.tap(
         Effect.sync(() => {
           logAfter = undefined
@@ -110,7 +114,9 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
       const last = attempt
       round++
       isReady = false
-      const next = Effect.ignoreCause(probeUntilReady(outageAfter), {
+      // A `log` probe that can no longer pass interrupts itself, which is no defect.
+      const probing = Effect.catchCauseIf(probeUntilReady(outageAfter), Cause.hasInterruptsOnly, () => Effect.void)
+      const next = Effect.ignoreCause(probing, {
         log: "Unhandled",
         message: `defect in the probes of "${spec.name}"`,
       })

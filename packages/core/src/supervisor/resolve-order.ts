@@ -27,7 +27,11 @@ export const resolveOrder = Effect.fnUntraced(function* (
     if (isOurs && (info.status === "running" || !listening.has(info.port))) kept.set(info.name, info.port)
     else promised.push(info.port)
   }
-  const ports = choosePorts(order.stack, kept, [...listening, ...promised])
+  // Programs that share no daemon may start the same process in one folder at once. A temporary stack's name is random.
+  const ports = choosePorts(order.temporary ? { ...order.stack, folder: stack } : order.stack, kept, [
+    ...listening,
+    ...promised,
+  ])
   const specs = processes.map((spec) => ({
     ...withPorts(spec, (name) => ports.get(name)),
     ...(spec.logFile !== undefined && { logFile: resolve(folder, spec.logFile) }),

@@ -8,11 +8,12 @@ import type { Info } from "../domain/info.ts"
 import { survivorsInTheWay } from "../domain/program.ts"
 import type { Program, RestartRequest, StopOptions } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import { check, localPortOf, commandContextOf } from "./checks.ts"
+import { check, commandContextOf } from "./checks.ts"
 import type { LogCheckpoint } from "./log-file.ts"
 import type { Report, Running } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
 import { observe } from "./observe.ts"
+import { type ProbeContext, probedPortOf } from "./probes.ts"
 import type { ProcessSpec } from "./spec.ts"
 
 /** How long a stop command may take when no grace period is given. */
@@ -38,6 +39,7 @@ interface RunContext {
   /** Requests to end this run, and no other. A later one takes over from an earlier. */
   readonly halts: Queue.Dequeue<StopOptions>
   readonly report: (report: Report) => Effect.Effect<void>
+  readonly askOwner: ProbeContext["askOwner"]
   /** Receives an effect that checks the run's readiness again, and may be run at any moment. */
   readonly onRecheck: (recheck: Effect.Effect<void>) => void
   readonly onLogFile: (failure: string | undefined) => Effect.Effect<void>
@@ -69,6 +71,7 @@ const untilExit = Effect.fnUntraced(function* (run: RunContext, info: Info, port
     commandContext: commandContextOf(run.program),
     portWasOpen,
     resumed: run.resumed,
+    askOwner: run.askOwner,
     report,
   }
   const observer = yield* observe(probeContext, run.monitor, run.onLogFile, run.logged)
@@ -109,7 +112,7 @@ const untilExit = Effect.fnUntraced(function* (run: RunContext, info: Info, port
 export const superviseRun = (run: RunContext): Effect.Effect<void> =>
   Effect.gen(function* () {
     const { sessions, id, program, begun } = run
-    const port = localPortOf(run.spec.ready)
+    const port = probedPortOf(run.spec)
     const portWasOpen = begun
       ? run.resumed?.portWasOpen === true
       : port !== undefined && (yield* check({ port }, commandContextOf(program), "1 second")) === undefined

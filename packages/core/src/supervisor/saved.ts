@@ -210,7 +210,7 @@ export const makeSaver = ({ store, era }: Pick<Persistence, "store" | "era">, ke
     save: ({ stack, order, origin, sessionOf }: Current): void => {
       const { processes, end } = stack
       // A single session's spec has only its name, its command and its policy.
-      const redacts = order !== undefined && !needsSettings(stack)
+      const redacts = order !== undefined && !order.temporary && !needsSettings(stack)
       const before = header
       header = [redacts, order, origin, end]
       if (before.length === 0 && !earlier) files.delete()

@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
+import type * as Semaphore from "effect/Semaphore"
 import * as Stream from "effect/Stream"
 import type { ExitStatus, Info } from "../domain/info.ts"
 import type { Program, StopOptions } from "../domain/requests.ts"
@@ -17,7 +18,8 @@ import type { HookRunner } from "./hooks.ts"
 import { isLogOf, type LogProgress } from "./log-file.ts"
 import type { Action, Input, Report, SideTask, Stack } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
-import { backoffOf } from "./policy.ts"
+import { asksOwnerForDelays, backoffOf } from "./policy.ts"
+import type { Questions } from "./questions.ts"
 import type { Step } from "./reconcile.ts"
 import { type Caller, superviseRun } from "./run.ts"
 import type { Persistence } from "./saved.ts"
@@ -30,6 +32,9 @@ export interface Shared {
   readonly sessions: SessionsApi
   readonly monitor: Monitor
   readonly hooks: HookRunner
+  readonly questions: Questions
+  /** Held from the choice of a stack's ports until its sessions show them, so that no two stacks choose the same. */
+  readonly choosingPorts: Semaphore.Semaphore
   readonly reader: (typeof StackReader)["Service"]
   readonly persistence?: Persistence | undefined
 }
@@ -62,7 +67,7 @@ interface Owner {
   readonly onUnassigned: (name: string) => void
 }
 
-export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged, onUnassigned }: Owner) => {
+export const makeSlots = ({ sessions, monitor, hooks, questions }: Shared, { tell, onLogged, onUnassigned }: Owner) => {
   const slots = new Map<string, Slot>()
   /** The log files of the whole stack. Watching them would restart a process on its own output, or on another's. */
   let logFiles: ReadonlyArray<string> = []
@@ -99,6 +104,7 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
             monitor,
             report,
             onRecheck,
+            askOwner: (ask) => questions.ask(id, ask),
             onLogFile: sideTask("logFile"),
           }),
         )
@@ -124,13 +130,18 @@ export const makeSlots = ({ sessions, monitor, hooks }: Shared, { tell, onLogged
         const { nextDelay } = slot
         const next = Effect.suspend(() => nextDelay(now, action.exit))
         const skipped = Effect.replicateEffect(next, Math.min(earlier, 64), { discard: true })
+        const scheduled = Effect.map(Effect.andThen(skipped, next), ([, delay]) => Duration.toMillis(delay))
+        const asked = questions.ask(id, { _tag: "Delay", exit: action.exit, afresh: action.afresh, epoch })
+        const chosen: Effect.Effect<number, unknown> = asksOwnerForDelays(spec)
+          ? Effect.flatMap(asked, ({ delay }) => Effect.fromNullishOr(delay))
+          : scheduled
         // Forked, since a caller's own Schedule may take its time.
-        const wait = Effect.matchCauseEffect(Effect.andThen(skipped, next), {
+        const wait = Effect.matchCauseEffect(chosen, {
           onFailure: () => report({ type: "schedule-over" }),
-          onSuccess: ([, delay]) =>
+          onSuccess: (delay) =>
             Effect.andThen(
-              report({ type: "delayed", delay: Duration.toMillis(delay) }),
-              Effect.delay(report({ type: "delay-over" }), Math.max(0, Duration.toMillis(delay) - waited)),
+              report({ type: "delayed", delay }),
+              Effect.delay(report({ type: "delay-over" }), Math.max(0, delay - waited)),
             ),
         })
         slot.timer = yield* Effect.forkChild(wait)

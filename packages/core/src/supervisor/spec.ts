@@ -32,7 +32,7 @@ export type RestartPolicy = typeof RestartPolicy.Type
 export type Backoff = Schedule.Schedule<unknown, ExitStatus>
 
 const scheduleStaysLocal =
-  "a Schedule cannot be sent to a daemon; give backoff and maxBackoff, or run ProcessSupervisor.layer in this process"
+  "a Schedule cannot be sent to a daemon; give backoff and maxBackoff, or use Process.start or Process.stack"
 
 const refused = SchemaGetter.forbidden<never, unknown>(() => scheduleStaysLocal)
 const Backoff = Schema.Null.pipe(
@@ -42,25 +42,27 @@ const Backoff = Schema.Null.pipe(
   ),
 )
 
+/** A restart policy with its limits. */
+export const RestartOptions = Schema.Struct({
+  policy: RestartPolicy,
+  /** The most restarts `within` the period; it may be `Infinity`. Defaults: 5, and 1 minute. */
+  max: optional(Schema.Number.check(Schema.isGreaterThanOrEqualTo(0))),
+  within: optional(Time),
+  /** Past `max`, a process has `failed` (the default), or is judged by its `last-exit`. */
+  pastMax: optional(Schema.Literals(["failed", "last-exit"])),
+  /** A run that is shorter than this is not restarted. */
+  minUptime: optional(Time),
+  /** The first delay, which doubles up to `maxBackoff`. Defaults: 200 ms, and 30 seconds. */
+  backoff: optional(Time),
+  maxBackoff: optional(Time),
+  /** Replaces `backoff` and `maxBackoff`. It works in-process only. */
+  schedule: optional(Backoff),
+  /** For `Process`: each delay is asked of the program that follows `nextQuestion`. */
+  askOwner: optional(Schema.Literal(true)),
+})
+
 /** A restart policy with its limits, or just the policy. */
-export const Restart = Schema.Union([
-  RestartPolicy,
-  Schema.Struct({
-    policy: RestartPolicy,
-    /** The most restarts `within` the period; it may be `Infinity`. Defaults: 5, and 1 minute. */
-    max: optional(Schema.Number.check(Schema.isGreaterThanOrEqualTo(0))),
-    within: optional(Time),
-    /** Past `max`, a process has `failed` (the default), or is judged by its `last-exit`. */
-    pastMax: optional(Schema.Literals(["failed", "last-exit"])),
-    /** A run that is shorter than this is not restarted. */
-    minUptime: optional(Time),
-    /** The first delay, which doubles up to `maxBackoff`. Defaults: 200 ms, and 30 seconds. */
-    backoff: optional(Time),
-    maxBackoff: optional(Time),
-    /** Replaces `backoff` and `maxBackoff`. It works in-process only. */
-    schedule: optional(Backoff),
-  }),
-])
+export const Restart = Schema.Union([RestartPolicy, RestartOptions])
 export type Restart = typeof Restart.Type
 
 const checks = {
@@ -85,7 +87,9 @@ const checks = {
 /** How to tell that a process is ready: by one of `log`, `port`, `portOf`, `http`, `exec` and `auto`. */
 export const Readiness = Schema.Struct({
   /** A regular expression, matched on the plain text of the run's output. */
-  log: optional(Schema.String),
+  log: optional(Schema.Union([Schema.String, Schema.RegExp])),
+  /** For `Process`: the program that follows `nextQuestion` makes each check or, with `log`, is given the match. */
+  askOwner: optional(Schema.Literal(true)),
   /** For a program of which nothing is known: it is ready once it listens on a port, or has gone quiet. */
   auto: optional(Schema.Literal(true)),
   ...checks,

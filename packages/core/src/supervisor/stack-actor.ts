@@ -133,11 +133,15 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
    * program from now on.
    */
   const prepare = Effect.fnUntraced(function* (next: FilledUpRequest, isRenewed: (name: string) => boolean) {
-    const listed = yield* sessions.list()
-    // The event for a removed session may come late, or have been missed.
-    yield* forget((id) => !listed.some((info) => info.id === id))
-    const resolved = yield* resolveOrder(next, stack, listed, monitor)
-    const { assigned, dropped } = yield* assignSessions(sessions, resolved, stack, ids(), listed)
+    const assign = Effect.gen(function* () {
+      const listed = yield* sessions.list()
+      // The event for a removed session may come late, or have been missed.
+      yield* forget((id) => !listed.some((info) => info.id === id))
+      const resolved = yield* resolveOrder(next, stack, listed, monitor)
+      return { resolved, ...(yield* assignSessions(sessions, resolved, stack, ids(), listed)) }
+    })
+    const choosesPorts = next.stack.processes.some(({ port }) => port === "auto")
+    const { resolved, assigned, dropped } = yield* choosesPorts ? shared.choosingPorts.withPermit(assign) : assign
     for (const { spec, id } of assigned) {
       const slot: Slot = slots.get(spec.name) ?? { id }
       if (isRenewed(spec.name) || !isSameSpec(stack.processes.get(spec.name)?.spec, spec) || !slot.program)
@@ -290,6 +294,10 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
      * where it might have to wait for longer than a shutdown allows.
      */
     saveForResume: (isSignalled: boolean, now: number): ReadonlyArray<string> => {
+      if (order?.temporary) {
+        saver?.delete()
+        return []
+      }
       const kept = isSignalled ? beforeShutdown(stack, now) : stack
       saver?.save({ stack: kept, order, origin, sessionOf })
       return resumableIds(

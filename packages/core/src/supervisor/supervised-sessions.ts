@@ -1,7 +1,7 @@
 // A `Sessions` whose commands to supervised sessions go through their stacks' actors.
 import * as Effect from "effect/Effect"
 import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
-import { RestartRequest, type StopRequest, type WaitRequest } from "../domain/requests.ts"
+import { RestartRequest, StopRequest, WaitRequest } from "../domain/requests.ts"
 import type { CreateError, LookupError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import { fromCaller } from "../process/caller.ts"
@@ -18,7 +18,9 @@ export interface Supervised {
   readonly name: string
 }
 
-const validate = validator(RestartRequest)
+const validateRestart = validator(RestartRequest)
+const validateStop = validator(StopRequest)
+const validateWait = validator(WaitRequest)
 
 const tell = Effect.fnUntraced(function* (
   type: "stop" | "restart",
@@ -80,12 +82,13 @@ export const supervisedSessions = (
   { find, onRemoved, onStrayStopped, restartStray }: Supervisor,
 ): SessionsApi => {
   const route = <A, E>(
-    request: RestartRequest,
+    validated: Effect.Effect<Pick<StopRequest, "id" | "keys">, InvalidRequest>,
     plain: Effect.Effect<A, E>,
     supervised: (found: Supervised) => Effect.Effect<A, E>,
   ): Effect.Effect<A, E | LookupError> =>
     Effect.gen(function* () {
-      const found = find((yield* Effect.andThen(validate(request), sessions.get({ id: request.id }))).id)
+      const request = yield* validated
+      const found = find((yield* sessions.get({ id: request.id })).id)
       if (found === undefined) return yield* plain
       const message = unknownKeyIn(request.keys)
       return yield* message ? Effect.fail(new InvalidRequest({ message })) : supervised(found)
@@ -110,17 +113,17 @@ export const supervisedSessions = (
     ...sessions,
     wait: (request) =>
       asksForReadiness(request)
-        ? route({ id: request.id }, sessions.wait(request), (found) => waitUntilReady(sessions, found, request))
+        ? route(validateWait(request), sessions.wait(request), (found) => waitUntilReady(sessions, found, request))
         : sessions.wait(request),
     stop: (request) =>
       route(
-        request,
+        validateStop(request),
         Effect.tap(sessions.stop(request), ({ id }) => onStrayStopped(id)),
         (found) => Effect.andThen(stop(found, request), sessions.get({ id: found.id })),
       ),
-    restart: (request) => route(request, restartStray(request), (found) => restart(found, request)),
+    restart: (request) => route(validateRestart(request), restartStray(request), (found) => restart(found, request)),
     remove: (request) =>
-      route(request, removeStray(request), (found) =>
+      route(validateStop(request), removeStray(request), (found) =>
         Effect.ignore(stop(found, request)).pipe(
           Effect.andThen(sessions.remove({ id: found.id, keepLog: request.keepLog })),
           Effect.ensuring(onRemoved(found.id)),

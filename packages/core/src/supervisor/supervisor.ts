@@ -18,6 +18,7 @@ import { makeHookRunner } from "./hooks.ts"
 import type { Stack } from "./model.ts"
 import { makeMonitor } from "./monitor.ts"
 import { endOf, isActive } from "./progress.ts"
+import { makeQuestions } from "./questions.ts"
 import { restoreForTakeOver, restoreForResume } from "./restore.ts"
 import { resumeResults } from "./resume.ts"
 import type { Persistence, SavedStack } from "./saved.ts"
@@ -99,7 +100,8 @@ const processesNamed = Effect.fnUntraced(function* (
 /** A supervisor over `sessions`, and the `Sessions` that its users should have. With `persistence`, it outlives its process. */
 export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi, persistence?: Persistence) {
   const reader = yield* Api.StackReader
-  const shared = { sessions, persistence, reader, monitor: yield* makeMonitor(sessions), hooks: yield* makeHookRunner }
+  const [monitor, hooks, questions] = [yield* makeMonitor(sessions), yield* makeHookRunner, yield* makeQuestions]
+  const shared = { sessions, persistence, reader, monitor, hooks, questions, choosingPorts: Semaphore.makeUnsafe(1) }
   const fork = yield* FiberSet.makeRuntime<never>()
   /** The actors, by stack name. The actor of a single session has a symbol as its key. */
   const actors = new Map<string | symbol, StackActor>()
@@ -222,7 +224,8 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
 
   const stacksFrom = (location: StackLocation | undefined) =>
     [...actors].flatMap(([name, { current }]) => {
-      const { origin, stack } = current()
+      const { origin, order, stack } = current()
+      if (order?.temporary) return []
       return typeof name === "string" && location && origin && isFrom(location, origin) && isActive(stack) ? name : []
     })
 
@@ -266,6 +269,11 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     const actor = yield* actorOf((yield* validator(Api.AwaitReadyRequest)(request)).stack)
     const specs = Array.from(actor.current().stack.processes.values(), ({ spec }) => spec)
     yield* awaitStackReady(sessions, actor, { ...request, names: yield* processesNamed(request.names, specs) })
+  })
+
+  const awaitEnd = Effect.fnUntraced(function* (request: Api.StackTarget) {
+    const actor = yield* actorOf((yield* validator(Api.StackTarget)(request)).stack)
+    return yield* actor.until(endOf)
   })
 
   const start = Effect.fnUntraced(function* (request: Api.StartRequest) {
@@ -331,8 +339,9 @@ export const makeSupervisor = Effect.fnUntraced(function* (sessions: SessionsApi
     up: traced("Supervisor.up", up),
     down: traced("Supervisor.down", down),
     awaitReady: traced("Supervisor.awaitReady", awaitReady),
-    awaitEnd: traced("Supervisor.awaitEnd", ({ stack }) => Effect.flatMap(actorOf(stack), ({ until }) => until(endOf))),
+    awaitEnd: traced("Supervisor.awaitEnd", awaitEnd),
     start: traced("Supervisor.start", start),
+    nextQuestion: (request) => Effect.flatMap(validator(Api.QuestionRequest)(request), questions.next),
   }
   return {
     supervisor,

@@ -25,7 +25,8 @@ function* commandFlaws(path: ReadonlyArray<string>, program: string | undefined)
 }
 
 function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kinds: ReadonlyArray<keyof Readiness>) {
-  const given = [...kinds, "auto" as const].filter((kind) => probe[kind] !== undefined)
+  const given = [...kinds, "auto" as const].filter((kind) => probe[kind] !== undefined).map(String)
+  if (probe.askOwner && probe.log === undefined) given.push("check")
   if (given.length !== 1) {
     const has = given.length === 0 ? "none" : given.join(" and ")
     yield { path, message: `needs exactly one of ${kinds.join(", ")}, and has ${has}` }
@@ -37,7 +38,7 @@ function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kin
   for (const key of ["interval", "timeout"] as const) {
     if (Duration.toMillis(probe[key] ?? 1) <= 0) yield { path: [...path, key], message: "must be more than zero" }
   }
-  const message = probe.log !== undefined && patternProblem(probe.log)
+  const message = typeof probe.log === "string" && patternProblem(probe.log)
   if (message) yield { path: [...path, "log"], message }
 }
 
