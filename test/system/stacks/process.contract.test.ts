@@ -57,6 +57,21 @@ describe.each([
       yield* session.waitFor({ ready: true })
     }))
 
+  it("interrupts a check that hangs, and makes it again", () =>
+    run(function* () {
+      let interruptions = 0
+      const hang = Effect.onInterrupt(Effect.never, () => Effect.sync(() => interruptions++))
+      const check = () => (interruptions === 0 ? hang : Effect.void)
+      yield* Process.start(sh("sleep 600", { ready: { check, checkTimeout: 500 } }))
+      expect(interruptions).toBe(1)
+    }))
+
+  it("takes a probe of a ProcessSpec, with $PORT in it", () =>
+    run(function* () {
+      const { port, session } = yield* Process.start({ ...server, ready: { http: "http://127.0.0.1:$PORT/" } })
+      expect((yield* session.info).why).toContain(`http://127.0.0.1:${port}/ answers`)
+    }))
+
   it("does not take another program on its port for ready", () =>
     run(function* () {
       const { port } = yield* Process.start(server)
