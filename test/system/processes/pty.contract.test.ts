@@ -1,7 +1,8 @@
 // One test for each fault of node-pty's own wrapper.
 import { Effect, Stream } from "effect"
+import { execSync } from "node:child_process"
 import { readdirSync } from "node:fs"
-import { expect, test } from "vitest"
+import { expect, onTestFinished, test, vi } from "vitest"
 import { eventually, runOn, sh, shows } from "../../support/layers.ts"
 import { Session } from "../../../packages/core/src/client/session.ts"
 import { runCommand } from "../../../packages/core/src/process/child.ts"
@@ -124,9 +125,18 @@ test.runIf(process.platform === "linux")("leaks no master into sessions or other
     const session = yield* Session.spawn(sh(count))
     yield* session.awaitExit
     expect((yield* session.screen).text).toBe("0")
-    expect((yield* runCommand(launch(count))).output).toBe("0\n")
+    expect(execSync("ls -l /proc/$$/fd", { encoding: "utf8" })).not.toMatch(/ptmx|pts|memfd/)
   }),
 )
+
+test.runIf(process.platform === "linux")("without the system calls, leaks no master into its own children", () => {
+  vi.stubEnv("PTYARD_SYSTEM_CALLS", "0")
+  onTestFinished(() => void vi.unstubAllEnvs())
+  return runOn(layer, function* () {
+    yield* Session.spawn({ command: "cat" })
+    expect((yield* runCommand(launch("ls -l /proc/$$/fd | grep -c ptmx"))).output).toBe("0\n")
+  })
+})
 
 it("closes every descriptor with the scope", function* () {
   const round = Effect.scoped(Effect.replicateEffect(Session.spawn({ command: "cat" }), 5))

@@ -1,12 +1,12 @@
 // Starts a daemon that holds nothing of the command that happened to need it first.
 import { closeSync, openSync, readdirSync, statSync } from "node:fs"
 import { readFile } from "node:fs/promises"
-import { createRequire } from "node:module"
 import { Readable } from "node:stream"
 import { text } from "node:stream/consumers"
 import { absolute } from "../process/caller.ts"
 import { spawnMasked } from "../process/masked.ts"
 import { kernelFile, platformEnv } from "../process/platform.ts"
+import { ownFile } from "../runtime/own-files.ts"
 import { daemonLogPath, makeRunFolder } from "./paths.ts"
 
 /** How to start a daemon, which says "ready" on descriptor 3, or why it cannot start. It is part of the keeper's protocol. */
@@ -27,7 +27,7 @@ const keptVariables = ["PATH", "HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "LD_
 
 /** How this installation starts the daemon of a home. */
 export const daemonCommand = (home: string): DaemonCommand => {
-  const program = createRequire(import.meta.url).resolve("#daemon")
+  const program = ownFile("#daemon")
   const { PTYARD_CONFIG, PTYARD_DAEMON_NODE_OPTIONS: NODE_OPTIONS } = process.env
   const env = {
     ...Object.fromEntries(keptVariables.map((name) => [name, process.env[name]])),

@@ -41,7 +41,6 @@ export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => voi
         sendSignal(pid, "SIGKILL")
         closeSync(master)
       })
-      calls.closeOnExec(master)
       const slave = openSync(tty, constants.O_RDWR | constants.O_NOCTTY)
       const run = { id, run: number, offset, sparing, pid, tty, startedAt: Date.now(), withheld, notes: {} }
       all.set(id, { run, master, spool, slave })

@@ -1,7 +1,7 @@
 // The system calls that Node lacks. They cannot be loaded everywhere, so each caller needs a fallback.
 import { closeSync, constants, openSync } from "node:fs"
-import { createRequire } from "node:module"
 import { constants as os } from "node:os"
+import { requireAddon } from "../runtime/own-files.ts"
 import { bindSharing, type Sharing, sharingWorks } from "./libc-sharing.ts"
 import type { SignalMasks } from "./row.ts"
 
@@ -49,7 +49,7 @@ const kernProc = { name: [1, 14, 1], pidAt: 40, ignoredAt: 232, caughtAt: 236 }
 const bind = (): Libc => {
   const layout = ["x64", "arm64"].includes(process.arch) ? layouts[process.platform] : undefined
   if (!layout) throw new Error(`they are not known for ${process.platform} on ${process.arch}`)
-  const koffi: typeof import("koffi") = createRequire(import.meta.url)("koffi")
+  const koffi = requireAddon<typeof import("koffi")>("koffi")
   const library = koffi.load(null)
   const tcgetattr = library.func("int tcgetattr(int fd, void *termios)")
   const ioctl = library.func("int ioctl(int fd, unsigned long request, ...)")

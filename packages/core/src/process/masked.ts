@@ -1,12 +1,15 @@
 import { type ChildProcess, type IOType, spawn, type SpawnOptions } from "node:child_process"
 import { closeSync, openSync } from "node:fs"
 
-/** The open PTY masters. They lack close-on-exec, and a child that inherits one keeps that terminal from closing. */
+/**
+ * The open PTY masters that lack close-on-exec, which Node cannot set. It is empty unless the system calls are missing.
+ * A child that inherits a master keeps that terminal from closing.
+ */
 export const openMasters = new Set<number>()
 
 type Stdio = IOType | number
 
-/** `child_process.spawn`, with /dev/null laid over every PTY master. Every child that is not a session starts here. */
+/** `child_process.spawn`, with /dev/null laid over `openMasters`. Every child that is not a session starts here. */
 export const spawnMasked = (
   command: string,
   args: ReadonlyArray<string>,

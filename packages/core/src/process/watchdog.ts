@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
-import { createRequire } from "node:module"
+import { ownFile } from "../runtime/own-files.ts"
 import { spawnMasked } from "./masked.ts"
 import { platformEnv } from "./platform.ts"
 import type { TreeSweep } from "./tree.ts"
@@ -24,7 +24,7 @@ left=$(awk '$1 == "+" { t[$2] = $3 } $1 == "-" { delete t[$2] } END { for (k in 
 [ -z "$left" ] || exec "$0" "$1" $left`
 
 const start = () => {
-  const reaper = createRequire(import.meta.url).resolve("#reaper")
+  const reaper = ownFile("#reaper")
   const child = spawnMasked("/bin/sh", ["-c", script, process.execPath, reaper], {
     cwd: "/",
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ""}`, ...platformEnv() },

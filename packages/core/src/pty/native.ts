@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs"
-import { createRequire } from "node:module"
 import { dirname, join } from "node:path"
 import type { Size } from "../domain/basics.ts"
 import type { Launch } from "../domain/program.ts"
+import { libc } from "../process/libc.ts"
 import { usesMusl } from "../process/platform.ts"
+import { ownFile, requireAddon } from "../runtime/own-files.ts"
 
 /**
  * node-pty's addon, without its JavaScript wrapper, which loses output at exit and types a dead session's input into
@@ -34,18 +35,17 @@ export interface PtyPair {
   readonly pty: string
 }
 
-const load = createRequire(import.meta.url)
-const packageFolder = join(dirname(load.resolve("node-pty")), "..")
+const inPackage = (path: string) => join(dirname(ownFile("node-pty")), "..", path)
 
 /** macOS starts programs through this helper, which takes the terminal and changes folder. */
-export const helperPath = join(packageFolder, `prebuilds/${process.platform}-${process.arch}/spawn-helper`)
+export const helperPath = (): string => inPackage(`prebuilds/${process.platform}-${process.arch}/spawn-helper`)
 
 const loadAddon = (): Addon | string => {
-  // The ready-made addon does load on musl, and then crashes at the first fork.
-  if (usesMusl() && !existsSync(join(packageFolder, "build/Release/pty.node")))
-    return "node-pty's ready-made addon needs glibc, and this system has musl, as Alpine does; use a system or an image with glibc"
   try {
-    return load("node-pty").native
+    // The ready-made addon does load on musl, and then crashes at the first fork.
+    if (usesMusl() && !existsSync(inPackage("build/Release/pty.node")))
+      return "node-pty's ready-made addon needs glibc, and this system has musl, as Alpine does; use a system or an image with glibc"
+    return requireAddon<{ native: Addon }>("node-pty").native
   } catch (error) {
     return `node-pty's addon does not load: ${(error as Error).message.split("\n", 1).join()}`
   }
@@ -63,8 +63,18 @@ const addon = () => {
 
 const sameUser = -1
 
-export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: number) => void, helper = helperPath) =>
-  addon().fork(
+/** The addon leaves its descriptors open across exec, and a child that inherits a master keeps that terminal open. */
+const closeOnExec = (...fds: ReadonlyArray<number>) => {
+  for (const fd of fds) libc()?.closeOnExec(fd)
+}
+
+export const fork = (
+  launch: Launch,
+  size: Size,
+  onExit: (code: number, signal: number) => void,
+  helper = helperPath(),
+) => {
+  const child = addon().fork(
     launch.command,
     launch.args,
     Object.entries(launch.env).map(([key, value]) => `${key}=${value}`),
@@ -78,8 +88,15 @@ export const fork = (launch: Launch, size: Size, onExit: (code: number, signal: 
     helper,
     onExit,
   )
+  closeOnExec(child.fd)
+  return child
+}
 
 /** Opens a terminal that has no program. */
-export const open = (): PtyPair => addon().open(80, 24)
+export const open = (): PtyPair => {
+  const pair = addon().open(80, 24)
+  closeOnExec(pair.master, pair.slave)
+  return pair
+}
 
 export const resize = (fd: number, size: Size): void => addon().resize(fd, size.cols, size.rows, 0, 0)

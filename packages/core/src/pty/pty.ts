@@ -73,7 +73,7 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
   // With `onread` the stream buffers nothing itself, so a pause is exact and `drain` keeps the order.
   const options: SocketConstructorOpts = { onread: { buffer: window, callback: onRead } }
   const stream = new ReadStream(fd, options)
-  openMasters.add(fd)
+  if (!libc()) openMasters.add(fd)
   // The stream owns the descriptor, and also closes it on a read error. From then on the number may belong to another file.
   const isOpen = () => !stream.destroyed
   let masked = true

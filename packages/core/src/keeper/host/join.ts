@@ -4,13 +4,13 @@ import { spawn } from "node:child_process"
 import { randomUUID } from "node:crypto"
 import { once } from "node:events"
 import { closeSync, openSync } from "node:fs"
-import { createRequire } from "node:module"
 import { connect, type Socket } from "node:net"
 import { Readable } from "node:stream"
 import { text } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
 import { daemonLogPath, withAddress } from "../../home/paths.ts"
 import type { Sharing } from "../../process/libc-sharing.ts"
+import { ownFile } from "../../runtime/own-files.ts"
 import { dialKeeper, keeperEndMs, type KeeperLink, KeeperSilent } from "../client.ts"
 import { descriptorOf, type Exit, keeperPath, type KeptRun } from "../protocol.ts"
 import { withGuardedForks } from "./guarded-forks.ts"
@@ -34,7 +34,7 @@ export interface KeeperEvents {
   onLeave(): void
 }
 
-const keeperProgram = () => createRequire(import.meta.url).resolve("#keeper")
+const keeperProgram = () => ownFile("#keeper")
 
 /** Whether this build has the keeper's program. A bundle of core may leave it out. */
 export const hasKeeperProgram = (): boolean => Result.isSuccess(Result.try(keeperProgram))

@@ -170,7 +170,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
 
   const spawn = async (order: Omit<SpawnOrder, "helper" | "spoolBytes">) => {
     const keeper = await joining.catch(() => (joining = join(first.era)))
-    return keeper.link.askThen("spawn", { ...order, helper: helperPath, spoolBytes: memoryBytes }, (run) => {
+    return keeper.link.askThen("spawn", { ...order, helper: helperPath(), spoolBytes: memoryBytes }, (run) => {
       try {
         return take(keeper, [run])[0] as Taken
       } catch (error) {

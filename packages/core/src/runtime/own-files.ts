@@ -1,0 +1,38 @@
+// Finds what core needs on disk: the programs that it starts, its scripts for shells, and its native addons. No bundle
+// can hold these, so core in somebody's bundle takes them from the copy of core that is installed beside the bundle.
+import { createRequire } from "node:module"
+import { version } from "../domain/version.ts"
+
+/** In a CommonJS bundle, `import.meta` is empty. */
+const thisFile = import.meta.url ?? __filename
+
+const findPackage = (): NodeJS.Require => {
+  const own = createRequire(thisFile)
+  const locate = (specifier: string) => {
+    try {
+      return own.resolve(specifier)
+    } catch {
+      return undefined
+    }
+  }
+  const entry = locate("#reaper") ? undefined : locate("@ptyard/core")
+  if (entry === undefined) return own
+  const installed = createRequire(entry)
+  return installed("../package.json").version === version ? installed : own
+}
+
+let found: NodeJS.Require | undefined
+
+/** The path of one of core's `imports` or dependencies. If that is missing, the error says what to install. */
+export const ownFile = (specifier: string): string => {
+  try {
+    return (found ??= findPackage()).resolve(specifier)
+  } catch {
+    throw new Error(
+      `cannot find ${specifier}, which a bundle cannot hold: install @ptyard/core ${version} in a node_modules beside or above ${thisFile}`,
+    )
+  }
+}
+
+/** Loads one of core's dependencies that has a native addon. */
+export const requireAddon = <Exports>(name: string): Exports => createRequire(thisFile)(ownFile(name))
