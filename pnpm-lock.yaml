@@ -223,6 +223,12 @@ importers:
       effect:
         specifier: 4.2.1
         version: 4.2.1
+      ink:
+        specifier: 8.0.0
+        version: 8.0.0(@types/react@19.3.4)(react@19.3.1)
+      react:
+        specifier: 19.3.1
+        version: 19.3.1
       vitest:
         specifier: 5.1.2
         version: 5.1.2(@opentelemetry/api@1.9.1)(@types/node@24.19.5)(vite@8.4.5(@types/node@24.19.5)(esbuild@0.28.2)(yaml@2.9.1))
@@ -252,8 +258,8 @@ importers:
   packages/core:
     dependencies:
       '@effect/platform-node-shared':
-        specifier: 4.2.1
-        version: 4.2.1(effect@4.2.1)
+        specifier: 4.2.0
+        version: 4.2.0(effect@4.2.1)
       '@xterm/headless':
         specifier: 6.0.0
         version: 6.0.0
@@ -310,12 +316,6 @@ importers:
       chalk:
         specifier: ^6.0.1
         version: 6.0.1
-      ink:
-        specifier: 8.0.0
-        version: 8.0.0(@types/react@19.3.4)(react@19.3.1)
-      react:
-        specifier: 19.3.1
-        version: 19.3.1
     devDependencies:
       '@ptyard/core':
         specifier: workspace:*
@@ -329,6 +329,12 @@ importers:
       fast-check:
         specifier: ^4.3.0
         version: 4.11.1
+      ink:
+        specifier: 8.0.0
+        version: 8.0.0(@types/react@19.3.4)(react@19.3.1)
+      react:
+        specifier: 19.3.1
+        version: 19.3.1
 
   test:
     devDependencies:
@@ -380,6 +386,12 @@ packages:
   '@alcalzone/ansi-tokenize@0.3.2':
     resolution: {integrity: sha512-GZdcaU9RV2Gn9SAg1hcsSoQ4nIWZfutPqIvxayUYsOzfBPJioJ+aQIXnMJiGDz+35Gg2pskkPxioYnSblPELEw==}
     engines: {node: '>=18'}
+
+  '@effect/platform-node-shared@4.2.0':
+    resolution: {integrity: sha512-jDUwIMXXv+K0cGVg/3P/rFeDNbmPZw1gMwLBXIl8YWo4tExNtE2BI6fSpiFG2ivF8vQ80ee9IZZ0D2YMoTXIEg==}
+    engines: {node: '>=22.19.0'}
+    peerDependencies:
+      effect: ^4.2.0
 
   '@effect/platform-node-shared@4.2.1':
     resolution: {integrity: sha512-c2dtjIuXQZ9O5NfizsFnV5ecIDGx/AekcS8dMXT1WVAf+hreBypVyYnpWYjkKqCxaJUqBfFkByJWsm8yruzsMQ==}
@@ -2167,6 +2179,15 @@ snapshots:
     dependencies:
       ansi-styles: 6.2.3
       is-fullwidth-code-point: 5.1.0
+
+  '@effect/platform-node-shared@4.2.0(effect@4.2.1)':
+    dependencies:
+      '@types/ws': 8.18.2
+      effect: 4.2.1
+      ws: 8.23.4
+    transitivePeerDependencies:
+      - bufferutil
+      - utf-8-validate
 
   '@effect/platform-node-shared@4.2.1(effect@4.2.1)':
     dependencies:

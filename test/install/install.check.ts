@@ -1,5 +1,6 @@
 // Installs ptyard in every supported way, outside the checkout, and uses what was installed.
-import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { buildSync } from "esbuild"
+import { readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest"
 import root from "../../package.json" with { type: "json" }
@@ -179,6 +180,8 @@ describe("the command", () => {
 })
 
 describe("the libraries, in a new project beside effect", () => {
+  const range = core.peerDependencies.effect
+  const oldest = range.replace(/^\D+/, "")
   const entries = Object.keys(core.exports)
     .filter((path) => !path.endsWith(".json"))
     .map((path) => core.name + path.slice(1))
@@ -197,6 +200,26 @@ describe("the libraries, in a new project beside effect", () => {
         await shell.exec("echo $((6 * 7))")
         await expect(shell).toShow(text, { timeout: 0 })
       })`,
+    // Requests, answers, an error, bytes and streams: each kind of message that the daemon's protocol has.
+    tour: `
+      import { Session, Sessions } from "@ptyard/core"
+      import { LocalSessions } from "@ptyard/core/local"
+      import { RemoteSessions } from "@ptyard/core/remote"
+      import { Effect, Stream } from "effect"
+
+      const program = Effect.gen(function* () {
+        const shell = yield* Session.spawn({ command: "bash", args: ["--norc"] })
+        const { output } = yield* shell.exec("echo $((6 * 7))é")
+        const failure = yield* Effect.flip(shell.waitFor({ pattern: /never/, timeout: 0 }))
+        const [screen] = yield* Stream.runCollect(Stream.take((yield* Sessions).view({ id: shell.id }), 1))
+        yield* shell.write(new TextEncoder().encode("seq 20000; exit 3\\r"))
+        const printed = yield* Stream.mkString(Stream.decodeText(shell.output))
+        const { exitCode } = yield* shell.awaitExit
+        const isShown = screen.text.includes("42é") && !screen.text.includes("eval")
+        console.log(output.trim(), failure._tag, isShown, printed.includes("19999\\r\\n20000"), exitCode)
+      })
+      const layer = process.argv[2] === "remote" ? RemoteSessions.layer : LocalSessions.layer
+      void Effect.runPromise(program.pipe(Effect.scoped, Effect.provide(layer)))`,
     sleeper: `
       import { Session } from "@ptyard/core"
       import { LocalSessions } from "@ptyard/core/local"
@@ -213,20 +236,40 @@ describe("the libraries, in a new project beside effect", () => {
       await Effect.runPromise(program.pipe(Effect.scoped, Effect.provide(layer)))`,
   }
   const project = newProject("libraries")
+  const projects = { newest: project, oldest: newProject("libraries-oldest") }
+  const ends = Object.keys(projects)
+  const toured = "42é WaitFailed true true 3\n"
   const packed = {}
-  let compiled
+  const compiled = {}
+  let command
 
   beforeAll(async () => {
     const checkout = await clone("packed-libraries")
     for (const name of ["dashboard", "core"]) packed[name] = await pack(join(checkout, "packages", name))
     const tools = ["typescript", "@types/node", "vitest"].map((name) => `${name}@${root.devDependencies[name]}`)
-    const effect = `effect@${core.peerDependencies.effect}`
-    await run(project, ["npm", "install", packed.core.tarball, packed.dashboard.tarball, effect, ...tools])
-    for (const [name, text] of Object.entries(programs)) writeFileSync(join(project, `${name}.ts`), text)
-    const compilerOptions = { strict: true, skipLibCheck: false, module: "nodenext", target: "es2023", types: ["node"] }
-    writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions }))
-    compiled = await run(project, ["node_modules/.bin/tsc"]).then(({ stdout }) => stdout, String)
+    command = join(checkout, root.bin.ptyard)
+    const inkApp = blocksOf(readPage("docs/dashboard.md"), "tsx")[0].text
+    const strict = { strict: true, skipLibCheck: false, module: "nodenext", target: "es2023", types: ["node"] }
+    const setUp = async (end, effect) => {
+      const cwd = projects[end]
+      // The project has its Effect, Ink and React first, as a user's would.
+      await run(cwd, ["npm", "install", "--prefer-online", "--save-exact", `effect@${effect}`, "ink", "react"])
+      await run(cwd, ["npm", "install", packed.core.tarball, packed.dashboard.tarball, ...tools])
+      for (const [name, text] of Object.entries(programs)) writeFileSync(join(cwd, `${name}.ts`), text)
+      writeFileSync(join(cwd, "ink-app.tsx"), inkApp)
+      writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify({ compilerOptions: { ...strict, jsx: "react-jsx" } }))
+      compiled[end] = await run(cwd, ["node_modules/.bin/tsc"]).then(({ stdout }) => stdout, String)
+    }
+    await Promise.all([setUp("newest", range), setUp("oldest", oldest)])
   })
+
+  /** A home of the test's own, and the built command on that home. */
+  const newHome = () => {
+    const env = { PTYARD_HOME: join(tempFolder(), "home") }
+    const ptyard = async (...args) => (await run(project, [command, ...args], env)).stdout
+    onTestFinished(() => ptyard("daemon", "stop"))
+    return { env, ptyard }
+  }
 
   test.for([
     ["core", ["ptyard.schema.json", "settings.schema.json", ...shellScripts]],
@@ -243,15 +286,43 @@ describe("the libraries, in a new project beside effect", () => {
     expect(files).toEqual(expect.arrayContaining(["dist/index.js", "dist/index.d.ts"]))
   })
 
-  test("they bring no Redis client, and share the project's effect", () => {
-    expect(readdirSync(join(project, "node_modules"))).not.toContain("redis")
-    for (const name of ["core", "dashboard"]) {
-      expect(existsSync(join(project, "node_modules/@ptyard", name, "node_modules/effect"))).toBe(false)
-    }
+  test.for(ends)("they bring no Redis client, and share the project's %s effect, its ink and its react", (end) => {
+    const paths = Object.keys(JSON.parse(readFileSync(join(projects[end], "package-lock.json"), "utf8")).packages)
+    expect(paths.filter((path) => /node_modules\/(chalk|effect|ink|react|redis)$/.test(path))).toEqual(
+      ["chalk", "effect", "ink", "react"].map((name) => `node_modules/${name}`),
+    )
   })
 
-  test("programs and every entry point type-check under strict, declaration files included", () => {
-    expect(compiled).toBe("")
+  test.for(ends)("programs and every entry point type-check under strict with the %s effect", (end) => {
+    expect(compiled[end]).toBe("")
+  })
+
+  test.for(ends)("with the %s effect, a program works on its own and on the command's daemon", async (end) => {
+    const { env, ptyard } = newHome()
+    await ptyard("start", "--", "cat")
+    for (const layer of ["local", "remote"])
+      expect((await run(projects[end], ["node", "tour.js", layer], env)).stdout).toBe(toured)
+  })
+
+  test.for(ends)("the command works on a daemon that runs on the %s effect", async (end) => {
+    const { env, ptyard } = newHome()
+    expect((await run(projects[end], ["node", "tour.js", "remote"], env)).stdout).toBe(toured)
+    await ptyard("start", "-n", "shell", "--", "bash", "--norc")
+    expect(await ptyard("exec", "shell", "echo $((6 * 7))")).toBe("42\n")
+  })
+
+  test.for([
+    ["esm", "tour.mjs"],
+    ["cjs", "tour.cjs"],
+  ])("a program that esbuild bundles as %s runs, or says what to install", async ([format, name]) => {
+    const [beside, away] = [join(project, "out", name), join(tempFolder(), name)]
+    for (const outfile of [beside, away])
+      buildSync({ entryPoints: [join(project, "tour.js")], bundle: true, platform: "node", format, outfile })
+    for (const layer of ["local", "remote"]) {
+      const { env } = newHome()
+      await expect(run("/", ["node", away, layer], env)).rejects.toThrow(`install @ptyard/core ${core.version} in`)
+      expect((await run("/", ["node", beside, layer], env)).stdout).toBe(toured)
+    }
   })
 
   test("the first example needs no @types/node", async () => {
@@ -259,8 +330,8 @@ describe("the libraries, in a new project beside effect", () => {
     expect((await run(project, ["node_modules/.bin/tsc", ...options, "python.ts"])).stdout).toBe("")
   })
 
-  test("every entry point loads", async () => {
-    expect((await run(project, ["node", "entries.js"])).stderr).toBe("")
+  test.for(ends)("every entry point loads with the %s effect", async (end) => {
+    expect((await run(projects[end], ["node", "entries.js"])).stderr).toBe("")
   })
 
   test("a program drives python3", async () => {

@@ -9,6 +9,7 @@ import * as Stream from "effect/Stream"
 import { homedir } from "node:os"
 import { listBindings } from "./model/keymap.ts"
 import { loop } from "./runtime/loop.ts"
+import { plainKeys } from "./tty/modes.ts"
 import { hasTerminal } from "./tty/tty.ts"
 
 /** The dashboard was run without a terminal on standard input and output. */
@@ -37,8 +38,6 @@ export interface DashboardOptions {
   /** Shown until the first key, since the dashboard covers whatever was printed before it opened. */
   readonly warnings?: ReadonlyArray<string> | undefined
 }
-
-const plainKeys = { applicationCursor: false, kittyKeyboard: 0, modifyOtherKeys: 0 }
 
 /** Whether pressing the key called `name` would be read as `key`. */
 const isKey = (key: DetachKey, name: string): boolean =>

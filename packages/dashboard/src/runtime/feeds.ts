@@ -12,7 +12,8 @@ import { temporarySize } from "../model/normalize.ts"
 /** Hands a message to the model. */
 export type Post = (message: Message) => Effect.Effect<void>
 
-const retryAfter = "1 second"
+/** The pause before a stream that has failed is opened again. */
+export const retryAfter = "1 second"
 /**
  * Milliseconds between screen updates: for the selected session, the other panes of a split, the other tiles of the
  * grid, and a session whose history is open. Tiles are glanced at, not read, and there can be sixteen.

@@ -37,9 +37,12 @@ export const makeKeyboard = () => {
     skip(now: number): void {
       while (next(now) !== undefined) continue
     },
-    /** Takes the next key if it passes `test`, which also sees Alt with a key as the one key that it is. */
-    takeIf(test: (key: Uint8Array) => boolean): boolean {
-      const [input] = decode(bytes, { pasting, waited: false }) ?? []
+    /**
+     * Takes the next key if it passes `test`, which also sees Alt with a key as the one key that it is. A lone Escape is
+     * seen only if `now` is past its deadline.
+     */
+    takeIf(test: (key: Uint8Array) => boolean, now = 0): boolean {
+      const [input] = decode(bytes, { pasting, waited: now >= (deadline() ?? Infinity) }) ?? []
       if (input?.kind !== "key") return false
       const raw = input.name === "Esc" ? bytes.slice(0, 2) : input.raw
       if (!test(Buffer.from(raw, "latin1"))) return false

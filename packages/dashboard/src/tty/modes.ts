@@ -1,5 +1,8 @@
 import type { Modes } from "@ptyard/core"
 
+/** The key modes of a terminal that no program has changed. */
+export const plainKeys = { applicationCursor: false, kittyKeyboard: 0, modifyOtherKeys: 0 }
+
 const flag = (mode: number, on: boolean) => `\x1b[?${mode}${on ? "h" : "l"}`
 
 /**
