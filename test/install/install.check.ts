@@ -1,6 +1,6 @@
 // Installs ptyard in every supported way, outside the checkout, and uses what was installed.
 import { buildSync } from "esbuild"
-import { readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest"
 import root from "../../package.json" with { type: "json" }
@@ -210,13 +210,13 @@ describe("the libraries, in a new project beside effect", () => {
       const program = Effect.gen(function* () {
         const shell = yield* Session.spawn({ command: "bash", args: ["--norc"] })
         const { output } = yield* shell.exec("echo $((6 * 7))é")
-        const failure = yield* Effect.flip(shell.waitFor({ pattern: /never/, timeout: 0 }))
+        const failure = yield* Effect.flip(shell.waitFor({ text: "never", timeout: 0 }))
         const [screen] = yield* Stream.runCollect(Stream.take((yield* Sessions).view({ id: shell.id }), 1))
-        yield* shell.write(new TextEncoder().encode("seq 20000; exit 3\\r"))
+        yield* shell.write(new TextEncoder().encode("echo {1..20000}; exit 3\\r"))
         const printed = yield* Stream.mkString(Stream.decodeText(shell.output))
         const { exitCode } = yield* shell.awaitExit
         const isShown = screen.text.includes("42é") && !screen.text.includes("eval")
-        console.log(output.trim(), failure._tag, isShown, printed.includes("19999\\r\\n20000"), exitCode)
+        console.log(output.trim(), failure._tag, isShown, printed.includes("19999 20000"), exitCode)
       })
       const layer = process.argv[2] === "remote" ? RemoteSessions.layer : LocalSessions.layer
       void Effect.runPromise(program.pipe(Effect.scoped, Effect.provide(layer)))`,
@@ -253,7 +253,7 @@ describe("the libraries, in a new project beside effect", () => {
     const setUp = async (end, effect) => {
       const cwd = projects[end]
       // The project has its Effect, Ink and React first, as a user's would.
-      await run(cwd, ["npm", "install", "--prefer-online", "--save-exact", `effect@${effect}`, "ink", "react"])
+      await run(cwd, ["npm", "install", "--prefer-online", "--save-exact", `effect@${effect}`, "ink@8", "react"])
       await run(cwd, ["npm", "install", packed.core.tarball, packed.dashboard.tarball, ...tools])
       for (const [name, text] of Object.entries(programs)) writeFileSync(join(cwd, `${name}.ts`), text)
       writeFileSync(join(cwd, "ink-app.tsx"), inkApp)

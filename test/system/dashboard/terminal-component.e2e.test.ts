@@ -1,27 +1,31 @@
 // `<Terminal>` in Ink apps that use the built packages.
+import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { makeCli, openTerminal } from "../../support/cli.ts"
+import { tempFolder } from "../../support/system.ts"
 
 const cwd = join(import.meta.dirname, "../../../examples")
 
 /** Runs Node in a terminal that stays open afterwards. Ink draws nothing if `CI` is set. */
-const run = (args, { CI: _ci, ...baseEnv } = process.env) =>
+const run = (args, { CI: _ci, ...baseEnv }) =>
   openTerminal({
     command: "sh",
     args: ["-c", '"$@"; echo "code $?"; exec cat', "sh", process.execPath, ...args],
     cwd,
     baseEnv,
-    env: { SHELL: "/bin/sh", PS1: "> ", ENV: "" },
   })
 
 it("fits two shells side by side, with colours, wide characters and the cursor, and splits keys at the app's key", async () => {
-  const app = await run(["two-terminals.js"])
+  const ENV = join(tempFolder(), "shrc")
+  writeFileSync(ENV, "PS1='> '")
+  const app = await run(["two-terminals.js"], { ...process.env, SHELL: "/bin/sh", ENV })
   await expect.poll(app.text).toMatch(/│> +││> +│/)
-  await app.type("stty size\r\x0fprintf '\\033[31m%s\\033[m\\n' 日本\r")
-  await expect.poll(app.text).toMatch(/│27 48 {43}││日本 {44}│/)
-  await expect.poll(async () => (await app.screen()).cursor).toMatchObject({ x: 53, y: 3, visible: true })
-  expect((await app.screen({ cells: true })).cells[2][51]).toMatchObject({ text: "日", fg: 1 })
+  // The second command takes two rows. Its output has a curly underline, and an emoji in the last column.
+  await app.type("stty size\r\x0fprintf '\\033[4:3;31m%s\\033[m%43s\\342\\235\\244\\357\\270\\217\\n' 日本 ''\r")
+  await expect.poll(app.text).toMatch(/│27 48 {43}││.*\n.*││日本 {43}❤│/)
+  await expect.poll(async () => (await app.screen()).cursor).toMatchObject({ x: 53, y: 4, visible: true })
+  expect((await app.screen({ cells: true })).cells[3][51]).toMatchObject({ text: "日", fg: 1, underline: true })
 
   await app.resize(80, 20)
   await expect.poll(app.text).toMatch(/^╭─{38}╮╭─{38}╮\n/)
@@ -88,7 +92,8 @@ it("gives every key to the program alone, lets go at the unmount, and tells of t
   await app.type("\x0f")
   await app.shows("ready")
   await app.type("3.")
-  await app.shows(`"13."`)
+  const { text } = await app.shows(`"13."`)
+  await expect.poll(async () => (await app.screen()).cursor).toMatchObject({ x: 0, y: text.split("\n").length })
   await app.type("!")
   expect((await app.shows("app got [2exit 3]")).text).toContain("last words")
   await expect.poll(async () => (await app.screen()).modes.bracketedPaste).toBe(false)

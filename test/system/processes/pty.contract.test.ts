@@ -131,7 +131,9 @@ test.runIf(process.platform === "linux")("leaks no master into sessions or other
 
 test.runIf(process.platform === "linux")("without the system calls, leaks no master into its own children", () => {
   vi.stubEnv("PTYARD_SYSTEM_CALLS", "0")
-  onTestFinished(() => void vi.unstubAllEnvs())
+  onTestFinished(() => {
+    vi.unstubAllEnvs()
+  })
   return runOn(layer, function* () {
     yield* Session.spawn({ command: "cat" })
     expect((yield* runCommand(launch("ls -l /proc/$$/fd | grep -c ptmx"))).output).toBe("0\n")

@@ -27,6 +27,12 @@ const start = (effect: Effect.Effect<unknown>) => {
   return () => fiber.interruptUnsafe()
 }
 
+/**
+ * A row that takes as many columns in Ink as in the session. Ink reads the sequence for a curly or dotted underline as
+ * text, and gives a second column to a character that is followed by the emoji selector.
+ */
+const asInkRow = (row: string) => row.replace(/(?<=\x1b\[[\d;]*4):\d/g, "").replaceAll("\ufe0f", "")
+
 /** Ink has one cursor, and each `useCursor` sets it. So only the terminal that has the keyboard mounts this. */
 const Cursor = (position: { readonly x: number; readonly y: number }) => {
   useCursor().setCursorPosition(position)
@@ -38,17 +44,19 @@ const useRect = () => {
   const ref = useRef<DOMElement>(null)
   const { width, height } = useBoxMetrics(ref)
   const { rows } = useWindowSize()
+  /** The window's height when the box was found to have none. */
   const [flatAt, setFlatAt] = useState<number>()
-  const isFlat = width > 0 && height === 0
-  useEffect(() => {
-    if (isFlat) setFlatAt(rows)
-  }, [isFlat, rows])
-  return {
-    ref,
-    width: width || 0,
-    height: height || 0,
-    minHeight: flatAt === rows ? Math.min(defaultSize.rows, rows - 1) : 0,
+  if (width > 0 && height === 0 && flatAt !== rows) setFlatAt(rows)
+  const minHeight = flatAt === rows ? Math.min(defaultSize.rows, rows - 1) : 0
+
+  const [origin, setOrigin] = useState({ x: 0, y: 0 })
+  /** To be called when Ink draws the box. No hook tells of a box that has moved along with its parent. */
+  const onDraw = () => {
+    const { x, y } = ref.current ? measureElement(ref.current) : origin
+    if (x !== origin.x || y !== origin.y) queueMicrotask(() => setOrigin({ x, y }))
   }
+  // A hidden box measures NaN.
+  return { ref, width: width || 0, height: height || 0, minHeight, origin, onDraw }
 }
 
 const SessionTerminal = ({ session, focused = false, appKeys = [], onExit }: TerminalProps) => {
@@ -62,7 +70,7 @@ const SessionTerminal = ({ session, focused = false, appKeys = [], onExit }: Ter
     )
   useEffect(() => start(connection.follow(show)), [connection])
 
-  const { ref, width, height, minHeight } = useRect()
+  const { ref, width, height, minHeight, origin, onDraw } = useRect()
   const { waitUntilRenderFlush } = useApp()
   useEffect(() => {
     if (width < 2 || height < 1) return
@@ -72,23 +80,27 @@ const SessionTerminal = ({ session, focused = false, appKeys = [], onExit }: Ter
       return waitUntilRenderFlush()
     }
     return start(connection.view(size, draw))
-  }, [connection, width, height])
+  }, [connection, width, height, waitUntilRenderFlush])
 
   // A session that cannot take keys leaves them to the app, so that Ctrl-C still ends it.
   const isActive = focused && exit === undefined && outage === undefined
   useKeys(connection, { isActive, appKeys, modes: screen?.modes, onTyped: () => show({ loss: undefined }) })
 
   const reportExit = useEffectEvent(() => exit && onExit?.({ exitCode: exit.exitCode, signal: exit.signal }))
-  useEffect(() => void reportExit(), [exit?.run])
+  useEffect(() => {
+    reportExit()
+  }, [exit?.run])
 
   const { spans, cursor } = useMemo(
     () => liveContent(screen, { x: 0, y: 0, width, height }, focused),
     [screen, width, height, focused],
   )
   const notice = outage ?? (exit ? undefined : loss)
-  const rowAt = (_: string, y: number) =>
-    notice !== undefined && y === height - 1 ? cut(`\x1b[7m${notice}`, 0, width) : (spans[y]?.text ?? "")
-  const origin = ref.current ? measureElement(ref.current) : { x: 0, y: 0 }
+  const rowAt = (_blank: string, y: number) => {
+    if (y === cursor?.y) onDraw()
+    if (notice !== undefined && y === height - 1) return cut(`\x1b[7m${notice}`, 0, width)
+    return asInkRow(spans[y]?.text ?? "")
+  }
 
   // Ink lays out one blank a row, and the transform swaps in the real rows. As `<Text>`, each row would also be
   // sanitized, measured, wrapped and parsed once more.

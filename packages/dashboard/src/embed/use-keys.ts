@@ -2,7 +2,7 @@ import type { Modes } from "@ptyard/core"
 import { parseDetachKey } from "@ptyard/core/internal/terminal"
 import { usePaste, useStdin, useStdout } from "ink"
 import type { Readable } from "node:stream"
-import { useEffect, useMemo, useReducer } from "react"
+import { useEffect, useEffectEvent, useMemo, useReducer } from "react"
 import type { Bytes } from "../tty/input.ts"
 import { mirror } from "../tty/modes.ts"
 import type { Connection } from "./connection.ts"
@@ -27,8 +27,10 @@ export const useKeys = (connection: Connection, options: KeyOptions): void => {
   const { stdin, isRawModeSupported } = useStdin()
   const { stdout } = useStdout()
   const isActive = options.isActive && isRawModeSupported
+  // The keys are taken anew when the names change, and not for each new array.
   const names = JSON.stringify(options.appKeys)
-  const appKeys = useMemo(() => options.appKeys.map(keyNamed), [names])
+  const appKeys = useMemo(() => (JSON.parse(names) as Array<string>).map(keyNamed), [names])
+  const onTyped = useEffectEvent(options.onTyped)
   // Counts the app's keys. What was typed after such a key is read again once React has shown the key's effect.
   const [appKeyCount, onAppKey] = useReducer((count: number) => count + 1, 0)
 
@@ -38,7 +40,7 @@ export const useKeys = (connection: Connection, options: KeyOptions): void => {
   useEffect(() => {
     if (!isActive) return
     const type = (bytes: Bytes) => {
-      options.onTyped()
+      onTyped()
       connection.type(bytes)
     }
     return takeKeys(stdin as Readable, { appKeys, modes: connection.modes, type, onAppKey })
@@ -51,6 +53,8 @@ export const useKeys = (connection: Connection, options: KeyOptions): void => {
   useEffect(() => {
     if (turnOn === "") return
     stdout.write(turnOn)
-    return () => void stdout.write(turnOff)
+    return () => {
+      stdout.write(turnOff)
+    }
   }, [stdout, turnOn, turnOff])
 }
