@@ -23,7 +23,7 @@ const folderUses = {
   pty: ["process"],
   agent: ["wait"],
   session: ["agent", "buffer", "pty", "process", "shell", "store", "wait"],
-  client: ["buffer", "process"],
+  client: ["buffer", "process", "wait"],
   spawner: ["client"],
   testing: ["process", "pty", "recording", "session", "shell"],
   capture: ["client"],
@@ -35,7 +35,8 @@ const folderUses = {
   protocol: ["supervisor"],
   remote: ["client", "home", "keeper", "process", "protocol", "supervisor"],
   federation: ["client", "home", "protocol", "remote"],
-  promise: ["agent", "client", "remote", "session"],
+  promise: ["agent", "client", "remote", "session", "supervisor"],
+  vitest: ["client", "promise", "recording", "session"],
   http: ["client"],
   keeper: ["home", "process", "protocol", "pty"],
   daemon: [

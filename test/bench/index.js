@@ -7,6 +7,7 @@ import { drains } from "./drain.js"
 import { memory, startup } from "./footprint.js"
 import { captures, growth } from "./growth.js"
 import { hosts } from "./hosts.js"
+import { jobs } from "./jobs.js"
 import { latency } from "./latency.js"
 import { logs } from "./logs.js"
 import { options, positionals } from "./options.js"
@@ -21,6 +22,7 @@ const usual = {
   latency,
   logs,
   typing,
+  jobs,
   memory,
   startup,
   dashboard,

@@ -13,16 +13,27 @@ const python = { command: "python3", args: ["-q"] }
 const jobs = [
   { measure: "`exec` in bash", program: bash, prompt: "ready$ ", line: (n) => `echo g''ot${n}`, isExec: true },
   { measure: "`send` and a wait in bash", program: bash, prompt: "ready$ ", line: (n) => `echo g''ot${n}` },
+  {
+    measure: "`Repl.eval` in Python",
+    program: python,
+    prompt: ">>> ",
+    line: (n) => `print('g' 'ot${n}')`,
+    isEval: true,
+  },
   { measure: "`send` and a wait in Python", program: python, prompt: ">>> ", line: (n) => `print('g' 'ot${n}')` },
 ]
 
-const throughLibrary = async (start, { program, prompt, line, isExec }) => {
+const throughLibrary = async (start, { program, prompt, line, isExec, isEval }) => {
   const session = await start(program)
   await session.waitFor({ text: prompt })
+  const repl = isEval && (await session.repl({ prompt }))
   const times = []
   for (let n = 0; n < count; n++) {
     const began = performance.now()
-    if (isExec) {
+    if (repl) {
+      const answer = await repl.eval(line(n))
+      if (answer !== `got${n}`) throw new Error(`eval gave ${JSON.stringify(answer)}`)
+    } else if (isExec) {
       const { output } = await session.exec(line(n))
       if (output !== `got${n}\n`) throw new Error(`exec gave ${JSON.stringify(output)}`)
     } else {
@@ -59,8 +70,13 @@ export const typing = async (rounds) => {
       remote: () => throughDaemon(job),
       rival: () => throughExpect(job),
     })
-    const row = { unit: "ms", rival: median(rival), target: "5 ms" }
+    const row = { unit: "ms", rival: median(rival), target: job.isEval ? "3 ms" : "5 ms" }
     report({ ...row, measure: `${job.measure}, beside expect`, ptyard: median(local) })
-    report({ ...row, measure: "The same through the daemon", ptyard: median(remote) })
+    report({
+      ...row,
+      measure: "The same through the daemon",
+      ptyard: median(remote),
+      target: job.isEval ? "6 ms" : "5 ms",
+    })
   }
 }

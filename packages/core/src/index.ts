@@ -46,6 +46,10 @@ export type {
   Timetable,
 } from "./supervisor/spec.ts"
 export { RestartPolicy } from "./supervisor/spec.ts"
+export type { ClickOptions, ClickTarget } from "./client/click.ts"
+/** Supervised processes as scoped resources and layers. */
+export * as Process from "./supervisor/process/index.ts"
+export { ProcessNotReady } from "./supervisor/process/not-ready.ts"
 export type { Awaitable, Expected, ExpectOptions } from "./client/expect.ts"
 export type { RunError, RunRequest, RunResult } from "./client/run.ts"
 export { type HandOverOptions, Session, type WaitOptions } from "./client/session.ts"

@@ -2,4 +2,6 @@
 export * from "./domain/errors.ts"
 export type { Abortable } from "./promise/bridge.ts"
 export { connect, type ConnectOptions, type Daemon, launch, run } from "./promise/open.ts"
+export { type Process, type ProcessOptions, startProcess } from "./promise/process.ts"
 export type { Repl, Session } from "./promise/session.ts"
+export { ProcessNotReady } from "./supervisor/process/not-ready.ts"

@@ -44,6 +44,7 @@ it("an agent starts, types into, waits on, reads and stops a session that others
     ["read_screen", true],
     ["stop_session", false],
     ["exec", false],
+    ["eval", false],
     ["ask", false],
     ["read_log", true],
     ["search_logs", true],
@@ -102,6 +103,15 @@ it("the server outlives the daemon, and ends with its input while the sessions g
   await client.close()
   expect((await cli.info("kept")).status).toBe("running")
   expect(await cli.run(["mcp"])).toMatchObject({ code: 0, stdout: "", stderr: "" })
+})
+
+it("eval gives a REPL's answer", async () => {
+  const { call } = await connect(sharedCli())
+  await call("start_session", { name: "repl", command: process.execPath, env: { NODE_REPL_HISTORY: "" } })
+  expect(await call("eval", { session: "repl", text: "6 * 7", prompt: "> " })).toEqual({
+    output: "42",
+    truncated: false,
+  })
 })
 
 it("exec gives the code, says that its output is cut, and read_log has all of it", async () => {

@@ -1,8 +1,8 @@
 import { it as effectIt } from "@effect/vitest"
-import { Capture, PtySpawner, Session, Sessions } from "@ptyard/core"
+import { Capture, Process, ProcessSupervisor, PtySpawner, Session, Sessions } from "@ptyard/core"
 import { LocalSessions } from "@ptyard/core/local"
 import { RemoteSessions } from "@ptyard/core/remote"
-import { ConfigProvider, Effect, Fiber, Redacted, Stream, Tracer } from "effect"
+import { ConfigProvider, Effect, Fiber, Layer, Redacted, Stream, Tracer } from "effect"
 import { ChildProcess, ChildProcessSpawner } from "effect/process"
 import { existsSync } from "node:fs"
 import { join } from "node:path"
@@ -136,7 +136,11 @@ describe.each(layers)("$name", ({ name, layer }) => {
       expect((yield* session.expect(/got (\d+)/)).groups).toEqual(["2"])
       expect((yield* Effect.flip(session.waitFor("never", { timeout: 20 }))).reason).toBe("timeout")
       expect((yield* Capture.run({ command: "cat", maxDuration: 20 })).reason).toBe("timeout")
-    }).pipe(Effect.provide(layer)),
+      expect((yield* Effect.flip(session.click("never", { timeout: 20 }))).reason).toBe("timeout")
+      let checks = 0
+      yield* Process.start({ command: "cat", ready: () => Effect.sync(() => ++checks > 1) })
+      expect(checks).toBe(2)
+    }).pipe(Effect.scoped, Effect.provide(name === "local" ? Layer.provide(ProcessSupervisor.layer, layer) : layer)),
   )
 })
 

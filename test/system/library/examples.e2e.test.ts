@@ -6,9 +6,9 @@ import { hasProgram } from "../../support/system.ts"
 const cwd = `${import.meta.dirname}/../../../examples`
 const run = async (file) => (await promisify(execFile)(process.execPath, [file], { cwd })).stdout
 
-it("repl.js drives Python", async ({ skip }) => {
+it("repl-pool.js gives each fiber its own answer", async ({ skip }) => {
   if (!hasProgram("python3")) skip("python3 is not installed")
-  expect(await run("repl.js")).toBe("6 * 7 = 42\n2 ** 64 = 18446744073709551616\n1 / 0 raised ZeroDivisionError\n")
+  expect(await run("repl-pool.js")).toBe("The slow call gave None.\n1 2 6 24 120 720 5040 40320\n")
 })
 
 it("stream-reply.js prints the reply once", async () => {
@@ -24,6 +24,6 @@ it("compose.js races, retries, times out and runs 20 sessions at once", async ()
 
 it("npm-init.test.js passes", async () => {
   const vitest = `${cwd}/node_modules/.bin/vitest`
-  const { stdout } = await promisify(execFile)(vitest, ["run", "--no-color"], { cwd })
+  const { stdout } = await promisify(execFile)(vitest, ["run", "--no-color", "npm-init"], { cwd })
   expect(stdout).toMatch(/Tests +2 passed \(2\)/)
 })

@@ -71,3 +71,22 @@ it("grep names a pattern that runs away", async () => {
   const { code, stderr } = await cli.run(["grep", String.raw`(\w+\s?)+ready`])
   expect([code, stderr]).toEqual([2, expect.stringContaining(String.raw`/(\w+\s?)+ready/ ran for over`)])
 })
+
+it("eval prints a REPL's answer, and send --secret types only what the program hides", async () => {
+  const cli = sharedCli()
+  await cli.ok("start", "-n", "py", "-e", `HOME=${cli.cwd}`, "--", "python3")
+  const evaluate = (text, options) => cli.run(["eval", "py", "--prompt", ">>>", ...text], options)
+  expect(await evaluate(["6 * 7"])).toMatchObject({ code: 0, stdout: "42\n", stderr: "" })
+  expect(await evaluate([], { input: "\ufeffimport getpass\r\n\r\nx = 1\r\n" })).toMatchObject({ code: 0, stdout: "" })
+  expect(await evaluate(["(1 +"])).toMatchObject({ code: 125, stderr: expect.stringContaining("wanted more") })
+
+  const sendSecret = (...flags) => cli.run(["send", "py", "--secret", ...flags], { input: "zq9\r\n" })
+  expect(await sendSecret("--timeout", "50ms")).toMatchObject({
+    code: 124,
+    stderr: expect.stringContaining("nothing was typed"),
+  })
+  await cli.ok("send", "py", "x = getpass.getpass()", "--enter")
+  expect(await sendSecret()).toMatchObject({ code: 0 })
+  expect(JSON.parse((await evaluate(["len(x)", "--json"])).stdout)).toEqual({ output: "3" })
+  expect(await cli.ok("logs", "py", "--raw")).not.toContain("zq9")
+})

@@ -7,7 +7,7 @@ import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import { withSessions } from "../connection.ts"
 import { onEachHost } from "../each-session.ts"
-import { Finished, usageError } from "../finished.ts"
+import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { readStdin } from "../stdin.ts"
 

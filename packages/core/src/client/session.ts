@@ -24,8 +24,10 @@ import type { Condition, Match } from "../domain/wait.ts"
 import { withSessionsClock } from "../runtime/sessions-clock.ts"
 import { traced } from "../runtime/traced.ts"
 import { type Awaitable, conditionOf, conditionsOf, type Expected, type ExpectOptions, makeExpect } from "./expect.ts"
+import { click, type ClickOptions, type ClickTarget } from "./click.ts"
 import { plainLines } from "./log-lines.ts"
 import { type RunError, runJob, type RunRequest, type RunResult } from "./run.ts"
+import { backedBy } from "./sessions-of.ts"
 
 /** The limits of a wait. */
 export interface WaitOptions {
@@ -68,6 +70,8 @@ export interface Session {
     ): Effect.Effect<void, InputError | WaitFailed>
   }
   readonly keys: (...keys: ReadonlyArray<string>) => Effect.Effect<void, InputError>
+  /** Clicks on a text or a cell, in the mouse mode that the program has asked for. Later waits start from here. */
+  readonly click: (target: ClickTarget, options?: ClickOptions) => Effect.Effect<void, InputError | WaitFailed>
   /** Runs a command in the session's shell, and gives its output and exit code. */
   readonly exec: (command: string, options?: Pick<R.ExecRequest, "timeout">) => Effect.Effect<ExecResult, ExecError>
   /** Gives text to the session's REPL, and gives its answer. `Repl.make` remembers the options for you. */
@@ -119,6 +123,7 @@ function* piecesOf(data: Uint8Array | string) {
 }
 
 const handle = (sessions: SessionsApi, id: string): Session => ({
+  ...backedBy(sessions),
   id,
   info: sessions.get({ id }),
   screen: sessions.screen({ id }),
@@ -139,6 +144,8 @@ const handle = (sessions: SessionsApi, id: string): Session => ({
       ? sessions.sendSecret({ ...options, id, secret: text })
       : sessions.send({ ...options, id, text })) as Session["send"],
   keys: (...keys) => sessions.keys({ id, keys }),
+  click: (target, options) =>
+    Effect.provideService(withSessionsClock(click(sessions, id, target, options)), Sessions, sessions),
   exec: (command, options) => sessions.exec({ ...options, id, command }),
   eval: (text, options) => Effect.map(sessions.eval({ ...options, id, text }), ({ output }) => output),
   commands: sessions.commands({ id }),

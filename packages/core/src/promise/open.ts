@@ -37,7 +37,10 @@ export interface Daemon extends AsyncDisposable {
 }
 
 /** Runs `open` in a scope that stays open if it succeeds, and gives it the effect that closes that. */
-const held = <A, E>(scope: Scope.Closeable, open: (close: Effect.Effect<void>) => Effect.Effect<A, E, Scope.Scope>) =>
+export const held = <A, E>(
+  scope: Scope.Closeable,
+  open: (close: Effect.Effect<void>) => Effect.Effect<A, E, Scope.Scope>,
+) =>
   // Cached, so that a second call also waits until all is closed.
   Effect.flatMap(Effect.cached(Scope.close(scope, Exit.void)), (close) =>
     Effect.onError(Scope.provide(open(close), scope), () => close),

@@ -2,9 +2,11 @@
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
 import { answer, type AskOptions } from "../agent/ask.ts"
+import type { ClickOptions, ClickTarget } from "../client/click.ts"
 import { type Awaitable, conditionOf, type Expected, type ExpectOptions } from "../client/expect.ts"
 import { Repl as EffectRepl, type ReplOptions } from "../client/repl.ts"
 import type { HandOverOptions, Session as EffectSession, WaitOptions } from "../client/session.ts"
+import { backedBy } from "../client/sessions-of.ts"
 import type { Size } from "../domain/basics.ts"
 import type { ExecResult, ShellCommand } from "../domain/command.ts"
 import type { SessionEvent } from "../domain/events.ts"
@@ -37,6 +39,8 @@ export interface Session extends AsyncDisposable {
   /** Types a secret once the program reads without echo. It reaches no log or error. */
   sendSecret(secret: string, options?: Pick<R.SecretRequest, "enter" | "timeout"> & Abortable): Promise<void>
   keys(...keys: ReadonlyArray<string>): Promise<void>
+  /** Clicks on a text or a cell, in the mouse mode that the program has asked for. Later waits start from here. */
+  click(target: ClickTarget, options?: ClickOptions & Abortable): Promise<void>
   /** Runs a command in the session's shell. Aborting interrupts the command. */
   exec(command: string, options?: Pick<R.ExecRequest, "timeout"> & Abortable): Promise<ExecResult>
   /** Waits until the session's program is at its prompt, and gives a way to take turns at it. */
@@ -65,6 +69,7 @@ export interface Session extends AsyncDisposable {
 }
 
 export const wrap = (sessions: SessionsApi, session: EffectSession, close: Effect.Effect<void>): Session => ({
+  ...backedBy(sessions),
   id: session.id,
   info: promised(() => session.info),
   screen: promised((options = {}) => session.screenWith(options)),
@@ -75,6 +80,7 @@ export const wrap = (sessions: SessionsApi, session: EffectSession, close: Effec
   send: promised((text, options = {}) => session.send(text, withoutSignal(options))),
   sendSecret: promised((secret, options = {}) => session.send(Redacted.make(secret), withoutSignal(options))),
   keys: promised(session.keys),
+  click: promised((target, options = {}) => session.click(target, withoutSignal(options))),
   exec: promised((command, options = {}) => session.exec(command, withoutSignal(options))),
   repl: promised((options) =>
     Effect.map(EffectRepl.make(session, withoutSignal(options)), (repl): Repl => ({

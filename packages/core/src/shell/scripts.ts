@@ -1,9 +1,9 @@
 // How a shell gets the scripts that make it print marks: at its start, or typed into it later.
 import * as Context from "effect/Context"
 import { readFileSync } from "node:fs"
-import { createRequire } from "node:module"
 import { basename, dirname, join } from "node:path"
 import type { Launch } from "../domain/program.ts"
+import { ownFile } from "../runtime/own-files.ts"
 
 /** Whether shells are started with marks. The daemon follows the user's settings. */
 export const ShellIntegration = Context.Reference<() => boolean>("@ptyard/core/ShellIntegration", {
@@ -13,7 +13,7 @@ export const ShellIntegration = Context.Reference<() => boolean>("@ptyard/core/S
 /** The folder of the scripts; undefined once ptyard has been uninstalled under a running daemon. */
 const scriptFolder = () => {
   try {
-    return dirname(createRequire(import.meta.url).resolve("#shell/marks.sh"))
+    return dirname(ownFile("#shell/marks.sh"))
   } catch {
     return undefined
   }

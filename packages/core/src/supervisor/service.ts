@@ -1,7 +1,9 @@
+import { Clock } from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
+import { serviceOnClock, withSessionsClock } from "../runtime/sessions-clock.ts"
 import type { ProcessSupervisorApi } from "./api.ts"
 
 export * from "./api.ts"
@@ -39,7 +41,10 @@ export class ProcessSupervisor extends Context.Service<ProcessSupervisor, Proces
       // Loaded late, so that a client of a daemon does not pay for it.
       const { makeSupervisor } = yield* Effect.promise(() => import("./supervisor.ts"))
       const { supervisor, sessions } = yield* makeSupervisor(yield* owningSupervised(yield* Sessions))
-      return Context.make(ProcessSupervisor, supervisor).pipe(Context.add(Sessions, sessions))
-    }),
+      const clock = yield* Clock
+      return Context.make(ProcessSupervisor, serviceOnClock(supervisor, clock)).pipe(
+        Context.add(Sessions, serviceOnClock(sessions, clock)),
+      )
+    }).pipe(withSessionsClock),
   )
 }

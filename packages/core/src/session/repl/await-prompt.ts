@@ -70,7 +70,7 @@ export const awaitPrompt = Effect.fnUntraced(function* (
       const isOneLine = redrawn.push(more).length === 0
       const isInLine = (isOneLine && redraws.test(shown)) || movesUp.test(shown)
       const at = prompts.kindOf(redrawn.beforeCursor())
- const isRedrawn = at !== undefined && at === (kind ?? at)
+      const isRedrawn = at !== undefined && at === (kind ?? at)
       if (stepsBack.test(shown) || (isInLine && isRedrawn)) return "erased"
       if (isInLine || unfinishedSequence.test(shown)) continue
       answer.add(data)

@@ -11,6 +11,7 @@ import type { Env } from "../../domain/basics.ts"
 import { InvalidRequest, Unreachable } from "../../domain/errors.ts"
 import { type CreateError, Sessions } from "../../domain/sessions.ts"
 import type { Match } from "../../domain/wait.ts"
+import { withSessionsClock } from "../../runtime/sessions-clock.ts"
 import { readyTimeoutMillis } from "../policy.ts"
 import { ProcessSupervisor } from "../service.ts"
 import { answerQuestions } from "./answers.ts"
@@ -106,6 +107,7 @@ const acquire = <R>(valid: ValidStack) =>
           Effect.fail(new Unreachable({ message: `${valid.name} was removed while it was starting` })),
         ),
         Scope.provide(scope),
+        withSessionsClock,
         Effect.onExit((exit) => (exit._tag === "Failure" ? Scope.close(scope, exit) : Effect.void)),
       ),
     // Validation has erased what the probes and schedules need, which is `R`.
