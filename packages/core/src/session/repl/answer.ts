@@ -8,6 +8,8 @@ import type { PromptKind, Prompts } from "./prompts.ts"
 /** What marks the end of the echo: its line feed, and a line editor's turning bracketed paste off. */
 export const echoEnds = { lineFeed: "\n", pasteOff: "\x1b[?2004l" }
 
+const linesOf = (text: string): Array<string> => text.match(/[^\n]*\n|[^\n]+/g) ?? []
+
 const pasteOn = "\x1b[?2004h"
 
 /**
@@ -54,8 +56,8 @@ export const followAnswer = Effect.fnUntraced(function* (
     add: (data: Buffer): Array<string> => {
       const rest = pastEcho(data)
       const editorAt = rest.lastIndexOf(pasteOn)
-      const earlier = text.push(rest.subarray(0, Math.max(0, editorAt)))
-      const later = text.push(rest.subarray(Math.max(0, editorAt)))
+      const earlier = linesOf(text.push(rest.subarray(0, Math.max(0, editorAt))))
+      const later = linesOf(text.push(rest.subarray(Math.max(0, editorAt))))
       if (editorAt >= 0) editorsBlankLines = 0
       if (editorsBlankLines !== undefined) editorsBlankLines += later.filter((line) => line === "\n").length
       const lines = [...earlier, ...later]

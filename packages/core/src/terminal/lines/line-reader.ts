@@ -7,6 +7,8 @@ export interface LineReaderOptions {
   readonly color?: boolean | undefined
   /** End each line with `\n`, unless it was only cut for its length. Joined, the lines are then the whole text. */
   readonly keepEnds?: boolean | undefined
+  /** With `keepEnds`, for a caller that only joins the lines: several may come as one string, which is faster. */
+  readonly inBlocks?: boolean | undefined
 }
 
 /** A longer line is cut into lines of this many UTF-16 units. */
@@ -25,6 +27,7 @@ const LF = 0x0a
 
 /** A line that only prints and colours, as most lines of a log do. Its text can be had without drawing it. */
 const plainLine = /[\t -~\xa0-\uffff]*(?:\x1b\[[\d;:]{0,64}m[\t -~\xa0-\uffff]*){0,256}\r*\n/y
+const notPlainText = /[^\t -~\xa0-\uffff\r\n]|\r[^\n]/
 const colourSequences = /\x1b\[[\d;:]*m/g
 
 /**
@@ -103,11 +106,13 @@ class LogScreen extends TextScreen {
 }
 
 /** Turns output into lines with no control character but tab. */
-export const makeLineReader = ({ color, keepEnds }: LineReaderOptions = {}) => {
+export const makeLineReader = ({ color, keepEnds, inBlocks }: LineReaderOptions = {}) => {
   let screen = new LogScreen(keepEnds)
   let write = makeInterpreter(screen, color)
 
   const readWholeLines = (text: string) => {
+    if (inBlocks && screen.isAtLineStart && write.isBetween() && text !== "" && !notPlainText.test(text))
+      return screen.addPlainLine(text.slice(0, text.endsWith("\r\n") ? -2 : -1).replaceAll("\r\n", "\n"))
     for (let at = 0, end; at < text.length; at = end) {
       plainLine.lastIndex = at
       if (
