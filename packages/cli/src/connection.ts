@@ -1,13 +1,14 @@
-import { type InvalidRequest, type ProcessSupervisor, Sessions, type Unreachable } from "@ptyard/core"
+import { type InvalidRequest, type ProcessSupervisor, Sessions, type Unreachable, Workspaces } from "@ptyard/core"
 import { isEngine } from "@ptyard/core/internal/daemon"
+import { type Bounds, boundsOf, folderWithin, within } from "@ptyard/core/internal/sessions"
 import { RemoteSessions } from "@ptyard/core/remote"
+import * as Context from "effect/Context"
 import * as Flag from "effect/cli/Flag"
 import * as GlobalFlag from "effect/cli/GlobalFlag"
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
+import type * as Layer from "effect/Layer"
 import { usageError } from "./finished.ts"
-import { text } from "./flags.ts"
-import { preferringNearestStack } from "./nearest-stack.ts"
+import { maybe, text } from "./flags.ts"
 
 /** The hosts given with `--host`. */
 export const HostFlag = GlobalFlag.Setting("host")({
@@ -21,13 +22,48 @@ export const HostFlag = GlobalFlag.Setting("host")({
 /** Whether a person is there for ssh to ask. It asks on the terminal, so piped input is no obstacle. */
 export const mayPrompt = (): boolean => process.stdin.isTTY === true || process.stderr.isTTY === true
 
-const ownDaemon = Layer.provideMerge(
-  Layer.effect(Sessions, Effect.map(Sessions, preferringNearestStack)),
-  RemoteSessions.layer,
-)
+/** The workspace given with `-w`. */
+export const WorkspaceFlag = GlobalFlag.Setting("workspace")({
+  flag: maybe(
+    text("workspace", "NAME", "Act in this workspace only, by its name or a folder; . is this one").pipe(
+      Flag.withAlias("w"),
+    ),
+  ),
+})
+
+/** The workspace of `-w`, within a command that has sessions. */
+export const ChosenWorkspace = Context.Reference<Bounds | undefined>("ptyard/ChosenWorkspace", {
+  defaultValue: () => undefined,
+})
+
+/** Keeps a command to the workspace of `-w`, if there is one. */
+const inChosenWorkspace = Effect.fnUntraced(function* <A, E, R>(command: Effect.Effect<A, E, R>) {
+  const given = yield* WorkspaceFlag
+  if (given === undefined) return yield* command
+  const sessions = yield* Sessions
+  const bounds = yield* boundsOf(sessions, given, !sessions.isRemoteHost)
+  return yield* command.pipe(
+    Effect.provideService(Sessions, within(sessions, bounds)),
+    Effect.provideService(ChosenWorkspace, bounds),
+  )
+})
+
+/** The folder that `-w` leads to, for a command that reads a stack's file. Undefined if that is the current folder. */
+export const chosenFolder = Effect.gen(function* () {
+  const given = yield* WorkspaceFlag
+  if (given === undefined) return undefined
+  // The layer connects only if a name has to be looked up.
+  const bounds = yield* Effect.provide(
+    Sessions.use((sessions) => boundsOf(sessions, given, true)),
+    RemoteSessions.layer,
+  )
+  if (bounds.folder === null && Workspaces.folderOf() !== null)
+    return yield* usageError("the default workspace has no stack file; name one with -f")
+  return folderWithin(bounds)
+})
 
 const daemonOf = (host: string | undefined): Layer.Layer<Sessions | ProcessSupervisor, InvalidRequest | Unreachable> =>
-  host === undefined ? ownDaemon : RemoteSessions.layerHost(host, { prompts: mayPrompt() })
+  host === undefined ? RemoteSessions.layer : RemoteSessions.layerHost(host, { prompts: mayPrompt() })
 
 /** Whether these names can stand for more than one daemon. */
 export const areSeveral = (hosts: ReadonlyArray<string>): boolean => hosts.length > 1 || hosts.some(isEngine)
@@ -35,7 +71,10 @@ export const areSeveral = (hosts: ReadonlyArray<string>): boolean => hosts.lengt
 /** Provides the sessions of the daemon, or of the hosts that were named. */
 export const withSessions = <A, E, R>(command: Effect.Effect<A, E, R>) =>
   Effect.flatMap(HostFlag, (hosts) =>
-    Effect.provide(command, areSeveral(hosts) ? RemoteSessions.layerHosts(hosts) : daemonOf(hosts[0])),
+    Effect.provide(
+      inChosenWorkspace(command),
+      areSeveral(hosts) ? RemoteSessions.layerHosts(hosts) : daemonOf(hosts[0]),
+    ),
   )
 
 /** The host that was named, for a command that takes at most one. */
@@ -45,7 +84,7 @@ export const oneHost = Effect.flatMap(HostFlag, (hosts) =>
 
 /** Provides the sessions and the supervisor of one daemon. */
 export const withDaemon = <A, E, R>(command: Effect.Effect<A, E, R>) =>
-  Effect.flatMap(oneHost, (host) => Effect.provide(command, daemonOf(host)))
+  Effect.flatMap(oneHost, (host) => Effect.provide(inChosenWorkspace(command), daemonOf(host)))
 
 /** Refuses `--host`, for something that happens on this machine only. */
 export const refuseHostFlag = (what: string) =>

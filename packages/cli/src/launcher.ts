@@ -17,6 +17,7 @@ const bundles: Record<string, "quick" | "full"> = {
   daemon: "quick",
   doctor: "full",
   down: "full",
+  env: "quick",
   eval: "quick",
   events: "quick",
   exec: "quick",
@@ -29,6 +30,7 @@ const bundles: Record<string, "quick" | "full"> = {
   ls: "quick",
   mcp: "full",
   play: "full",
+  port: "quick",
   rename: "quick",
   resize: "quick",
   restart: "quick",
@@ -44,11 +46,13 @@ const bundles: Record<string, "quick" | "full"> = {
   up: "full",
   wait: "quick",
   why: "quick",
+  workspaces: "quick",
 } satisfies Record<CommandName, "quick" | "full">
 
 const args = process.argv.slice(2)
 
-const verb = args.find((arg, index) => arg !== "--host" && args[index - 1] !== "--host") ?? ""
+const globalFlags = ["--host", "--workspace", "-w"]
+const verb = args.find((arg, index) => !globalFlags.includes(arg) && !globalFlags.includes(args[index - 1] ?? "")) ?? ""
 // Attaching reads the settings, whose reader is loaded late.
 const attaches =
   verb === "attach" || (verb === "start" && args.some((arg) => /^(?:-[a-z]*a[a-z]*|--attach(?:=.*)?)$/.test(arg)))

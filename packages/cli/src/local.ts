@@ -1,5 +1,7 @@
 // In a file of its own, so that a client of the daemon never loads the native addon.
 import { ProcessSupervisor, StackReader } from "@ptyard/core"
+import { defaultHome, workspacesFolder } from "@ptyard/core/internal/daemon"
+import { WorkspaceClaims } from "@ptyard/core/internal/sessions"
 import { LocalSessions } from "@ptyard/core/local"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
@@ -9,6 +11,7 @@ import { stackFiles } from "./stack/file.ts"
 
 export const localLayer = ProcessSupervisor.layer.pipe(
   Layer.provide(LocalSessions.layer),
+  Layer.provide(Layer.sync(WorkspaceClaims, () => workspacesFolder(defaultHome()))),
   Layer.provide(
     Layer.succeed(StackReader, (source, env) => Effect.flatMap(stackFiles, ({ reader }) => reader(source, env))),
   ),

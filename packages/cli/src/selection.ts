@@ -29,6 +29,8 @@ interface Coverage {
   readonly stacks: ReadonlyArray<string>
 }
 
+export const missingNow = Effect.all({ hosts: hostsNow, stacks: stacksNow })
+
 /** All sessions, and the hosts as they stood then: one that is up a moment later may have been left out. */
 export const listWithHosts = (request?: ListRequest) =>
   Effect.zipWith(
@@ -75,6 +77,21 @@ export const isMeantBy = (info: Info, given: string): boolean => {
   )
 }
 
+/** A stack that is not found is passed on as it is, so that it fails in its turn, and the other names are still acted on. */
+const selectOnOneHost = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+  const sessions = yield* Sessions
+  const expand = (name: string) =>
+    name.endsWith("/")
+      ? sessions.find({ name }).pipe(
+          Effect.map((members) => members.map(({ id }) => id)),
+          Effect.catchTag("SessionNotFound", () => Effect.succeed([name])),
+        )
+      : Effect.succeed([name])
+  const ids = [...new Set((yield* Effect.forEach(names, expand)).flat())]
+  const stacks = names.some((name) => name.endsWith("/")) ? yield* stacksNow : []
+  return { ids, isWhole: !warnOfMissing({ hosts: [], stacks }) }
+})
+
 /**
  * The sessions that names stand for, as ids or names, each once. `isWhole` is false if a host that may have more is
  * missing. `STACK/` stands for all of a stack, and `*:NAME` for a session on every host. With `wherever`, a name without a host
@@ -82,8 +99,8 @@ export const isMeantBy = (info: Info, given: string): boolean => {
  */
 export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>, wherever = false) {
   const given = yield* hostsNow
-  const isOnSeveral = given.length > 0
-  const needsList = names.some((name) => name.endsWith("/") || (isOnSeveral && isBare(name, given)))
+  if (given.length === 0) return yield* selectOnOneHost(names)
+  const needsList = names.some((name) => name.endsWith("/") || isBare(name, given))
   const { all, hosts, stacks } = needsList ? yield* listWithHosts() : { all: [], hosts: given, stacks: [] }
   let needsAllHosts = false
 
@@ -96,7 +113,7 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
   }
 
   const expand = (name: string): Array<string> => {
-    if (isOnSeveral && name.startsWith(everyHost)) {
+    if (name.startsWith(everyHost)) {
       needsAllHosts = true
       return hosts.flatMap(({ host, state }) => {
         const found = onHost(host, name.slice(everyHost.length))
@@ -105,9 +122,9 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
       })
     }
     const isStack = name.endsWith("/") && !all.some((info) => info.name === name)
-    if (!isStack && !(wherever && isOnSeveral && isBare(name, hosts))) return [name]
+    if (!isStack && !(wherever && isBare(name, hosts))) return [name]
     const found = [...new Set(all.map(({ host }) => host))].flatMap((host) => onHost(host, name))
-    needsAllHosts ||= isOnSeveral && isBare(name, hosts) && !all.some(({ id }) => id === name)
+    needsAllHosts ||= isBare(name, hosts) && !all.some(({ id }) => id === name)
     return found.length > 0 ? found : [name]
   }
 
@@ -131,32 +148,47 @@ export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<s
 const isMeantOnHost = (info: Info, name: string) =>
   isMeantBy(info, name) || (name.startsWith(`${info.host}:`) && isMeantBy(info, name.slice(`${info.host}:`.length)))
 
-/** The archived sessions that had these names, or all of them, oldest first. */
+/** For each name, the archived sessions that had it, oldest first. Without names, all of them are one group. */
 const archivedNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
+  const sessions = yield* Sessions
   const { all, hosts, stacks } = yield* listWithHosts({ all: true })
-  const isMeant = (info: Info) => names.length === 0 || names.some((name) => isMeantOnHost(info, name))
-  return { archived: all.filter((info) => info.archived && isMeant(info)), all, hosts, stacks }
+  const archived = all.filter((info) => info.archived)
+  const named = (name: string) =>
+    hosts.length > 0
+      ? Effect.succeed(archived.filter((info) => isMeantOnHost(info, name)))
+      : Effect.catchTag(sessions.find({ name, archived: true }), "SessionNotFound", () => Effect.succeed([]))
+  return { groups: names.length === 0 ? [archived] : yield* Effect.forEach(names, named), all, hosts, stacks }
 })
+
+/** The name that a session has, or had, in its stack and workspace. */
+const keyOf = ({ host, workspace, stack, name }: Info) => JSON.stringify([host, workspace, stack, name])
 
 /** For each name, the session that had it before the one that has it now. */
 export const previousNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const { archived, hosts, stacks } = yield* archivedNamed(names)
+  const { groups, hosts, stacks } = yield* archivedNamed(names)
   const isWhole = !warnOfMissing({ hosts, stacks })
-  const id = names.find((name) => !archived.some((info) => isMeantOnHost(info, name)))
+  const id = names.find((_, at) => groups[at]?.length === 0)
   if (id !== undefined && !isWhole) return yield* new Finished({ exitCode: 4 })
   if (id !== undefined) return yield* new SessionNotFound({ id, message: `no earlier session was named "${id}"` })
-  const latest = new Map(archived.map((info) => [JSON.stringify([info.host, info.stack, info.name]), info]))
+  const latest = new Map(groups.flat().map((info) => [keyOf(info), info]))
   return { infos: [...latest.values()], isWhole }
 })
 
 /** As `sessionsNamed`, after the archived sessions that had these names. A name need not be in use any more. */
 export const sessionsEverNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const { archived, all, hosts, stacks } = yield* archivedNamed(names)
-  const isOnlyArchived = (name: string) => {
-    const meant = all.filter((info) => isMeantOnHost(info, name))
-    return meant.length > 0 && meant.every((info) => info.archived)
-  }
-  const inUse = names.filter((name) => !isOnlyArchived(name))
+  const { groups, all, hosts, stacks } = yield* archivedNamed(names)
+  const archived = [...new Map(groups.flat().map((info) => [info.id, info])).values()]
+  const isHeld = (name: string, earlier: Info) =>
+    all.some(
+      (info) =>
+        !info.archived &&
+        (hosts.length > 0
+          ? isMeantOnHost(info, name)
+          : name.endsWith("/")
+            ? info.stack === earlier.stack
+            : keyOf(info) === keyOf(earlier) && name !== earlier.id),
+    )
+  const inUse = names.filter((name, at) => !groups[at]?.[0] || groups[at].some((earlier) => isHeld(name, earlier)))
   if (names.length > 0 && inUse.length === 0) return { infos: archived, isWhole: !warnOfMissing({ hosts, stacks }) }
   const { infos, isWhole } = yield* sessionsNamed(inUse)
   return { infos: [...archived, ...infos], isWhole }

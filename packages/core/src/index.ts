@@ -14,6 +14,7 @@ export {
   ProcessState,
   StackSource,
   Usage,
+  Workspace,
 } from "./domain/info.ts"
 export { AttachMessage, LogRecord, OutputChunk } from "./domain/output.ts"
 export type * from "./domain/requests.ts"
@@ -56,6 +57,8 @@ export { type HandOverOptions, Session, type WaitOptions } from "./client/sessio
 export { Repl, type ReplOptions } from "./client/repl.ts"
 /** Runs Effect's `ChildProcess` commands in sessions. */
 export * as PtySpawner from "./spawner/layer.ts"
+/** The projects that sessions belong to. */
+export * as Workspaces from "./workspace/index.ts"
 /** Renders terminal output from anywhere, and draws screens. */
 export * as Screen from "./screen.ts"
 /** Writes, reads and plays asciicast recordings. */

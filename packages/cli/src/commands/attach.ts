@@ -1,4 +1,4 @@
-import { isOver, Sessions } from "@ptyard/core"
+import { isOver, Sessions, Workspaces } from "@ptyard/core"
 import { type AttachOptions, attachTerminal, terminalSize } from "@ptyard/core/internal/terminal"
 import { describeExit, printable } from "@ptyard/core/internal/text"
 import { allNotifications, makeNotifier, readViewerState, writeViewerState } from "@ptyard/core/internal/viewer"
@@ -38,14 +38,18 @@ export const attachTo = Effect.fnUntraced(function* (options: AttachOptions) {
     )
 })
 
-/** The session that was last attached to, if it still runs, or else the newest running session. */
+/** The session that was last attached to, if it still runs, or else the newest running session. The caller's workspace comes first. */
 const lastSession = Effect.gen(function* () {
   const { attached } = readViewerState(yield* viewerFile)
-  const all = yield* (yield* Sessions).list()
+  const sessions = yield* Sessions
+  const all = yield* sessions.list()
   const live = all.filter(
     (info) => info.status !== "pending" && !isOver(info) && info.id !== process.env.PTYARD_SESSION,
   )
-  const found = live.find(({ id }) => id === attached) ?? live.at(-1)
+  const here = Workspaces.folderOf()
+  const own = sessions.isRemoteHost ? [] : live.filter(({ workspaceFolder }) => workspaceFolder === here)
+  const among = own.length > 0 ? own : live
+  const found = among.find(({ id }) => id === attached) ?? among.at(-1)
   return (
     found?.id ?? (yield* new Finished({ exitCode: 3, message: 'no session is running; "ptyard start -a" makes one' }))
   )

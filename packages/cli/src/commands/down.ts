@@ -1,4 +1,4 @@
-import type { StackSource, StackSpec } from "@ptyard/core"
+import { Sessions, type StackSource, type StackSpec } from "@ptyard/core"
 import { remarksOn } from "@ptyard/core/internal/text"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
@@ -11,7 +11,7 @@ import { survivorsOf } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { ignoringClosedPipe, printJson, warn } from "../output.ts"
-import { fileFlag, readStack, stackFiles } from "../stack/file.ts"
+import { fileFlag, readStack, stackFiles, stackFolder } from "../stack/file.ts"
 import { takeStackDown } from "../stack/take-down.ts"
 
 const warnAndContinue = ({ message }: Error) =>
@@ -44,7 +44,7 @@ const downByFile = (files: ReadonlyArray<string>, kill: boolean) =>
   Effect.matchEffect(readStack(files), {
     onSuccess: ({ stack, source }) => downIfUp(stack, source, kill),
     onFailure: Effect.fnUntraced(function* (unreadable) {
-      const path = files[0] ?? (yield* (yield* stackFiles).enclosing)
+      const path = files[0] ?? (yield* stackFolder)
       if (!existsSync(path)) return yield* unreadable
       const source = sourceAt(path)
       const { folder } = source
@@ -59,6 +59,14 @@ const downByFile = (files: ReadonlyArray<string>, kill: boolean) =>
       )
     }),
   })
+
+/** A stack's name means here what it does in `STACK/`. */
+const downByName = Effect.fnUntraced(function* (name: string, kill: boolean) {
+  const [member] = yield* (yield* Sessions)
+    .find({ name: `${name.replace(/\/$/, "")}/` })
+    .pipe(Effect.catchTag("SessionNotFound", ({ message }) => Effect.fail(new Finished({ exitCode: 1, message }))))
+  return yield* takeStackDown({ stack: member?.stack ?? name, kill })
+})
 
 export const down = Command.make(
   "down",
@@ -75,7 +83,7 @@ export const down = Command.make(
   Effect.fnUntraced(function* ({ file, kill, json, stack }) {
     if (stack !== undefined && file.length > 0) return yield* usageError("give a stack's name or -f, not both")
     if (stack === undefined) yield* refuseHostFlag("down without a stack's name")
-    const stopped = yield* stack === undefined ? downByFile(file, kill) : takeStackDown({ stack, kill })
+    const stopped = yield* stack === undefined ? downByFile(file, kill) : downByName(stack, kill)
     for (const remark of stopped.flatMap(remarksOn)) warn(remark)
     if (json) yield* ignoringClosedPipe(printJson(stopped))
     const survivors = stopped.flatMap(survivorsOf).map(({ message }) => message)

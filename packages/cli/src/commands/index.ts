@@ -1,5 +1,7 @@
+import * as Effect from "effect/Effect"
 import * as Command from "effect/cli/Command"
-import { HostFlag } from "../connection.ts"
+import { HostFlag, WorkspaceFlag } from "../connection.ts"
+import { usageError } from "../finished.ts"
 import { agent } from "./agent.ts"
 import { ask } from "./ask.ts"
 import { attach } from "./attach.ts"
@@ -10,6 +12,7 @@ import { daemon } from "./daemon.ts"
 import { dashboard } from "./dashboard.ts"
 import { doctor } from "./doctor.ts"
 import { down } from "./down.ts"
+import { env } from "./env.ts"
 import { evaluate } from "./eval.ts"
 import { events } from "./events.ts"
 import { exec } from "./exec.ts"
@@ -22,6 +25,7 @@ import { logs } from "./logs.ts"
 import { ls } from "./ls.ts"
 import { mcp } from "./mcp.ts"
 import { play } from "./play.ts"
+import { port } from "./port.ts"
 import { rename } from "./rename.ts"
 import { resize } from "./resize.ts"
 import { restart } from "./restart.ts"
@@ -37,16 +41,46 @@ import { title } from "./title.ts"
 import { up } from "./up.ts"
 import { wait } from "./wait.ts"
 import { why } from "./why.ts"
+import { workspaces } from "./workspaces.ts"
+
+/** For a command that is not about one workspace. Were `-w` ignored, the command would act on them all. */
+const noWorkspace = Effect.flatMap(WorkspaceFlag, (given) =>
+  given === undefined
+    ? Effect.void
+    : Effect.fail(usageError("this command is not about one workspace, so it takes no -w")),
+)
 
 const groups = [
-  { group: "Sessions", commands: [start, ls, attach, resize, rename, title, stop, kill, restart, rm, resume] },
+  {
+    group: "Sessions",
+    commands: [
+      start,
+      ls,
+      workspaces,
+      attach,
+      resize,
+      rename,
+      title,
+      stop,
+      kill,
+      restart,
+      rm,
+      Command.provideEffectDiscard(resume, noWorkspace),
+    ],
+  },
   { group: "Scripting", commands: [exec, evaluate, commands, send, keys, wait, screen, capture, events] },
-  { group: "Stacks", commands: [up, down, run, init, check, why] },
+  {
+    group: "Stacks",
+    commands: [up, down, run, port, env, Command.provideEffectDiscard(init, noWorkspace), check, why],
+  },
   { group: "Agents", commands: [ask, agent, mcp] },
   { group: "Logs", commands: [logs, grep, exportCast, play] },
-  { group: "Servers", commands: [serve, daemon, doctor] },
+  { group: "Servers", commands: [serve, Command.provideEffectDiscard(daemon, noWorkspace), doctor] },
 ] as const
 
 export type CommandName = (typeof groups)[number]["commands"][number]["name"]
 
-export const ptyard = dashboard.pipe(Command.withSubcommands(groups), Command.withGlobalFlags([HostFlag]))
+export const ptyard = dashboard.pipe(
+  Command.withSubcommands(groups),
+  Command.withGlobalFlags([HostFlag, WorkspaceFlag]),
+)

@@ -1,10 +1,11 @@
 import { type Info, type LogsRequest, Sessions } from "@ptyard/core"
 import { describeGap } from "@ptyard/core/internal/logs"
+import { isUp, ownStack } from "@ptyard/core/internal/sessions"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { withSessions } from "../connection.ts"
+import { ChosenWorkspace, withSessions } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { mergeLogs } from "../logs/merge.ts"
@@ -52,10 +53,21 @@ const laterSessions = (known: ReadonlyArray<Info>, names: ReadonlyArray<string>)
     }),
   )
 
+/** The name of the stack that the current folder is in, if that is up. With `-w`, all of the workspace is meant. */
+const stackUpHere = Effect.gen(function* () {
+  const sessions = yield* Sessions
+  if (sessions.isRemoteHost || (yield* ChosenWorkspace)) return undefined
+  const members = yield* Effect.orElseSucceed(sessions.find({ name: ownStack }), () => [])
+  return members.find(isUp)?.stack ?? undefined
+})
+
 export const logs = Command.make(
   "logs",
   {
-    names: flags.names(0, "Sessions, by name or id, or STACK/ for all of a stack (default: all)"),
+    names: flags.names(
+      0,
+      "Sessions, by name or id, or STACK/ for all of a stack (default: this folder's stack if it is up, else all)",
+    ),
     follow: flags.toggle("follow", "Go on with new output, through restarts").pipe(Flag.withAlias("f")),
     previous: flags.toggle("previous", "The log of the session that had this name before"),
     tail: flags.maybe(flags.count("lines", "Only the last N lines of each").pipe(Flag.withAlias("n"))),
@@ -66,8 +78,10 @@ export const logs = Command.make(
     timestamps: flags.toggle("timestamps", "Show when each line was printed"),
     json: flags.json,
   },
-  Effect.fnUntraced(function* ({ names, previous, tail, raw, timestamps, json, ...request }) {
+  Effect.fnUntraced(function* ({ names: given, previous, tail, raw, timestamps, json, ...request }) {
     if (previous && request.follow) return yield* usageError("--previous gives a log that has ended, so -f has no use")
+    const stack = given.length === 0 && !previous ? yield* stackUpHere : undefined
+    const names = stack === undefined ? given : [ownStack]
     const { infos, isWhole } = yield* previous ? previousNamed(names) : sessionsNamed(names)
     warnOfLogErrors(infos)
     const hosts = yield* hostsNow
@@ -84,8 +98,8 @@ export const logs = Command.make(
     }
     const lines = mergeLogs(infos, { ...request, tail })
     const mayGrow =
-      request.follow && (names.length === 0 || (hosts.length > 0 && names.some((name) => isBare(name, hosts))))
-    const all = mayGrow ? Stream.merge(lines, laterSessions(infos, names)) : lines
+      request.follow && (given.length === 0 || (hosts.length > 0 && names.some((name) => isBare(name, hosts))))
+    const all = mayGrow ? Stream.merge(lines, laterSessions(infos, stack === undefined ? names : [`${stack}/`])) : lines
     const prefixes = isOne && !mayGrow && !spansHosts(first, hosts) ? undefined : infos
     yield* failingIfIncomplete(isWhole, printLines(all, { prefixes, timestamps, json }))
   }, withSessions),

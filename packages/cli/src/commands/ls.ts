@@ -1,4 +1,4 @@
-import { type Info, Sessions, type Usage } from "@ptyard/core"
+import { type Info, Sessions, type Usage, Workspaces } from "@ptyard/core"
 import { formatBytes, formatDuration, shellWord } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Clock from "effect/Clock"
@@ -46,9 +46,10 @@ const withUsage = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>) {
   return infos.map((info): Row => ({ ...info, usage: used.get(info.id) ?? null }))
 })
 
-const columns = (now: number): ReadonlyArray<Column<Row>> => [
+const columns = (now: number, hasWorkspaces: boolean): ReadonlyArray<Column<Row>> => [
   { heading: "HOST", text: (info) => info.host ?? "", least: 8 },
   { heading: "NAME", text: (info) => info.name, least: 20 },
+  { heading: "WORKSPACE", text: (info) => (hasWorkspaces ? info.workspace : ""), least: 9 },
   { heading: "STACK", text: (info) => info.stack ?? "", least: 8, spare: 3 },
   // An archived session has no other name.
   { heading: "ARCHIVED AS", text: (info) => (info.archived ? info.id : "") },
@@ -80,9 +81,23 @@ const columns = (now: number): ReadonlyArray<Column<Row>> => [
   { heading: "COMMAND", text: (info) => [info.command, ...info.args].map(shellWord).join(" "), least: 10, spare: 5 },
 ]
 
+/** Groups sessions by their workspaces, the caller's first. */
+const byWorkspace = (sessions: ReadonlyArray<Row>) => {
+  const own = Workspaces.folderOf()
+  const groups = new Map<string, Array<Row>>([["own", []]])
+  for (const info of sessions) {
+    const key = info.host === undefined && info.workspaceFolder === own ? "own" : `${info.host} ${info.workspace}`
+    if (groups.has(key)) groups.get(key)?.push(info)
+    else groups.set(key, [info])
+  }
+  return [...groups.values()].flat()
+}
+
 const printTable = Effect.fnUntraced(function* (sessions: ReadonlyArray<Row>) {
   const width = (process.stdout.isTTY && process.stdout.columns) || Infinity
-  if (sessions.length > 0) yield* print(table(sessions, columns(yield* Clock.currentTimeMillis), width).join("\n"))
+  const hasWorkspaces = sessions.some(({ workspaceFolder }) => workspaceFolder !== null)
+  const shown = columns(yield* Clock.currentTimeMillis, hasWorkspaces)
+  if (sessions.length > 0) yield* print(table(byWorkspace(sessions), shown, width).join("\n"))
 })
 
 /** The sessions of the hosts that answer at about the same time as the first, so that a silent one delays no rows. */

@@ -1,10 +1,11 @@
 import { ProcessSupervisor, RestartPolicy, Sessions } from "@ptyard/core"
+import { ifAbsent, startingIn } from "@ptyard/core/internal/sessions"
 import { terminalSize } from "@ptyard/core/internal/terminal"
 import { remarksOn } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
-import { withDaemon } from "../connection.ts"
+import { ChosenWorkspace, withDaemon } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, warn } from "../output.ts"
@@ -28,6 +29,7 @@ export const start = Command.make(
     restart: flags.maybe(
       Flag.Literals("restart", RestartPolicy.literals).pipe(Flag.withDescription("Run it again when it ends")),
     ),
+    ifAbsent: flags.toggle("if-absent", "Succeed with the running session of this name, if there is one"),
     noLog: flags.toggle("no-log", "Keep its output off the disk"),
     logLimit: flags.maybe(
       flags.parsed(
@@ -41,13 +43,32 @@ export const start = Command.make(
     json: flags.json,
     argv: flags.argv(0, "The program and its arguments, after -- (default: your shell)"),
   },
-  Effect.fnUntraced(function* ({ argv: [command, ...args], restart, noLog, attach, detachKey, json, size, ...rest }) {
+  Effect.fnUntraced(function* ({
+    argv: [command, ...args],
+    restart,
+    ifAbsent: mayExist,
+    noLog,
+    attach,
+    detachKey,
+    json,
+    size,
+    ...rest
+  }) {
     if (attach && !(process.stdin.isTTY && process.stdout.isTTY)) return yield* usageError("--attach needs a terminal")
-    const request = { ...rest, command, args, log: !noLog, size: size ?? (attach ? terminalSize() : undefined) }
-    const info = yield* restart === undefined || restart === "never"
-      ? (yield* Sessions).create(request)
-      : (yield* ProcessSupervisor).start({ ...request, restart })
-    for (const remark of remarksOn(info)) warn(remark)
+    if (mayExist && rest.name === undefined) return yield* usageError("--if-absent needs a name, from -n")
+    const sizing = { size: size ?? (attach ? terminalSize() : undefined), autoSize: size === undefined }
+    const given = { ...rest, ...sizing, command, args, log: !noLog }
+    const chosen = yield* ChosenWorkspace
+    const request = chosen ? startingIn(chosen, given) : given
+    const sessions = yield* Sessions
+    const making =
+      restart === undefined || restart === "never"
+        ? sessions.create(request)
+        : (yield* ProcessSupervisor).start({ ...request, restart })
+    const announcing = Effect.tap(making, (made) =>
+      Effect.sync(() => remarksOn(made).forEach((remark) => warn(remark))),
+    )
+    const info = yield* mayExist ? ifAbsent(sessions, announcing) : announcing
     yield* json ? printJson(info) : print(info.id)
     if (attach) yield* attachTo({ id: info.id, detachKey })
   }, withDaemon),

@@ -6,11 +6,11 @@ import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { withSessions } from "../connection.ts"
-import { type HostContext, onEachHost, prefixed } from "../each-session.ts"
-import { Finished, usageError } from "../finished.ts"
+import { onEachHost } from "../each-session.ts"
+import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { ignoringClosedPipe, printJson, write } from "../output.ts"
 import { hostsNow } from "../selection.ts"
+import { waitForAll, waitForAny, waitForOne } from "../waiting.ts"
 
 const statesIn = (list: string) =>
   Effect.forEach(list.split(","), (word) => {
@@ -45,7 +45,9 @@ const awaitHosts = Effect.fnUntraced(function* (name: string, timeout: number | 
 export const wait = Command.make(
   "wait",
   {
-    id: flags.name,
+    names: flags.names(1),
+    all: flags.toggle("all", "With several sessions: until each has met it, which is the default"),
+    any: flags.toggle("any", "With several sessions: until the first has met it; then print its name"),
     text: flags.maybe(flags.text("text", "TEXT", "Until it prints this, after the last send or keys")),
     regex: flags.maybe(flags.text("regex", "REGEX", "The same for a regular expression")),
     idle: flags.duration("idle", "Until it has printed nothing for this long"),
@@ -71,7 +73,9 @@ export const wait = Command.make(
     json: flags.json,
   },
   Effect.fnUntraced(function* ({
-    id,
+    names,
+    all,
+    any,
     text,
     regex,
     idle,
@@ -104,18 +108,14 @@ export const wait = Command.make(
     if (ignore.length + ignoreRows.length > 0 && settled === undefined) {
       return yield* usageError("--ignore and --ignore-row go with --settled")
     }
-    const left = yield* awaitHosts(id, timeout)
-    const waitFor = Effect.fnUntraced(function* (each: string, among: HostContext) {
-      const match = yield* (yield* Sessions).wait({ id: each, conditions, after, timeout: left })
-      if (given.json) yield* ignoringClosedPipe(printJson({ ...match, host: among.host }))
-      else if (match.kind === "regex" || match.kind === "attention" || match.kind === "activity")
-        yield* ignoringClosedPipe(write(prefixed(`${match.text.split("\n").map(printable).join("\n")}\n`, among)))
-      if (match.kind !== "exit" || match.exitCode === 0) return
-      if (match.exitCode !== null) return yield* new Finished({ exitCode: match.exitCode })
-      const message = `"${id}" has ended, but its exit code is not known: the keeper died while it ran`
-      return yield* new Finished({ exitCode: 4, message })
-    })
-    yield* onEachHost(id, waitFor, true)
+    if (all && any) return yield* usageError("give --all or --any, not both")
+    const [first = ""] = names
+    const isOne = names.length === 1 && !first.endsWith("/") && !any
+    if (after !== undefined && !isOne) return yield* usageError("--after takes exactly one session")
+    const request = { conditions, after, timeout: yield* awaitHosts(first, timeout) }
+    if (any) return yield* waitForAny(names, request, given.json)
+    if (!isOne) return yield* waitForAll(names, request, given.json)
+    yield* onEachHost(first, (id, among) => waitForOne(id, request, given.json, among), true)
   }, withSessions),
 ).pipe(
   Command.withDescription("Wait for text, quiet, readiness or the exit of a session"),

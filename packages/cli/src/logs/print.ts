@@ -1,4 +1,5 @@
 import type { Info } from "@ptyard/core"
+import { qualifiedName } from "@ptyard/core/internal/sessions"
 import { printable } from "@ptyard/core/internal/text"
 import type * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
@@ -23,10 +24,13 @@ const prefixStyles: ReadonlyArray<Style> = ["cyan", "yellow", "green", "magenta"
 
 /** Gives each session a coloured `name | `, as wide as the others. */
 const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) => string) => {
-  const label = ({ host, stack, name, archived }: Info) => {
-    const shared =
-      stack !== null && sessions.some((other) => other.name === name && other.host === host && other.stack !== stack)
-    return printable(`${host ? `${host}:` : ""}${shared ? `${stack}/` : ""}${name}${archived ? " (archived)" : ""}`)
+  const label = (info: Info) => {
+    const { host, name, archived } = info
+    const long = qualifiedName(info)
+    const isShared = sessions.some(
+      (other) => other.name === name && other.host === host && qualifiedName(other) !== long,
+    )
+    return printable(`${host ? `${host}:` : ""}${isShared ? long : name}${archived ? " (archived)" : ""}`)
   }
   const width = Math.max(0, ...sessions.map((session) => widthOf(label(session))))
   const made = new Map<string, string>()
@@ -50,8 +54,8 @@ export const printLines = <E, R>(
 ): Effect.Effect<void, E | Finished, R> => {
   const prefixOf = prefixes ? makePrefixes(prefixes) : () => ""
   const format = ({ session, kind, time, text }: SessionLine) => {
-    const { id, name, stack, host } = session
-    if (json) return `${toJson({ id, name, stack, host, time: new Date(time), kind, text })}\n`
+    const { id, name, stack, workspace, host } = session
+    if (json) return `${toJson({ id, name, stack, workspace, host, time: new Date(time), kind, text })}\n`
     if (kind === "gap") {
       warn(`${name}: ${text}`)
       return ""

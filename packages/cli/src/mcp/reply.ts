@@ -44,9 +44,21 @@ export const lastPart = (text: string, length: number): string => {
 export const withScreen = <A extends object>(fields: A, text: string) =>
   fit(text.length, (length) => ({ ...fields, screen: lastPart(text, length), truncated: length < text.length }))
 
-export const summary = ({ id, name, command, args, status, exitCode, state, attention, activity }: Info) => ({
+export const summary = ({
   id,
   name,
+  workspace,
+  command,
+  args,
+  status,
+  exitCode,
+  state,
+  attention,
+  activity,
+}: Info) => ({
+  id,
+  name,
+  workspace,
   command: head([command, ...args].join(" "), 120),
   status,
   exitCode,

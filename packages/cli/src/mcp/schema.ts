@@ -12,18 +12,21 @@ export const between = (minimum: number, maximum: number) => Schema.Int.check(Sc
 
 export const Count = Schema.Int.check(Schema.isGreaterThanOrEqualTo(0))
 
-export const session = Schema.String.annotate({ description: "The session's name or id" })
+export const session = Schema.String.annotate({
+  description: "The session's name in this project, its id, or WORKSPACE/NAME",
+})
 
 export const maxMs = 600_000
 
 /** The default timeout of a command, an agent's turn, or a stack's start. */
 export const defaultWorkMs = 120_000
 
-const { id, name, status, exitCode, state, activity } = Info.fields
+const { id, name, workspace, status, exitCode, state, activity } = Info.fields
 
 export const Summary = Schema.Struct({
   id,
   name,
+  workspace,
   command: Schema.String,
   status,
   exitCode,

@@ -9,7 +9,7 @@ import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
-import type { HostFlag } from "../connection.ts"
+import type { HostFlag, WorkspaceFlag } from "../connection.ts"
 import { commandHandlers, commandTools } from "./command-tools.ts"
 import { logHandlers, logTools } from "./log-tools.ts"
 import { sessionHandlers, sessionTools } from "./session-tools.ts"
@@ -20,7 +20,11 @@ const all = Toolkit.merge(sessionTools, commandTools, logTools, stackTools)
 // Strict, so that a misspelt parameter is an error instead of a wait for something else.
 const tools = Toolkit.make(...Object.values(all.tools).map((tool) => tool.annotate(Tool.Strict, true)))
 
-type Services = Sessions | ProcessSupervisor | McpServer.McpServer | Effect.Services<typeof HostFlag>
+type Services =
+  | Sessions
+  | ProcessSupervisor
+  | McpServer.McpServer
+  | Effect.Services<typeof HostFlag | typeof WorkspaceFlag>
 
 /** Gives each call the services that the tools depend on. */
 const services = McpServer.middleware<{ provides: Services }>()(

@@ -4,7 +4,7 @@ import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { HostFlag, refuseHostFlag } from "../connection.ts"
+import { HostFlag, refuseHostFlag, WorkspaceFlag } from "../connection.ts"
 import { lastLinesOf } from "../logs/merge.ts"
 import { readStack } from "../stack/file.ts"
 import { takeStackDown } from "../stack/take-down.ts"
@@ -33,7 +33,7 @@ const start = Tool.make("start_stack", {
   }),
   success: Schema.Struct({ stack: Schema.String, warnings: Schema.Array(Schema.String), ...processes }),
   failure: ToolFailure,
-  dependencies: [...longCallDependencies, ProcessSupervisor, HostFlag],
+  dependencies: [...longCallDependencies, ProcessSupervisor, HostFlag, WorkspaceFlag],
 })
 
 const inspect = Tool.make("inspect_stack", {

@@ -8,7 +8,8 @@ export interface Listing {
   readonly usage: ReadonlyArray<Usage>
 }
 
-const groupOf = ({ host, stack }: Info) => [host && `@${host}`, stack].filter(Boolean).join(" ")
+const groupOf = ({ host, workspace, workspaceFolder, stack }: Info) =>
+  [host && `@${host}`, workspaceFolder && workspace, stack !== null && `${stack}/`].filter(Boolean).join(" ")
 
 /** Gives a function that shows sessions in `list`. Rows are kept, so that a change takes no focus or click away. */
 export const makeList = (list: HTMLElement, onChoose: (id: string) => void) => {

@@ -1,5 +1,6 @@
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
+import { chosenFolder } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { requireCurrentFolder } from "../folder.ts"
@@ -15,12 +16,18 @@ export const stackFiles = Effect.map(
   ({ StackFile }) => StackFile,
 )
 
+/** The folder whose stack is meant when no file is named. */
+export const stackFolder = Effect.gen(function* () {
+  const chosen = yield* chosenFolder
+  return chosen ?? (yield* Effect.andThen(requireCurrentFolder, (yield* stackFiles).enclosing))
+})
+
 /** Reads the files that were named, or else the stack that encloses this folder. `names` may be a package's scripts. */
 export const readStack = Effect.fnUntraced(
   function* ([file, ...overrides]: ReadonlyArray<string>, names: ReadonlyArray<string> = []) {
-    if (!file?.startsWith("/")) yield* requireCurrentFolder
-    const { load, enclosing } = yield* stackFiles
-    return yield* load(file ?? (yield* enclosing), { overrides, scripts: names })
+    if (file !== undefined && !file.startsWith("/")) yield* requireCurrentFolder
+    const { load } = yield* stackFiles
+    return yield* load(file ?? (yield* stackFolder), { overrides, scripts: names })
   },
   Effect.mapError(({ message = "" }) => usageError(message)),
 )

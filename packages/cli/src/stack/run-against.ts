@@ -1,6 +1,5 @@
 // Runs a command against a stack that is up only for as long as the command runs.
 import { type Info, ProcessSupervisor, Sessions, type UpRequest } from "@ptyard/core"
-import { fromCaller, packageBins, runAttached } from "@ptyard/core/internal/system"
 import { sentence } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
@@ -8,20 +7,7 @@ import { warn } from "../output.ts"
 import { exitCodeOf } from "../signals.ts"
 import { awaitSignals, serveOtherCommands, takeDown } from "./foreground.ts"
 import { awaitReady, showLastLines } from "./readiness.ts"
-
-const runCommand = (
-  [command = "", ...args]: ReadonlyArray<string>,
-  variables: Readonly<Record<string, string>> = {},
-) => {
-  const { cwd, baseEnv, inherit } = fromCaller({})
-  const given = { ...baseEnv, ...variables }
-  const env = { ...given, PATH: [...packageBins(cwd), given.PATH ?? "/usr/bin:/bin"].join(":") }
-  return Effect.mapError(runAttached({ command, args, cwd, env, inherit }), (error: NodeJS.ErrnoException) =>
-    error.code === "ENOENT"
-      ? new Finished({ exitCode: 127, message: `cannot run "${command}": not found` })
-      : new Finished({ exitCode: 126, message: `cannot run "${command}": ${error.message}` }),
-  )
-}
+import { runCommand } from "./run-command.ts"
 
 const explain = ({ id, name, state, why }: Info) => {
   if (state !== null && why !== null) warn(sentence(name, state, why))

@@ -1,10 +1,9 @@
-import { type DownRequest, type Info, isOver, ProcessSupervisor, Sessions, type StackSource } from "@ptyard/core"
+import { type DownRequest, type Info, ProcessSupervisor, Sessions, type StackSource } from "@ptyard/core"
+import { isUp } from "@ptyard/core/internal/sessions"
 import { realPathOrSelf } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
 import { stackFiles } from "./file.ts"
-
-const isUp = (info: Info) => info.state !== null && !isOver(info) && !["stopped", "blocked"].includes(info.state)
 
 /**
  * Fails if the stack is still up after the daemon's `down`. It then runs in the foreground, where the daemon's

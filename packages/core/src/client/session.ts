@@ -4,7 +4,7 @@ import * as Redacted from "effect/Redacted"
 import type { Scope } from "effect/Scope"
 import * as Sink from "effect/Sink"
 import * as Stream from "effect/Stream"
-import type { Size } from "../domain/basics.ts"
+import type { Env, Size } from "../domain/basics.ts"
 import type { ExecResult, ShellCommand } from "../domain/command.ts"
 import type { CannotSpawn, NameTaken, OutputLost, SessionExited, WaitFailed } from "../domain/errors.ts"
 import type { SessionEvent } from "../domain/events.ts"
@@ -25,7 +25,9 @@ import { withSessionsClock } from "../runtime/sessions-clock.ts"
 import { traced } from "../runtime/traced.ts"
 import { type Awaitable, conditionOf, conditionsOf, type Expected, type ExpectOptions, makeExpect } from "./expect.ts"
 import { click, type ClickOptions, type ClickTarget } from "./click.ts"
+import { ifAbsent } from "./if-absent.ts"
 import { plainLines } from "./log-lines.ts"
+import { portOf } from "./port.ts"
 import { type RunError, runJob, type RunRequest, type RunResult } from "./run.ts"
 import { backedBy } from "./sessions-of.ts"
 
@@ -46,6 +48,10 @@ export interface HandOverOptions extends WaitOptions {
 export interface Session {
   readonly id: string
   readonly info: Effect.Effect<Info, LookupError>
+  /** The port that its stack gave it, or else the only one that it listens on. */
+  readonly port: Effect.Effect<number, LookupError | SessionExited | WaitFailed>
+  /** The variables of its running stack: the stack's own, and each port as `NAME_PORT`. */
+  readonly stackEnv: Effect.Effect<Env, LookupError>
   readonly screen: Effect.Effect<ScreenState, LookupError>
   /** The screen with its scrollback, or with its cells. */
   readonly screenWith: (options: Omit<R.ScreenRequest, "id">) => Effect.Effect<ScreenState, LookupError>
@@ -126,6 +132,8 @@ const handle = (sessions: SessionsApi, id: string): Session => ({
   ...backedBy(sessions),
   id,
   info: sessions.get({ id }),
+  port: portOf(sessions, id),
+  stackEnv: sessions.stackEnv({ id }),
   screen: sessions.screen({ id }),
   screenWith: (options) => sessions.screen({ ...options, id }),
   output: Stream.map(sessions.output({ id }), (chunk) => chunk.data),
@@ -178,6 +186,12 @@ export const Session = {
         (session) => Effect.ignore(session.remove),
       ),
     ),
+
+  /** The running session of this name in its workspace, which is started if there is none. It outlives the caller. */
+  ensure: (request: R.CreateRequest & { readonly name: string }): Effect.Effect<Session, CreateError, Sessions> =>
+    Sessions.use((sessions) =>
+      Effect.map(ifAbsent(sessions, sessions.create(request)), ({ id }) => handle(sessions, id)),
+    ).pipe(withSessionsClock),
 
   /** Runs a program to its exit, and gives all its output. Whatever it leaves running is then ended. */
   run: (request: RunRequest): Effect.Effect<RunResult, RunError, Sessions> => tracedRun(request),

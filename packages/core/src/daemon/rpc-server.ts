@@ -88,7 +88,7 @@ export const serveRpc = Effect.fnUntraced(function* (services: Served, path: str
     })
 
   const offered: Record<string, Handler> = {
-    ...Struct.omit(sessions, ["clock"]),
+    ...Struct.omit(sessions, ["clock", "isRemoteHost"]),
     ...supervisor,
     claim,
     view: (request: ViewRequest) => toChanges(sessions.view(request)),

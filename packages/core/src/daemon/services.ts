@@ -8,7 +8,7 @@ import * as Scope from "effect/Scope"
 import { randomUUID } from "node:crypto"
 import { Sessions } from "../domain/sessions.ts"
 import { federateNeighbours } from "../federation/neighbours.ts"
-import { socketPath } from "../home/paths.ts"
+import { socketPath, workspacesFolder } from "../home/paths.ts"
 import { dialKeeper } from "../keeper/client.ts"
 import { hasKeeperProgram } from "../keeper/host/join.ts"
 import { makeKeptHost } from "../keeper/host/kept-host.ts"
@@ -18,7 +18,7 @@ import { directHost } from "../pty/direct-host.ts"
 import { PtyHost } from "../pty/host.ts"
 import { checkTerminals } from "../pty/round-trip.ts"
 import { AgentProfiles } from "../session/actor/screen-activity.ts"
-import { Retention, Scrollback, SharedServers, SshAgents } from "../session/references.ts"
+import { Retention, Scrollback, SharedServers, SshAgents, WorkspaceClaims } from "../session/references.ts"
 import { DaemonLifecycle, sessionsLayer } from "../session/service.ts"
 import { defaultPath } from "../settings/path.ts"
 import { ShellIntegration } from "../shell/scripts.ts"
@@ -113,6 +113,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
       Effect.provideService(SharedServers, settings.sharedServers),
       Effect.provideService(Retention, settings.keep),
       Effect.provideService(SshAgents, sshAgents),
+      Effect.provideService(WorkspaceClaims, workspacesFolder(home)),
     )
     const { unclaimed, resumeShells, launchOf } = (continuity = Context.get(context, DaemonLifecycle))
     const { sessions, supervisor, resume } = yield* makeSupervisor(Context.get(context, Sessions), {

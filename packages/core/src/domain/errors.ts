@@ -16,8 +16,12 @@ export class CannotSpawn extends Schema.TaggedError<CannotSpawn>()("CannotSpawn"
   message,
 }) {}
 
-/** Another session has this name. */
-export class NameTaken extends Schema.TaggedError<NameTaken>()("NameTaken", { taken: Schema.String, message }) {}
+/** Another session of the workspace has this name. `id` is its id, unless it is still being made. */
+export class NameTaken extends Schema.TaggedError<NameTaken>()("NameTaken", {
+  taken: Schema.String,
+  id: Schema.optionalKey(id),
+  message,
+}) {}
 
 /** The program is not reading its input, and the queue before it is full. None of the refused input was typed. */
 export class InputQueueFull extends Schema.TaggedError<InputQueueFull>()("InputQueueFull", { id, message }) {}

@@ -73,6 +73,12 @@ export const Info = Schema.Struct({
   attention: Schema.NullOr(Attention),
   /** Null when nothing says what it is doing. */
   activity: Schema.NullOr(Activity),
+  /** The name of its workspace, which is that of the folder it started in. A stack's processes have the stack's. */
+  workspace: Schema.String,
+  /** The top of that checkout, or else the folder of its stack file. Null for the default workspace. */
+  workspaceFolder: Schema.NullOr(Schema.String),
+  /** For a checkout: the git folder that it shares with the repository's other worktrees. */
+  repository: Schema.optionalKey(Schema.String),
   /** The stack that the session belongs to. */
   stack: Schema.NullOr(Schema.String),
   /** The supervisor's explanation of `state`. */
@@ -120,6 +126,10 @@ const liveStates: ReadonlyArray<ProcessState | null> = ["waiting", "starting", "
 export const isOver = (info: Info): boolean =>
   info.status === "exited" && info.endedBy !== "restart" && !liveStates.includes(info.state)
 
+/** Whether a supervised process runs, or is going to. */
+export const isUp = (info: Info): boolean =>
+  info.state !== null && !isOver(info) && !["stopped", "blocked"].includes(info.state)
+
 /** How a run ended. `exitCode` is 128 + the signal's number after a signal, and null if it is not known. */
 export const ExitStatus = Schema.Struct({ exitCode: Schema.NullOr(Schema.Int), signal: Schema.NullOr(Schema.String) })
 export type ExitStatus = typeof ExitStatus.Type
@@ -147,6 +157,25 @@ export const Usage = Schema.Struct({
   title: Schema.optionalKey(Schema.String),
 })
 export type Usage = typeof Usage.Type
+
+/** The name of the workspace of the sessions that start in no checkout and under no stack file. */
+export const defaultWorkspace = "default"
+
+/** A project with sessions: one checkout, or the folder of a stack file. */
+export const Workspace = Schema.Struct({
+  name: Schema.String,
+  /** Null for the default workspace. */
+  folder: Schema.NullOr(Schema.String),
+  /** The start of the commit's hash if it is on no branch. Null if it is no checkout. */
+  branch: Schema.NullOr(Schema.String),
+  /** How many sessions it has, how many of them run, and how many need a person. */
+  sessions: Schema.Int,
+  running: Schema.Int,
+  attention: Schema.Int,
+  /** Its host, in a view over several hosts. */
+  host: Schema.optionalKey(Schema.String),
+})
+export type Workspace = typeof Workspace.Type
 
 /** A session that `resume` has started again, or else why it could not. */
 export const Resumed = Schema.Struct({

@@ -1,54 +1,172 @@
+// The one rule for which sessions a name means.
 import { basename } from "node:path"
-import { SessionNotFound } from "./errors.ts"
-import type { Info } from "./info.ts"
 import { didYouMean } from "../text/nearest.ts"
+import { SessionNotFound } from "./errors.ts"
+import { type Info, isOver } from "./info.ts"
 
-const qualified = ({ stack, name }: Info) => (stack === null ? name : `${stack}/${name}`)
-
-/** Whether an id, a name or `STACK/NAME` could mean this session. */
-export const isCalled = (info: Info, wanted: string): boolean => [info.id, info.name, qualified(info)].includes(wanted)
-
-/**
- * The one rule for which session an id, a name or `STACK/NAME` means. Among several of one name:
- * - no host wins over another;
- * - a session outside any stack wins, since it has no longer name;
- * - else the one that `prefer` picks, if it does.
- */
-export const resolveName = (
-  sessions: ReadonlyArray<Info>,
-  wanted: string,
-  prefer?: (candidates: ReadonlyArray<Info>) => Info | undefined,
-): Info | SessionNotFound => {
-  const refuse = (message: string) => new SessionNotFound({ id: wanted, message })
-  const called = sessions.filter((info) => isCalled(info, wanted))
-  const [first] = called
-  if (!first) {
-    const names = sessions.map((info) => (wanted.includes("/") ? qualified(info) : info.name))
-    return refuse(`no session "${wanted}"${didYouMean(wanted, names)}`)
-  }
-  const certain = called.length === 1 ? first : called.find(({ id }) => id === wanted)
-  if (certain) return certain
-
-  const onHosts = [...new Set(called.map(({ host }) => `${host}:${wanted}`))]
-  if (onHosts.length > 1) return refuse(`several hosts have a session "${wanted}"; say which: ${onHosts.join(", ")}`)
-  if (first.host === undefined && called.every(({ stack }) => stack === first.stack)) {
-    const ids = called.map(({ id }) => id).join(", ")
-    return prefer?.(called) ?? refuse(`several stacks in the foreground have "${wanted}"; say which by its id: ${ids}`)
-  }
-  return (
-    called.find((info) => qualified(info) === wanted) ??
-    prefer?.(called) ??
-    refuse(`several sessions are named "${wanted}"; say which: ${called.map(qualified).join(", ")}`)
-  )
+/** What the stack file around a caller's folder says. */
+export interface Declared {
+  readonly stack: string
+  readonly processes: ReadonlyArray<string>
 }
 
-/** For each name, and each `STACK/NAME`, the sessions that it could mean. */
-export const indexByName = (sessions: ReadonlyArray<Info>): ReadonlyMap<string, ReadonlyArray<Info>> => {
-  const index = new Map<string, Array<Info>>()
-  for (const info of sessions) {
-    for (const name of new Set([info.name, qualified(info)])) index.set(name, [...(index.get(name) ?? []), info])
+/** Where a name is asked from. */
+export interface Caller extends Pick<Info, "workspaceFolder" | "repository"> {
+  /** How many folders down the caller is from a folder; undefined if it is not in that folder. */
+  readonly depthIn: (folder: string) => number | undefined
+  /** Whether a session has started in a folder, or under it. */
+  readonly startedIn: (info: Info, folder: string) => boolean
+  /** The caller's stack file, or why it cannot be read. It is needed only before a name can mean something elsewhere. */
+  readonly declared?: Declared | { readonly error: string } | undefined
+}
+
+/** The stack that the caller's folder is in. */
+export const ownStack = "./"
+
+/** A session's name with its stack, or else with its workspace. */
+export const qualifiedName = ({ stack, workspace, name }: Info): string => `${stack ?? workspace}/${name}`
+
+/** Whether a stack is `name`, or has had `@…` added to that name to tell it from another checkout's. */
+const asksFor = (stack: string | null, name: string) => stack === name || stack?.startsWith(`${name}@`) === true
+
+/** Whether an id, a name, `STACK/NAME` or `WORKSPACE/NAME` could mean this session. */
+export const isCalled = (info: Info, wanted: string): boolean =>
+  [info.id, info.name, qualifiedName(info), `${info.workspace}/${info.name}`].includes(wanted)
+
+const isOwn = (caller: Caller | undefined) => (info: Info) => info.workspaceFolder === caller?.workspaceFolder
+
+/** The sessions that pass a test, or all if none does. */
+const preferring = (sessions: ReadonlyArray<Info>, test: (info: Info) => boolean) =>
+  sessions.some(test) ? sessions.filter(test) : sessions
+
+/** The processes of the stacks whose folder is the closest around the caller. */
+const ofNearestStack = (sessions: ReadonlyArray<Info>, caller: Caller | undefined) => {
+  const depths = sessions.map(({ source }) => (source ? caller?.depthIn(source.folder) : undefined) ?? Infinity)
+  const least = depths.reduce((a, b) => Math.min(a, b), Infinity)
+  return least === Infinity ? [] : sessions.filter((_, at) => depths[at] === least)
+}
+
+/** Narrows the sessions of one name in one workspace to those that the caller may mean. */
+const amongNamesakes = (sessions: ReadonlyArray<Info>, caller: Caller | undefined) => {
+  const nearest = ofNearestStack(sessions, caller)
+  const loose = sessions.filter(({ stack }) => stack === null)
+  const folder = nearest[0]?.source?.folder
+  // Where no stack is the caller's, a session outside all stacks wins, since it has no longer name.
+  if (folder === undefined) return loose.length > 0 ? loose : sessions
+  return preferring([...nearest, ...loose.filter((info) => caller?.startedIn(info, folder))], (info) => !isOver(info))
+}
+
+const onlyOne = (found: ReadonlyArray<Info>, wanted: string): Info | string => {
+  // What an earlier run of a stack has left gives way to the same stack in the foreground.
+  const isRerun = new Set(found.map((info) => `${info.host} ${info.workspace} ${qualifiedName(info)}`)).size === 1
+  const [first, ...others] = isRerun ? preferring(found, (info) => !isOver(info)) : found
+  if (first && others.length === 0) return first
+  const onHosts = [...new Set(found.map(({ host }) => `${host}:${wanted}`))]
+  if (onHosts.length > 1) return `several hosts have a session "${wanted}"; say which: ${onHosts.join(", ")}`
+  const names = found.map(qualifiedName)
+  if (new Set(names).size === names.length)
+    return `several sessions are named "${wanted}"; say which: ${names.join(", ")}`
+  return `several sessions are named "${wanted}"; say which by its id: ${found.map(({ id }) => id).join(", ")}`
+}
+
+const byBareName = (named: ReadonlyArray<Info>, wanted: string, caller: Caller | undefined): Info | string => {
+  const own = named.filter(isOwn(caller))
+  if (own.length > 0) return onlyOne(amongNamesakes(own, caller), wanted)
+  const elsewhere = `; elsewhere there is ${named.map(qualifiedName).join(", ")}`
+  const { declared, repository } = caller ?? {}
+  if (declared && "error" in declared)
+    return `cannot tell whether "${wanted}" belongs here: ${declared.error}${elsewhere}`
+  if (declared?.processes.includes(wanted)) return `${wanted} is not up here${elsewhere}`
+  const others = named.filter((info) => repository === undefined || info.repository !== repository)
+  if (others.length === 0) return `${wanted} is not up here, but only in another worktree${elsewhere}`
+  const isOneWorkspace = new Set(others.map(({ host, workspace }) => `${host} ${workspace}`)).size === 1
+  return onlyOne(isOneWorkspace ? amongNamesakes(others, undefined) : others, wanted)
+}
+
+/** The sessions of the stack that a name means; none if there is no such stack. */
+const membersOf = (
+  sessions: ReadonlyArray<Info>,
+  name: string,
+  caller: Caller | undefined,
+): ReadonlyArray<Info> | string => {
+  const own = sessions.filter(isOwn(caller))
+  const exact = own.filter(({ stack }) => stack === name)
+  if (exact.length > 0) return exact
+  const sideBySide = own.filter(({ stack, source }) => source && asksFor(stack, name))
+  const { declared } = caller ?? {}
+  if (declared && "stack" in declared && declared.stack === name) {
+    const nearest = ofNearestStack(sideBySide, caller)
+    return nearest.length > 0 ? nearest : `${name} is not up here`
   }
-  return index
+  const others = sessions.filter(({ stack }) => stack === name)
+  if (!declared || "stack" in declared) return others
+  if (sideBySide.length > 0) return sideBySide
+  return others.length > 0 ? `cannot tell whether "${name}" is this folder's stack: ${declared.error}` : []
+}
+
+const byName = (sessions: ReadonlyArray<Info>, wanted: string, caller: Caller | undefined): Info | string => {
+  const byId = sessions.find(({ id }) => id === wanted)
+  if (byId) return byId
+  const named = sessions.filter(({ name }) => name === wanted)
+  if (named.length > 0) return byBareName(named, wanted, caller)
+
+  // The name of a stack, and that of a session, may each have a slash of their own.
+  for (const { index } of wanted.matchAll(/\//g)) {
+    const [scope, name] = [wanted.slice(0, index), wanted.slice(index + 1)]
+    const members = membersOf(sessions, scope, caller)
+    const inStack = typeof members === "string" ? [] : members.filter((info) => info.name === name)
+    if (inStack.length > 0) return onlyOne(preferring(inStack, isOwn(caller)), wanted)
+    const inWorkspace = sessions.filter((info) => info.workspace === scope && info.name === name)
+    // The caller's own stack of this name stands in the way of another checkout's processes, but not of its other sessions.
+    const isShadowed = typeof members === "string" || members.some(isOwn(caller))
+    const reachable = inWorkspace.filter((info) => !isShadowed || info.stack === null || isOwn(caller)(info))
+    if (reachable.length > 0) return onlyOne(amongNamesakes(reachable, undefined), wanted)
+    if (typeof members === "string") return members
+  }
+  const names = sessions.map((info) => (wanted.includes("/") ? qualifiedName(info) : info.name))
+  return `no session "${wanted}"${didYouMean(wanted, names)}`
+}
+
+const byStackName = (
+  sessions: ReadonlyArray<Info>,
+  wanted: string,
+  caller: Caller | undefined,
+): ReadonlyArray<Info> | string => {
+  const name = wanted.slice(0, -1)
+  const found =
+    wanted === ownStack ? ofNearestStack(sessions.filter(isOwn(caller)), caller) : membersOf(sessions, name, caller)
+  if (typeof found === "string") return found
+  const workspaces = [...new Set(found.map(({ workspace }) => workspace))]
+  if (workspaces.length > 1 && found.every(({ host }) => host === undefined))
+    return `several workspaces have a stack "${name}"; choose one with --workspace: ${workspaces.join(", ")}`
+  if (found.length > 0) return found
+  if (wanted === ownStack) return "no stack is up here"
+  const stacks = sessions.flatMap(({ stack }) => (stack === null ? [] : `${stack}/`))
+  const isWorkspace = sessions.some(({ workspace }) => workspace === name)
+  return `no stack "${name}"${isWorkspace ? `; for that workspace's sessions, write ${name}/NAME` : didYouMean(wanted, stacks)}`
+}
+
+/**
+ * The session that an id or a name means.
+ * - A bare name means the caller's own workspace. Only if that neither has the name nor declares it may it mean the one such
+ *   session elsewhere, and never one in another worktree of the same repository. Without a caller, it must be unique.
+ * - `X/NAME` is the stack X's process, or else the workspace X's session. If the caller's own stack is called X in its
+ *   file, X means that stack.
+ */
+export const resolveName = (sessions: ReadonlyArray<Info>, wanted: string, caller?: Caller): Info | SessionNotFound => {
+  const found = byName(sessions, wanted, caller)
+  return typeof found === "string" ? new SessionNotFound({ id: wanted, message: found }) : found
+}
+
+/** As `resolveName`, and `X/` means all the sessions of the stack X. */
+export const resolveNames = (
+  sessions: ReadonlyArray<Info>,
+  wanted: string,
+  caller?: Caller,
+): ReadonlyArray<Info> | SessionNotFound => {
+  const isStack = wanted.endsWith("/") && !sessions.some(({ name }) => name === wanted)
+  const found = isStack ? byStackName(sessions, wanted, caller) : byName(sessions, wanted, caller)
+  return typeof found === "string" ? new SessionNotFound({ id: wanted, message: found }) : [found].flat()
 }
 
 /** `bash`, then `bash-2`, and so on. */

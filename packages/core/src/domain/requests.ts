@@ -14,7 +14,7 @@ export const LogLimit = Schema.Int.check(
   Schema.isGreaterThanOrEqualTo(64 * 1024, { message: "a log's limit is at least 64 KiB" }),
 )
 
-/** A session's id, its exact name, or `STACK/NAME`. */
+/** A session's id, its exact name, `STACK/NAME` or `WORKSPACE/NAME`. */
 const id = Schema.String
 
 /** With `all`, a list also has the archived sessions. */
@@ -24,6 +24,18 @@ export type ListRequest = typeof ListRequest.Type
 /** Names one session. */
 export const Target = Schema.Struct({ id })
 export type Target = typeof Target.Type
+
+/** A name to look up. `STACK/` stands for all of a stack, and `./` for the stack that the caller's folder is in. */
+export const FindRequest = Schema.Struct({
+  name: Schema.String,
+  /** Look in this workspace only. It is given by its name, or by its folder. */
+  workspace: optional(Schema.String),
+  /** Give the archived sessions that had this name, oldest first, instead of those that have it. */
+  archived: flag,
+  /** The caller's folder, and the environment to read its stack file with. Default: this process's, on its own machine. */
+  caller: optional(Schema.Struct({ folder: Schema.String, env: Env })),
+})
+export type FindRequest = typeof FindRequest.Type
 
 /** What to run. */
 export const Program = Schema.Struct({
@@ -44,8 +56,10 @@ export type Program = typeof Program.Type
 /** A new session. */
 export const CreateRequest = Schema.Struct({
   ...Program.fields,
-  /** Default: made from the command, and unique. An ended session of this name is archived. */
+  /** Default: made from the command. It is unique in its workspace, and an ended session of this name is archived. */
   name: optional(Name),
+  /** A folder of the workspace that the session is to belong to. Default: `cwd`. */
+  workspaceFolder: optional(Schema.String),
   title: optional(Title),
   size: optional(Size),
   /** Let a dashboard fit the session to its pane. */

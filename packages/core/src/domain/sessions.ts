@@ -3,11 +3,11 @@ import * as Context from "effect/Context"
 import type { Effect } from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import type { Stream } from "effect/Stream"
-import type { Size } from "./basics.ts"
+import type { Env, Size } from "./basics.ts"
 import type { EvalResult, ExecResult, ShellCommand } from "./command.ts"
 import type * as E from "./errors.ts"
 import type { SessionEvent } from "./events.ts"
-import type { ExitStatus, Info, Usage } from "./info.ts"
+import type { ExitStatus, Info, Usage, Workspace } from "./info.ts"
 import type { AttachMessage, LogRecord, OutputChunk } from "./output.ts"
 import type * as R from "./requests.ts"
 import type { ScreenState } from "./screen.ts"
@@ -57,11 +57,19 @@ export interface TerminalLink {
 export interface SessionsApi {
   /** The clock that the programs run on, and that times every call. Without one, it is the caller's. */
   readonly clock?: Clock | undefined
+  /** The sessions are on other machines, of which this process's folders say nothing. */
+  readonly isRemoteHost?: boolean | undefined
   /** Starts a program in a new session, which lives until it is removed. */
   readonly create: (request?: R.CreateRequest) => Effect<Info, CreateError>
   /** The sessions, oldest first; with `all`, after the archived ones. */
   readonly list: (request?: R.ListRequest) => Effect<ReadonlyArray<Info>, E.Unreachable>
   readonly get: (request: R.Target) => Effect<Info, LookupError>
+  /** The sessions that a name means to its caller: one, or all of a stack. */
+  readonly find: (request: R.FindRequest) => Effect<ReadonlyArray<Info>, LookupError>
+  /** The workspaces that have sessions, in the order of their oldest. */
+  readonly workspaces: (request?: Readonly<Record<string, never>>) => Effect<ReadonlyArray<Workspace>, E.Unreachable>
+  /** The variables of the running stack that a session is in: the stack's own, and each port as `NAME_PORT`. */
+  readonly stackEnv: (request: R.Target) => Effect<Env, LookupError>
   readonly update: (request: R.UpdateRequest) => Effect<Info, LookupError | E.NameTaken | E.SessionExited>
   readonly resize: (request: R.ResizeRequest) => Effect<Info, LookupError | E.SessionExited>
   /** Types bytes as a person would. Unlike `send` and `keys`, it does not move the point that waits start from. */

@@ -5,6 +5,7 @@ import * as Stream from "effect/Stream"
 import type { Info } from "../domain/info.ts"
 import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import { fromTable, Infos, type NamesWhere, type Operation, sessionOperations } from "../protocol/operations.ts"
+import { mergeWorkspaces, workspacesOf } from "../workspace/summary.ts"
 import type { Members } from "./members.ts"
 import { type Location, routeSessions } from "./routing.ts"
 
@@ -18,6 +19,7 @@ export interface Federation {
   /** Where the session is that an id or a name means. */
   readonly locate: (wanted: string) => Effect.Effect<Location, LookupError>
   readonly create: SessionsApi["create"]
+  readonly find: SessionsApi["find"]
 }
 
 /** The calls about all sessions. Each gives an array, and the members' arrays are joined. */
@@ -34,7 +36,11 @@ export const federate = ({
   beforeSubscribing,
   locate,
   create,
+  find,
 }: Federation): SessionsApi => {
+  /** Members are hosts, unless they are the neighbours of our own sessions. */
+  const hostOf = (member: string) => (own ? {} : { host: member })
+
   const askEveryone = (name: keyof AllSessionsApi, { result }: Operation) =>
     Effect.fnUntraced(function* (request: never) {
       const ask = (api: SessionsApi): Effect.Effect<ReadonlyArray<unknown>, unknown> => api[name](request)
@@ -54,6 +60,15 @@ export const federate = ({
     ...routeSessions(locate),
     ...fromTable<AllSessionsApi>(allSessionsOperations, askEveryone),
     create,
+    find,
+    workspaces: Effect.fnUntraced(function* () {
+      yield* beforeAsking
+      const theirs = yield* members.askAll(
+        (api, member) => Effect.map(api.workspaces(), (rows) => rows.map((row) => ({ ...row, ...hostOf(member) }))),
+        workspacesOf,
+      )
+      return mergeWorkspaces([...(own ? yield* own.workspaces() : []), ...theirs])
+    }),
     events: (request) =>
       Stream.unwrap(Effect.as(beforeSubscribing, members.events.subscribe(request?.listed ?? false, own))),
   }

@@ -10,6 +10,7 @@ import type { SessionsApi } from "../domain/sessions.ts"
 import { makeRemote } from "../remote/client.ts"
 import { nothingRuns, type Source } from "../remote/hosts/sources.ts"
 import type { Transport } from "../remote/transport.ts"
+import { findAmong } from "../workspace/find.ts"
 import { federate } from "./federate.ts"
 import { connecting, describeOutage, down, makeMembers, type Members } from "./members.ts"
 
@@ -124,6 +125,12 @@ export const federateHosts = Effect.fnUntraced(function* (sources: ReadonlyArray
     beforeAsking: settled.await,
     beforeSubscribing: Effect.void,
     locate,
+    find: Effect.fnUntraced(function* ({ caller: _elsewhere, ...request }) {
+      const host = hostNames().find((name) => request.name.startsWith(`${name}:`))
+      if (host === undefined) return yield* findAmong(yield* sessions.list({ all: true }), request)
+      const there = yield* onHost(host, request.name.slice(host.length + 1))
+      return (yield* there.api.find({ ...request, name: there.id })).map(there.label)
+    }),
     create: Effect.fnUntraced(function* ({ host, ...request } = {}) {
       yield* sourcesAsked
       const there = yield* onHost(host ?? hostNames()[0] ?? "", "")

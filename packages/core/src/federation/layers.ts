@@ -20,8 +20,10 @@ export const layerHosts = (hosts: ReadonlyArray<string>): Layer.Layer<Sessions, 
   Layer.effectContext(
     Effect.gen(function* () {
       const { sessions, status } = yield* federateHosts(yield* Effect.forEach(new Set(hosts), (host) => sourceOf(host)))
-      return Context.make(Sessions, { ...serviceOnClock(sessions, realClock), clock: realClock }).pipe(
-        Context.add(Hosts, status),
-      )
+      return Context.make(Sessions, {
+        ...serviceOnClock(sessions, realClock),
+        clock: realClock,
+        isRemoteHost: true,
+      }).pipe(Context.add(Hosts, status))
     }).pipe(Effect.provideService(Clock, realClock)),
   )

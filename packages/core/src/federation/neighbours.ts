@@ -2,11 +2,11 @@
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { openTerminalLink } from "../client/terminal-link.ts"
-import { SessionNotFound, Unreachable } from "../domain/errors.ts"
-import { type Info, isOver } from "../domain/info.ts"
-import { isCalled, resolveName } from "../domain/names.ts"
-import type { SessionsApi } from "../domain/sessions.ts"
+import { Unreachable } from "../domain/errors.ts"
+import type { Info } from "../domain/info.ts"
+import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import { makeRemote } from "../remote/client.ts"
+import { findAmong } from "../workspace/find.ts"
 import { federate } from "./federate.ts"
 import { makeMembers } from "./members.ts"
 import { neighbourTimeoutMs, neighbourTransport, socketsIn, unreachableStacks } from "./neighbour-sockets.ts"
@@ -37,28 +37,28 @@ export const federateNeighbours = Effect.fnUntraced(function* (own: SessionsApi,
 
   const label = (info: Info) => info
 
-  /** A name means one of our own sessions, unless that is what an earlier run of a neighbour's stack has left. */
-  const locate = Effect.fnUntraced(function* (wanted: string) {
-    const here = { api: own, id: wanted, label }
-    const ours = yield* Effect.orElseSucceed(own.get({ id: wanted }), () => undefined)
-    if (ours && (ours.id === wanted || ours.stack === null || !isOver(ours))) return here
-
+  const find: SessionsApi["find"] = Effect.fnUntraced(function* (request) {
     yield* scan
-    const candidates = members.events
-      .list()
-      .filter((info) => isCalled(info, wanted) && (!ours || (info.stack === ours.stack && !isOver(info))))
-    if (candidates.length === 0) {
-      const [why] = yield* unreachableStacks(home, ownPath)
-      return why ? yield* new Unreachable({ message: `cannot tell which session "${wanted}" is, since ${why}` }) : here
-    }
-    const found = resolveName(candidates, wanted)
-    if (found instanceof SessionNotFound) return yield* found
-    const api = yield* members.reach(members.events.memberWith(found.id) ?? "")
-    return api ? { api, id: found.id, label } : here
+    if (members.statuses().length === 0) return yield* own.find(request)
+    const all = yield* sessions.list({ all: true })
+    return yield* Effect.catch(findAmong(all, request), (error) =>
+      Effect.flatMap(unreachableStacks(home, ownPath), ([why]): Effect.Effect<never, LookupError> => {
+        const message = `cannot tell which session "${request.name}" is, since ${why}`
+        return Effect.fail(why ? new Unreachable({ message }) : error)
+      }),
+    )
+  })
+
+  const locate = Effect.fnUntraced(function* (wanted: string) {
+    const ours = yield* Effect.orElseSucceed(own.get({ id: wanted }), () => undefined)
+    const [found] = ours?.id === wanted ? [ours] : yield* find({ name: wanted })
+    const id = found && !wanted.endsWith("/") ? found.id : wanted
+    const api = ours?.id === id ? undefined : yield* members.reach(members.events.memberWith(id) ?? "")
+    return { api: api ?? own, id, label }
   })
 
   const sessions: SessionsApi = {
-    ...federate({ members, own, beforeAsking: scan, beforeSubscribing: scan, locate, create: own.create }),
+    ...federate({ members, own, beforeAsking: scan, beforeSubscribing: scan, locate, find, create: own.create }),
     link: (request) => Effect.flatMap(locate(request.id), ({ api, id }) => openTerminalLink(api, { ...request, id })),
   }
   return sessions

@@ -13,6 +13,8 @@ export const defaultHome = (chosen = process.env.PTYARD_HOME): string => {
 
 export const runFolder = (home: string): string => join(home, "run")
 export const socketPath = (home: string): string => join(runFolder(home), "daemon.sock")
+export const workspacesFolder = (home: string): string => join(home, "workspaces")
+
 export const daemonLogPath = (home: string): string => join(home, "daemon.log")
 
 /** Throws unless the socket's folder is ours: whoever listens there is sent our environment. */

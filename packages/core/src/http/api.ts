@@ -9,7 +9,7 @@ import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { Size } from "../domain/basics.ts"
 import { ExecResult, ShellCommand } from "../domain/command.ts"
-import { Info } from "../domain/info.ts"
+import { Info, Workspace } from "../domain/info.ts"
 import * as R from "../domain/requests.ts"
 import { ScreenState } from "../domain/screen.ts"
 import { version } from "../domain/version.ts"
@@ -144,6 +144,9 @@ const server = HttpApiGroup.make("server").add(
     success: HttpApiSchema.Empty(101),
     error: [E.invalid, E.unreachable, E.TooManyStreams],
   }).annotateMerge(summary("Open a WebSocket that follows every session, with its usage and its host")),
+  get("workspaces", "/workspace", { success: Schema.Array(Workspace), error: E.unreachable }).annotateMerge(
+    summary("List the workspaces that have sessions"),
+  ),
   get("openApi", "/openapi.json", { success: Schema.Json }).annotateMerge(summary("This document")),
 )
 

@@ -140,6 +140,7 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
   )
   const server = HttpApiBuilder.group(Api, "server", (handlers) =>
     handlers.handleAll({
+      workspaces: () => sessions.workspaces(),
       openApi: () => Effect.sync(() => HttpServerResponse.jsonUnsafe(openApi())),
       watch: ({ request }) =>
         withSocket(request, (socket) => serveSocket(socket, heartbeat, sendWatch(sessions, hosts, socket))),

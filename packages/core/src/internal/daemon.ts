@@ -1,6 +1,6 @@
 // Finding, replacing and stopping daemons. Shared with the dashboard and the command; not public.
 export { findForeground, unreachableStacks } from "../federation/neighbour-sockets.ts"
-export { defaultHome } from "../home/paths.ts"
+export { defaultHome, workspacesFolder } from "../home/paths.ts"
 export { askKeeperStatus, keeperStatus, replaceDaemon, whyIrreplaceable } from "../keeper/control.ts"
 export { Daemon, OnOlderDaemon } from "../protocol/daemon-api.ts"
 export { protocol } from "../protocol/greeting.ts"

@@ -1,3 +1,8 @@
 // Names, and lists of sessions. Shared with the dashboard and the command; not public.
+export { ifAbsent } from "../client/if-absent.ts"
 export { afterEvent } from "../client/notifier.ts"
-export { resolveName, isCalled } from "../domain/names.ts"
+export { isUp } from "../domain/info.ts"
+export { isCalled, ownStack, qualifiedName, resolveName } from "../domain/names.ts"
+export { WorkspaceClaims } from "../session/references.ts"
+export { boundsOf } from "../workspace/bounds.ts"
+export { type Bounds, folderWithin, startingIn, within } from "../workspace/scoped.ts"

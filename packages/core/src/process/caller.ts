@@ -2,11 +2,12 @@
 import { getPriority } from "node:os"
 import { isAbsolute, resolve } from "node:path"
 import type { Env, Inheritance } from "../domain/basics.ts"
-import type { Program } from "../domain/requests.ts"
+import type { CreateRequest, Program } from "../domain/requests.ts"
+import { realPathOrSelf } from "./folders.ts"
 import { type Limits, limitsOf, ownLimits } from "./limits.ts"
 import { kernelFile, readOrEmpty } from "./platform.ts"
 
-const currentEnv = (): Env =>
+export const currentEnv = (): Env =>
   Object.fromEntries(Object.entries(process.env).flatMap(([key, value]) => (value === undefined ? [] : [[key, value]])))
 
 /** This process's working folder; undefined if the folder was deleted. */
@@ -16,6 +17,15 @@ export const currentFolder = (): string | undefined => readOrEmpty(() => process
 export const absolute = (path = "."): string => {
   const { PWD = "" } = process.env
   return isAbsolute(path) ? resolve(path) : resolve(currentFolder() ?? (isAbsolute(PWD) ? PWD : "/(deleted)"), path)
+}
+
+/** A path made absolute by way of the links that the caller's shell went through, where that leads to the same place. */
+export const asNamed = (path = "."): string => {
+  const [plain, here] = [absolute(path), currentFolder()]
+  const { PWD = "" } = process.env
+  if (!PWD.startsWith("/") || PWD === here || realPathOrSelf(PWD) !== here) return plain
+  const named = resolve(PWD, path)
+  return realPathOrSelf(named) === realPathOrSelf(plain) ? named : plain
 }
 
 let speaksForParent = false
@@ -71,9 +81,10 @@ const completed = (given: Inheritance = {}): Inheritance => {
 }
 
 /** Fills in this process's folder, environment and inheritance, where the program does not give its own. */
-export const fromCaller = <P extends Program>(program: P): P & Caller => ({
+export const fromCaller = <P extends Program & Pick<CreateRequest, "workspaceFolder">>(program: P): P & Caller => ({
   ...program,
-  cwd: absolute(program.cwd),
+  ...(program.workspaceFolder !== undefined && { workspaceFolder: absolute(program.workspaceFolder) }),
+  cwd: asNamed(program.cwd),
   baseEnv: program.baseEnv ?? currentEnv(),
   inherit: completed(program.inherit),
 })

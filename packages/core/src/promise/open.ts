@@ -7,7 +7,7 @@ import * as Scope from "effect/Scope"
 import type { RunRequest, RunResult } from "../client/run.ts"
 import { Session as EffectSession } from "../client/session.ts"
 import type { SessionEvent } from "../domain/events.ts"
-import type { Info } from "../domain/info.ts"
+import type { Info, Workspace } from "../domain/info.ts"
 import type { CreateRequest } from "../domain/requests.ts"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
 import { type Abortable, iterated, promised, withoutSignal } from "./bridge.ts"
@@ -24,6 +24,7 @@ export interface ConnectOptions extends Abortable {
 /** A connection to a daemon, whose sessions show in the dashboard. */
 export interface Daemon extends AsyncDisposable {
   list(): Promise<ReadonlyArray<Info>>
+  workspaces(): Promise<ReadonlyArray<Workspace>>
   /** An existing session, by name or id. */
   get(name: string): Promise<Session>
   /** Starts a session that ends when it is closed, or this connection is. */
@@ -88,6 +89,7 @@ export const connect: (options?: ConnectOptions) => Promise<Daemon> = promised((
         )
       return {
         list: promised(() => sessions.list()),
+        workspaces: promised(() => sessions.workspaces()),
         get: promised(get),
         launch: promised((request = {}) => held(Scope.forkUnsafe(scope), (end) => spawn(sessions, request, end))),
         run: promised((request) =>

@@ -27,6 +27,8 @@ export interface Repl {
 export interface Session extends AsyncDisposable {
   readonly id: string
   info(): Promise<Info>
+  /** The port that its stack gave it, or else the only one that it listens on. */
+  port(): Promise<number>
   screen(options?: Omit<R.ScreenRequest, "id">): Promise<ScreenState>
   /** Every byte of the current run. It fails with `OutputLost` rather than leave any out, unless told to `skip`. */
   output(options?: Pick<R.OutputRequest, "from" | "skip"> & Abortable): AsyncIterable<Uint8Array>
@@ -72,6 +74,7 @@ export const wrap = (sessions: SessionsApi, session: EffectSession, close: Effec
   ...backedBy(sessions),
   id: session.id,
   info: promised(() => session.info),
+  port: promised(() => session.port),
   screen: promised((options = {}) => session.screenWith(options)),
   output: iterated((options = {}) => session.outputWith(withoutSignal(options))),
   lines: iterated((options = {}) => session.lines(withoutSignal(options))),

@@ -3,9 +3,10 @@
 import type { Effect } from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Stream } from "effect/Stream"
+import { Env } from "../domain/basics.ts"
 import { EvalResult, ExecResult, ShellCommand } from "../domain/command.ts"
 import { SessionEvent } from "../domain/events.ts"
-import { ExitStatus, Info, Resumed, Usage } from "../domain/info.ts"
+import { ExitStatus, Info, Resumed, Usage, Workspace } from "../domain/info.ts"
 import { AttachMessage, LogRecord, OutputChunk } from "../domain/output.ts"
 import * as R from "../domain/requests.ts"
 import { ScreenState } from "../domain/screen.ts"
@@ -72,7 +73,7 @@ const stream = <Request, Item, A extends About, L extends OnLoss>(
 const asJson = <Request>(schema: Schema.Codec<Request, unknown>) => Schema.fromJsonString(Schema.toCodecJson(schema))
 
 /** `Sessions` as it crosses the wire. A `link` has a connection of its own, and a `view` sends only what has changed. */
-export interface WireSessions extends Omit<SessionsApi, "clock" | "link" | "view"> {
+export interface WireSessions extends Omit<SessionsApi, "clock" | "isRemoteHost" | "link" | "view"> {
   readonly view: (request: R.ViewRequest) => Stream<ScreenChange, LookupError>
 }
 
@@ -83,6 +84,9 @@ export const sessionOperations = {
   create: call(R.CreateRequest, Info, "new", "fail", "short"),
   list: call(R.ListRequest, Infos, "all", "repeat", "short"),
   get: call(R.Target, Info, "one", "repeat", "short"),
+  find: call(R.FindRequest, Infos, "none", "repeat", "short"),
+  workspaces: call(Schema.Struct({}), Schema.Array(Workspace), "none", "repeat", "short"),
+  stackEnv: call(R.Target, Env, "one", "repeat", "short"),
   update: call(R.UpdateRequest, Info, "one", "fail", "short"),
   resize: call(R.ResizeRequest, Info, "one", "fail", "short"),
   write: call(R.WriteRequest, Schema.Void, "one", "fail", "short"),

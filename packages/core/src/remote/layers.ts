@@ -11,6 +11,7 @@ import { Daemon } from "../protocol/daemon-api.ts"
 import { readConfig } from "../runtime/config.ts"
 import { realClock, serviceOnClock } from "../runtime/sessions-clock.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
+import { fromCurrentFolder } from "../workspace/scoped.ts"
 import { makeRemote } from "./client.ts"
 import { commandTransport } from "./command-transport.ts"
 import { transportOf } from "./hosts/sources.ts"
@@ -24,7 +25,9 @@ export type { ProxyCommand }
 const fromTransport = <E>(transport: Effect.Effect<Transport, E>): Layer.Layer<Sessions | ProcessSupervisor, E> =>
   Layer.effectContext(
     Effect.gen(function* () {
-      const { sessions, supervisor, daemon } = yield* makeRemote(yield* transport)
+      const way = yield* transport
+      const { sessions: plain, supervisor, daemon } = yield* makeRemote(way)
+      const sessions = way.isLocal ? fromCurrentFolder(plain) : { ...plain, isRemoteHost: true }
       return Context.make(Sessions, { ...serviceOnClock(sessions, realClock), clock: realClock }).pipe(
         Context.add(ProcessSupervisor, serviceOnClock(supervisor, realClock)),
         Context.add(Daemon, daemon),

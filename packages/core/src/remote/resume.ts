@@ -21,7 +21,7 @@ import type { ProcessSupervisorApi } from "../supervisor/service.ts"
 import { acrossDaemons, type CallStart, streamAcrossDaemons } from "./successor.ts"
 
 /** The sessions of one daemon, whose calls fail when it dies. */
-type Plain = Omit<SessionsApi, "clock" | "link">
+type Plain = Omit<SessionsApi, "clock" | "isRemoteHost" | "link">
 
 /** A call whose time ran out while there was no daemon still looks at what the program has printed meanwhile. */
 const leastTimeLeftMs = 250

@@ -2,7 +2,7 @@
 // those of the proxy there.
 import { posix } from "node:path"
 import type { AttachRequest, Program, RestartRequest } from "../domain/requests.ts"
-import { fromCaller } from "../process/caller.ts"
+import { absolute, fromCaller } from "../process/caller.ts"
 import type { DaemonGreeting } from "../protocol/greeting.ts"
 import { operations } from "../protocol/operations.ts"
 import type { UpRequest } from "../supervisor/service.ts"
@@ -19,7 +19,11 @@ export const withCaller = (name: string, request: CallerFields, proxy: DaemonGre
     return { ...program, cwd: posix.resolve(proxy.cwd, cwd), baseEnv, inherit }
   }
   if (name === "up" && request.stack) {
-    const { cwd: folder, baseEnv, inherit } = fill({ ...request, cwd: request.stack.folder })
+    const {
+      cwd: folder,
+      baseEnv,
+      inherit,
+    } = fill({ ...request, cwd: proxy ? request.stack.folder : absolute(request.stack.folder) })
     return { ...request, baseEnv, inherit, stack: { ...request.stack, folder } }
   }
   if (operations[name]?.about === "new") return fill(request)

@@ -5,11 +5,12 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { ScrollbackRows } from "../domain/basics.ts"
-import type { Sessions } from "../domain/sessions.ts"
+import { Sessions } from "../domain/sessions.ts"
 import type { PtyHost } from "../pty/host.ts"
 import { readConfig } from "../runtime/config.ts"
 import { realClock } from "../runtime/sessions-clock.ts"
 import { ShellIntegration } from "../shell/scripts.ts"
+import { fromCurrentFolder } from "../workspace/scoped.ts"
 import { Scrollback, SharedServers } from "./references.ts"
 import { sessionsLayer } from "./service.ts"
 
@@ -32,6 +33,10 @@ const settings = Layer.mergeAll(
 
 /** Sessions of real programs in this process: on real time, and with their settings from `Config`. */
 export const layerOn = (host: Layer.Layer<PtyHost>): Layer.Layer<Sessions> =>
-  sessionsLayer().pipe(Layer.provide(host), Layer.provide(settings))
+  Layer.effect(Sessions, Effect.map(Sessions, fromCurrentFolder)).pipe(
+    Layer.provide(sessionsLayer()),
+    Layer.provide(host),
+    Layer.provide(settings),
+  )
 
 export { directHost } from "../pty/direct-host.ts"

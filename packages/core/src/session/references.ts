@@ -31,3 +31,8 @@ export interface SshAgentLinks {
 export const SshAgents = Context.Reference<SshAgentLinks>("@ptyard/core/SshAgents", {
   defaultValue: () => ({ link: (_, socket) => socket, follow: () => {}, forget: () => {} }),
 })
+
+/** The folder in which the processes of one home agree on the names of workspaces. */
+export const WorkspaceClaims = Context.Reference<string | undefined>("@ptyard/core/WorkspaceClaims", {
+  defaultValue: () => undefined,
+})

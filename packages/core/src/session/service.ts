@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
-import type { SessionNotFound } from "../domain/errors.ts"
+import { InvalidRequest, type SessionNotFound } from "../domain/errors.ts"
 import * as R from "../domain/requests.ts"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
@@ -12,6 +12,8 @@ import { serviceOnClock } from "../runtime/sessions-clock.ts"
 import { traced } from "../runtime/traced.ts"
 import type { Store } from "../store/store.ts"
 import { awaitExit } from "../wait/wait.ts"
+import { findAmong } from "../workspace/find.ts"
+import { workspacesOf } from "../workspace/summary.ts"
 import { selectRecords } from "./readers/logs.ts"
 import { outputStream } from "./readers/output.ts"
 import { screenStream } from "./readers/streams.ts"
@@ -70,6 +72,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
       selectRecords(files.log?.read(request.follow === true && !request.untilOver, request) ?? Stream.empty, request),
   )
   const lock = on("lock", R.Target, (session) => Effect.succeed(session.lock))
+  const validateFind = validator(R.FindRequest)
   const validateCreate = validator(R.CreateRequest)
 
   return {
@@ -82,6 +85,16 @@ const makeSessions = (registry: Registry): SessionsApi => {
       R.Target,
       ({ view }) => Effect.succeed(view.info),
       ({ info }) => Effect.succeed(info),
+    ),
+    find: traced("Sessions.find", (request) =>
+      Effect.flatMap(validateFind(request), () =>
+        findAmong([...registry.archive.list(), ...registry.list()], request),
+      ).pipe(Effect.mapError((error) => (error._tag === "SessionNotFound" ? registry.archive.explain(error) : error))),
+    ),
+    workspaces: traced("Sessions.workspaces", () => Effect.sync(() => workspacesOf(registry.list()))),
+    // A supervisor answers for the sessions of its stacks.
+    stackEnv: on("stackEnv", R.Target, ({ view }) =>
+      Effect.fail(new InvalidRequest({ message: `"${view.info.name}" is not in a stack that is up` })),
     ),
     update: on("update", R.UpdateRequest, registry.update),
     resize: on("resize", R.ResizeRequest, (session, { size, temporary }) =>

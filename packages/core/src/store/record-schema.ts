@@ -46,6 +46,9 @@ const StoredInfo = Schema.Struct({
     Schema.Struct({ folder: Text, files: List(Text), scripts: Schema.optionalKey(List(Text)) }),
   ),
   port: Schema.optionalKey(Int),
+  /** Version 1 has no workspaces. The name of a workspace is in `workspaces/`. */
+  workspaceFolder: Schema.optionalKey(NullOr(Text)),
+  repository: Schema.optionalKey(Text),
 })
 
 const Inheritance = Schema.Struct({

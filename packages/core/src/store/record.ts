@@ -1,6 +1,6 @@
 // A session as its `session.json`, and back.
 import * as Schema from "effect/Schema"
-import { describeExit, type Info, isOver } from "../domain/info.ts"
+import { defaultWorkspace, describeExit, type Info, isOver } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import { parseRecord, Version2 } from "./record-schema.ts"
 
@@ -16,6 +16,8 @@ export interface SessionRecord {
   readonly tag?: string | undefined
   /** For an ended session without a log: how many bytes it has printed. */
   readonly printed?: number | undefined
+  /** It was stored without a workspace, and is in the default one until a registry has placed it. */
+  readonly isUnplaced?: boolean | undefined
 }
 
 /** What the store knows of a session besides. `logLimit` is null without a log. */
@@ -71,8 +73,9 @@ export const decodeRecord = (id: string, text: string): Filing & { readonly reco
   const stored = parseRecord(text)
   const { createdAt, logLimit, home, env, ownEnv, inherit, result, ready, owned, tag, printed } = stored
   const activity = result ? ({ ...result, kind: null, progress: null, source: "report" } as const) : null
-  const info = { ...stored.info, id, viewers: 0, activity }
+  const info = { workspaceFolder: null, ...stored.info, id, viewers: 0, activity, workspace: defaultWorkspace }
+  const isUnplaced = stored.info.workspaceFolder === undefined
   const { command, args, cwd } = info
   const launch = { command, args, cwd, env: env ?? {}, ownEnv, isEnvGone: env === undefined, inherit }
-  return { createdAt, logLimit, home, record: { info, launch, ready, owned, tag, printed } }
+  return { createdAt, logLimit, home, record: { info, launch, ready, owned, tag, printed, isUnplaced } }
 }

@@ -8,7 +8,7 @@ import { ExitStatus, type Info, StackSource } from "../domain/info.ts"
 import { CreateRequest } from "../domain/requests.ts"
 import type { CreateError } from "../domain/sessions.ts"
 import { Match } from "../domain/wait.ts"
-import { fromCaller } from "../process/caller.ts"
+import { absolute, fromCaller } from "../process/caller.ts"
 import { Restart, StackSpec } from "./spec.ts"
 
 const { optional } = Schema
@@ -65,7 +65,7 @@ export type UpRequest = typeof UpRequest.Type
 
 /** Fills in this process's folder, environment and limits where a request leaves them open. */
 export const upFromCaller = (request: UpRequest) => {
-  const { cwd: folder, baseEnv, inherit } = fromCaller({ ...request, cwd: request.stack.folder })
+  const { cwd: folder, baseEnv, inherit } = fromCaller({ ...request, cwd: absolute(request.stack.folder) })
   return { ...request, stack: { ...request.stack, folder }, baseEnv, inherit }
 }
 

@@ -52,7 +52,14 @@ export const assignSessions = Effect.fnUntraced(function* (
     )
     // A new session would have no owner, and so would outlive the caller.
     if (!old && order.temporary) return yield* new Unreachable({ message: `the session of "${name}" has been removed` })
-    const fields = { name, stack, state: "waiting", pending: true, hold: order.hold } as const
+    const fields = {
+      name,
+      stack,
+      workspaceFolder: order.stack.folder,
+      state: "waiting",
+      pending: true,
+      hold: order.hold,
+    } as const
     const info = old ?? (yield* sessions.create({ ...program, ...settings, ...fields }))
     if (!old) made.push(info)
     const port = typeof spec.port === "number" ? spec.port : info.port && null

@@ -1,24 +1,9 @@
 // What a process runs, worked out anew for each run.
-import * as Result from "effect/Result"
-import { existsSync, realpathSync, statSync } from "node:fs"
+import { existsSync } from "node:fs"
 import { delimiter, dirname, join, relative, resolve } from "node:path"
+import { isSharedFolder, isWithin, realPathOrSelf } from "../process/folders.ts"
 import type { FilledUpRequest } from "./api.ts"
 import type { ProcessSpec } from "./spec.ts"
-
-/** A path with its symbolic links resolved, or unchanged if it cannot be resolved. */
-export const realPathOrSelf = (path: string): string =>
-  Result.getOrElse(
-    Result.try(() => realpathSync(path)),
-    () => path,
-  )
-
-const stickyBit = 0o1000
-
-/** Whether a folder is one that all users share, like /tmp, so that what it holds may be anyone's. */
-export const isSharedFolder = (folder: string): boolean => (statSync(folder).mode & stickyBit) !== 0
-
-/** Whether a path is a folder, or is under it. */
-export const isWithin = (folder: string, path: string): boolean => relative(folder, path).split("/")[0] !== ".."
 
 /** The folders of commands that npm puts on PATH for a script in `folder`, but for any in a folder like /tmp. */
 export const packageBins = (folder: string): Array<string> => {

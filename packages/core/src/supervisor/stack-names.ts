@@ -3,20 +3,9 @@ import { hash } from "node:crypto"
 import { existsSync } from "node:fs"
 import { basename, dirname, parse, sep } from "node:path"
 import type { Info, StackSource } from "../domain/info.ts"
+import { realPathOrSelf } from "../process/folders.ts"
+import { fileNames } from "../process/folders.ts"
 import { printable } from "../text/printable.ts"
-import { realPathOrSelf } from "./program.ts"
-
-/** The stack files that are looked for in a folder, in this order. */
-export const fileNames: ReadonlyArray<string> = [
-  "ptyard.yaml",
-  "ptyard.yml",
-  "process-compose.yaml",
-  "process-compose.yml",
-  "mprocs.yaml",
-  "mprocs.yml",
-  "Procfile",
-  "Procfile.dev",
-]
 
 /** Where a stack that is up came from. */
 export interface Origin {

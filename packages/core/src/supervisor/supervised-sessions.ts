@@ -8,6 +8,7 @@ import { fromCaller } from "../process/caller.ts"
 import type { StackConflict } from "./api.ts"
 import { untilBrokenTooLong } from "./await-ready.ts"
 import type { Stack } from "./model.ts"
+import { isActive } from "./progress.ts"
 import type { StackActor } from "./stack-actor.ts"
 import { unknownKeyIn } from "./validate.ts"
 
@@ -115,6 +116,11 @@ export const supervisedSessions = (
       asksForReadiness(request)
         ? route(validateWait(request), sessions.wait(request), (found) => waitUntilReady(sessions, found, request))
         : sessions.wait(request),
+    stackEnv: (request) =>
+      route(validateStop(request), sessions.stackEnv(request), ({ actor }) => {
+        const { order, stack } = actor.current()
+        return order && isActive(stack) ? Effect.succeed(order.stack.env ?? {}) : sessions.stackEnv(request)
+      }),
     stop: (request) =>
       route(
         validateStop(request),

@@ -6,8 +6,8 @@ import { hash } from "node:crypto"
 import { existsSync } from "node:fs"
 import { dirname, relative, resolve } from "node:path"
 import picomatch from "picomatch"
+import { isWithin } from "../process/folders.ts"
 import { type FileStamp, watchFolders } from "./folder-watch.ts"
-import { isWithin } from "./program.ts"
 
 /** A save or a checkout touches files for a while. The restart comes once they have been quiet for this long. */
 const debounceMillis = 200

@@ -1,7 +1,7 @@
 // The records with which sessions enter and leave the registry.
 import { randomBytes } from "node:crypto"
 import { defaultSize } from "../../domain/basics.ts"
-import { type Info, unknownExit } from "../../domain/info.ts"
+import { defaultWorkspace, type Info, unknownExit } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { CreateRequest } from "../../domain/requests.ts"
 import type { HeldRun } from "../../pty/host.ts"
@@ -12,15 +12,24 @@ const isSettled = (state: Info["state"]) => state === null || ["completed", "sto
 
 const noEnd = { exitCode: null, signal: null, endedAt: null, endedBy: null, survivors: [] }
 
+/** The fields that say which workspace a session is in. */
+export type Placement = Pick<Info, "workspace" | "workspaceFolder" | "repository">
+
 /** A session that has not run yet. */
-export const newRecord = (id: string, name: string, launch: Launch, request: CreateRequest): SessionRecord => {
+export const newRecord = (
+  id: string,
+  name: string,
+  launch: Launch,
+  request: CreateRequest,
+  placement: Placement,
+): SessionRecord => {
   const { command, args, cwd } = launch
   const { title = name, size: { cols, rows } = defaultSize, state = null, stack = null, autoSize = false } = request
   const given = { id, name, title, command, args, cwd, cols, rows, state, stack, autoSize }
   const noRun = { run: 0, restarts: 0, pid: null, startedAt: null }
   const rest = { attention: null, activity: null, why: null, viewers: 0, logError: null }
   return {
-    info: { ...given, status: "pending", ...noRun, ...noEnd, ...rest },
+    info: { ...given, ...placement, status: "pending", ...noRun, ...noEnd, ...rest },
     launch,
     ready: true,
     owned: request.owned,
@@ -99,5 +108,11 @@ export const copiedRecord = (record: SessionRecord): SessionRecord => ({
 export const recoveredRecord = (tag: string, held: HeldRun): SessionRecord => {
   const [id = tag] = tag.split(".")
   const launch = { command: "", args: [], cwd: "/", env: {} }
-  return withHeldRun({ ...newRecord(id, `recovered-${held.pid}`, launch, {}), tag }, held)
+  return withHeldRun(
+    {
+      ...newRecord(id, `recovered-${held.pid}`, launch, {}, { workspace: defaultWorkspace, workspaceFolder: null }),
+      tag,
+    },
+    held,
+  )
 }

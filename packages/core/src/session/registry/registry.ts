@@ -4,22 +4,25 @@ import * as FiberSet from "effect/FiberSet"
 import * as Queue from "effect/Queue"
 import { randomBytes } from "node:crypto"
 import { NameTaken, SessionNotFound, Unreachable } from "../../domain/errors.ts"
-import { type Info, isOver } from "../../domain/info.ts"
-import { resolveName, indexByName, uniqueName } from "../../domain/names.ts"
+import { defaultWorkspace, type Info, isOver } from "../../domain/info.ts"
+import { resolveName, uniqueName } from "../../domain/names.ts"
 import type { AttachRequest, CreateRequest, Program, StopRequest, UpdateRequest } from "../../domain/requests.ts"
+import { absolute } from "../../process/caller.ts"
+import { locateWorkspace, type WorkspaceLocation } from "../../process/folders.ts"
 import { type HeldRun, PtyHost } from "../../pty/host.ts"
 import { makeEventHub } from "../../runtime/event-hub.ts"
 import { ShellIntegration } from "../../shell/scripts.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import type { OpenFiles } from "../../store/session-files.ts"
 import type { Store } from "../../store/store.ts"
+import { makeWorkspaceNames } from "../../workspace/names.ts"
 import { AgentProfiles } from "../actor/screen-activity.ts"
 import { resolveLaunch } from "../launch.ts"
-import { Retention, Scrollback, SharedServers, SshAgents } from "../references.ts"
+import { Retention, Scrollback, SharedServers, SshAgents, WorkspaceClaims } from "../references.ts"
 import { type LiveSession, makeSession } from "../session.ts"
 import { makeArchive } from "./archive.ts"
-import { makeNameIndex } from "./name-index.ts"
-import { newRecord } from "./records.ts"
+import { makeNameIndex, type Named } from "./name-index.ts"
+import { newRecord, type Placement } from "./records.ts"
 import { resumeShells } from "./resume.ts"
 import { expired } from "./retention.ts"
 import { makeScreenPacker } from "./screen-packer.ts"
@@ -37,6 +40,7 @@ const shuttingDown = () => new Unreachable({ message: "sessions are shutting dow
 const nameTaken = (name: string, holder?: Info) =>
   new NameTaken({
     taken: name,
+    ...(holder && { id: holder.id }),
     message: `the name "${name}" is taken by ${holder && isOver(holder) ? "an ended" : "a running"} session; remove it, or choose another`,
   })
 
@@ -54,6 +58,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const sharedServers = yield* SharedServers
   const sshAgents = yield* SshAgents
   const keep = yield* Retention
+  const nameWorkspace = makeWorkspaceNames(yield* WorkspaceClaims)
   const nest = makeViewerGraph()
   const archive = makeArchive()
   // Actors run with the layer's clock and logger, and outside the span of the call that made them.
@@ -66,8 +71,6 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const reserved = makeNameIndex<symbol>()
   const holders = makeNameIndex<LiveSession>()
   const ended = yield* Queue.sliding<void>(1)
-  /** The index of names. It is made when it is needed, and dropped when a name comes or goes. */
-  let byName: ReturnType<typeof indexByName> | undefined
   let closed = false
 
   const list = () => Array.from(listed.values(), ({ view }) => view.info)
@@ -76,7 +79,6 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     const session = all.get(info.id)
     if (!session) return
     const type = listed.has(info.id) ? "pty.updated" : "pty.created"
-    if (!byName?.get(info.name)?.some(({ id }) => id === info.id)) byName = undefined
     listed.set(info.id, session)
     holders.set(session, info)
     events.publish({ type, properties: { info } })
@@ -126,7 +128,6 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     sshAgents.forget(id, spared.length > 0)
     holders.remove(session)
     owned.delete(id)
-    byName = undefined
     if (listed.delete(id)) events.publish({ type: "pty.deleted", properties: { id } })
   }
 
@@ -146,29 +147,54 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   }, Effect.uninterruptible)
 
   /** Keeps a name from all others while `use` runs, which is given the session that has it now, if one does. */
-  const withName = <A, E>(name: string, stack: string | null, use: (holder?: LiveSession) => Effect.Effect<A, E>) =>
+  const withName = <A, E>(named: Named, use: (holder?: LiveSession) => Effect.Effect<A, E>) =>
     Effect.suspend((): Effect.Effect<A, E | NameTaken> => {
-      if (reserved.get({ name, stack })) return Effect.fail(nameTaken(name))
+      const { name, stack, workspace } = named
+      if (reserved.get(named)) return Effect.fail(nameTaken(name))
+      // The default workspace holds unrelated projects.
+      const namesakes = stack === null && workspace !== defaultWorkspace ? holders.inWorkspace(name, workspace) : []
+      const inStack = namesakes.find(({ view: { info } }) => info.stack !== null && !isOver(info))
+      if (inStack) return Effect.fail(nameTaken(name, inStack.view.info))
       const claim = Symbol(name)
-      reserved.set(claim, { name, stack })
+      reserved.set(claim, named)
       return Effect.ensuring(
-        use(holders.get({ name, stack })),
+        use(holders.get(named)),
         Effect.sync(() => reserved.remove(claim)),
       )
     }).pipe(Effect.uninterruptible)
 
+  const placed = (location: WorkspaceLocation): Placement => ({
+    ...location,
+    workspace: nameWorkspace(location.workspaceFolder),
+  })
+
+  /** A stored session, with its workspace's name. A release without workspaces has left only the folder to go by. */
+  const withWorkspace = ({ isUnplaced, ...record }: SessionRecord): SessionRecord => {
+    const { info } = record
+    return {
+      ...record,
+      info: { ...info, ...placed(isUnplaced ? locateWorkspace(info.source?.folder ?? info.cwd) : info) },
+    }
+  }
+
   const admit = (id: string, request: CreateRequest) => {
     const launch = resolve(id, request)
-    const name = request.name ?? uniqueName(launch.command, { has: (each) => reserved.has(each) || holders.has(each) })
+    const placement = placed(locateWorkspace(absolute(request.workspaceFolder ?? launch.cwd)))
+    const { workspace } = placement
+    const has = (each: string) => [reserved, holders].some((index) => index.inWorkspace(each, workspace).length > 0)
+    const name = request.name ?? uniqueName(launch.command, { has })
     return withName(
-      name,
-      request.stack ?? null,
+      { name, stack: request.stack ?? null, workspace },
       Effect.fnUntraced(function* (holder) {
         // The check comes first, so that a program which cannot start does not cost an ended session its name.
         if (!request.pending) yield* host.check(launch)
         if (holder && !isOver(holder.view.info)) return yield* nameTaken(name, holder.view.info)
         if (holder) yield* Effect.ignore(remove(holder, { keepLog: !owned.has(holder.view.info.id) }))
-        const session = yield* add(newRecord(id, name, launch, request), store?.create(id, request), request.hold)
+        const session = yield* add(
+          newRecord(id, name, launch, request, placement),
+          store?.create(id, request),
+          request.hold,
+        )
         return { session, spared: holder?.view.info.spared ?? [] }
       }),
     )
@@ -202,8 +228,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     const { name } = changes
     if (name === undefined) return session.update(changes)
     return withName(
-      name,
-      session.view.info.stack,
+      { ...session.view.info, name },
       Effect.fnUntraced(function* (holder) {
         return yield* holder && holder !== session ? nameTaken(name, holder.view.info) : session.update(changes)
       }),
@@ -220,7 +245,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     Effect.suspend(() => {
       const session = listed.get(id)
       if (session) return Effect.succeed(session)
-      const found = resolveName((byName ??= indexByName(list())).get(id) ?? list(), id)
+      const found = resolveName(list(), id)
       return found instanceof SessionNotFound ? Effect.fail(archive.explain(found)) : find(found.id)
     })
 
@@ -273,7 +298,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
       record,
       openFiles(() => {}),
     )
-  if (store) yield* takeOver(store, { host, add: inherit, addArchived, remove, fork })
+  if (store) yield* takeOver(store, { host, withWorkspace, add: inherit, addArchived, remove, fork })
 
   // A full disk can keep the archiving of a session from being stored. The later holder of its name has it.
   const superseded = [...listed.values()].filter(

@@ -13,6 +13,7 @@ import { afterDaemon, copiedRecord, recoveredRecord, withHeldRun } from "./recor
 /** What a take-over needs of the registry. */
 interface TakeOverDependencies {
   readonly host: PtyHost["Service"]
+  withWorkspace(record: SessionRecord): SessionRecord
   add(record: SessionRecord, openFiles: OpenFiles, held: HeldRun | undefined): Effect.Effect<LiveSession>
   addArchived(record: SessionRecord, openFiles: OpenFiles): void
   remove(session: LiveSession, how: Omit<StopRequest, "id">): Effect.Effect<unknown, unknown>
@@ -33,7 +34,7 @@ const withResumable = (record: SessionRecord, openFiles: OpenFiles): SessionReco
 }
 
 export const takeOver = Effect.fnUntraced(function* (store: Store, dependencies: TakeOverDependencies) {
-  const { host, add, addArchived, remove, fork } = dependencies
+  const { host, withWorkspace, add, addArchived, remove, fork } = dependencies
   const unclaimed = new Map(host.held)
   const hasKeeper = host.held !== undefined
   const adopted: Array<LiveSession> = []
@@ -53,7 +54,7 @@ export const takeOver = Effect.fnUntraced(function* (store: Store, dependencies:
   for (const { record: found, isCopy, lastActive, openFiles } of store.load(unwritten)) {
     const held = unclaimed.get(tagOf(found))
     unclaimed.delete(tagOf(found))
-    const record = isCopy && !held ? copiedRecord(found) : found
+    const record = withWorkspace(isCopy && !held ? copiedRecord(found) : found)
     const { run, status, state, archived } = record.info
     if (held && !archived && (held.run > run || status === "running")) {
       yield* adopt(record, openFiles, held)

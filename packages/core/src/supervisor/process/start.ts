@@ -11,6 +11,7 @@ import type { Env } from "../../domain/basics.ts"
 import { InvalidRequest, Unreachable } from "../../domain/errors.ts"
 import { type CreateError, Sessions } from "../../domain/sessions.ts"
 import type { Match } from "../../domain/wait.ts"
+import { absolute } from "../../process/caller.ts"
 import { withSessionsClock } from "../../runtime/sessions-clock.ts"
 import { readyTimeoutMillis } from "../policy.ts"
 import { ProcessSupervisor } from "../service.ts"
@@ -67,6 +68,7 @@ const bringUp = Effect.fnUntraced(function* ({ timeout, ...given }: ValidStack) 
       size,
       logLimit,
       stack: name,
+      workspaceFolder: absolute(given.folder),
       state: "waiting",
       pending: true,
     } as const

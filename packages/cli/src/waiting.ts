@@ -1,0 +1,79 @@
+// What `wait` does with its condition: on one session, on all of several, or on the first of them.
+import { type Info, type Match, Sessions, type WaitRequest } from "@ptyard/core"
+import { qualifiedName } from "@ptyard/core/internal/sessions"
+import { printable } from "@ptyard/core/internal/text"
+import * as Effect from "effect/Effect"
+import { type HostContext, prefixed } from "./each-session.ts"
+import { reportError } from "./failure.ts"
+import { Finished } from "./finished.ts"
+import { ignoringClosedPipe, print, printJson, write } from "./output.ts"
+import { labelOf, sessionsNamed } from "./selection.ts"
+
+type Request = Omit<WaitRequest, "id">
+
+/** Prints what a match has that its condition did not say already. */
+const printMatch = ({ kind, text }: Match, among: HostContext) =>
+  kind === "regex" || kind === "attention" || kind === "activity"
+    ? ignoringClosedPipe(write(prefixed(`${text.split("\n").map(printable).join("\n")}\n`, among)))
+    : Effect.void
+
+/** A wait for the exit ends with the program's code. */
+const withExitCode = (name: string, { kind, exitCode }: Match) => {
+  if (kind !== "exit" || exitCode === 0) return Effect.void
+  const message = `"${name}" has ended, but its exit code is not known: the keeper died while it ran`
+  return Effect.fail(new Finished(exitCode === null ? { exitCode: 4, message } : { exitCode }))
+}
+
+export const waitForOne = Effect.fnUntraced(function* (
+  id: string,
+  request: Request,
+  json: boolean,
+  among: HostContext,
+) {
+  const match = yield* (yield* Sessions).wait({ ...request, id })
+  yield* json ? ignoringClosedPipe(printJson({ ...match, host: among.host })) : printMatch(match, among)
+  yield* withExitCode(id, match)
+})
+
+/** A wait for each of the named sessions. Each gives its match, and a name that tells its session from the others. */
+const waitsFor = Effect.fnUntraced(function* (names: ReadonlyArray<string>, request: Request) {
+  const sessions = yield* Sessions
+  const { infos, isWhole } = yield* sessionsNamed(names)
+  if (!isWhole) return yield* new Finished({ exitCode: 4 })
+  // A stack's tasks that nobody has asked to run are not going to be ready, or to exit.
+  const isIdle = (info: Info) => info.state === "stopped" && info.run === 0 && !names.includes(info.name)
+  const awaited = infos.some((info) => !isIdle(info)) ? infos.filter((info) => !isIdle(info)) : infos
+  const nameOf = (info: Info) =>
+    infos.some((other) => other !== info && labelOf(other) === labelOf(info)) ? qualifiedName(info) : labelOf(info)
+  return awaited.map((info) =>
+    Effect.map(sessions.wait({ ...request, id: info.id }), (match) => ({ info, match, label: nameOf(info) })),
+  )
+})
+
+const toJson = ({ info: { id, name, workspace, host }, match }: { readonly info: Info; readonly match: Match }) => ({
+  id,
+  name,
+  workspace,
+  host,
+  ...match,
+})
+
+/** Fails as soon as one session does. Of several exit codes, the first that is not 0 counts. */
+export const waitForAll = Effect.fnUntraced(function* (names: ReadonlyArray<string>, request: Request, json: boolean) {
+  const met = yield* Effect.all(yield* waitsFor(names, request), { concurrency: "unbounded" })
+  if (json) yield* ignoringClosedPipe(printJson(met.map(toJson)))
+  else for (const { match, label } of met) yield* printMatch(match, { prefix: `${printable(label)} | ` })
+  for (const { match, label } of met) yield* withExitCode(label, match)
+})
+
+/** Fails only once every session has. */
+export const waitForAny = Effect.fnUntraced(function* (names: ReadonlyArray<string>, request: Request, json: boolean) {
+  const errors: Array<unknown> = []
+  const waits = (yield* waitsFor(names, request)).map(Effect.tapError((error) => Effect.sync(() => errors.push(error))))
+  const first = yield* Effect.mapError(
+    Effect.raceAll(waits),
+    () => new Finished({ exitCode: errors.map(reportError).at(-1) ?? 1 }),
+  )
+  yield* ignoringClosedPipe(json ? printJson(toJson(first)) : print(printable(first.label)))
+  yield* withExitCode(first.label, first.match)
+})
