@@ -25,14 +25,14 @@ const actions = (sessions, { id, run }) => ({
   scoped: () => Effect.scoped(briefly(Effect.flatMap(Session.spawn(program()), (session) => session.awaitExit))),
   attach: () => briefly(Stream.runDrain(sessions.attach({ id, size: size() }))),
   stallViewer: () => stalled(sessions.attach({ id })),
-  stallReader: () => stalled(sessions.output({ id })),
+  stallReader: () => stalled(sessions.output({ id, skip: true })),
   stallLog: () => stalled(sessions.logs({ id, follow: true })),
   read: () => {
     let start
     const check = ({ offset, data }) =>
       isNumbered(data, offset - (start ??= offset)) ||
       process.send({ fault: `the output of ${id} is wrong at ${offset}` })
-    return briefly(Stream.runForEach(sessions.output({ id }), (chunk) => Effect.sync(() => check(chunk))))
+    return briefly(Stream.runForEach(sessions.output({ id, skip: true }), (chunk) => Effect.sync(() => check(chunk))))
   },
   screen: () => sessions.screen({ id, scrollback: true }),
   resize: () => sessions.resize({ id, size: size() }),

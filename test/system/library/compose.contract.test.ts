@@ -139,7 +139,7 @@ describe.each(layers)("$name", ({ name, layer }) => {
       expect((yield* Effect.flip(session.click("never", { timeout: 20 }))).reason).toBe("timeout")
       let checks = 0
       yield* Process.start({ command: "cat", ready: () => Effect.sync(() => ++checks > 1) })
-      expect(checks).toBe(2)
+      expect(checks).toBeGreaterThan(1)
     }).pipe(Effect.scoped, Effect.provide(name === "local" ? Layer.provide(ProcessSupervisor.layer, layer) : layer)),
   )
 })

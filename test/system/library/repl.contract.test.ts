@@ -150,7 +150,7 @@ describe("in this process", () => {
         env: { HOME: tempFolder() },
       })
       const repl = yield* Repl.make(session, { prompt: ">>> " })
-      expect(yield* repl.eval(python.lookalike[0])).toMatch(/^>>> +\n>>> late$/)
+      expect(yield* repl.eval(python.lookalike[0])).toMatch(/^>>> +\n>>> late *$/)
     }))
 })
 

@@ -33,12 +33,12 @@ describe.each(layers)("$name", ({ layer }) => {
   const onLayer = shareLayer(layer)
   const it = (name, body) => test(name, () => onLayer(body))
 
-  it("gives a late reader the last 2 MiB in small chunks, then live output, with no seam", function* () {
+  it("gives a late reader that may skip the last 2 MiB in small chunks, then live output, with no seam", function* () {
     const sessions = yield* Sessions
     const session = yield* Session.spawn(sh("stty -echo; seq 400000; read x; seq 400001 420000"))
     yield* shows(session, "400000")
     yield* session.waitFor({ regex: "400000$", screen: true })
-    const resume = yield* stalledReader(sessions.output({ id: session.id }))
+    const resume = yield* stalledReader(sessions.output({ id: session.id, skip: true }))
     yield* session.keys("Enter")
     const chunks = yield* resume
     const all = numbers(420_000)

@@ -116,7 +116,7 @@ describe.each(layers)("waits, $name", ({ layer }) => {
       [[], "1 to 64 conditions"],
       [[{ text: "" }], "is empty"],
       [[{ text: "never", settled: 1 }], "exactly one of text, regex, idle"],
-      [[{ txt: "a" }], "exactly one of text, regex, idle"],
+      [[{ txt: "a" }], 'did you mean "text"'],
       [[{ text: "a", screen: true }], 'cannot go with "after"', { after: 1 }],
       [[{ regex: "(" }], "not a regular expression"],
       [[{ ready: true }], "not supervised"],

@@ -1,9 +1,10 @@
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import * as Struct from "effect/Struct"
 import { Time } from "../domain/basics.ts"
 import type { OutputLost, WaitFailed } from "../domain/errors.ts"
-import type { CreateRequest } from "../domain/requests.ts"
+import { CreateRequest } from "../domain/requests.ts"
 import type { CreateError, InputError } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 
@@ -74,7 +75,8 @@ const validate = validator(
     maxRawBytes: cap,
     maxFinalRawBytes: cap,
     session: Schema.optional(Schema.Unknown),
-    command: Schema.optional(Schema.String),
+    cancel: Schema.optional(Schema.Unknown),
+    ...Struct.pick(CreateRequest.fields, ["command", "args", "cwd", "env", "size"]),
   }).check(
     Schema.makeFilter(
       ({ session, command }) =>

@@ -4,6 +4,7 @@ import type { Issue } from "effect/SchemaIssue"
 import { didYouMean } from "../text/nearest.ts"
 import { printable } from "../text/printable.ts"
 import { InvalidRequest } from "./errors.ts"
+import { Target } from "./requests.ts"
 
 /** `["conditions"][0]["idle"]` as `conditions[0].idle`. */
 const dotted = (path: string) => path.replace(/\["(\w+)"\]/g, ".$1").replace(/^\./, "")
@@ -29,12 +30,16 @@ export const invalidRequest = ({ message, issue }: Schema.SchemaError): InvalidR
       message.replace(/\n\s*at (.*)/g, (_, path: string) => ` (at ${dotted(path)})`).replace(/\s*\n\s*/g, " "),
   })
 
-/** A misspelt key that was left out would make a call do something else than was meant. */
-export const noUnknownKeys = { onExcessProperty: "error" } as const
+/**
+ * A misspelt key that was left out would make a call do something else than was meant. A request that has only an `id` has
+ * no key to misspell, so a whole `Info` will do for it.
+ */
+export const parseOptionsFor = (schema: Schema.Top) =>
+  ({ onExcessProperty: schema === Target ? "ignore" : "error" }) as const
 
 /** Checks a request that came from a program, whose types may not have been checked, against its schema. */
 export const validator = <S extends Schema.Codec<unknown, unknown>>(schema: S) => {
-  const check = Schema.decodeUnknownEffect(Schema.toType(schema), noUnknownKeys)
+  const check = Schema.decodeUnknownEffect(Schema.toType(schema), parseOptionsFor(schema))
   return (request: S["Type"]): Effect.Effect<S["Type"], InvalidRequest> =>
     Effect.mapError(check(request), invalidRequest)
 }

@@ -9,7 +9,7 @@ import { InvalidRequest } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
 import type { ViewRequest } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import { invalidRequest, noUnknownKeys } from "../domain/validate.ts"
+import { invalidRequest, parseOptionsFor } from "../domain/validate.ts"
 import type { DaemonApi } from "../protocol/daemon-api.ts"
 import {
   daemonOperations,
@@ -49,7 +49,7 @@ const inputBytes = ({ command = "", text = command, data = text }: InputFields) 
 
 /** Refuses a request that does not fit its schema, or that is so large that the daemon would close the connection. */
 const checkRequest = (operation: Operation, request: InputFields) =>
-  Effect.suspend(() => Schema.encodeUnknownEffect(operation.request)(request, noUnknownKeys)).pipe(
+  Effect.suspend(() => Schema.encodeUnknownEffect(operation.request)(request, parseOptionsFor(operation.request))).pipe(
     Effect.mapError(invalidRequest),
     Effect.filterOrFail(
       () => inputBytes(request) <= maxRequestBytes / 2,

@@ -8,6 +8,7 @@ import { fromCaller } from "../process/caller.ts"
 import type { StackConflict } from "./api.ts"
 import { untilBrokenTooLong } from "./await-ready.ts"
 import type { Stack } from "./model.ts"
+import { variablesOf } from "./ports.ts"
 import { isActive } from "./progress.ts"
 import type { StackActor } from "./stack-actor.ts"
 import { unknownKeyIn } from "./validate.ts"
@@ -117,9 +118,13 @@ export const supervisedSessions = (
         ? route(validateWait(request), sessions.wait(request), (found) => waitUntilReady(sessions, found, request))
         : sessions.wait(request),
     stackEnv: (request) =>
-      route(validateStop(request), sessions.stackEnv(request), ({ actor }) => {
+      route(Effect.succeed(request), sessions.stackEnv(request), ({ actor }) => {
         const { order, stack } = actor.current()
-        return order && isActive(stack) ? Effect.succeed(order.stack.env ?? {}) : sessions.stackEnv(request)
+        if (!order || !isActive(stack)) return sessions.stackEnv(request)
+        const ports = [...stack.processes].flatMap(([name, { spec }]) =>
+          typeof spec.port === "number" ? [[name, spec.port] as const] : [],
+        )
+        return Effect.succeed(variablesOf(order.stack, new Map(ports)))
       }),
     stop: (request) =>
       route(
