@@ -1,6 +1,8 @@
 import * as Cron from "effect/Cron"
+import * as DateTime from "effect/DateTime"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Result from "effect/Result"
 import { type Now, readClocks, toWall } from "./clock.ts"
 import type { Timetable } from "./spec.ts"
@@ -18,7 +20,18 @@ const shorthands = new Map([
 /** Cron text, with a shorthand such as `@daily` written out. */
 export const cronFields = (cron: string): string => shorthands.get(cron.trim()) ?? cron.trim()
 
-const parse = ({ cron = "", timezone }: Timetable) => Cron.parse(cronFields(cron), timezone)
+/** Whether cron text names its hours and minutes, such as `0 3 * * *`. */
+const hasFixedTime = (cron: string) =>
+  cronFields(cron)
+    .split(/\s+/)
+    .slice(-5, -3)
+    .every((field) => !field.startsWith("*"))
+
+/** In the hour that is repeated when the clocks go back, a fixed time comes once, and a line with wildcards goes on. */
+const parse = ({ cron = "", timezone }: Timetable) =>
+  Cron.parse(cronFields(cron), timezone ?? DateTime.zoneMakeLocal(), {
+    onDstOverlap: hasFixedTime(cron) ? "earlier" : "both",
+  })
 
 const longestPeriodMs = Duration.toMillis("366 days")
 
@@ -53,12 +66,24 @@ export interface Plan {
 /** A clock that is set back by more than this was wrong, and the runs under it do not count. Debian's cron does the same. */
 const longestStepMs = Duration.toMillis("3 hours")
 
-/** Whether cron text names its hours and minutes, such as `0 3 * * *`. */
-const hasFixedTime = (cron: string) =>
-  cronFields(cron)
-    .split(/\s+/)
-    .slice(-5, -3)
-    .every((field) => !field.startsWith("*"))
+const [minuteMs, dayMs] = [Duration.toMillis("1 minute"), Duration.toMillis("1 day")]
+
+/**
+ * The next time of a cron line. When the clocks go forward, a fixed time that they skip comes at the change, and a line
+ * with wildcards goes by the new time. Debian's cron does the same.
+ */
+const nextTime = (timetable: Timetable, after: number): number => {
+  const cron = Result.getOrThrow(parse(timetable))
+  const at = Cron.next(cron, after).getTime()
+  const timeZone = Option.getOrThrow(cron.tz)
+  const offsetAt = (time: number) => DateTime.zonedOffset(DateTime.makeZonedUnsafe(time, { timeZone }))
+  // For a time that is skipped, `Cron.next` gives one after the change, which the line does not name.
+  if (Cron.match(cron, at) || offsetAt(at - dayMs) >= offsetAt(at)) return at
+  if (!hasFixedTime(timetable.cron ?? "")) return nextTime(timetable, at)
+  let change = at - (at % minuteMs)
+  while (offsetAt(change - minuteMs) === offsetAt(at)) change -= minuteMs
+  return change
+}
 
 /**
  * The first time after `now` that a job is due. `planned` is the `deadline`, or else the `at`, of another of its runs:
@@ -69,7 +94,7 @@ export const nextRun = (timetable: Timetable, now: Now, planned: number | undefi
   if (every === undefined) {
     const isRepeat = planned !== undefined && planned - now.wall < longestStepMs && hasFixedTime(cron)
     const after = isRepeat ? Math.max(planned, now.wall) : now.wall
-    return { at: Cron.next(Result.getOrThrow(parse(timetable)), after).getTime() }
+    return { at: nextTime(timetable, after) }
   }
   const [period, from] = [Duration.toMillis(every), planned ?? now.monotonic]
   const deadline = from + (Math.floor((now.monotonic - from) / period) + 1) * period
