@@ -44,6 +44,23 @@ it("a built-in profile is mended, and keeps the rest", () => {
   expect([read(screen).reply, read(screen, { profiles }).reply]).toEqual(["Two", "One\n\nTwo"])
 })
 
+it("reads booleans, numbers and text as ptyard.yaml does", () => {
+  const text = `shellIntegration: False
+notify: { bell: no, title: TRUE }
+scrollback: "50"
+keep: { days: 1.50 }
+onAttention: true`
+  expect(Effect.runSync(loading(text))).toMatchObject({
+    shellIntegration: false,
+    notify: { bell: false, title: true },
+    scrollback: 50,
+    keep: { days: 1.5 },
+    onAttention: "true",
+  })
+  expect(Effect.runSync(loading("notify: off")).notify).toEqual({ desktop: false, bell: false, title: false })
+  expect(Effect.runSync(Effect.flip(loading('scrollback: "50001"'))).message).toContain("from 0 to 50000")
+})
+
 it("no file, and one that sets nothing, give the defaults", () => {
   expect(Effect.runSync(load(join(folder, "none.yaml"))).profiles).toEqual(builtIn)
   for (const text of ["", "# nothing yet\n", "agents:\n"]) expect(profilesIn(text)).toEqual(builtIn)

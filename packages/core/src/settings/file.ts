@@ -8,7 +8,7 @@ import { profiles as builtIn } from "../agent/profiles.ts"
 import { allNotifications, type Notify } from "../client/notifier.ts"
 import { ScrollbackRows } from "../domain/basics.ts"
 import { defaultKeep, type Keep } from "../domain/keep.ts"
-import { decodeYaml, jsonSchemaOf, key } from "../stack/decode.ts"
+import { decodeYaml, Flag, jsonSchemaOf, key, numeric, Text } from "../stack/decode.ts"
 import { bytesOf } from "../stack/ptyard-schema.ts"
 import { openSource, refuse } from "../stack/source.ts"
 import { parseYaml } from "../stack/yaml.ts"
@@ -50,10 +50,7 @@ const Bytes = bytesOf(Schema.Int)
 
 const File = Schema.Struct({
   agents: key(Schema.NullOr(Agents), "How to read coding agents, by name. A built-in name changes that profile."),
-  shellIntegration: key(
-    Schema.Boolean,
-    "Start bash, zsh and fish so that they mark their prompts and commands. Default: true.",
-  ),
+  shellIntegration: key(Flag, "Start bash, zsh and fish so that they mark their prompts and commands. Default: true."),
   sharedServers: key(
     Schema.NullOr(
       Schema.Array(
@@ -62,11 +59,11 @@ const File = Schema.Struct({
     ),
     "Programs that outlive the session that started them once they have detached, as tmux's server does.",
   ),
-  scrollback: key(ScrollbackRows, "How many rows a new session keeps above its screen. Default: 1000."),
+  scrollback: key(numeric(ScrollbackRows), "How many rows a new session keeps above its screen. Default: 1000."),
   keep: key(
     Schema.NullOr(
       Schema.Struct({
-        days: key(Days, "Delete a session and its log this many days after it ended. Default: 30."),
+        days: key(numeric(Days), "Delete a session and its log this many days after it ended. Default: 30."),
         size: key(Bytes, "Delete the oldest when all of them take more than this. Default: 2GiB."),
       }),
     ),
@@ -76,16 +73,16 @@ const File = Schema.Struct({
   theme: key(Schema.NullOr(Theme), "The colours of the dashboard."),
   notify: key(
     Schema.Union([
-      Schema.Boolean,
+      Flag,
       Schema.Struct({
-        desktop: key(Schema.Boolean, "A desktop notification, through the terminal."),
-        bell: key(Schema.Boolean, "The terminal's bell."),
-        title: key(Schema.Boolean, "A count in the window's title."),
+        desktop: key(Flag, "A desktop notification, through the terminal."),
+        bell: key(Flag, "The terminal's bell."),
+        title: key(Flag, "A count in the window's title."),
       }),
     ]),
     "How the dashboard and attach tell that another session needs you. Default: in every way.",
   ),
-  onAttention: key(Schema.String, "A shell command that the daemon runs when a session comes to need you."),
+  onAttention: key(Text, "A shell command that the daemon runs when a session comes to need you."),
 })
 
 export const jsonSchema = (): JsonSchema => jsonSchemaOf(File, "ptyard's settings")

@@ -71,6 +71,12 @@ export const Count = readAs(
   Number,
 )
 
+const decimal = Schema.String.check(Schema.isPattern(/^\d+(?:\.\d+)?$/, { expected: "a number" }))
+
+/** A number that `schema` checks. It may also be quoted, or be written like `1.50`, which `parseYaml` keeps as text. */
+export const numeric = (schema: Schema.Codec<number>) =>
+  Schema.Union([schema, readAs(decimal, schema, Number)]).annotate({ expected: "a number" })
+
 /** A list of text, or one item by itself. */
 export const Texts = readAs(Schema.Union([Text, Schema.Array(Text)]), Schema.Array(Schema.String), (value) =>
   typeof value === "string" ? [value] : value,
