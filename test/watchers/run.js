@@ -1,5 +1,5 @@
 // `npm run test:watchers`: installs the pinned tools, then runs them offline.
 import { testOffline } from "../support/offline.js"
-import { current, older } from "./tools.js"
+import { current, older, runners } from "./tools.js"
 
-testOffline("test/watchers/vitest.config.js", [current, older])
+testOffline("test/watchers/vitest.config.js", [current, older, runners])

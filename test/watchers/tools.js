@@ -17,3 +17,6 @@ export const current = tools("watchers", {
 
 /** Earlier major versions that are still in wide use. */
 export const older = tools("older-watchers", { typescript: "5.9.3", vitest: "3.2.4", vite: "6.4.1", jest: "29.7.0" })
+
+/** What the root script of a monorepo calls. */
+export const runners = tools("script-runners", { turbo: "2.11.18", "dotenv-cli": "11.1.0" })

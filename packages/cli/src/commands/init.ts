@@ -13,10 +13,11 @@ export const init = Command.make(
   Effect.fnUntraced(function* ({ json }) {
     yield* refuseHostFlag("init")
     yield* requireCurrentFolder
-    const { path, processes } = yield* (yield* stackFiles).init(".")
-    if (json) return yield* printJson({ file: path, processes })
+    const { path, processes, notes } = yield* (yield* stackFiles).init(".")
+    if (json) return yield* printJson({ file: path, processes, notes })
     const content = processes.length > 0 ? processes.join(", ") : "an example to replace"
     yield* print(printable(`Wrote ptyard.yaml, with ${content}. "ptyard up" starts it.`))
+    for (const note of notes) yield* print(note)
   }),
 ).pipe(
   Command.withDescription("Write a ptyard.yaml from this folder's package.json or Procfile"),

@@ -22,8 +22,8 @@ export const isWithin = (folder: string, path: string): boolean => relative(fold
 export const fileNames: ReadonlyArray<string> = [
   "ptyard.yaml",
   "ptyard.yml",
-  "process-compose.yaml",
   "process-compose.yml",
+  "process-compose.yaml",
   "mprocs.yaml",
   "mprocs.yml",
   "Procfile",

@@ -51,19 +51,15 @@ describe("a package.json", () => {
     ]),
   )
 
-  test.each([
-    ["turbo run dev", false],
-    ["pnpm -r --parallel dev", false],
-    ["npm run dev --workspaces", false],
-    ["tsc -b -w", true],
-  ])("runs its own script %j beside them: %s", (dev, runs) =>
-    expect(summary(folderWith(monorepo({ scripts: { dev } }))).includes("dev in .: npm run dev")).toBe(runs),
-  )
-
-  test("warns where the script that it leaves out may do more", () =>
-    expect(read(folderWith(monorepo({ scripts: { dev: "docker compose up -d && turbo dev" } }))).warnings).toEqual([
-      expect.stringContaining("docker compose"),
-    ]))
+  test("runs a workspace that is named, whatever the root's script does", () => {
+    const folder = folderWith(monorepo({ scripts: { dev: "nx serve", test: "nx test" } }))
+    expect(summary(folder, ["web", "web:test"])).toEqual([
+      "dev in .: npm run dev",
+      "web in apps/web: npm run dev",
+      "web:test in apps/web: npm run test",
+    ])
+    expect(read(folder, ["web", "web:test"]).source.scripts).toEqual(["web", "web:test"])
+  })
 
   test("adds the scripts that are named", () => {
     const folder = folderWith(monorepo({ scripts: { lint: "x" } }))
@@ -84,6 +80,88 @@ describe("a package.json", () => {
   })
 })
 
+const pnpm = { "pnpm-workspace.yaml": "packages: [apps/*]\nonlyBuiltDependencies: [esbuild]" }
+const turbo = (task = {}, top = {}) => ({
+  "turbo.json": { envMode: "loose", tasks: { dev: { cache: false, persistent: true, ...task } }, ...top },
+})
+const withRoot = (dev, files = {}, scripts = {}) => ({
+  ...monorepo({ name: "shop", scripts: { dev, ...scripts } }),
+  ...files,
+})
+
+describe("a root script", () => {
+  test.each([
+    ["npm run dev -w @shop/web", {}, ["web"]],
+    ["npm run dev --workspace=apps/api", { ".npmrc": "; ours\nsave-exact=true\n@a:registry=x" }, ["api"]],
+    ["pnpm -r --parallel dev", pnpm, ["api", "web"]],
+    ["pnpm --parallel --filter './apps/*' run dev", pnpm, ["api", "web"]],
+    ['pnpm -F "@shop/*" dev', pnpm, ["web"]],
+    ["turbo dev", turbo(), ["api", "web"]],
+    ["turbo run dev --env-mode=loose --filter=@shop/web", turbo({}, { envMode: "strict" }), ["web"]],
+    [
+      "turbo dev",
+      {
+        "turbo.json":
+          '\ufeff{ "$schema": "http://a", // b\r\n"envMode": "loose", "tasks": { "dev": { "cache": false, }}}',
+      },
+      ["api", "web"],
+    ],
+  ])("%j is split", (dev, files, names) => {
+    const { stack, warnings } = read(folderWith(withRoot(dev, files)))
+    expect([stack.processes.map(({ name }) => name), warnings]).toEqual([names, []])
+  })
+
+  test("gives its variables to the workspaces", () =>
+    expect(
+      read(folderWith(withRoot("cross-env A=1 B='x y=z' npm run dev -w @shop/web"))).stack.processes,
+    ).toMatchObject([{ name: "web", env: { A: "1", B: "x y=z" } }]))
+
+  test.each([
+    ["tsc -b -w", "ptyard does not know what `tsc` starts"],
+    ["nx run-many -t dev", "ptyard does not know what `nx` starts"],
+    ["docker compose up -d && turbo dev", "it needs a shell", turbo()],
+    ["A=$B turbo dev", "it needs a shell", turbo()],
+    ["pnpm --parallel -F ./apps/* dev", "it needs a shell", pnpm],
+    ["dotenv -- turbo dev", "dotenv gives it variables", turbo()],
+    ["turbo dev", '"predev" runs first', turbo(), { predev: "x" }],
+    ["turbo dev", '"postdev" runs after it', turbo(), { postdev: "x" }],
+    ["turbo dev", 'turbo.json has it wait for "^build"', turbo({ dependsOn: ["^build"] })],
+    ["turbo dev", 'turbo.json has "with"', turbo({ with: ["api#start"] })],
+    ["turbo dev", 'turbo.json has "//#dev"', turbo({}, { tasks: { dev: { cache: false }, "//#dev": {} } })],
+    ["turbo dev", "turbo may replay", turbo({ cache: true })],
+    ["turbo dev", "turbo hides most variables", turbo({}, { envMode: undefined })],
+    ["turbo dev", "apps/web/turbo.json may change", { ...turbo(), "apps/web/turbo.json": {} }],
+    ["turbo dev", 'ptyard finds no "dev"', { "turbo.json": "{" }],
+    ["turbo dev lint", "it does not just run", turbo()],
+    ["turbo dev --filter=@shop/web...", "ptyard does not follow the filter", turbo()],
+    ["TURBO_ENV_MODE=strict turbo dev", "it sets TURBO_ENV_MODE", turbo()],
+    ["npm run dev --workspaces --if-present", "npm runs the workspaces one after another"],
+    ["npm run dev -w docs -w @shop/web", "npm fails for the workspaces"],
+    ["npm run dev -w @shop/web -- --open", "ptyard does not follow npm's `--`"],
+    ["npm run dev -w @shop/web", ".npmrc sets node-options", { ".npmrc": "node-options = --inspect" }],
+    ["npm run dev -w @shop/web", "it calls npm in a project that uses pnpm", pnpm],
+    ["pnpm -r dev", "without --parallel", pnpm],
+    ["pnpm -r dev --parallel", "it gives the scripts the argument", pnpm],
+    ["pnpm --parallel -F '*' dev", "ptyard does not follow the filter", pnpm],
+    ["pnpm -r --parallel dev", "pnpm may have other workspaces", { "pnpm-lock.yaml": "" }],
+    [
+      "pnpm -r --parallel dev",
+      "pnpm-workspace.yaml sets includeWorkspaceRoot",
+      { "pnpm-workspace.yaml": "packages: [apps/*]\nincludeWorkspaceRoot: true" },
+    ],
+    [
+      "npm run dev -w apps/api",
+      "a workspace's script reads INIT_CWD",
+      { "apps/api/package.json": { scripts: { dev: "x $INIT_CWD" } } },
+    ],
+  ])("%j runs as one process, because %s", (dev, why, files, scripts) => {
+    const { stack, warnings } = read(folderWith(withRoot(dev, files, scripts)))
+    expect(stack.processes).toMatchObject([{ name: "dev", cwd: stack.folder, args: ["run", "dev"] }])
+    expect(warnings).toEqual([expect.stringContaining(`"dev" runs as one process, because ${why}`)])
+    expect(warnings[0]).toMatch(/; `ptyard init` can split it$/)
+  })
+})
+
 describe("init", () => {
   const written = (files) => {
     const folder = folderWith(files)
@@ -101,6 +179,38 @@ describe("init", () => {
     expect(
       written({ ...monorepo(), "apps/api/package.json": { name: "a: #b", scripts: { dev: "x" } }, ".env": "A=1" }),
     ).toEqual(["a: #b", "web"].map((name) => ({ name, line: "npm run dev", env: {}, ready: { auto: true } }))))
+
+  test("keeps the filter, the variables and what runs first", () => {
+    const dev = "A=1 dotenv -e 'a b' -- turbo dev -F @shop/web"
+    const folder = folderWith(withRoot(dev, turbo({ dependsOn: ["^build"] }), { predev: "x" }))
+    expect(Effect.runSync(init(folder)).notes).toEqual([])
+    expect(
+      read(folder).stack.processes.map(({ name, args, env, dependsOn }) => [name, args[1], env, dependsOn]),
+    ).toEqual([
+      ["predev", "npm run predev", {}, {}],
+      ["build", "dotenv -e 'a b' -- turbo run build --filter=@shop/web^...", { A: "1" }, { predev: "completed" }],
+      ["web", "dotenv -e 'a b' -- npm --prefix=apps/web run dev", { A: "1" }, { build: "completed" }],
+    ])
+  })
+
+  test.each([
+    [withRoot("make db &&\n turbo dev"), ["api", "web"], /not do the same as `make db &&.*needs a shell/],
+    [withRoot("tsc -b -w"), ["dev", "api", "web"], /beside the root's "dev"/],
+    [{ Procfile: "a: x", "Procfile.dev": "b: x" }, ["a"], /from Procfile, not from Procfile.dev/],
+    [{ Procfile: "a: x", ".env": "A=pass #1\nB=2" }, ["a"], /which changes A\.$/],
+  ])("says what it may have changed, also in the file (%#)", (files, names, note) => {
+    const folder = folderWith(files)
+    const { path, notes } = Effect.runSync(init(folder))
+    expect(notes).toEqual([expect.stringMatching(note)])
+    expect(readFileSync(path, "utf8")).toContain(`# ${notes[0]}\n`)
+    expect(read(folder)).toMatchObject({ stack: { processes: names.map((name) => ({ name })) }, warnings: [] })
+  })
+
+  test("does not turn a Procfile's release on", () => {
+    const folder = folderWith({ Procfile: "release: x" })
+    Effect.runSync(init(folder))
+    expect(read(folder).stack.processes).toMatchObject([{ autostart: false }])
+  })
 
   test("goes by a Procfile, a start script, or nothing", () => {
     expect(written({ Procfile: "web: serve -p $PORT # 'x'\njob: work" })).toMatchObject([

@@ -54,18 +54,37 @@ interface EnvFile {
   readonly name?: string | undefined
   /** The line of the stack file that names the env file. */
   readonly line?: number | undefined
-  /** The syntax of references. Without it, values are not expanded. Values in single quotes never are. */
-  readonly syntax?: RegExp
+  /** The syntax of references. Values in single quotes are not expanded. */
+  readonly syntax: RegExp
   /** What earlier files have set. */
   readonly earlier?: Env
 }
+
+// A Python virtual environment is often a folder called .env.
+const isFile = (path: string) => existsSync(path) && statSync(path).isFile()
+
+const ignoredLine = "this line is not NAME=value, and is ignored"
+
+/** The variables of `.env` by foreman's rules: a value is the whole rest of its line, less the quotes around all of it. */
+export const readForemanEnv = Effect.fnUntraced(function* (source: Source) {
+  const path = resolve(source.folder, ".env")
+  const env: Record<string, string> = {}
+  if (!isFile(path)) return env
+  for (const [index, row] of (yield* readText(path)).split("\n").entries()) {
+    const [, name, quote, inside, bare] = /^(\w+)=(?:(["'])(.*)\2|(.*))$/s.exec(row) ?? []
+    const value = inside ?? bare ?? ""
+    if (name !== undefined) {
+      env[name] = quote === '"' ? value.replaceAll("\\n", "\n").replace(/\\([^\n])/g, "$1") : value
+    } else if (!/^\s*(#|$)/.test(row)) warn(source, { line: index + 1, message: `${ignoredLine}, as by foreman` }, path)
+  }
+  return env
+})
 
 /** The variables of an env file. */
 export const readEnvFile = Effect.fnUntraced(function* (source: Source, { name, line, syntax, earlier = {} }: EnvFile) {
   const path = resolve(source.folder, name ?? ".env")
   const env: Record<string, string> = {}
-  // A Python virtual environment is often a folder called .env.
-  if (name === undefined && !(existsSync(path) && statSync(path).isFile())) return env
+  if (name === undefined && !isFile(path)) return env
   if (!existsSync(path)) return yield* refuse(source.path, [{ line, message: `the env file ${path} does not exist` }])
   const text = masked(yield* readText(path))
   const parsed = Object.entries(parse(text))
@@ -76,7 +95,7 @@ export const readEnvFile = Effect.fnUntraced(function* (source: Source, { name, 
     const [, variable, quote] = assignment.exec(row) ?? []
     if (variable !== undefined) origins.set(variable, { line: index + 1, quote })
     else if (!/^\s*(#|$)/.test(row) && !continued.has(row.trim().replace(/["'`]$/, ""))) {
-      warn(source, { line: index + 1, message: "this line is not NAME=value, and is ignored" }, path)
+      warn(source, { line: index + 1, message: ignoredLine }, path)
     }
   }
 
@@ -91,7 +110,7 @@ export const readEnvFile = Effect.fnUntraced(function* (source: Source, { name, 
       refuse: (message) => problems.push({ line: origin?.line, message: `${variable}: ${message}` }),
       budget,
     }
-    env[variable] = syntax && origin?.quote !== "'" ? expand(value, syntax, lookup) : value
+    env[variable] = origin?.quote === "'" ? value : expand(value, syntax, lookup)
   }
   return problems.length > 0 ? yield* refuse(path, problems) : env
 })

@@ -1,31 +1,10 @@
 import { StackFile } from "@ptyard/core/stack"
 import { Effect } from "effect"
-import { mkdirSync, writeFileSync } from "node:fs"
-import { basename, dirname, join } from "node:path"
+import { basename, join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { tempFolder } from "../../../../test/support/system.ts"
+import { load } from "../../test/stack-files.ts"
 import { jsonSchema } from "./ptyard-schema.ts"
-
-/** Writes files into a new folder and loads the first. Messages come without the folder. */
-const load = (files, env = {}) => {
-  const folder = tempFolder()
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true })
-    writeFileSync(join(folder, name), content)
-  }
-  const short = (text) => text.replaceAll(`${folder}/`, "")
-  return Effect.runSync(
-    Effect.match(StackFile.load(join(folder, Object.keys(files)[0]), { env }), {
-      onFailure: ({ message }) => ({ error: short(message) }),
-      onSuccess: ({ stack, warnings }) => ({
-        stack,
-        folder,
-        warnings: warnings.map(short),
-        of: Object.fromEntries(stack.processes.map((each) => [each.name, each])),
-      }),
-    }),
-  )
-}
 
 const windows = (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`
 
@@ -232,6 +211,41 @@ describe("Procfile", () => {
   })
 
   it.each([
+    ["pass #1 word", "pass #1 word"],
+    [" a ", " a "],
+    ["${A} $A", "${A} $A"],
+    ['"a" # b', '"a" # b'],
+    [String.raw`'a\n"b'`, String.raw`a\n"b`],
+    [String.raw`"a\n\"b\" \$c\\"`, 'a\n"b" $c\\'],
+    ['"', '"'],
+  ])("reads V=%s in .env as foreman does", (written, value) => {
+    const { of, warnings } = load({ Procfile: "a: x", ".env": windows(`# a\nA=1\nV=${written}\n`) })
+    expect([of.a.env.V, warnings]).toEqual([value, []])
+  })
+
+  it("warns of the lines of .env that foreman skips", () => {
+    const { stack, warnings } = load({ Procfile: "a: x", ".env": "export A=1\nB = 2\nC=3" })
+    expect(stack.env).toEqual({ C: "3" })
+    expect(warnings).toEqual([1, 2].map((line) => expect.stringContaining(`.env:${line}: this line is not NAME=value`)))
+  })
+
+  it("runs release only when it is named", () => {
+    const { of, warnings } = load({ Procfile: "release: migrate\nweb: x" })
+    expect([of.release.autostart, of.web.autostart]).toEqual([false, undefined])
+    expect(warnings).toEqual([expect.stringMatching(/^Procfile:1: .*`ptyard up release`/)])
+  })
+
+  it("says which file it took, unless the file was named", () => {
+    const files = { Procfile: "a: x", "Procfile.dev": "b: x" }
+    expect(load(files, {}, []).warnings).toEqual([
+      "Procfile: this file is used, not Procfile.dev; choose another with -f",
+    ])
+    expect(load(files).warnings).toEqual([])
+    const beside = (scripts) => load({ Procfile: "a: x", "package.json": JSON.stringify({ scripts }) }, {}, []).warnings
+    expect([beside({ dev: "x" }), beside({})]).toEqual([[expect.stringContaining("not package.json")], []])
+  })
+
+  it.each([
     ["", "Procfile: there are no processes to run"],
     ["a: x\nb x", 'Procfile:2: expected "name: command"'],
     ["a: x\na: y", 'Procfile:2: duplicate name "a"'],
@@ -291,7 +305,6 @@ procs:
 
 describe.each([
   ["ptyard.yaml", "processes: { a: x }", "1 $A"],
-  ["Procfile", "a: x", "${A} $A"],
   ["process-compose.yaml", "processes: { a: { command: x } }", "1 1"],
 ])("the .env of a %s", (name, text, references) => {
   it.each([

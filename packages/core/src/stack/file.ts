@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { existsSync, realpathSync, statSync } from "node:fs"
-import { basename, dirname, join, resolve } from "node:path"
+import { basename, join, resolve } from "node:path"
 import { Name } from "../domain/basics.ts"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { StackSource } from "../domain/info.ts"
@@ -13,12 +13,13 @@ import type { ProcessSpec, StackSpec } from "../supervisor/spec.ts"
 import { isSameFile } from "../supervisor/stack-names.ts"
 import { type Flaw, flawsOf } from "../supervisor/validate.ts"
 import { printable } from "../text/printable.ts"
-import { hasPackage, isInWorktree } from "./find.ts"
+import { hasPackage, isInWorktree, isOwnFile, stackFilesIn } from "./find.ts"
 import { sizeFlaws } from "./limits.ts"
 import { readMprocs } from "./mprocs.ts"
-import { readPackageJson } from "./package-json.ts"
+import { hasDevScript, readPackageJson } from "./package-json.ts"
 import { readProcessCompose } from "./process-compose.ts"
 import { overridesBeside } from "./process-compose-merge.ts"
+import { configuredFiles } from "./process-compose-settings.ts"
 import { readProcfile } from "./procfile.ts"
 import { readPtyard } from "./ptyard.ts"
 import { openSource, type ParsedStack, refuse, type Source, type StackFileError, warn } from "./source.ts"
@@ -28,7 +29,8 @@ export { enclosing } from "./find.ts"
 export { init, type Written } from "./init.ts"
 
 /** The path of a folder's stack file, if it has one. A package.json is none. */
-export const find = (folder: string): Effect.Effect<string | undefined> => Effect.sync(() => stackFileIn(folder))
+export const find = (folder: string): Effect.Effect<string | undefined> =>
+  Effect.match(stackFilesIn(folder, process.env), { onSuccess: ([file]) => file, onFailure: ({ file }) => file })
 
 /** Whether two sources are versions of one stack: the same file, or files that are found by default in one folder. */
 export const isSameStack = (a: StackSource, b: StackSource): boolean =>
@@ -40,8 +42,9 @@ const composeKeys = ["depends_on", "availability", "working_dir", "environment",
 const read = Effect.fnUntraced(function* (
   source: Source,
   scripts: ReadonlyArray<string>,
+  isConfigured: boolean,
 ): Effect.fn.Return<ParsedStack, StackFileError> {
-  const name = basename(source.path).toLowerCase()
+  const name = isConfigured ? "process-compose.yaml" : basename(source.path).toLowerCase()
   const alone = <A>(reading: Effect.Effect<A, StackFileError>) =>
     source.overrides.length === 0
       ? reading
@@ -69,11 +72,21 @@ function* fileFlaws({ name, cwd = "." }: ProcessSpec, startsLater = false): Gene
   if (!startsLater && !isFolder(cwd)) yield { path: [name, "cwd"], message: `the folder ${cwd} does not exist` }
 }
 
-const fileAt = Effect.fnUntraced(function* (path: string) {
-  const found = isFolder(path) ? (stackFileIn(path) ?? (hasPackage(path) && join(path, "package.json"))) : path
-  if (found) return found
-  const message = `this folder has no stack file; looked for ${fileNames.join(", ")} and package.json`
-  return yield* refuse(path, [{ message }])
+/** The file that is meant by a folder, the files that are laid over it, and the stack files that are passed over. */
+const chooseIn = Effect.fnUntraced(function* (folder: string, env: Source["env"]) {
+  const [file = hasPackage(folder) ? join(folder, "package.json") : undefined, ...others] = yield* stackFilesIn(
+    folder,
+    env,
+  )
+  if (file === undefined) {
+    const message = `this folder has no stack file; looked for ${fileNames.join(", ")} and package.json`
+    return yield* refuse(folder, [{ message }])
+  }
+  if (isOwnFile(file)) return { file, beside: [], others, isConfigured: false }
+  if (basename(file) !== "package.json" && (yield* hasDevScript(folder))) others.push(join(folder, "package.json"))
+  const configured = yield* configuredFiles(folder, env)
+  const isConfigured = configured.length > 0
+  return { file, beside: isConfigured ? configured.slice(1) : overridesBeside(file), others, isConfigured }
 })
 
 /** A stack file's content. */
@@ -101,13 +114,27 @@ export interface LoadOptions {
 export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded, StackFileError> = Effect.fnUntraced(
   function* (given, options) {
     const path = asNamed(given)
-    const opened = yield* openSource(yield* fileAt(path), options?.env ?? process.env)
-    const beside = isFolder(path) ? overridesBeside(opened.path) : []
+    const callerEnv = options?.env ?? process.env
+    const { file, beside, others, isConfigured } = isFolder(path)
+      ? yield* chooseIn(path, callerEnv)
+      : { file: path, beside: [], others: [], isConfigured: false }
+    const opened = yield* openSource(file, callerEnv)
+    // PC_CONFIG_FILES may name a file that is elsewhere, as Nix does, and the processes still run in the folder.
+    const folder = isConfigured ? path : opened.folder
     const named = (options?.overrides ?? []).map(asNamed)
     const overrides = [...beside, ...named]
     // A stack is known by its folder, whichever link leads there.
-    const source = { ...opened, overrides, folder: realpathSync(opened.folder) }
-    const { name, processes, env, scripts, locate, startsLater } = yield* read(source, options?.scripts ?? [])
+    const source = { ...opened, overrides, folder: realpathSync(folder) }
+    if (isConfigured) warn(source, { message: "this file is used, because PC_CONFIG_FILES names it" })
+    else if (others.length > 0) {
+      const names = others.map((other) => basename(other)).join(" or ")
+      warn(source, { message: `this file is used, not ${names}; choose another with -f` })
+    }
+    const { name, processes, env, scripts, locate, startsLater } = yield* read(
+      source,
+      options?.scripts ?? [],
+      isConfigured,
+    )
     const diagnosticOf = ({ path: at, message }: Flaw) => {
       if (at.length === 0) return { message }
       const { label, ...location } = locate(at)
@@ -133,7 +160,7 @@ export const load: (path: string, options?: LoadOptions) => Effect.Effect<Loaded
       ...(sideBySide && { sideBySide: true }),
     }
     const files = isFolder(path) && named.length === 0 ? [] : [opened.path, ...overrides]
-    const from = { folder: dirname(opened.path), files, ...(scripts && { scripts }) }
+    const from = { folder, files, ...(scripts && { scripts }) }
     const order = startWaves(processes).map((wave) => wave.map((spec) => spec.name))
     return { stack, source: from, order, warnings: [...new Set(source.warnings)] }
   },

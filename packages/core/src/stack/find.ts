@@ -1,10 +1,28 @@
 // Where a stack is: in a folder, or in one around it.
 import * as Effect from "effect/Effect"
 import { existsSync, statSync } from "node:fs"
-import { join, relative } from "node:path"
+import { basename, join, relative, resolve } from "node:path"
 import { absolute, asNamed, currentFolder } from "../process/caller.ts"
-import { foldersAround, stackFileIn } from "../process/folders.ts"
+import { fileNames, foldersAround } from "../process/folders.ts"
 import { workspacesOf } from "./package-json.ts"
+import { configuredFiles, hasPcEnv } from "./process-compose-settings.ts"
+import type { Source } from "./source.ts"
+
+const usualFilesIn = (folder: string) =>
+  fileNames.map((name) => resolve(folder, name)).filter((path) => existsSync(path))
+
+/** Whether a file has ptyard's own name. */
+export const isOwnFile = (path: string): boolean => /^ptyard\.ya?ml$/.test(basename(path))
+
+/** The stack files of a folder, the one to take first. The file that `PC_CONFIG_FILES` names yields only to ptyard's own. */
+export const stackFilesIn = Effect.fnUntraced(function* (folder: string, env: Source["env"]) {
+  const usual = usualFilesIn(folder)
+  if (usual.some(isOwnFile)) return usual.filter(isOwnFile)
+  const configured = yield* configuredFiles(folder, env)
+  return configured.length === 0
+    ? usual
+    : [...configured.slice(0, 1), ...usual.filter((path) => !configured.includes(path))]
+})
 
 export const hasPackage = (folder: string): boolean => existsSync(join(folder, "package.json"))
 
@@ -23,7 +41,7 @@ export const enclosingOf = Effect.fnUntraced(function* (folder: string): Effect.
   const [nearest, ...outer] = folders.filter(hasPackage)
   const isRoot = (each: string) =>
     Effect.match(workspacesOf(each), { onSuccess: (all) => all.includes(nearest ?? ""), onFailure: () => false })
-  const withFile = folders.find(stackFileIn)
+  const withFile = folders.find((each) => usualFilesIn(each).length > 0 || hasPcEnv(each))
   const root = withFile === undefined ? yield* Effect.findFirst(outer, isRoot) : undefined
   return withFile ?? (root?._tag === "Some" ? root.value : nearest) ?? folder
 })

@@ -1,4 +1,4 @@
-// A package.json as a stack: a process for a script of it, and for that script of each of its workspaces.
+// A package.json as a stack: a process for a script of it, or for each of the workspaces that the script runs.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { existsSync } from "node:fs"
@@ -8,6 +8,7 @@ import type { ProcessSpec } from "../supervisor/spec.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { printable } from "../text/printable.ts"
 import { decodeYaml } from "./decode.ts"
+import { type Monorepo, obstacleOf, type Package, scriptOf, splitScript } from "./root-script.ts"
 import { openSource, type ParsedStack, refuse, type Source, warn } from "./source.ts"
 import { parseYaml } from "./yaml.ts"
 
@@ -57,6 +58,10 @@ export const workspacesOf = Effect.fnUntraced(function* (folder: string) {
     .sort()
 })
 
+/** Whether a folder has a package.json with a `dev` script. */
+export const hasDevScript = (folder: string): Effect.Effect<boolean> =>
+  Effect.match(readManifest(folder), { onSuccess: ({ scripts }) => Boolean(scripts?.dev), onFailure: () => false })
+
 const managerFiles = {
   pnpm: ["pnpm-lock.yaml", "pnpm-workspace.yaml"],
   yarn: ["yarn.lock", ".yarnrc.yml"],
@@ -69,66 +74,86 @@ const managerOf = (folder: string, declared = "") =>
   Object.entries(managerFiles).find(([, files]) => files.some((file) => existsSync(join(folder, file))))?.[0] ??
   "npm"
 
-/** A root script that starts those of the workspaces, each of which would then run twice. */
-const fansOut =
-  /\b(?:turbo|lerna|nx|wsrun|ultra|moon|concurrently|npm-run-all2?|run-p|mprocs|ptyard|workspaces?)\b|\b(?:npm|pnpm|yarn|bun)\b.* (?:-r|-w|-ws|-F|-C|--(?:recursive|parallel|filter|prefix|cwd|dir))\b|\bcd \S/
-
-/** Reads the `dev` scripts, and those that `wanted` names. With `orElse`, having no `dev` script is no error. */
-export const readPackageJson = Effect.fnUntraced(function* (
-  source: Source,
-  wanted: ReadonlyArray<string>,
-  { orElse }: { readonly orElse?: string } = {},
-) {
-  const { folder } = source
+/** Reads a package and its workspaces. */
+export const readMonorepo = Effect.fnUntraced(function* ({ folder, env }: Source) {
   const root = { folder, ...(yield* readManifest(folder)) }
   const members = yield* Effect.forEach(yield* workspacesOf(folder), (each) =>
     Effect.map(readManifest(each), (manifest) => ({ ...manifest, folder: each })),
   )
-  const scriptOf = ({ scripts = {} }: typeof root, script: string) =>
-    Object.hasOwn(scripts, script) && typeof scripts[script] === "string" ? scripts[script] : undefined
-  const shortName = (member: typeof root) => basename(member.name || member.folder)
-  const nameOf = (member: typeof root) =>
+  return { root, members, manager: managerOf(folder, root.packageManager), env } satisfies Monorepo
+})
+
+const shortName = (member: Package) => basename(member.name || member.folder)
+
+/** The name of the process that runs a script of the root or of a workspace. */
+const nameOf = ({ root, members }: Monorepo, owner: Package, script: string) => {
+  const labelOf = (member: Package) =>
     members.filter((other) => shortName(other) === shortName(member)).length > 1
-      ? relative(folder, member.folder).replaceAll("/", "-")
+      ? relative(root.folder, member.folder).replaceAll("/", "-")
       : shortName(member)
+  if (owner === root) return members.some((member) => labelOf(member) === script) ? `root:${script}` : script
+  return script === "dev" ? labelOf(owner) : `${labelOf(owner)}:${script}`
+}
 
-  const manager = managerOf(folder, root.packageManager)
-  const processesOf = (script: string): Array<ProcessSpec> => {
-    const specOf = (name: string, cwd: string): ProcessSpec => {
-      const command = { command: manager, args: ["run", script] }
-      return { name: printable(name).slice(0, 128), ...command, cwd, replicaOf: script, ready: { auto: true } }
-    }
-    const specs = members
-      .filter((member) => scriptOf(member, script))
-      .map((member) => specOf(script === "dev" ? nameOf(member) : `${nameOf(member)}:${script}`, member.folder))
-    const own = scriptOf(root, script)
-    if (!own) return specs
-    if (specs.length === 0 || !fansOut.test(own))
-      return [specOf(members.some((member) => nameOf(member) === script) ? `root:${script}` : script, folder), ...specs]
-    // Warn only if the root script may do more than start the workspaces' scripts.
-    if (/&|\b(?:concurrently|npm-run-all2?|run-p)\b/.test(own))
-      warn(source, {
-        message: `the workspaces' "${script}" scripts run in place of this one, which may do more: ${own}`,
-      })
-    return specs
+/** The process that runs a script of the root or of a workspace. */
+export const scriptProcess = (repo: Monorepo, owner: Package, script: string): ProcessSpec => {
+  const name = nameOf(repo, owner, script)
+  const cwd = owner.folder
+  const command = { command: repo.manager, args: ["run", script] }
+  return { name: printable(name).slice(0, 128), ...command, cwd, replicaOf: script, ready: { auto: true } }
+}
+
+/** The processes that do what `npm run SCRIPT` does. Without such a script at the root, they are the workspaces' scripts. */
+const scriptProcesses = (source: Source, repo: Monorepo, script: string): Array<ProcessSpec> => {
+  const owners = repo.members.filter((member) => scriptOf(member, script))
+  if (!scriptOf(repo.root, script)) return owners.map((member) => scriptProcess(repo, member, script))
+  const whole = [scriptProcess(repo, repo.root, script)]
+  if (owners.length === 0) return whole
+  const split = splitScript(repo, script)
+  const obstacle = obstacleOf(split)
+  if (obstacle === undefined) {
+    const env = Object.keys(split.env).length > 0 && { env: split.env }
+    return split.members.map((member) => ({ ...scriptProcess(repo, member, script), ...env }))
   }
+  const hint = script === "dev" ? "; `ptyard init` can split it" : ""
+  warn(source, { message: `"${script}" runs as one process, because ${obstacle}${hint}` })
+  return whole
+}
 
-  const dev = processesOf("dev")
+/** Reads the `dev` script, and the scripts that `wanted` names. */
+export const readPackageJson = Effect.fnUntraced(function* (source: Source, wanted: ReadonlyArray<string>) {
+  const repo = yield* readMonorepo(source)
+  const { root, members } = repo
+  const dev = scriptProcesses(source, repo, "dev")
   const known = [
     ...new Set(
       [root, ...members].flatMap((each) => Object.keys(each.scripts ?? {}).filter((script) => scriptOf(each, script))),
     ),
   ]
-  // A name such as `api:test` means the script `test` of the workspace `api`.
-  const scriptNamed = (name: string) =>
-    known.find((script) => script === name) ??
-    known.find((script) => members.some((member) => `${nameOf(member)}:${script}` === name))
-  const asked = wanted.filter((name) => !dev.some((spec) => spec.name === name))
-  const scripts = [...new Set(asked.flatMap((name) => scriptNamed(name) ?? []))].filter((script) => script !== "dev")
-  const processes = [...dev, ...scripts.flatMap(processesOf)]
+  const processes = [...dev]
+  const scripts: Array<string> = []
+  const missing: Array<string> = []
+  const has = (name: string) => processes.some((spec) => spec.name === name)
+  // Scripts come first, since their processes may be among the other names.
+  for (const script of known.filter((each) => each !== "dev" && wanted.includes(each) && !has(each))) {
+    processes.push(...scriptProcesses(source, repo, script))
+    scripts.push(script)
+  }
+  for (const name of wanted) {
+    if (has(name) || known.includes(name)) continue
+    // A name such as `api:test` means the script `test` of the workspace `api`, whatever the root's `test` does.
+    const [spec] = known.flatMap((script) =>
+      members
+        .filter((member) => scriptOf(member, script) && nameOf(repo, member, script) === name)
+        .map((member) => scriptProcess(repo, member, script)),
+    )
+    if (spec) {
+      processes.push({ ...spec, replicaOf: undefined })
+      scripts.push(name)
+    } else missing.push(name)
+  }
   const locate: ParsedStack["locate"] = ([name = ""]) => ({ label: name })
-  if (orElse !== undefined && processes.length === 0) return { processes: processesOf(orElse), scripts, locate }
-  const unknown = asked.find((name) => !scriptNamed(name)) ?? (processes.length === 0 ? "dev" : undefined)
+  const unknown = missing[0] ?? (processes.length === 0 ? "dev" : undefined)
   if (unknown !== undefined) {
     const hint = didYouMean(unknown, [...known, ...dev.map(({ name }) => name)])
     const others = known.length > 0 ? `; \`ptyard up NAME\` runs one of: ${known.slice(0, 20).join(", ")}` : ""

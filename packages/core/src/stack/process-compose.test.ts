@@ -365,6 +365,41 @@ processes:
     )
   })
 
+  it("are looked for as .yml before .yaml", () => {
+    const files = {
+      [main]: "processes: { a: { command: x } }",
+      "process-compose.yml": "processes: { b: { command: x } }",
+    }
+    expect(Object.keys(load(files, {}, []).of)).toEqual(["b"])
+  })
+
+  it("are those of PC_CONFIG_FILES, unless one is named or the folder has a ptyard.yaml", () => {
+    const [one, two, other] = ["one", "two", "other"].map((word) => `processes: { a: { command: ${word} } }`)
+    const files = { [main]: other, [override]: other, "ops/1.yaml": one, "2.yaml": two }
+    const env = { PC_CONFIG_FILES: "ops/1.yaml,2.yaml" }
+    const { of, folder } = load(files, env, [])
+    expect(of.a).toMatchObject({ command: "bash", args: ["-c", "two"], cwd: folder })
+    const inFile = { ...files, ".pc_env": "PC_CONFIG_FILES=ops/1.yaml" }
+    const taken = [
+      load(inFile, {}, []),
+      load(inFile, env, []),
+      load(files, env),
+      load({ ...files, "ptyard.yaml": other }, env, []),
+    ]
+    expect(taken.map((each) => each.of.a.args[1])).toEqual(["one", "two", "other", "other"])
+    expect(load(files, { PC_CONFIG_FILES: "none.yaml" }, []).error).toBe("none.yaml: there is no such file")
+  })
+
+  it("get the variables of .pc_env, which yield to the caller's", () => {
+    const files = {
+      [main]: "processes: { a: { command: 'x ${A} ${B}' }, b: { command: x } }",
+      ".pc_env": "A=1\nB=2\nPC_DISABLED_PROCESSES=b\nPC_DISABLE_DOTENV=1",
+      ".env": "C=3",
+    }
+    const { a, b } = load(files, { B: "mine" }).of
+    expect([a.args[1], a.env.A, a.env.B, a.env.C, b.autostart]).toEqual(["x 1 mine", "1", undefined, undefined, false])
+  })
+
   it("include the override file only when none is named", () => {
     const files = { [main]: "processes: { a: { command: one } }", [override]: "processes: { a: { command: two } }" }
     expect([load(files, {}, []).of.a.args[1], load(files).of.a.args[1]]).toEqual(["two", "one"])

@@ -7,6 +7,7 @@ import { readEnvFile, references } from "./env-file.ts"
 import { makeBudget } from "./limits.ts"
 import type { Condition, Process } from "./process-compose-file.ts"
 import { type Project, readProject } from "./process-compose-merge.ts"
+import { readPcEnv } from "./process-compose-settings.ts"
 import { type Context, settingsOf } from "./process-compose-spec.ts"
 import { renderedParts } from "./process-compose-template.ts"
 import { timetableOf, watchPatterns } from "./process-compose-triggers.ts"
@@ -155,10 +156,12 @@ const linked = (specs: ReadonlyArray<ProcessSpec>, replicas: ReadonlyMap<string,
 }
 
 /** Reads a process-compose.yaml. */
-export const readProcessCompose = Effect.fnUntraced(function* (source: Source, yaml: Yaml) {
+export const readProcessCompose = Effect.fnUntraced(function* (opened: Source, yaml: Yaml) {
+  const pcEnv = yield* readPcEnv(opened)
+  const source = { ...opened, env: { ...opened.env, ...pcEnv } }
   const syntax = references.compose
   const budget = makeBudget()
-  const dotenv = yield* readEnvFile(source, { syntax })
+  const dotenv = source.env.PC_DISABLE_DOTENV === undefined ? yield* readEnvFile(source, { syntax }) : {}
   const project = withoutBases(yield* readProject(source, yaml, { ...source.env, ...dotenv }, budget))
   const { file, locationOf } = project
   const diagnosticAt = (path: Path, message: string): Diagnostic => ({
@@ -205,6 +208,7 @@ export const readProcessCompose = Effect.fnUntraced(function* (source: Source, y
       name,
       ...settings,
       env: {
+        ...pcEnv,
         PC_PROC_NAME: of,
         PC_REPLICA_NUM: String(number),
         ...(entry.is_dotenv_disabled ? {} : defaults),

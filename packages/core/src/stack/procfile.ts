@@ -1,8 +1,8 @@
 // Procfile, as foreman runs it.
 import * as Effect from "effect/Effect"
 import type { ProcessSpec } from "../supervisor/spec.ts"
-import { readEnvFile } from "./env-file.ts"
-import { inShell, programOf, type ParsedStack, refuse, type Diagnostic, type Source } from "./source.ts"
+import { readForemanEnv } from "./env-file.ts"
+import { inShell, programOf, type ParsedStack, refuse, type Diagnostic, type Source, warn } from "./source.ts"
 
 const firstPort = 5000
 const portStep = 100
@@ -10,7 +10,7 @@ const grace = 5000
 
 /** Reads a Procfile. Where foreman skips a line that it cannot read, this refuses it. */
 export const readProcfile = Effect.fnUntraced(function* (source: Source) {
-  const env = yield* readEnvFile(source, {})
+  const env = yield* readForemanEnv(source)
   const base = env.PORT || source.env.PORT || String(firstPort)
   const problems: Array<Diagnostic> = /^\d{1,5}$/.test(base)
     ? []
@@ -30,12 +30,17 @@ export const readProcfile = Effect.fnUntraced(function* (source: Source) {
     } else {
       lines.set(name, line)
       const own = { PORT: String(Number(base) + portStep * processes.length), PS: `${name}.1` }
+      // Heroku runs `release` once for each deployment, and `heroku local` leaves it out.
+      const isRelease = name === "release"
+      if (isRelease)
+        warn(source, { line, message: "release is a step of a deployment, so only `ptyard up release` runs it" })
       processes.push({
         name,
         ...programOf(inShell(command)),
         cwd: source.folder,
         env: { ...env, ...own },
         stop: { grace },
+        ...(isRelease && { autostart: false }),
       })
     }
   }
