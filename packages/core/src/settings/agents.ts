@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { inks } from "../agent/ink.ts"
 import type { Profile } from "../agent/profile.ts"
 import { profiles as builtIn } from "../agent/profiles.ts"
-import { Count, key, readAs, Text } from "../stack/decode.ts"
+import { Count, Flag, key, readAs, Text } from "../stack/decode.ts"
 import { patternProblem, regex } from "../wait/pattern.ts"
 
 /** A regular expression. With `perLine`, `^` and `$` match at the ends of each line, as they do in waits. */
@@ -25,7 +25,7 @@ const Block = Schema.Struct({
   ),
   indent: key(Count, "Later rows belong to it while they are indented this far. Default: 2."),
   inks: key(Schema.Array(Schema.Literals(inks)), "How its first character must be drawn. Default: in any way."),
-  atEnd: key(Schema.Boolean, "It fits only among the last rows above the input box. Default: false."),
+  atEnd: key(Flag, "It fits only among the last rows above the input box. Default: false."),
 })
 
 const Dialog = Schema.Struct({
@@ -33,7 +33,7 @@ const Dialog = Schema.Struct({
   pattern: Anywhere.pipe(
     Schema.annotateEncoded({ description: "Its first group, if it has one, says what is asked." }),
   ),
-  overlay: key(Schema.Boolean, "It is drawn over the screen, so it counts even while the input box shows."),
+  overlay: key(Flag, "It is drawn over the screen, so it counts even while the input box shows."),
 })
 
 const Entry = Schema.Struct({
