@@ -43,8 +43,8 @@ const sleeper = { command: "sleep", args: ["600"] }
 
 it("add gives a branch its own stack and variables, and rm ends them but keeps the branch and the logs", async () => {
   const { at, run, path, read, sh, list, call, shows } = await makeShop({ "ptyard.yaml": stackFile, ".env": "A=1" })
-  await run(["up", "--wait"], { cwd: path("shop"), env: { TOKEN: "mine" } })
-  const env = JSON.parse((await at("shop", "env", "--json")).stdout)
+  const { API_PORT } = JSON.parse((await at("shop", "up", "--wait", "--json")).stdout).env
+  const env = { API_PORT, URL: `http://127.0.0.1:${API_PORT}`, TOKEN: "mine" }
   const script = 'echo "$URL $A $TOKEN"; exec sleep 600'
   const added = await run(["worktree", "add", "fix/login", "--", "sh", "-c", script], { cwd: path("shop/src"), env })
   const folder = path("shop.worktrees/fix-login")
@@ -132,6 +132,12 @@ it("a stack that cannot be ready fails the add, which says what it leaves", asyn
     `left in ${path("shop.worktrees/broken")}, with its stack down and sleep not started`,
   )
   expect((await list()).filter(({ status }) => status === "running")).toMatchObject([{ workspace: "first" }])
+})
+
+it("a failed hook is reported with the checkout that it leaves, while its background job still runs", async () => {
+  const { add, write, path } = await makeShop()
+  write("shop/.git/hooks/post-checkout", "#!/bin/sh\n(while [ -e src ]; do sleep 0.1; done) &\necho broke; exit 1")
+  await expect(add("w")).rejects.toThrow(`broke\nthe checkout is left in ${path("shop.worktrees/w")}`)
 })
 
 it("rm refuses each kind of unsaved work before it stops anything", async () => {

@@ -3,7 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { once } from "node:events"
 import { existsSync } from "node:fs"
+import type { Socket } from "node:net"
 import { text } from "node:stream/consumers"
+import { setImmediate } from "node:timers/promises"
 import type { Env } from "../domain/basics.ts"
 import { currentEnv } from "../process/caller.ts"
 import { realPathOrSelf } from "../process/folders.ts"
@@ -23,11 +25,12 @@ const run = (folder: string, args: ReadonlyArray<string>) =>
     try: async () => {
       const env = { ...withoutGitLocation(currentEnv()), GIT_OPTIONAL_LOCKS: "0" }
       const child = spawnMasked("git", ["-C", folder, ...args], { cwd: "/", env, stdio: ["ignore", "pipe", "pipe"] })
-      const [[code], output, errors] = await Promise.all([
-        once(child, "exit"),
-        text(child.stdout!),
-        text(child.stderr!),
-      ])
+      // A hook's background job may hold stderr open for long, so that is read only until git has exited.
+      let errors = ""
+      const stderr = (child.stderr as Socket).setEncoding("utf8").on("data", (data) => (errors += data))
+      const [[code], output] = await Promise.all([once(child, "exit"), text(child.stdout!)])
+      await setImmediate()
+      stderr.unref()
       return { hasPassed: code === 0, output, errors }
     },
     catch: (error) => new WorktreeError({ reason: "git", message: `cannot run git: ${(error as Error).message}` }),

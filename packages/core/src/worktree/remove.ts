@@ -76,9 +76,12 @@ export const stopAllIn = Effect.fnUntraced(function* (folder: string) {
 /** Removes a worktree's sessions, and keeps their logs. The session that this runs in goes last. */
 export const archiveAllIn = Effect.fnUntraced(function* (folder: string) {
   const sessions = yield* Sessions
+  const archive = ({ id, run }: Info) =>
+    Effect.catchTag(sessions.remove({ id, keepLog: run > 0 }), "SessionNotFound", () => Effect.void)
   const all = yield* sessionsIn(folder)
-  for (const { id, run } of [...all.filter((info) => !holdsThisProcess(info)), ...all.filter(holdsThisProcess)])
-    yield* Effect.catchTag(sessions.remove({ id, keepLog: run > 0 }), "SessionNotFound", () => Effect.void)
+  for (const info of all) if (!holdsThisProcess(info)) yield* archive(info)
+  // The removal of its own session waits for this process to end, so the signal that it sends must interrupt it.
+  for (const info of all) if (holdsThisProcess(info)) yield* Effect.interruptible(archive(info))
 })
 
 /**
