@@ -47,6 +47,7 @@ const bundles: Record<string, "quick" | "full"> = {
   wait: "quick",
   why: "quick",
   workspaces: "quick",
+  worktree: "full",
 } satisfies Record<CommandName, "quick" | "full">
 
 const args = process.argv.slice(2)

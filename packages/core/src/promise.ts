@@ -5,3 +5,5 @@ export { connect, type ConnectOptions, type Daemon, launch, run } from "./promis
 export { type Process, type ProcessOptions, startProcess } from "./promise/process.ts"
 export type { Repl, Session } from "./promise/session.ts"
 export { ProcessNotReady } from "./supervisor/process/not-ready.ts"
+export { makeWorktree, type Worktree } from "./promise/worktree.ts"
+export { WorktreeError } from "./worktree/error.ts"

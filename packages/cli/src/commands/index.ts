@@ -42,6 +42,7 @@ import { up } from "./up.ts"
 import { wait } from "./wait.ts"
 import { why } from "./why.ts"
 import { workspaces } from "./workspaces.ts"
+import { worktree } from "./worktree.ts"
 
 /** For a command that is not about one workspace. Were `-w` ignored, the command would act on them all. */
 const noWorkspace = Effect.flatMap(WorkspaceFlag, (given) =>
@@ -57,6 +58,7 @@ const groups = [
       start,
       ls,
       workspaces,
+      worktree,
       attach,
       resize,
       rename,

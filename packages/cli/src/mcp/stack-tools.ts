@@ -24,7 +24,7 @@ const processes = { processes: Schema.Array(Process), total: Schema.Int }
 
 const start = Tool.make("start_stack", {
   description:
-    "Starts the processes of a project's stack file (ptyard.yaml, Procfile, mprocs or process-compose; else the dev scripts of its package.json) in their order, keeps them running, and waits until all are ready. If the stack is up, only what has changed is restarted. It is an error, with the last lines, if one fails. Each process is a session.",
+    "Starts the processes of a project's stack file (ptyard.yaml, Procfile, mprocs or process-compose; else what its npm run dev does) in their order, keeps them running, and waits until all are ready. If the stack is up, only what has changed is restarted. It is an error, with the last lines, if one fails. Each process is a session.",
   parameters: Schema.Struct({
     file: optionalParameter(Schema.String, "The stack file, or its folder. Default: this server's folder"),
     names: optionalParameter(Schema.Array(Schema.String), "Only these processes, and what they depend on"),
