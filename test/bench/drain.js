@@ -8,7 +8,7 @@ import { workload } from "./workloads.js"
  * Milliseconds from the first byte until the last can be read on the screen, or has reached an `attached` terminal.
  * Nothing polls until the writer is done.
  */
-export const drain = async (contender, files, { attached = false } = {}) => {
+export const drain = async (contender, files, { attached = false, onBegin = () => {} } = {}) => {
   const [go, done] = [scratchPath("go"), scratchPath("done")]
   execFileSync("mkfifo", [go, done])
   // The cancel ends an escape string that was left open, and the answers to queries are neither echoed nor read.
@@ -18,6 +18,7 @@ export const drain = async (contender, files, { attached = false } = {}) => {
   await terminal?.answer("", "READY")
   const shown = terminal?.answer("", "THE-END")
   const gate = await open(go, "w")
+  onBegin()
   const began = performance.now()
   await gate.close()
   await readFile(done)

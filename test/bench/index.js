@@ -12,7 +12,7 @@ import { latency } from "./latency.js"
 import { logs } from "./logs.js"
 import { options, positionals } from "./options.js"
 import { page } from "./page.js"
-import { stacks } from "./stacks.js"
+import { floods, stacks, up } from "./stacks.js"
 import { starts } from "./starts.js"
 import { stopping } from "./stopping.js"
 import { typing } from "./typing.js"
@@ -33,6 +33,8 @@ const usual = {
   adoption,
   stopping,
   stacks,
+  floods,
+  up,
   captures,
 }
 const parts = { ...usual, "dashboard-memory": dashboardMemory, hosts }

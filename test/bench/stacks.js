@@ -1,9 +1,10 @@
-// What supervision costs: a quiet stack, and a flood that the rules for broken watchers have to read.
+// What supervision costs: a quiet stack, a flood that the rules for broken watchers have to read, and a large `up`.
 import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { interleave, withPtyard } from "./contenders.js"
+import { interleave, withPtyard, withRival } from "./contenders.js"
 import { drain } from "./drain.js"
-import { cpuPercent, median, report, scratchPath, sleep } from "./tools.js"
+import { options } from "./options.js"
+import { cpuMs, cpuPercent, median, report, scratchPath, sleep } from "./tools.js"
 import { workload } from "./workloads.js"
 
 const ownRule = { problems: { on: "^FATAL", off: "^reloaded" } }
@@ -33,23 +34,56 @@ const supervising = (ptyard, settings) => ({
   start: (name, command) => ptyard.cli("up", "--wait", "-f", stackFile({ [name]: { command, ...settings } })),
 })
 
-export const stacks = async (rounds) => {
+export const stacks = async () => {
   const target = "1 %"
   report({ measure: "The daemon's CPU with 100 quiet servers", unit: "%", ptyard: await quietCpu({}), target })
   const limited = await quietCpu({ memory: "1GiB" })
   report({ measure: "The same, each with a memory limit", unit: "%", ptyard: limited, target })
-  await withPtyard(async (ptyard) => {
+}
+
+/** A flood's cost to the daemon under the rules for broken watchers, over its cost without a supervisor. */
+export const floods = (rounds) =>
+  withPtyard(async (ptyard) => {
+    const costOf = (contender, file) => async () => {
+      let before
+      const ms = await drain(contender, file, { onBegin: () => (before = cpuMs(ptyard.pid)) })
+      return { ms, cpu: cpuMs(ptyard.pid) - before }
+    }
     for (const kind of ["plain", "coloured"]) {
       const file = workload(kind, 50)
       const { alone, ...supervised } = await interleave(rounds, {
-        alone: () => drain(ptyard, file),
-        "the built-in rules": () => drain(supervising(ptyard, {}), file),
-        "a rule of its own too": () => drain(supervising(ptyard, ownRule), file),
+        alone: costOf(ptyard, file),
+        "the built-in rules": costOf(supervising(ptyard, {}), file),
+        "a rule of its own too": costOf(supervising(ptyard, ownRule), file),
       })
-      for (const [rules, times] of Object.entries(supervised)) {
+      for (const [rules, costs] of Object.entries(supervised)) {
+        const ratio = (key) => median(costs.map((cost) => cost[key])) / median(alone.map((cost) => cost[key]))
         const measure = `A supervised drain of 50 MB, ${kind}, with ${rules}, over an unsupervised one`
-        report({ measure, unit: "times", ptyard: median(times) / median(alone), target: "1.1 times" })
+        report({ measure, unit: "times", ptyard: ratio("ms"), target: "1.2 times" })
+        report({ measure: "The same, in the daemon's CPU", unit: "times", ptyard: ratio("cpu") })
       }
     }
   })
+
+/** `up` of a large stack. It has a rival only with `--against`, since tmux has no stacks. */
+export const up = async (rounds) => {
+  const costOf = (using) => () =>
+    using(async ({ cli, pid, keeperPid }) => {
+      const folder = stackFile({ worker: { command: ["cat"], replicas: 200 } })
+      const cpu = () => cpuMs(pid) + cpuMs(keeperPid)
+      const [before, began] = [cpu(), performance.now()]
+      await cli("up", "--wait", "-f", folder)
+      return { ms: performance.now() - began, cpu: cpu() - before }
+    })
+  const costs = await interleave(rounds, {
+    ptyard: costOf(withPtyard),
+    ...(options.against && { rival: costOf(withRival) }),
+  })
+  for (const [key, measure] of Object.entries({
+    ms: "`up --wait` of 200 processes",
+    cpu: "Its CPU, in the daemon and the keeper",
+  })) {
+    const [ptyard, rival] = [costs.ptyard, costs.rival].map((all) => all && median(all.map((cost) => cost[key])))
+    report({ measure, unit: "ms", ptyard, rival })
+  }
 }

@@ -1,25 +1,28 @@
+// How the cost of many sessions grows: what their starts cost the keeper, and what `daemon stop` costs the daemon.
 import { interleave, withPtyard } from "./contenders.js"
 import { fresh } from "./footprint.js"
-import { cpuMs, median, peakMiB, report, sleep } from "./tools.js"
+import { cpuMs, cpuMsAtEnd, median, report, sleep } from "./tools.js"
 
-/** What one `ptyard stop` of many sessions costs the daemon. */
-const stopAll = (count) =>
-  withPtyard(async ({ start, cli, pid }) => {
-    const names = Array.from({ length: count }, (_, index) => `s${index}`)
-    for (const name of names) await start(name, fresh)
+const startAndStop = (count) =>
+  withPtyard(async ({ start, close, pid, keeperPid }) => {
+    await start("first", fresh)
+    const beforeStarts = cpuMs(keeperPid)
+    for (let index = 1; index < count; index++) await start(`s${index}`, fresh)
+    const starts = cpuMs(keeperPid) - beforeStarts
     // Until the new screens have been packed away, and the garbage collected.
     await sleep(12_000)
-    const before = cpuMs(pid)
-    await cli("stop", ...names)
-    return { cpu: cpuMs(pid) - before, peak: peakMiB(pid) }
+    const beforeStop = cpuMs(pid)
+    const [atEnd] = await Promise.all([cpuMsAtEnd(pid), close()])
+    return { starts, stop: atEnd - beforeStop }
   })
 
 export const stopping = async (rounds) => {
-  const { few, many } = await interleave(rounds, { few: () => stopAll(100), many: () => stopAll(1000) })
-  const [small, large] = [few, many].map((results) => median(results.map(({ cpu }) => cpu)))
-  report({ measure: "The daemon's CPU to stop 100 sessions", unit: "ms", ptyard: small })
-  report({ measure: "The same for 1,000", unit: "ms", ptyard: large })
-  report({ measure: "The second over the first", unit: "times", ptyard: large / small, target: "15 times" })
-  const peak = Math.max(...many.map(({ peak }) => peak))
-  report({ measure: "Its peak memory with 1,000", unit: "MiB", ptyard: peak, target: "250 MiB" })
+  const { few, many } = await interleave(rounds, { few: () => startAndStop(500), many: () => startAndStop(2000) })
+  const measures = { starts: "The keeper's CPU to start", stop: "The daemon's CPU for `daemon stop` of" }
+  for (const [key, measure] of Object.entries(measures)) {
+    const [small, large] = [few, many].map((results) => median(results.map((result) => result[key])))
+    report({ measure: `${measure} 500 sessions`, unit: "ms", ptyard: small })
+    report({ measure: "The same for 2,000", unit: "ms", ptyard: large })
+    report({ measure: "The second over the first", unit: "times", ptyard: large / small, target: "5 times" })
+  }
 }

@@ -23,6 +23,20 @@ export const cpuMs = (pid, children = false) => {
   return 10 * (Number(fields[children ? 13 : 11]) + Number(fields[children ? 14 : 12]))
 }
 
+/** Waits until a process has gone, and gives the last `cpuMs` that it was seen with. */
+export const cpuMsAtEnd = async (pid) => {
+  let last = cpuMs(pid)
+  try {
+    while (!/\) Z/.test(readFileSync(`/proc/${pid}/stat`, "utf8"))) {
+      last = cpuMs(pid)
+      await sleep(10)
+    }
+  } catch (error) {
+    if (!["ENOENT", "ESRCH"].includes(error.code)) throw error
+  }
+  return last
+}
+
 const status = (pid, name) =>
   Number(new RegExp(`${name}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, "utf8"))[1])
 export const rssMiB = (pid) => status(pid, "VmRSS") / 1024

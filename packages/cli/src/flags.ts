@@ -5,6 +5,7 @@ import * as Argument from "effect/cli/Argument"
 import * as Flag from "effect/cli/Flag"
 import * as Option from "effect/Option"
 import { constants } from "node:os"
+import { parseDate } from "./logs/date.ts"
 
 /**
  * A boolean flag. Without `withOptionalValue`, the parser would take a `yes`, `n` or `1` that follows the flag as its
@@ -52,6 +53,15 @@ export const parsed = <A>(
 /** An optional flag for a duration, whose value is in milliseconds. */
 export const duration = (name: string, description: string): Flag.Flag<number | undefined> =>
   maybe(parsed(text(name, "DURATION", description), parseDuration, (given) => `a duration (${notADuration(given)})`))
+
+/** Where a log is to begin: a number of milliseconds ago, or a date. */
+export const since = maybe(
+  parsed(
+    text("since", "WHEN", "Only what was printed in this last stretch of time, or since this date"),
+    (given) => parseDuration(given) ?? parseDate(given),
+    () => 'a duration such as 10m, or a date such as 2026-03-01 or "2026-03-01 14:30"',
+  ),
+)
 
 export const count = (name: string, description: string): Flag.Flag<number> =>
   parsed(

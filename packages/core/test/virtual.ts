@@ -15,6 +15,7 @@ import { DaemonLifecycle, sessionsLayer } from "../src/session/service.ts"
 import { openStackStore } from "../src/store/stack-store.ts"
 import { openStore } from "../src/store/store.ts"
 import { Listeners } from "../src/supervisor/monitor.ts"
+import { ClaimPort } from "../src/supervisor/port-claims.ts"
 import { makeSupervisor } from "../src/supervisor/supervisor.ts"
 import { makeFakeHost } from "./fake-host.ts"
 
@@ -127,6 +128,7 @@ export const runVirtually = (body, { home = undefined, keep = defaultKeep, repor
     Effect.provide([TestClock.layer({ warningDelay: "1 hour" }), Logger.layer([logger])]),
     Effect.provideService(Retention, () => keep),
     Effect.provideService(Listeners, Effect.sync(host.listeners)),
+    Effect.provideService(ClaimPort, () => Effect.succeed(() => {})),
     Effect.provideService(Scheduler.Scheduler, countingScheduler),
     Effect.runPromise,
   )

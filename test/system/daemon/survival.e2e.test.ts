@@ -276,7 +276,7 @@ describe("after a crash of the daemon", () => {
 
     open(cli)
     await expect.poll(async () => (await cli.info("late")).status).toBe("running")
-    await expect.poll(() => lines(cli, "api.log")).toEqual(["listening", "listening", "more"])
+    await expect.poll(() => lines(cli, "api.log")).toEqual(["listening", "── restarted ──", "listening", "more"])
     await killApi(2)
     const { pid } = await cli.info("api")
     await cli.crash(() => process.kill(pid, "SIGKILL"))

@@ -23,6 +23,8 @@ it("exec prints the output and exits with the code, and commands and logs read i
   expect(await cli.ok("logs", "it", "--from", `${from}`, "--to", `${to}`)).toBe("a\nb")
   expect(await cli.ok("logs", "it", "--since", "1ms")).toBe("")
   expect(await cli.ok("logs", "it", "--since", "1h")).toContain("\n1\n2\n")
+  expect(await cli.ok("logs", "it", "--since", "2020-01-01")).toContain("\n1\n2\n")
+  expect(await cli.ok("logs", "it", "--since", "2999-01-01 12:00")).toBe("")
 })
 
 it("exec says why there is no result, with a code for each kind", async () => {

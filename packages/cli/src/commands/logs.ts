@@ -73,7 +73,7 @@ export const logs = Command.make(
     tail: flags.maybe(flags.count("lines", "Only the last N lines of each").pipe(Flag.withAlias("n"))),
     from: flags.maybe(flags.count("from", "Only from this offset on, as commands or wait --json gives it")),
     to: flags.maybe(flags.count("to", "Only up to this offset")),
-    since: flags.duration("since", "Only what was printed in this last stretch of time"),
+    since: flags.since,
     raw: flags.toggle("raw", "The exact bytes, of one session"),
     timestamps: flags.toggle("timestamps", "Show when each line was printed"),
     json: flags.json,

@@ -18,8 +18,8 @@ export const makeLogCursor = (request: LogsRequest) => {
       repeats = given
       if (offset !== undefined)
         return { ...request, offsets: true, from: offset, since: undefined, lastBytes: undefined }
-      const since = request.since === undefined ? undefined : Duration.toMillis(request.since) + elapsedMs
-      return { ...request, offsets: true, since }
+      if (request.since === undefined || request.since instanceof Date) return { ...request, offsets: true }
+      return { ...request, offsets: true, since: Duration.toMillis(request.since) + elapsedMs }
     },
 
     /** Moves past a record of such a request. It gives the record as it was asked for, or nothing for a repeat. */

@@ -121,7 +121,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
       era: kept?.era ?? randomUUID(),
       isSignalled,
     }).pipe(Effect.provideService(StackReader, readStack), Scope.provide(scope))
-    yield* Scope.provide(followAttention(sessions, settings.onAttention, launchOf), scope)
+    yield* Scope.provide(followAttention(sessions, settings.onAttention, launchOf, home), scope)
     yield* Effect.forkIn(continuity.retain, scope)
     sshAgents.prune((yield* Effect.orDie(sessions.list())).map(({ id }) => id))
 

@@ -291,8 +291,8 @@ export const LogsRequest = Schema.Struct({
   /** Only the output between these offsets, such as those of a command. */
   from: optional(Offset),
   to: optional(Offset),
-  /** Only the output of this last stretch of time. */
-  since: optional(Time),
+  /** Only the output of this last stretch of time, or from this date on. */
+  since: optional(Schema.Union([Schema.Date, Time])),
   /** Only about this many bytes at the end of the log are needed. What is older may be given as a gap. */
   lastBytes: optional(Offset),
   /** Only the lines that hold this text are needed, in any case of its letters. Others may be left out, with no gap. */

@@ -17,6 +17,7 @@ import { Match } from "../domain/wait.ts"
 import * as E from "./errors.ts"
 import { ServerEvent } from "./events.ts"
 import { LogPage, LogQuery } from "./log.ts"
+import { metricsContentType } from "./metrics.ts"
 
 /** Checks the origin, the host and the token, and only then reads the body. */
 export class Guard extends HttpApiMiddleware.Service<Guard>()("@ptyard/core/http/Guard", {
@@ -147,6 +148,10 @@ const server = HttpApiGroup.make("server").add(
   get("workspaces", "/workspace", { success: Schema.Array(Workspace), error: E.unreachable }).annotateMerge(
     summary("List the workspaces that have sessions"),
   ),
+  get("metrics", "/metrics", {
+    success: Schema.String.pipe(HttpApiSchema.asText({ contentType: metricsContentType })),
+    error: E.unreachable,
+  }).annotateMerge(summary("Get every session's state, restarts, CPU and memory, for Prometheus")),
   get("openApi", "/openapi.json", { success: Schema.Json }).annotateMerge(summary("This document")),
 )
 

@@ -23,6 +23,7 @@ import { TooManyStreams } from "./errors.ts"
 import { hasRun, serverEvents } from "./events.ts"
 import { explainLayer, guardLayer, preflightLayer } from "./guard.ts"
 import { readLog } from "./log.ts"
+import { readMetrics } from "./metrics.ts"
 import { defaults, type Options } from "./options.ts"
 import { serveSocket } from "./socket.ts"
 import { makeTickets, type Tickets } from "./tickets.ts"
@@ -141,6 +142,7 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
   const server = HttpApiBuilder.group(Api, "server", (handlers) =>
     handlers.handleAll({
       workspaces: () => sessions.workspaces(),
+      metrics: () => readMetrics(sessions),
       openApi: () => Effect.sync(() => HttpServerResponse.jsonUnsafe(openApi())),
       watch: ({ request }) =>
         withSocket(request, (socket) => serveSocket(socket, heartbeat, sendWatch(sessions, hosts, socket))),

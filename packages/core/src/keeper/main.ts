@@ -12,6 +12,7 @@ import { titleOf } from "../process/of-home.ts"
 import { sendSignal } from "../process/signal.ts"
 import * as Protocol from "./protocol.ts"
 import { makeRuns } from "./runs.ts"
+import { makeSpawner } from "./spawn.ts"
 import { makeSuccession } from "./succession.ts"
 
 /** How long the first daemon has to say hello, and one that is to be replaced has to leave. */
@@ -42,7 +43,7 @@ let pausing = new AbortController()
 let listening: { readonly server: Server; readonly inode: number } | undefined
 
 const tell = (message: Protocol.KeeperMessage) => daemon && Protocol.writeLine(daemon.socket, message)
-const runs = makeRuns(calls, (id, exit) => tell({ type: "exit", id, ...exit }))
+const runs = makeRuns(calls, makeSpawner(calls.spawning()), (id, exit) => tell({ type: "exit", id, ...exit }))
 const succession = makeSuccession(home, log, () => daemon !== undefined)
 const isPublished = () => listening && statSync(path, { throwIfNoEntry: false })?.ino === listening.inode
 

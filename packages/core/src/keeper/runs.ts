@@ -5,7 +5,7 @@ import type { Sharing } from "../process/libc-sharing.ts"
 import { sendSignal } from "../process/signal.ts"
 import { spawnWithLimits } from "../process/spawn-with-limits.ts"
 import { makeProcessTree } from "../process/tree.ts"
-import { fork } from "../pty/native.ts"
+import type { fork } from "../pty/native.ts"
 import type { Exit, KeptRun, SpawnOrder } from "./protocol.ts"
 
 interface Held {
@@ -16,7 +16,7 @@ interface Held {
   readonly slave: number
 }
 
-export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => void) => {
+export const makeRuns = (calls: Sharing, start: typeof fork, onExit: (id: string, exit: Exit) => void) => {
   const all = new Map<string, Held>()
 
   const release = (id: string): void => {
@@ -35,7 +35,7 @@ export const makeRuns = (calls: Sharing, onExit: (id: string, exit: Exit) => voi
         const { run } = all.get(id) ?? {}
         if (run?.pid === child.pid) onExit(id, (run.exit = { code, signal }))
       }
-      const { child, withheld } = spawnWithLimits(order, id, (launch) => fork(launch, order, ended, helper))
+      const { child, withheld } = spawnWithLimits(order, id, (launch) => start(launch, order, ended, helper))
       const { fd: master, pid, pty: tty } = child
       undo.push(() => {
         sendSignal(pid, "SIGKILL")

@@ -3,6 +3,7 @@ import { closeSync, constants, openSync } from "node:fs"
 import { constants as os } from "node:os"
 import { requireAddon } from "../runtime/own-files.ts"
 import { bindSharing, type Sharing, sharingWorks } from "./libc-sharing.ts"
+import { bindSpawning, type Spawning } from "./libc-spawn.ts"
 import type { SignalMasks } from "./row.ts"
 
 /** How the kernel treats a terminal's input: whether it echoes it, and whether it holds it back until the end of a line. */
@@ -33,6 +34,8 @@ interface Libc extends Sharing {
   reap(pid: number): void
   /** A process's signal masks. Only on macOS: Linux has them in /proc. */
   signalsOf(pid: number): SignalMasks | undefined
+  /** Binds the calls that only the keeper needs. Undefined where the system lacks them. */
+  spawning(): Spawning | undefined
 }
 
 /** Where `struct termios` has `c_lflag`, its bit for line mode, the number of FIONREAD, and RLIM_INFINITY. */
@@ -70,6 +73,7 @@ const bind = (): Libc => {
   const toBound = (value: number) => (value === Infinity ? layout.unlimited : BigInt(value))
   return {
     ...bindSharing(koffi, library),
+    spawning: () => bindSpawning(library),
     lineMode: (fd) => {
       if (tcgetattr(fd, scratch) !== 0) return undefined
       const flags = scratch.readUInt32LE(layout.flagsAt)

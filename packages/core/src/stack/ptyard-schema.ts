@@ -173,7 +173,10 @@ export const Process = Schema.Struct({
     "Run this many, as NAME-0, NAME-1 and so on.",
   ),
   memory: key(bytesOf(Schema.Int), "The most memory of its whole tree, such as 500MiB. Past that it is restarted."),
-  logFile: key(Text, "A file that gets its output as plain lines, relative to this file."),
+  logFile: key(
+    Schema.Union([Text, Schema.Struct({ path: Text, timestamps: key(Flag, "Begin each line with its time.") })]),
+    "A file that gets its output as plain lines, relative to this file.",
+  ),
   logLimit: key(bytesOf(LogLimit), "The limit of its log, and the size at which logFile is rotated. Default: 16MiB."),
   on: key(Hooks, "Commands for its events. They get PTYARD_NAME, PTYARD_EVENT and PTYARD_EVIDENCE."),
 })

@@ -78,7 +78,8 @@ export const sessionFiles = (id: string, options: Options, { failing, repairs, r
       wasMissing = false
       try {
         if (wanted === undefined) return
-        replaceFile(path, wanted, { sync: saved !== "" })
+        // A sync keeps a power cut from emptying the record. Before the first run, there is nothing in it to lose.
+        replaceFile(path, wanted, { sync: saved !== "" && latest?.info.run !== 0 })
         saved = digestOf(wanted)
         wanted = undefined
       } finally {

@@ -11,7 +11,7 @@ const describeSideFailure = (task: string) => {
 }
 
 /** This many quick failures in a row are a crash loop. Fewer are often a port that is not free yet. */
-const loopStreak = 3
+export const loopStreak = 3
 
 /**
  * A process's state and the reason for it, as its session shows them. `why` is a clause that can follow "api is

@@ -1,7 +1,31 @@
 // Which changes of a process call for one of its hooks.
-import { goalOf } from "./explain.ts"
+import { goalOf, loopStreak } from "./explain.ts"
 import { type Action, evidenceOf, type Process, type Stack } from "./model.ts"
+import { limitOf, resetsBackoff } from "./policy.ts"
 import type { Hooks } from "./spec.ts"
+
+/** A limit on restarts may never be reached, once the delays have grown. This many quick failures do not wait for it. */
+const longStreak = 11
+
+/** How many quick failures in a row count as a failure of the process, although it is still being restarted. */
+const failingStreak = ({ spec }: Process) => (limitOf(spec).max === Infinity ? loopStreak : longStreak)
+
+/** A process fails when it enters a crash loop, or when it is given up outside such a loop. */
+const failure = (before: Process, after: Process) => {
+  const { phase, lastRun, streak, spec } = after
+  if (phase.is === "backoff") {
+    const isNew = before.phase.is !== "backoff" && streak === failingStreak(after) && phase.ending.exitCode !== 0
+    return isNew && `it ${phase.ending.cause}, and has ended ${streak} times in a row`
+  }
+  const wasLooping = before.streak >= failingStreak(before)
+  if (phase.is === "failed") {
+    const uptime = before.phase.is === "running" ? phase.at - before.phase.since : 0
+    const endsLoop = wasLooping && !resetsBackoff(spec, phase.ending, uptime)
+    return before.phase.is !== "failed" && !endsLoop && `it ${phase.ending.cause}`
+  }
+  const hasFailedRun = lastRun !== undefined && lastRun !== before.lastRun && lastRun.exitCode !== 0
+  return hasFailedRun && !wasLooping && `it ${lastRun.cause}`
+}
 
 /** For each hook: a function that gives the evidence if the hook's event happened between `before` and `after`. */
 const events: Record<keyof Hooks, (before: Process, after: Process) => string | undefined | false> = {
@@ -13,10 +37,7 @@ const events: Record<keyof Hooks, (before: Process, after: Process) => string | 
     phase.stage === "ready" &&
     goalOf(spec.ready),
   problem: (before, after) => evidenceOf(before) === undefined && evidenceOf(after),
-  failed: (before, { phase, lastRun }) => {
-    if (phase.is === "failed") return before.phase.is !== "failed" && `it ${phase.ending.cause}`
-    return lastRun !== undefined && lastRun !== before.lastRun && lastRun.exitCode !== 0 && `it ${lastRun.cause}`
-  },
+  failed: failure,
 }
 
 export const hookActions = (before: Stack, after: Stack): Array<Action> =>

@@ -5,7 +5,10 @@ import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
 import { makeLogFile } from "./log-file.ts"
 
-test("a log file has each line once, wherever its daemon dies", async () => {
+test.each([
+  [{}, ""],
+  [{ timestamps: true, label: "web-0" }, "TIME web-0 | "],
+])("a log file with %j has each line once, wherever its daemon dies", async (settings, prefix) => {
   const folder = mkdtempSync(join(tmpdir(), "ptyard-test-"))
   onTestFinished(() => rmSync(folder, { recursive: true }))
   const path = join(folder, "log")
@@ -15,7 +18,7 @@ test("a log file has each line once, wherever its daemon dies", async () => {
     data: Buffer.from(text),
   }))
   const write = async (from, save) => {
-    const file = makeLogFile({ path, limit: 1000, umask: undefined }, { from, save }, () => Effect.void)
+    const file = makeLogFile({ path, limit: 1000, umask: undefined, ...settings }, { from, save }, () => Effect.void)
     for (const chunk of chunks) await Effect.runPromise(file.add([chunk]))
     await Effect.runPromise(file.close)
   }
@@ -30,8 +33,10 @@ test("a log file has each line once, wherever its daemon dies", async () => {
   })
   expect(deaths).toHaveLength(16)
   for (const [progress, text] of deaths) {
-    writeFileSync(path, text)
+    writeFileSync(path, text.replaceAll(/^\d{4}/gm, "1999"))
     await write(progress, () => {})
-    expect(readFileSync(path, "utf8")).toBe("one\nsame\nsame\nsame\nlast\n")
+    expect(readFileSync(path, "utf8").replaceAll(/^\d{4}-\S{18}Z/gm, "TIME")).toBe(
+      ["one", "same", "same", "same", "last"].map((line) => `${prefix}${line}\n`).join(""),
+    )
   }
 })

@@ -1,13 +1,16 @@
 // A process's output as plain lines in a file of the user's choosing.
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { appendFileSync, mkdirSync } from "node:fs"
 import { appendFile, open, rename, stat } from "node:fs/promises"
-import { dirname } from "node:path"
+import { dirname, resolve } from "node:path"
 import { describeGap } from "../client/log-lines.ts"
+import { defaultLogLimit } from "../domain/basics.ts"
 import type { OutputChunk } from "../domain/output.ts"
 import { withUmask } from "../process/spawn-with-limits.ts"
 import { makeLineReader } from "../terminal/lines/line-reader.ts"
+import type { ProcessSpec } from "./spec.ts"
 
 /** How many full files are kept, as `.1` (the newest) and so on. */
 const keptFiles = 3
@@ -33,7 +36,28 @@ interface Target {
   readonly limit: number
   /** The umask of the caller that brought the process up. */
   readonly umask: number | undefined
+  readonly timestamps?: boolean | undefined
+  /** The name to put before each line. Replicas share their file, so each has one. */
+  readonly label?: string | undefined
 }
+
+/** The path of a process's log file, if it has one. */
+export const logPathOf = ({ logFile }: ProcessSpec): string | undefined =>
+  typeof logFile === "object" ? logFile.path : logFile
+
+/** A `logFile` setting with its path made absolute. */
+export const resolveLogFile = (folder: string, logFile: NonNullable<ProcessSpec["logFile"]>) =>
+  typeof logFile === "object" ? { ...logFile, path: resolve(folder, logFile.path) } : resolve(folder, logFile)
+
+/** How a process's log file is written, if it has one. */
+export const logTargetOf = (spec: ProcessSpec, umask: number | undefined): Target | undefined => {
+  const { name, replicaOf, logFile, logLimit: limit = defaultLogLimit } = spec
+  const path = logPathOf(spec)
+  const timestamps = typeof logFile === "object" && logFile.timestamps
+  return path ? { path, limit, umask, timestamps, label: replicaOf === undefined ? undefined : name } : undefined
+}
+
+const stampOf = (time: number) => `${new Date(time).toISOString()} `
 
 const create = ({ path, umask }: Target) =>
   withUmask(umask, () => {
@@ -105,6 +129,13 @@ export const makeLogFile = (
   const lock = locks.get(target.path) ?? Semaphore.makeUnsafe(1)
   locks.set(target.path, lock)
   const reader = makeLineReader({ keepEnds: true })
+  const label = target.label === undefined ? "" : `${target.label} | `
+  const stampLength = target.timestamps ? stampOf(0).length : 0
+  /** With a prefix, each part of a line that was cut for its length is a line of its own. */
+  const withPrefixes = (lines: ReadonlyArray<string>, time: number) => {
+    const prefix = (target.timestamps ? stampOf(time) : "") + label
+    return prefix === "" ? lines : lines.map((line) => `${prefix}${line}${line.endsWith("\n") ? "" : "\n"}`)
+  }
   /** How many bytes of output could not be written. The next successful write notes the gap in the file. */
   let lostBytes = 0
   let failure: string | undefined | null = null
@@ -114,11 +145,19 @@ export const makeLogFile = (
    */
   let lastBatch: string | undefined
 
+  /** The mark of a restart, until it has been written. */
+  let mark: ReadonlyArray<string> | undefined
+  const writeMark = async () => {
+    if (mark) await append(target, mark, () => {})
+    mark = undefined
+  }
+
   const withoutWritten = async (lines: ReadonlyArray<string>) => {
     if (from.writingAt === undefined) return lines
     lastBatch ??= await writtenSince(target.path, from.writingAt)
     for (const [index, line] of lines.entries()) {
-      if (!lastBatch.startsWith(line)) {
+      // The earlier daemon gave the line another time.
+      if (!lastBatch.startsWith(line.slice(stampLength), stampLength)) {
         lastBatch = ""
         return lines.slice(index)
       }
@@ -130,8 +169,11 @@ export const makeLogFile = (
   /** Writes the lines that end at the offset `end`. */
   const write = Effect.fnUntraced(function* (lines: ReadonlyArray<string>, end: number) {
     if (lines.length === 0) return
+    const time = yield* Clock.currentTimeMillis
     const attempt = async () => {
-      const unwritten = await withoutWritten(lostBytes > 0 ? [`[${describeGap(lostBytes)}]\n`, ...lines] : lines)
+      await writeMark()
+      const all = lostBytes > 0 ? [`[${describeGap(lostBytes)}]\n`, ...lines] : lines
+      const unwritten = await withoutWritten(withPrefixes(all, time))
       if (unwritten.length === 0) return
       const isWhole = unwritten.length >= lines.length
       await append(target, unwritten, (writingAt) => {
@@ -153,6 +195,11 @@ export const makeLogFile = (
   })
 
   return {
+    /** Writes the line that `logs` shows between two runs. If that fails, the run's first output tries again. */
+    markRestart: Effect.flatMap(Clock.currentTimeMillis, (time) => {
+      mark = withPrefixes(["── restarted ──\n"], time)
+      return lock.withPermit(Effect.uninterruptible(Effect.ignore(Effect.tryPromise(writeMark))))
+    }),
     add: (chunks: ReadonlyArray<OutputChunk>) => {
       let linesEnd = writtenTo
       const lines = chunks.flatMap(({ offset, data }) => {

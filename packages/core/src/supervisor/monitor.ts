@@ -7,6 +7,7 @@ import type { Usage } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { type Listener, readListeners } from "../process/listeners.ts"
 import { hasProc } from "../process/platform.ts"
+import { makePortClaims } from "./port-claims.ts"
 
 /** The time between samples. It is longer without /proc, where each sample starts a program. */
 const intervalMs = hasProc() ? 2000 : 5000
@@ -71,6 +72,7 @@ export const makeMonitor = Effect.fnUntraced(function* (sessions: SessionsApi) {
 
   return {
     listeners,
+    claimPort: yield* makePortClaims(sessions),
     /**
      * Waits for a sample for which `check` returns something other than `undefined` or `false`, and gives that value.
      */

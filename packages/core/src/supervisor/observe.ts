@@ -6,10 +6,9 @@ import * as Fiber from "effect/Fiber"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { BorrowsChunks } from "../buffer/output-buffer.ts"
-import { defaultLogLimit } from "../domain/basics.ts"
 import type { OutputChunk } from "../domain/output.ts"
 import { localPortOf } from "./checks.ts"
-import { type LogCheckpoint, makeLogFile } from "./log-file.ts"
+import { type LogCheckpoint, logTargetOf, makeLogFile } from "./log-file.ts"
 import type { Monitor } from "./monitor.ts"
 import { type ProbeContext, probeHealth } from "./probes.ts"
 import { makeProblemFinder } from "./problems.ts"
@@ -42,10 +41,9 @@ export const observe = Effect.fnUntraced(function* (
   const readiness = yield* Scope.provide(followReadiness(run, monitor), scope)
   const finder = makeProblemFinder(spec, run.resumed)
   const ports = finder && !spec.schedule && localPortOf(spec.ready) === undefined ? watchPorts(run, monitor) : undefined
-  const { logFile: path, logLimit: limit = defaultLogLimit } = spec
-  const logFile = path
-    ? makeLogFile({ path, limit, umask: run.commandContext.inherit?.umask }, logged, onLogFile)
-    : undefined
+  const logTarget = logTargetOf(spec, run.commandContext.inherit?.umask)
+  const logFile = logTarget && makeLogFile(logTarget, logged, onLogFile)
+  if (logFile && info.run > 1 && !run.resumed) yield* fork(logFile.markRestart)
 
   /**
    * Done once the output printed while there was no daemon has been read. That output may show that the run is not

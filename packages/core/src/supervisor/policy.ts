@@ -4,7 +4,7 @@ import { formatDuration } from "../text/units.ts"
 import type { Backoff, ProcessSpec } from "./spec.ts"
 
 /** A run that lasts this long starts the backoff afresh, so that a rare crash is not made to wait for old ones. */
-const steadyRunMillis = 10_000
+export const steadyRunMillis = 10_000
 
 /** How long a process without a probe runs before it counts as ready: long enough for a bad flag to end it. */
 export const settleMillis = 500
@@ -50,7 +50,7 @@ export const neverCompletes = (spec: ProcessSpec): boolean => {
 }
 
 /** The most restarts, and the milliseconds that they are counted over. */
-const limitOf = (spec: ProcessSpec) => {
+export const limitOf = (spec: ProcessSpec) => {
   const { max = 5, within = 60_000 } = optionsOf(spec) ?? {}
   return { max, period: Duration.toMillis(within) }
 }

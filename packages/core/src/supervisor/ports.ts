@@ -1,10 +1,14 @@
 // Gives processes their ports, and fills in `${NAME.port}` wherever a stack refers to one.
+import * as Effect from "effect/Effect"
 import { hash } from "node:crypto"
 import type { Env } from "../domain/basics.ts"
 import type { Health, ProcessSpec, StackSpec } from "./spec.ts"
 
 /** Above the ports that people pick, and below those that the system hands out. */
 const autoPorts = { first: 20_000, count: 12_768 }
+
+/** Whether a port is in the range that automatic ports come from. */
+export const isAutoPort = (port: number): boolean => port >= autoPorts.first && port < autoPorts.first + autoPorts.count
 
 const reference = /\$\{([^{}]+)\.port\}/g
 
@@ -71,6 +75,33 @@ export const choosePorts = (
   }
   return ports
 }
+
+/** As `choosePorts`, but an automatic port that `claim` refuses counts as busy. `claim` is asked once for each. */
+export const claimPorts = Effect.fnUntraced(function* (
+  stack: StackSpec,
+  kept: ReadonlyMap<string, number>,
+  busy: ReadonlyArray<number>,
+  claim: (port: number) => Effect.Effect<boolean>,
+) {
+  const [settled, refused] = [new Map(kept), new Set<number>()]
+  let unclaimed = stack.processes.flatMap(({ name, port }) => (port === "auto" ? name : []))
+  while (true) {
+    const ports = choosePorts(stack, settled, [...busy, ...refused])
+    const losers: Array<string> = []
+    for (const name of unclaimed) {
+      const port = ports.get(name) ?? 0
+      // A refused port comes again only if the whole range is taken.
+      if (refused.has(port) || (yield* claim(port))) settled.set(name, port)
+      else {
+        settled.delete(name)
+        refused.add(port)
+        losers.push(name)
+      }
+    }
+    if (losers.length === 0) return ports
+    unclaimed = losers
+  }
+})
 
 /** The variables for a program that uses a stack: its own, and each port as `NAME_PORT`. */
 export const variablesOf = ({ env = {} }: StackSpec, ports: ReadonlyMap<string, number>): Env => ({

@@ -1,6 +1,7 @@
 // test/watchers has the real tools. These are the rules about lines, whatever prints them.
 import fc from "fast-check"
 import { expect, test } from "vitest"
+import { makeLineReader } from "../terminal/lines/line-reader.ts"
 import { makeProblemFinder } from "./problems.ts"
 
 const follow = (problems = undefined) => {
@@ -83,6 +84,29 @@ test("adds a user's rules, which see plain lines, and leaves out built-in ones",
   expect(print("\x1b[31mFATAL\x1b[0m: disk")).toMatchObject({ evidence: "FATAL: disk", down: true })
   expect(print("FATAL: disk", "reloaded").evidence).toBeUndefined()
   expect(makeProblemFinder({ problems: false })).toBeUndefined()
+})
+
+test("finds the line of a spinner that erases itself", () => {
+  const print = follow({ rules: [{ on: "^FATAL" }] })
+  expect(print("starting", "| loading\x1b[2K\x1b[1GFATAL: no disk", "more").evidence).toBe("FATAL: no disk")
+})
+
+test("gives a user's rules the lines that logs shows, however they are drawn and cut", () => {
+  const controls = ["\r\n", "\r\n", "\r", "\b", "\x1b[2K", "\x1b[1G", "\x1b[A", "\x1b[31m", "\x1b]0;FATAL\x07"]
+  const chunk = fc.array(fc.constantFrom("FATAL", "FA", "TAL", "OK", "é ", ...controls), { maxLength: 14 })
+  const rules = fc.constantFrom("^FATAL", "FATAL$", "FATAL(?!\\s)")
+  fc.assert(
+    fc.property(fc.array(chunk), rules, (chunks, on) => {
+      const [{ feed }, reader] = [follow({ rules: [{ on, off: "^OK" }] }), makeLineReader()]
+      let isBroken = false
+      for (const data of chunks.map((parts) => Buffer.from(parts.join("")))) {
+        for (const line of reader.push(data))
+          isBroken = new RegExp(on).test(line) || (isBroken && !line.startsWith("OK"))
+        expect(feed(data).down === true).toBe(isBroken)
+      }
+    }),
+    { seed: 1, numRuns: 500 },
+  )
 })
 
 test("makes a problem of a pattern that runs out of time, by name", () => {

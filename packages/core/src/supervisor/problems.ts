@@ -1,5 +1,6 @@
 // Finds in a run's output that it is broken, and that it has recovered.
-import { isDeepStrictEqual, stripVTControlCharacters } from "node:util"
+import { isAscii } from "node:buffer"
+import { isDeepStrictEqual } from "node:util"
 import type { OutputChunk } from "../domain/output.ts"
 import { makeLineReader, maxLineLength } from "../terminal/lines/line-reader.ts"
 import { printable } from "../text/printable.ts"
@@ -37,14 +38,20 @@ const unlabelled = (line: string) => {
 
 const linesOf = (bytes: string) => makeLineReader().push(Buffer.from(bytes, "latin1"))
 
-/** Output without its escape sequences. Colours go first, by a way that is three times as fast as the general one. */
-const bareText = (bytes: string) => {
-  const text = (/[\x80-\xff]/.test(bytes) ? Buffer.from(bytes, "latin1").toString() : bytes).replace(
-    /\x1b\[[\d;]*m/g,
-    "",
-  )
-  return text.includes("\x1b") ? stripVTControlCharacters(text.replaceAll("\x1bc", "\n")) : text
+const colours = /\x1b\[[\d;:]*m/g
+
+/** What moves the cursor or erases, or may: any control but a tab and a line's end. */
+const control = /[\x00-\x08\x0b-\x1f\x7f-\x9f](?<!\r(?=\r*\n))/
+
+/** The text of whole lines that only print and colour. Undefined for any others, which have to be drawn. */
+const plainText = (data: Buffer, bytes: string) => {
+  const decoded = isAscii(data) ? bytes : data.toString()
+  const text = decoded.includes("\x1b") ? decoded.replace(colours, "") : decoded
+  return control.test(text) ? undefined : text
 }
+
+/** Whether a pattern may match a line by itself, and yet not in a text of many lines. */
+const seesLineEnds = ({ source }: RegExp) => /\(\?<?!/.test(source)
 
 const asEvidence = (text: string) => printable(text.trim().replace(/\s+/g, " ").slice(0, 300))
 
@@ -121,14 +128,21 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
     }
   }
 
-  const readOwn = (pieces: ReadonlyArray<Piece>, found: Findings) => {
+  /** Draws the lines for the user's rules, as `logs` does. */
+  const reader = makeLineReader()
+
+  /** `middle` has the bytes of the whole lines that follow the first line feed in `data`. */
+  const readOwn = (data: Buffer, middle: string, found: Findings) => {
     const patterns = own.flatMap(({ on, off }) => (off ? [on, off] : on))
     const matchesAny = (text: string) => patterns.some((pattern) => pattern.test(text))
     try {
-      // Drawing lines is slow, so first see whether the bare text has a match at all.
-      const bare = pieces.map(({ bytes }) => bareText(bytes))
-      if (!withinBudget(patterns, () => bare.some(matchesAny))) return
-      const lines = linesOf(pieces.map(({ bytes }) => bytes).join(""))
+      // Drawing is slow, so the middle is left out if it is plain, and has no match at all.
+      const [second, last] = [data.indexOf("\n") + 1, data.lastIndexOf("\n") + 1]
+      const text = patterns.some(seesLineEnds) ? undefined : plainText(data.subarray(second, last), middle)
+      const first = reader.push(data.subarray(0, second))
+      const mayMatch = text === undefined || withinBudget(patterns, () => [...first, text].some(matchesAny))
+      const lines = mayMatch ? first.concat(reader.push(data.subarray(second))) : reader.push(data.subarray(last))
+      if (lines.length === 0) return
       const verdicts = withinBudget(patterns, () =>
         own.map(({ on, off }) => {
           const line = lines.findLast((each) => on.test(each) || off?.test(each))
@@ -151,8 +165,8 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
   }
 
   /** The line that a chunk finishes is a piece by itself, so that the others need not be copied. */
-  const wholeLines = ({ offset, data }: OutputChunk): Array<Piece> => {
-    const bytes = Buffer.from(data.buffer, data.byteOffset, data.length).toString("latin1")
+  const wholeLines = (offset: number, data: Buffer): Array<Piece> => {
+    const bytes = data.toString("latin1")
     const [second, last] = [bytes.indexOf("\n") + 1, bytes.lastIndexOf("\n") + 1]
     const first = { offset: offset - unfinished.length, bytes: unfinished + bytes.slice(0, second) }
     unfinished = ((last === 0 ? unfinished : "") + bytes.slice(last)).slice(-maxLineLength)
@@ -170,18 +184,19 @@ export const makeProblemFinder = ({ problems = {} }: Pick<ProcessSpec, "problems
       const found: Findings = { recovered: false }
       for (const { offset, data } of chunks) {
         const skipped = Math.max(0, startOffset - offset)
-        const pieces = wholeLines({ offset: offset + skipped, data: data.subarray(skipped) })
+        const unread = Buffer.from(data.buffer, data.byteOffset, data.length).subarray(skipped)
+        const pieces = wholeLines(offset + skipped, unread)
         for (const piece of pieces) {
           recent.push(piece)
           while ((recent[1]?.offset ?? Infinity) < piece.offset - keptBytes) recent.shift()
           readBuiltIn(piece, found)
         }
-        if (own.length > 0 && pieces.length > 0) readOwn(pieces, found)
+        if (own.length > 0) readOwn(unread, pieces[1]?.bytes ?? "", found)
       }
       if (found.recovered) open.delete(unknownRule)
       const last = recent.at(-1)
-      if (last && !isDeepStrictEqual([...open], known.byRule))
-        known = { offset: last.offset + last.bytes.length, byRule: [...open] }
+      if (!isDeepStrictEqual([...open], known.byRule))
+        known = { offset: last ? last.offset + last.bytes.length : known.offset, byRule: [...open] }
       return found
     },
   }

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
-import { resolve } from "node:path"
 import type { Info } from "../domain/info.ts"
 import type { FilledUpRequest } from "./api.ts"
+import { resolveLogFile } from "./log-file.ts"
 import type { Stack } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
-import { choosePorts, variablesOf, withPorts } from "./ports.ts"
+import { claimPorts, variablesOf, withPorts } from "./ports.ts"
 import { isSessionFrom } from "./stack-names.ts"
 import { inZone } from "./timetable.ts"
 
@@ -27,14 +27,17 @@ export const resolveOrder = Effect.fnUntraced(function* (
     if (isOurs && (info.status === "running" || !listening.has(info.port))) kept.set(info.name, info.port)
     else promised.push(info.port)
   }
-  // Programs that share no daemon may start the same process in one folder at once. A temporary stack's name is random.
-  const ports = choosePorts(order.temporary ? { ...order.stack, folder: stack } : order.stack, kept, [
-    ...listening,
-    ...promised,
-  ])
+  const running = new Set(
+    listed.flatMap((info) => (info.stack === stack && info.status === "running" ? info.port : [])),
+  )
+  // A temporary stack's name is random, so it does not get the port that the last one has just left.
+  const seeded = order.temporary ? { ...order.stack, folder: stack } : order.stack
+  const ports = yield* claimPorts(seeded, kept, [...listening, ...promised], (port) =>
+    running.has(port) ? Effect.succeed(true) : monitor.claimPort(port),
+  )
   const specs = processes.map((spec) => ({
     ...withPorts(spec, (name) => ports.get(name)),
-    ...(spec.logFile !== undefined && { logFile: resolve(folder, spec.logFile) }),
+    ...(spec.logFile !== undefined && { logFile: resolveLogFile(folder, spec.logFile) }),
     ...(spec.schedule && { schedule: inZone(spec.schedule, order.baseEnv.TZ) }),
   }))
   return { ...order, stack: { ...order.stack, processes: specs, env: variablesOf(order.stack, ports) } }

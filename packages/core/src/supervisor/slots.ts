@@ -15,7 +15,7 @@ import { dropSession } from "./bring-up.ts"
 import { commandContextOf } from "./checks.ts"
 import { type Explanation, explainAll } from "./explain.ts"
 import type { HookRunner } from "./hooks.ts"
-import { isLogOf, type LogProgress } from "./log-file.ts"
+import { isLogOf, logPathOf, type LogProgress } from "./log-file.ts"
 import type { Action, Input, Report, SideTask, Stack } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
 import { asksOwnerForDelays, backoffOf } from "./policy.ts"
@@ -196,7 +196,7 @@ export const makeSlots = ({ sessions, monitor, hooks, questions }: Shared, { tel
       return slot && (slot.shown?.state !== state || slot.shown.why !== why || slot.shown.problem !== problem)
     })
     yield* Effect.forEach(stale, show, { concurrency: "unbounded", discard: true })
-    logFiles = [...stack.processes.values()].flatMap(({ spec }) => spec.logFile ?? [])
+    logFiles = [...stack.processes.values()].flatMap(({ spec }) => logPathOf(spec) ?? [])
     for (const [name, slot] of slots) {
       const process = stack.processes.get(name)
       const spec = process?.want === "up" && process.spec.watch ? process.spec : undefined

@@ -179,7 +179,9 @@ export const ProcessSpec = Schema.Struct({
   /** The most memory of its whole tree, in bytes. Past that it is restarted, as one that hangs is. */
   memory: optional(Positive),
   /** A file that gets its output as plain lines, relative to the stack's folder. Processes may share one. */
-  logFile: optional(Schema.String),
+  logFile: optional(
+    Schema.Union([Schema.String, Schema.Struct({ path: Schema.String, timestamps: optional(Schema.Boolean) })]),
+  ),
   /** In bytes: the limit of its session's log, and the size at which `logFile` is rotated. Default: 16 MiB. */
   logLimit: optional(LogLimit),
   on: optional(Hooks),

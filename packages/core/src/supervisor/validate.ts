@@ -2,6 +2,7 @@ import * as Duration from "effect/Duration"
 import { keyNames, parseChord } from "../terminal/input/keys.ts"
 import { didYouMean } from "../text/nearest.ts"
 import { patternProblem } from "../wait/pattern.ts"
+import { logPathOf } from "./log-file.ts"
 import { dependenciesOf, findCycle } from "./order.ts"
 import { neverCompletes } from "./policy.ts"
 import { withPorts } from "./ports.ts"
@@ -90,7 +91,7 @@ function* processFlaws(written: ProcessSpec, all: ReadonlyMap<string, ProcessSpe
     if (!/^[^=\0]+$/.test(key)) yield { path: [name, "env", key], message: "is not the name of a variable" }
   }
   if (spec.watch?.includes("")) yield { path: [name, "watch"], message: "has an empty path" }
-  if (spec.logFile === "") yield { path: [name, "logFile"], message: "is empty" }
+  if (logPathOf(spec) === "") yield { path: [name, "logFile"], message: "is empty" }
   for (const [event, hook] of Object.entries(spec.on ?? {})) yield* commandFlaws([name, "on", event], hook?.[0])
   yield* problemFlaws(spec)
   const unfollowable = spec.schedule && timetableFlaw(spec.schedule)

@@ -17,7 +17,8 @@ export const selectRecords = Effect.fnUntraced(function* (
 ) {
   if (from !== undefined && to !== undefined && from > to)
     return yield* new InvalidRequest({ message: `"from" (${from}) is past "to" (${to})` })
-  const notBefore = since === undefined ? undefined : (yield* Clock.currentTimeMillis) - Duration.toMillis(since)
+  const now = yield* Clock.currentTimeMillis
+  const notBefore = since === undefined || since instanceof Date ? since?.getTime() : now - Duration.toMillis(since)
   const records = within(log, { from, to, notBefore, offsets })
   if (containing === undefined) return records
   const sieve = makeSieve(containing)
