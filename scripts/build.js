@@ -53,12 +53,17 @@ const script = (name, entryPoint, plugins = []) =>
     banner: { js: '"use strict";' },
     plugins,
   })
-const withoutLazyParts = {
+/** Leaves out the parts that are imported late and match `filter`. */
+const withoutLazyParts = (filter) => ({
   name: "without-lazy-parts",
   setup: (plugin) =>
-    plugin.onResolve({ filter: /./ }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : null)),
-}
-const quick = await script("quick", "packages/cli/src/main.ts", [withoutLazyParts])
+    plugin.onResolve({ filter }, ({ kind }) => (kind === "dynamic-import" ? { external: true } : null)),
+})
+const quick = await script("quick", "packages/cli/src/main.ts", [withoutLazyParts(/./)])
+// Ink awaits at the top of a module, which a script cannot. The servers start once, and are large.
+const tools = await script("tools", "packages/cli/src/main.ts", [
+  withoutLazyParts(/^@ptyard\/dashboard$|\/server\.ts$/),
+])
 const daemon = await script("daemon", "packages/core/src/daemon/main.ts")
 // In one file, which it has read whole before an upgrade can replace it.
 const keeper = await build({ ...forNode, entryPoints: { keeper: "packages/core/src/keeper/main.ts" } })
@@ -66,7 +71,7 @@ const nameOf = ({ metafile }) => JSON.stringify(basename(Object.keys(metafile.ou
 await build({
   ...forNode,
   entryPoints: { ptyard: "packages/cli/src/launcher.ts", daemon: "packages/cli/src/daemon-launcher.ts" },
-  define: { QUICK_BUNDLE: nameOf(quick), DAEMON_BUNDLE: nameOf(daemon) },
+  define: { QUICK_BUNDLE: nameOf(quick), TOOLS_BUNDLE: nameOf(tools), DAEMON_BUNDLE: nameOf(daemon) },
 })
 const page = await build({
   entryPoints: ["index.html", "main.ts", "style.css", "icon.svg"].map((file) => `packages/cli/src/page/${file}`),

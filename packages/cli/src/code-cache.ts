@@ -6,13 +6,13 @@ import { createRequire } from "node:module"
  * Runs a bundle from this folder. A cache holds only the code that ran, so it is written at the exit, and only if
  * `isTypical` says that this run did what most do.
  */
-export const runWithCodeCache = (bundle: string, isTypical: () => boolean): void => {
+export const runWithCodeCache = (bundle: string, isTypical: () => boolean, variant = "all"): void => {
   // The built-in modules are required and not imported, since importing one also loads all of its lazy parts.
   const require = createRequire(import.meta.url)
   const fs: typeof import("node:fs") = require("node:fs")
   const vm: typeof import("node:vm") = require("node:vm")
   const filename = `${import.meta.dirname}/${bundle}`
-  const cache = `${filename}.${process.version}-${process.arch}.cache`
+  const cache = `${filename}.${variant}.${process.version}-${process.arch}.cache`
   const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined
   const script = new vm.Script(`(function(require,bundleUrl){${fs.readFileSync(filename, "utf8")}\n})`, {
     filename,

@@ -1,54 +1,60 @@
 #!/usr/bin/env node
-// The commands that scripts run in loops come from a bundle of their own, which starts faster.
+// Runs each command from the smallest bundle that has all it needs.
 import { runWithCodeCache } from "./code-cache.ts"
 import type { CommandName } from "./commands/index.ts"
 
-/** The bundle's file name, which holds its hash. The build fills it in. */
+/** The bundles' file names, which hold their hashes. The build fills them in. */
 declare const QUICK_BUNDLE: string
+declare const TOOLS_BUNDLE: string
 
-/** The quick bundle cannot import anything late, so it has only the commands that need not. */
-const bundles: Record<string, "quick" | "full"> = {
-  agent: "full",
-  ask: "full",
-  attach: "full",
-  capture: "full",
-  check: "full",
+/**
+ * `quick` has nothing that is imported late. `tools` has all but the dashboard and the servers. Both have a cache of
+ * compiled code, which `full` cannot have.
+ */
+type Bundle = "quick" | "tools" | "full"
+
+const bundles: Record<string, Bundle> = {
+  agent: "tools",
+  ask: "tools",
+  attach: "tools",
+  capture: "tools",
+  check: "tools",
   commands: "quick",
   daemon: "quick",
-  doctor: "full",
-  down: "full",
+  doctor: "tools",
+  down: "tools",
   env: "quick",
   eval: "quick",
   events: "quick",
   exec: "quick",
-  export: "full",
+  export: "tools",
   grep: "quick",
-  init: "full",
+  init: "tools",
   keys: "quick",
   kill: "quick",
   logs: "quick",
   ls: "quick",
   mcp: "full",
-  play: "full",
+  play: "tools",
   port: "quick",
   rename: "quick",
   resize: "quick",
   restart: "quick",
   resume: "quick",
   rm: "quick",
-  run: "full",
+  run: "tools",
   screen: "quick",
   send: "quick",
   serve: "full",
   start: "quick",
   stop: "quick",
   title: "quick",
-  up: "full",
+  up: "tools",
   wait: "quick",
   why: "quick",
   workspaces: "quick",
-  worktree: "full",
-} satisfies Record<CommandName, "quick" | "full">
+  worktree: "tools",
+} satisfies Record<CommandName, Bundle>
 
 const args = process.argv.slice(2)
 
@@ -59,6 +65,16 @@ const attaches =
   verb === "attach" || (verb === "start" && args.some((arg) => /^(?:-[a-z]*a[a-z]*|--attach(?:=.*)?)$/.test(arg)))
 // So is what draws a screen as an SVG.
 const drawsSvg = args.some((arg) => arg.endsWith("svg"))
-const isQuick = !attaches && !drawsSvg && bundles[verb] === "quick"
-if (isQuick) runWithCodeCache(QUICK_BUNDLE, () => verb !== "daemon" && !args.includes("--help"))
-else await import(new URL("main.js", import.meta.url).href)
+const opensDashboard =
+  verb === "up" &&
+  process.stdin.isTTY &&
+  process.stdout.isTTY &&
+  !args.some((arg) => ["-d", "--detach", "--wait", "--plain", "--json"].includes(arg))
+const usual = Object.hasOwn(bundles, verb) ? bundles[verb] : "full"
+const bundle = opensDashboard ? "full" : usual === "quick" && (attaches || drawsSvg) ? "tools" : usual
+
+const isTypical = () => verb !== "daemon" && !args.includes("--help")
+if (bundle === "full") await import(new URL("main.js", import.meta.url).href)
+else if (bundle === "quick") runWithCodeCache(QUICK_BUNDLE, isTypical)
+// These commands run little code in common, so each has a cache of its own.
+else runWithCodeCache(TOOLS_BUNDLE, isTypical, verb)

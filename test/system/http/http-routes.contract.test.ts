@@ -184,14 +184,14 @@ describe("the routes", () => {
 it("serves metrics behind the token, with names as text and no series of a removed session", async () => {
   const { url, token, sessions, run } = await mount()
   const scrape = () => fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${token}` } })
-  const { id } = await run(sessions.create({ command: "cat", name: 'a"}\\b' }))
+  const { id, workspace } = await run(sessions.create({ command: "cat", name: 'a"}\\b' }))
   await run(sessions.restart({ id }))
   await run(sessions.update({ id, supervision: { state: "ready" } }))
   expect((await fetch(`${url}/metrics`)).status).toBe(401)
 
   const response = await scrape()
   expect(response.headers.get("content-type")).toContain("text/plain; version=0.0.4")
-  const text = (await response.text()).replaceAll(`id="${id}",name="a\\"}\\\\b"`, "A")
+  const text = (await response.text()).replaceAll(`id="${id}",name="a\\"}\\\\b",workspace="${workspace}"`, "A")
   for (const line of ["running{A} 1", "restarts_total{A} 1", 'state{A,state="ready"} 1', 'state{A,state="failed"} 0'])
     expect(text).toContain(`\nptyard_session_${line}\n`)
   expect(text).toMatch(/^ptyard_session_cpu_seconds_total\{A\} [\d.]+$/m)
