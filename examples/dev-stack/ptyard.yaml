@@ -4,10 +4,11 @@
 processes:
   migrate:
     command: [node, migrate.js]
+    ready: completed
 
   server:
     command: [node, server.js]
-    dependsOn: { migrate: completed }
+    dependsOn: [migrate]
     ready: { log: "listening on http://" }
     health: { exec: [node, ping.js], interval: 10s }
     restart: on-failure

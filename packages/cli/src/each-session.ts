@@ -62,6 +62,17 @@ export const onEachHost = Effect.fnUntraced(function* <E, R>(
   yield* finish(errors)
 })
 
+/** Reports on the sessions that a command has ended or restarted, and on all that went wrong. */
+export const reportOn = Effect.fnUntraced(function* (
+  done: ReadonlyArray<Info>,
+  errors: ReadonlyArray<unknown>,
+  json: boolean,
+) {
+  for (const remark of done.flatMap(remarksOn)) warn(remark)
+  if (json) yield* ignoringClosedPipe(printJson(done))
+  yield* finish([...errors, ...done.flatMap(survivorsOf)])
+})
+
 /** Runs a command that ends or restarts the named sessions, and reports on all of them. */
 export const eachSession = <E>(
   { names, json }: { readonly names: ReadonlyArray<string>; readonly json: boolean },
@@ -70,7 +81,5 @@ export const eachSession = <E>(
   Effect.gen(function* () {
     const sessions = yield* Sessions
     const { done, errors } = yield* attemptEach(names, (id) => act(sessions, id))
-    for (const remark of done.flatMap(remarksOn)) warn(remark)
-    if (json) yield* ignoringClosedPipe(printJson(done))
-    yield* finish([...errors, ...done.flatMap(survivorsOf)])
+    yield* reportOn(done, errors, json)
   }).pipe(withSessions)

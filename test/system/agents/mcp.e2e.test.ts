@@ -50,6 +50,7 @@ it("an agent starts, types into, waits on, reads and stops a session that others
     ["search_logs", true],
     ["start_stack", false],
     ["inspect_stack", true],
+    ["restart_stack", false],
     ["stop_stack", false],
   ])
   const session = "work"
@@ -154,6 +155,7 @@ it("an agent starts, inspects and stops a stack, and is shown why one fails", as
   expect(await call("start_stack")).toMatchObject({ stack: "app", processes })
   expect(await call("inspect_stack", { stack: "app" })).toMatchObject({ processes, total: 1 })
   expect(await refusal("inspect_stack", { stack: "ap" })).toContain('"ap"')
+  expect(await call("restart_stack", { stack: "app" })).toMatchObject({ processes: [{ state: "ready", restarts: 1 }] })
   expect(await call("stop_stack", { stack: "app" })).toMatchObject({ processes: [{ status: "exited" }] })
 })
 

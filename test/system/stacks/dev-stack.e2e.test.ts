@@ -29,14 +29,15 @@ describe("readiness", () => {
     expect(await get(port)).toBe("ok")
     cli.write("api.js", "const = 1")
     await cli.ok("wait", "api", "--activity", "error")
-    for (const { code, stderr } of await Promise.all([cli.run(["up", "--wait"]), cli.run(["wait", "api", "--ready"])]))
+    // `up` gives the broken process a second run.
+    for (const { code, stderr } of [await cli.run(["up", "--wait"]), await cli.run(["wait", "api", "--ready"])])
       expect([code, stderr]).toEqual([1, expect.stringMatching(/broken: SyntaxError/)])
     cli.write("api.js", server("mended"))
     await expect.poll(async () => (await cli.info("api")).why).not.toContain("broken")
     await cli.ok("wait", "api", "--ready")
     expect([await get(port), await cli.info("api")]).toMatchObject([
       "mended",
-      { activity: null, attention: null, run: 1 },
+      { activity: null, attention: null, run: 2 },
     ])
   })
 
@@ -196,13 +197,13 @@ it("restarts a process as its file is now, and leaves it running if that is inva
 it("runs a package's scripts with no file, and then from the file that init writes", async () => {
   const cli = project({
     "package.json": { workspaces: ["apps/*"], scripts: { lint: "tool lint" } },
-    "apps/api/package.json": { name: "api", scripts: { dev: "tool dev && sleep 600" } },
+    "apps/api/package.json": { name: "api", scripts: { dev: "tool dev && echo built in 5ms. && sleep 600" } },
     "node_modules/.bin/tool": '#!/bin/sh\necho "did $1"',
   })
   expect((await cli.at("apps/api", "up", "-d")).stdout).toBe("started    api\n")
   await cli.ok("up", "-d", "lint")
   await Promise.all([cli.shows("api", "did dev"), cli.shows("lint", "did lint")])
-  expect(await cli.ok("up", "--wait")).toBe("unchanged  api\nunchanged  lint")
+  expect(await cli.ok("up", "--wait")).toMatch(/api +ready +unchanged\nlint +completed +unchanged$/)
   await cli.ok("init")
   expect((await cli.run(["init"])).code).toBe(1)
   cli.write("ptyard.yaml", `${cli.read("ptyard.yaml")}  direct: tool direct\n`)

@@ -95,7 +95,7 @@ it("restarts once for watched files that change while there is no daemon, and el
 it("fails a `down` beside the same stack in the foreground", async () => {
   const cli = makeProject(makeCli(), { "ptyard.yaml": fileWith({ a: "exec cat" }), "b.yaml": fileWith({ b: "cat" }) })
   const up = cli.start(["up", "--plain"])
-  await expect.poll(up.stderr).toContain("a is ready")
+  await expect.poll(up.stderr).toContain("a is running")
   for (const args of [["down"], ["down", "shop"]])
     expect(await cli.run(args)).toMatchObject({ code: 1, stderr: expect.stringContaining("in the foreground") })
   await cli.ok("down", "-f", "b.yaml")

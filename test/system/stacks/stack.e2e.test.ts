@@ -136,7 +136,9 @@ describe("up in the daemon", () => {
       web: serving({ command: "echo web >> n; echo up; sleep 600", dependsOn: ["db"] }),
       other: serving(),
     })
-    expect(await cli.ok("up", "-d", "--wait", "web")).toBe("started    db\nidle       other\nstarted    web")
+    expect(await cli.ok("up", "-d", "--wait", "web")).toMatch(
+      /db +ready +started\nother +stopped +idle\nweb +ready +started$/,
+    )
     expect(cli.lines("n")).toEqual(["web"])
     expect(await cli.ok("logs", "db")).toBe("FATAL\n── restarted ──\nup")
     expect(await cli.ok("ls")).toMatch(/db +s +running +ready +\S+ +1 /)
@@ -160,7 +162,7 @@ describe("up in the daemon", () => {
     await cli.run(["up", "--wait"], { env: { V: "two" } })
     cli.write(".env", "")
     cli.edit({ a: echo, b: serving() })
-    expect(await cli.ok("up", "--wait")).toBe("restarted  a\nstarted    b")
+    expect(await cli.ok("up", "--wait")).toMatch(/a +ready +restarted\nb +ready +started$/)
     expect(await cli.ok("logs", "a")).toBe("up two-old.\n── restarted ──\nup -.")
 
     const pids = (await cli.list()).map(({ pid }) => pid)
@@ -274,7 +276,7 @@ describe("up in the daemon", () => {
 
   it("brings 200 processes up and down", async () => {
     const time = uniqueSeconds()
-    const entry = (n) => [`p${n}`, { command: ["sleep", time], dependsOn: n < 10 ? [] : [`p${n % 10}`] }]
+    const entry = (n) => [`p${n}`, { command: ["sleep", time], dependsOn: n < 10 ? [] : { [`p${n % 10}`]: "started" } }]
     const cli = stackIn(Object.fromEntries(Array.from({ length: 200 }, (_, n) => entry(n))))
     await cli.ok("up", "--wait")
     expect(processesWith(time)).toHaveLength(200)

@@ -1,5 +1,5 @@
 import { type Info, Sessions, type Usage, Workspaces } from "@ptyard/core"
-import { formatBytes, formatDuration, shellWord } from "@ptyard/core/internal/text"
+import { formatBytes, formatDuration, shellWord, shownState } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -54,7 +54,7 @@ const columns = (now: number, hasWorkspaces: boolean): ReadonlyArray<Column<Row>
   // An archived session has no other name.
   { heading: "ARCHIVED AS", text: (info) => (info.archived ? info.id : "") },
   { heading: "STATUS", text: statusOf, style: styleOf },
-  { heading: "STATE", text: (info) => info.state ?? "", style: styleOf },
+  { heading: "STATE", text: (info) => shownState(info) ?? "", style: styleOf },
   { heading: "ACTIVITY", text: activityOf, style: ({ activity }) => activityStyles[activity?.state ?? "idle"] },
   { heading: "UPTIME", text: (info) => uptimeOf(info, now), spare: 1 },
   { heading: "NEXT RUN", text: (info) => nextRunOf(info, now) },

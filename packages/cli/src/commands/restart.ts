@@ -1,10 +1,99 @@
+import { type Info, Sessions } from "@ptyard/core"
 import * as Command from "effect/cli/Command"
-import { eachSession } from "../each-session.ts"
+import * as Effect from "effect/Effect"
+import { withSessions } from "../connection.ts"
+import { reportOn } from "../each-session.ts"
+import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
+import { select } from "../selection.ts"
 
-export const restart = Command.make("restart", flags.stopping, ({ signal, grace, ...targets }) =>
-  eachSession(targets, (sessions, id) => sessions.restart({ id, signal, grace })),
+/** What a name stands for: the session `info` alone, the replicas that it is the first of, or what runs in its stack. */
+interface Target {
+  readonly info: Info
+  readonly means: "itself" | "replicas" | "stack"
+}
+
+/** process-compose pads a replica's number with zeros. */
+const firstReplicaEndings = ["-0", "-00", "-000"]
+
+const targetOf = Effect.fnUntraced(function* (id: string, isStack: boolean) {
+  const sessions = yield* Sessions
+  const firstReplica = Effect.firstSuccessOf(firstReplicaEndings.map((ending) => sessions.get({ id: id + ending })))
+  return yield* sessions.get({ id }).pipe(
+    Effect.map((info): Target => ({ info, means: isStack && info.stack !== null ? "stack" : "itself" })),
+    Effect.catchTag("SessionNotFound", (notFound) =>
+      firstReplica.pipe(
+        Effect.filterOrFail(({ stack }) => stack !== null),
+        Effect.mapBoth({ onSuccess: (info): Target => ({ info, means: "replicas" }), onFailure: () => notFound }),
+      ),
+    ),
+  )
+})
+
+const nameInStack = ({ info, means }: Target) => (means === "replicas" ? info.name.replace(/-0+$/, "") : info.name)
+
+/** The targets by stack, each once. A session outside any stack is a group of its own. */
+const byStack = (targets: ReadonlyArray<Target>) => {
+  const groups = new Map<string, [Target, ...Array<Target>]>()
+  for (const target of new Map(targets.map((each) => [`${each.means} ${each.info.id}`, each])).values()) {
+    const { host, stack, id } = target.info
+    const key = JSON.stringify([host, stack ?? [id]])
+    groups.set(key, [target, ...(groups.get(key) ?? [])])
+  }
+  return [...groups.values()]
+}
+
+export const restart = Command.make(
+  "restart",
+  {
+    ...flags.stopping,
+    dependents: flags.toggle("dependents", "Also restart what needs it, in order, jobs included"),
+    timeout: flags.duration(
+      "timeout",
+      "For several of a stack: stop waiting after this long (default: when a probe does)",
+    ),
+  },
+  Effect.fnUntraced(function* ({ names, signal, grace, dependents, timeout, json }) {
+    const sessions = yield* Sessions
+    const errors: Array<unknown> = []
+    /** Does the same to several at once. One that fails does not spare the others. */
+    const attempt = <A, B, R>(all: ReadonlyArray<A>, act: (each: A) => Effect.Effect<ReadonlyArray<B>, unknown, R>) => {
+      const orNothing = Effect.catch((error) =>
+        Effect.as(
+          Effect.sync(() => errors.push(error)),
+          [],
+        ),
+      )
+      const results = Effect.forEach(all, (each) => orNothing(act(each)), { concurrency: "unbounded" })
+      return Effect.map(results, (each): Array<B> => each.flat())
+    }
+
+    const targets = yield* attempt(names, (name) =>
+      Effect.flatMap(select([name]), ({ ids, isWhole }) => {
+        if (!isWhole) errors.unshift(new Finished({ exitCode: 4 }))
+        return attempt(ids, (id) => Effect.map(targetOf(id, name.endsWith("/")), (target) => [target]))
+      }),
+    )
+    const done = yield* attempt(byStack(targets), (group) => {
+      const [{ info, means }] = group
+      const request = { id: info.id, signal, grace }
+      if (info.stack === null || (group.length === 1 && means === "itself" && !dependents))
+        return Effect.map(sessions.restart(request), (restarted) => [restarted])
+      const isWhole = group.some((target) => target.means === "stack")
+      return sessions.restartStack({
+        ...request,
+        names: isWhole ? undefined : group.map(nameInStack),
+        dependents,
+        timeout,
+      })
+    })
+    yield* reportOn(done, errors, json)
+  }, withSessions),
 ).pipe(
   Command.withDescription("Run sessions again, with the same name, size and environment"),
-  Command.withExamples([{ command: "ptyard restart api" }]),
+  Command.withExamples([
+    { command: "ptyard restart api" },
+    { command: "ptyard restart db --dependents", description: "Also restart what needs db" },
+    { command: "ptyard restart shop/", description: "Restart what runs in the stack, in order" },
+  ]),
 )

@@ -9,7 +9,7 @@ import * as flags from "../flags.ts"
 import { print, printJson, warn } from "../output.ts"
 import { fileFlag, loadStack } from "../stack/file.ts"
 import { runInForeground } from "../stack/foreground.ts"
-import { awaitReady } from "../stack/readiness.ts"
+import { awaitReady, readyTable } from "../stack/readiness.ts"
 import { openDashboard } from "./dashboard.ts"
 
 /**
@@ -20,6 +20,9 @@ const withOnlyPorts = ({ env = {}, ...result }: UpResult): UpResult => {
   const variables = Object.entries(env).filter(([name, value]) => name.endsWith("_PORT") && ports.includes(value))
   return variables.length > 0 ? { ...result, env: Object.fromEntries(variables) } : result
 }
+
+const changeLine = ({ name, change, port }: UpResult["processes"][number]) =>
+  `${change.padEnd(9)}  ${printable(name)}${port ? `  port ${port}` : ""}`
 
 export const up = Command.make(
   "up",
@@ -46,17 +49,19 @@ export const up = Command.make(
         ? withLocalSessions(runInForeground(request, json))
         : withDaemon(Effect.andThen(start, openDashboard(options)))
     }
-    const result = yield* withDaemon(
-      Effect.tap(start, ({ stack: name }) => (wait ? awaitReady(name, request.names, timeout) : Effect.void)),
-    )
-    for (const { name, killed } of result.processes)
-      if (killed) warn(`killed ${killed.join(", ")} of "${name}", which had not ended when the grace period ran out`)
-    if (json) return yield* printJson(withOnlyPorts(result))
-    const lines = result.processes.map(
-      ({ name, change, port }) => `${change.padEnd(9)}  ${printable(name)}${port ? `  port ${port}` : ""}`,
-    )
-    if (result.stack !== stack.name) warn(`this folder's stack is up as "${result.stack}"`)
-    yield* print(lines.join("\n"))
+    const startAndReport = Effect.gen(function* () {
+      const result = yield* start
+      for (const { name, killed } of result.processes)
+        if (killed) warn(`killed ${killed.join(", ")} of "${name}", which had not ended when the grace period ran out`)
+      // A rolling change is waited for even with -d, since the command must fail if the change does.
+      const rolling = result.processes.flatMap((each) => (each.rolling ? each.name : []))
+      if (rolling.length > 0 && !wait) yield* awaitReady(result.stack, rolling, undefined)
+      if (wait) yield* awaitReady(result.stack, request.names && [...request.names, ...rolling], timeout)
+      if (json) return yield* printJson(withOnlyPorts(result))
+      if (result.stack !== stack.name) warn(`this folder's stack is up as "${result.stack}"`)
+      yield* print((wait ? yield* readyTable(result) : result.processes.map(changeLine)).join("\n"))
+    })
+    yield* withDaemon(startAndReport)
   }),
 ).pipe(
   Command.withDescription("Start a stack of processes from its file or package.json, or apply changes to the file"),

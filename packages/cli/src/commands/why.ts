@@ -15,13 +15,13 @@ const unsupervised = ({ status, endedBy, signal, exitCode }: Info) => {
 }
 
 const explain = (info: Info) => {
-  const { name, state, why, restarts } = info
+  const { name, state, restarts } = info
   if (state === null) {
     const remarks = remarksOn({ ...info, spared: [], withheld: [] }).map((remark) => ` Its stop ${remark}.`)
     return `${name} ${unsupervised(info)}.${remarks.join("")} It is not supervised, so nothing restarts it.`
   }
   const count = restarts === 0 ? "" : ` It has been restarted ${restarts === 1 ? "once" : `${restarts} times`}.`
-  return `${why === null ? `${name} is ${state}` : sentence(name, state, why)}.${count}`
+  return `${sentence(name, info)}.${count}`
 }
 
 export const why = Command.make(
@@ -29,10 +29,19 @@ export const why = Command.make(
   { id: flags.name, json: flags.json },
   Effect.fnUntraced(function* ({ id, json }) {
     const info = yield* (yield* Sessions).get({ id })
-    const { name, status, state, restarts, exitCode } = info
+    const { name, status, state, onlyRunning, restarts, exitCode } = info
     const text = explain(info)
     yield* json
-      ? printJson({ id: info.id, name, status, state, restarts, exitCode, why: text })
+      ? printJson({
+          id: info.id,
+          name,
+          status,
+          state,
+          ...(onlyRunning && { onlyRunning }),
+          restarts,
+          exitCode,
+          why: text,
+        })
       : print(printable(text))
   }, withSessions),
 ).pipe(

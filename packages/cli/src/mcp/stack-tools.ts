@@ -1,5 +1,6 @@
 // The tools that start, inspect and stop a stack of supervised processes.
 import { type Info, ProcessSupervisor, Sessions } from "@ptyard/core"
+import { shownState } from "@ptyard/core/internal/text"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
@@ -24,7 +25,7 @@ const processes = { processes: Schema.Array(Process), total: Schema.Int }
 
 const start = Tool.make("start_stack", {
   description:
-    "Starts the processes of a project's stack file (ptyard.yaml, Procfile, mprocs or process-compose; else what its npm run dev does) in their order, keeps them running, and waits until all are ready. If the stack is up, only what has changed is restarted. It is an error, with the last lines, if one fails. Each process is a session.",
+    "Starts the processes of a project's stack file (ptyard.yaml, Procfile, mprocs or process-compose; else what its npm run dev does) in their order, keeps them running, and waits until all are ready. If the stack is up, only what has changed or is broken is restarted. It is an error, with the last lines, if one fails. Each process is a session.",
   parameters: Schema.Struct({
     file: optionalParameter(Schema.String, "The stack file, or its folder. Default: this server's folder"),
     names: optionalParameter(Schema.Array(Schema.String), "Only these processes, and what they depend on"),
@@ -56,7 +57,21 @@ const stop = Tool.make("stop_stack", {
   dependencies: [ProcessSupervisor, Sessions],
 })
 
-export const stackTools = Toolkit.make(start, inspect, stop)
+const restart = Tool.make("restart_stack", {
+  description:
+    "Restarts the running processes of a stack, or the named ones, in the order of their dependencies, and waits until they are ready. Named replicas are replaced one at a time. It is an error, with the last lines, if one fails.",
+  parameters: Schema.Struct({
+    stack,
+    names: optionalParameter(Schema.Array(Schema.String), "Only these processes"),
+    dependents: optionalParameter(Schema.Boolean, "Also restart what needs them, jobs included"),
+    timeoutMs: optionalParameter(between(1, maxMs), `For the wait; the restart goes on. Default: ${defaultWorkMs}`),
+  }),
+  success: Schema.Struct(processes),
+  failure: ToolFailure,
+  dependencies: longCallDependencies,
+})
+
+export const stackTools = Toolkit.make(start, inspect, restart, stop)
 
 const membersOf = (name: string | undefined) =>
   Sessions.use((sessions) =>
@@ -64,6 +79,9 @@ const membersOf = (name: string | undefined) =>
       all.filter((info) => info.stack !== null && (name ?? info.stack) === info.stack),
     ),
   )
+
+const statesIn = (name: string) =>
+  Effect.map(membersOf(name), (all) => all.map((info) => `${info.name}: ${shownState(info)}`).join(", "))
 
 const listing = <A extends object>(fields: A, infos: ReadonlyArray<Info>, skip = 0) => {
   const all = infos.slice(skip).map((info) => ({
@@ -82,11 +100,10 @@ export const stackHandlers = stackTools.toLayer({
     const loaded = yield* readStack(file === undefined ? [] : [file], given)
     const names = given?.length ? given : undefined
     const { stack: name } = yield* supervisor.up({ stack: loaded.stack, source: loaded.source, names })
-    const states = Effect.map(membersOf(name), (all) => all.map((info) => `${info.name}: ${info.state}`).join(", "))
     const ready = Effect.catchTag(supervisor.awaitReady({ stack: name, names, timeout }), "StackNotReady", (error) =>
       Effect.flatMap(lastLinesOf(error.id), (lines) => failureWith(error.message, "Its last lines", lines.join("\n"))),
     )
-    if (wait) yield* longCall(ready, states)
+    if (wait) yield* longCall(ready, statesIn(name))
     const warnings = loaded.warnings.slice(0, 5).map((warning) => head(warning, 300))
     return listing({ stack: name, warnings }, yield* membersOf(name))
   }, withToolFailure),
@@ -95,6 +112,16 @@ export const stackHandlers = stackTools.toLayer({
     const members = yield* membersOf(name)
     if (name !== undefined && members.length === 0) return yield* failureWith(`no stack is named "${name}"`, "")
     return listing({}, members, skip)
+  }, withToolFailure),
+
+  restart_stack: Effect.fnUntraced(function* ({ stack: name, names, dependents, timeoutMs: timeout = defaultWorkMs }) {
+    const [member] = yield* membersOf(name)
+    if (!member) return yield* failureWith(`no stack is named "${name}"`, "")
+    const request = { id: member.id, names: names?.length ? names : undefined, dependents, timeout }
+    const restarting = Effect.catchTag((yield* Sessions).restartStack(request), "WaitFailed", (error) =>
+      Effect.flatMap(lastLinesOf(error.id), (lines) => failureWith(error.message, "Its last lines", lines.join("\n"))),
+    )
+    return listing({}, yield* longCall(restarting, statesIn(name)))
   }, withToolFailure),
 
   stop_stack: Effect.fnUntraced(function* (request) {

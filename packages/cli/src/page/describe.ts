@@ -33,6 +33,7 @@ export const stateOf = ({
   attention,
   activity,
   state,
+  onlyRunning,
   status,
   signal,
   exitCode,
@@ -48,7 +49,7 @@ export const stateOf = ({
       activity.state === "error" ? "bad" : activity.state === "blocked" ? "busy" : "good",
     ]
   }
-  if (status === "running") return [state ?? status, "good"]
+  if (status === "running") return [onlyRunning ? status : (state ?? status), "good"]
   if (status === "pending") return [state ?? status, "quiet"]
   if (state === "completed" || state === "stopped") return [state, "quiet"]
   if (endedBy === "stop" || endedBy === "restart") return ["stopped", "quiet"]

@@ -99,7 +99,7 @@ export const runInForeground = Effect.fnUntraced(function* (request: UpRequest, 
   yield* Effect.forkScoped(Effect.andThen(opened, serveOtherCommands))
   const ending = yield* Effect.scoped(
     Effect.gen(function* () {
-      yield* showProgress(stack, ["ready", "backoff", "completed", "failed", "blocked"])
+      yield* showProgress(stack)
       return yield* Effect.raceAllFirst([finished, signalled, Effect.andThen(printed, Effect.never)])
     }),
   ).pipe(Effect.catchTag("Finished", (unwritten) => Effect.succeed(cutShort(unwritten))))

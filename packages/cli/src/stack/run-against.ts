@@ -9,9 +9,9 @@ import { awaitSignals, serveOtherCommands, takeDown } from "./foreground.ts"
 import { awaitReady, showLastLines } from "./readiness.ts"
 import { runCommand } from "./run-command.ts"
 
-const explain = ({ id, name, state, why }: Info) => {
-  if (state !== null && why !== null) warn(sentence(name, state, why))
-  return showLastLines(id, name)
+const explain = (info: Info) => {
+  warn(sentence(info.name, info))
+  return showLastLines(info.id, info.name)
 }
 
 const hadTrouble = ({ state, restarts, activity, attention }: Info) =>

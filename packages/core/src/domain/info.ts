@@ -69,6 +69,8 @@ export const Info = Schema.Struct({
   rows: Schema.Int,
   /** Null unless supervised. */
   state: Schema.NullOr(ProcessState),
+  /** With the state `ready`: it has no probe and has shown no sign of readiness, so all that is known is that it runs. */
+  onlyRunning: Schema.optionalKey(Schema.Boolean),
   restarts: Schema.Int,
   attention: Schema.NullOr(Attention),
   /** Null when nothing says what it is doing. */

@@ -106,6 +106,7 @@ export const UpdateRequest = Schema.Struct({
       why: optional(Schema.NullOr(Schema.String)),
       /** With the state `ready` or `completed`: false if a wait for readiness must not pass. Default: true. */
       ready: flag,
+      onlyRunning: flag,
       restarts: optional(Schema.Int),
       resumable: flag,
       attention: optional(Schema.NullOr(Attention)),
@@ -235,6 +236,21 @@ export const RestartRequest = Schema.Struct({
   inherit: optional(Inheritance),
 })
 export type RestartRequest = typeof RestartRequest.Type
+
+/** Processes to restart together, in the stack that the session `id` belongs to. */
+export const RestartStackRequest = Schema.Struct({
+  id,
+  ...StopOptions.fields,
+  /** Names of processes, or of sets of replicas, which then take turns. Default: all that are running, all at once. */
+  names: optional(Schema.Array(Schema.String)),
+  /** Also restart what needs them, jobs included. */
+  dependents: flag,
+  /** For the wait until they are ready. Default: none but each probe's own. */
+  timeout: optional(Time),
+  baseEnv: RestartRequest.fields.baseEnv,
+  inherit: RestartRequest.fields.inherit,
+})
+export type RestartStackRequest = typeof RestartStackRequest.Type
 
 /** A screen to read. */
 export const ScreenRequest = Schema.Struct({ id, scrollback: flag, cells: flag })

@@ -83,6 +83,10 @@ export interface SessionsApi {
   readonly stop: (request: R.StopRequest) => Effect<Info, LookupError>
   /** Stops the run, if there is one, and begins the next. */
   readonly restart: (request: R.RestartRequest) => Effect<Info, LookupError | E.CannotSpawn>
+  /** Restarts processes of a stack in the order of their dependencies, waits until they are ready, and gives them. */
+  readonly restartStack: (
+    request: R.RestartStackRequest,
+  ) => Effect<ReadonlyArray<Info>, LookupError | E.CannotSpawn | E.WaitFailed>
   /** Stops the session, closes its readers, and forgets it and its logs. */
   readonly remove: (request: R.StopRequest) => Effect<void, LookupError>
   /** Waits for the end of the current run; of the first run, if there has been none. */

@@ -2,7 +2,7 @@
 export { remarksOn } from "../client/remarks.ts"
 export { describeExit } from "../domain/info.ts"
 export { version } from "../domain/version.ts"
-export { sentence } from "../supervisor/explain.ts"
+export { sentence, shownState } from "../supervisor/explain.ts"
 export { literalPattern } from "../text/literal-pattern.ts"
 export { didYouMean } from "../text/nearest.ts"
 export { printable } from "../text/printable.ts"

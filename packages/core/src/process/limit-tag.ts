@@ -19,6 +19,12 @@ export const limitTagIn = (limits: string): number | undefined => {
   return soft >= minLimitTag ? soft : undefined
 }
 
+/**
+ * The pids of the keepers that start programs for this process. A keeper bears a tree's limit tag while it starts that
+ * tree's program, and a scan that saw it then would take it, and all other sessions with it, for a member.
+ */
+export const spawners = new Set<number>()
+
 /** Whether children can be given a limit tag. A hard limit on file locks prevents that. */
 export const canSetLimitTag = (): boolean => hasProc() && libc()?.limit(rlimitLocks)?.hard === Infinity
 

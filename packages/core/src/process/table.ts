@@ -1,4 +1,5 @@
 import { closeSync, openSync } from "node:fs"
+import { spawners } from "./limit-tag.ts"
 import { hasProc } from "./platform.ts"
 import { procRows, readProc } from "./proc.ts"
 import { readPs } from "./ps.ts"
@@ -34,7 +35,7 @@ export const indexProcesses = (rows: ReadonlyArray<ProcessRow>, readAt = perform
   byParent: index(rows, (row) => [row.parent]),
   bySession: index(rows, (row) => [row.session]),
   byTag: index(rows, (row) => row.tags),
-  byLimitTag: index(rows, ({ limitTag }) => (limitTag === undefined ? [] : [limitTag])),
+  byLimitTag: index(rows, ({ pid, limitTag }) => (limitTag === undefined || spawners.has(pid) ? [] : [limitTag])),
 })
 
 // A descriptor kept for the scan, so that processes can still be stopped when all the others are in use.

@@ -1,5 +1,5 @@
-import { expect, test } from "vitest"
-import { limitTagOf } from "./limit-tag.ts"
+import { expect, onTestFinished, test } from "vitest"
+import { limitTagOf, spawners } from "./limit-tag.ts"
 import { isInteractiveShell } from "./shell.ts"
 import { indexProcesses } from "./table.ts"
 import { makeProcessTree } from "./tree.ts"
@@ -24,6 +24,14 @@ test("a tree is the leader's session, all with the tag, and their descendants", 
   expect(pidsOf(tree, rows)).toEqual([10, 11, 12, 13])
   // Once seen, a member is known though it has lost every tie.
   expect(pidsOf(tree, [row(13), row(14)])).toEqual([13])
+})
+
+test("a keeper that was seen while it started a tree's program is no member, and nor are its other children", () => {
+  spawners.add(20)
+  onTestFinished(() => spawners.delete(20))
+  const limitTag = limitTagOf("mine")
+  const rows = [row(20, { limitTag }), row(21, { parent: 20, limitTag }), row(22, { parent: 20 })]
+  expect(pidsOf(makeProcessTree("mine"), rows)).toEqual([21])
 })
 
 test("a tree has the marked processes of the trees inside it, but not of those around it", () => {

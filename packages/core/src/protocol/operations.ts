@@ -96,6 +96,7 @@ export const sessionOperations = {
   signal: call(R.SignalRequest, Schema.Void, "one", "fail", "short"),
   stop: call(R.StopRequest, Info, "one", "fail", "short"),
   restart: call(R.RestartRequest, Info, "one", "fail", "short"),
+  restartStack: call(R.RestartStackRequest, Infos, "one", "fail", "long"),
   remove: call(R.StopRequest, Schema.Void, "one", "fail", "short"),
   awaitExit: call(R.Target, ExitStatus, "one", "resume", "long"),
   wait: call(asJson(R.WaitRequest), Match, "one", "resume", "long"),

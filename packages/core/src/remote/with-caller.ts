@@ -27,7 +27,7 @@ export const withCaller = (name: string, request: CallerFields, proxy: DaemonGre
     return { ...request, baseEnv, inherit, stack: { ...request.stack, folder } }
   }
   if (operations[name]?.about === "new") return fill(request)
-  if (name === "restart") {
+  if (name === "restart" || name === "restartStack") {
     if (request.program) return { ...request, program: fill(request.program) }
     const { baseEnv, inherit } = fill(request)
     return { ...request, baseEnv, inherit }

@@ -112,6 +112,9 @@ const makeSessions = (registry: Registry): SessionsApi => {
       ({ info }) => Effect.succeed(info),
     ),
     restart: on("restart", R.RestartRequest, (session, request) => session.start(request)),
+    restartStack: on("restartStack", R.RestartStackRequest, ({ view }) =>
+      Effect.fail(new InvalidRequest({ message: `"${view.info.name}" is in no stack that is supervised here` })),
+    ),
     remove: on("remove", R.StopRequest, registry.remove, ({ info }, { keepLog }) =>
       keepLog ? Effect.void : Effect.sync(() => registry.archive.delete(info.id)),
     ),

@@ -44,7 +44,7 @@ const entryOf = (folder: string, spec: ProcessSpec) => {
     ...mappingOf("dependsOn", spec.dependsOn),
     ...(spec.autostart === false ? ["    autostart: false"] : []),
     ...(needsPort ? ["    port: auto"] : []),
-    ...(ready?.auto ? ["    ready: auto"] : []),
+    ...(ready?.auto && !needsPort ? ["    ready: auto"] : []),
   ]
 }
 

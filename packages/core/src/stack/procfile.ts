@@ -41,6 +41,7 @@ export const readProcfile = Effect.fnUntraced(function* (source: Source) {
         env: { ...env, ...own },
         stop: { grace },
         ...(isRelease && { autostart: false }),
+        ...(name === "web" && { ready: { auto: true } }),
       })
     }
   }

@@ -143,14 +143,15 @@ export const Process = Schema.Struct({
     portText(/^(auto|\d+)$|\$\{/, `auto, ${expectedPort}`),
     "A number, or auto for a free one. It sets PORT, and is the probe unless ready is given.",
   ),
+  sharePort: key(Flag, "All replicas get the same port. The program must listen with SO_REUSEPORT."),
   size: key(SizeText, "The terminal's size, such as 120x40. Default: that of the dashboard's pane."),
   dependsOn: key(
     Schema.Union([Schema.Array(Text), Schema.Record(Schema.String, Need)]),
     "What must come first. A list waits for each to be ready.",
   ),
   ready: key(
-    Schema.Union([Schema.Literal("auto"), Ready]),
-    "How to tell that it is ready: one of log, port, http and exec; or auto, for when it listens or goes quiet. Default: it has run for 500ms.",
+    Schema.Union([Schema.Literals(["auto", "completed"]), Ready]),
+    "How to tell that it is ready: one of log, port, http and exec; completed, for a job; or auto, for when it listens or has built. Default: its port, or else it need only run.",
   ),
   health: key(Health, "How to tell that it hangs: one of port, http and exec."),
   restart: key(Schema.Union([RestartPolicy, Restart]), "When it is run again. Default: never."),

@@ -16,6 +16,8 @@ type Entry = typeof Process.Type
 
 const dialect: Dialect = { processes: "processes", otherKeys: "error" }
 
+const readyWords = { auto: { auto: true }, completed: { completed: true } } as const
+
 const isList = (value: unknown): value is ReadonlyArray<unknown> => Array.isArray(value)
 
 /** Makes a diagnostic for the key at `path`. */
@@ -95,8 +97,8 @@ const specOf = (
       complain(path, `a port is a number from 1 to 65535${text === given ? "" : `, and ${given} is "${text}"`}`)
     return Number(text) + more
   }
-  // Replicas cannot share a port, so they count up from it.
-  const ownPort = port === undefined || port === "auto" ? port : numberOf(port, ["port"], replica)
+  // Replicas that do not share their port count up from it.
+  const ownPort = port === undefined || port === "auto" ? port : numberOf(port, ["port"], entry.sharePort ? 0 : replica)
   // PORT is a reference by name until the port is chosen.
   if (ownPort === "auto" && /[{}]/.test(name)) complain(["port"], "auto needs a process whose name has no { or }")
   if (ownPort !== undefined) env.PORT = ownPort === "auto" ? portReference(name) : String(ownPort)
@@ -123,7 +125,7 @@ const specOf = (
     env,
     dependsOn: Object.fromEntries(needs.flatMap(([on, need]) => namesOf(on).map((each) => [each, need]))),
     ...(ownPort !== undefined && { port: ownPort }),
-    ...(ready && { ready: ready === "auto" ? { auto: true } : probeOf(ready, "ready") }),
+    ...(ready && { ready: typeof ready === "string" ? readyWords[ready] : probeOf(ready, "ready") }),
     ...(health && { health: probeOf(health, "health") }),
     ...(problems !== undefined && { problems: problemsOf(problems, (message) => complain(["problems"], message)) }),
     ...(schedule !== undefined && { schedule: typeof schedule === "string" ? { cron: schedule } : schedule }),

@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Env, Inheritance, Time } from "../domain/basics.ts"
-import type { InvalidRequest, Unreachable } from "../domain/errors.ts"
+import { InvalidRequest, type Unreachable } from "../domain/errors.ts"
 import { ExitStatus, type Info, StackSource } from "../domain/info.ts"
 import { CreateRequest } from "../domain/requests.ts"
 import type { CreateError } from "../domain/sessions.ts"
@@ -20,6 +20,10 @@ export class StackNotFound extends Schema.TaggedError<StackNotFound>()("StackNot
 
 export const stackNotUp = (stack: string, more = ""): StackNotFound =>
   new StackNotFound({ stack, message: `no stack named "${stack}" is up${more}` })
+
+/** The error for a restart of what runs in a stack, when nothing does. */
+export const nothingRuns = (stack: string | undefined): InvalidRequest =>
+  new InvalidRequest({ message: `nothing of the stack "${stack}" is running; \`ptyard up\` starts it` })
 
 /** A stack of this name is up from another folder. */
 export class StackConflict extends Schema.TaggedError<StackConflict>()("StackConflict", { stack, message }) {}
@@ -54,7 +58,7 @@ export const UpRequest = Schema.Struct({
   inherit: optional(Inheritance),
   /** Where the stack was read from. A `restart` of one of its processes then reads it again. */
   source: optional(StackSource),
-  /** Return only once the processes that are restarted or removed have been stopped. */
+  /** Return only once the processes that are restarted or removed have been stopped, but for those `rolling`. */
   awaitStops: optional(Schema.Boolean),
   /** As in `CreateRequest`. */
   hold: optional(Schema.Boolean),
@@ -84,6 +88,8 @@ export const UpResult = Schema.Struct({
       id: Schema.String,
       change: Schema.Literals(["started", "restarted", "unchanged", "idle", "removed"]),
       port: Schema.optionalKey(Schema.Int),
+      /** It is a replica that is replaced in its turn. `awaitReady` waits for that, and fails if the change does. */
+      rolling: Schema.optionalKey(Schema.Literal(true)),
       /** With `awaitStops`: what its stop had to kill, if anything. */
       killed: Schema.optionalKey(Schema.Array(Schema.String)),
     }),

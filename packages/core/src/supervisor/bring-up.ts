@@ -9,8 +9,11 @@ import type { FilledUpRequest, UpResult } from "./api.ts"
 import type { Process, Stack } from "./model.ts"
 import { startOrder } from "./order.ts"
 import { programOf } from "./program.ts"
+import { isRolling } from "./rolling.ts"
 import { isSameSpec } from "./spec-hash.ts"
+import { replicaSetOf } from "./spec.ts"
 import { stopStrays } from "./strays.ts"
+import { wantedSpec } from "./transitions.ts"
 
 /** Removes a stack's session. The log is kept if the session has ever run. */
 export const dropSession = (sessions: SessionsApi, id: string) =>
@@ -62,7 +65,9 @@ export const assignSessions = Effect.fnUntraced(function* (
     } as const
     const info = old ?? (yield* sessions.create({ ...program, ...settings, ...fields }))
     if (!old) made.push(info)
-    const port = typeof spec.port === "number" ? spec.port : info.port && null
+    // A running replica shows its new port only when its turn has come.
+    const keepsPort = info.status === "running" && before.processes.has(name) && replicaSetOf(spec) !== undefined
+    const port = typeof spec.port === "number" ? (keepsPort ? info.port : spec.port) : info.port && null
     const source = order.source ?? (info.source && null)
     const nextRunAt = spec.schedule ? undefined : info.nextRunAt && null
     const isChanged = old && !isSameSpec(before.processes.get(name)?.spec, spec)
@@ -84,7 +89,9 @@ const changeOf = (before: Process | undefined, after: Process | undefined): UpRe
   if (after === undefined || after.want === "removed") return "removed"
   if (after.want !== "up") return "idle"
   if (before?.want !== "up" || before.phase.is === "failed") return "started"
-  return before.spec === after.spec && before.specHash === after.specHash ? "unchanged" : "restarted"
+  // Each restart begins a new list of `recent` restarts.
+  const isRestarted = after.roll?.is === "queued" || before.recent !== after.recent || before.spec !== after.spec
+  return isRestarted ? "restarted" : "unchanged"
 }
 
 /** What became of each process: the removed ones first, then the others in start order. */
@@ -99,12 +106,13 @@ export const upResult = (
   const processes = [...ids]
     .map(([name, id]) => {
       const process = after.processes.get(name)
-      const port = process?.spec.port
+      const port = process && wantedSpec(process).port
       return {
         name,
         id,
         change: changeOf(before.processes.get(name), process),
         ...(typeof port === "number" && { port }),
+        ...(process && isRolling(process) && { rolling: true as const }),
       }
     })
     .sort((a, b) => (rank.get(a.name) ?? -1) - (rank.get(b.name) ?? -1))

@@ -1,9 +1,9 @@
 // What the supervisor tells others of each process: its state, and the reason.
-import { type Attention, type ProcessState } from "../domain/info.ts"
+import { type Attention, type Info, type ProcessState } from "../domain/info.ts"
 import { formatDuration } from "../text/units.ts"
-import { evidenceOf, meets, type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
-import { autoReadyMillis, settleMillis } from "./policy.ts"
-import type { Need, Readiness } from "./spec.ts"
+import { evidenceOf, isOverdue, meets, neededAs, type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
+import { readyLimitOf } from "./policy.ts"
+import { hasProbe, type Need, type Readiness, replicaSetOf } from "./spec.ts"
 
 const describeSideFailure = (task: string) => {
   if (task === "logFile") return "its log file cannot be written"
@@ -25,7 +25,9 @@ export interface Explanation {
    * probe.
    */
   readonly ready: boolean
+  readonly onlyRunning: boolean
   readonly problem: string | null
+  readonly port?: number
   readonly nextRunAt?: number | null
   /**
    * A reason for attention that only the supervisor knows. Null clears the session's attention; undefined leaves it.
@@ -37,10 +39,24 @@ type StateAndReason = readonly [ProcessState, string]
 
 const needPhrases: Record<Need, string> = { started: "start", ready: "be ready", completed: "complete", ended: "end" }
 
+const anyEvidence = "it listens on a port, its watcher has built, or it has exited with 0"
+
+/** Says that a process without a probe has shown no sign, and which lines of a stack file would help. */
+const lackOfEvidence = ({ spec }: Process): string => {
+  const limit = formatDuration(readyLimitOf(spec))
+  const name = replicaSetOf(spec) ?? spec.name
+  return (
+    `has no probe, and has not listened on a port, built or ended within ${limit}; ` +
+    `write \`dependsOn: { ${name}: started }\` if it need only run, or give ${name} a probe such as ` +
+    "`ready: { log: TEXT }`, or `ready: completed` if it is a job"
+  )
+}
+
 /** What a probe waits for, as a clause. */
 export const goalOf = (probe: Readiness | undefined): string => {
-  if (probe === undefined) return `it has run for ${formatDuration(settleMillis)}`
-  if (probe.auto) return `it listens on a port, has gone quiet, or has run for ${formatDuration(autoReadyMillis)}`
+  if (probe === undefined) return "it is running"
+  if (probe.auto) return anyEvidence
+  if (probe.completed) return "it has exited with 0"
   if (probe.log !== undefined) return `its output matches \`${probe.log}\``
   if (probe.askOwner) return "the check of the program that started it passes"
   if (probe.port !== undefined) return `port ${probe.port} takes connections`
@@ -48,24 +64,31 @@ export const goalOf = (probe: Readiness | undefined): string => {
   return `\`${probe.exec?.[1] === "-c" ? probe.exec[2] : probe.exec?.join(" ")}\` succeeds`
 }
 
-const whileRunning = (
-  { spec, want, after }: Process,
-  { stage, halt, note, holder, problem, outage }: Running,
-): StateAndReason => {
+const whileRunning = (process: Process, run: Running, isNeeded: boolean): StateAndReason => {
+  const { spec, want, after } = process
+  const { stage, halt, note, holder, problem, outage, sign, overdue } = run
   if (halt?.fault) return ["starting", `it ${halt.fault.cause}, and is being stopped`]
   if (halt && want === "up") return ["starting", `it is being stopped for a restart${after ? `, after ${after}` : ""}`]
   const state = stage === "ready" ? "ready" : "starting"
   if (halt) return [state, halt.sent ? "it is being stopped" : "it will be stopped once its dependents have been"]
   const restarted = after ? `; it was restarted after ${after}` : ""
-  const goal = goalOf(spec.ready)
+  const goal = goalOf(spec.ready ?? (isNeeded ? { auto: true } : undefined))
   if (problem?.down)
     return [state, `it runs, but is broken: ${problem.evidence}${note ? ` (last check: ${note})` : ""}`]
   if (state === "ready") {
     const caveats = [problem && `it has a problem: ${problem.evidence}`, outage, note].filter(Boolean).join("; ")
-    return [state, `${goal}${holder ? ` (${holder})` : ""}${caveats && `, but ${caveats}`}${restarted}`]
+    const proof = hasProbe(spec) ? goal : (sign ?? "it has no probe")
+    return [state, `${proof}${holder ? ` (${holder})` : ""}${caveats && `, but ${caveats}`}${restarted}`]
   }
+  if (overdue) return [state, `it ${lackOfEvidence(process)}`]
+  if (!spec.ready && !isNeeded) return [state, `it has only just been started${restarted}`]
   const again = stage === "lapsed" ? " again" : ""
   return [state, `it will be ready${again} once ${goal}${note ? ` (last check: ${note})` : ""}${restarted}`]
+}
+
+const remarkOnRoll = ({ roll }: Process): string | undefined => {
+  if (roll?.is === "queued") return "it will be restarted in its turn"
+  return roll?.is === "abandoned" ? `it was left as it is, because ${roll.cause}` : undefined
 }
 
 /** Formats a time in the machine's time zone. The Swedish locale is used because it writes dates as ISO 8601 does. */
@@ -95,9 +118,14 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
   /** For each process that will not change unless someone acts: the cause at the root of that. */
   const roots = new Map<string, string>()
 
-  const whileWaiting = ({ spec }: Process): StateAndReason => {
-    const unmet = unmetNeeds(stack, spec)
-    const [name, need] = unmet.find(([on]) => roots.has(on)) ?? []
+  /** The processes that block only those that need them `ready`. */
+  const overdue = new Set<string>()
+  const needed = neededAs(stack, "ready")
+
+  const whileWaiting = (process: Process): StateAndReason => {
+    const { spec } = process
+    const unmet = unmetNeeds(stack, process)
+    const [name, need] = unmet.find(([on, wanted]) => roots.has(on) && (wanted === "ready" || !overdue.has(on))) ?? []
     if (name === undefined || need === undefined) {
       return ["waiting", `it needs ${unmet.map(([on, wanted]) => `${on} to ${needPhrases[wanted]}`).join(" and ")}`]
     }
@@ -111,7 +139,11 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
     const { phase } = process
     switch (phase.is) {
       case "running":
-        return whileRunning(process, phase)
+        if (isOverdue(process)) {
+          overdue.add(name)
+          roots.set(name, `${name} ${lackOfEvidence(process)}`)
+        }
+        return whileRunning(process, phase, needed.has(name))
       case "scheduled": {
         const last = process.lastRun ? `; the last one ${process.lastRun.cause}` : ""
         return ["waiting", `its next run is at ${formatTime(phase.at)}${last}`]
@@ -139,7 +171,9 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
   for (const [name, process] of stack.processes) {
     const { spec, phase, survivors, killed = [], stopFailure, sideFailures = {} } = process
     const [state, why] = stateOf(process, name)
+    const onlyRunning = state === "ready" && phase.is === "running" && !hasProbe(spec) && phase.sign === undefined
     const remarks = [
+      remarkOnRoll(process),
       stopFailure && `its last stop command failed (${stopFailure})`,
       phase.is === "running" &&
         process.error?._tag === "Unreachable" &&
@@ -152,7 +186,9 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
     all.set(name, {
       state,
       why: [why, ...remarks].filter(Boolean).join("; "),
-      ready: meets(process, "ready"),
+      ready: phase.is === "running" ? phase.stage === "ready" && !phase.halt : meets(process, "ready"),
+      onlyRunning,
+      ...(typeof spec.port === "number" && { port: spec.port }),
       problem: evidenceOf(process) ?? null,
       ...(spec.schedule && { nextRunAt: phase.is === "scheduled" ? phase.at : null }),
       attention: state === "stopped" ? null : attentionOf(process),
@@ -161,12 +197,20 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
   return all
 }
 
+/** A process's state as people are shown it: one that nothing has shown to be ready is "running". */
+export const shownState = ({
+  state,
+  onlyRunning,
+}: Pick<Info, "state" | "onlyRunning">): ProcessState | "running" | null =>
+  state === "ready" && onlyRunning ? "running" : state
+
 /** Describes a process's state in one sentence, such as "api has failed: it exited with code 1". */
-export const sentence = (name: string, state: ProcessState, why: string): string => {
-  const verbs: Partial<Record<ProcessState, string>> = {
+export const sentence = (name: string, explained: Pick<Info, "state" | "onlyRunning" | "why">): string => {
+  const state = shownState(explained) ?? "not supervised"
+  const verbs: Partial<Record<string, string>> = {
     completed: "has completed",
     failed: "has failed",
     backoff: "is in backoff",
   }
-  return `${name} ${verbs[state] ?? `is ${state}`}: ${why}`
+  return `${name} ${verbs[state] ?? `is ${state}`}${explained.why === null ? "" : `: ${explained.why}`}`
 }

@@ -41,7 +41,7 @@ describe("a broken watcher", () => {
       expect(yield* sessions.get({ id: "a" })).toMatchObject({
         activity: null,
         attention: null,
-        why: "it has run for 500ms",
+        why: "it has no probe",
       })
     },
   )
@@ -122,21 +122,6 @@ describe("a process without a probe", () => {
       expect(yield* message).toBeUndefined()
     },
   )
-
-  rule("with `auto` is ready when it listens, or has gone quiet", function* ({ supervisor, sessions, host }) {
-    const states = Effect.map(sessions.list(), (all) => all.map(({ state }) => state).join())
-    yield* supervisor.up(stackOf(["a", "b"].map((name) => ({ name, ready: { auto: true } }))))
-    for (let step = 0; step < 12; step++) {
-      for (const { usage } of host.programs) usage.cpuMs += 100
-      yield* pass(250)
-    }
-    expect(yield* states).toBe("starting,starting")
-    host.program("a").usage.ports = [3000]
-    yield* pass(250)
-    expect(yield* states).toBe("ready,starting")
-    yield* pass(500)
-    expect(yield* states).toBe("ready,ready")
-  })
 })
 
 describe("a schedule", () => {

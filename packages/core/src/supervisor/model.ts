@@ -41,6 +41,12 @@ export interface Running {
   readonly portWasOpen?: boolean | undefined
   /** The output offset at which a watcher, such as nodemon, last said that it restarts the program. */
   readonly relaunchedAt?: number | undefined
+  /** For a run without a probe: what has shown that it is ready, such as "it listens on port 3000". */
+  readonly sign?: string | undefined
+  /** For a run without a probe: it has lasted long enough to count as running, which meets no dependent's need. */
+  readonly settled?: boolean | undefined
+  /** For a run without a probe: a dependent has waited in vain for a `sign`. */
+  readonly overdue?: boolean | undefined
   /** What the last failed check said. */
   readonly note?: string | undefined
   /** Who listens on the probe's port, if that is not the run itself. */
@@ -72,6 +78,21 @@ type Phase =
       readonly looped: boolean
     }
 
+/**
+ * A replica's part in a rolling change. One that is `queued` runs on as it is until its turn, and is then `replaced` by a
+ * run of `spec`. If that has `failed`, the change is `abandoned` for the rest, until they are asked for again.
+ */
+type Roll =
+  | {
+      readonly is: "queued"
+      readonly spec: ProcessSpec
+      readonly after?: string | undefined
+      readonly options: StopOptions
+    }
+  | { readonly is: "replaced" }
+  | { readonly is: "failed"; readonly cause: string }
+  | { readonly is: "abandoned"; readonly spec: ProcessSpec; readonly cause: string }
+
 export interface Process {
   readonly spec: ProcessSpec
   /**
@@ -102,6 +123,9 @@ export interface Process {
   readonly filesHash?: string | undefined
   /** A hash of the settings that it was brought up with, if `spec` was read again since and may differ from them. */
   readonly specHash?: string | undefined
+  readonly roll?: Roll | undefined
+  /** What its next run needs beside `dependsOn`: the needs of the completed jobs that it depends on. */
+  readonly inheritedNeeds?: Readonly<Record<string, Need>> | undefined
   readonly survivors: ReadonlyArray<string>
   /** The processes that the last stop had to kill. */
   readonly killed?: ReadonlyArray<string> | undefined
@@ -130,7 +154,8 @@ export type Report =
   | { readonly type: "survived"; readonly error: CannotSpawn | Unreachable; readonly survivors?: ReadonlyArray<string> }
   /** The run's session was removed, or can no longer be reached. */
   | { readonly type: "lost" }
-  | { readonly type: "ready"; readonly holder?: string | undefined }
+  | { readonly type: "ready"; readonly holder?: string | undefined; readonly sign?: string | undefined }
+  | { readonly type: "settled" | "overdue" }
   /** The run is no longer known to be ready. */
   | { readonly type: "lapsed"; readonly note: string | undefined; readonly relaunchedAt?: number }
   | { readonly type: "problem"; readonly problem: Problem | undefined; readonly openProblems?: OpenProblems }
@@ -161,6 +186,14 @@ export type Input =
       readonly options: StopOptions
       readonly specs?: ReadonlyArray<ProcessSpec>
     }
+  /** Stops these processes, dependents first, and starts them again. With `rolls`, replicas take turns if they can. */
+  | {
+      readonly type: "restart-in-order"
+      readonly names: ReadonlyArray<string>
+      readonly rolls: boolean
+      readonly options: StopOptions
+      readonly specs?: ReadonlyArray<ProcessSpec>
+    }
   | { readonly type: "side-task"; readonly name: string; readonly task: SideTask; readonly failure: string | undefined }
   | { readonly type: "file-changed"; readonly name: string; readonly path: string; readonly hash?: string }
   /** Watching the process's files has begun or, without a `hash`, has ended. */
@@ -183,7 +216,8 @@ export const meets = ({ phase, spec, lastRun }: Process, need: Need): boolean =>
   switch (phase.is) {
     case "running":
       if (phase.halt) return false
-      return need === "started" ? phase.stage !== "spawning" : need === "ready" && phase.stage === "ready"
+      if (need !== "ready") return need === "started" && phase.stage !== "spawning"
+      return phase.stage === "ready" && (hasProbe(spec) || (phase.sign !== undefined && phase.outage === undefined))
     case "completed":
       return need !== "ready" || phase.wasReady || !hasProbe(spec)
     case "scheduled":
@@ -199,9 +233,24 @@ export const meets = ({ phase, spec, lastRun }: Process, need: Need): boolean =>
 export const evidenceOf = ({ phase }: Process): string | undefined =>
   phase.is === "running" ? (phase.problem?.evidence ?? phase.outage) : undefined
 
+/** Whether a process runs, and has kept a dependent waiting for too long without a sign that it is ready. */
+export const isOverdue = ({ phase }: Process): boolean =>
+  phase.is === "running" && !phase.halt && phase.overdue === true
+
+/** The names of the processes that another depends on with this need, whether or not that other is to run now. */
+export const neededAs = ({ processes }: Stack, need: Need): ReadonlySet<string> => {
+  const names = new Set<string>()
+  for (const { spec, want, roll } of processes.values()) {
+    if (want === "removed") continue
+    const needs = { ...spec.dependsOn, ...(roll?.is === "queued" && roll.spec.dependsOn) }
+    for (const name in needs) if (needs[name] === need) names.add(name)
+  }
+  return names
+}
+
 /** The dependencies that keep a process from starting. */
-export const unmetNeeds = (stack: Stack, spec: ProcessSpec): ReadonlyArray<readonly [string, Need]> =>
-  Object.entries(spec.dependsOn ?? {}).filter(([name, need]) => {
+export const unmetNeeds = (stack: Stack, { spec, inheritedNeeds }: Process): ReadonlyArray<readonly [string, Need]> =>
+  Object.entries({ ...inheritedNeeds, ...spec.dependsOn }).filter(([name, need]) => {
     const dependency = stack.processes.get(name)
     return dependency === undefined || !meets(dependency, need)
   })

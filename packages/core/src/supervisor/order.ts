@@ -1,6 +1,9 @@
 // The dependencies among a stack's processes: start order, cycles, and what a process needs in all.
+import * as Effect from "effect/Effect"
 import * as Graph from "effect/Graph"
 import * as Option from "effect/Option"
+import { InvalidRequest } from "../domain/errors.ts"
+import { didYouMean } from "../text/nearest.ts"
 import type { ProcessSpec } from "./spec.ts"
 
 type Node = Pick<ProcessSpec, "name" | "dependsOn">
@@ -45,3 +48,23 @@ export const withDependencies = (specs: ReadonlyArray<Node>, names: Iterable<str
   for (const name of all) for (const on of edges.get(name) ?? []) all.add(on)
   return all
 }
+
+/** The processes that these names stand for. */
+export const processesNamed = Effect.fnUntraced(function* (
+  names: ReadonlyArray<string> | undefined,
+  specs: ReadonlyArray<ProcessSpec>,
+) {
+  const found: Array<string> = []
+  for (const wanted of names ?? []) {
+    const members = specs.filter(({ name, replicaOf }) => name === wanted || replicaOf === wanted)
+    const hint = () =>
+      didYouMean(
+        wanted,
+        specs.flatMap(({ name, replicaOf }) => [name, replicaOf ?? name]),
+      )
+    if (members.length === 0)
+      return yield* new InvalidRequest({ message: `the stack has no process "${wanted}"${hint()}` })
+    found.push(...members.map(({ name }) => name))
+  }
+  return names && found
+})

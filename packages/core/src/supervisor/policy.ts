@@ -6,13 +6,23 @@ import type { Backoff, ProcessSpec } from "./spec.ts"
 /** A run that lasts this long starts the backoff afresh, so that a rare crash is not made to wait for old ones. */
 export const steadyRunMillis = 10_000
 
-/** How long a process without a probe runs before it counts as ready: long enough for a bad flag to end it. */
+/** How long a process without a probe runs before it counts as running: long enough for a bad flag to end it. */
 export const settleMillis = 500
 
 /** How long a probe has to pass in, unless it says otherwise. */
 export const readyTimeoutMillis = 60_000
 
-/** With `auto`, a process that neither listens nor goes quiet is a busy worker, and counts as ready after this long. */
+/** The milliseconds that a process has to become ready in. */
+export const readyLimitOf = ({ ready }: ProcessSpec): number => Duration.toMillis(ready?.timeout ?? readyTimeoutMillis)
+
+/** A run whose time ran out while nobody looked may be ready by now, so it gets this long to show that. */
+const lastChanceMillis = 5000
+
+/** What is left of a `limit` on becoming ready, when looking begins only after `elapsed` milliseconds. */
+export const timeLeft = (limit: number, elapsed: number): number =>
+  Math.max(limit - elapsed, Math.min(limit, lastChanceMillis))
+
+/** With `auto`, a process that shows no sign of being ready is a worker, and counts as running after this long. */
 export const autoReadyMillis = 20_000
 
 /** How a run ended. */

@@ -46,10 +46,7 @@ export const ownershipOf = (
   const delegates = spec.stop?.command !== undefined || commands.some((command) => delegator.test(command))
   // A URL may lead through the stack's own proxy.
   const isProxy = spec.ready?.http !== undefined && spec.port !== port
-  const counts =
-    session && session.stack === stack
-      ? forwards || isProxy
-      : (!session || forwards) && [delegates, forwards, !wasOpen].filter(Boolean).length >= 2
+  const counts = session && session.stack === stack ? forwards || isProxy : forwards && (delegates || !wasOpen)
   const advice = counts || session ? "" : "; if that is as it should be, give the probe `owner: any`"
   return { counts, words: printable(`port ${port} is held by ${who}${advice}`) }
 }

@@ -75,7 +75,14 @@ describe("a listener outside the process's tree", () => {
     ["a container that was up already", true, "/bin/sh -c docker compose up", undefined, true, {}],
     ["a container that a script started", true, "./db.sh", { name: "com.docker.backend" }, false, {}],
     ["ssh's shared connection", true, "ssh -NL 1:db:1 host", { name: "ssh" }, true, {}],
-    ["a declared daemon", true, "./start", { name: "postgres" }, false, { stop: { command: ["./stop"] } }],
+    [
+      "a stranger, though there is a stop command",
+      false,
+      "./start",
+      { name: "postgres" },
+      false,
+      { stop: { command: ["./stop"] } },
+    ],
     [
       "the stack's own proxy, for a URL",
       true,

@@ -2,11 +2,10 @@
 import * as Effect from "effect/Effect"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
-import { monotonicNow } from "../runtime/monotonic.ts"
 import type { Answer, Ask } from "./api.ts"
 import { check, failureWithin, localPortOf, type CommandContext } from "./checks.ts"
 import type { Report, Running } from "./model.ts"
-import { autoReadyMillis, settleMillis } from "./policy.ts"
+import { settleMillis } from "./policy.ts"
 import { findOwner } from "./port-owner.ts"
 import type { Health, ProcessSpec, Readiness } from "./spec.ts"
 
@@ -17,8 +16,9 @@ const lastPollMillis = 500
 /** After about a minute, polling slows down: the process is probably waiting for a person to fix something. */
 const slowPoll = { afterAttempts: 120, millis: 2000 }
 
-/** With `auto`: how often the tree is measured, and in how many measures in a row it must have used next to no CPU. */
-const quiet = { intervalMillis: 250, measures: 3, cpuMillis: 10 }
+/** The milliseconds between a failed check and the next. */
+export const pollPause = (attempt: number): number =>
+  attempt < slowPoll.afterAttempts ? Math.min(lastPollMillis, firstPollMillis * 1.5 ** attempt) : slowPoll.millis
 
 /** The run that is being probed, and the function that reports on it. */
 export interface ProbeContext {
@@ -31,6 +31,8 @@ export interface ProbeContext {
   /** The run began under an earlier daemon; this is its state at the hand-over. */
   readonly resumed: Running | undefined
   readonly report: (report: Report) => Effect.Effect<void>
+  /** Waits until another process needs this one to be ready. */
+  readonly untilNeeded: Effect.Effect<void>
   /** Asks the program that owns the process, and waits for its answer. */
   readonly askOwner: (ask: Ask) => Effect.Effect<Answer>
 }
@@ -41,10 +43,12 @@ export interface ProbeContext {
 export interface Outcome {
   readonly failure?: string | undefined
   readonly holder?: string | undefined
+  /** Without a probe: what has shown that the run is ready. */
+  readonly sign?: string
 }
 
 /** Whether a probe can be asked at any time, and not just waited for. */
-export const isRepeatable = (probe: Readiness): boolean => probe.log === undefined && !probe.auto
+export const isRepeatable = (probe: Readiness): boolean => probe.log === undefined && !probe.auto && !probe.completed
 
 /** The local port whose holder decides whether a process's readiness probe counts. */
 export const probedPortOf = ({ ready, port }: ProcessSpec): number | undefined =>
@@ -96,24 +100,7 @@ export const poll = Effect.fnUntraced(function* (
     const suspect = isFirst && attempt === 0 && !probe.delay && probe.exec === undefined && !probe.askOwner
     if (failure === undefined && !suspect) return outcome
     if (failure !== undefined) yield* onMiss(failure)
-    const usual = Math.min(lastPollMillis, firstPollMillis * 1.5 ** attempt)
-    const pause = probe.interval ?? (attempt < slowPoll.afterAttempts ? usual : slowPoll.millis)
-    yield* Effect.sleep(failure === undefined ? settleMillis : pause)
-  }
-})
-
-/** Waits until a run listens on a port or has gone quiet, or has been busy for so long that it must be a worker. */
-export const untilSettled = Effect.fnUntraced(function* ({ sessions, info: { id } }: ProbeContext) {
-  const deadline = (yield* monotonicNow) + autoReadyMillis
-  const totals: Array<number> = []
-  yield* Effect.sleep(settleMillis - quiet.intervalMillis)
-  while ((yield* monotonicNow) < deadline) {
-    yield* Effect.sleep(quiet.intervalMillis)
-    const [usage] = yield* Effect.orElseSucceed(sessions.usage({ id }), () => [])
-    if (!usage) continue
-    const spent = usage.cpuMs - (totals.at(-quiet.measures) ?? -Infinity)
-    if (usage.ports.length > 0 || Math.abs(spent) <= quiet.cpuMillis) return
-    totals.push(usage.cpuMs)
+    yield* Effect.sleep(failure === undefined ? settleMillis : (probe.interval ?? pollPause(attempt)))
   }
 })
 

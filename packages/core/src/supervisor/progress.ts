@@ -1,10 +1,9 @@
 // How far a whole stack has come: whether it is ready, and whether its run has ended.
-import * as Duration from "effect/Duration"
 import type { StackEnd } from "./api.ts"
 import { sentence, explainAll } from "./explain.ts"
-import { meets, type Process, type Stack } from "./model.ts"
+import { meets, neededAs, type Process, type Stack } from "./model.ts"
 import { autostarted, withDependencies } from "./order.ts"
-import { readyTimeoutMillis, staysWithinLimit } from "./policy.ts"
+import { readyLimitOf, staysWithinLimit } from "./policy.ts"
 import { hasProbe } from "./spec.ts"
 
 /** Whether a process is allowed to fail, because another depends on it with `ended`. */
@@ -36,22 +35,20 @@ const brokenPatienceMillis = 3000
 export const patienceWith = ({ phase, spec }: Process): number => {
   if (phase.is !== "running" || phase.halt) return Infinity
   if (phase.problem?.down) return brokenPatienceMillis
-  return phase.stage === "lapsed" ? Duration.toMillis(spec.ready?.timeout ?? readyTimeoutMillis) : Infinity
+  if (phase.overdue && phase.stage !== "ready") return 0
+  return phase.stage === "lapsed" ? readyLimitOf(spec) : Infinity
 }
 
-/** Whether a process is a job, which is not done until it has completed: another is made to wait for that. */
-const isJob = ({ processes }: Stack, name: string): boolean =>
-  [...processes.values()].some(({ spec }) => spec.dependsOn?.[name] === "completed")
-
-/** Whether this process satisfies a wait for the stack's readiness. */
-const isSatisfied = (stack: Stack, process: Process): boolean => {
-  const { spec, phase } = process
+/** Whether this process satisfies a wait for the stack's readiness. A job must complete: another waits for that. */
+const isSatisfied = (stack: Stack, process: Process, isJob: boolean): boolean => {
+  const { spec, phase, roll } = process
+  if (roll && roll.is !== "replaced") return false
   switch (phase.is) {
     case "running":
       if (spec.schedule) return true
-      return meets(process, "ready") && (hasProbe(spec) || !isJob(stack, spec.name))
+      return phase.stage === "ready" && !phase.halt && (hasProbe(spec) || !isJob)
     case "completed":
-      return meets(process, "ready") || isJob(stack, spec.name) || mayFail(stack, spec.name)
+      return meets(process, "ready") || isJob || mayFail(stack, spec.name)
     case "failed":
       return mayFail(stack, spec.name)
     case "backoff":
@@ -67,11 +64,23 @@ const isSatisfied = (stack: Stack, process: Process): boolean => {
 /** Of these processes, the one that is most to blame for not being ready, if any is not. */
 export const firstUnready = (stack: Stack, names: ReadonlySet<string>): Unready | undefined => {
   const finalStates = ["failed", "completed", "stopped", "blocked"]
-  const late = [...explainAll(stack)].flatMap(([name, { state, why }]) => {
+  const jobs = neededAs(stack, "completed")
+  const all = explainAll(stack)
+  const leftAlone = [...stack.processes].flatMap(([name, { roll }]) => (roll?.is === "abandoned" ? name : []))
+  const late = [...all].flatMap(([name, explanation]) => {
     const process = stack.processes.get(name)
-    if (!names.has(name) || process === undefined || isSatisfied(stack, process)) return []
-    const rank = finalStates.indexOf(state)
-    return { name, rank, patience: rank < 0 ? patienceWith(process) : 0, message: sentence(name, state, why) }
+    if (!names.has(name) || process === undefined || isSatisfied(stack, process, jobs.has(name))) return []
+    const { roll } = process
+    if (roll?.is === "failed") {
+      const rest = leftAlone.length === 0 ? "" : `; not restarted, and still running: ${leftAlone.join(", ")}`
+      return { name, rank: -2, patience: 0, message: `the rolling change has failed: ${name} ${roll.cause}${rest}` }
+    }
+    const message = sentence(name, explanation)
+    if (roll?.is === "abandoned") return { name, rank: finalStates.length, patience: 0, message }
+    const rank = finalStates.indexOf(explanation.state)
+    if (rank >= 0) return { name, rank, patience: 0, message }
+    // A replica that only waits for the others is the last to blame.
+    return { name, rank: explanation.state === "ready" ? 0 : -1, patience: patienceWith(process), message }
   })
   return late.sort((a, b) => (a.patience === b.patience ? a.rank - b.rank : a.patience - b.patience))[0]
 }
@@ -88,7 +97,7 @@ export const endOf = (stack: Stack): StackEnd | undefined => {
   const all = explainAll(stack)
   const blame = (name: string, exitCode: number): StackEnd | undefined => {
     const explanation = all.get(name)
-    return explanation && { exitCode, process: name, message: sentence(name, explanation.state, explanation.why) }
+    return explanation && { exitCode, process: name, message: sentence(name, explanation) }
   }
   const [failure] = [...stack.processes]
     .flatMap(([name, { phase }]) => (phase.is === "failed" && !mayFail(stack, name) ? { name, ...phase } : []))

@@ -1,18 +1,19 @@
 // Whether one run is ready now. It must pass its probe at its start, and again after anything that puts it in doubt.
 import * as Cause from "effect/Cause"
 import * as Deferred from "effect/Deferred"
-import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
 import * as FiberSet from "effect/FiberSet"
 import { monotonicNow } from "../runtime/monotonic.ts"
 import { formatDuration } from "../text/units.ts"
 import { localPortOf } from "./checks.ts"
+import { untilListening, untilSign } from "./evidence.ts"
 import { goalOf } from "./explain.ts"
 import type { OpenProblems, Problem } from "./model.ts"
 import { fingerprintOf, type Monitor } from "./monitor.ts"
-import { readyTimeoutMillis, settleMillis } from "./policy.ts"
-import { checkReadiness, isRepeatable, type Outcome, poll, type ProbeContext, untilSettled } from "./probes.ts"
+import { readyLimitOf, timeLeft } from "./policy.ts"
+import { checkReadiness, isRepeatable, type Outcome, poll, type ProbeContext } from "./probes.ts"
+import { hasProbe } from "./spec.ts"
 
 /**
  * How long a server may not answer before that counts as a problem. It gets longer just after its watcher restarted it.
@@ -21,9 +22,6 @@ const outageMillis = { usual: 2000, relaunched: 10_000 }
 
 /** How often a port is tried whose listener cannot be seen. */
 const blindCheckInterval = "30 seconds"
-
-/** A run whose time ran out while there was no daemon may be ready by now, so its probe gets this long to find out. */
-const lastChanceMillis = 5000
 
 export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, monitor: Monitor) {
   const { sessions, info, spec, report, resumed } = run
@@ -50,6 +48,7 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
   const handledRelaunch = resumed?.relaunchedAt ?? 0
   const age = resumed ? (yield* monotonicNow) - resumed.since : 0
   const isUndisturbed = resumed?.stage === "starting" && handledRelaunch === 0 && !openProblems
+  let relaunchOffset = handledRelaunch
   let note: string | undefined
   /** Where the line of a `log` probe is to be looked for; undefined once it has been seen. */
   let logAfter = resumedStage === "ready" ? undefined : (resumed?.relaunchedAt ?? (resumedStage ? undefined : 0))
@@ -75,12 +74,26 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
       Effect.catch(() => Effect.interrupt),
     )
 
-  const passes = (): Effect.Effect<Outcome> => {
+  const withoutProbe = Effect.suspend(() => {
+    // A run that already counted as running under the earlier daemon has not been disturbed either.
+    const waited = round === 1 && (isUndisturbed || resumed?.stage === "ready") ? age : 0
+    const onSettled = Effect.asVoid(Deferred.succeed(firstReady, undefined))
+    return Effect.map(untilSign(run, monitor, { waited, after: relaunchOffset, onSettled }), (sign) => ({ sign }))
+  })
+
+  const passes = Effect.suspend((): Effect.Effect<Outcome> => {
+    if (probe?.completed) return Effect.never
     if (probe && isRepeatable(probe)) return poll(probe, run, round === 1, onMiss)
-    const unsettled = round === 1 && isUndisturbed ? Math.max(0, settleMillis - age) : settleMillis
-    if (probe?.log === undefined) return Effect.as(probe?.auto ? untilSettled(run) : Effect.sleep(unsettled), {})
+    if (probe?.log === undefined) return withoutProbe
     return Effect.as(logAfter === undefined ? Effect.void : printed(probe.log, logAfter), {})
-  }
+  })
+
+  /** Another replica could answer a probe on a shared port, so the probe begins only once the run listens there too. */
+  const listensItself = Effect.gen(function* () {
+    if (!spec.sharePort) return
+    yield* onMiss(`it does not listen on port ${spec.port} itself`)
+    yield* untilListening(run, monitor, (each) => each === spec.port)
+  })
 
   const reportOutage = Effect.suspend(() => {
     const what = port === undefined ? "its probe no longer passes" : `port ${port} no longer answers`
@@ -100,10 +113,13 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
 
   const probeUntilReady = Effect.fnUntraced(function* (outageAfter: number) {
     const alarm = Deferred.isDoneUnsafe(firstReady) ? Effect.delay(reportOutage, outageAfter) : Effect.void
-    const { holder } = yield* Effect.raceFirst(passes(), Effect.andThen(alarm, Effect.never))
+    const { holder, sign } = yield* Effect.raceFirst(
+      Effect.andThen(listensItself, passes),
+      Effect.andThen(alarm, Effect.never),
+    )
     isReady = true
     note = undefined
-    yield* report({ type: "ready", holder })
+    yield* report({ type: "ready", holder, sign })
     yield* Deferred.succeed(firstReady, undefined)
     if (port !== undefined) yield* Effect.forever(watchListener)
   })
@@ -134,16 +150,15 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
     yield* Effect.uninterruptible(Effect.andThen(report({ type: "lapsed", note }), begin()))
   })
 
-  const limit = Duration.toMillis(probe?.timeout ?? readyTimeoutMillis)
+  const limit = readyLimitOf(spec)
   const giveUp = Effect.suspend(() => {
     const reason = problem?.down ? ` (${problem.evidence})` : note ? ` (last check: ${note})` : ""
     const cause = `was not ready within ${formatDuration(limit)}, waiting until ${goalOf(probe)}${reason}`
     return report({ type: "not-ready", cause })
   })
-  const left = Math.max(limit - age, Math.min(limit, lastChanceMillis))
-  // Without a probe, nothing has been promised by any time, and a broken watcher may wait for its file to be mended.
-  if (probe && !probe.auto)
-    fork(Effect.timeoutOrElse(Deferred.await(firstReady), { duration: left, orElse: () => giveUp }))
+  // Without a probe, a run has promised nothing and is not stopped. It is its dependents that are blocked.
+  if (hasProbe(spec) || (probe?.completed && probe.timeout !== undefined))
+    fork(Effect.timeoutOrElse(Deferred.await(firstReady), { duration: timeLeft(limit, age), orElse: () => giveUp }))
   yield* Effect.addFinalizer(() =>
     Effect.sync(() => {
       isReady = false
@@ -151,7 +166,8 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
     }),
   )
   if (resumedStage) yield* Deferred.succeed(firstReady, undefined)
-  if (resumedStage === "ready") {
+  // A run that only counted as running under the earlier daemon has yet to show a sign.
+  if (resumedStage === "ready" && (hasProbe(spec) || resumed?.sign !== undefined)) {
     isReady = true
     attempt = fork(Effect.andThen(recheck, port === undefined ? Effect.void : Effect.forever(watchListener)))
   } else if (!resumedStage || probe?.log === undefined) yield* begin()
@@ -161,7 +177,9 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
     firstReady: Deferred.await(firstReady),
     /** After the run's end: waits for a `log` probe's verdict, since the line may have been the program's last. */
     lastVerdict: Effect.suspend(() =>
-      probe?.log !== undefined && attempt ? Effect.timeoutOption(Fiber.await(attempt), "2 seconds") : Effect.void,
+      probe?.log !== undefined && !spec.sharePort && attempt
+        ? Effect.timeoutOption(Fiber.await(attempt), "2 seconds")
+        : Effect.void,
     ),
 
     /**
@@ -175,6 +193,7 @@ export const followReadiness = Effect.fnUntraced(function* (run: ProbeContext, m
       resumedStage = undefined
       problem = now
       logAfter = relaunchedAt ?? logAfter
+      relaunchOffset = relaunchedAt ?? relaunchOffset
       if (relaunchedAt !== undefined) {
         note = undefined
         yield* report({ type: "lapsed", note, relaunchedAt })

@@ -29,7 +29,7 @@ const drive = (specs, names) => {
           type: "report",
           name,
           epoch: stack.processes.get(name).epoch,
-          report: report.type ? report : { type: report },
+          report: report.type ? report : { type: report, sign: "it listens" },
         }),
       ),
     stack: () => stack,
@@ -211,13 +211,14 @@ describe("restarts", () => {
 })
 
 describe("under any order of events", () => {
-  const names = ["a", "b", "c", "d", "e"]
+  const names = ["r-0", "r-1", "r-2", "r-3", "r-4"]
   const need = fc.constantFrom("started", "ready", "completed", "ended", undefined, undefined, undefined)
   const shape = fc.record({
     command: fc.constantFrom("one", "one", "two"),
     restart: fc.constantFrom("never", "on-failure", "always", { policy: "always", max: 1 }),
     ready: fc.constantFrom(undefined, { port: 1 }),
     autostart: fc.constantFrom(true, true, false),
+    replicaOf: fc.constantFrom("r", "r", undefined),
     needs: fc.array(need, { minLength: 4, maxLength: 4 }),
   })
   const file = fc
@@ -237,6 +238,15 @@ describe("under any order of events", () => {
     { weight: 14, arbitrary: fc.record({ type: fc.constant("world"), name, choice: fc.nat(9), stale: fc.boolean() }) },
     { weight: 1, arbitrary: fc.record({ type: fc.constant("up"), specs: file }) },
     { weight: 1, arbitrary: fc.record({ type: fc.constant("down"), options }) },
+    {
+      weight: 1,
+      arbitrary: fc.record({
+        type: fc.constant("restart-in-order"),
+        names: fc.subarray(names),
+        rolls: fc.boolean(),
+        options,
+      }),
+    },
     { weight: 3, arbitrary: fc.record({ type: fc.constantFrom("stop", "restart", "file-changed"), name, options }) },
   )
 
@@ -301,12 +311,13 @@ describe("under any order of events", () => {
       if (run.spawned && choice === 4) return tell({ type: run.ready ? "hung" : "not-ready", cause: "" })
       const type = run.spawned ? "ready" : "spawned"
       run[type] = true
-      tell({ type })
+      tell({ type, sign: "it listens" })
     }
 
     for (const each of [{ type: "up", specs: first }, ...moves]) {
       if (each.type === "up") stoppedByName.clear()
       if (each.type === "restart") stoppedByName.delete(each.name)
+      for (const restarted of each.names ?? []) stoppedByName.delete(restarted)
       if (each.type === "stop" && stack.processes.has(each.name)) stoppedByName.add(each.name)
       if (each.type === "world") happen(each.name, each.choice, each.stale)
       else send({ path: "src", ...each })

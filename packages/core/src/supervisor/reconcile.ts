@@ -2,17 +2,32 @@
 import type { StopOptions } from "../domain/requests.ts"
 import type { Now } from "./clock.ts"
 import { hookActions } from "./hook-events.ts"
-import { type Action, emptyStack, type Input, type Process, type Stack, unmetNeeds } from "./model.ts"
+import { type Action, emptyStack, type Input, neededAs, type Process, type Stack, unmetNeeds } from "./model.ts"
 import { autostarted, dependenciesOf, startOrder, withDependencies } from "./order.ts"
+import { withInheritedNeeds } from "./restart-order.ts"
+import { isRolling, queued, rolled, withSiblings, withUnreadyFirst } from "./rolling.ts"
 import { hashOf, isSameSpec } from "./spec-hash.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { nextRun } from "./timetable.ts"
-import { restarting, broughtUp, fresh, halting, reconfigured, reported } from "./transitions.ts"
+import { restarting, broughtUp, fresh, halting, reconfigured, reported, wantedSpec } from "./transitions.ts"
 
 const mapProcesses = (stack: Stack, change: (process: Process, name: string) => Process): Stack => ({
   ...stack,
   processes: new Map(Array.from(stack.processes, ([name, process]) => [name, change(process, name)])),
 })
+
+/** What shows that a process runs but serves nobody, as when its program has crashed under a watcher. */
+const breakageOf = ({ phase }: Process): string | undefined => {
+  if (phase.is !== "running" || phase.halt) return undefined
+  return phase.problem?.down ? phase.problem.evidence : phase.outage
+}
+
+/** Gives new settings to a process that is up. A replica that `takesTurns` keeps its old ones until its turn. */
+const edited = (process: Process, spec: ProcessSpec, takesTurns: boolean): Process => {
+  const after = "its settings changed"
+  if (!takesTurns || spec.schedule || process.runs === 0) return reconfigured({ ...process, spec, roll: undefined })
+  return queued({ ...process, roll: { is: "queued", spec, after, options: {} } }, after, {})
+}
 
 const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArray<string> | undefined): Stack => {
   const olds = specs.map((spec) => stack.processes.get(spec.name) ?? fresh(spec))
@@ -22,28 +37,37 @@ const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArra
     specs,
     olds.flatMap((old) => (old.want === "up" ? old.spec.name : [])),
   )
-  const processes = new Map<string, Process>()
-  for (const spec of startOrder(specs)) {
-    const old = stack.processes.get(spec.name) ?? fresh(spec)
-    // A restart passes empty `names`. It must not rerun another process because of an edit that `up` has yet to apply.
-    const wasEdited = names?.length !== 0 && old.specHash !== undefined && old.specHash !== hashOf(spec)
-    const changed = wasEdited || !isSameSpec(old.spec, spec)
-    const process: Process = {
-      ...old,
-      spec: changed ? spec : old.spec,
-      want: old.want === "removed" ? "down" : old.want,
+  const replicas = withSiblings(specs.map(fresh))
+  // A restart passes empty `names`. It must not rerun another process because of an edit that `up` has yet to apply.
+  const isRestart = names?.length === 0
+
+  const updated = (spec: ProcessSpec): Process => {
+    const known = stack.processes.get(spec.name) ?? fresh(spec)
+    const keepsRoll = isRestart || isRolling(known)
+    const old: Process = {
+      ...known,
+      want: known.want === "removed" ? "down" : known.want,
+      roll: keepsRoll ? known.roll : undefined,
     }
+    const wasEdited = !isRestart && old.specHash !== undefined && old.specHash !== hashOf(spec)
+    const changed = wasEdited || !isSameSpec(wantedSpec(old), spec)
+    const process = changed ? { ...old, spec, roll: undefined } : old
     const bringUp = asked.has(spec.name)
-      ? process.want !== "up" || process.phase.is === "failed"
-      : process.want === "down" && needed.has(spec.name)
-    if (bringUp) processes.set(spec.name, broughtUp(process))
-    else if (changed && process.want === "up") processes.set(spec.name, reconfigured(process))
-    else processes.set(spec.name, process)
+      ? old.want !== "up" || old.phase.is === "failed"
+      : old.want === "down" && needed.has(spec.name)
+    if (bringUp) return broughtUp(process)
+    if (old.want !== "up") return process
+    if (changed) return edited(old, spec, replicas.has(spec.name))
+    const breakage = asked.has(spec.name) ? breakageOf(old) : undefined
+    return breakage === undefined ? old : restarting(old, `it broke (${breakage})`, {}, true)
   }
+
+  const processes = new Map(startOrder(specs).map((spec) => [spec.name, updated(spec)]))
   for (const [name, old] of stack.processes) {
-    if (!processes.has(name)) processes.set(name, { ...halting(old, {}, true), want: "removed" })
+    if (!processes.has(name)) processes.set(name, { ...halting(old, {}, true), want: "removed", roll: undefined })
   }
-  return { processes }
+  // A replica that has just been brought up is not ready yet, so a rolling change of the others waits for it.
+  return isRestart ? { processes } : withUnreadyFirst({ processes })
 }
 
 const down = (stack: Stack, options: StopOptions): Stack =>
@@ -52,18 +76,41 @@ const down = (stack: Stack, options: StopOptions): Stack =>
     want: process.want === "up" ? "down" : process.want,
   }))
 
-const restart = (stack: Stack, target: string, options: StopOptions): Stack => {
-  const specs = Array.from(stack.processes.values(), (process) => process.spec)
-  const needed = withDependencies(specs, [target])
-  return mapProcesses({ processes: stack.processes }, (process, name) => {
-    if (name === target) return restarting(process, process.epoch > 0 ? "a request" : undefined, options, false)
+/** Restarts each of `targets` by `restartOne`, and brings up what they need if it is down. */
+const restart = (
+  before: Stack,
+  targets: ReadonlyArray<string>,
+  specs: ReadonlyArray<ProcessSpec> | undefined,
+  restartOne: (process: Process, after: string | undefined) => Process,
+): Stack => {
+  const { processes } = specs ? up(before, specs, []) : before
+  const needed = withDependencies(Array.from(processes.values(), wantedSpec), targets)
+  return mapProcesses({ processes }, (process, name) => {
+    if (targets.includes(name) && process.want !== "removed")
+      return restartOne(process, process.epoch > 0 ? "a request" : undefined)
     return needed.has(name) && process.want === "down" ? broughtUp(process) : process
   })
 }
 
+const restartInOrder = (stack: Stack, input: Extract<Input, { type: "restart-in-order" }>): Stack => {
+  const { names, rolls, options, specs } = input
+  const all = Array.from(stack.processes.values(), wantedSpec)
+  const replicas = withSiblings(names.flatMap((name) => stack.processes.get(name) ?? []))
+  // A replica must have stopped before its dependency does, so it cannot wait for its turn.
+  const takesTurns = ({ spec }: Process) => {
+    if (!rolls || !replicas.has(spec.name)) return false
+    const needed = withDependencies(all, dependenciesOf(spec))
+    return !names.some((name) => needed.has(name))
+  }
+  return restart(stack, names, specs, (process, after) =>
+    takesTurns(process) ? queued(process, after, options) : restarting(process, after, options, true),
+  )
+}
+
 const applied = (stack: Stack, input: Input, now: number): Stack => {
-  if (input.type === "up") return up(stack, input.specs, input.names)
+  if (input.type === "up") return withInheritedNeeds(up(stack, input.specs, input.names))
   if (input.type === "down") return { ...down(stack, input.options), upUntilEnd: undefined }
+  if (input.type === "restart-in-order") return withInheritedNeeds(restartInOrder(stack, input))
   const process = stack.processes.get(input.name)
   if (process === undefined) return stack
   const only = (changed: Process): Stack => ({ ...stack, processes: new Map(stack.processes).set(input.name, changed) })
@@ -72,13 +119,16 @@ const applied = (stack: Stack, input: Input, now: number): Stack => {
     case "stop":
       return only({ ...halting(process, input.options, false), want: removed ? "removed" : "stopped" })
     case "restart":
-      return removed ? stack : restart(input.specs ? up(stack, input.specs, []) : stack, input.name, input.options)
+      if (removed) return stack
+      return restart(stack, [input.name], input.specs, (each, after) => restarting(each, after, input.options, false))
     case "files-seen":
       return only({ ...process, filesHash: input.hash })
     case "file-changed": {
       const seen = { ...process, filesHash: input.hash }
       if (process.want !== "up" || process.phase.is === "idle") return only(seen)
-      return only(restarting(seen, `${input.path} changed`, {}, false))
+      const after = `${input.path} changed`
+      const isReplica = withSiblings(stack.processes.values()).has(input.name)
+      return only(isReplica ? queued(seen, after, {}) : restarting(seen, after, {}, false))
     }
     case "side-task":
       return only({
@@ -102,6 +152,17 @@ const endedByProcess = (stack: Stack): Stack => {
     }
   }
   return stack
+}
+
+/** Counts as running each settled run without a probe, unless a dependent needs evidence that it is ready. */
+const withoutNeedOfEvidence = (stack: Stack): Stack => {
+  const needed = neededAs(stack, "ready")
+  return mapProcesses(stack, (process, name) => {
+    const { phase } = process
+    if (phase.is !== "running" || !phase.settled || needed.has(name)) return process
+    if (phase.stage === "ready" && !phase.overdue) return process
+    return phase.problem?.down ? process : { ...process, phase: { ...phase, stage: "ready", overdue: undefined } }
+  })
 }
 
 /** The processes that must stay until a dependent, direct or indirect, has stopped. */
@@ -142,9 +203,15 @@ const reconcile = (before: Stack, stack: Stack, now: Now): Step => {
       const plan = nextRun(spec.schedule, now, process.plannedAt)
       processes.set(name, { ...process, phase: { is: "scheduled", ...plan } })
       actions.push({ type: "plan", spec, epoch, plan })
-    } else if (phase.is === "idle" && want === "up" && unmetNeeds(stack, spec).length === 0) {
+    } else if (phase.is === "idle" && want === "up" && unmetNeeds(stack, process).length === 0) {
       const run = { is: "running", stage: "spawning", since: now.monotonic } as const
-      processes.set(name, { ...process, phase: run, epoch: epoch + 1, runs: process.runs + 1 })
+      processes.set(name, {
+        ...process,
+        phase: run,
+        epoch: epoch + 1,
+        runs: process.runs + 1,
+        inheritedNeeds: undefined,
+      })
       actions.push({ type: "spawn", spec, epoch: epoch + 1, first: process.runs === 0 })
     }
   }
@@ -158,8 +225,10 @@ const reconcile = (before: Stack, stack: Stack, now: Now): Step => {
 }
 
 /** The supervisor's one step. */
-export const step = (stack: Stack, input: Input, now: Now): Step =>
-  reconcile(stack, endedByProcess(applied(stack, input, now.monotonic)), now)
+export const step = (stack: Stack, input: Input, now: Now): Step => {
+  const known = withoutNeedOfEvidence(endedByProcess(applied(stack, input, now.monotonic)))
+  return reconcile(stack, rolled(known), now)
+}
 
 /** A hook ends with its daemon. It may have done its work, so it is not run again, and counts as failed. */
 const withHooksInterrupted = ({ runningHooks = [], ...process }: Process): Process => {

@@ -15,13 +15,22 @@ const isRedactedSpec = ({ command }: ProcessSpec) => command === ""
 /** Keeps what it takes to explain a process's state. */
 const redactSpec = (spec: ProcessSpec): ProcessSpec => {
   const { name, dependsOn, autostart, replicaOf } = spec
-  return { name, command: "", dependsOn, autostart, replicaOf, ...(hasProbe(spec) && { ready: {} }) }
+  const completed = spec.ready?.completed
+  return {
+    name,
+    command: "",
+    dependsOn,
+    autostart,
+    replicaOf,
+    ...((hasProbe(spec) || completed) && { ready: { completed } }),
+  }
 }
 
 /** The hash lets the next `up` leave a completed job alone if its settings are the same. */
 export const redactProcess = (process: Process): Process => ({
   ...process,
   spec: redactSpec(process.spec),
+  roll: process.roll && "spec" in process.roll ? undefined : process.roll,
   specHash: process.want === "up" ? (process.specHash ?? hashOf(process.spec)) : undefined,
 })
 

@@ -78,6 +78,7 @@ export const restoreForResume = (saved: SavedStack, listed: Listed): Array<Resto
     const longAgo = Number.MIN_SAFE_INTEGER
     const inactive: Process = {
       ...each.process,
+      inheritedNeeds: undefined,
       phase: phase.is === "completed" || phase.is === "failed" ? { ...phase, at: longAgo } : { is: "idle" },
     }
     const isRunning = info?.status === "running"

@@ -31,24 +31,43 @@ export const readAgain = Effect.fnUntraced(function* (
 })
 
 /**
- * Updates an `up` request with the settings that `fresh` has for one process, and adds any new processes that it
- * depends on. The other processes stay as they are.
+ * Updates an `up` request with the settings that `fresh` has for some processes, and adds any new processes that they
+ * depend on. The other processes stay as they are.
  */
-export const withRevised = (
+const withRevised = (
   order: FilledUpRequest,
   fresh: StackSpec,
-  name: string,
+  names: ReadonlyArray<string>,
 ): FilledUpRequest | InvalidRequest => {
-  if (!fresh.processes.some((spec) => spec.name === name)) return noLongerInFile(name)
-  const needed = withDependencies(fresh.processes, [name])
+  const needed = withDependencies(fresh.processes, names)
   const specs = new Map(order.stack.processes.map((spec) => [spec.name, spec]))
   for (const spec of fresh.processes)
-    if (spec.name === name || (needed.has(spec.name) && !specs.has(spec.name))) specs.set(spec.name, spec)
+    if (names.includes(spec.name) || (needed.has(spec.name) && !specs.has(spec.name))) specs.set(spec.name, spec)
   const processes = [...specs.values()]
   const [flaw] = flawsOf(processes)
-  if (flaw) return refuse(`"${name}" as it is now does not fit the processes that run (${describeFlaw(flaw)})`)
+  if (flaw)
+    return refuse(`"${names.join('", "')}" as it is now does not fit the processes that run (${describeFlaw(flaw)})`)
   return { ...order, stack: { ...order.stack, folder: fresh.folder ?? order.stack.folder, processes } }
 }
+
+/**
+ * The `up` request to restart these processes with, or undefined if the current request still applies. `caller` is given
+ * if the stack's settings are no longer stored, and must all be read again.
+ */
+export const revisedOrder = Effect.fnUntraced(function* (
+  reader: (typeof StackReader)["Service"],
+  old: FilledUpRequest,
+  names: ReadonlyArray<string>,
+  caller: Caller | false,
+) {
+  const whole = caller ? yield* readAgain(reader, old.stack.name, old.source, caller) : undefined
+  const fresh = whole?.stack ?? (reader && old.source && (yield* reader(old.source, old.baseEnv)))
+  if (!fresh) return undefined
+  const gone = names.find((name) => !fresh.processes.some((spec) => spec.name === name))
+  if (gone !== undefined) return yield* noLongerInFile(gone)
+  const next = whole ?? withRevised(old, fresh, names)
+  return next instanceof InvalidRequest ? yield* next : next
+})
 
 /**
  * Adds to an `up` request for a package.json the scripts of the earlier request, so that naming one script stops no

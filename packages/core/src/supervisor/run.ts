@@ -40,6 +40,7 @@ interface RunContext {
   readonly halts: Queue.Dequeue<StopOptions>
   readonly report: (report: Report) => Effect.Effect<void>
   readonly askOwner: ProbeContext["askOwner"]
+  readonly untilNeeded: ProbeContext["untilNeeded"]
   /** Receives an effect that checks the run's readiness again, and may be run at any moment. */
   readonly onRecheck: (recheck: Effect.Effect<void>) => void
   readonly onLogFile: (failure: string | undefined) => Effect.Effect<void>
@@ -72,6 +73,7 @@ const untilExit = Effect.fnUntraced(function* (run: RunContext, info: Info, port
     portWasOpen,
     resumed: run.resumed,
     askOwner: run.askOwner,
+    untilNeeded: run.untilNeeded,
     report,
   }
   const observer = yield* observe(probeContext, run.monitor, run.onLogFile, run.logged)

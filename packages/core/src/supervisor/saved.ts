@@ -9,7 +9,7 @@ import { type Now, toMonotonic } from "./clock.ts"
 import type { LogProgress } from "./log-file.ts"
 import type { Process, Stack } from "./model.ts"
 import { needsSettings, redactOrder, redactProcess } from "./redact.ts"
-import { ProcessSpec } from "./spec.ts"
+import { Need, ProcessSpec } from "./spec.ts"
 import type { Origin } from "./stack-names.ts"
 
 const { Array: List, Boolean: Flag, Finite, Int, Literal, Literals, NullOr, optional, String: Text, Struct } = Schema
@@ -32,6 +32,9 @@ const Phase = Schema.Union([
     portWasOpen: optional(Flag),
     relaunchedAt: optional(Finite),
     holder: optional(Text),
+    sign: optional(Text),
+    settled: optional(Flag),
+    overdue: optional(Flag),
     problem: optional(Problem),
     openProblems: optional(Struct({ offset: Int, byRule: List(Schema.Tuple([Text, Problem])) })),
     servedPort: optional(Int),
@@ -48,6 +51,13 @@ const Phase = Schema.Union([
     wasReady: Flag,
     looped: Flag,
   }),
+])
+
+const Roll = Schema.Union([
+  Struct({ is: Literal("queued"), spec: ProcessSpec, after: optional(Text), options: StopOptions }),
+  Struct({ is: Literal("replaced") }),
+  Struct({ is: Literal("failed"), cause: Text }),
+  Struct({ is: Literal("abandoned"), spec: ProcessSpec, cause: Text }),
 ])
 
 const ProcessFile = Struct({
@@ -84,6 +94,8 @@ const ProcessFile = Struct({
   runningHooks: optional(List(Literals(["ready", "problem", "failed"]))),
   filesHash: optional(Text),
   specHash: optional(Text),
+  roll: optional(Roll),
+  inheritedNeeds: optional(Schema.Record(Text, Need)),
   survivors: List(Text),
   killed: optional(List(Text)),
   stopFailure: optional(Text),

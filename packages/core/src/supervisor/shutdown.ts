@@ -1,7 +1,7 @@
 // At a logout or a shutdown, the programs are signalled along with the daemon, or a moment sooner. Such an exit is
 // neither a failure nor a completion, and `resume` must bring the program back.
 import { constants } from "node:os"
-import type { Process, Stack } from "./model.ts"
+import { neededAs, type Process, type Stack } from "./model.ts"
 import { broughtUp } from "./transitions.ts"
 
 /**
@@ -12,11 +12,11 @@ const leadMillis = { bySignal: 5000, afterReady: 1000, beforeReady: 300 }
 
 const shutdownSignals = ["SIGTERM", "SIGHUP", "SIGINT", "SIGKILL"] as const
 
-const wasEndedByShutdown = ({ processes }: Stack, { spec, phase }: Process, now: number) => {
+const wasEndedByShutdown = (stack: Stack, { spec, phase }: Process, now: number) => {
   if ((phase.is !== "completed" && phase.is !== "failed") || phase.ending.by !== "program") return false
   const { exitCode } = phase.ending
-  // A job that another process waits for is believed when it says that it has completed.
-  const isJob = [...processes.values()].some((other) => other.spec.dependsOn?.[spec.name] === "completed")
+  // A job is believed when it says that it has completed.
+  const isJob = spec.ready?.completed || neededAs(stack, "completed").has(spec.name)
   if (exitCode === 0 && isJob) return false
   const isBySignal = exitCode === null || shutdownSignals.some((name) => exitCode === 128 + constants.signals[name])
   return now - phase.at <= leadMillis[isBySignal ? "bySignal" : phase.wasReady ? "afterReady" : "beforeReady"]

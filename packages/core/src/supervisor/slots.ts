@@ -2,6 +2,7 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Latch from "effect/Latch"
 import * as Queue from "effect/Queue"
 import * as Schedule from "effect/Schedule"
 import type * as Semaphore from "effect/Semaphore"
@@ -16,7 +17,7 @@ import { commandContextOf } from "./checks.ts"
 import { type Explanation, explainAll } from "./explain.ts"
 import type { HookRunner } from "./hooks.ts"
 import { isLogOf, logPathOf, type LogProgress } from "./log-file.ts"
-import type { Action, Input, Report, SideTask, Stack } from "./model.ts"
+import { type Action, type Input, neededAs, type Report, type SideTask, type Stack } from "./model.ts"
 import type { Monitor } from "./monitor.ts"
 import { asksOwnerForDelays, backoffOf } from "./policy.ts"
 import type { Questions } from "./questions.ts"
@@ -42,8 +43,10 @@ export interface Shared {
 /** A process's session, and what the actor keeps beside the model. */
 export interface Slot {
   readonly id: string
-  /** The program for the next run. Without one, the session runs what it ran before. */
-  program?: (() => Program) | undefined
+  /** The program for a run with these settings. Without one, the session runs what it ran before. */
+  program?: ((spec: ProcessSpec) => Program) | undefined
+  /** Open while another process needs this one to be ready. */
+  needed?: Latch.Latch
   hasOwnProgram?: boolean
   caller?: Caller | undefined
   /** From an earlier daemon: how far its log file has got, and what was known of its watched files. */
@@ -89,7 +92,7 @@ export const makeSlots = ({ sessions, monitor, hooks, questions }: Shared, { tel
         const onRecheck = (recheck: Effect.Effect<void>) => {
           slot.recheck = recheck
         }
-        const run = { id, spec, program: slot.program?.(), caller: slot.caller, begun, first: action.first, halts }
+        const run = { id, spec, program: slot.program?.(spec), caller: slot.caller, begun, first: action.first, halts }
         const resumed = begun && action.resumed
         const logged = {
           from: (resumed && slot.logged) || { offset: 0 },
@@ -104,13 +107,14 @@ export const makeSlots = ({ sessions, monitor, hooks, questions }: Shared, { tel
             monitor,
             report,
             onRecheck,
+            untilNeeded: slot.needed?.await ?? Effect.never,
             askOwner: (ask) => questions.ask(id, ask),
             onLogFile: sideTask("logFile"),
           }),
         )
       }
       case "hook":
-        return yield* hooks.run(id, action, commandContextOf(slot.program?.()), sideTask(action.event))
+        return yield* hooks.run(id, action, commandContextOf(slot.program?.(spec)), sideTask(action.event))
       case "plan": {
         if (slot.timer) yield* Fiber.interrupt(slot.timer)
         const outcome = followPlan(spec.schedule ?? {}, action.plan, stack.processes.get(name)?.plannedAt)
@@ -178,7 +182,7 @@ export const makeSlots = ({ sessions, monitor, hooks, questions }: Shared, { tel
     slot.watch = undefined
     if (!spec?.watch) return
     const isLog = (path: string) => logFiles.some((logFile) => isLogOf(logFile, path))
-    const changes = fileChanges(slot.program?.().cwd ?? "/", spec.watch, isLog, slot.earlierFiles)
+    const changes = fileChanges(slot.program?.(spec).cwd ?? "/", spec.watch, isLog, slot.earlierFiles)
     const watching = Stream.runForEach(changes, ({ hash, changed: path, failure }) =>
       Effect.andThen(
         tell(path === undefined ? { type: "files-seen", name, hash } : { type: "file-changed", name, path, hash }),
@@ -191,13 +195,18 @@ export const makeSlots = ({ sessions, monitor, hooks, questions }: Shared, { tel
   /** Writes each changed state to its session, updates the file watches, and then performs the step's actions. */
   const execute = Effect.fnUntraced(function* ({ stack, actions }: Step) {
     // States first, so that nobody sees a new run under the state of the last.
-    const stale = [...explainAll(stack)].filter(([name, { state, why, problem }]) => {
+    const stale = [...explainAll(stack)].filter(([name, explanation]) => {
       const slot = slots.get(name)
-      return slot && (slot.shown?.state !== state || slot.shown.why !== why || slot.shown.problem !== problem)
+      return (
+        slot && (["state", "why", "problem", "ready"] as const).some((key) => slot.shown?.[key] !== explanation[key])
+      )
     })
     yield* Effect.forEach(stale, show, { concurrency: "unbounded", discard: true })
     logFiles = [...stack.processes.values()].flatMap(({ spec }) => logPathOf(spec) ?? [])
+    const needed = neededAs(stack, "ready")
     for (const [name, slot] of slots) {
+      slot.needed ??= Latch.makeUnsafe()
+      yield* needed.has(name) ? slot.needed.open : slot.needed.close
       const process = stack.processes.get(name)
       const spec = process?.want === "up" && process.spec.watch ? process.spec : undefined
       if (spec !== slot.watch?.spec) yield* watchFiles(name, slot, spec)

@@ -84,14 +84,16 @@ const checks = {
   interval: optional(Time),
 }
 
-/** How to tell that a process is ready: by one of `log`, `port`, `portOf`, `http`, `exec` and `auto`. */
+/** How to tell that a process is ready: by one of `log`, `port`, `portOf`, `http`, `exec`, `auto` and `completed`. */
 export const Readiness = Schema.Struct({
   /** A regular expression, matched on the plain text of the run's output. */
   log: optional(Schema.Union([Schema.String, Schema.RegExp])),
   /** For `Process`: the program that follows `nextQuestion` makes each check or, with `log`, is given the match. */
   askOwner: optional(Schema.Literal(true)),
-  /** For a program of which nothing is known: it is ready once it listens on a port, or has gone quiet. */
+  /** Waits for evidence, as for a dependency without a probe. After 20 seconds without any, it counts as running. */
   auto: optional(Schema.Literal(true)),
+  /** For a job: it is ready only when it has exited with 0. It has no `timeout` unless one is given. */
+  completed: optional(Schema.Literal(true)),
   ...checks,
   /** How long one check may take. Default: 5 seconds. */
   checkTimeout: optional(Time),
@@ -156,7 +158,10 @@ export const ProcessSpec = Schema.Struct({
   /** Without one, a dashboard fits the session to its pane. */
   size: optional(Size),
   dependsOn: optional(Schema.Record(Schema.String, Need)),
-  /** Default: once it has run for 500 ms. */
+  /**
+   * Without a probe, a process need only be running. If another needs it `ready`, it must show that: by listening on a
+   * port, by a known watcher's line, or by exiting with 0.
+   */
   ready: optional(Readiness),
   health: optional(Health),
   /** Default: `never`; but a process with `health` that hangs is restarted, unless `never` is spelled out. */
@@ -171,10 +176,12 @@ export const ProcessSpec = Schema.Struct({
   endsStack: optional(Schema.Literals(["on-failure", "always"])),
   /** Sets `PORT`, and is the probe unless `ready` is given. In other processes, `${NAME.port}` stands for it. */
   port: optional(Schema.Union([Port, Schema.Literal("auto")])),
+  /** Its replicas all have the same `port`, with SO_REUSEPORT. Each is ready only when it listens there itself. */
+  sharePort: optional(Schema.Boolean),
   /** `false` turns the built-in rules off. */
   problems: optional(Schema.Union([Schema.Literal(false), Problems])),
   schedule: optional(Timetable),
-  /** A name that stands for this process and its like: that of its replicas, or of its script. */
+  /** A name that stands for this process and its like: that of its script, or of its replicas `NAME-0` and so on. */
   replicaOf: optional(Schema.String),
   /** The most memory of its whole tree, in bytes. Past that it is restarted, as one that hangs is. */
   memory: optional(Positive),
@@ -189,7 +196,11 @@ export const ProcessSpec = Schema.Struct({
 export type ProcessSpec = typeof ProcessSpec.Type
 
 /** Whether a process has a probe that it must pass, also if it completes. */
-export const hasProbe = ({ ready }: ProcessSpec): boolean => ready !== undefined && !ready.auto
+export const hasProbe = ({ ready }: ProcessSpec): boolean => ready !== undefined && !ready.auto && !ready.completed
+
+/** The name of the replicas that a process is one of. The workspaces of a script have a `replicaOf` too, but are none. */
+export const replicaSetOf = ({ name, replicaOf }: ProcessSpec): string | undefined =>
+  replicaOf !== undefined && name.replace(/-\d+$/, "") === replicaOf && name !== replicaOf ? replicaOf : undefined
 
 /** Processes that are brought up and down together. */
 export const StackSpec = Schema.Struct({

@@ -11,6 +11,7 @@ import type { CreateError } from "../domain/sessions.ts"
 import { describeDefect, makeMailbox, type Reply } from "../runtime/mailbox.ts"
 import {
   folderConflict,
+  nothingRuns,
   type StackConflict,
   type StackNotFound,
   stackNotUp,
@@ -26,8 +27,9 @@ import { isActive } from "./progress.ts"
 import { firstStep, type Step, step } from "./reconcile.ts"
 import { isRedacted, withSettings } from "./redact.ts"
 import { resolveOrder } from "./resolve-order.ts"
+import { runningNames, withDependents } from "./restart-order.ts"
 import { type Restored, resumableIds } from "./restore.ts"
-import { noLongerInFile, readAgain, withEarlierScripts, withRevised } from "./revise.ts"
+import { readAgain, revisedOrder, withEarlierScripts } from "./revise.ts"
 import type { Caller } from "./run.ts"
 import { makeSaver, type SavedStack } from "./saved.ts"
 import { beforeShutdown } from "./shutdown.ts"
@@ -67,6 +69,15 @@ type Message =
       readonly name: string
       readonly options: StopOptions
       readonly reply: Reply<Stack, StackConflict | CreateError>
+    }
+  /** Restarts the named processes, or else those that run, in order. The reply has the names of all that it restarts. */
+  | {
+      readonly _tag: "RestartStack"
+      readonly names: ReadonlyArray<string> | undefined
+      readonly dependents: boolean
+      readonly caller: Caller
+      readonly options: StopOptions
+      readonly reply: Reply<ReadonlyArray<string>, StackConflict | CreateError>
     }
   /** Supervises a single session, whose first run may have begun already. */
   | { readonly _tag: "Adopt"; readonly info: Info; readonly spec: ProcessSpec; readonly reply: Reply<Stack> }
@@ -108,7 +119,12 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     const slot = slots.get(name)
     const hasOwnProgram = slot?.hasOwnProgram === true
     // A single session's own record has its program.
-    return { id: slot?.id ?? "", hasOwnProgram, ownProgram: order && hasOwnProgram ? slot.program?.() : undefined }
+    const spec = stack.processes.get(name)?.spec
+    return {
+      id: slot?.id ?? "",
+      hasOwnProgram,
+      ownProgram: order && hasOwnProgram ? spec && slot.program?.(spec) : undefined,
+    }
   }
 
   /** A step is saved before anything is done about it, so that the next daemon knows of all that this one began. */
@@ -145,7 +161,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     for (const { spec, id } of assigned) {
       const slot: Slot = slots.get(spec.name) ?? { id }
       if (isRenewed(spec.name) || !isSameSpec(stack.processes.get(spec.name)?.spec, spec) || !slot.program)
-        Object.assign(slot, { program: () => programOf(spec, resolved), hasOwnProgram: false })
+        Object.assign(slot, { program: (each: ProcessSpec) => programOf(each, resolved), hasOwnProgram: false })
       slots.set(spec.name, slot)
     }
     order = next
@@ -174,36 +190,35 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     return upResult(resolved, before, stack, all, dropped)
   })
 
-  /** The `up` request to restart a process with, or undefined if the current request still applies. */
-  const revisedOrder = Effect.fnUntraced(function* (
-    old: FilledUpRequest,
-    name: string,
-    caller: Caller,
-    hasProgram: boolean,
-  ) {
-    if (isRedacted(stack, old)) {
-      const whole = yield* readAgain(reader, old.stack.name, old.source, caller)
-      return whole.stack.processes.some((spec) => spec.name === name) ? whole : yield* noLongerInFile(name)
-    }
-    if (hasProgram || !reader || !old.source) return undefined
-    const next = withRevised(old, yield* reader(old.source, old.baseEnv), name)
-    return next instanceof InvalidRequest ? yield* next : next
+  /** Reads the settings of these processes again, for their restart. If the stack's file is invalid, nothing is changed. */
+  const revise = Effect.fnUntraced(function* (names: ReadonlyArray<string>, caller: Caller, program?: Program) {
+    const renewsAll = isRedacted(stack, order)
+    const left = names.length === 1 ? `${names[0]} was left as it is` : "nothing was restarted"
+    const next = yield* Effect.mapError(
+      order && (renewsAll || !program) ? revisedOrder(reader, order, names, renewsAll && caller) : Effect.undefined,
+      (error) => new InvalidRequest({ message: `${error.message}\n${left}` }),
+    )
+    const prepared = next && (yield* prepare(next, (each) => renewsAll || names.includes(each)))
+    if (next && origin) origin = { ...origin, folder: next.stack.folder }
+    for (const slot of names.flatMap((name) => slots.get(name) ?? []))
+      Object.assign(slot, { caller }, program && { program: () => program, hasOwnProgram: true })
+    return prepared && { specs: prepared.resolved.stack.processes }
   })
 
-  /** Restarts one process. If the stack's file is read again and is invalid, nothing is changed. */
   const restart = Effect.fnUntraced(function* (message: Extract<Message, { _tag: "Restart" }>) {
     const { name, options, program, caller } = message
-    const next = yield* Effect.mapError(
-      order ? revisedOrder(order, name, caller, program !== undefined) : Effect.undefined,
-      (error) => new InvalidRequest({ message: `${error.message}\n${name} was left as it is` }),
-    )
-    const renewsAll = isRedacted(stack, order)
-    const prepared = next && (yield* prepare(next, (each) => renewsAll || each === name))
-    if (next && origin) origin = { ...origin, folder: next.stack.folder }
-    const slot = slots.get(name)
-    if (slot) Object.assign(slot, { caller }, program && { program: () => program, hasOwnProgram: true })
-    yield* apply({ type: "restart", name, options, ...(prepared && { specs: prepared.resolved.stack.processes }) })
+    yield* apply({ type: "restart", name, options, ...(yield* revise([name], caller, program)) })
     return stack
+  })
+
+  const restartStack = Effect.fnUntraced(function* (message: Extract<Message, { _tag: "RestartStack" }>) {
+    const { options, caller, dependents } = message
+    const asked = message.names ?? runningNames(stack)
+    if (asked.length === 0) return yield* nothingRuns(stackName)
+    const names = (dependents ? withDependents(stack, asked) : asked).filter((name) => slots.has(name))
+    const rolls = message.names !== undefined
+    yield* apply({ type: "restart-in-order", names, rolls, options, ...(yield* revise(names, caller)) })
+    return names
   })
 
   const restore = Effect.fnUntraced(function* ({ saved, processes, resumed }: Extract<Message, { _tag: "Restore" }>) {
@@ -212,7 +227,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     for (const { id, info, begun, logged, hasOwnProgram, ownProgram, process } of processes) {
       if (!info) continue
       const { spec, filesHash } = process
-      const stacks = saved.order && (() => programOf(spec, saved.order as FilledUpRequest))
+      const stacks = saved.order && ((each: ProcessSpec) => programOf(each, saved.order as FilledUpRequest))
       const program = hasOwnProgram ? ownProgram && (() => ownProgram) : stacks
       const earlierFiles = resumed ? undefined : { hash: filesHash, startedAt: info.startedAt }
       slots.set(spec.name, { id, begun, logged, earlierFiles, hasOwnProgram, program })
@@ -232,7 +247,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
         () => Effect.sync(() => slots.clear()),
       )
       const renewed = startOrder(resolved.stack.processes).map(
-        (spec) => [spec.name, { ...(stack.processes.get(spec.name) ?? fresh(spec)), spec }] as const,
+        (spec) => [spec.name, { ...(stack.processes.get(spec.name) ?? fresh(spec)), spec, roll: undefined }] as const,
       )
       stack = { processes: new Map(renewed) }
     }
@@ -249,6 +264,7 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
   const handle = Effect.fnUntraced(function* (message: Message) {
     if (message._tag === "Up") return yield* answer(up(message.order, message.asked), message.reply)
     if (message._tag === "Restart") return yield* answer(restart(message), message.reply)
+    if (message._tag === "RestartStack") return yield* answer(restartStack(message), message.reply)
     if (message._tag === "Restore") return yield* answer(restore(message), message.reply)
     if (message._tag === "Removed") yield* forget((id) => id === message.id)
     else if (message._tag === "Adopt") {

@@ -1,15 +1,16 @@
 // A `Sessions` whose commands to supervised sessions go through their stacks' actors.
 import * as Effect from "effect/Effect"
 import { InvalidRequest, WaitFailed } from "../domain/errors.ts"
-import { RestartRequest, StopRequest, WaitRequest } from "../domain/requests.ts"
+import { RestartRequest, RestartStackRequest, StopRequest, WaitRequest } from "../domain/requests.ts"
 import type { CreateError, LookupError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import { fromCaller } from "../process/caller.ts"
-import type { StackConflict } from "./api.ts"
+import { nothingRuns, type StackConflict } from "./api.ts"
 import { untilBrokenTooLong } from "./await-ready.ts"
 import type { Stack } from "./model.ts"
 import { variablesOf } from "./ports.ts"
 import { isActive } from "./progress.ts"
+import { restartStack } from "./restart-stack.ts"
 import type { StackActor } from "./stack-actor.ts"
 import { unknownKeyIn } from "./validate.ts"
 
@@ -21,6 +22,7 @@ export interface Supervised {
 }
 
 const validateRestart = validator(RestartRequest)
+const validateRestartStack = validator(RestartStackRequest)
 const validateStop = validator(StopRequest)
 const validateWait = validator(WaitRequest)
 
@@ -111,8 +113,27 @@ export const supervisedSessions = (
   const removeStray = (request: StopRequest) =>
     Effect.flatMap(sessions.get({ id: request.id }), ({ id }) => Effect.tap(sessions.remove(request), onRemoved(id)))
 
+  /** Without a supervisor there is no order to keep, so the sessions are restarted together. */
+  const restartStrays = Effect.fnUntraced(function* ({ id, names, ...options }: RestartStackRequest) {
+    const { stack } = yield* sessions.get({ id })
+    if (stack === null) return yield* sessions.restartStack({ id })
+    const members = (yield* sessions.list()).filter((info) => info.stack === stack)
+    const ids = members.flatMap((info) => ((names?.includes(info.name) ?? info.status === "running") ? info.id : []))
+    if (ids.length < new Set(names).size)
+      return yield* new InvalidRequest({ message: `the stack "${stack}" is not up; \`ptyard up\` starts it` })
+    if (ids.length === 0) return yield* nothingRuns(stack)
+    const { signal, keys, grace, baseEnv, inherit } = options
+    const restartOne = (each: string) => restartStray({ id: each, signal, keys, grace, baseEnv, inherit })
+    return yield* Effect.forEach(ids, restartOne, { concurrency: "unbounded" })
+  })
+
   return {
     ...sessions,
+    restartStack: (request) =>
+      route(validateRestartStack(request), restartStrays(request), ({ actor }) => {
+        const stack = actor.current().order?.stack.name
+        return stack === undefined ? sessions.restartStack(request) : restartStack(sessions, actor, stack, request)
+      }),
     wait: (request) =>
       asksForReadiness(request)
         ? route(validateWait(request), sessions.wait(request), (found) => waitUntilReady(sessions, found, request))

@@ -8,7 +8,7 @@ const stackOf = (processes, name = "s") => ({
   stack: { name, folder: "/", processes: processes.map((spec) => ({ command: spec.name, ...spec })) },
 })
 
-/** Brings a stack up, and waits until those without a probe are ready. */
+/** Brings a stack up, and waits until those without a probe count as running. */
 const up = (supervisor, processes, name) => Effect.andThen(supervisor.up(stackOf(processes, name)), pass(500))
 
 describe("restarting", () => {
@@ -72,14 +72,6 @@ describe("restarting", () => {
 })
 
 describe("readiness", () => {
-  rule("comes after 500 ms without a probe, and lets a dependent start", function* ({ supervisor, host }) {
-    yield* supervisor.up(stackOf([{ name: "db" }, { name: "api", dependsOn: { db: "ready" } }]))
-    yield* pass(499)
-    expect(host.program("api")).toBeUndefined()
-    yield* pass(1)
-    expect(host.program("api").alive).toBe(true)
-  })
-
   rule("that does not come within a minute stops the run, as a failure", function* ({ supervisor, host }) {
     yield* supervisor.up(stackOf([{ name: "a", ready: { log: "up" } }]))
     const ready = yield* begin(supervisor.awaitReady({ stack: "s" }))

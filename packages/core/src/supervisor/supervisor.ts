@@ -9,7 +9,6 @@ import type { CreateError, SessionsApi } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import { monotonicNow } from "../runtime/monotonic.ts"
 import { traced } from "../runtime/traced.ts"
-import { didYouMean } from "../text/nearest.ts"
 import * as Api from "./api.ts"
 import { awaitStackReady } from "./await-ready.ts"
 import { readClocks } from "./clock.ts"
@@ -17,12 +16,12 @@ import { makeDormant } from "./dormant.ts"
 import { makeHookRunner } from "./hooks.ts"
 import type { Stack } from "./model.ts"
 import { makeMonitor } from "./monitor.ts"
+import { processesNamed } from "./order.ts"
 import { endOf, isActive } from "./progress.ts"
 import { makeQuestions } from "./questions.ts"
 import { restoreForTakeOver, restoreForResume } from "./restore.ts"
 import { resumeResults } from "./resume.ts"
 import type { Persistence, SavedStack } from "./saved.ts"
-import type { ProcessSpec } from "./spec.ts"
 import { makeStackActor, type StackActor } from "./stack-actor.ts"
 import {
   askedName,
@@ -75,26 +74,6 @@ const withStops = Effect.fnUntraced(function* (actor: StackActor, before: Stack 
     return killed.length > 0 ? { ...process, killed } : process
   })
   return { ...result, processes }
-})
-
-/** The processes that these names stand for. */
-const processesNamed = Effect.fnUntraced(function* (
-  names: ReadonlyArray<string> | undefined,
-  specs: ReadonlyArray<ProcessSpec>,
-) {
-  const found: Array<string> = []
-  for (const wanted of names ?? []) {
-    const members = specs.filter(({ name, replicaOf }) => name === wanted || replicaOf === wanted)
-    const hint = () =>
-      didYouMean(
-        wanted,
-        specs.flatMap(({ name, replicaOf }) => [name, replicaOf ?? name]),
-      )
-    if (members.length === 0)
-      return yield* new InvalidRequest({ message: `the stack has no process "${wanted}"${hint()}` })
-    found.push(...members.map(({ name }) => name))
-  }
-  return names && found
 })
 
 /** A supervisor over `sessions`, and the `Sessions` that its users should have. With `persistence`, it outlives its process. */

@@ -71,22 +71,28 @@ test("an exit code that is not known is no success", () =>
     ])
   }))
 
-const names = ["db", "job", "api", "tick"]
+const names = ["db", "job", "api", "tick", "web-0", "web-1"]
 const versionOf = (edited) =>
   stackOf(
     { name: "db", restart: { policy: "on-failure", max: 2, backoff: "3 seconds" }, problems },
     { name: "job", env: { VERSION: `${edited}` }, dependsOn: { db: "ready" } },
     { name: "api", ready: { log: "OK", timeout: Infinity }, dependsOn: { job: "completed" }, problems },
+    ...["web-0", "web-1"].map((name) => ({ name, replicaOf: "web", env: { VERSION: `${edited}` }, problems })),
     ...(edited ? [] : [{ name: "tick", schedule: { every: "7 seconds" } }]),
   )
 
+const built = "built in 5ms."
 const name = fc.constantFrom(...names)
 const anyStep = fc.oneof(
   { weight: 3, arbitrary: fc.tuple(fc.constant("exit"), name, fc.constantFrom(0, 0, 1, null)) },
-  { weight: 2, arbitrary: fc.tuple(fc.constant("print"), name, fc.constantFrom("OK", "FATAL", "Restarting 'a'")) },
+  {
+    weight: 2,
+    arbitrary: fc.tuple(fc.constant("print"), name, fc.constantFrom("OK", "FATAL", "Restarting 'a'", built)),
+  },
   { weight: 3, arbitrary: fc.tuple(fc.constant("pass"), fc.constantFrom(600, 4000, 11_000)) },
   fc.tuple(fc.constantFrom("stop", "restart", "remove"), name),
   fc.tuple(fc.constant("up"), fc.boolean()),
+  fc.tuple(fc.constant("restartStack"), fc.constantFrom(undefined, ["web"], ["db"]), fc.boolean()),
   fc.tuple(fc.constant("down")),
 )
 
@@ -102,6 +108,8 @@ const play = async (history, withTakeOvers) => {
       pass: (millis) => Effect.asVoid(pass(millis)),
       stop: (id) => Effect.asVoid(sessions.stop({ id })),
       restart: (id) => Effect.asVoid(sessions.restart({ id, baseEnv: {} })),
+      restartStack: (names, dependents) =>
+        Effect.asVoid(sessions.restartStack({ id: "web-0", names, dependents, baseEnv: {}, timeout: 0 })),
       remove: (id) => sessions.remove({ id }),
       down: () => Effect.asVoid(supervisor.down({ stack: "s" })),
       up: (edited) => {
@@ -127,7 +135,7 @@ const play = async (history, withTakeOvers) => {
           run,
           why,
         })),
-        started: host.programs.map(({ launch }) => `${launch.command} ${launch.env.VERSION}`),
+        started: host.programs.map(({ launch }) => `${launch.command} ${launch.env.VERSION}`).sort(),
       })
     }
   })
@@ -140,10 +148,30 @@ const removedJob = [
   [["pass", 600], true],
 ]
 
+/** In these histories, a take-over comes before each step. */
+const failedRoll = [
+  ["pass", 600],
+  ["up", true],
+  ["exit", "web-0", 1],
+  ["pass", 600],
+  ["up", true],
+  ["pass", 600],
+  ["pass", 600],
+]
+const throughJob = [
+  ["print", "db", built],
+  ["exit", "job", 0],
+  ["print", "api", "OK"],
+  ["restartStack", undefined, false],
+  ["pass", 600],
+  ["print", "db", built],
+]
+const examples = [removedJob, ...[failedRoll, throughJob].map((steps) => steps.map((step) => [step, true]))]
+
 test("in any history of a stack, take-overs change the outcome of no later call", () =>
   fc.assert(
     fc.asyncProperty(fc.array(fc.tuple(anyStep, fc.boolean()), { maxLength: 20, size: "max" }), async (history) => {
       expect(await play(history, true)).toEqual(await play(history, false))
     }),
-    { ...runs(10), examples: [[removedJob]] },
+    { ...runs(10), examples: examples.map((history) => [history]) },
   ))

@@ -33,7 +33,10 @@ export const halting = (before: Process, options: StopOptions, ordered: boolean)
   }
 }
 
-/** Asks for a new run, with a clean record. */
+/** The settings that a process is to have, which a rolling change may not have given it yet. */
+export const wantedSpec = ({ roll, spec }: Process): ProcessSpec => (roll && "spec" in roll ? roll.spec : spec)
+
+/** Asks for a new run, with a clean record. A replica that is restarted out of its turn stays part of a rolling change. */
 export const restarting = (
   process: Process,
   after: string | undefined,
@@ -42,6 +45,9 @@ export const restarting = (
 ): Process => ({
   ...(process.phase.is === "running" ? halting(process, options, ordered) : { ...process, phase: idle }),
   want: "up",
+  spec: wantedSpec(process),
+  roll: process.roll?.is === "queued" || process.roll?.is === "replaced" ? { is: "replaced" } : undefined,
+  inheritedNeeds: undefined,
   recent: [],
   streak: 0,
   after,
@@ -90,6 +96,15 @@ const ended = (process: Process, run: Running, ending: Ending, now: number): Pro
   }
 }
 
+/** A run that must show anew that it is ready. */
+const inDoubt = (run: Running): Running => ({
+  ...run,
+  stage: run.stage === "ready" ? "lapsed" : run.stage,
+  sign: undefined,
+  settled: undefined,
+  overdue: undefined,
+})
+
 const duringRun = (process: Process, run: Running, report: Report, now: number): Process => {
   switch (report.type) {
     case "spawned": {
@@ -98,19 +113,23 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
         ? { ...process, phase: { ...run, ...found, stage: "starting", since: now } }
         : process
     }
-    case "ready":
+    case "ready": {
       if (run.stage === "spawning") return process
-      return {
-        ...process,
-        phase: { ...run, stage: "ready", holder: report.holder, note: undefined, outage: undefined },
-      }
+      const { holder, sign } = report
+      const cleared = { note: undefined, outage: undefined, overdue: undefined }
+      return { ...process, phase: { ...run, ...cleared, stage: "ready", holder, sign } }
+    }
+    case "settled":
+      return { ...process, phase: { ...run, settled: true } }
+    case "overdue":
+      return run.sign === undefined ? { ...process, phase: { ...run, overdue: true } } : process
     case "lapsed": {
       const { type: _, ...found } = report
-      return { ...process, phase: { ...run, ...found, stage: run.stage === "ready" ? "lapsed" : run.stage } }
+      return { ...process, phase: { ...inDoubt(run), ...found } }
     }
     case "problem": {
-      const stage = report.problem?.down && run.stage === "ready" ? "lapsed" : run.stage
-      return { ...process, phase: { ...run, stage, problem: report.problem, openProblems: report.openProblems } }
+      const { problem, openProblems } = report
+      return { ...process, phase: { ...(problem?.down ? inDoubt(run) : run), problem, openProblems } }
     }
     case "serves":
       return { ...process, phase: { ...run, servedPort: report.port } }
@@ -136,7 +155,9 @@ const duringRun = (process: Process, run: Running, report: Report, now: number):
     case "survived": {
       const { halt, ...rest } = run
       // A run that hung does not become ready again by surviving its stop.
-      const phase = halt?.fault ? ({ ...rest, stage: "starting", note: `it ${halt.fault.cause}` } as const) : rest
+      const phase: Running = halt?.fault
+        ? { ...inDoubt(rest), stage: "starting", note: `it ${halt.fault.cause}` }
+        : rest
       return { ...process, phase, error: report.error, survivors: report.survivors ?? [] }
     }
     case "lost":

@@ -26,7 +26,9 @@ function* commandFlaws(path: ReadonlyArray<string>, program: string | undefined)
 }
 
 function* probeFlaws(path: ReadonlyArray<string>, probe: Readiness & Health, kinds: ReadonlyArray<keyof Readiness>) {
-  const given = [...kinds, "auto" as const].filter((kind) => probe[kind] !== undefined).map(String)
+  const given = [...kinds, "auto" as const, "completed" as const]
+    .filter((kind) => probe[kind] !== undefined)
+    .map(String)
   if (probe.askOwner && probe.log === undefined) given.push("check")
   if (given.length !== 1) {
     const has = given.length === 0 ? "none" : given.join(" and ")
@@ -55,6 +57,7 @@ const withTrialPorts = (spec: ProcessSpec, all: ReadonlyMap<string, ProcessSpec>
   const withPort = () => [...all.values()].flatMap(({ name, port }) => (port === undefined ? [] : name))
   const tried = withPorts(spec, (name, path) => {
     if (all.get(name)?.port !== undefined) return 1
+    if ([...all.values()].some(({ replicaOf, sharePort }) => sharePort && replicaOf === name)) return 1
     // In a stack without ports, `${server.port}` is some other program's business, as in a Spring setting.
     if (withPort().length === 0 && path.at(-1) !== "port") return undefined
     const message = all.has(name)
@@ -83,6 +86,10 @@ function* processFlaws(written: ProcessSpec, all: ReadonlyMap<string, ProcessSpe
     }
   }
   if (spec.ready) yield* probeFlaws([name, "ready"], spec.ready, ["log", "port", "http", "exec"])
+  if (spec.ready?.completed && neverCompletes(spec))
+    yield { path: [name, "ready"], message: `${name} can never complete, because its restart policy is always` }
+  if (spec.sharePort && spec.port === undefined)
+    yield { path: [name, "sharePort"], message: 'needs a port, such as "port: 3000"' }
   if (spec.health) yield* probeFlaws([name, "health"], spec.health, ["port", "http", "exec"])
   if (spec.stop?.keys && spec.stop.signal) yield { path: [name, "stop"], message: "takes a signal or keys, not both" }
   const message = unknownKeyIn(spec.stop?.keys)

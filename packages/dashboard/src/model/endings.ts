@@ -46,9 +46,9 @@ export const endStack = (model: Model, how: EndAction): Step => {
   const { stack, host } = sessionOf(model, model.selected) ?? {}
   if (!stack) return [showNotice(model, "The selected session is in no stack.")]
   const members = (model.sessions ?? []).filter((info) => info.stack === stack && info.host === host)
-  // A process that has completed or was stopped is not run again.
+  // Only what is running is restarted.
   const chosen =
-    how === "restart" ? members.filter(({ state }) => state !== "completed" && state !== "stopped") : members
+    how === "restart" ? members.filter(({ status, state }) => status === "running" || state === "backoff") : members
   if (chosen.length === 0)
     return [showNotice(model, `Nothing of ${stack} is up; ${keyFor(model.settings, "up")} starts it.`)]
   const command: Command = {

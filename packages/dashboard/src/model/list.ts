@@ -1,4 +1,5 @@
 import type { Activity, Attention, HostStatus, Info } from "@ptyard/core"
+import { shownState } from "@ptyard/core/internal/text"
 import { basename } from "node:path"
 import type { Model } from "./model.ts"
 
@@ -17,7 +18,7 @@ export const activityOf = ({ status, state, activity }: Info): Activity | undefi
 
 /** One word for where a session stands. */
 export const stateOf = (info: Info): string =>
-  activityOf(info)?.state ?? info.state ?? (info.endedBy === "stop" ? "stopped" : info.status)
+  activityOf(info)?.state ?? shownState(info) ?? (info.endedBy === "stop" ? "stopped" : info.status)
 
 /**
  * A session's attention. If looking at the session has cleared that, the cleared attention, while it stays selected.

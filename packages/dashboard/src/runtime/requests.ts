@@ -69,7 +69,14 @@ export const endAll = Effect.fnUntraced(function* (
 ) {
   const sessions = yield* Sessions
   const supervisor = Option.getOrUndefined(yield* Effect.serviceOption(ProcessSupervisor))
-  if (supervisor && stack !== undefined && how !== "restart")
+  const [id] = ids
+  if (how === "restart" && id !== undefined)
+    return yield* withWaitNotice(
+      post,
+      "Waiting for the stack to restart…",
+      Effect.asVoid(sessions.restartStack({ id })),
+    )
+  if (supervisor && stack !== undefined)
     yield* withWaitNotice(
       post,
       "Waiting for the stack to go down…",

@@ -10,6 +10,7 @@ import { text } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
 import { daemonLogPath, withAddress } from "../../home/paths.ts"
 import type { Sharing } from "../../process/libc-sharing.ts"
+import { spawners } from "../../process/limit-tag.ts"
 import { ownFile } from "../../runtime/own-files.ts"
 import { dialKeeper, keeperEndMs, type KeeperLink, KeeperSilent } from "../client.ts"
 import { descriptorOf, type Exit, keeperPath, type KeptRun } from "../protocol.ts"
@@ -90,6 +91,7 @@ export const joinKeeper = async (
         for (const run of hello.held) early.set(run.id, run)
         return hello
       })
+      spawners.add(pid)
       const channel = await openDescriptorChannel(home, link)
       const receive = (count: number) => {
         const fds = calls.receiveDescriptors(descriptorOf(channel))

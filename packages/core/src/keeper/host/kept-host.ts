@@ -7,6 +7,7 @@ import { closeSync } from "node:fs"
 import { defaultGraceMs } from "../../domain/grace.ts"
 import { unknownExit } from "../../domain/info.ts"
 import { maxDescriptors, type Sharing } from "../../process/libc-sharing.ts"
+import { spawners } from "../../process/limit-tag.ts"
 import { isDying, sendSignal } from "../../process/signal.ts"
 import { makeProcessTree } from "../../process/tree.ts"
 import { useWatchdog } from "../../process/watchdog.ts"
@@ -103,6 +104,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
     const keeper = (current = await joinKeeper(home, calls, events, era))
     void keeper.link.closed.then(() => {
       current = undefined
+      spawners.delete(keeper.pid)
       const orphans = [...taken.values()].filter((own) => own.keeper === keeper)
       orphans.forEach(orphan)
       if (isEnding) return

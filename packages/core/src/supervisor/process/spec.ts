@@ -34,7 +34,7 @@ export type Restart<R = never> =
 
 /** A process of a stack. `$PORT` in its arguments, variables and probes stands for its own port. */
 export interface StackMember<R = never, R2 = never> extends Omit<ProcessSpec, "ready" | "restart"> {
-  /** Default: once its `port` takes connections or, without a port, once it has run for 500 ms. */
+  /** Default: once its `port` takes connections. With no port either, it need only be running, unless another needs it. */
   readonly ready?: Probe<R> | undefined
   /** Default: `never`. */
   readonly restart?: Restart<R2> | undefined
@@ -142,7 +142,7 @@ const withOwnPort = (spec: ProcessSpec): ProcessSpec => {
 
 const readinessOf = ({ check, ...ready }: NonNullable<Member["ready"]>, { name, port }: Member): Readiness => {
   if (check || ready.log !== undefined) return { ...ready, askOwner: true }
-  const kinds = [ready.port, ready.portOf, ready.http, ready.exec, ready.auto]
+  const kinds = [ready.port, ready.portOf, ready.http, ready.exec, ready.auto, ready.completed]
   // Options alone, such as a `timeout`, are for the probe that a process with a port has anyway.
   return port !== undefined && kinds.every((kind) => kind === undefined) ? { ...ready, portOf: name } : ready
 }

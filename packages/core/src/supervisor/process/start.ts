@@ -124,7 +124,10 @@ export const stack = <R = never, R2 = never>(
 ): Effect.Effect<StackHandle, StartError, ProcessSupervisor | Sessions | Scope.Scope | R | R2> =>
   Effect.withSpan(Effect.flatMap(validateStack(spec), acquire<R | R2>), "Process.stack")
 
-/** Starts a supervised process, and waits until it is ready. When the scope closes, its whole tree is ended. */
+/**
+ * Starts a supervised process, and waits until it is ready; with neither a probe nor a port, only until it is running.
+ * When the scope closes, its whole tree is ended.
+ */
 export const start = <R = never, R2 = never>(
   spec: Spec<R, R2>,
 ): Effect.Effect<Handle, StartError, ProcessSupervisor | Sessions | Scope.Scope | R | R2> =>
