@@ -52,8 +52,14 @@ const encodeFields = Schema.encodeSync(Version2)
 export const encodeRecord = (record: SessionRecord, filing: Filing): string => {
   const { info, launch, ready, owned, tag, printed } = record
   const { attention, result } = storedStatus(info, filing.logLimit !== null)
-  const { source, port, ...plain } = info
-  const storedInfo = { ...plain, attention, ...(source && { source }), ...(port && { port }) }
+  const { source, port, workspaceFolder, ...plain } = info
+  const storedInfo = {
+    ...plain,
+    ...(!record.isUnplaced && { workspaceFolder }),
+    attention,
+    ...(source && { source }),
+    ...(port && { port }),
+  }
   const fields = encodeFields({
     ...filing,
     version: 2,

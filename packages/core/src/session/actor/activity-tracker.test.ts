@@ -81,7 +81,7 @@ describe("reports", () => {
     expect([yield* summaryOf(failed), yield* summaryOf(busy)]).toEqual(["error report problem", "finished"])
     const info = yield* failed.info
     const stored = encodeRecord({ info, launch: { env: {} }, ready: true }, { createdAt: 0, logLimit: 1 })
-    expect(decodeRecord(info.id, stored).record.info).toEqual(info)
+    expect(decodeRecord(info.id, stored).record.info).toEqual({ ...info, workspace: "default" })
     yield* failed.restart()
     expect([yield* summaryOf(failed), yield* isMet(failed, "error")]).toEqual(["", false])
   })
