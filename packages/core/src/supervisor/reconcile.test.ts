@@ -1,6 +1,5 @@
 import fc from "fast-check"
 import { describe, expect, it } from "vitest"
-import { runs } from "../../test/fuzz.ts"
 import { explainAll } from "./explain.ts"
 import { emptyStack } from "./model.ts"
 import { step } from "./reconcile.ts"
@@ -339,7 +338,7 @@ describe("under any order of events", () => {
     const moves = fc.array(move, { minLength: 40, maxLength: 120 })
     fc.assert(
       fc.property(file, moves, (first, rest) => simulate(first, rest, tally)),
-      runs(150),
+      { seed: 4, numRuns: 400 },
     )
     for (const kind of ["spawn", "halt", "delay", "remove", "needs"]) expect(tally[kind], kind).toBeGreaterThan(100)
   })
