@@ -13,7 +13,7 @@ it("refuses every route without the token, with a wrong one, and from a foreign 
   const routes = Object.entries(openApi().paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => [method.toUpperCase(), path.replace("{id}", id)]),
   )
-  expect(routes).toHaveLength(19)
+  expect(routes).toContainEqual(["DELETE", `/pty/${id}`])
   for (const [method, path] of routes) {
     for (const [headers, status] of [
       [{ authorization: undefined }, 401],

@@ -65,7 +65,7 @@ it("is preferred to what an earlier run of its stack has left in the daemon, but
   await cli.ok("up", "-d", "--wait")
   await cli.shows("api", "old")
   await upPlain(cli)
-  expect(await cli.ok("screen", "api")).toBe("old")
+  expect(await cli.run(["screen", "api"])).toMatchObject({ code: 3, stderr: expect.stringContaining("by its id") })
   await cli.ok("down")
   await cli.shows("api", "hello")
 })

@@ -141,7 +141,7 @@ describe("up in the daemon", () => {
     )
     expect(cli.lines("n")).toEqual(["web"])
     expect(await cli.ok("logs", "db")).toBe("FATAL\n── restarted ──\nup")
-    expect(await cli.ok("ls")).toMatch(/db +s +running +ready +\S+ +1 /)
+    expect(await cli.ok("ls")).toMatch(/db +\S+ +s +running +ready +\S+ +1 /)
   })
 
   it("times out with 124, saying what it waited for", async () => {

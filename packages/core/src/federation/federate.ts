@@ -1,5 +1,5 @@
-// One `Sessions` over several daemons. hosts.ts and neighbours.ts each say how members are found, how long they may
-// take, and whose name wins.
+// One `Sessions` over several daemons. hosts.ts and neighbours.ts each say how members are found, and how long they
+// may take.
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Info } from "../domain/info.ts"
