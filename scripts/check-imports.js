@@ -91,12 +91,15 @@ const imports = /^(?:import|export)( type)?\s[^"=]*?from "([^"]+)"|\bimport\("([
 const faults = Object.keys(packageUses).flatMap((name) =>
   readdirSync(join(packages, name, "src"), { recursive: true })
     .filter((file) => /\.tsx?$/.test(file) && !/\.test\.|\.#/.test(file))
-    .flatMap((file) =>
-      [...readFileSync(join(packages, name, "src", file), "utf8").matchAll(imports)].flatMap(([, type, a, b]) => {
+    .flatMap((file) => {
+      const source = readFileSync(join(packages, name, "src", file), "utf8")
+      const found = [...source.matchAll(imports)].flatMap(([, type, a, b]) => {
         const fault = faultOf(name, file, a ?? b, type !== undefined)
-        return fault ? [`packages/${name}/src/${file} imports "${a ?? b}": ${fault}`] : []
-      }),
-    ),
+        return fault ? [`imports "${a ?? b}": ${fault}`] : []
+      })
+      if (/\} = Schema$/m.test(source)) found.push("destructures Schema, which bundles all of it: import the names")
+      return found.map((fault) => `packages/${name}/src/${file} ${fault}`)
+    }),
 )
 
 console.log(faults.length > 0 ? faults.join("\n") : "Imports follow the allowed directions.")

@@ -145,7 +145,7 @@ describe("the command", () => {
   })
 
   test("its tarball holds the bundle and nothing else", () => {
-    expect(packed.files.filter((path) => !/^packages\/cli\/dist\/[\w-]+\.c?js$/.test(path))).toEqual([
+    expect(packed.files.filter((path) => !/^packages\/cli\/dist\/[\w-]+\.[cm]?js$/.test(path))).toEqual([
       "CHANGELOG.md",
       "LICENSE",
       "README.md",

@@ -31,6 +31,13 @@ export const WorkspaceFlag = GlobalFlag.Setting("workspace")({
   ),
 })
 
+/** For a command that is not about one workspace. Were `-w` ignored, the command would act on them all. */
+export const noWorkspace = Effect.flatMap(WorkspaceFlag, (given) =>
+  given === undefined
+    ? Effect.void
+    : Effect.fail(usageError("this command is not about one workspace, so it takes no -w")),
+)
+
 /** The workspace of `-w`, within a command that has sessions. */
 export const ChosenWorkspace = Context.Reference<Bounds | undefined>("ptyard/ChosenWorkspace", {
   defaultValue: () => undefined,

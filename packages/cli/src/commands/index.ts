@@ -1,7 +1,5 @@
-import * as Effect from "effect/Effect"
 import * as Command from "effect/cli/Command"
-import { HostFlag, WorkspaceFlag } from "../connection.ts"
-import { usageError } from "../finished.ts"
+import { HostFlag, noWorkspace, WorkspaceFlag } from "../connection.ts"
 import { agent } from "./agent.ts"
 import { ask } from "./ask.ts"
 import { attach } from "./attach.ts"
@@ -43,13 +41,6 @@ import { wait } from "./wait.ts"
 import { why } from "./why.ts"
 import { workspaces } from "./workspaces.ts"
 import { worktree } from "./worktree.ts"
-
-/** For a command that is not about one workspace. Were `-w` ignored, the command would act on them all. */
-const noWorkspace = Effect.flatMap(WorkspaceFlag, (given) =>
-  given === undefined
-    ? Effect.void
-    : Effect.fail(usageError("this command is not about one workspace, so it takes no -w")),
-)
 
 const groups = [
   {

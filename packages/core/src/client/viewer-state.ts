@@ -2,6 +2,7 @@
 // convenience, so a file that cannot be read or written is not an error.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { optional } from "effect/Schema"
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs"
 import { dirname } from "node:path"
 
@@ -15,8 +16,6 @@ const Split: Schema.Codec<Split> = Schema.Union([
   Schema.Struct({ id: Schema.String }),
   Schema.Struct({ axis: Schema.Literals(["x", "y"]), share: Schema.Finite, parts: Schema.Tuple([Part, Part]) }),
 ])
-
-const { optional } = Schema
 
 const ViewerState = Schema.Struct({
   attached: optional(Schema.String),

@@ -1,9 +1,9 @@
 import * as Schema from "effect/Schema"
+import { optional } from "effect/Schema"
 import { Env, Inheritance, Name, Signal, Size, TerminalColors, Time } from "./basics.ts"
 import { Attention, ProcessState, StackSource } from "./info.ts"
 import { Condition, Pattern } from "./wait.ts"
 
-const { optional } = Schema
 const flag = optional(Schema.Boolean)
 const Title = Schema.String.check(Schema.isMaxLength(1024, { message: "a title has at most 1024 characters" }))
 

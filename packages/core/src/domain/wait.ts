@@ -1,9 +1,8 @@
 import * as Duration from "effect/Duration"
 import * as Schema from "effect/Schema"
+import { optional, optionalKey } from "effect/Schema"
 import { Time } from "./basics.ts"
 import { ActivityState } from "./info.ts"
-
-const { optional, optionalKey } = Schema
 
 /** A regular expression, or a string. */
 export const Pattern = Schema.Union([Schema.String, Schema.RegExp])

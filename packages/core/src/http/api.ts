@@ -6,6 +6,7 @@ import * as HttpApiSchema from "effect/http-api/HttpApiSchema"
 import * as HttpApiSecurity from "effect/http-api/HttpApiSecurity"
 import * as OpenApi from "effect/http-api/OpenApi"
 import * as Schema from "effect/Schema"
+import { optional } from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { Size } from "../domain/basics.ts"
 import { ExecResult, ShellCommand } from "../domain/command.ts"
@@ -29,7 +30,6 @@ export class Guard extends HttpApiMiddleware.Service<Guard>()("@ptyard/core/http
 export class Explain extends HttpApiMiddleware.Service<Explain>()("@ptyard/core/http/Explain", { error: E.invalid }) {}
 
 const { get, post, put, delete: del } = HttpApiEndpoint
-const { optional } = Schema
 const params = R.Target.fields
 /** With `pending`, a route also finds a process of a stack that has not run yet. */
 const query = { pending: optional(Schema.Boolean) }

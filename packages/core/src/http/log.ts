@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { optional } from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { plainLines } from "../client/log-lines.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { literalPattern } from "../text/literal-pattern.ts"
 
-const { optional } = Schema
 const maxLines = 500
 /** V8 cannot compile the pattern for a text of about twice this length. */
 const maxFindLength = 4096

@@ -3,11 +3,9 @@ import { defaultGraceMs } from "../domain/grace.ts"
 import { makeProcessTree } from "./tree.ts"
 import type { WatchedTree } from "./watchdog.ts"
 
-await Promise.all(
-  process.argv.slice(2).map((entry) => {
-    const { tag, leader, ...options }: WatchedTree = JSON.parse(Buffer.from(entry, "base64url").toString())
-    const tree = makeProcessTree(tag)
-    if (leader) tree.lead(leader)
-    return tree.sweep({ graceMs: defaultGraceMs, ...options })
-  }),
-)
+for (const entry of process.argv.slice(2)) {
+  const { tag, leader, ...options }: WatchedTree = JSON.parse(Buffer.from(entry, "base64url").toString())
+  const tree = makeProcessTree(tag)
+  if (leader) tree.lead(leader)
+  void tree.sweep({ graceMs: defaultGraceMs, ...options })
+}

@@ -1,13 +1,12 @@
 // mprocs.yaml
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { optionalKey as key } from "effect/Schema"
 import { delimiter, resolve } from "node:path"
 import type { ProcessSpec } from "../supervisor/spec.ts"
 import { decodeYaml, type Dialect, Flag, locator, Text, Texts } from "./decode.ts"
 import { inShell, programOf, type ParsedStack, refuse, type Diagnostic, type Source } from "./source.ts"
 import { isMapping, rewrite, type Yaml } from "./yaml.ts"
-
-const { optionalKey: key } = Schema
 
 const Argv = Schema.NonEmptyArray(Text)
 

@@ -1,6 +1,7 @@
 // A package.json as a stack: a process for a script of it, or for each of the workspaces that the script runs.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { optionalKey } from "effect/Schema"
 import { existsSync } from "node:fs"
 import { basename, dirname, join, relative } from "node:path"
 import { globSync } from "tinyglobby"
@@ -12,7 +13,6 @@ import { type Monorepo, obstacleOf, type Package, scriptOf, splitScript } from "
 import { openSource, type ParsedStack, refuse, type Source, warn } from "./source.ts"
 import { parseYaml } from "./yaml.ts"
 
-const { optionalKey } = Schema
 const Globs = Schema.Array(Schema.String)
 
 const Manifest = Schema.Struct({

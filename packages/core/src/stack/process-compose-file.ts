@@ -1,12 +1,11 @@
 // The keys of a process-compose file. Nearly all are optional, since a file may be laid over another.
 import * as Schema from "effect/Schema"
+import { optionalKey as key } from "effect/Schema"
 import { constants } from "node:os"
 import { Name } from "../domain/basics.ts"
 import { Count, Flag, readAs, Text } from "./decode.ts"
 import { Schedule, Watch } from "./process-compose-triggers.ts"
 import { isMapping } from "./yaml.ts"
-
-const { optionalKey: key } = Schema
 
 /** A key that asks for what ptyard does in any case, or that is about process-compose's own screen and log. */
 const ignoredKey = key(Schema.Unknown)

@@ -1,11 +1,10 @@
 // What starts a process of process-compose.yaml again: its `schedule` and its `watch`.
 import * as Schema from "effect/Schema"
+import { optionalKey as key } from "effect/Schema"
 import { join } from "node:path"
 import type { Timetable } from "../supervisor/spec.ts"
 import { cronFields } from "../supervisor/timetable.ts"
 import { Count, Flag, Text } from "./decode.ts"
-
-const { optionalKey: key } = Schema
 
 const millisPer: Readonly<Record<string, number>> = { ns: 1e-6, us: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 }
 

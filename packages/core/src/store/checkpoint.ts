@@ -2,8 +2,7 @@
 // screen, however much of the earlier log has been dropped.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-
-const { Int } = Schema
+import { Int } from "effect/Schema"
 
 const Header = Schema.Struct({
   version: Schema.Literal(1),

@@ -1,8 +1,7 @@
 // The versions of `session.json`, as docs/daemon.md describes them. They share nothing with `Info`, which is free to grow.
 import * as Schema from "effect/Schema"
+import { Array as List, Boolean as Flag, Finite, Int, Literals, NullOr, optional, String as Text } from "effect/Schema"
 import * as Struct from "effect/Struct"
-
-const { Array: List, Boolean: Flag, Finite, Int, Literals, NullOr, optional, String: Text } = Schema
 
 const Env = Schema.Record(Text, Text)
 

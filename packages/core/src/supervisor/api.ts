@@ -2,6 +2,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { optional } from "effect/Schema"
 import { Env, Inheritance, Time } from "../domain/basics.ts"
 import { InvalidRequest, type Unreachable } from "../domain/errors.ts"
 import { ExitStatus, type Info, StackSource } from "../domain/info.ts"
@@ -11,7 +12,6 @@ import { Match } from "../domain/wait.ts"
 import { absolute, fromCaller } from "../process/caller.ts"
 import { Restart, StackSpec } from "./spec.ts"
 
-const { optional } = Schema
 const stack = Schema.String
 const message = Schema.String
 

@@ -1,5 +1,17 @@
 // What a stack's actor keeps on disk, for the next daemon or for `resume`. docs/keeper.md describes the files.
 import * as Schema from "effect/Schema"
+import {
+  Array as List,
+  Boolean as Flag,
+  Finite,
+  Int,
+  Literal,
+  Literals,
+  NullOr,
+  optional,
+  String as Text,
+  Struct,
+} from "effect/Schema"
 import { join } from "node:path"
 import { StackSource } from "../domain/info.ts"
 import { Program, StopOptions } from "../domain/requests.ts"
@@ -11,8 +23,6 @@ import type { Process, Stack } from "./model.ts"
 import { needsSettings, redactOrder, redactProcess } from "./redact.ts"
 import { Need, ProcessSpec } from "./spec.ts"
 import type { Origin } from "./stack-names.ts"
-
-const { Array: List, Boolean: Flag, Finite, Int, Literal, Literals, NullOr, optional, String: Text, Struct } = Schema
 
 const Ending = Struct({
   exitCode: NullOr(Int),

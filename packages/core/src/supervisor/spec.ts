@@ -1,11 +1,10 @@
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
+import { optional } from "effect/Schema"
 import * as SchemaGetter from "effect/SchemaGetter"
 import { Env, Name, Size, Time } from "../domain/basics.ts"
 import type { ExitStatus } from "../domain/info.ts"
 import { LogLimit, StopOptions } from "../domain/requests.ts"
-
-const { optional } = Schema
 
 /** The most processes that a stack can have. Each takes a PTY, of which macOS has 511 by default. */
 export const maxProcesses = 500

@@ -1,6 +1,7 @@
 // The steps of adding a worktree: the checkout, its env files, its stack and its command.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { optional } from "effect/Schema"
 import { existsSync } from "node:fs"
 import { join, relative } from "node:path"
 import { type Env, Time } from "../domain/basics.ts"
@@ -18,8 +19,6 @@ import { environmentFor } from "./environment.ts"
 import { refused, WorktreeError } from "./error.ts"
 import { portConflictsOf } from "./fixed-ports.ts"
 import { askGit, inTurn } from "./git.ts"
-
-const { optional } = Schema
 
 /** A worktree to add. */
 export const AddRequest = Schema.Struct({

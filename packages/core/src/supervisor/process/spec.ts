@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
+import { optional } from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { Name, Time } from "../../domain/basics.ts"
 import type { ExitStatus } from "../../domain/info.ts"
@@ -11,8 +12,6 @@ import { uniqueName } from "../../domain/names.ts"
 import { validator } from "../../domain/validate.ts"
 import { portReference } from "../ports.ts"
 import { type Health, ProcessSpec, Readiness, RestartOptions, RestartPolicy, StackSpec } from "../spec.ts"
-
-const { optional } = Schema
 
 /** One check of readiness. It is made again until it succeeds with anything but `false`. */
 export type Check<R = never> = (process: { readonly port: number }) => Effect.Effect<unknown, unknown, R>
