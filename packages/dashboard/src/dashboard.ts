@@ -1,12 +1,20 @@
 import { Hosts, InvalidRequest, isOver, Sessions, type Unreachable } from "@ptyard/core"
 import { type DetachKey, encodeKey, makeDetachScanner, parseDetachKey } from "@ptyard/core/internal/terminal"
 import { printable } from "@ptyard/core/internal/text"
-import { type DashboardKeys, allNotifications, type Notify, type Theme } from "@ptyard/core/internal/viewer"
+import {
+  type DashboardKeys,
+  allNotifications,
+  defaultWorkspace,
+  type Notify,
+  type Theme,
+  yieldsItsKey,
+} from "@ptyard/core/internal/viewer"
 import * as Console from "effect/Console"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { homedir } from "node:os"
+import { basename } from "node:path"
 import { listBindings } from "./model/keymap.ts"
 import { loop } from "./runtime/loop.ts"
 import { plainKeys } from "./tty/modes.ts"
@@ -29,6 +37,11 @@ export interface DashboardOptions {
    * offered.
    */
   readonly host?: string | undefined
+  /**
+   * The folder of the workspace to open on, as `Workspaces.folderOf()` gives it: null is the default workspace. By default,
+   * and with several hosts, the dashboard opens on the view of all.
+   */
+  readonly workspace?: string | null | undefined
   /** The dashboard's keys, colours and notifications, as `Settings.load()` gives them. */
   readonly keys?: DashboardKeys | undefined
   readonly theme?: Theme | undefined
@@ -58,9 +71,10 @@ const run = Effect.fnUntraced(function* (
     Effect.map(keyNamed(name, "direct"), (key) => [action, key] as const),
   )
   const [conflictingAction] =
-    listBindings(options.keys).find(([action, { keys }]) =>
-      [...keys, options.keys?.direct?.[action]].some((name) => name !== undefined && isKey(detachKey, name)),
-    ) ?? []
+    listBindings(options.keys).find(([action, { keys }]) => {
+      const fixed = yieldsItsKey(action) && !options.keys?.list?.[action] ? [] : keys
+      return [...fixed, options.keys?.direct?.[action]].some((name) => name !== undefined && isKey(detachKey, name))
+    }) ?? []
   if (conflictingAction !== undefined)
     return yield* new InvalidRequest({
       message: `the detach key ${detachKey.name} is the key of ${conflictingAction} too`,
@@ -74,7 +88,9 @@ const run = Effect.fnUntraced(function* (
   // and ssh can ask for a password. With several hosts it is skipped, since no host may keep the others waiting.
   const [hosts = []] = yield* Stream.runCollect(Stream.take(yield* Hosts, 1))
   if (hosts.length === 0) yield* Sessions.use((sessions) => sessions.list())
+  const folder = hosts.length === 0 ? options.workspace : undefined
   const settings = {
+    opensOn: folder === undefined ? undefined : { folder, name: folder === null ? defaultWorkspace : basename(folder) },
     detachKey: detachKey.name.replace(/^(?:C-|ctrl\+)/i, "Ctrl-"),
     detachBytes: Buffer.from(encodeKey(detachKey.name, plainKeys) ?? "").toString("latin1"),
     keys: options.keys,

@@ -26,6 +26,8 @@ export const info = (name, fields = {}) => ({
   restarts: 0,
   attention: null,
   activity: null,
+  workspace: "default",
+  workspaceFolder: null,
   stack: null,
   why: null,
   run: 1,
@@ -60,7 +62,7 @@ export const screenOf = (output, size = { cols: 80, rows: 24 }, options) => term
 
 const draws = { true: makeDraw(true), false: makeDraw(false) }
 
-export const drive = (sessions, { cols = 120, rows = 30, ...given } = {}) => {
+export const drive = (sessions, { cols = 120, rows = 30, saved = {}, ...given } = {}) => {
   const settings = {
     detachKey: "Ctrl-\\",
     detachBytes: "\x1c",
@@ -72,7 +74,7 @@ export const drive = (sessions, { cols = 120, rows = 30, ...given } = {}) => {
   }
   let now = 0
   const self = {
-    model: initial(settings, { cols, rows }, now),
+    model: initial(settings, { cols, rows }, now, saved),
     /** How far the wall clock is ahead of the monotonic one. */
     wallOffset: 0,
     /** Returns the commands that the message caused. */

@@ -40,10 +40,13 @@ export const makeNewsFinder = () => {
 
 const osc = (code: number, text: string) => `\x1b]${code};${printable(text).slice(0, 240).toWellFormed()}\x1b\\`
 
-const notificationsOf = (news: ReadonlyArray<Info>) =>
-  news.length > maxNotifications
-    ? [`${news.length} sessions need you`]
-    : news.map(({ name, attention }) => `${name} needs you (${attention?.reason}): ${attention?.evidence}`)
+const notificationsOf = (news: ReadonlyArray<Info>, sessions: ReadonlyArray<Info>) => {
+  if (news.length > maxNotifications) return [`${news.length} sessions need you`]
+  return news.map(({ name, workspace, attention }) => {
+    const whose = sessions.some((other) => other.workspace !== workspace) ? ` in ${workspace}` : ""
+    return `${name}${whose} needs you (${attention?.reason}): ${attention?.evidence}`
+  })
+}
 
 /** Makes a notifier. Its methods return the bytes to write to the terminal. */
 export const makeNotifier = (ways: Notify) => {
@@ -73,7 +76,7 @@ export const makeNotifier = (ways: Notify) => {
       const news = newsIn(sessions).filter(({ id }) => id !== currentId)
       const count = sessions.filter(({ id, attention }) => attention && id !== currentId).length
       return [
-        ...(ways.desktop ? notificationsOf(news).map((text) => osc(9, `ptyard: ${text}`)) : []),
+        ...(ways.desktop ? notificationsOf(news, sessions).map((text) => osc(9, `ptyard: ${text}`)) : []),
         ways.bell && news.length > 0 ? "\x07" : "",
         ways.title ? setTitle(count, title) : "",
       ].join("")

@@ -4,6 +4,26 @@ import { key } from "../stack/decode.ts"
 import { parseDetachKey } from "../terminal/input/detach-key.ts"
 import { encodeChord } from "../terminal/input/keys.ts"
 
+/** The default keys that give way if the settings use them for something else, as settings written for 0.2.0 may. */
+const yieldingKeys = {
+  shell: ["c"],
+  nextWorkspace: [">"],
+  previousWorkspace: ["<"],
+  allWorkspaces: ["A"],
+  showBeside: ["v"],
+  showBelow: ["V"],
+  paneLeft: ["S-Left"],
+  paneRight: ["S-Right"],
+  paneUp: ["S-Up"],
+  paneDown: ["S-Down"],
+  swapNext: ["}"],
+  swapPrevious: ["{"],
+  paste: ["p"],
+}
+
+/** Whether an action's default key gives way to another use of that key. */
+export const yieldsItsKey = (action: string): boolean => action in yieldingKeys
+
 /** What a key can do in the dashboard's list, and each action's keys unless the settings replace them. */
 export const defaultKeys = {
   attach: ["Enter"],
@@ -58,6 +78,7 @@ export const defaultKeys = {
   restartStack: [],
   removeStack: [],
   removeEnded: ["D"],
+  ...yieldingKeys,
 }
 export type Action = keyof typeof defaultKeys
 
@@ -78,7 +99,7 @@ export type Theme = Readonly<
 /** YAML reads a bare digit as a number, so a digit needs quotes. */
 const ListKey = Schema.String.check(
   Schema.isPattern(
-    /^(?:[^\s\p{Cc}]|C-[a-gk-ln-z]|Enter|Tab|S-Tab|Esc|Space|Backspace|Delete|Home|End|PgUp|PgDn|Up|Down|Left|Right)$/u,
+    /^(?:[^\s\p{Cc}]|C-[a-gk-ln-z]|Enter|Tab|S-Tab|Esc|Space|Backspace|Delete|Home|End|PgUp|PgDn|(?:S-)?(?:Up|Down|Left|Right))$/u,
     {
       message: "give one character, C-a to C-z, or a name such as Enter, Space or PgUp",
     },
@@ -153,7 +174,7 @@ export const clashesIn = ({ detach, list = {}, direct = {} }: Keys) => {
     clashes.push({ path: ["keys", ...path], message: `${name} is the key of ${other.action} too${remedy}` })
   }
   for (const [action, names] of Object.entries(defaultKeys)) {
-    if (action in list) continue
+    if (action in list || yieldsItsKey(action)) continue
     for (const name of names) users.set(identityOf(name), { action, isDefault: true })
   }
   if (detach === undefined) users.set(identityOf(detach), { action: "detach", isDefault: false })

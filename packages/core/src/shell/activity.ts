@@ -1,4 +1,5 @@
-import type { Activity } from "../domain/info.ts"
+import type { Activity, Attention } from "../domain/info.ts"
+import { formatDuration } from "../text/units.ts"
 import type { Prompt } from "./prompt.ts"
 
 const activity = (state: Activity["state"], message: string | null = null): Activity => ({
@@ -28,5 +29,27 @@ export const makeShellActivity = () => {
     const stage = (prompt.command && prompt.end) ?? prompt.command ?? prompt
     if (last?.stage !== stage) last = { stage, activity: activityAt(prompt) }
     return last.activity
+  }
+}
+
+/**
+ * A command's end is news if the command had run this long without input. Counting from the last input leaves out an
+ * editor that a person quits and a command that they interrupt, and keeps a build that began by asking for a password.
+ */
+const longCommandMs = 10_000
+
+/** A longer command line is cut, so that the exit code and the time stay in sight. */
+const maxShownCommand = 40
+
+/** The news in the end of a prompt's command, if there is any. The caller of `exec` gets the result itself. */
+export const newsOfCommand = ({ command, end, told, lastInputAt }: Prompt): Attention | undefined => {
+  if (!command || !end || command.endedAt === null || told !== undefined) return undefined
+  if (command.endedAt - (lastInputAt ?? command.startedAt) < longCommandMs) return undefined
+  const line = Array.from(command.command.trim().replace(/\s+/g, " ") || "a command")
+  const shown = line.length > maxShownCommand ? [...line.slice(0, maxShownCommand - 1), "…"] : line
+  const time = formatDuration(Math.round((command.endedAt - command.startedAt) / 1000) * 1000)
+  return {
+    reason: end.exitCode === 0 ? "finished" : "problem",
+    evidence: `${shown.join("")} exited with code ${end.exitCode} after ${time}`,
   }
 }

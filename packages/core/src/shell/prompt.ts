@@ -21,6 +21,10 @@ export interface Prompt extends MarkOrigin {
   readonly acceptedAt?: number | undefined
   readonly command?: ShellCommand
   readonly end?: { readonly offset: number; readonly exitCode: number }
+  /** The command, if `exec` typed it. */
+  readonly told?: string
+  /** The time of the last input while the command ran, also if a shell inside the command got that input. */
+  readonly lastInputAt?: number
   /** While this prompt's command ran, some shell printed a prompt. */
   readonly isPromptedOver: boolean
   /** The same shell's next prompt, or `lost` if that shell has gone. */
@@ -34,8 +38,6 @@ export interface OpenPrompt extends Mutable<Prompt> {
   command?: Mutable<ShellCommand>
   /** The lines that have been read at this prompt, the last of which may still be open. */
   readonly lines: Array<Mutable<EditedLine>>
-  /** The command, if `exec` typed it. */
-  told?: string
   /** Something was typed after the command began. */
   isTypedInto?: boolean
   isInterrupted?: boolean

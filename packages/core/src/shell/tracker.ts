@@ -120,6 +120,7 @@ export class ShellTracker implements ShellView {
     const prompt = this.#shells.at(-1)
     if (prompt && command !== undefined) prompt.told = command
     if (prompt?.command) prompt.isTypedInto = true
+    for (const shell of this.#shells) if (shell.command && !shell.end) shell.lastInputAt = time
     const isAtPrompt = prompt && (!prompt.command || prompt.end)
     const keys = isAtPrompt ? Buffer.from(data).toString("latin1") : ""
     if (command === undefined) this.#search.typed(keys)

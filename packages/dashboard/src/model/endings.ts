@@ -4,6 +4,7 @@ import { keyFor } from "./keymap.ts"
 import { outageOf } from "./list.ts"
 import type { Command, Step } from "./messages.ts"
 import { type EndAction, type Model, sessionOf, showNotice } from "./model.ts"
+import { ownerOf, sessionsInView } from "./workspaces.ts"
 
 const confirm = (model: Model, question: string, detail: string, command: Command): Step => [
   { ...model, mode: { kind: "confirm", question, detail, command } },
@@ -16,13 +17,20 @@ const confirmationTexts: Record<EndAction, readonly [verb: string, detail: strin
   remove: ["Remove", "It is stopped, and forgotten with its logs."],
 }
 
+/** The words after a name that say which session of that name is meant. */
+const whose = (model: Model, info: Info) => {
+  const owner = ownerOf(model, info)
+  return `${owner && ` in ${owner}`}${info.host === undefined ? "" : ` on ${info.host}`}`
+}
+
 /** Stops, kills, restarts or removes a session. It asks first if the session is running, and before any removal. */
 export const end = (model: Model, info: Info, kind: EndAction): Step => {
   const outage = outageOf(model, info)
   if (outage !== undefined) return [showNotice(model, outage, true)]
   const [verb, detail] = confirmationTexts[kind]
   const command = { kind, id: info.id }
-  if (info.status === "running" || kind === "remove") return confirm(model, `${verb} ${info.name}?`, detail, command)
+  if (info.status === "running" || kind === "remove")
+    return confirm(model, `${verb} ${info.name}${whose(model, info)}?`, detail, command)
   return (kind === "stop" || kind === "kill") && isOver(info)
     ? [showNotice(model, `${info.name} is not running.`)]
     : [model, command]
@@ -43,8 +51,9 @@ const namesOf = (sessions: ReadonlyArray<Info>) => {
 
 /** Stops, restarts or removes every process of the selected session's stack, after asking. */
 export const endStack = (model: Model, how: EndAction): Step => {
-  const { stack, host } = sessionOf(model, model.selected) ?? {}
-  if (!stack) return [showNotice(model, "The selected session is in no stack.")]
+  const selected = sessionOf(model, model.selected)
+  const { stack, host } = selected ?? {}
+  if (!selected || !stack) return [showNotice(model, "The selected session is in no stack.")]
   const members = (model.sessions ?? []).filter((info) => info.stack === stack && info.host === host)
   // Only what is running is restarted.
   const chosen =
@@ -57,15 +66,20 @@ export const endStack = (model: Model, how: EndAction): Step => {
     ids: chosen.map(({ id }) => id),
     ...(host === undefined && { stack }),
   }
-  return confirm(model, `${confirmationTexts[how][0]} the stack ${stack}?`, namesOf(chosen), command)
+  return confirm(
+    model,
+    `${confirmationTexts[how][0]} the stack ${stack}${stack === selected.workspace && !host ? "" : whose(model, selected)}?`,
+    namesOf(chosen),
+    command,
+  )
 }
 
 /**
- * Removes the ended sessions, after asking. An ended process of a stack that is still up stays, since its dependents
+ * Removes the ended sessions of the shown workspace, after asking. An ended process of a stack that is still up stays, since its dependents
  * need it.
  */
 export const removeEnded = (model: Model): Step => {
-  const all = model.sessions ?? []
+  const all = sessionsInView(model)
   const isInLiveStack = ({ stack, host }: Info) =>
     stack !== null && all.some((other) => other.stack === stack && other.host === host && other.status === "running")
   const ended = all.filter((info) => isOver(info) && !isInLiveStack(info) && outageOf(model, info) === undefined)

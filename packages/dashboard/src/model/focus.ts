@@ -6,6 +6,7 @@ import { listed, outageOf } from "./list.ts"
 import type { Step } from "./messages.ts"
 import { discardInput, type InputRoute, listMode, type Model, sessionOf, type SessionRun } from "./model.ts"
 import { idsIn, mapPanes, shownSplit } from "./split.ts"
+import { changeWorkspace, isIn, targetWorkspace, workspaceOf } from "./workspaces.ts"
 
 /**
  * Selects a session. If the session has no pane, it takes the focused pane, unless that pane is reserved for a session
@@ -19,9 +20,18 @@ export const select = (model: Model, id: string | undefined): Model => {
   return { ...model, split: next, selected: id, lookingSince: undefined, clearedAttention: undefined }
 }
 
-/** Selects a session, dropping the filter if that would hide it. */
-export const show = (model: Model, id: string): Model =>
-  select(listed(model).some((info) => info.id === id) ? model : { ...model, filter: field() }, id)
+/** Selects a session, changing the workspace or dropping the filter if that would hide it. */
+export const show = (before: Model, id: string): Model => {
+  const wanted = sessionOf(before, id)
+  const model = !wanted || isIn(before.workspace, wanted) ? before : changeWorkspace(before, workspaceOf(wanted))
+  return select(listed(model).some((info) => info.id === id) ? model : { ...model, filter: field() }, id)
+}
+
+/** Changes to the view of all, or from there to the selected session's workspace. The selection stays. */
+export const toggleAllWorkspaces = (model: Model): Model => {
+  const next = changeWorkspace(model, model.workspace ? undefined : targetWorkspace(model))
+  return model.selected === undefined ? next : show(next, model.selected)
+}
 
 /** The sessions that moving through the list can bring into the pane in focus. */
 export const candidates = (model: Model): Array<Info> => {

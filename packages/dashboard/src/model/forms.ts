@@ -5,9 +5,10 @@ import type { Input } from "../tty/input.ts"
 import { programOf } from "./command-line.ts"
 import { edit, field, maxFieldLength } from "./field.ts"
 import { actionOf } from "./keymap.ts"
-import { formatSize, layoutOf, nearestSize, selectedPane, sizeIn } from "./layout.ts"
+import { areasOf, formatSize, layoutOf, nearestSize, selectedPane, sizeIn } from "./layout.ts"
 import { sendRequest, type Step } from "./messages.ts"
-import { type Form, listMode, type Model, sessionOf } from "./model.ts"
+import { type Form, listMode, type Model, sessionOf, type WorkspaceRef } from "./model.ts"
+import { isIn, targetWorkspace } from "./workspaces.ts"
 
 const formField = (label: string, placeholder: string, value = "") => ({ label, placeholder, ...field(value) })
 
@@ -22,13 +23,20 @@ const form = (purpose: Form["purpose"], id: string, fields: Form["fields"]): For
 
 const sizeField = (size: Size) => ({ ...formField("Size", "columns x rows", formatSize(size)), fresh: true })
 
+/** Where a session starts if the form names no folder, in words. */
+const defaultFolderOf = ({ settings }: Model, workspace: WorkspaceRef | undefined, host: string | undefined) => {
+  const isRemote = (host ?? settings.host) !== undefined
+  if (!isRemote && (!workspace || workspace.folder === settings.opensOn?.folder)) return "this folder"
+  return workspace?.folder ?? (isRemote ? "home, on the host" : "home")
+}
+
 export const newForm = (model: Model): Form => {
-  const host =
-    sessionOf(model, model.selected)?.host ?? (model.hosts.find(({ state }) => state === "up") ?? model.hosts[0])?.host
+  const workspace = targetWorkspace(model)
+  const host = workspace?.host ?? (model.hosts.find(({ state }) => state === "up") ?? model.hosts[0])?.host
   return form("new", "", [
     formField("Command", "your shell"),
     formField("Name", "from the command"),
-    formField("Folder", (host ?? model.settings.host) !== undefined ? "home, on the host" : "this folder"),
+    formField("Folder", defaultFolderOf(model, workspace, host)),
     ...(model.hosts.length > 0
       ? [{ ...formField("Host", model.hosts.map((each) => each.host).join(", "), host), fresh: true }]
       : []),
@@ -41,8 +49,8 @@ export const grepForm = (query = ""): Form => form("grep", "", [{ ...formField("
 
 const refuse = (model: Model, current: Form, error: string): Step => [{ ...model, mode: { ...current, error } }]
 
-const unusedName = (model: Model, base: string): string => {
-  const taken = new Set(model.sessions?.map(({ name }) => name))
+const unusedName = (model: Model, workspace: WorkspaceRef | undefined, base: string): string => {
+  const taken = new Set(model.sessions?.flatMap((info) => (isIn(workspace, info) ? info.name : [])))
   let name = base
   for (let count = 2; taken.has(name); count++) name = `${base}-${count}`
   return name
@@ -55,16 +63,18 @@ const create = (model: Model, current: Form): Step => {
     return refuse(model, current, `no host "${host}"${didYouMean(host, hosts)}`)
   const { label, ...program } = programOf(line)
   // The list appears with the first session, so the pane will be narrower than the empty window is now.
-  const { main } = layoutOf({ ...model, hosts: [{ host: "", state: "up", error: null }] })
+  const { main } = areasOf(model, false)
+  const target = targetWorkspace(model)
+  const workspace = target?.host === host ? target : undefined
   const request: CreateRequest = {
     ...program,
     ...(host !== undefined && { host }),
-    name: name || (label === undefined ? undefined : unusedName(model, label)),
+    name: name || (label === undefined ? undefined : unusedName(model, folder ? undefined : workspace, label)),
     cwd: folder?.replace(/^~(?=\/|$)/, () => model.settings.home) || undefined,
     size: sizeIn(main),
     autoSize: true,
   }
-  return sendRequest(model, { kind: "create", request })
+  return sendRequest(model, { kind: "create", request, ...(workspace && { workspace }) })
 }
 
 const submit = (model: Model, current: Form): Step => {

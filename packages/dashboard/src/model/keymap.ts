@@ -1,4 +1,4 @@
-import type { DashboardAction, DashboardKeys } from "@ptyard/core/internal/viewer"
+import { type DashboardAction, type DashboardKeys, yieldsItsKey } from "@ptyard/core/internal/viewer"
 import type { Input } from "../tty/input.ts"
 import type { Model } from "./model.ts"
 
@@ -25,9 +25,14 @@ export const keymap = {
   list: {
     attach: bind("Enter", "attach, full screen", "attach"),
     back: bind("Esc", "undo zoom, grid or filter", "back"),
-    new: bind("n", "start a new session", "new"),
-    attention: bind("a Tab", "next session that needs you", "needs you"),
     type: bind("i", "type into the pane", "type"),
+    attention: bind("a Tab", "next session that needs you", "needs you"),
+    toggleList: bind("b", "hide or show the list", "list"),
+    shell: bind("c", "open a shell in its folder", "shell"),
+    nextWorkspace: bind(">", "next workspace", "workspace"),
+    splitBeside: bind("|", "split: a shell beside", "split"),
+    new: bind("n", "start a new session", "new"),
+    paste: bind("p", "paste what you last copied", "paste"),
     stop: bind("x", "stop", "stop"),
     kill: bind("X", "kill", "kill"),
     restart: bind("r", "restart", "restart"),
@@ -37,21 +42,29 @@ export const keymap = {
     pageUp: bind("PgUp", "the same, a page up"),
     zoom: bind("z", "zoom the pane", "zoom"),
     grid: bind("g", "show sessions in a grid", "grid"),
-    splitBeside: bind("|", "split: a pane beside", "split"),
     nextPane: bind("o", "next pane", "next pane"),
     palette: bind(":", "find a session or an action", "find"),
     filter: bind("f", "filter the list", "filter"),
     grep: bind("S", "search all logs", "all logs"),
     remove: bind("d", "remove, with its logs", "remove"),
     rename: bind("e", "rename", "rename"),
-    up: bind("u", "start its stack, or this folder's"),
-    splitBelow: bind("_", "split: a pane below"),
+    up: bind("u", "start the stack, or apply edits"),
+    previousWorkspace: bind("<", "previous workspace"),
+    allWorkspaces: bind("A", "all workspaces, or only its own"),
+    splitBelow: bind("_", "split: a shell below"),
+    showBeside: bind("v", "show another session beside"),
+    showBelow: bind("V", "show another session below"),
+    paneLeft: bind("S-Left", "the pane to the left"),
+    paneRight: bind("S-Right", "the pane to the right"),
+    paneUp: bind("S-Up", "the pane above"),
+    paneDown: bind("S-Down", "the pane below"),
+    swapNext: bind("}", "swap with the next pane"),
+    swapPrevious: bind("{", "swap with the previous pane"),
     closePane: bind("w", "close the pane"),
     borderLeft: bind("H", "move its border left"),
     borderRight: bind("L", "move its border right"),
     borderUp: bind("K", "move its border up"),
     borderDown: bind("J", "move its border down"),
-    toggleList: bind("b", "hide or show the list"),
     lastSession: bind("-", "back to the last session"),
     session1: bind("1", "go to session 1"),
     session2: bind("2", "go to session 2"),
@@ -68,8 +81,8 @@ export const keymap = {
     removeEnded: bind("D", "remove all ended sessions"),
     next: bind("j Down", "next session"),
     previous: bind("k Up", "previous session"),
-    left: bind("h Left", "in the grid, to the left"),
-    right: bind("l Right", "in the grid, to the right"),
+    left: bind("h Left", "the pane or tile to the left"),
+    right: bind("l Right", "the pane or tile to the right"),
     first: bind("Home", "first session"),
     last: bind("G End", "last session"),
     redraw: bind("C-l", "draw the screen again"),
@@ -151,7 +164,7 @@ export const keymap = {
   },
 }
 
-type Context = keyof typeof keymap
+export type Context = keyof typeof keymap
 type Action<C extends Context> = keyof (typeof keymap)[C]
 
 /** The key name that stands for an action's direct key: a key that works even while a session has the keyboard. */
@@ -159,13 +172,18 @@ export const directName = (action: string): string => `Direct ${action}`
 
 export const isDirect = (input: Input): boolean => input.kind === "key" && input.name.startsWith(directName(""))
 
-/** The list's keys as a person has set them. The settings' reader has refused any key that two actions would share. */
-export const listBindings = (chosen: DashboardKeys = {}): Array<readonly [DashboardAction, Binding]> =>
+/**
+ * The list's keys as a person has set them. A default key that gives way is left out if they use it for something else.
+ * The settings' reader has refused any other key that two actions would share.
+ */
+export const listBindings = (chosen: DashboardKeys = {}): Array<readonly [DashboardAction, Binding]> => {
+  const taken = [chosen.detach, ...Object.values(chosen.list ?? {}).flat(), ...Object.values(chosen.direct ?? {})]
   // `Object.entries` forgets which object's keys these are.
-  (Object.entries(keymap.list) as Array<[DashboardAction, Binding]>).map(([action, binding]) => [
-    action,
-    { ...binding, keys: [chosen.list?.[action] ?? binding.keys].flat() },
-  ])
+  return (Object.entries(keymap.list) as Array<[DashboardAction, Binding]>).map(([action, binding]) => {
+    const usual = yieldsItsKey(action) ? binding.keys.filter((key) => !taken.includes(key)) : binding.keys
+    return [action, { ...binding, keys: [chosen.list?.[action] ?? usual].flat() }]
+  })
+}
 
 export const bindingsOf = (context: Context, chosen?: DashboardKeys): Array<readonly [string, Binding]> =>
   context === "list" ? listBindings(chosen) : Object.entries(keymap[context])
@@ -190,7 +208,12 @@ const arrows: Record<string, string> = { Up: "↑", Down: "↓", Left: "←", Ri
 
 /** A key's name as it is shown. */
 export const labelOf = (key: string, detachKey: string): string =>
-  key === detach ? detachKey : (arrows[key] ?? key.replace(/^C-/, "^").replace(/^S-/, "Shift-"))
+  key === detach
+    ? detachKey
+    : key
+        .replace(/(?<=^|^S-)\w+$/, (name) => arrows[name] ?? name)
+        .replace(/^C-/, "^")
+        .replace(/^S-/, "Shift-")
 
 /**
  * The key of a list action, for use in a message. It is "the palette" if the settings have left the action without a
@@ -199,61 +222,4 @@ export const labelOf = (key: string, detachKey: string): string =>
 export const keyFor = ({ keys, detachKey }: Model["settings"], action: DashboardAction): string => {
   const key = new Map(listBindings(keys)).get(action)?.keys[0]
   return key === undefined ? "the palette" : labelOf(key, detachKey)
-}
-
-const titles: Record<Context, string> = {
-  list: "Sessions",
-  typing: "Attached or typing",
-  history: "History",
-  prompt: "Filter and search",
-  palette: "The palette",
-  results: "Hits in the logs",
-  form: "Forms",
-  resize: "Resize",
-  confirm: "Questions",
-  help: "This help",
-}
-
-/** A line of the help: a heading has no keys, and a blank line no text either. */
-interface HelpLine {
-  readonly keys: string
-  readonly text: string
-}
-
-/** The help's lines for the list. The nine keys that go to sessions share a line, unless the user has changed them. */
-const listLines = ({ keys: chosen, detachKey }: Model["settings"]): Array<HelpLine> => {
-  const lines = listBindings(chosen).map(([action, { keys, help }]) => ({
-    keys: keys.map((key) => labelOf(key, detachKey)).join(" ") || "(palette)",
-    text: help,
-    isPlainJump: action === `session${keys}`,
-  }))
-  if (lines.filter(({ isPlainJump }) => isPlainJump).length < 9) return lines
-  return lines.flatMap((line) =>
-    !line.isPlainJump ? line : line.keys === "1" ? { keys: "1…9", text: "go to that session" } : [],
-  )
-}
-
-const typingLines = ({ keys, detachKey }: Model["settings"]): Array<HelpLine> => [
-  { keys: detachKey, text: keymap.typing.leave.help },
-  { keys: "then 1…9 - o :", text: "straight into another" },
-  { keys: "twice", text: "send it to the program" },
-  ...listBindings().flatMap(([action, { help }]) => {
-    const key = keys?.direct?.[action]
-    return key === undefined ? [] : { keys: key, text: help }
-  }),
-]
-
-export const helpLines = (settings: Model["settings"]): Array<HelpLine> => {
-  const linesOf = (context: Context) => {
-    if (context === "list") return listLines(settings)
-    if (context === "typing") return typingLines(settings)
-    return bindingsOf(context).map(([, { keys, help }]) => ({
-      keys: keys.map((key) => labelOf(key, settings.detachKey)).join(" "),
-      text: help,
-    }))
-  }
-  // `Object.keys` forgets which object's keys these are.
-  return (Object.keys(keymap) as Array<Context>)
-    .flatMap((context) => [{ keys: "", text: "" }, { keys: "", text: titles[context] }, ...linesOf(context)])
-    .slice(1)
 }

@@ -1,10 +1,12 @@
 import type { Info, ScreenState, Size } from "@ptyard/core"
 import { maxDimension } from "@ptyard/core/internal/terminal"
 import { printable } from "@ptyard/core/internal/text"
+import type { Split } from "@ptyard/core/internal/viewer"
 import { widthOf, wrap } from "../tty/cells.ts"
 import { attentionOf, describe, listed, outageOf } from "./list.ts"
 import { clamp, type Model, sessionOf } from "./model.ts"
-import { fitsIn, layOutSplit, shownSplit, type SplitBox } from "./split.ts"
+import { fitsIn, hasColumns, layOutSplit, shownSplit, type SplitBox } from "./split.ts"
+import { hasSeveralWorkspaces, sessionsInView } from "./workspaces.ts"
 
 export interface Rect {
   readonly x: number
@@ -22,6 +24,8 @@ export interface Pane {
 }
 
 interface Layout {
+  /** The row of workspaces, if there are several. */
+  readonly bar: Rect | undefined
   readonly list: Rect | undefined
   /** The area that is left beside the list and above the hints. */
   readonly main: Rect
@@ -59,15 +63,22 @@ export const nearestSize = ({ cols, rows }: Size): Size => ({
 /** The size of a session that fills a box. */
 export const sizeIn = (box: Rect): Size => nearestSize({ cols: box.width - 2, rows: box.height - 2 })
 
-/** From 112 columns on, the pane has the 80 that most programs expect, and the list grows with what is left. */
-const listWidth = (cols: number) => (cols < 112 ? clamp(Math.floor(cols * 0.35), 14, 30) : Math.min(cols - 82, 52))
+const roomyCols = 112
+
+/** From `roomyCols` on, the pane has the 80 that most programs expect, and the list grows with what is left. */
+const listWidth = (cols: number) =>
+  cols < roomyCols ? clamp(Math.floor(cols * 0.35), 14, 30) : Math.min(cols - 82, 52)
 
 const statesWithBanner = new Set(["waiting", "starting", "backoff", "failed", "blocked"])
 
 const bannerOf = (model: Model, info: Info, { width, height }: Rect): Array<string> => {
-  const attention = attentionOf(model, info)
-  const evidence = attention === undefined ? "" : describe(attention)
+  // A person who types into a program reads its question there.
+  const isTypedInto = model.mode.kind === "typing" && model.mode.id === info.id
+  const attention = isTypedInto ? undefined : attentionOf(model, info)
+  const evidence = attention === undefined || attention.evidence === info.handOver ? "" : describe(attention)
   const notes = [
+    // A person who has been asked to act must see for what, whatever else the pane's edges say.
+    info.handOver ?? undefined,
     model.connectionError === undefined ? outageOf(model, info) : undefined,
     info.id === model.settings.ownId ? "This dashboard runs in this session." : undefined,
     // The attention's evidence is shown on the pane's bottom edge, and in the banner too if it does not fit there.
@@ -118,26 +129,40 @@ const tiles = (model: Model, main: Rect) => {
   return { panes, columns }
 }
 
-export const layoutOf = (model: Model): Layout => {
+/** In a narrow window, the list makes way for panes side by side. */
+export const makesWayFor = ({ window }: Model, split: Split | undefined): boolean =>
+  window.cols < roomyCols && hasColumns(split)
+
+/** Whether the list is hidden, by the person or for want of room. */
+export const isListHidden = (model: Model): boolean =>
+  model.hidesList ?? (!model.grid && makesWayFor(model, shownSplit(model)))
+
+/** The bar, the list and the area for panes. A dashboard with nothing to list has no list. */
+export const areasOf = (model: Model, isEmpty: boolean): Pick<Layout, "bar" | "list" | "main"> => {
   const { cols, rows } = model.window
-  const empty = !model.sessions?.length && model.hosts.length === 0
   const hidden =
-    empty || model.zoom || ((model.hidesList || (model.grid && cols < 160)) && model.mode.kind !== "filter")
-  const x = hidden ? 0 : listWidth(cols)
-  const list = hidden ? undefined : { x: 0, y: 0, width: x, height: rows - 1 }
-  const main = { x, y: 0, width: cols - x, height: rows - 1 }
+    isEmpty || model.zoom || ((isListHidden(model) || (model.grid && cols < 160)) && model.mode.kind !== "filter")
+  const bar = hasSeveralWorkspaces(model) ? { x: 0, y: 0, width: cols, height: 1 } : undefined
+  const [x, y] = [hidden ? 0 : listWidth(cols), bar ? 1 : 0]
+  const height = rows - 1 - y
+  return { bar, list: hidden ? undefined : { x: 0, y, width: x, height }, main: { x, y, width: cols - x, height } }
+}
+
+export const layoutOf = (model: Model): Layout => {
+  const areas = areasOf(model, sessionsInView(model).length === 0 && model.hosts.length === 0)
+  const { main } = areas
   const info = sessionOf(model, model.selected)
-  if (info === undefined || isTooSmall(model.window)) return { list, main, panes: [], columns: 1 }
-  if (model.grid && !model.zoom) return { list, main, ...tiles(model, main) }
+  if (info === undefined || isTooSmall(model.window)) return { ...areas, panes: [], columns: 1 }
+  if (model.grid && !model.zoom) return { ...areas, ...tiles(model, main) }
   const split = model.zoom ? undefined : shownSplit(model)
   // If the window has become too small for all the panes, only the focused pane shows.
-  if (!split || !fitsIn(split, main)) return { list, main, panes: [paneOf(model, info, main)], columns: 1 }
+  if (!split || !fitsIn(split, main)) return { ...areas, panes: [paneOf(model, info, main)], columns: 1 }
   const parts = layOutSplit(split, main)
   const panes = parts.flatMap(({ split: part, box }) => {
     const shown = "id" in part ? sessionOf(model, part.id) : undefined
     return shown ? paneOf(model, shown, box) : []
   })
-  return { list, main, panes, columns: 1, parts }
+  return { ...areas, panes, columns: 1, parts }
 }
 
 export const selectedPane = (model: Model): Pane | undefined =>
@@ -169,7 +194,7 @@ export const centred = ({ cols, rows }: Size, wanted: { width: number; height: n
 }
 
 /** The width of one column of the help. */
-export const helpColumn = 46
+export const helpColumn = 48
 
 /** The help's box and how its lines are dealt into columns; only what the window cannot hold at once scrolls. */
 export const helpLayout = (window: Size, lines: number) => {

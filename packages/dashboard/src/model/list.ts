@@ -1,12 +1,15 @@
 import type { Activity, Attention, HostStatus, Info } from "@ptyard/core"
 import { shownState } from "@ptyard/core/internal/text"
 import { basename } from "node:path"
+import { field } from "./field.ts"
 import type { Model } from "./model.ts"
+import { hasSeveralWorkspaces, isIn, sessionsInView, type WorkspaceSummary, workspacesOf } from "./workspaces.ts"
 
 /** A row of the session list. */
 export type Line =
   | { readonly kind: "host"; readonly status: HostStatus }
   | { readonly kind: "gap" }
+  | { readonly kind: "workspace"; readonly summary: WorkspaceSummary }
   | { readonly kind: "host-error" | "stack"; readonly text: string }
   | { readonly kind: "session"; readonly info: Info }
   | { readonly kind: "evidence"; readonly info: Info; readonly attention: Attention }
@@ -44,10 +47,12 @@ export const detailsOf = (model: Model, info: Info): Array<string> => {
   const { foreground, folder, title = "" } = (info.status === "running" && model.loads.get(info.id)) || {}
   const program =
     foreground && !info.name.startsWith(foreground) && foreground !== basename(info.command) ? foreground : ""
-  const folderName = folder && (folder === model.settings.home ? "~" : basename(folder) || "/")
+  // The top of its workspace is where a session is expected to be.
+  const folderName =
+    folder && folder !== info.workspaceFolder && (folder === model.settings.home ? "~" : basename(folder) || "/")
   // Many shells title themselves with the user, the host and the folder.
   const named = info.title === info.name ? title.replace(/^\S+@\S+:.*/, "") : info.title
-  return [program, folderName ?? "", named].filter(Boolean)
+  return [program, folderName || "", named].filter(Boolean)
 }
 
 const groupBy = <Key>(sessions: ReadonlyArray<Info>, first: ReadonlyArray<Key>, keyOf: (info: Info) => Key) => {
@@ -63,7 +68,7 @@ const groupBy = <Key>(sessions: ReadonlyArray<Info>, first: ReadonlyArray<Key>, 
 const filtered = (model: Model): ReadonlyArray<Info> => {
   const words = model.filter.value.toLowerCase().split(" ").filter(Boolean)
   const matches = (info: Info) => {
-    const { name, title, stack, host, status, attention } = info
+    const { name, title, stack, workspace, host, status, attention } = info
     const load = model.loads.get(info.id)
     const running = [
       load?.foreground,
@@ -72,40 +77,59 @@ const filtered = (model: Model): ReadonlyArray<Info> => {
       load?.ports.map((port) => `:${port}`),
       info.activity?.message,
     ]
-    const text = [name, title, stack, host, status, stateOf(info), attention?.reason, ...running]
+    const text = [
+      name,
+      title,
+      stack,
+      model.workspace ? "" : workspace,
+      host,
+      status,
+      stateOf(info),
+      attention?.reason,
+      ...running,
+    ]
       .join(" ")
       .toLowerCase()
     return words.every((word) => text.includes(word))
   }
-  return words.length === 0 ? (model.sessions ?? []) : (model.sessions ?? []).filter(matches)
+  return words.length === 0 ? sessionsInView(model) : sessionsInView(model).filter(matches)
 }
 
 /** A window with at least this many rows has a blank row between groups. */
 const roomyRows = 20
 
 /**
- * The list's rows: the sessions that pass the filter, by host and then by stack. Sessions that are in no stack come
- * first, under no heading.
+ * The list's rows: the sessions that pass the filter, by host, by workspace in the view of all, and then by stack.
+ * Sessions that are in no stack come first, under no heading of their own.
  */
 export const linesOf = (model: Model): Array<Line> => {
   const lines: Array<Line> = []
+  const byWorkspace = !model.workspace && hasSeveralWorkspaces(model)
   const startGroup = (heading: Line) => {
     const last = lines.at(-1)
-    const apart =
-      last !== undefined && (last.kind !== "host" || heading.kind === "host") && model.window.rows >= roomyRows
+    const isNested = (last?.kind === "host" && heading.kind !== "host") || (byWorkspace && heading.kind === "stack")
+    const apart = last !== undefined && !isNested && model.window.rows >= roomyRows
     lines.push(...(apart ? [{ kind: "gap" } as const] : []), heading)
   }
-  const names = model.hosts.map(({ host }): string | undefined => host)
-  for (const [host, sessions] of groupBy(filtered(model), names, (info) => info.host)) {
-    const status = model.hosts.find((each) => each.host === host)
-    if (host !== undefined) startGroup({ kind: "host", status: status ?? { host, state: "up", error: null } })
-    if (status?.state === "down" && status.error !== null) lines.push({ kind: "host-error", text: status.error })
+  const addSessions = (sessions: ReadonlyArray<Info>) => {
     for (const [stack, members] of groupBy<string | null>(sessions, [null], (info) => info.stack)) {
       if (stack !== null) startGroup({ kind: "stack", text: stack })
       for (const info of members) {
         lines.push({ kind: "session", info })
         if (info.attention !== null) lines.push({ kind: "evidence", info, attention: info.attention })
       }
+    }
+  }
+  const names = model.workspace ? [] : model.hosts.map(({ host }): string | undefined => host)
+  for (const [host, sessions] of groupBy(filtered(model), names, (info) => info.host)) {
+    const status = model.hosts.find((each) => each.host === host)
+    if (host !== undefined) startGroup({ kind: "host", status: status ?? { host, state: "up", error: null } })
+    if (status?.state === "down" && status.error !== null) lines.push({ kind: "host-error", text: status.error })
+    if (!byWorkspace) addSessions(sessions)
+    for (const summary of byWorkspace ? workspacesOf(model) : []) {
+      const members = sessions.filter((info) => isIn(summary.workspace, info))
+      if (members.length > 0) startGroup({ kind: "workspace", summary })
+      addSessions(members)
     }
   }
   return lines
@@ -116,3 +140,9 @@ export const listed = (model: Model): Array<Info> =>
   linesOf(model)
     .filter((line) => line.kind === "session")
     .map((line) => line.info)
+
+/** Every session, filtered or not: first those of the shown workspace, and then the others in the order of the bar. */
+export const listedEverywhere = (model: Model): Array<Info> => {
+  const all = listed({ ...model, workspace: undefined, filter: field() })
+  return [...all.filter((info) => isIn(model.workspace, info)), ...all.filter((info) => !isIn(model.workspace, info))]
+}

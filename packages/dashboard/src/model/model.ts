@@ -1,8 +1,11 @@
-import type { Attention, HostStatus, Info, Link, ScreenState, ShellCommand, Size, Usage } from "@ptyard/core"
-import type { DashboardKeys, Split, ViewerState } from "@ptyard/core/internal/viewer"
+import type { Attention, HostStatus, Info, Link, ScreenState, ShellCommand, Size, Usage, Workspace } from "@ptyard/core"
+import type { DashboardKeys, SavedLayout, Split, ViewerState } from "@ptyard/core/internal/viewer"
 import type { Bytes, Mouse } from "../tty/input.ts"
 import type { Field } from "./field.ts"
 import type { Command } from "./messages.ts"
+
+/** Which workspace something is in. */
+export type WorkspaceRef = Pick<Workspace, "name" | "folder" | "host">
 
 /** What stays the same while the dashboard runs. */
 export interface Settings {
@@ -19,6 +22,8 @@ export interface Settings {
   readonly home: string
   /** The session that the dashboard itself runs in. */
   readonly ownId: string | undefined
+  /** The workspace that the dashboard opens on, which is listed even without a session. Undefined to open on all. */
+  readonly opensOn?: WorkspaceRef | undefined
 }
 
 /** A request that ends or restarts a session's run. */
@@ -168,6 +173,12 @@ export interface Model {
   readonly fitted: ReadonlyMap<string, string>
   /** What `u` would start in this folder, in words. */
   readonly stackOffer: string | undefined
+  /** The workspace that is shown, or undefined in the view of all. `selected`, `split`, `zoom` and `grid` are its own. */
+  readonly workspace: WorkspaceRef | undefined
+  /** The layouts of the workspaces as they were left, by `keyOf`. */
+  readonly layouts: ReadonlyMap<string, SavedLayout & { readonly zoom?: boolean; readonly grid?: boolean }>
+  /** Each checkout's branch, by `keyOf`. */
+  readonly branches: ReadonlyMap<string, string | null>
   readonly selected: string | undefined
   /** The sessions that were last entered or jumped to, the latest first. */
   readonly visited: ReadonlyArray<string>
@@ -180,11 +191,16 @@ export interface Model {
   readonly entered: SessionRun | undefined
   /** The tree of panes, if there are several. A pane whose session is not listed does not show. */
   readonly split: Split | undefined
-  /** The next new session gets a pane of its own, along this axis. */
-  readonly splitting: "x" | "y" | undefined
+  /** What follows the request that is under way: its session gets a new pane along `axis`, and the keyboard by `route`. */
+  readonly afterAnswer: { readonly axis?: "x" | "y" | undefined; readonly route: InputRoute | undefined } | undefined
+  /** The session that the last typed key went to and when, if that key was Enter or Ctrl-D. */
+  readonly submitted: { readonly id: string; readonly at: number } | undefined
+  /** The text that was last copied, for pasting into a pane. */
+  readonly copied: string | undefined
   /** The border that is being dragged, as the path to its fork from the root of `split`. */
   readonly dragged: ReadonlyArray<0 | 1> | undefined
-  readonly hidesList: boolean
+  /** Whether the person has hidden the list or asked for it. Undefined leaves that to the room there is. */
+  readonly hidesList: boolean | undefined
   readonly listTop: number
   readonly filter: Field
   readonly zoom: boolean
@@ -220,14 +236,19 @@ export const initial = (settings: Settings, window: Size, now: number, saved: Vi
   screens: new Map(),
   fitted: new Map(),
   stackOffer: undefined,
-  selected: saved.focused,
+  workspace: settings.opensOn,
+  layouts: new Map(Object.entries(saved.layouts ?? {})),
+  branches: new Map(),
+  selected: undefined,
   visited: saved.attached === undefined ? [] : [saved.attached],
   detachedFrom: undefined,
   entered: undefined,
-  split: saved.split,
-  splitting: undefined,
+  split: undefined,
+  afterAnswer: undefined,
+  submitted: undefined,
+  copied: undefined,
   dragged: undefined,
-  hidesList: saved.hidesList ?? false,
+  hidesList: saved.hidesList || undefined,
   listTop: 0,
   filter: { value: "", at: 0 },
   zoom: false,

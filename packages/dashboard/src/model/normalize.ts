@@ -4,6 +4,7 @@ import { formatSize, inside, layoutOf, type Pane, sizeIn } from "./layout.ts"
 import { linesOf, listed, outageOf } from "./list.ts"
 import type { Command, Step } from "./messages.ts"
 import { type Model, reveal, sessionOf } from "./model.ts"
+import { closeShell, hasExitedShell } from "./shells.ts"
 import { idsIn, shownSplit } from "./split.ts"
 import { normalizeMode, targetSessionOf } from "./targets.ts"
 
@@ -24,10 +25,10 @@ const normalizeSelection = (before: Model, model: Model): Model => {
     // A session that has the keyboard must stay in sight, so it takes that pane.
     return targetSessionOf(model.mode) === undefined ? first : select(first, model.selected)
   }
-  if (inPanes.length > 1 && model.filter === before.filter) return model
+  if (inPanes.length > 1 && model.filter.value === before.filter.value) return model
   if (sessions.some(({ id }) => id === model.selected) || targetSessionOf(model.mode) !== undefined) return model
-  const row =
-    before.filter.value === model.filter.value ? listed(before).findIndex(({ id }) => id === model.selected) : 0
+  const isSameList = before.filter.value === model.filter.value && before.workspace === model.workspace
+  const row = isSameList ? listed(before).findIndex(({ id }) => id === model.selected) : 0
   return select(model, (sessions[Math.max(0, row)] ?? sessions.at(-1))?.id)
 }
 
@@ -61,16 +62,16 @@ const mayResize = (model: Model, info: Info): boolean =>
   info.id !== model.settings.ownId &&
   outageOf(model, info) === undefined
 
-const isTiled = (model: Model) => (model.grid && !model.zoom) || layoutOf(model).parts !== undefined
+const isTiled = (model: Model) => model.grid && !model.zoom
 
 /**
- * The size that a session has only while it is in this pane. Every session fills its part of a split. A session with
- * `autoSize` also fills a tile of the grid. Any other session shrinks to its pane while it is typed into.
+ * The size that a session has only while it is in this pane. A session with `autoSize` fills a tile of the grid.
+ * Any other session shrinks to its pane while it is typed into.
  */
 export const temporarySize = (model: Model, { info, box }: Pane): Pick<ViewRequest, "size" | "onlyShrink"> => {
   if (!mayResize(model, info)) return {}
   const size = sizeIn(box)
-  if (info.autoSize ? isTiled(model) : layoutOf(model).parts) return { size }
+  if (info.autoSize && isTiled(model)) return { size }
   return !info.autoSize && model.mode.kind === "typing" && model.mode.id === info.id ? { size, onlyShrink: true } : {}
 }
 
@@ -95,9 +96,10 @@ const fitPanes = (model: Model): Step => {
 
 /** Restores the model's invariants, whatever changed between `before` and `model`. */
 export const normalize = (before: Model, model: Model): Step => {
+  const [open, ...closings] = hasExitedShell(model) ? closeShell(model, model.selected ?? "") : [model]
   const [afterAttention, ...seenCommands] = clearSeenAttention(
-    normalizeScroll(normalizeSelection(before, normalizeMode(before, model))),
+    normalizeScroll(normalizeSelection(before, normalizeMode(before, open))),
   )
   const [normalized, ...fits] = fitPanes(afterAttention)
-  return [normalized, ...seenCommands, ...fits]
+  return [normalized, ...closings, ...seenCommands, ...fits]
 }

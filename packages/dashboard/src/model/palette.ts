@@ -1,16 +1,17 @@
 // Finds a session or an action by a few of its letters.
 import type { DashboardAction } from "@ptyard/core/internal/viewer"
 import type { Input } from "../tty/input.ts"
-import { act } from "./browse.ts"
-import { edit, field } from "./field.ts"
+import { act } from "./actions.ts"
+import { edit } from "./field.ts"
 import { jump } from "./focus.ts"
 import { actionOf, labelOf, listBindings } from "./keymap.ts"
-import { detailsOf, listed } from "./list.ts"
+import { detailsOf, listedEverywhere } from "./list.ts"
 import type { Step } from "./messages.ts"
-import { clamp, listMode, type Model, type Palette } from "./model.ts"
+import { clamp, listMode, type Model, type Palette, type WorkspaceRef } from "./model.ts"
+import { changeWorkspace, fullNameOf, hasSeveralWorkspaces, workspacesOf } from "./workspaces.ts"
 
 export interface Entry {
-  readonly target: { readonly id: string } | { readonly action: DashboardAction }
+  readonly target: { readonly id: string } | { readonly workspace: WorkspaceRef } | { readonly action: DashboardAction }
   readonly label: string
   /** The details that tell a session from similar ones, or an action's key. */
   readonly detail: string
@@ -18,7 +19,7 @@ export interface Entry {
 
 /** Whether the palette offers an action. It leaves out those that only move through the list. */
 const isInPalette = (action: DashboardAction) =>
-  !/^(?:next|previous|left|right|first|last|pageUp|back|palette|session\d)$/.test(action)
+  !/^(?:next|previous|left|right|first|last|pageUp|back|palette|session\d|pane[A-Z].*)$/.test(action)
 
 /**
  * How well `word` matches `text`; lower is better. The order is: at the start of the text, at the start of a word,
@@ -36,11 +37,14 @@ const rankOf = (text: string, word: string): number => {
 }
 
 export const entriesOf = (model: Model, query: string): Array<Entry> => {
-  const sessions = listed({ ...model, filter: field() }).map((info): Entry => ({
+  const sessions = listedEverywhere(model).map((info): Entry => ({
     target: { id: info.id },
-    label: `${info.host ? `${info.host}:` : ""}${info.stack ? `${info.stack}/` : ""}${info.name}`,
+    label: fullNameOf(model, info),
     detail: detailsOf(model, info).join(" · "),
   }))
+  const workspaces = (hasSeveralWorkspaces(model) ? workspacesOf(model) : []).map(
+    ({ workspace, label, branch }): Entry => ({ target: { workspace }, label, detail: `${branch} workspace`.trim() }),
+  )
   const actions = listBindings(model.settings.keys).flatMap(
     ([
       action,
@@ -56,7 +60,7 @@ export const entriesOf = (model: Model, query: string): Array<Entry> => {
       (sum, word) => sum + Math.min(rankOf(label.toLowerCase(), word), 3 + rankOf(detail.toLowerCase(), word)),
       0,
     )
-  return [...sessions, ...actions]
+  return [...(words.length > 0 ? [...workspaces, ...sessions] : [...sessions, ...workspaces]), ...actions]
     .map((entry) => ({ entry, rank: rank(entry) }))
     .filter((each) => each.rank < Infinity)
     .sort((a, b) => a.rank - b.rank)
@@ -71,6 +75,7 @@ export const onPaletteInput = (model: Model, palette: Palette, input: Input): St
   if (action === "pick") {
     const target = entries[Math.min(palette.cursor, entries.length - 1)]?.target
     if (target === undefined) return [model]
+    if ("workspace" in target) return [changeWorkspace(closed, target.workspace)]
     return "id" in target ? jump(closed, target.id, palette.route) : act(closed, target.action, palette.route)
   }
   if (action === undefined) {

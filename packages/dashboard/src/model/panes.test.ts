@@ -15,7 +15,7 @@ const after = (keys, window = {}) => {
 
 describe("splits", () => {
   it("nest, and each new pane has the focus and a session that had none", () => {
-    const board = after("|_")
+    const board = after("vV")
     expect(boxes(board)).toEqual(["api 0,0 60x30", "db 60,0 60x15", "web 60,15 60x15"])
     expect(
       [..."ooo"].map((key) => {
@@ -26,31 +26,31 @@ describe("splits", () => {
   })
 
   it("show another session in the pane in focus, but none twice", () => {
-    expect(boxes(after("|oj"))).toEqual(["web 0,0 60x30", "db 60,0 60x30"])
+    expect(boxes(after("voj"))).toEqual(["web 0,0 60x30", "db 60,0 60x30"])
   })
 
   it("are resized by key and by dragging, down to a least size", () => {
-    expect(boxes(after("|H"))[0]).toBe("api 0,0 56x30")
-    expect(boxes(after(`_${press(9, 15)}${drag(9, 20)}${release(9, 20)}`))[0]).toBe("api 0,0 120x20")
-    expect(boxes(after(`|${press(60, 5)}${drag(0, 5)}`))[0]).toBe("api 0,0 12x30")
+    expect(boxes(after("vH"))[0]).toBe("api 0,0 56x30")
+    expect(boxes(after(`V${press(9, 15)}${drag(9, 20)}${release(9, 20)}`))[0]).toBe("api 0,0 120x20")
+    expect(boxes(after(`v${press(60, 5)}${drag(0, 5)}`))[0]).toBe("api 0,0 12x30")
   })
 
   it("give a closed pane's room to its neighbour, as they do a removed session's", () => {
-    expect(boxes(after("|_w"))).toEqual(["api 0,0 60x30", "db 60,0 60x30"])
-    const board = after("|_")
+    expect(boxes(after("vVw"))).toEqual(["api 0,0 60x30", "db 60,0 60x30"])
+    const board = after("vV")
     board.remove("web")
     expect(boxes(board)).toEqual(["api 0,0 60x30", "db 60,0 60x30"])
   })
 
   it("are kept for a host that is listed after another", () => {
-    const board = after("|")
+    const board = after("v")
     board.list([info("other")])
     board.list([info("other"), ...four])
     expect(boxes(board)).toEqual(["api 0,0 60x30", "db 60,0 60x30"])
   })
 
   it("do not hide the session that is typed into when their host comes back", () => {
-    const board = after("|")
+    const board = after("v")
     board.list([])
     board.list([info("other")])
     board.type("i")
@@ -60,9 +60,9 @@ describe("splits", () => {
   })
 
   it("come back after a zoom, and after the window was too small", () => {
-    const board = after("|z")
+    const board = after("vz")
     expect(boxes(board)).toEqual(["db 0,0 120x30"])
-    board.type("z||")
+    board.type("zvv")
     board.send({ kind: "window", size: { cols: 40, rows: 31 } })
     expect(boxes(board)).toHaveLength(1)
     board.send({ kind: "window", size: { cols: 120, rows: 31 } })
@@ -70,18 +70,11 @@ describe("splits", () => {
   })
 
   it("are refused where there is no room", () => {
-    expect(after("__", { rows: 10 }).text()).toContain("no room for another pane")
-  })
-
-  it("start a new session when every one has a pane", () => {
-    const board = drive([info("api")])
-    board.type("b|top\r")
-    board.send({ kind: "accepted", info: info("top") })
-    expect(boxes(board)).toEqual(["api 0,0 60x29", "top 60,0 60x29"])
+    expect(after("VV", { rows: 10 }).text()).toContain("no room for another pane")
   })
 
   it("take the keyboard along on a click", () => {
-    const board = after("|i")
+    const board = after("vi")
     board.send({ kind: "screen", id: "db", screen: screenOf("") })
     expect(board.type(`${press(5, 5)}${release(5, 5)}x`)).toEqual([{ kind: "write", id: "api", run: 1, data: "x" }])
   })
@@ -103,7 +96,7 @@ describe("switching", () => {
   })
 
   it("goes on typing in the next pane", () => {
-    expect(after("|i").type("\x1cox")).toEqual([{ kind: "write", id: "api", run: 1, data: "x" }])
+    expect(after("vi").type("\x1cox")).toEqual([{ kind: "write", id: "api", run: 1, data: "x" }])
   })
 
   const direct = (board, action) =>
@@ -113,11 +106,11 @@ describe("switching", () => {
     ["zoom", "db"],
     ["toggleList", "db"],
     ["borderLeft", "db"],
-    ["splitBelow", "web"],
+    ["showBelow", "web"],
     ["next", "web"],
     ["closePane", "api"],
   ])("goes on typing after a direct key for %s", (action, id) => {
-    const board = after("|i")
+    const board = after("vi")
     direct(board, action)
     expect(board.type("x")).toEqual([{ kind: "write", id, run: 1, data: "x" }])
   })
@@ -127,7 +120,7 @@ describe("switching", () => {
     board.send({ kind: "detached" })
     expect(direct(board, "next")).toEqual([{ kind: "attach", id: "db" }])
     board.send({ kind: "detached" })
-    direct(board, "splitBeside")
+    direct(board, "showBeside")
     expect(board.type("x")).toEqual([{ kind: "write", id: "web", run: 1, data: "x" }])
   })
 

@@ -1,5 +1,6 @@
 // How often a dashboard that nobody touches wakes up. Each waking costs a few milliseconds, most of them for cold code.
 import { clamp, type Model, sessionOf, uptimeOf } from "./model.ts"
+import { sessionsInView } from "./workspaces.ts"
 
 export const minute = 60_000
 
@@ -8,7 +9,7 @@ const maxTickingUptimes = 12
 
 /** Whether the sessions in their first minute show their seconds. */
 export const showsSeconds = (model: Model): boolean => {
-  const young = (model.sessions ?? []).filter((info) => info.status === "running" && uptimeOf(model, info) < minute)
+  const young = sessionsInView(model).filter((info) => info.status === "running" && uptimeOf(model, info) < minute)
   return young.length > 0 && young.length <= maxTickingUptimes
 }
 

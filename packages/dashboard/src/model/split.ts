@@ -4,6 +4,7 @@ import type { Rect } from "./layout.ts"
 import { clamp, type Model, sessionOf } from "./model.ts"
 
 type Fork = Exclude<Split, { id: string }>
+export type Axis = Fork["axis"]
 type Path = ReadonlyArray<0 | 1>
 
 /** The smallest box of a pane, with its border. */
@@ -11,6 +12,17 @@ const minPaneSize = { x: 12, y: 4 }
 
 export const idsIn = (split: Split | undefined): Array<string> =>
   split === undefined ? [] : "id" in split ? [split.id] : split.parts.flatMap(idsIn)
+
+/** Whether any panes lie side by side. */
+export const hasColumns = (split: Split | undefined): boolean =>
+  split !== undefined && "axis" in split && (split.axis === "x" || split.parts.some(hasColumns))
+
+/** The panes that get a pane's room when it closes. */
+export const siblingsOf = (split: Split, id: string): Array<string> => {
+  if ("id" in split) return []
+  const at = split.parts.findIndex((part) => "id" in part && part.id === id)
+  return at < 0 ? split.parts.flatMap((part) => siblingsOf(part, id)) : idsIn(split.parts[1 - at])
+}
 
 /**
  * The tree with each pane replaced by what `change` gives. If that is undefined, the pane's sibling replaces their

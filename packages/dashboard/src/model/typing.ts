@@ -8,11 +8,14 @@ import { contains, layoutOf, selectedPane, viewportOf } from "./layout.ts"
 import type { Step } from "./messages.ts"
 import { clamp, type Discarding, listMode, type Model, type Typing } from "./model.ts"
 
+/** Enter or Ctrl-D, in the plain encoding, in kitty's and in xterm's `modifyOtherKeys`. */
+const submits = /^(?:[\r\n\x04]|\x1b\[(?:13(?:;\d+)?u|100;\d+u|27;5;100~))$/
+
 const write = (model: Model, { id, run }: Typing, data: Bytes): Step =>
   data === ""
     ? [model]
     : [
-        { ...model, clearedAttention: undefined },
+        { ...model, clearedAttention: undefined, submitted: submits.test(data) ? { id, at: model.now } : undefined },
         { kind: "write", id, run, data },
       ]
 

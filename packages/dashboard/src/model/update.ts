@@ -1,8 +1,8 @@
-import type { Info, SessionEvent, Usage } from "@ptyard/core"
-import { afterEvent } from "@ptyard/core/internal/sessions"
+import type { Usage } from "@ptyard/core"
 import type { Input } from "../tty/input.ts"
 import { onFilterInput, onListInput } from "./browse.ts"
 import { onConfirmInput, onHelpInput, onResultsInput } from "./dialogs.ts"
+import { onSessionEvent, withSessions } from "./events.ts"
 import { enter, removedReason, show } from "./focus.ts"
 import { onFormInput } from "./forms.ts"
 import { historyFromLog, historyFromScreen, onHistoryInput } from "./history.ts"
@@ -13,9 +13,11 @@ import { discardInput, listMode, type Load, type Model, sessionOf, showNotice, w
 import { onPaletteInput } from "./palette.ts"
 import { addPane, dragBorder } from "./panes.ts"
 import { isSecondClick } from "./selection.ts"
+import { closeShell, isExitedShell } from "./shells.ts"
 import { normalize } from "./normalize.ts"
 import { typingOf } from "./targets.ts"
 import { onDiscardedInput, onTypingInput } from "./typing.ts"
+import { keyOf } from "./workspaces.ts"
 
 /** The keymap contexts in which Alt with a key means something: to a program, or in a field. */
 const takesAlt = new Set(["typing", "prompt", "palette", "form", "resize"])
@@ -84,42 +86,6 @@ const claimSize = (model: Model): Model => {
   return mode.kind === "typing" ? { ...model, fitted: new Map([...fitted].filter(([id]) => id !== mode.id)) } : model
 }
 
-/** Each run's start is put on the monotonic clock when the run is first seen, so that no step of the wall clock moves it. */
-const startsOf = (model: Model, sessions: ReadonlyArray<Info>): Model["starts"] =>
-  new Map(
-    sessions.map(({ id, run, startedAt }) => {
-      const known = model.starts.get(id)
-      const age = Math.max(0, model.wallTime - (startedAt ?? model.wallTime))
-      return [id, known?.run === run ? known : { run, at: model.now - age }]
-    }),
-  )
-
-const withSessions = (model: Model, sessions: ReadonlyArray<Info>): Model => {
-  const next = { ...model, sessions, starts: startsOf(model, sessions) }
-  const before = sessionOf(model, model.selected)
-  const after = sessionOf(next, model.selected)
-  const raised = after?.attention && JSON.stringify(after.attention) !== JSON.stringify(before?.attention)
-  if (raised) return { ...next, lookingSince: undefined, clearedAttention: undefined }
-  return after?.run === before?.run && after?.status === before?.status
-    ? next
-    : { ...next, clearedAttention: undefined }
-}
-
-const onEvent = (model: Model, event: SessionEvent): Model => {
-  switch (event.type) {
-    case "pty.listed": {
-      const next = withSessions({ ...model, connectionError: undefined }, event.properties.sessions)
-      return model.connectionError === undefined ? next : showNotice(next, "Connected again.")
-    }
-    case "pty.created":
-    case "pty.updated":
-    case "pty.deleted":
-      return withSessions(model, afterEvent(model.sessions ?? [], event))
-    default:
-      return model
-  }
-}
-
 const loadOf = (model: Model, usage: Usage): Load => {
   const last = model.loads.get(usage.id)
   // The total falls when a process leaves the tree.
@@ -131,7 +97,8 @@ const loadOf = (model: Model, usage: Usage): Load => {
   }
 }
 
-const onAnswer = (model: Model, answer: Answer): Step => {
+const onAnswer = ({ afterAnswer, ...rest }: Model, answer: Answer): Step => {
+  const model = { ...rest, afterAnswer: undefined }
   const { mode } = model
   // The mode that sent the request is gone, and the answer must not give the keyboard to anything else.
   if (mode.kind === "discarding") return [model]
@@ -145,14 +112,16 @@ const onAnswer = (model: Model, answer: Answer): Step => {
           : model
       const { id, args } = answer.info
       const isNew = mode.kind === "form" && mode.purpose === "new"
-      const withPane =
-        isNew && model.splitting ? addPane({ ...known, splitting: undefined }, model.splitting, id) : known
+      // The pane that was to be split may have gone meanwhile, and the new session may have taken its place.
+      const splits = afterAnswer?.axis && known.selected !== id && sessionOf(known, known.selected)
+      const withPane = splits ? addPane(known, afterAnswer.axis, id) : known
       // A shell that is given no arguments is started as a login shell, and is there to be typed into.
-      return enter(show(withPane, id), isNew && `${args}` === "-l" ? "typing" : undefined)
+      return enter(show(withPane, id), afterAnswer?.route ?? (isNew && `${args}` === "-l" ? "typing" : undefined))
     }
     case "refused":
       // The keys that waited for the answer are dropped, so the rest of their line must be too.
-      if (mode.kind === "typing") return [discardInput(model, answer.reason, "typing")]
+      if (mode.kind === "typing" || afterAnswer)
+        return [discardInput(model, answer.reason, afterAnswer?.route ?? "typing")]
       return [
         mode.kind === "form"
           ? { ...model, mode: { ...mode, error: answer.reason } }
@@ -200,6 +169,7 @@ const onMessage = (model: Model, message: Message): Step => {
     case "tick":
       return [model.notice !== undefined && model.notice.until <= model.now ? { ...model, notice: undefined } : model]
     case "attach-ended": {
+      if (message.info && isExitedShell(message.info)) return closeShell(model, message.id)
       const reason = message.error ?? `${sessionOf(model, message.id)?.name ?? "That session"} has ended.`
       return [discardInput(model, reason, "attached")]
     }
@@ -210,11 +180,17 @@ const onMessage = (model: Model, message: Message): Step => {
     case "window":
       return [{ ...model, window: message.size }]
     case "event":
-      return [onEvent(model, message.event)]
+      return onSessionEvent(model, message.event)
     case "lost":
       return [{ ...model, connectionError: message.reason, loads: new Map() }]
     case "hosts":
       return [{ ...model, hosts: message.hosts }]
+    case "workspaces": {
+      const branches = message.workspaces.map((each) => [keyOf(each), each.branch] as const)
+      return [{ ...model, branches: new Map([...model.branches, ...branches]) }]
+    }
+    case "copied":
+      return [showNotice(model, message.notice), { kind: "copy", text: message.text }]
     case "usage":
       return [{ ...model, loads: new Map(message.usage.map((usage) => [usage.id, loadOf(model, usage)])) }]
     case "screen": {
@@ -254,6 +230,7 @@ const onMessage = (model: Model, message: Message): Step => {
 /** The whole behaviour of the dashboard: what a message that arrives at `now` changes, and what must be done. */
 export const update = (before: Model, message: Message, now: number, wallTime: number): Step => {
   const [changed, ...commands] = onMessage({ ...before, now, wallTime }, message)
-  const [model, ...more] = normalize(before, changed)
+  const copied = commands.findLast((command) => command.kind === "copy")?.text ?? changed.copied
+  const [model, ...more] = normalize(before, { ...changed, copied })
   return [model, ...commands, ...more]
 }

@@ -1,11 +1,12 @@
 import { Hosts, Sessions, type ViewRequest } from "@ptyard/core"
+import { branchOf } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import * as FiberMap from "effect/FiberMap"
 import * as Stream from "effect/Stream"
 import { layoutOf } from "../model/layout.ts"
 import { outageOf } from "../model/list.ts"
 import type { Message } from "../model/messages.ts"
-import type { Model } from "../model/model.ts"
+import type { Model, Settings } from "../model/model.ts"
 import { needsClock, usageInterval } from "../model/refresh-rate.ts"
 import { temporarySize } from "../model/normalize.ts"
 
@@ -20,7 +21,21 @@ export const retryAfter = "1 second"
  */
 const intervals = { selected: 33, inSplit: 66, inGrid: 200, inHistory: 3_600_000 }
 
-/** Follows the sessions, their hosts, their load and the clock, for as long as the scope lasts. */
+/** How often the branches are read again. A person who changes a branch has it in their shell's prompt meanwhile. */
+const branchInterval = 5000
+
+/** Tells the model each workspace's branch. The workspace that the dashboard opened on may have no session to list it. */
+export const readWorkspaces = (post: Post, { opensOn, host }: Settings): Effect.Effect<void, never, Sessions> =>
+  Sessions.use((sessions) => sessions.workspaces()).pipe(
+    Effect.flatMap((listed) => {
+      const own = opensOn?.folder && host === undefined ? [{ ...opensOn, branch: branchOf(opensOn.folder) }] : []
+      return post({ kind: "workspaces", workspaces: [...own, ...listed] })
+    }),
+    // The events report an outage.
+    Effect.ignore,
+  )
+
+/** Follows the sessions, their hosts, their load, their branches and the clock, for as long as the scope lasts. */
 export const startFeeds = Effect.fnUntraced(function* (post: Post, model: () => Model, showing: () => boolean) {
   const sessions = yield* Sessions
   const hosts = yield* Hosts
@@ -36,12 +51,17 @@ export const startFeeds = Effect.fnUntraced(function* (post: Post, model: () => 
     Effect.when(Effect.sync(() => showing() && model().connectionError === undefined)),
     Effect.andThen(() => Effect.sleep(usageInterval(model()))),
   )
+  const hasCheckouts = () => model().branches.size > 0
+  const branches = Effect.suspend(() => readWorkspaces(post, model().settings)).pipe(
+    Effect.when(Effect.sync(() => showing() && model().connectionError === undefined && hasCheckouts())),
+    (read) => Effect.suspend(() => Effect.delay(read, Math.max(branchInterval, usageInterval(model())))),
+  )
   const clock = post({ kind: "tick" }).pipe(
     Effect.when(Effect.sync(() => needsClock(model()))),
     Effect.delay("1 second"),
   )
   const hostChanges = Stream.runForEach(hosts, (all) => post({ kind: "hosts", hosts: all }))
-  const forever = [events, usage, clock].map((feed) => Effect.forever(feed))
+  const forever = [events, usage, branches, clock].map((feed) => Effect.forever(feed))
   yield* Effect.all([...forever, hostChanges], { concurrency: "unbounded" })
 })
 

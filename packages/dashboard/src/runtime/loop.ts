@@ -23,9 +23,10 @@ import { openTty, windowSize } from "../tty/tty.ts"
 import { makeDraw } from "../view/draw.tsx"
 import { counted } from "../view/parts.tsx"
 import { sceneOf } from "../view/scene.ts"
-import { makeViews, type Post, startFeeds, viewsOf } from "./feeds.ts"
+import { makeViews, type Post, readWorkspaces, startFeeds, viewsOf } from "./feeds.ts"
 import { searchLogs } from "./logs.ts"
 import { answer, end, endAll, outputOf, withWaitNotice } from "./requests.ts"
+import { saveLayout } from "./saved-layout.ts"
 import { offerStack, startStack } from "./stack.ts"
 import { makeTyping } from "./typing.ts"
 
@@ -97,6 +98,16 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       Effect.ignore(Effect.flatMap(colorReader.awaitColors, (colors) => sessions.update({ id, colors }))),
     )
 
+  const attachEnded = (id: string) =>
+    sessions.get({ id }).pipe(
+      Effect.orElseSucceed(() => undefined),
+      Effect.flatMap((info) => post({ kind: "attach-ended", id, info })),
+    )
+
+  /** Waits for what was typed through a pane, which must come before any other input. */
+  const afterTyping = (id: string) =>
+    Effect.andThen(typing.flush, Effect.timeoutOption(typing.settledIn(id), "1 second"))
+
   const attach = (id: string) => {
     state = "attached"
     tty.write(notifier.leave())
@@ -108,12 +119,11 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       Queue.offerUnsafe(mailbox, { kind: "window", size: windowSize() })
     })
     const otherKeys = directKeys.map(([, key]) => key)
-    // What was typed through the pane comes first.
-    return Effect.andThen(typing.flush, Effect.timeoutOption(typing.settledIn(id), "1 second")).pipe(
+    return afterTyping(id).pipe(
       Effect.andThen(attachTerminal({ id, detachKey, otherKeys, notifier, keepHistory: true, colorReader })),
       // The model learns how the attach ended before the keyboard is read again.
       Effect.matchEffect({
-        onSuccess: ({ reason }) => post(reason === "detached" ? { kind: "detached" } : { kind: "attach-ended", id }),
+        onSuccess: ({ reason }) => (reason === "detached" ? post({ kind: "detached" }) : attachEnded(id)),
         onFailure: ({ message }) => post({ kind: "attach-ended", id, error: message }),
       }),
       Effect.andThen(comeBack),
@@ -146,18 +156,22 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       case "restart":
       case "remove":
         return startLasting(command, end(post, sessions, command.kind, command.id))
+      case "archive":
+        return startLasting(
+          command,
+          Effect.catchTag(sessions.remove({ id: command.id, keepLog: true }), "SessionNotFound", () => Effect.void),
+        )
+      case "read-workspaces":
+        return start("workspaces", readWorkspaces(post, settings))
       case "end-all":
         return startLasting(command, endAll(post, command))
       case "copy-output":
         return start(
           "copy",
           Effect.flatMap(outputOf(command), (lines) => {
-            if (lines.length > 0) tty.copy(lines.join("\n"))
-            const text =
-              lines.length === 0
-                ? "That command printed nothing."
-                : `Copied its output: ${counted(lines.length, "line")}.`
-            return post({ kind: "notice", text, bad: false })
+            if (lines.length === 0) return post({ kind: "notice", text: "That command printed nothing.", bad: false })
+            const notice = `Copied its output: ${counted(lines.length, "line")}.`
+            return post({ kind: "copied", text: lines.join("\n"), notice })
           }),
         )
       case "up":
@@ -166,14 +180,14 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
         return start("search", searchLogs(post, command.ids, command.query))
       case "stop-search":
         return start("search", Effect.void)
-      default:
+      default: {
+        const ready = command.kind === "paste" ? afterTyping(command.id) : Effect.void
+        const answered = Effect.andThen(ready, answer(command, colorReader.colors()))
         return start(
           "request",
-          Effect.flatMap(
-            withWaitNotice(post, "Waiting for an answer; Ctrl-C gives up.", answer(command, colorReader.colors())),
-            post,
-          ),
+          Effect.flatMap(withWaitNotice(post, "Waiting for an answer; Ctrl-C gives up.", answered), post),
         )
+      }
     }
   }
 
@@ -183,16 +197,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
     model = next
     // What was typed ahead was meant for whatever the request would have opened.
     if (message.kind === "refused") keyboard.skip(now())
-    const isRearranged =
-      next.split !== before.split ||
-      next.hidesList !== before.hidesList ||
-      (next.split && next.selected !== before.selected)
-    if (viewerFile !== undefined && isRearranged)
-      writeViewerState(viewerFile, {
-        split: next.split,
-        focused: next.split && next.selected,
-        hidesList: next.hidesList,
-      })
+    if (viewerFile !== undefined) saveLayout(viewerFile, before, next)
     if (next.mode.kind === "typing" && next.mode !== before.mode) yield* shareColors(next.mode.id)
     for (const command of commands) yield* perform(command)
   })
@@ -255,7 +260,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       () => state === "showing",
     ),
   )
-  if (settings.host === undefined) yield* start("stack", offerStack(post))
+  if (settings.host === undefined) yield* start("stack", offerStack(post, settings.opensOn?.folder))
   yield* Effect.raceAllFirst([
     Effect.repeat(turn, { until: () => state === "done" }),
     // A defect in any job ends the dashboard, which gives the terminal back before the defect is reported.

@@ -13,6 +13,7 @@ import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import type { Answer, Command, Request } from "../model/messages.ts"
 import type { EndAction } from "../model/model.ts"
+import { baseEnvToRestart, placed } from "./create.ts"
 import type { Post } from "./feeds.ts"
 import { readAround } from "./logs.ts"
 
@@ -25,7 +26,13 @@ const send = (
 ): Effect.Effect<Answer, SessionError, Sessions> => {
   switch (request.kind) {
     case "create":
-      return accepted(sessions.create({ ...request.request, colors }))
+      return accepted(Effect.flatMap(placed(sessions, request), (filled) => sessions.create({ ...filled, colors })))
+    case "paste": {
+      // A program can put anything on the clipboard, and a control character in a paste would act as a key.
+      const text = request.text.replace(/[^\P{Cc}\t\n\r]/gu, "")
+      const { id } = request
+      return accepted(Effect.andThen(sessions.send({ id, text, paste: true }), sessions.get({ id })))
+    }
     case "rename":
       return accepted(sessions.update({ id: request.id, name: request.name }))
     case "resize":
@@ -51,7 +58,8 @@ export const answer = (request: Request, colors: TerminalColors | undefined): Ef
 const endActions: Record<EndAction, (sessions: SessionsApi, id: string) => Effect.Effect<Info, SessionError>> = {
   stop: (sessions, id) => sessions.stop({ id }),
   kill: (sessions, id) => sessions.stop({ id, signal: "SIGKILL" }),
-  restart: (sessions, id) => sessions.restart({ id }),
+  restart: (sessions, id) =>
+    Effect.flatMap(baseEnvToRestart(sessions, id), (baseEnv) => sessions.restart({ id, baseEnv })),
   // The session is stopped first, to learn which processes were spared.
   remove: (sessions, id) => Effect.tap(sessions.stop({ id, toRemove: true }), sessions.remove({ id })),
 }

@@ -1,8 +1,9 @@
-import { ProcessSupervisor } from "@ptyard/core"
+import { ProcessSupervisor, Workspaces } from "@ptyard/core"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { basename } from "node:path"
 import type { Command } from "../model/messages.ts"
+import { baseEnvFor } from "./environment.ts"
 import type { Post } from "./feeds.ts"
 
 /** Loads the readers of stack files on first use. They are large, and of no use without a supervisor. */
@@ -11,11 +12,17 @@ const stackFiles = Effect.map(
   ({ StackFile }) => StackFile,
 )
 
+/** Where a workspace's stack is looked for: around the current folder if that is inside it, and else at its top. */
+const stackFolderOf = (workspace: string | null | undefined) =>
+  !workspace || workspace === Workspaces.folderOf()
+    ? Effect.flatMap(stackFiles, ({ enclosing }) => enclosing)
+    : Effect.succeed(workspace)
+
 /** Tells the model what `u` would start, if there is something and a supervisor to run it. */
-export const offerStack = Effect.fnUntraced(function* (post: Post) {
+export const offerStack = Effect.fnUntraced(function* (post: Post, workspace: string | null | undefined) {
   if (Option.isNone(yield* Effect.serviceOption(ProcessSupervisor))) return
-  const { enclosing, find, load } = yield* stackFiles
-  const folder = yield* enclosing
+  const { find, load } = yield* stackFiles
+  const folder = yield* stackFolderOf(workspace)
   const path = yield* find(folder)
   if (path !== undefined) return yield* post({ kind: "stack-offer", text: basename(path) })
   const specs = yield* Effect.match(load(folder), { onSuccess: ({ stack }) => stack.processes, onFailure: () => [] })
@@ -24,16 +31,21 @@ export const offerStack = Effect.fnUntraced(function* (post: Post) {
     yield* post({ kind: "stack-offer", text: names === "dev" ? "the dev script" : `the dev scripts: ${names}` })
 })
 
-/** Applies the selected session's stack, or else this folder's, whose file may have been written in one of the sessions. */
+/**
+ * Applies the selected session's stack, or else the workspace's, whose file may have been written in one of the sessions.
+ * A stack that is up keeps its environment.
+ */
 export const startStack = Effect.fnUntraced(function* (post: Post, wanted: Extract<Command, { kind: "up" }>) {
   const refuse = (text: string) => post({ kind: "notice", text, bad: true })
   const supervisor = yield* Effect.serviceOption(ProcessSupervisor)
   if (Option.isNone(supervisor)) return yield* refuse("This dashboard has no supervisor to run a stack.")
-  const { enclosing, load, reload } = yield* stackFiles
-  const { stack, source, warnings } = yield* wanted.source ? reload(wanted.source) : load(yield* enclosing)
+  const { load, reload } = yield* stackFiles
+  const folder = wanted.source?.folder ?? (yield* stackFolderOf(wanted.folder))
+  const env = baseEnvFor(Workspaces.folderOf(folder))
+  const { stack, source, warnings } = yield* wanted.source ? reload(wanted.source, env) : load(folder, { env })
   if (!wanted.source && (wanted.stack ?? stack.name) !== stack.name)
     return yield* refuse(`It is not known where the stack ${wanted.stack} is from; run ptyard up in its folder.`)
-  const { stack: name } = yield* supervisor.value.up({ stack, source })
+  const { stack: name } = yield* supervisor.value.up({ stack, source, baseEnv: env, keepEnv: true })
   const text = [`Applied the stack ${name}.`, ...warnings].join("\n")
   yield* post({ kind: "notice", text, bad: warnings.length > 0 })
 })

@@ -1,5 +1,6 @@
+import type { Info } from "@ptyard/core"
 import { literalPattern, printable } from "@ptyard/core/internal/text"
-import { helpLines } from "../model/keymap.ts"
+import { helpLines } from "../model/help.ts"
 import { centred, helpColumn, helpLayout, inside, resultsBox } from "../model/layout.ts"
 import {
   clamp,
@@ -12,6 +13,7 @@ import {
   sessionOf,
 } from "../model/model.ts"
 import { entriesOf } from "../model/palette.ts"
+import { fullNameOf, hasSeveralWorkspaces } from "../model/workspaces.ts"
 import { cut, widthOf, wrap } from "../tty/cells.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
@@ -64,7 +66,10 @@ const helpView = (draw: Draw, model: Model, help: Help) => {
   const cell = (index: number): Array<Segment> => {
     const { keys = "", text = "" } = lines[index] ?? {}
     if (keys === "") return [[text.padEnd(helpColumn), "strong"]]
-    return [[`${keys.padEnd(box.width < helpColumn ? 5 : 14)} `, "accent"], [text.padEnd(helpColumn - 15)]]
+    // A long list of keys takes its room from the text, and never from the next column.
+    const lead = cut(`${keys.padEnd(box.width < helpColumn ? 5 : 14)} `, 0, helpColumn - 2)
+    const room = helpColumn - widthOf(lead)
+    return [[lead, "accent"], [text.slice(0, room - 2).padEnd(room)]]
   }
   const rows = Array.from({ length: length - top }, (_, row) => {
     const segments = Array.from({ length: columns }, (__, column) => cell(column * length + top + row)).flat()
@@ -91,9 +96,9 @@ const hitSegments = ({ text }: Hit, query: string, width: number): Array<Segment
 const resultsView = (draw: Draw, model: Model, { query, hits, total, searching, cursor, top }: Results) => {
   const box = resultsBox(model.window)
   const room = inside(box)
-  const shown = hits
-    .slice(top, top + room.height)
-    .map((hit) => ({ hit, name: sessionOf(model, hit.id)?.name ?? "(removed)" }))
+  const nameOf = (info: Info | undefined) =>
+    !info ? "(removed)" : hasSeveralWorkspaces(model) ? printable(fullNameOf(model, info)) : info.name
+  const shown = hits.slice(top, top + room.height).map((hit) => ({ hit, name: nameOf(sessionOf(model, hit.id)) }))
   const nameWidth = clamp(Math.max(...shown.map(({ name }) => widthOf(name))), 1, Math.floor(room.width / 4))
   const rows = shown.map(({ hit, name }, index) => {
     const label = cut(name + " ".repeat(nameWidth), 0, nameWidth)
@@ -128,7 +133,7 @@ const paletteView = (draw: Draw, model: Model, { query, cursor }: Palette) => {
   const current = Math.min(cursor, entries.length - 1)
   const top = Math.max(0, current - height + 2)
   const rows = entries.slice(top, top + height - 1).map(({ target, label, detail }, index) => {
-    const isSession = "id" in target
+    const isSession = !("action" in target)
     const left: Array<Segment> = [
       [top + index === current ? "›" : " "],
       [label, "plain", isSession],

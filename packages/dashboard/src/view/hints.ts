@@ -1,6 +1,8 @@
 import { bindingsOf, contextOf, labelOf } from "../model/keymap.ts"
-import type { Model } from "../model/model.ts"
+import { isListHidden } from "../model/layout.ts"
+import { type Model, sessionOf } from "../model/model.ts"
 import { shownSplit } from "../model/split.ts"
+import { hasSeveralWorkspaces } from "../model/workspaces.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
 import { fieldSegments, lengthOf, stacked } from "./parts.tsx"
@@ -12,12 +14,23 @@ const useful = (model: Model, action: string): boolean => {
   if (contextOf(model) !== "list") return true
   if (action === "attention") return model.sessions?.some(({ attention }) => attention !== null) ?? false
   if (action === "back") return model.zoom || model.grid || model.filter.value !== ""
+  if (action === "nextWorkspace") return hasSeveralWorkspaces(model)
+  if (action === "toggleList") return isListHidden(model)
+  if (action === "paste") return model.copied !== undefined
   if (action === "nextPane") return shownSplit(model) !== undefined
   return (
     model.selected !== undefined ||
-    ["new", "help", "quit"].includes(action) ||
+    ["shell", "new", "help", "quit"].includes(action) ||
     (action === "filter" && model.filter.value !== "")
   )
+}
+
+/** The badge that says whether the list or a program has the keyboard. */
+const keyboardHolderOf = (model: Model): Array<Segment> => {
+  const { mode, window } = model
+  if (mode.kind === "list") return [[" LIST ", "selected", true]]
+  if (mode.kind !== "typing" || window.cols < 60) return []
+  return [[` Keys go to ${sessionOf(model, mode.id)?.name.slice(0, 20).toWellFormed()} `, "good", true]]
 }
 
 /**
@@ -60,7 +73,11 @@ export const hintsView = (draw: Draw, model: Model): Array<Span> => {
   if (mode.kind === "discarding")
     return stacked(draw, rect, [{ left: [[" Keys go nowhere.", "warn", true], ...hints.flat()] }])
   const exits = context === "list" ? hints.splice(-2).flat() : hints.splice(-1).flat()
-  while (hints.length > 0 && lengthOf([...hints.flat(), ...exits]) > window.cols) hints.pop()
-  const row = context === "list" ? { left: hints.flat(), right: exits } : { left: [...hints.flat(), ...exits] }
+  const holder = keyboardHolderOf(model)
+  while (hints.length > 0 && lengthOf([...holder, ...hints.flat(), ...exits]) > window.cols) hints.pop()
+  const row =
+    context === "list"
+      ? { left: [...holder, ...hints.flat()], right: exits }
+      : { left: [...holder, ...hints.flat(), ...exits] }
   return stacked(draw, rect, [row])
 }

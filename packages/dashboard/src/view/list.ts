@@ -3,6 +3,7 @@ import { inside, type Rect } from "../model/layout.ts"
 import { describe, detailsOf, type Line, linesOf } from "../model/list.ts"
 import type { Model } from "../model/model.ts"
 import { showsSeconds } from "../model/refresh-rate.ts"
+import { sessionsInView } from "../model/workspaces.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
 import { boxed, counted, lengthOf, type Row, stacked } from "./parts.tsx"
@@ -24,6 +25,9 @@ const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Segm
   if (width >= 32) return [word(), [exit && ` ${exit}`, "dim"]]
   return [state === "exited" && exit !== "" ? [` ${exit}`, tone] : word()]
 }
+
+/** Whether the keys go to the list, or to a dialog of the list's, and not to a pane. */
+export const hasKeyboard = ({ mode }: Model): boolean => !["typing", "history", "discarding"].includes(mode.kind)
 
 interface RowFacts {
   readonly width: number
@@ -55,7 +59,7 @@ const sessionRow = (model: Model, info: Info, { width, seconds, numbered }: RowF
       [details && ` ${details}`, "dim"],
     ],
     right,
-    fill: selected ? "selected" : undefined,
+    fill: selected && hasKeyboard(model) ? "selected" : undefined,
   }
 }
 
@@ -74,8 +78,22 @@ const rowOf = (model: Model, line: Line, facts: RowFacts): Row => {
       }
     case "gap":
       return { left: [] }
+    case "workspace": {
+      const { workspace, branch } = line.summary
+      return {
+        left: [
+          [` ${workspace.name}`, "strong"],
+          [branch && ` ${branch}`, "dim"],
+        ],
+      }
+    }
     case "stack":
-      return { left: [[` ${line.text}`, "accent", true]] }
+      return {
+        left: [
+          [` ${line.text}`, "accent", true],
+          [" stack", "dim"],
+        ],
+      }
     case "host":
       return {
         left: [[` @${line.status.host}`, "strong"]],
@@ -87,10 +105,11 @@ const rowOf = (model: Model, line: Line, facts: RowFacts): Row => {
 }
 
 /**
- * Says how many sessions need attention, in as many words as there is room for. The session `besides` is not counted.
+ * Says how many of the shown workspace's sessions need attention, in as many words as there is room for.
+ * The session `besides` is not counted.
  */
 export const needsYou = (model: Model, room: number, besides?: string): Array<Segment> => {
-  const count = model.sessions?.filter(({ id, attention }) => attention !== null && id !== besides).length ?? 0
+  const count = sessionsInView(model).filter(({ id, attention }) => attention !== null && id !== besides).length
   if (count === 0) return []
   const who = besides === undefined ? count : counted(count, "other")
   return [[room < 26 ? `!${count}` : `${who} ${count === 1 ? "needs" : "need"} you`, "warn", true]]
@@ -107,7 +126,7 @@ export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
   const shown = lines.slice(model.listTop, model.listTop + room.height)
   const numbered = lines.flatMap((line) => (line.kind === "session" ? line.info.id : [])).slice(0, 9)
   const facts = { width: room.width, seconds: showsSeconds(model), numbered }
-  const sessions = model.sessions ?? []
+  const sessions = sessionsInView(model)
   const running =
     model.connectionError === undefined ? sessions.filter(({ status }) => status === "running").length : "?"
   const passed = lines.filter(({ kind }) => kind === "session").length
@@ -116,7 +135,7 @@ export const listView = (draw: Draw, model: Model, box: Rect): Array<Span> => {
     draw,
     box,
     {
-      tone: "dim",
+      tone: hasKeyboard(model) ? "accent" : "dim",
       top: { left: titleOf(model), right: needsYou(model, box.width) },
       bottom: filtered
         ? {

@@ -7,6 +7,7 @@ import { formatSize, inside, type Pane } from "../model/layout.ts"
 import { activityOf, attentionOf, describe, detailsOf } from "../model/list.ts"
 import type { History, Model } from "../model/model.ts"
 import { showsSeconds } from "../model/refresh-rate.ts"
+import { keyOf, ownerOf, workspaceOf } from "../model/workspaces.ts"
 import type { Span } from "../tty/painter.ts"
 import { historyContent, isCropped, liveContent } from "./content.ts"
 import type { Draw } from "./draw.tsx"
@@ -35,17 +36,22 @@ const header = (model: Model, { info, box }: Pane, standsOut: boolean, cropped: 
     standsOut ? [` ${info.name} `, "selected", true] : [info.name, "strong"],
   ]
   const facts: Array<Segment> = [
-    [info.pid === null ? "" : `pid ${info.pid}`, "dim"],
-    [formatSize(info), "dim"],
+    [ownerOf(model, info), "accent"],
     [cropped ? "cropped" : "", "warn"],
+    [model.branches.get(keyOf(workspaceOf(info))) ?? "", "dim"],
+    [formatSize(info), "dim"],
     [info.viewers > 0 ? `${info.viewers} attached` : "", "accent"],
   ]
   const rest: Array<Segment> = [
     [title && `  ${title}`],
-    [command === info.name ? "" : `  ${command}`.slice(0, box.width), "dim"],
+    [command === info.name || `${info.args}` === "-l" ? "" : `  ${command}`.slice(0, box.width), "dim"],
   ]
   const room = box.width - 7 - lengthOf(name) - Math.min(lengthOf(rest), box.width < 60 ? 0 : 16)
-  const right = joinWhatFits(facts, room)
+  // Whose a session is matters more than what it runs.
+  const right = joinWhatFits(
+    facts,
+    Math.max(room, Math.min(lengthOf(facts.slice(0, 1)), box.width - 7 - lengthOf(name))),
+  )
   const left = box.width - 7 - lengthOf([...name, ...right]) < 8 ? name : [...name, ...rest]
   return { left, right }
 }
@@ -64,8 +70,7 @@ const footer = (model: Model, { info, box }: Pane, alone: boolean, mode: Array<S
     attention === undefined
       ? doing
       : [[`! ${describe(attention)}`, info.attention === null ? "plain" : toneOf(attention), info.attention !== null]]
-  // A person who has been asked to act must still see for what while they type.
-  const left: Array<Segment> = mode.length === 0 ? evidence : info.handOver ? [...mode, [" "], ...evidence] : mode
+  const left: Array<Segment> = mode.length === 0 ? evidence : mode
   const figures: Array<Segment> = [
     ...(alone ? needsYou(model, box.width, info.id) : []),
     [`${state} ${progress}`.trim(), tone],
@@ -118,7 +123,8 @@ export const paneView = (
   const bannerTone = tone === "good" || tone === "dim" ? "warn" : tone
   const bannerRows = banner.map((line): { left: Array<Segment> } => ({ left: [[`▌ ${line}`, bannerTone]] }))
   const label: Array<Segment> = history ? historyLabel(history) : typing ? [[" typing ", "selected"]] : []
-  const focused = label.length > 0 || (selected && isOneOfSeveral)
+  // Only the box that has the keyboard has a coloured border. A pane in focus stands for a list that is hidden.
+  const focused = label.length > 0 || (selected && isOneOfSeveral && alone)
   const spans = boxed(
     draw,
     box,

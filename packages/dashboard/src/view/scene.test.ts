@@ -84,6 +84,8 @@ describe("the pane", () => {
     })
     const board = drive(sessions)
     board.send({ kind: "screen", id: "api", screen })
+    expect(shown(board).read().cursor.visible).toBe(false)
+    board.type("i")
     const { cells, cursor } = shown(board).read({ cells: true })
     expect(cells[1].slice(39, 42)).toEqual(screen.cells[0])
     expect(cursor).toEqual({ ...screen.cursor, x: 43, y: 1 })
@@ -92,7 +94,7 @@ describe("the pane", () => {
   it("shows the last rows of a taller session, and says that it is cropped", () => {
     const board = drive(sessions, { rows: 10 })
     board.send({ kind: "screen", id: "api", screen: screenOf("first\x1b[24Hlast") })
-    expect(board.text()).toMatch(/node api\.js.*pid 4242 · 80x24 · cropped[^]*last/)
+    expect(board.text()).toMatch(/node api\.js.*cropped · 80x24[^]*last/)
     expect(board.text()).not.toContain("first")
     board.send({ kind: "screen", id: "api", screen: screenOf("\x1b[?1049h\x1b[?25lfirst\x1b[24Hlast") })
     expect(board.text()).toContain("first")
@@ -140,7 +142,7 @@ it("uses no colour under NO_COLOR, and still highlights the selection", () => {
 })
 
 it("lists every key of the keymap in the help", () => {
-  const board = drive(sessions, { cols: 200, rows: 50 })
+  const board = drive(sessions, { cols: 200, rows: 60 })
   board.type("?")
   const text = board.text()
   const bindings = Object.keys(keymap).flatMap((context) => bindingsOf(context))

@@ -4,6 +4,7 @@ import { formatSize, isTooSmall, layoutOf, minWindow } from "../model/layout.ts"
 import type { Model, Settings } from "../model/model.ts"
 import { widthOf, wrap } from "../tty/cells.ts"
 import { compose, type Frame, type Span } from "../tty/painter.ts"
+import { barView } from "./bar.ts"
 import { dialogView } from "./dialogs.ts"
 import type { Draw } from "./draw.tsx"
 import { hintsView } from "./hints.ts"
@@ -61,16 +62,18 @@ export const sceneOf = (draw: Draw, model: Model): Frame => {
       lines.map((text, y) => ({ x: 0, y, width: window.cols, text })),
     )
   }
-  const { list, main, panes } = layoutOf(model)
+  const { bar, list, main, panes } = layoutOf(model)
   const views = panes.map((pane) => paneView(draw, model, pane, list === undefined, panes.length > 1))
   const dialog = dialogView(draw, model)
   const spans = [
+    ...(bar === undefined ? [] : barView(draw, model, bar)),
     ...(list === undefined ? [] : listView(draw, model, list)),
     ...(views.length === 0 ? welcomeView(draw, model, main) : views.flatMap((view) => view.spans)),
     ...dialog,
     ...noticeView(draw, model),
     ...hintsView(draw, model),
   ]
-  const live = model.mode.kind === "list" || model.mode.kind === "typing"
+  // A cursor shows only where the keys go.
+  const live = model.mode.kind === "typing"
   return compose(window, spans, live ? views.find(({ cursor }) => cursor !== undefined)?.cursor : undefined)
 }

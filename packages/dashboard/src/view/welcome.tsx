@@ -4,6 +4,7 @@ import { Box } from "ink"
 import { keyFor, keymap } from "../model/keymap.ts"
 import { inside, type Rect } from "../model/layout.ts"
 import type { Model } from "../model/model.ts"
+import { keyOf, sessionsInView } from "../model/workspaces.ts"
 import type { Span } from "../tty/painter.ts"
 import type { Draw } from "./draw.tsx"
 import { titleOf } from "./list.ts"
@@ -30,14 +31,16 @@ const linesFor = (model: Model, room: Rect): Lines => {
   if (waiting && model.sessions?.length === 0 && model.hosts.every(({ state }) => state === "down"))
     return [[["No host answers; trying again.", "dim"]]]
   if (model.sessions === undefined || (waiting && model.sessions.length === 0)) return [[["Connecting…", "dim"]]]
-  if (model.sessions.length > 0)
+  if (sessionsInView(model).length > 0)
     return [[["Nothing matches.", "strong"]], [[`${keyFor(model.settings, "back")} drops the filter.`, "dim"]]]
-  const { settings, stackOffer } = model
+  const { settings, workspace } = model
+  const stackOffer = !workspace || keyOf(workspace) === keyOf(settings.opensOn) ? model.stackOffer : undefined
   const shell: Array<Segment> = [["Or from a shell: ", "dim"], ["ptyard start -- COMMAND"]]
-  const roomy = settings.sessionsOutlive && room.height > 7 && room.width > lengthOf(shell)
+  const roomy = settings.sessionsOutlive && room.height > 8 && room.width > lengthOf(shell)
   return [
-    [["No sessions yet.", "strong"]],
+    [[workspace?.folder ? `No sessions in ${workspace.name} yet.` : "No sessions yet.", "strong"]],
     [],
+    offer(settings, "shell", "open a shell"),
     offer(settings, "new", "start a shell or a command"),
     ...(stackOffer === undefined ? [] : [offer(settings, "up", `start ${printable(stackOffer)}`)]),
     offer(settings, "help", keymap.list.help.help),

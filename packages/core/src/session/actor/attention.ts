@@ -1,4 +1,6 @@
 import type { Activity, Attention } from "../../domain/info.ts"
+import { newsOfCommand } from "../../shell/activity.ts"
+import type { Prompt } from "../../shell/prompt.ts"
 import { printable } from "../../text/printable.ts"
 import { unwrap } from "../../wait/screen-text.ts"
 import type { SessionView } from "../../wait/subject.ts"
@@ -39,6 +41,17 @@ export const makeAttention = (view: SessionView) => {
   /** The attention that the current activity has raised. Once a person has seen it, it is not raised again. */
   let raised: Attention | undefined
   let interrupted = false
+  /** The prompt whose command was running at the last announcement. The shell may be at its next prompt by now. */
+  let busyPrompt: Prompt | undefined
+
+  /** The news of a long command that has ended since the last announcement. */
+  const takeCommandNews = (): Attention | undefined => {
+    const news = busyPrompt && newsOfCommand(busyPrompt)
+    const { prompt } = view.shell
+    busyPrompt = prompt?.command && !prompt.end ? prompt : undefined
+    if (!news || view.info.viewers > 0) return undefined
+    return requestOf(view.info.handOver) ?? { ...news, evidence: evidenceOf(news.evidence) }
+  }
 
   const raise = (activity: Activity): Attention | null => {
     const { attention, viewers } = view.info
@@ -52,6 +65,12 @@ export const makeAttention = (view: SessionView) => {
     /** The activity is about to change. The attention that the old activity raised is withdrawn. */
     announced: ({ activity, isNew }: Announcement): Attention | null => {
       const { attention, activity: before } = view.info
+      const commandNews = takeCommandNews()
+      if (commandNews) {
+        // The news outlasts the shell's next activity, so it is not recorded as raised by this activity.
+        raised = undefined
+        return commandNews
+      }
       // A shell's everyday commands raise nothing.
       const reason = activity && activity.source !== "shell" ? reasons[activity.state] : undefined
       if (activity && isNew && reason) return raise(activity)
@@ -64,8 +83,9 @@ export const makeAttention = (view: SessionView) => {
 
     /** The session has come from an earlier daemon, with the attention that it had there. */
     resumed: (wasInterrupted: boolean): void => {
-      const { attention } = view.info
+      const { attention, activity } = view.info
       interrupted = wasInterrupted
+      if (activity?.source === "shell") return
       if (attention && Object.values(reasons).some((reason) => reason === attention.reason)) raised = attention
     },
 
@@ -91,16 +111,20 @@ export const makeAttention = (view: SessionView) => {
       return null
     },
 
-    /** `defect` describes the internal error that ended the run, if there was such an error. */
-    ended: ({ by, status }: RunEnd, defect: string | undefined): Attention | null => {
+    /**
+     * `defect` describes the internal error that ended the run, if there was such an error. `wasToldToExit` is for a shell,
+     * whose exit code is then only that of its last command.
+     */
+    ended: ({ by, status }: RunEnd, defect: string | undefined, wasToldToExit: boolean): Attention | null => {
       const { viewers, stack, attention } = view.info
       const stopped = by !== "program" || (interrupted && (status.exitCode === 130 || status.exitCode === 0))
       raised = undefined
       interrupted = false
+      busyPrompt = undefined
       if (defect) return { reason: "crashed", evidence: evidenceOf(`ended by ${defect}`) }
       if (status.exitCode === null && !stopped)
         return { reason: "crashed", evidence: "it has ended, and its exit code was lost with its keeper" }
-      if (stopped || viewers > 0) return null
+      if (stopped || wasToldToExit || viewers > 0) return null
       // A stack's one-off steps are meant to end.
       if (status.exitCode === 0 && stack !== null) return null
       if (status.exitCode !== 0 && attention?.reason === "crash-loop") return attention

@@ -12,6 +12,9 @@ import { newRun, type StateCore } from "./state-core.ts"
 
 const lostInput = { reason: "problem", evidence: "some input was lost when the daemon died" } as const
 
+/** A shell that ends by itself this soon after input was told to, by `exit` or Ctrl-D. It may first save its history. */
+const toldToExitMs = 5000
+
 /** What changes in a session's info when a run starts. */
 const startPatch = (info: Info, { command, args, cwd }: Launch, terminal: Terminal): Partial<Info> => ({
   exitCode: null,
@@ -50,6 +53,9 @@ export const makeRunTransitions = (core: StateCore) => {
     const folder = data.running.terminal.folder() ?? recorder.shell.prompt?.cwd
     if (folder) saveFolder(data.info.run, folder)
   }
+
+  const wasToldToExit = ({ status }: RunEnd) =>
+    isShell() && status.signal === null && monotonicMs(clock) - data.run.typed.time < toldToExitMs
 
   /** Remembers whether a shutdown may have ended this run, in case the daemon's own signal is about to follow. */
   const rememberHangUp = (end: RunEnd) => {
@@ -156,7 +162,7 @@ export const makeRunTransitions = (core: StateCore) => {
         endedBy,
         survivors,
         activity: data.running?.activity.ended() ?? null,
-        attention: data.info.resumable ? null : attention.ended(end, defect),
+        attention: data.info.resumable ? null : attention.ended(end, defect, wasToldToExit(end)),
       } as const
       rememberHangUp(end)
       if (files && !files.log) data.printed = recorder.buffer().end
