@@ -1,3 +1,6 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
 import { withPtyard } from "./contenders.js"
 import { fresh } from "./footprint.js"
 import { bareTerminal, bin, cpuPercent, median, quantile, report, rssMiB, sleep } from "./tools.js"
@@ -55,6 +58,56 @@ export const dashboardMemory = () =>
     report({ measure: "Dashboard memory, in each of ten minutes", unit: "MiB", ptyard: minutes.join(", ") })
   })
 
+/** What a pane shows. Every cell differs from workspace to workspace, so the whole mark is painted. */
+const markOf = (index, isSecondPane = false) => String.fromCharCode((isSecondPane ? 97 : 65) + index).repeat(8)
+
+/** 20 checkouts of 10 sessions, each with a split. The time is until the last pane shows its screen. */
+export const workspaces = () =>
+  withPtyard(async ({ env, call }) => {
+    const root = mkdtempSync(join(tmpdir(), "ptyard-bench-"))
+    const names = Array.from({ length: 20 }, (_, index) => `project${index + 10}`)
+    try {
+      for (const [index, project] of names.entries()) {
+        const cwd = join(root, project)
+        mkdirSync(join(cwd, ".git"), { recursive: true })
+        writeFileSync(join(cwd, ".git/HEAD"), "ref: refs/heads/main\n")
+        for (let count = 0; count < 10; count++) {
+          // The mark is printed in two parts, so that the command in the pane's header does not hold it.
+          const script = `printf %s%s ${markOf(index, count === 1).replace(/^./, "$& ")}; exec cat`
+          await call("create", { name: `quiet${count}`, command: "sh", args: ["-c", script], cwd, autoSize: true })
+        }
+      }
+      const inFirst = ["sh", "-c", 'cd "$0" && exec "$@"', join(root, names[0]), process.execPath, bin]
+      const terminal = bareTerminal(inFirst, { ...size, env })
+      await terminal.answer("", markOf(0))
+      const visitAll = async (splits = false) => {
+        const times = []
+        for (let index = 1; index <= names.length; index++) {
+          times.push(await terminal.answer(">", markOf(index % names.length, !splits)))
+          if (splits) await terminal.answer("v", markOf(index % names.length, true))
+          await sleep(200)
+        }
+        return times
+      }
+      const first = await visitAll(true)
+      const later = []
+      const cpu = await cpuPercent(terminal.pid, async () => later.push(...(await visitAll()), ...(await visitAll())))
+      const cpuMs = (cpu / 100) * (200 + later.reduce((sum, time) => sum + time) / later.length)
+      const target = "50 ms"
+      report({ measure: "Changing workspace, first visit, p50", unit: "ms", ptyard: median(first), target })
+      report({ measure: "Changing workspace, two panes, p50", unit: "ms", ptyard: median(later), target })
+      report({ measure: "The same, p95", unit: "ms", ptyard: quantile(later, 0.95), target })
+      report({ measure: "Dashboard CPU for one change", unit: "ms", ptyard: cpuMs })
+      // In a session's first minute its uptime is redrawn each second.
+      await sleep(45_000)
+      const quiet = await cpuPercent(terminal.pid, () => sleep(60_000))
+      report({ measure: "Dashboard CPU, 20 quiet workspaces of 10", unit: "%", ptyard: quiet, target: "1 %" })
+      await terminal.close()
+    } finally {
+      rmSync(root, { recursive: true })
+    }
+  })
+
 /** Four panes, of which one floods while another is typed into. */
 export const panes = () =>
   withPtyard(async ({ env, call }) => {
@@ -63,7 +116,7 @@ export const panes = () =>
       await call("create", { name, command: "sh", args: ["-c", script], autoSize: true })
     const terminal = bareTerminal([process.execPath, bin], { ...size, env })
     await terminal.answer("", "typed")
-    await terminal.answer("b|_1_i", "typing")
+    await terminal.answer("bvV1Vi", "typing")
     await sleep(65_000)
     const quiet = await cpuPercent(terminal.pid, () => sleep(30_000))
     report({ measure: "Dashboard CPU, four quiet panes", unit: "%", ptyard: quiet, target: "1 %" })

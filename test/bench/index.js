@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process"
 import { cpus } from "node:os"
 import { adoption } from "./adoption.js"
-import { dashboard, dashboardMemory, panes } from "./dashboard.js"
+import { dashboard, dashboardMemory, panes, workspaces } from "./dashboard.js"
 import { drains } from "./drain.js"
 import { memory, startup } from "./footprint.js"
 import { captures, growth } from "./growth.js"
@@ -27,6 +27,7 @@ const usual = {
   startup,
   dashboard,
   panes,
+  workspaces,
   page,
   growth,
   starts,

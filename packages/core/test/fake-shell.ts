@@ -52,6 +52,7 @@ export const playShell = (program) => {
     program.print(text === "\r" ? "\r\n" : text)
   }
 
+  program.finishCommand = finish
   program.onInput = (text) => keysIn(text).forEach(press)
   prompt()
   return lines

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process"
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
@@ -26,7 +27,10 @@ const untouched = { modes: { alternateScreen: false, bracketedPaste: false, mous
 it.skipIf(!hasProgram("top"))("runs the manual's example, which ends by itself after q", async () => {
   const [, source] = /```ts\n([^]*?)```/.exec(readFileSync(join(root, "docs/dashboard.md"), "utf8"))
   const board = await run(source)
-  const pid = Number(/pid (\d+)/.exec((await board.shows("PID")).text)[1])
+  await board.shows("PID")
+  // The terminal's shell runs Node, whose child is top.
+  const childOf = (parent, name) => Number(execFileSync("pgrep", ["-P", `${parent}`, name], { encoding: "utf8" }))
+  const pid = childOf(childOf(board.pid, "."), "^top$")
   await board.type("qy")
   expect(await board.shows("code 0")).toMatchObject(untouched)
   expect(isAlive(pid)).toBe(false)

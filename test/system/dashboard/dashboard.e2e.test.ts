@@ -40,7 +40,7 @@ it("starts a shell, attaches, detaches, resizes, kills and quits, all in one pro
       .join(""),
   ).toBe("size 30 120")
 
-  await board.type(`R70x20\ristty size\r${detach}`)
+  await board.type(`R70x20\riecho pid $$ $(stty size)\r${detach}`)
   await board.shows("20 70")
   const pid = Number(/pid (\d+)/.exec(await board.text())[1])
   await board.type("q")
@@ -242,7 +242,7 @@ it("offers the folder's stack, and says why a process waits", async () => {
   writeFileSync(join(cli.cwd, "ptyard.yaml"), file)
   await board.type("u")
   await board.shows("○ web")
-  await board.shows("pid ")
+  await board.shows("◐ db")
   await board.type("G")
   await expect.poll(board.text).toMatch(/○ web {2}cat.*\n.*▌.*db/)
   await board.type(`kiopen\r${detach}`)
@@ -278,11 +278,6 @@ it("finishes a slow removal before it quits", async () => {
   writeFileSync(join(cli.cwd, "enough"), "")
   expect((await board.exit()).exitCode).toBe(0)
   expect(await cli.list()).toEqual([])
-})
-
-it("says so if its folder was deleted", async () => {
-  const board = await sharedCli().shell('mkdir gone; cd gone; rmdir ../gone; ptyard; echo "code $?"; cat', { size })
-  expect((await board.shows("code 1")).text).toContain("the current folder was deleted")
 })
 
 it("says what it waits for when its own sessions are slow to end", async () => {

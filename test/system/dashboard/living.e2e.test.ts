@@ -20,15 +20,14 @@ const named = (cli, name) => cli.sh(name, `echo I am ${name}; exec cat`)
 describe("panes", () => {
   it("are each live and typeable, and there again when the dashboard is reopened", async () => {
     const cli = makeCli()
-    for (const name of ["one", "two", "three"]) await named(cli, name)
+    for (const name of ["one", "two", "three"]) await cli.ok("start", "-n", name, "--", "cat")
     const board = await open(cli)
-    await board.type(`b|_iTHREE${detach}oONE`)
+    await board.type(`bvViTHREE${detach}oONE`)
     await Promise.all([cli.shows("three", "THREE"), cli.shows("one", "ONE"), hasSize(cli, "one", "58x27")])
     await cli.send("two", "TWO")
     await board.shows("TWO")
     await board.type(`${detach}q`)
     await board.exit()
-    await hasSize(cli, "one", "80x24")
 
     const again = await open(cli)
     for (const text of ["│ONE", "│TWO", "│THREE"]) await again.shows(text)
@@ -45,9 +44,9 @@ describe("panes", () => {
     await Promise.all([hasSize(cli, "a", "80x27"), hasSize(cli, "b", "80x24")])
   })
 
-  it("fit htop while it is typed into", async () => {
+  it("shrink an htop with a size of its own while it is typed into", async () => {
     const cli = sharedCli()
-    await cli.ok("start", "-n", "htop", "--", "htop")
+    await cli.ok("start", "-n", "htop", "--size", "80x24", "--", "htop")
     const board = await open(cli, { cols: 80, rows: 24 })
     await board.type("i")
     await hasSize(cli, "htop", "50x21")

@@ -10,7 +10,7 @@ import { print, printJson, warn } from "../output.ts"
 import { fileFlag, loadStack } from "../stack/file.ts"
 import { runInForeground } from "../stack/foreground.ts"
 import { awaitReady, readyTable } from "../stack/readiness.ts"
-import { openDashboard } from "./dashboard.ts"
+import { isInsideSession, openDashboard } from "./dashboard.ts"
 
 /**
  * Of a stack's variables, only the ports are printed. The other variables come from its env files, and may be secrets.
@@ -43,9 +43,10 @@ export const up = Command.make(
     const { stack, source, warnings } = yield* loadStack(file, names)
     const request = { stack, source, names: names.length > 0 ? names : undefined }
     const start = ProcessSupervisor.use((supervisor) => supervisor.up({ ...request, awaitStops: detach || wait }))
-    if (!detach && !wait) {
+    const opensDashboard = !plain && !json && process.stdin.isTTY && process.stdout.isTTY
+    if (!detach && !wait && !(opensDashboard && (yield* isInsideSession))) {
       const options = { detachKey, sessionsOutlive: true, warnings: warnings.map((each) => `warning: ${each}`) }
-      return yield* plain || json || !process.stdin.isTTY || !process.stdout.isTTY
+      return yield* !opensDashboard
         ? withLocalSessions(runInForeground(request, json))
         : withDaemon(Effect.andThen(start, openDashboard(options)))
     }

@@ -18,3 +18,7 @@ it.each([
   { list: { remove: "r", restart: [] } },
   { list: { stop: ["x", "C-x"] }, direct: { redraw: "C-l", session1: "M-1", session2: "C-2" } },
 ])("%j gives each key one meaning", (keys) => expect(clashes(keys)).toEqual([]))
+
+it("lets settings use a key whose default action gives way", () => {
+  expect(clashes({ list: { new: "c", previous: "p", zoom: [">", "v"] }, direct: { next: "S-Down" } })).toEqual([])
+})

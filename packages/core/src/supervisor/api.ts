@@ -56,6 +56,8 @@ export const UpRequest = Schema.Struct({
   baseEnv: optional(Env),
   /** Default: the caller's umask, limits, priority and processors. They hold like `baseEnv`. */
   inherit: optional(Inheritance),
+  /** If the stack is up, it keeps its `baseEnv` and `inherit`, and `source` is read again with that environment. */
+  keepEnv: optional(Schema.Boolean),
   /** Where the stack was read from. A `restart` of one of its processes then reads it again. */
   source: optional(StackSource),
   /** Return only once the processes that are restarted or removed have been stopped, but for those `rolling`. */

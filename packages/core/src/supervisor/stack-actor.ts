@@ -29,6 +29,7 @@ import { isRedacted, withSettings } from "./redact.ts"
 import { resolveOrder } from "./resolve-order.ts"
 import { runningNames, withDependents } from "./restart-order.ts"
 import { type Restored, resumableIds } from "./restore.ts"
+import { withKeptEnv } from "./keep-env.ts"
 import { readAgain, revisedOrder, withEarlierScripts } from "./revise.ts"
 import type { Caller } from "./run.ts"
 import { makeSaver, type SavedStack } from "./saved.ts"
@@ -169,14 +170,15 @@ export const makeStackActor = Effect.fnUntraced(function* (shared: Shared, stack
     return { resolved, dropped }
   })
 
-  const up = Effect.fnUntraced(function* (given: FilledUpRequest, asked: Origin["asked"]) {
-    const { name, folder } = given.stack
-    if (origin && !isFrom({ folder, source: given.source }, origin)) {
+  const up = Effect.fnUntraced(function* (request: FilledUpRequest, asked: Origin["asked"]) {
+    const { name, folder } = request.stack
+    if (origin && !isFrom({ folder, source: request.source }, origin)) {
       if (isActive(stack) || isInFolder(folder, origin)) return yield* folderConflict(name, origin.folder)
       yield* Effect.forEach([...slots.keys()], unassign)
       stack = emptyStack
       order = undefined
     }
+    const given = yield* withKeptEnv(reader, request, isRedacted(stack, order) ? undefined : order)
     const earlier =
       order?.source?.scripts && isRedacted(stack, order)
         ? yield* Effect.orElseSucceed(readAgain(reader, name, order.source, given), () => undefined)
