@@ -3,6 +3,7 @@ import { mkdirSync, realpathSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { bin, shareDaemon } from "../../support/cli.ts"
+import { isAlive } from "../../support/system.ts"
 
 const sharedCli = shareDaemon()
 const detach = "\x1c"
@@ -43,6 +44,20 @@ it("gives another project neither its variables nor its folder", async () => {
   expect(await cli.ok("logs", (await closed())[0].id)).toContain("in=/src.")
   await board.type("echo back$((6 * 7))\r")
   await board.shows("back42")
+})
+
+it("keeps an exited shell listed while what it started runs on", async () => {
+  const cli = sharedCli()
+  const board = await cli.terminal([], { ...project(cli, "jobs"), size: { cols: 130, rows: 30 } })
+  await board.shows("No sessions in jobs yet")
+  await board.type("cnohup sleep 600 >/dev/null 2>&1 & exit\r")
+  const { text } = await board.shows("runs on")
+  expect(text).toContain("0 of 1 running")
+  const pid = Number(/sleep \((\d+)\) runs on/.exec(text)[1])
+  expect(isAlive(pid)).toBe(true)
+  await board.type("dy")
+  await board.shows("No sessions in jobs yet")
+  expect(isAlive(pid)).toBe(false)
 })
 
 it("opens from a deleted folder", async () => {

@@ -157,6 +157,8 @@ export const Usage = Schema.Struct({
   folder: Schema.NullOr(Schema.String),
   /** The title that the program has set, if it has. */
   title: Schema.optionalKey(Schema.String),
+  /** For a program that has ended: what it left running and a stop would end, each as `command (pid)`. */
+  leftovers: Schema.optionalKey(Schema.Array(Schema.String)),
 })
 export type Usage = typeof Usage.Type
 

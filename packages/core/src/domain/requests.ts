@@ -338,5 +338,9 @@ export const WaitRequest = Schema.Struct({
 export type WaitRequest = typeof WaitRequest.Type
 
 /** Whose usage to measure. Default: that of every running session. */
-export const UsageRequest = Schema.Struct({ id: optional(id) })
+export const UsageRequest = Schema.Struct({
+  id: optional(id),
+  /** Also measure sessions whose program has ended, for what it has left running. */
+  ended: flag,
+})
 export type UsageRequest = typeof UsageRequest.Type

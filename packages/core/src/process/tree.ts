@@ -33,6 +33,8 @@ export interface ProcessTree {
    * process.
    */
   release(): Promise<Array<ProcessRow>>
+  /** The members that a sweep with this `sparing` would end, each as `name (pid)`. */
+  leftovers(table: ProcessTable, sparing: TreeSweep["sparing"]): Array<string>
   /** Signals every member, and kills those left after the grace period. */
   sweep(options: TreeSweep, abort?: AbortSignal): Promise<SweepResult>
 }
@@ -81,6 +83,14 @@ export const makeProcessTree = (tag: string): ProcessTree => {
     return all
   }
 
+  const sharedAmong = (all: ReadonlyArray<ProcessRow>, names: ReadonlyArray<string>, own?: ReadonlySet<string>) =>
+    findShared(all, {
+      names,
+      isOwn: (row) => row.pid === leader || own?.has(keyOf(row)) === true,
+      isShared: (row) => sparedBefore.has(keyOf(row)),
+      isLate: (row) => atEnd?.has(keyOf(row)) === false,
+    })
+
   const sweepOwn = async ({ sparing: names, ...options }: TreeSweep, abort?: AbortSignal) => {
     // Once its terminal or its parent has gone, any process looks detached. So a process that was once found to be the
     // tree's own stays so.
@@ -89,12 +99,7 @@ export const makeProcessTree = (tag: string): ProcessTree => {
     const ownMembers = (table: ProcessTable) => {
       const all = members(table)
       if (!names) return all
-      const found = findShared(all, {
-        names,
-        isOwn: (row) => row.pid === leader || own.has(keyOf(row)),
-        isShared: (row) => sparedBefore.has(keyOf(row)),
-        isLate: (row) => atEnd?.has(keyOf(row)) === false,
-      })
+      const found = sharedAmong(all, names, own)
       servers = found.servers
       sparedBefore = new Set(Array.from(found.spared, keyOf))
       const rest = all.filter((row) => !found.spared.has(row))
@@ -118,6 +123,11 @@ export const makeProcessTree = (tag: string): ProcessTree => {
         .finally(() => (leader = undefined))
       atEnd = new Set(left.map(keyOf))
       return left
+    },
+    leftovers: (table, sparing) => {
+      const all = members(table)
+      const spared = sparing && sharedAmong(all, sparing).spared
+      return all.filter((row) => !spared?.has(row)).map(described)
     },
     sweep: sweepOwn,
   }

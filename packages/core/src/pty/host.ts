@@ -100,6 +100,8 @@ export interface SessionProcesses {
   adopt(hooks: TerminalHooks): Effect<Terminal, CannotSpawn, Scope>
   /** Ends all the session's processes within a bounded time after the grace period, and names any that are left. */
   sweep(options: TreeSweep): Effect<SweepResult, Unreachable>
+  /** The processes that a sweep would end now, each as `name (pid)`. Absent where programs cannot leave any. */
+  leftovers?(sparing: TreeSweep["sparing"]): Effect<ReadonlyArray<string>, Unreachable>
   readonly usage: Effect<Omit<Usage, "id">, Unreachable>
 }
 

@@ -157,6 +157,7 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
         suspendGuard?.cancel()
         return tree.sweep(options, abort)
       }).pipe(Effect.tap(Effect.sync(forker.onCleared))),
+    leftovers: (sparing) => withProcessTable(() => sample().then(({ table }) => tree.leftovers(table, sparing))),
     usage: withProcessTable(() => sample().then((seen) => usageOf(seen, tree.members(seen.table), leader))),
   }
 }

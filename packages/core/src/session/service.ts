@@ -135,7 +135,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
     logs: (request) => Stream.unwrap(logs(request)),
     lock: (request) => Stream.unwrap(lock(request)),
     events: (request) => registry.events.subscribe(request?.listed ? registry.list : undefined),
-    usage: traced("Sessions.usage", (request) => registry.usage(request?.id)),
+    usage: traced("Sessions.usage", (request) => registry.usage(request)),
   }
 }
 

@@ -183,6 +183,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     life: actor.life,
     replayed: actor.replayed,
     usage: Effect.map(processes.usage, (used) => ({ ...used, ...(actor.title() && { title: actor.title() }) })),
+    leftovers: Effect.suspend(() => processes.leftovers?.(sparing()) ?? Effect.succeed([])),
     launch: actor.launch,
     handover: actor.handover,
     record: actor.record,

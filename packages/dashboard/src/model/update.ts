@@ -6,10 +6,10 @@ import { onSessionEvent, withSessions } from "./events.ts"
 import { enter, removedReason, show } from "./focus.ts"
 import { onFormInput } from "./forms.ts"
 import { historyFromLog, historyFromScreen, onHistoryInput } from "./history.ts"
-import { contextOf } from "./keymap.ts"
+import { actionOf, contextOf, listActionOf } from "./keymap.ts"
 import { contains, layoutOf, selectedPane } from "./layout.ts"
 import { type Answer, type Message, sendRequest, type Step } from "./messages.ts"
-import { discardInput, listMode, type Load, type Model, sessionOf, showNotice, warn } from "./model.ts"
+import { discardInput, type History, listMode, type Load, type Model, sessionOf, showNotice, warn } from "./model.ts"
 import { onPaletteInput } from "./palette.ts"
 import { addPane, dragBorder } from "./panes.ts"
 import { isSecondClick } from "./selection.ts"
@@ -30,6 +30,13 @@ const onInputs = (model: Model, inputs: ReadonlyArray<Input>): Step =>
     },
     [model],
   )
+
+/** Whether a key takes a person from the history to where they will paste what they have copied, or pastes it here. */
+const leavesHistory = ({ settings }: Model, { editing, back }: History, input: Input) =>
+  !editing &&
+  back.kind !== "results" &&
+  actionOf("history", input) === undefined &&
+  /^(?:paste|nextPane|pane[A-Z]\w+)$/.test(listActionOf(input, settings.keys) ?? "")
 
 const onInput = (model: Model, input: Input): Step => {
   const { mode } = model
@@ -58,7 +65,9 @@ const onInput = (model: Model, input: Input): Step => {
     case "history": {
       const box = selectedPane(model)?.box ?? layoutOf(model).main
       const away = input.kind === "mouse" && input.action === "press" && !contains(box, input)
-      return away ? onListInput({ ...model, mode: listMode }, input) : onHistoryInput(model, mode, input)
+      return away || leavesHistory(model, mode, input)
+        ? onListInput({ ...model, mode: listMode }, input)
+        : onHistoryInput(model, mode, input)
     }
     case "form":
       return onFormInput(model, mode, input)

@@ -30,6 +30,12 @@ describe("workspaces", () => {
     expect(board.text()).toContain("shop · main · 80x24")
   })
 
+  it("stand beside the other worktrees of their repository", () => {
+    const worktree = (name, main) => inside(name, "api", { repository: `/src/${main}/.git` })
+    const board = open({}, [...sessions, worktree("a-post", "blog"), worktree("cart", "shop")])
+    expect(bar(board)).toBe("shop │ cart │ blog !1 │ a-post │ wiki │ all")
+  })
+
   it("open on one that has no session yet, but not on an empty default workspace", () => {
     const board = open({ opensOn: { name: "new", folder: "/src/new" } })
     expect(board.text()).toContain("No sessions in new yet.")
@@ -194,6 +200,13 @@ describe("shells", () => {
     const board = three()
     board.send({ kind: "screen", id: "three", screen: { ...screenOf(""), copied: btoa("yank") } })
     expect(board.type("\x1c\x1b[D\x1cp")).toEqual([{ kind: "paste", id: "one", text: "yank" }])
+  })
+
+  it("are reached, and pasted into, straight from a history", () => {
+    const board = three()
+    board.type("\x1cs")
+    board.send({ kind: "history", id: "three", screen: screenOf("word"), replay: [] })
+    expect(board.type("gy\x1b[1;2Dp").at(-1)).toEqual({ kind: "paste", id: "one", text: "word" })
   })
 
   it("show what a person was asked to do, while they type and after a bell", () => {

@@ -41,19 +41,34 @@ const summarize = ({ sessions = [], settings: { opensOn }, workspace: shown, bra
     const attention = (found.get(keyOf(workspace))?.attention ?? 0) + (info.attention ? 1 : 0)
     found.set(keyOf(workspace), { workspace, attention })
   }
-  const rank = (key: string) => (key === keyOf(opensOn) ? 0 : 1)
-  return [...found]
-    .map(([key, { workspace, attention }]): WorkspaceSummary => {
-      const label = workspace.host === undefined ? workspace.name : `${workspace.host}:${workspace.name}`
-      return { key, workspace, label, branch: branches.get(key) ?? "", attention }
-    })
-    .sort((a, b) => rank(a.key) - rank(b.key) || (a.label < b.label ? -1 : 1))
+  const all = [...found].map(([key, { workspace, attention }]): WorkspaceSummary => {
+    const label = workspace.host === undefined ? workspace.name : `${workspace.host}:${workspace.name}`
+    return { key, workspace, label, branch: branchBeside(workspace.name, branches.get(key)), attention }
+  })
+  const mainCheckouts = new Map(sessions.map((info) => [keyOf(workspaceOf(info)), mainCheckoutOf(info)]))
+  return inBarOrder(all, keyOf(opensOn), (key) => mainCheckouts.get(key) ?? key)
 }
+
+/** The key of the checkout that holds the repository which a session's worktree belongs to. */
+const mainCheckoutOf = ({ repository, host }: Info) =>
+  repository && keyOf({ folder: repository.replace(/\/\.git$/, ""), ...(host !== undefined && { host }) })
+
+/** Sorts by name, with `first` at the start, and each repository's worktrees together after its main checkout. */
+const inBarOrder = (all: ReadonlyArray<WorkspaceSummary>, first: string, mainOf: (key: string) => string) => {
+  const rank = ({ key }: WorkspaceSummary) => (key === first ? 0 : key === mainOf(key) ? 1 : 2)
+  const sorted = all.toSorted((a, b) => rank(a) - rank(b) || (a.label < b.label ? -1 : 1))
+  const mains = new Set(sorted.map(({ key }) => mainOf(key)))
+  return [...mains].flatMap((main) => sorted.filter(({ key }) => mainOf(key) === main))
+}
+
+/** The branch to show beside a workspace's name: none if it is that name. */
+export const branchBeside = (name: string, branch: string | null | undefined): string =>
+  branch && branch !== name ? branch : ""
 
 /** Every layout asks for the workspaces, several times a key, so the answer is kept for as long as its inputs are. */
 const summaries = new WeakMap<object, Pick<Model, "workspace" | "branches"> & { all: Array<WorkspaceSummary> }>()
 
-/** The workspace that the dashboard opened on, and then the others by name. */
+/** The workspace that the dashboard opened on, and then the others by repository and name. */
 export const workspacesOf = (model: Model): ReadonlyArray<WorkspaceSummary> => {
   const { sessions = model.settings, workspace, branches } = model
   const known = summaries.get(sessions)

@@ -25,7 +25,7 @@ import { counted } from "../view/parts.tsx"
 import { sceneOf } from "../view/scene.ts"
 import { makeViews, type Post, readWorkspaces, startFeeds, viewsOf } from "./feeds.ts"
 import { searchLogs } from "./logs.ts"
-import { answer, end, endAll, outputOf, withWaitNotice } from "./requests.ts"
+import { answer, archive, end, endAll, outputOf, withWaitNotice } from "./requests.ts"
 import { saveLayout } from "./saved-layout.ts"
 import { offerStack, startStack } from "./stack.ts"
 import { makeTyping } from "./typing.ts"
@@ -157,10 +157,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
       case "remove":
         return startLasting(command, end(post, sessions, command.kind, command.id))
       case "archive":
-        return startLasting(
-          command,
-          Effect.catchTag(sessions.remove({ id: command.id, keepLog: true }), "SessionNotFound", () => Effect.void),
-        )
+        return startLasting(command, archive(post, sessions, command.id))
       case "read-workspaces":
         return start("workspaces", readWorkspaces(post, settings))
       case "end-all":

@@ -10,6 +10,7 @@ import { logLines } from "@ptyard/core/internal/logs"
 import { remarksOn } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import * as Schedule from "effect/Schedule"
 import * as Stream from "effect/Stream"
 import type { Answer, Command, Request } from "../model/messages.ts"
 import type { EndAction } from "../model/model.ts"
@@ -64,11 +65,34 @@ const endActions: Record<EndAction, (sessions: SessionsApi, id: string) => Effec
   remove: (sessions, id) => Effect.tap(sessions.stop({ id, toRemove: true }), sessions.remove({ id })),
 }
 
+const warnOfRemarks = (post: Post, ended: ReadonlyArray<Info>) =>
+  Effect.forEach(ended.flatMap(remarksOn), (text) => post({ kind: "warning", text }), { discard: true })
+
 /** Ends a session, and warns of processes that had to be killed or were left running. */
 export const end = (post: Post, sessions: SessionsApi, how: EndAction, id: string): Effect.Effect<void, SessionError> =>
   Effect.flatMap(withWaitNotice(post, "Waiting for the process to end…", endActions[how](sessions, id)), (info) =>
-    Effect.forEach(remarksOn(info), (text) => post({ kind: "warning", text }), { discard: true }),
+    warnOfRemarks(post, [info]),
   )
+
+/** A shell's helpers, such as a prompt's daemon, end a moment after the shell. They get this many looks, 200 ms apart. */
+const looksAtLeftovers = 5
+
+/** Archives an exited shell. A removal would end what the shell has left running, so such a shell is listed again. */
+export const archive = (post: Post, sessions: SessionsApi, id: string): Effect.Effect<void, SessionError> =>
+  Effect.gen(function* () {
+    const leftovers = yield* Effect.repeat(
+      Effect.map(sessions.usage({ id, ended: true }), ([usage]) => usage?.leftovers ?? []),
+      { until: (left) => left.length === 0, times: looksAtLeftovers, schedule: Schedule.spaced("200 millis") },
+    )
+    if (leftovers.length === 0) return yield* sessions.remove({ id, keepLog: true })
+    const info = yield* sessions.get({ id })
+    yield* post({ kind: "event", event: { type: "pty.updated", properties: { info } } })
+    yield* post({
+      kind: "notice",
+      text: `${info.name} stays listed, since ${leftovers.join(", ")} runs on.`,
+      bad: false,
+    })
+  }).pipe(Effect.catchTag("SessionNotFound", () => Effect.void))
 
 /** Ends several sessions. A stack goes down in the order of its dependencies, if there is a supervisor to ask. */
 export const endAll = Effect.fnUntraced(function* (
@@ -78,12 +102,10 @@ export const endAll = Effect.fnUntraced(function* (
   const sessions = yield* Sessions
   const supervisor = Option.getOrUndefined(yield* Effect.serviceOption(ProcessSupervisor))
   const [id] = ids
-  if (how === "restart" && id !== undefined)
-    return yield* withWaitNotice(
-      post,
-      "Waiting for the stack to restart…",
-      Effect.asVoid(sessions.restartStack({ id })),
-    )
+  if (how === "restart" && id !== undefined) {
+    const restarting = sessions.restartStack({ id, baseEnv: yield* baseEnvToRestart(sessions, id) })
+    return yield* warnOfRemarks(post, yield* withWaitNotice(post, "Waiting for the stack to restart…", restarting))
+  }
   if (supervisor && stack !== undefined)
     yield* withWaitNotice(
       post,

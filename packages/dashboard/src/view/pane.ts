@@ -7,7 +7,7 @@ import { formatSize, inside, type Pane } from "../model/layout.ts"
 import { activityOf, attentionOf, describe, detailsOf } from "../model/list.ts"
 import type { History, Model } from "../model/model.ts"
 import { showsSeconds } from "../model/refresh-rate.ts"
-import { keyOf, ownerOf, workspaceOf } from "../model/workspaces.ts"
+import { branchBeside, keyOf, ownerOf, workspaceOf } from "../model/workspaces.ts"
 import type { Span } from "../tty/painter.ts"
 import { historyContent, isCropped, liveContent } from "./content.ts"
 import type { Draw } from "./draw.tsx"
@@ -38,7 +38,7 @@ const header = (model: Model, { info, box }: Pane, standsOut: boolean, cropped: 
   const facts: Array<Segment> = [
     [ownerOf(model, info), "accent"],
     [cropped ? "cropped" : "", "warn"],
-    [model.branches.get(keyOf(workspaceOf(info))) ?? "", "dim"],
+    [branchBeside(info.workspace, model.branches.get(keyOf(workspaceOf(info)))), "dim"],
     [formatSize(info), "dim"],
     [info.viewers > 0 ? `${info.viewers} attached` : "", "accent"],
   ]
@@ -46,7 +46,7 @@ const header = (model: Model, { info, box }: Pane, standsOut: boolean, cropped: 
     [title && `  ${title}`],
     [command === info.name || `${info.args}` === "-l" ? "" : `  ${command}`.slice(0, box.width), "dim"],
   ]
-  const room = box.width - 7 - lengthOf(name) - Math.min(lengthOf(rest), box.width < 60 ? 0 : 16)
+  const room = box.width - 7 - lengthOf(name) - Math.min(lengthOf(box.width < 60 ? rest.slice(0, 1) : rest), 16)
   // Whose a session is matters more than what it runs.
   const right = joinWhatFits(
     facts,

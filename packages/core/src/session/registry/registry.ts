@@ -6,7 +6,14 @@ import { randomBytes } from "node:crypto"
 import { NameTaken, SessionNotFound, Unreachable } from "../../domain/errors.ts"
 import { defaultWorkspace, type Info, isOver } from "../../domain/info.ts"
 import { resolveName, uniqueName } from "../../domain/names.ts"
-import type { AttachRequest, CreateRequest, Program, StopRequest, UpdateRequest } from "../../domain/requests.ts"
+import type {
+  AttachRequest,
+  CreateRequest,
+  Program,
+  StopRequest,
+  UsageRequest,
+  UpdateRequest,
+} from "../../domain/requests.ts"
 import { absolute } from "../../process/caller.ts"
 import { locateWorkspace, type WorkspaceLocation } from "../../process/folders.ts"
 import { type HeldRun, PtyHost } from "../../pty/host.ts"
@@ -253,11 +260,16 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const forEach = (sessions: Iterable<LiveSession>, act: (session: LiveSession) => Effect.Effect<unknown, unknown>) =>
     Effect.forEach(sessions, (session) => Effect.ignore(act(session)), { concurrency: "unbounded", discard: true })
 
-  const usage = (id: string | undefined) => {
+  const usage = ({ id, ended }: UsageRequest = {}) => {
     const asked = id === undefined ? [...listed.values()] : [listed.get(id) ?? []].flat()
-    const running = asked.filter(({ view }) => view.info.status === "running")
-    const measure = ({ view, usage }: LiveSession) => Effect.map(usage, (used) => ({ id: view.info.id, ...used }))
-    return Effect.forEach(running, measure, { concurrency: "unbounded" })
+    const measured = asked.filter(
+      ({ view: { info } }) => info.status === "running" || (ended && info.status === "exited"),
+    )
+    const measure = ({ view: { info }, usage, leftovers }: LiveSession) =>
+      info.status === "running"
+        ? Effect.map(usage, (used) => ({ id: info.id, ...used }))
+        : Effect.zipWith(usage, leftovers, (used, left) => ({ id: info.id, ...used, leftovers: left }))
+    return Effect.forEach(measured, measure, { concurrency: "unbounded" })
   }
 
   /** If a signal is the cause of the shutdown, the programs may have had it a moment sooner. */
