@@ -35,6 +35,7 @@ export type Message =
   | { readonly kind: "usage"; readonly usage: ReadonlyArray<Usage> }
   | { readonly kind: "screen"; readonly id: string; readonly screen: ScreenState }
   | { readonly kind: "stack-offer"; readonly text: string }
+  | { readonly kind: "stack-started"; readonly workspace: WorkspaceRef }
   | { readonly kind: "notice"; readonly text: string; readonly bad: boolean }
   | { readonly kind: "warning"; readonly text: string }
   | { readonly kind: "retract"; readonly text: string }

@@ -17,7 +17,7 @@ import { closeShell, isExitedShell } from "./shells.ts"
 import { normalize } from "./normalize.ts"
 import { typingOf } from "./targets.ts"
 import { onDiscardedInput, onTypingInput } from "./typing.ts"
-import { keyOf } from "./workspaces.ts"
+import { changeWorkspace, keyOf } from "./workspaces.ts"
 
 /** The keymap contexts in which Alt with a key means something: to a program, or in a field. */
 const takesAlt = new Set(["typing", "prompt", "palette", "form", "resize"])
@@ -214,6 +214,11 @@ const onMessage = (model: Model, message: Message): Step => {
     }
     case "stack-offer":
       return [{ ...model, stackOffer: message.text }]
+    case "stack-started": {
+      // A stack file that is written while the dashboard is open makes a workspace of a folder that was in the default one.
+      const follows = model.workspace?.folder === null && model.mode.kind === "list" && !model.busy
+      return [follows ? changeWorkspace(model, message.workspace) : model]
+    }
     case "notice":
       return [showNotice(model, message.text, message.bad)]
     case "warning":

@@ -1,8 +1,9 @@
-import { ProcessSupervisor, Workspaces } from "@ptyard/core"
+import { ProcessSupervisor, Sessions, Workspaces } from "@ptyard/core"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { basename } from "node:path"
 import type { Command } from "../model/messages.ts"
+import { workspaceOf } from "../model/workspaces.ts"
 import { baseEnvFor } from "./environment.ts"
 import type { Post } from "./feeds.ts"
 
@@ -46,6 +47,8 @@ export const startStack = Effect.fnUntraced(function* (post: Post, wanted: Extra
   if (!wanted.source && (wanted.stack ?? stack.name) !== stack.name)
     return yield* refuse(`It is not known where the stack ${wanted.stack} is from; run ptyard up in its folder.`)
   const { stack: name } = yield* supervisor.value.up({ stack, source, baseEnv: env, keepEnv: true })
+  const member = (yield* (yield* Sessions).list()).find((info) => info.stack === name)
+  if (member) yield* post({ kind: "stack-started", workspace: workspaceOf(member) })
   const text = [`Applied the stack ${name}.`, ...warnings].join("\n")
   yield* post({ kind: "notice", text, bad: warnings.length > 0 })
 })
