@@ -42,6 +42,8 @@ export const drains = (rounds) =>
         ["coloured", "1.0×"],
         ["redraws", "1.0×"],
         ["build", "0.8×"],
+        ["progress", "0.8×"],
+        ["json", "0.8×"],
         ["plain", "0.8×", true],
       ]) {
         const file = workload(kind, 50)

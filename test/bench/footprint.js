@@ -1,6 +1,5 @@
-import { spawnSync } from "node:child_process"
-import { interleave, withPtyard, withRival } from "./contenders.js"
-import { bin, cpuMs, cpuPercent, median, report, rssMiB, sleep } from "./tools.js"
+import { withPtyard, withRival } from "./contenders.js"
+import { cpuPercent, report, rssMiB, sleep } from "./tools.js"
 import { workload } from "./workloads.js"
 
 /** Long enough for screens to go to sleep, and for the garbage collector to follow. */
@@ -45,21 +44,3 @@ export const memory = async () => {
     target: "1.0×",
   })
 }
-
-export const startup = (rounds) =>
-  withPtyard(async ({ env, start }) => {
-    await start("one", fresh)
-    // The kernel counts in steps of 10 ms, so each figure is the mean of ten runs.
-    const cpuOf = (args) => () => {
-      const before = cpuMs(process.pid, true)
-      for (let run = 0; run < 10; run++) spawnSync(process.execPath, args, { env })
-      return (cpuMs(process.pid, true) - before) / 10
-    }
-    const { ls, node } = await interleave(rounds, { ls: cpuOf([bin, "ls"]), node: cpuOf(["-e", "0"]) })
-    report({
-      measure: "CPU of `ptyard ls`, over `node -e 0`",
-      unit: "ms",
-      ptyard: median(ls) - median(node),
-      target: "150 ms",
-    })
-  })

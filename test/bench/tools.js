@@ -78,6 +78,7 @@ export const bareTerminal = ([command, ...args], { cols = 80, rows = 24, env = {
   })
   return {
     pid: pty.pid,
+    exited,
     onData: pty.onData,
     type: (keys) => pty.write(keys),
     /** Types `keys`, and gives the milliseconds until `text` comes back. */

@@ -19,6 +19,13 @@ const pieces = {
   build: (n) =>
     `${n === 0 ? "" : "\x1b[1A\x1b[2K".repeat(4)}\x1b[32m   Compiled\x1b[0m module ${n} in ${n % 97}ms\n` +
     Array.from({ length: 4 }, (_, job) => `\x1b[36m[${n + job}/900000]\x1b[0m building ${paths[job]}\n`).join(""),
+  // Each line wraps over five rows.
+  json: (n) =>
+    `${JSON.stringify({ time: stamp(n), level: "info", message: request(n), trace: `${n}`.padEnd(400, "a1") }).slice(0, 397)}"}\n`,
+  // A finished line scrolls by, and the last two rows are drawn again where they are.
+  progress: (n) =>
+    `${n === 0 ? "" : "\x1b[2A\r\x1b[J"}${n % 4 === 0 ? `compiled module ${n} in ${n % 97}ms\n` : ""}` +
+    `\x1b[36m[${n}/900000]\x1b[0m building ${paths[n % 4]}\n[${"=".repeat(n % 60).padEnd(60)}]\n`,
   unbroken: () => "x".repeat(1000),
   escape: (n) => `${n === 0 ? "\x1b]0;" : ""}${"x".repeat(1000)}`,
   queries: (n) => `\x07\x1b]0;title ${n}\x07\x1b[6n\x1b[c`,
