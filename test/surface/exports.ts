@@ -36,6 +36,7 @@ const textOf = (statement) =>
     .replace(/^(export )?(declare )?/, "")
     .replace(/import\("effect\/(?:\w+\/)*(\w+)"\)/g, "$1")
     .replace(/import\("[^"]+"\)\./g, "")
+    .replace(/(?<![\w.])optional(Key)?</g, "Schema.$&")
     .replace(/^( {4})+/gm, (indent) => indent.slice(indent.length / 2))
     .replace(/;$/gm, "")
 

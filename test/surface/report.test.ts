@@ -1,10 +1,10 @@
 // The committed report of the public surface. `npm run api` writes it again.
 import { SessionsHttp } from "@ptyard/core/http"
 import { expect, test } from "vitest"
-import { makeCli } from "../support/cli.ts"
 import { allHelp } from "./command-line.ts"
 import { readExports } from "./exports.ts"
 import { fieldsOf, typeOf } from "./json-schema.ts"
+import { mcpTools } from "./mcp-tools.ts"
 
 const expectReport = (name, sections) =>
   expect(
@@ -38,24 +38,7 @@ test("the report has the commands and their flags as they are", async () => {
 })
 
 test("the report has the MCP tools as they are", async () => {
-  const { child, stdout } = makeCli().start(["mcp"], { input: null })
-  const send = (message) => child.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`)
-  const request = async (id, method, params = {}) => {
-    const answer = () =>
-      stdout()
-        .split("\n")
-        .slice(0, -1)
-        .map((line) => JSON.parse(line))
-        .find((line) => line.id === id)
-    send({ id, method, params })
-    await expect.poll(answer).toBeDefined()
-    return answer().result
-  }
-  const clientInfo = { name: "report", version: "0" }
-  await request(1, "initialize", { protocolVersion: "2025-06-18", capabilities: {}, clientInfo })
-  send({ method: "notifications/initialized" })
-  const { tools } = await request(2, "tools/list")
-  const sections = tools.map(({ name, inputSchema, outputSchema }) =>
+  const sections = (await mcpTools()).map(({ name, inputSchema, outputSchema }) =>
     [
       name,
       ...fieldsOf(inputSchema).map((field) => `  takes ${field}`),

@@ -126,7 +126,8 @@ const byAction = <Value>(value: Schema.Codec<Value>) =>
   ) as Schema.Codec<Partial<Record<Action, Value>>>
 
 export const Keys = Schema.Struct({
-  detach: key(AnyKey, "The key that detaches. Default: C-\\."),
+  // `key` would describe the last check, which JSON Schema leaves out.
+  detach: Schema.optionalKey(AnyKey).annotateKey({ description: "The key that detaches. Default: C-\\." }),
   list: key(byAction(Schema.Union([ListKey, Schema.Array(ListKey)])), "The keys of the dashboard's list, by action."),
   direct: key(byAction(DirectKey), "Keys that also work while attached or typing, by action."),
 })

@@ -128,7 +128,7 @@ const Timetable = Schema.Struct({
 const Hooks = Schema.Struct({
   ready: key(Command, "Run when it has become ready."),
   problem: key(Command, "Run when it shows a problem, and lives on."),
-  failed: key(Command, "Run when it has failed, with no restart to come."),
+  failed: key(Command, "Run when it has failed with no restart to come, and once for a crash loop."),
 })
 
 const Variables = Schema.Record(Schema.String, Schema.NullOr(Text))

@@ -3,7 +3,8 @@ import type { DashboardAction } from "@ptyard/core/internal/viewer"
 import { bindingsOf, type Context, keymap, labelOf, listBindings } from "./keymap.ts"
 import type { Model } from "./model.ts"
 
-const titles: Record<Context, string> = {
+/** The heading of each part of the keymap. */
+export const titles: Record<Context, string> = {
   list: "Sessions",
   typing: "Attached or typing",
   history: "History",
