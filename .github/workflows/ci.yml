@@ -36,6 +36,8 @@ jobs:
       - name: Install the programs that the tests drive
         if: runner.os == 'macOS'
         run: brew install tmux htop fish redis asciinema
+      - name: Prove the keeper and a stop on this system
+        run: npm test -- test/system/daemon/machine.e2e.test.ts
       - run: npm run check
       - run: npm test
       - run: npm run test:install

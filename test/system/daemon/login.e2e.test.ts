@@ -132,6 +132,19 @@ describe.for(["linux", "darwin"])("on %s", (platform) => {
     expect(fs.existsSync(dirname(user.path))).toBe(false)
   })
 
+  test.for([
+    ["Cellar/node@22/22.1.0_1", "opt/node@22"],
+    ["snap/node/1234", "snap/node/current"],
+  ])("a Node in %s is named by its link, which outlasts an upgrade", async ([version, link]) => {
+    const user = makeUser(platform)
+    const NODE = join(user.home, version, "bin/node")
+    for (const path of [NODE, join(user.home, link)]) fs.mkdirSync(dirname(path), { recursive: true })
+    fs.writeFileSync(NODE, "")
+    expect((await user.run("install --print", { NODE })).stdout).toContain(NODE)
+    fs.symlinkSync(join(user.home, version), join(user.home, link))
+    expect((await user.run("install --print", { NODE })).stdout).toContain(join(user.home, link, "bin/node"))
+  })
+
   test("--host is refused, and so is a path that no file can hold", async () => {
     const user = makeUser(platform)
     for (const verb of ["install", "uninstall"])
@@ -182,8 +195,16 @@ describe("systemd", () => {
     const dump = verify({ SYSTEMD_LOG_LEVEL: "debug" }).stdout
     const values = (key) => [...dump.matchAll(new RegExp(`^\\s+${key}: (.*)`, "gm"))].map(([, value]) => value)
     expect(values("Environment")).toEqual(Object.entries(kept).map((pair) => pair.join("=")))
-    const words = spawnSync("sh", ["-c", `printf '%s\\n' ${values("Command Line")[0]}`], { encoding: "utf8" }).stdout
-    expect(words.trim().split("\n")).toEqual([node, launcher.split("$").join("$$"), "daemon", "run"])
+    const wordsOf = (line) =>
+      spawnSync("sh", ["-c", `printf '%s\\n' ${line}`], { encoding: "utf8" })
+        .stdout.trim()
+        .split("\n")
+    const command = [node, launcher.split("$").join("$$"), "daemon"]
+    expect(values("Command Line").map(wordsOf)).toEqual([
+      [...command, "run"],
+      [...command, "restart"],
+    ])
+    expect(dump).toMatch(/-> ExecReload:\n.* restart$/m)
     expect(["KillMode", "OOMPolicy", "Restart", "TimeoutStopSec"].flatMap(values)).toEqual([
       "process",
       "continue",

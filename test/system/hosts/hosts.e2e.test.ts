@@ -2,14 +2,14 @@ import { Hosts, Session, Sessions } from "@ptyard/core"
 import { RemoteSessions } from "@ptyard/core/remote"
 import { Effect, ManagedRuntime, Stream } from "effect"
 import { execFileSync } from "node:child_process"
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
-import { makeCli } from "../../support/cli.ts"
+import { makeCli, startProcess } from "../../support/cli.ts"
 import { startServe } from "../../support/http.ts"
 import { runOn, sh } from "../../support/layers.ts"
 import { hasSshd, startHosts } from "../../support/sshd.js"
-import { isAlive } from "../../support/system.ts"
+import { isAlive, tempFolder } from "../../support/system.ts"
 
 if (!hasSshd) console.warn("The tests of other hosts were skipped: OpenSSH's ssh and sshd are not installed.")
 
@@ -132,6 +132,19 @@ describe.skipIf(!hasSshd)("one other host", () => {
     expect(existsSync(join(cli.cwd, "ran"))).toBe(false)
     expect(await cli.run(["--host", "a", "ls", "--json"], { env })).toMatchObject({ code: 0, stdout: "[]\n" })
     expect(existsSync(join(cli.cwd, "ran"))).toBe(true)
+  })
+
+  it("leaves out the forwardings and commands that a host's config has for a login", async () => {
+    const folder = tempFolder()
+    const settings = `PermitLocalCommand yes
+      LocalCommand touch ${folder}/ran
+      ExitOnForwardFailure yes
+      LocalForward ${folder}/local ${folder}/nowhere
+      RemoteForward ${folder}/remote ${folder}/nowhere`
+    const { on, net } = await setUp(["a"], { settings })
+    expect([await on("a", "ls", "--json"), readdirSync(folder)]).toEqual(["[]", []])
+    await startProcess(net.ssh[0], [...net.ssh.slice(1), "a", "true"]).done
+    expect(readdirSync(folder)).toEqual(expect.arrayContaining(["ran", "remote"]))
   })
 
   it("is served over HTTP here, also after its connection was cut", async () => {

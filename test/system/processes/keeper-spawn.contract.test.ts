@@ -7,7 +7,7 @@ import { libc } from "../../../packages/core/src/process/libc.ts"
 import { fork } from "../../../packages/core/src/pty/native.ts"
 import { tempFolder } from "../../support/system.ts"
 
-const calls = libc()?.spawning()
+const calls = libc("spawning")
 
 describe.skipIf(!calls)("posix_spawn", () => {
   let spawned = 0

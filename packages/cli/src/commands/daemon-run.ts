@@ -1,5 +1,5 @@
 import { Sessions } from "@ptyard/core"
-import { awaitDaemon, defaultHome, socketTransport, stopHome } from "@ptyard/core/internal/daemon"
+import { awaitDaemon, becomeService, defaultHome, socketTransport, stopHome } from "@ptyard/core/internal/daemon"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
@@ -43,13 +43,15 @@ export const run = Command.make(
   Effect.fnUntraced(function* () {
     yield* refuseHostFlag("daemon run")
     const home = defaultHome()
+    const { isOnDemand } = becomeService(home)
     const signals = yield* takeSignals
     const { greeting } = yield* Effect.scoped(socketTransport(home).open({ start: true }))
     // Fails for a daemon of another protocol, whose sessions a signal to this process must not end.
     yield* withDaemon(Sessions.use((sessions) => sessions.list()))
     yield* print(`ptyard ${greeting.ptyard} is running as pid ${greeting.pid}, on ${greeting.socket}`)
     const serve = Effect.gen(function* () {
-      yield* Effect.catch(withDaemon(resumeAll(false)), (error) => Effect.sync(() => reportError(error)))
+      if (!isOnDemand)
+        yield* Effect.catch(withDaemon(resumeAll(false)), (error) => Effect.sync(() => reportError(error)))
       return yield* awaitLastDaemon(home, greeting.socket)
     })
     const outcome = yield* Effect.raceFirst(serve, Effect.as(Queue.take(signals), "signalled" as const))

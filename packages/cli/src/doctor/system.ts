@@ -2,11 +2,11 @@
 import {
   canSetLimitTag,
   hasProc,
-  loadLibc,
   nodeReport,
   ownLimits,
   runtimeName,
   systemTool,
+  tryAbilities,
   usesMusl,
 } from "@ptyard/core/internal/system"
 import { formatBytes } from "@ptyard/core/internal/text"
@@ -36,16 +36,25 @@ export const libc = (): Finding => {
 
 export const systemCalls = (): Finding => {
   const { ok, warning } = findingsOf("system calls")
-  const calls = loadLibc()
-  const loss = "a stop misses servers that detach themselves and change their title, such as redis and nginx"
-  const remedy =
-    process.env.PTYARD_SYSTEM_CALLS === "0"
-      ? "Unset that variable"
-      : "Install ptyard with its optional dependency koffi"
-  if (typeof calls === "string") return warning(`not available: ${calls}`, `${remedy}. Until then ${loss}.`)
+  const { unavailable, off } = tryAbilities()
+  if (unavailable) {
+    const remedy =
+      process.env.PTYARD_SYSTEM_CALLS === "0"
+        ? "Unset that variable"
+        : "Install ptyard with its optional dependency koffi"
+    const losses = Array.from(new Set(off.map(({ loss }) => loss)), (loss) => `without them, ${loss}`)
+    return warning([`not available: ${unavailable}`, ...losses].join("\n"), `${remedy}.`)
+  }
+  if (off.length > 0) {
+    const lines = off.map(({ does, why, loss }) => `${does} is off (${why}): ${loss}`)
+    return warning(lines.join("\n"), "All else works. If the cause is not this system's age or a sandbox, report it.")
+  }
   if (hasProc() && !canSetLimitTag())
-    return warning("there is a hard limit on file locks", `Lift it (ulimit -H -x unlimited). Until then ${loss}.`)
-  return ok("koffi loads, and passes its check")
+    return warning(
+      "there is a hard limit on file locks",
+      "Lift it (ulimit -H -x unlimited). Until then a stop misses servers that detach themselves and change their title, such as redis and nginx.",
+    )
+  return ok("koffi loads, and every call passes its trial")
 }
 
 /**

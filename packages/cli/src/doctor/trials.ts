@@ -1,6 +1,6 @@
 // The doctor's checks that start real sessions, in this process.
 import { Session } from "@ptyard/core"
-import { hasProc, kernelFile } from "@ptyard/core/internal/system"
+import { freeTerminals } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { basename } from "node:path"
@@ -15,23 +15,22 @@ const timeout = "10 seconds"
  */
 const earlyExit = "500 millis"
 
-const freeTerminals = () => {
-  const count = (name: string) => Number.parseInt(kernelFile(`/proc/sys/kernel/pty/${name}`))
-  return hasProc() ? count("max") - count("nr") : NaN
-}
-
-export const terminals = Effect.suspend(() => {
+export const terminals = Effect.flatMap(Effect.promise(freeTerminals), ({ free, sysctl }) => {
   const { ok, warning, failed } = findingsOf("terminals")
-  const free = freeTerminals()
   const works = `a program ran on one${Number.isNaN(free) ? "" : `; ${free} are free`}`
   return Session.spawn({ command: "/bin/sh", args: ["-c", "test -t 0 && echo on a terminal"], cwd: "/" }).pipe(
     Effect.tap((session) => session.waitFor({ text: "on a terminal", timeout })),
     Effect.flatMap((session) => session.stop()),
     Effect.scoped,
     Effect.match({
-      onSuccess: () => (free < enoughSessions ? warning(works, "Raise the sysctl kernel.pty.max.") : ok(works)),
+      onSuccess: () => (free < enoughSessions ? warning(works, `Raise the sysctl ${sysctl}.`) : ok(works)),
       onFailure: ({ message }) =>
-        failed(message, "No session can start until this is mended. Use Node, and in a container, mount /dev/pts."),
+        failed(
+          message,
+          free < 2
+            ? `All of the machine's terminals are in use: close some, or raise the sysctl ${sysctl}.`
+            : "No session can start until this is mended. Use Node, and in a container, mount /dev/pts.",
+        ),
     }),
   )
 })

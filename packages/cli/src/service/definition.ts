@@ -1,16 +1,13 @@
 // What a service manager is to run at login, in terms that systemd and launchd share.
-import { defaultHome } from "@ptyard/core/internal/daemon"
-import { absolute } from "@ptyard/core/internal/system"
-import { createHash } from "node:crypto"
+import { defaultHome, serviceName } from "@ptyard/core/internal/daemon"
+import { absolute, lastingPath } from "@ptyard/core/internal/system"
 import { realpathSync } from "node:fs"
-import { homedir } from "node:os"
-import { join } from "node:path"
 
 export interface Definition {
-  /** `ptyard` for the usual home, and `ptyard-HASH` for any other. */
   readonly name: string
   readonly node: string
-  readonly args: ReadonlyArray<string>
+  /** The script of the `ptyard` command. */
+  readonly launcher: string
   readonly env: Readonly<Record<string, string>>
 }
 
@@ -36,15 +33,6 @@ const keptVariables = [
   "PTYARD_SYSTEM_CALLS",
 ]
 
-/**
- * The service's name for a home. The usual home is a fixed path, so that two values of `XDG_STATE_HOME` never share a
- * name.
- */
-const nameOf = (home: string): string =>
-  home === join(homedir(), ".local/state/ptyard")
-    ? "ptyard"
-    : `ptyard-${createHash("sha256").update(home).digest("hex").slice(0, 12)}`
-
 /** The service that runs this Node and this ptyard, for the current home. */
 export const currentDefinition = (): Definition => {
   const home = defaultHome()
@@ -55,10 +43,10 @@ export const currentDefinition = (): Definition => {
     ...Object.fromEntries(keptVariables.map((name) => [name, process.env[name]])),
   }
   return {
-    name: nameOf(home),
-    node: process.execPath,
+    name: serviceName(home),
+    node: lastingPath(process.execPath),
     // Resolved, because a version manager such as fnm reaches the launcher through a link that lasts for one shell.
-    args: [realpathSync(process.argv[1]!), "daemon", "run"],
+    launcher: lastingPath(realpathSync(process.argv[1]!)),
     env: Object.fromEntries(Object.entries(env).flatMap(([name, value]) => (value ? [[name, value]] : []))),
   }
 }
@@ -67,8 +55,8 @@ export const currentDefinition = (): Definition => {
 const unwritable = /[\p{Cc}\p{Noncharacter_Code_Point}\ufffd]/u
 
 /** Why the definition fits in no service file, if it does not. */
-export const whyUnwritable = ({ node, args, env }: Definition): string | undefined => {
-  const values = { "Node's path": node, "ptyard's path": args.join(" "), ...env }
+export const whyUnwritable = ({ node, launcher, env }: Definition): string | undefined => {
+  const values = { "Node's path": node, "ptyard's path": launcher, ...env }
   const [name] = Object.entries(values).find(([, value]) => unwritable.test(value)) ?? []
   return name && `${name} has a control character or invalid text, which a service file cannot hold`
 }

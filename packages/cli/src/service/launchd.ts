@@ -10,7 +10,7 @@ const string = (text: string): string =>
   `<string>${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`
 
 // Without `Interactive`, launchd throttles the CPU and the disk of the agent, and so of every session.
-const plistText = (label: string, log: string, { node, args, env }: Definition): string =>
+const plistText = (label: string, log: string, { node, launcher, env }: Definition): string =>
   `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <!-- ${ownershipComment} -->
@@ -19,7 +19,7 @@ const plistText = (label: string, log: string, { node, args, env }: Definition):
   <key>Label</key>${string(label)}
   <key>ProgramArguments</key>
   <array>
-${[node, ...args].map((word) => `    ${string(word)}`).join("\n")}
+${[node, launcher, "daemon", "run"].map((word) => `    ${string(word)}`).join("\n")}
   </array>
   <key>EnvironmentVariables</key>
   <dict>

@@ -1,6 +1,5 @@
+import { unitPath } from "@ptyard/core/internal/daemon"
 import * as Effect from "effect/Effect"
-import { homedir } from "node:os"
-import { isAbsolute, join } from "node:path"
 import { type Definition, stopSeconds } from "./definition.ts"
 import { ownershipComment } from "./file.ts"
 import { failure, type Manager, runTool } from "./manager.ts"
@@ -11,12 +10,13 @@ const quoted = (word: string): string => `"${word.replace(/["\\]/g, "\\$&").repl
 /** `$` starts a variable in an argument, but not in the program's path or in `Environment=`. */
 const argument = (word: string): string => quoted(word.replaceAll("$", () => "$$"))
 
-const unitText = ({ node, args, env }: Definition): string => `# ${ownershipComment}
+const unitText = ({ node, launcher, env }: Definition): string => `# ${ownershipComment}
 [Unit]
 Description=ptyard terminal sessions
 
 [Service]
-ExecStart=${[quoted(node), ...args.map(argument)].join(" ")}
+ExecStart=${quoted(node)} ${argument(launcher)} daemon run
+ExecReload=${quoted(node)} ${argument(launcher)} daemon restart
 ${Object.entries(env)
   .map(([name, value]) => `Environment=${quoted(`${name}=${value}`)}`)
   .join("\n")}
@@ -32,11 +32,6 @@ TasksMax=infinity
 [Install]
 WantedBy=default.target
 `
-
-const unitFolder = (): string => {
-  const { XDG_CONFIG_HOME = "" } = process.env
-  return join(isAbsolute(XDG_CONFIG_HOME) ? XDG_CONFIG_HOME : join(homedir(), ".config"), "systemd/user")
-}
 
 const systemctl = (...args: ReadonlyArray<string>) => runTool("systemctl", "--user", ...args)
 
@@ -54,7 +49,7 @@ const lingers = runTool("loginctl", "show-user", String(process.getuid?.()), "--
 /** The user's systemd. */
 export const systemd = (definition: Definition): Manager => {
   const unit = `${definition.name}.service`
-  const path = join(unitFolder(), unit)
+  const path = unitPath(definition.name)
   const isRunning = systemctl("show", unit, "--property=ActiveState").pipe(
     Effect.map((answer) => !["ActiveState=inactive", "ActiveState=failed"].includes(answer.trim())),
   )

@@ -12,7 +12,7 @@ import { socketPath, workspacesFolder } from "../home/paths.ts"
 import { dialKeeper } from "../keeper/client.ts"
 import { hasKeeperProgram } from "../keeper/host/join.ts"
 import { makeKeptHost } from "../keeper/host/kept-host.ts"
-import { loadLibc } from "../process/libc.ts"
+import { loadSharing } from "../process/libc.ts"
 import type { StopReport } from "../protocol/greeting.ts"
 import { directHost } from "../pty/direct-host.ts"
 import { PtyHost } from "../pty/host.ts"
@@ -99,7 +99,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
 
   return Effect.gen(function* () {
     yield* requireTerminals
-    const system = hasKeeperProgram() ? loadLibc() : "this build has no #keeper"
+    const system = hasKeeperProgram() ? loadSharing() : "this build has no #keeper"
     if (typeof system === "string") yield* refuseKeptSessions(home, system)
     const kept = typeof system === "string" ? undefined : yield* makeKeptHost({ home, calls: system, log, onLeave })
     const host = kept ? Layer.succeed(PtyHost, kept.host) : directHost

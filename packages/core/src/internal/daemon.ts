@@ -1,6 +1,7 @@
 // Finding, replacing and stopping daemons. Shared with the dashboard and the command; not public.
 export { findForeground, unreachableStacks } from "../federation/neighbour-sockets.ts"
 export { defaultHome, workspacesFolder } from "../home/paths.ts"
+export { becomeService, serviceName, unitPath } from "../home/service.ts"
 export { askKeeperStatus, keeperStatus, replaceDaemon, whyIrreplaceable } from "../keeper/control.ts"
 export { Daemon, OnOlderDaemon } from "../protocol/daemon-api.ts"
 export { protocol } from "../protocol/greeting.ts"

@@ -7,7 +7,7 @@ import { createServer, type Server, type Socket } from "node:net"
 import { setTimeout as sleep } from "node:timers/promises"
 import { makeDaemonLog } from "../home/daemon-log.ts"
 import { makeRunFolder, withAddress } from "../home/paths.ts"
-import { loadLibc } from "../process/libc.ts"
+import { libc, loadSharing } from "../process/libc.ts"
 import { titleOf } from "../process/of-home.ts"
 import { sendSignal } from "../process/signal.ts"
 import * as Protocol from "./protocol.ts"
@@ -22,7 +22,7 @@ const [home = ""] = process.argv.slice(2)
 process.title = titleOf("keeper", home)
 const path = Protocol.keeperPath(home)
 const log = makeDaemonLog(home)
-const calls = loadLibc()
+const calls = loadSharing()
 if (typeof calls === "string") throw new Error(calls)
 
 interface Daemon {
@@ -43,7 +43,7 @@ let pausing = new AbortController()
 let listening: { readonly server: Server; readonly inode: number } | undefined
 
 const tell = (message: Protocol.KeeperMessage) => daemon && Protocol.writeLine(daemon.socket, message)
-const runs = makeRuns(calls, makeSpawner(calls.spawning()), (id, exit) => tell({ type: "exit", id, ...exit }))
+const runs = makeRuns(calls, makeSpawner(libc("spawning")), (id, exit) => tell({ type: "exit", id, ...exit }))
 const succession = makeSuccession(home, log, () => daemon !== undefined)
 const isPublished = () => listening && statSync(path, { throwIfNoEntry: false })?.ino === listening.inode
 

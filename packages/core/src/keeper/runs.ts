@@ -1,7 +1,8 @@
 // The programs that a keeper has forked. It holds their terminals open, and never reads or writes them.
 import { closeSync, constants, openSync } from "node:fs"
 import { defaultGraceMs } from "../domain/grace.ts"
-import type { Sharing } from "../process/libc-sharing.ts"
+import { unblockExitDuring } from "../process/exiting.ts"
+import type { Sharing } from "../process/libc.ts"
 import { sendSignal } from "../process/signal.ts"
 import { spawnWithLimits } from "../process/spawn-with-limits.ts"
 import { makeProcessTree } from "../process/tree.ts"
@@ -73,7 +74,10 @@ export const makeRuns = (calls: Sharing, start: typeof fork, onExit: (id: string
       const sweeps = Array.from(all.values(), ({ run: { id, pid, exit, sparing } }) => {
         const tree = makeProcessTree(id)
         if (!exit) tree.lead(pid)
-        return tree.sweep({ graceMs: defaultGraceMs, sparing })
+        const sweep = tree.sweep({ graceMs: defaultGraceMs, sparing })
+        // Nobody is left to read the terminal, so it is hung up.
+        if (!exit) unblockExitDuring(sweep, pid, () => release(id))
+        return sweep
       })
       await Promise.allSettled(sweeps)
     },

@@ -32,13 +32,21 @@ const interpreterOf = (path: string) => {
   }
 }
 
-export const checkProgram = ({ command, cwd, env }: Launch): Problem | undefined => {
+const candidatesOf = ({ command, cwd, env }: Launch) => {
+  const folders = command.includes("/") ? [""] : (env.PATH ?? "/usr/bin:/bin").split(":")
+  return folders.map((folder) => resolve(cwd, folder, command))
+}
+
+/** The file that a launch would run, if there is one. */
+export const findProgram = (launch: Launch): string | undefined =>
+  candidatesOf(launch).find((path) => inspect(path, "isFile") === "ok")
+
+export const checkProgram = (launch: Launch): Problem | undefined => {
+  const { command, cwd } = launch
   const isPath = command.includes("/")
-  const folders = isPath ? [""] : (env.PATH ?? "/usr/bin:/bin").split(":")
-  const paths = folders.map((folder) => resolve(cwd, folder, command))
-  const program = paths.find((path) => inspect(path, "isFile") === "ok")
+  const program = findProgram(launch)
   if (program === undefined) {
-    const other = paths.find(
+    const other = candidatesOf(launch).find(
       (path) =>
         (isPath ? ["denied", "wrong-kind"] : ["denied"]).includes(inspect(path, "isFile")) &&
         inspect(resolve(path, ".."), "isDirectory") === "ok",

@@ -1,3 +1,4 @@
+import { libc } from "./libc.ts"
 import { hasProc, kernelFile } from "./platform.ts"
 import { parseStat } from "./proc.ts"
 import { outputOf } from "./tool.ts"
@@ -22,7 +23,8 @@ const ps = async (column: string, pid: number) =>
 
 export const fromPs = async (pid: number): Promise<Foreground> => {
   const group = Number(await ps("tpgid", pid))
-  return { group, argv: group > 0 ? ((await ps("command", group)).match(/\S+/g) ?? []) : [] }
+  if (!(group > 0)) return { group, argv: [] }
+  return { group, argv: libc("commandLines")?.(group)?.argv ?? (await ps("command", group)).match(/\S+/g) ?? [] }
 }
 
 /** What is in the foreground of the terminal that a process is on. Undefined if that cannot be learnt. */

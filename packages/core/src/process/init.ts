@@ -17,7 +17,7 @@ export const reapOrphans = (): void => {
   const scan = () => {
     timer = undefined
     const ended = endedChildren()
-    for (const pid of ended) if (seen.includes(pid)) libc()?.reap(pid)
+    for (const pid of ended) if (seen.includes(pid)) libc("processes")?.reap(pid)
     seen = ended.filter((pid) => !seen.includes(pid))
     if (seen.length > 0) scheduleScan()
   }

@@ -1,7 +1,6 @@
-// The system calls that start a program on a terminal without a fork, and wait for it without a thread. libc.ts loads them.
+// The system calls that start a program on a terminal without a fork, and wait for it without a thread.
 import { constants } from "node:fs"
-
-type Library = ReturnType<(typeof import("koffi"))["load"]>
+import type { Ability, C } from "./libc-ability.ts"
 
 /** A program to start. `path` is not looked up, and `env` holds `NAME=value`. */
 interface Spawn {
@@ -36,8 +35,8 @@ const pidInSiginfoAt = 16
 /** Room for any of the C library's structures here. */
 const newStruct = () => Buffer.alloc(512)
 
-const bind = (library: Library): Spawning => {
-  const func = (signature: string) => library.func(`int ${signature}`)
+const bind = (c: C): Spawning => {
+  const func = (signature: string) => c.func(`int ${signature}`)
   const posixSpawn = func(
     "posix_spawn(void *pid, const char *path, void *actions, void *attributes, const char **argv, const char **env)",
   )
@@ -97,11 +96,13 @@ const bind = (library: Library): Spawning => {
   }
 }
 
-/** Undefined except on Linux with glibc 2.34 or later. */
-export const bindSpawning = (library: Library): Spawning | undefined => {
-  try {
-    return process.platform === "linux" ? bind(library) : undefined
-  } catch {
-    return undefined
-  }
+/**
+ * Binding fails before glibc 2.34. macOS has other flags and structures, and node-pty's fork already uses `posix_spawn`
+ * there. Each start is its own trial: a program that these calls cannot start goes to node-pty.
+ */
+export const spawning: Ability<Spawning> = {
+  does: "starting programs without a fork, which needs glibc 2.34",
+  loss: "each start is slower than the last when there are hundreds of sessions",
+  only: "linux",
+  load: bind,
 }

@@ -26,11 +26,11 @@ export const limitTagIn = (limits: string): number | undefined => {
 export const spawners = new Set<number>()
 
 /** Whether children can be given a limit tag. A hard limit on file locks prevents that. */
-export const canSetLimitTag = (): boolean => hasProc() && libc()?.limit(rlimitLocks)?.hard === Infinity
+export const canSetLimitTag = (): boolean => hasProc() && libc("limits")?.limit(rlimitLocks)?.hard === Infinity
 
 /** Calls `spawn`, whose children get the limit tag of `tag` where that is possible. */
 export const withLimitTag = <A>(tag: string, spawn: () => A): A => {
-  const calls = hasProc() ? libc() : undefined
+  const calls = hasProc() ? libc("limits") : undefined
   const own = calls?.limit(rlimitLocks)
   if (!calls || !own || !calls.setLimit(rlimitLocks, { ...own, soft: limitTagOf(tag) })) return spawn()
   try {

@@ -1,6 +1,11 @@
 // The limits on resources that a child inherits.
-import type { Bounds } from "./libc.ts"
 import { kernelFile } from "./platform.ts"
+
+/** A limit on a resource. Unlimited is `Infinity`. */
+export interface Bounds {
+  readonly soft: number
+  readonly hard: number
+}
 
 export interface Resource {
   /** As `prlimit` names it. */

@@ -1,5 +1,5 @@
 // What differs between the systems that ptyard runs on.
-import { existsSync, readFileSync } from "node:fs"
+import { existsSync, readFileSync, realpathSync } from "node:fs"
 
 /**
  * Whether processes are read from Linux's /proc. `PTYARD_PROCESSES=ps` selects `ps` and `lsof`, as on macOS, on Linux
@@ -16,6 +16,17 @@ export const platformEnv = (): Record<string, string | undefined> => {
 /** The path of a system tool, looked for in fixed folders. The caller's PATH is not used. */
 export const systemTool = (name: string): string | undefined =>
   ["/usr/bin", "/bin", "/run/current-system/sw/bin"].map((folder) => `${folder}/${name}`).find(existsSync)
+
+/**
+ * A path to the same file that outlasts an upgrade. Homebrew and snap keep each version in a folder that they delete
+ * later, and have a link to the current version.
+ */
+export const lastingPath = (path: string): string => {
+  const linked = path
+    .replace(/\/Cellar\/([^/]+)\/[^/]+\//, "/opt/$1/")
+    .replace(/(\/snap\/[^/]+)\/x?\d+\//, "$1/current/")
+  return linked !== path && readOrEmpty(() => realpathSync(linked)) === path ? linked : path
+}
 
 const isGone = (error: unknown) =>
   ["ENOENT", "ESRCH", "EACCES", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? "")

@@ -1,6 +1,7 @@
 // The processes, as `ps` shows them. On macOS it has no column for the kernel session or for a process's handlers, and
 // the kernel hides the environment of Apple's own programs (`sysctl_procargsx` in XNU).
 import { basename } from "node:path"
+import type { CommandLine } from "./libc-process.ts"
 import { libc } from "./libc.ts"
 import { originIn, type ProcessRow } from "./row.ts"
 import { outputOf } from "./tool.ts"
@@ -13,34 +14,49 @@ const linePattern =
 const isVariable = (word: string, at: number, words: ReadonlyArray<string>) =>
   /^\w+=/.test(word) && !/^-[a-zA-Z\d]*o$/.test(words[at - 1] ?? "")
 
+/** A guess from the line that `ps` prints, in which a space may be part of a word or lie between two. */
+const splitLine = (line: string): CommandLine => {
+  const words = line.split(" ")
+  const firstVariable = words.findIndex(isVariable)
+  return { program: "", argv: firstVariable < 0 ? words : words.slice(0, firstVariable), variables: words }
+}
+
+/** A process's name, from a first argument such as `/My Tools/run`, `-zsh`, `nginx: worker process` or `npm run dev`. */
+const nameOf = ({ program, argv: [first = ""] }: CommandLine) => {
+  const [word = ""] = first.split(/:? /, 1)
+  if (basename(word) === basename(program)) return basename(word)
+  return (word.includes("/") ? basename(first) : first).replace(/^-/, "")
+}
+
 export const readPs = async (): Promise<Array<ProcessRow>> => {
-  const text = await outputOf("ps", [process.platform === "darwin" ? "-axwwE" : "axwwe", "-o", columns])
+  const [calls, masksOf, commandLineOf] = [libc("processes"), libc("signalMasks"), libc("commandLines")]
+  const withVariables = process.platform === "darwin" ? "-axwwE" : "axwwe"
+  const text = await outputOf("ps", [commandLineOf ? "axww" : withVariables, "-o", columns])
   if (text === "") throw new Error("ps listed nothing")
   const lines = [...text.matchAll(linePattern)]
-  const calls = libc()
   // The state `s` is that of a session's leader, and every process on the leader's terminal is in its session.
   const leaders = new Map(
     lines.flatMap(([, pid, , , , tty = "", state]) => (state?.includes("s") && tty[0] !== "?" ? [[tty, pid]] : [])),
   )
   return lines.map(
     ([, pid, parent, group, foreground, tty = "", state = "", kib, days = "0", time = "", started = "", line = ""]) => {
-      const words = line.split(" ")
+      const commandLine = commandLineOf?.(Number(pid)) ?? splitLine(line)
       const seconds = time.split(":").reduce((total, part) => total * 60 + Number(part), 0) + Number(days) * 86_400
-      const firstVariable = words.findIndex(isVariable)
       return {
         pid: Number(pid),
         parent: Number(parent),
         group: Number(group),
         session: calls?.sessionOf(Number(pid)) ?? Number(leaders.get(tty) ?? group),
         started,
-        name: basename(words[0] ?? "").replace(/^-/, ""),
-        ...originIn(words),
+        name: nameOf(commandLine),
+        ...originIn(commandLine.variables),
         stopped: state.startsWith("T"),
+        isExiting: state.includes("E"),
         foregroundGroup: Number(foreground),
-        signals: () => calls?.signalsOf(Number(pid)),
+        signals: () => masksOf?.(Number(pid)),
         cpuMs: seconds * 1000,
         memoryBytes: Number(kib) * 1024,
-        argv: () => (firstVariable < 0 ? words : words.slice(0, firstVariable)),
+        argv: () => commandLine.argv,
       }
     },
   )

@@ -25,6 +25,8 @@ export interface ProcessRow {
   /** The limit tag of the process's innermost tree: see `limitTagOf`. Only available from /proc. */
   readonly limitTag?: number | undefined
   readonly stopped: boolean
+  /** Whether the process has begun its exit, and not finished it. Only the `ps` of macOS says so. */
+  readonly isExiting?: boolean
   /** The process group that its terminal's keys go to; not positive if it has no terminal. */
   readonly foregroundGroup: number
   /** Undefined where the system does not say. */

@@ -6,9 +6,9 @@ import { getPriority, setPriority } from "node:os"
 import type { Inheritance } from "../domain/basics.ts"
 import type { Launch } from "../domain/program.ts"
 import { ownCpus } from "./caller.ts"
-import { type Bounds, libc } from "./libc.ts"
+import { libc } from "./libc.ts"
 import { withLimitTag } from "./limit-tag.ts"
-import { ownLimits, type Resource, resources } from "./limits.ts"
+import { type Bounds, ownLimits, type Resource, resources } from "./limits.ts"
 import { hasProc, systemTool } from "./platform.ts"
 
 /** The words to put before a command line to apply a setting, and descriptions of what could not be applied. */
@@ -66,7 +66,7 @@ const limitsStep = (wanted: Inheritance["limits"] = {}): Step => {
     if (!ours || soft === undefined || hard === undefined) return []
     // A privileged process can undo the hard limit that it was started under.
     const raised = { soft: ours.soft === ours.hard ? hard : ours.soft, hard }
-    if (hard > ours.hard && hasProc() && libc()?.setLimit(number, raised)) ours = raised
+    if (hard > ours.hard && hasProc() && libc("limits")?.setLimit(number, raised)) ours = raised
     if (soft > ours.hard) withheld.push(`the limit ${name}=${shown(soft)} (it has ${shown(ours.hard)})`)
     const given = { soft: Math.min(soft, hard, ours.hard), hard: Math.min(hard, ours.hard) }
     return given.soft === ours.soft && given.hard === ours.hard ? [] : { ...resource, ...given }

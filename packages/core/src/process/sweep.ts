@@ -85,7 +85,7 @@ export const sweep = async (
   /** The processes that were asked to end, and had to be killed. */
   const killed = new Map<string, ProcessRow>()
   const kill = (row: ProcessRow) => {
-    if (sendSignal(row.pid, "SIGKILL") && signal !== "SIGKILL") killed.set(keyOf(row), row)
+    if (sendSignal(row.pid, "SIGKILL") && signal !== "SIGKILL" && !row.isExiting) killed.set(keyOf(row), row)
   }
 
   if (signal !== "SIGKILL") {

@@ -7,7 +7,7 @@ import type { ExitStatus, Usage } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import type { InputOrigin } from "../domain/requests.ts"
 import type { Foreground } from "../process/foreground.ts"
-import type { LineMode } from "../process/libc.ts"
+import type { LineMode } from "../process/libc-terminal.ts"
 import type { SweepResult, TreeSweep } from "../process/tree.ts"
 
 /** What a terminal tells its owner. */

@@ -2,7 +2,8 @@
 import * as Effect from "effect/Effect"
 import { closeSync, constants, openSync } from "node:fs"
 import { Unreachable } from "../domain/errors.ts"
-import { libc, type LineMode } from "../process/libc.ts"
+import type { LineMode } from "../process/libc-terminal.ts"
+import { libc } from "../process/libc.ts"
 import { outputOf } from "../process/tool.ts"
 
 // By path: a descriptor given to a child as stdin would have its blocking mode changed.
@@ -32,7 +33,7 @@ export const setEcho = (slavePath: string, isOn: boolean): Effect.Effect<void, U
  * bytes that must not block fails, where it would otherwise succeed.
  */
 export const isBeingRead = (slavePath: string): boolean | undefined => {
-  const calls = process.platform === "linux" ? libc() : undefined
+  const calls = process.platform === "linux" ? libc("terminals") : undefined
   if (!calls) return undefined
   try {
     const fd = openSync(slavePath, constants.O_RDONLY | constants.O_NOCTTY | constants.O_NONBLOCK)

@@ -65,7 +65,7 @@ const sameUser = -1
 
 /** The addon leaves its descriptors open across exec, and a child that inherits a master keeps that terminal open. */
 const closeOnExec = (...fds: ReadonlyArray<number>) => {
-  for (const fd of fds) libc()?.closeOnExec(fd)
+  for (const fd of fds) libc("closeOnExec")?.(fd)
 }
 
 export const fork = (

@@ -2,9 +2,11 @@
 import * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import { readlinkSync } from "node:fs"
+import { setTimeout as sleep } from "node:timers/promises"
 import type { Size } from "../domain/basics.ts"
 import { type CannotSpawn, Unreachable } from "../domain/errors.ts"
 import type { Launch } from "../domain/program.ts"
+import { unblockExitDuring } from "../process/exiting.ts"
 import { readForeground } from "../process/foreground.ts"
 import { hasProc, readOrEmpty } from "../process/platform.ts"
 import { sample, usageOf } from "../process/sampler.ts"
@@ -15,7 +17,7 @@ import type { InputJournal } from "./input-queue.ts"
 import { makeOutputQueue } from "./output-queue.ts"
 import { cannotSpawn } from "./preflight.ts"
 import { openPty } from "./pty.ts"
-import type { Spool } from "./spool.ts"
+import { type Spool, spoolCapacity } from "./spool.ts"
 import { makeSuspendGuard } from "./suspend-guard.ts"
 
 /** A program that has been forked on a terminal. Whoever is given this closes the master. */
@@ -46,10 +48,24 @@ const withProcessTable = <A>(use: (abort: AbortSignal) => Promise<A>) =>
 const outOfResources = (command: string, { message }: Error) =>
   cannotSpawn(command, ["no-resources", `the system has no terminal, descriptor or process to spare (${message})`])
 
+/**
+ * How far the output queue may pass its bound to let a program finish its exit. This is more than a kernel buffers, and
+ * leaves a keeper's spool room for the drain after the exit.
+ */
+const exitRoom = 96 * 1024
+
+/** An exit that is still unfinished at this find has had its output read, unless Ctrl-S has stopped that output. */
+const findsBeforeRestart = 2
+
+/** How long an exit is looked for after a signal that is not part of a stop. */
+const exitAfterSignalMs = 10_000
+
 export const makeSessionProcesses = (tag: string, forker: Forker): SessionProcesses => {
   const tree = makeProcessTree(tag)
   let leader: number | undefined
   let suspendGuard: ReturnType<typeof makeSuspendGuard> | undefined
+  /** Lets the current program finish an exit that waits for its output to be read, until `work` has settled. */
+  let freeExitDuring: ((work: Promise<unknown>) => void) | undefined
 
   const release = async () => {
     if ((await tree.release()).length === 0) forker.onCleared()
@@ -77,6 +93,7 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
     yield* Effect.addFinalizer(() =>
       Effect.sync(() => {
         suspendGuard?.cancel()
+        freeExitDuring = undefined
         signal("SIGKILL")
       }),
     )
@@ -96,6 +113,13 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
     )
     suspendGuard = makeSuspendGuard(pid, pty.lineMode)
     const { typed, cancel } = suspendGuard
+    freeExitDuring = (work) => {
+      if (hasExited) return
+      unblockExitDuring(work, pid, (times) => {
+        if (times === findsBeforeRestart) pty.restartOutput()
+        pty.drain(() => spool.used() < spoolCapacity + exitRoom)
+      })
+    }
     // Where the system cannot say that a process is dying, our own SIGKILL is the one sure sign.
     let killed = false
     return {
@@ -129,6 +153,7 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
             return signalHandlers(pid, name)
           }),
           (sent) => {
+            freeExitDuring?.(sleep(exitAfterSignalMs, undefined, { ref: false }))
             if (sent) return
             const isDelivered = signal(name)
             if (isDelivered && name === "SIGKILL") killed = true
@@ -155,7 +180,9 @@ export const makeSessionProcesses = (tag: string, forker: Forker): SessionProces
     sweep: (options) =>
       withProcessTable((abort) => {
         suspendGuard?.cancel()
-        return tree.sweep(options, abort)
+        const sweep = tree.sweep(options, abort)
+        freeExitDuring?.(sweep)
+        return sweep
       }).pipe(Effect.tap(Effect.sync(forker.onCleared))),
     leftovers: (sparing) => withProcessTable(() => sample().then(({ table }) => tree.leftovers(table, sparing))),
     usage: withProcessTable(() => sample().then((seen) => usageOf(seen, tree.members(seen.table), leader))),

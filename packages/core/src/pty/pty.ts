@@ -39,6 +39,8 @@ export interface Pty extends Pick<
   resume(): void
   /** Passes what the kernel holds to `onRead`, paused or not, for as long as `wanted`. */
   drain(wanted?: () => boolean): void
+  /** Types Ctrl-Q, which lets output go on after a Ctrl-S. */
+  restartOutput(): void
   close(): void
 }
 
@@ -73,7 +75,7 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
   // With `onread` the stream buffers nothing itself, so a pause is exact and `drain` keeps the order.
   const options: SocketConstructorOpts = { onread: { buffer: window, callback: onRead } }
   const stream = new ReadStream(fd, options)
-  if (!libc()) openMasters.add(fd)
+  if (!libc("closeOnExec")) openMasters.add(fd)
   // The stream owns the descriptor, and also closes it on a read error. From then on the number may belong to another file.
   const isOpen = () => !stream.destroyed
   let masked = true
@@ -88,7 +90,7 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
     onInputProgress,
     journal,
   )
-  const lineModeNow = () => (isOpen() ? libc()?.lineMode(slave) : undefined)
+  const lineModeNow = () => (isOpen() ? libc("terminals")?.lineMode(slave) : undefined)
 
   return {
     write: input.push,
@@ -108,6 +110,9 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
         if (length > 0) onRead(length)
       }
     },
+    restartOutput: () => {
+      if (isOpen()) transferred(() => writeSync(fd, "\x11"))
+    },
     lineMode: Effect.suspend(() => {
       const mode = lineModeNow()
       return mode ? Effect.succeed(mode) : readLineMode(slavePath)
@@ -115,7 +120,7 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
     setEcho: (isOn) => Effect.suspend(() => (isOpen() ? setEcho(slavePath, isOn) : Effect.void)),
     isAwaitingLine: () => isOpen() && isBeingRead(slavePath),
     hasUnreadInput: Effect.suspend(() => {
-      const bytes = isOpen() ? libc()?.unreadBytes(slave) : 0
+      const bytes = isOpen() ? libc("terminals")?.unreadBytes(slave) : 0
       return bytes === undefined ? hasUnreadInput(slavePath) : Effect.succeed(bytes > 0)
     }),
     close: () => {

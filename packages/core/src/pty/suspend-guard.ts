@@ -1,7 +1,7 @@
 // On Ctrl-Z a full-screen program gives the terminal back, stops itself, and waits for its shell's `fg`. The first
 // process of a terminal has no shell above it, so this file sends it SIGCONT.
 import * as Effect from "effect/Effect"
-import type { LineMode } from "../process/libc.ts"
+import type { LineMode } from "../process/libc-terminal.ts"
 import { sendSignal } from "../process/signal.ts"
 import { scanInSlices } from "../process/table.ts"
 

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { Unreachable } from "../domain/errors.ts"
 import { launchDaemon } from "../home/launch-daemon.ts"
 import { checkRunFolder, daemonLogPath, dial, runFolder, socketPath } from "../home/paths.ts"
+import { startThroughUnit } from "../home/service.ts"
 import { keeperStatus, replaceDaemon, whyIrreplaceable } from "../keeper/control.ts"
 import { findServers, isStartedByPtyard } from "../process/of-home.ts"
 import { whenClosed } from "../protocol/greeted-stream.ts"
@@ -85,9 +86,13 @@ export const socketTransport = (home: string): Transport => ({
           yield* Effect.promise(() => whenClosed(link.stream.resume()))
           continue
         }
-        if (isStartedByPtyard() && (yield* keeperStatus(home))?.ending)
-          return yield* new Unreachable({ message: "the daemon is stopping" })
-        yield* attempt("cannot start the daemon", () => launchDaemon(home))
+        const keeper = yield* keeperStatus(home)
+        if (isStartedByPtyard() && keeper?.ending) return yield* new Unreachable({ message: "the daemon is stopping" })
+        yield* attempt("cannot start the daemon", async () => {
+          // Sessions are where their keeper is, so a keeper that lives on needs only a daemon.
+          const isStarted = keeper?.ending !== false && (await startThroughUnit(home))
+          if (!isStarted) await launchDaemon(home)
+        })
       }
     }).pipe(
       Effect.timeoutOrElse({

@@ -3,6 +3,8 @@ import * as Context from "effect/Context"
 import { readFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import type { Launch } from "../domain/program.ts"
+import { findProgram } from "../process/executable.ts"
+import { realPathOrSelf } from "../process/folders.ts"
 import { ownFile } from "../runtime/own-files.ts"
 
 /** Whether shells are started with marks. The daemon follows the user's settings. */
@@ -29,13 +31,16 @@ const isLoginFlag = (arg: string) => /^(?:-i*l[il]*|--login)$/.test(arg)
 /** A shell expands the value of ENV. */
 const asEnvFile = (path: string) => path.replace(/[$`\\]/g, "\\$&")
 
+const isApplesBash = (launch: Launch) =>
+  process.platform === "darwin" && realPathOrSelf(findProgram(launch) ?? launch.command) === realPathOrSelf("/bin/bash")
+
 const startBash: ShellStarter = (launch, token, folder) => {
   const at = launch.args.findIndex((arg) => arg === "--rcfile" || arg === "--init-file")
   const [file, args] = at < 0 ? [undefined, launch.args] : [launch.args[at + 1], launch.args.toSpliced(at, 2)]
   if (!args.every((arg) => /^(?:-[il]+|--login|--norc|--noprofile)$/.test(arg))) return undefined
   // Apple's bash does not read ENV. POSIX mode that the user has asked for cannot be told from ours.
-  const isApples = process.platform === "darwin" && !/^\/(?:opt|usr\/local|nix)\//.test(launch.command)
-  if (isApples || "POSIXLY_CORRECT" in launch.env || /posix/.test(launch.env.SHELLOPTS ?? "")) return undefined
+  if (isApplesBash(launch) || "POSIXLY_CORRECT" in launch.env || /posix/.test(launch.env.SHELLOPTS ?? ""))
+    return undefined
   const script = join(folder, "start.bash")
   const isLogin = args.some(isLoginFlag)
   const readsNothing = args.includes(isLogin ? "--noprofile" : "--norc")

@@ -7,8 +7,6 @@ import * as Stream from "effect/Stream"
 import { once } from "node:events"
 import { closeSync, constants, openSync } from "node:fs"
 import { createServer } from "node:net"
-import { tmpdir } from "node:os"
-import { join } from "node:path"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { isAutoPort } from "./ports.ts"
@@ -30,7 +28,8 @@ const exclusiveLock = 0x20
 
 const claimByLock = async (name: string): Promise<Release> => {
   const { O_CREAT, O_NONBLOCK, O_NOFOLLOW } = constants
-  const fd = openSync(join(tmpdir(), name), O_CREAT | O_NONBLOCK | O_NOFOLLOW | exclusiveLock, 0o600)
+  // Not TMPDIR, which a stack in the foreground has and the daemon has not.
+  const fd = openSync(`/tmp/${name}`, O_CREAT | O_NONBLOCK | O_NOFOLLOW | exclusiveLock, 0o600)
   return () => closeSync(fd)
 }
 

@@ -6,7 +6,7 @@ import type { Size } from "../domain/basics.ts"
 import type { ExitStatus, Usage } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import type { Foreground } from "../process/foreground.ts"
-import type { LineMode } from "../process/libc.ts"
+import type { LineMode } from "../process/libc-terminal.ts"
 import type { SweepResult, TreeSweep } from "../process/tree.ts"
 import type { Terminal, TerminalHooks } from "../pty/host.ts"
 

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
-import type { LineMode } from "../process/libc.ts"
+import type { LineMode } from "../process/libc-terminal.ts"
 import type { PtyHost, Terminal } from "../pty/host.ts"
 import { makeFormatter } from "../recording/asciicast.ts"
 import { read } from "../recording/read.ts"

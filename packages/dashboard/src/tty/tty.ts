@@ -2,6 +2,7 @@ import type { Modes, Size } from "@ptyard/core"
 import { defaultSize, listen, terminalSize } from "@ptyard/core/internal/terminal"
 import * as Effect from "effect/Effect"
 import { Buffer } from "node:buffer"
+import { execFile } from "node:child_process"
 import { mirror, restoreSequence, setupSequence } from "./modes.ts"
 import { type Frame, paint } from "./painter.ts"
 
@@ -11,6 +12,14 @@ export const hasTerminal = (): boolean => stdin.isTTY && stdout.isTTY && process
 
 /** A terminal that was never given a size reports 0 by 0. */
 export const windowSize = (): Size => terminalSize() ?? defaultSize
+
+/** Terminal.app ignores OSC 52, and iTerm2 does by default. So on a Mac that the user sits at, `pbcopy` gets the text too. */
+const copyToPasteboard = (text: string) => {
+  if (process.platform !== "darwin" || process.env.SSH_CONNECTION) return
+  // pbcopy takes the text's encoding from the locale.
+  const { stdin: input } = execFile("pbcopy", { env: { ...process.env, LC_ALL: "en_US.UTF-8" } }, () => {})
+  input?.on("error", () => {}).end(text)
+}
 
 interface TtyHooks {
   readonly onData: (data: Uint8Array) => void
@@ -69,6 +78,7 @@ export const openTty = Effect.fnUntraced(function* ({ onData, onResize, onHangUp
     },
     copy(text) {
       stdout.write(`\x1b]52;c;${Buffer.from(text).toString("base64")}\x07`)
+      copyToPasteboard(text)
     },
     write(bytes) {
       if (bytes !== "") stdout.write(bytes)

@@ -1,7 +1,7 @@
 // A write whose count cannot be lost. No signal comes between `sendfile` moving the bytes and storing its new offset, so
 // if that offset lies in shared memory, it is right whenever the process is killed.
 import { closeSync, constants, ftruncateSync, openSync, writeSync } from "node:fs"
-import type { Sharing } from "../../process/libc-sharing.ts"
+import type { Sharing } from "../../process/libc.ts"
 import type { CountedWrite } from "./input-journal.ts"
 
 /** A terminal takes less than this at once, and what it leaves has been copied in vain. */

@@ -9,8 +9,9 @@ import { Readable } from "node:stream"
 import { text } from "node:stream/consumers"
 import { setTimeout as sleep } from "node:timers/promises"
 import { daemonLogPath, withAddress } from "../../home/paths.ts"
-import type { Sharing } from "../../process/libc-sharing.ts"
+import type { Sharing } from "../../process/libc.ts"
 import { spawners } from "../../process/limit-tag.ts"
+import { lastingPath } from "../../process/platform.ts"
 import { ownFile } from "../../runtime/own-files.ts"
 import { dialKeeper, keeperEndMs, type KeeperLink, KeeperSilent } from "../client.ts"
 import { descriptorOf, type Exit, keeperPath, type KeptRun } from "../protocol.ts"
@@ -70,7 +71,8 @@ export const joinKeeper = async (
   events: KeeperEvents,
   knownEra?: string,
 ): Promise<Keeper> => {
-  const command = { argv: [process.execPath, ...process.execArgv, process.argv[1] ?? "", home], env: process.env }
+  const argv = [lastingPath(process.execPath), ...process.execArgv, process.argv[1] ?? "", home]
+  const command = { argv, env: process.env }
   const era = knownEra ?? randomUUID()
   const early = new Map<string, KeptRun>()
   const dial = () =>

@@ -8,8 +8,11 @@ import type { Transport } from "../transport.ts"
 /** ssh may hand a host's name to a shell (`%h` in a ProxyCommand), so only plain names pass, and none like an option. */
 const hostName = /^[\p{L}\p{N}_[](?:[\p{L}\p{N}_.:%+/[\]-]|@(?!-))*$/u
 
-/** A host's config may ask for a terminal, which would garble the bytes, or for a command of its own. */
-const overrides = ["-T", "-o", "RemoteCommand=none"]
+/**
+ * What a host's config may ask for a person's login, and the link must do without, as scp does. A terminal or a local
+ * command's output would garble the bytes, and a forwarded port would be taken from the login that needs it.
+ */
+const overrides = ["-T", "-oRemoteCommand=none", "-oPermitLocalCommand=no", "-oClearAllForwardings=yes"]
 
 /** Reaches a host through ssh, or through the command line in `PTYARD_SSH`. */
 export const sshTransport = (host: string, prompts = false): Effect.Effect<Transport, InvalidRequest> =>
