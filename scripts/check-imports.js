@@ -17,7 +17,7 @@ const folderUses = {
   typing: [],
   process: [],
   buffer: [],
-  shell: [],
+  shell: ["process"],
   wait: ["buffer", "shell"],
   store: [],
   pty: ["process"],

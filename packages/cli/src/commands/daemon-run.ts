@@ -43,11 +43,13 @@ export const run = Command.make(
   Effect.fnUntraced(function* () {
     yield* refuseHostFlag("daemon run")
     const home = defaultHome()
-    const { isOnDemand } = becomeService(home)
+    const { isOnDemand, onReady } = becomeService(home)
     const signals = yield* takeSignals
-    const { greeting } = yield* Effect.scoped(socketTransport(home).open({ start: true }))
-    // Fails for a daemon of another protocol, whose sessions a signal to this process must not end.
-    yield* withDaemon(Sessions.use((sessions) => sessions.list()))
+    const { greeting } = yield* Effect.scoped(socketTransport(home).open({ start: true })).pipe(
+      // Fails for a daemon of another protocol, whose sessions a signal to this process must not end.
+      Effect.tap(withDaemon(Sessions.use((sessions) => sessions.list()))),
+      Effect.ensuring(Effect.sync(onReady)),
+    )
     yield* print(`ptyard ${greeting.ptyard} is running as pid ${greeting.pid}, on ${greeting.socket}`)
     const serve = Effect.gen(function* () {
       if (!isOnDemand)

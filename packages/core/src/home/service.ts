@@ -27,20 +27,25 @@ export const unitPath = (name: string): string => {
   )
 }
 
-/** This file tells the service that a command has started it, and not a login. A unit's start takes no arguments. */
+/**
+ * This file tells the service that a command has started it, and not a login: a unit's start takes no arguments. The
+ * service removes the file once it follows the daemon.
+ */
 const demandPath = (home: string) => join(runFolder(home), "on-demand")
 
 let isService = false
 
 /**
- * Says that this process is the home's service, which starts daemons by itself. Returns whether a command has started
- * it, and so wants only a daemon, with nothing resumed.
+ * Says that this process is the home's service, which starts daemons by itself. With `isOnDemand`, a command has
+ * started it, wants nothing resumed, and waits for `onReady`.
  */
-export const becomeService = (home: string): { readonly isOnDemand: boolean } => {
+export const becomeService = (home: string) => {
   isService = true
   const isOnDemand = existsSync(demandPath(home))
-  if (isOnDemand) rmSync(demandPath(home), { force: true })
-  return { isOnDemand }
+  const onReady = (): void => {
+    if (isOnDemand) rmSync(demandPath(home), { force: true })
+  }
+  return { isOnDemand, onReady }
 }
 
 const systemctl = (...args: ReadonlyArray<string>) =>
@@ -67,6 +72,11 @@ const listensSoon = async (home: string) => {
   return false
 }
 
+/** A service that is still connecting would start a second daemon if the command stopped the first. */
+const awaitService = async (home: string) => {
+  for (let tries = 0; tries < 500 && existsSync(demandPath(home)); tries++) await sleep(10)
+}
+
 /** Has the home's systemd unit start a daemon, if there is such a unit. Returns whether a daemon now listens. */
 export const startThroughUnit = async (home: string): Promise<boolean> => {
   const name = serviceName(home)
@@ -86,7 +96,9 @@ export const startThroughUnit = async (home: string): Promise<boolean> => {
         await systemctl("reset-failed", unit)
         await systemctl("start", unit)
       }
-      if (await listensSoon(home)) return true
+      if (!(await listensSoon(home))) continue
+      await awaitService(home)
+      return true
     }
   } finally {
     if (hasAsked) rmSync(demandPath(home), { force: true })
