@@ -1,8 +1,7 @@
 // The doctor's checks that start real sessions, in this process.
 import { Session } from "@ptyard/core"
-import { freeTerminals } from "@ptyard/core/internal/system"
+import { freeTerminals, isDying } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { basename } from "node:path"
 import { findingsOf } from "./finding.ts"
 import { enoughSessions } from "./system.ts"
@@ -43,10 +42,13 @@ const shell = (command: string, isUserShell: boolean, wantsMarks: boolean) => {
   const trial = Effect.gen(function* () {
     const session = yield* Session.spawn({ command, cwd: "/" })
     if (!wantsMarks || !shellsWithMarks.includes(basename(command))) {
-      const exit = yield* Effect.timeoutOption(session.awaitExit, earlyExit)
-      if (Option.isNone(exit)) return [ok("starts, without marks")]
+      yield* Effect.timeoutOption(session.awaitExit, earlyExit)
+      // On a busy machine, the report of an exit comes well after the exit.
+      const { pid } = yield* session.info
+      if (pid !== null && !isDying(pid)) return [ok("starts, without marks")]
+      const exit = yield* session.awaitExit
       const advice = "Set SHELL to a shell that you can log in with, or see whether one of its start-up files exits."
-      return [warning(`ends at once, with exit code ${exit.value.exitCode ?? "unknown"}`, advice)]
+      return [warning(`ends at once, with exit code ${exit.exitCode ?? "unknown"}`, advice)]
     }
     yield* session.waitFor({ activity: ["idle"], timeout })
     return [ok("starts, and marks its prompt")]
