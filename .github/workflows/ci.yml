@@ -32,10 +32,11 @@ jobs:
         if: runner.os == 'Linux'
         run: |
           sudo apt-get update
-          sudo apt-get install -y --no-install-recommends tmux vim less htop zsh fish redis-server nginx-light screen openssh-server asciinema
+          sudo apt-get install -y --no-install-recommends tmux vim less htop zsh fish redis-server nginx-light screen openssh-server asciinema \
+            direnv zsh-autosuggestions zsh-syntax-highlighting
       - name: Install the programs that the tests drive
         if: runner.os == 'macOS'
-        run: brew install tmux htop fish redis asciinema
+        run: brew install tmux htop fish redis asciinema direnv starship
       - name: Prove the keeper and a stop on this system
         run: npm test -- test/system/daemon/machine.e2e.test.ts
       - run: npm run check

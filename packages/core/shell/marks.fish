@@ -19,6 +19,34 @@ function _ptyard_end --on-event fish_postexec
         set code 0
     end
     _ptyard_mark '133;D;%s;ptyard=%s' $code $_ptyard_token.$_ptyard_number
+    _ptyard_leave $code
+end
+
+# Sets the shell up for one command of `exec`, and undoes that afterwards, as the same functions in marks.sh do.
+function _ptyard_enter --argument-names line
+    set -g _ptyard_pagers
+    string match --quiet -- '*PAGER*' $line; and return
+    for name in PAGER GIT_PAGER MANPAGER GH_PAGER AWS_PAGER BAT_PAGER PSQL_PAGER SYSTEMD_PAGER
+        contains $name PAGER GIT_PAGER; or set -q $name; or continue
+        set -e _ptyard_old_$name
+        set -qg $name; and set -g _ptyard_old_$name $$name
+        set -gx $name cat
+        set -a _ptyard_pagers $name
+    end
+end
+
+function _ptyard_leave --argument-names code
+    set -q _ptyard_pagers; or return
+    for name in $_ptyard_pagers
+        test "$$name" = cat; or continue
+        set -l old _ptyard_old_$name
+        set -eg $name
+        set -q $old; and set -gx $name $$old
+    end
+    set -e _ptyard_pagers
+    test $code -gt 128; or return
+    printf '\e[?1049h\e[<99u\e[?1049l\e[<99u\e[>4m\e7\e[r\e8\e[0m\e(B\e>\e[?7;25h' >/dev/tty
+    printf '\e[?1;9;1000;1002;1003;1004;1006;1016;2004;2026l' >/dev/tty
 end
 
 function _ptyard_prompt --on-event fish_prompt --on-event fish_cancel
@@ -35,7 +63,7 @@ end
 
 # At Enter, fish keeps a line that is unfinished or wrong, and no event says so.
 function _ptyard_submit
-    # fish drops tabs from a paste and is slow over a long one, so such a command comes encoded.
+    # fish drops tabs and leading spaces from a paste, and is slow over a long one, so such a command comes encoded.
     if set -l encoded (commandline | string replace --regex --filter '^#ptyard:' '')
         commandline --replace -- (string unescape --style=url -- $encoded | string collect)
     end
@@ -54,11 +82,14 @@ function _ptyard_submit
         case 2
             _ptyard_mark '133;A;k=s'
         case '*'
+            # fish would expand an abbreviation that the cursor touches. The history drops the spaces.
+            commandline --replace -- "$line  "
+            _ptyard_enter "$line"
             commandline -f execute
     end
 end
 
-for _ptyard_mode in default insert
+for _ptyard_mode in default insert visual replace replace_one
     if string match --quiet '3.*' $version
         bind -M $_ptyard_mode \e\[23\;8\~ _ptyard_line
         bind -M $_ptyard_mode \e\[24\;8\~ _ptyard_submit

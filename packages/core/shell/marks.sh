@@ -1,3 +1,31 @@
+# Sets a shell up for one command of `exec`, whose text is $1. bash and zsh use this part too.
+# $_ptyard_undo is run after the command, and $_ptyard_lax as well if the command has turned `set -e` on.
+_ptyard_enter() {
+  _ptyard_undo=: _ptyard_lax= _ptyard_failed=
+  case $- in *e*) ;; *u*) _ptyard_lax='set +e' ;; *) _ptyard_lax='set +eu' ;; esac
+  case $1 in *PAGER*) return 0 ;; esac
+  for _ptyard_name in PAGER GIT_PAGER ${MANPAGER+MANPAGER} ${GH_PAGER+GH_PAGER} ${AWS_PAGER+AWS_PAGER} \
+    ${BAT_PAGER+BAT_PAGER} ${PSQL_PAGER+PSQL_PAGER} ${SYSTEMD_PAGER+SYSTEMD_PAGER}; do
+    eval "_ptyard_had=\${$_ptyard_name+1} _ptyard_old_$_ptyard_name=\${$_ptyard_name-}"
+    _ptyard_back="unset $_ptyard_name"
+    [ -z "$_ptyard_had" ] || _ptyard_back="$_ptyard_name=\$_ptyard_old_$_ptyard_name"
+    _ptyard_undo="$_ptyard_undo; [ \"\${$_ptyard_name-}\" != cat ] || $_ptyard_back"
+    export "$_ptyard_name=cat"
+  done
+}
+
+# Undoes `_ptyard_enter`. $1 is the command's code. A program that a signal has ended could not put the terminal's modes
+# back. Entering the alternate screen before leaving it keeps the cursor in place if the main screen was showing.
+_ptyard_leave() {
+  [ -n "${_ptyard_undo-}" ] || return 0
+  case $-${_ptyard_failed:+e} in *e*) eval "$_ptyard_lax" ;; esac
+  eval "$_ptyard_undo"
+  _ptyard_undo= _ptyard_failed=
+  [ "$1" -gt 128 ] || return 0
+  printf '\033[?1049h\033[<99u\033[?1049l\033[<99u\033[>4m\0337\033[r\0338\033[0m\033(B\033>\033[?7;25h' >/dev/tty
+  printf '\033[?1;9;1000;1002;1003;1004;1006;1016;2004;2026l' >/dev/tty
+}
+
 # For a shell with no hooks round its commands. Only those of `exec` are marked, which types
 #   _ptyard='COMMAND'; eval "$_ptyard_run"
 if [ -z "${_ptyard_shell-}" ]; then
@@ -16,6 +44,7 @@ if [ -z "${_ptyard_shell-}" ]; then
   # So does `set -x`, which would show the `eval`.
   _ptyard_begin() {
     trap '_ptyard_end 130 && :; kill -INT $$' INT
+    _ptyard_enter "$_ptyard"
     _ptyard_code= _ptyard_flags=$-
     set +ex
     printf '\033]133;C;ptyard=%s\007' "$_ptyard_token.$_ptyard_number" >/dev/tty
@@ -34,6 +63,8 @@ if [ -z "${_ptyard_shell-}" ]; then
     trap - INT
     command -p stty icanon icrnl isig opost </dev/tty || :
     printf '\033]133;D;%s;ptyard=%s\007' "$_ptyard_status" "$_ptyard_token.$_ptyard_number" >/dev/tty
+    [ "$_ptyard_status" -le 128 ] || command -p stty echo </dev/tty || :
+    _ptyard_leave "$_ptyard_status"
     _ptyard_prompt
     _ptyard_resume && :
     case $- in *e*) return 0 ;; *) return "$_ptyard_status" ;; esac

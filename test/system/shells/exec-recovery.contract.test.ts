@@ -56,10 +56,20 @@ describe.each(installed("bash", "zsh", "fish", "dash", "busybox sh"))("exec in %
       yield* gives("# don't\necho a # b\necho 'c # d' # e", "a\nc # d\n")
     }))
 
-  it.skipIf(shell === "fish")("is ended by set -e only where it would be without marks", () =>
+  it.skipIf(shell === "fish")("keeps set -e to the command that has it, and the rest of that command's state", () =>
+    run(function* () {
+      const { gives } = yield* open(shell, { ".zshrc": "precmd() { :; }" })
+      yield* gives("set -eu\ncd /; kept=yes\nfalse && true", "", 1)
+      yield* gives("echo $kept$unset; pwd; grep nothing /dev/null", "yes\n/\n", 1)
+      yield* gives("echo alive", "alive\n")
+    }),
+  )
+
+  it.skipIf(shell === "fish")("is ended by a person's set -e only where it would be without marks", () =>
     run(function* () {
       const { session, gives, fails } = yield* open(shell, { ".zshrc": "precmd() { :; }" })
-      yield* gives("set -eu", "")
+      yield* gives("true", "")
+      yield* session.send("set -eu", { enter: true })
       yield* gives("false && true", "", 1)
       yield* gives("echo $?\n! true", "1\n", 1)
       yield* session.send("false && true", { enter: true })
@@ -71,6 +81,30 @@ describe.each(installed("bash", "zsh", "fish", "dash", "busybox sh"))("exec in %
       })
     }),
   )
+
+  it.skipIf(!hasProgram("git"))("opens no pager, and leaves the person's pager as it was", () =>
+    run(function* () {
+      const { gives } = yield* open(shell, { ".gitconfig": "[core]\npager = sed s/^/paged:/" }, { PAGER: "mine" })
+      yield* gives("git -p config core.pager", "sed s/^/paged:/\n")
+      yield* gives("env | grep PAGER=", "PAGER=mine\n")
+    }),
+  )
+
+  it("puts the terminal's modes back after a full-screen program has been killed", () =>
+    run(function* () {
+      const { session, gives } = yield* open(shell)
+      yield* gives("echo BE''FORE", "BEFORE\n")
+      const draw = String.raw`printf "\033[?1049h\033[?1002h\033[?25l\033[1;5rFULL""SCREEN"`
+      const running = yield* Effect.forkChild(session.exec(`sh -c 'stty raw -echo; ${draw}; exec sleep 600'`))
+      yield* shows(session, "FULLSCREEN")
+      yield* Fiber.interrupt(running)
+      yield* gives("echo AF''TER", "AFTER\n")
+      expect(yield* session.screen).toMatchObject({
+        text: expect.stringMatching(/\nBEFORE\n[^]*\nAFTER\n/),
+        modes: { alternateScreen: false, mouse: "none" },
+        cursor: { visible: true },
+      })
+    }))
 
   it("works on a terminal that was left raw", () =>
     run(function* () {
@@ -150,7 +184,37 @@ it.skipIf(!hasProgram("zsh"))("zsh keeps its own rule for comments, and gets bac
   }),
 )
 
+it.skipIf(!hasProgram("zsh"))("exec waits for a program in zsh's start-up files", () =>
+  run(function* () {
+    const { gives } = yield* open("zsh", { ".zshrc": "sleep 2.5" })
+    yield* gives("echo a", "a\n")
+  }),
+)
+
 describe("exec in bash", () => {
+  it("leaves the history as typing would", () =>
+    run(function* () {
+      const { gives } = yield* open("bash -i", { ".bashrc": "HISTCONTROL=ignoreboth; HISTIGNORE=pwd" })
+      for (const command of [" : a\n : b", ": c\n : d\n: e\n: e", "if :; then\n  : f\nfi", " : g", ": PROMPT_COMMAND"])
+        yield* gives(command, "")
+      const listed = "    1  : c\n    2  : e\n    3  if :; then\n  : f\nfi\n    4  : PROMPT_COMMAND\n"
+      yield* gives(" history; echo $HISTIGNORE", `${listed}pwd\n`)
+    }))
+
+  it("keeps PIPESTATUS for the prompt, and $_ for the next command", () =>
+    run(function* () {
+      const { session, gives } = yield* open("bash -i", { ".bashrc": `PROMPT_COMMAND='PS1="$?: \${PIPESTATUS[*]}> "'` })
+      yield* gives("(exit 3) | false | true", "")
+      yield* shows(session, "0: 3 1 0>")
+      yield* gives("true | (exit 4)", "", 4)
+      yield* shows(session, "4: 0 4>")
+      yield* gives("(exit 5)", "", 5)
+      yield* shows(session, "5: 5>")
+      yield* gives(": last", "")
+      yield* gives("echo $_ # comment", "last\n")
+      yield* gives("echo $_\n:", "last\n")
+    }))
+
   it.each(["", "export "])("gives the result of a command that replaces %sPROMPT_COMMAND", (how) =>
     run(function* () {
       const { gives } = yield* open("bash -i", { ".bashrc": `${how}PROMPT_COMMAND='echo hook'; PS1='$ '` })

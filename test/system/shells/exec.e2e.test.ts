@@ -42,6 +42,28 @@ it("exec says why there is no result, with a code for each kind", async () => {
   await fails(5, "exited with code 0", "it", "exit 0")
 })
 
+it("exec refuses stdin that its command waits for, and leaves any other stdin alone", async () => {
+  const cli = sharedCli()
+  await startBash(cli)
+  expect(await cli.run(["exec", "it", "echo a"], { input: "for a loop\n" })).toMatchObject({ code: 0, stdout: "a\n" })
+  expect(await cli.run(["exec", "it", "echo b"], { input: null })).toMatchObject({ code: 0, stdout: "b\n" })
+  if (process.platform !== "linux") return
+  const refused = await cli.run(["exec", "it", "cat"], { input: "data\n" })
+  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("stdin") })
+  expect(await cli.ok("exec", "it", "echo c")).toBe("c")
+})
+
+it.runIf(process.platform === "linux")("resume starts a shell in the folder of the shell inside it", async () => {
+  const cli = makeCli()
+  mkdirSync(join(cli.cwd, "project"))
+  await startBash(cli)
+  await cli.call("send", { id: "it", text: "bash --norc", enter: true })
+  await cli.call("exec", { id: "it", command: "cd project" })
+  await cli.ok("daemon", "stop")
+  await cli.ok("resume")
+  expect(await cli.call("exec", { id: "it", command: "true" })).toMatchObject({ cwd: join(cli.cwd, "project") })
+})
+
 it("exec and commands are routes too", async () => {
   const server = await startServe(sharedCli())
   await server.ok("POST", "/pty", { name: "it", command: "bash", args: ["--norc"] })

@@ -32,6 +32,8 @@ export const ShellCommand = Schema.Struct({
   /** The offsets of its output, for `logs`. */
   from: Schema.Int,
   to: Schema.NullOr(Schema.Int),
+  /** True while a command of `exec` is known to wait for a line from the terminal, other than a password. */
+  isReading: Schema.optionalKey(Schema.Boolean),
 })
 export type ShellCommand = typeof ShellCommand.Type
 

@@ -26,6 +26,8 @@ export interface ShellView {
   readonly isSearching: boolean
   /** Records that `exec` is interrupting this prompt's command, which then counts as failed even if it exits with 0. */
   interrupting(prompt: Prompt): void
+  /** Records whether this prompt's command waits for a line from the terminal. */
+  setReading(prompt: Prompt, isReading: boolean): void
 }
 
 /** The offsets at which a shell mark begins and ends in the output, and the time at which it was read. */
@@ -135,6 +137,12 @@ export class ShellTracker implements ShellView {
     if (open) open.isInterrupted = true
   }
 
+  setReading(prompt: Prompt, isReading: boolean): void {
+    const command = this.#shells.find((shell) => shell === prompt)?.command
+    if (isReading && command?.to === null) command.isReading = true
+    else delete command?.isReading
+  }
+
   marked(mark: ShellMark, position: MarkPosition): void {
     switch (mark.type) {
       case "folder":
@@ -177,6 +185,7 @@ export class ShellTracker implements ShellView {
 
   #close({ command }: OpenPrompt, { from, time }: MarkPosition): void {
     if (!command || command.to !== null) return
+    delete command.isReading
     command.to = from
     command.endedAt = time
   }

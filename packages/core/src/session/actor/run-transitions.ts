@@ -7,7 +7,7 @@ import type { Terminal } from "../../pty/host.ts"
 import { monotonicMs } from "../../runtime/monotonic.ts"
 import { withMarks } from "../../shell/scripts.ts"
 import { type Phase, type PhaseEvent, type RunEnd, transition } from "./phase.ts"
-import { isPlainShell, makeFolderSaver, mayHaveBeenHungUp, shutdownSpreadMs } from "./shell-resume.ts"
+import { innerShellFolder, isPlainShell, makeFolderSaver, mayHaveBeenHungUp, shutdownSpreadMs } from "./shell-resume.ts"
 import { newRun, type StateCore } from "./state-core.ts"
 
 const lostInput = { reason: "problem", evidence: "some input was lost when the daemon died" } as const
@@ -50,7 +50,9 @@ export const makeRunTransitions = (core: StateCore) => {
   /** Saves a shell's folder for `resume`, which starts the shell again where it was. */
   const saveShellFolder = () => {
     if (!data.running || !isShell()) return
-    const folder = data.running.terminal.folder() ?? recorder.shell.prompt?.cwd
+    const { terminal } = data.running
+    const own = terminal.folder()
+    const folder = own ? (innerShellFolder(terminal.pid) ?? own) : recorder.shell.prompt?.cwd
     if (folder) saveFolder(data.info.run, folder)
   }
 
@@ -64,8 +66,9 @@ export const makeRunTransitions = (core: StateCore) => {
     const isAnswered = (prompt?.offset ?? -1) > run.typed.offset
     const unansweredMs = isAnswered ? Infinity : monotonicMs(clock) - run.typed.time
     hungUpAt = mayHaveBeenHungUp(end, unansweredMs) ? monotonicMs(clock) : -Infinity
-    // The last look at the shell may have come before its last `cd`.
-    if (hungUpAt > -Infinity && prompt?.cwd && !info.resumable && isShell()) saveFolder(info.run, prompt.cwd)
+    // The last look at the shell may have come before its last `cd`. A running command may be an inner shell.
+    if (hungUpAt > -Infinity && prompt?.cwd && !prompt.command && !info.resumable && isShell())
+      saveFolder(info.run, prompt.cwd)
   }
 
   return {

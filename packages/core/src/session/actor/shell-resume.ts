@@ -1,6 +1,9 @@
 // What `resume` needs of a shell: whether its end was the user's wish, and the folder that it was in.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { readlinkSync } from "node:fs"
+import { kernelFile, readOrEmpty } from "../../process/platform.ts"
+import { parseStat } from "../../process/proc.ts"
 import { isInteractiveShell } from "../../process/shell.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import type { SessionFiles } from "../../store/session-files.ts"
@@ -26,6 +29,20 @@ export const isPlainShell = ({ info, owned }: Pick<SessionRecord, "info" | "owne
 export const mayHaveBeenHungUp = ({ by, status }: RunEnd, unansweredMs: number): boolean =>
   by === "program" &&
   (status.signal !== null || signalledCodes.includes(status.exitCode) || unansweredMs > exitCommandMs)
+
+/**
+ * The folder of the shell that a person is working in, if that is a shell inside the session's own, whose id is `pid`.
+ * It is the nearest interactive shell at or above the program in the foreground. This needs /proc.
+ */
+export const innerShellFolder = (pid: number): string | undefined => {
+  const statOf = (id: number) => parseStat(kernelFile(`/proc/${id}/stat`))
+  const [parent, foregroundGroup] = [4, 8]
+  for (let each = statOf(pid).field(foregroundGroup); each > 1 && each !== pid; each = statOf(each).field(parent)) {
+    const argv = kernelFile(`/proc/${each}/cmdline`).split("\0").slice(0, -1)
+    if (isInteractiveShell(argv)) return readOrEmpty(() => readlinkSync(`/proc/${each}/cwd`)) || undefined
+  }
+  return undefined
+}
 
 /** `shell.json`. Only 0.2.0 wrote `isCut`, for a shell that the daemon's stop had ended. */
 const ShellFile = Schema.fromJsonString(

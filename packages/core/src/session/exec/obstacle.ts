@@ -90,6 +90,9 @@ export const obstacleIn = (situation: Situation): Obstacle | undefined => {
     return busy(`is busy with ${quoted(running.command)}`)
   if (!mayBeShell) {
     const name = basename(inFront[0] ?? "") || "a command"
+    // zsh and fish put the programs of their start-up files in the foreground.
+    if (isStarting || (isUntouched && !prompt && isInteractiveShell(argv)))
+      return busy(`has not come to its first prompt, and runs ${quoted(name)}`, { patienceMs: patienceMs.start })
     if (isInteractiveShell(argv) || prompt) return busy(`is busy with ${quoted(name)}`)
     const what = isShell(name) ? `a script in ${name}` : name
     return { ...busy(`runs ${what}, which is no shell; use send and wait`), reason: "no-shell" }

@@ -35,7 +35,7 @@ export const readSituation = Effect.fnUntraced(function* (
     beforeCursor: beforeCursorOn(screen),
     isBracketing: screen.modes().bracketedPaste,
     isRaw: !canonical,
-    isStarting: run.hasMarks && !shell.prompt && group === info.pid,
+    isStarting: run.hasMarks && !shell.prompt,
     isUnknown: run.isShellUnknown && !shell.prompt,
     isUntouched: run.typed.inputs === 0 && info.activity?.state !== "blocked",
   } satisfies Situation

@@ -30,8 +30,8 @@ export const isOnlyComments = (command: string): boolean =>
   command.split("\n").every((line) => /^[ \t]*(?:#|$)/.test(line))
 
 /**
- * Whether a command must wait for the answer to `lineKey`. That key turns history expansion off and zsh's comments on.
- * The answer also proves that the line editor is reading; until then the terminal would cut a long line short.
+ * Whether a command must wait for the answer to `lineKey`, which proves that the line editor is reading; until then the
+ * terminal would cut a long line short. Under 0.2.0's marks, that key also turns history expansion off and comments on.
  */
 export const needsLineKey = (command: string): boolean => /[!#]|^\^/m.test(command) || command.length > 250
 
@@ -46,7 +46,7 @@ const quotedLine = (line: string) =>
 
 /** marks.fish decodes this before it runs the line. */
 const forFish = (command: string) =>
-  command.includes("\t") || command.length > 500 || command.startsWith("#ptyard:")
+  /\t|^\s|^#ptyard:/.test(command) || command.length > 500
     ? `#ptyard:${encodeURIComponent(command.toWellFormed()).replaceAll("'", "%27")}`
     : command
 
@@ -69,7 +69,10 @@ const forBash = (command: string) => {
   return paste(`{ ${command}\n}${rehook ? "; { _ptyard_hook && :; } &>/dev/null" : ""}`) + checkKey
 }
 
+/** The keys suit 0.2.0's marks too, since a shell keeps its marks across an upgrade. */
 export const keysFor = (command: string, dialect: Dialect): string => {
   if (dialect === "sh") return forSh(command)
-  return (dialect === "bash" ? forBash(command) : paste(dialect === "fish" ? forFish(command) : command)) + submitKey
+  if (dialect === "bash") return forBash(command) + submitKey
+  // marks.zsh takes the paste that follows an empty one for itself.
+  return (dialect === "fish" ? paste(forFish(command)) : paste("") + paste(command)) + submitKey
 }
