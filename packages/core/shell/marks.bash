@@ -9,7 +9,10 @@ _ptyard_is() {
 # Before 5.1, bash has no list of prompt commands, and takes a paste for typing.
 if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && [[ -o emacs || -o vi ]] && ! _ptyard_is r; then
   _ptyard_shell=bash
-  _ptyard_number=0
+  # A shell that has older marks goes on counting, and loses their hook and what that had still to undo.
+  _ptyard_number=${_ptyard_number-0}
+  [[ ! ${_ptyard_first-} || ! ${PROMPT_COMMAND-} ]] || PROMPT_COMMAND=${PROMPT_COMMAND/"$_ptyard_first"/:}
+  [[ ! ${_ptyard_histexpand-} ]] || set -H
   _ptyard_ended=
   # The hooks are called through variables, so they do nothing in a shell that inherits PROMPT_COMMAND.
   # The braces keep `set -x` and DEBUG traps quiet, and `&& :` keeps `set -e` and ERR traps out of it.
@@ -102,7 +105,7 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && [[ -o emacs || -o vi 
 
   # `exec` presses a key for this to ask whether the line is empty.
   _ptyard_line() {
-    _ptyard_mark '777;ptyard;line;%s;%s' "$_ptyard_token.$_ptyard_number" "${#READLINE_LINE}"
+    _ptyard_mark '777;ptyard;line;%s;%s;2' "$_ptyard_token.$_ptyard_number" "${#READLINE_LINE}"
   }
 
   # After a syntax error, bash runs the later lines of a paste, and `eval` does not, so such a paste goes to `eval`.
@@ -136,14 +139,17 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && [[ -o emacs || -o vi 
     for command in "${commands[@]}"; do
       [[ ! -o history || ! $command ]] || builtin history -s -- "$command"
     done
-    local back='unset HISTIGNORE'
-    [[ ! ${HISTIGNORE+set} ]] || back="HISTIGNORE=${HISTIGNORE@Q}"
-    HISTIGNORE='*' _ptyard_undo+="; [[ \${HISTIGNORE-} != '*' ]] || $back"
+    [[ ${HISTIGNORE+${HISTIGNORE@a}} != *r* ]] || return 0
+    # The patterns are taken out by their text, since the command may add to the list.
+    local ours='{ *:eval *:'
+    _ptyard_undo+="; [[ ! \${HISTIGNORE-} ]] || HISTIGNORE=\${HISTIGNORE/${ours@Q}}"
+    [[ ${HISTIGNORE+set} ]] || _ptyard_undo+='; [[ ${HISTIGNORE-} ]] || unset HISTIGNORE'
+    HISTIGNORE=$ours${HISTIGNORE-}
   }
 
   # Prepares for the line that `exec` has pasted. Succeeds if that line may turn `set -e` on.
   _ptyard_submit() {
-    local text=$READLINE_LINE option strict='set +-[a-zA-Z]*e|errexit|(^|[^[:alnum:]./])(source|\.) '
+    local text=$READLINE_LINE option strict='set +([-+a-zA-Z]+ +)*-[a-zA-Z]*e|errexit|(^|[^[:alnum:]./])(source|\.) '
     _ptyard_enter "$text"
     [[ -o pipefail || -o errexit ]] || _ptyard_lax+='; set +o pipefail'
     # Options for typing are off, unless the command is about them.
@@ -194,12 +200,12 @@ if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)) && [[ -o emacs || -o vi 
     :
   }
 
+  # A key runs either a handler or a function of readline's, so the key that submits a line presses two others.
   # Each handler ends with the last argument of the user's last command, which keeps $_.
   for _ptyard_keymap in emacs vi-insert vi-command; do
     builtin bind -m "$_ptyard_keymap" -x '"\e[23;8~": { _ptyard_line "$_"; } &>/dev/null'
     builtin bind -m "$_ptyard_keymap" -x '"\e[19;8~": { _ptyard_arg=$_; _ptyard_submit && _ptyard_guard "$(trap -p ERR)"; : "$_ptyard_arg"; } &>/dev/null'
     builtin bind -m "$_ptyard_keymap" '"\e[20;8~": accept-line'
-    builtin bind -m "$_ptyard_keymap" '"\e[21;8~": ""'
     builtin bind -m "$_ptyard_keymap" '"\e[24;8~": "\e[19;8~\e[20;8~"'
     builtin bind -m "$_ptyard_keymap" '"\e[200~": bracketed-paste-begin'
   done

@@ -1,5 +1,6 @@
 # Makes fish mark its prompts and commands. $_ptyard_token is set. docs/shells.md lists the marks.
-set -g _ptyard_number 0
+# A shell that has older marks goes on counting.
+set -q _ptyard_number; or set -g _ptyard_number 0
 
 function _ptyard_mark
     printf "\e]$argv[1]\a" $argv[2..-1] >/dev/tty
@@ -25,9 +26,9 @@ end
 # Sets the shell up for one command of `exec`, and undoes that afterwards, as the same functions in marks.sh do.
 function _ptyard_enter --argument-names line
     set -g _ptyard_pagers
-    string match --quiet -- '*PAGER*' $line; and return
     for name in PAGER GIT_PAGER MANPAGER GH_PAGER AWS_PAGER BAT_PAGER PSQL_PAGER SYSTEMD_PAGER
         contains $name PAGER GIT_PAGER; or set -q $name; or continue
+        string match --quiet --regex -- "(?<![A-Z_])$name" $line; and continue
         set -e _ptyard_old_$name
         set -qg $name; and set -g _ptyard_old_$name $$name
         set -gx $name cat
@@ -45,6 +46,7 @@ function _ptyard_leave --argument-names code
     end
     set -e _ptyard_pagers
     test $code -gt 128; or return
+    command stty icrnl isig </dev/tty 2>/dev/null
     printf '\e[?1049h\e[<99u\e[?1049l\e[<99u\e[>4m\e7\e[r\e8\e[0m\e(B\e>\e[?7;25h' >/dev/tty
     printf '\e[?1;9;1000;1002;1003;1004;1006;1016;2004;2026l' >/dev/tty
 end
@@ -58,7 +60,7 @@ end
 # `exec` presses a key for this to ask whether the line is empty.
 function _ptyard_line
     set -l line (commandline | string collect)
-    _ptyard_mark '777;ptyard;line;%s;%s' $_ptyard_token.$_ptyard_number (string length -- "$line")
+    _ptyard_mark '777;ptyard;line;%s;%s;2' $_ptyard_token.$_ptyard_number (string length -- "$line")
 end
 
 # At Enter, fish keeps a line that is unfinished or wrong, and no event says so.

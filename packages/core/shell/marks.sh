@@ -1,11 +1,12 @@
 # Sets a shell up for one command of `exec`, whose text is $1. bash and zsh use this part too.
+# Each pager is `cat`, unless the command names its variable.
 # $_ptyard_undo is run after the command, and $_ptyard_lax as well if the command has turned `set -e` on.
 _ptyard_enter() {
   _ptyard_undo=: _ptyard_lax= _ptyard_failed=
   case $- in *e*) ;; *u*) _ptyard_lax='set +e' ;; *) _ptyard_lax='set +eu' ;; esac
-  case $1 in *PAGER*) return 0 ;; esac
   for _ptyard_name in PAGER GIT_PAGER ${MANPAGER+MANPAGER} ${GH_PAGER+GH_PAGER} ${AWS_PAGER+AWS_PAGER} \
     ${BAT_PAGER+BAT_PAGER} ${PSQL_PAGER+PSQL_PAGER} ${SYSTEMD_PAGER+SYSTEMD_PAGER}; do
+    case " $1" in *[!A-Z_]"$_ptyard_name"*) continue ;; esac
     eval "_ptyard_had=\${$_ptyard_name+1} _ptyard_old_$_ptyard_name=\${$_ptyard_name-}"
     _ptyard_back="unset $_ptyard_name"
     [ -z "$_ptyard_had" ] || _ptyard_back="$_ptyard_name=\$_ptyard_old_$_ptyard_name"
@@ -22,6 +23,7 @@ _ptyard_leave() {
   eval "$_ptyard_undo"
   _ptyard_undo= _ptyard_failed=
   [ "$1" -gt 128 ] || return 0
+  command -p stty echo icrnl isig opost </dev/tty || :
   printf '\033[?1049h\033[<99u\033[?1049l\033[<99u\033[>4m\0337\033[r\0338\033[0m\033(B\033>\033[?7;25h' >/dev/tty
   printf '\033[?1;9;1000;1002;1003;1004;1006;1016;2004;2026l' >/dev/tty
 }
@@ -58,12 +60,15 @@ if [ -z "${_ptyard_shell-}" ]; then
   }
 
   # With no line editor, the shell cannot read a line or take Ctrl-C on a terminal that was left raw.
+  # On such a terminal Ctrl-C is a character, which a killed program leaves unread in front of the next line.
   _ptyard_end() {
-    _ptyard_status=${_ptyard_code:-$1}
+    _ptyard_status=${_ptyard_code:-$1} _ptyard=
     trap - INT
+    [ "$_ptyard_status" -le 128 ] || case $(command -p stty -a </dev/tty) in
+      *-isig*) { command -p stty -icanon min 0 time 0 && command -p cat && command -p stty min 1; } </dev/tty || : ;;
+    esac
     command -p stty icanon icrnl isig opost </dev/tty || :
     printf '\033]133;D;%s;ptyard=%s\007' "$_ptyard_status" "$_ptyard_token.$_ptyard_number" >/dev/tty
-    [ "$_ptyard_status" -le 128 ] || command -p stty echo </dev/tty || :
     _ptyard_leave "$_ptyard_status"
     _ptyard_prompt
     _ptyard_resume && :

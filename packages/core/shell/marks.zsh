@@ -1,6 +1,8 @@
 # Makes zsh mark its prompts and commands. $_ptyard_token is set. docs/shells.md lists the marks.
 if [[ -o zle ]]; then
-  typeset -g _ptyard_shell=zsh _ptyard_number=0 _ptyard_eol= _ptyard_parsing= _ptyard_comments=
+  typeset -g _ptyard_shell=zsh _ptyard_parsing=
+  # A shell that has older marks keeps their state.
+  typeset -g _ptyard_number=${_ptyard_number-0} _ptyard_eol=${_ptyard_eol-} _ptyard_comments=${_ptyard_comments-}
 
   _ptyard_mark() {
     builtin printf "\e]$1\a" "${@:2}" >/dev/tty
@@ -81,7 +83,7 @@ if [[ -o zle ]]; then
 
   # `exec` presses a key for this to ask whether the line is empty.
   _ptyard_line() {
-    _ptyard_mark '777;ptyard;line;%s;%s' "$_ptyard_token.$_ptyard_number" "${#BUFFER}"
+    _ptyard_mark '777;ptyard;line;%s;%s;2' "$_ptyard_token.$_ptyard_number" "${#BUFFER}"
   } 2>/dev/null
 
   # Makes a failure under `set -e` end the command rather than the shell. Only an interrupt does that from any depth.
@@ -117,7 +119,7 @@ if [[ -o zle ]]; then
       [[ ! -o $name ]] || { unsetopt $name; _ptyard_parsing+="setopt $name;" }
     done
     # These options for typing act while the command runs. They stay if the command is about them.
-    for name in autocd normstarsilent; do
+    for name in autocd autoresume normstarsilent; do
       [[ -o $name && ${${(L)text}//_} != *${name#no}* ]] || continue
       unsetopt $name
       _ptyard_undo+="; setopt $name"

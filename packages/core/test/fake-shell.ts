@@ -1,5 +1,6 @@
 // Plays zsh with ptyard's marks on a fake program. It knows `echo`, `false`, `read`, `sleep`, `confirm` and `flood`.
 import { lineKey, submitKey } from "../src/shell/keys.ts"
+import { scriptVersion } from "../src/shell/scripts.ts"
 
 const osc = (body) => `\x1b]${body}\x07`
 const keysIn = (text) => text.match(/\x1b\[200~.*?\x1b\[201~|\x1b\[\d+;8~|[^]/gs) ?? []
@@ -40,7 +41,7 @@ export const playShell = (program) => {
 
   const press = (key) => {
     if (key === "\x03") return finish(130)
-    if (!running && key === lineKey) return program.print(osc(`777;ptyard;line;${id()};${line.length}`))
+    if (!running && key === lineKey) return program.print(osc(`777;ptyard;line;${id()};${line.length};${scriptVersion}`))
     if (!running && (key === "\r" || key === submitKey)) return run(line)
     if (running === "read" && /[\r\n]/.test(key)) {
       lines.push(`read: ${line}`)

@@ -33,6 +33,7 @@ const posix = [
   "set -e; f() { sh -c 'exit 4'; touch ran; }; for n in 1 2; do echo $n; f; done; touch ran",
   "echo 'set -e; (exit 5); touch ran' >script; . ./script; touch ran",
   "set -e; eval 'false; touch ran'; touch ran",
+  "set -o pipefail -u -e; false | true; touch ran",
   "test -e ran",
   "set -e; set +e; false; echo on; (set -e; false; echo no); echo $?",
   "set -euo pipefail; echo a",
@@ -64,6 +65,11 @@ const outfits = [
       zle -N self-insert url-quote-magic; zle -N bracketed-paste bracketed-paste-magic
       setopt auto_cd correct correct_all hist_verify hist_ignore_space share_history rm_star_wait prompt_subst
       zle-line-finish() { BUFFER=\${BUFFER//.../../..} }; zle -N zle-line-finish`,
+  },
+  {
+    shell: "zsh",
+    name: "options that change how scripts are read",
+    rc: "setopt ksh_arrays sh_word_split no_bad_pattern warn_create_global auto_resume no_clobber",
   },
   { shell: "zsh", name: "vi mode", rc: "bindkey -v; KEYTIMEOUT=1; bindkey jk vi-cmd-mode", escapes: true },
   ...["zsh-autosuggestions", "zsh-syntax-highlighting"].map((name) => ({

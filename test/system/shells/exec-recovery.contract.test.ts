@@ -1,8 +1,10 @@
 // Commands that are interrupted, or that change the shell which `exec` depends on.
 import { LocalSessions } from "@ptyard/core/local"
 import { Effect, Fiber } from "effect"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { runOn, shows } from "../../support/layers.ts"
+import { eventually, runOn, shows } from "../../support/layers.ts"
 import { homeWith, spawnShell } from "../../support/shells.ts"
 import { hasProgram } from "../../support/system.ts"
 
@@ -86,21 +88,23 @@ describe.each(installed("bash", "zsh", "fish", "dash", "busybox sh"))("exec in %
     run(function* () {
       const { gives } = yield* open(shell, { ".gitconfig": "[core]\npager = sed s/^/paged:/" }, { PAGER: "mine" })
       yield* gives("git -p config core.pager", "sed s/^/paged:/\n")
-      yield* gives("env | grep PAGER=", "PAGER=mine\n")
+      yield* gives("echo $PAGER; git -p config core.pager", "mine\nsed s/^/paged:/\n")
+      yield* gives("printenv GIT_PAGER", "", 1)
     }),
   )
 
   it("puts the terminal's modes back after a full-screen program has been killed", () =>
     run(function* () {
-      const { session, gives } = yield* open(shell)
+      // vi's keys take an unread Ctrl-C for text.
+      const { session, gives } = yield* open(shell, { ".bashrc": "set -o vi", ".zshrc": "bindkey -v" })
       yield* gives("echo BE''FORE", "BEFORE\n")
       const draw = String.raw`printf "\033[?1049h\033[?1002h\033[?25l\033[1;5rFULL""SCREEN"`
       const running = yield* Effect.forkChild(session.exec(`sh -c 'stty raw -echo; ${draw}; exec sleep 600'`))
       yield* shows(session, "FULLSCREEN")
       yield* Fiber.interrupt(running)
-      yield* gives("echo AF''TER", "AFTER\n")
+      yield* gives("echo AF''TER; stty -a | grep -c -e -isig -e -icrnl -e -opost -e '-echo '", "AFTER\n0\n", 1)
       expect(yield* session.screen).toMatchObject({
-        text: expect.stringMatching(/\nBEFORE\n[^]*\nAFTER\n/),
+        text: expect.stringMatching(/BEFORE\n[^]*AFTER/),
         modes: { alternateScreen: false, mouse: "none" },
         cursor: { visible: true },
       })
@@ -130,10 +134,34 @@ describe.each(installed("bash", "zsh", "fish", "dash", "busybox sh"))("exec in %
 })
 
 describe.each(installed("bash", "zsh", "fish"))("exec in %s", (shell) => {
+  it("replaces the marks that the shell has had since 0.2.0", () =>
+    run(function* () {
+      const [folder, path] = [join(import.meta.dirname, "marks-0.2.0"), `'${join(import.meta.dirname, "../../../packages/core/shell")}'`]
+      // A stand-in of the shell's name gets the arguments for today's scripts, and starts the shell with the old ones.
+      const standIn = `#!/bin/bash\nZDOTDIR=\${ZDOTDIR/${path}/'${folder}'} exec ${shell} "\${@/${path}/'${folder}'}"\n`
+      const home = homeWith({
+        ".zshrc": `autoload -Uz url-quote-magic bracketed-paste-magic
+          zle -N self-insert url-quote-magic; zle -N bracketed-paste bracketed-paste-magic`,
+      })
+      writeFileSync(join(home, shell), standIn, { mode: 0o755 })
+      const session = yield* spawnShell([join(home, shell)], { home })
+      const outputOf = (command) => Effect.map(session.exec(command, { timeout }), ({ output }) => output)
+      expect(yield* outputOf("echo http://h/a; echo 'b!' # c\nenv | grep -c 'R=cat$'")).toBe("http://h/a\nb!\n2\n")
+      expect(yield* session.exec("sh -c 'exit 3'")).toMatchObject({ output: "", exitCode: 3 })
+      expect((yield* session.commands).map(({ exitCode }) => exitCode)).toEqual([0, 0, 3])
+      if (shell === "fish") return
+      yield* session.send("echo x''y # z", { enter: true })
+      yield* shows(session, shell === "zsh" ? "\nxy # z" : "\nxy")
+      yield* session.send("echo '!'!!", { enter: true })
+      yield* shows(session, "\n!echo xy")
+    }))
+
   it("leaves someone's search of the history alone", () =>
     run(function* () {
       const { session, gives, fails } = yield* open(shell)
       yield* gives("echo need''le", "needle\n")
+      // Until the line editor has taken the terminal, Ctrl-R is the terminal's own key.
+      yield* eventually(session.screen, ({ modes }) => modes.bracketedPaste)
       yield* session.write("\x12")
       yield* shows(session, "search")
       yield* fails("echo no", { reason: "busy", message: expect.stringContaining("search") })
@@ -199,6 +227,8 @@ describe("exec in bash", () => {
         yield* gives(command, "")
       const listed = "    1  : c\n    2  : e\n    3  if :; then\n  : f\nfi\n    4  : PROMPT_COMMAND\n"
       yield* gives(" history; echo $HISTIGNORE", `${listed}pwd\n`)
+      yield* gives(" HISTIGNORE+=:ls\n :", "")
+      yield* gives("echo $HISTIGNORE", "pwd:ls\n")
     }))
 
   it("keeps PIPESTATUS for the prompt, and $_ for the next command", () =>

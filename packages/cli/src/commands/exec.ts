@@ -5,7 +5,6 @@ import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { fstatSync, readSync } from "node:fs"
-import { isatty } from "node:tty"
 import { withSessions } from "../connection.ts"
 import { type HostContext, onEachHost, prefixed } from "../each-session.ts"
 import { Finished, usageError } from "../finished.ts"
@@ -14,7 +13,7 @@ import { ignoringClosedPipe, printJson, warn, write } from "../output.ts"
 import { readStdin } from "../stdin.ts"
 
 const stdinRefusal =
-  "the command waits for input, and exec does not pass its stdin on; it was interrupted. Put the input in the command, as a here-document"
+  "the command waits for input, and exec does not pass its stdin on; it was interrupted. Put the input in the command, as a here-document; or add </dev/null to let a person answer"
 
 /** Set once a byte has been taken from stdin, so that the same command on another host is refused too. */
 let hadInput = false
@@ -23,7 +22,7 @@ let hadInput = false
 const hasInput = (): boolean => {
   try {
     // Opening `process.stdin` makes a pipe non-blocking, so an empty one fails with EAGAIN.
-    hadInput ||= !fstatSync(0).isCharacterDevice() && readSync(process.stdin.fd, Buffer.alloc(1)) > 0
+    hadInput ||= readSync(process.stdin.fd, Buffer.alloc(1)) > 0
   } catch {
     return false
   }
@@ -35,7 +34,8 @@ const hasInput = (): boolean => {
  * stdin is left alone, since it may belong to a loop or a script around `exec`.
  */
 const refuseStdin = Effect.fnUntraced(function* ({ id, command }: ExecRequest) {
-  if (isatty(0)) return yield* Effect.never
+  // A terminal and /dev/null are character devices.
+  if (fstatSync(0).isCharacterDevice()) return yield* Effect.never
   const sessions = yield* Sessions
   const text = command.replaceAll("\r\n", "\n")
   for (let wasReading = false; ;) {

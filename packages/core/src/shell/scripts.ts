@@ -12,6 +12,9 @@ export const ShellIntegration = Context.Reference<() => boolean>("@ptyard/core/S
   defaultValue: () => () => true,
 })
 
+/** The version that the scripts give in their answer to `lineKey`. A shell outlives an upgrade, and so may have less. */
+export const scriptVersion = 2
+
 /** The folder of the scripts; undefined once ptyard has been uninstalled under a running daemon. */
 const scriptFolder = () => {
   try {

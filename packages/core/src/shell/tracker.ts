@@ -24,6 +24,8 @@ export interface ShellView {
   readonly hasNoPendingInput: boolean
   /** Whether someone has a search of the history open at the prompt. */
   readonly isSearching: boolean
+  /** The version of the script in this prompt's shell; undefined until the shell has answered `lineKey`. */
+  versionOf(prompt: Prompt): number | undefined
   /** Records that `exec` is interrupting this prompt's command, which then counts as failed even if it exits with 0. */
   interrupting(prompt: Prompt): void
   /** Records whether this prompt's command waits for a line from the terminal. */
@@ -60,6 +62,8 @@ export class ShellTracker implements ShellView {
   #shells: Array<OpenPrompt> = []
   #echoRegions = new EchoRegions()
   #search = new HistorySearch()
+  /** What the latest answer to `lineKey` has said of its shell. */
+  #answered: { readonly token: string; readonly version: number } | undefined
   #folder = ""
   /** Whether bracketed paste is on. */
   #isBracketing = false
@@ -132,6 +136,10 @@ export class ShellTracker implements ShellView {
     this.#echoRegions.typed(keys, offset, editing)
   }
 
+  versionOf({ token }: Prompt): number | undefined {
+    return this.#answered?.token === token ? this.#answered.version : undefined
+  }
+
   interrupting(prompt: Prompt): void {
     const open = this.#shells.find((shell) => shell === prompt)
     if (open) open.isInterrupted = true
@@ -158,6 +166,7 @@ export class ShellTracker implements ShellView {
         if (mark.type === "begin") return this.#began(prompt, mark.command, position)
         if (mark.type === "end") return this.#ended(prompt, mark.exitCode, position)
         prompt.answer = { isEmpty: mark.isEmpty }
+        this.#answered = { token: mark.token, version: mark.version }
         if (mark.isEmpty) this.#echoRegions.lineIsEmpty()
         return
       }

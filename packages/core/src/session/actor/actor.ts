@@ -113,7 +113,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
         case "ReleaseHold":
           return state.holdReleased()
         case "Invite":
-          return message.reply(Effect.succeed(state.shellInvited()))
+          return message.reply(Effect.succeed(state.shellInvited(message.token)))
         case "Update": {
           const { supervision, size } = message.changes
           if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null)

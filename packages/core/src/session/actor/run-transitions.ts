@@ -77,8 +77,7 @@ export const makeRunTransitions = (core: StateCore) => {
       options.shellIntegration() ? withMarks(launch, issueToken) : undefined,
 
     /** Gives the token with which a shell that has no marks can ask for them. */
-    shellInvited: (): string => {
-      const token = issueToken()
+    shellInvited: (token = issueToken()): string => {
       data.invited.add(token)
       return token
     },

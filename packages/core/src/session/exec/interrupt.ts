@@ -19,7 +19,7 @@ export type Interruption = "stopped" | "caught" | "running"
 export const makeInterrupt = (
   view: SessionView,
   input: Input,
-  { press }: Keyboard,
+  { press, doubtAnswers }: Keyboard,
   groupOf: (prompt: Prompt) => number | null,
 ) =>
   Effect.fnUntraced(function* (prompt: Prompt): Effect.fn.Return<Interruption> {
@@ -56,6 +56,8 @@ export const makeInterrupt = (
       if (!prompt.end) yield* Effect.ignore(step)
       yield* pause(isOver)
     }
+    // On a raw terminal Ctrl-C is a character, which a killed program leaves unread for the shell's line.
+    doubtAnswers()
     if (!isOver()) return "running"
     return isBehindRelay && prompt.end?.exitCode !== interruptedCode ? "caught" : "stopped"
   })

@@ -4,14 +4,14 @@ import * as Option from "effect/Option"
 import { monotonicNow } from "../../runtime/monotonic.ts"
 import { lineKey } from "../../shell/keys.ts"
 import type { Prompt } from "../../shell/prompt.ts"
-import { invitation } from "../../shell/scripts.ts"
+import { invitation, scriptVersion } from "../../shell/scripts.ts"
 import type { Actor } from "../actor/actor.ts"
 import type { Input } from "../input.ts"
 import { execFailed } from "./failure.ts"
 import type { Keyboard } from "./keyboard.ts"
 import { obstacleIn } from "./obstacle.ts"
 import { readSituation } from "./situation.ts"
-import { needsLineKey, wipeLine } from "./typing.ts"
+import { keysFor, needsLineKey, wipeLine } from "./typing.ts"
 
 /** How long the output must pause before what was typed counts as handled, and how long its echo is awaited. */
 const quietMs = 30
@@ -34,8 +34,10 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     const group = groups.get(token)
     return group !== undefined && actor.terminal()?.hasGroup(group) === false
   }
-  /** The last prompt that said that its line is empty, which also set its options for `exec`. */
+  /** The last prompt that said that its line is empty. */
   let asked: Prompt | undefined
+  /** The prompt that followed the last attempt to replace a shell's older marks. */
+  let renewed: Prompt | undefined
 
   /** Waits for `check`. Undefined once `millis` have passed, the run has ended, or the session has been removed. */
   const within = <A>(millis: number, check: () => A | undefined | false) =>
@@ -85,6 +87,24 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     yield* within(answerMs, () => prompt?.dialect === "sh" || view.shell.prompt?.isEditing)
   })
 
+  /** Gives today's marks to a shell that has older ones, and whose line is empty. */
+  const renew = Effect.fnUntraced(function* (prompt: Prompt) {
+    const failed = execFailed(view, "no-shell", "has the marks of an older ptyard, and does not take new ones; restart it")
+    if (prompt === renewed) return yield* failed
+    const token = yield* actor.ask<string>((reply) => ({ _tag: "Invite", token: prompt.token, reply }))
+    const hasTyped = yield* input.exclusively(
+      Effect.sync(() => {
+        if (!isReady(prompt)) return false
+        press(keysFor(invitation(token).trimEnd(), prompt.dialect))
+        return true
+      }),
+    )
+    if (!hasTyped) return
+    renewed = yield* within(answerMs, () => typeof prompt.next === "object" && prompt.next)
+    if (!renewed) return yield* failed
+    keyboard.doubtAnswers()
+  })
+
   const situation = readSituation(view, input, groupOf)
 
   const isOpen = (prompt: Prompt | undefined): prompt is Prompt =>
@@ -95,7 +115,8 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
 
   /** One step towards an empty line at a prompt with a line editor. Says whether the line is ready. */
   const checkLine = Effect.fnUntraced(function* (prompt: Prompt, command: string, waited: number) {
-    if (keyboard.isUndisturbed() && (asked === prompt || !needsLineKey(command))) return true
+    const isCurrent = () => (view.shell.versionOf(prompt) ?? 0) >= scriptVersion
+    if (isCurrent() && keyboard.isUndisturbed() && (asked === prompt || !needsLineKey(command))) return true
     if (view.shell.isSearching) return yield* execFailed(view, "busy", "has a search of its history open; C-c ends it")
     if (waited > 2 * answerMs) return yield* execFailed(view, "busy", "is being typed into")
     const typedLast = keyboard.typedLast()
@@ -103,9 +124,10 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     if (!typedLast && !view.shell.hasNoPendingInput && !(yield* isSettled) && waited < 2 * echoMs) return false
     if (view.shell.prompt !== prompt || !prompt.isEditing || view.shell.isSearching) return false
     const isEmpty = yield* askIfEmpty(prompt)
-    if (isEmpty) asked = prompt
+    if (isEmpty && !isCurrent()) yield* renew(prompt)
+    else if (isEmpty) asked = prompt
     else if (isEmpty === false && typedLast) {
-      // Only the terminal has typed, to answer a query in the last command's output.
+      // The text is the terminal's answer to a query in the last command's output, or an interrupt's unread keys.
       press("\x03")
       keyboard.doubtAnswers()
       yield* within(clearMs, () => view.shell.prompt !== prompt)

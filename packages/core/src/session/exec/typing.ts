@@ -1,5 +1,5 @@
 // What `exec` types for a command.
-import { checkKey, submitKey } from "../../shell/keys.ts"
+import { submitKey } from "../../shell/keys.ts"
 import { encodePaste } from "../../terminal/input/keys.ts"
 import type { Dialect } from "../../terminal/status/shell-mark.ts"
 
@@ -31,9 +31,9 @@ export const isOnlyComments = (command: string): boolean =>
 
 /**
  * Whether a command must wait for the answer to `lineKey`, which proves that the line editor is reading; until then the
- * terminal would cut a long line short. Under 0.2.0's marks, that key also turns history expansion off and comments on.
+ * terminal would cut a long line short.
  */
-export const needsLineKey = (command: string): boolean => /[!#]|^\^/m.test(command) || command.length > 250
+export const needsLineKey = (command: string): boolean => command.length > 250
 
 /** Up to 200 characters, or up to a tab: under 1,024 bytes when quoted, past which macOS drops a line's input. */
 const piece = /[^\t]{1,200}\t?|\t/gu
@@ -66,10 +66,10 @@ const forBash = (command: string) => {
   const rehook = /PROMPT_COMMAND|(?:source|\.) +\S*(?:bashrc|profile)\b/.test(command)
   if (isOnlyComments(command)) return paste(command.replaceAll("\n", " "))
   if (!rehook && !command.includes("\n")) return paste(command)
-  return paste(`{ ${command}\n}${rehook ? "; { _ptyard_hook && :; } &>/dev/null" : ""}`) + checkKey
+  return paste(`{ ${command}\n}${rehook ? "; { _ptyard_hook && :; } &>/dev/null" : ""}`)
 }
 
-/** The keys suit 0.2.0's marks too, since a shell keeps its marks across an upgrade. */
+/** The keys that run a command. Older marks must understand them too, for the one line that replaces those marks. */
 export const keysFor = (command: string, dialect: Dialect): string => {
   if (dialect === "sh") return forSh(command)
   if (dialect === "bash") return forBash(command) + submitKey

@@ -18,8 +18,8 @@ export type ShellMark =
   | (MarkOrigin & { readonly type: "prompt"; readonly dialect: Dialect })
   | (MarkOrigin & { readonly type: "begin"; readonly command: string | undefined })
   | (MarkOrigin & { readonly type: "end"; readonly exitCode: number })
-  /** The answer to `lineKey`, which asks whether the line at the prompt is empty. */
-  | (MarkOrigin & { readonly type: "line"; readonly isEmpty: boolean })
+  /** The answer to `lineKey`, which asks whether the line at the prompt is empty. `version` is that of the shell's script. */
+  | (MarkOrigin & { readonly type: "line"; readonly isEmpty: boolean; readonly version: number })
   /** A shell without marks is waiting for the script that makes it print them. `name` is the shell's `$0`. */
   | { readonly type: "hello"; readonly token: string; readonly name: string }
   | { readonly type: "folder"; readonly path: string }
@@ -58,7 +58,8 @@ const readOwnMark = (body: string): ShellMark | undefined => {
   const [, kind, id = "", value = ""] = /^ptyard;(hello|line);([^;]*);(.*)$/.exec(body) ?? []
   if (kind === "hello") return { type: "hello", token: id, name: value }
   const origin = originOf(id)
-  return origin && { type: "line", ...origin, isEmpty: value === "0" }
+  const [length, version = 1] = value.split(";")
+  return origin && { type: "line", ...origin, isEmpty: length === "0", version: Number(version) }
 }
 
 const readFolder = (url: string): ShellMark | undefined => {
