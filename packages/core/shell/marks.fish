@@ -46,7 +46,6 @@ function _ptyard_leave --argument-names code
     end
     set -e _ptyard_pagers
     test $code -gt 128; or return
-    command stty icrnl isig </dev/tty 2>/dev/null
     printf '\e[?1049h\e[<99u\e[?1049l\e[<99u\e[>4m\e7\e[r\e8\e[0m\e(B\e>\e[?7;25h' >/dev/tty
     printf '\e[?1;9;1000;1002;1003;1004;1006;1016;2004;2026l' >/dev/tty
 end

@@ -23,7 +23,6 @@ _ptyard_leave() {
   eval "$_ptyard_undo"
   _ptyard_undo= _ptyard_failed=
   [ "$1" -gt 128 ] || return 0
-  command -p stty echo icrnl isig opost </dev/tty || :
   printf '\033[?1049h\033[<99u\033[?1049l\033[<99u\033[>4m\0337\033[r\0338\033[0m\033(B\033>\033[?7;25h' >/dev/tty
   printf '\033[?1;9;1000;1002;1003;1004;1006;1016;2004;2026l' >/dev/tty
 }
@@ -60,13 +59,10 @@ if [ -z "${_ptyard_shell-}" ]; then
   }
 
   # With no line editor, the shell cannot read a line or take Ctrl-C on a terminal that was left raw.
-  # On such a terminal Ctrl-C is a character, which a killed program leaves unread in front of the next line.
+  # The text is forgotten, so that stray keys in front of the next line cannot make it run again.
   _ptyard_end() {
     _ptyard_status=${_ptyard_code:-$1} _ptyard=
     trap - INT
-    [ "$_ptyard_status" -le 128 ] || case $(command -p stty -a </dev/tty) in
-      *-isig*) { command -p stty -icanon min 0 time 0 && command -p cat && command -p stty min 1; } </dev/tty || : ;;
-    esac
     command -p stty icanon icrnl isig opost </dev/tty || :
     printf '\033]133;D;%s;ptyard=%s\007' "$_ptyard_status" "$_ptyard_token.$_ptyard_number" >/dev/tty
     _ptyard_leave "$_ptyard_status"

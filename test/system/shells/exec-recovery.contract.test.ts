@@ -99,7 +99,7 @@ describe.each(installed("bash", "zsh", "fish", "dash", "busybox sh"))("exec in %
       const { session, gives } = yield* open(shell, { ".bashrc": "set -o vi", ".zshrc": "bindkey -v" })
       yield* gives("echo BE''FORE", "BEFORE\n")
       const draw = String.raw`printf "\033[?1049h\033[?1002h\033[?25l\033[1;5rFULL""SCREEN"`
-      const running = yield* Effect.forkChild(session.exec(`sh -c 'stty raw -echo; ${draw}; exec sleep 600'`))
+      const running = yield* Effect.forkChild(session.exec(`sh -c 'trap "" INT; stty raw -echo; ${draw}; exec sleep 600'`))
       yield* shows(session, "FULLSCREEN")
       yield* Fiber.interrupt(running)
       yield* gives("echo AF''TER; stty -a | grep -c -e -isig -e -icrnl -e -opost -e '-echo '", "AFTER\n0\n", 1)
@@ -144,7 +144,7 @@ describe.each(installed("bash", "zsh", "fish"))("exec in %s", (shell) => {
           zle -N self-insert url-quote-magic; zle -N bracketed-paste bracketed-paste-magic`,
       })
       writeFileSync(join(home, shell), standIn, { mode: 0o755 })
-      const session = yield* spawnShell([join(home, shell)], { home })
+      const session = yield* spawnShell([join(home, shell), "-i"], { home })
       const outputOf = (command) => Effect.map(session.exec(command, { timeout }), ({ output }) => output)
       expect(yield* outputOf("echo http://h/a; echo 'b!' # c\nenv | grep -c 'R=cat$'")).toBe("http://h/a\nb!\n2\n")
       expect(yield* session.exec("sh -c 'exit 3'")).toMatchObject({ output: "", exitCode: 3 })

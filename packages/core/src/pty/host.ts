@@ -64,6 +64,8 @@ export interface Terminal {
   /** As `lineMode`, where that can be learnt at once. */
   lineModeNow(): LineMode | undefined
   setEcho(isOn: boolean): Effect<void, Unreachable>
+  /** Turns lines, echo and the keys that signal back on, for a program that cannot. */
+  readonly leaveRawMode: Effect<void>
   /** In line mode: whether some program is blocked in a read of the terminal. Undefined where that cannot be learnt. */
   isAwaitingLine(): boolean | undefined
   /** Whether the terminal holds input that the program could read and has not. */

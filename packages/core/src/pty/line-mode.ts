@@ -7,8 +7,8 @@ import { libc } from "../process/libc.ts"
 import { outputOf } from "../process/tool.ts"
 
 // By path: a descriptor given to a child as stdin would have its blocking mode changed.
-const stty = (slavePath: string, setting: string) =>
-  Effect.tryPromise(() => outputOf("stty", [process.platform === "linux" ? "-F" : "-f", slavePath, setting]))
+const stty = (slavePath: string, ...settings: ReadonlyArray<string>) =>
+  Effect.tryPromise(() => outputOf("stty", [process.platform === "linux" ? "-F" : "-f", slavePath, ...settings]))
 
 /** Asks `stty`, for systems where libc cannot be called. If `stty` fails, gives the mode that a new terminal has. */
 export const readLineMode = (slavePath: string): Effect.Effect<LineMode> =>
@@ -27,6 +27,9 @@ export const setEcho = (slavePath: string, isOn: boolean): Effect.Effect<void, U
       echo === isOn ? Effect.void : Effect.fail(new Unreachable({ message: "stty could not set the terminal's echo" })),
     ),
   )
+
+export const leaveRawMode = (slavePath: string): Effect.Effect<void> =>
+  Effect.ignore(stty(slavePath, "echo", "icanon", "icrnl", "iexten", "isig", "opost"))
 
 /**
  * Whether some process is blocked in a read of the terminal. On Linux such a reader holds a lock, so that a read of no

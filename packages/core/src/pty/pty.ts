@@ -8,7 +8,7 @@ import { libc } from "../process/libc.ts"
 import { openMasters } from "../process/masked.ts"
 import type { Terminal } from "./host.ts"
 import { type InputChunk, type InputJournal, makeInputQueue } from "./input-queue.ts"
-import { isBeingRead, readLineMode, setEcho } from "./line-mode.ts"
+import { isBeingRead, leaveRawMode, readLineMode, setEcho } from "./line-mode.ts"
 import * as native from "./native.ts"
 import { drainLimit } from "./spool.ts"
 import { hasUnreadInput } from "./unread.ts"
@@ -33,6 +33,7 @@ export interface Pty extends Pick<
   | "lineMode"
   | "lineModeNow"
   | "setEcho"
+  | "leaveRawMode"
   | "isAwaitingLine"
   | "hasUnreadInput"
 > {
@@ -118,6 +119,7 @@ export const openPty = (fd: number, slavePath: string, { window, onRead, onInput
       return mode ? Effect.succeed(mode) : readLineMode(slavePath)
     }),
     setEcho: (isOn) => Effect.suspend(() => (isOpen() ? setEcho(slavePath, isOn) : Effect.void)),
+    leaveRawMode: Effect.suspend(() => (isOpen() ? leaveRawMode(slavePath) : Effect.void)),
     isAwaitingLine: () => isOpen() && isBeingRead(slavePath),
     hasUnreadInput: Effect.suspend(() => {
       const bytes = isOpen() ? libc("terminals")?.unreadBytes(slave) : 0

@@ -97,6 +97,9 @@ export const makeFakeProgram = (pid: number, launch: Launch, size: Size, firstHo
     isAlive: () => program.alive,
     lineMode: Effect.sync(() => program.lineMode),
     lineModeNow: () => program.lineMode,
+    leaveRawMode: Effect.sync(() => {
+      program.lineMode = { echo: true, canonical: true }
+    }),
     setEcho: (echo) =>
       Effect.sync(() => {
         program.lineMode = { ...program.lineMode, echo }

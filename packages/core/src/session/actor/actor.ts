@@ -23,6 +23,7 @@ type TerminalView = Pick<
   | "isScripted"
   | "lineMode"
   | "setEcho"
+  | "leaveRawMode"
   | "hasUnreadInput"
   | "isAwaitingLine"
   | "foreground"

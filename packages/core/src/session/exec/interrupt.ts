@@ -19,7 +19,7 @@ export type Interruption = "stopped" | "caught" | "running"
 export const makeInterrupt = (
   view: SessionView,
   input: Input,
-  { press, doubtAnswers }: Keyboard,
+  { press }: Keyboard,
   groupOf: (prompt: Prompt) => number | null,
 ) =>
   Effect.fnUntraced(function* (prompt: Prompt): Effect.fn.Return<Interruption> {
@@ -41,7 +41,18 @@ export const makeInterrupt = (
       if (job !== undefined && shell !== null) sendSignal(shell, "SIGINT")
       press(ctrlC)
     })
+    // zsh and fish would keep the modes of a job that is killed, and take the Ctrl-Cs that it has not read for text.
+    // Out of raw mode, Ctrl-C is a signal again, and makes the terminal drop that text.
+    const interruptRawJob = Effect.gen(function* () {
+      const terminal = yield* input.terminal
+      if ((yield* terminal.lineMode).canonical || (yield* findJob) === undefined) return
+      yield* terminal.leaveRawMode
+      press(ctrlC)
+      yield* pause(isOver)
+    })
     const kill = Effect.gen(function* () {
+      yield* interruptRawJob
+      if (prompt.end) return
       const job = yield* findJob
       if (job !== undefined) (yield* input.terminal).killGroup(job)
       else if (isBehindRelay) press(ctrlBackslash)
@@ -56,8 +67,6 @@ export const makeInterrupt = (
       if (!prompt.end) yield* Effect.ignore(step)
       yield* pause(isOver)
     }
-    // On a raw terminal Ctrl-C is a character, which a killed program leaves unread for the shell's line.
-    doubtAnswers()
     if (!isOver()) return "running"
     return isBehindRelay && prompt.end?.exitCode !== interruptedCode ? "caught" : "stopped"
   })

@@ -24,7 +24,7 @@ export const makeKeyboard = (actor: Actor, input: Input) => {
     acceptAnswers: (): void => {
       last = { ...last, answers: view.run.typed.answers }
     },
-    /** The line may hold an answer to a query, or keys that were pressed for a command, after all. */
+    /** The line may hold an answer to a query after all. */
     doubtAnswers: (): void => {
       last = { ...last, answers: NaN }
     },

@@ -127,7 +127,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
     if (isEmpty && !isCurrent()) yield* renew(prompt)
     else if (isEmpty) asked = prompt
     else if (isEmpty === false && typedLast) {
-      // The text is the terminal's answer to a query in the last command's output, or an interrupt's unread keys.
+      // Only the terminal has typed, to answer a query in the last command's output.
       press("\x03")
       keyboard.doubtAnswers()
       yield* within(clearMs, () => view.shell.prompt !== prompt)
