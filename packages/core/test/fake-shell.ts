@@ -41,7 +41,8 @@ export const playShell = (program) => {
 
   const press = (key) => {
     if (key === "\x03") return finish(130)
-    if (!running && key === lineKey) return program.print(osc(`777;ptyard;line;${id()};${line.length};${scriptVersion}`))
+    if (!running && key === lineKey)
+      return program.print(osc(`777;ptyard;line;${id()};${line.length};${scriptVersion}`))
     if (!running && (key === "\r" || key === submitKey)) return run(line)
     if (running === "read" && /[\r\n]/.test(key)) {
       lines.push(`read: ${line}`)

@@ -60,10 +60,15 @@ describe.each(installed("bash", "zsh", "fish", "dash", "busybox sh"))("exec in %
 
   it.skipIf(shell === "fish")("keeps set -e to the command that has it, and the rest of that command's state", () =>
     run(function* () {
-      const { gives } = yield* open(shell, { ".zshrc": "precmd() { :; }" })
+      const { session, gives, fails } = yield* open(shell, { ".zshrc": "precmd() { :; }" })
       yield* gives("set -eu\ncd /; kept=yes\nfalse && true", "", 1)
       yield* gives("echo $kept$unset; pwd; grep nothing /dev/null", "yes\n/\n", 1)
+      expect((yield* session.exec("(set -eu; echo $unset; echo no)")).exitCode).toBeGreaterThan(0)
       yield* gives("echo alive", "alive\n")
+      yield* fails("set -eu; trap : ERR 2>/dev/null; false", {
+        reason: "exited",
+        message: expect.stringContaining("parentheses"),
+      })
     }),
   )
 
@@ -99,7 +104,9 @@ describe.each(installed("bash", "zsh", "fish", "dash", "busybox sh"))("exec in %
       const { session, gives } = yield* open(shell, { ".bashrc": "set -o vi", ".zshrc": "bindkey -v" })
       yield* gives("echo BE''FORE", "BEFORE\n")
       const draw = String.raw`printf "\033[?1049h\033[?1002h\033[?25l\033[1;5rFULL""SCREEN"`
-      const running = yield* Effect.forkChild(session.exec(`sh -c 'trap "" INT; stty raw -echo; ${draw}; exec sleep 600'`))
+      const running = yield* Effect.forkChild(
+        session.exec(`sh -c 'trap "" INT; stty raw -echo; ${draw}; exec sleep 600'`),
+      )
       yield* shows(session, "FULLSCREEN")
       yield* Fiber.interrupt(running)
       yield* gives("echo AF''TER; stty -a | grep -c -e -isig -e -icrnl -e -opost -e '-echo '", "AFTER\n0\n", 1)
@@ -136,7 +143,10 @@ describe.each(installed("bash", "zsh", "fish", "dash", "busybox sh"))("exec in %
 describe.each(installed("bash", "zsh", "fish"))("exec in %s", (shell) => {
   it("replaces the marks that the shell has had since 0.2.0", () =>
     run(function* () {
-      const [folder, path] = [join(import.meta.dirname, "marks-0.2.0"), `'${join(import.meta.dirname, "../../../packages/core/shell")}'`]
+      const [folder, path] = [
+        join(import.meta.dirname, "marks-0.2.0"),
+        `'${join(import.meta.dirname, "../../../packages/core/shell")}'`,
+      ]
       // A stand-in of the shell's name gets the arguments for today's scripts, and starts the shell with the old ones.
       const standIn = `#!/bin/bash\nZDOTDIR=\${ZDOTDIR/${path}/'${folder}'} exec ${shell} "\${@/${path}/'${folder}'}"\n`
       const home = homeWith({

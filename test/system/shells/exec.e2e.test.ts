@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
-import { makeCli, shareDaemon } from "../../support/cli.ts"
+import { bin, makeCli, shareDaemon, startProcess } from "../../support/cli.ts"
 import { startServe } from "../../support/http.ts"
 
 const sharedCli = shareDaemon()
@@ -42,15 +42,24 @@ it("exec says why there is no result, with a code for each kind", async () => {
   await fails(5, "exited with code 0", "it", "exit 0")
 })
 
-it("exec refuses stdin that its command waits for, and leaves any other stdin alone", async () => {
+it("exec refuses stdin that is meant for its command, and leaves a loop's alone", async () => {
   const cli = sharedCli()
   await startBash(cli)
-  expect(await cli.run(["exec", "it", "echo a"], { input: "for a loop\n" })).toMatchObject({ code: 0, stdout: "a\n" })
+  const inLoop = (command) => {
+    const script = `while read line; do "$@" exec it "${command}" || exit; done`
+    return startProcess("sh", ["-c", script, "sh", process.execPath, bin], {
+      env: cli.env,
+      cwd: cli.cwd,
+      input: "a\nb\n",
+    }).done
+  }
+  expect(await inLoop("echo $line")).toMatchObject({ code: 0, stdout: "a\nb\n" })
   expect(await cli.run(["exec", "it", "echo b"], { input: null })).toMatchObject({ code: 0, stdout: "b\n" })
   if (process.platform !== "linux") return
-  const refused = await cli.run(["exec", "it", "cat"], { input: "data\n" })
-  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("stdin") })
-  expect(await cli.ok("exec", "it", "echo c")).toBe("c")
+  const refused = (outcome) => ({ code: 2, stderr: expect.stringContaining(`stdin on, so the command ${outcome}`) })
+  expect(await cli.run(["exec", "it", "cat >made"], { input: "data\n" })).toMatchObject(refused("was not run"))
+  expect(await inLoop("cat")).toMatchObject(refused("was interrupted"))
+  expect(await cli.ok("exec", "it", "test -e made || echo none")).toBe("none")
 })
 
 it.runIf(process.platform === "linux")("resume starts a shell in the folder of the shell inside it", async () => {

@@ -4,51 +4,16 @@ import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { fstatSync, readSync } from "node:fs"
 import { withSessions } from "../connection.ts"
 import { type HostContext, onEachHost, prefixed } from "../each-session.ts"
+import { refusingStdin } from "../exec-stdin.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { ignoringClosedPipe, printJson, warn, write } from "../output.ts"
 import { readStdin } from "../stdin.ts"
 
-const stdinRefusal =
-  "the command waits for input, and exec does not pass its stdin on; it was interrupted. Put the input in the command, as a here-document; or add </dev/null to let a person answer"
-
-/** Set once a byte has been taken from stdin, so that the same command on another host is refused too. */
-let hadInput = false
-
-/** Whether stdin has data now. This takes a byte of that data. */
-const hasInput = (): boolean => {
-  try {
-    // Opening `process.stdin` makes a pipe non-blocking, so an empty one fails with EAGAIN.
-    hadInput ||= readSync(process.stdin.fd, Buffer.alloc(1)) > 0
-  } catch {
-    return false
-  }
-  return hadInput
-}
-
-/**
- * Fails if the command keeps waiting for input while stdin has some, which was then meant for the command. Until then
- * stdin is left alone, since it may belong to a loop or a script around `exec`.
- */
-const refuseStdin = Effect.fnUntraced(function* ({ id, command }: ExecRequest) {
-  // A terminal and /dev/null are character devices.
-  if (fstatSync(0).isCharacterDevice()) return yield* Effect.never
-  const sessions = yield* Sessions
-  const text = command.replaceAll("\r\n", "\n")
-  for (let wasReading = false; ;) {
-    yield* Effect.sleep("1 second")
-    const last = (yield* Effect.orElseSucceed(sessions.commands({ id }), () => [])).at(-1)
-    const isReading = last?.isReading === true && text.includes(last.command)
-    if (wasReading && isReading && hasInput()) return yield* usageError(stdinRefusal)
-    wasReading = isReading
-  }
-})
-
 const runIn = Effect.fnUntraced(function* (request: ExecRequest, json: boolean, among: HostContext) {
-  const result = yield* Effect.raceFirst((yield* Sessions).exec(request), refuseStdin(request)).pipe(
+  const result = yield* refusingStdin(request, (yield* Sessions).exec(request)).pipe(
     Effect.tapErrorTag("ExecFailed", ({ output }) =>
       json ? Effect.void : Effect.ignore(write(prefixed(output, among))),
     ),

@@ -32,7 +32,8 @@ export interface SweepOptions {
   readonly graceMs: number
 }
 
-const isInteractive = (row: ProcessRow) => (isShell(row.name) || row.name === "busybox") && isInteractiveShell(row.argv())
+const isInteractive = (row: ProcessRow) =>
+  (isShell(row.name) || row.name === "busybox") && isInteractiveShell(row.argv())
 
 /**
  * Whether this is a terminal's first process, and would run its trap on EXIT and end. False if a child ignores the

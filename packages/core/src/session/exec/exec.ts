@@ -30,6 +30,10 @@ const interruptionMessages: Record<Interruption, string> = {
 const unmarkedPromptMessage =
   "came to a prompt without marks, so the exit code is not known: the command has started another shell, or removed ptyard's hooks; the next exec goes to that prompt"
 
+/** The marks cannot keep every failure under `set -e` from ending the shell. docs/shells.md says which. */
+const strictAdvice = (command: string) =>
+  /\bset +-[a-zA-Z]*e/.test(command) ? "; put a script with set -e in parentheses to keep it from ending the shell" : ""
+
 /** A line that runs nothing leaves the exit code of the previous command, and so does a syntax error in zsh. */
 const exitCodeOf = (typed: string, { dialect, command, end }: Prompt): number | undefined => {
   if (isOnlyComments(typed)) return 0
@@ -104,7 +108,10 @@ export const makeExec = (actor: Actor, input: Input) => {
       const code = run.exit?.info.exitCode ?? prompt.command?.exitCode ?? null
       const left = code === null ? "has left that shell" : `has left that shell with code ${code}`
       const what = run.exit ? describeExit({ exitCode: code, signal: null }) : left
-      return yield* execFailed(view, "exited", `${what} during the command`, { output, exitCode: code })
+      return yield* execFailed(view, "exited", `${what} during the command${strictAdvice(command)}`, {
+        output,
+        exitCode: code,
+      })
     }
     const { wantsMore } = prompt
     const outcome = interruptionMessages[yield* Effect.uninterruptible(interrupt(prompt))]

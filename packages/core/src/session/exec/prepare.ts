@@ -89,7 +89,11 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
 
   /** Gives today's marks to a shell that has older ones, and whose line is empty. */
   const renew = Effect.fnUntraced(function* (prompt: Prompt) {
-    const failed = execFailed(view, "no-shell", "has the marks of an older ptyard, and does not take new ones; restart it")
+    const failed = execFailed(
+      view,
+      "no-shell",
+      "has the marks of an older ptyard, and does not take new ones; restart it",
+    )
     if (prompt === renewed) return yield* failed
     const token = yield* actor.ask<string>((reply) => ({ _tag: "Invite", token: prompt.token, reply }))
     const hasTyped = yield* input.exclusively(
