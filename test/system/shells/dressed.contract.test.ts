@@ -1,6 +1,5 @@
 // One set of awkward commands, in plain shells and in shells as people set them up. Each must give what `-c` gives.
 import { LocalSessions } from "@ptyard/core/local"
-import { Effect } from "effect"
 import { execFileSync } from "node:child_process"
 import { existsSync } from "node:fs"
 import { expect, it } from "vitest"
