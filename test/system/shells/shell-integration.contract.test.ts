@@ -88,10 +88,11 @@ it("a match of a command's whole output has all its lines", () =>
   run(function* () {
     const session = yield* spawnShell(["bash", "--norc"], { env: { PS1: "RC$?> " } })
     yield* shows(session, "RC0>")
-    const numbers = Array.from({ length: 3000 }, (_, at) => at + 1).join("\n")
+    // Until the prompt has come, the pattern takes quadratic time. So the output is long, but well within its budget.
+    const numbers = Array.from({ length: 1200 }, (_, at) => at + 1).join("\n")
     for (const [command, output] of [
       [String.raw`printf 'one\ntwo\nthree'`, "one\ntwo\nthree"],
-      ["seq 3000", numbers],
+      ["seq 1200", numbers],
     ]) {
       yield* session.send(command, { enter: true })
       expect((yield* session.waitFor({ regex: /([^]*?)RC\d+> / })).groups[0].trim()).toBe(output)
