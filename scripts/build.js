@@ -23,6 +23,8 @@ const forNode = {
   conditions: ["@ptyard/source"],
   metafile: true,
   logLevel: "warning",
+  // Core's `bundled-require.ts` is for other people's bundles. These have a `require` of their own.
+  logOverride: { "ignored-bare-import": "silent" },
 }
 
 // Node starts a CommonJS script a few milliseconds sooner than a module.

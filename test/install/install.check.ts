@@ -1,13 +1,13 @@
 // Installs ptyard in every supported way, outside the checkout, and uses what was installed.
 import { buildSync } from "esbuild"
-import { readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { cpSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest"
 import root from "../../package.json" with { type: "json" }
 import core from "../../packages/core/package.json" with { type: "json" }
 import { blocksOf, readPage } from "../docs/pages.ts"
 import { openTerminal, startProcess } from "../support/cli.ts"
-import { processesWith, tempFolder, uniqueSeconds } from "../support/system.ts"
+import { hasProgram, processesWith, tempFolder, uniqueSeconds } from "../support/system.ts"
 import { makeMachine } from "./machine.ts"
 
 const machine = makeMachine()
@@ -220,6 +220,14 @@ describe("the libraries, in a new project beside effect", () => {
       })
       const layer = process.argv[2] === "remote" ? RemoteSessions.layer : LocalSessions.layer
       void Effect.runPromise(program.pipe(Effect.scoped, Effect.provide(layer)))`,
+    readers: `
+      import { SessionsHttp } from "@ptyard/core/http"
+      import { Settings } from "@ptyard/core/settings"
+      import { StackFile } from "@ptyard/core/stack"
+      import { Effect } from "effect"
+
+      const isLoaded = [SessionsHttp, Settings].every((each) => Object.keys(each).length > 0)
+      void Effect.runPromise(StackFile.load(".")).then(({ stack }) => console.log(stack.processes[0]?.name, isLoaded))`,
     sleeper: `
       import { Session } from "@ptyard/core"
       import { LocalSessions } from "@ptyard/core/local"
@@ -282,7 +290,7 @@ describe("the libraries, in a new project beside effect", () => {
       "package.json",
       ...extra,
     ])
-    expect(files.filter((path) => /\.test\.|fixture|\.map$/.test(path))).toEqual([])
+    expect(files.filter((path) => /\.test[.-]|\.map$/.test(path))).toEqual([])
     expect(files).toEqual(expect.arrayContaining(["dist/index.js", "dist/index.d.ts"]))
   })
 
@@ -323,6 +331,23 @@ describe("the libraries, in a new project beside effect", () => {
       await expect(run("/", ["node", away, layer], env)).rejects.toThrow(`install @ptyard/core ${core.version} in`)
       expect((await run("/", ["node", beside, layer], env)).stdout).toBe(toured)
     }
+  })
+
+  test.for(["esm", "cjs"])("the other entry points run in a bundle of the format %s", async (format) => {
+    const outfile = join(project, "out", `readers.${format === "esm" ? "mjs" : "cjs"}`)
+    buildSync({ entryPoints: [join(project, "readers.js")], bundle: true, platform: "node", format, outfile })
+    const cwd = tempFolder()
+    writeFileSync(join(cwd, "ptyard.yaml"), "processes: { web: { command: cat } }")
+    expect((await run(cwd, ["node", outfile])).stdout).toBe("web true\n")
+  })
+
+  test.for(ends)("the examples pass with the %s effect", async (end) => {
+    const cwd = join(projects[end], "examples")
+    const tests = ["npm-init.test.js", ...(hasProgram("redis-server") ? ["integration.test.js"] : [])]
+    for (const name of [...tests, "counter-api.js", "repl-pool.js", "vitest.config.js"])
+      cpSync(join(import.meta.dirname, "../../examples", name), join(cwd, name))
+    expect((await run(cwd, ["node", "repl-pool.js"])).stdout).toContain("1 2 6 24 120 720 5040 40320")
+    await run(cwd, ["../node_modules/.bin/vitest", "run"], { PATH: `${machine.env.PATH}:${process.env.PATH}` })
   })
 
   test("the first example needs no @types/node", async () => {

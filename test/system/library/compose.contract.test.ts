@@ -107,7 +107,12 @@ describe.each(layers)("$name", ({ name, layer }) => {
         expect((yield* spawner.string(ChildProcess.make("cat", { stdin }))) === `${numbers(20_000)}last`).toBe(true)
         expect(
           yield* spawner.exitCode(
-            ChildProcess.make("cat; exit $CODE", { shell: true, stdin: "ignore", env: { CODE: "4" }, extendEnv: true }),
+            ChildProcess.make("cat; read a; read b; exit $CODE", {
+              shell: true,
+              stdin: "ignore",
+              env: { CODE: "4" },
+              extendEnv: true,
+            }),
           ),
         ).toBe(4)
 
@@ -158,6 +163,14 @@ it("a secret reaches a prompt in raw mode that hides it, and not one that shows 
     yield* hiding.waitFor("ok true")
     expect((yield* Effect.flip(showing.send(Redacted.make("zq9")))).message).toContain("shows what is typed")
     expect((yield* showing.screen).text).not.toContain("q9")
+  }))
+
+it("a check that gives a promise is told so", () =>
+  runOn(Layer.provideMerge(ProcessSupervisor.layer, LocalSessions.layer), function* () {
+    const sessions = yield* Sessions
+    yield* Effect.forkScoped(Process.start({ command: "cat", ready: async () => true }))
+    const why = () => Effect.runPromise(Effect.map(sessions.list(), ([info]) => info?.why))
+    yield* Effect.promise(() => expect.poll(why).toContain("gave no Effect"))
   }))
 
 it("input is a Sink that takes more than the queue holds", () =>

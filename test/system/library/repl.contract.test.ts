@@ -1,4 +1,4 @@
-import { Repl, Session } from "@ptyard/core"
+import { Process, ProcessSupervisor, Repl, Session } from "@ptyard/core"
 import { LocalSessions } from "@ptyard/core/local"
 import { Effect, Fiber } from "effect"
 import { describe, expect, it } from "vitest"
@@ -115,6 +115,37 @@ describe("in this process", () => {
         expect(yield* repl.eval(`${ms} + 1`)).toBe(`${ms + 1}`)
       }
     }))
+
+  it.runIf(hasProgram("sqlite3"))("sqlite3 comes back from a Ctrl-C that was too late, and from any open quote", () =>
+    run(function* () {
+      const repl = yield* open(repls.find(({ name }) => name === "sqlite3"))
+      for (const ms of [1, 2, 3]) {
+        yield* Effect.timeoutOption(repl.eval("select 0;"), ms)
+        expect(yield* repl.eval(`select ${ms};`)).toBe(`${ms}`)
+      }
+      // With a prompt that sqlite3 no longer shows, the Ctrl-C is sure to come when the statement is over.
+      const { session } = repl
+      yield* Effect.flip(repl.eval(".prompt 'other> '", { timeout: 300 }))
+      expect(yield* session.eval(".prompt 'sqlite> '\nselect 4;", { prompt: /\w+> /, timeout: "20 seconds" })).toBe("4")
+      for (const text of ["select [a", "select `a"])
+        expect((yield* Effect.flip(repl.eval(text))).message).toContain("is back")
+    }),
+  )
+
+  it.runIf(hasProgram("redis-cli"))("the echo of a line that redis-cli wraps is not in the answer", () =>
+    run(function* () {
+      const args = ["--port", "$PORT", "--bind", "127.0.0.1", "--save", ""]
+      yield* Effect.gen(function* () {
+        const { port } = yield* Process.start({ command: "redis-server", args, port: "auto" })
+        const prompt = `127.0.0.1:${port}> `
+        const redis = yield* open({ command: "redis-cli", args: ["-p", `${port}`], prompt })
+        for (const width of [79, 80, 81, 200]) {
+          const word = "x".repeat(width - `${prompt}echo `.length)
+          expect(yield* redis.eval(`echo ${word}`)).toBe(`"${word}"`)
+        }
+      }).pipe(Effect.scoped, Effect.provide(ProcessSupervisor.layer))
+    }),
+  )
 
   it("nothing is typed behind a line that someone has begun, or at another prompt", () =>
     run(function* () {

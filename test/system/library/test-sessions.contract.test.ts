@@ -75,6 +75,19 @@ it.effect("a recording of a real run is a script, which has no secret and takes 
   }),
 )
 
+it.effect("a recording of a run that crashed ends with the same signal", () =>
+  Effect.gen(function* () {
+    let recording = ""
+    const job = Session.run(sh("echo a; kill -KILL $$"))
+    const real = yield* Effect.provide(
+      job,
+      TestSessions.layerRecording((text) => Effect.sync(() => (recording = text))),
+    )
+    expect(real).toMatchObject({ exitCode: 137, signal: "SIGKILL" })
+    expect(yield* Effect.provide(job, TestSessions.layer({ sh: TestSessions.fromRecording(recording) }))).toEqual(real)
+  }),
+)
+
 it.effect("a recording without input plays by its pauses, if it is asked to", () =>
   Effect.gen(function* () {
     const cast = '\ufeff{"version":3,"term":{"cols":80,"rows":24}}\r\n[0,"o","a"]\r\n[60,"o","b"]\r\n[0,"x","5"]\r\n'

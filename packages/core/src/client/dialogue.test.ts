@@ -1,4 +1,4 @@
-import { Effect, Fiber, Stream } from "effect"
+import { Effect, Fiber, Redacted, Stream } from "effect"
 import { expect } from "vitest"
 import { begin, pass, rule, settle } from "../../test/virtual.ts"
 import { Session } from "./session.ts"
@@ -33,6 +33,56 @@ rule("two fibers that expect the same text get a match each", function* ({ spawn
   const both = yield* begin(Effect.all([session.expect(/n=(\d);/), session.expect(/n=(\d);/)], { concurrency: 2 }))
   program.print("n=1; n=2; ")
   expect((yield* both.join).map(({ groups }) => groups[0])).toEqual(["1", "2"])
+})
+
+rule("an expect behind another still times out", function* ({ spawn }) {
+  const [session] = yield* spawn()
+  yield* begin(session.expect({ exit: true }))
+  const second = yield* begin(session.expect("a", { timeout: "1 second" }))
+  yield* pass("1 second")
+  expect(second.outcome()).toMatchObject({ reason: "timeout", message: expect.stringContaining("behind another") })
+})
+
+rule("a secret is kept from a program whose echo is late", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.lineMode = { echo: false, canonical: false }
+  program.print("Token: ")
+  const sending = yield* begin(session.send(Redacted.make("zq9")))
+  yield* pass("900 millis")
+  program.print("z")
+  yield* settle
+  expect([sending.outcome()?.reason, program.heard]).toEqual(["failed", "z\x7f"])
+})
+
+rule("a secret is not left for a later reader by a program that only has its echo off", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.print("Working...")
+  yield* begin(session.send(Redacted.make("zq9")))
+  yield* pass("1 second")
+  expect(program.heard).toBe("")
+  program.print("\r\nPasswort: ")
+  yield* pass("1 second")
+  expect(program.heard).toBe("zq9")
+})
+
+rule("a program that ends at a secret's last character needs no Enter", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.lineMode = { echo: false, canonical: false }
+  program.print("PIN: ")
+  program.onInput = () => program.heard === "123" && program.exit(0)
+  const sending = yield* begin(session.send(Redacted.make("123"), { enter: true }))
+  yield* pass("5 seconds")
+  expect(sending.outcome()).toBe("done")
+})
+
+rule("a hand-over is not met by what met the last", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  for (const message of ["Enter the first code", "Enter the second"]) {
+    const step = yield* begin(session.handOver(message, { until: "Accepted" }))
+    expect(step.outcome()).toBeUndefined()
+    program.print("Accepted\r\n")
+    yield* step.join
+  }
 })
 
 rule("a hand-over needs a person until its condition is met, or it is given up", function* ({ spawn, sessions }) {

@@ -175,12 +175,19 @@ export const makeInput = (actor: Actor) => {
      * of which no text is kept.
      */
     typeSecret: Effect.fnUntraced(function* (text: string, enter: boolean, { canonical }: LineMode) {
-      const { run } = view.info
+      const [{ run }, typedInto] = [view.info, view.run]
       yield* actor.catchUp
       rememberSent("", { echo: false, canonical: true })
       yield* type(text, { run, isLineMode: canonical })
       unsubmitted = !enter
-      if (enter) yield* Effect.andThen(pauseBeforeEnter, type(enterKey(), { run }))
+      if (!enter) return
+      // A program that took a PIN at its last digit and ended has had its answer.
+      yield* Effect.catchTag(Effect.andThen(pauseBeforeEnter, type(enterKey(), { run })), "SessionExited", (error) =>
+        Effect.flatMap(
+          view.until(() => typedInto.exit ?? view.removed),
+          () => (typedInto.exit?.info.endedBy === "program" ? Effect.void : Effect.fail(error)),
+        ),
+      )
     }),
     /** Waits until the program has read all input, and has had a moment to answer. */
     pause,

@@ -10,6 +10,7 @@ import { formatDuration } from "../text/units.ts"
 import { startsWithPrompt } from "../wait/prompt.ts"
 import type { Actor } from "./actor/actor.ts"
 import type { Input } from "./input.ts"
+import { showsMask, showsTyped, startOf } from "./secret-echo.ts"
 
 const defaultTimeout = "30 seconds"
 
@@ -17,6 +18,11 @@ const defaultTimeout = "30 seconds"
 const pollMs = 10
 
 const namesSecret = /\b(?:pass(?:word|phrase|code)|pin|token|secret|key|code)\b/i
+
+const endsInQuestion = /[:?>：] *$/
+
+/** How long a program that shows nothing gets to prove that it is not only slow, as at the far end of ssh. */
+const lateEcho = "1 second"
 
 const backspace = "\x7f"
 
@@ -41,26 +47,36 @@ export const sendSecret = Effect.fnUntraced(function* (actor: Actor, input: Inpu
     return !isLineEditor((yield* (yield* input.terminal).foreground)?.argv ?? [])
   })
 
+  const isBehindQuestion = () => {
+    const { x, y } = view.screen.cursor()
+    const row = view.screen.lines()[y] ?? ""
+    return x > 0 && (namesSecret.test(row) || endsInQuestion.test(row))
+  }
+
   /** The terminal's mode, if the program is now reading without echo. */
   const hiddenMode = Effect.gen(function* () {
     const terminal = yield* input.terminal
     const mode = yield* terminal.lineMode
     if (mode.echo) return undefined
-    // Input that nothing reads now would be left for whatever reads next, such as the shell.
-    const isAsking = mode.canonical
-      ? terminal.isAwaitingLine() !== false || view.screen.cursor().x > 0
-      : yield* asksForSecret
+    // Input that nothing reads now would be left for whatever reads next, such as the shell. A program that polls
+    // its terminal is never seen to read, so its question must do.
+    const isAsking = mode.canonical ? terminal.isAwaitingLine() !== false || isBehindQuestion() : yield* asksForSecret
     return isAsking ? mode : undefined
   })
 
-  /** Types the first character alone, and takes it back if the program shows it. */
-  const tryFirst = Effect.fnUntraced(function* (first: string) {
-    const count = () => view.screen.lines().join("").split(first).length
-    const before = count()
-    yield* input.write({ id: view.info.id, data: first, run })
-    yield* Effect.andThen(Effect.ignore(input.pause), actor.catchUp)
-    if (count() <= before) return
-    yield* input.write({ id: view.info.id, data: backspace, run })
+  /** Types a secret's start alone, and takes that back if the program shows it. */
+  const tryStart = Effect.fnUntraced(function* (start: string) {
+    const before = view.screen.lines()
+    const isShown = () => showsTyped(before, view.screen.lines(), start)
+    yield* input.write({ id: view.info.id, data: start, run })
+    yield* Effect.ignore(input.pause)
+    if (!actor.terminal()?.isScripted) {
+      const hasAnswered = () => isShown() || showsMask(before, view.screen.lines()) || view.info.status !== "running"
+      yield* Effect.timeoutOption(view.until(hasAnswered), lateEcho)
+    }
+    yield* actor.catchUp
+    if (!isShown()) return
+    yield* input.write({ id: view.info.id, data: backspace.repeat(Array.from(start).length), run })
     return yield* fail(
       "failed",
       "shows what is typed, so the secret was not typed; its first character was, and is erased",
@@ -72,9 +88,9 @@ export const sendSecret = Effect.fnUntraced(function* (actor: Actor, input: Inpu
       const mode = yield* hiddenMode
       if (view.info.run !== run) return yield* fail("exited", "was restarted before it asked for a secret")
       if (!mode) return false
-      const [first = ""] = mode.canonical ? "" : secret
-      if (first !== "") yield* tryFirst(first)
-      yield* input.typeSecret(secret.slice(first.length), enter, mode)
+      const start = mode.canonical ? "" : startOf(secret)
+      if (start !== "") yield* tryStart(start)
+      yield* input.typeSecret(secret.slice(start.length), enter, mode)
       return true
     }).pipe(Effect.uninterruptible),
   )

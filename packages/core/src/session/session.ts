@@ -161,6 +161,15 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     return Effect.acquireRelease(tell(true), () => Effect.ignore(tell(false)))
   }
 
+  /** Where the last hand-over was met. A person's keys move no wait's start, so the next would be met by the same text. */
+  let handedOverAt = 0
+  const waitForPerson = Effect.fnUntraced(function* (message: string, request: R.WaitRequest) {
+    yield* askPerson(message)
+    const match = yield* wait(subject, request, handedOverAt)
+    handedOverAt = match.offset
+    return match
+  }, Effect.scoped)
+
   const logs = Effect.fnUntraced(function* (request: R.LogsRequest) {
     const { since } = request
     const follow = request.follow === true && !(request.untilOver && isOver(view.info))
@@ -212,9 +221,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
       }),
     signal: (name: string) => Effect.flatMap(input.terminal, (terminal) => terminal.signal(name)),
     wait: ({ handOver, ...request }: R.WaitRequest) =>
-      handOver === undefined
-        ? wait(subject, request)
-        : Effect.scoped(Effect.andThen(askPerson(handOver), wait(subject, request))),
+      handOver === undefined ? wait(subject, request) : waitForPerson(handOver, request),
     sendSecret: (request: R.SecretRequest) => sendSecret(actor, input, request),
     exec: makeExec(actor, input),
     eval: makeEval(actor, input),

@@ -7,7 +7,12 @@ import type { InputError, SessionsApi } from "../domain/sessions.ts"
 import type { Session } from "../client/session.ts"
 
 const [tab, lineFeed, carriageReturn, del] = [0x09, 0x0a, 0x0d, 0x7f]
-const endOfFile = "\x04"
+
+/**
+ * A pipe's end is there for every read, but a Ctrl-D ends only one, and in an unfinished line only hands that line over.
+ * So a script that asks several questions needs several.
+ */
+const endOfFile = "\x04".repeat(100)
 
 /** Takes out the carriage return that the terminal puts before each line feed. */
 export const withoutAddedReturns = <E>(output: Stream.Stream<Uint8Array, E>): Stream.Stream<Uint8Array, E> =>
@@ -32,7 +37,6 @@ export const stdinSink = (sessions: SessionsApi, session: Session, endOnDone: bo
   Sink.unwrap(
     Effect.sync((): Sink.Sink<void, Uint8Array, never, InputError> => {
       let isEchoOff = false
-      let isLineOpen = false
       const type = Effect.fnUntraced(function* (data: Uint8Array | string) {
         if (!isEchoOff)
           yield* Effect.catchTag(sessions.update({ id: session.id, echo: false }), "NameTaken", Effect.die)
@@ -45,13 +49,9 @@ export const stdinSink = (sessions: SessionsApi, session: Session, endOnDone: bo
           const message = `a terminal takes the byte ${key} for a key, so stdin can only be lines of text`
           return Effect.fail(new InvalidRequest({ message }))
         }
-        if (data.length > 0) isLineOpen = data.at(-1) !== lineFeed
         return type(data)
       }
-      // In an unfinished line, the first Ctrl-D only hands that line over.
-      const end = Effect.suspend(() => type(endOfFile.repeat(isLineOpen ? 2 : 1))).pipe(
-        Effect.catchTag("SessionExited", () => Effect.void),
-      )
+      const end = Effect.catchTag(type(endOfFile), "SessionExited", () => Effect.void)
       return Sink.mapEffect(Sink.forEach(write), () => (endOnDone ? end : Effect.void))
     }),
   )

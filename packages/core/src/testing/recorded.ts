@@ -6,6 +6,7 @@ import type { LineMode } from "../process/libc-terminal.ts"
 import type { PtyHost, Terminal } from "../pty/host.ts"
 import { makeFormatter } from "../recording/asciicast.ts"
 import { read } from "../recording/read.ts"
+import type { ExitStatus } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
 import { rawAccess, type Script } from "./script.ts"
 
@@ -16,6 +17,10 @@ const modeOf = (marker: string): LineMode | undefined => {
   const [found, notCanonical, noEcho] = /^(-)?icanon (-)?echo$/.exec(marker) ?? []
   return found ? { canonical: !notCanonical, echo: !noEcho } : undefined
 }
+
+/** This marker comes before the exit of a run that a signal has ended. */
+const signalMarker = (signal: string) => `ended by ${signal}`
+const signalOf = (marker: string) => /^ended by (SIG\w+)$/.exec(marker)?.[1]
 
 /** How a recording is played. */
 export interface ReplayOptions {
@@ -37,6 +42,7 @@ export const fromRecording =
         (entry) => entry._tag === "Event",
       )
       let [time, typed] = [0, ""]
+      let signal: string | undefined
       const readMore = Effect.gen(function* () {
         program.isAwaitingLine = true
         typed += yield* Queue.take(keys)
@@ -47,7 +53,8 @@ export const fromRecording =
         if (pauses && code !== "i") yield* Effect.sleep((event.time - time) * 1000)
         time = event.time
         if (code === "o") program.print(data)
-        if (code === "x") return Number(data)
+        if (code === "x") return program.exit(Number(data), signal)
+        if (code === "m") signal ??= signalOf(data)
         if (code === "m") program.lineMode = modeOf(data) ?? program.lineMode
         if (code === "m" && data === secretMarker) {
           if (typed === "") yield* readMore
@@ -75,23 +82,32 @@ export const recordingHost = (
   ...host,
   processesOf: (id) => {
     const processes = host.processesOf(id)
+    /** The run has been sent a signal, which will come again when the recording is played. */
+    let isSignalled = false
+    const signalling = <A, E>(send: Effect.Effect<A, E>) =>
+      Effect.suspend(() => {
+        isSignalled = true
+        return send
+      })
     return {
       ...processes,
+      sweep: (options) => signalling(processes.sweep(options)),
       spawn: Effect.fnUntraced(function* (launch, size, hooks, runStart) {
         const format = makeFormatter()
         const lines = [format({ _tag: "Header", version: 3, cols: size.cols, rows: size.rows })]
         const began = performance.now()
         const add = (code: string, data: string) =>
           lines.push(format({ _tag: "Event", time: (performance.now() - began) / 1000, code, data }))
-        let exitCode: number | null = null
+        let exit: ExitStatus | undefined
+        isSignalled = false
         const onExit: typeof hooks.onExit = (status) => {
-          // The signal of a stop will come again when the recording is played.
-          if (status.signal === null) exitCode = status.exitCode
+          if (status.signal === null || !isSignalled) exit = status
           hooks.onExit(status)
         }
         const terminal = yield* processes.spawn(launch, size, { ...hooks, onExit }, runStart)
         yield* Effect.addFinalizer(() => {
-          if (exitCode !== null) add("x", `${exitCode}`)
+          if (exit?.signal) add("m", signalMarker(exit.signal))
+          if (typeof exit?.exitCode === "number") add("x", `${exit.exitCode}`)
           return save(`${lines.join("\n")}\n`, launch)
         })
 
@@ -106,6 +122,7 @@ export const recordingHost = (
         const decoder = new TextDecoder()
         const recorded: Terminal = {
           ...terminal,
+          signal: (signal) => signalling(terminal.signal(signal)),
           takeOutput: (use) =>
             terminal.takeOutput((batch) => {
               noteMode()

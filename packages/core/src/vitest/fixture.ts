@@ -47,13 +47,19 @@ const withinLimit = (testTimeoutMs: number) => {
     if (left < 0) return timeoutMs
     return Math.min(timeoutMs, Math.max(0, Math.floor(left - Math.min(marginMs, testTimeoutMs / 5))))
   }
+  const limit =
+    <Request extends { readonly timeout?: Duration.Input | undefined }, A, E>(
+      call: (request: Request) => Effect.Effect<A, E>,
+      byDefault: Duration.Input,
+    ) =>
+    (request: Request) =>
+      Effect.suspend(() => call({ ...request, timeout: capped(Duration.toMillis(request.timeout ?? byDefault)) }))
   return (sessions: SessionsApi): SessionsApi => ({
     ...sessions,
     wait: (request) => Effect.suspend(() => sessions.wait({ ...request, timeout: capped(timeoutOf(request)) })),
-    exec: (request) =>
-      Effect.suspend(() =>
-        sessions.exec({ ...request, timeout: capped(Duration.toMillis(request.timeout ?? Infinity)) }),
-      ),
+    exec: limit(sessions.exec, Infinity),
+    eval: limit(sessions.eval, Infinity),
+    sendSecret: limit(sessions.sendSecret, "30 seconds"),
   })
 }
 

@@ -24,14 +24,17 @@ export const awaitExit = Effect.fnUntraced(function* (
   return "info" in end ? { exitCode: end.info.exitCode, signal: end.info.signal } : yield* end
 })
 
-/** Waits for the first of some conditions. What was printed comes before the exit that followed it. */
-export const wait = Effect.fnUntraced(function* (subject: Subject, request: WaitRequest) {
+/**
+ * Waits for the first of some conditions. What was printed comes before the exit that followed it. Without `after`, it
+ * starts from the last input, or from the offset `earliest` if that is later.
+ */
+export const wait = Effect.fnUntraced(function* (subject: Subject, request: WaitRequest, earliest: number = 0) {
   const { view } = subject
   const { run, buffer } = view
   const { conditions } = request
   const refusal = invalidReason(view, request)
   if (refusal) return yield* new InvalidRequest({ message: refusal })
-  const since = request.after ?? subject.sentInputs().at(-1)?.offset ?? 0
+  const since = request.after ?? Math.max(earliest, subject.sentInputs().at(-1)?.offset ?? 0)
   const clock = yield* Clock.Clock
   const time = () => monotonicMs(clock)
   const timeout = timeoutOf(request)

@@ -12,6 +12,9 @@ const linesOf = (text: string): Array<string> => text.match(/[^\n]*\n|[^\n]+/g) 
 
 const pasteOn = "\x1b[?2004h"
 
+/** Any line feed but that with which linenoise, the editor of redis-cli, goes on to the next row of a long line. */
+const endingLineFeed = /(?<=\r)\n|\n(?!\r\r)/
+
 /**
  * Follows the output from now on, and holds the program back if need be, until the scope closes. `marks` are those of
  * `echoEnds` that are to come, and `shown` is the text before the cursor.
@@ -37,7 +40,7 @@ export const followAnswer = Effect.fnUntraced(function* (
   const pastEcho = (data: Buffer) => {
     let start = 0
     for (const mark of awaited) {
-      const at = data.indexOf(mark)
+      const at = mark === echoEnds.lineFeed ? data.toString("latin1").search(endingLineFeed) : data.indexOf(mark)
       if (at < 0) continue
       awaited.delete(mark)
       start = Math.max(start, at + mark.length)

@@ -32,10 +32,13 @@ const recoveryStep = "2 seconds"
 /** A prompt that has shown for this long, with no sign of a read, will give none. */
 const unprovenAfter = "5 seconds"
 
-const [ctrlC, ctrlU, ctrlV] = ["\x03", "\x15", "\x16"]
+/** How long a line editor gets to show its prompt after Ctrl-C, before it is asked to. */
+const redrawAfter = "250 millis"
+
+const [ctrlC, ctrlL, ctrlU, ctrlV] = ["\x03", "\x0c", "\x15", "\x16"]
 
 /** sqlite3 ignores Ctrl-C in an unfinished statement. One of these ends it in a syntax error, whatever quote is open. */
-const sqliteCancels = ["@;\r", "'@;\r", '"@;\r', "*/@;\r"]
+const sqliteCancels = ["@;\r", "'@;\r", '"@;\r', "*/@;\r", "]@;\r", "`@;\r"]
 
 const refusalOf = (text: string) => {
   if (Buffer.byteLength(text) > maxTextBytes) return "the text is longer than 256 KiB; put it in a file"
@@ -84,6 +87,14 @@ export const makeEval = (actor: Actor, input: Input) => {
     }
     const isResting = () => known()?.inputs === run.typed.inputs
 
+    /** Ctrl-C may come when the statement is over. sqlite3 then reads on, but does not draw its prompt again. */
+    const redrawIfHidden = Effect.fnUntraced(function* (answer: Answer) {
+      yield* Effect.sleep(redrawAfter)
+      const { canonical, echo } = yield* (yield* input.terminal).lineMode
+      if (known()?.reading === "editor" && !canonical && !echo && answer.beforeCursor().trim() === "")
+        yield* input.write({ id: view.info.id, data: ctrlL })
+    }, Effect.ignore)
+
     /** Presses keys until the REPL is back at its main prompt, and says whether it is. */
     const recover = Effect.gen(function* () {
       const isInSqlite = isResting() && /\.\.\.> +$/.test(shown())
@@ -93,6 +104,7 @@ export const makeEval = (actor: Actor, input: Input) => {
           const start = isInSqlite ? { marks: [echoEnds.lineFeed] } : { shown: shown() }
           const answer = yield* followAnswer(view, prompts, start)
           yield* input.write({ id: view.info.id, data: keys })
+          if (keys === ctrlC) yield* Effect.forkScoped(redrawIfHidden(answer))
           yield* reach(answer)
         })
         if (view.run === run) yield* Effect.ignore(Effect.timeoutOption(Effect.scoped(press), recoveryStep))

@@ -17,7 +17,7 @@ import { readyTimeoutMillis } from "../policy.ts"
 import { ProcessSupervisor } from "../service.ts"
 import { answerQuestions } from "./answers.ts"
 import { failWithOutput, type ProcessNotReady } from "./not-ready.ts"
-import { type Spec, split, type Stack, validateSpec, validateStack, type ValidStack } from "./spec.ts"
+import { type Check, type Spec, split, type Stack, validateSpec, validateStack, type ValidStack } from "./spec.ts"
 
 /** A supervised process that has become ready. */
 export interface Handle {
@@ -54,6 +54,12 @@ const withPort = <A extends object>(target: A, name: string, port: number | unde
   return Object.defineProperty(target, "port", { get, enumerable: port !== undefined }) as A & Pick<Handle, "port">
 }
 
+const runCheck = (check: Check<unknown>, process: Pick<Handle, "port">) =>
+  Effect.suspend(() => {
+    const result = check(process)
+    return Effect.isEffect(result) ? result : Effect.fail("it gave no Effect; wrap a promise in Effect.tryPromise")
+  })
+
 const bringUp = Effect.fnUntraced(function* ({ timeout, ...given }: ValidStack) {
   const [supervisor, sessions] = [yield* ProcessSupervisor, yield* Sessions]
   // A name of its own keeps the stack apart from its like in other programs, and from one that a person has brought up.
@@ -85,7 +91,7 @@ const bringUp = Effect.fnUntraced(function* ({ timeout, ...given }: ValidStack) 
       const matched: Pick<Handle, "groups" | "named"> = { groups: [], named: {} }
       const handle: Handle = withPort({ ...matched, session }, spec.name, port)
       const answering = answerQuestions(supervisor, session.id, {
-        check: check ? Effect.suspend(() => check(withPort({}, spec.name, port))) : Effect.void,
+        check: check ? runCheck(check, withPort({}, spec.name, port)) : Effect.void,
         schedule: schedule ?? Schedule.recurs(0),
         onMatch: ({ groups, named }) => Object.assign(handle, { groups, named }),
       })
