@@ -18,6 +18,9 @@ const shellScripts = ["marks.bash", "marks.fish", "marks.sh", "marks.zsh", "path
   (name) => `shell/${name}`,
 )
 
+const groupBy = (items, keyOf) =>
+  [...items].reduce((groups, item) => groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]), new Map())
+
 let repository
 beforeAll(async () => {
   repository = await machine.repository()
@@ -183,7 +186,8 @@ describe("the libraries, in a new project beside effect", () => {
   const range = core.peerDependencies.effect
   const oldest = range.replace(/^\D+/, "")
   const entries = Object.keys(core.exports)
-    .filter((path) => !path.endsWith(".json"))
+    // `./vitest` loads only under vitest, as in `shell.test`.
+    .filter((path) => !path.endsWith(".json") && path !== "./vitest")
     .map((path) => core.name + path.slice(1))
   const sampleOf = (page) => blocksOf(readPage(page), "ts")[0].text
   const programs = {
@@ -265,6 +269,8 @@ describe("the libraries, in a new project beside effect", () => {
       await run(cwd, ["npm", "install", packed.core.tarball, packed.dashboard.tarball, ...tools])
       for (const [name, text] of Object.entries(programs)) writeFileSync(join(cwd, `${name}.ts`), text)
       writeFileSync(join(cwd, "ink-app.tsx"), inkApp)
+      // vitest 5 needs `Map.groupBy` to print a failure, and Node 20 lacks it.
+      writeFileSync(join(cwd, "vitest.config.js"), `Map.groupBy ??= ${groupBy}\nexport default {}`)
       writeFileSync(join(cwd, "tsconfig.json"), JSON.stringify({ compilerOptions: { ...strict, jsx: "react-jsx" } }))
       compiled[end] = await run(cwd, ["node_modules/.bin/tsc"]).then(({ stdout }) => stdout, String)
     }
@@ -360,7 +366,7 @@ describe("the libraries, in a new project beside effect", () => {
   })
 
   test("a program drives python3", async () => {
-    expect((await run(project, ["node", "python.js"])).stdout).toContain(">>> 6 * 7\n42")
+    expect((await run(project, ["node", "python.js"])).stdout).toBe("42\n")
   })
 
   test("a program uses promises", async () => {

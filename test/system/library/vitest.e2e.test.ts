@@ -23,7 +23,9 @@ test("fails after closing", { timeout: 60_000 }, async ({ launch }) => {
   expect(1).toBe(2)
 })
 test("waits in vain", { timeout: 3000 }, async ({ launch }) => {
-  await (await launch({ command: "cat" })).waitFor({ text: "never" })
+  const cat = await launch({ command: "cat" })
+  const others = Promise.allSettled([cat.sendSecret("x"), cat.repl({ prompt: "> " })])
+  await cat.waitFor({ text: "never" }).finally(() => others)
 })`
 
 it("a failed test shows its screens, leaves a recording and a picture, and leaves nothing else", ({

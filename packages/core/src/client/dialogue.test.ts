@@ -51,7 +51,10 @@ rule("a secret is kept from a program whose echo is late", function* ({ spawn })
   yield* pass("900 millis")
   program.print("z")
   yield* settle
-  expect([sending.outcome()?.reason, program.heard]).toEqual(["failed", "z\x7f"])
+  program.print("\b \b")
+  yield* pass("1 second")
+  expect(program.heard).toBe("z\x7f")
+  expect(sending.outcome()).toMatchObject({ reason: "failed", screen: "Token:" })
 })
 
 rule("a secret is not left for a later reader by a program that only has its echo off", function* ({ spawn }) {

@@ -77,6 +77,8 @@ export const sendSecret = Effect.fnUntraced(function* (actor: Actor, input: Inpu
     yield* actor.catchUp
     if (!isShown()) return
     yield* input.write({ id: view.info.id, data: backspace.repeat(Array.from(start).length), run })
+    // The error has the screen, which is to be rid of the character first.
+    yield* Effect.andThen(Effect.ignore(input.pause), actor.catchUp)
     return yield* fail(
       "failed",
       "shows what is typed, so the secret was not typed; its first character was, and is erased",
