@@ -286,16 +286,11 @@ describe("the libraries, in a new project beside effect", () => {
   }
 
   test.for([
-    ["core", ["ptyard.schema.json", "settings.schema.json", ...shellScripts]],
-    ["dashboard", []],
+    ["core", ["glob.cjs", "package.json", "ptyard.schema.json", "settings.schema.json", ...shellScripts]],
+    ["dashboard", ["package.json"]],
   ])("the tarball of %s holds code with its types, and no tests", ([name, extra]) => {
     const { files } = packed[name]
-    expect(files.filter((path) => !path.startsWith("dist/"))).toEqual([
-      "LICENSE",
-      "README.md",
-      "package.json",
-      ...extra,
-    ])
+    expect(files.filter((path) => !path.startsWith("dist/"))).toEqual(["LICENSE", "README.md", ...extra])
     expect(files.filter((path) => /\.test[.-]|\.map$/.test(path))).toEqual([])
     expect(files).toEqual(expect.arrayContaining(["dist/index.js", "dist/index.d.ts"]))
   })

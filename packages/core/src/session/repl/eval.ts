@@ -93,7 +93,7 @@ export const makeEval = (actor: Actor, input: Input) => {
       const { canonical, echo } = yield* (yield* input.terminal).lineMode
       if (known()?.reading === "editor" && !canonical && !echo && answer.beforeCursor().trim() === "")
         yield* input.write({ id: view.info.id, data: ctrlL })
-    }, Effect.ignore)
+    })
 
     /** Presses keys until the REPL is back at its main prompt, and says whether it is. */
     const recover = Effect.gen(function* () {
@@ -104,7 +104,7 @@ export const makeEval = (actor: Actor, input: Input) => {
           const start = isInSqlite ? { marks: [echoEnds.lineFeed] } : { shown: shown() }
           const answer = yield* followAnswer(view, prompts, start)
           yield* input.write({ id: view.info.id, data: keys })
-          if (keys === ctrlC) yield* Effect.forkScoped(redrawIfHidden(answer))
+          if (keys === ctrlC) yield* Effect.forkScoped(Effect.ignore(redrawIfHidden(answer)))
           yield* reach(answer)
         })
         if (view.run === run) yield* Effect.ignore(Effect.timeoutOption(Effect.scoped(press), recoveryStep))
