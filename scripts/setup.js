@@ -67,7 +67,13 @@ if (!insidePnpm)
 if (!process.argv.includes("--no-build"))
   step({
     name: "build",
-    inputs: [...dependencies, ...settings, ...filesIn("packages/core/shell"), ...packages.flatMap(sourcesOf)],
+    inputs: [
+      ...dependencies,
+      ...settings,
+      "packages/core/glob.cjs",
+      ...filesIn("packages/core/shell"),
+      ...packages.flatMap(sourcesOf),
+    ],
     outputs: packages.map((folder) => `${folder}/dist`),
     command: [process.execPath, "scripts/build.js"],
   })
