@@ -2,7 +2,30 @@
 // streams in and is redrawn. It needs no account or network. These words in a prompt change what it does:
 //   delete    asks for an approval        lines N   replies with N lines
 //   quit      exits in mid-reply          draft     rewrites the start of its reply
+// Like Claude Code, it keeps a record of each turn, from which ptyard takes the reply.
+import { spawnSync } from "node:child_process"
+import { appendFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
 import { setTimeout as sleep } from "node:timers/promises"
+
+// ptyard finds a record by the environment that a program was started with. So the stand-in starts itself again with a
+// temporary folder there, which keeps it out of the real agent's.
+if (process.argv[2] !== "--child") {
+  const env = { ...process.env, CLAUDE_CONFIG_DIR: mkdtempSync(`${tmpdir()}/stand-in-agent-`) }
+  for (const signal of ["SIGHUP", "SIGTERM"]) process.on(signal, () => {})
+  const { status } = spawnSync(process.execPath, [import.meta.filename, "--child"], { env, stdio: "inherit" })
+  rmSync(env.CLAUDE_CONFIG_DIR, { recursive: true })
+  process.exit(status ?? 1)
+}
+
+const folder = process.env.CLAUDE_CONFIG_DIR
+for (const name of ["sessions", "projects/here"]) mkdirSync(`${folder}/${name}`, { recursive: true })
+writeFileSync(`${folder}/sessions/${process.pid}.json`, JSON.stringify({ sessionId: "stand-in", cwd: process.cwd() }))
+const record = (type, more) =>
+  appendFileSync(
+    `${folder}/projects/here/stand-in.jsonl`,
+    `${JSON.stringify({ type, timestamp: new Date(), ...more })}\n`,
+  )
 
 const { stdin, stdout } = process
 const width = stdout.columns - 1
@@ -33,6 +56,7 @@ const draw = (...done) => {
 
 const respond = async (prompt) => {
   startedAt = Date.now()
+  record("user", { message: { content: prompt } })
   const ticker = setInterval(draw, 100)
   draw(...wrap(">", prompt), "")
   await sleep(300)
@@ -47,6 +71,8 @@ const respond = async (prompt) => {
     draw(`${n === 1 ? "⏺" : " "} line ${n}`, ...(n === lines ? [""] : []))
     if (n % 10 === 0) await sleep(20)
   }
+  const list = Array.from({ length: lines }, (_, n) => `line ${n + 1}`).join("\n")
+  if (list) record("assistant", { message: { content: list } })
   for (const word of `You asked about "${prompt}", and I have given it some thought. That is all.`.split(/(?= )/)) {
     reply += word
     if (word === " That" && /\bquit\b/.test(prompt)) process.exit(3)
@@ -55,6 +81,8 @@ const respond = async (prompt) => {
     await sleep(60)
   }
   const rows = wrap("⏺", reply)
+  record("assistant", { message: { content: reply } })
+  record("system", { subtype: "turn_duration" })
   clearInterval(ticker)
   reply = ""
   startedAt = undefined

@@ -22,17 +22,21 @@ const refuse = (response, message) =>
  * - `refuse`: an error's message, in place of all that;
  * - `cut`: the connection drops half way, each time or only `"once"`; with `politely`, the stream just ends there;
  * - `again`: what it says at the second try, if that differs;
- * - `hold`: a promise that the stream waits for half way.
+ * - `hold`: a promise that the stream waits for half way;
+ * - `stall`: how many milliseconds it waits there;
+ * - `each`: what it says to each request in turn, in place of `say`.
  */
 const play = async (response, dialect, step, id) => {
   if (step.refuse) return refuse(response, step.refuse)
-  const pieces = step.atOnce ? [step.say] : step.say.match(/[^]{1,120}/gu)
+  const say = step.each?.shift() ?? step.say
+  const pieces = step.atOnce ? [say] : say.match(/[^]{1,120}/gu)
   const [name, args] = step.call ? dialect.tools[step.call[0]](step.call[1]) : []
   const events = [...dialect.events({ thought: step.think, pieces, call: name && { name, args }, id })]
   response.writeHead(200, { "content-type": "text/event-stream" })
   for (const [index, event] of events.entries()) {
     if (index === events.length >> 1) {
       await step.hold
+      await sleep(step.stall ?? 0)
       if (step.cut) {
         if (step.cut === "once") Object.assign(step, { cut: false, say: step.again ?? step.say })
         return step.politely ? response.end() : response.destroy()
@@ -59,10 +63,11 @@ export const startModel = async (port = 0) => {
     const script = scripts.get(tag)
     // A request without tools is on the side, as for a title.
     if (!script || !body.tools?.length) return play(response, dialect, { say: "Untitled", atOnce: true }, "side")
-    Object.assign(script, { heard: prompt, conversation: raw })
+    Object.assign(script, { heard: prompt, conversation: raw, requests: script.requests + 1 })
     // The id of each call so far is in the conversation by now.
     const index = script.steps.findIndex((step, at) => !step.call || !raw.includes(`${tag}_${at}`))
     await play(response, dialect, script.steps[index], `${tag}_${index}`)
+    script.endedAt = performance.now()
   })
   await once(server.listen(port, "127.0.0.1"), "listening")
 
@@ -71,7 +76,13 @@ export const startModel = async (port = 0) => {
     /** Adds a script: `prompt` starts it, and `said` is all its text. `heard` and `conversation` are as they arrived. */
     script(...steps) {
       const tag = `tag${scripts.size + 1}`
-      const script = { steps, tag, prompt: `Please play ${tag}`, said: steps.map(({ say }) => say).join("\n\n") }
+      const script = {
+        steps,
+        tag,
+        requests: 0,
+        prompt: `Please play ${tag}`,
+        said: steps.map(({ say }) => say).join("\n\n"),
+      }
       scripts.set(tag, script)
       return script
     },

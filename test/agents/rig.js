@@ -32,7 +32,13 @@ export const openRig = async (agent) => {
     expect(code, `ptyard ${args.join(" ")}: ${stderr}`).toBe(0)
     return stdout
   }
-  const info = async () => JSON.parse(await ok("ls", "--json"))[0]
+  const info = async (name = "it") => JSON.parse(await ok("ls", "--json")).find((each) => each.name === name)
+  /** How the last agent was started. */
+  let launched
+  const startSession = async (name, size, argv) => {
+    const { code, stderr } = await start(["start", "-n", name, "--size", size, "--", ...argv], launched).done
+    expect(code, stderr).toBe(0)
+  }
 
   return {
     model,
@@ -42,13 +48,13 @@ export const openRig = async (agent) => {
     info,
     ask: (...args) => run("ask", "it", "--timeout", "150s", ...args),
     /** Waits until the session's info has these parts. */
-    reaches: (parts) =>
-      vi.waitFor(async () => expect(await info()).toMatchObject(parts), { timeout: 60_000, interval: 400 }),
+    reaches: (parts, name) =>
+      vi.waitFor(async () => expect(await info(name)).toMatchObject(parts), { timeout: 60_000, interval: 400 }),
     shows: (regex) => ok("wait", "it", "--screen", "--regex", regex, "--timeout", "60s"),
 
     /** Starts the agent as the session `it`, in a fresh home and project. */
     async launch(size, { signedIn = true, args = [] } = {}) {
-      await run("rm", "it")
+      for (const name of ["other", "it"]) await run("rm", name, "--shared")
       const home = mkdtempSync(join(root, "home-"))
       const cwd = join(home, "project")
       mkdirSync(cwd)
@@ -56,9 +62,14 @@ export const openRig = async (agent) => {
       // Codex asks for trust only in a repository.
       execFileSync("git", ["init", "--quiet"], { cwd, env: base })
       const { argv, env } = prepare(agent, home, signedIn ? model.url : undefined)
-      const { code, stderr } = await start(["start", "-n", "it", "--size", size, "--", ...argv, ...args], { cwd, env })
-        .done
-      expect(code, stderr).toBe(0)
+      launched = { cwd, env, argv }
+      await startSession("it", size, [...argv, ...args])
+    },
+
+    /** Starts the agent again in the same home and project, by hand in the shell of a session `other`. */
+    async launchInShell() {
+      await startSession("other", "80x24", ["bash", "--norc"])
+      await ok("send", "other", launched.argv.join(" "), "--enter")
     },
 
     async close() {

@@ -26,18 +26,16 @@ describe.concurrent.for(agents)("$name", (agent) => {
   /** The scenarios share one session. After a failure its state is unknown, so the next gets another. */
   let isFit = false
   const scenario = (title, body, { applies = true, startsIt = false } = {}) =>
-    test(title, { concurrent: false, skip: !applies }, async () => {
+    test(title, { concurrent: false, skip: !applies }, async (context) => {
       if (!isFit && !startsIt) await start()
       isFit = false
-      await body()
+      await body(context)
       isFit = true
     })
 
   const expectReply = ({ code, stdout, stderr }, said) => {
     expect(code, stderr).toBe(0)
-    // Gemini CLI prints to the scrollback, and so is not made to draw prose again.
-    const joined = (text) => (name === "gemini" ? text.replace(/(?<=\S)\n(?=\S)/g, " ") : text)
-    expect(joined(stdout)).toBe(joined(said))
+    expect(stdout).toBe(said)
   }
   const expectFailure = ({ code, stderr }, why) =>
     expect({ code, why: stderr.split("\n")[0] }, stderr).toEqual({ code: 1, why: expect.stringMatching(why) })
@@ -81,13 +79,30 @@ describe.concurrent.for(agents)("$name", (agent) => {
     expect(await rig.ok("wait", "it", "--activity", "done,blocked,error")).toBe("done")
   })
 
-  scenario("12 paragraphs, streamed", () => replies({ say: paragraphs(12), pause: 40 }))
+  scenario("Markdown, tabs and long lines, with a pause half way", async () => {
+    const say = [
+      "# A heading\n\n> A *quotation*, and [a link](https://example.com/a_b).",
+      "```make\nall:\n\tcc -o a a.c  \n\n\n\t@echo done\n```",
+      "| In | a |\n|-|-|\n| small | table |",
+      "Ran 3 tests\n\nWorked for 3s\n\nDo you want to proceed?",
+      `${longWord(120, "漢字仮名交文天地山川海空")} ${longWord(450)} ${sentence(260)}`,
+    ].join("\n\n")
+    await replies({ say, stall: 1500 })
+  })
 
-  scenario("150 paragraphs at once", () => replies({ say: paragraphs(150), atOnce: true }))
+  scenario("300 paragraphs, which no screen holds, and which --screen refuses", async () => {
+    await replies({ say: paragraphs(300, 6), atOnce: true })
+    // Gemini CLI prints to the scrollback, which has room for them.
+    if (name !== "gemini") expectFailure(await rig.ask("--continue", "--screen"), /does not fit/)
+  })
 
-  scenario("700 paragraphs, which no screen holds", async () => {
-    const script = rig.model.script({ say: paragraphs(700, 6), atOnce: true })
-    expectReply(await rig.ask(script.prompt), script.said)
+  scenario("JSON names the source and the conversation", async ({ annotate }) => {
+    const script = rig.model.script({ say: "It is **bold**." })
+    const recorded = JSON.parse((await rig.ask(script.prompt, "--json")).stdout)
+    await annotate(`ask returned ${Math.round(performance.now() - script.endedAt)} ms after the model's last byte`)
+    expect(recorded).toMatchObject({ reply: script.said, source: "record", conversation: expect.any(String) })
+    const drawn = JSON.parse((await rig.ask("--continue", "--screen", "--json")).stdout)
+    expect(drawn).toMatchObject({ reply: "It is bold.", source: "screen", conversation: null })
   })
 
   scenario("30 paragraphs, tool calls and thoughts, then one line", () => {
@@ -97,23 +112,6 @@ describe.concurrent.for(agents)("$name", (agent) => {
       { think, say: "Now the notes.", call: ["read", "notes.md"] },
       { think, say: "That is all." },
     )
-  })
-
-  scenario("words that no line holds", () => {
-    const url = `https://example.com/${longWord(190, "abcdefghijk-/")}x`
-    const say = [`See ${url} for more.`, longWord(120, "漢字仮名交文天地山川海空"), `${longWord(450)} ${sentence(260)}`]
-    return replies({ say: say.join("\n\n") })
-  })
-
-  scenario("code, and lines that look like the agent's own", async () => {
-    const code = `def f(x):\n    return g(${sentence(20)})\n\n\n# ${sentence(3)}\nf(1)`
-    const decoys = ["O(n log n)", "Ran 3 tests", "Worked for 3s", "Do you want to proceed?"].join("\n\n")
-    expect(
-      (await rig.ask(rig.model.script({ say: "> A quotation.\n\n| In | a |\n|-|-|\n| small | table |" }).prompt))
-        .stdout,
-    ).toMatch(/^.{0,2}A quotation\.\n\n(?:.{0,30}\n)+.{0,4}small.{1,9}table.{0,4}(?:\n.{0,30})?$/)
-    const script = rig.model.script({ say: `${decoys}\n\n\`\`\`python\n${code}\n\`\`\`\n\nThe end.` })
-    expectReply(await rig.ask(script.prompt), `${decoys}\n\n${code}\n\nThe end.`)
   })
 
   scenario("a prompt of many lines", async () => {
@@ -136,11 +134,8 @@ describe.concurrent.for(agents)("$name", (agent) => {
     expect(["Let me make it.", ""]).toContain(result.stdout)
     await blocked("permission")
     expectFailure(await rig.ask("--continue"), /approval/)
-    // As someone would who attached to answer.
-    await rig.ok("resize", "it", "84x26")
     await rig.ok("keys", "it", "Enter")
     expectReply(await rig.ask("--continue"), script.said)
-    await rig.ok("resize", "it", "80x24")
   })
 
   // Codex offers its model no such tool outside its plan mode.
@@ -192,53 +187,60 @@ describe.concurrent.for(agents)("$name", (agent) => {
     await both
   })
 
-  scenario("a long reply at 160x40, which keeps its size", async () => {
-    await rig.ok("resize", "it", "160x40")
-    await replies({ say: paragraphs(40, 40) })
-    expect(await rig.info()).toMatchObject({ cols: 160, rows: 40 })
+  const again = "Other words come now.\n\nAnd they end well."
+  const broken = (politely) => rig.model.script({ say: paragraphs(4), again, cut: "once", politely, pause: 20 })
+
+  scenario("a stream that is cut once gives the second try alone", async () => {
+    const result = await rig.ask(broken(false).prompt)
+    // Gemini CLI does not try again.
+    if (name === "gemini") expectFailure(result, /error: .*terminated/)
+    else expectReply(result, again)
   })
 
-  scenario("a stream that is cut once gives the whole reply, or fails", async () => {
-    const script = rig.model.script({ say: paragraphs(4), cut: "once", pause: 60 })
-    const result = await rig.ask(script.prompt)
-    // The other two leave the broken half in their transcripts.
-    if (name === "claude" || name === "codex") expectReply(result, script.said)
-    else expectFailure(result, /error: .*terminated|trying again: .*reset/)
-  })
-
-  scenario("a stream that ends early once gives the whole reply, or fails", async () => {
-    const script = rig.model.script({ say: paragraphs(4), cut: "once", politely: true, pause: 60 })
-    const result = await rig.ask(script.prompt)
-    if (name === "claude" || name === "codex") expectReply(result, script.said)
-    else expectFailure(result, /half way/)
-  })
-
-  scenario("a second try in other words is never passed off with the first", async () => {
-    const again = "Other words come now.\n\nAnd they end well."
-    const script = rig.model.script({ say: paragraphs(4), again, cut: "once", politely: true, pause: 60 })
-    const result = await rig.ask(script.prompt)
-    if (name === "gemini") return expectFailure(result, /half way and begun again/)
+  scenario("a stream that ends early once gives the second try alone", async () => {
+    const result = await rig.ask(broken(true).prompt)
     if (name !== "opencode") return expectReply(result, again)
-    // opencode does not try again. It hands the half to the model, which goes on from there in a second message.
-    const [half] = result.stdout.split(`\n\n${again}`)
-    expectReply(result, `${half}\n\n${again}`)
-    expect(script.conversation).toContain(JSON.stringify(half).slice(1, -1))
+    // opencode does not try again. It hands the half to the model, which may go on from there or begin anew.
+    expectFailure(result, /half way/)
+    expect((await rig.ask("--continue")).stdout).toMatch(/^Paragraph 1 says[^]*\n\nOther words come now/)
   })
 
+  // opencode tries again for ever.
   scenario(
-    "a second try that opens without a capital is not passed off with the first",
+    "a stream that is always cut is a failure",
     async () => {
-      for (const again of ["42 is the answer.", "別の答えです。", "- one\n- two"]) {
-        const script = rig.model.script({ say: paragraphs(4), again, cut: "once", politely: true, pause: 60 })
-        expectFailure(await rig.ask(script.prompt), /half way and begun again/)
-      }
+      const script = rig.model.script({ say: paragraphs(4), cut: true, pause: 20 })
+      expectFailure(await rig.ask(script.prompt), /error: .*(?:Error|disconnected)/)
     },
-    { applies: name === "gemini" },
+    { applies: name !== "opencode" },
   )
 
-  scenario("a stream that is always cut is a failure", async () => {
-    const script = rig.model.script({ say: paragraphs(4), cut: true, pause: 60 })
-    expectFailure(await rig.ask(script.prompt), /error: .*(?:Error|disconnected)|trying again: .*reset/)
+  /** Asks, checks the reply, and gives the conversation's id. */
+  const conversationOf = async (session, say) => {
+    const { prompt } = rig.model.script({ say })
+    const { reply, conversation } = JSON.parse(await rig.ok("ask", session, prompt, "--json", "--timeout", "150s"))
+    expect(reply).toBe(say)
+    return conversation
+  }
+
+  scenario("a cleared conversation is followed by another", async () => {
+    const before = await conversationOf("it", "This is the old one.")
+    expect((await rig.ask(name === "opencode" ? "/new" : "/clear")).code).toBe(0)
+    expect(await conversationOf("it", "This is the new one.")).not.toBe(before)
+  })
+
+  scenario("one prompt to two in a folder, the second started in a shell, gives each its own reply", async () => {
+    await rig.launchInShell()
+    await rig.reaches({ activity: { state: "idle", source: expect.not.stringMatching("shell") } }, "other")
+    const each = ["Apples are what I would choose.", "Oranges seem better to me."]
+    const { prompt } = rig.model.script({ each: [...each], stall: 1000 })
+    const sessions = ["it", "other"]
+    const said = await Promise.all(sessions.map((session) => rig.ok("ask", session, prompt, "--timeout", "150s")))
+    expect(said.toSorted()).toEqual(each)
+    for (const [at, session] of sessions.entries()) {
+      expect(await rig.ok("screen", session)).toContain(said[at])
+      expect(await rig.ok("ask", session, "--continue")).toBe(said[at])
+    }
   })
 
   // Without a network, Claude Code ends before it offers a sign-in, and opencode needs none.

@@ -19,13 +19,13 @@ describe.each(layers)("Agent.ask, $name", ({ layer }) => {
   const run = shareLayer(layer, { concurrently: true })
   const test = (name, body) => it.concurrent(name, () => run(body))
 
-  test("streams a reply whose words are wrapped anew, and does so again for the same prompt", function* () {
+  test("previews a reply as it is drawn, ends with the recorded text, and does so again for the same prompt", function* () {
     const agent = yield* standIn(30)
     for (const _ of [1, 2]) {
       const updates = yield* Stream.runCollect(Agent.ask(agent, "cats"))
-      const text = updates.map(({ delta }) => delta).join("")
-      expect(text.replaceAll("\n", " ")).toBe(replyTo("cats"))
-      expect(updates.at(-1)).toMatchObject({ agent: "claude", state: "idle", reply: text, done: true })
+      const reply = replyTo("cats")
+      expect(replay(updates)).toBe(reply)
+      expect(updates.at(-1)).toMatchObject({ reply, source: "record", conversation: "stand-in", done: true })
       expect(updates.filter(({ delta }) => delta !== "").length).toBeGreaterThan(1)
     }
   })
@@ -38,6 +38,19 @@ describe.each(layers)("Agent.ask, $name", ({ layer }) => {
   test("keeps a reply that is longer than the scrollback", function* () {
     const lines = Array.from({ length: 1100 }, (_, n) => `line ${n + 1}`).join("\n")
     expect((yield* Agent.answer(yield* standIn(), "lines 1100")).reply).toBe(`${lines}\n\n${replyTo("lines 1100")}`)
+  })
+
+  test("gives what the screen shows when asked to", function* () {
+    const { reply, source } = yield* Agent.answer(yield* standIn(50), "cats", { screen: true, quiet: 200 })
+    expect([reply, source]).toEqual([replyTo("cats").replace(" some", "\nsome"), "screen"])
+  })
+
+  test("types nothing into an agent whose record cannot be reached, and names --screen", function* () {
+    const rule = "─".repeat(20)
+    const agent = yield* Session.spawn(sh(`printf 'Claude Code\\n${rule}\\n❯ \\n${rule}'; cat`))
+    const error = yield* Effect.flip(Agent.answer(agent, "cats"))
+    expect(error).toMatchObject({ reason: "failed", message: expect.stringContaining("--screen") })
+    expect(error.screen).not.toContain("cats")
   })
 
   test("stops at an approval, which needs attention, and never answers it", function* () {

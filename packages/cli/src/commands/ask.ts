@@ -8,7 +8,7 @@ import { withSessions } from "../connection.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, write } from "../output.ts"
-import { continuationOf } from "../reply-printer.ts"
+import { continuationOf, replacementOf } from "../reply-printer.ts"
 import { loadSettings } from "../settings.ts"
 import { readStdin } from "../stdin.ts"
 
@@ -19,8 +19,15 @@ import { readStdin } from "../stdin.ts"
 const printReply = <E, R>(updates: Stream.Stream<Agent.Update, E, R>) => {
   const isLive = process.stdout.isTTY
   let reply = ""
+  let printed = ""
   return Stream.runForEach(updates, (update) => {
-    const more = isLive ? continuationOf(reply, update.reply) : ""
+    const isExact = update.source === "record"
+    const more = !isLive
+      ? ""
+      : isExact
+        ? replacementOf(printed, update.reply, process.stdout)
+        : continuationOf(reply, update.reply)
+    printed += more
     reply = update.reply
     return write(more)
   }).pipe(
@@ -38,22 +45,26 @@ export const ask = Command.make(
     ),
     readOn: flags.toggle("continue", "Send no prompt: read on after an approval, and print the turn's whole reply"),
     timeout: flags.duration("timeout", "Give up after this long (default 10m)"),
-    quiet: flags.duration("quiet", "How long the agent must stay idle to be done (default 1s)"),
+    quiet: flags.duration(
+      "quiet",
+      "How long the agent must stay idle to be done, if its record does not say (default 1s)",
+    ),
+    screen: flags.toggle("screen", "Take the reply as it is drawn, where the agent's record cannot be reached"),
     stream: flags.toggle("stream", "Print each step of the reply as a JSON line"),
     json: flags.json,
   },
-  Effect.fnUntraced(function* ({ id, prompt: given, readOn, stream, json, ...limits }) {
+  Effect.fnUntraced(function* ({ id, prompt: given, readOn, stream, json, ...rest }) {
     if (readOn && Option.isSome(given)) return yield* usageError("--continue takes no prompt")
     if (!readOn && Option.isNone(given) && process.stdin.isTTY)
       return yield* usageError("give a prompt, or pipe one in")
-    const options = { ...limits, profiles: (yield* loadSettings).profiles }
+    const options = { ...rest, profiles: (yield* loadSettings).profiles }
     const updates = readOn
       ? Agent.readOn(id, options)
       : Agent.ask(id, Option.isSome(given) ? given.value : yield* readStdin, options)
     if (stream) return yield* Stream.runForEach(updates, printJson)
     if (!json) return yield* printReply(updates)
-    yield* Stream.runForEach(updates, ({ agent, state, reply, done }) =>
-      done ? printJson({ agent, state, reply }) : Effect.void,
+    yield* Stream.runForEach(updates, ({ agent, state, reply, source, conversation, done }) =>
+      done ? printJson({ agent, state, reply, source, conversation }) : Effect.void,
     )
   }, withSessions),
 ).pipe(

@@ -49,10 +49,17 @@ const ask = Tool.make("ask", {
   parameters: Schema.Struct({
     session,
     prompt: optionalParameter(Schema.String, "What to ask. Without it, the reply to the last prompt is read"),
+    screen: optionalParameter(Schema.Boolean, "Take the reply as it is drawn; only after an error that names --screen"),
     skip: optionalParameter(Count, "Leave out this many characters of the reply"),
     timeoutMs: optionalParameter(between(1, maxMs), `Default: ${defaultWorkMs}`),
   }),
-  success: Schema.Struct({ reply: Schema.String, truncated: Schema.Boolean, next: Schema.NullOr(Schema.Int) }),
+  success: Schema.Struct({
+    reply: Schema.String,
+    source: Schema.Literals(["record", "screen"]),
+    conversation: Schema.NullOr(Schema.String),
+    truncated: Schema.Boolean,
+    next: Schema.NullOr(Schema.Int),
+  }),
   failure: ToolFailure,
   dependencies: longCallDependencies,
 })
@@ -76,23 +83,28 @@ export const commandHandlers = commandTools.toLayer({
     return fit(output.length, (length) => ({ output: lastPart(output, length), truncated: length < output.length }))
   }, withToolFailure),
 
-  ask: Effect.fnUntraced(function* ({ session: id, prompt, skip = 0, timeoutMs: timeout = defaultWorkMs }) {
-    const options = { timeout, profiles: (yield* loadSettings).profiles }
+  ask: Effect.fnUntraced(function* ({ session: id, prompt, screen, skip = 0, timeoutMs: timeout = defaultWorkMs }) {
+    const options = { timeout, screen, profiles: (yield* loadSettings).profiles }
     const updates = prompt === undefined ? Agent.readOn(id, options) : Agent.ask(id, prompt, options)
-    let reply = ""
+    let last: Pick<Agent.Answer, "reply" | "source" | "conversation"> = {
+      reply: "",
+      source: "screen",
+      conversation: null,
+    }
     yield* longCall(
       Stream.runForEach(updates, (update) =>
         Effect.sync(() => {
-          reply = update.reply
+          last = update
         }),
       ),
-      Effect.sync(() => lastPart(reply, 200)),
+      Effect.sync(() => lastPart(last.reply, 200)),
     )
+    const { reply, source, conversation } = last
     const rest = reply.slice(skip)
     return fit(rest.length, (length) => {
       const part = firstPart(rest, length)
       const truncated = length < rest.length
-      return { reply: part, truncated, next: truncated ? skip + part.length : null }
+      return { reply: part, source, conversation, truncated, next: truncated ? skip + part.length : null }
     })
   }, withToolFailure),
 })

@@ -1,28 +1,28 @@
 import * as Cause from "effect/Cause"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Queue from "effect/Queue"
 import * as Stream from "effect/Stream"
 import { InvalidRequest, OutputLost, WaitFailed } from "../domain/errors.ts"
 import type { InputError, Sessions } from "../domain/sessions.ts"
-import { monotonicNow } from "../runtime/monotonic.ts"
 import { streamOnSessionsClock } from "../runtime/sessions-clock.ts"
 import { printable } from "../text/printable.ts"
-import { hasFalseStart, RetryDetector } from "./false-start.ts"
-import type { Inspection, Reading } from "./inspect.ts"
-import { type Observation, pollMs, makeObserver, type Observer } from "./observer.ts"
+import { checkRecord, type Exchange, followTurn } from "./exchange.ts"
+import { type Observation, makeObserver, type Observer } from "./observer.ts"
 import { profiles as builtIn } from "./profiles.ts"
-import { holdsOnly, isCommand, putDraftBack, setDraftAside, showsPrompt, submit } from "./prompt.ts"
+import { putDraftBack, setDraftAside, submit } from "./prompt.ts"
 import type { ReadOptions } from "./read.ts"
-import { Turn, type Update } from "./turn.ts"
-import { readWhole, showsAll } from "./whole-reply.ts"
+import { type Answer, Turn, type Update } from "./turn.ts"
 
 /** How to ask. */
 export interface AskOptions extends ReadOptions {
   /** For the whole exchange, with the wait for earlier ones. Default: 10 minutes. */
   readonly timeout?: Duration.Input | undefined
-  /** How long the agent must stay idle, with the same reply, to be done. Default: 1 second. */
+  /** How long the agent must stay idle to be done, where its record does not settle that. Default: 1 second. */
   readonly quiet?: Duration.Input | undefined
+  /** Take the reply as it is drawn, and not from the agent's record. It fails if the reply does not fit the screen. */
+  readonly screen?: boolean | undefined
 }
 
 /** How asking can fail. An approval, or a reply that is not whole, is a `WaitFailed` with the reason `failed`. */
@@ -32,11 +32,8 @@ export type AskError = InputError | WaitFailed | OutputLost
 const readyMs = 300
 /** How long the screen may show no known agent before `ask` gives up. */
 const unknownAgentMs = 30_000
-/**
- * How long a dialog must stay on screen to count: during a turn, and before one. A dialog that has just been answered
- * takes a moment to go.
- */
-const [dialogMs, answeredDialogMs] = [300, 2000]
+/** How long a dialog must stay to count before a turn. A dialog that has just been answered takes a moment to go. */
+const answeredDialogMs = 2000
 
 /** Waits until the session shows an agent for which `isReady` holds. It fails at a dialog. */
 const awaitAgent = Effect.fnUntraced(function* (
@@ -58,97 +55,13 @@ const awaitAgent = Effect.fnUntraced(function* (
   return seen
 })
 
-/** Why a turn that has ended gives no reply to rely on, if it does not. */
-const flawOf = (
-  reading: Inspection,
-  { activity }: Observation["info"],
-  prompt: string | undefined,
-): string | undefined => {
-  const { failure } = reading
-  const reported = activity?.state === "error" && activity.source === "report" ? activity : undefined
-  if (failure?.kind === "retrying")
-    return `lost its reply half way, and is trying again: ${failure.message} (both halves stay on its screen, so ask again)`
-  if (failure?.kind === "error" || reported) {
-    return `ended its turn in an error: ${reported?.message ?? failure?.message ?? "see its screen"}`
-  }
-  if (failure) return `was interrupted: ${failure.message}`
-  if (reading.state !== "idle") return "moved on while its reply was being read; use --continue"
-  if (!reading.showsEnd) return "does not show the end of its reply; scroll down to it, then use --continue"
-  if (!showsAll(reading)) {
-    return "gave a reply that is too long to be read back for certain; ask it to write the reply to a file"
-  }
-  if (prompt !== undefined && reading.prompt !== undefined && !showsPrompt(reading.prompt, prompt)) {
-    return "was given another prompt meanwhile, so its last reply is not to this one; ask again"
-  }
-  if (reading.profile?.retrying && hasFalseStart(reading.reply)) {
-    return "lost its reply half way and began again, and its screen holds both; ask again"
-  }
-  return reading.reply === "" ? "ended its turn without a reply that could be read; see its screen" : undefined
-}
-
-interface Exchange {
-  readonly observer: Observer
-  readonly turn: Turn
-  /** Undefined for a turn that someone else began. */
-  readonly prompt: string | undefined
-  /** The offset at which the prompt was typed. */
-  readonly from?: number
-  readonly quietMs: number
-  readonly emit: (update: Update | undefined) => void
-}
-
-/** Follows a turn to its end. */
-const follow = Effect.fnUntraced(function* ({ observer, turn, prompt, from, quietMs, emit }: Exchange) {
-  const { sessions, id, quotedName } = observer
-  // A slash command may do its work without printing a reply.
-  const mayBeSilent = prompt !== undefined && isCommand(prompt)
-  /**
-   * Whether the session has been `working` since the last input. A turn may end between two polls, and leave the screen
-   * as it was.
-   */
-  const hasWorked = Effect.isSuccess(sessions.wait({ id, conditions: [{ activity: ["working"] }], timeout: 0 }))
-  const retries = new RetryDetector()
-  const retryWarning = () =>
-    retries.brokenAt &&
-    `may have lost its reply half way and begun again, after "${retries.brokenAt}"; ask again, or take it as it is with --continue`
-
-  for (;;) {
-    yield* Effect.sleep(pollMs)
-    const seen = yield* observer.poll
-    const { reading, info, steady } = seen
-    retries.see(reading, yield* monotonicNow)
-    const isOwn = prompt === undefined || mayBeSilent || showsPrompt(reading.prompt ?? "", prompt)
-    emit(turn.see(reading, isOwn && (reading.showsStart || !seen.screen.modes.alternateScreen)))
-    const isAtRest = reading.state === "idle" && steady >= quietMs && info.status === "running"
-    const isAnswered = isAtRest && (turn.isAnswered(reading) || (yield* hasWorked))
-
-    if (isAnswered && prompt && turn.showsOldReply(reading) && holdsOnly(reading.draft ?? "", prompt)) {
-      return yield* observer.fail("failed", "was interrupted, and the prompt is back in its input box")
-    }
-    if (isAnswered || reading.failure?.kind === "retrying") {
-      const hasFailed = reading.failure !== undefined || info.activity?.state === "error"
-      const whole = hasFailed ? reading : yield* readWhole(observer, seen, from)
-      const isSilent = mayBeSilent && !hasFailed && whole.reply === "" && whole.showsEnd
-      const flaw = isSilent ? undefined : (flawOf(whole, info, mayBeSilent ? undefined : prompt) ?? retryWarning())
-      emit(flaw ? turn.cutShort() : turn.end(whole))
-      if (flaw) return yield* observer.fail("failed", flaw)
-      return
-    }
-    if (isAtRest && mayBeSilent) return emit(turn.end({ ...reading, reply: "" }))
-    yield* Effect.andThen(
-      observer.checkAlive(seen, "its reply was done"),
-      steady >= dialogMs ? observer.refuseDialog(seen, `run: ptyard ask ${quotedName} --continue`) : Effect.void,
-    ).pipe(Effect.tapError(() => Effect.sync(() => emit(turn.cutShort()))))
-  }
-})
-
 /** Types a draft back after an exchange. If it cannot, the exchange's failure quotes it. */
 const keepingDraft = (observer: Observer, draft: string, asking: Effect.Effect<unknown, AskError>) => {
   let isBack = false
   return asking.pipe(
-    Effect.ensuring(
+    Effect.onExit((exit) =>
       Effect.ignore(
-        Effect.map(putDraftBack(observer, draft), (done) => {
+        Effect.map(putDraftBack(observer, draft, Exit.isSuccess(exit)), (done) => {
           isBack = done
         }),
       ),
@@ -179,9 +92,15 @@ const converse = Effect.fnUntraced(function* (
     orElse: () => observer.timedOut("an earlier ask was done"),
   })
 
+  /** Only the built-in agents have records that ptyard knows. */
+  const recordOf = ({ reading }: Observation) => {
+    const known = options.screen ? undefined : builtIn.find(({ name }) => name === reading.agent)
+    return known ? checkRecord(observer, known.name) : Effect.undefined
+  }
+
   if (prompt === undefined) {
-    yield* awaitAgent(observer, "try again", ({ reading }) => reading.state === "idle" || reading.state === "working")
-    return yield* follow({ ...exchange, turn: new Turn() })
+    const seen = yield* awaitAgent(observer, "try again", ({ reading }) => ["idle", "working"].includes(reading.state))
+    return yield* followTurn({ ...exchange, record: yield* recordOf(seen), turn: new Turn() })
   }
   const ready = yield* awaitAgent(
     observer,
@@ -191,9 +110,12 @@ const converse = Effect.fnUntraced(function* (
   if (/[\r\n]/.test(prompt) && !ready.screen.modes.bracketedPaste) {
     yield* observer.fail("failed", "would take each line break for Enter, so nothing was typed; ask in one line")
   }
+  const record = yield* recordOf(ready)
   const draft = yield* setDraftAside(observer, ready)
-  const from = yield* observer.offset
-  const asking = Effect.andThen(submit(observer, prompt), follow({ ...exchange, from, turn: new Turn(ready.reading) }))
+  const asking = Effect.andThen(
+    submit(observer, prompt),
+    followTurn({ ...exchange, record, turn: new Turn(ready.reading) }),
+  )
   yield* draft === undefined ? asking : keepingDraft(observer, draft, asking)
 }, Effect.scoped)
 
@@ -205,8 +127,9 @@ const updatesOf = (session: string | { readonly id: string }, prompt: string | u
   )
 
 /**
- * Waits for its turn and until the agent in a session is ready, sends it a prompt, and gives its reply as it forms. It
- * fails, and types nothing more, when the agent asks for an approval.
+ * Waits for its turn and until the agent in a session is ready, sends it a prompt, and gives its reply as it forms on
+ * the screen. The last update has the model's own text, from the agent's record. It fails, and types nothing more,
+ * when the agent asks for an approval.
  */
 export const ask = (
   session: string | { readonly id: string },
@@ -225,9 +148,9 @@ export const answer = (
   session: string | { readonly id: string },
   prompt: string,
   options?: AskOptions,
-): Effect.Effect<Reading, AskError, Sessions> =>
+): Effect.Effect<Answer, AskError, Sessions> =>
   Stream.runFold(
     ask(session, prompt, options),
-    (): Reading => ({ agent: null, state: "unknown", reply: "" }),
-    (_, { agent, state, reply }) => ({ agent, state, reply }),
+    (): Answer => ({ agent: null, state: "unknown", reply: "", source: "screen", conversation: null }),
+    (_, { agent, state, reply, source, conversation }) => ({ agent, state, reply, source, conversation }),
   )

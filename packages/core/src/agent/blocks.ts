@@ -8,8 +8,6 @@ export interface Block {
   /** The index of its first line. */
   readonly first: number
   readonly rows: Array<string>
-  /** Whether a numbered line of code in the block wraps onto a second row. */
-  wrapsCode?: boolean
 }
 
 /** How far a rule can look ahead. */
@@ -36,11 +34,10 @@ export const blocksOf = (
   const blocks: Array<Block> = []
   /** The width of the line numbers of the code that is being read, by which its wrapped rows are indented too. */
   let numbered = 0
-  const withoutGutter = (block: Block, row: string, { ink }: Line) => {
+  const withoutGutter = (row: string, { ink }: Line) => {
     const number = ink === "faint" ? find(gutter, row) : undefined
     if (number?.index === 0) numbered = number[0].length
     else if (row === "" || row.search(/\S/) < numbered) numbered = 0
-    else if (numbered > 0) block.wrapsCode = true
     return row.slice(numbered)
   }
 
@@ -57,7 +54,7 @@ export const blocksOf = (
     // An agent that puts no bullet before a block has a rule that fits each of its rows.
     const isMore = !rule || (rule === open?.rule && indent > 0)
     if (open && isMore && (text === "" || text.search(/\S/) >= indent)) {
-      open.rows.push(withoutGutter(open, text.slice(indent), line))
+      open.rows.push(withoutGutter(text.slice(indent), line))
     } else {
       const cut = rule?.kind === "reply" || rule?.kind === "prompt" ? (find(rule.start, paragraph)?.[0].length ?? 0) : 0
       numbered = 0

@@ -14,7 +14,8 @@ export interface AgentObservation {
   readonly isInterrupted: boolean
 }
 
-const titleState = ({ titles }: Profile, title: string) =>
+/** What a window title says of an agent's state, if anything. */
+export const titleState = ({ titles }: Profile, title: string) =>
   (["blocked", "working", "idle"] as const).find((state) => find(titles?.[state], title))
 
 /** The profile that knows a window title, for an agent whose screen is not recognised. */

@@ -20,28 +20,19 @@ export interface Reading {
 /** A reading, with what `ask` and a session's activity need besides. Its reply is wrapped as on the screen. */
 export interface Inspection extends Reading {
   readonly profile?: Profile | undefined
-  /** The page that was read, without a side panel. */
-  readonly page: Page
-  /** The columns that the transcript has. */
-  readonly cols: number
   /** The transcript up to the last prompt, which tells one turn from the next. */
   readonly turn: string
   /** The last prompt, if it is in view. */
   readonly prompt?: string | undefined
-  /** How many messages the reply has. Tool calls separate them. */
-  readonly messages: number
   /** The transcript's last rows. */
   readonly tail: string
   /** Whether the start of the last turn is in view, and its end. */
   readonly showsStart: boolean
   readonly showsEnd: boolean
-  /** The last turn begins in the scrollback. */
-  readonly startsAbove?: boolean | undefined
   /** A notice is drawn over the transcript. */
   readonly isCovered?: boolean | undefined
-  readonly wrapsCode?: boolean | undefined
-  /** The screen's row that stands for a folded part of the turn. */
-  readonly foldedAt?: number | undefined
+  /** A part of the turn is folded away. */
+  readonly isFolded?: boolean | undefined
   /** What is in the input box, if the profile can tell. */
   readonly draft?: string | undefined
   readonly dialog?: { readonly kind: DialogRule["kind"]; readonly question: string } | undefined
@@ -53,13 +44,11 @@ export interface Inspection extends Reading {
 const bottomRows = 200
 const dialogRows = 60
 
-const unknownAgent: Omit<Inspection, "page"> = {
+const unknownAgent: Inspection = {
   agent: null,
   state: "unknown",
   reply: "",
-  cols: 0,
   turn: "",
-  messages: 0,
   tail: "",
   showsStart: false,
   showsEnd: false,
@@ -111,8 +100,7 @@ const lastText = (lines: ReadonlyArray<Line>, count: number) =>
   textOf(lines.filter(({ text }) => text !== "").slice(-count))
 
 const inspectAs = (whole: Page, profile: Profile): Inspection => {
-  const page = withoutSidebar(whole, profile)
-  const { lines, cols, alternate } = page
+  const { lines, alternate } = withoutSidebar(whole, profile)
   const box = find(profile.input, textOf(lines.slice(-bottomRows)))
   // A pattern may begin with the line break before the box.
   const body = box ? lines.slice(0, -box.input.slice(box.index).replace(/^\n/, "").split("\n").length) : lines
@@ -142,25 +130,19 @@ const inspectAs = (whole: Page, profile: Profile): Inspection => {
   const retry = box && find(profile.retrying, box[0])
   const isHalfSaid = actions.findLast(({ kind }) => kind !== "interrupted")?.kind === "reply"
   const messages = latest.filter(({ kind }) => kind === "reply")
-  const folded = latest.find(({ kind }) => kind === "folded")
   return {
     agent: profile.name,
     state: dialog ? "approval" : busy ? "working" : box ? "idle" : "unknown",
     reply: messages.map(blockText).join("\n\n"),
-    messages: messages.length,
     profile,
-    page,
-    cols,
     turn: textOf(body.slice(0, (prompt?.first ?? -1) + 1)),
     prompt: prompt && blockText(prompt),
     tail: lastText(body.slice(0, hints[1]?.first), 8),
     // An agent that scrolls its own transcript pins the turn's prompt to the top row.
     showsStart: prompt !== undefined && !(alternate && prompt.first === 0),
     showsEnd: !find(profile.scrolled, lastText(body, 3)),
-    startsAbove: (body[prompt?.first ?? 0]?.y ?? 0) < 0,
     isCovered: profile.toast && find(profile.toast, textOf(body)) !== undefined,
-    wrapsCode: messages.some(({ wrapsCode }) => wrapsCode),
-    foldedAt: folded && body[folded.first]?.y,
+    isFolded: latest.some(({ kind }) => kind === "folded"),
     draft:
       box &&
       find(profile.draft, box[0])?.[1]
@@ -191,5 +173,5 @@ export const withinProfileBudget = <A>(profiles: ReadonlyArray<Profile>, job: ()
 export const inspect = (page: Page, profiles = builtIn): Inspection =>
   withinProfileBudget(profiles, () => {
     const profile = choose(page, profiles)
-    return profile ? inspectAs(page, profile) : { ...unknownAgent, page }
+    return profile ? inspectAs(page, profile) : unknownAgent
   })

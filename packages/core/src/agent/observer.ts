@@ -8,8 +8,9 @@ import { printable } from "../text/printable.ts"
 import { shellWord } from "../text/shell.ts"
 import { formatDuration } from "../text/units.ts"
 import { withPatterns } from "../wait/pattern-errors.ts"
+import { titleState } from "./follow.ts"
 import { inspect, type Inspection } from "./inspect.ts"
-import { type Page, pageOf, stitch } from "./page.ts"
+import { pageOf } from "./page.ts"
 import type { Profile } from "./profile.ts"
 
 /** The time between two polls of the screen. */
@@ -23,12 +24,12 @@ export interface Observation {
   readonly screen: ScreenState
   /** For how many milliseconds the screen has read the same. */
   readonly steady: number
-  /** The session has had another size since the first poll. */
-  readonly wasResized: boolean
 }
 
-const withActivity = (reading: Inspection, { activity }: Info): Inspection => {
+const withActivity = (reading: Inspection, { activity }: Info, { title }: ScreenState): Inspection => {
   if (reading.dialog || !activity || activity.source === "screen") return reading
+  // The session looks at a title only after a pause, so what it has made of the title may be out of date.
+  if (activity.source === "title" && reading.profile && titleState(reading.profile, title) === "idle") return reading
   if (activity.state === "working") return { ...reading, state: "working" }
   if (activity.state !== "blocked") return reading
   const dialog = { kind: activity.kind ?? "question", question: activity.message ?? "see its screen" }
@@ -48,11 +49,9 @@ export const makeObserver = Effect.fnUntraced(function* (
   timeout: number,
 ) {
   const sessions = yield* Sessions
-  const { id, name, run, cols, rows } = yield* sessions.get({ id: target })
+  const { id, name, run } = yield* sessions.get({ id: target })
   const started = yield* monotonicNow
   let profiles = known
-  let wasResized = false
-  let page: Page | undefined
   let [last, since] = ["", started]
 
   const fail = Effect.fnUntraced(function* (
@@ -66,13 +65,10 @@ export const makeObserver = Effect.fnUntraced(function* (
 
   const timedOut = (goal: string) => fail("timeout", `timed out after ${formatDuration(timeout)}, before ${goal}`)
 
-  const read = (drawn: Page) => withPatterns(() => inspect(drawn, profiles))
-
   const poll = Effect.gen(function* () {
     const screen = yield* sessions.screen({ id, scrollback: true })
     const info = yield* sessions.get({ id })
-    page = stitch(page, pageOf(screen))
-    const reading = withActivity(yield* read(page), info)
+    const reading = yield* withPatterns(() => withActivity(inspect(pageOf(screen), profiles), info, screen))
     const now = yield* monotonicNow
     const { state, turn, reply, draft, tail } = reading
     const current = [state, turn, reply, draft, state === "idle" && tail, info.cols, info.rows].join("\0")
@@ -80,8 +76,7 @@ export const makeObserver = Effect.fnUntraced(function* (
       last = current
       since = now
     }
-    wasResized ||= info.cols !== cols || info.rows !== rows
-    return { reading, info, screen, steady: now - since, wasResized } satisfies Observation
+    return { reading, info, screen, steady: now - since } satisfies Observation
   })
 
   /** Fails if the agent has exited, or time has run out. */
@@ -97,9 +92,6 @@ export const makeObserver = Effect.fnUntraced(function* (
     /** The session's name, as a word for a shell. */
     quotedName: shellWord(name),
     poll,
-    inspect: read,
-    /** Where the session's output ends now. */
-    offset: Effect.map(sessions.wait({ id, conditions: [{ idle: 0 }] }), ({ offset }) => offset),
     fail,
     timedOut,
     checkAlive,
@@ -112,8 +104,7 @@ export const makeObserver = Effect.fnUntraced(function* (
         if (seen.info.status === "running" && isMet(seen)) return seen
         yield* checkAlive(seen, goal)
         if ((yield* monotonicNow) >= deadline) return seen
-        // A tall screen is expensive to read, so it is polled less often.
-        yield* Effect.sleep(pollMs + seen.info.rows / 2)
+        yield* Effect.sleep(pollMs)
       }
     }),
 

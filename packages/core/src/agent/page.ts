@@ -1,4 +1,3 @@
-import { scrollbackRows } from "../terminal/emulator/grid.ts"
 import { widthOf } from "../terminal/width.ts"
 import { unwrap } from "../wait/screen-text.ts"
 import { hasColours, type Ink, inkOf } from "./ink.ts"
@@ -25,8 +24,6 @@ export interface Line {
 /** What an agent has drawn. */
 export interface Page {
   readonly lines: ReadonlyArray<Line>
-  /** 0 when it is not known. */
-  readonly cols: number
   /** Whether this is the alternate screen, which has no scrollback. */
   readonly alternate: boolean
 }
@@ -49,7 +46,7 @@ export const pageOf = (screen: Readable): Page => {
       return { text: line, ink: painted ? inkOf(painted[row] ?? "") : "none", y: row - scrollback }
     })
   // The scrollback is the main screen's, and holds whatever ran before the agent.
-  return { lines: alternate ? lines.filter(({ y }) => y >= 0) : lines, cols, alternate }
+  return { lines: alternate ? lines.filter(({ y }) => y >= 0) : lines, alternate }
 }
 
 export const textOf = (lines: ReadonlyArray<Line>): string => lines.map(({ text }) => text).join("\n")
@@ -68,25 +65,5 @@ export const leftOf = (page: Page, cols: number): Page => {
     return text.slice(0, end).trimEnd()
   }
   const lines = page.lines.map((line) => ({ ...line, text: cut(line.text) }))
-  return { ...page, cols, lines: lines.slice(0, lines.findLastIndex(({ text }) => text !== "") + 1) }
+  return { ...page, lines: lines.slice(0, lines.findLastIndex(({ text }) => text !== "") + 1) }
 }
-
-/** How many lines must agree for two views of a transcript to be laid over each other. */
-const overlap = 40
-
-const occurrencesOf = (part: ReadonlyArray<Line>, lines: ReadonlyArray<Line>) =>
-  lines.flatMap((_, y) => (part.every(({ text }, n) => lines[y + n]?.text === text) ? [y] : []))
-
-/** Lays a view of a transcript over one that begins earlier, if they fit together in one way only. */
-export const join = (upper: Page, lower: Page): Page | undefined => {
-  // The first line may be pinned there, or be the end of one that wrapped.
-  const head = lower.lines.slice(1, overlap + 1)
-  if (upper.cols !== lower.cols || head.length < overlap) return undefined
-  const [at, ...others] = occurrencesOf(head, upper.lines)
-  if (!at || others.length > 0 || occurrencesOf(head, lower.lines).length > 1) return undefined
-  return { ...lower, lines: [...upper.lines.slice(0, at), ...lower.lines.slice(1)] }
-}
-
-/** Puts back the lines that have left the scrollback between one view and the next, where that is certain. */
-export const stitch = (earlier: Page | undefined, later: Page): Page =>
-  (earlier && !later.alternate && (later.lines[0]?.y ?? 0) <= -scrollbackRows && join(earlier, later)) || later

@@ -4,7 +4,7 @@ import type { Ink } from "./ink.ts"
 export interface BlockRule {
   /**
    * Only `reply` goes into replies. `working` is the spinner. A turn that ends in `error` or `interrupted` has failed.
-   * `folded` stands for a part of the turn that a click on it shows.
+   * `folded` stands for a part of the turn that is hidden.
    */
   readonly kind: "prompt" | "reply" | "tool" | "working" | "error" | "interrupted" | "folded" | "other"
   /** Tried on the text from a row to the next blank one; begin it with `^`. What it matches is not part of the text. */
@@ -39,11 +39,6 @@ export interface Profile {
   readonly busy?: RegExp
   /** Text in or below the input box that shows that a broken reply is being asked for again, and stays on the screen. */
   readonly retrying?: RegExp
-  /**
-   * For an agent that retries a broken reply silently, and prints the new one after the broken half: the shortest pause
-   * that it makes before the retry.
-   */
-  readonly silentRetryMs?: number
   /** A question that only the user may answer. Its first group, if it has one, is the question. */
   readonly approval: RegExp
   /** The agent's other dialogs. They are tried in order, after `approval`. */

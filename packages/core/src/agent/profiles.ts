@@ -150,7 +150,6 @@ const gemini: Profile = {
     { kind: "reply", start: /^✦ / },
   ],
   retrying: /Trying to reach .*\(Attempt \d+\/\d+\)/,
-  silentRetryMs: 1000,
   gutter: /^ *\d+(?: |$)/,
   titles: { idle: /^◇ +Ready/, working: /^✦ /, blocked: /^✋ +Action Required/ },
 }

@@ -7,7 +7,8 @@ const echoMs = 15_000
 /** Text that is still in the input box this long after clearing it is the box's own placeholder. */
 const placeholderMs = 1500
 
-const withoutBlanks = (text: string) => text.replace(/[\s│┃▌]/g, "")
+/** A text without its blanks, and without the frame and the scroll arrows of an input box. */
+const withoutBlanks = (text: string) => text.replace(/[\s│┃▌↑↓]/g, "")
 const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "")
 /** Agents show a long paste or a picture as a label, such as `[Pasted text #1 +29 lines]`. */
 const label = /\[[^\]]*(?:Pasted|Truncated|Image)[^\]]*\]/i
@@ -54,10 +55,11 @@ export const setDraftAside = Effect.fnUntraced(function* (observer: Observer, { 
 })
 
 /** Types a draft back, unless a dialog or someone else's text would take it. Says whether it did. */
-export const putDraftBack = Effect.fnUntraced(function* (observer: Observer, draft: string) {
+export const putDraftBack = Effect.fnUntraced(function* (observer: Observer, draft: string, isTurnOver: boolean) {
   const { reading } = yield* observer.pollUntil(
     "its draft was back",
-    (seen) => seen.reading.state !== "unknown",
+    // The record can tell of a turn's end before the screen does.
+    ({ reading: { state } }) => state !== "unknown" && !(isTurnOver && state === "working"),
     echoMs,
   )
   if (reading.state !== "idle" || reading.draft) return false

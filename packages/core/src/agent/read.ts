@@ -1,16 +1,12 @@
-import { inspect, type Inspection, type Reading } from "./inspect.ts"
+import { inspect, type Reading } from "./inspect.ts"
 import { pageOf, type Readable } from "./page.ts"
 import type { Profile } from "./profile.ts"
-import { joinBrokenWords } from "./wrapping.ts"
 
 /** How to read. */
 export interface ReadOptions {
   /** Default: `Agent.profiles`. A list of one is used even if the screen shows none of its signs. */
   readonly profiles?: ReadonlyArray<Profile> | undefined
 }
-
-/** As much of the reply as can be had from one screen. */
-export const replyOf = ({ reply, cols }: Inspection): string => joinBrokenWords(reply, cols)
 
 /**
  * Reads a coding agent's name, state and latest reply from its screen. Include the scrollback for a long reply. A
@@ -19,5 +15,5 @@ export const replyOf = ({ reply, cols }: Inspection): string => joinBrokenWords(
 export const read = (screen: Readable, options?: ReadOptions): Reading => {
   const page = pageOf(screen)
   const seen = inspect(page, options?.profiles)
-  return { agent: seen.agent, state: seen.state, reply: page.alternate && !seen.showsStart ? "" : replyOf(seen) }
+  return { agent: seen.agent, state: seen.state, reply: page.alternate && !seen.showsStart ? "" : seen.reply }
 }

@@ -1,11 +1,21 @@
 import { knowsPrompts } from "./blocks.ts"
 import type { Inspection, Reading } from "./inspect.ts"
-import { replyOf } from "./read.ts"
+
+/** An agent's reply, and where it was read. */
+export interface Answer extends Reading {
+  /** From the agent's `record`, the reply is the model's own text. From the `screen`, it is that text as drawn. */
+  readonly source: "record" | "screen"
+  /** The agent's own id for the conversation, if the record tells it. */
+  readonly conversation: string | null
+}
+
+type Origin = Pick<Answer, "source" | "conversation">
+const fromScreen: Origin = { source: "screen", conversation: null }
 
 /** A step in a reply. To follow it, drop `retract` characters from the end of what you have, then add `delta`. */
-export interface Update extends Reading {
+export interface Update extends Answer {
   readonly delta: string
-  /** More than 0 only when the agent has redrawn text that was already given. */
+  /** More than 0 when the agent has redrawn text that was already given, or the record's text takes its place. */
   readonly retract: number
   /** Set in the last update, whose `reply` is whole. */
   readonly done: boolean
@@ -50,13 +60,21 @@ export class Turn {
   #withoutEarlier(reply: string): string {
     const before = this.#before
     if (!before || knowsPrompts(before.profile)) return reply
-    const earlier = `${replyOf(before)}\n\n`
+    const earlier = `${before.reply}\n\n`
     return reply.startsWith(earlier) ? reply.slice(earlier.length) : reply
   }
 
-  #give({ agent, state }: Reading, reply: string, done: boolean): Update {
+  #give({ agent, state }: Reading, reply: string, done: boolean, origin = fromScreen): Update {
     const kept = sharedLength(this.#given, reply)
-    const update = { agent, state, reply, delta: reply.slice(kept), retract: this.#given.length - kept, done }
+    const update = {
+      agent,
+      state,
+      reply,
+      ...origin,
+      delta: reply.slice(kept),
+      retract: this.#given.length - kept,
+      done,
+    }
     this.#given = reply
     return update
   }
@@ -71,7 +89,7 @@ export class Turn {
     const isKnown = state !== "unknown"
     this.#begun ||= isKnown && (turn !== this.#before?.turn || reading.reply !== this.#before.reply)
     this.#worked ||= state === "working"
-    const whole = this.#begun && showsReply ? this.#withoutEarlier(replyOf(reading)) : ""
+    const whole = this.#begun && showsReply ? this.#withoutEarlier(reading.reply) : ""
     const reply = withoutLastWord(whole).trimEnd()
     const isNew = !this.#given.startsWith(reply) && (isKnown || reply.startsWith(this.#given))
     const hasChanged = isKnown && state !== this.#seen.state
@@ -85,7 +103,12 @@ export class Turn {
     return this.#give(this.#seen, this.#seen.reply, false)
   }
 
-  /** The last update, with the whole reply. */
+  /** The last update, with the text that the agent has recorded. It is `done` unless the turn has failed. */
+  endAs(agent: string, reply: string, conversation: string | null, done: boolean): Update {
+    return this.#give({ agent, state: "idle", reply }, reply, done, { source: "record", conversation })
+  }
+
+  /** The last update, with the whole reply as it is drawn. */
   end(reading: Reading): Update {
     return this.#give(reading, this.#withoutEarlier(reading.reply), true)
   }

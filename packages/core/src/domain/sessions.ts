@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import type { Effect } from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import type { Stream } from "effect/Stream"
+import type { AgentTurn, AgentTurnRequest } from "./agent-turn.ts"
 import type { Env, Size } from "./basics.ts"
 import type { EvalResult, ExecResult, ShellCommand } from "./command.ts"
 import type * as E from "./errors.ts"
@@ -98,6 +99,8 @@ export interface SessionsApi {
   readonly eval: (request: R.EvalRequest) => Effect<EvalResult, ExecError>
   /** The last 1,000 commands that the session's shells have run, oldest first. */
   readonly commands: (request: R.Target) => Effect<ReadonlyArray<ShellCommand>, LookupError>
+  /** Reads a turn of the session's coding agent from the agent's own record. `Agent.ask` is built on it. */
+  readonly agentTurn: (request: AgentTurnRequest) => Effect<AgentTurn, LookupError>
   readonly screen: (request: R.ScreenRequest) => Effect<ScreenState, LookupError>
   /** The screen now and after each change, until the session is removed. A slow reader skips screens. */
   readonly view: (request: R.ViewRequest) => Stream<ScreenState, LookupError>

@@ -3,6 +3,7 @@
 import type { Effect } from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Stream } from "effect/Stream"
+import { AgentTurn, AgentTurnRequest } from "../domain/agent-turn.ts"
 import { Env } from "../domain/basics.ts"
 import { EvalResult, ExecResult, ShellCommand } from "../domain/command.ts"
 import { SessionEvent } from "../domain/events.ts"
@@ -103,6 +104,7 @@ export const sessionOperations = {
   exec: call(R.ExecRequest, ExecResult, "one", "fail", "long"),
   eval: call(asJson(R.EvalRequest), EvalResult, "one", "fail", "long"),
   commands: call(R.Target, Schema.Array(ShellCommand), "one", "repeat", "short"),
+  agentTurn: call(AgentTurnRequest, AgentTurn, "one", "repeat", "short"),
   screen: call(R.ScreenRequest, ScreenState, "one", "repeat", "short"),
   usage: call(R.UsageRequest, Schema.Array(Usage), "all", "repeat", "short"),
   view: stream(R.ViewRequest, ScreenChange, "one", "repeat"),

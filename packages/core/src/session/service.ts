@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
+import { AgentTurnRequest } from "../domain/agent-turn.ts"
 import { InvalidRequest, type SessionNotFound } from "../domain/errors.ts"
 import * as R from "../domain/requests.ts"
 import { Sessions, type SessionsApi } from "../domain/sessions.ts"
@@ -125,6 +126,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
     commands: onOutput("commands", R.Target, ({ view }) =>
       Effect.succeed(view.shell.commands.map((each) => ({ ...each }))),
     ),
+    agentTurn: onRun("agentTurn", AgentTurnRequest, (session, request) => session.agentTurn(request)),
     screen: onOutput("screen", R.ScreenRequest, ({ view }, request) => Effect.succeed(view.screen.read(request))),
     view: (request) => Stream.unwrap(view(request)),
     output: (request) => Stream.unwrap(output(request)),

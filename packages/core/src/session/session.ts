@@ -16,6 +16,7 @@ import { type ActorOptions, makeActor } from "./actor/actor.ts"
 import { exitedError } from "./actor/admission.ts"
 import type { StopNote } from "./actor/handover.ts"
 import type { StopPlan } from "./actor/messages.ts"
+import { makeTurnReader } from "./conversation/read-turn.ts"
 import { makeExec } from "./exec/exec.ts"
 import { makeInput } from "./input.ts"
 import { makeLock } from "./lock.ts"
@@ -225,6 +226,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     sendSecret: (request: R.SecretRequest) => sendSecret(actor, input, request),
     exec: makeExec(actor, input),
     eval: makeEval(actor, input),
+    agentTurn: makeTurnReader(actor),
     logs,
   }
 })

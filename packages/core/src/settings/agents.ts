@@ -42,7 +42,6 @@ const Entry = Schema.Struct({
   draft: key(Anchored, "Tried on the input box. Its first group is the text that has been typed there."),
   busy: key(Anywhere, "Text in or below the input box that shows work going on."),
   retrying: key(Anywhere, "Text in or below the input box that shows that a broken reply is being asked for again."),
-  silentRetryMs: key(Count, "If it asks for a broken reply again without a sign: the least that it waits first."),
   approval: key(Anywhere, "A question that only you may answer. Its first group, if it has one, is the question."),
   dialogs: key(Schema.Array(Dialog), "Whatever else it waits at."),
   blocks: key(Schema.Array(Block), "The kinds of paragraph in its transcript. A new agent needs a reply."),
