@@ -7,12 +7,16 @@ const key = "dummy-key-for-the-mock-model"
 const json = (value) => JSON.stringify(value, null, 2)
 const switchedOn = (...names) => Object.fromEntries(names.map((name) => [name, "1"]))
 
-/** `setUp` gives an agent's arguments, variables and files. None of them changes how it draws. */
+/**
+ * `setUp` gives an agent's arguments, variables and files. None of them changes how it draws.
+ * `promptFlags` come before a first prompt on its command line.
+ */
 export const agents = [
   {
     name: "claude",
     package: "@anthropic-ai/claude-code",
     version: "2.1.358",
+    promptFlags: [],
     setUp: (url) => ({
       args: ["--permission-mode", "default"],
       env: {
@@ -29,6 +33,7 @@ export const agents = [
     name: "codex",
     package: "@openai/codex",
     version: "0.177.3",
+    promptFlags: [],
     setUp: (url) => ({
       args: [],
       env: { MOCK_KEY: key },
@@ -53,6 +58,7 @@ stream_max_retries = 1
     name: "gemini",
     package: "@google/gemini-cli",
     version: "0.72.0",
+    promptFlags: ["-i"],
     setUp: (url) => ({
       args: [],
       env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: key },
@@ -71,6 +77,7 @@ stream_max_retries = 1
     name: "opencode",
     package: "opencode-ai",
     version: "1.19.5",
+    promptFlags: ["--prompt"],
     setUp: (url) => ({
       args: [],
       env: switchedOn(

@@ -54,11 +54,12 @@ export const openRig = async (agent) => {
 
     /** Starts the agent as the session `it`, in a fresh home and project. */
     async launch(size, { signedIn = true, args = [] } = {}) {
-      for (const name of ["other", "it"]) await run("rm", name, "--shared")
+      if (launched) await run("rm", "other", "it", "--shared")
       const home = mkdtempSync(join(root, "home-"))
       const cwd = join(home, "project")
       mkdirSync(cwd)
       writeFileSync(join(cwd, "notes.md"), "Some notes.\n")
+      writeFileSync(join(home, ".profile"), `PATH=${base.PATH}\n`)
       // Codex asks for trust only in a repository.
       execFileSync("git", ["init", "--quiet"], { cwd, env: base })
       const { argv, env } = prepare(agent, home, signedIn ? model.url : undefined)
@@ -66,10 +67,11 @@ export const openRig = async (agent) => {
       await startSession("it", size, [...argv, ...args])
     },
 
-    /** Starts the agent again in the same home and project, by hand in the shell of a session `other`. */
-    async launchInShell() {
-      await startSession("other", "80x24", ["bash", "--norc"])
-      await ok("send", "other", launched.argv.join(" "), "--enter")
+    /** Starts the agent again in the same home and project, with a prompt, by hand in the shell of a session `other`. */
+    async launchInShell(prompt) {
+      await startSession("other", "80x24", ["bash"])
+      await ok("wait", "other", "--activity", "idle")
+      await ok("send", "other", [...launched.argv, ...agent.promptFlags, `"${prompt}"`].join(" "), "--enter")
     },
 
     async close() {

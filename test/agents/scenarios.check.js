@@ -225,13 +225,21 @@ describe.concurrent.for(agents)("$name", (agent) => {
 
   scenario("a cleared conversation is followed by another", async () => {
     const before = await conversationOf("it", "This is the old one.")
-    expect((await rig.ask(name === "opencode" ? "/new" : "/clear")).code).toBe(0)
+    expectReply(await rig.ask(name === "opencode" ? "/new" : "/clear"), "")
     expect(await conversationOf("it", "This is the new one.")).not.toBe(before)
   })
 
+  /** The prompt on the command line of `other`, which the model must hear only once. */
+  let opening
+  const startOther = async () => {
+    if (await rig.info("other")) return
+    opening = rig.model.script({ say: "This is how the second one began." })
+    await rig.launchInShell(opening.prompt)
+    await rig.ok("wait", "other", "--screen", "--text", opening.said, "--timeout", "90s")
+  }
+
   scenario("one prompt to two in a folder, the second started in a shell, gives each its own reply", async () => {
-    await rig.launchInShell()
-    await rig.reaches({ activity: { state: "idle", source: expect.not.stringMatching("shell") } }, "other")
+    await startOther()
     const each = ["Apples are what I would choose.", "Oranges seem better to me."]
     const { prompt } = rig.model.script({ each: [...each], stall: 1000 })
     const sessions = ["it", "other"]
@@ -243,6 +251,37 @@ describe.concurrent.for(agents)("$name", (agent) => {
     }
   })
 
+  scenario("restart --resume of the first reopens its conversation, and the other's turn goes on", async () => {
+    await startOther()
+    const conversation = await conversationOf("it", "Remember the heron.")
+    const script = held(paragraphs(2))
+    const asking = rig.run("ask", "other", script.prompt, "--timeout", "150s")
+    await vi.waitFor(() => expect(script.heard).toBeDefined(), { timeout: 60_000 })
+    const { code, stderr } = await rig.run("restart", "it", "--resume")
+    expect([code, stderr]).toEqual([0, name === "codex" ? expect.stringContaining("spared codex") : ""])
+    script.release()
+    expectReply(await asking, script.said)
+    expect(script.requests).toBe(1)
+    await rig.shows("Remember the heron")
+    expect(JSON.parse(await rig.ok("ask", "it", "--continue", "--json"))).toMatchObject({ conversation })
+  })
+
+  scenario("resume reopens each conversation, also in a shell, and sends nothing", async () => {
+    await startOther()
+    const sessions = ["it", "other"]
+    const each = (act) => Promise.all(sessions.map(act))
+    const before = await each((session) => conversationOf(session, `The word for ${session} is plover.`))
+    await rig.ok("daemon", "stop")
+    expect((await rig.ok("resume")).split("\n").toSorted()).toEqual(["resumed it", "resumed other"])
+    await each(async (session, at) => {
+      const script = rig.model.script({ say: "I am back." })
+      const answer = JSON.parse(await rig.ok("ask", session, script.prompt, "--json", "--timeout", "150s"))
+      expect(answer).toMatchObject({ reply: script.said, conversation: before[at] })
+      expect(script.conversation).toContain(`The word for ${session} is plover.`)
+    })
+    expect(opening.requests).toBe(1)
+  })
+
   // Without a network, Claude Code ends before it offers a sign-in, and opencode needs none.
   scenario(
     "a sign-in is marked",
@@ -251,6 +290,10 @@ describe.concurrent.for(agents)("$name", (agent) => {
       if (name === "gemini") await blocked("permission").then(() => rig.ok("keys", "it", "Enter"))
       await blocked("auth")
       expectFailure(await rig.ask("hello"), /sign in/)
+      if (name !== "gemini") return
+      await rig.ok("keys", "it", "Down", "Enter")
+      await rig.reaches({ activity: { kind: "auth" }, attention: { evidence: "Enter Gemini API Key" } })
+      expectFailure(await rig.ask("hello"), /sign in: Enter Gemini API Key/)
     },
     { applies: name === "codex" || name === "gemini", startsIt: true },
   )

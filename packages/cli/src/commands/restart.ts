@@ -48,12 +48,13 @@ export const restart = Command.make(
   {
     ...flags.stopping,
     dependents: flags.toggle("dependents", "Also restart what needs it, in order, jobs included"),
+    resume: flags.toggle("resume", "Reopen the conversation of the coding agent in it, and send it nothing"),
     timeout: flags.duration(
       "timeout",
       "For several of a stack: stop waiting after this long (default: when a probe does)",
     ),
   },
-  Effect.fnUntraced(function* ({ names, signal, grace, dependents, timeout, json }) {
+  Effect.fnUntraced(function* ({ names, signal, grace, dependents, resume, timeout, json }) {
     const sessions = yield* Sessions
     const errors: Array<unknown> = []
     /** Does the same to several at once. One that fails does not spare the others. */
@@ -77,6 +78,10 @@ export const restart = Command.make(
     const done = yield* attempt(byStack(targets), (group) => {
       const [{ info, means }] = group
       const request = { id: info.id, signal, grace }
+      if (resume)
+        return attempt(group, (each) =>
+          Effect.map(sessions.restart({ ...request, id: each.info.id, resume }), Array.of),
+        )
       if (info.stack === null || (group.length === 1 && means === "itself" && !dependents))
         return Effect.map(sessions.restart(request), (restarted) => [restarted])
       const isWhole = group.some((target) => target.means === "stack")
@@ -93,6 +98,7 @@ export const restart = Command.make(
   Command.withDescription("Run sessions again, with the same name, size and environment"),
   Command.withExamples([
     { command: "ptyard restart api" },
+    { command: "ptyard restart claude --resume", description: "Go on with the agent's conversation" },
     { command: "ptyard restart db --dependents", description: "Also restart what needs db" },
     { command: "ptyard restart shop/", description: "Restart what runs in the stack, in order" },
   ]),

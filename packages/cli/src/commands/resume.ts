@@ -25,6 +25,8 @@ export const resume = Command.make("resume", { json: flags.json }, ({ json }) =>
     allStarted ? Effect.void : new Finished({ exitCode: 1 }),
   ),
 ).pipe(
-  Command.withDescription("Bring back the stacks, supervised sessions and shells that ran when the daemon stopped"),
+  Command.withDescription(
+    "Bring back the stacks, supervised sessions, shells and agents that ran when the daemon stopped",
+  ),
   Command.withExamples([{ command: "ptyard resume" }]),
 )

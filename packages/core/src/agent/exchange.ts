@@ -12,8 +12,8 @@ import type { Turn, Update } from "./turn.ts"
 const dialogMs = 300
 /** How long an idle agent is given to write its record. */
 const writeMs = 8000
-/** The time between two reads of the record while the screen shows the agent at work. */
-const workingReadMs = 1000
+/** While the screen shows the agent at work, a read of the record is followed by a rest this many times as long. */
+const restsPerRead = 8
 
 export interface Exchange {
   readonly observer: Observer
@@ -83,7 +83,7 @@ export const followTurn = Effect.fnUntraced(function* ({ observer, turn, prompt,
   }
   // The record has what a slash command stands for, and not the command.
   const wanted = prompt === undefined ? {} : { since: record?.time, prompt: isSlashCommand ? undefined : prompt }
-  let lastRead = yield* monotonicNow
+  let restUntil = 0
 
   for (;;) {
     yield* Effect.sleep(pollMs / 2)
@@ -96,11 +96,11 @@ export const followTurn = Effect.fnUntraced(function* ({ observer, turn, prompt,
 
     // While the agent works on someone else's prompt, the last turn in its record may still be the turn before.
     const now = yield* monotonicNow
-    const isDue = reading.state !== "working" || (prompt !== undefined && now - lastRead >= workingReadMs)
+    const isDue = reading.state !== "working" || (prompt !== undefined && now >= restUntil)
     let found: AgentTurn | undefined
     if (record && isDue) {
       found = yield* sessions.agentTurn({ id, agent: record.agent, ...wanted, isAtRest: isAnswered })
-      lastRead = yield* monotonicNow
+      restUntil = now + (restsPerRead + 1) * ((yield* monotonicNow) - now)
       if (found.turn?.end) {
         const flaw = flawInRecord(found.turn, prompt)
         emit(turn.endAs(record.agent, found.turn.reply, found.turn.conversation, flaw === undefined))

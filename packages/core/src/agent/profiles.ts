@@ -113,7 +113,7 @@ const geminiBox = String.raw`(?:(?: [⠀-⣿] | {20}).*\n)?─{8,}\n(?:(?: .*|[�
 const gemini: Profile = {
   name: "gemini",
   signs: [
-    /GEMINI\.md|Gemini CLI/,
+    /GEMINI\.md|Gemini CLI|Enter Gemini API Key|^Please visit the following URL to authorize the application:/m,
     /Type your message or @path/,
     /\bgemini-\d/,
     /^✦ /m,

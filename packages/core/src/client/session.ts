@@ -113,7 +113,7 @@ export interface Session {
   readonly resize: (size: Size) => Effect.Effect<Info, LookupError | SessionExited>
   readonly signal: (signal: string) => Effect.Effect<void, LookupError | SessionExited>
   readonly stop: (options?: R.StopOptions) => Effect.Effect<Info, LookupError>
-  readonly restart: (options?: R.StopOptions) => Effect.Effect<Info, LookupError | CannotSpawn>
+  readonly restart: (options?: R.RestartOptions) => Effect.Effect<Info, LookupError | CannotSpawn>
   readonly remove: Effect.Effect<void, LookupError>
 }
 

@@ -115,7 +115,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
       Effect.provideService(SshAgents, sshAgents),
       Effect.provideService(WorkspaceClaims, workspacesFolder(home)),
     )
-    const { unclaimed, resumeShells, launchOf } = (continuity = Context.get(context, DaemonLifecycle))
+    const { unclaimed, resumeSessions, launchOf } = (continuity = Context.get(context, DaemonLifecycle))
     const { sessions, supervisor, resume } = yield* makeSupervisor(Context.get(context, Sessions), {
       store: stacks,
       era: kept?.era ?? randomUUID(),
@@ -125,7 +125,7 @@ export const hostServices = ({ home, log, clients, isSignalled, onStopped }: Opt
     yield* Effect.forkIn(continuity.retain, scope)
     sshAgents.prune((yield* Effect.orDie(sessions.list())).map(({ id }) => id))
 
-    const resumeAll = Effect.map(Effect.all([resume, resumeShells]), (both) => both.flat())
+    const resumeAll = Effect.map(Effect.all([resume, resumeSessions]), (both) => both.flat())
     // This scope is never closed, and ends with the process. Closing it would wait for replies to be delivered, to
     // clients that may be gone or may never read.
     const forGood = Scope.makeUnsafe()

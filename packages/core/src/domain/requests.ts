@@ -230,12 +230,17 @@ export const RestartRequest = Schema.Struct({
   id,
   ...StopOptions.fields,
   program: optional(Program),
+  /** Reopen the conversation that its coding agent was in, and send it nothing. It fails if that cannot be done. */
+  resume: flag,
   /** Used only by a session that ended under an earlier daemon, and so has none any more. Default: the caller's. */
   baseEnv: optional(Env),
   /** Used only by a stack's process whose stack has to be read from its file again. Default: the caller's. */
   inherit: optional(Inheritance),
 })
 export type RestartRequest = typeof RestartRequest.Type
+
+/** How to restart a session. */
+export type RestartOptions = StopOptions & Pick<RestartRequest, "resume">
 
 /** Processes to restart together, in the stack that the session `id` belongs to. */
 export const RestartStackRequest = Schema.Struct({

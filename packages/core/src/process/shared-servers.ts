@@ -7,6 +7,30 @@ import { descendantsOf, type ProcessRow } from "./row.ts"
 const multiplexers = /^(?:tmux(?:: server|:)?|screen(?:-[\d.]+)?|zellij)$/i
 const agents = /^(?:ssh-agent|gpg-agent|dirmngr|keyboxd)$/
 
+/**
+ * The servers that coding agents and build tools start on first use, by their command lines. Most of them are the same
+ * program as their clients, or only `java` or `node`.
+ */
+const daemons = [
+  /^codex app-server (?:.* )?(?:--managed-daemon|daemon pid-update-loop)/,
+  /^turbo (?:--skip-infer )?daemon\b/,
+  /^watchman (?:.* )?--foreground\b/,
+  / org\.gradle\.launcher\.daemon\.bootstrap\.GradleDaemon\b/,
+  / org\.jetbrains\.kotlin\.daemon\.KotlinCompileDaemon\b/,
+  /\/nx\/(?:dist\/)?src\/daemon\/server\/start\.js$/,
+  /^bazel\(.*\/A-server\.jar\b/,
+  /^adb (?:.* )?fork-server server\b/,
+  /^git fsmonitor--daemon run\b/,
+  /^sccache$/,
+]
+
+/** A folder's name may have blanks in it, so the program is taken without its folder. */
+const isDaemon = ({ argv }: ProcessRow) => {
+  const [program = "", ...args] = argv()
+  const line = [basename(program), ...args].join(" ")
+  return daemons.some((pattern) => pattern.test(line))
+}
+
 const isMultiplexer = ({ name }: ProcessRow) => multiplexers.test(name)
 
 /** ssh gives itself the title `ssh: PATH [mux]` when it persists. Without that, only its options tell. */
@@ -48,7 +72,7 @@ export const findShared = (members: ReadonlyArray<ProcessRow>, { names, isOwn, i
   const cameFromPane = (row: ProcessRow) =>
     isOrphan(row) && (row.isFromPane || (hasPanes && row.tags.length === 0 && isLate(row)))
   const isServer = (row: ProcessRow) =>
-    isMultiplexer(row) || agents.test(row.name) || isSshMaster(row) || isListed(row, names)
+    isMultiplexer(row) || agents.test(row.name) || isSshMaster(row) || isDaemon(row) || isListed(row, names)
 
   const roots = detached.filter((row) => isShared(row) || isServer(row) || cameFromPane(row))
   const spared = new Set([...roots, ...roots.filter(isSshMaster).flatMap((master) => proxiesOf(master, open))])

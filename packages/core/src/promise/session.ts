@@ -64,7 +64,7 @@ export interface Session extends AsyncDisposable {
   resize(size: Size): Promise<Info>
   signal(signal: string): Promise<void>
   stop(options?: R.StopOptions): Promise<Info>
-  restart(options?: R.StopOptions): Promise<Info>
+  restart(options?: R.RestartOptions): Promise<Info>
   remove(): Promise<void>
   /** Ends a session from `launch`, with all its processes. Any other session goes on. */
   close(): Promise<void>

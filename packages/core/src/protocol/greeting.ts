@@ -8,7 +8,7 @@ import { Env, Inheritance } from "../domain/basics.ts"
 import type { AttachRequest } from "../domain/requests.ts"
 
 /** Raised whenever the RPC's messages change. */
-export const protocol = 6
+export const protocol = 7
 
 /** The daemon speaks first. `stopping` means that it is ending its sessions, and starts no more. */
 export const DaemonGreeting = Schema.Struct({

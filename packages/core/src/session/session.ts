@@ -16,7 +16,9 @@ import { type ActorOptions, makeActor } from "./actor/actor.ts"
 import { exitedError } from "./actor/admission.ts"
 import type { StopNote } from "./actor/handover.ts"
 import type { StopPlan } from "./actor/messages.ts"
+import { makeIdentifier } from "./conversation/identify.ts"
 import { makeTurnReader } from "./conversation/read-turn.ts"
+import { planReopening, typeAtFirstPrompt } from "./conversation/reopen.ts"
 import { makeExec } from "./exec/exec.ts"
 import { makeInput } from "./input.ts"
 import { makeLock } from "./lock.ts"
@@ -30,7 +32,7 @@ import { makeSizeClaims } from "./size-claims.ts"
 /** How long a stop waits to press its keys, behind other input, before it sends a signal instead. */
 const stopKeysPatience = "15 seconds"
 
-interface SessionOptions extends Omit<ActorOptions, "processes"> {
+interface SessionOptions extends Omit<ActorOptions, "processes" | "onAgentSeen"> {
   /** The names of the user's shared servers; undefined for a session that ends all that it has started. */
   readonly sharedServers: () => ReadonlyArray<string> | undefined
   readonly resolve: (program: R.Program) => Launch
@@ -48,7 +50,10 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const host = yield* PtyHost
   const clock = yield* Clock.Clock
   const processes = host.processesOf(options.record.tag ?? options.record.info.id)
-  const actor = yield* makeActor({ ...options, processes })
+  const onAgentSeen: ActorOptions["onAgentSeen"] = (agent, activity) => identify(agent, activity)
+  const actor = yield* makeActor({ ...options, processes, onAgentSeen })
+  const agentTurn = makeTurnReader(actor)
+  const identify = makeIdentifier(actor, agentTurn)
   const { view, files } = actor
   const input = makeInput(actor)
   const sizes = makeSizeClaims(actor)
@@ -84,7 +89,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const relaunch = (before: Launch, { baseEnv, cwd }: Pick<R.Program, "baseEnv" | "cwd">) => {
     const { command, args, ownEnv: env, isEnvGone } = before
     if (isEnvGone && baseEnv && env) {
-      const program = { command, args, cwd: before.cwd, baseEnv, env, inherit: before.inherit }
+      const program = { command, args, cwd: cwd ?? before.cwd, baseEnv, env, inherit: before.inherit }
       return Effect.succeed(options.resolve(program))
     }
     if (isEnvGone) {
@@ -98,23 +103,33 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   }
 
   const start = (
-    { program, baseEnv, inherit: _onlyForStacks, ...stopOptions }: Omit<R.RestartRequest, "id">,
+    { program, resume, baseEnv, inherit: _onlyForStacks, ...stopOptions }: Omit<R.RestartRequest, "id">,
     { cwd, isChecked }: StartOptions = {},
   ) =>
     Effect.gen(function* () {
       const before = actor.launch()
-      const launch = program ? options.resolve(program) : yield* relaunch(before, { baseEnv, cwd })
+      const record = actor.record()
+      if (resume && program) return yield* new InvalidRequest({ message: "resume cannot go with another program" })
+      const { args: reopeningArgs, typed } = resume ? yield* planReopening(record) : {}
+      const launch = program ? options.resolve(program) : yield* relaunch(before, { baseEnv, cwd: typed?.cwd ?? cwd })
       // Before the stop, so that a restart that cannot work leaves the program running.
       if (!isChecked) yield* host.check(launch ?? before)
       yield* actor.replayed
       const startFields = {
         launch,
+        reopeningArgs,
         sweepOnExit: view.info.state !== null,
         sparing: sparing(),
         // A daemon that took over in the middle would not know the new program, and must not run the old one again.
-        plan: yield* planStop(program ? "stop" : "restart", stopOptions),
+        plan: yield* planStop(program || resume ? "stop" : "restart", stopOptions),
       }
-      return yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({ _tag: "Start", ...startFields, reply }))
+      const info = yield* actor.ask<Info, CannotSpawn | Unreachable>((reply) => ({
+        _tag: "Start",
+        ...startFields,
+        reply,
+      }))
+      if (typed) yield* typeAtFirstPrompt(record, view, typed.cwd, input.send({ text: typed.line, enter: true }))
+      return info
     })
 
   const update = (changes: Omit<R.UpdateRequest, "id">) =>
@@ -226,7 +241,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     sendSecret: (request: R.SecretRequest) => sendSecret(actor, input, request),
     exec: makeExec(actor, input),
     eval: makeEval(actor, input),
-    agentTurn: makeTurnReader(actor),
+    agentTurn,
     logs,
   }
 })

@@ -57,6 +57,18 @@ const Inheritance = Schema.Struct({
   limits: Schema.optionalKey(Schema.Record(Text, Schema.Tuple([NullOr(Int), NullOr(Int)]))),
 })
 
+/** An id goes into a command line, so it must be a plain word. */
+const ConversationId = Text.check(Schema.isPattern(/^\w[\w-]*$/))
+export const isConversationId = Schema.is(ConversationId)
+
+export const StoredConversation = Schema.Struct({
+  agent: Text,
+  /** The agent's own id for the conversation. Null if a turn was seen on the screen, but not found in a record. */
+  id: NullOr(ConversationId),
+  /** For an agent in a shell: the command that started it, that command's folder, and its offset in the output. */
+  typed: optional(Schema.Struct({ line: Text, cwd: Text, from: Int })),
+})
+
 export const Version2 = Schema.Struct({
   version: Schema.Literal(2),
   createdAt: Finite,
@@ -78,6 +90,8 @@ export const Version2 = Schema.Struct({
   printed: optional(Int),
   /** Whether the session ends with the client that made it. */
   owned: optional(Flag),
+  /** The conversation of its coding agent, for `resume`. */
+  conversation: optional(StoredConversation),
   /** The result that an ended program reported. */
   result: optional(Schema.Struct({ state: Literals(["done", "error"]), message: NullOr(Text) })),
 })

@@ -2,7 +2,10 @@
 import * as Schema from "effect/Schema"
 import { defaultWorkspace, describeExit, type Info, isOver } from "../domain/info.ts"
 import type { Launch } from "../domain/program.ts"
-import { parseRecord, Version2 } from "./record-schema.ts"
+import { parseRecord, type StoredConversation, Version2 } from "./record-schema.ts"
+
+/** The conversation that a session's coding agent was last found to be in. */
+export type AgentConversation = typeof StoredConversation.Type
 
 /** All that is known of a session, but for its output. */
 export interface SessionRecord {
@@ -16,6 +19,7 @@ export interface SessionRecord {
   readonly tag?: string | undefined
   /** For an ended session without a log: how many bytes it has printed. */
   readonly printed?: number | undefined
+  readonly conversation?: AgentConversation | undefined
   /** It was stored without a workspace, and is in the default one until a registry has placed it. */
   readonly isUnplaced?: boolean | undefined
 }
@@ -50,7 +54,7 @@ const storedStatus = (info: Info, hasLog: boolean) => {
 const encodeFields = Schema.encodeSync(Version2)
 
 export const encodeRecord = (record: SessionRecord, filing: Filing): string => {
-  const { info, launch, ready, owned, tag, printed } = record
+  const { info, launch, ready, owned, tag, printed, conversation } = record
   const { attention, result } = storedStatus(info, filing.logLimit !== null)
   const { source, port, workspaceFolder, ...plain } = info
   const storedInfo = {
@@ -68,6 +72,8 @@ export const encodeRecord = (record: SessionRecord, filing: Filing): string => {
     owned,
     tag,
     printed,
+    // What was typed into a shell is stored only where its echo is.
+    conversation: conversation?.typed && filing.logLimit === null ? undefined : conversation,
     result,
   })
   // The launch was checked when it came, and checking it again would be half the cost of every save.
@@ -77,11 +83,11 @@ export const encodeRecord = (record: SessionRecord, filing: Filing): string => {
 /** It throws if the text is damaged, or of a later version. */
 export const decodeRecord = (id: string, text: string): Filing & { readonly record: SessionRecord } => {
   const stored = parseRecord(text)
-  const { createdAt, logLimit, home, env, ownEnv, inherit, result, ready, owned, tag, printed } = stored
+  const { createdAt, logLimit, home, env, ownEnv, inherit, result, ready, owned, tag, printed, conversation } = stored
   const activity = result ? ({ ...result, kind: null, progress: null, source: "report" } as const) : null
   const info = { workspaceFolder: null, ...stored.info, id, viewers: 0, activity, workspace: defaultWorkspace }
   const isUnplaced = stored.info.workspaceFolder === undefined
   const { command, args, cwd } = info
   const launch = { command, args, cwd, env: env ?? {}, ownEnv, isEnvGone: env === undefined, inherit }
-  return { createdAt, logLimit, home, record: { info, launch, ready, owned, tag, printed, isUnplaced } }
+  return { createdAt, logLimit, home, record: { info, launch, ready, owned, tag, printed, conversation, isUnplaced } }
 }

@@ -29,6 +29,7 @@ export const makeStrayRestarter = (shared: Shared, inherited: ReadonlyArray<Info
   return Effect.fnUntraced(function* (request: RestartRequest) {
     const info = yield* sessions.get({ id: request.id })
     const { id, state, stack } = info
+    if (request.resume) return yield* sessions.restart(request)
     // A supervisor elsewhere sets `starting` before each run, so a final state means that no supervisor asked for this
     // run.
     const isFinal = state === "completed" || state === "stopped" || state === "failed"

@@ -104,7 +104,9 @@ export const supervisedSessions = (
 
   /** Restarts a process, and takes `killed` from the actor: the session forgets it once the next run has begun. */
   const restart = Effect.fnUntraced(function* (found: Supervised, request: RestartRequest) {
-    const { status } = yield* sessions.get({ id: found.id })
+    const { status, name } = yield* sessions.get({ id: found.id })
+    if (request.resume)
+      return yield* new InvalidRequest({ message: `"${name}" is supervised, so no conversation in it can be reopened` })
     yield* command("restart", found, request)
     const killed = status === "running" ? found.actor.killedIn(found.id) : []
     return { ...(yield* sessions.get({ id: found.id })), ...(killed.length > 0 && { killed }) }

@@ -83,6 +83,9 @@ export const makeActivityTracker = (
       return flush(true)
     },
 
+    /** What the last look at the screen found. */
+    finding: screen.finding,
+
     save: (): SavedActivity => ({ reports: reports.save(), screen: screen.save(), ...savedFactsOf(record) }),
 
     /** After a replay. The last daemon had announced `before`, and had seen each state entered at `earlierEntries`. */

@@ -2,6 +2,7 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import { type SessionNotFound, Unreachable } from "../../domain/errors.ts"
+import type { Activity } from "../../domain/info.ts"
 import type { InputError } from "../../domain/sessions.ts"
 import type { SessionProcesses, Terminal } from "../../pty/host.ts"
 import { describeDefect, makeMailbox } from "../../runtime/mailbox.ts"
@@ -16,6 +17,8 @@ export interface ActorOptions extends StateOptions {
   readonly processes: SessionProcesses
   /** Opens the session's folder, if sessions are stored. */
   readonly openFiles: OpenFiles | undefined
+  /** Runs beside the mailbox, after each look at the screen that has found a coding agent. */
+  readonly onAgentSeen: (agent: string, activity: Activity) => Effect.Effect<void>
 }
 
 type TerminalView = Pick<
@@ -128,8 +131,13 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
         case "AskPerson":
           state.personAsked(message.message, message.isOpen)
           return message.reply(Effect.void)
-        case "Look":
-          return state.looked(message.since)
+        case "Look": {
+          const found = state.looked(message.since)
+          if (found?.agent !== undefined) yield* Effect.forkChild(options.onAgentSeen(found.agent, found.activity))
+          return
+        }
+        case "Conversation":
+          return state.conversationFound(message)
         case "Stored":
           return state.stored(message.error)
         case "Poll":

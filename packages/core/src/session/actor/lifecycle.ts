@@ -92,16 +92,17 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       : Effect.void,
   )
 
-  const begin = ({ launch = state.launch(), sweepOnExit, sparing }: Start) =>
+  const begin = ({ launch = state.launch(), reopeningArgs, sweepOnExit, sparing }: Start) =>
     Effect.gen(function* () {
       if (run) return yield* survivorsInTheWay(launch.command, view.info.survivors)
       const scope = Scope.makeUnsafe()
       run = { scope, sparing, sweepOnExit }
       const marked = state.withMarks(launch)
       const runStart = { run: view.info.run + 1, offset: view.buffer.end, sparing }
-      const spawn = processes.spawn(keepingPath(launch, marked), view.info, hooksOf(scope), runStart)
+      const program = reopeningArgs ? { ...launch, args: reopeningArgs } : keepingPath(launch, marked)
+      const spawn = processes.spawn(program, view.info, hooksOf(scope), runStart)
       const terminal = yield* Effect.tapError(Scope.provide(spawn, scope), () => closeRun)
-      state.started(launch, terminal, marked !== undefined)
+      state.started(launch, terminal, { hasMarks: marked !== undefined, isReopened: reopeningArgs !== undefined })
       yield* beginLooks
       return view.info
     })

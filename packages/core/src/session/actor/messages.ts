@@ -25,6 +25,8 @@ export interface Start {
   readonly _tag: "Start"
   /** Default: what the session ran before. */
   readonly launch: Launch | undefined
+  /** Arguments for this run alone, which reopen the conversation of the run before. */
+  readonly reopeningArgs?: ReadonlyArray<string> | undefined
   /** End whatever the program leaves behind, before its exit is announced. */
   readonly sweepOnExit: boolean
   /** The shared servers to spare, if the run is ended by a defect or by the death of its owner. */
@@ -45,6 +47,16 @@ export interface Swept {
   readonly _tag: "Swept"
   readonly round: number
   readonly result: Result<SweepResult, Unreachable>
+}
+
+/** A run's coding agent has been found to be in a conversation. Its `id` is null if no record has its turn. */
+export interface ConversationFound {
+  readonly _tag: "Conversation"
+  readonly run: number
+  readonly agent: string
+  readonly id: string | null
+  /** In a shell: the offset of the command that was running when the search began. */
+  readonly from?: number | undefined
 }
 
 /** Bytes to type into one run. */
@@ -76,6 +88,7 @@ export type Message =
   | Stop
   | Swept
   | Urgent
+  | ConversationFound
   | { readonly _tag: "Size"; readonly event: SizeEvent; readonly reply?: Reply<Info> }
   /** A reader of the log, or a wait that keeps the output, has come, which ends the wait of `hold: true`. */
   | { readonly _tag: "ReleaseHold" }

@@ -1,14 +1,25 @@
 // The transitions that begin a run, take a run over from an earlier daemon, follow it, and end it.
 import * as Effect from "effect/Effect"
+import { isDeepStrictEqual } from "node:util"
 import type { Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { SweepResult } from "../../process/tree.ts"
 import type { Terminal } from "../../pty/host.ts"
 import { monotonicMs } from "../../runtime/monotonic.ts"
 import { withMarks } from "../../shell/scripts.ts"
+import { isConversationId } from "../../store/record-schema.ts"
+import { isPlainAgent } from "../conversation/reopen.ts"
+import type { ConversationFound } from "./messages.ts"
 import { type Phase, type PhaseEvent, type RunEnd, transition } from "./phase.ts"
+import type { ScreenFinding } from "./screen-activity.ts"
 import { innerShellFolder, isPlainShell, makeFolderSaver, mayHaveBeenHungUp, shutdownSpreadMs } from "./shell-resume.ts"
 import { newRun, type StateCore } from "./state-core.ts"
+
+export interface StartFacts {
+  readonly hasMarks: boolean
+  /** The run goes on with the conversation of the run before. */
+  readonly isReopened: boolean
+}
 
 const lostInput = { reason: "problem", evidence: "some input was lost when the daemon died" } as const
 
@@ -59,6 +70,21 @@ export const makeRunTransitions = (core: StateCore) => {
   const wasToldToExit = ({ status }: RunEnd) =>
     isShell() && status.signal === null && monotonicMs(clock) - data.run.typed.time < toldToExitMs
 
+  const runningCommands = () => recorder.shell.commands.filter(({ to }) => to === null)
+
+  const setConversation = (conversation: typeof data.conversation) => {
+    if (isDeepStrictEqual(conversation, data.conversation)) return
+    data.conversation = conversation
+    core.save()
+  }
+
+  /** An agent that was quit in a shell is not to come back with the shell. An agent that a stop ends is. */
+  const forgetQuitAgent = () => {
+    const from = data.conversation?.typed?.from
+    if (from === undefined || data.running?.phase._tag !== "Running" || data.info.resumable) return
+    if (!runningCommands().some((command) => command.from === from)) setConversation(undefined)
+  }
+
   /** Remembers whether a shutdown may have ended this run, in case the daemon's own signal is about to follow. */
   const rememberHangUp = (end: RunEnd) => {
     const { run, info } = data
@@ -82,13 +108,14 @@ export const makeRunTransitions = (core: StateCore) => {
       return token
     },
 
-    started: (launch: Launch, terminal: Terminal, hasMarks: boolean): void => {
+    started: (launch: Launch, terminal: Terminal, { hasMarks, isReopened }: StartFacts): void => {
       const needsNewEmulator = isEmulatorDamaged
       // The flag stays set if the emulator throws.
       isEmulatorDamaged = true
       const startedAt = recorder.start(data.info.run + 1, needsNewEmulator)
       isEmulatorDamaged = false
       data.launch = launch
+      if (!isReopened) data.conversation = undefined
       if (data.run.exit) data.run = newRun()
       data.run.hasMarks = hasMarks
       data.invited.clear()
@@ -136,12 +163,23 @@ export const makeRunTransitions = (core: StateCore) => {
       data.run = newRun({ info: data.info, offset: recorder.buffer().end })
     }),
 
-    /** The screen is due for a look. `since` is where the output ended a pause ago. */
-    looked: (since: number): void => {
-      if (!data.running) return
+    /** The screen is due for a look. `since` is where the output ended a pause ago. Gives what the look found. */
+    looked: (since: number): ScreenFinding | undefined => {
+      if (!data.running) return undefined
       announce(data.running.activity.looked(since))
       change({ attention: attention.looked() })
       saveShellFolder()
+      forgetQuitAgent()
+      return data.running.activity.finding()
+    },
+
+    conversationFound: ({ run, agent, id, from }: ConversationFound): void => {
+      if (run !== data.info.run || (id === null && data.conversation) || (id !== null && !isConversationId(id))) return
+      if (!isShell()) return setConversation({ agent, id })
+      // The outermost command is what the session's own shell would have to be given again.
+      const [outer] = runningCommands()
+      if (outer && from !== undefined && runningCommands().at(-1)?.from === from)
+        setConversation({ agent, id, typed: { line: outer.command, cwd: outer.cwd, from } })
     },
 
     keeperLost: (): void => change({ keeperLost: true }),
@@ -189,10 +227,11 @@ export const makeRunTransitions = (core: StateCore) => {
       if (data.info.endedBy === "restart") change({ endedBy: "stop" })
     },
 
-    /** A shell that the daemon's stop ends, or that the same signal has just ended, can be resumed. */
+    /** A shell or an agent that the daemon's stop ends, or that the same signal has just ended, can be resumed. */
     shutdownBegan: (isSignalled: boolean): void => {
-      if (!files || !isShell()) return
+      if (!files || !(isShell() || isPlainAgent(core.record()))) return
       saveShellFolder()
+      forgetQuitAgent()
       const phase = data.running?.phase
       const isRunning = phase !== undefined && (phase._tag === "Running" || phase.by === "program")
       if (isRunning || (isSignalled && monotonicMs(clock) - hungUpAt < shutdownSpreadMs))

@@ -91,8 +91,11 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     const plain = inspect(pageOf(lines.join("\n")), known)
     const seen = plain.profile ? inspect(pageOf(screen.read()), known) : plain
     const sighting = withinProfileBudget(known, () => {
-      const profile = seen.profile ?? profileOfTitle(known, title)
-      return profile && agentObservationOf(profile, title, seen)
+      if (seen.profile) return agentObservationOf(seen.profile, title, seen)
+      const profile = profileOfTitle(known, title)
+      // A tall dialog can push all of an agent's signs off the screen, while its title says that it is ready.
+      const dialog = profile && inspect(pageOf(lines.join("\n")), [profile]).dialog
+      return profile && agentObservationOf(profile, title, { ...seen, dialog })
     })
     // What an agent says may end in a question mark, but an agent waits only at a dialog.
     const mayAsk = !seen.profile || (seen.state === "unknown" && sighting?.activity.state !== "working")

@@ -60,6 +60,7 @@ interface SessionData {
   launch: Launch
   ready: SessionRecord["ready"]
   printed: SessionRecord["printed"]
+  conversation: SessionRecord["conversation"]
   /** The current or last run. */
   run: ReturnType<typeof newRun>
   /** What exists only while a run is under way. */
@@ -92,6 +93,7 @@ export const makeStateCore = Effect.fnUntraced(function* (
     launch: first.launch,
     ready: first.ready,
     printed: first.printed,
+    conversation: first.conversation,
     run: newRun(first.info.status === "exited" ? { info: first.info, offset: 0 } : undefined),
     running: undefined,
     sizing: initialSizing,
@@ -170,8 +172,8 @@ export const makeStateCore = Effect.fnUntraced(function* (
 
   /** The record has the session's own size, never a temporary size. */
   const record = (): SessionRecord => {
-    const { info, sizing, launch, ready, printed } = data
-    return { info: { ...info, ...sizing.ownSize }, launch, ready, owned, tag, printed }
+    const { info, sizing, launch, ready, printed, conversation } = data
+    return { info: { ...info, ...sizing.ownSize }, launch, ready, owned, tag, printed, conversation }
   }
 
   /** Stores the record. `change` calls this; call it directly when the rest of the record changes without the info. */

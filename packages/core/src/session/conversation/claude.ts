@@ -62,12 +62,12 @@ const pathOf = async (projects: string, cwd: string, id: string) => {
 /** Claude Code's records. */
 export const claude: Format = async ({ pid, env, home, cwd }) => {
   const root = resolve(cwd, env.CLAUDE_CONFIG_DIR || join(home, ".claude"))
-  const text = await ifThere(readFile(join(root, "sessions", `${pid}.json`), "utf8"))
-  if (text === undefined) return undefined
-  const { sessionId: id, cwd: folder } = processOf(parseJson(text))
+  const status = join(root, "sessions", `${pid}.json`)
+  if (!existsSync(status)) return undefined
   return {
     isOwn: true,
     read: async (search) => {
+      const { sessionId: id, cwd: folder } = processOf(parseJson(await readFile(status, "utf8")))
       const path = await pathOf(join(root, "projects"), folder, id)
       return path ? [{ id, entries: await entriesAtEnd(path, entriesOf, search) }] : []
     },

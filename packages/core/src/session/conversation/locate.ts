@@ -10,7 +10,7 @@ import { scanProcesses } from "../../process/table.ts"
 import { outputOf } from "../../process/tool.ts"
 import { claude } from "./claude.ts"
 import { codex } from "./codex.ts"
-import { agentIn } from "./command-line.ts"
+import { agentIn, conversationIn } from "./command-line.ts"
 import type { AgentProcess, Format, Records } from "./format.ts"
 import { gemini } from "./gemini.ts"
 import { opencode } from "./opencode.ts"
@@ -34,11 +34,16 @@ const describe = async ({ pid, argv: readArgv }: ProcessRow, agent: string): Pro
   return { pid, isAgent: agentIn(argv)?.agent === agent, argv, env, home: env.HOME || homedir(), cwd, folders }
 }
 
+export interface Located extends Records {
+  /** The conversation that the agent was started in, if its command line says. */
+  readonly named: string | undefined
+}
+
 /** The records of the agent in a process group. It throws if none can be found. */
-export const locateRecords = async (agent: string, group: number | undefined): Promise<Records> => {
+export const locateRecords = async (agent: string, group: number | undefined): Promise<Located> => {
   const format = formats.get(agent)
-  const { byPid } = await scanProcesses()
-  const members = [...byPid.values()].filter((row) => row.group === group)
+  const all = group === undefined ? [] : (await scanProcesses()).byPid.values()
+  const members = [...all].filter((row) => row.group === group)
   const depthOf = (row: ProcessRow): number => {
     const parent = members.find(({ pid }) => pid === row.parent)
     return parent ? 1 + depthOf(parent) : 0
@@ -46,7 +51,7 @@ export const locateRecords = async (agent: string, group: number | undefined): P
   // An agent may run another agent as a tool, so the outermost process comes first.
   for (const row of members.sort((a, b) => depthOf(a) - depthOf(b))) {
     const records = await format?.(await describe(row, agent))
-    if (records) return records
+    if (records) return { ...records, named: conversationIn(row.argv()) }
   }
   throw new Error("none was found on the session's machine")
 }

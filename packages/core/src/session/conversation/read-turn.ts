@@ -9,27 +9,48 @@ import { messageOf } from "../../store/files.ts"
 import type { Actor } from "../actor/actor.ts"
 import { type Choice, chooseTurn } from "./choose.ts"
 import { type Prompt, turnIn } from "./format.ts"
-import { locateRecords } from "./locate.ts"
+import { type Located, locateRecords } from "./locate.ts"
+
+export interface TurnRequest extends Omit<AgentTurnRequest, "id"> {
+  /** Look only for a turn that is under way, and give it on less evidence. It is good only for its conversation's id. */
+  readonly isUnderWay?: boolean
+}
+
+/** The agent in the foreground, and the conversation that it was last found to be in. */
+interface Foreground extends Located {
+  readonly key: string
+  known: string | undefined
+}
 
 const withoutBlanks = (text: string) => text.replace(/\s/g, "")
 
 export const makeTurnReader = (actor: Actor) => {
   const { view } = actor
-  /** The conversation that a run was last found to be in. */
-  let last: { readonly run: number; readonly conversation: string } | undefined
+  let last: Foreground | undefined
 
-  const find = async (request: Omit<AgentTurnRequest, "id">, group: number | undefined) => {
-    const { agent, since, prompt, check, isAtRest = false } = request
+  /** A scan of all processes is too slow for each poll, so only a `check` or another program makes a new scan. */
+  const locate = async ({ agent, check }: TurnRequest, group: number | undefined) => {
+    const key = `${view.info.run} ${group} ${agent}`
+    if (last?.key === key && !check) return last
+    const located = await locateRecords(agent, group)
+    last = { ...located, key, known: last?.key === key ? last.known : located.named }
+    return last
+  }
+
+  const find = async (request: TurnRequest, group: number | undefined) => {
+    const { agent, since, prompt, check, isAtRest = false, isUnderWay = false } = request
     const { run, startedAt } = view.info
-    const { isOwn, read } = await locateRecords(agent, group)
+    const command = view.shell.commands.findLast(({ to }) => to === null)
+    const foreground = await locate(request, group)
     if (check) return undefined
-    const known = last?.run === run ? last.conversation : undefined
+    const { isOwn, read, known } = foreground
     // An agent may add to a prompt, as with the file that it names.
     const isTyped = ({ text }: Prompt) => prompt !== undefined && withoutBlanks(text).startsWith(withoutBlanks(prompt))
     const isRecent = ({ time }: Prompt) => since === undefined || time >= since
     const isFarEnough = (each: Prompt) => since === undefined || !isRecent(each) || isTyped(each)
     const isWanted = (each: Prompt) => isRecent(each) && (isOwn || prompt === undefined || isTyped(each))
-    const conversations = await read({ since, changedSince: since ?? startedAt ?? 0, known, isFarEnough })
+    const changedSince = since ?? command?.startedAt ?? startedAt ?? 0
+    const conversations = await read({ since, changedSince, known, isFarEnough })
     const turns = conversations.flatMap((conversation) => turnIn(conversation, isWanted) ?? [])
 
     const profile = profiles.filter(({ name }) => name === agent)
@@ -38,24 +59,23 @@ export const makeTurnReader = (actor: Actor) => {
       if (!turn || isOwn) return turn && { turn, conversation: turn.conversation, isCertain: true }
       const hasTypedPrompt = prompt !== undefined
       const shown = hasTypedPrompt ? undefined : inspect(pageOf(view.screen.read({ scrollback: true })), profile).prompt
-      return chooseTurn(turns, { text: view.screen.lines().join("\n"), prompt: shown, known, hasTypedPrompt })
+      const candidates = isUnderWay ? turns.filter(({ end }) => !end?.isFinal) : turns
+      return chooseTurn(candidates, { text: view.screen.lines().join("\n"), prompt: shown, known, hasTypedPrompt })
     }
     const choice = choose()
     if (choice === "ambiguous") throw new Error("several conversations in its folder could be this session's")
-    if (!choice || !(choice.isCertain || isAtRest)) return undefined
+    if (!choice || !(choice.isCertain || isAtRest || isUnderWay)) return undefined
     const { turn, conversation } = choice
     const isTitleIdle = profile.some((each) => titleState(each, view.screen.title()) === "idle")
     const end = turn.end?.isFinal || isTitleIdle || isAtRest ? turn.end : undefined
-    if (conversation !== null) last = { run, conversation }
-    return {
-      conversation,
-      reply: turn.messages.join("\n\n"),
-      end: end?.end ?? null,
-      error: end?.error ?? null,
+    if (conversation !== null) {
+      if (!isUnderWay) foreground.known = conversation
+      actor.send({ _tag: "Conversation", run, agent, id: conversation, from: command?.from })
     }
+    return { conversation, reply: turn.messages.join("\n\n"), end: end?.end ?? null, error: end?.error ?? null }
   }
 
-  return Effect.fnUntraced(function* (request: Omit<AgentTurnRequest, "id">): Effect.fn.Return<AgentTurn> {
+  return Effect.fnUntraced(function* (request: TurnRequest): Effect.fn.Return<AgentTurn> {
     // The agents stamp their records by the system's clock, whatever clock the session's timers run on.
     const time = Date.now()
     const terminal = actor.terminal()
@@ -68,3 +88,5 @@ export const makeTurnReader = (actor: Actor) => {
     )
   })
 }
+
+export type TurnReader = ReturnType<typeof makeTurnReader>

@@ -7,6 +7,7 @@ import type { CreateRequest } from "../../domain/requests.ts"
 import type { HeldRun } from "../../pty/host.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import { isPlainShell } from "../actor/shell-resume.ts"
+import { isPlainAgent } from "../conversation/reopen.ts"
 
 const isSettled = (state: Info["state"]) => state === null || ["completed", "stopped", "failed"].includes(state)
 
@@ -67,7 +68,7 @@ export const afterDaemon = (record: SessionRecord, lastActive: number, staysSupe
   const info: Info = {
     ...record.info,
     endedBy: endedBy === "restart" ? "stop" : endedBy,
-    ...((!settled || (crashed && isPlainShell(record))) && { resumable: true }),
+    ...((!settled || (crashed && (isPlainShell(record) || isPlainAgent(record)))) && { resumable: true }),
     ...(settled ? {} : { state: crashed ? "failed" : "stopped", why: "the daemon that supervised it has ended" }),
     ...(crashed && {
       status: "exited",

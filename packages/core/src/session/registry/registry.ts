@@ -30,7 +30,7 @@ import { type LiveSession, makeSession } from "../session.ts"
 import { makeArchive } from "./archive.ts"
 import { makeNameIndex, type Named } from "./name-index.ts"
 import { newRecord, type Placement } from "./records.ts"
-import { resumeShells } from "./resume.ts"
+import { resumeSessions } from "./resume.ts"
 import { expired } from "./retention.ts"
 import { makeScreenPacker } from "./screen-packer.ts"
 import { takeOver } from "./take-over.ts"
@@ -321,7 +321,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
   const continuity = {
     /** The sessions that end with a client of an earlier daemon. */
     unclaimed: [...owned],
-    resumeShells: Effect.suspend(() => resumeShells([...listed.values()], store?.damaged() ?? [])),
+    resumeSessions: Effect.suspend(() => resumeSessions([...listed.values()], store?.damaged() ?? [])),
     /** Deletes ended sessions by the user's `keep`, for ever. It is begun once it is known which can be resumed. */
     retain: Effect.delay(evict, evictionDelay).pipe(
       Effect.andThen(Effect.timeoutOption(Queue.take(ended), evictionPeriod)),

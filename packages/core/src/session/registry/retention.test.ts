@@ -134,7 +134,7 @@ describe("an environment", () => {
       yield* spawn({ ...request, command: "bash" })
     })
     await inHome(home, function* ({ spawn, continuity, host, sessions }) {
-      expect(yield* continuity.resumeShells).toMatchObject([{ name: "job", error: null }])
+      expect(yield* continuity.resumeSessions).toMatchObject([{ name: "job", error: null }])
       expect(host.programs.at(-1).launch.env.TOKEN).toBe("secret")
       const { id } = yield* sessions.stop({ id: "job" })
       yield* spawn({ name: "job" })
@@ -161,7 +161,7 @@ describe("resume", () => {
       continuity.beginShutdown(isSignalled)
     })
     await inHome(home, function* ({ continuity }) {
-      expect(yield* continuity.resumeShells).toHaveLength(comesBack ? 1 : 0)
+      expect(yield* continuity.resumeSessions).toHaveLength(comesBack ? 1 : 0)
     })
   })
 
@@ -173,9 +173,9 @@ describe("resume", () => {
     })
     writeFileSync(join(folder, "session.json"), "")
     await inHome(home, function* ({ continuity }) {
-      expect(yield* continuity.resumeShells).toMatchObject([{ error: expect.stringContaining(folder) }])
+      expect(yield* continuity.resumeSessions).toMatchObject([{ error: expect.stringContaining(folder) }])
       rmSync(folder, { recursive: true })
-      expect(yield* continuity.resumeShells).toEqual([])
+      expect(yield* continuity.resumeSessions).toEqual([])
     })
   })
 })
