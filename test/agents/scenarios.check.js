@@ -262,8 +262,8 @@ describe.concurrent.for(agents)("$name", (agent) => {
     script.release()
     expectReply(await asking, script.said)
     expect(script.requests).toBe(1)
-    await rig.shows("Remember the heron")
-    expect(JSON.parse(await rig.ok("ask", "it", "--continue", "--json"))).toMatchObject({ conversation })
+    const last = JSON.parse(await rig.ok("ask", "it", "--continue", "--json", "--timeout", "150s"))
+    expect(last).toMatchObject({ reply: "Remember the heron.", conversation })
   })
 
   scenario("resume reopens each conversation, also in a shell, and sends nothing", async () => {

@@ -1,7 +1,12 @@
 import { Effect, Fiber, Stream } from "effect"
 import { expect } from "vitest"
 import { begin, pass, rule } from "../../test/virtual.ts"
-import { answer, readOn } from "./ask.ts"
+import { Sessions } from "../domain/sessions.ts"
+import * as Agent from "./ask.ts"
+
+// The played agents keep no record.
+const answer = (session, prompt, options) => Agent.answer(session, prompt, { screen: true, ...options })
+const readOn = (session, options) => Agent.readOn(session, { screen: true, ...options })
 
 /** Plays an agent on the alternate screen, which wraps its own lines and draws only those that fit. */
 const playAgent = Effect.fnUntraced(function* (spawn, respond) {
@@ -26,11 +31,6 @@ const playAgent = Effect.fnUntraced(function* (spawn, respond) {
     agent.transcript.push([mark, text])
     draw()
     report(state)
-  }
-  const { resize } = program.terminal
-  program.terminal.resize = (size) => {
-    resize(size)
-    queueMicrotask(draw)
   }
   const type = (keys) => {
     if (keys === "\x05\x15") agent.box = ""
@@ -58,18 +58,30 @@ const outcomeOf = Effect.fnUntraced(function* ({ outcome }) {
 const finish = (effect) => Effect.flatMap(begin(effect), outcomeOf)
 const lines = (count) => Array.from({ length: count }, (_, n) => `line ${n}`).join("\n")
 
-rule("a reply that is taller and wider than the screen comes as it was written", function* ({ spawn }) {
-  const said = `${lines(60)}\n\n${"x".repeat(500)}${" word".repeat(300)}`
-  const agent = yield* playAgent(spawn, ({ say }) => say(said))
-  expect(yield* finish(answer(agent.session, "hi"))).toEqual({ agent: "claude", state: "idle", reply: said })
-  expect(agent.program.size).toEqual({ cols: 80, rows: 24 })
+/** Asks an agent whose record has what `recorded` gives. */
+const askWithRecord = (sessions, { session }, recorded) => {
+  const agentTurn = ({ check }) => Effect.sync(() => ({ time: 0, ...(!check && recorded()) }))
+  return finish(Effect.provideService(Agent.answer(session, "hi"), Sessions, { ...sessions, agentTurn }))
+}
+const turnOf = (end, reply, error = null) => ({ turn: { conversation: "c", reply, end, error } })
+
+rule("the record's end counts at once, whatever the screen shows", function* ({ spawn, sessions }) {
+  const agent = yield* playAgent(spawn, ({ say }) => say("Drawn.", "working"))
+  const answered = yield* askWithRecord(sessions, agent, () => turnOf("done", "\tWritten."))
+  expect(answered).toMatchObject({ reply: "\tWritten.", source: "record", conversation: "c" })
 })
 
-rule("a short reply leaves the size alone", function* ({ spawn }) {
-  const agent = yield* playAgent(spawn, ({ say }) => say("one\ntwo"))
-  expect((yield* finish(answer(agent.session, "hi"))).reply).toBe("one\ntwo")
-  expect(agent.program.heard).toBe("")
-})
+for (const [what, found, why] of [
+  ["an error", turnOf("error", "Half", "out of\nluck"), /error: out of luck/],
+  ["an empty reply", turnOf("done", ""), /without a reply/],
+  ["no end", turnOf(null, "Half"), /no finished turn.*--screen/],
+  ["an unknown shape", { problem: "it has an unknown shape" }, /unknown shape; --screen/],
+]) {
+  rule(`a record with ${what} is a failure, although the screen shows a reply`, function* ({ spawn, sessions }) {
+    const agent = yield* playAgent(spawn, ({ say }) => say("Drawn."))
+    expect((yield* askWithRecord(sessions, agent, () => found)).message).toMatch(why)
+  })
+}
 
 for (const [what, respond, why] of [
   ["ends in a reported error", ({ say }) => say("Half of", "error:msg=b3V0IG9mIGx1Y2s="), /error: out of luck/],
@@ -103,17 +115,13 @@ for (const [what, respond, why] of [
     const agent = yield* playAgent(spawn, respond)
     const failure = yield* finish(answer(agent.session, "hello"))
     expect(failure).toMatchObject({ reason: "failed", message: expect.stringMatching(why) })
-    expect(agent.program.size).toEqual({ cols: 80, rows: 24 })
   })
 }
 
-rule("a reply whose start no size brings back is a failure", function* ({ spawn }) {
-  const agent = yield* playAgent(spawn, (it) => {
-    it.transcript = []
-    it.say("The end.")
-  })
-  expect((yield* finish(answer(agent.session, "hi"))).message).toMatch(/write the reply to a file/)
-  expect(agent.program.size).toEqual({ cols: 80, rows: 24 })
+rule("a reply that is taller than the screen is a failure, and no key or size is tried", function* ({ spawn }) {
+  const agent = yield* playAgent(spawn, ({ say }) => say(lines(60)))
+  expect((yield* finish(answer(agent.session, "hi"))).message).toMatch(/does not fit/)
+  expect([agent.program.size, agent.box]).toEqual([{ cols: 80, rows: 24 }, ""])
 })
 
 rule("an agent that says that it works is not done, however still its screen", function* ({ spawn }) {
@@ -162,18 +170,14 @@ rule("asks take turns", function* ({ spawn }) {
   expect((yield* finish(all)).map(({ reply }) => reply)).toEqual(["To one.", "To two.", "To six."])
 })
 
-rule("a holder of the lock that is gone gives back the turn and the size", function* ({ spawn, sessions }) {
-  const [{ id }, program] = yield* spawn()
-  const borrow = sessions.resize({ id, size: { cols: 500, rows: 500 }, temporary: true })
-  expect((yield* Effect.flip(borrow))._tag).toBe("InvalidRequest")
-  const holder = yield* Effect.forkScoped(Stream.runForEach(sessions.lock({ id }), () => borrow))
+rule("a holder of the lock that is gone gives back the turn", function* ({ spawn, sessions }) {
+  const [{ id }] = yield* spawn()
+  const holder = yield* Effect.forkScoped(Stream.runDrain(sessions.lock({ id })))
   yield* pass(1)
   const next = yield* begin(Stream.runHead(sessions.lock({ id })))
-  expect([next.outcome(), program.size.cols]).toEqual([undefined, 500])
+  expect(next.outcome()).toBeUndefined()
   yield* Fiber.interrupt(holder)
   yield* next.join
-  yield* pass(1)
-  expect(program.size.cols).toBe(80)
 })
 
 rule("the reply before is not given for a prompt that was taken back", function* ({ spawn }) {
@@ -221,19 +225,6 @@ for (const [what, rows] of [
     expect(program.heard).toBe("rm the old build folder")
   })
 }
-
-rule("no key goes to a dialog that comes up while the reply is read", function* ({ spawn }) {
-  const [session, program] = yield* spawn()
-  program.print("\x1b[?1049h\x1b[?1000h\x1b[?1006h")
-  const turn = ["› go", "", "▸ Worked for 3s", "", "• Done."]
-  paint(program, ["OpenAI Codex", "", ...turn, "", "› Ask Codex to do anything", "", "  gpt-5 default · ~/p"])
-  const asking = yield* begin(Stream.runCollect(readOn(session, { timeout: 20_000 })))
-  while (!program.heard.includes("\x1b[<0")) yield* pass(100)
-  program.heard = ""
-  paint(program, ["OpenAI Codex", "", "  Would you like to run this command?", "", "› 1. Yes (y)", "  2. No (esc)"])
-  while (asking.outcome() === undefined) yield* pass(400)
-  expect(program.heard).not.toContain("\x1b")
-})
 
 const botWith = (...blocks) => [{ name: "bot", signs: [], input: /\nyou:$/, approval: /(?!)/, blocks }]
 const botReply = { kind: "reply", start: /^bot: / }

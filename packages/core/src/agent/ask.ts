@@ -102,15 +102,16 @@ const converse = Effect.fnUntraced(function* (
     const seen = yield* awaitAgent(observer, "try again", ({ reading }) => ["idle", "working"].includes(reading.state))
     return yield* followTurn({ ...exchange, record: yield* recordOf(seen), turn: new Turn() })
   }
-  const ready = yield* awaitAgent(
+  const untilReady = awaitAgent(
     observer,
     "ask again",
     ({ reading, steady }) => reading.state === "idle" && steady >= readyMs,
   )
+  const record = yield* recordOf(yield* untilReady)
+  const ready = yield* untilReady
   if (/[\r\n]/.test(prompt) && !ready.screen.modes.bracketedPaste) {
     yield* observer.fail("failed", "would take each line break for Enter, so nothing was typed; ask in one line")
   }
-  const record = yield* recordOf(ready)
   const draft = yield* setDraftAside(observer, ready)
   const asking = Effect.andThen(
     submit(observer, prompt),

@@ -1,6 +1,5 @@
 // Follows one turn to its end. The screen gives the preview and the dialogs, and the record gives the reply.
 import * as Effect from "effect/Effect"
-import * as Schedule from "effect/Schedule"
 import type { AgentTurn } from "../domain/agent-turn.ts"
 import { monotonicNow } from "../runtime/monotonic.ts"
 import { knowsPrompts } from "./blocks.ts"
@@ -10,6 +9,8 @@ import type { Turn, Update } from "./turn.ts"
 
 /** How long a dialog must stay on screen to count. */
 const dialogMs = 300
+/** How long an agent is given to make its record. */
+const appearMs = 2000
 /** How long an idle agent is given to write its record. */
 const writeMs = 8000
 /** While the screen shows the agent at work, a read of the record is followed by a rest this many times as long. */
@@ -29,14 +30,16 @@ export interface Exchange {
 const unreadable = (why: string) => `has a record that cannot be read: ${why}; --screen takes the reply as it is drawn`
 const overtaken = "was given another prompt meanwhile, so its last reply is not to this one; ask again"
 
-/** Fails if the agent's record cannot be reached. An agent that has just started may take a moment to make it. */
-export const checkRecord = Effect.fnUntraced(function* ({ sessions, id, fail }: Observer, agent: string) {
-  const { time, problem } = yield* Effect.repeat(sessions.agentTurn({ id, agent, check: true }), {
-    schedule: Schedule.spaced(200),
-    times: 10,
-    until: (found) => found.problem === undefined,
-  })
-  return problem === undefined ? { agent, time } : yield* fail("failed", unreadable(problem))
+/** Waits until the agent's record is there and loaded. An agent that has just started takes a moment for that. */
+export const checkRecord = Effect.fnUntraced(function* (observer: Observer, agent: string) {
+  for (let tries = 1; ; tries++) {
+    const { time, problem, isLoading } = yield* observer.sessions.agentTurn({ id: observer.id, agent, check: true })
+    if (problem === undefined && !isLoading) return { agent, time }
+    if (problem !== undefined && tries * pollMs > appearMs) return yield* observer.fail("failed", unreadable(problem))
+    yield* observer.checkAlive(yield* observer.poll, "its record was ready")
+    observer.restartClock()
+    yield* Effect.sleep(pollMs)
+  }
 })
 
 /** Why a recorded turn that has ended gives no reply to rely on, if it does not. */
@@ -62,8 +65,8 @@ const failureOf = ({ reading: { failure }, info: { activity } }: Observation) =>
 /** Why the screen does not show the whole reply to a prompt, if it does not. */
 const flawOnScreen = ({ reading }: Observation, prompt: string | undefined) => {
   const { profile, showsStart, showsEnd, isFolded, reply } = reading
-  if (!showsEnd) return "does not show the end of its reply; scroll down to it, then use --continue"
   if (prompt !== undefined && isCommand(prompt) && reply === "") return undefined
+  if (!showsEnd) return "does not show the end of its reply; scroll down to it, then use --continue"
   if (isFolded || (!showsStart && knowsPrompts(profile)))
     return "gave a reply that does not fit on its screen; ask it to write the reply to a file"
   if (prompt !== undefined && !isCommand(prompt) && reading.prompt !== undefined)

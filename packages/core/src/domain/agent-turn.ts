@@ -30,6 +30,8 @@ export const AgentTurn = Schema.Struct({
   time: Schema.Finite,
   /** Why no turn can be given, unless it is only that none has been written. */
   problem: Schema.optionalKey(Schema.String),
+  /** For a `check`: the agent is still loading the conversation that it reopens, and would lose a prompt. */
+  isLoading: Schema.optionalKey(Schema.Boolean),
   turn: Schema.optionalKey(
     Schema.Struct({
       /** The agent's own id for the conversation. Null if several conversations have this very turn. */

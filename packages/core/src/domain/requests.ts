@@ -121,12 +121,7 @@ export const UpdateRequest = Schema.Struct({
 export type UpdateRequest = typeof UpdateRequest.Type
 
 /** A new size. */
-export const ResizeRequest = Schema.Struct({
-  id,
-  size: Size,
-  /** For the holder of the session's `lock`: the old size comes back when it lets go, unless another was set since. */
-  temporary: flag,
-})
+export const ResizeRequest = Schema.Struct({ id, size: Size })
 export type ResizeRequest = typeof ResizeRequest.Type
 
 /** A place in one typist's input to one run. `typist` is a random number, and `offset` counts its bytes from 0. */

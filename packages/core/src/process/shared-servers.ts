@@ -13,15 +13,15 @@ const agents = /^(?:ssh-agent|gpg-agent|dirmngr|keyboxd)$/
  */
 const daemons = [
   /^codex app-server (?:.* )?(?:--managed-daemon|daemon pid-update-loop)/,
+  // Claude Code's own installer names the program after its version.
+  /^(?:claude(?:\.exe)?|[\d.]+) daemon run --origin /,
   /^turbo (?:--skip-infer )?daemon\b/,
-  /^watchman (?:.* )?--foreground\b/,
-  / org\.gradle\.launcher\.daemon\.bootstrap\.GradleDaemon\b/,
-  / org\.jetbrains\.kotlin\.daemon\.KotlinCompileDaemon\b/,
   /\/nx\/(?:dist\/)?src\/daemon\/server\/start\.js$/,
-  /^bazel\(.*\/A-server\.jar\b/,
+  / org\.gradle\.launcher\.daemon\.bootstrap\.GradleDaemon\b/,
   /^adb (?:.* )?fork-server server\b/,
-  /^git fsmonitor--daemon run\b/,
   /^sccache$/,
+  // watchman's server can have the command line of the client that it was forked from.
+  /^watchman(?: |$)/,
 ]
 
 /** A folder's name may have blanks in it, so the program is taken without its folder. */

@@ -98,9 +98,7 @@ const makeSessions = (registry: Registry): SessionsApi => {
       Effect.fail(new InvalidRequest({ message: `"${view.info.name}" is not in a stack that is up` })),
     ),
     update: on("update", R.UpdateRequest, registry.update),
-    resize: on("resize", R.ResizeRequest, (session, { size, temporary }) =>
-      temporary ? session.borrowSize(size) : session.update({ size }),
-    ),
+    resize: on("resize", R.ResizeRequest, (session, { size }) => session.update({ size })),
     write: on("write", R.WriteRequest, (session, request) => session.write(request)),
     send: onRun("send", R.SendRequest, ({ input }, request) => input.send(request)),
     sendSecret: onRun("sendSecret", R.SecretRequest, (session, request) => session.sendSecret(request)),

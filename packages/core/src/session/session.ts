@@ -57,7 +57,6 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
   const { view, files } = actor
   const input = makeInput(actor)
   const sizes = makeSizeClaims(actor)
-  const { lock, borrowSize } = makeLock(actor, sizes)
 
   /** The shared servers that a stop spares. A supervised session spares none. */
   const sparing = () => (view.info.state === null && view.info.stack === null ? options.sharedServers() : undefined)
@@ -225,8 +224,7 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
         ),
       ),
     update,
-    lock,
-    borrowSize,
+    lock: makeLock(view),
     attach: (request: R.AttachRequest) => Effect.map(addViewer(request), ({ viewer }) => viewer),
     claimSize: sizes.claim,
     link,

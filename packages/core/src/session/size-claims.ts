@@ -1,8 +1,7 @@
-// Tells the actor which sizes viewers and the lock's holder want. Each claim lasts as long as its claimant stays, however
+// Tells the actor which sizes viewers want. Each claim lasts as long as its claimant stays, however
 // that ends. The rule that picks a size is in actor/size.ts.
 import * as Effect from "effect/Effect"
 import type { Size } from "../domain/basics.ts"
-import type { Info } from "../domain/info.ts"
 import type { Actor } from "./actor/actor.ts"
 import { type Fit, isTypingNeutral, type SizeEvent } from "./actor/size.ts"
 
@@ -42,28 +41,10 @@ export const makeSizeClaims = (actor: Actor) => {
     }
   })
 
-  let hasBorrowed = false
-
-  /** Sets a size for the lock's holder, until `giveBack`. */
-  const borrow = (size: Size) =>
-    Effect.suspend(() => {
-      hasBorrowed = true
-      return actor.ask<Info>((reply) => ({ _tag: "Size", event: { _tag: "Borrowed", size }, reply }))
-    })
-
-  const giveBack = (): void => {
-    if (hasBorrowed) send({ _tag: "GivenBack" })
-    hasBorrowed = false
-  }
-
   return {
     claim,
-    borrow,
-    giveBack,
     /** These two are for a terminal that has made no claim. */
     resized: (size: Size): void => terminalResized(size),
     typed: (size: Size): void => terminalTyped(size),
   }
 }
-
-export type SizeClaims = ReturnType<typeof makeSizeClaims>

@@ -112,8 +112,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
         case "KeeperLost":
           return state.keeperLost()
         case "Size":
-          state.sizeChanged(message.event)
-          return message.reply?.(Effect.succeed(view.info))
+          return state.sizeChanged(message.event)
         case "ReleaseHold":
           return state.holdReleased()
         case "Invite":

@@ -89,7 +89,7 @@ export type Message =
   | Swept
   | Urgent
   | ConversationFound
-  | { readonly _tag: "Size"; readonly event: SizeEvent; readonly reply?: Reply<Info> }
+  | { readonly _tag: "Size"; readonly event: SizeEvent }
   /** A reader of the log, or a wait that keeps the output, has come, which ends the wait of `hold: true`. */
   | { readonly _tag: "ReleaseHold" }
   /** Asks for the token with which a shell that has no marks can be given them. One that has marks keeps its `token`. */

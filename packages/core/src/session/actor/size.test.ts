@@ -10,8 +10,6 @@ const typed = (id, cols) => ({ _tag: "TerminalTyped", id, size: sized(cols) })
 const terminalLeft = (id) => ({ _tag: "TerminalLeft", id })
 const paneLeft = (id) => ({ _tag: "PaneLeft", id })
 const lingerEnded = { _tag: "PaneLingerEnded" }
-const borrowed = { _tag: "Borrowed", size: sized(200) }
-const givenBack = { _tag: "GivenBack" }
 
 /** Plays events on a session of 80 columns. */
 const play = (events, isOver = false) =>
@@ -29,9 +27,7 @@ test.each([
   ["the session's own size returns after a pane", [pane(a, 50), paneLeft(a), lingerEnded], 80, 80],
   ["a bound shrinks", [claimed(a, 50, "bound")], 50, 80],
   ["a bound does not grow", [claimed(a, 150, "bound")], 80, 80],
-  ["a borrowed size applies beside a terminal", [terminal(a, 100), borrowed], 200, 100],
-  ["a pane has its size again after a borrowed size", [pane(a, 50), borrowed, givenBack], 50, 80],
-  ["a size that is set ends a temporary size", [borrowed, { _tag: "Set", size: sized(90) }, givenBack], 90, 90],
+  ["a size that is set ends a temporary size", [pane(a, 50), { _tag: "Set", size: sized(90) }], 90, 90],
 ])("%s", (_, events, cols, ownCols) => {
   const { size, ownSize = size } = play(events)
   expect([size.cols, ownSize.cols]).toEqual([cols, ownCols])

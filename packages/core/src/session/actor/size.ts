@@ -1,8 +1,8 @@
 // The one rule for a session's size, as a record and a pure step.
 //
-// A session has its own size, which is the size that is stored. Attached terminals, panes and the lock's holder each
+// A session has its own size, which is the size that is stored. Attached terminals and panes each
 // claim a size for as long as they stay. The latest terminal wins, and its size becomes the session's own. With no
-// terminal, the latest pane or lock holder wins, and the session's own size returns once they have all gone.
+// terminal, the latest pane wins, and the session's own size returns once they have all gone.
 import type { Size } from "../../domain/basics.ts"
 
 /** How a size applies: it becomes the session's `own`, replaces that for a while, or is a `bound` on that for a while. */
@@ -32,9 +32,6 @@ export type SizeEvent =
   /** A pane's claim has ended. The size stays until `PaneLingerEnded`. */
   | { readonly _tag: "PaneLeft"; readonly id: symbol }
   | { readonly _tag: "PaneLingerEnded" }
-  /** The lock's holder wants this size, which takes effect even while a terminal is attached. */
-  | { readonly _tag: "Borrowed"; readonly size: Size }
-  | { readonly _tag: "GivenBack" }
 
 /** The session's size now, and whether it has ended for good, after which viewers no longer resize it. */
 export interface SizedSession {
@@ -43,8 +40,6 @@ export interface SizedSession {
 }
 
 export const initialSizing: Sizing = { claims: [], ownSize: undefined }
-
-const lockHolder = Symbol("the lock's holder")
 
 export const isSameSize = (a: Size, b: Size): boolean => a.cols === b.cols && a.rows === b.rows
 
@@ -92,15 +87,6 @@ export const stepSize = (
       return keepSize(without(event.id))
     case "PaneLingerEnded":
       return before.length > 0 ? applyWinner(before) : returnToOwn(before)
-    case "Borrowed": {
-      const claim: Claim = { id: lockHolder, size: event.size, fit: "temporary" }
-      return apply(withLatest(claim), claim)
-    }
-    case "GivenBack": {
-      const claims = without(lockHolder)
-      const winner = winnerOf(claims)
-      return winner && winner.fit !== "own" && !session.isOver ? apply(claims, winner) : returnToOwn(claims)
-    }
   }
 }
 

@@ -49,6 +49,8 @@ export interface Records {
   /** The agent itself says which conversation is the process's, so `read` gives that conversation alone. */
   readonly isOwn: boolean
   readonly read: (search: Search) => Promise<ReadonlyArray<Conversation>>
+  /** Whether a process that was started at this time to reopen the conversation `id` has yet to load it. */
+  readonly isLoading?: (id: string, startedAt: number) => Promise<boolean>
 }
 
 /** Finds one agent's records. Undefined if the process is not that agent. */

@@ -1,6 +1,6 @@
 // Gemini CLI writes each conversation to `tmp/PROJECT/chats/session-TIME-ID.jsonl`, and marks no turn's end.
 import * as Schema from "effect/Schema"
-import { readFile } from "node:fs/promises"
+import { readFile, stat } from "node:fs/promises"
 import { join, resolve } from "node:path"
 import { Content, type Conversation, type Entry, type Format, shaped, textIn } from "./format.ts"
 import { changedFiles, entriesAtEnd, firstLineOf, ifThere, parseJson } from "./json-lines.ts"
@@ -46,11 +46,16 @@ export const gemini: Format = async ({ isAgent, env, home, cwd }) => {
   const text = await ifThere(readFile(join(root, "projects.json"), "utf8"))
   const project = text && projectsOf(parseJson(text)).projects[cwd]
   if (!project) return undefined
+  const chats = join(root, "tmp", project, "chats")
   return {
     isOwn: false,
+    // Gemini CLI shows its input box first, and loses a prompt that is sent before it has written to the record again.
+    isLoading: async (id, startedAt) => {
+      const [path] = (await changedFiles(chats, Infinity, `-${id.slice(0, 8)}.jsonl`)).toSorted()
+      return path !== undefined && (await stat(path)).mtimeMs < startedAt
+    },
     read: async (search) => {
       const found: Array<Conversation> = []
-      const chats = join(root, "tmp", project, "chats")
       for (const path of await changedFiles(chats, search.changedSince, search.known?.slice(0, 8))) {
         const header = await firstLineOf(path)
         if (isHeader(header)) found.push({ id: header.sessionId, entries: await entriesAtEnd(path, entriesOf, search) })

@@ -37,20 +37,20 @@ export const makeTurnReader = (actor: Actor) => {
     return last
   }
 
-  const find = async (request: TurnRequest, group: number | undefined) => {
+  const find = async (request: TurnRequest, group: number | undefined): Promise<Omit<AgentTurn, "time">> => {
     const { agent, since, prompt, check, isAtRest = false, isUnderWay = false } = request
     const { run, startedAt } = view.info
     const command = view.shell.commands.findLast(({ to }) => to === null)
     const foreground = await locate(request, group)
-    if (check) return undefined
-    const { isOwn, read, known } = foreground
+    const { isOwn, read, known, named, isLoading } = foreground
+    const began = command?.startedAt ?? startedAt ?? 0
+    if (check) return named && isLoading ? { isLoading: await isLoading(named, began) } : {}
     // An agent may add to a prompt, as with the file that it names.
     const isTyped = ({ text }: Prompt) => prompt !== undefined && withoutBlanks(text).startsWith(withoutBlanks(prompt))
     const isRecent = ({ time }: Prompt) => since === undefined || time >= since
     const isFarEnough = (each: Prompt) => since === undefined || !isRecent(each) || isTyped(each)
     const isWanted = (each: Prompt) => isRecent(each) && (isOwn || prompt === undefined || isTyped(each))
-    const changedSince = since ?? command?.startedAt ?? startedAt ?? 0
-    const conversations = await read({ since, changedSince, known, isFarEnough })
+    const conversations = await read({ since, changedSince: since ?? began, known, isFarEnough })
     const turns = conversations.flatMap((conversation) => turnIn(conversation, isWanted) ?? [])
 
     const profile = profiles.filter(({ name }) => name === agent)
@@ -64,7 +64,7 @@ export const makeTurnReader = (actor: Actor) => {
     }
     const choice = choose()
     if (choice === "ambiguous") throw new Error("several conversations in its folder could be this session's")
-    if (!choice || !(choice.isCertain || isAtRest || isUnderWay)) return undefined
+    if (!choice || !(choice.isCertain || isAtRest || isUnderWay)) return {}
     const { turn, conversation } = choice
     const isTitleIdle = profile.some((each) => titleState(each, view.screen.title()) === "idle")
     const end = turn.end?.isFinal || isTitleIdle || isAtRest ? turn.end : undefined
@@ -72,7 +72,8 @@ export const makeTurnReader = (actor: Actor) => {
       if (!isUnderWay) foreground.known = conversation
       actor.send({ _tag: "Conversation", run, agent, id: conversation, from: command?.from })
     }
-    return { conversation, reply: turn.messages.join("\n\n"), end: end?.end ?? null, error: end?.error ?? null }
+    const reply = turn.messages.join("\n\n")
+    return { turn: { conversation, reply, end: end?.end ?? null, error: end?.error ?? null } }
   }
 
   return Effect.fnUntraced(function* (request: TurnRequest): Effect.fn.Return<AgentTurn> {
@@ -82,7 +83,7 @@ export const makeTurnReader = (actor: Actor) => {
     const group = terminal?.isScripted ? undefined : (yield* terminal?.foreground ?? Effect.undefined)?.group
     return yield* Effect.promise(() =>
       find(request, group).then(
-        (turn) => ({ time, ...(turn && { turn }) }),
+        (found) => ({ time, ...found }),
         (error) => ({ time, problem: messageOf(error) }),
       ),
     )
