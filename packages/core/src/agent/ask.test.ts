@@ -61,15 +61,23 @@ const lines = (count) => Array.from({ length: count }, (_, n) => `line ${n}`).jo
 /** Asks an agent whose record has what `recorded` gives. */
 const askWithRecord = (sessions, { session }, recorded) => {
   const agentTurn = ({ check }) => Effect.sync(() => ({ time: 0, ...(!check && recorded()) }))
-  return finish(Effect.provideService(Agent.answer(session, "hi"), Sessions, { ...sessions, agentTurn }))
+  const updates = Stream.runCollect(Agent.ask(session, "hi"))
+  return finish(Effect.provideService(updates, Sessions, { ...sessions, agentTurn }))
 }
 const turnOf = (end, reply, error = null) => ({ turn: { conversation: "c", reply, end, error } })
 
-rule("the record's end counts at once, whatever the screen shows", function* ({ spawn, sessions }) {
-  const agent = yield* playAgent(spawn, ({ say }) => say("Drawn.", "working"))
-  const answered = yield* askWithRecord(sessions, agent, () => turnOf("done", "\tWritten."))
-  expect(answered).toMatchObject({ reply: "\tWritten.", source: "record", conversation: "c" })
-})
+rule(
+  "the screen gives a preview, and the record's end counts although it still shows work",
+  function* ({ spawn, sessions }) {
+    const agent = yield* playAgent(spawn, ({ say }) => say("Drawn so far", "working"))
+    let reads = 0
+    const updates = yield* askWithRecord(sessions, agent, () => turnOf(reads++ < 5 ? null : "done", "\tWritten."))
+    expect(updates.slice(-2)).toMatchObject([
+      { reply: "Drawn so", source: "screen", done: false },
+      { reply: "\tWritten.", retract: 8, source: "record", conversation: "c", done: true },
+    ])
+  },
+)
 
 for (const [what, found, why] of [
   ["an error", turnOf("error", "Half", "out of\nluck"), /error: out of luck/],

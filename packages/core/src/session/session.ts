@@ -127,7 +127,8 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
         ...startFields,
         reply,
       }))
-      if (typed) yield* typeAtFirstPrompt(record, view, typed.cwd, input.send({ text: typed.line, enter: true }))
+      if (typed)
+        yield* typeAtFirstPrompt(record, view, typed.cwd, input.send({ id: info.id, text: typed.line, enter: true }))
       return info
     })
 
