@@ -57,6 +57,14 @@ describe.skipIf(!hasSshd)("one other host", () => {
     await expect.poll(a.connections).toBe(0)
   })
 
+  it("reads an agent's record there", async () => {
+    const { on } = await setUp()
+    const standIn = join(import.meta.dirname, "../../../examples/stand-in-agent.js")
+    await on("a", "start", "-n", "bot", "--", process.execPath, standIn)
+    const answer = JSON.parse(await on("a", "ask", "bot", "cats", "--json"))
+    expect(answer).toMatchObject({ source: "record", reply: expect.stringMatching(/^You asked about "cats".*all\.$/) })
+  })
+
   it("puts the terminal back when the connection is cut in mid-attach, and the session runs on", async () => {
     const { a, cli, on, start } = await setUp()
     await start("a", "s", "printf '\\033[?1049h\\033[?1000h\\033[?25lfull screen\\n'; cat")
