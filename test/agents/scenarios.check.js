@@ -252,8 +252,8 @@ describe.concurrent.for(agents)("$name", (agent) => {
   })
 
   scenario("restart --resume of the first reopens its conversation, and the other's turn goes on", async () => {
-    await startOther()
     const conversation = await conversationOf("it", "Remember the heron.")
+    await startOther()
     const script = held(paragraphs(2))
     const asking = rig.run("ask", "other", script.prompt, "--timeout", "150s")
     await vi.waitFor(() => expect(script.heard).toBeDefined(), { timeout: 60_000 })
@@ -267,9 +267,8 @@ describe.concurrent.for(agents)("$name", (agent) => {
   })
 
   scenario("resume reopens each conversation, also in a shell, and sends nothing", async () => {
-    await startOther()
-    const sessions = ["it", "other"]
-    const each = (act) => Promise.all(sessions.map(act))
+    const each = (act) => Promise.all(["it", "other"].map(act))
+    if (!(await rig.info("other"))) await replies({ say: "First a turn." }).then(startOther)
     const before = await each((session) => conversationOf(session, `The word for ${session} is plover.`))
     await rig.ok("daemon", "stop")
     expect((await rig.ok("resume")).split("\n").toSorted()).toEqual(["resumed it", "resumed other"])

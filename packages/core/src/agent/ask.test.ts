@@ -209,6 +209,18 @@ rule("a prompt that starts with a path is no command, and needs a reply", functi
   expect(yield* finish(answer(agent.session, "/src/app.ts has a bug; what is it?"))).toMatchObject({ reason: "failed" })
 })
 
+rule("a command that uncovers an older turn gives nothing of it", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  const draw = (input, ...turn) => paint(program, ["Claude Code", "", ...turn, "", ruler, `❯ ${input}`, ruler])
+  draw("", "❯ two", "", "⏺ Second.")
+  const asking = yield* begin(answer(session, "/rewind"))
+  while (program.heard === "") yield* pass(100)
+  draw("/rewind", "❯ two", "", "⏺ Second.")
+  while (!program.heard.includes("\r")) yield* pass(100)
+  draw("", "❯ one", "", "⏺ First.")
+  expect(yield* outcomeOf(asking)).toMatchObject({ reply: "" })
+})
+
 rule("a draft that cannot be typed back is quoted", function* ({ spawn }) {
   const agent = yield* playAgent(spawn, () => {})
   yield* agent.session.write("my draft")

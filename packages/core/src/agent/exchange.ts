@@ -92,7 +92,8 @@ export const followTurn = Effect.fnUntraced(function* ({ observer, turn, prompt,
     yield* Effect.sleep(pollMs / 2)
     const seen = yield* observer.poll
     const { reading, info, steady } = seen
-    const isOwn = prompt === undefined || isSlashCommand || showsPrompt(reading.prompt ?? "", prompt)
+    const isOwn =
+      prompt === undefined || showsPrompt(reading.prompt ?? "", prompt) || (isSlashCommand && turn.hasWorked)
     emit(turn.see(reading, isOwn && (reading.showsStart || !seen.screen.modes.alternateScreen)))
     const isAtRest = reading.state === "idle" && steady >= quietMs && info.status === "running"
     const isAnswered = isAtRest && (turn.isAnswered(reading) || (yield* hasWorked))
@@ -111,6 +112,9 @@ export const followTurn = Effect.fnUntraced(function* ({ observer, turn, prompt,
       }
     }
 
+    // After a command such as /clear, whatever looks like a turn is left over from before.
+    if (isSlashCommand && isAtRest && !found?.turn && (!isAnswered || !(isOwn || (yield* hasWorked))))
+      return emit(turn.end({ ...reading, reply: "" }))
     if (isAnswered && prompt && turn.showsOldReply(reading) && holdsOnly(reading.draft ?? "", prompt))
       return yield* giveUp("was interrupted, and the prompt is back in its input box")
     const failure = failureOf(seen)
@@ -121,7 +125,7 @@ export const followTurn = Effect.fnUntraced(function* ({ observer, turn, prompt,
     } else if (isAnswered && !reading.isCovered) {
       const flaw = flawOnScreen(seen, prompt)
       return flaw ? yield* giveUp(flaw) : emit(turn.end(reading))
-    } else if (isAtRest && !isAnswered && isSlashCommand) return emit(turn.end({ ...reading, reply: "" }))
+    }
 
     yield* Effect.andThen(
       observer.checkAlive(seen, "its reply was done"),

@@ -47,6 +47,10 @@ export class Turn {
     this.#worked = before === undefined
   }
 
+  get hasWorked(): boolean {
+    return this.#worked
+  }
+
   /** Whether the agent has shown that it took the prompt, given its latest reading. */
   isAnswered({ reply, failure, draft }: Inspection): boolean {
     return this.#worked || (this.#begun && !draft && (reply !== "" || failure !== undefined))

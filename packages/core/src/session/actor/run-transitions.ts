@@ -174,7 +174,7 @@ export const makeRunTransitions = (core: StateCore) => {
     },
 
     conversationFound: ({ run, agent, id, from }: ConversationFound): void => {
-      if (run !== data.info.run || (id === null && data.conversation) || (id !== null && !isConversationId(id))) return
+      if (run !== data.info.run || (id !== null && !isConversationId(id))) return
       if (!isShell()) return setConversation({ agent, id })
       // The outermost command is what the session's own shell would have to be given again.
       const [outer] = runningCommands()

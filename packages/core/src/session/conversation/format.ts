@@ -41,6 +41,8 @@ export interface Search {
 /** The end of one conversation's record. */
 export interface Conversation {
   readonly id: string
+  /** The record has lost the agent's own id, and `id` only tells it from other records. */
+  readonly isNameless?: boolean
   readonly entries: ReadonlyArray<Entry>
 }
 

@@ -1,7 +1,7 @@
 // Gemini CLI writes each conversation to `tmp/PROJECT/chats/session-TIME-ID.jsonl`, and marks no turn's end.
 import * as Schema from "effect/Schema"
 import { readFile, stat } from "node:fs/promises"
-import { join, resolve } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import { Content, type Conversation, type Entry, type Format, shaped, textIn } from "./format.ts"
 import { changedFiles, entriesAtEnd, firstLineOf, ifThere, parseJson } from "./json-lines.ts"
 
@@ -9,6 +9,9 @@ const { optional, Struct, String: Text, Unknown } = Schema
 
 const projectsOf = shaped(Struct({ projects: Schema.Record(Text, Text) }))
 const isHeader = Schema.is(Struct({ sessionId: Text, kind: optional(Schema.Literal("main")) }))
+const isMessage = Schema.is(
+  Schema.Union([Struct({ type: Text }), Struct({ $set: Unknown }), Struct({ $patch: Unknown })]),
+)
 const lineOf = shaped(Struct({ type: optional(Text) }))
 const messageOf = shaped(
   Struct({ id: Text, timestamp: Text, content: Content, toolCalls: optional(Schema.Array(Unknown)) }),
@@ -58,7 +61,10 @@ export const gemini: Format = async ({ isAgent, env, home, cwd }) => {
       const found: Array<Conversation> = []
       for (const path of await changedFiles(chats, search.changedSince, search.known?.slice(0, 8))) {
         const header = await firstLineOf(path)
-        if (isHeader(header)) found.push({ id: header.sessionId, entries: await entriesAtEnd(path, entriesOf, search) })
+        // A Gemini CLI that starts deletes the empty records of the others, which then go on without a header.
+        const isNameless = dirname(path) === chats && isMessage(header)
+        const id = isHeader(header) ? header.sessionId : isNameless ? basename(path, ".jsonl").slice(-8) : undefined
+        if (id) found.push({ id, isNameless, entries: await entriesAtEnd(path, entriesOf, search) })
       }
       return found
     },

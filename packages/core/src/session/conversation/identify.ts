@@ -24,8 +24,9 @@ export const makeIdentifier = (actor: Actor, readTurn: TurnReader) => {
       const { turn } = yield* readTurn({ agent, isUnderWay, isAtRest: !isUnderWay })
       search.dueAt = turn?.conversation ? Infinity : (yield* monotonicNow) + search.retryMs
       search.retryMs = Math.min(2 * search.retryMs, lastRetryMs)
-      const showsReply = () => inspect(pageOf(actor.view.screen.read())).reply !== ""
-      if (!turn?.conversation && activity.state === "done" && showsReply())
+      if (turn?.conversation || actor.record().conversation || activity.state !== "done") continue
+      // A turn that no record has must still be known, so that `resume` says what it cannot bring back.
+      if (inspect(pageOf(actor.view.screen.read())).reply !== "")
         actor.send({ _tag: "Conversation", run, agent, id: null })
     }
   })

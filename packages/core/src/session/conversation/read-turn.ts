@@ -65,11 +65,12 @@ export const makeTurnReader = (actor: Actor) => {
     const choice = choose()
     if (choice === "ambiguous") throw new Error("several conversations in its folder could be this session's")
     if (!choice || !(choice.isCertain || isAtRest || isUnderWay)) return {}
-    const { turn, conversation } = choice
+    const { turn, conversation: id } = choice
+    const conversation = conversations.some((each) => each.id === id && each.isNameless) ? null : id
     const isTitleIdle = profile.some((each) => titleState(each, view.screen.title()) === "idle")
     const end = turn.end?.isFinal || isTitleIdle || isAtRest ? turn.end : undefined
-    if (conversation !== null) {
-      if (!isUnderWay) foreground.known = conversation
+    if (id !== null) {
+      if (!isUnderWay) foreground.known = id
       actor.send({ _tag: "Conversation", run, agent, id: conversation, from: command?.from })
     }
     const reply = turn.messages.join("\n\n")

@@ -189,6 +189,16 @@ describe("Gemini CLI", () => {
   })
 })
 
+test("Gemini CLI's record still gives its turn when another Gemini CLI has deleted its header", async () => {
+  const lines = ["user", "gemini"].map((type) => ({ id: type, timestamp, type, content: "Hello." }))
+  const home = homeWith({
+    ".gemini/projects.json": JSON.stringify({ projects: { [cwd]: "app" } }),
+    ".gemini/tmp/app/chats/session-1-0123abcd.jsonl": lines,
+  })
+  const [conversation] = await (await gemini(processIn(home))).read(lastTurn)
+  expect([conversation.isNameless, turnIn(conversation, () => true).messages]).toEqual([true, ["Hello."]])
+})
+
 test("Gemini CLI is loading a conversation until it has written to that record again", async () => {
   const path = ".gemini/tmp/app/chats/session-1-0123abcd.jsonl"
   const home = homeWith({ ".gemini/projects.json": JSON.stringify({ projects: { [cwd]: "app" } }), [path]: "" })
