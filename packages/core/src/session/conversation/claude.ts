@@ -1,12 +1,11 @@
 // Claude Code names each process's conversation in `sessions/PID.json`, and writes it to `projects/FOLDER/ID.jsonl`.
 import * as Schema from "effect/Schema"
+import { optional, Struct, String as Text, Unknown } from "effect/Schema"
 import { existsSync } from "node:fs"
 import { readdir, readFile } from "node:fs/promises"
 import { join, resolve } from "node:path"
 import { Content, type Entry, type Format, shaped, textIn } from "./format.ts"
 import { entriesAtEnd, ifThere, parseJson } from "./json-lines.ts"
-
-const { optional, Struct, String: Text, Unknown } = Schema
 
 const processOf = shaped(Struct({ sessionId: Text.check(Schema.isPattern(/^[\w-]+$/)), cwd: Text }))
 const lineOf = shaped(Struct({ type: optional(Text), subtype: optional(Unknown), isSidechain: optional(Unknown) }))

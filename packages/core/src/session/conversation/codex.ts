@@ -1,10 +1,9 @@
 // Codex writes each conversation to `sessions/Y/M/D/rollout-TIME-ID.jsonl`, through a server that all its windows share.
 import * as Schema from "effect/Schema"
+import { optional, Struct, String as Text, Unknown } from "effect/Schema"
 import { join, resolve } from "node:path"
 import { Content, type Conversation, type Entry, type Format, shaped, textIn } from "./format.ts"
 import { changedFiles, entriesAtEnd, firstLineOf } from "./json-lines.ts"
-
-const { optional, Struct, String: Text, Unknown } = Schema
 
 /** A subagent's conversation has an object for its `source`. */
 const isHeader = Schema.is(Struct({ payload: Struct({ id: Text, cwd: Text, source: optional(Text) }) }))

@@ -1,11 +1,10 @@
 // Gemini CLI writes each conversation to `tmp/PROJECT/chats/session-TIME-ID.jsonl`, and marks no turn's end.
 import * as Schema from "effect/Schema"
+import { optional, Struct, String as Text, Unknown } from "effect/Schema"
 import { readFile, stat } from "node:fs/promises"
 import { basename, dirname, join, resolve } from "node:path"
 import { Content, type Conversation, type Entry, type Format, shaped, textIn } from "./format.ts"
 import { changedFiles, entriesAtEnd, firstLineOf, ifThere, parseJson } from "./json-lines.ts"
-
-const { optional, Struct, String: Text, Unknown } = Schema
 
 const projectsOf = shaped(Struct({ projects: Schema.Record(Text, Text) }))
 const isHeader = Schema.is(Struct({ sessionId: Text, kind: optional(Schema.Literal("main")) }))

@@ -1,5 +1,6 @@
 // opencode keeps all conversations in one SQLite database: a row for each message, and one for each part of a message.
 import * as Schema from "effect/Schema"
+import { optional, NullOr, Struct, String as Text, Unknown } from "effect/Schema"
 import { once } from "node:events"
 import { existsSync } from "node:fs"
 import { join, resolve } from "node:path"
@@ -9,8 +10,6 @@ import { hasProc } from "../../process/platform.ts"
 import { agentIn } from "./command-line.ts"
 import { type AgentProcess, type Entry, type Format, type Search, shaped } from "./format.ts"
 import { parseJson } from "./json-lines.ts"
-
-const { optional, NullOr, Struct, String: Text, Unknown } = Schema
 
 const rowsOf = shaped(Schema.Array(Struct({ conversation: Text, message: Text, parts: Text })))
 const partsOf = shaped(Schema.Array(Struct({ type: Text, text: NullOr(Text), synthetic: Unknown })))
