@@ -3,7 +3,7 @@
 #   kubectl apply -f kubernetes.yaml
 #   ptyard --host k8s://default/app=shop
 #
-# Whoever looks needs the right to list pods, and to create pods/exec.
+# Whoever looks needs the rights to list and get pods, and to create pods/exec.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

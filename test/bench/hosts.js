@@ -11,7 +11,15 @@ const [daemons, each] = [50, 20]
 
 /** A script plays docker, and leads straight to each daemon's socket, so that 50 links are up at once on two cores. */
 const engineFor = (root) => `#!/bin/sh
-if [ "$1" = ps ]; then ls '${root}'; else exec python3 -S '${root}/.relay' "${root}/$3/run/daemon.sock"; fi`
+if [ "$1" = ps ]; then cat '${root}/.ps'; else exec python3 -S '${root}/.relay' "${root}/$3/run/daemon.sock"; fi`
+
+/** What `docker ps` prints of a replica of the service `web`. */
+const containerOf = (_home, number) => {
+  const labels = ["project=shop", "service=web", `container-number=${number}`].map(
+    (each) => `com.docker.compose.${each}`,
+  )
+  return JSON.stringify({ id: `${number}`, names: `web-${number}`, labels: labels.join() })
+}
 
 /** A relay to a socket, in Python. It reports that it has connected, and passes nothing on until all relays have. */
 const relay = `import os, select, socket, sys, time
@@ -29,6 +37,7 @@ export const hosts = async () => {
   writeFileSync(join(path, "docker"), engineFor(root), { mode: 0o755 })
   writeFileSync(join(root, ".relay"), relay)
   const homes = Array.from({ length: daemons }, (_, index) => join(root, `web-${index}`))
+  writeFileSync(join(root, ".ps"), homes.map(containerOf).join("\n"))
   const cli = (home, ...args) =>
     promisify(execFile)(process.execPath, [bin, ...args], { env: { ...process.env, PTYARD_HOME: home } })
   try {

@@ -15,7 +15,7 @@ const asNobody = ["--reuid=65534", "--regid=65534", "--clear-groups"]
 /** Copies of both programs, since the user nobody may not be able to read the originals. */
 const install = (folder) => {
   mkdirSync(join(folder, "bin"))
-  cpSync(process.env.NOMAD, join(folder, "bin/nomad"))
+  cpSync(join(process.env.ENGINE_BIN, "nomad"), join(folder, "bin/nomad"))
   cpSync(join(root, "packages/cli/dist"), join(folder, "ptyard"), { recursive: true })
   cpSync(join(root, "node_modules/node-pty"), join(folder, "node_modules/node-pty"), {
     recursive: true,

@@ -1,13 +1,13 @@
 import { defineConfig } from "vitest/config"
 import { shared } from "../../vitest.config.js"
 
-// Apart from `npm test`, because these need the real Nomad. `run.js` starts it without a network.
+// Apart from `npm test`, because these need the real engines. `run.js` starts them without a network.
 export default defineConfig({
   ...shared,
   test: {
     ...shared.test,
     include: ["test/engines/*.check.js"],
     reporters: ["verbose"],
-    testTimeout: 240_000,
+    testTimeout: 480_000,
   },
 })

@@ -1,9 +1,10 @@
-// Plays docker and kubectl, as far as ptyard uses them. Each folder in $CONTAINERS is a container, and its home.
+// Plays docker, as far as ptyard uses it. Each folder in $CONTAINERS is a container, and its home. One that is called
+// SERVICE-NUMBER has the labels of Compose.
 import { spawn } from "node:child_process"
 import { appendFileSync, existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
 
-const [program, ...args] = process.argv.slice(2)
+const args = process.argv.slice(2)
 const { CONTAINERS: root, PTYARD_BIN } = process.env
 const names = readdirSync(root).filter((name) => !name.startsWith("."))
 const fail = (message) => {
@@ -11,13 +12,17 @@ const fail = (message) => {
   process.exit(1)
 }
 
-appendFileSync(join(root, ".calls"), `${[program, ...args].join(" ")}\n`)
-if (existsSync(join(root, ".denied")))
-  fail('Error from server (Forbidden): pods is forbidden: User "guest" cannot list them')
+appendFileSync(join(root, ".calls"), `${args.join(" ")}\n`)
+if (existsSync(join(root, ".denied"))) fail("permission denied while trying to connect to the Docker daemon socket")
 
-if (args[0] === "ps") console.log(names.join("\n"))
-else if (args[0] === "get")
-  console.log(JSON.stringify({ items: names.map((name) => ({ metadata: { name }, status: { phase: "Running" } })) }))
+const describe = (name) => {
+  const [, service, number] = /^(.*)-(\d+)$/.exec(name) ?? []
+  const labels = Object.entries(service ? { project: "shop", service, "container-number": number } : {})
+  const text = labels.map(([key, value]) => `com.docker.compose.${key}=${value}`).join()
+  return JSON.stringify({ id: "0".repeat(64), names: name, labels: text })
+}
+
+if (args[0] === "ps") console.log(names.map(describe).join("\n"))
 else {
   const home = join(root, args.find((arg) => names.includes(arg)) ?? fail("no such container"))
   if (existsSync(join(home, "bare")))

@@ -1,4 +1,4 @@
-// The rules for engines, against stand-ins for docker and kubectl. test/engines has the real Nomad.
+// The rules for engines, against a stand-in for docker. test/engines has the real ones.
 import { Hosts, Sessions } from "@ptyard/core"
 import { RemoteSessions } from "@ptyard/core/remote"
 import { Effect, Fiber, Stream } from "effect"
@@ -11,10 +11,9 @@ import { isAlive, tempFolder } from "../../support/system.ts"
 const setUp = () => {
   const [root, path] = [tempFolder(), tempFolder()]
   const standIn = join(import.meta.dirname, "../../support/stand-in-engine.js")
+  // As kubectl, the stand-in only records that it was run.
   for (const program of ["docker", "kubectl"])
-    writeFileSync(join(path, program), `#!/bin/sh\nexec '${process.execPath}' '${standIn}' ${program} "$@"\n`, {
-      mode: 0o755,
-    })
+    writeFileSync(join(path, program), `#!/bin/sh\nexec '${process.execPath}' '${standIn}' "$@"\n`, { mode: 0o755 })
   const cli = makeCli({ env: { PATH: `${path}:/usr/bin:/bin`, CONTAINERS: root, PTYARD_BIN: bin } })
 
   /** A container whose command is `up --plain`. */
@@ -134,6 +133,9 @@ it("lets no wait succeed because its output's reader has gone", async () => {
   expect(await wait.done).toMatchObject({ code: 124, stderr: expect.not.stringContaining("web-1:api") })
 })
 
+/** A shell command that prints one container, as `docker ps` does. */
+const listing = (name) => `echo '${JSON.stringify({ id: "0", names: name, labels: "" })}'`
+
 /** Makes docker a script, which may write the pid of a helper to "$HELPER". Gives a function that reads that. */
 const dockerWithHelper = (path, script) => {
   const file = join(path, "helper")
@@ -147,7 +149,10 @@ const dockerWithHelper = (path, script) => {
 
 it.each(["ps", "exec"])("leaves nothing behind of a docker %s that hangs", async (verb) => {
   const { path, cli } = setUp()
-  const helper = dockerWithHelper(path, `[ $1 = ${verb} ] || exec echo web; sleep 600 & echo $! >"$HELPER"; wait`)
+  const helper = dockerWithHelper(
+    path,
+    `[ $1 = ${verb} ] || exec ${listing("web")}; sleep 600 & echo $! >"$HELPER"; wait`,
+  )
   const ls = cli.start(["--host", "docker://web", "ls"])
   await expect.poll(helper).toBeGreaterThan(0)
   ls.child.kill("SIGINT")
@@ -157,7 +162,7 @@ it.each(["ps", "exec"])("leaves nothing behind of a docker %s that hangs", async
 
 it("takes an engine's answer though a helper of its command keeps the pipes open", async () => {
   const { path, cli } = setUp()
-  dockerWithHelper(path, 'sleep 600 & echo $! >"$HELPER"; echo other')
+  dockerWithHelper(path, `sleep 600 & echo $! >"$HELPER"; ${listing("other")}`)
   expect((await cli.run(["--host", "docker://web", "daemon", "status"])).stderr).toContain("nothing runs as")
 })
 
@@ -177,18 +182,6 @@ it("follows the engine, in the dashboard and in logs -f", async () => {
   expect(logs.child.exitCode).toBeNull()
 })
 
-it("asks kubectl for a pod or a label, and for a container", async () => {
-  const { root, cli, run } = setUp()
-  await run("api-0")
-  for (const name of ["api-0", "app.kubernetes.io/name=api#main"]) await cli.ok("--host", `k8s://shop/${name}`, "ls")
-  expect([...new Set(readFileSync(join(root, ".calls"), "utf8").trim().split("\n"))]).toEqual([
-    "kubectl get pods --namespace=shop --output=json --field-selector=metadata.name=api-0",
-    "kubectl exec --stdin --namespace=shop api-0 -- ptyard daemon proxy --no-start",
-    "kubectl get pods --namespace=shop --output=json --selector=app.kubernetes.io/name=api",
-    "kubectl exec --stdin --namespace=shop api-0 --container=main -- ptyard daemon proxy --no-start",
-  ])
-})
-
 it("has a message of its own for each way that an engine fails", async () => {
   const { root, path, cli } = setUp()
   const failure = async (host, env = {}) => {
@@ -201,7 +194,7 @@ it("has a message of its own for each way that an engine fails", async () => {
   writeFileSync(join(root, "web/bare"), "")
   expect(await failure("docker://web")).toMatch(/^4 .*install ptyard and Node there/)
   writeFileSync(join(root, ".denied"), "")
-  expect(await failure("k8s://shop/web")).toMatch(/^4 .*kubectl was denied.*guest/)
+  expect(await failure("docker://web")).toMatch(/^4 .*docker was denied.*daemon socket/)
 })
 
 it.each([

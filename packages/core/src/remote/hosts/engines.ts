@@ -22,6 +22,9 @@ export interface Engine {
   readonly read: (output: string, parts: Parts) => ReadonlyArray<Workload>
 }
 
+/** Thrown by `read` if a name fits unrelated workloads. The message says what to write instead. */
+export class AmbiguousName extends Error {}
+
 type Parts = Readonly<Partial<Record<string, string>>>
 
 const json = <A>(schema: Schema.Codec<A>) => Schema.decodeUnknownSync(Schema.fromJsonString(schema))
@@ -65,7 +68,10 @@ const nomad: Engine = {
 const podsIn = json(
   Schema.Struct({
     items: Schema.Array(
-      Schema.Struct({ metadata: Schema.Struct({ name: Word }), status: Schema.Struct({ phase: Schema.String }) }),
+      Schema.Struct({
+        metadata: Schema.Struct({ name: Word, deletionTimestamp: Schema.optionalKey(Schema.String) }),
+        status: Schema.Struct({ phase: Schema.String }),
+      }),
     ),
   }),
 )
@@ -85,6 +91,8 @@ const k8s: Engine = {
   read: (output, { namespace, container }) =>
     podsIn(output)
       .items.filter(({ status: { phase } }) => phase !== "Succeeded" && phase !== "Failed")
+      // A terminating pod keeps its phase, for good if its node is lost.
+      .filter(({ metadata }) => metadata.deletionTimestamp === undefined)
       .map(({ metadata: { name } }) => ({
         name: `${namespace}/${name}${container ? `#${container}` : ""}`,
         exec: [
@@ -99,15 +107,71 @@ const k8s: Engine = {
       })),
 }
 
+const containerFormat = '{"id":{{json .ID}},"names":{{json .Names}},"labels":{{json .Labels}}}'
+
+const containerIn = json(
+  Schema.Struct({
+    id: Schema.String,
+    names: Schema.String,
+    // Docker prints `KEY=VALUE,KEY=VALUE`. Podman, which is often installed as `docker`, prints an object.
+    labels: Schema.NullOr(Schema.Union([Schema.String, Schema.Record(Schema.String, Schema.String)])),
+  }),
+)
+
+interface Container {
+  readonly id: string
+  readonly name: string
+  /** Set if Compose runs the container as a replica of a service. */
+  readonly compose?: { readonly project: string; readonly service: string }
+}
+
+const readContainer = (line: string): Container => {
+  const { id, names, labels } = containerIn(line)
+  // The other names are the aliases of links, such as `web/db`.
+  const name = names.split(",").find((each) => /^\w[\w.-]*$/.test(each)) ?? Schema.decodeSync(Word)(id)
+  const label = (key: string) =>
+    typeof labels === "string"
+      ? labels
+          .split(",")
+          .find((pair) => pair.startsWith(`${key}=`))
+          ?.slice(key.length + 1)
+      : labels?.[key]
+  const [project, service, number, oneOff] = ["project", "service", "container-number", "oneoff"].map((key) =>
+    label(`com.docker.compose.${key}`),
+  )
+  // Any container of an image that Compose has built inherits a project and a service, but no number.
+  return project && service && number && oneOff !== "True" ? { id, name, compose: { project, service } } : { id, name }
+}
+
+/** As long as `docker ps` prints an id. With fewer digits, a name such as `db` would fit some id by chance. */
+const shortestId = 12
+
+/** The containers that fit a name in the first way that any does: by name, by id, by project and service, by service. */
+const containersCalled = (all: ReadonlyArray<Container>, wanted: string) => {
+  const ways: ReadonlyArray<(container: Container) => boolean> = [
+    ({ name }) => name === wanted,
+    ({ id }) => wanted.length >= shortestId && id.startsWith(wanted),
+    // The first Compose joined the two with an underscore.
+    ({ compose }) => !!compose && ["-", "_"].some((joint) => compose.project + joint + compose.service === wanted),
+    ({ compose }) => compose?.service === wanted,
+  ]
+  return ways.map((fits) => all.filter(fits)).find((found) => found.length > 0) ?? []
+}
+
 const docker: Engine = {
-  forms: "docker://NAME",
+  forms: "docker://NAME, with a container's name or id, or a service of Compose",
   pattern: /^(?<name>\w[\w.-]*)$/,
-  list: () => ["docker", "ps", "--format", "{{.Names}}"],
-  read: (output, { name = "" }) => {
-    const all = output.split(/[\s,]+/)
-    // Compose numbers the containers of a service.
-    const found = all.includes(name) ? [name] : all.filter((each) => each.replace(/[-_]\d+$/, "") === name)
-    return found.map((each) => ({ name: each, exec: ["docker", "exec", "--interactive", each] }))
+  list: () => ["docker", "ps", "--no-trunc", "--format", containerFormat],
+  read: (output, { name: wanted = "" }) => {
+    const found = containersCalled(output.split("\n").filter(Boolean).map(readContainer), wanted)
+    if (new Set(found.map(({ compose }) => compose?.project)).size > 1) {
+      const choices = found.map(({ name, compose }) => (compose ? `${compose.project}-${compose.service}` : name))
+      const hosts = [...new Set(choices)].sort().map((choice) => `docker://${choice}`)
+      throw new AmbiguousName(`several projects have that service; say which: ${hosts.join(", ")}`)
+    }
+    return found
+      .map(({ name }) => ({ name, exec: ["docker", "exec", "--interactive", name] }))
+      .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }))
   },
 }
 

@@ -4,7 +4,7 @@ import { InvalidRequest, Unreachable } from "../../domain/errors.ts"
 import { spawnMasked } from "../../process/masked.ts"
 import { cannotRun, commandTransport, endGroup, lastLines, onEnded } from "../command-transport.ts"
 import type { Transport } from "../transport.ts"
-import { type Engine, engines, type Workload } from "./engines.ts"
+import { AmbiguousName, type Engine, engines, type Workload } from "./engines.ts"
 import { sshTransport } from "./ssh.ts"
 
 export interface Source {
@@ -82,7 +82,7 @@ const engineSource = (host: string, { engine, scheme, name }: { engine: Engine; 
     Effect.flatMap((output) =>
       Effect.try({
         try: () => (output === undefined ? [] : engine.read(output, parts)),
-        catch: () => `what ${argv[0]} printed cannot be read`,
+        catch: (error) => (error instanceof AmbiguousName ? error.message : `what ${argv[0]} printed cannot be read`),
       }),
     ),
     Effect.mapBoth({
