@@ -51,7 +51,7 @@ export const serve = (program, args, options = {}) => {
 const writeLayer = (file) => {
   const files = stateFolder("layer")
   const copy = (from, to) => cpSync(from, join(files, to), { recursive: true, dereference: true })
-  const programs = [process.execPath, "/bin/sh", "/bin/sleep", "/usr/bin/env"]
+  const programs = [process.execPath, "/bin/sh", "/bin/sleep", "/bin/stty", "/bin/cat", "/usr/bin/env"]
   const addons = output("find", ["-L", join(root, "node_modules/node-pty"), "-path", `*linux-${process.arch}/*.node`])
   for (const program of programs) copy(program, `usr/bin/${basename(program)}`)
   for (const library of new Set(output("ldd", [...programs, ...addons.split("\n")]).match(/\/\S+(?= \(0x)/g)))
@@ -117,6 +117,6 @@ export const expectShell = async (cli, host) => {
   await terminal.shows("é42")
   const count = `node -e 'for (let n = 1; n <= 500; n++) console.log("é" + n); process.exitCode = 7'`
   const lines = Array.from({ length: 500 }, (_, at) => `é${at + 1}`)
-  const { code, stdout } = await cli.run(["--host", host, "exec", "sh", count])
-  expect([code, stdout.match(/é\d+$/gm)]).toEqual([7, lines])
+  const { code, stdout, stderr } = await cli.run(["--host", host, "exec", "sh", count])
+  expect([code, stdout.match(/é\d+$/gm)], stderr).toEqual([7, lines])
 }
