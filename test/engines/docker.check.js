@@ -25,7 +25,7 @@ events_logger = "file"
 
 /** The arguments of `setpriv` that run podman as the user nobody, who needs no cgroups. */
 const podman = [
-  ...["--reuid=65534", "--regid=65534", "--clear-groups", "env", `--chdir=${home}`],
+  ...["--reuid=65534", "--regid=65534", "--clear-groups", "env", "-i", `--chdir=${home}`, "PATH=/usr/bin:/usr/sbin"],
   ...[`HOME=${home}`, `XDG_RUNTIME_DIR=${home}`, `TMPDIR=${home}`, `CONTAINERS_CONF=${home}/containers.conf`],
   ...["podman", "--storage-driver=overlay"],
 ]

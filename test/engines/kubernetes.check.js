@@ -88,12 +88,13 @@ const startControlPlane = async () => {
     "kubelet-preferred-address-types": "Hostname",
   })
   await expect.poll(() => kubectl("get", "--raw=/readyz"), patient).toBe("ok")
+  await expect.poll(() => kubectl("get", "namespaces"), patient).toContain("default")
   const common = { kubeconfig: admin, "leader-elect": false, "secure-port": 0 }
   start("kube-scheduler", common)
   start("kube-controller-manager", { ...common, controllers: "deployment,replicaset" })
 }
 
-// The sandbox's image is a local one, so nothing is pulled. No container asks for a cgroup or a better OOM score.
+// The image that holds a pod's namespaces is a local one, so nothing is pulled. No container asks for a cgroup or a better OOM score.
 const containerdConfig = (runc) => `
 version = 2
 disabled_plugins = ${JSON.stringify(["aufs", "btrfs", "devmapper", "zfs"].map((name) => `io.containerd.snapshotter.v1.${name}`))}
