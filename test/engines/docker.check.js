@@ -23,12 +23,15 @@ cgroup_manager = "cgroupfs"
 events_logger = "file"
 `
 
-/** The arguments of `setpriv` that run podman as the user nobody, who needs no cgroups. */
-const podman = [
-  ...["--reuid=65534", "--regid=65534", "--clear-groups", "env", "-i", `--chdir=${home}`, "PATH=/usr/bin:/usr/sbin"],
-  ...[`HOME=${home}`, `XDG_RUNTIME_DIR=${home}`, `TMPDIR=${home}`, `CONTAINERS_CONF=${home}/containers.conf`],
-  ...["podman", "--storage-driver=overlay"],
+const asNobody = ["--reuid=65534", "--regid=65534", "--clear-groups"]
+const podmanEnv = [
+  "PATH=/usr/bin:/usr/sbin",
+  `CONTAINERS_CONF=${home}/containers.conf`,
+  ...["HOME", "XDG_RUNTIME_DIR", "TMPDIR"].map((name) => `${name}=${home}`),
 ]
+
+/** The arguments of `setpriv` that run podman as the user nobody, who needs no cgroups. */
+const podman = [...asNobody, "env", "-i", `--chdir=${home}`, ...podmanEnv, "podman", "--storage-driver=overlay"]
 
 const startPodman = async () => {
   mkdirSync(home)
