@@ -211,6 +211,17 @@ it.skipIf(!hasProgram("dash"))("dash works after a line editor has been killed, 
   }),
 )
 
+it.skipIf(!hasProgram("dash"))("a shell that finds no cat is refused, and lives on", () =>
+  run(function* () {
+    const { session, fails } = yield* open("dash")
+    yield* session.send("PATH=/nowhere; echo $((6 * 7))", { enter: true })
+    yield* shows(session, "42")
+    yield* fails("echo a", { message: expect.stringContaining("does not answer as sh") })
+    yield* session.send("echo $((6 * 8))", { enter: true })
+    yield* shows(session, "48")
+  }),
+)
+
 it.skipIf(!hasProgram("zsh"))("zsh keeps its own rule for comments, and gets back hooks that were removed", () =>
   run(function* () {
     const { gives, fails } = yield* open("zsh")

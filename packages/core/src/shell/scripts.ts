@@ -118,10 +118,10 @@ export const keepingPath = (launch: Launch, marked: Launch | undefined): Launch 
 /**
  * A line to type into a shell to give it marks, valid in sh, bash, zsh and fish. It prints a `hello` mark, and
  * evaluates the answer, which the terminal does not echo. It also sets line mode, because the terminal may have been
- * left raw, and the answer ends in Ctrl-D.
+ * left raw, and the answer ends in Ctrl-D. Without `cat` it prints no mark, since that Ctrl-D would end the shell.
  */
 export const invitation = (token: string): string =>
-  ` eval "$(stty -echo icanon icrnl isig opost; printf '\\033]777;ptyard;hello;${token};%s\\007' "$0" >/dev/tty; cat; stty echo)"\n`
+  ` eval "$(stty -echo icanon icrnl isig opost; cat /dev/null && printf '\\033]777;ptyard;hello;${token};%s\\007' "$0" >/dev/tty && cat; stty echo)"\n`
 
 /**
  * The script to type in answer to a `hello` mark. `name` is the shell's `$0`, which is empty for fish. Ctrl-D ends the
