@@ -1,7 +1,7 @@
 // The buttons that start and end sessions. None of them may act twice, or on another session than the one in sight.
 import type { Info } from "@ptyard/core"
-import { call } from "./api.ts"
-import { canStop, nameOf } from "./describe.ts"
+import { call, NoAnswer } from "./api.ts"
+import { canStop } from "./describe.ts"
 import { element, showText } from "./dom.ts"
 
 const endActions = {
@@ -19,13 +19,20 @@ const endActions = {
  * open, and a yes holds only for the run that was asked about. The runs of a process that its supervisor keeps up count
  * as one, or a crash loop could never be stopped.
  */
-const assertSameRun = async (asked: Info) => {
+const assertSameRun = async (asked: Info, name: string) => {
   if (asked.state !== null && canStop(asked)) return
   const { run } = await call<Info>("GET", `pty/${asked.id}?pending=true`)
-  if (run !== asked.run) throw new Error(`${nameOf(asked)} was restarted meanwhile, so nothing was done.`)
+  if (run !== asked.run) throw new Error(`${name} was restarted meanwhile, so nothing was done.`)
 }
 
+/** `no daemon`: the server answers, and a new shell would start a daemon. */
+export type Connection = "connected" | "no daemon" | "lost"
+
+const describeFailure = (error: Error) =>
+  error instanceof NoAnswer ? `Not confirmed, because ${error.message}. It may still take effect.` : error.message
+
 interface ActionEvents {
+  nameOf(info: Info): string
   onCreated(info: Info): void
   /** A button has been handled, and the focus should go back to its session. */
   onDone(): void
@@ -34,12 +41,13 @@ interface ActionEvents {
 /** Gives a function that updates the buttons for the selected session. */
 export const makeActions = (events: ActionEvents) => {
   let info: Info | undefined
-  let isConnected = false
+  let connection: Connection = "lost"
   /** The action that is under way, by session id. A session that is being created has the empty id. */
   const busy = new Map<string, string>()
 
   const render = () => {
-    element<HTMLButtonElement>("new").disabled = !isConnected || busy.has("")
+    element<HTMLButtonElement>("new").disabled = connection === "lost" || busy.has("")
+    const isConnected = connection === "connected"
     const doing = info && busy.get(info.id)
     for (const [verb, words] of Object.entries(endActions)) {
       const button = element<HTMLButtonElement>(verb)
@@ -52,7 +60,7 @@ export const makeActions = (events: ActionEvents) => {
   const perform = async (id: string, verb: string, request: () => Promise<unknown>) => {
     busy.set(id, verb)
     render()
-    await request().catch((error: Error) => showText("notice", error.message))
+    await request().catch((error: Error) => showText("notice", describeFailure(error)))
     busy.delete(id)
     render()
   }
@@ -73,13 +81,12 @@ export const makeActions = (events: ActionEvents) => {
     onPress(verb, () => {
       const target = info
       if (!target) return
+      const name = events.nameOf(target)
       const question =
-        verb === "remove"
-          ? `Remove ${nameOf(target)} and its log?`
-          : target.status === "running" && `${label} ${nameOf(target)}?`
+        verb === "remove" ? `Remove ${name} and its log?` : target.status === "running" && `${label} ${name}?`
       const isWanted = !question || confirm(question)
       const act = async () => {
-        if (question) await assertSameRun(target)
+        if (question) await assertSameRun(target, name)
         await request(target.id)
       }
       if (isWanted) void perform(target.id, verb, act)
@@ -87,9 +94,9 @@ export const makeActions = (events: ActionEvents) => {
     })
   }
 
-  return (selected: Info | undefined, connected: boolean): void => {
+  return (selected: Info | undefined, now: Connection): void => {
     info = selected
-    isConnected = connected
+    connection = now
     render()
   }
 }

@@ -20,6 +20,8 @@ sink.onblur = () => {
   if (document.activeElement !== sink) sink.hidden = true
 }
 // A dialog keeps the focus while it is open, and cannot give it back to a terminal that has gone.
-element("log").addEventListener("close", () => {
-  if (!sink.hidden) sink.focus()
-})
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.addEventListener("close", () => {
+    if (!sink.hidden) sink.focus()
+  })
+}

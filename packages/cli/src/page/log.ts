@@ -3,8 +3,15 @@ import { literalPattern } from "@ptyard/core/internal/browser"
 import { call } from "./api.ts"
 import { element, make, showText } from "./dom.ts"
 
+interface Line {
+  readonly number: number
+  /** Unlike its number, a line's position stays when older output is dropped. */
+  readonly position: number
+  readonly text: string
+}
+
 interface LogPage {
-  readonly lines: ReadonlyArray<{ readonly number: number; readonly text: string }>
+  readonly lines: ReadonlyArray<Line>
   readonly earlier: number
 }
 
@@ -25,51 +32,69 @@ const highlighted = (text: string, query: string): Array<Node | string> => {
     .flatMap((part, index) => (index < hits.length ? [part, make("mark", "", hits[index])] : [part]))
 }
 
-/** Shows the last lines that contain `find`, above the rows in `below`. `target` is the line to bring into sight. */
-const show = async (id: string, find: string, before?: number, below: ReadonlyArray<Element> = [], target?: number) => {
+/** Reads the last lines that fit a query. Gives nothing if that fails, or if a later read has begun. */
+const read = async (id: string, query: { find?: string; upTo?: number; after?: number }) => {
   abort.abort()
   abort = new AbortController()
   const { signal } = abort
   showText("found", "Reading…")
-  const query = new URLSearchParams({ find, ...(before !== undefined && { before: `${before}` }) })
-  try {
-    const { lines, earlier } = await call<LogPage>("GET", `pty/${id}/log?${query}`, undefined, signal)
-    const rows = lines.map(({ number, text }) => {
-      const row = make(find === "" ? "div" : "button", number === target ? "line target" : "line")
-      row.append(...highlighted(text, field.value))
-      if (find !== "") {
-        row.onclick = () => {
-          void show(id, "", number + linesAfter, [], number)
-        }
-      }
-      return row
-    })
-    list.replaceChildren(...rows, ...below)
-    const count = earlier + rows.length + below.length
-    const what = find === "" ? "" : `${count} ${count === 1 ? "line has" : "lines have"} it.`
-    showText(
-      "found",
-      what || (target === undefined ? `${count} ${count === 1 ? "line" : "lines"}.` : `Around line ${target}.`),
-    )
-    element("earlier").hidden = earlier === 0
-    element("earlier").onclick = () => {
-      void show(id, find, lines[0]?.number, [...list.children])
-    }
-    const rowToReveal = rows.find((row) => row.matches(".target")) ?? rows.at(-1)
-    rowToReveal?.scrollIntoView({ block: "center" })
-  } catch (error) {
-    if (!signal.aborted) showText("found", `The log cannot be read: ${(error as Error).message}`)
-  }
+  const parameters = new URLSearchParams(Object.entries(query).map(([key, value]) => [key, `${value}`]))
+  return call<LogPage>("GET", `pty/${id}/log?${parameters}`, { signal }).catch((error: Error) => {
+    if (!signal.aborted) showText("found", `The log cannot be read: ${error.message}`)
+  })
 }
 
+/** Shows lines above the rows in `below`, and gives their rows. With `find`, each is a hit that can be opened. */
+const showLines = (id: string, find: string, { lines, earlier }: LogPage, below: ReadonlyArray<Element> = []) => {
+  const rows = lines.map((line) => {
+    const row = make(find === "" ? "span" : "button", "line")
+    row.append(...highlighted(line.text, field.value))
+    if (find === "") row.append("\n")
+    else row.onclick = () => void showHit(id, line)
+    return row
+  })
+  list.replaceChildren(...rows, ...below)
+  element("earlier").hidden = earlier === 0
+  element("earlier").onclick = () => void showLast(id, find, lines[0], [...list.children])
+  // The button that was pressed may be gone, and the keys should scroll the lines.
+  if (!document.activeElement?.matches("#search *")) element("scroller").focus()
+  return rows
+}
+
+/** Shows the last lines that contain `find`, or the last of those that come before the line `first`. */
+const showLast = async (id: string, find: string, first?: Line, below: ReadonlyArray<Element> = []) => {
+  const page = await read(id, { find, ...(first && { upTo: first.position - 1 }) })
+  if (!page) return
+  showLines(id, find, page, below).at(-1)?.scrollIntoView({ block: "center" })
+  const count = page.earlier + page.lines.length + below.length
+  const [one, many] = find === "" ? ["line", "lines"] : ["line has it", "lines have it"]
+  showText("found", `${count} ${count === 1 ? one : many}.`)
+}
+
+const showHit = async (id: string, hit: Line) => {
+  const page = await read(id, { upTo: hit.position, after: linesAfter })
+  if (!page) return
+  // The log's last line may have grown.
+  const index = page.lines.findIndex(({ position, text }) => position === hit.position && text.startsWith(hit.text))
+  if (index < 0) return showText("found", "That line has been dropped or rewritten since. Search again.")
+  const row = showLines(id, "", page)[index]
+  row?.classList.add("target")
+  row?.scrollIntoView({ block: "center" })
+  showText("found", `Around line ${page.lines[index]?.number}.`)
+}
+
+export const closeLog = (): void => dialog.close()
+
 export const openLog = (id: string): void => {
+  if (dialog.open) return field.focus()
   field.value = ""
+  element("earlier").hidden = true
   list.replaceChildren()
   element("search").onsubmit = (event) => {
     event.preventDefault()
-    void show(id, field.value)
+    void showLast(id, field.value)
   }
-  element("close-log").onclick = () => dialog.close()
+  element("close-log").onclick = closeLog
   dialog.showModal()
-  void show(id, "")
+  void showLast(id, "")
 }

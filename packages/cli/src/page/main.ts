@@ -1,26 +1,30 @@
 import { afterEvent, type WatchMessage } from "@ptyard/core/internal/browser"
-import { makeActions } from "./actions.ts"
-import { call, Unauthorized, watch } from "./api.ts"
-import { commandOf, nameOf, reasonOf, stateOf } from "./describe.ts"
+import { type Connection, makeActions } from "./actions.ts"
+import { call, checkNewToken, NoDaemon, Unauthorized, watch } from "./api.ts"
+import { nameOf } from "./describe.ts"
 import { discardKeys } from "./discard.ts"
 import { element, isNarrow, showText } from "./dom.ts"
-import { type Listing, makeList } from "./list.ts"
-import { openLog } from "./log.ts"
+import { onHoldChange } from "./holds.ts"
+import { makeList } from "./list.ts"
+import { emptyListing, workspacesOf } from "./listing.ts"
+import { closeLog, openLog } from "./log.ts"
 import { makeNotifier } from "./notify.ts"
+import { showSession } from "./session.ts"
 import { attach } from "./terminal.ts"
 import { askForToken, takeTokenFromLink } from "./token.ts"
 
-let listing: Listing = { sessions: [], hosts: [], usage: [] }
-let isConnected = false
+let listing = emptyListing
+let connection: Connection = "lost"
 let view: ReturnType<typeof attach> | undefined
 /** Only the page's first terminal takes the keyboard unasked. Keys meant for a session that went must not land in another. */
 let isFirstView = true
 
 const find = (id: string | undefined) => listing.sessions.find((info) => info.id === id)
 
+const firstListed = () => workspacesOf(listing)[0]?.sessions[0]
+
 /** The address names the chosen session, so that a reload comes back to it. A phone shows the list until one is chosen. */
-const chosen = () =>
-  find(location.hash.slice(1)) ?? (isNarrow.matches ? undefined : (find(view?.id) ?? listing.sessions[0]))
+const chosen = () => find(location.hash.slice(1)) ?? (isNarrow.matches ? undefined : (find(view?.id) ?? firstListed()))
 
 const isTouch = matchMedia("(pointer: coarse)")
 
@@ -40,12 +44,15 @@ const choose = (id: string) => {
   // A session that asks a question keeps its attention until the question is answered.
   const { attention, activity } = find(id) ?? {}
   if (attention && attention.reason !== "prompt" && activity?.state !== "blocked")
-    call("PUT", `pty/${id}?pending=true`, { seen: true }).catch((error: Error) => showText("notice", error.message))
+    call("PUT", `pty/${id}?pending=true`, { body: { seen: true } }).catch((error: Error) =>
+      showText("notice", error.message),
+    )
 }
 
 const showList = makeList(element("sessions"), choose)
 const notify = makeNotifier(choose, (why) => showText("notice", why))
 const showActions = makeActions({
+  nameOf: (info) => nameOf(info, listing.sessions),
   onCreated: (info) => {
     if (!find(info.id)) listing = { ...listing, sessions: [...listing.sessions, info] }
     choose(info.id)
@@ -56,20 +63,13 @@ const showActions = makeActions({
   },
 })
 
-/**
- * Why the selected session last needed attention. For an ended run, it stays in sight after the attention is cleared.
- */
-let lastReason = { key: "", text: "" }
-
 const render = () => {
   const info = chosen()
-  document.body.classList.toggle("in-session", info !== undefined)
+  // A new terminal is fitted to the room that these leave, so they come first.
+  showSession(listing, info)
   showList(listing, info?.id)
-  showActions(info, isConnected)
-  element("bar").hidden = !info
-  element("empty").hidden = !isConnected || listing.sessions.length > 0
-  const attentionCount = listing.sessions.filter(({ attention }) => attention !== null).length
-  document.title = `${attentionCount > 0 ? `(${attentionCount}) ` : ""}${info ? `${nameOf(info)} · ` : ""}ptyard`
+  showActions(info, connection)
+  element("empty").hidden = connection !== "connected" || listing.sessions.length > 0
 
   const withTerminal = info?.pid === null ? undefined : info
   if (view?.id !== withTerminal?.id) {
@@ -85,30 +85,21 @@ const render = () => {
     }
   }
   element<HTMLButtonElement>("open-log").disabled = !view
-  element("keys").hidden = info?.status !== "running"
-  const key = info?.status === "exited" ? `${info.id} ${info.run}` : ""
-  lastReason = { key, text: (info && reasonOf(info)) || (key !== "" && key === lastReason.key ? lastReason.text : "") }
-  showText("reason", lastReason.text)
-  if (!info) return
-  view?.update(info)
-  const [state, tone] = stateOf(info)
-  Object.assign(element("session").dataset, { tone, status: info.status })
-  element("name").textContent = nameOf(info)
-  element("state").textContent = state
-  element("command").textContent = commandOf(info)
-  element("size").textContent = `${info.cols}×${info.rows}`
+  if (info) view?.update(info)
 }
 
-const showConnection = (text: string, connected: boolean) => {
-  isConnected = connected
+const showConnection = (now: Connection, text: string) => {
+  connection = now
+  document.body.dataset.connection = now
   showText("link", text)
-  element("link").dataset.tone = connected ? "good" : "bad"
+  element("link").dataset.tone = now === "connected" ? "good" : "bad"
 }
 
 const apply = (message: WatchMessage) => {
   if (message.type === "server.heartbeat") return
-  if (message.type === "pty.listed") showConnection("Connected", true)
-  if (message.type === "server.hosts" || message.type === "pty.usage") listing = { ...listing, ...message.properties }
+  if (message.type === "pty.listed") showConnection("connected", "Connected")
+  if (message.type === "server.hosts" || message.type === "server.workspaces" || message.type === "pty.usage")
+    listing = { ...listing, ...message.properties }
   else {
     listing = { ...listing, sessions: afterEvent(listing.sessions, message) }
     notify(listing.sessions, view?.id)
@@ -117,7 +108,11 @@ const apply = (message: WatchMessage) => {
 }
 
 const showLog = () => {
-  if (view) openLog(view.id)
+  if (!view) return
+  // A dialog gives the keyboard back to where it was, which must not be the button that opened it.
+  element("open-log").blur()
+  focusTerminal()
+  openLog(view.id)
 }
 
 /** Moves the focus from the terminal to the list, or to the button that leads back to the list. */
@@ -128,11 +123,22 @@ const leaveTerminal = () => {
   targets.find((target) => target?.offsetParent)?.focus()
 }
 
+/** After a step through the tab's history, the keyboard goes to what is shown: the session, or its row in the list. */
+const followAddress = () => {
+  const before = view
+  const row = document.querySelector<HTMLElement>("[aria-current]")
+  closeLog()
+  render()
+  if (view === before) return
+  if (find(location.hash.slice(1))) focusTerminal()
+  else row?.focus()
+}
+
 element("open-log").onclick = showLog
 element("older").onclick = showLog
 element("back").onclick = () => {
   history.pushState(null, "", location.pathname)
-  render()
+  followAddress()
 }
 for (const button of element("keys").querySelectorAll("button")) {
   // The terminal keeps the focus, and a phone its keyboard.
@@ -146,18 +152,24 @@ addEventListener("keydown", (event) => {
   else return
   event.preventDefault()
 })
-isNarrow.onchange = render
-
-takeTokenFromLink()
-// A new link that is opened in this tab changes only the fragment, and does not load the page again.
-addEventListener("hashchange", () => {
-  takeTokenFromLink()
+isNarrow.onchange = () => {
+  // A narrow window shows a session only if the address names it.
+  if (view && isNarrow.matches && location.hash === "") history.pushState(null, "", `#${view.id}`)
   render()
+}
+onHoldChange(render)
+
+takeTokenFromLink(location.pathname)
+// A new link that is opened in this tab changes only the fragment, and does not load the page again.
+addEventListener("hashchange", ({ oldURL }) => {
+  if (takeTokenFromLink(oldURL.replace(/#token=.*/, ""))) checkNewToken()
+  else followAddress()
 })
 
 while (true) {
   await watch(apply).catch((error: Error) => {
-    showConnection(`Not connected: ${error.message}`, false)
+    if (error instanceof NoDaemon) showConnection("no daemon", `Not connected: ${error.message}. New shell starts it.`)
+    else showConnection("lost", `Not connected: ${error.message}`)
     render()
     return error instanceof Unauthorized ? askForToken() : new Promise((resolve) => setTimeout(resolve, 1000))
   })

@@ -26,7 +26,7 @@ export const makeNotifier = (onChoose: (id: string) => void, onRefusal: (why: st
       if (permission() !== "granted" || (info.id === selected && document.hasFocus())) continue
       try {
         // With the same tag, several tabs make one notification.
-        const notification = new Notification(`${nameOf(info)} needs you`, {
+        const notification = new Notification(`${nameOf(info, sessions)} needs you`, {
           body: info.attention?.evidence,
           tag: info.id,
         })

@@ -1,6 +1,8 @@
 import type { Info, Size } from "@ptyard/core"
 import { element, showText } from "./dom.ts"
+import { holdOf, setHold } from "./holds.ts"
 import { openLink } from "./link.ts"
+import { keepCursorInSight, makeScrollKeeper } from "./scroll.ts"
 import { makeTerminal } from "./xterm.ts"
 
 /** Whether `text` is a focus or mouse report, which a terminal sends without a key being pressed. */
@@ -24,11 +26,11 @@ export const attach = (parent: HTMLElement, first: Info) => {
   let info = first
   /** The run that the socket was opened for. */
   let { run } = first
-  /** After input may have been lost, or its program has been replaced, no more is sent until the person has looked. */
-  let isHeld = false
   /** The person has typed since they last came to this terminal, and so may be in the middle of a line. */
   let hasTyped = false
   let connectionError = ""
+  const scroll = makeScrollKeeper(terminal)
+  const revealCursor = keepCursorInSight(terminal, parent)
 
   const isControlOn = () => element("control").ariaPressed === "true"
   const setControl = (on: boolean) => {
@@ -39,23 +41,20 @@ export const attach = (parent: HTMLElement, first: Info) => {
     const isRunning = info.status === "running"
     terminal.options.reflowCursorLine = !isRunning
     terminal.options.disableStdin = !isRunning
-    element("held").hidden = !isHeld
+    element("held").hidden = holdOf(first.id) === undefined
+    showText("held-reason", holdOf(first.id) ?? "")
     element<HTMLButtonElement>("resume").disabled = connectionError !== ""
     showText("trouble", connectionError && `Not connected: ${connectionError}. Typing is off.`)
     showText("ended", isRunning ? "" : "The program is not running, so it takes no typing.")
+  }
+  const offerLog = () => {
     const { viewportY, baseY } = terminal.buffer.active
     element("older").hidden = viewportY > 0 || baseY < usualScrollback - terminal.rows
   }
-  const holdBecause = (reason: string) => {
-    isHeld = true
-    showText("held-reason", reason)
-    render()
-  }
-  const hold = () => holdBecause("some of your keys may not have arrived")
+  const hold = () => setHold(first.id, "some of your keys may not have arrived")
   element("resume").onclick = () => {
-    isHeld = false
     hasTyped = false
-    render()
+    setHold(first.id, undefined)
     terminal.focus()
   }
 
@@ -66,15 +65,21 @@ export const attach = (parent: HTMLElement, first: Info) => {
     if (link.reopen()) run = info.run
   }
   /** An ended program cannot draw itself again, so its text is wrapped to the window. */
-  const fit = () => (info.status === "running" ? link.resize(sizeToFit()) : resize(sizeToFit()))
+  const fit = () => {
+    if (info.status === "running") link.tellSize()
+    else resize(sizeToFit())
+    revealCursor()
+  }
 
   const link = openLink(first.id, {
     size: sizeToFit,
     onScreen: (size) => {
+      terminal.write("", scroll.save)
       // In xterm.js, a reset leaves a hidden cursor hidden.
       terminal.write("\x18\x1bc\x1b[?25h")
       resize(size)
     },
+    onScreenEnd: () => terminal.write("", scroll.restore),
     onOutput: (text, drawn) => terminal.write(text, drawn),
     onConnectionError: (why) => {
       connectionError = why
@@ -89,8 +94,11 @@ export const attach = (parent: HTMLElement, first: Info) => {
   })
 
   const type = (text: string, bytes: Uint8Array<ArrayBuffer>) => {
-    if (!isReport(text)) hasTyped = true
-    if (!isHeld && !link.type(bytes) && !isReport(text)) hold()
+    if (!isReport(text)) {
+      hasTyped = true
+      scroll.forget()
+    }
+    if (holdOf(first.id) === undefined && !link.type(bytes) && !isReport(text)) hold()
   }
   terminal.onData((given) => {
     const isLetter = isControlOn() && /^[ @-~]$/.test(given)
@@ -108,7 +116,8 @@ export const attach = (parent: HTMLElement, first: Info) => {
   terminal.onKey(() => {
     hasTyped = true
   })
-  terminal.onScroll(render)
+  // Not `onScroll`, which fires for every line of a flood.
+  terminal.onRender(offerLog)
   const observer = new ResizeObserver(fit)
   observer.observe(parent, { box: "border-box" })
   setControl(false)
@@ -132,7 +141,7 @@ export const attach = (parent: HTMLElement, first: Info) => {
     update: (next: Info) => {
       const before = info
       info = next
-      if (next.run !== before.run && hasTyped) holdBecause("the program was restarted")
+      if (next.run !== before.run && hasTyped) setHold(first.id, "the program was restarted")
       if (next.cols !== before.cols || next.rows !== before.rows) resize(next)
       if (next.status !== before.status) resize(next.status === "running" ? next : sizeToFit())
       followRun()

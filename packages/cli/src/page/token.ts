@@ -7,12 +7,15 @@ export const token = (): string => sessionStorage.getItem(key) ?? ""
 const dialog = element<HTMLDialogElement>("login")
 const tokenInLink = (link: string) => /#token=([!-~]+)$/.exec(link)?.[1]
 
-/** Moves a token from the address into the tab's storage, and out of the tab's history. Says whether there was one. */
-export const takeTokenFromLink = (): boolean => {
+/**
+ * Moves a token from the address into the tab's storage, and puts `address` in its place in the tab's history. Says
+ * whether there was a token.
+ */
+export const takeTokenFromLink = (address: string): boolean => {
   const given = tokenInLink(location.hash)
   if (given === undefined) return false
   sessionStorage.setItem(key, given)
-  history.replaceState(null, "", location.pathname)
+  history.replaceState(null, "", address)
   dialog.close()
   return true
 }

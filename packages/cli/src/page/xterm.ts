@@ -3,7 +3,7 @@ import type { Size } from "@ptyard/core"
 import { xtermWidths } from "@ptyard/core/internal/browser"
 import { FitAddon } from "@xterm/addon-fit"
 import { Terminal } from "@xterm/xterm"
-import { isNarrow } from "./dom.ts"
+import { element, isNarrow } from "./dom.ts"
 
 const maxDimension = 1000
 const isApple = /Mac|iPhone|iPad/.test(navigator.platform)
@@ -85,7 +85,12 @@ export const makeTerminal = (parent: HTMLElement) => {
   const area = parent.querySelector<HTMLElement>(".xterm-screen")
   if (area) scrollByTouch(terminal, area)
   const sizeToFit = (): Size => {
+    // The notes take room from the terminal's box, but must not resize the program.
+    const { scrollTop } = parent
+    element("notes").style.position = "absolute"
     const { cols, rows } = fit.proposeDimensions() ?? terminal
+    element("notes").style.position = ""
+    parent.scrollTop = scrollTop
     return { cols: Math.min(cols || 80, maxDimension), rows: Math.min(rows || 24, maxDimension) }
   }
   return { terminal, sizeToFit }

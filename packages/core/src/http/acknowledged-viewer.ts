@@ -17,10 +17,14 @@ import { makeInput, makeSender, type Viewer } from "./viewer.ts"
 const ClientControl = Schema.Struct({ drawn: Schema.optionalKey(Schema.Int), size: Schema.optionalKey(Size) })
 export type ClientControl = typeof ClientControl.Type
 
-/** `typed` counts the bytes of input that the session has taken. `screen` says that a snapshot of that size follows. */
+/**
+ * `typed` counts the bytes of input that the session has taken. `screen` says that a snapshot of that size follows, in
+ * so many `frames`.
+ */
 export interface ServerControl {
   readonly typed?: number
   readonly screen?: Size
+  readonly frames?: number
 }
 
 /** With more than this sent and not drawn, the client gets nothing until it has caught up, and then a snapshot. */
@@ -86,8 +90,8 @@ export const acknowledgedViewer = Effect.fnUntraced(function* (
       }),
       Stream.runForEach((message) => {
         const isSnapshot = message._tag === "Snapshot"
-        if (isSnapshot) tell({ screen: { cols: message.cols, rows: message.rows } })
         const frames = frame([message])
+        if (isSnapshot) tell({ screen: { cols: message.cols, rows: message.rows }, frames: frames.length })
         undrawn.push(...frames.map(({ length }) => (isSnapshot ? 0 : length)))
         if (frames.length > 0) caughtUp.closeUnsafe()
         return send(frames)

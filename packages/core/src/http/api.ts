@@ -56,7 +56,7 @@ const pty = HttpApiGroup.make("pty").add(
     success: Info,
     error: [E.invalid, E.cannotSpawn, E.nameTaken, E.unreachable],
   }).annotateMerge(summary("Start a session")),
-  get("get", "/pty/:id", { params, success: Info, error: lookup }).annotateMerge(summary("Get a session")),
+  get("get", "/pty/:id", { params, query, success: Info, error: lookup }).annotateMerge(summary("Get a session")),
   put("update", "/pty/:id", {
     params,
     query,
@@ -144,7 +144,7 @@ const server = HttpApiGroup.make("server").add(
     query: { token: optional(Schema.String) },
     success: HttpApiSchema.Empty(101),
     error: [E.invalid, E.unreachable, E.TooManyStreams],
-  }).annotateMerge(summary("Open a WebSocket that follows every session, with its usage and its host")),
+  }).annotateMerge(summary("Open a WebSocket that follows every session, with its usage, its host and its workspace")),
   get("workspaces", "/workspace", { success: Schema.Array(Workspace), error: E.unreachable }).annotateMerge(
     summary("List the workspaces that have sessions"),
   ),

@@ -5,7 +5,7 @@ import * as Stream from "effect/Stream"
 import type { WebSocket } from "ws"
 import type { SessionEvent } from "../domain/events.ts"
 import type { HostStatus } from "../domain/hosts.ts"
-import type { Usage } from "../domain/info.ts"
+import type { Usage, Workspace } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { keepAliveInterval, sendText } from "./socket.ts"
 
@@ -14,8 +14,10 @@ export type WatchMessage =
   | { readonly type: "server.heartbeat" }
   | { readonly type: "server.hosts"; readonly properties: { readonly hosts: ReadonlyArray<HostStatus> } }
   | { readonly type: "pty.usage"; readonly properties: { readonly usage: ReadonlyArray<Usage> } }
+  | { readonly type: "server.workspaces"; readonly properties: { readonly workspaces: ReadonlyArray<Workspace> } }
 
-const usageInterval = "3 seconds"
+/** How often to ask for what changes without an event: usage, and the workspaces' branches. */
+const pollInterval = "3 seconds"
 
 export const sendWatch = Effect.fnUntraced(function* (
   sessions: SessionsApi,
@@ -23,13 +25,19 @@ export const sendWatch = Effect.fnUntraced(function* (
   socket: WebSocket,
 ) {
   const send = (message: WatchMessage) => sendText(socket, JSON.stringify(message))
-  const usage = sessions.usage().pipe(
-    Effect.flatMap((usage) => send({ type: "pty.usage", properties: { usage } })),
-    // The events report an outage.
-    Effect.ignore,
-    Effect.andThen(Effect.sleep(usageInterval)),
+  const poll = (read: Effect.Effect<WatchMessage, unknown>) =>
+    read.pipe(
+      Effect.flatMap(send),
+      // The events report an outage.
+      Effect.ignore,
+      Effect.andThen(Effect.sleep(pollInterval)),
+      Effect.forever,
+      Effect.forkScoped,
+    )
+  yield* poll(Effect.map(sessions.usage(), (usage) => ({ type: "pty.usage", properties: { usage } })))
+  yield* poll(
+    Effect.map(sessions.workspaces(), (workspaces) => ({ type: "server.workspaces", properties: { workspaces } })),
   )
-  yield* Effect.forkScoped(Effect.forever(usage))
   yield* Effect.forkScoped(Effect.forever(Effect.delay(send({ type: "server.heartbeat" }), keepAliveInterval)))
   yield* Effect.forkScoped(
     Stream.runForEach(allHosts, (hosts) => send({ type: "server.hosts", properties: { hosts } })),

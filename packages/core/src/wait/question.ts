@@ -9,6 +9,8 @@ interface QuestionScreen {
   readonly alternateScreen: boolean
   /** How many bytes the program has printed since anything was typed. */
   readonly printed: number
+  /** The question whose answer has been begun, and has not reached the program. */
+  readonly answering?: string | undefined
 }
 
 /** A default or a hint that follows a question: ` [main]`, ` (optional)`. */
@@ -72,9 +74,16 @@ const framedQuestion = ({ lines, cursor }: QuestionScreen): string | undefined =
   return lines[last] === "└" && cursor.y <= last + 1 && lines[top]?.startsWith("◆ ") ? lines[top] : undefined
 }
 
+/** Whether the cursor is still in the answer that was begun, behind its question or on the row below. */
+const isInAnswer = (screen: QuestionScreen, question: string): boolean => {
+  const line = lineEndingAt(screen, screen.cursor.y).trim()
+  return line.startsWith(question) || (line !== "" && screen.lines[screen.cursor.y - 1]?.trim() === question)
+}
+
 /** The question that a quiet program is waiting at, if there is one. */
 export const findQuestion = (screen: QuestionScreen): string | undefined => {
-  const { cursor, lines, alternateScreen, printed } = screen
+  const { cursor, lines, alternateScreen, printed, answering } = screen
+  if (answering !== undefined && isInAnswer(screen, answering)) return answering
   const row = lines[cursor.y] ?? ""
   const below = row === "" && cursor.x === 0 && cursor.y > 0
   const line = lineEndingAt(screen, below ? cursor.y - 1 : cursor.y)

@@ -116,6 +116,8 @@ export const makeActivityTracker = (
       return flush(false)
     },
 
+    leftOpen: screen.leftOpen,
+
     /** The run has ended. Gives the result that it reported, if any; no other activity outlasts a run. */
     ended: (): Activity | null => {
       reports.endProgram()

@@ -28,6 +28,59 @@ rule("an answer clears a question, even an empty one, and the next question rais
   expect(yield* attentionOf(session)).toEqual(question)
 })
 
+rule("a question stays while its answer is typed, until Enter sends the line", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.lineMode = { echo: true, canonical: true }
+  program.print("Sure? [y/N] ")
+  yield* pass(250)
+  yield* session.keys("y")
+  expect(yield* attentionOf(session)).toEqual(question)
+  program.print("y")
+  yield* pass("1 minute")
+  expect(yield* attentionOf(session)).toEqual(question)
+  yield* session.keys("Enter")
+  program.print("\r\n")
+  yield* pass("1 minute")
+  expect(yield* session.info).toMatchObject({ attention: null, activity: null })
+})
+
+for (const [what, canonical, output] of [
+  ["a program that reads keys has had one", false, "y"],
+  ["the program gives up on a half-typed answer", true, "y\r\ntoo late\r\n"],
+]) {
+  rule(`a question goes when ${what}`, function* ({ spawn }) {
+    const [session, program] = yield* spawn()
+    program.lineMode = { echo: true, canonical }
+    program.print("Sure? [y/N] ")
+    yield* pass(250)
+    yield* session.keys("y")
+    program.print(output)
+    yield* pass("1 minute")
+    expect(yield* session.info).toMatchObject({ attention: null, activity: null })
+  })
+}
+
+rule("a report of the focus answers no question, before or after that is noticed", function* ({ spawn }) {
+  const [session, program] = yield* spawn()
+  program.lineMode = { echo: false, canonical: false }
+  program.print("\x1b[?1004hSure? [y/N] ")
+  yield* settle
+  yield* session.write("\x1b[I")
+  yield* pass(250)
+  yield* session.write("\x1b[O")
+  expect(yield* attentionOf(session)).toEqual(question)
+})
+
+rule("a bell that answers a person's key is no news, but a later one is", function* ({ spawn, sessions }) {
+  const [session, program] = yield* spawn()
+  yield* sessions.write({ id: session.id, data: Buffer.from("\t"), run: 1, origin: { typist: 1, offset: 0 } })
+  program.print("\x07")
+  expect(yield* attentionOf(session)).toBeNull()
+  yield* pass("3 seconds")
+  program.print("\x07")
+  expect(yield* attentionOf(session)).toMatchObject({ reason: "bell" })
+})
+
 rule("a question that was seen is not raised again, though a clock ticks beside it", function* ({ spawn, sessions }) {
   const [session, program] = yield* spawn()
   const tick = Effect.replicateEffect(

@@ -73,12 +73,16 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
   let lastLook: { readonly offset: number; readonly key?: string | undefined } = { offset: 0 }
   /** Output before this offset is older than the last input, or is its echo. */
   let answeredAt = 0
+  /** The question that the last input has left open. */
+  let answering: ScreenFinding | undefined
 
   const question = (lines: ReadonlyArray<string>): ScreenFinding | undefined => {
     const { screen, info, buffer } = view
     const printed = buffer.end - Math.max(answeredAt, buffer.runStart)
     const { alternateScreen } = screen.modes()
-    const message = findQuestion({ lines, cols: info.cols, cursor: screen.cursor(), alternateScreen, printed })
+    const open = answering === finding ? (answering?.activity.message ?? undefined) : undefined
+    const cursor = screen.cursor()
+    const message = findQuestion({ lines, cols: info.cols, cursor, alternateScreen, printed, answering: open })
     if (message === undefined) return undefined
     const kind = isAboutSecret(message) ? "auth" : "question"
     return { activity: { state: "blocked", kind, message, progress: null, source: "screen" } }
@@ -149,7 +153,13 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
       lastLook = { offset: view.buffer.end, key: "" }
     },
 
+    /** Input has come that cannot have answered a question, though its echo may follow the question. */
+    leftOpen: (): void => {
+      answering = finding?.activity.state === "blocked" && finding.agent === undefined ? finding : undefined
+    },
+
     typed: (length: number, submits: boolean): void => {
+      answering = undefined
       answeredAt = view.buffer.end + (submits ? 0 : length)
       if (submits) follower.submitted()
       if (submits && finding?.agent === undefined) finding = undefined

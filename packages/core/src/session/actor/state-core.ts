@@ -19,6 +19,7 @@ import { type ActivityTracker, makeActivityTracker, type SavedActivity } from ".
 import type { Announcement } from "./activity.ts"
 import { makeAttention } from "./attention.ts"
 import { makeHandover } from "./handover.ts"
+import { isFocusReport, staysInLine } from "./non-answers.ts"
 import type { Phase } from "./phase.ts"
 import { makeRecorder } from "./recorder.ts"
 import type { ProfileSource } from "./screen-activity.ts"
@@ -76,6 +77,9 @@ interface SessionData {
 const endsInEnter = (input: Uint8Array) => /(?:[\r\n]|\x1b\[13u)$/.test(String.fromCharCode(...input.subarray(-5)))
 
 const ctrlC = 0x03
+
+/** A plain bell this soon after a person's key answers that key, as when a completion fails. */
+const keyBellMs = 3000
 
 /** `onRoom` is called when output that was held back can be taken again. */
 export const makeStateCore = Effect.fnUntraced(function* (
@@ -206,11 +210,15 @@ export const makeStateCore = Effect.fnUntraced(function* (
     if (news.isNew && data.info.activity === activity) noteStatus()
   }
 
+  /** When a person last pressed a key, unless that was Enter. */
+  let lastKeyAt = -Infinity
+
   /** Records queued output for up to `millis`, and says whether the queue is now empty. */
   const takeOutput = (millis: number) => {
     const emptied = data.running?.terminal.takeOutput((batch) => recorder.output(batch, millis)) ?? true
     announce(data.running?.activity.drawn())
-    if (alert !== undefined) change({ attention: attention.alerted(alert) })
+    const answersKey = alert === "" && monotonicMs(clock) - lastKeyAt < keyBellMs
+    if (alert !== undefined && !answersKey) change({ attention: attention.alerted(alert) })
     alert = undefined
     return emptied
   }
@@ -221,7 +229,7 @@ export const makeStateCore = Effect.fnUntraced(function* (
     if (!isHeldBack) takeOutput(millis)
   }
 
-  const onTyped = (input: Uint8Array, command: string | undefined) => {
+  const onTyped = (input: Uint8Array, command: string | undefined, isKey: boolean) => {
     const { run } = data
     const offset = recorder.buffer().end
     const submits = command !== undefined || endsInEnter(input)
@@ -229,6 +237,10 @@ export const makeStateCore = Effect.fnUntraced(function* (
     // Whatever program was reading has had its answer, so a prompt that shows from now on can be trusted.
     if (submits || input.includes(ctrlC)) run.isShellUnknown = false
     recorder.shell.typed(input, { offset, time: clock.currentTimeMillisUnsafe() }, command)
+    if (isFocusReport(input)) return data.running?.activity.leftOpen()
+    lastKeyAt = isKey && !submits ? run.typed.time : -Infinity
+    const isBlocked = data.info.activity?.state === "blocked"
+    if (isBlocked && data.running && staysInLine(input, data.running.terminal)) return data.running.activity.leftOpen()
     const news = data.running?.activity.typed(input.length, submits)
     const next = attention.typed(input)
     if (data.info.attention || news) change({ attention: next, activity: news ? news.activity : data.info.activity })

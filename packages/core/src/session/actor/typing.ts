@@ -19,7 +19,7 @@ interface Options {
   /** Whether the last key was Ctrl-C. */
   readonly isInterrupted: () => boolean
   /** Tells the rest of the session of input that has been written. */
-  readonly onTyped: (data: Uint8Array, command: string | undefined) => void
+  readonly onTyped: (data: Uint8Array, command: string | undefined, isKey: boolean) => void
 }
 
 export const makeTyping = ({ view, shell, handover, isInterrupted, onTyped }: Options) => {
@@ -62,8 +62,8 @@ export const makeTyping = ({ view, shell, handover, isInterrupted, onTyped }: Op
         terminal?.write(data, origin)
         const before = factsToNote()
         lineBytes = admitted.lineBytes
-        onTyped(data, input.command)
         const isKey = origin !== undefined && data.length <= maxKeyBytes
+        onTyped(data, input.command, isKey)
         if (!isKey || !isIncomplete || factsToNote() !== before) note(isKey)
       }
       if (input.done) terminal?.whenSafe(() => input.done?.())
