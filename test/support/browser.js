@@ -14,6 +14,7 @@ export const launchBrowser = () =>
   chromium.launch({ executablePath, args: ["--disable-gpu", "--no-first-run", ...offline] })
 
 export const desktop = { viewport: { width: 1100, height: 640 } }
+export const tablet = { viewport: { width: 820, height: 1180 }, hasTouch: true, isMobile: true }
 export const phone = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true }
 
 /** A relay to a loopback port. While it is `stalled` it passes nothing and closes nothing, like a phone in a tunnel. */

@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished } from "vitest"
 import { desktop, executablePath, launchBrowser } from "./browser.js"
+import { isInSight, keyboardPlace } from "./in-sight.js"
 
 export const hasBrowser = executablePath !== ""
 if (!hasBrowser) console.warn("The browser tests were skipped: there is no chromium on PATH.")
@@ -29,6 +30,11 @@ export const shareBrowser = () => {
       requests,
       button: (name) => page.getByRole("button", { name, exact: true }),
       shows: (text, selector = ".xterm-rows") => page.locator(selector, { hasText: text }).waitFor(),
+      /** Waits until an element, by default the terminal's row with this text, is wholly in sight. */
+      sees: (text, selector = ".xterm-rows > div") =>
+        expect.poll(() => page.evaluate(isInSight, [selector, text]), { message: `${selector} ${text}` }).toBe(true),
+      keyboard: () => expect.poll(() => page.evaluate(keyboardPlace)),
+      choose: (name) => page.locator("nav button", { has: page.getByText(name, { exact: true }) }).click(),
       names: () => expect.poll(() => page.locator("nav .name").allTextContents()),
     }
   }

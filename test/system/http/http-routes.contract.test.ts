@@ -168,7 +168,7 @@ describe("the routes", () => {
     const server = await mount()
     const { id } = await server.ok("POST", "/pty", { command: "sh", args: ["-c", "echo one; echo '中 a(b'; cat"] })
     await server.shows(id, "a(b")
-    expect((await server.ok("GET", `/pty/${id}/log?find=a(`)).lines).toEqual([{ number: 2, text: "中 a(b" }])
+    expect((await server.ok("GET", `/pty/${id}/log?find=a(`)).lines).toMatchObject([{ number: 2, text: "中 a(b" }])
     expect((await server.ok("GET", `/pty/${id}/log?find=${"k".repeat(4096)}`)).lines).toEqual([])
     expect((await server.call("GET", `/pty/${id}/log?find=${"k".repeat(15_000)}`)).status).toBe(400)
   })

@@ -135,3 +135,23 @@ it("holds nobody up for a stalled peer, keeps little for it, and brings it back 
   slow.socket.send("back")
   await slow.shows("back")
 })
+
+it("sends a client that acknowledges at most 10,000 undrawn lines, and then a snapshot", async () => {
+  const server = await mount()
+  const id = await server.sh("echo ready; read x; yes | head -n 30000; echo end; cat")
+  const client = await server.connect(id, { client: "slow" })
+  await client.shows("ready")
+  client.socket.send(Buffer.from("\r"))
+  await server.shows(id, "end")
+  const output = () => client.frames.filter(({ binary }) => !binary)
+  const linesSent = () => output().reduce((sum, { data }) => sum + `${data}`.split("y\r\n").length - 1, 0)
+  await expect
+    .poll(() => {
+      // Nothing is drawn until the output has come to a halt, which two heartbeats in a row show.
+      if (client.frames.slice(-2).every(({ binary }) => binary)) client.socket.send(`{"drawn":${output().length}}`)
+      return client.text()
+    })
+    .toContain("end")
+  // The snapshot has 1,024 of them.
+  expect(linesSent()).toBeLessThan(11_100)
+})

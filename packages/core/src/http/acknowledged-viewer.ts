@@ -30,7 +30,18 @@ export interface ServerControl {
 /** With more than this sent and not drawn, the client gets nothing until it has caught up, and then a snapshot. */
 const maxUndrawnBytes = 256 * 1024
 const maxUndrawnFrames = 1000
+/**
+ * The answer to a Ctrl-C waits behind all that is undrawn, and a browser's work is in lines. It takes about 60 ms for
+ * this many, and half a second for 256 KiB of `yes`.
+ */
+const maxUndrawnLines = 10_000
 const snapshotPause = "150 millis"
+
+const countLines = (data: Uint8Array) => {
+  let lines = 0
+  for (let at = data.indexOf(0x0a); at >= 0; at = data.indexOf(0x0a, at + 1)) lines++
+  return lines
+}
 
 const decodeNote = Schema.decodeUnknownOption(Schema.fromJsonString(ClientControl))
 
@@ -56,8 +67,13 @@ export const acknowledgedViewer = Effect.fnUntraced(function* (
   const resized = Latch.makeUnsafe(false)
   const resize = Effect.suspend(() => (size ? Effect.ignore(sessions.resize({ id, size })) : Effect.void))
 
-  /** The lengths of the frames that are not drawn yet. A snapshot may be large, and does not count. */
-  const undrawn: Array<number> = []
+  /** The sizes of the frames that are not drawn yet. A snapshot may be large, and does not count. */
+  const undrawn: Array<{ readonly bytes: number; readonly lines: number }> = []
+  const total = (unit: "bytes" | "lines") => undrawn.reduce((sum, frame) => sum + frame[unit], 0)
+  const hasRoomFor = (data: Uint8Array) =>
+    undrawn.length <= maxUndrawnFrames &&
+    total("bytes") <= maxUndrawnBytes &&
+    total("lines") + countLines(data) <= maxUndrawnLines
   let drawnFrames = 0
   const caughtUp = Latch.makeUnsafe(true)
 
@@ -83,16 +99,16 @@ export const acknowledgedViewer = Effect.fnUntraced(function* (
     return input.watched.attach({ id, passive: true }).pipe(
       // One at a time, since a batch can hold a megabyte.
       Stream.rechunk(1),
-      Stream.takeWhile(() => {
-        isBehind =
-          undrawn.length > maxUndrawnFrames || undrawn.reduce((sum, length) => sum + length, 0) > maxUndrawnBytes
+      Stream.takeWhile((message) => {
+        isBehind = message._tag !== "Exit" && !hasRoomFor(message._tag === "Output" ? message.data : new Uint8Array())
         return !isBehind
       }),
       Stream.runForEach((message) => {
         const isSnapshot = message._tag === "Snapshot"
         const frames = frame([message])
         if (isSnapshot) tell({ screen: { cols: message.cols, rows: message.rows }, frames: frames.length })
-        undrawn.push(...frames.map(({ length }) => (isSnapshot ? 0 : length)))
+        for (const data of frames)
+          undrawn.push(isSnapshot ? { bytes: 0, lines: 0 } : { bytes: data.length, lines: countLines(data) })
         if (frames.length > 0) caughtUp.closeUnsafe()
         return send(frames)
       }),

@@ -56,8 +56,6 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
     )
   const on = <A, E>(target: Parameters<typeof find>[0], act: (id: string) => Effect.Effect<A, E>) =>
     Effect.flatMap(find(target), ({ id }) => act(id))
-  /** For an action of several steps, which must not stop halfway when its client gives up waiting. */
-  const toItsEnd = <A, E>(action: Effect.Effect<A, E>) => Effect.flatMap(Effect.forkIn(action, scope), Fiber.join)
   const done = Effect.as(true as const)
 
   const sendFromCursor = makeCursors()
@@ -90,12 +88,12 @@ const makeHandlers = Effect.fnUntraced(function* (options: Options, tickets: Tic
       create: ({ payload }) => sessions.create(payload ?? {}),
       get: ({ params, query }) => find({ ...params, ...query }),
       update: ({ params, query, payload }) => on({ ...params, ...query }, (id) => sessions.update({ ...payload, id })),
-      remove: ({ params, query }) => on({ ...params, ...query }, (id) => done(toItsEnd(sessions.remove({ id })))),
+      remove: ({ params, query }) => on({ ...params, ...query }, (id) => done(sessions.remove({ id }))),
       send: ({ params, payload }) => on(params, (id) => done(sessions.send({ ...payload, id }))),
       keys: ({ params, payload }) => on(params, (id) => done(sessions.keys({ ...payload, id }))),
       screen: ({ params, query }) => on(params, (id) => sessions.screen({ ...query, id })),
-      stop: ({ params, query }) => on({ ...params, ...query }, (id) => toItsEnd(sessions.stop({ id }))),
-      restart: ({ params, query }) => on({ ...params, ...query }, (id) => toItsEnd(sessions.restart({ id }))),
+      stop: ({ params, query }) => on({ ...params, ...query }, (id) => sessions.stop({ id })),
+      restart: ({ params, query }) => on({ ...params, ...query }, (id) => sessions.restart({ id })),
       wait: ({ params, payload }) =>
         Effect.andThen(
           takeSlot,

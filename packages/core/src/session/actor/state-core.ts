@@ -239,8 +239,8 @@ export const makeStateCore = Effect.fnUntraced(function* (
     recorder.shell.typed(input, { offset, time: clock.currentTimeMillisUnsafe() }, command)
     if (isFocusReport(input)) return data.running?.activity.leftOpen()
     lastKeyAt = isKey && !submits ? run.typed.time : -Infinity
-    const isBlocked = data.info.activity?.state === "blocked"
-    if (isBlocked && data.running && staysInLine(input, data.running.terminal)) return data.running.activity.leftOpen()
+    const isAsking = data.info.activity?.state === "blocked" && data.info.activity.source === "screen"
+    if (isAsking && data.running && staysInLine(input, data.running.terminal)) return data.running.activity.leftOpen()
     const news = data.running?.activity.typed(input.length, submits)
     const next = attention.typed(input)
     if (data.info.attention || news) change({ attention: next, activity: news ? news.activity : data.info.activity })
