@@ -36,7 +36,12 @@ export const launch = async ({ driver, port, needsDisplay, capabilities }) => {
   for (const child of children) child.unref()
 
   const request = async (method, path, body = undefined) => {
-    const response = await fetch(`http://127.0.0.1:${port}${path}`, { method, body: body && JSON.stringify(body) })
+    const headers = { "content-type": "application/json" }
+    const response = await fetch(`http://127.0.0.1:${port}${path}`, {
+      method,
+      headers,
+      body: body && JSON.stringify(body),
+    })
     const { value } = await response.json()
     if (!response.ok) throw new Error(`${path}: ${value.error}: ${value.message}`)
     return value
