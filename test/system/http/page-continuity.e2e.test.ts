@@ -110,7 +110,7 @@ describe.skipIf(!hasBrowser)("the page keeps a person's place", () => {
     const cli = sharedCli()
     const api = await startServe(cli)
     const fill = (word) => `seq -f '${word} %0100.0f' 3000`
-    const script = `printf 'a\\n\\n\\n  b\\n'; read x; ${fill("old")}; ${fill("mid")}; echo needle; read x; ${fill("new")}; ${fill("new")}; echo end; cat`
+    const script = `printf 'a\\n\\n\\n  b\\n'; read x; ${fill("old")}; ${fill("mid")}; echo needle; read x; ${fill("new")}; ${fill("new")}; echo end; read x; seq -f '%0100.0f' 12000; echo finished; cat`
     const { id } = await cli.call("create", { command: "sh", args: ["-c", script], logLimit: 1024 * 1024 })
     const permissions = ["clipboard-read", "clipboard-write"]
     const { page, sees, shows, button } = await visit(linkOf(api), { ...desktop, permissions })
@@ -136,6 +136,13 @@ describe.skipIf(!hasBrowser)("the page keeps a person's place", () => {
     await button("needle").click()
     await shows("needle", ".target")
     await sees("needle", ".target")
+
+    await search("needle")
+    await shows("1 line has it", "#found")
+    await cli.keys(id, "Enter")
+    await api.shows(id, "finished")
+    await button("needle").click()
+    await shows("has been dropped", "#found")
   })
 
   it("and starts a daemon that was stopped, with New shell", async () => {

@@ -151,6 +151,10 @@ describe.skipIf(!hasBrowser)("the page", () => {
     await button("Stop").click()
     await shows("stopped", "#state")
     expect((await api.ok("GET", "/pty")).map(({ name }) => name).sort()).toEqual(["flaky", "web"])
+    await page.locator("nav button", { hasText: /^needy/ }).click()
+    page.once("dialog", (dialog) => dialog.accept())
+    await button("Remove").click()
+    await page.locator("nav button", { hasText: /^needy/ }).waitFor({ state: "detached" })
     expect(errors).toEqual([])
   })
 

@@ -50,12 +50,12 @@ const showLines = (id: string, find: string, { lines, earlier }: LogPage, below:
     const row = make(find === "" ? "span" : "button", "line")
     row.append(...highlighted(line.text, field.value))
     if (find === "") row.append("\n")
-    else row.onclick = () => void showHit(id, line)
+    else row.onclick = () => showHit(id, line)
     return row
   })
   list.replaceChildren(...rows, ...below)
   element("earlier").hidden = earlier === 0
-  element("earlier").onclick = () => void showLast(id, find, lines[0], [...list.children])
+  element("earlier").onclick = () => showLast(id, find, lines[0], [...list.children])
   // The button that was pressed may be gone, and the keys should scroll the lines.
   if (!document.activeElement?.matches("#search *")) element("scroller").focus()
   return rows
