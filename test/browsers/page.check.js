@@ -99,7 +99,7 @@ describe.each(Object.keys(browsers))("the page in %s", (name) => {
     })
     await browser.click("nav button")
     await sees("last>")
-    await sees("!1", "#others")
+    await sees("!1", "#back")
     await browser.type("rm -r")
     await sees("last> rm -r")
     relay.stalled(true)

@@ -205,6 +205,6 @@ describe.skipIf(!hasBrowser)("the page", () => {
     await page.keyboard.press("Enter")
     await button("a <b>Needle").click()
     await shows("Around line 1", "#found")
-    expect((await page.locator(".line").allTextContents()).slice(0, 2)).toEqual(["a <b>Needle", "1"])
+    expect((await page.locator(".line").allTextContents()).slice(0, 2)).toEqual(["a <b>Needle\n", "1\n"])
   })
 })
