@@ -1,6 +1,6 @@
 // Firefox and WebKit, through W3C WebDriver. Playwright can drive only its own builds of them.
 import { spawn } from "node:child_process"
-import { once } from "node:events"
+import { text as readAll } from "node:stream/consumers"
 import { vi } from "vitest"
 import { isOffline } from "../support/offline.js"
 
@@ -25,10 +25,23 @@ export const launch = async ({ driver, port, needsDisplay, capabilities }) => {
   const env = { ...process.env, LIBGL_ALWAYS_SOFTWARE: "1", NO_AT_BRIDGE: "1", GTK_A11Y: "none" }
   if (needsDisplay) {
     // Only an abstract socket, which belongs to the network namespace.
-    const args = ["-displayfd", "1", "-nolisten", "tcp", "-nolisten", "unix", "-screen", "0", "1280x1024x24"]
+    const args = [
+      "-displayfd",
+      "1",
+      "-noreset",
+      "-nolisten",
+      "tcp",
+      "-nolisten",
+      "unix",
+      "-screen",
+      "0",
+      "1280x1024x24",
+    ]
     children.push(spawn("Xvfb", args, { stdio: ["ignore", "pipe", "ignore"] }))
-    env.DISPLAY = `:${Number.parseInt((await once(children[0].stdout, "data"))[0])}`
-    children[0].stdout.destroy()
+    // Xvfb writes the number and its line feed apart, and dies if the pipe is closed in between.
+    const display = await readAll(children[0].stdout)
+    if (display === "") throw new Error("Xvfb did not start")
+    env.DISPLAY = `:${display.trim()}`
   }
   children.unshift(spawn(driver, ["--host=127.0.0.1", `--port=${port}`], { env, stdio: "ignore" }))
 
