@@ -17,6 +17,7 @@ import { starts } from "./starts.js"
 import { startup } from "./startup.js"
 import { stopping } from "./stopping.js"
 import { typing } from "./typing.js"
+import { workspace } from "./workspace.js"
 
 const usual = {
   drain: drains,
@@ -37,6 +38,7 @@ const usual = {
   stacks,
   floods,
   up,
+  workspace,
   captures,
 }
 const parts = { ...usual, "dashboard-memory": dashboardMemory, hosts }

@@ -64,7 +64,7 @@ export const chosenFolder = Effect.gen(function* () {
     Sessions.use((sessions) => boundsOf(sessions, given, true)),
     RemoteSessions.layer,
   )
-  if (bounds.folder === null && Workspaces.folderOf() !== null)
+  if (bounds.folder === null && bounds.chosenBy === undefined && Workspaces.folderOf() !== null)
     return yield* usageError("the default workspace has no stack file; name one with -f")
   return folderWithin(bounds)
 })

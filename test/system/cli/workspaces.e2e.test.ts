@@ -75,6 +75,62 @@ it("a name never reaches into another worktree, unless it says so", async () => 
   expect((await at("fix", "daemon", "stop", "-w", "fix")).code).toBe(2)
 })
 
+it("a stack beside the folder's own, or in a checkout inside it, is not taken for it", async () => {
+  const manifest = { scripts: { dev: "sleep 600" } }
+  const stack = { processes: { inner: "sleep 600" } }
+  const { at, path, list } = makeProject(makeCli(), {
+    "a/package.json": manifest,
+    "b/package.json": manifest,
+    "b/src/a": "",
+    "outer/ptyard.yaml": { processes: { outer: "sleep 600" } },
+    "outer/.git/HEAD": "",
+    "outer/inner/ptyard.yaml": stack,
+    "outer/inner/.git/HEAD": "",
+  })
+  await at("a", "up", "-d")
+  expect(await at("b", "stop", "dev")).toMatchObject({ code: 3, stderr: expect.stringContaining("not up here") })
+  await at("a", "up", "-d", "-w", "../b/src")
+  await at("outer", "up", "-d")
+  await at("outer/inner", "up", "-d")
+  await at("outer/inner", "down", "-w", "outer")
+  expect((await list()).map(({ cwd, status }) => [cwd, status])).toEqual([
+    [path("a"), "running"],
+    [path("b"), "running"],
+    [path("outer"), "exited"],
+    [path("outer/inner"), "running"],
+  ])
+})
+
+it("a wait for several needs them ready at one time, and a restart fails if it is blocked", async () => {
+  const cli = sharedCli()
+  const ready = { log: "up" }
+  const { at, list } = makeProject(cli, {
+    "ptyard.yaml": {
+      processes: {
+        // The wait's own check of the probe is what lets `early` fail, and only then does `late` become ready.
+        early: {
+          command: "until [ -e asked ]; do sleep 0.1; done; sleep 0.5; exit 1",
+          ready: { exec: "[ ! -e armed ] || touch asked" },
+        },
+        late: { command: "echo up; exec sleep 600", ready, dependsOn: { early: "ended" } },
+        needy: { command: "sleep 600", dependsOn: ["early"], autostart: false },
+        task: { command: "echo done", autostart: false },
+      },
+    },
+  })
+  await at(".", "up", "-d")
+  await at(".", "wait", "early", "--ready")
+  const { cwd } = (await list()).find(({ name }) => name === "early")
+  writeFileSync(join(cwd, "armed"), "")
+  expect(await at(".", "wait", "early", "late", "--ready")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('"early"'),
+  })
+  expect(await at(".", "restart", "needy")).toMatchObject({ code: 1, stderr: expect.stringContaining("is blocked") })
+  const restarted = JSON.parse((await at(".", "restart", "./", "task", "--json")).stdout)
+  expect(restarted.map(({ name }) => name)).toEqual(["late", "task"])
+})
+
 it("each workspace has its own names and its own earlier logs", async () => {
   const cli = sharedCli()
   const { at, ok, path, call } = makeCheckouts(cli)
@@ -84,6 +140,8 @@ it("each workspace has its own names and its own earlier logs", async () => {
   expect(await ok("shop", "logs", "job", "--previous")).toBe("in shop")
   expect((await at("fix", "logs", "job", "--previous")).code).toBe(3)
   expect(await ok("fix", "grep", "in", "job")).toBe("job | in fix")
+  await cli.succeeds((await call("create", { name: "only", command: "echo", args: ["hi"], cwd: path("shop") })).id)
+  expect(await ok("fix", "logs")).toMatch(/^shop\S*\/only +\| hi$/m)
 
   const ensure = () => ok("notes", "start", "-w", "../shop", "-n", "edit", "--if-absent", "--", "sleep", "600")
   const [first, second] = await Promise.all([ensure(), ensure()])
@@ -107,6 +165,8 @@ it("wait takes several sessions", async () => {
     stdout: "quick\n",
   })
   expect(await cli.run(["wait", "slow", "failing", "--all", "--text", "up"])).toMatchObject({ code: 5 })
+  const { stderr } = await cli.run(["wait", "slow", "quick", "--any", "--exit", "--timeout", "1ms"])
+  expect(stderr.match(/timed out/g)).toHaveLength(2)
   await cli.keys("slow", "Enter")
   expect(await cli.run(["wait", "slow", "failing", "--all", "--exit"])).toMatchObject({ code: 3 })
 })

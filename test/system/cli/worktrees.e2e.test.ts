@@ -3,7 +3,7 @@ import { RemoteSessions } from "@ptyard/core/remote"
 import { Worktree } from "@ptyard/core/stack"
 import { Effect, Logger } from "effect"
 import { execFileSync } from "node:child_process"
-import { existsSync, readdirSync, readlinkSync, rmSync, statSync } from "node:fs"
+import { existsSync, readdirSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
 import { bin, shareDaemon, startProcess } from "../../support/cli.ts"
@@ -63,6 +63,26 @@ it("add gives a branch its own stack and variables, and rm ends them but keeps t
   expect((await list()).map(({ workspace }) => workspace)).toEqual(["shop", "shop"])
   expect((await call("list", { all: true })).filter(({ archived }) => archived)).toHaveLength(3)
   expect(await (await fetch(env.URL)).text()).toBe(path("shop"))
+})
+
+it("add starts a package.json's dev script, or says that its packages must be installed first", async () => {
+  const scripts = { dev: "PORT=0 node api.cjs" }
+  const { add, at, sh, path } = await makeShop({ "package.json": { scripts } })
+  expect((await add("plain")).stack).toBe("plain")
+  writeFileSync(path("shop/package.json"), JSON.stringify({ scripts, devDependencies: { vite: "*" } }))
+  sh("shop", "git commit -qam vite")
+  const { code, stdout, stderr } = await at("shop", "worktree", "add", "needy", "--json", "--", "true")
+  expect({ code, ...JSON.parse(stdout) }).toMatchObject({ code: 0, stack: null, session: { name: "true" } })
+  expect(stderr).toContain("run `npm install` and `ptyard up`")
+})
+
+it.each(["skip-worktree", "assume-unchanged"])("rm keeps an edit of a file that is marked %s", async (mark) => {
+  const { add, remove, sh } = await makeShop()
+  await add("b")
+  sh("shop.worktrees/b", `git update-index --${mark} src/a; echo mine > src/a`)
+  await expect(remove("b")).rejects.toThrow("changed, though git was told not to look: src/a")
+  sh("shop.worktrees/b", "printf a > src/a")
+  await remove("b")
 })
 
 it("the variables of a stack that has gone down do not leak either", async () => {

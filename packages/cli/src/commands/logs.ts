@@ -1,4 +1,4 @@
-import { type Info, type LogsRequest, Sessions } from "@ptyard/core"
+import { type Info, type LogsRequest, Sessions, Workspaces } from "@ptyard/core"
 import { describeGap } from "@ptyard/core/internal/logs"
 import { isUp, ownStack } from "@ptyard/core/internal/sessions"
 import * as Command from "effect/cli/Command"
@@ -61,6 +61,13 @@ const stackUpHere = Effect.gen(function* () {
   return members.find(isUp)?.stack ?? undefined
 })
 
+/** Tells the sessions of other projects, whose lines could be taken for those of this folder's processes. */
+const elsewhereTest = Effect.gen(function* () {
+  const here = Workspaces.folderOf()
+  if (here === null || (yield* Sessions).isRemoteHost || (yield* ChosenWorkspace)) return undefined
+  return ({ workspaceFolder }: Info) => workspaceFolder !== here
+})
+
 export const logs = Command.make(
   "logs",
   {
@@ -101,7 +108,8 @@ export const logs = Command.make(
       request.follow && (given.length === 0 || (hosts.length > 0 && names.some((name) => isBare(name, hosts))))
     const all = mayGrow ? Stream.merge(lines, laterSessions(infos, stack === undefined ? names : [`${stack}/`])) : lines
     const prefixes = isOne && !mayGrow && !spansHosts(first, hosts) ? undefined : infos
-    yield* failingIfIncomplete(isWhole, printLines(all, { prefixes, timestamps, json }))
+    const isElsewhere = names.length === 0 ? yield* elsewhereTest : undefined
+    yield* failingIfIncomplete(isWhole, printLines(all, { prefixes, isElsewhere, timestamps, json }))
   }, withSessions),
 ).pipe(
   Command.withDescription("Print sessions' output as plain lines, earlier runs included"),

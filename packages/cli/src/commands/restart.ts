@@ -1,4 +1,5 @@
 import { type Info, Sessions } from "@ptyard/core"
+import { sentence } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { withSessions } from "../connection.ts"
@@ -36,8 +37,8 @@ const nameInStack = ({ info, means }: Target) => (means === "replicas" ? info.na
 const byStack = (targets: ReadonlyArray<Target>) => {
   const groups = new Map<string, [Target, ...Array<Target>]>()
   for (const target of new Map(targets.map((each) => [`${each.means} ${each.info.id}`, each])).values()) {
-    const { host, stack, id } = target.info
-    const key = JSON.stringify([host, stack ?? [id]])
+    const { host, workspace, stack, id } = target.info
+    const key = JSON.stringify([host, workspace, stack ?? [id]])
     groups.set(key, [target, ...(groups.get(key) ?? [])])
   }
   return [...groups.values()]
@@ -75,7 +76,7 @@ export const restart = Command.make(
         return attempt(ids, (id) => Effect.map(targetOf(id, name.endsWith("/")), (target) => [target]))
       }),
     )
-    const done = yield* attempt(byStack(targets), (group) => {
+    const restartGroup = Effect.fnUntraced(function* (group: ReturnType<typeof byStack>[number]) {
       const [{ info, means }] = group
       const request = { id: info.id, signal, grace }
       if (resume)
@@ -83,16 +84,19 @@ export const restart = Command.make(
           Effect.map(sessions.restart({ ...request, id: each.info.id, resume }), Array.of),
         )
       if (info.stack === null || (group.length === 1 && means === "itself" && !dependents))
-        return Effect.map(sessions.restart(request), (restarted) => [restarted])
-      const isWhole = group.some((target) => target.means === "stack")
-      return sessions.restartStack({
-        ...request,
-        names: isWhole ? undefined : group.map(nameInStack),
-        dependents,
-        timeout,
-      })
+        return [yield* sessions.restart(request)]
+      const inOrder = (names?: ReadonlyArray<string>) =>
+        sessions.restartStack({ ...request, names, dependents, timeout })
+      const running = group.some((target) => target.means === "stack") ? yield* inOrder() : []
+      // A process that is named beside its stack is restarted even if it was not running.
+      const left = group.filter(
+        (target) => target.means !== "stack" && !running.some(({ id }) => id === target.info.id),
+      )
+      return left.length === 0 ? running : [...running, ...(yield* inOrder(left.map(nameInStack)))]
     })
-    yield* reportOn(done, errors, json)
+    const done = yield* attempt(byStack(targets), restartGroup)
+    const blocked = done.flatMap((info) => (info.state === "blocked" ? [new Error(sentence(info.name, info))] : []))
+    yield* reportOn(done, [...errors, ...blocked], json)
   }, withSessions),
 ).pipe(
   Command.withDescription("Run sessions again, with the same name, size and environment"),

@@ -11,6 +11,8 @@ import type { SessionLine } from "./merge.ts"
 interface PrintOptions {
   /** Put each line under its session's name, aligned for these sessions. */
   readonly prefixes?: ReadonlyArray<Info> | undefined
+  /** Whether a session's prefix says its workspace too. */
+  readonly isElsewhere?: ((session: Info) => boolean) | undefined
   readonly timestamps?: boolean | undefined
   readonly json?: boolean | undefined
 }
@@ -23,14 +25,18 @@ export const warnOfLogErrors = (sessions: ReadonlyArray<Info>): void => {
 const prefixStyles: ReadonlyArray<Style> = ["cyan", "yellow", "green", "magenta", "blue"]
 
 /** Gives each session a coloured `name | `, as wide as the others. */
-const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) => string) => {
+const makePrefixes = (
+  sessions: ReadonlyArray<Info>,
+  isElsewhere: PrintOptions["isElsewhere"],
+): ((session: Info) => string) => {
   const label = (info: Info) => {
     const { host, name, archived } = info
     const long = qualifiedName(info)
     const isShared = sessions.some(
       (other) => other.name === name && other.host === host && qualifiedName(other) !== long,
     )
-    return printable(`${host ? `${host}:` : ""}${isShared ? long : name}${archived ? " (archived)" : ""}`)
+    const short = isElsewhere?.(info) ? `${info.workspace}/${name}` : name
+    return printable(`${host ? `${host}:` : ""}${isShared ? long : short}${archived ? " (archived)" : ""}`)
   }
   const width = Math.max(0, ...sessions.map((session) => widthOf(label(session))))
   const made = new Map<string, string>()
@@ -50,9 +56,9 @@ const makePrefixes = (sessions: ReadonlyArray<Info>): ((session: Info) => string
 /** Prints log lines as fast as stdout takes them. Word of missing output goes to stderr. */
 export const printLines = <E, R>(
   lines: Stream.Stream<SessionLine, E, R>,
-  { prefixes, timestamps, json }: PrintOptions,
+  { prefixes, isElsewhere, timestamps, json }: PrintOptions,
 ): Effect.Effect<void, E | Finished, R> => {
-  const prefixOf = prefixes ? makePrefixes(prefixes) : () => ""
+  const prefixOf = prefixes ? makePrefixes(prefixes, isElsewhere) : () => ""
   const format = ({ session, kind, time, text }: SessionLine) => {
     const { id, name, stack, workspace, host } = session
     if (json) return `${toJson({ id, name, stack, workspace, host, time: new Date(time), kind, text })}\n`

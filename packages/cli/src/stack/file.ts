@@ -19,7 +19,8 @@ export const stackFiles = Effect.map(
 /** The folder whose stack is meant when no file is named. */
 export const stackFolder = Effect.gen(function* () {
   const chosen = yield* chosenFolder
-  return chosen ?? (yield* Effect.andThen(requireCurrentFolder, (yield* stackFiles).enclosing))
+  const { enclosing, enclosingAt } = yield* stackFiles
+  return yield* chosen === undefined ? Effect.andThen(requireCurrentFolder, enclosing) : enclosingAt(chosen)
 })
 
 /** Reads the files that were named, or else the stack that encloses this folder. `names` may be a package's scripts. */

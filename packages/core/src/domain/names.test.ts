@@ -13,9 +13,9 @@ const placeOf = (workspace) => ({
 })
 const from = (workspace, declared = undefined, folder = `/${workspace}`) => ({
   ...placeOf(workspace),
-  declared,
+  declared: declared && { folder, ...declared },
   depthIn: (outer) => (`${folder}/`.startsWith(`${outer}/`) ? folder.length - outer.length : undefined),
-  startedIn: ({ cwd }, outer) => `${cwd}/`.startsWith(`${outer}/`),
+  isWithin: (outer, path) => `${path}/`.startsWith(`${outer}/`),
 })
 const ended = { status: "exited", state: "stopped" }
 const app = { stack: "app", processes: ["api"] }
@@ -27,6 +27,7 @@ const [shopApi, fixApi, blogApi, looseApi] = [
 ].map((text) => session(text))
 const [shopEdit, fixEdit] = [session("5 shop edit"), session("6 fix edit")]
 const inFolder = (text, folder) => session(text, { source: { folder } })
+const nextDoor = inFolder("7 shop api app", "/shop/a")
 
 test.each([
   ["an id wins over a name", [session("9 shop 1"), shopApi], "1", from("shop"), "1"],
@@ -115,6 +116,24 @@ test.each([
     from("shop"),
     /by its id: 1, 7$/,
   ],
+
+  [
+    "a declared name never means the stack next door",
+    [nextDoor],
+    "api",
+    from("shop", app, "/shop/b"),
+    /^api is not up here; elsewhere there is one in \/shop\/a$/,
+  ],
+  ["nor does the name of the caller's stack", [nextDoor], "app/", from("shop", app, "/shop/b"), /^app is not up here$/],
+  [
+    "which means the caller's own once that is up",
+    [nextDoor, inFolder("8 shop api app@b", "/shop/b")],
+    "app/api",
+    from("shop", app, "/shop/b"),
+    "8",
+  ],
+  ["a name that is not declared may", [nextDoor], "api", from("shop", { ...app, processes: [] }, "/shop/b"), "7"],
+  ["and so may one of a stack inside the caller's", [nextDoor], "api", from("shop", app), "7"],
 
   ["X/NAME is a stack's process", [session("7 app api"), shopApi], "app/api", from("blog"), "1"],
   ["or else a workspace's session", [shopEdit, fixEdit], "shop/edit", from("fix"), "5"],

@@ -14,10 +14,13 @@ export interface Declared {
 export interface Caller extends Pick<Info, "workspaceFolder" | "repository"> {
   /** How many folders down the caller is from a folder; undefined if it is not in that folder. */
   readonly depthIn: (folder: string) => number | undefined
-  /** Whether a session has started in a folder, or under it. */
-  readonly startedIn: (info: Info, folder: string) => boolean
-  /** The caller's stack file, or why it cannot be read. It is needed only before a name can mean something elsewhere. */
-  readonly declared?: Declared | { readonly error: string } | undefined
+  /** Whether a path is a folder, or is under it, whichever links lead to them. */
+  readonly isWithin: (folder: string, path: string) => boolean
+  /**
+   * The folder of the caller's stack, with what its file says or why that cannot be read. It is needed only before a name
+   * can mean something elsewhere.
+   */
+  readonly declared?: ({ readonly folder: string } & (Declared | { readonly error: string })) | undefined
 }
 
 /** The stack that the caller's folder is in. */
@@ -34,6 +37,15 @@ export const isCalled = (info: Info, wanted: string): boolean =>
   [info.id, info.name, qualifiedName(info), `${info.workspace}/${info.name}`].includes(wanted)
 
 const isOwn = (caller: Caller | undefined) => (info: Info) => info.workspaceFolder === caller?.workspaceFolder
+
+/**
+ * Whether a session is of a stack that lies beside the caller's own: neither around the caller, nor inside its stack's
+ * folder. Two such stacks share a workspace if they are in one checkout, or if both are a package.json outside git.
+ */
+const isOfNeighbour = ({ source }: Info, caller: Caller | undefined) =>
+  source && caller?.declared
+    ? caller.depthIn(source.folder) === undefined && !caller.isWithin(caller.declared.folder, source.folder)
+    : false
 
 /** The sessions that pass a test, or all if none does. */
 const preferring = (sessions: ReadonlyArray<Info>, test: (info: Info) => boolean) =>
@@ -53,7 +65,10 @@ const amongNamesakes = (sessions: ReadonlyArray<Info>, caller: Caller | undefine
   const folder = nearest[0]?.source?.folder
   // Where no stack is the caller's, a session outside all stacks wins, since it has no longer name.
   if (folder === undefined) return loose.length > 0 ? loose : sessions
-  return preferring([...nearest, ...loose.filter((info) => caller?.startedIn(info, folder))], (info) => !isOver(info))
+  return preferring(
+    [...nearest, ...loose.filter((info) => caller?.isWithin(folder, info.cwd))],
+    (info) => !isOver(info),
+  )
 }
 
 const onlyOne = (found: ReadonlyArray<Info>, wanted: string): Info | string => {
@@ -70,10 +85,16 @@ const onlyOne = (found: ReadonlyArray<Info>, wanted: string): Info | string => {
 }
 
 const byBareName = (named: ReadonlyArray<Info>, wanted: string, caller: Caller | undefined): Info | string => {
-  const own = named.filter(isOwn(caller))
-  if (own.length > 0) return onlyOne(amongNamesakes(own, caller), wanted)
-  const elsewhere = `; elsewhere there is ${named.map(qualifiedName).join(", ")}`
   const { declared, repository } = caller ?? {}
+  const mayBeDeclared = declared && ("error" in declared || declared.processes.includes(wanted))
+  const own = named.filter((info) => isOwn(caller)(info) && !(mayBeDeclared && isOfNeighbour(info, caller)))
+  if (own.length > 0) return onlyOne(amongNamesakes(own, caller), wanted)
+  // The name of the caller's own stack leads to no other stack.
+  const spelling = (info: Info) =>
+    declared && "stack" in declared && declared.stack === info.stack
+      ? `one in ${info.source?.folder ?? info.cwd}`
+      : qualifiedName(info)
+  const elsewhere = `; elsewhere there is ${named.map(spelling).join(", ")}`
   if (declared && "error" in declared)
     return `cannot tell whether "${wanted}" belongs here: ${declared.error}${elsewhere}`
   if (declared?.processes.includes(wanted)) return `${wanted} is not up here${elsewhere}`
@@ -89,11 +110,12 @@ const membersOf = (
   name: string,
   caller: Caller | undefined,
 ): ReadonlyArray<Info> | string => {
-  const own = sessions.filter(isOwn(caller))
+  const { declared } = caller ?? {}
+  const mayBeDeclared = declared && ("error" in declared || declared.stack === name)
+  const own = sessions.filter((info) => isOwn(caller)(info) && !(mayBeDeclared && isOfNeighbour(info, caller)))
   const exact = own.filter(({ stack }) => stack === name)
   if (exact.length > 0) return exact
   const sideBySide = own.filter(({ stack, source }) => source && asksFor(stack, name))
-  const { declared } = caller ?? {}
   if (declared && "stack" in declared && declared.stack === name) {
     const nearest = ofNearestStack(sideBySide, caller)
     return nearest.length > 0 ? nearest : `${name} is not up here`
@@ -119,7 +141,9 @@ const byName = (sessions: ReadonlyArray<Info>, wanted: string, caller: Caller | 
     const inWorkspace = sessions.filter((info) => info.workspace === scope && info.name === name)
     // The caller's own stack of this name stands in the way of another checkout's processes, but not of its other sessions.
     const isShadowed = typeof members === "string" || members.some(isOwn(caller))
-    const reachable = inWorkspace.filter((info) => !isShadowed || info.stack === null || isOwn(caller)(info))
+    const reachable = inWorkspace.filter(
+      (info) => !isShadowed || info.stack === null || (isOwn(caller)(info) && !isOfNeighbour(info, caller)),
+    )
     if (reachable.length > 0) return onlyOne(amongNamesakes(reachable, undefined), wanted)
     if (typeof members === "string") return members
   }
@@ -150,6 +174,7 @@ const byStackName = (
  * The session that an id or a name means.
  * - A bare name means the caller's own workspace. Only if that neither has the name nor declares it may it mean the one such
  *   session elsewhere, and never one in another worktree of the same repository. Without a caller, it must be unique.
+ * - A name that the caller's stack file declares never means the process of a stack beside it.
  * - `X/NAME` is the stack X's process, or else the workspace X's session. If the caller's own stack is called X in its
  *   file, X means that stack.
  */

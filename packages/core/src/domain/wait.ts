@@ -48,7 +48,7 @@ export const Condition = Schema.Struct({
   }),
 )
 
-const defaultTimeoutMs = 30_000
+export const defaultWaitMs = 30_000
 
 /** How long a wait may take, in milliseconds. */
 export const timeoutOf = (wait: {
@@ -56,7 +56,7 @@ export const timeoutOf = (wait: {
   timeout?: Duration.Input | undefined
 }): number =>
   Duration.toMillis(
-    wait.timeout ?? (wait.conditions.every((condition) => "exit" in condition) ? Infinity : defaultTimeoutMs),
+    wait.timeout ?? (wait.conditions.every((condition) => "exit" in condition) ? Infinity : defaultWaitMs),
   )
 
 /** The condition that was met. */

@@ -25,7 +25,7 @@ import { readPtyard } from "./ptyard.ts"
 import { openSource, type ParsedStack, refuse, type Source, type StackFileError, warn } from "./source.ts"
 import { isMapping, parseYaml } from "./yaml.ts"
 
-export { enclosing } from "./find.ts"
+export { enclosing, enclosingAt } from "./find.ts"
 export { init, type Written } from "./init.ts"
 
 /** The path of a folder's stack file, if it has one. A package.json is none. */

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { existsSync, statSync } from "node:fs"
 import { basename, join, relative, resolve } from "node:path"
 import { absolute, asNamed, currentFolder } from "../process/caller.ts"
-import { fileNames, foldersAround } from "../process/folders.ts"
+import { fileNames, foldersAround, realPathOrSelf } from "../process/folders.ts"
 import { workspacesOf } from "./package-json.ts"
 import { configuredFiles, hasPcEnv } from "./process-compose-settings.ts"
 import type { Source } from "./source.ts"
@@ -46,7 +46,14 @@ export const enclosingOf = Effect.fnUntraced(function* (folder: string): Effect.
   return withFile ?? (root?._tag === "Some" ? root.value : nearest) ?? folder
 })
 
-/** The same for the current folder, by way of the links that the caller's shell went through. */
+/** The folder whose stack is meant at a path. If that is the path itself, it keeps its links. */
+export const enclosingAt = (path: string): Effect.Effect<string> =>
+  Effect.suspend(() => {
+    const real = realPathOrSelf(path)
+    return Effect.map(enclosingOf(real), (found) => (found === real ? path : found))
+  })
+
+/** The folder whose stack is meant in the current folder, by way of the links that the caller's shell went through. */
 export const enclosing: Effect.Effect<string> = Effect.suspend(() => {
   const here = currentFolder()
   if (here === undefined) return Effect.succeed(absolute())

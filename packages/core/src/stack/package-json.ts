@@ -20,6 +20,8 @@ const Manifest = Schema.Struct({
   // A list under "//" is how people write comments here.
   scripts: optionalKey(Schema.Record(Schema.String, Schema.Unknown)),
   packageManager: optionalKey(Schema.String),
+  dependencies: optionalKey(Schema.Unknown),
+  devDependencies: optionalKey(Schema.Unknown),
   workspaces: optionalKey(Schema.Union([Globs, Schema.Struct({ packages: optionalKey(Globs) })])),
 })
 
@@ -75,7 +77,7 @@ const managerOf = (folder: string, declared = "") =>
   "npm"
 
 /** Reads a package and its workspaces. */
-export const readMonorepo = Effect.fnUntraced(function* ({ folder, env }: Source) {
+export const readMonorepo = Effect.fnUntraced(function* ({ folder, env }: Pick<Source, "folder" | "env">) {
   const root = { folder, ...(yield* readManifest(folder)) }
   const members = yield* Effect.forEach(yield* workspacesOf(folder), (each) =>
     Effect.map(readManifest(each), (manifest) => ({ ...manifest, folder: each })),

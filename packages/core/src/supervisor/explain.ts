@@ -3,7 +3,7 @@ import { type Attention, type Info, type ProcessState } from "../domain/info.ts"
 import { formatDuration } from "../text/units.ts"
 import { evidenceOf, isOverdue, meets, neededAs, type Process, type Running, type Stack, unmetNeeds } from "./model.ts"
 import { readyLimitOf } from "./policy.ts"
-import { hasProbe, type Need, type Readiness, replicaSetOf } from "./spec.ts"
+import { hasProbe, type Need, type ProcessSpec, type Readiness, replicaSetOf } from "./spec.ts"
 
 const describeSideFailure = (task: string) => {
   if (task === "logFile") return "its log file cannot be written"
@@ -28,6 +28,7 @@ export interface Explanation {
   readonly onlyRunning: boolean
   readonly problem: string | null
   readonly port?: number
+  readonly grace?: NonNullable<ProcessSpec["stop"]>["grace"]
   readonly nextRunAt?: number | null
   /**
    * A reason for attention that only the supervisor knows. Null clears the session's attention; undefined leaves it.
@@ -189,6 +190,7 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
       ready: phase.is === "running" ? phase.stage === "ready" && !phase.halt : meets(process, "ready"),
       onlyRunning,
       ...(typeof spec.port === "number" && { port: spec.port }),
+      grace: spec.stop?.grace,
       problem: evidenceOf(process) ?? null,
       ...(spec.schedule && { nextRunAt: phase.is === "scheduled" ? phase.at : null }),
       attention: state === "stopped" ? null : attentionOf(process),

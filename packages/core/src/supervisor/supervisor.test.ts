@@ -28,6 +28,14 @@ describe("restarting", () => {
     }
   })
 
+  rule("gives what a crashed run has left the process's own grace period", function* ({ supervisor, host }) {
+    yield* up(supervisor, [{ name: "a", stop: { grace: "1 second" } }, { name: "b" }])
+    host.sweeps.length = 0
+    for (const name of ["a", "b"]) host.program(name).exit(1)
+    yield* settle
+    expect(host.sweeps.map(({ graceMs }) => graceMs)).toEqual([1000, 10_000])
+  })
+
   rule("takes the caller's own Schedule, which sees each exit", function* ({ supervisor, sessions, host }) {
     const codes = []
     const schedule = Schedule.recurs(2).pipe(Schedule.tap(({ input }) => Effect.sync(() => codes.push(input.exitCode))))

@@ -29,8 +29,9 @@ export const boundsOf = Effect.fnUntraced(function* (
       () => false,
     ))
   ) {
-    const { workspaceFolder: folder } = locateWorkspace(absolute(given))
-    return { workspace: folder ?? defaultWorkspace, folder, isLocal } satisfies Bounds
+    const chosenBy = absolute(given)
+    const { workspaceFolder: folder } = locateWorkspace(chosenBy)
+    return { workspace: folder ?? defaultWorkspace, folder, isLocal, chosenBy } satisfies Bounds
   }
   const hint = didYouMean(
     given,

@@ -25,7 +25,7 @@ const callerIn = (given: string): Caller => {
   return {
     ...locateWorkspace(here),
     depthIn,
-    startedIn: ({ cwd }, folder) => isWithin(realPathOrSelf(folder), realPathOrSelf(cwd)),
+    isWithin: (folder, path) => isWithin(realPathOrSelf(folder), realPathOrSelf(path)),
   }
 }
 
@@ -39,10 +39,11 @@ const readDeclared = Effect.fnUntraced(function* (folder: string, env: Env): Eff
   const file = stackFileIn(root)
   return yield* Effect.match(load(root, { env }), {
     onSuccess: ({ stack }) => ({
+      folder: root,
       stack: stack.name,
       processes: stack.processes.flatMap(({ name, replicaOf }) => [name, replicaOf ?? name]),
     }),
-    onFailure: () => (file === undefined ? undefined : { error: `${file} cannot be read` }),
+    onFailure: () => (file === undefined ? undefined : { folder: root, error: `${file} cannot be read` }),
   })
 })
 
@@ -63,8 +64,9 @@ export const findAmong = Effect.fnUntraced(function* (
 
   const caller = from && callerIn(from.folder)
   let found = resolveNames(holders, name, caller)
-  const isCertain =
-    !(found instanceof SessionNotFound) && found.every((info) => info.workspaceFolder === caller?.workspaceFolder)
+  const isAtHand = ({ workspaceFolder, source }: Info) =>
+    workspaceFolder === caller?.workspaceFolder && (!source || caller.depthIn(source.folder) !== undefined)
+  const isCertain = !(found instanceof SessionNotFound) && found.every(isAtHand)
   if (caller && !isCertain)
     found = resolveNames(holders, name, { ...caller, declared: yield* readDeclared(from.folder, from.env) })
   if (found instanceof SessionNotFound) return yield* found

@@ -8,7 +8,7 @@ import type { CreateRequest, FindRequest, Target } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { sessionOperations } from "../protocol/operations.ts"
 import { absolute, currentEnv } from "../process/caller.ts"
-import { isWithin, realPathOrSelf } from "../process/folders.ts"
+import { locateWorkspace } from "../process/folders.ts"
 import { isInWorkspace } from "./find.ts"
 
 type Method = (request: Target) => Effect.Effect<unknown, unknown> | Stream.Stream<unknown, unknown>
@@ -66,11 +66,18 @@ export interface Bounds {
   readonly workspace: string
   readonly folder: string | null
   readonly isLocal: boolean
+  /** The folder by which the caller chose it, if it did not give a name. */
+  readonly chosenBy?: string | undefined
 }
 
-/** Where a caller acts within a workspace: in its own folder if that is inside, and else at the workspace's top. */
-export const folderWithin = ({ folder, isLocal }: Bounds): string | undefined =>
-  folder === null || (isLocal && isWithin(folder, realPathOrSelf(absolute()))) ? undefined : folder
+/**
+ * Where a caller acts within a workspace: in the folder that it named, else in its own if that is of the workspace, else
+ * at the workspace's top. Undefined for its own folder.
+ */
+export const folderWithin = ({ folder, isLocal, chosenBy }: Bounds): string | undefined => {
+  if (chosenBy !== undefined) return chosenBy === absolute() ? undefined : chosenBy
+  return folder === null || (isLocal && locateWorkspace(absolute()).workspaceFolder === folder) ? undefined : folder
+}
 
 /** The request for a new session in a workspace. */
 export const startingIn = <Request extends CreateRequest>(bounds: Bounds, request: Request): Request => ({
@@ -85,7 +92,8 @@ export const within = (sessions: SessionsApi, bounds: Bounds): SessionsApi => {
   const isInside = (info: Info) => isInWorkspace(info, workspace)
   const find: SessionsApi["find"] = (request) =>
     Effect.suspend(() => {
-      const caller = bounds.isLocal && bounds.folder !== null ? callerAt(absolute(folderWithin(bounds))) : undefined
+      const hasFolder = bounds.folder !== null || bounds.chosenBy !== undefined
+      const caller = bounds.isLocal && hasFolder ? callerAt(absolute(folderWithin(bounds))) : undefined
       return sessions.find({ caller, ...request, workspace })
     })
   const list: SessionsApi["list"] = (request) => Effect.map(sessions.list(request), (all) => all.filter(isInside))

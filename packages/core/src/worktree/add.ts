@@ -19,6 +19,7 @@ import { environmentFor } from "./environment.ts"
 import { refused, WorktreeError } from "./error.ts"
 import { portConflictsOf } from "./fixed-ports.ts"
 import { askGit, inTurn } from "./git.ts"
+import { stackFolderAt } from "./stack-folder.ts"
 
 /** A worktree to add. */
 export const AddRequest = Schema.Struct({
@@ -111,6 +112,7 @@ export const setUp = Effect.fnUntraced(function* (
       const left = staysOnFailure ? `\nthe worktree is left in ${folder}, ${state}` : ""
       return new WorktreeError({ reason: "setup", message: cause.message + left, cause })
     })
+  const warn = (message: string) => report(`warning: ${message}`)
   yield* report(`checked out ${words}`)
 
   const { name, copied, baseEnv, stackFolder } = yield* Effect.gen(function* () {
@@ -120,15 +122,15 @@ export const setUp = Effect.fnUntraced(function* (
     const source = top ?? repository.all.find((each) => head && each.branch === head && existsSync(each.folder))?.folder
     const files = source === undefined ? { copied: [], skipped: [] } : yield* copyEnvFiles(source, folder)
     if (files.copied.length > 0) yield* report(`copied ${files.copied.join(", ")}`)
-    for (const path of files.skipped)
-      yield* report(`warning: ${path} was not copied, since this branch does not ignore it`)
-    const stackIn = (checkout: string) => foldersAround(join(checkout, relative(top ?? cwd, cwd))).find(stackFileIn)
-    const others = repository.all.flatMap((each) => stackIn(each.folder) ?? [])
+    for (const path of files.skipped) yield* warn(`${path} was not copied, since this branch does not ignore it`)
+    const hereIn = (checkout: string) => join(checkout, relative(top ?? cwd, cwd))
+    const others = repository.all.flatMap((each) => foldersAround(hereIn(each.folder)).find(stackFileIn) ?? [])
+    const env = yield* environmentFor(folder, others)
     return {
       name: yield* claimName(folder),
       copied: files.copied,
-      baseEnv: yield* environmentFor(folder, others),
-      stackFolder: request.up === false ? undefined : stackIn(folder),
+      baseEnv: env,
+      stackFolder: request.up === false ? undefined : yield* stackFolderAt(hereIn(folder), env, warn),
     }
   }).pipe(leaving("with nothing started"))
 

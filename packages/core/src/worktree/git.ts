@@ -4,6 +4,7 @@ import * as Semaphore from "effect/Semaphore"
 import { once } from "node:events"
 import { existsSync } from "node:fs"
 import type { Socket } from "node:net"
+import { join } from "node:path"
 import { text } from "node:stream/consumers"
 import { setImmediate } from "node:timers/promises"
 import type { Env } from "../domain/basics.ts"
@@ -98,4 +99,16 @@ export const statusOf = Effect.fnUntraced(function* (folder: string) {
   const entries = (yield* git(folder, "status", "--porcelain", "-z", "--no-renames", ...kinds)).split("\0")
   const paths = (code: RegExp) => entries.filter((entry) => code.test(entry)).map((entry) => entry.slice(3))
   return { changed: paths(/^[^?!]/), untracked: paths(/^\?/), ignored: paths(/^!/) }
+})
+
+/** The changed files that `git status` leaves out, since they are marked `skip-worktree` or `assume-unchanged`. */
+export const hiddenChangesIn = Effect.fnUntraced(function* (folder: string) {
+  const changed: Array<string> = []
+  for (const entry of (yield* git(folder, "ls-files", "-v", "--stage", "-z")).split("\0")) {
+    const [, hash, path] = /^[Sa-z] 100\d+ (\w+) 0\t(.*)$/s.exec(entry) ?? []
+    // A sparse checkout marks the files that it leaves out in the same way.
+    if (path === undefined || !existsSync(join(folder, path))) continue
+    if ((yield* askGit(folder, "hash-object", "--", path)) !== hash) changed.push(path)
+  }
+  return changed
 })

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import { isWithin } from "../process/folders.ts"
 import { envFilesAmong, isKeptElsewhere } from "./env-files.ts"
-import { type Checkout, git, type Repository, statusOf } from "./git.ts"
+import { type Checkout, git, hiddenChangesIn, type Repository, statusOf } from "./git.ts"
 
 const shownItems = 5
 
@@ -38,12 +38,14 @@ export const unsavedIn = Effect.fnUntraced(function* ({ main, all }: Repository,
   if (!existsSync(folder)) return reasons
 
   const { changed, untracked, ignored } = yield* statusOf(folder)
+  const hidden = yield* hiddenChangesIn(folder)
   const gitFolder = yield* git(folder, "rev-parse", "--absolute-git-dir")
   const envFiles = envFilesAmong(folder, ignored).filter((path) => !isKeptElsewhere(folder, path, others))
   return [
     ...reasons,
     ...Object.entries(gitStates).flatMap(([entry, words]) => (existsSync(join(gitFolder, entry)) ? words : [])),
     ...listing("changed", changed),
+    ...listing("changed, though git was told not to look", hidden),
     ...listing("untracked", untracked),
     ...listing("env files that differ from the other checkouts'", envFiles),
   ]

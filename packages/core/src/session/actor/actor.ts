@@ -119,7 +119,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
           return message.reply(Effect.succeed(state.shellInvited(message.token)))
         case "Update": {
           const { supervision, size } = message.changes
-          if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null)
+          if (supervision?.state !== undefined) lifecycle.setSweepOnExit(supervision.state !== null, supervision.grace)
           state.updated(message.changes)
           if (size) state.sizeChanged({ _tag: "Set", size })
           return message.reply(Effect.succeed(view.info))

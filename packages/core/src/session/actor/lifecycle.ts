@@ -1,6 +1,7 @@
 // The part of the actor that begins and ends runs. A sweep, which ends a run's processes, runs beside the mailbox, so
 // that a kill can cut a grace period short.
 import * as Cause from "effect/Cause"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
@@ -35,6 +36,8 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
   /** The request whose run is to follow the current run. */
   let next: Start | undefined
   let closing = false
+  /** The grace period of the sweep that follows a supervised program's own exit. */
+  let exitGraceMs = defaultGraceMs
   /** Several stops can be sweeping at once. The first sweep to end ends the round, which cancels the others. */
   const sweeps: Array<Fiber.Fiber<void>> = []
   let round = 0
@@ -161,7 +164,8 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
     closeRun,
     adopt,
     resume: Effect.andThen(state.resumed, beginLooks),
-    setSweepOnExit: (sweep: boolean): void => {
+    setSweepOnExit: (sweep: boolean, grace: Duration.Input = defaultGraceMs): void => {
+      exitGraceMs = Duration.toMillis(grace)
       if (run) run.sweepOnExit = sweep
     },
 
@@ -181,7 +185,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
         if (run?.scope !== scope) return
         const { sweepOnExit } = run
         if (sweepOnExit && state.phase()?._tag === "Running")
-          yield* beginSweep(Effect.succeed({ graceMs: defaultGraceMs }))
+          yield* beginSweep(Effect.succeed({ graceMs: exitGraceMs }))
         yield* advance({ _tag: "ProgramExited", status, sweep: sweepOnExit })
       }),
 

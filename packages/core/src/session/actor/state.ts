@@ -91,7 +91,7 @@ export const makeState = Effect.fnUntraced(function* (
 
     updated: (changes: Omit<UpdateRequest, "id">): void => {
       const { name, autoSize, seen, logLimit, colors, supervision = {} } = changes
-      const { ready, problem, ...shown } = supervision
+      const { ready, problem, grace: _, ...shown } = supervision
       const before = { info: data.info, ready: data.ready }
       if (colors) {
         data.colors = colors
