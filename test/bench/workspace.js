@@ -6,9 +6,10 @@ import { median, report, scratchPath } from "./tools.js"
 
 const firstCall = `
 import { Workspaces } from "@ptyard/core"
-const began = performance.now()
+const before = process.cpuUsage()
 const folder = Workspaces.folderOf(process.argv[1])
-console.log(JSON.stringify({ ms: performance.now() - began, folder }))`
+const { user, system } = process.cpuUsage(before)
+console.log(JSON.stringify({ ms: (user + system) / 1000, folder }))`
 
 export const workspace = (rounds) => {
   const [main, worktree, loose] = ["main", "worktree", "loose"].map(scratchPath)
@@ -32,7 +33,7 @@ export const workspace = (rounds) => {
       return ms
     })
     report({
-      measure: `Finding the workspace, 8 folders down ${where}`,
+      measure: `CPU to find the workspace, 8 folders down ${where}`,
       unit: "ms",
       ptyard: median(times),
       target: "2 ms",

@@ -28,7 +28,7 @@ const spec = (expected) => `${ordinary}; test("adds", () => expect(1 + 1).toBe($
 /** Each watcher has a file `a`, which is `sound` at first. `breaks` are broken contents, each with its evidence. */
 const watchers = [
   {
-    script: "tsc --watch --noEmit a.ts",
+    script: "tsc --watch --noEmit --skipLibCheck a.ts",
     a: "a.ts",
     sound: "export const a = 1",
     breaks: [['export const a: number = "x"', /a\.ts.*error TS2322/]],
@@ -100,7 +100,8 @@ it.each(cases)("$script ($release) is marked until it is mended", async (watcher
     })
     expect((await cli.run(["up", "--wait"])).code).toBe(isDown ? 1 : 0)
     cli.write(a, sound)
-    await expect.poll(state).toMatchObject({ state: "ready", activity: null, attention: null, run: 1 })
+    // `up` has restarted a process that served nobody, and no other.
+    await expect.poll(state).toMatchObject({ state: "ready", activity: null, attention: null, run: isDown ? 2 : 1 })
   }
 })
 

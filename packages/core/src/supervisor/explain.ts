@@ -113,6 +113,12 @@ const attentionOf = ({ phase, streak, lastRun }: Process): Attention | undefined
   return phase.ending.by === "program" ? undefined : { reason: "crashed", evidence: phase.ending.cause }
 }
 
+/**
+ * The explanations of running processes, which depend on no others. A stack is explained anew at each step, and a step
+ * seldom changes more than one process.
+ */
+const ofRunning = new WeakMap<Process, { readonly isNeeded: boolean; readonly explanation: Explanation }>()
+
 /** The state of each process and the reason for it, by name. */
 export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
   const all = new Map<string, Explanation>()
@@ -169,7 +175,7 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
     }
   }
 
-  for (const [name, process] of stack.processes) {
+  const explain = (process: Process, name: string): Explanation => {
     const { spec, phase, survivors, killed = [], stopFailure, sideFailures = {} } = process
     const [state, why] = stateOf(process, name)
     const onlyRunning = state === "ready" && phase.is === "running" && !hasProbe(spec) && phase.sign === undefined
@@ -184,7 +190,7 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
         `its last stop killed ${killed.join(", ")}, which had not ended when the grace period ran out`,
       survivors.length > 0 && `SIGKILL did not end ${survivors.join(", ")}`,
     ]
-    all.set(name, {
+    return {
       state,
       why: [why, ...remarks].filter(Boolean).join("; "),
       ready: phase.is === "running" ? phase.stage === "ready" && !phase.halt : meets(process, "ready"),
@@ -194,7 +200,16 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
       problem: evidenceOf(process) ?? null,
       ...(spec.schedule && { nextRunAt: phase.is === "scheduled" ? phase.at : null }),
       attention: state === "stopped" ? null : attentionOf(process),
-    })
+    }
+  }
+
+  for (const [name, process] of stack.processes) {
+    const [known, isNeeded] = [ofRunning.get(process), needed.has(name)]
+    const explanation = known?.isNeeded === isNeeded ? known.explanation : explain(process, name)
+    // An overdue process blocks others, which `explain` has to note each time.
+    if (explanation !== known?.explanation && process.phase.is === "running" && !isOverdue(process))
+      ofRunning.set(process, { isNeeded, explanation })
+    all.set(name, explanation)
   }
   return all
 }

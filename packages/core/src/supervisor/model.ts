@@ -241,7 +241,7 @@ export const isOverdue = ({ phase }: Process): boolean =>
 export const neededAs = ({ processes }: Stack, need: Need): ReadonlySet<string> => {
   const names = new Set<string>()
   for (const { spec, want, roll } of processes.values()) {
-    if (want === "removed") continue
+    if (want === "removed" || (!spec.dependsOn && !roll)) continue
     const needs = { ...spec.dependsOn, ...(roll?.is === "queued" && roll.spec.dependsOn) }
     for (const name in needs) if (needs[name] === need) names.add(name)
   }

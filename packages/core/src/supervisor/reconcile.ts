@@ -11,10 +11,11 @@ import type { ProcessSpec } from "./spec.ts"
 import { nextRun } from "./timetable.ts"
 import { restarting, broughtUp, fresh, halting, reconfigured, reported, wantedSpec } from "./transitions.ts"
 
-const mapProcesses = (stack: Stack, change: (process: Process, name: string) => Process): Stack => ({
-  ...stack,
-  processes: new Map(Array.from(stack.processes, ([name, process]) => [name, change(process, name)])),
-})
+const mapProcesses = (stack: Stack, change: (process: Process, name: string) => Process): Stack => {
+  const processes = new Map<string, Process>()
+  stack.processes.forEach((process, name) => processes.set(name, change(process, name)))
+  return { ...stack, processes }
+}
 
 /** What shows that a process runs but serves nobody, as when its program has crashed under a watcher. */
 const breakageOf = ({ phase }: Process): string | undefined => {

@@ -64,6 +64,9 @@ export interface Slot {
 /** A call that fails or throws must not keep the rest of a step from being carried out, or its stack would be stuck. */
 const attempt = (call: Effect.Effect<unknown, unknown>) => Effect.ignoreCause(Effect.ignore(call), { log: "Error" })
 
+/** The fields of an explanation whose change is written to the session. */
+const shownKeys = ["state", "why", "problem", "ready"] as const
+
 interface Owner {
   readonly tell: (input: Input) => Effect.Effect<void>
   readonly onLogged: (name: string, progress: LogProgress) => void
@@ -197,16 +200,15 @@ export const makeSlots = ({ sessions, monitor, hooks, questions }: Shared, { tel
     // States first, so that nobody sees a new run under the state of the last.
     const stale = [...explainAll(stack)].filter(([name, explanation]) => {
       const slot = slots.get(name)
-      return (
-        slot && (["state", "why", "problem", "ready"] as const).some((key) => slot.shown?.[key] !== explanation[key])
-      )
+      return slot && slot.shown !== explanation && shownKeys.some((key) => slot.shown?.[key] !== explanation[key])
     })
     yield* Effect.forEach(stale, show, { concurrency: "unbounded", discard: true })
     logFiles = [...stack.processes.values()].flatMap(({ spec }) => logPathOf(spec) ?? [])
     const needed = neededAs(stack, "ready")
     for (const [name, slot] of slots) {
       slot.needed ??= Latch.makeUnsafe()
-      yield* needed.has(name) ? slot.needed.open : slot.needed.close
+      if (needed.has(name)) yield* slot.needed.open
+      else slot.needed.closeUnsafe()
       const process = stack.processes.get(name)
       const spec = process?.want === "up" && process.spec.watch ? process.spec : undefined
       if (spec !== slot.watch?.spec) yield* watchFiles(name, slot, spec)
