@@ -135,6 +135,14 @@ test.each([
   ["a name that is not declared may", [nextDoor], "api", from("shop", { ...app, processes: [] }, "/shop/b"), "7"],
   ["and so may one of a stack inside the caller's", [nextDoor], "api", from("shop", app), "7"],
 
+  [
+    "the caller's replicas are not passed over",
+    [blogApi, session("7 shop api-0 app")],
+    "api",
+    from("shop", app),
+    /name its replicas: api-0$/,
+  ],
+
   ["X/NAME is a stack's process", [session("7 app api"), shopApi], "app/api", from("blog"), "1"],
   ["or else a workspace's session", [shopEdit, fixEdit], "shop/edit", from("fix"), "5"],
   ["also one in a stack", [shopApi, fixApi], "shop/api", from("fix", app), "1"],

@@ -130,6 +130,15 @@ const byName = (sessions: ReadonlyArray<Info>, wanted: string, caller: Caller | 
   const byId = sessions.find(({ id }) => id === wanted)
   if (byId) return byId
   const named = sessions.filter(({ name }) => name === wanted)
+  const replicas = sessions.filter(
+    (info) =>
+      info.stack !== null &&
+      /^(.*)-\d+$/s.exec(info.name)?.[1] === wanted &&
+      isOwn(caller)(info) &&
+      !isOfNeighbour(info, caller),
+  )
+  if (replicas.length > 0 && !named.some(isOwn(caller)))
+    return `no session "${wanted}"; name its replicas: ${replicas.map(({ name }) => name).join(", ")}`
   if (named.length > 0) return byBareName(named, wanted, caller)
 
   // The name of a stack, and that of a session, may each have a slash of their own.

@@ -75,7 +75,9 @@ describe("a package.json", () => {
       /no "dev" script; `ptyard up NAME` runs one of: start$/,
     )
     expect(refusal(monorepo(), ["tset"])).toMatch(/no "tset" script; did you mean "test"\?$/)
-    expect(refusal({ "package.json": '{\n"scripts": {\n"dev": "x"\n"b": "y" }}' })).toMatch(/package.json:\d: invalid/)
+    expect(refusal({ "package.json": '{\n"scripts": {\n"dev": "x"\n"b": "y" }}' })).toMatch(
+      /package.json:4: invalid JSON/,
+    )
     expect(refusal({ "package.json": '{\n"workspaces": 3 }' })).toMatch(/package.json:2: workspaces: expected/)
   })
 })

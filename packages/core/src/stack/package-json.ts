@@ -33,16 +33,23 @@ const decode = <S extends Schema.Codec<unknown, unknown>>(source: Source, schema
     decodeYaml({ ...source, warnings: [] }, yaml, schema, { otherKeys: "warning" }),
   )
 
+/** JSON.parse tells where it failed only in its message, and not always. */
+const syntaxProblem = ({ text }: Source, { message }: Error) => {
+  const [cause = "", position] = message.split(/(?: in JSON)? at position (\d+)/)
+  const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length
+  return { line, message: `invalid JSON: ${printable(cause)}` }
+}
+
 const readManifest = Effect.fnUntraced(function* (folder: string) {
   const source = yield* openSource(join(folder, "package.json"), {})
+  const json = yield* Effect.try({
+    try: (): unknown => JSON.parse(source.text),
+    catch: (error) => refuse(source.path, [syntaxProblem(source, error as Error)]),
+  })
   // JSON is YAML, whose reader knows each line. But it is stricter about repeated keys, so it only explains a failure.
-  const value = yield* Effect.orElseSucceed(
-    Schema.decodeEffect(Schema.fromJsonString(Manifest))(source.text),
-    () => undefined,
+  return yield* Effect.catch(Schema.decodeUnknownEffect(Manifest)(json), ({ message }) =>
+    Effect.andThen(decode(source, Manifest), refuse(source.path, [{ message }])),
   )
-  if (value) return value
-  yield* decode(source, Manifest)
-  return yield* refuse(source.path, [{ message: "this is not valid JSON" }])
 })
 
 /** The folders of a package's workspaces, in the order of their paths. */

@@ -103,6 +103,10 @@ export const claimPorts = Effect.fnUntraced(function* (
   }
 })
 
+/** The names by which a process's port is known: its own, and that of its replica set if they share the port. */
+export const portNamesOf = ({ name, sharePort, replicaOf }: ProcessSpec): ReadonlyArray<string> =>
+  sharePort && replicaOf ? [replicaOf, name] : [name]
+
 /** The variables for a program that uses a stack: its own, and each port as `NAME_PORT`. */
 export const variablesOf = ({ env = {} }: StackSpec, ports: ReadonlyMap<string, number>): Env => ({
   ...Object.fromEntries(

@@ -8,7 +8,7 @@ import { fromCaller } from "../process/caller.ts"
 import { nothingRuns, type StackConflict } from "./api.ts"
 import { untilBrokenTooLong } from "./await-ready.ts"
 import type { Stack } from "./model.ts"
-import { variablesOf } from "./ports.ts"
+import { portNamesOf, variablesOf } from "./ports.ts"
 import { isActive } from "./progress.ts"
 import { restartStack } from "./restart-stack.ts"
 import type { StackActor } from "./stack-actor.ts"
@@ -144,8 +144,8 @@ export const supervisedSessions = (
       route(Effect.succeed(request), sessions.stackEnv(request), ({ actor }) => {
         const { order, stack } = actor.current()
         if (!order || !isActive(stack)) return sessions.stackEnv(request)
-        const ports = [...stack.processes].flatMap(([name, { spec }]) =>
-          typeof spec.port === "number" ? [[name, spec.port] as const] : [],
+        const ports = [...stack.processes.values()].flatMap(({ spec }) =>
+          portNamesOf(spec).flatMap((name) => (typeof spec.port === "number" ? [[name, spec.port] as const] : [])),
         )
         return Effect.succeed(variablesOf(order.stack, new Map(ports)))
       }),

@@ -11,6 +11,12 @@ const stackOf = (processes, name = "s") => ({
 /** Brings a stack up, and waits until those without a probe count as running. */
 const up = (supervisor, processes, name) => Effect.andThen(supervisor.up(stackOf(processes, name)), pass(500))
 
+rule("a running stack's variables have the port that replicas share", function* ({ supervisor, sessions }) {
+  const { stack } = stackOf([0, 1].map((at) => ({ name: `web-${at}`, replicaOf: "web", port: 3000, sharePort: true })))
+  yield* supervisor.up({ stack: { ...stack, env: { URL: "http://localhost:${web.port}" } } })
+  expect(yield* sessions.stackEnv({ id: "web-0" })).toMatchObject({ WEB_PORT: "3000", URL: "http://localhost:3000" })
+})
+
 describe("restarting", () => {
   rule("doubles the delay up to its cap", function* ({ supervisor, sessions, host }) {
     yield* up(supervisor, [

@@ -6,14 +6,16 @@ import { Sessions } from "../domain/sessions.ts"
 import { currentEnv } from "../process/caller.ts"
 import { locateWorkspace } from "../process/folders.ts"
 import { reload } from "../stack/file.ts"
-import { variablesOf } from "../supervisor/ports.ts"
+import { portNamesOf, variablesOf } from "../supervisor/ports.ts"
 import { withoutGitLocation } from "./git.ts"
 
 /** The variables that a stack's file gives in this environment, with 0 for each port. None if it cannot be read. */
 const declaredBy = (source: StackSource, env: Record<string, string | undefined>) =>
   Effect.match(reload(source, env), {
-    onSuccess: ({ stack }): Env =>
-      variablesOf(stack, new Map(stack.processes.flatMap(({ name, port }) => (port === undefined ? [] : [[name, 0]])))),
+    onSuccess: ({ stack }): Env => {
+      const names = stack.processes.filter(({ port }) => port !== undefined).flatMap(portNamesOf)
+      return variablesOf(stack, new Map(names.map((name) => [name, 0])))
+    },
     onFailure: (): Env => ({}),
   })
 
