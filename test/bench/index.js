@@ -9,6 +9,7 @@ import { captures, growth } from "./growth.js"
 import { hosts } from "./hosts.js"
 import { jobs } from "./jobs.js"
 import { latency } from "./latency.js"
+import { locate } from "./locate.js"
 import { logs } from "./logs.js"
 import { options, positionals } from "./options.js"
 import { page } from "./page.js"
@@ -17,7 +18,6 @@ import { starts } from "./starts.js"
 import { startup } from "./startup.js"
 import { stopping } from "./stopping.js"
 import { typing } from "./typing.js"
-import { workspace } from "./workspace.js"
 
 const usual = {
   drain: drains,
@@ -38,7 +38,7 @@ const usual = {
   stacks,
   floods,
   up,
-  workspace,
+  locate,
   captures,
 }
 const parts = { ...usual, "dashboard-memory": dashboardMemory, hosts }

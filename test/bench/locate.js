@@ -11,7 +11,7 @@ const folder = Workspaces.folderOf(process.argv[1])
 const { user, system } = process.cpuUsage(before)
 console.log(JSON.stringify({ ms: (user + system) / 1000, folder }))`
 
-export const workspace = (rounds) => {
+export const locate = (rounds) => {
   const [main, worktree, loose] = ["main", "worktree", "loose"].map(scratchPath)
   const git = (...args) => execFileSync("git", ["-c", "user.name=t", "-c", "user.email=t@example.com", ...args])
   git("init", "-q", main)
