@@ -1,4 +1,4 @@
-// Checks that source files import only in the directions that docs/architecture.md describes.
+// Checks that source files import only in the directions that docs/internals/architecture.md describes.
 import { readdirSync, readFileSync } from "node:fs"
 import { dirname, join, relative } from "node:path"
 

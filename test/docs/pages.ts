@@ -21,7 +21,7 @@ export const pages = [
   "CHANGELOG.md",
   "packages/core/README.md",
   "packages/dashboard/README.md",
-  ...readdirSync(join(root, "docs"))
+  ...readdirSync(join(root, "docs"), { recursive: true })
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ].map(readPage)

@@ -194,7 +194,7 @@ describe("the libraries, in a new project beside effect", () => {
     python: sampleOf("packages/core/README.md"),
     dashboard: sampleOf("packages/dashboard/README.md"),
     entries: [...entries, "@ptyard/dashboard"].map((name, index) => `export * as _${index} from "${name}"`).join("\n"),
-    promises: blocksOf(readPage("docs/promises.md"), "ts")[0].text,
+    promises: blocksOf(readPage("docs/reference/promises.md"), "ts")[0].text,
     "shell.test": `import { launch } from "@ptyard/core/promise"
       import "@ptyard/core/vitest"
       import { expect, test } from "vitest"

@@ -67,8 +67,12 @@ const env = { PATH: process.env.PATH, PTYARD_HOME: join(cwd, "home"), XDG_CONFIG
 save("script.json", runScript(checkout, commands, { cwd, env }))
 rmSync(cwd, { recursive: true })
 
-for (const page of ["README.md", ...readdirSync(join(checkout, "docs")).map((name) => `docs/${name}`)]) {
+const pages = readdirSync(join(checkout, "docs"), { recursive: true }).filter((name) => name.endsWith(".md"))
+for (const page of ["README.md", ...pages.map((name) => `docs/${name}`)]) {
   const samples = [...readFileSync(join(checkout, page), "utf8").matchAll(/^```ts\n([^]*?)^```$/gm)]
   for (const [index, [, text]] of samples.entries())
-    writeFileSync(join(folder, "programs", `${/(\w[\w-]*)\.md$/.exec(page)[1]}-${index + 1}.mts`), text)
+    writeFileSync(
+      join(folder, "programs", `${page.replace(/^docs\/|\.md$/g, "").replace("/", "-")}-${index + 1}.mts`),
+      text,
+    )
 }

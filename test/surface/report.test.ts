@@ -8,7 +8,7 @@ import { mcpTools } from "./mcp-tools.ts"
 
 const expectReport = (name, sections) =>
   expect(
-    `Written by \`npm run api\`. What is here is promised: see docs/contributing.md.\n\n${sections.join("\n\n")}\n`,
+    `Written by \`npm run api\`. What is here is promised: see docs/internals/contributing.md.\n\n${sections.join("\n\n")}\n`,
   ).toMatchFileSnapshot(`../../api/${name}.txt`, "the public surface has changed; if that is meant, run `npm run api`")
 
 test("the report has the libraries' exports as they are", async () => {

@@ -1,5 +1,5 @@
 // What is said to a keeper, and by it, as lines of JSON. A keeper runs on through upgrades, so this is kept like a format
-// on disk: fields may be added, which the other side ignores, and nothing else may change. docs/keeper.md describes it.
+// on disk: fields may be added, which the other side ignores, and nothing else may change. docs/internals/keeper.md describes it.
 import type { Socket } from "node:net"
 import { join } from "node:path"
 import type { DaemonCommand } from "../home/launch-daemon.ts"

@@ -9,7 +9,7 @@ import { type ProcessTable, scanProcesses } from "./table.ts"
 /**
  * How long processes get to die after SIGKILL. Only a process stuck in the kernel, or another user's, outlasts this.
  *
- * This is one part of the 17 s that a stop can take beyond its grace period (docs/limits.md):
+ * This is one part of the 17 s that a stop can take beyond its grace period (docs/reference/limits.md):
  * - 4 s for a paused parent: `parentTimeoutMs` to pause, and as long again to end;
  * - 3 s for SIGKILL;
  * - 10 s for the exit to be reported, or 1 s if a process is left (see session/actor/lifecycle.ts).

@@ -1,5 +1,5 @@
 // The one table of operations. The RPC group, the routing to other daemons, what happens when a daemon is lost, and the
-// log of slow calls are all derived from it. docs/architecture.md says how to add a row.
+// log of slow calls are all derived from it. docs/internals/architecture.md says how to add a row.
 import type { Effect } from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { Stream } from "effect/Stream"

@@ -1,5 +1,5 @@
 // Counts a run's input in memory that outlives this process, which may be killed between any two instructions. Input
-// that has to wait is kept in the keeper's notes. docs/keeper.md has the layout.
+// that has to wait is kept in the keeper's notes. docs/internals/keeper.md has the layout.
 import { writeSync } from "node:fs"
 import type { InputOrigin } from "../../domain/requests.ts"
 import type { Terminal } from "../../pty/host.ts"

@@ -1,5 +1,5 @@
 // A spool in memory that outlives this process, which may be killed between any two instructions. The kernel's `read`
-// itself puts the bytes there, and each change of state is one aligned store. docs/keeper.md has the layout.
+// itself puts the bytes there, and each change of state is one aligned store. docs/internals/keeper.md has the layout.
 import type { Spool } from "../../pty/spool.ts"
 
 const windowBytes = 4096

@@ -30,7 +30,7 @@ const interruptionMessages: Record<Interruption, string> = {
 const unmarkedPromptMessage =
   "came to a prompt without marks, so the exit code is not known: the command has started another shell, or removed ptyard's hooks; the next exec goes to that prompt"
 
-/** The marks cannot keep every failure under `set -e` from ending the shell. docs/shells.md says which. */
+/** The marks cannot keep every failure under `set -e` from ending the shell. docs/reference/shells.md says which. */
 const strictAdvice = (command: string) =>
   /\bset +-[a-zA-Z]*e/.test(command) ? "; put a script with set -e in parentheses to keep it from ending the shell" : ""
 
