@@ -9,7 +9,7 @@ const bin = join(import.meta.dirname, "../../packages/cli/dist/ptyard.js")
 // A session's record holds its folder and its environment, so neither may be this machine's own.
 const cwd = "/tmp/ptyard-demo"
 const home = join(cwd, "home")
-const env = { PATH: "/usr/bin:/bin", PTYARD_HOME: home, GREETING: "hello" }
+const env = { PATH: "/usr/bin:/bin", PTYARD_HOME: home }
 
 const ptyard = (...args) => execFileSync(process.execPath, [bin, ...args], { cwd, env, encoding: "utf8" }).trim()
 const shows = (name, text) => ptyard("wait", name, "--screen", "--text", text)
@@ -24,7 +24,8 @@ mkdirSync(cwd)
 
 try {
   const script = String.raw`printf '\033[31m%s\033[0m 世界\n' "$GREETING"; read -r word; echo "$word at $(stty size)"`
-  ptyard("start", "-n", "colours", "--title", "Two runs", "--cwd", "/", "--size", "40x10", "--", "sh", "-c", script)
+  const flags = ["--title", "Two runs", "--cwd", "/", "--size", "40x10", "-e", "GREETING=hello"]
+  ptyard("start", "-n", "colours", ...flags, "--", "sh", "-c", script)
   shows("colours", "世界")
   ptyard("send", "colours", "first", "--enter")
   ptyard("wait", "colours", "--exit")
@@ -41,6 +42,11 @@ try {
   ptyard("start", "-n", "crashed", "--", "sh", "-c", "echo last words; exec sleep 600")
   shows("crashed", "last words")
   while (!ptyard("logs", "crashed").includes("last words"));
+
+  for (const word of ["earlier", "later"]) {
+    ptyard("start", "-n", "twice", "--", "echo", word)
+    ptyard("wait", "twice", "--exit")
+  }
 
   // What `resume` brings back, and a screen whose beginning the log has dropped.
   const api = "name: web\nprocesses:\n  api: { command: [sleep, '600'], cwd: /, restart: always }\n"

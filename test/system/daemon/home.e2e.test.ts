@@ -49,6 +49,13 @@ test.for(readdirSync(fixtures).filter((name) => name !== "0.1.0"))(
   },
 )
 
+test("a home of 0.3.0 keeps its workspaces and its archived logs", async () => {
+  const { home, ok, info } = makeCli()
+  cpSync(join(fixtures, "0.3.0"), home, { recursive: true })
+  expect(await info("twice")).toMatchObject({ workspace: "ptyard-demo" })
+  expect([await ok("logs", "twice"), await ok("logs", "twice", "--previous")]).toEqual(["later", "earlier"])
+})
+
 test("a home of 0.1.0 has nothing to resume: its crashed command is not run again", async () => {
   const { home, run } = makeCli()
   cpSync(join(fixtures, "0.1.0"), home, { recursive: true })

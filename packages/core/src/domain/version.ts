@@ -1,2 +1,2 @@
 /** This release. A test keeps it equal to the packages' versions. */
-export const version = "0.2.0"
+export const version = "0.3.0"
