@@ -80,7 +80,7 @@ export const restart = Command.make(
       const [{ info, means }] = group
       const request = { id: info.id, signal, grace }
       if (resume)
-        return attempt(group, (each) =>
+        return yield* attempt(group, (each) =>
           Effect.map(sessions.restart({ ...request, id: each.info.id, resume }), Array.of),
         )
       if (info.stack === null || (group.length === 1 && means === "itself" && !dependents))
