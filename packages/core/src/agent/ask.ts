@@ -35,7 +35,7 @@ const unknownAgentMs = 30_000
 /** How long a dialog must stay to count before a turn. A dialog that has just been answered takes a moment to go. */
 const answeredDialogMs = 2000
 
-/** Waits until the session shows an agent for which `isReady` holds. It fails at a dialog. */
+/** Waits until the session shows an agent for which `isReady` holds. The wait fails at a dialog. */
 const awaitAgent = Effect.fnUntraced(function* (
   observer: Observer,
   advice: string,
@@ -55,7 +55,7 @@ const awaitAgent = Effect.fnUntraced(function* (
   return seen
 })
 
-/** Types a draft back after an exchange. If it cannot, the exchange's failure quotes it. */
+/** Types a draft back after an exchange. If that cannot be done, the exchange's failure quotes the draft. */
 const keepingDraft = (observer: Observer, draft: string, asking: Effect.Effect<unknown, AskError>) => {
   let isBack = false
   return asking.pipe(

@@ -5,7 +5,7 @@ import type { BlockRule, Profile } from "./profile.ts"
 export interface Block {
   readonly kind: BlockRule["kind"]
   readonly rule: BlockRule | undefined
-  /** The index of its first line. */
+  /** The index of the block's first line. */
   readonly first: number
   readonly rows: Array<string>
 }
@@ -25,7 +25,10 @@ const paragraphAt = (lines: ReadonlyArray<Line>, y: number) => {
   return ahead.slice(0, ahead.includes("") ? ahead.indexOf("") : undefined).join("\n")
 }
 
-/** `mayWait` says that a tool call may be waiting for an approval, and so be drawn in any colour. */
+/**
+ * Splits a transcript into blocks. `mayWait` says that a tool call may be waiting for an approval, and so be drawn in
+ * any colour.
+ */
 export const blocksOf = (
   lines: ReadonlyArray<Line>,
   { blocks: rules, gutter }: Profile,

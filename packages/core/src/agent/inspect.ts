@@ -40,7 +40,7 @@ export interface Inspection extends Reading {
   readonly failure?: { readonly kind: "error" | "interrupted" | "retrying"; readonly message: string } | undefined
 }
 
-/** How much of the screen's end can hold an input box, and how much of the transcript's a dialog. */
+/** How many of the screen's last rows can hold an input box, and how many of the transcript's last rows a dialog. */
 const bottomRows = 200
 const dialogRows = 60
 
@@ -80,7 +80,9 @@ const sentenceOf = (text: string) =>
     .replace(/\s+/g, " ")
     .trim()
 
-/** `open` is the part of the screen where a question can still be waiting, and `all` includes what is above it. */
+/**
+ * The dialog on a screen. `open` is the text in which a question can still be waiting; overlays are sought in `all`.
+ */
 const dialogOf = ({ approval, dialogs = [] }: Profile, open: string, all: string): Inspection["dialog"] => {
   for (const rule of [{ kind: "permission", pattern: approval } satisfies DialogRule, ...dialogs]) {
     const found = find(rule.pattern, "overlay" in rule && rule.overlay ? all : open)
@@ -89,7 +91,7 @@ const dialogOf = ({ approval, dialogs = [] }: Profile, open: string, all: string
   return undefined
 }
 
-/** An error may be followed by the note that the turn was broken off. */
+/** How a turn's last blocks say that it failed. An error may be followed by the note that the turn was broken off. */
 const failureOf = (actions: ReadonlyArray<Block>): Inspection["failure"] => {
   const last = actions.slice(actions.findLastIndex(({ kind }) => kind !== "error" && kind !== "interrupted") + 1)
   const block = last.findLast(({ kind }) => kind === "error") ?? last.at(-1)

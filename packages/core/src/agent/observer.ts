@@ -119,7 +119,7 @@ export const makeObserver = Effect.fnUntraced(function* (
       if (profile) profiles = [profile]
     },
 
-    /** Counts `steady` afresh. */
+    /** Makes the next poll count `steady` from 0. */
     restartClock: (): void => {
       last = ""
     },

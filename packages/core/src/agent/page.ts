@@ -17,7 +17,7 @@ export type Readable =
 export interface Line {
   readonly text: string
   readonly ink: Ink
-  /** The screen's row that it starts on; less than 0 in the scrollback. */
+  /** The screen's row that the line starts on; less than 0 in the scrollback. */
   readonly y: number
 }
 

@@ -9,7 +9,9 @@ const placeholderMs = 1500
 
 /** A text without its blanks, and without the frame and the scroll arrows of an input box. */
 const withoutBlanks = (text: string) => text.replace(/[\s│┃▌↑↓]/g, "")
-const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "")
+
+/** The letters and digits of a text. Agents draw Markdown and wrap lines, which leaves only these as they were. */
+export const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]/gu, "")
 /** Agents show a long paste or a picture as a label, such as `[Pasted text #1 +29 lines]`. */
 const label = /\[[^\]]*(?:Pasted|Truncated|Image)[^\]]*\]/i
 

@@ -27,7 +27,7 @@ const sharedLength = (a: string, b: string) => {
   return /[\ud800-\udbff]/.test(a.charAt(length - 1)) ? length - 1 : length
 }
 
-/** The last word may be half written, or be moved to the next line. Text without blanks is not held back for long. */
+/** Holds back a last word of under 40 characters, which may be half written, or be moved to the next line. */
 const withoutLastWord = (text: string) => text.slice(0, -40) + text.slice(-40).replace(/(?:^|\s+)\S{1,39}$/, "")
 
 /** Turns the readings of one prompt's reply into updates. */
@@ -36,7 +36,7 @@ export class Turn {
   #given = ""
   /** The latest reading, with as much of this turn's reply as has been seen. */
   #seen: Reading = { agent: null, state: "unknown", reply: "" }
-  /** The screen has moved on from the reply before. */
+  /** The screen has moved on from the previous turn's reply. */
   #begun: boolean
   #worked: boolean
 
@@ -60,7 +60,7 @@ export class Turn {
     return reply === this.#before?.reply
   }
 
-  /** A profile with no rule for prompts reads all replies on the screen as one. */
+  /** Cuts off the earlier replies, which a profile with no rule for prompts reads as part of this reply. */
   #withoutEarlier(reply: string): string {
     const before = this.#before
     if (!before || knowsPrompts(before.profile)) return reply

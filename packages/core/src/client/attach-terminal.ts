@@ -8,6 +8,7 @@ import { type LookupError, Sessions } from "../domain/sessions.ts"
 import { type DetachKey, makeDetachScanner, parseDetachKey } from "../terminal/input/detach-key.ts"
 import { makeModeTracker } from "../terminal/viewer/mode-tracker.ts"
 import { printable } from "../text/printable.ts"
+import { unconfirmedKeys } from "../typing/typist.ts"
 import { afterEvent, type Notifier } from "./notifier.ts"
 import { askColors, type ColorReader, makeColorReader } from "./own-colors.ts"
 import { renewRawMode, listen, rawMode, terminalSize } from "./own-terminal.ts"
@@ -29,14 +30,12 @@ export interface AttachOptions {
 }
 
 /** Why the terminal came back. `exit` is that of the last run that ended meanwhile. */
-export interface AttachResult {
+interface AttachResult {
   readonly reason: "detached" | "ended"
   readonly exit: ExitStatus | undefined
   /** What the person should be told once the terminal is theirs again. */
   readonly warning: string | undefined
 }
-
-const unconfirmedKeys = "your last keys may not have arrived"
 
 /** Erases the screen in two steps, because tmux moves a screen that is erased in a single step into its history. */
 const eraseScreen = "\x1b[2H\x1b[J\x1b[H\x1b[K"

@@ -24,7 +24,7 @@ export interface ClickOptions {
   readonly timeout?: Duration.Input | undefined
 }
 
-/** In the order of their codes. */
+/** The mouse buttons, in the order of their codes. */
 const buttons = ["left", "middle", "right"] as const
 
 const validate = validator(

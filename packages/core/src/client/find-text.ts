@@ -4,7 +4,7 @@ import type { Cell, ScreenState } from "../terminal/types.ts"
 import { literal, regex } from "../wait/pattern.ts"
 
 /** A cell and its place, from 0 at the top left of the screen. The scrollback's rows are negative. */
-export interface PlacedCell extends Cell {
+interface PlacedCell extends Cell {
   readonly x: number
   readonly y: number
 }

@@ -3,7 +3,7 @@ import * as Schedule from "effect/Schedule"
 import type { Info } from "../domain/info.ts"
 import type { CreateError, SessionsApi } from "../domain/sessions.ts"
 
-/** A name can be on its way to a session that is still being made, after its last holder's stop. */
+/** The retries while a name is reserved for a session that is still being made, and so has no id to give yet. */
 const whileNameIsOnItsWay = Schedule.spaced("20 millis").pipe(Schedule.upTo({ duration: "30 seconds" }))
 
 /** Makes a session, or else gives the running session that has its name. */

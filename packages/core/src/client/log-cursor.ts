@@ -8,7 +8,7 @@ export const makeLogCursor = (request: LogsRequest) => {
   let offset: number | undefined
   /** Starts, resizes and exits have no length, so several can stand at one offset. This many have been given there. */
   let given = 0
-  /** How many of those the current reading has yet to repeat. */
+  /** How many of the `given` records the current reading has yet to repeat. */
   let repeats = 0
   let isLive = false
 
@@ -22,7 +22,10 @@ export const makeLogCursor = (request: LogsRequest) => {
       return { ...request, offsets: true, since: Duration.toMillis(request.since) + elapsedMs }
     },
 
-    /** Moves past a record of such a request. It gives the record as it was asked for, or nothing for a repeat. */
+    /**
+     * Moves past a record that `nextRequest` has brought. Gives the record as the caller asked for it, or nothing for a
+     * repeat.
+     */
     accept: (record: LogRecord): Array<LogRecord> => {
       if (record._tag === "Live") {
         const isFirst = !isLive

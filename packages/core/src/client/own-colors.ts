@@ -54,7 +54,7 @@ export const makeColorReader = () => {
     return ""
   }
 
-  /** A lone Escape is a key, unless it comes between two answers. */
+  /** The start of an answer at the end of some input. A lone Escape is a key, unless it comes between two answers. */
   const unfinishedIn = (keys: string) =>
     halfAnswer.exec(keys)?.[0] ?? (keys.endsWith("\x1b") && answers.size > 0 && !hasAttributes() ? "\x1b" : "")
 

@@ -16,7 +16,7 @@ import type { Session } from "./session.ts"
 
 const mebibyte = 1024 * 1024
 
-/** A string holds little more than 512 million characters. */
+/** The range of `maxOutputBytes`. A string holds little more than 512 million characters. */
 const OutputLimit = Schema.Int.check(
   Schema.isBetween({ minimum: 1, maximum: 500 * mebibyte }, { message: "an output limit is from 1 byte to 500 MiB" }),
 )

@@ -37,7 +37,7 @@ export interface Daemon extends AsyncDisposable {
   close(): Promise<void>
 }
 
-/** Runs `open` in a scope that stays open if it succeeds, and gives it the effect that closes that. */
+/** Runs `open` in a scope that stays open if it succeeds, and passes `open` the effect that closes the scope. */
 export const held = <A, E>(
   scope: Scope.Closeable,
   open: (close: Effect.Effect<void>) => Effect.Effect<A, E, Scope.Scope>,
@@ -79,7 +79,7 @@ export const connect: (options?: ConnectOptions) => Promise<Daemon> = promised((
     Effect.gen(function* () {
       const { layer, layerHome, layerSsh } = yield* Effect.promise(() => import("../remote/layers.ts"))
       const sessions = yield* sessionsOf(host ? layerSsh(host) : home ? layerHome(home) : layer)
-      // The layer connects at its first call, and a daemon that cannot be reached should fail this one.
+      // The layer connects at its first call, and a daemon that cannot be reached should fail `connect` itself.
       yield* sessions.list()
       const scope = yield* Effect.scope
       const get = (name: string) =>

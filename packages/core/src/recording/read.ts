@@ -24,8 +24,10 @@ const makeReader = (): ((text: string | undefined) => Array<Entry | InvalidRecor
       if (index > 0) {
         const entry = parse(rest)
         if (typeof entry === "string") return [...found, fault(entry)]
-        if (entry) found.push(entry)
-        if (entry) isEmpty = false
+        if (entry) {
+          found.push(entry)
+          isEmpty = false
+        }
         if (text === undefined && isEmpty) return [fault("the recording is empty")]
         rest = ""
         line++

@@ -23,7 +23,10 @@ import { makeRegistry, type Registry } from "./registry/registry.ts"
 import type { LiveSession } from "./session.ts"
 
 const makeSessions = (registry: Registry): SessionsApi => {
-  /** A method that checks its request, finds the session, and hands both to `use`. Few work on an archived one. */
+  /**
+   * A method that checks its request, finds the session, and hands both to `use`. An archived session goes to
+   * `useArchived`.
+   */
   const on = <Request extends R.Target, A, E, Needs>(
     name: keyof SessionsApi,
     schema: Parameters<typeof validator>[0] & { readonly Type: Request },
@@ -40,12 +43,12 @@ const makeSessions = (registry: Registry): SessionsApi => {
     )
   }
 
-  /** The same, for a method that looks at the session's output. */
+  /** As `on`, for a method that looks at the session's output, which may first have to be read back from the log. */
   const onOutput = <Request extends R.Target, A, E, Needs>(
     ...[name, schema, use]: Parameters<typeof on<Request, A, E, Needs>>
   ) => on(name, schema, (session, request) => Effect.flatMap(session.replayed, () => use(session, request)))
 
-  /** For one that looks at it only if the session runs. */
+  /** As `on`, for a method that looks at the session's output only while the session runs. */
   const onRun: typeof on = (name, schema, use) =>
     on(name, schema, (session, request) =>
       session.view.info.status === "running"

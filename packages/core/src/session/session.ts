@@ -177,7 +177,9 @@ export const makeSession = Effect.fnUntraced(function* (options: SessionOptions)
     return Effect.acquireRelease(tell(true), () => Effect.ignore(tell(false)))
   }
 
-  /** Where the last hand-over was met. A person's keys move no wait's start, so the next would be met by the same text. */
+  /**
+   * Where the last `handOver` was met. A person's keys move no wait's start, so the same text would meet the next too.
+   */
   let handedOverAt = 0
   const waitForPerson = Effect.fnUntraced(function* (message: string, request: R.WaitRequest) {
     yield* askPerson(message)

@@ -9,7 +9,7 @@ import { type Fit, isTypingNeutral, type SizeEvent } from "./actor/size.ts"
 const lingerMs = 100
 
 export const makeSizeClaims = (actor: Actor) => {
-  /** Input that is sent after an event finds the program resized. */
+  /** Tells the actor of an event. Input that is sent afterwards finds the program resized. */
   const send = (event: SizeEvent) => actor.send({ _tag: "Size", event })
 
   const terminalResized = (size: Size, id?: symbol): void => send({ _tag: "TerminalResized", size, id })
@@ -43,7 +43,7 @@ export const makeSizeClaims = (actor: Actor) => {
 
   return {
     claim,
-    /** These two are for a terminal that has made no claim. */
+    /** `resized` and `typed` are for a terminal that has made no claim. */
     resized: (size: Size): void => terminalResized(size),
     typed: (size: Size): void => terminalTyped(size),
   }

@@ -2,7 +2,7 @@ import type { ShellCommand } from "../domain/command.ts"
 import type { Dialect, MarkOrigin } from "../terminal/status/shell-mark.ts"
 import type { EditedLine } from "./echoed-command.ts"
 
-export type Mutable<A> = { -readonly [Key in keyof A]: A[Key] }
+type Mutable<A> = { -readonly [Key in keyof A]: A[Key] }
 
 /** One prompt of a shell, and what came of it. */
 export interface Prompt extends MarkOrigin {

@@ -12,7 +12,10 @@ export const ShellIntegration = Context.Reference<() => boolean>("@ptyard/core/S
   defaultValue: () => () => true,
 })
 
-/** The version that the scripts give in their answer to `lineKey`. A shell outlives an upgrade, and so may have less. */
+/**
+ * The version that the scripts give in their answer to `lineKey`. A shell outlives an upgrade, and so may have an older
+ * version.
+ */
 export const scriptVersion = 2
 
 /** The folder of the scripts; undefined once ptyard has been uninstalled under a running daemon. */
@@ -31,7 +34,7 @@ const savedVariable = (launch: Launch, name: string) =>
 
 const isLoginFlag = (arg: string) => /^(?:-i*l[il]*|--login)$/.test(arg)
 
-/** A shell expands the value of ENV. */
+/** Escapes a path for ENV, whose value a shell expands. */
 const asEnvFile = (path: string) => path.replace(/[$`\\]/g, "\\$&")
 
 const isApplesBash = (launch: Launch) =>

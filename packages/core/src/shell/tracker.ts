@@ -47,6 +47,7 @@ interface Output {
 /** A tracker's state, apart from its finished commands, as JSON for the next daemon. */
 export interface SavedShells {
   readonly shells: ReadonlyArray<OpenPrompt>
+  /** The echo regions, under the key that a keeper's note has for them. */
   readonly stretches: SavedEchoRegions
   readonly isSearching: boolean
   readonly folder: string

@@ -114,7 +114,10 @@ export const recordingHost = (
         let lastMode = ""
         const noteMode = () => {
           const mode = terminal.lineModeNow()
-          if (mode && modeMarker(mode) !== lastMode) add("m", (lastMode = modeMarker(mode)))
+          if (mode && modeMarker(mode) !== lastMode) {
+            lastMode = modeMarker(mode)
+            add("m", lastMode)
+          }
           return mode
         }
         let isDrawing = false

@@ -29,7 +29,7 @@ export interface ScriptTerminal {
 export type Script = (terminal: ScriptTerminal) => Effect.Effect<number | void, unknown>
 
 /** How a recording's script reaches the terminal, since the recording has the echo and the line ends already. */
-export interface RawAccess {
+interface RawAccess {
   readonly program: FakeProgram
   /** Turns the line discipline off for good, and gives the queue of what is typed. */
   readonly takeOverInput: () => Queue.Dequeue<string>

@@ -16,16 +16,19 @@ const writesInFlight = 32
 /** A session that cannot be reached is tried again for 20 seconds, which is longer than a daemon takes to come back. */
 const retry = { pauseMs: 50, times: 400 }
 
-export interface TypistEvents {
+interface TypistEvents {
   /** These keys, and all that were typed for their run after them, are given up. */
   onLost(error: InputError, keys: Uint8Array): void
   /** So many more bytes have been acknowledged. */
   readonly onTyped?: ((bytes: number) => void) | undefined
 }
 
+/** What to tell a person of keys that were sent and never acknowledged. */
+export const unconfirmedKeys = "your last keys may not have arrived"
+
 /** What to tell a person of keys that were given up. */
 export const describeLoss = ({ _tag, message }: InputError): string =>
-  `${_tag === "Unreachable" ? "your last keys may not have arrived" : "your last keys were not typed"}: ${message}`
+  `${_tag === "Unreachable" ? unconfirmedKeys : "your last keys were not typed"}: ${message}`
 
 export const makeTypist = Effect.fnUntraced(function* (write: WriteKeys, events: TypistEvents) {
   const fork = yield* FiberSet.makeRuntime<never>()
@@ -35,14 +38,17 @@ export const makeTypist = Effect.fnUntraced(function* (write: WriteKeys, events:
   let sent = 0
   /** The run that is being typed into, and the number of the next byte for it. */
   let next: { readonly run: number; readonly typist: number; offset: number } | undefined
-  /** Counts the times that all was begun again, so that the late failure of an earlier attempt is ignored. */
+  /**
+   * Counts the times that sending began again from the oldest write, so that the late failure of an earlier attempt is
+   * ignored.
+   */
   let attempt = 0
   let failures = 0
   let isPausing = false
   let isPumping = false
 
   const acknowledge = (keys: NumberedKeys) => {
-    // A run takes a typist's bytes in order, so this stands for the earlier ones too.
+    // A run takes a typist's bytes in order, so an acknowledgement covers the earlier writes too.
     const { typist, offset } = keys.origin
     const isCovered = ({ origin }: NumberedKeys) => origin.typist === typist && origin.offset <= offset
     const covered = waiting.filter(isCovered)

@@ -19,7 +19,7 @@ export interface Target {
 }
 
 /** A match of the target with this index. */
-export interface TargetMatch extends OutputMatch {
+interface TargetMatch extends OutputMatch {
   readonly target: number
 }
 
@@ -34,7 +34,7 @@ interface ScanOptions {
   /** The first offset of the run that is still in the buffer. */
   readonly oldest: number
   readonly size: Size
-  /** Is given every line that is searched. */
+  /** Collects every line that is searched, for the match's `before`. */
   readonly transcript?: Transcript | undefined
 }
 

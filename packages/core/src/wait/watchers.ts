@@ -57,7 +57,7 @@ const scrollBytes = 64 * 1024
 /** How long a match at the very end of the output waits for more, as `\d+` must for the rest of a number. */
 const openMatchMs = 50
 
-/** How much longer such a match waits while the watcher is still reading output that has come already. */
+/** How much longer a match at the very end waits while the watcher is still reading output that has come already. */
 const openMatchCatchUpMs = 1000
 
 /** How often a changing screen is read. */

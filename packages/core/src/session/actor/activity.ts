@@ -31,7 +31,7 @@ export interface SavedFacts {
 }
 
 /** All that is remembered about the activity of one run. Times are monotonic, in milliseconds. */
-export interface ActivityRecord extends SavedFacts {
+interface ActivityRecord extends SavedFacts {
   /** What the shell's marks say. */
   readonly shell: Activity | undefined
   readonly hasEnded: boolean
@@ -48,7 +48,7 @@ export interface ActivityRecord extends SavedFacts {
 }
 
 /** What the sources that keep their own state say, just after an event. */
-export interface Observation {
+interface Observation {
   /** The summary of the program's reports. */
   readonly reported: Activity | undefined
   readonly isOnlyProgressBar: boolean

@@ -44,7 +44,7 @@ export const makeActor = Effect.fnUntraced(function* (options: ActorOptions) {
   const files = options.openFiles?.((error) => mailbox.post({ _tag: "Stored", error }))
   const state = yield* makeState(options, files, () => mailbox.post({ _tag: "OutputReady" }))
   const { view } = state
-  /** A session of an earlier daemon reads its log back only when someone first needs its output or screen. */
+  /** Whether the log has been read back. A session of an earlier daemon puts that off until its output is needed. */
   let replayed = view.info.run === 0
   /** A session whose run goes on reads its log back before the first message that needs its screen. */
   let mustResume = options.held !== undefined

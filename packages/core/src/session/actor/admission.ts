@@ -35,7 +35,7 @@ export const restartedError = ({ id, name }: Info): SessionExited =>
   new SessionExited({ id, message: `session "${name}" was restarted before all the keys were pressed` })
 
 /** The part of some input that is to be typed, and the length of the line that it leaves open. */
-export interface Admitted extends Pick<Input, "data" | "origin"> {
+interface Admitted extends Pick<Input, "data" | "origin"> {
   readonly lineBytes: number
 }
 

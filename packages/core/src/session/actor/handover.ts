@@ -183,7 +183,10 @@ export const makeHandover = (
     stop: stop && { ...stop, grace: stop.grace ?? Infinity },
     noteStop: (next: StopNote): void => note(keys.stop, next),
 
-    /** The note is withdrawn first, so that no later daemon types this input again. */
+    /**
+     * Gives the input that waited under a daemon of 0.2.0. The note is withdrawn first, so that no later daemon types
+     * this input again.
+     */
     takeInput: (): Buffer | undefined => {
       const input = recalled<string>(keys.input)
       if (input === undefined) return undefined

@@ -38,7 +38,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
   let closing = false
   /** The grace period of the sweep that follows a supervised program's own exit. */
   let exitGraceMs = defaultGraceMs
-  /** Several stops can be sweeping at once. The first sweep to end ends the round, which cancels the others. */
+  /** The sweeps under way, one for each stop. The first sweep to end ends the round, which cancels the others. */
   const sweeps: Array<Fiber.Fiber<void>> = []
   let round = 0
 

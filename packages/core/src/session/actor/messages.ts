@@ -92,7 +92,9 @@ export type Message =
   | { readonly _tag: "Size"; readonly event: SizeEvent }
   /** A reader of the log, or a wait that keeps the output, has come, which ends the wait of `hold: true`. */
   | { readonly _tag: "ReleaseHold" }
-  /** Asks for the token with which a shell that has no marks can be given them. One that has marks keeps its `token`. */
+  /**
+   * Asks for the token with which a shell that has no marks can be given them. A shell with marks keeps its `token`.
+   */
   | { readonly _tag: "Invite"; readonly token?: string; readonly reply: Reply<string> }
   | { readonly _tag: "Update"; readonly changes: Omit<UpdateRequest, "id">; readonly reply: Reply<Info> }
   /** A wait that asks a person to act has begun, or ended. */

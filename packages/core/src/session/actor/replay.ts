@@ -27,7 +27,7 @@ export interface ReplayTarget {
 
 const start = { file: 0, position: 0 }
 
-/** `source` is the log, or for a session without a log, the latest entries. */
+/** Replays `source` onto a target. The source is the log, or for a session without a log, the latest entries. */
 export const replayLog = Effect.fnUntraced(function* (
   target: ReplayTarget,
   source: SessionLog | Array<Entry>,

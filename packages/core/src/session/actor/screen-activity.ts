@@ -94,7 +94,7 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
     // Colours are slow to read, and matter only on an agent's screen.
     const plain = inspect(pageOf(lines.join("\n")), known)
     const seen = plain.profile ? inspect(pageOf(screen.read()), known) : plain
-    const sighting = withinProfileBudget(known, () => {
+    const observation = withinProfileBudget(known, () => {
       if (seen.profile) return agentObservationOf(seen.profile, title, seen)
       const profile = profileOfTitle(known, title)
       // A tall dialog can push all of an agent's signs off the screen, while its title says that it is ready.
@@ -102,8 +102,8 @@ export const makeScreenActivity = (view: SessionView, profiles: ProfileSource) =
       return profile && agentObservationOf(profile, title, { ...seen, dialog })
     })
     // What an agent says may end in a question mark, but an agent waits only at a dialog.
-    const mayAsk = !seen.profile || (seen.state === "unknown" && sighting?.activity.state !== "working")
-    return mayAsk ? (question(lines) ?? sighting) : sighting
+    const mayAsk = !seen.profile || (seen.state === "unknown" && observation?.activity.state !== "working")
+    return mayAsk ? (question(lines) ?? observation) : observation
   }
 
   const find = () => {

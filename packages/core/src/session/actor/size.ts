@@ -34,7 +34,7 @@ export type SizeEvent =
   | { readonly _tag: "PaneLingerEnded" }
 
 /** The session's size now, and whether it has ended for good, after which viewers no longer resize it. */
-export interface SizedSession {
+interface SizedSession {
   readonly size: Size
   readonly isOver: boolean
 }

@@ -81,7 +81,7 @@ const ctrlC = 0x03
 /** A plain bell this soon after a person's key answers that key, as when a completion fails. */
 const keyBellMs = 3000
 
-/** `onRoom` is called when output that was held back can be taken again. */
+/** Makes a session's data and its parts. `onRoom` is called when output that was held back can be taken again. */
 export const makeStateCore = Effect.fnUntraced(function* (
   options: StateOptions,
   files: SessionFiles | undefined,
@@ -174,7 +174,7 @@ export const makeStateCore = Effect.fnUntraced(function* (
   const newActivity = (saved?: SavedActivity): ActivityTracker =>
     makeActivityTracker(view, data.run.entries, options.profiles, () => monotonicMs(clock), saved)
 
-  /** The record has the session's own size, never a temporary size. */
+  /** The record to store, which has the session's own size, never a temporary size. */
   const record = (): SessionRecord => {
     const { info, sizing, launch, ready, printed, conversation } = data
     return { info: { ...info, ...sizing.ownSize }, launch, ready, owned, tag, printed, conversation }

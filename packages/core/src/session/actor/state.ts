@@ -19,7 +19,7 @@ import { makeStateCore, type StateOptions } from "./state-core.ts"
 /** Before a resize, the output that was printed for the old size is drawn for at most this long. */
 const beforeResizeMs = 100
 
-/** `onRoom` is called when output that was held back can be taken again. */
+/** Makes a session's state. `onRoom` is called when output that was held back can be taken again. */
 export const makeState = Effect.fnUntraced(function* (
   options: StateOptions,
   files: SessionFiles | undefined,
@@ -50,7 +50,7 @@ export const makeState = Effect.fnUntraced(function* (
 
     typed: (input: Input): void => typing.type(input, data.running?.terminal),
 
-    /** Leaves word of a stop, so that the next daemon finishes it if this daemon cannot. */
+    /** Notes a stop with the keeper, so that the next daemon finishes it if this daemon cannot. */
     stopAsked: handover.noteStop,
 
     /** Ends the wait of `hold: true` for a first lossless reader. */

@@ -1,10 +1,10 @@
 // Tells which of the turns in an agent's records is a session's. Most agents do not say which process writes which
 // record, so the evidence is the prompt, its time, the folder, and what the session's screen shows.
-import { showsPrompt } from "../../agent/prompt.ts"
+import { lettersOf, showsPrompt } from "../../agent/prompt.ts"
 import type { RecordedTurn } from "./format.ts"
 
 /** What is known of the session. */
-export interface Evidence {
+interface Evidence {
   /** The visible text, and the last prompt that the screen or its scrollback shows. */
   readonly text: string
   readonly prompt: string | undefined
@@ -19,9 +19,6 @@ export type Choice =
   | { readonly turn: RecordedTurn; readonly conversation: string | null; readonly isCertain: boolean }
   | "ambiguous"
   | undefined
-
-/** Agents draw Markdown and wrap lines, which leaves only the letters as they were. */
-const lettersOf = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, "")
 
 const pieceLength = 12
 /** A reply with fewer pieces than this could be on any screen. */

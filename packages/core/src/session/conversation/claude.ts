@@ -51,7 +51,10 @@ const entriesOf = (line: unknown): Array<Entry> => {
   return [{ kind: "prompt", text, time: Date.parse(timestamp) }]
 }
 
-/** The name of a long folder is shortened, and a conversation can be resumed from another folder. */
+/**
+ * The path of a conversation's record. All projects may need a search: the name of a long folder is shortened, and a
+ * conversation can be resumed from another folder.
+ */
 const pathOf = async (projects: string, cwd: string, id: string) => {
   const within = (folder: string) => join(projects, folder, `${id}.jsonl`)
   const usual = within(cwd.replace(/[^a-zA-Z\d]/g, "-"))

@@ -5,7 +5,7 @@ import { join, resolve } from "node:path"
 import { Content, type Conversation, type Entry, type Format, shaped, textIn } from "./format.ts"
 import { changedFiles, entriesAtEnd, firstLineOf } from "./json-lines.ts"
 
-/** A subagent's conversation has an object for its `source`. */
+/** Whether a line is the header of a main conversation. A subagent's header has an object for its `source`. */
 const isHeader = Schema.is(Struct({ payload: Struct({ id: Text, cwd: Text, source: optional(Text) }) }))
 const lineOf = shaped(Struct({ timestamp: Text, type: Text, payload: Unknown }))
 const kindOf = shaped(Struct({ type: Text, role: optional(Unknown), item: optional(Struct({ type: optional(Text) })) }))

@@ -23,7 +23,7 @@ interface Syntax {
   /** The options that take no value, and the options that take several. */
   readonly switches: string
   readonly lists: string
-  /** The short options that take one value. Any other long option is taken to. */
+  /** The short options that take one value. A long option that is no switch or list is assumed to take one too. */
   readonly short: string
   /** The options that send the agent something, or choose a conversation. */
   readonly dropped: string

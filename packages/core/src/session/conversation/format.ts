@@ -23,7 +23,7 @@ export interface AgentProcess {
   readonly env: Readonly<Record<string, string | undefined>>
   readonly home: string
   readonly cwd: string
-  /** The folders that it may be working in: its own, and any that an argument names. */
+  /** The folders that the process may be working in: its own, and any that an argument names. */
   readonly folders: ReadonlyArray<string>
 }
 

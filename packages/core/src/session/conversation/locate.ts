@@ -17,7 +17,10 @@ import { opencode } from "./opencode.ts"
 
 const formats: ReadonlyMap<string, Format> = new Map(Object.entries({ claude, codex, gemini, opencode }))
 
-/** `ps` prints the variables after the command line, with only blanks between them. */
+/**
+ * A process's environment as `NAME=value`. `ps` prints the variables after the command line, with only blanks between
+ * them.
+ */
 const variablesOf = async (pid: number) => {
   if (hasProc()) return kernelFile(`/proc/${pid}/environ`).split("\0")
   const flags = process.platform === "darwin" ? "-wwE" : "wwe"

@@ -25,7 +25,7 @@ const messageOf = shaped(
 
 const quoted = (text: string) => `'${text.replaceAll("'", "''")}'`
 
-/** The query has no parameters, because `opencode db` takes none. */
+/** The SQL for a search. It has no parameters, because `opencode db` takes none. */
 const queryOf = (folders: ReadonlyArray<string>, { since, changedSince, known = "" }: Search) => {
   const lastPrompt = `(select max(time_created) from message where session_id = s.id and data ->> 'role' = 'user')`
   return `select s.id as conversation, m.data as message,
@@ -38,7 +38,7 @@ const queryOf = (folders: ReadonlyArray<string>, { since, changedSince, known = 
     order by m.time_created, m.id`
 }
 
-/** Node 20 has no SQLite. There the agent's own program runs the query, which takes about a second. */
+/** Runs a query. Node 20 has no SQLite, so there the agent's own program runs it, which takes about a second. */
 const query = async (path: string, sql: string, { pid, argv, env, cwd }: AgentProcess): Promise<unknown> => {
   const sqlite = process.getBuiltinModule("node:sqlite") as typeof import("node:sqlite") | undefined
   if (sqlite) {

@@ -28,7 +28,9 @@ export const makeTurnReader = (actor: Actor) => {
   const { view } = actor
   let last: Foreground | undefined
 
-  /** A scan of all processes is too slow for each poll, so only a `check` or another program makes a new scan. */
+  /**
+   * Finds the agent's records. A scan of all processes is slow, so only a `check` or another program makes a new scan.
+   */
   const locate = async ({ agent, check }: TurnRequest, group: number | undefined) => {
     const key = `${view.info.run} ${group} ${agent}`
     if (last?.key === key && !check) return last

@@ -11,7 +11,7 @@ import { agentIn, plainReopening, reopeningOf, typedReopeningOf } from "./comman
 const promptPatience = "30 seconds"
 
 /** The arguments to run the session's program with, or the line to type into its shell and the folder for that. */
-export interface Reopening {
+interface Reopening {
   readonly args?: ReadonlyArray<string>
   readonly typed?: { readonly line: string; readonly cwd: string }
 }

@@ -13,6 +13,7 @@ import type { Prompt } from "../../shell/prompt.ts"
 import { formatDuration } from "../../text/units.ts"
 import type { Actor } from "../actor/actor.ts"
 import type { Input } from "../input.ts"
+import { acquirePermit } from "../lock.ts"
 import { execFailed } from "./failure.ts"
 import { type Interruption, makeInterrupt } from "./interrupt.ts"
 import { makeKeyboard } from "./keyboard.ts"
@@ -80,8 +81,7 @@ export const makeExec = (actor: Actor, input: Input) => {
       timeout === Infinity ? Effect.asSome(work) : Effect.timeoutOption(work, Math.max(0, deadline - now()))
     const timedOut = `timed out after ${formatDuration(timeout)}`
 
-    const acquireMutex = Effect.acquireRelease(mutex.take(1), () => mutex.release(1), { interruptible: true })
-    if (Option.isNone(yield* inTime(acquireMutex)))
+    if (Option.isNone(yield* inTime(acquirePermit(mutex))))
       return yield* execFailed(view, "timeout", `${timedOut} behind another exec; the command was not run`)
     const submitted = timeout === 0 ? Option.none() : yield* inTime(submit(command))
     if (Option.isNone(submitted))

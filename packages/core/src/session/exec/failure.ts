@@ -2,7 +2,7 @@ import { ExecFailed } from "../../domain/errors.ts"
 import { printable } from "../../text/printable.ts"
 import type { SessionView } from "../../wait/subject.ts"
 
-/** `why` follows the session's name. */
+/** The failure of an `exec` or an `eval`, with the screen. In its message, `why` follows the session's name. */
 export const execFailed = (
   { info, screen }: SessionView,
   reason: ExecFailed["reason"],

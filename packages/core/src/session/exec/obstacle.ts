@@ -27,7 +27,7 @@ export interface Situation {
 }
 
 /** Why nothing can be typed, and how long to wait for that to pass. With `orInvite`, the shell is then invited anyway. */
-export interface Obstacle {
+interface Obstacle {
   readonly reason: "busy" | "no-shell"
   readonly why: string
   readonly patienceMs: number

@@ -29,7 +29,7 @@ export const makePreparer = (actor: Actor, input: Input, keyboard: Keyboard) => 
   /** The foreground group of each shell that was invited, by its token. */
   const groups = new Map<string, number>()
   const groupOf = ({ token }: Prompt) => groups.get(token) ?? view.info.pid
-  /** An invited shell's end is not marked if the shell around it has no marks. */
+  /** Whether an invited shell has ended. No mark says so if the shell around it has no marks. */
   const isGone = ({ token }: Prompt) => {
     const group = groups.get(token)
     return group !== undefined && actor.terminal()?.hasGroup(group) === false

@@ -44,13 +44,16 @@ const quotedLine = (line: string) =>
     .map((each) => each.replaceAll("'", "'\\''").replaceAll("\t", `'"$_ptyard_tab"'`))
     .join("'\\\n'")
 
-/** marks.fish decodes this before it runs the line. */
+/** Encodes a command that cannot be pasted into fish as it is. marks.fish decodes the line before it runs it. */
 const forFish = (command: string) =>
   /\t|^\s|^#ptyard:/.test(command) || command.length > 500
     ? `#ptyard:${encodeURIComponent(command.toWellFormed()).replaceAll("'", "%27")}`
     : command
 
-/** A line feed ends a line on a raw terminal too. marks.sh puts the text in braces, which must hold a command. */
+/**
+ * The keys that run a command in a plain `sh`. A line feed ends a line on a raw terminal too. marks.sh puts the text in
+ * braces, which must hold a command.
+ */
 const forSh = (command: string) => {
   const lines = (isOnlyComments(command) ? `: ${command}` : command).split("\n")
   return `${wipeLine} _ptyard='${lines.map(quotedLine).join("\n")}'; eval "$_ptyard_run"\n`

@@ -138,7 +138,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
     if (listed.delete(id)) events.publish({ type: "pty.deleted", properties: { id } })
   }
 
-  /** The session goes even if its processes could not be ended, which the error then says. */
+  /** Removes a session, even if its processes could not be ended, which the error then says. */
   const remove = Effect.fnUntraced(function* (session: LiveSession, how: Omit<StopRequest, "id"> = {}) {
     const {
       name,
@@ -256,7 +256,7 @@ export const makeRegistry = Effect.fnUntraced(function* (store?: Store) {
       return found instanceof SessionNotFound ? Effect.fail(archive.explain(found)) : find(found.id)
     })
 
-  /** Failures have been logged by the actors, and one session's must not keep the others from their turn. */
+  /** Acts on all the sessions at once. Failures are ignored: the actors have logged them, and the others must go on. */
   const forEach = (sessions: Iterable<LiveSession>, act: (session: LiveSession) => Effect.Effect<unknown, unknown>) =>
     Effect.forEach(sessions, (session) => Effect.ignore(act(session)), { concurrency: "unbounded", discard: true })
 

@@ -23,7 +23,7 @@ export const makeScreenPacker = Effect.gen(function* () {
     for (const screen of unpacked) if (screen.packIfIdle()) yield* Effect.yieldNow
   }).pipe(Effect.ignoreCause({ log: "Unhandled" }), Effect.forever, Effect.forkScoped)
 
-  /** `touch` must precede each use of the screen. */
+  /** Tracks one screen, which `pack` compresses. `touch` must precede each use of the screen. */
   const track = (pack: () => void) => {
     let [patienceMs, touchedAt, packedAt] = [patience.firstMs, 0, -Infinity]
     const screen = {

@@ -11,7 +11,7 @@ import type { Answer } from "./answer.ts"
 import type { PromptKind, Prompts } from "./prompts.ts"
 
 /** How a REPL reads its input. */
-export type Reading = "editor" | "lines"
+type Reading = "editor" | "lines"
 
 /** A prompt at which the REPL is reading. `reading` is unknown if only quiet has shown that. */
 export interface Rest {

@@ -12,11 +12,12 @@ import { monotonicNow } from "../../runtime/monotonic.ts"
 import { encodePaste } from "../../terminal/input/keys.ts"
 import { textWidth } from "../../terminal/width.ts"
 import { formatDuration } from "../../text/units.ts"
-import { PatternError } from "../../wait/pattern.ts"
+import { catchPatternErrors } from "../../wait/pattern-errors.ts"
 import type { Actor } from "../actor/actor.ts"
 import { execFailed } from "../exec/failure.ts"
 import { normalizeCommand } from "../exec/typing.ts"
 import type { Input } from "../input.ts"
+import { acquirePermit } from "../lock.ts"
 import { type Answer, echoEnds, followAnswer } from "./answer.ts"
 import { awaitPrompt, type Expectation, type Rest } from "./await-prompt.ts"
 import { makePrompts } from "./prompts.ts"
@@ -70,8 +71,7 @@ export const makeEval = (actor: Actor, input: Input) => {
         : Effect.flatMap(monotonicNow, (now) => Effect.timeoutOption(work, Math.max(0, began + limit - now)))
     const timedOut = `timed out after ${formatDuration(timeout)}`
 
-    const acquireMutex = Effect.acquireRelease(mutex.take(1), () => mutex.release(1), { interruptible: true })
-    if (Option.isNone(yield* within(timeout, acquireMutex)))
+    if (Option.isNone(yield* within(timeout, acquirePermit(mutex))))
       return yield* execFailed(view, "timeout", `${timedOut} behind another eval; nothing was typed`)
     yield* input.terminal
     const { run } = view
@@ -160,7 +160,9 @@ export const makeEval = (actor: Actor, input: Input) => {
       keep(answer.finish(kind))
     }, Effect.scoped)
 
-    /** Ctrl-C would cut a line short that the REPL has not read yet, and leave its beginning at the prompt. */
+    /**
+     * Waits for a line's echo. A Ctrl-C before that would cut the line short, and leave its beginning at the prompt.
+     */
     const readEcho = (answer: Answer) =>
       Effect.gen(function* () {
         for (answer.add(answer.take()); !answer.isPastEcho() && !run.exit; answer.add(answer.take()))
@@ -199,11 +201,7 @@ export const makeEval = (actor: Actor, input: Input) => {
       if (refusal) return Effect.fail(new InvalidRequest({ message: refusal }))
       return evaluate(request, text?.split("\n") ?? []).pipe(
         Effect.catchTag("InputQueueFull", ({ message }) => Effect.fail(execFailed(view, "busy", message))),
-        Effect.catchDefect((defect) =>
-          defect instanceof PatternError
-            ? Effect.fail(new InvalidRequest({ message: defect.message }))
-            : Effect.die(defect),
-        ),
+        catchPatternErrors,
       )
     })
 }
