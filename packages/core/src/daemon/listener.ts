@@ -13,7 +13,7 @@ import {
 } from "../protocol/greeting.ts"
 import { defaultPath } from "../settings/path.ts"
 
-/** A client with this much unread is asking without listening, and is cut off. Streams alone never get near it. */
+/** A client with this much unread is asking without listening, and is cut off. Streams alone stay far below. */
 const maxUnreadBytes = 256 * 1024 * 1024
 
 /** Where connections go after the greeting, by what they want. */
@@ -45,7 +45,7 @@ export const makeListener = (path: string, clients: Clients, stop: () => void, i
     Effect.runFork(
       Effect.map(readGreeting(socket, ClientGreeting), (greeting) => {
         if (greeting?.wants === "stop") {
-          // That connection stays open, with a sign of life each second. Its end says that the daemon has gone.
+          // The client's connection stays open, with a sign of life each second. Its end says that the daemon has gone.
           socket.write("\n")
           setInterval(() => socket.write("\n"), 1000)
           stoppers.add(socket)

@@ -5,10 +5,10 @@ import { performance } from "node:perf_hooks"
 const restingUtilization = 0.02
 const restingChecks = 3
 
-/** Less than this is not worth a pause of some tens of milliseconds. */
+/** The least growth that is worth a collection, which pauses the daemon for some tens of milliseconds. */
 const worthwhileBytes = 8 * 1024 * 1024
 
-/** After screens have gone to sleep there is garbage, though the process has not grown. */
+/** A second collection follows after this many checks, for the garbage of screens that have gone to sleep since. */
 const secondLookChecks = 10
 
 /** V8's most thorough collection, which also shrinks the heap. The inspector is used in-process, and opens no port. */

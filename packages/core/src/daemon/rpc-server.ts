@@ -100,7 +100,7 @@ export const serveRpc = Effect.fnUntraced(function* (services: Served, path: str
     .filter(([name]) => name in operations)
     .map(([name, method]): [string, Handler] => [
       name,
-      // The table says which methods give streams.
+      // `operations` says which methods give streams.
       operations[name]?.streams
         ? (request, meta) => Stream.chunks(method(request, meta) as Stream.Stream<unknown>)
         : method,
@@ -108,7 +108,7 @@ export const serveRpc = Effect.fnUntraced(function* (services: Served, path: str
 
   yield* RpcServer.make(Api, { disableFatalDefects: true, disableTracing: true, onDisconnect }).pipe(
     Effect.provideService(RpcServer.Protocol, protocol),
-    // The table is checked against the services, so these fit it.
+    // `operations` is checked against the services, so the handlers fit `Api`.
     Effect.provideContext(yield* Api.toHandlers(Object.fromEntries(handlers) as never)),
     Effect.forkScoped,
   )

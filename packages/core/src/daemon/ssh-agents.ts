@@ -10,7 +10,7 @@ export const makeSshAgents = (home: string, log: (message: string) => void) => {
   /** For the sessions that have known several agents: the earlier ones, oldest first. */
   const earlier = new Map<string, Array<string>>()
 
-  /** A session does without the link if it cannot be had. */
+  /** Logs a failure instead of throwing it, since a session can do without its link. */
   const attempt = <A>(action: () => A) => {
     try {
       return action()

@@ -9,7 +9,7 @@ import { kernelFile, platformEnv } from "../process/platform.ts"
 import { ownFile } from "../runtime/own-files.ts"
 import { daemonLogPath, makeRunFolder } from "./paths.ts"
 
-/** How to start a daemon, which says "ready" on descriptor 3, or why it cannot start. It is part of the keeper's protocol. */
+/** How to start a daemon, which says "ready" on descriptor 3, or why it cannot start. Part of the keeper's protocol. */
 export interface DaemonCommand {
   readonly argv: ReadonlyArray<string>
   readonly env: Readonly<Record<string, string | undefined>>
@@ -39,7 +39,7 @@ export const daemonCommand = (home: string): DaemonCommand => {
   return { argv: [process.execPath, ...tuning.flags, program, home], env }
 }
 
-/** Shells differ in their letters for processes (u, p) and for file locks (x, w), which hold a session's mark. */
+/** Shells differ in their letters for processes (u, p) and for file locks (x, w), whose limit holds a limit tag. */
 const onLinux = `for r in u p x w; do ulimit -S -$r $(ulimit -H -$r); done
 taskset -pc 0-8191 $$
 chrt -o -p 0 $$`

@@ -1,15 +1,11 @@
 import { chmodSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs"
 import { connect, type Socket } from "node:net"
-import { homedir } from "node:os"
-import { basename, dirname, isAbsolute, join } from "node:path"
-import { absolute } from "../process/caller.ts"
+import { basename, dirname, join } from "node:path"
+import { absolute, xdgFolder } from "../process/caller.ts"
 
 /** `PTYARD_HOME`, or `ptyard` in the XDG state folder. */
-export const defaultHome = (chosen = process.env.PTYARD_HOME): string => {
-  if (chosen) return absolute(chosen)
-  const { XDG_STATE_HOME = "" } = process.env
-  return join(isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : join(homedir(), ".local/state"), "ptyard")
-}
+export const defaultHome = (chosen = process.env.PTYARD_HOME): string =>
+  chosen ? absolute(chosen) : join(xdgFolder("XDG_STATE_HOME"), "ptyard")
 
 export const runFolder = (home: string): string => join(home, "run")
 export const socketPath = (home: string): string => join(runFolder(home), "daemon.sock")

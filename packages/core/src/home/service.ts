@@ -3,8 +3,9 @@
 import { createHash } from "node:crypto"
 import { existsSync, rmSync, writeFileSync } from "node:fs"
 import { homedir } from "node:os"
-import { isAbsolute, join } from "node:path"
+import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
+import { xdgFolder } from "../process/caller.ts"
 import { outputOf } from "../process/tool.ts"
 import { makeDaemonLog } from "./daemon-log.ts"
 import { dial, makeRunFolder, runFolder, socketPath } from "./paths.ts"
@@ -19,13 +20,7 @@ export const serviceName = (home: string): string =>
     : `ptyard-${createHash("sha256").update(home).digest("hex").slice(0, 12)}`
 
 /** The file of the systemd user unit with this name. */
-export const unitPath = (name: string): string => {
-  const { XDG_CONFIG_HOME = "" } = process.env
-  return join(
-    isAbsolute(XDG_CONFIG_HOME) ? XDG_CONFIG_HOME : join(homedir(), ".config"),
-    `systemd/user/${name}.service`,
-  )
-}
+export const unitPath = (name: string): string => join(xdgFolder("XDG_CONFIG_HOME"), `systemd/user/${name}.service`)
 
 /**
  * This file tells the service that a command has started it, and not a login: a unit's start takes no arguments. The

@@ -15,7 +15,7 @@ import {
 type Request<Type extends keyof KeeperCalls> = Parameters<KeeperCalls[Type]>[0]
 type Answer<Type extends keyof KeeperCalls> = ReturnType<KeeperCalls[Type]>
 
-/** How long a keeper has to answer. It does so at once, unless it is suspended. */
+/** How long a keeper has to answer. Only a suspended keeper does not answer at once. */
 const answerMs = 10_000
 
 /** The answer to `replace` comes later: the old daemon has 10 seconds to leave, and the new one 60 to start. */

@@ -88,7 +88,7 @@ const whyUnwritable = async (home: string) => {
 }
 
 /**
- * Fails if a daemon may hold what it could not write. One that does not say, because it is older or hangs, tries its
+ * Fails if a daemon may hold what it could not write. A daemon that does not say, being older or hung, tries its
  * writes again each second and as it leaves, so it holds nothing if the disk has room.
  */
 const requireWritten = Effect.fnUntraced(function* (home: string, greeting: DaemonGreeting | undefined) {

@@ -52,7 +52,7 @@ export interface Crash {
 export interface KeeperStatus {
   readonly keeper: number
   readonly pid: number
-  /** The pid of the daemon that it serves now. */
+  /** The pid of the daemon that the keeper serves now. */
   readonly daemon: number | null
   readonly runs: number
   /** The latest deaths of daemons that nobody had asked for, oldest first. */
@@ -87,7 +87,7 @@ export type KeeperRequest = {
   [Type in keyof KeeperCalls]: { readonly type: Type; readonly n?: number } & Parameters<KeeperCalls[Type]>[0]
 }[keyof KeeperCalls]
 
-/** A request that has an `n` is answered with the same. The others go to the daemon. */
+/** An `answer` has the `n` of its request. `exit` and `leave` go to the daemon unasked. */
 export type KeeperMessage =
   | { readonly type: "answer"; readonly n: number; readonly result?: unknown; readonly error?: string }
   | ({ readonly type: "exit"; readonly id: string } & Exit)
@@ -97,7 +97,7 @@ export const writeLine = (socket: Socket, message: KeeperRequest | KeeperMessage
   socket.write(`${JSON.stringify(message)}\n`)
 }
 
-/** Both sides are ptyard's own, behind a folder that only their user can enter. A line that a death has cut is dropped. */
+/** Reads messages unchecked, since only this user can reach the socket. A line that a death has cut is dropped. */
 export const readLines = <Message>(socket: Socket, onMessage: (message: Message) => void): void => {
   let rest = ""
   socket.setEncoding("utf8").on("data", (text: string) => {

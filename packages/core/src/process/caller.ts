@@ -1,6 +1,6 @@
 // What this process would hand down to a program that it started itself.
-import { getPriority } from "node:os"
-import { isAbsolute, resolve } from "node:path"
+import { getPriority, homedir } from "node:os"
+import { isAbsolute, join, resolve } from "node:path"
 import type { Env, Inheritance } from "../domain/basics.ts"
 import type { CreateRequest, Program } from "../domain/requests.ts"
 import { realPathOrSelf } from "./folders.ts"
@@ -26,6 +26,14 @@ export const asNamed = (path = "."): string => {
   if (!PWD.startsWith("/") || PWD === here || realPathOrSelf(PWD) !== here) return plain
   const named = resolve(PWD, path)
   return realPathOrSelf(named) === realPathOrSelf(plain) ? named : plain
+}
+
+const xdgDefaults = { XDG_CONFIG_HOME: ".config", XDG_STATE_HOME: ".local/state" }
+
+/** The user's folder for settings or for state. As XDG specifies, a relative path in the variable is ignored. */
+export const xdgFolder = (variable: keyof typeof xdgDefaults): string => {
+  const given = process.env[variable] ?? ""
+  return isAbsolute(given) ? given : join(homedir(), xdgDefaults[variable])
 }
 
 let speaksForParent = false

@@ -9,6 +9,9 @@ const attempt = <A>(action: () => A): A | undefined => Result.getOrUndefined(Res
 /** A path without links. One that cannot be followed is given back as it is. */
 export const realPathOrSelf = (path: string): string => attempt(() => realpathSync.native(path)) ?? path
 
+/** Whether a path leads to a folder. False too if the path cannot be followed. */
+export const isFolder = (path: string): boolean => attempt(() => statSync(path).isDirectory()) === true
+
 const stickyBit = 0o1000
 
 /** Whether anyone may put files in a folder, as in /tmp. */

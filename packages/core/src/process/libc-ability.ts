@@ -1,7 +1,7 @@
 // What the files that bind system calls share. libc.ts lists their abilities, and loads them.
 import { getSystemErrorName } from "node:util"
 
-export type Koffi = typeof import("koffi")
+type Koffi = typeof import("koffi")
 
 /** The C library of this process. */
 export interface C {

@@ -52,7 +52,7 @@ const { lengthType, levelAt, dataAt, solSocket, dontWait } =
 
 const [scmRights, afUnix, sockStream] = [1, 1, 1]
 
-/** How XNU refuses a message whose descriptors do not fit. Linux delivers those that do. */
+/** How XNU refuses a message whose descriptors do not fit. Linux delivers the descriptors that fit. */
 const noRoom = [constants.errno.EMSGSIZE, constants.errno.EMFILE]
 
 const messageOf = (control: Buffer) => {

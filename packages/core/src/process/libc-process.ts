@@ -117,7 +117,7 @@ export interface CommandLine {
 }
 
 /**
- * The answer has the number of arguments, the program's path, padding, and then strings that end in NUL. A title is
+ * KERN_PROCARGS2 gives the argument count, the program's path, padding, and then strings that end in NUL. A title is
  * padded with NULs too, at which `ps -E` stops before it has reached the environment.
  */
 const parseCommandLine = (answer: Buffer): CommandLine | undefined => {

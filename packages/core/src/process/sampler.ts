@@ -7,7 +7,7 @@ import type { ProcessRow } from "./row.ts"
 import { type ProcessTable, scanInSlices } from "./table.ts"
 import { outputOf } from "./tool.ts"
 
-export interface Sample {
+interface Sample {
   readonly table: ProcessTable
   readonly listeners: ReadonlyArray<Required<Listener>>
   /** The ports that each process listens on. */

@@ -24,7 +24,7 @@ export interface SweepResult {
  * All the processes that came from one program: its descendants, its kernel session, and the processes with its tag in
  * their environment or as their limit tag.
  */
-export interface ProcessTree {
+interface ProcessTree {
   /** Names the process, just started, that leads the tree's kernel session. */
   lead(pid: number): void
   members(table: ProcessTable): Array<ProcessRow>

@@ -25,7 +25,7 @@ export interface InputJournal {
 }
 
 /** Input on its way to a program that may be slow to read it. */
-export interface InputQueue {
+interface InputQueue {
   push(data: Uint8Array, origin?: InputOrigin): void
   /** The bytes that the terminal has not yet taken. */
   pending(): number
@@ -45,7 +45,7 @@ const lastRetryMs = 32
 const maxTypists = 1000
 
 /** What is left of a chunk once `written` bytes of it have been written. */
-export const restOf = ({ data, position, origin }: InputChunk, written: number): InputChunk => ({
+const restOf = ({ data, position, origin }: InputChunk, written: number): InputChunk => ({
   data: data.subarray(written),
   position: position + written,
   origin: origin && { typist: origin.typist, offset: origin.offset + written },

@@ -8,7 +8,7 @@ const gatherMs = 2
 const echoReads = 32
 
 /** The bounded queue between the PTY's callback and the actor. */
-export interface OutputQueue {
+interface OutputQueue {
   /** Takes in a read of `length` bytes into the spool's window, and says whether there is room for more. */
   offer(length: number): boolean
   hasRoom(): boolean

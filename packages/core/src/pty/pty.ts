@@ -23,7 +23,7 @@ interface PtyHooks {
 }
 
 /** A terminal's descriptor. Once it is closed every method does nothing. */
-export interface Pty extends Pick<
+interface Pty extends Pick<
   Terminal,
   | "write"
   | "pendingInput"

@@ -1,6 +1,6 @@
 /** Where a terminal's output waits between the kernel and the session's actor. */
 export interface Spool {
-  /** The terminal is read into this, and `keep` is then told how many bytes came. */
+  /** The buffer that the terminal is read into; `keep` is then told how many bytes came. */
   readonly window: Buffer
   keep(length: number): void
   /** The output that waits. The buffer is valid until the next call of any method. */

@@ -197,7 +197,7 @@ export const decodeYaml = <S extends Schema.Codec<unknown, unknown>>(
     return Effect.succeed(result.success)
   })
 
-/** Finds a spec's parts in a file of this dialect. */
+/** Gives the function that finds a spec's parts in a file of this dialect. */
 export const locator =
   ({ lineOf }: Yaml, dialect: Dialect): ParsedStack["locate"] =>
   (specPath) => {

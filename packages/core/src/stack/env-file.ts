@@ -19,10 +19,10 @@ export const references = {
 interface Lookup {
   readonly scopes: ReadonlyArray<Source["env"]>
   readonly warn: (message: string) => void
-  /** Called for a value that grows past a limit, and so is left empty. Default: `warn`. */
-  readonly refuse?: (message: string) => void
-  /** The size budget that the value shares with other values. Default: a budget of its own. */
-  readonly budget?: Budget
+  /** Called for a value that grows past a limit, and so is left empty. */
+  readonly refuse: (message: string) => void
+  /** The size budget that the value shares with other values. */
+  readonly budget: Budget
 }
 
 /** Fills in the references in `text`. */
@@ -34,7 +34,7 @@ export const expand = (text: string, syntax: RegExp, lookup: Lookup): string => 
     if (value === undefined) lookup.warn(`${name} is not set, so ${all} is empty`)
     return value ?? ""
   })
-  return parts.length === 1 ? text : (lookup.budget ?? makeBudget()).join(parts, lookup.refuse ?? lookup.warn)
+  return parts.length === 1 ? text : lookup.budget.join(parts, lookup.refuse)
 }
 
 // dotenv alone takes the # of `pa#ss` for a comment, and the \n of "C:\\new" for a line end. These two are kept from

@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { existsSync, realpathSync, statSync } from "node:fs"
+import { existsSync, realpathSync } from "node:fs"
 import { basename, join, resolve } from "node:path"
 import { Name } from "../domain/basics.ts"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { StackSource } from "../domain/info.ts"
 import { asNamed } from "../process/caller.ts"
-import { fileNames, realPathOrSelf } from "../process/folders.ts"
+import { fileNames, isFolder, realPathOrSelf } from "../process/folders.ts"
 import type { StackReader } from "../supervisor/api.ts"
 import { startWaves } from "../supervisor/order.ts"
 import type { ProcessSpec, StackSpec } from "../supervisor/spec.ts"
@@ -62,8 +62,6 @@ const read = Effect.fnUntraced(function* (
   const isCompose = compose || name.includes("compose") || source.overrides.length > 0
   return yield* (isCompose ? readProcessCompose : readPtyard)(source, yaml)
 })
-
-const isFolder = (path: string) => existsSync(path) && statSync(path).isDirectory()
 
 /** The flaws that `flawsOf` does not cover: a name that no Schema has checked yet, and a folder that does not exist. */
 function* fileFlaws({ name, cwd = "." }: ProcessSpec, startsLater = false): Generator<Flaw> {

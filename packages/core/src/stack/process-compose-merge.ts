@@ -14,7 +14,7 @@ import { isMapping, parseYaml, type Yaml } from "./yaml.ts"
 
 type Path = ReadonlyArray<string>
 
-/** One of the files. */
+/** One of the files that are merged. */
 interface Layer {
   readonly path: string
   /** Its content with the variables filled in. */
@@ -113,7 +113,7 @@ const readLayers = Effect.fnUntraced(function* (source: Source, first: Yaml, env
       }
       seen.add(base)
       layer = rooted(yield* read(base))
-      // This is where process-compose puts it, even if earlier files have brought their own bases.
+      // This is where process-compose puts a base file, even if earlier files have brought their own bases.
       layers.splice(index, 0, layer)
     }
   }

@@ -8,7 +8,7 @@ import { Count, Flag, Text } from "./decode.ts"
 
 const millisPer: Readonly<Record<string, number>> = { ns: 1e-6, us: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 }
 
-/** Reads a duration as Go writes it, such as `1h30m`. It is 0 if it is not one. */
+/** Reads a duration as Go writes it, such as `1h30m`. Gives 0 for any other text. */
 const millisOf = (text: string): number => {
   const terms = Array.from(text.replace(/[µμ]/g, "u").matchAll(/(\d{1,12}(?:\.\d*)?|\.\d+)([num]?s|m|h)/gy))
   if (terms.reduce((length, [all]) => length + all.length, 0) < text.length) return 0

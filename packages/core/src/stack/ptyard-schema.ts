@@ -8,7 +8,7 @@ import { notADuration, parseBytes, parseDuration, parseSize } from "../text/unit
 import { Count, Flag, jsonSchemaOf, key, readAs, Text, Texts } from "./decode.ts"
 import { inShell } from "./source.ts"
 
-/** Without this, a filter has no JSON Schema, and takes the key's description with it. */
+/** A filter's JSON Schema. A filter without one is left out of the file's schema, with its key's description. */
 const matching = (pattern: string) => ({ toJsonSchema: () => ({ pattern }) })
 
 const Time = readAs(

@@ -22,7 +22,7 @@ export interface Monorepo {
 }
 
 /** A root script as one process for each workspace. It is the same only if `differences`, `wrapper` and `jobs` are empty. */
-export interface Split {
+interface Split {
   readonly members: ReadonlyArray<Package>
   readonly env: Env
   /** A command that gives the processes their variables, such as `dotenv -e .env --`. */

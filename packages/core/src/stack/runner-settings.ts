@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import { existsSync } from "node:fs"
 import { join, relative } from "node:path"
 import type { Monorepo, Package } from "./root-script.ts"
-import { openSource } from "./source.ts"
+import { openSource, type Source } from "./source.ts"
 import { isMapping, parseYaml } from "./yaml.ts"
 
 /** What `parse` makes of a file. Undefined if the file cannot be read, which is for its own tool to explain. */
-const parsed = <A>(path: string, parse: (source: Parameters<typeof parseYaml>[0]) => Effect.Effect<A, unknown>) =>
+const parsed = <A>(path: string, parse: (source: Source) => Effect.Effect<A, unknown>) =>
   Effect.runSync(Effect.orElseSucceed(Effect.flatMap(openSource(path, {}), parse), () => undefined))
 
 /** turbo's JSON may have comments, and a comma after the last item. */

@@ -33,9 +33,9 @@ export interface Source {
   readonly path: string
   readonly folder: string
   readonly text: string
-  /** The environment of whoever reads it. */
+  /** The environment of whoever reads the file. */
   readonly env: Readonly<Record<string, string | undefined>>
-  /** The files that were named after it, as absolute paths. Each is laid over those before. */
+  /** The files that were named after this file, as absolute paths. Each is laid over those before. */
   readonly overrides: ReadonlyArray<string>
   /** Collects the warnings, which do not stop the stack from running. */
   readonly warnings: Array<string>

@@ -28,7 +28,7 @@ export interface Checkpoint extends Omit<typeof Header.Type, "version" | "bytes"
 export const encodeCheckpoint = ({ snapshot, ...location }: Checkpoint): Buffer =>
   Buffer.concat([Buffer.from(`${JSON.stringify({ version: 1, ...location, bytes: snapshot.length })}\n`), snapshot])
 
-/** Undefined if the file is damaged, or of a later version. The screen is then drawn from the log alone. */
+/** Reads a checkpoint. Undefined if it is damaged or of a later version, and the screen is then drawn from the log. */
 export const decodeCheckpoint = (content: Buffer): Checkpoint | undefined => {
   const end = content.indexOf("\n")
   const header = Option.getOrUndefined(

@@ -126,7 +126,7 @@ const fromVersion1 = ({ info, problem, source, port, inherit = {}, ...rest }: ty
 
 const decodeAnyVersion = Schema.decodeSync(Schema.fromJsonString(Schema.Union([Version2, Version1])))
 
-/** It throws if the text is damaged, or of a later version. */
+/** A record of any version, as version 2. Throws if the text is damaged, or of a later version. */
 export const parseRecord = (text: string): Version2 => {
   const stored = decodeAnyVersion(text)
   return stored.version === 1 ? fromVersion1(stored) : stored

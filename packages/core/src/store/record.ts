@@ -5,7 +5,7 @@ import type { Launch } from "../domain/program.ts"
 import { parseRecord, type StoredConversation, Version2 } from "./record-schema.ts"
 
 /** The conversation that a session's coding agent was last found to be in. */
-export type AgentConversation = typeof StoredConversation.Type
+type AgentConversation = typeof StoredConversation.Type
 
 /** All that is known of a session, but for its output. */
 export interface SessionRecord {
@@ -13,18 +13,18 @@ export interface SessionRecord {
   readonly launch: Launch
   /** Whether its supervisor lets a wait for readiness pass, while its state is `ready` or `completed`. */
   readonly ready: boolean
-  /** It ends with the client that made it. */
+  /** The session ends with the client that made it. */
   readonly owned?: boolean | undefined
-  /** What marks its processes, if not its id: the session in a copied home must not share the original's mark. */
+  /** The tag of the session's processes, if not its id: a copied home must not share the original's tags. */
   readonly tag?: string | undefined
   /** For an ended session without a log: how many bytes it has printed. */
   readonly printed?: number | undefined
   readonly conversation?: AgentConversation | undefined
-  /** It was stored without a workspace, and is in the default one until a registry has placed it. */
+  /** The session was stored without a workspace, and is in the default one until a registry has placed it. */
   readonly isUnplaced?: boolean | undefined
 }
 
-/** What the store knows of a session besides. `logLimit` is null without a log. */
+/** What the store keeps beside a session's record. `logLimit` is null without a log. */
 export interface Filing {
   readonly createdAt: number
   readonly logLimit: number | null
@@ -80,7 +80,7 @@ export const encodeRecord = (record: SessionRecord, filing: Filing): string => {
   return JSON.stringify({ ...fields, ...storedEnv(record), inherit: launch.inherit })
 }
 
-/** It throws if the text is damaged, or of a later version. */
+/** Reads the text of a `session.json`. Throws if the text is damaged, or of a later version. */
 export const decodeRecord = (id: string, text: string): Filing & { readonly record: SessionRecord } => {
   const stored = parseRecord(text)
   const { createdAt, logLimit, home, env, ownEnv, inherit, result, ready, owned, tag, printed, conversation } = stored

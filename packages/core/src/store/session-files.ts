@@ -9,7 +9,7 @@ import { openSessionLog, type SessionLog } from "./session-log.ts"
 
 type Extra = "screen" | "shell.json"
 
-/** Nothing here throws: a session outlives a disk that fails. */
+/** A session's files. No method throws: a session outlives a disk that fails. */
 export interface SessionFiles {
   readonly log: SessionLog | undefined
   /** Stores the record. If the write fails, returns the record's text, which is written as soon as the disk allows. */

@@ -5,7 +5,7 @@ import { join } from "node:path"
 import { deleteFolder, entriesOf, messageOf, replaceFile } from "./files.ts"
 
 /** One stack's folder. Nothing here throws: what could not be written is tried again. */
-export interface StackFiles {
+interface StackFiles {
   /**
    * Writes a file, or deletes it if there is no content. Unless `sync` is false, the file is synced, so that a power
    * cut cannot leave it empty.

@@ -9,7 +9,7 @@ export const steadyRunMillis = 10_000
 /** How long a process without a probe runs before it counts as running: long enough for a bad flag to end it. */
 export const settleMillis = 500
 
-/** How long a probe has to pass in, unless it says otherwise. */
+/** How long a probe has to pass in, unless the probe has a `timeout`. */
 export const readyTimeoutMillis = 60_000
 
 /** The milliseconds that a process has to become ready in. */

@@ -27,7 +27,7 @@ interface ForeignListener {
 }
 
 /** Whether a listener counts as the process's own, and a description of the listener for messages. */
-export interface Ownership {
+interface Ownership {
   readonly counts: boolean
   readonly words: string | undefined
 }

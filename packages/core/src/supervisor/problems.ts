@@ -7,7 +7,7 @@ import { printable } from "../text/printable.ts"
 import { literal, PatternError, regex, withinBudget } from "../wait/pattern.ts"
 import type { OpenProblems, Problem, Running } from "./model.ts"
 import { type ProcessSpec, watcherNames } from "./spec.ts"
-import { type Rule, watchers } from "./watchers.ts"
+import { type Rule, timeStamp, watchers } from "./watchers.ts"
 
 /** How much output is kept for finding the cause of a problem. */
 const keptBytes = 128 * 1024
@@ -24,7 +24,7 @@ const linePattern = (source: string): RegExp => {
   return new RegExp(pattern, pattern.flags.replace("g", ""))
 }
 
-const timeStamp = /^\[?\d{1,2}[:.]\d\d[:.]\d\d(?:\s[AaPp]\.?[Mm]\.?)?(?:\]| -)?\s/
+const leadingTimeStamp = new RegExp(`^${timeStamp.source}\\s`)
 
 /** What concurrently, turbo, pnpm, bun and compose put before the lines of each of their programs. */
 const runnerLabel =
@@ -33,7 +33,7 @@ const runnerLabel =
 /** A line as its program printed it, and which of a runner's programs that was. */
 const unlabelled = (line: string) => {
   const label = runnerLabel.exec(line)?.[0] ?? ""
-  return { label, text: line.slice(label.length).trim().replace(timeStamp, "").trim() }
+  return { label, text: line.slice(label.length).trim().replace(leadingTimeStamp, "").trim() }
 }
 
 const linesOf = (bytes: string) => makeLineReader().push(Buffer.from(bytes, "latin1"))
@@ -56,7 +56,7 @@ const seesLineEnds = ({ source }: RegExp) => /\(\?<?!/.test(source)
 const asEvidence = (text: string) => printable(text.trim().replace(/\s+/g, " ").slice(0, 300))
 
 /** What some output has changed. */
-export interface Findings {
+interface Findings {
   /** A rule has matched a line which says that the problem is over, or that the program is being restarted. */
   recovered: boolean
   /** The offset past the last line by which a watcher said that it starts the whole program afresh. */

@@ -9,7 +9,7 @@ import { hashOf } from "./spec-hash.ts"
 export const needsSettings = (stack: Stack): boolean =>
   isActive(stack) || [...stack.processes.values()].some(({ want, spec }) => want === "up" && spec.watch !== undefined)
 
-/** No valid spec has an empty command. */
+/** Whether a spec has been redacted. No valid spec has an empty command. */
 const isRedactedSpec = ({ command }: ProcessSpec) => command === ""
 
 /** Keeps what it takes to explain a process's state. */
@@ -26,7 +26,7 @@ const redactSpec = (spec: ProcessSpec): ProcessSpec => {
   }
 }
 
-/** The hash lets the next `up` leave a completed job alone if its settings are the same. */
+/** A process without its settings. `specHash` lets the next `up` leave a completed job alone if they are the same. */
 export const redactProcess = (process: Process): Process => ({
   ...process,
   spec: redactSpec(process.spec),

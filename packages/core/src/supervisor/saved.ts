@@ -79,7 +79,7 @@ const ProcessFile = Struct({
   id: Text,
   hasOwnProgram: Flag,
   ownProgram: optional(Program),
-  /** The clock of its times. 0.2.0 named none, and used the wall clock. */
+  /** The clock of the process's times. 0.2.0 named none, and used the wall clock. */
   clock: optional(Literal("monotonic")),
   spec: ProcessSpec,
   want: Literals(["up", "down", "stopped", "removed"]),

@@ -12,7 +12,7 @@ const canonical = (_: string, value: unknown) =>
     ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
     : (value ?? undefined)
 
-/** Undefined for a spec with a `Schedule`, which cannot be saved either. */
+/** A hash of a spec's settings. Undefined for a spec with a `Schedule`, which cannot be saved either. */
 export const hashOf = (spec: ProcessSpec): string | undefined =>
   Option.getOrUndefined(Option.map(encode(spec), (json) => hash("sha256", JSON.stringify(json, canonical))))
 

@@ -3,8 +3,7 @@ import { hash } from "node:crypto"
 import { existsSync } from "node:fs"
 import { basename, dirname, parse, sep } from "node:path"
 import type { Info, StackSource } from "../domain/info.ts"
-import { realPathOrSelf } from "../process/folders.ts"
-import { fileNames } from "../process/folders.ts"
+import { fileNames, realPathOrSelf } from "../process/folders.ts"
 import { printable } from "../text/printable.ts"
 
 /** Where a stack that is up came from. */

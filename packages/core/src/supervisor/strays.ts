@@ -41,7 +41,7 @@ export const makeStrayRestarter = (shared: Shared, inherited: ReadonlyArray<Info
   })
 }
 
-/** Stops the running ones among a stack's sessions that are not supervised here, unless one of them is another's. */
+/** Stops a stack's running strays. Fails, and stops none, if one has another supervisor or is not `isOurs`. */
 export const stopStrays = Effect.fnUntraced(function* (
   sessions: SessionsApi,
   stack: string,

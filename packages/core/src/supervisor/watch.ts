@@ -46,7 +46,7 @@ export interface EarlierFiles {
 }
 
 /** The files as they are now. `changed` is the last that changed, relative to `cwd`; undefined if none has. */
-export interface FilesSeen {
+interface FilesSeen {
   /** Why some of the files are not watched. */
   readonly failure: string | undefined
   readonly hash: string

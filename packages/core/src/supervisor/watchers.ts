@@ -87,14 +87,14 @@ const builtLines = [
   /\[nodemon\] clean exit - waiting for changes before restart/,
 ]
 
-/** A time stamp before a line, as in `[10:15:02 AM] ` and `10:15:02 - `. */
-const timeStamp = /\[?\d{1,2}[:.]\d\d[:.]\d\d(?:\s[AaPp]\.?[Mm]\.?)?(?:\]| -)? /
+/** A time stamp before a line, as in `[10:15:02 AM]` and `10:15:02 -`. */
+export const timeStamp = /\[?\d{1,2}[:.]\d\d[:.]\d\d(?:\s[AaPp]\.?[Mm]\.?)?(?:\]| -)?/
 
 /**
  * Matches the line by which a watcher says that its work is done. A line behind a runner's label, such as `[0]`, does
  * not match: the runner's other programs may not be ready yet.
  */
 export const builtLine = new RegExp(
-  `^ ?(?:${timeStamp.source})?(?:${builtLines.map(({ source }) => source).join("|")}) *\\n`,
+  `^ ?(?:${timeStamp.source} )?(?:${builtLines.map(({ source }) => source).join("|")}) *\\n`,
   "m",
 )

@@ -1,14 +1,11 @@
 import * as Effect from "effect/Effect"
-import { statSync } from "node:fs"
 import { InvalidRequest } from "../domain/errors.ts"
 import { defaultWorkspace } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { absolute } from "../process/caller.ts"
-import { locateWorkspace } from "../process/folders.ts"
+import { isFolder, locateWorkspace } from "../process/folders.ts"
 import { didYouMean } from "../text/nearest.ts"
 import type { Bounds } from "./scoped.ts"
-
-const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() === true
 
 /** The workspace that a name or a folder means. A name wins over a folder that is written without a slash. */
 export const boundsOf = Effect.fnUntraced(function* (
@@ -21,14 +18,7 @@ export const boundsOf = Effect.fnUntraced(function* (
   const named = known.find(({ name, folder }) => name === given || folder === given)
   if (named) return { workspace: given, folder: named.folder, isLocal } satisfies Bounds
   if (given === defaultWorkspace) return { workspace: given, folder: null, isLocal } satisfies Bounds
-  if (
-    isLocal &&
-    given !== "" &&
-    (yield* Effect.orElseSucceed(
-      Effect.try(() => isFolder(absolute(given))),
-      () => false,
-    ))
-  ) {
+  if (isLocal && given !== "" && isFolder(absolute(given))) {
     const chosenBy = absolute(given)
     const { workspaceFolder: folder } = locateWorkspace(chosenBy)
     return { workspace: folder ?? defaultWorkspace, folder, isLocal, chosenBy } satisfies Bounds

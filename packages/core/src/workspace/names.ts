@@ -6,7 +6,7 @@ import { basename, dirname, join } from "node:path"
 import { defaultWorkspace } from "../domain/info.ts"
 import { printable } from "../text/printable.ts"
 
-/** A name must fit in a file's name, at 4 bytes a character. */
+/** Cuts a part of a workspace's name, which must fit in a file's name at 4 bytes a character. */
 const shortened = (text: string, length: number) => Array.from(printable(text)).slice(0, length).join("")
 
 /** The folder's own name, then with more and more of its path, and last with a hash of that. */

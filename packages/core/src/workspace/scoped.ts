@@ -62,11 +62,11 @@ export const fromCurrentFolder = (sessions: SessionsApi): SessionsApi =>
 
 /** A workspace to keep to. `isLocal` says that it is on this machine. */
 export interface Bounds {
-  /** Its name, or its folder. */
+  /** The workspace's name, or its folder. */
   readonly workspace: string
   readonly folder: string | null
   readonly isLocal: boolean
-  /** The folder by which the caller chose it, if it did not give a name. */
+  /** The folder by which the caller chose the workspace, if the caller did not give a name. */
   readonly chosenBy?: string | undefined
 }
 

@@ -45,7 +45,7 @@ export const git = (folder: string, ...args: ReadonlyArray<string>): Effect.Effe
       : Effect.fail(new WorktreeError({ reason: "git", message: `git ${args[0]} failed: ${errors.trim()}`.trim() })),
   )
 
-/** The same for a command that answers no by failing, which gives undefined. */
+/** As `git`, for a command that answers no by failing. Gives undefined for a no. */
 export const askGit = (folder: string, ...args: ReadonlyArray<string>) =>
   Effect.map(run(folder, args), ({ hasPassed, output }) => (hasPassed ? output.replace(/\n$/, "") : undefined))
 

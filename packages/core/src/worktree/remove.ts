@@ -80,7 +80,7 @@ export const archiveAllIn = Effect.fnUntraced(function* (folder: string) {
     Effect.catchTag(sessions.remove({ id, keepLog: run > 0 }), "SessionNotFound", () => Effect.void)
   const all = yield* sessionsIn(folder)
   for (const info of all) if (!holdsThisProcess(info)) yield* archive(info)
-  // The removal of its own session waits for this process to end, so the signal that it sends must interrupt it.
+  // Removing this process's own session waits for this process to end, so its signal must interrupt the wait.
   for (const info of all) if (holdsThisProcess(info)) yield* Effect.interruptible(archive(info))
 })
 

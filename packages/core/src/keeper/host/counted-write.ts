@@ -4,14 +4,14 @@ import { closeSync, constants, ftruncateSync, openSync, writeSync } from "node:f
 import type { Sharing } from "../../process/libc.ts"
 import type { CountedWrite } from "./input-journal.ts"
 
-/** A terminal takes less than this at once, and what it leaves has been copied in vain. */
+/** The most bytes to offer in one write. A terminal takes less at once, and the rest is copied in vain. */
 const mostBytes = 16 * 1024
 
 /** The file is emptied after about this many pages, and not after each key, whose echo would wait for that. */
 const mostPages = 64
 const pageBytes = 4096
 
-/** Undefined where the kernel cannot send a file to a terminal, as on macOS and Linux 5.10. */
+/** A write by `sendfile`. Undefined where the kernel cannot send a file to a terminal, as on macOS and Linux 5.10. */
 export const makeCountedWrite = ({ sendFile, makeMemory }: Sharing): CountedWrite | undefined => {
   if (!sendFile) return undefined
   const file = makeMemory(0)

@@ -32,7 +32,7 @@ interface Options {
   readonly notes: ReadonlyMap<string, unknown> | undefined
   readonly note: Terminal["note"]
   readonly confirm: InputJournal["confirm"]
-  /** Without it, a death during a write leaves in doubt how much was written. */
+  /** Without `countedWrite`, a death during a write leaves in doubt how much was written. */
   readonly countedWrite: CountedWrite | undefined
 }
 
@@ -63,7 +63,7 @@ export const openInputJournal = (options: Options): InputJournal & { readonly ha
       const [typist = 0, shift = 0, end = 0] = counts.subarray(start)
       if (typist === 0) continue
       const written = isInDoubt && position + shift < end ? NaN : Math.min(end, position + shift)
-      // Another's bytes may come next, which must not count as the rest of this chunk.
+      // Another typist's bytes may come next, which must not count as the rest of this chunk.
       counts[start + slot.end] = written
       slots.set(typist, start)
       typists.set(typist, written)

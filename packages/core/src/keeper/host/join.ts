@@ -31,7 +31,7 @@ export interface Keeper {
   receive(count: number): Array<number>
 }
 
-export interface KeeperEvents {
+interface KeeperEvents {
   onExit(id: string, exit: Exit): void
   onLeave(): void
 }

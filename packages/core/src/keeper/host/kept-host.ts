@@ -18,7 +18,7 @@ import { preflight } from "../../pty/preflight.ts"
 import { type Forked, type Forker, makeSessionProcesses, type RunHooks } from "../../pty/processes.ts"
 import { exitStatus } from "../../pty/pty.ts"
 import { dialKeeper } from "../client.ts"
-import type { KeptRun, SpawnOrder } from "../protocol.ts"
+import type { Exit, KeptRun, SpawnOrder } from "../protocol.ts"
 import { makeCountedWrite } from "./counted-write.ts"
 import { openInputJournal } from "./input-journal.ts"
 import { joinKeeper, type Keeper } from "./join.ts"
@@ -35,7 +35,7 @@ interface Taken {
   readonly run: KeptRun
   readonly master: number
   readonly memory: Buffer
-  /** Undefined once the keeper that forked it has died. */
+  /** The keeper that forked the run. Undefined once that keeper has died. */
   keeper: Keeper | undefined
   hooks?: RunHooks
   polling?: NodeJS.Timeout
@@ -68,7 +68,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
       current?.link.block()
       onLeave()
     },
-    onExit: (id: string, exit: NonNullable<KeptRun["exit"]>) => {
+    onExit: (id: string, exit: Exit) => {
       const own = taken.get(id)
       if (!own?.keeper) return
       own.run.exit = exit
@@ -87,7 +87,7 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
     })
   }
 
-  /** Without its parent, the end of a program can only be looked for, and the watchdog is all that guards it. */
+  /** Takes on a run whose keeper has died: polls for the program's end, and has the watchdog guard its tree. */
   const orphan = (own: Taken) => {
     const { id, pid, sparing, exit } = own.run
     own.keeper = undefined
@@ -185,9 +185,9 @@ export const makeKeptHost = Effect.fnUntraced(function* ({ home, calls, log, onL
   }
 
   const forkerOf = (id: string): Forker => ({
-    fork: ({ command, args, cwd, env, inherit }, { cols, rows }, place, hooks) =>
+    fork: ({ command, args, cwd, env, inherit }, { cols, rows }, runStart, hooks) =>
       Effect.tryPromise({
-        try: () => spawn({ id, command, args, cwd, env, inherit, cols, rows, ...place }),
+        try: () => spawn({ id, command, args, cwd, env, inherit, cols, rows, ...runStart }),
         catch: (error) => error as Error,
       }).pipe(
         forking.withPermit,
