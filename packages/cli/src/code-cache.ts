@@ -7,7 +7,10 @@ import { Script } from "node:vm"
 /** Built-in modules that take a millisecond or so to load, and that most commands never call. */
 const loadedLate = /^node:(child_process|crypto|fs\/promises|stream\/consumers|timers\/promises|tls)$/
 
-/** A module of `loadedLate` is loaded when an export is read. They are inherited, since the bundler copies own keys at once. */
+/**
+ * A module of `loadedLate` is loaded when an export is read. The exports are inherited, since the bundler copies own
+ * keys at once.
+ */
 const requireBuiltIn = (name: string): unknown =>
   loadedLate.test(name) ? Object.create(new Proxy({}, { get: (_, key) => require(name)[key] })) : require(name)
 

@@ -19,7 +19,7 @@ export const HostFlag = GlobalFlag.Setting("host")({
   ).pipe(Flag.atLeast(0)),
 })
 
-/** Whether a person is there for ssh to ask. It asks on the terminal, so piped input is no obstacle. */
+/** Whether a person is there for ssh to ask. ssh asks on the terminal, so piped input is no obstacle. */
 export const mayPrompt = (): boolean => process.stdin.isTTY === true || process.stderr.isTTY === true
 
 /** The workspace given with `-w`. */

@@ -11,7 +11,7 @@ import { hostsNow, labelOf, select, spansHosts } from "./selection.ts"
 export const survivorsOf = ({ name, survivors }: Info) =>
   survivors.length === 0 ? [] : [new Error(`these processes of "${name}" outlived SIGKILL: ${survivors.join(", ")}`)]
 
-/** Does the same to several sessions at once. One that fails does not spare the others. */
+/** Runs `act` on the named sessions at once. A failure on one session does not stop the others. */
 const attemptEach = Effect.fnUntraced(function* <A, E, R>(
   names: ReadonlyArray<string>,
   act: (id: string, count: number) => Effect.Effect<A, E, R>,
@@ -24,13 +24,13 @@ const attemptEach = Effect.fnUntraced(function* <A, E, R>(
   return { done, errors: isWhole ? errors : [new Finished({ exitCode: 4 }), ...errors] }
 })
 
-/** Says all that went wrong. The first decides the exit code. */
+/** Reports every error. The first decides the exit code. */
 const finish = (errors: ReadonlyArray<unknown>) => {
   const [exitCode] = errors.map(reportError)
   return exitCode === undefined ? Effect.void : Effect.fail(new Finished({ exitCode }))
 }
 
-/** What `act` needs to tell its session from the others: a prefix for its lines, and its host. One alone has no prefix. */
+/** What `act` needs to tell its session from the others: a prefix for its lines, and its host. A lone session has no prefix. */
 export interface HostContext {
   readonly prefix?: string
   readonly host?: string | undefined

@@ -57,7 +57,7 @@ export const duration = (name: string, description: string): Flag.Flag<number | 
 /** Where a log is to begin: a number of milliseconds ago, or a date. */
 export const since = maybe(
   parsed(
-    text("since", "WHEN", "Only what was printed in this last stretch of time, or since this date"),
+    text("since", "WHEN", "Only what was printed since this long ago, or since this date"),
     (given) => parseDuration(given) ?? parseDate(given),
     () => 'a duration such as 10m, or a date such as 2026-03-01 or "2026-03-01 14:30"',
   ),

@@ -24,11 +24,11 @@ const clip = (text: string, width: number) => {
   return `${kept}…`
 }
 
-/** Lines of a table no wider than `width`. A column that is empty in every row is left out. */
+/** Lines of a table no wider than `width`, by default the terminal's. A column that is empty in every row is left out. */
 export const table = <Row>(
   rows: ReadonlyArray<Row>,
   columns: ReadonlyArray<Column<Row>>,
-  width: number,
+  width = (process.stdout.isTTY && process.stdout.columns) || Infinity,
 ): Array<string> => {
   let shown = columns
     .map((column) => ({ ...column, cells: rows.map((row) => printable(column.text(row))) }))

@@ -85,7 +85,7 @@ const toJson = ({ info: { id, name, workspace, host }, match }: { readonly info:
   ...match,
 })
 
-/** Fails as soon as one session does. Of several exit codes, the first that is not 0 counts. */
+/** Waits for every session, and fails as soon as one wait does. Of several exit codes, the first that is not 0 counts. */
 export const waitForAll = Effect.fnUntraced(function* (names: ReadonlyArray<string>, request: Request, json: boolean) {
   const isReadiness = request.conditions.some((condition) => Object(condition).ready)
   const met = yield* (isReadiness ? waitUntilAllReady : waitForEach)(yield* awaitedBy(names), request)
@@ -94,7 +94,7 @@ export const waitForAll = Effect.fnUntraced(function* (names: ReadonlyArray<stri
   for (const { match, label } of met) yield* withExitCode(label, match)
 })
 
-/** Fails only once every session has. */
+/** Waits for the first session to meet the condition, and fails only once every wait has failed. */
 export const waitForAny = Effect.fnUntraced(function* (names: ReadonlyArray<string>, request: Request, json: boolean) {
   const errors: Array<unknown> = []
   const waits = (yield* awaitedBy(names)).map((each) =>

@@ -28,7 +28,7 @@ export const commands = Command.make(
     const all = yield* (yield* Sessions).commands({ id })
     if (json) return yield* printJson(all)
     if (all.length === 0) return warn(`no shell in "${id}" has marked a command`)
-    yield* print(table(all, columns, (process.stdout.isTTY && process.stdout.columns) || Infinity).join("\n"))
+    yield* print(table(all, columns).join("\n"))
   }, withSessions),
 ).pipe(
   Command.withDescription("List what a session's shell has run, with each command's place in the log"),

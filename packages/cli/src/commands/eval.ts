@@ -15,12 +15,14 @@ export const evaluate = Command.make(
   {
     id: flags.name,
     text: Argument.String("text").pipe(
-      Argument.withDescription("As you would type it, in one argument; it may have several lines (default: stdin)"),
+      Argument.withDescription(
+        "The text as you would type it, in one argument; it may have several lines (default: stdin)",
+      ),
       Argument.optional,
     ),
     prompt: flags.text("prompt", "TEXT", "What the REPL shows when it is ready, such as '>>> '"),
     continuation: flags.maybe(
-      flags.text("continuation", "TEXT", "What it shows when it wants more, if that is unusual"),
+      flags.text("continuation", "TEXT", "What the REPL shows when it wants more, if that is unusual"),
     ),
     quiet: flags.duration("quiet", "For a REPL that cannot be seen to read: how long it must be quiet at a prompt"),
     timeout: flags.duration("timeout", "Interrupt the REPL after this long (default: no limit)"),

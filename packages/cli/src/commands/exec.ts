@@ -32,7 +32,9 @@ export const exec = Command.make(
   {
     id: flags.name,
     command: Argument.String("command").pipe(
-      Argument.withDescription("As you would type it, in one argument; it may have several lines (default: stdin)"),
+      Argument.withDescription(
+        "The command as you would type it, in one argument; it may have several lines (default: stdin)",
+      ),
       Argument.optional,
     ),
     timeout: flags.duration("timeout", "Interrupt the command after this long (default: no limit)"),

@@ -8,7 +8,9 @@ export const exportCast = Command.make(
   "export",
   {
     id: flags.name,
-    file: flags.maybe(flags.text("output", "FILE", "Where to write it (default: stdout)").pipe(Flag.withAlias("o"))),
+    file: flags.maybe(
+      flags.text("output", "FILE", "Where to write the recording (default: stdout)").pipe(Flag.withAlias("o")),
+    ),
     format: Flag.Literals("format", ["v2", "v3"]).pipe(
       Flag.withDescription("The asciicast version (default v2)"),
       Flag.withDefault("v2"),

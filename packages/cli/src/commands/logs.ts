@@ -61,7 +61,7 @@ const stackUpHere = Effect.gen(function* () {
   return members.find(isUp)?.stack ?? undefined
 })
 
-/** Tells the sessions of other projects, whose lines could be taken for those of this folder's processes. */
+/** Gives a test for the sessions of other workspaces, whose lines could be mistaken for those of this folder's. */
 const elsewhereTest = Effect.gen(function* () {
   const here = Workspaces.folderOf()
   if (here === null || (yield* Sessions).isRemoteHost || (yield* ChosenWorkspace)) return undefined

@@ -38,7 +38,7 @@ const uptimeOf = ({ status, startedAt }: Info, now: number) =>
 const nextRunOf = ({ nextRunAt }: Info, now: number) =>
   nextRunAt ? `in ${formatDuration(Math.max(1, Math.ceil((nextRunAt - now) / 1000)) * 1000)}` : ""
 
-/** With `--usage`, a session that runs has its `usage`, and any other null. */
+/** With `--usage`, a running session has its `usage`, and any other session has null. */
 type Row = Info & { readonly usage?: Omit<Usage, "id"> | null }
 
 const withUsage = Effect.fnUntraced(function* (infos: ReadonlyArray<Info>) {
@@ -94,10 +94,9 @@ const byWorkspace = (sessions: ReadonlyArray<Row>) => {
 }
 
 const printTable = Effect.fnUntraced(function* (sessions: ReadonlyArray<Row>) {
-  const width = (process.stdout.isTTY && process.stdout.columns) || Infinity
   const hasWorkspaces = sessions.some(({ workspaceFolder }) => workspaceFolder !== null)
   const shown = columns(yield* Clock.currentTimeMillis, hasWorkspaces)
-  if (sessions.length > 0) yield* print(table(byWorkspace(sessions), shown, width).join("\n"))
+  if (sessions.length > 0) yield* print(table(byWorkspace(sessions), shown).join("\n"))
 })
 
 /** The sessions of the hosts that answer at about the same time as the first, so that a silent one delays no rows. */

@@ -58,7 +58,7 @@ export const restart = Command.make(
   Effect.fnUntraced(function* ({ names, signal, grace, dependents, resume, timeout, json }) {
     const sessions = yield* Sessions
     const errors: Array<unknown> = []
-    /** Does the same to several at once. One that fails does not spare the others. */
+    /** Runs `act` on all items at once. A failure is added to `errors`, and does not stop the others. */
     const attempt = <A, B, R>(all: ReadonlyArray<A>, act: (each: A) => Effect.Effect<ReadonlyArray<B>, unknown, R>) => {
       const orNothing = Effect.catch((error) =>
         Effect.as(

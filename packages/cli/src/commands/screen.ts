@@ -11,7 +11,7 @@ export const screen = Command.make(
   {
     id: flags.name,
     format: Flag.Literals("format", ["text", "ansi", "json", "svg"]).pipe(
-      Flag.withDescription("How to print it (default text)"),
+      Flag.withDescription("How to print the screen (default text)"),
       Flag.withDefault("text"),
     ),
     scrollback: flags.toggle("scrollback", "Include the lines that have scrolled off"),

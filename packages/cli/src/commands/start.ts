@@ -38,7 +38,7 @@ export const start = Command.make(
         () => "a size such as 512K, 64M or 1G",
       ),
     ),
-    attach: flags.toggle("attach", "Attach to it").pipe(Flag.withAlias("a")),
+    attach: flags.toggle("attach", "Attach to the new session").pipe(Flag.withAlias("a")),
     detachKey: flags.detachKey,
     json: flags.json,
     argv: flags.argv(0, "The program and its arguments, after -- (default: your shell)"),

@@ -49,7 +49,7 @@ export const wait = Command.make(
     all: flags.toggle("all", "With several sessions: until each has met it, which is the default"),
     any: flags.toggle("any", "With several sessions: until the first has met it; then print its name"),
     text: flags.maybe(flags.text("text", "TEXT", "Until it prints this, after the last send or keys")),
-    regex: flags.maybe(flags.text("regex", "REGEX", "The same for a regular expression")),
+    regex: flags.maybe(flags.text("regex", "REGEX", "Until it prints a match of this, after the last send or keys")),
     idle: flags.duration("idle", "Until it has printed nothing for this long"),
     settled: flags.duration("settled", "Until its screen has not changed for this long, spinners and clocks aside"),
     exit: flags.toggle("exit", "Until it exits; then exit with its code, or 4 if that is not known"),

@@ -1,5 +1,5 @@
 import { type Info, Sessions } from "@ptyard/core"
-import { printable, remarksOn, sentence } from "@ptyard/core/internal/text"
+import { describeExit, printable, remarksOn, sentence } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Effect from "effect/Effect"
 import { withSessions } from "../connection.ts"
@@ -10,8 +10,7 @@ const unsupervised = ({ status, endedBy, signal, exitCode }: Info) => {
   if (status !== "exited") return status === "running" ? "is running" : "has not been started"
   if (endedBy === "daemon-crash") return "ended when the daemon died"
   if (endedBy === "stop") return "was stopped on request"
-  if (signal === null && exitCode === null) return "ended with an unknown exit code"
-  return signal === null ? `exited with code ${exitCode}` : `was ended by ${signal}`
+  return describeExit({ exitCode, signal })
 }
 
 const explain = (info: Info) => {

@@ -27,8 +27,7 @@ export const workspaces = Command.make(
     const all = yield* Workspaces.list
     const isWhole = !warnOfMissing(yield* missingNow)
     if (!json && isWhole && all.length === 0) return warn('no sessions, and so no workspaces; "ptyard start" makes one')
-    const width = (process.stdout.isTTY && process.stdout.columns) || Infinity
-    yield* failingIfIncomplete(isWhole, json ? printJson(all) : print(table(all, columns, width).join("\n")))
+    yield* failingIfIncomplete(isWhole, json ? printJson(all) : print(table(all, columns).join("\n")))
   }, withSessions),
 ).pipe(
   Command.withDescription("List the workspaces: the projects that have sessions"),

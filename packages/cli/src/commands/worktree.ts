@@ -60,7 +60,7 @@ const rm = Command.make(
   {
     force: flags.toggle("force", "Remove it even if it has unsaved work, or is locked"),
     json: flags.json,
-    branch: Argument.String("branch").pipe(Argument.withDescription("Its branch, or its folder")),
+    branch: Argument.String("branch").pipe(Argument.withDescription("The worktree's branch, or its folder")),
   },
   Effect.fnUntraced(function* ({ json, ...rest }) {
     yield* refuseHostFlag("worktree")

@@ -3,7 +3,7 @@ export interface Finding {
   readonly check: string
   readonly status: "ok" | "warning" | "failed"
   readonly found: string
-  /** What to do about it. */
+  /** What to do about a warning or a failure. */
   readonly advice: string | null
 }
 

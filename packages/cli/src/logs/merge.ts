@@ -31,7 +31,7 @@ const open = Effect.fnUntraced(function* (session: Info, request: Omit<LogsReque
   const pull = yield* logLines(records).pipe(
     // Spreading each line would take as long as all the rest of a search.
     Stream.map(({ kind, time, text }): SessionLine => ({ kind, time, text, session })),
-    // It was removed since it was listed.
+    // The session was removed since it was listed.
     Stream.catchTag("SessionNotFound", () => Stream.empty),
     Stream.toPull,
   )
@@ -51,7 +51,7 @@ const open = Effect.fnUntraced(function* (session: Info, request: Omit<LogsReque
 /** How much of a log's end is read first for each line that is wanted. */
 const bytesPerLine = 256
 
-/** The same with only the last lines of the past. It reads the log's end, and more of it if that has too few lines. */
+/** As `open`, with only the last lines of the past. It reads the log's end, and more if that has too few lines. */
 const openTail = Effect.fnUntraced(function* (session: Info, tail: number, request: Omit<LogsRequest, "id">) {
   // Two more lines stand for the gap before the part that is read, and for its first line, which may be cut.
   const enough = tail + 2

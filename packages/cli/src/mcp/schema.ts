@@ -4,7 +4,6 @@ import * as Schema from "effect/Schema"
 
 export class ToolFailure extends Schema.TaggedError<ToolFailure>()("ToolFailure", { message: Schema.String }) {}
 
-/** An optional parameter. */
 export const optionalParameter = <S extends Schema.Top>(schema: S, description: string) =>
   Schema.optionalKey(schema.annotate({ description }))
 

@@ -93,6 +93,9 @@ const listing = <A extends object>(fields: A, infos: ReadonlyArray<Info>, skip =
   return fit(all.length, (count) => ({ ...fields, processes: all.slice(0, count), total: infos.length }))
 }
 
+const failWithLastLines = ({ id, message }: { readonly id: string; readonly message: string }) =>
+  Effect.flatMap(lastLinesOf(id), (lines) => failureWith(message, "Its last lines", lines.join("\n")))
+
 export const stackHandlers = stackTools.toLayer({
   start_stack: Effect.fnUntraced(function* ({ file, names: given, wait = true, timeoutMs: timeout = defaultWorkMs }) {
     yield* refuseHostFlag("start_stack")
@@ -100,8 +103,10 @@ export const stackHandlers = stackTools.toLayer({
     const loaded = yield* readStack(file === undefined ? [] : [file], given)
     const names = given?.length ? given : undefined
     const { stack: name } = yield* supervisor.up({ stack: loaded.stack, source: loaded.source, names })
-    const ready = Effect.catchTag(supervisor.awaitReady({ stack: name, names, timeout }), "StackNotReady", (error) =>
-      Effect.flatMap(lastLinesOf(error.id), (lines) => failureWith(error.message, "Its last lines", lines.join("\n"))),
+    const ready = Effect.catchTag(
+      supervisor.awaitReady({ stack: name, names, timeout }),
+      "StackNotReady",
+      failWithLastLines,
     )
     if (wait) yield* longCall(ready, statesIn(name))
     const warnings = loaded.warnings.slice(0, 5).map((warning) => head(warning, 300))
@@ -118,9 +123,7 @@ export const stackHandlers = stackTools.toLayer({
     const [member] = yield* membersOf(name)
     if (!member) return yield* failureWith(`no stack is named "${name}"`, "")
     const request = { id: member.id, names: names?.length ? names : undefined, dependents, timeout }
-    const restarting = Effect.catchTag((yield* Sessions).restartStack(request), "WaitFailed", (error) =>
-      Effect.flatMap(lastLinesOf(error.id), (lines) => failureWith(error.message, "Its last lines", lines.join("\n"))),
-    )
+    const restarting = Effect.catchTag((yield* Sessions).restartStack(request), "WaitFailed", failWithLastLines)
     return listing({}, yield* longCall(restarting, statesIn(name)))
   }, withToolFailure),
 

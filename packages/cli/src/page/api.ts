@@ -12,7 +12,7 @@ export class NoAnswer extends Error {}
 const unreachable = "the server cannot be reached"
 const silent = "the server does not answer"
 
-/** The limit of a request while the link is alive. A stop takes at most 27 seconds with the default grace. */
+/** The time limit of a request while the link is alive. A stop takes at most 27 seconds with the default grace. */
 const requestSeconds = 60
 
 /** The requests that are under way, which are given up as soon as the link is found silent. */

@@ -5,7 +5,7 @@ import { SessionNotFound } from "./errors.ts"
 import { type Info, isOver } from "./info.ts"
 
 /** What the stack file around a caller's folder says. */
-export interface Declared {
+interface Declared {
   readonly stack: string
   readonly processes: ReadonlyArray<string>
 }
@@ -23,7 +23,7 @@ export interface Caller extends Pick<Info, "workspaceFolder" | "repository"> {
   readonly declared?: ({ readonly folder: string } & (Declared | { readonly error: string })) | undefined
 }
 
-/** The stack that the caller's folder is in. */
+/** The name that stands for the stack that the caller's folder is in. */
 export const ownStack = "./"
 
 /** A session's name with its stack, or else with its workspace. */

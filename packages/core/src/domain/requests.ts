@@ -309,7 +309,7 @@ export const LogsRequest = Schema.Struct({
   /** Only the output between these offsets, such as those of a command. */
   from: optional(Offset),
   to: optional(Offset),
-  /** Only the output of this last stretch of time, or from this date on. */
+  /** Only the output since this long ago, or since this date. */
   since: optional(Schema.Union([Schema.Date, Time])),
   /** Only about this many bytes at the end of the log are needed. What is older may be given as a gap. */
   lastBytes: optional(Offset),

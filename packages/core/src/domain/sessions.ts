@@ -50,7 +50,7 @@ export interface TerminalLink {
   ): Effect<void, LookupError>
   /** Waits until all that was typed has been acknowledged, or given up. */
   readonly settled: Effect<void>
-  /** Whether some keys have been neither. */
+  /** Whether some keys are still neither acknowledged nor given up. */
   isTyping(): boolean
 }
 

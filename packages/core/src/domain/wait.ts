@@ -18,7 +18,7 @@ export type Condition =
       readonly settled: Duration.Input
       /** Text that may change without counting as change. */
       readonly ignore?: ReadonlyArray<string | RegExp> | undefined
-      /** Rows that may, from 0 at the top or from -1 at the bottom. */
+      /** Rows that may change, from 0 at the top or from -1 at the bottom. */
       readonly ignoreRows?: ReadonlyArray<number> | undefined
     }
   | { readonly exit: true }

@@ -63,7 +63,7 @@ export const mergeEvents = Effect.fnUntraced(function* ({ label, announce }: Eve
   const subscribeWith = Effect.fnUntraced(function* (own: SessionsApi) {
     const ours = yield* Stream.toPull(own.events({ listed: true }))
     const theirs = yield* Stream.toPull(hub.subscribe(list))
-    // Both are subscribed to before the first listing is given, so that nothing between the two is missed.
+    // Both streams are subscribed to before the first listing is given, so that nothing between the two is missed.
     const [first] = yield* Effect.orDie(Effect.all([ours, theirs]))
     const theirsWithOurListing = Stream.mapEffect(Stream.fromPull(Effect.succeed(theirs)), (event) =>
       event.type === "pty.listed" ? Effect.map(own.list(), listing) : Effect.succeed(event),

@@ -9,7 +9,7 @@ import { mergeWorkspaces, workspacesOf } from "../workspace/summary.ts"
 import type { Members } from "./members.ts"
 import { type Location, routeSessions } from "./routing.ts"
 
-export interface Federation {
+interface Federation {
   readonly members: Members
   /** This process's own sessions, if it has any. They come first in every list. */
   readonly own?: SessionsApi

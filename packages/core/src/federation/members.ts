@@ -15,7 +15,7 @@ import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { type EventRules, mergeEvents } from "./events.ts"
 
-export interface MemberRules extends EventRules {
+interface MemberRules extends EventRules {
   /** How long a member may take over a question to all. */
   readonly timeout: Duration.Input
   /**
@@ -106,7 +106,7 @@ export const makeMembers = Effect.fnUntraced(function* (rules: MemberRules) {
     const asked = new Set<string>()
 
     const askOne = Effect.fnUntraced(function* ({ status: { host: name }, api, timedOut }: Member) {
-      // Each is asked once, or members that keep failing and coming back could hold this up for ever.
+      // Each member is asked once, or members that keep failing and coming back could hold this up for ever.
       const mayAsk = api !== undefined && !asked.has(name)
       asked.add(name)
       const answer = mayAsk ? yield* Effect.option(Effect.timeout(ask(api, name), rules.timeout)) : Option.none()

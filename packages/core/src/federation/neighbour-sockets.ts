@@ -11,7 +11,7 @@ import { findDaemon } from "../remote/socket-transport.ts"
 import type { Transport } from "../remote/transport.ts"
 import { afterSilence } from "../runtime/silence.ts"
 
-/** The name has this process's pid, which a suspended stack cannot be asked for. */
+/** A foreground stack's socket. Its name has this process's pid, which a suspended stack cannot be asked for. */
 export const foregroundPath = (home: string, key: string): string =>
   join(runFolder(home), `stack-${process.pid}_${key}.sock`)
 

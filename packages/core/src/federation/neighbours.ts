@@ -35,8 +35,6 @@ export const federateNeighbours = Effect.fnUntraced(function* (own: SessionsApi,
   }).pipe(Semaphore.makeUnsafe(1).withPermit, Effect.uninterruptible)
   yield* Effect.forkScoped(Effect.forever(Effect.andThen(scan, Effect.sleep("1 second"))))
 
-  const label = (info: Info) => info
-
   const find: SessionsApi["find"] = Effect.fnUntraced(function* (request) {
     yield* scan
     if (members.statuses().length === 0) return yield* own.find(request)
@@ -54,7 +52,7 @@ export const federateNeighbours = Effect.fnUntraced(function* (own: SessionsApi,
     const [found] = ours?.id === wanted ? [ours] : yield* find({ name: wanted })
     const id = found && !wanted.endsWith("/") ? found.id : wanted
     const api = ours?.id === id ? undefined : yield* members.reach(members.events.memberWith(id) ?? "")
-    return { api: api ?? own, id, label }
+    return { api: api ?? own, id, label: (info: Info) => info }
   })
 
   const sessions: SessionsApi = {

@@ -19,7 +19,7 @@ export interface Location {
   readonly label: (info: Info) => Info
 }
 
-export type OneSessionApi = Pick<SessionsApi, NamesWhere<typeof sessionOperations, { about: "one" }>>
+type OneSessionApi = Pick<SessionsApi, NamesWhere<typeof sessionOperations, { about: "one" }>>
 
 const oneSessionOperations = Object.fromEntries(
   Object.entries(sessionOperations).filter(([, { about }]) => about === "one"),

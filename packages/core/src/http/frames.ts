@@ -8,7 +8,7 @@ export const maxFrameBytes = 64 * 1024
  */
 const reset = "\x18\x1bc\x1b[?25h"
 
-/** Valid UTF-8, cut between characters. */
+/** Cuts text into frames of valid UTF-8, between characters. */
 export const framesOf = (text: string): Array<Buffer> => {
   const bytes = Buffer.from(text)
   const frames: Array<Buffer> = []

@@ -3,7 +3,7 @@ import type * as Redacted from "effect/Redacted"
 
 /** Who may use the routes, and how much. */
 export interface Options {
-  /** Whoever has it can run any program as this user. */
+  /** Whoever has the token can run any program as this user. */
   readonly token: string | Redacted.Redacted<string>
   /** Names that the server may be reached by, beside `localhost` and the address that a request arrived at. */
   readonly allowedHosts?: ReadonlyArray<string> | undefined

@@ -5,7 +5,7 @@ const lifetimeSeconds = 60
 const maxTickets = 1024
 
 export const makeTickets = (now: () => number) => {
-  /** The oldest is first. */
+  /** The tickets that have not been used, oldest first. */
   const issued = new Map<string, { readonly names: ReadonlyArray<string>; readonly until: number }>()
   return {
     /** `names` are those that the session may be asked for by. */

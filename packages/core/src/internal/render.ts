@@ -1,2 +1,2 @@
 // Drawing a screen as a picture. Shared with the command; not public.
-export * from "../terminal/render.ts"
+export { render, toSvg } from "../terminal/render.ts"

@@ -1,2 +1,2 @@
 // The width of text in cells. Shared with the dashboard and the command; not public.
-export * from "../terminal/width.ts"
+export { textWidth, widthOf } from "../terminal/width.ts"

@@ -11,10 +11,10 @@ export interface DaemonApi {
   readonly claim: (request: { readonly ids: ReadonlyArray<string> }) => Effect<void, Unreachable>
 }
 
-/** The layers of one daemon have this too, for the command's use. */
+/** The daemon's own operations. Only the layers for one daemon provide them, for the command's use. */
 export const Daemon = Context.Reference<DaemonApi | undefined>("@ptyard/core/Daemon", { defaultValue: () => undefined })
 
-/** Is told when the daemon is of an earlier version than this client. */
+/** A callback for when the daemon is of an earlier version than this client. */
 export const OnOlderDaemon = Context.Reference<(name: string, version: string) => void>("@ptyard/core/OnOlderDaemon", {
   defaultValue: () => () => {},
 })

@@ -18,7 +18,7 @@ import type { DaemonApi } from "./daemon-api.ts"
 import { ScreenChange } from "./screen-changes.ts"
 
 /** Which sessions an operation is about: the one that its `id` names, all of them, a new one, or none in particular. */
-export type About = "one" | "all" | "new" | "none"
+type About = "one" | "all" | "new" | "none"
 
 /**
  * What becomes of a call when its daemon dies and another takes over.
@@ -26,10 +26,10 @@ export type About = "one" | "all" | "new" | "none"
  * - `repeat`: it only reads, and is made again as it was.
  * - `resume`: it goes on from where it was, by a function of its own in remote/resume.ts.
  */
-export type OnLoss = "fail" | "repeat" | "resume"
+type OnLoss = "fail" | "repeat" | "resume"
 
 /** A `short` call is logged as a hang if it runs for long. A `long` one takes as long as its caller likes. */
-export type Length = "short" | "long"
+type Length = "short" | "long"
 
 export interface Operation<Request = unknown, Result = unknown> {
   readonly request: Schema.Codec<Request, unknown>

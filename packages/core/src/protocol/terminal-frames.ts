@@ -67,7 +67,7 @@ export const keysFrame = ({ data, run, origin }: NumberedKeys): Buffer => {
   return bytesFrame(body)
 }
 
-/** It throws if the body is too short. */
+/** Reads the body of a `keysFrame`. It throws if the body is too short. */
 export const keysIn = (body: Buffer): NumberedKeys => ({
   run: body.readDoubleBE(0),
   origin: { typist: body.readDoubleBE(8), offset: body.readDoubleBE(16) },

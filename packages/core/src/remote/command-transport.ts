@@ -10,12 +10,12 @@ import type { Transport } from "./transport.ts"
 
 const connectTimeout = "30 seconds"
 
-/** How long a command's last words may take. A child of it, such as a shared ssh connection, can keep the pipes open. */
-const lastWordsMs = 500
+/** How long to wait for output after a command's exit. A child, such as a shared ssh link, can keep the pipes open. */
+const lastOutputMs = 500
 
 /** Calls `listener`, perhaps twice, when a command has ended and what it printed has been read. */
 export const onEnded = (child: ChildProcess, listener: () => void): void => {
-  child.on("close", listener).on("exit", () => setTimeout(listener, lastWordsMs).unref())
+  child.on("close", listener).on("exit", () => setTimeout(listener, lastOutputMs).unref())
 }
 
 /** Ends a detached command that still runs, with what it has started, such as a helper that fetches credentials. */
@@ -42,7 +42,7 @@ const explain = (program: string, code: number | string | null, stderr: string) 
   return notInstalled.test(said) ? `${said}; ${advice}` : said
 }
 
-/** By default `end` spares the command's children, one of which may carry a shared ssh connection. */
+/** Reaches a daemon through a command. The default `end` spares its children, which may carry a shared ssh connection. */
 export const commandTransport = (
   { argv: [program = "", ...args], host = program, prompts = false }: ProxyCommand,
   end = (child: ChildProcess): void => {
@@ -60,7 +60,7 @@ export const commandTransport = (
       const { stream, ended, said } = yield* Effect.acquireRelease(
         Effect.try({
           try: () => {
-            // Without the terminal, it cannot write a prompt across a dashboard.
+            // Without the terminal, the command cannot write a prompt across a dashboard.
             const child = spawnMasked(program, args, { detached: !prompting, stdio: ["pipe", "pipe", "pipe"] })
             let stderr = ""
             child.stderr?.setEncoding("utf8").on("data", (text: string) => (stderr = (stderr + text).slice(-2000)))

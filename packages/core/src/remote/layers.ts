@@ -42,7 +42,7 @@ export const layer: Layer.Layer<Sessions | ProcessSupervisor> = fromTransport(
   ),
 )
 
-/** The same for the daemon of another home folder. */
+/** The sessions and the supervisor of the daemon in another home folder. */
 export const layerHome = (home: string): Layer.Layer<Sessions | ProcessSupervisor> =>
   fromTransport(Effect.sync(() => socketTransport(resolve(home))))
 

@@ -124,7 +124,7 @@ const repeating =
     return Effect.isEffect(call) ? acrossDaemons(call, () => call) : streamAcrossDaemons(call, () => call)
   }
 
-/** The same service, in which the methods that its table marks with `repeat` do so. */
+/** The service, with each method that its table marks with `repeat` made again under the next daemon. */
 const withRepeats = <Api extends Record<keyof Api, AnyMethod>>(
   table: Readonly<Record<keyof Api, Operation>>,
   plain: Api,

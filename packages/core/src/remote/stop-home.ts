@@ -42,7 +42,7 @@ const stopWithKeeper = Effect.fnUntraced(function* (home: string, link: Link) {
   return report
 })
 
-/** For a keeper whose daemons keep dying. Only a daemon stops stacks in order, and says what it has killed. */
+/** Starts a daemon when the keeper's daemons keep dying. Only a daemon stops stacks in order, and reports kills. */
 const tryOwnDaemon = Effect.fnUntraced(function* (home: string) {
   if ((yield* askKeeperStatus(home))?.ending !== false) return undefined
   yield* Effect.ignore(Effect.tryPromise(() => launchDaemon(home)))
@@ -53,7 +53,7 @@ const tryOwnDaemon = Effect.fnUntraced(function* (home: string) {
 const endUnserved = Effect.fnUntraced(function* (home: string) {
   const servers = yield* scanning(() => findServers(home))
   const hadKeeper = yield* endKeeper(home)
-  // Both take SIGTERM as a request to end in good order, but a keeper does so only while it has no daemon.
+  // On SIGTERM a daemon ends in good order. So does a keeper, but only while it has no daemon.
   if (!hadKeeper) for (const { pid } of servers) sendSignal(pid, "SIGTERM")
   yield* awaitEnd(hadKeeper ? servers.filter(({ role }) => role === "keeper") : servers)
   return hadKeeper || servers.length > 0

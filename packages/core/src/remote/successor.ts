@@ -42,7 +42,7 @@ export const acrossDaemons = <A, E>(first: Effect.Effect<A, E>, again: (began: C
     return attempt(first)
   })
 
-/** The same for a stream. */
+/** As `acrossDaemons`, for a stream. */
 export const streamAcrossDaemons = <A, E>(
   first: Stream.Stream<A, E>,
   again: (began: CallStart) => Stream.Stream<A, E>,

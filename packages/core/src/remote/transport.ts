@@ -14,7 +14,7 @@ export interface Link {
 export interface Transport {
   /** For messages: `the daemon`, or `the daemon on dev1`. */
   readonly name: string
-  /** The command that stops it. */
+  /** The command that stops the daemon. */
   readonly stopCommand: string
   /** Whether a second connection costs next to nothing. */
   readonly isLocal?: true

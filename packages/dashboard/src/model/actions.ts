@@ -49,7 +49,7 @@ const nextAttention = (model: Model): Model => {
   return show(model, next.id)
 }
 
-/** Hides or shows the list. If that is how it would be anyway, it is left to the room there is again. */
+/** Hides or shows the list. If the window's size would decide the same, the choice is automatic again. */
 const toggleList = (model: Model): Model => {
   const [hidesList, automatic] = [!isListHidden(model), { ...model, hidesList: undefined }]
   return isListHidden(automatic) === hidesList ? automatic : { ...model, hidesList }

@@ -5,7 +5,7 @@ import type { Model, WorkspaceRef } from "./model.ts"
 import { keyOf, workspacesOf } from "./workspaces.ts"
 
 /** One part of the bar: a workspace, the view of all, or the workspaces that do not fit at one end. */
-export interface Tab {
+interface Tab {
   /** Where a click leads. */
   readonly workspace: WorkspaceRef | undefined
   readonly label: string

@@ -1,7 +1,7 @@
 // Where a shell's commands are in its history.
 import type { ShellCommand } from "@ptyard/core"
 import type { History } from "./model.ts"
-import { joinRows } from "./search.ts"
+import { joinRows, wholeLines } from "./search.ts"
 
 const promptSign = /[$#%>❯➜λ»]/
 
@@ -16,9 +16,7 @@ export const locateCommands = (
 ): History["commands"] => {
   const lines = text.flatMap((_, row) => {
     if (wrapped.has(row)) return []
-    let last = row
-    while (wrapped.has(last + 1)) last += 1
-    const line = joinRows(text, wrapped, row, last).trimEnd()
+    const line = joinRows(text, wrapped, ...wholeLines(wrapped, row)).trimEnd()
     return promptSign.test(line) ? { row, line } : []
   })
   let below = Infinity

@@ -10,7 +10,7 @@ import type { Step } from "./messages.ts"
 import { clamp, listMode, type Model, type Palette, type WorkspaceRef } from "./model.ts"
 import { changeWorkspace, fullNameOf, hasSeveralWorkspaces, workspacesOf } from "./workspaces.ts"
 
-export interface Entry {
+interface Entry {
   readonly target: { readonly id: string } | { readonly workspace: WorkspaceRef } | { readonly action: DashboardAction }
   readonly label: string
   /** The details that tell a session from similar ones, or an action's key. */

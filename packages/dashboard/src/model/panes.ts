@@ -99,8 +99,8 @@ export const closePane = (model: Model): Model => {
   const split = shownSplit(model)
   if (!split || model.grid) return showNotice(model, "There is only one pane.")
   const { selected = "" } = model
-  const heirs = siblingsOf(split, selected)
-  const next = model.visited.find((id) => heirs.includes(id)) ?? heirs[0]
+  const siblings = siblingsOf(split, selected)
+  const next = model.visited.find((id) => siblings.includes(id)) ?? siblings[0]
   const rest = mapPanes(split, (id) => (id === selected ? undefined : { id }))
   return select({ ...model, zoom: false, split: rest && "id" in rest ? undefined : rest }, next)
 }

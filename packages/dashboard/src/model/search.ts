@@ -13,6 +13,13 @@ export const joinRows = (
     .map((row, index) => (index === 0 || wrapped.has(first + index) ? row : `\n${row}`))
     .join("")
 
+/** Widens rows `first` to `last` to whole lines, which may go on over several rows. */
+export const wholeLines = (wrapped: ReadonlySet<number>, first: number, last = first) => {
+  while (wrapped.has(first)) first -= 1
+  while (wrapped.has(last + 1)) last += 1
+  return [first, last] as const
+}
+
 /** Every match from the top, also across the end of a row that wrapped. */
 export const rangesMatching = (
   rows: ReadonlyArray<string>,

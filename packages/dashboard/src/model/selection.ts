@@ -3,7 +3,7 @@ import { widthOf } from "../tty/cells.ts"
 import type { Mouse } from "../tty/input.ts"
 import { characterAt } from "./field.ts"
 import { clamp, type History, type Model, type RowRange } from "./model.ts"
-import { joinRows } from "./search.ts"
+import { joinRows, wholeLines } from "./search.ts"
 
 const doubleClickMs = 400
 
@@ -31,14 +31,12 @@ export const selectedRanges = (history: History): Array<RowRange> => {
 
 export const selectedText = (history: History): string => {
   const { text, wrapped } = history
-  let [first, last] = rowsOf(history)
+  const [first, last] = rowsOf(history)
   if (history.column !== undefined) {
     const parts = selectedRanges(history).map(({ row, start, end }) => text[row]?.slice(start, end) ?? "")
     return joinRows([...text.slice(0, first), ...parts], wrapped, first, last).trimEnd()
   }
-  while (wrapped.has(first)) first -= 1
-  while (wrapped.has(last + 1)) last += 1
-  return joinRows(text, wrapped, first, last).trimEnd()
+  return joinRows(text, wrapped, ...wholeLines(wrapped, first, last)).trimEnd()
 }
 
 /** The index of the character that covers a column of the screen, or the row's length past its end. */
@@ -68,9 +66,7 @@ const compare = (a: Point, b: Point) => a.row - b.row || a.index - b.index
 
 /** The first and last character of each word of the line that a row belongs to, which may go on over several rows. */
 const wordsAround = ({ text, wrapped }: History, row: number) => {
-  let [first, last] = [row, row]
-  while (wrapped.has(first)) first -= 1
-  while (wrapped.has(last + 1)) last += 1
+  const [first, last] = wholeLines(wrapped, row)
   const line = joinRows(text, wrapped, first, last)
   const pointAt = (offset: number): Point => {
     let point = { row: first, index: offset }

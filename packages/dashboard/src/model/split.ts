@@ -43,7 +43,7 @@ export const shownSplit = (model: Model): Split | undefined => {
   return shown && "id" in shown ? undefined : shown
 }
 
-const minLength = (split: Split, axis: Fork["axis"]): number => {
+const minLength = (split: Split, axis: Axis): number => {
   if ("id" in split) return minPaneSize[axis]
   const [first = 0, second = 0] = split.parts.map((part) => minLength(part, axis))
   return split.axis === axis ? first + second : Math.max(first, second)
@@ -52,7 +52,7 @@ const minLength = (split: Split, axis: Fork["axis"]): number => {
 export const fitsIn = (split: Split, { width, height }: Rect): boolean =>
   minLength(split, "x") <= width && minLength(split, "y") <= height
 
-const lengthOf = (box: Rect, axis: Fork["axis"]) => (axis === "x" ? box.width : box.height)
+const lengthOf = (box: Rect, axis: Axis) => (axis === "x" ? box.width : box.height)
 
 const firstLength = ({ axis, share, parts }: Fork, box: Rect) => {
   const length = lengthOf(box, axis)

@@ -24,7 +24,7 @@ export const sessionsInView = ({ sessions = [], workspace }: Model): ReadonlyArr
 export interface WorkspaceSummary {
   readonly key: string
   readonly workspace: WorkspaceRef
-  /** Its name, after its host if there are several. */
+  /** The workspace's name, after its host if there are several. */
   readonly label: string
   readonly branch: string
   /** How many of its sessions need a person. */

@@ -1,4 +1,5 @@
 import { Sessions } from "@ptyard/core"
+import { monotonicMs } from "@ptyard/core/internal/system"
 import {
   askColors,
   attachTerminal,
@@ -48,7 +49,7 @@ export const loop = Effect.fnUntraced(function* (settings: Settings, setup: Setu
   const { detachKey, directKeys, viewerFile } = setup
   const sessions = yield* Sessions
   const clock = yield* Clock.Clock
-  const now = () => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
+  const now = () => monotonicMs(clock)
   const mailbox = yield* Queue.unbounded<Message>()
   const post: Post = (message) => Effect.asVoid(Queue.offer(mailbox, message))
   const tick = post({ kind: "tick" })

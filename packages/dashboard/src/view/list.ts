@@ -27,7 +27,7 @@ const figures = (status: ReturnType<typeof statusOf>, width: number): Array<Segm
 }
 
 /** Whether the keys go to the list, or to a dialog of the list's, and not to a pane. */
-export const hasKeyboard = ({ mode }: Model): boolean => !["typing", "history", "discarding"].includes(mode.kind)
+const hasKeyboard = ({ mode }: Model): boolean => !["typing", "history", "discarding"].includes(mode.kind)
 
 interface RowFacts {
   readonly width: number

@@ -5,12 +5,12 @@ import * as Schema from "effect/Schema"
 export interface Workload {
   /** What follows `SCHEME://` in the name of this workload alone. */
   readonly name: string
-  /** Runs the words that are added to it there, joined to our standard input and output. */
+  /** A command that runs any further arguments in the workload, joined to our standard input and output. */
   readonly exec: ReadonlyArray<string>
 }
 
 export interface Engine {
-  /** How its names are written, for an error message. */
+  /** How the engine's names are written, for an error message. */
   readonly forms: string
   /** A name's parts. None can start with a dash, so none is ever taken for a flag. */
   readonly pattern: RegExp
@@ -56,12 +56,12 @@ const nomad: Engine = {
         ClientStatus === "running" || (DesiredStatus === "run" && ["pending", "unknown"].includes(ClientStatus))
       if (JobID !== job || !ID.startsWith(allocation) || !isLive) return []
       const all = Object.entries(TaskStates ?? {})
-      const placeOf = (own: string | undefined) => ({
+      const workloadOf = (own: string | undefined) => ({
         name: `${job}@${ID.slice(0, 8)}${own && (task || all.length > 1) ? `#${own}` : ""}`,
         exec: ["nomad", "alloc", "exec", "-i", "-t=false", ...(own ? [`-task=${own}`] : []), ID],
       })
-      if (all.length === 0 || (all.length === 1 && !task)) return [placeOf(task)]
-      return all.filter(([own, { State }]) => State !== "dead" && own === (task ?? own)).map(([own]) => placeOf(own))
+      if (all.length === 0 || (all.length === 1 && !task)) return [workloadOf(task)]
+      return all.filter(([own, { State }]) => State !== "dead" && own === (task ?? own)).map(([own]) => workloadOf(own))
     }),
 }
 

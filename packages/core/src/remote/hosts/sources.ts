@@ -9,7 +9,7 @@ import { sshTransport } from "./ssh.ts"
 
 export interface Source {
   readonly name: string
-  /** Whether what it stands for can change. */
+  /** Whether the source's hosts can change. */
   readonly isLive: boolean
   /** The hosts by name, of which there may be none. It fails if the engine cannot be asked. */
   readonly hosts: Effect.Effect<ReadonlyMap<string, Transport>, Unreachable>
@@ -29,7 +29,7 @@ export const isEngine = (host: string): boolean => engineOf(host) !== undefined
 const run = (program: string, args: ReadonlyArray<string>) =>
   Effect.acquireUseRelease(
     Effect.try({
-      // Without the terminal, it cannot write a prompt across a dashboard.
+      // Without the terminal, the command cannot write a prompt across a dashboard.
       try: () => spawnMasked(program, args, { detached: true, stdio: ["ignore", "pipe", "pipe"] }),
       catch: (error) => cannotRun(program, error as Error),
     }),
