@@ -16,7 +16,7 @@ const stack = {
       name: "api",
       command: "sh",
       args: ["-c", `trap 'exit 0' TERM HUP; sleep ${marker} & wait`],
-      dependsOn: { db: "ready" },
+      dependsOn: { db: "started" },
     },
   ],
 }
