@@ -260,7 +260,7 @@ describe("the libraries, in a new project beside effect", () => {
     for (const name of ["dashboard", "core"]) packed[name] = await pack(join(checkout, "packages", name))
     const tools = ["typescript", "@types/node", "vitest"].map((name) => `${name}@${root.devDependencies[name]}`)
     command = join(checkout, root.bin.ptyard)
-    const inkApp = blocksOf(readPage("docs/dashboard.md"), "tsx")[0].text
+    const inkApp = blocksOf(readPage("docs/reference/dashboard.md"), "tsx")[0].text
     const strict = { strict: true, skipLibCheck: false, module: "nodenext", target: "es2023", types: ["node"] }
     const setUp = async (end, effect) => {
       const cwd = projects[end]

@@ -26,7 +26,11 @@ const table = (headings, rows) =>
         .join("\n")
 
 const flagRow = ({ name, aliases, type, description }) => [
-  code([[`--${name}`, ...aliases].join(", "), ...(type === "[=boolean]" ? [] : [type])].join(" ")),
+  code(
+    [[`--${name}`, ...aliases].join(", "), ...(type.includes("boolean") || type.startsWith("<") ? [] : [type])].join(
+      " ",
+    ),
+  ),
   prose(description.value),
 ]
 
@@ -95,11 +99,17 @@ test("the reference has the MCP tools as they are", async () => {
   ])
 })
 
+/** The words that a key, or each entry under it, takes. The spellings of a boolean are left out. */
+const choicesOf = (schema) =>
+  alternatives(schema)
+    .flatMap((each) => [each, each.items, each.additionalProperties])
+    .flatMap((each) => (each?.enum?.includes("true") ? [] : (each?.enum ?? [])))
+
 /** A row for each key that is described, and for those under it. `NAME` stands for a key of the user's own. */
 const keyRows = (schema, path = "") =>
   alternatives(schema).flatMap(({ properties = {}, additionalProperties: named, items }) => [
     ...Object.entries(properties).flatMap(([key, value]) => {
-      const choices = alternatives(value).flatMap((each) => (each.enum?.includes("true") ? [] : (each.enum ?? [])))
+      const choices = choicesOf(value)
       const row = [code(path + key), prose(value.description), choices.map(code).join(", ")]
       return [...(value.description || choices.length > 0 ? [row] : []), ...keyRows(value, `${path}${key}.`)]
     }),

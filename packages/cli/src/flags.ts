@@ -19,7 +19,16 @@ export const toggle = (name: string, description: string): Flag.Flag<boolean> =>
     Flag.withDefault(false),
   )
 
-const freeText = new Set(["--text", "--regex", "--ignore", "--until", "--input", "--title"])
+const freeText = new Set([
+  "--text",
+  "--regex",
+  "--ignore",
+  "--until",
+  "--input",
+  "--title",
+  "--prompt",
+  "--continuation",
+])
 
 /**
  * Joins flags to their values with `=` where the parser would go wrong: before text that may begin with `-`, and in

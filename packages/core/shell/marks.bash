@@ -1,4 +1,4 @@
-# Makes bash mark its prompts and commands. $_ptyard_token is set. docs/reference/shells.md lists the marks.
+# Makes bash mark its prompts and commands. $_ptyard_token is set. docs/internals/marks.md lists the marks.
 _ptyard_shell=
 
 # Gives the attributes of PROMPT_COMMAND, also under `set -u`.

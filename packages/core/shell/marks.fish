@@ -1,4 +1,4 @@
-# Makes fish mark its prompts and commands. $_ptyard_token is set. docs/reference/shells.md lists the marks.
+# Makes fish mark its prompts and commands. $_ptyard_token is set. docs/internals/marks.md lists the marks.
 # A shell that has older marks goes on counting.
 set -q _ptyard_number; or set -g _ptyard_number 0
 

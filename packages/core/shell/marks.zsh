@@ -1,4 +1,4 @@
-# Makes zsh mark its prompts and commands. $_ptyard_token is set. docs/reference/shells.md lists the marks.
+# Makes zsh mark its prompts and commands. $_ptyard_token is set. docs/internals/marks.md lists the marks.
 if [[ -o zle ]]; then
   typeset -g _ptyard_shell=zsh _ptyard_parsing=
   # A shell that has older marks keeps their state.

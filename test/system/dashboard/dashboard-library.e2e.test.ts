@@ -25,7 +25,7 @@ const program = (body) => `
 const untouched = { modes: { alternateScreen: false, bracketedPaste: false, mouse: "none" }, cursor: { visible: true } }
 
 it.skipIf(!hasProgram("top"))("runs the manual's example, which ends by itself after q", async () => {
-  const [, source] = /```ts\n([^]*?)```/.exec(readFileSync(join(root, "docs/dashboard.md"), "utf8"))
+  const [, source] = /```ts\n([^]*?)```/.exec(readFileSync(join(root, "docs/reference/dashboard.md"), "utf8"))
   const board = await run(source)
   await board.shows("PID")
   // The terminal's shell runs Node, whose child is top.

@@ -111,6 +111,7 @@ it("eval prints a REPL's answer, and send --secret types only what the program h
   const evaluate = (text, options) => cli.run(["eval", "py", "--prompt", ">>>", ...text], options)
   expect(await evaluate(["6 * 7"])).toMatchObject({ code: 0, stdout: "42\n", stderr: "" })
   expect(await evaluate([], { input: "\ufeffimport getpass\r\n\r\nx = 1\r\n" })).toMatchObject({ code: 0, stdout: "" })
+  expect(await evaluate(["--continuation", "-> ", "1 + 1"])).toMatchObject({ code: 0, stdout: "2\n" })
   expect(await evaluate(["(1 +"])).toMatchObject({ code: 125, stderr: expect.stringContaining("wanted more") })
 
   const sendSecret = (...flags) => cli.run(["send", "py", "--secret", ...flags], { input: "zq9\r\n" })

@@ -1,7 +1,7 @@
 import { ProcessSupervisor, RestartPolicy, Sessions } from "@ptyard/core"
 import { ifAbsent, startingIn } from "@ptyard/core/internal/sessions"
 import { terminalSize } from "@ptyard/core/internal/terminal"
-import { remarksOn } from "@ptyard/core/internal/text"
+import { parseBytes, remarksOn } from "@ptyard/core/internal/text"
 import * as Command from "effect/cli/Command"
 import * as Flag from "effect/cli/Flag"
 import * as Effect from "effect/Effect"
@@ -10,11 +10,6 @@ import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { print, printJson, warn } from "../output.ts"
 import { attachTo } from "./attach.ts"
-
-const parseBytes = (given: string) => {
-  const [, amount, unit = ""] = /^(\d{1,6})([KMG])(?:i?B)?$/i.exec(given) ?? []
-  return amount === undefined ? undefined : Number(amount) * 1024 ** ("KMG".indexOf(unit.toUpperCase()) + 1)
-}
 
 export const start = Command.make(
   "start",

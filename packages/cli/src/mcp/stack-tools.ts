@@ -120,8 +120,10 @@ export const stackHandlers = stackTools.toLayer({
   }, withToolFailure),
 
   restart_stack: Effect.fnUntraced(function* ({ stack: name, names, dependents, timeoutMs: timeout = defaultWorkMs }) {
-    const [member] = yield* membersOf(name)
+    const [member, ...others] = yield* membersOf(name)
     if (!member) return yield* failureWith(`no stack is named "${name}"`, "")
+    if (others.some(({ workspace }) => workspace !== member.workspace))
+      return yield* failureWith(`several workspaces have a stack "${name}"`, "")
     const request = { id: member.id, names: names?.length ? names : undefined, dependents, timeout }
     const restarting = Effect.catchTag((yield* Sessions).restartStack(request), "WaitFailed", failWithLastLines)
     return listing({}, yield* longCall(restarting, statesIn(name)))

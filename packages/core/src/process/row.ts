@@ -3,6 +3,9 @@
  */
 export const tagVariable = "PTYARD_TAGS"
 
+/** A session's tag is its id. In a copy of a home, it is `ID.SUFFIX`. */
+export const sessionIdOf = (tag: string): string => tag.replace(/\..*/, "")
+
 /** The signals that a process ignores and those that it catches, a bit each from SIGHUP up. */
 export interface SignalMasks {
   readonly ignored: number

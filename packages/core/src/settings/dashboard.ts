@@ -106,16 +106,15 @@ const ListKey = Schema.String.check(
   ),
 )
 
-const AnyKey = Schema.String.check(
-  Schema.makeFilter(
-    (name) => parseDetachKey(name) !== undefined || `"${name}" is no key; give one such as C-], M-1 or F12`,
-  ),
+const isKey = Schema.makeFilter(
+  (name: string) => parseDetachKey(name) !== undefined || `"${name}" is no key; give one such as C-], M-1 or F12`,
 )
 
 /**
  * A direct key needs a modifier or must be a function key. A plain key could otherwise never be typed into a program.
  */
-const DirectKey = AnyKey.check(
+const DirectKey = Schema.String.check(
+  isKey,
   Schema.isPattern(/^(?:F\d+|.+[-+].+)$/, { message: "give a function key, or one with Ctrl or Alt" }),
 )
 
@@ -126,8 +125,10 @@ const byAction = <Value>(value: Schema.Codec<Value>) =>
   ) as Schema.Codec<Partial<Record<Action, Value>>>
 
 export const Keys = Schema.Struct({
-  // `key` would describe the last check, which JSON Schema leaves out.
-  detach: Schema.optionalKey(AnyKey).annotateKey({ description: "The key that detaches. Default: C-\\." }),
+  // A description after the check would be the check's, which JSON Schema leaves out.
+  detach: Schema.optionalKey(
+    Schema.String.annotate({ description: "The key that detaches. Default: C-\\." }).check(isKey),
+  ),
   list: key(byAction(Schema.Union([ListKey, Schema.Array(ListKey)])), "The keys of the dashboard's list, by action."),
   direct: key(byAction(DirectKey), "Keys that also work while attached or typing, by action."),
 })

@@ -106,7 +106,10 @@ const Restart = Schema.Struct({
 })
 
 const Stop = Schema.Struct({
-  signal: key(readAs(Text, Signal, String), "Sent to the process tree. Default: SIGTERM."),
+  signal: key(
+    readAs(Text, Signal, String),
+    "Sent to the process tree. Default: SIGTERM, or SIGHUP for an interactive shell.",
+  ),
   keys: key(Texts, "Pressed instead of sending a signal, such as [C-c]."),
   command: key(Command, "Run first, for at most the grace period."),
   grace: key(Time, "The time until SIGKILL. Default: 10s."),
@@ -120,7 +123,7 @@ const Rule = Schema.Struct({
 
 const Timetable = Schema.Struct({
   cron: key(Text, "Five fields, or six with the seconds first."),
-  timezone: key(Text, "For cron: a name such as Europe/Paris. Default: the machine's."),
+  timezone: key(Text, "For cron: a name such as Europe/Paris. Default: your TZ, or else the machine's."),
   every: key(Time, "The time between runs, instead of cron."),
   atStart: key(Flag, "Also run it when it is brought up."),
 })

@@ -1,4 +1,4 @@
-// The bytes of a log file, as docs/reference/daemon.md describes them.
+// The bytes of a log file, as docs/internals/formats.md describes them.
 import { crc32 } from "node:zlib"
 import type { Size } from "../domain/basics.ts"
 import type { LogRecord } from "../domain/output.ts"

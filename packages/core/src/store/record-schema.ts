@@ -1,4 +1,4 @@
-// The versions of `session.json`, as docs/reference/daemon.md describes them. They share nothing with `Info`, which is free to grow.
+// The versions of `session.json`, as docs/internals/formats.md describes them. They share nothing with `Info`, which is free to grow.
 import * as Schema from "effect/Schema"
 import { Array as List, Boolean as Flag, Finite, Int, Literals, NullOr, optional, String as Text } from "effect/Schema"
 import * as Struct from "effect/Struct"

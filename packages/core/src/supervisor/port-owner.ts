@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Info } from "../domain/info.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
+import { sessionIdOf } from "../process/row.ts"
 import { sample } from "../process/sampler.ts"
 import { printable } from "../text/printable.ts"
 import type { ProcessSpec } from "./spec.ts"
@@ -67,11 +68,13 @@ export const findOwner = Effect.fnUntraced(function* (
   const seen = yield* Effect.promise(() => sample().catch(() => undefined))
   const pids = seen?.listeners.flatMap((listener) => (listener.port === port ? listener.pids : [])) ?? []
   const [row] = pids.flatMap((pid) => seen?.table.byPid.get(pid) ?? [])
-  const tag = row?.tags.findLast((each) => each.startsWith("pty_"))
+  const holderId = row?.tags.map(sessionIdOf).findLast((each) => each.startsWith("pty_"))
   // The process began to listen between the `usage` call and the sample.
-  if (tag === id) return { counts: true, words: undefined }
-  const session = tag ? yield* Effect.orElseSucceed(sessions.get({ id: tag }), () => undefined) : undefined
-  const members = seen?.table.byTag.get(id)?.map(({ name }) => name) ?? []
+  if (holderId === id) return { counts: true, words: undefined }
+  const session = holderId ? yield* Effect.orElseSucceed(sessions.get({ id: holderId }), () => undefined) : undefined
+  const members = [...(seen?.table.byTag ?? [])].flatMap(([tag, rows]) =>
+    sessionIdOf(tag) === id ? rows.map(({ name }) => name) : [],
+  )
   const commands = [[spec.command, ...(spec.args ?? [])].join(" "), ...members]
   return ownershipOf(spec, stack, port, { holder: row && { name: row.name, pid: row.pid, session }, commands, wasOpen })
 })

@@ -1,4 +1,4 @@
-// What a stack's actor keeps on disk, for the next daemon or for `resume`. docs/internals/keeper.md describes the files.
+// What a stack's actor keeps on disk, for the next daemon or for `resume`. docs/internals/formats.md describes the files.
 import * as Schema from "effect/Schema"
 import {
   Array as List,

@@ -3,7 +3,7 @@ import * as Duration from "effect/Duration"
 import { isOver, type ProcessState } from "../domain/info.ts"
 import type { WaitRequest } from "../domain/requests.ts"
 import type { Condition } from "../domain/wait.ts"
-import { printable } from "../text/printable.ts"
+import { printable, shortened } from "../text/printable.ts"
 import { formatDuration } from "../text/units.ts"
 import type { RunView, SessionView } from "./subject.ts"
 import type { ConditionMatch } from "./watchers.ts"
@@ -33,7 +33,7 @@ export const invalidReason = (
 /** A condition in words, to follow "waiting for". */
 export const describe = (condition: Condition): string => {
   const where = "screen" in condition && condition.screen ? " on the screen" : ""
-  const short = (text: string) => printable(text.length > 80 ? `${text.slice(0, 79)}…` : text)
+  const short = (text: string) => printable(shortened(text, 80))
   const lengthOf = (time: Duration.Input) => formatDuration(Duration.toMillis(time))
   if ("text" in condition) return `"${short(condition.text)}"${where}`
   if ("regex" in condition) {

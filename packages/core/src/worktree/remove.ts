@@ -6,7 +6,7 @@ import { type LookupError, Sessions } from "../domain/sessions.ts"
 import { validator } from "../domain/validate.ts"
 import { absolute } from "../process/caller.ts"
 import { isWithin, realPathOrSelf } from "../process/folders.ts"
-import { tagVariable } from "../process/row.ts"
+import { sessionIdOf, tagVariable } from "../process/row.ts"
 import { ProcessSupervisor } from "../supervisor/service.ts"
 import { sessionsOfThisMachine } from "./add.ts"
 import { findCheckout, removeEmptyParent } from "./checkout.ts"
@@ -38,7 +38,7 @@ const sessionsIn = (folder: string) =>
   )
 
 /** Whether ending a session would end this process. */
-const holdsThisProcess = ({ id }: Info) => process.env[tagVariable]?.split(",").includes(id) === true
+const holdsThisProcess = ({ id }: Info) => process.env[tagVariable]?.split(",").map(sessionIdOf).includes(id) === true
 
 const stillRunning = (message: string) => new WorktreeError({ reason: "running", message })
 

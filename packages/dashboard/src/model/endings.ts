@@ -49,12 +49,15 @@ const namesOf = (sessions: ReadonlyArray<Info>) => {
   return names.length > 12 ? `${names.slice(0, 12).join(", ")} and ${names.length - 12} more` : names.join(", ")
 }
 
+/** A stack in the foreground can have the name of another workspace's stack. */
+const isSameStack = (a: Info, b: Info) => a.stack === b.stack && a.host === b.host && a.workspace === b.workspace
+
 /** Stops, restarts or removes every process of the selected session's stack, after asking. */
 export const endStack = (model: Model, how: EndAction): Step => {
   const selected = sessionOf(model, model.selected)
   const { stack, host } = selected ?? {}
   if (!selected || !stack) return [showNotice(model, "The selected session is in no stack.")]
-  const members = (model.sessions ?? []).filter((info) => info.stack === stack && info.host === host)
+  const members = (model.sessions ?? []).filter((info) => isSameStack(info, selected))
   // Only what is running is restarted.
   const chosen =
     how === "restart" ? members.filter(({ status, state }) => status === "running" || state === "backoff") : members
@@ -80,8 +83,8 @@ export const endStack = (model: Model, how: EndAction): Step => {
  */
 export const removeEnded = (model: Model): Step => {
   const all = sessionsInView(model)
-  const isInLiveStack = ({ stack, host }: Info) =>
-    stack !== null && all.some((other) => other.stack === stack && other.host === host && other.status === "running")
+  const isInLiveStack = (info: Info) =>
+    info.stack !== null && all.some((other) => isSameStack(other, info) && other.status === "running")
   const ended = all.filter((info) => isOver(info) && !isInLiveStack(info) && outageOf(model, info) === undefined)
   if (ended.length === 0) return [showNotice(model, "No session has ended.")]
   const question = `Remove ${ended.length} ended ${ended.length === 1 ? "session" : "sessions"}, with the logs?`

@@ -1,3 +1,4 @@
+import { shortened } from "@ptyard/core/internal/text"
 import type { ScreenState, ShellCommand } from "@ptyard/core"
 import { widthOf } from "../tty/cells.ts"
 import type { Input, Mouse } from "../tty/input.ts"
@@ -136,9 +137,7 @@ const copy = (model: Model, history: History): Step => {
   if (text === "") return [showNotice(next, "Nothing to copy here.")]
   const count = text.split("\n").length
   const isPart = count === 1 && history.column !== undefined
-  const what = isPart
-    ? `"${text.length > 40 ? `${text.slice(0, 39).toWellFormed()}…` : text}"`
-    : `${count} ${count === 1 ? "line" : "lines"}`
+  const what = isPart ? `"${shortened(text, 40)}"` : `${count} ${count === 1 ? "line" : "lines"}`
   return [showNotice(next, `Copied ${what}.`), { kind: "copy", text }]
 }
 

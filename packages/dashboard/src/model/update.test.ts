@@ -92,6 +92,11 @@ describe("ending things", () => {
     expect(board.type("y")).toEqual([{ kind: "end-all", how: "stop", ids: ["db", "api"], stack: "shop" }])
   })
 
+  it("leaves another workspace's stack of the same name alone", () => {
+    const board = drive([info("db", { stack: "app" }), info("api", { stack: "app", workspace: "other" })])
+    expect(board.type(":stop stack\ry")).toMatchObject([{ kind: "end-all", ids: ["db"] }])
+  })
+
   it("removes all ended sessions, but not a step of a stack that is up", () => {
     const stack = "shop"
     const board = drive([ended("a", 1), info("b"), ended("c", 0), ended("seed", 0, { stack }), info("db", { stack })])

@@ -3,6 +3,7 @@ import { basename } from "node:path"
 import type { Foreground } from "../../process/foreground.ts"
 import { isInteractiveShell, isRelay, isShell } from "../../process/shell.ts"
 import type { Prompt } from "../../shell/prompt.ts"
+import { shortened } from "../../text/printable.ts"
 import { endsInShellPrompt } from "../../wait/prompt.ts"
 
 export interface Situation {
@@ -37,7 +38,7 @@ interface Obstacle {
 /** How long to wait for a command that was sent just before, for a login on another host, and for a shell's start-up files. */
 const patienceMs = { command: 2000, relay: 5000, start: 15_000 }
 
-const quoted = (line: string) => `"${line.length > 60 ? `${line.slice(0, 59)}…` : line}"`
+const quoted = (line: string) => `"${shortened(line, 60)}"`
 
 const busy = (why: string, more: Partial<Obstacle> = {}): Obstacle => ({
   reason: "busy",

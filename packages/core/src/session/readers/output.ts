@@ -18,7 +18,7 @@ const lost = ({ info: { id, name } }: SessionView, offset: number) =>
     offset,
     message:
       `the output of "${name}" before offset ${offset} is no longer kept; ` +
-      "spawn it with hold: true to miss nothing, or read with skip: true to begin later",
+      "with hold: true, a session keeps all for its first reader; with skip: true, a reader begins later",
   })
 
 /** Where the current run began. If that is not known any more, it is where the session began, which is safely too early. */

@@ -4,6 +4,7 @@ import { defaultSize } from "../../domain/basics.ts"
 import { defaultWorkspace, type Info, unknownExit } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
 import type { CreateRequest } from "../../domain/requests.ts"
+import { sessionIdOf } from "../../process/row.ts"
 import type { HeldRun } from "../../pty/host.ts"
 import type { SessionRecord } from "../../store/record.ts"
 import { isPlainShell } from "../actor/shell-resume.ts"
@@ -107,7 +108,7 @@ export const copiedRecord = (record: SessionRecord): SessionRecord => ({
 
 /** A record for a run that goes on, although the stored record has been deleted or damaged. Its program is not known. */
 export const recoveredRecord = (tag: string, held: HeldRun): SessionRecord => {
-  const [id = tag] = tag.split(".")
+  const id = sessionIdOf(tag)
   const launch = { command: "", args: [], cwd: "/", env: {} }
   return withHeldRun(
     {

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { logLines } from "../../client/log-lines.ts"
 import type { SessionsApi } from "../../domain/sessions.ts"
+import { shortened } from "../../text/printable.ts"
 import type { StackNotReady } from "../api.ts"
 
 /** How much of a process's last output an error shows. */
@@ -27,7 +28,7 @@ export const failWithOutput = Effect.fnUntraced(function* (sessions: SessionsApi
   const lines = yield* logLines(sessions.logs({ id, lastBytes: tail.bytes })).pipe(
     Stream.filter(({ kind, text }) => kind === "output" && text.trim() !== ""),
     Stream.takeRight(tail.lines),
-    Stream.map(({ text }) => (text.length > tail.lineLength ? `${text.slice(0, tail.lineLength)}…` : text)),
+    Stream.map(({ text }) => shortened(text, tail.lineLength + 1)),
     Stream.runCollect,
     Effect.orElseSucceed(() => []),
   )

@@ -1,4 +1,4 @@
-// The marks that a shell prints round its prompts and commands. docs/reference/shells.md lists them.
+// The marks that a shell prints round its prompts and commands. docs/internals/marks.md lists them.
 import { unescape } from "node:querystring"
 import { commandOf, type Sequence } from "../parser/tokenizer.ts"
 
