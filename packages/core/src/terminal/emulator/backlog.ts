@@ -34,7 +34,7 @@ const smallBytes = 16 * 1024
  * The most that is queued. A larger value lets longer lines be skipped, but makes a reader wait longer, and costs that
  * much memory in each flooding session.
  */
-const maxBytes = 512 * 1024
+const maxBytes = 1024 * 1024
 
 const fullReset = Buffer.from("\x1bc")
 const nothing = Buffer.alloc(0)

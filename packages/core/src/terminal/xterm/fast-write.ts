@@ -61,6 +61,7 @@ const runSequence = (handler: Handler, bytes: Uint8Array, start: number): number
     if (bytes[at] === 0x6d && handler.charAttributes(params)) return at + 1
     if (bytes[at] === 0x48 && handler.cursorPosition(params)) return at + 1
     if (bytes[at] === 0x41 && handler.cursorUp(params)) return at + 1
+    if (bytes[at] === 0x4a && handler.eraseInDisplay(params, false)) return at + 1
     if (bytes[at] === 0x4b && handler.eraseInLine(params, false)) return at + 1
   }
   while (bytes[at]! < (isCsi ? 0x40 : 0x30)) at++
