@@ -16,7 +16,7 @@ name: app
 env: { URL: "http://127.0.0.1:\${api.port}", TOKEN: "\${TOKEN:-none}" }
 processes:
   install: { command: "echo $API_PORT > installed" }
-  api: { command: node api.cjs, port: auto, ready: { port: "\${api.port}" }, dependsOn: { install: completed } }
+  api: { command: node api.cjs, port: auto, ready: { http: "http://127.0.0.1:\${PORT}/" }, dependsOn: { install: completed } }
 `
 const server = `require("http").createServer((_, r) => r.end(process.cwd())).listen(process.env.PORT, "127.0.0.1")`
 

@@ -147,6 +147,15 @@ describe("in this process", () => {
     }),
   )
 
+  it("the mere end of a prompt is refused, since its beginning would be in every answer", () =>
+    run(function* () {
+      const session = yield* Session.spawn({ command: python.command, args: ["-ic", "import sys; sys.ps1 = 'db:1> '"] })
+      for (const prompt of ["> ", "> "])
+        expect((yield* Effect.flip(session.eval("1", { prompt }))).message).toContain('shows "db:1> "')
+      expect(yield* session.eval("print('a', end='')", { prompt: /db:\d> / })).toBe("a")
+      expect(yield* session.eval("2", { prompt: "db:1> " })).toBe("2")
+    }))
+
   it("nothing is typed behind a line that someone has begun, or at another prompt", () =>
     run(function* () {
       const { session, eval: evaluate } = yield* open(python)

@@ -92,6 +92,8 @@ const untimed = (probe: Health, context: CommandContext): Check => {
 /** The port on this machine that a probe connects to, if it does. */
 export const localPortOf = ({ port, http: address }: Health = {}): number | undefined => {
   if (address === undefined) return port
+  // Until a stack is up, the port in an address may be a reference.
+  if (!URL.canParse(address)) return undefined
   const url = new URL(address)
   return localNames.includes(url.hostname) ? Number(url.port || (url.protocol === "https:" ? 443 : 80)) : undefined
 }

@@ -11,6 +11,7 @@ import type { ExecError } from "../../domain/sessions.ts"
 import { monotonicNow } from "../../runtime/monotonic.ts"
 import { encodePaste } from "../../terminal/input/keys.ts"
 import { textWidth } from "../../terminal/width.ts"
+import { printable } from "../../text/printable.ts"
 import { formatDuration } from "../../text/units.ts"
 import { catchPatternErrors } from "../../wait/pattern-errors.ts"
 import type { Actor } from "../actor/actor.ts"
@@ -121,6 +122,7 @@ export const makeEval = (actor: Actor, input: Input) => {
       const advice = "if it is a REPL without a line editor, say for how long it must be quiet at a prompt, with quiet"
       return yield* execFailed(view, "busy", `shows its prompt, but cannot be seen to read; ${advice}`)
     })
+    const isFirstCall = last?.run !== run
     if (!isResting()) {
       const first = Effect.scoped(Effect.flatMap(followAnswer(view, prompts, { shown: shown() }), reach))
       const limit = timeout === Infinity ? (yield* monotonicNow) - began + defaultPromptMs : timeout
@@ -128,6 +130,12 @@ export const makeEval = (actor: Actor, input: Input) => {
         const why = "is not at that prompt: it is busy, has a line begun, or shows another; nothing was typed"
         return yield* execFailed(view, timeout === Infinity ? "busy" : "timeout", why)
       }
+    }
+    // Given only the end of its prompt, every answer would end in the prompt's beginning.
+    if (isFirstCall && known()?.kind === "main" && prompts.textBefore(shown()).trim() !== "") {
+      last = undefined
+      const advice = "give the whole prompt, or press Enter there if the rest is output; nothing was typed"
+      return yield* execFailed(view, "busy", `shows "${printable(shown())}", which only ends in that prompt; ${advice}`)
     }
     if (known()?.kind === "more")
       return yield* execFailed(view, "busy", "is in the middle of someone else's statement; nothing was typed")
