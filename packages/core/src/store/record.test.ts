@@ -14,13 +14,16 @@ const rewritten = (text) => {
 }
 
 test.each(released)("%s is read whole, and is the same once it has been written again", (_, text) => {
-  const { info, env, logLimit, createdAt } = JSON.parse(text)
+  // Since version 2, the record of an ended session has no environment.
+  const { info, env = {}, logLimit, createdAt } = JSON.parse(text)
   const read = decodeRecord("pty_1", text)
   expect(read).toMatchObject({ logLimit, createdAt, record: { info: { ...info, id: "pty_1" }, launch: { env } } })
   expect(rewritten(text)).toEqual(read)
 })
 
-const ended = released.map(([, text]) => JSON.parse(text)).find(({ info }) => info.status === "exited")
+const ended = released
+  .map(([, text]) => JSON.parse(text))
+  .find(({ version, info }) => version === 1 && info.status === "exited")
 
 test("what version 1 kept beside `info`, or in the words of `why`, moves to real fields", () => {
   const source = { folder: "/shop", files: ["/shop/ptyard.yaml"] }
