@@ -102,9 +102,12 @@ describe("in this process", () => {
   it("output that comes behind the prompt is in no answer, and holds up no call", () =>
     run(function* () {
       const node = yield* open(repls.find(({ name }) => name === "node"))
-      expect(yield* node.eval('process.nextTick(() => console.log("la" + "te")), 1')).toBe("1")
+      // Node draws its prompt in several writes, and a probe can fall between any two.
+      for (let round = 0; round < 40; round++) {
+        expect(yield* node.eval('process.nextTick(() => console.log("la" + "te")), 1')).toBe("1")
+        expect(yield* node.eval("2")).toBe("2")
+      }
       yield* shows(node.session, "late")
-      expect(yield* node.eval("2")).toBe("2")
     }))
 
   it("a call that is interrupted at any moment leaves the next its own answer", () =>

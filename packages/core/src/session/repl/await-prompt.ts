@@ -80,12 +80,14 @@ export const awaitPrompt = Effect.fnUntraced(function* (
 
   /**
    * Reads until the blank shows behind a prompt, or on a line of its own below a prompt, and gives that prompt. It gives
-   * nothing if other output has run into the blank.
+   * nothing if other output has run into the blank. `start` is where the cursor stood when the blank was typed.
    */
-  const echoOfBlank = Effect.gen(function* () {
+  const echoOfBlank = Effect.fnUntraced(function* (start: string) {
     for (;;) {
       yield* moreOutput
       const lines = answer.add(answer.take())
+      // The rest of a prompt's sequences may come late, and the prompt's own last blank is not the echo.
+      if (answer.position() === start) continue
       const line = answer.beforeCursor()
       const kind = line.endsWith(" ") ? prompts.kindOf(line.slice(0, -1)) : undefined
       if (kind) return kind
@@ -96,9 +98,10 @@ export const awaitPrompt = Effect.fnUntraced(function* (
   })
 
   const probe = Effect.gen(function* () {
+    const start = answer.position()
     const kind = yield* Effect.acquireUseRelease(
       type(" "),
-      () => echoOfBlank,
+      () => echoOfBlank(start),
       () => Effect.ignore(type("\b")),
     )
     const erasure = yield* readErasure(kind)
