@@ -152,6 +152,8 @@ describe.concurrent.for(agents)("$name", (agent) => {
   )
 
   scenario("a menu is marked", async () => {
+    // `ask` can return before the agent reports the turn's end, which would then be news when the menu closes.
+    await rig.reaches({ activity: { state: expect.stringMatching(/idle|done/) } })
     await rig.ok("send", "it", "/model", "--enter")
     await blocked("question")
     expectFailure(await rig.ask("hello"), /choice.*[Mm]odel/)
