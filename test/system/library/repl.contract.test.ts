@@ -1,6 +1,8 @@
 import { Process, ProcessSupervisor, Repl, Session } from "@ptyard/core"
 import { LocalSessions } from "@ptyard/core/local"
 import { Effect, Fiber } from "effect"
+import { writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { remoteLayer, sh, shows } from "../../support/layers.ts"
 import { shareLayer } from "../../support/shared-layer.ts"
@@ -153,10 +155,20 @@ describe("in this process", () => {
   it("the mere end of a prompt is refused, since its beginning would be in every answer", () =>
     run(function* () {
       const session = yield* Session.spawn({ command: python.command, args: ["-ic", "import sys; sys.ps1 = 'db:1> '"] })
-      for (const prompt of ["> ", "> "])
-        expect((yield* Effect.flip(session.eval("1", { prompt }))).message).toContain('shows "db:1> "')
+      expect((yield* Effect.flip(session.eval("1", { prompt: "> " }))).message).toContain("only ends in that prompt")
       expect(yield* session.eval("print('a', end='')", { prompt: /db:\d> / })).toBe("a")
       expect(yield* session.eval("2", { prompt: "db:1> " })).toBe("2")
+    }))
+
+  it("a call can begin in the middle of an escape sequence", () =>
+    run(function* () {
+      const script = String.raw`printf '? \033['; while [ ! -e go ]; do sleep 0.01; done; printf K; read x; printf 'got\n? '; read x`
+      const cwd = tempFolder()
+      const session = yield* Session.spawn({ command: "sh", args: ["-c", script], cwd })
+      yield* shows(session, "?")
+      const answer = yield* Effect.forkChild(session.eval("1", { prompt: "? " }), { startImmediately: true })
+      writeFileSync(join(cwd, "go"), "")
+      expect(yield* Fiber.join(answer)).toBe("got")
     }))
 
   it("nothing is typed behind a line that someone has begun, or at another prompt", () =>

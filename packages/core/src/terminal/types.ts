@@ -121,6 +121,8 @@ export interface Emulator {
   title(): string
   /** The last write to the clipboard, in base64. Each write gives a new object. `sleep` forgets the write. */
   copied(): { readonly base64: string } | undefined
+  /** The half-received sequence or character, which a reader that begins now must be given first. */
+  pending(): Uint8Array
   cursor(): Cursor
   modes(): Modes
   /** Bytes that rebuild this state on a fresh terminal of the same size, with up to `history` rows of scrollback. */

@@ -32,7 +32,7 @@ export interface SessionView {
   readonly buffer: BufferView
   readonly screen: Pick<
     Emulator,
-    "read" | "lines" | "title" | "copied" | "cursor" | "modes" | "snapshot" | "floodSnapshot"
+    "read" | "lines" | "title" | "copied" | "pending" | "cursor" | "modes" | "snapshot" | "floodSnapshot"
   >
   readonly shell: ShellView
   /** The current or last run; the first, if there has been none. */

@@ -30,7 +30,7 @@ export const followAnswer = Effect.fnUntraced(function* (
   )
   const awaited = new Set(marks)
   let text = makeOutputText(maxOutputBytes)
-  text.push(Buffer.from(shown))
+  text.push(Buffer.concat([Buffer.from(shown), view.screen.pending()]))
   let [lineCount, buriedPrompts] = [0, 0]
 
   /** The empty lines since a line editor began to read. Python's moves up and down again, which reads as one. */

@@ -55,6 +55,9 @@ export const makeEval = (actor: Actor, input: Input) => {
   /** Where the last call has left the REPL. It is still there if nothing has been typed since. */
   let last: (Rest & { readonly key: string; readonly run: object; readonly inputs: number }) | undefined
 
+  /** The run in which a call's prompt has been seen at the beginning of a row. */
+  let wholePromptRun: object | undefined
+
   /** The cursor's row, with the blanks up to the cursor. */
   const shown = () => {
     const { x, y } = view.screen.cursor()
@@ -122,7 +125,6 @@ export const makeEval = (actor: Actor, input: Input) => {
       const advice = "if it is a REPL without a line editor, say for how long it must be quiet at a prompt, with quiet"
       return yield* execFailed(view, "busy", `shows its prompt, but cannot be seen to read; ${advice}`)
     })
-    const isFirstCall = last?.run !== run
     if (!isResting()) {
       const first = Effect.scoped(Effect.flatMap(followAnswer(view, prompts, { shown: shown() }), reach))
       const limit = timeout === Infinity ? (yield* monotonicNow) - began + defaultPromptMs : timeout
@@ -131,12 +133,10 @@ export const makeEval = (actor: Actor, input: Input) => {
         return yield* execFailed(view, timeout === Infinity ? "busy" : "timeout", why)
       }
     }
-    // Given only the end of its prompt, every answer would end in the prompt's beginning.
-    if (isFirstCall && known()?.kind === "main" && prompts.textBefore(shown()).trim() !== "") {
-      last = undefined
-      const advice = "give the whole prompt, or press Enter there if the rest is output; nothing was typed"
-      return yield* execFailed(view, "busy", `shows "${printable(shown())}", which only ends in that prompt; ${advice}`)
+    const notePrompt = () => {
+      if (prompts.textBefore(shown()).trim() === "") wholePromptRun = run
     }
+    notePrompt()
     if (known()?.kind === "more")
       return yield* execFailed(view, "busy", "is in the middle of someone else's statement; nothing was typed")
 
@@ -197,6 +197,12 @@ export const makeEval = (actor: Actor, input: Input) => {
       return yield* Option.isNone(done)
         ? execFailed(view, "timeout", `${timedOut}, was interrupted, and ${outcome}`, { output })
         : execFailed(view, "unfinished", `wanted more of the statement, which was cancelled; it ${outcome}`, { output })
+    }
+    notePrompt()
+    // Output can run into a prompt. But if something always stands before it, that is a part of the prompt.
+    if (lines.length > 0 && wholePromptRun !== run) {
+      const why = `has run the text, but shows "${printable(shown())}", which only ends in that prompt; give the whole prompt`
+      return yield* execFailed(view, "unfinished", why, { output })
     }
     if (truncated) return yield* execFailed(view, "too-long", "has answered with more than 8 MiB", { output })
     return { output: output.replace(/\n$/, "") }

@@ -174,6 +174,7 @@ export const makeEmulator = (
     },
     title: () => settings.title,
     copied: () => copied,
+    pending: tokenizer.pending,
     cursor: () => state().cursor,
     modes: () => modesOf(state(), settings),
     snapshot: (options) =>
