@@ -37,6 +37,9 @@ const unprovenAfter = "5 seconds"
 /** How long a line editor gets to show its prompt after Ctrl-C, before it is asked to. */
 const redrawAfter = "250 millis"
 
+/** The pauses between a probe and Ctrl-C. Python's readline misses the signal unless it is back in its wait for a key. */
+const beforeCtrlC = { first: "25 millis", second: "500 millis" } as const
+
 const [ctrlC, ctrlL, ctrlU, ctrlV] = ["\x03", "\x0c", "\x15", "\x16"]
 
 /** sqlite3 ignores Ctrl-C in an unfinished statement. One of these ends it in a syntax error, whatever quote is open. */
@@ -102,13 +105,21 @@ export const makeEval = (actor: Actor, input: Input) => {
     /** Presses keys until the REPL is back at its main prompt, and says whether it is. */
     const recover = Effect.gen(function* () {
       const isInSqlite = isResting() && /\.\.\.> +$/.test(shown())
-      for (const keys of isInSqlite ? sqliteCancels : [ctrlC, ctrlC]) {
+      for (const [attempt, keys] of (isInSqlite ? sqliteCancels : [ctrlC, ctrlC]).entries()) {
         if (isResting() && known()?.kind === "main") break
+        if (isResting() && keys === ctrlC) yield* Effect.sleep(attempt === 0 ? beforeCtrlC.first : beforeCtrlC.second)
         const press = Effect.gen(function* () {
           const start = isInSqlite ? { marks: [echoEnds.lineFeed] } : { shown: shown() }
           const answer = yield* followAnswer(view, prompts, start)
           yield* input.write({ id: view.info.id, data: keys })
-          if (keys === ctrlC) yield* Effect.forkScoped(Effect.ignore(redrawIfHidden(answer)))
+          if (keys === ctrlC) {
+            yield* Effect.forkScoped(Effect.ignore(redrawIfHidden(answer)))
+            // The old prompt still shows. A probe's key that came with the signal would make Python's readline miss it.
+            yield* Effect.timeoutOption(
+              view.until(() => answer.hasMore() || run.exit),
+              redrawAfter,
+            )
+          }
           yield* reach(answer)
         })
         if (view.run === run) yield* Effect.ignore(Effect.timeoutOption(Effect.scoped(press), recoveryStep))
