@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
 import { defineConfig } from "vitest/config"
 
 // Vitest needs this to print a failure, and Node 20 lacks it. Only the reporter's process gets it, not the tests.
@@ -20,8 +23,13 @@ export const shared = {
   },
 }
 
+// Shells must not run the start-up files of whoever runs the tests. One that is killed in `pyenv init` leaves a lock
+// behind, for which every later shell waits a minute.
+const home = mkdtempSync(join(tmpdir(), "ptyard-user-"))
+process.on("exit", () => rmSync(home, { recursive: true, force: true }))
+
 // No test uses TLS, and reading extra certificates doubles the start-up of each of the many Nodes that tests run.
-const env = { NODE_EXTRA_CA_CERTS: "" }
+const env = { NODE_EXTRA_CA_CERTS: "", HOME: home }
 
 // Tests make much short-lived garbage. A larger young generation saves a fifth of their time.
 const execArgv = ["--max-semi-space-size=64"]

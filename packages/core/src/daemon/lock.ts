@@ -12,7 +12,8 @@ export interface Lock {
   release(): void
 }
 
-const inode = (path: string) => statSync(path, { throwIfNoEntry: false })?.ino
+/** After a plain `statSync` of a socket, Node's module loader stops following symbolic links. With `bigint`, it goes on. */
+const inode = (path: string) => statSync(path, { throwIfNoEntry: false, bigint: true })?.ino
 
 /**
  * Takes the lock and publishes the socket, or gives `undefined` if another process holds or wants it. Each
