@@ -168,7 +168,8 @@ export const makeRunTransitions = (core: StateCore) => {
       if (!data.running) return undefined
       announce(data.running.activity.looked(since))
       change({ attention: attention.looked() })
-      saveShellFolder()
+      // In a stop, an inner shell may end first, and the outer shell's folder must not replace the inner one's.
+      if (data.running.phase._tag === "Running") saveShellFolder()
       forgetQuitAgent()
       return data.running.activity.finding()
     },
