@@ -52,6 +52,16 @@ export const openRig = async (agent) => {
       vi.waitFor(async () => expect(await info(name)).toMatchObject(parts), { timeout: 60_000, interval: 400 }),
     shows: (regex) => ok("wait", "it", "--screen", "--regex", regex, "--timeout", "60s"),
 
+    /** Presses Enter until the dialog has gone. Claude Code ignores keys in the first second of a dialog. */
+    acceptDialog: () =>
+      vi.waitFor(
+        async () => {
+          await ok("keys", "it", "Enter")
+          await ok("wait", "it", "--activity", "working,done,idle", "--timeout", "2s")
+        },
+        { timeout: 60_000 },
+      ),
+
     /** Starts the agent as the session `it`, in a fresh home and project. */
     async launch(size, { signedIn = true, args = [] } = {}) {
       if (launched) await run("rm", "other", "it", "--shared")

@@ -134,7 +134,7 @@ describe.concurrent.for(agents)("$name", (agent) => {
     expect(["Let me make it.", ""]).toContain(result.stdout)
     await blocked("permission")
     expectFailure(await rig.ask("--continue"), /approval/)
-    await rig.ok("keys", "it", "Enter")
+    await rig.acceptDialog()
     expectReply(await rig.ask("--continue"), script.said)
   })
 
@@ -145,7 +145,7 @@ describe.concurrent.for(agents)("$name", (agent) => {
       const script = rig.model.script({ say: "Pick one.", call: ["choose"] }, { say: "Red it is." })
       expectFailure(await rig.ask(script.prompt), /choice.*Which colour shall it be/)
       await blocked("question")
-      await rig.ok("keys", "it", "Enter")
+      await rig.acceptDialog()
       expectReply(await rig.ask("--continue"), script.said)
     },
     { applies: name !== "codex" },
