@@ -6,7 +6,7 @@ import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
-import { renameSync, rmSync } from "node:fs"
+import { renameSync } from "node:fs"
 import { createServer } from "node:net"
 import { InvalidRequest } from "../domain/errors.ts"
 import type { LogRecord } from "../domain/output.ts"
@@ -14,7 +14,7 @@ import type { Target } from "../domain/requests.ts"
 import { type LookupError, Sessions, type SessionsApi } from "../domain/sessions.ts"
 import { foregroundPath } from "../federation/neighbour-sockets.ts"
 import { federateNeighbours } from "../federation/neighbours.ts"
-import { makeRunFolder, withAddress } from "../home/paths.ts"
+import { makeRunFolder, removeSocket, withAddress } from "../home/paths.ts"
 import { makeRemote } from "../remote/client.ts"
 import { socketTransport } from "../remote/socket-transport.ts"
 import { makeClients, makeListener } from "./listener.ts"
@@ -113,7 +113,7 @@ export const serveForeground = Effect.fnUntraced(function* (home: string) {
   const leave = Effect.try(() => {
     server.close()
     listener.dropAll()
-    rmSync(path, { force: true })
+    removeSocket(path)
   })
   yield* Effect.acquireRelease(Effect.ignore(Effect.tryPromise(listen)), () => Effect.ignore(leave))
 })

@@ -1,10 +1,10 @@
 // The lock that allows only one daemon for each home. A lock is a listening socket, so the kernel releases it however its holder dies.
 import { randomBytes } from "node:crypto"
 import { once } from "node:events"
-import { linkSync, readdirSync, renameSync, rmSync, statSync } from "node:fs"
+import { linkSync, readdirSync, renameSync, statSync } from "node:fs"
 import { createServer, type Socket } from "node:net"
 import { join } from "node:path"
-import { dial, makeRunFolder, runFolder, socketPath, withAddress } from "../home/paths.ts"
+import { dial, makeRunFolder, removeSocket, runFolder, socketPath, withAddress } from "../home/paths.ts"
 
 export interface Lock {
   /** Makes the daemon's socket again if it was deleted. False if the lock itself was. */
@@ -12,7 +12,7 @@ export interface Lock {
   release(): void
 }
 
-/** After a plain `statSync` of a socket, Node's module loader stops following symbolic links. With `bigint`, it goes on. */
+/** `bigint` keeps the result away from Node 20's module loader, for the reason that `removeSocket` gives. */
 const inode = (path: string) => statSync(path, { throwIfNoEntry: false, bigint: true })?.ino
 
 /**
@@ -31,8 +31,8 @@ export const tryLock = async (home: string, onClient: (socket: Socket) => void):
   const ownInode = inode(own)
   const isPublished = () => inode(socketPath(home)) === ownInode
   const release = () => {
-    if (isPublished()) rmSync(socketPath(home))
-    rmSync(own, { force: true })
+    if (isPublished()) removeSocket(socketPath(home))
+    removeSocket(own)
     server.close()
   }
 
@@ -45,7 +45,7 @@ export const tryLock = async (home: string, onClient: (socket: Socket) => void):
       release()
       return undefined
     }
-    rmSync(path, { force: true })
+    removeSocket(path)
   }
   const renew = () => {
     if (inode(own) !== ownInode) return false

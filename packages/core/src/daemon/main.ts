@@ -4,7 +4,7 @@ import * as Cause from "effect/Cause"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { closeSync, existsSync, statSync, writeSync } from "node:fs"
+import { closeSync, existsSync, writeSync } from "node:fs"
 import { version } from "../domain/version.ts"
 import { makeDaemonLog } from "../home/daemon-log.ts"
 import { socketPath } from "../home/paths.ts"
@@ -75,8 +75,6 @@ const daemon = Effect.gen(function* () {
   })
   if (!(yield* contend)) return report("ready")
 
-  // Node 20's module loader stops following symbolic links while the last thing given to `statSync` was a socket.
-  statSync(home)
   // Loaded only now, so that a daemon which loses the race for the lock costs little.
   const { hostServices } = yield* Effect.promise(() => import("./services.ts"))
   const describe = yield* hostServices({

@@ -2,10 +2,10 @@
 // the daemon, offers the sessions of all the others with its own, so that a client needs only one connection.
 import * as Effect from "effect/Effect"
 import * as Result from "effect/Result"
-import { readdirSync, rmSync } from "node:fs"
+import { readdirSync } from "node:fs"
 import { basename, join } from "node:path"
 import { Unreachable } from "../domain/errors.ts"
-import { dial, runFolder, socketPath } from "../home/paths.ts"
+import { dial, removeSocket, runFolder, socketPath } from "../home/paths.ts"
 import { protocol } from "../protocol/greeting.ts"
 import { findDaemon } from "../remote/socket-transport.ts"
 import type { Transport } from "../remote/transport.ts"
@@ -28,7 +28,7 @@ export const socketsIn = (home: string): Array<string> =>
 const removeIfDead = async (path: string) => {
   const socket = await dial(path)
   if (socket) socket.destroy()
-  else rmSync(path)
+  else removeSocket(path)
 }
 
 const findAt = (home: string, path: string) =>

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync } from "node:fs"
+import { chmodSync, mkdirSync, mkdtempSync, rmSync, statSync, symlinkSync, unlinkSync } from "node:fs"
 import { connect, type Socket } from "node:net"
 import { basename, dirname, join } from "node:path"
 import { absolute, xdgFolder } from "../process/caller.ts"
@@ -24,6 +24,18 @@ export const checkRunFolder = (home: string): void => {
 export const makeRunFolder = (home: string): void => {
   mkdirSync(runFolder(home), { recursive: true, mode: 0o700 })
   checkRunFolder(home)
+}
+
+/**
+ * Deletes a socket, if it is there. `rmSync` would `lstat` it first, and Node 20's module loader stops following symbolic
+ * links for as long as the last file that the process looked at was a socket.
+ */
+export const removeSocket = (path: string): void => {
+  try {
+    unlinkSync(path)
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error
+  }
 }
 
 /** A socket's address has room for 103 bytes on macOS, and Node 20 cuts a longer one without a word. */
