@@ -91,7 +91,12 @@ type Roll =
     }
   | { readonly is: "replaced" }
   | { readonly is: "failed"; readonly cause: string }
-  | { readonly is: "abandoned"; readonly spec: ProcessSpec; readonly cause: string }
+  | {
+      readonly is: "abandoned"
+      readonly spec: ProcessSpec
+      readonly after?: string | undefined
+      readonly cause: string
+    }
 
 export interface Process {
   readonly spec: ProcessSpec

@@ -5,11 +5,20 @@ import { hookActions } from "./hook-events.ts"
 import { type Action, emptyStack, type Input, neededAs, type Process, type Stack, unmetNeeds } from "./model.ts"
 import { autostarted, dependenciesOf, startOrder, withDependencies } from "./order.ts"
 import { withInheritedNeeds } from "./restart-order.ts"
-import { isRolling, queued, rolled, withSiblings, withUnreadyFirst } from "./rolling.ts"
+import { isRolling, owedRestart, queued, rolled, withSiblings, withUnreadyFirst } from "./rolling.ts"
 import { hashOf, isSameSpec } from "./spec-hash.ts"
 import type { ProcessSpec } from "./spec.ts"
 import { nextRun } from "./timetable.ts"
-import { restarting, broughtUp, fresh, halting, reconfigured, reported, wantedSpec } from "./transitions.ts"
+import {
+  restarting,
+  broughtUp,
+  fresh,
+  halting,
+  reconfigured,
+  reported,
+  settingsChanged,
+  wantedSpec,
+} from "./transitions.ts"
 
 const mapProcesses = (stack: Stack, change: (process: Process, name: string) => Process): Stack => {
   const processes = new Map<string, Process>()
@@ -25,7 +34,7 @@ const breakageOf = ({ phase }: Process): string | undefined => {
 
 /** Gives new settings to a process that is up. A replica that `takesTurns` keeps its old ones until its turn. */
 const edited = (process: Process, spec: ProcessSpec, takesTurns: boolean): Process => {
-  const after = "its settings changed"
+  const after = settingsChanged
   if (!takesTurns || spec.schedule || process.runs === 0) return reconfigured({ ...process, spec, roll: undefined })
   return queued({ ...process, roll: { is: "queued", spec, after, options: {} } }, after, {})
 }
@@ -59,6 +68,8 @@ const up = (stack: Stack, specs: ReadonlyArray<ProcessSpec>, names: ReadonlyArra
     if (bringUp) return broughtUp(process)
     if (old.want !== "up") return process
     if (changed) return edited(old, spec, replicas.has(spec.name))
+    const owed = isRestart ? undefined : owedRestart(known)
+    if (owed !== undefined) return queued(old, owed, {})
     const breakage = asked.has(spec.name) ? breakageOf(old) : undefined
     return breakage === undefined ? old : restarting(old, `it broke (${breakage})`, {}, true)
   }

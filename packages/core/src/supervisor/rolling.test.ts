@@ -90,6 +90,33 @@ describe("a rolling change", () => {
     expect(restart.outcome()).toMatchObject({ _tag: "WaitFailed", reason: "failed" })
   })
 
+  test("that `restart` began and could not finish is finished by `up`, also after a take-over", () =>
+    underKeeper(function* (world) {
+      const { supervisor, sessions, host, takeOver } = world
+      yield* upReplicas(world)
+      yield* begin(sessions.restartStack({ id: "web-0", names: ["web"] }))
+      host.program("web-0").exit(1)
+      yield* Effect.andThen(pass("1 second"), Effect.all([pass("5 seconds"), takeOver(), pass("2 seconds")]))
+      const from = host.programs.length
+      yield* Effect.andThen(supervisor.up(stackOf(...replicas("1"))), settle)
+      expect(started(host, from)).toEqual(["web-0"])
+      yield* comeUp(host, "web-0", "web-1", "web-2")
+      expect(started(host, from)).toEqual(["web-0", "web-1", "web-2"])
+      yield* supervisor.awaitReady({ stack: "s", timeout: 0 })
+    }))
+
+  rule("that failed restarts no other replica once the settings are changed back", function* (world) {
+    const { supervisor, host } = world
+    yield* upReplicas(world)
+    yield* Effect.andThen(supervisor.up(stackOf(...replicas("2"))), settle)
+    host.program("web-0").exit(1)
+    yield* settle
+    const from = host.programs.length
+    yield* Effect.andThen(supervisor.up(stackOf(...replicas("1"))), settle)
+    yield* Effect.andThen(comeUp(host, "web-0"), pass("5 seconds"))
+    expect([started(host, from), versions(host)]).toEqual([["web-0"], "111"])
+  })
+
   rule("stops no replica that could not start again", function* ({ supervisor, sessions, host }) {
     yield* supervisor.up(stackOf({ name: "db", ready }, ...replicas("1", { dependsOn: { db: "ready" } })))
     yield* comeUp(host, "db", "web-0", "web-1", "web-2")

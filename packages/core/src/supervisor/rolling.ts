@@ -3,7 +3,7 @@ import type { StopOptions } from "../domain/requests.ts"
 import { isOverdue, type Process, type Stack, unmetNeeds } from "./model.ts"
 import { hashOf, isSameSpec } from "./spec-hash.ts"
 import { hasProbe, replicaSetOf } from "./spec.ts"
-import { restarting, wantedSpec } from "./transitions.ts"
+import { restarting, settingsChanged, wantedSpec } from "./transitions.ts"
 
 const isServing = ({ phase, spec }: Process) =>
   phase.is === "running" && phase.stage === "ready" && !phase.halt && !phase.outage && !spec.schedule
@@ -12,6 +12,18 @@ const isServing = ({ phase, spec }: Process) =>
 export const isRolling = ({ roll }: Process): boolean => roll?.is === "queued" || roll?.is === "replaced"
 
 const replaced = (process: Process): Process => ({ ...process, roll: { is: "replaced" } })
+
+const abandoned = (process: Process, cause: string): Process => {
+  const after = process.roll?.is === "queued" ? process.roll.after : undefined
+  return { ...process, roll: { is: "abandoned", spec: wantedSpec(process), after, cause } }
+}
+
+/**
+ * The reason for a restart that a replica still owes to a failed rolling change. New settings are no such reason, since
+ * the file may have been changed back.
+ */
+export const owedRestart = ({ roll }: Process): string | undefined =>
+  roll?.is === "abandoned" && roll.after !== settingsChanged ? roll.after : undefined
 
 /** Asks for a replica's restart in its turn. A replica that serves nobody need not wait, and so goes first. */
 export const queued = (process: Process, after: string | undefined, options: StopOptions): Process =>
@@ -87,7 +99,7 @@ const nextMove = (stack: Stack, set: ReadonlyArray<Process>): ReadonlyArray<Proc
         ...each,
         roll: each === culprit ? { is: "failed", cause: failure } : undefined,
       })),
-      ...waiting.map((each): Process => ({ ...each, roll: { is: "abandoned", spec: wantedSpec(each), cause } })),
+      ...waiting.map((each) => abandoned(each, cause)),
     ]
   }
   if (needs.length > 0 || !begun.every(isDone)) return []

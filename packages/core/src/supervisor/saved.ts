@@ -67,7 +67,7 @@ const Roll = Schema.Union([
   Struct({ is: Literal("queued"), spec: ProcessSpec, after: optional(Text), options: StopOptions }),
   Struct({ is: Literal("replaced") }),
   Struct({ is: Literal("failed"), cause: Text }),
-  Struct({ is: Literal("abandoned"), spec: ProcessSpec, cause: Text }),
+  Struct({ is: Literal("abandoned"), spec: ProcessSpec, after: optional(Text), cause: Text }),
 ])
 
 const ProcessFile = Struct({

@@ -66,9 +66,12 @@ export const broughtUp = (process: Process): Process => ({
   lastRun: undefined,
 })
 
+/** The reason for a restart that applies new settings. */
+export const settingsChanged = "its settings changed"
+
 /** Applies new settings. A job on a schedule is run again only if the change interrupts one of its runs. */
 export const reconfigured = (process: Process): Process => ({
-  ...restarting(process, process.runs > 0 ? "its settings changed" : undefined, {}, true),
+  ...restarting(process, process.runs > 0 ? settingsChanged : undefined, {}, true),
   due: process.due,
   plannedAt: undefined,
 })
