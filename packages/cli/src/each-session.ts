@@ -5,19 +5,17 @@ import { withSessions } from "./connection.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
 import { ignoringClosedPipe, printJson, warn } from "./output.ts"
-import { hostsNow, labelOf, select, spansHosts } from "./selection.ts"
+import { hostsNow, labelOf, select, type Selection, selectOnHosts, spansHosts } from "./selection.ts"
 
 /** The error for a session's survivors, if it has any. */
 export const survivorsOf = ({ name, survivors }: Info) =>
   survivors.length === 0 ? [] : [new Error(`these processes of "${name}" outlived SIGKILL: ${survivors.join(", ")}`)]
 
-/** Runs `act` on the named sessions at once. A failure on one session does not stop the others. */
+/** Runs `act` on the selected sessions at once. A failure on one session does not stop the others. */
 const attemptEach = Effect.fnUntraced(function* <A, E, R>(
-  names: ReadonlyArray<string>,
+  { ids, isWhole }: Selection,
   act: (id: string, count: number) => Effect.Effect<A, E, R>,
-  wherever = false,
 ) {
-  const { ids, isWhole } = yield* select(names, wherever)
   const results = yield* Effect.forEach(ids, (id) => Effect.result(act(id, ids.length)), { concurrency: "unbounded" })
   const done = results.flatMap((result) => (result._tag === "Success" ? [result.success] : []))
   const errors = results.flatMap((result) => (result._tag === "Failure" ? [result.failure] : []))
@@ -40,7 +38,7 @@ export interface HostContext {
 export const prefixed = (text: string, { prefix }: HostContext): string =>
   prefix && text ? text.replace(/\n?$/, "").replace(/^/gm, () => prefix) + "\n" : text
 
-/** Acts on the session that a name means, or across hosts on each that it stands for. `wherever` is as for `select`. */
+/** Acts on the session that a name means, or across hosts on each that it stands for. `wherever` is as for `selectOnHosts`. */
 export const onEachHost = Effect.fnUntraced(function* <E, R>(
   name: string,
   act: (id: string, among: HostContext) => Effect.Effect<void, E, R>,
@@ -54,10 +52,8 @@ export const onEachHost = Effect.fnUntraced(function* <E, R>(
     const among = isAlone ? { host: info.host } : { host: info.host, prefix: `${printable(labelOf(info))} | ` }
     yield* Effect.tapError(act(info.id, among), () => Effect.sync(() => isAlone || warn(`${labelOf(info)} has failed`)))
   })
-  const { errors } = yield* attemptEach(
-    [name],
-    (id, count) => actOn(id, count === 1 && !spansHosts(name, wherever ? hosts : [])),
-    wherever,
+  const { errors } = yield* attemptEach(yield* selectOnHosts([name], wherever), (id, count) =>
+    actOn(id, count === 1 && !spansHosts(name, wherever ? hosts : [])),
   )
   yield* finish(errors)
 })
@@ -80,6 +76,6 @@ export const eachSession = <E>(
 ) =>
   Effect.gen(function* () {
     const sessions = yield* Sessions
-    const { done, errors } = yield* attemptEach(names, (id) => act(sessions, id))
+    const { done, errors } = yield* attemptEach(yield* select(names), (id) => act(sessions, id))
     yield* reportOn(done, errors, json)
   }).pipe(withSessions)

@@ -1,7 +1,7 @@
 // Which sessions a command's names stand for.
 import { Hosts, type HostStatus, type Info, type ListRequest, SessionNotFound, Sessions } from "@ptyard/core"
 import { defaultHome, isEngine, unreachableStacks } from "@ptyard/core/internal/daemon"
-import { resolveName, isCalled } from "@ptyard/core/internal/sessions"
+import { isCalled, isId, resolveName } from "@ptyard/core/internal/sessions"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
@@ -77,29 +77,25 @@ export const isMeantBy = (info: Info, given: string): boolean => {
   )
 }
 
-/** A stack that is not found is passed on as it is, so that it fails in its turn, and the other names are still acted on. */
-const selectOnOneHost = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
-  const sessions = yield* Sessions
-  const expand = (name: string) =>
-    name.endsWith("/")
-      ? sessions.find({ name }).pipe(
-          Effect.map((members) => members.map(({ id }) => id)),
-          Effect.catchTag("SessionNotFound", () => Effect.succeed([name])),
-        )
-      : Effect.succeed([name])
-  const ids = [...new Set((yield* Effect.forEach(names, expand)).flat())]
-  const stacks = names.some((name) => name.endsWith("/")) ? yield* stacksNow : []
-  return { ids, isWhole: !warnOfMissing({ hosts: [], stacks }) }
-})
+/** What names stand for: ids or names, each once. `isWhole` is false if a host that may have more is missing. */
+export interface Selection {
+  readonly ids: ReadonlyArray<string>
+  readonly isWhole: boolean
+}
+
+/** The ids that a name stands for. One that is not found is passed on, so that it fails in its turn and the rest are acted on. */
+export const lookUp = (name: string) =>
+  Sessions.use((sessions) => sessions.find({ name })).pipe(
+    Effect.map((found) => found.map(({ id }) => id)),
+    Effect.catchTag("SessionNotFound", () => Effect.succeed([name])),
+  )
 
 /**
- * The sessions that names stand for, as ids or names, each once. `isWhole` is false if a host that may have more is
- * missing. `STACK/` stands for all of a stack, and `*:NAME` for a session on every host. With `wherever`, a name without a host
- * stands for the session on each host that has one; otherwise it must be unique.
+ * Spreads names over the hosts. `STACK/` stands for all of a stack, and `*:NAME` for a session on every host. With
+ * `wherever`, a name without a host stands for the session on each host that has one; otherwise it must be unique.
  */
-export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>, wherever = false) {
+export const selectOnHosts = Effect.fnUntraced(function* (names: ReadonlyArray<string>, wherever: boolean) {
   const given = yield* hostsNow
-  if (given.length === 0) return yield* selectOnOneHost(names)
   const needsList = names.some((name) => name.endsWith("/") || isBare(name, given))
   const { all, hosts, stacks } = needsList ? yield* listWithHosts() : { all: [], hosts: given, stacks: [] }
   let needsAllHosts = false
@@ -133,6 +129,21 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
   return { ids, isWhole: !(isAnyMissing && (needsAllHosts || stacks.length > 0)) }
 })
 
+/** The sessions that names stand for, with every replica of a process. `wherever` is as for `selectOnHosts`. */
+export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>, wherever = false) {
+  if ((yield* hostsNow).length === 0) {
+    const found = yield* Effect.forEach(names, lookUp, { concurrency: 16 })
+    const stacks = names.some((name) => name.endsWith("/")) ? yield* stacksNow : []
+    return { ids: [...new Set(found.flat())], isWhole: !warnOfMissing({ hosts: [], stacks }) }
+  }
+  const { ids, isWhole } = yield* selectOnHosts(names, wherever)
+  // A host that is down must not keep the others from being acted on.
+  const onHost = (name: string) =>
+    isId(name) ? Effect.succeed([name]) : Effect.orElseSucceed(lookUp(name), () => [name])
+  const found = yield* Effect.forEach(ids, onHost, { concurrency: 16 })
+  return { ids: [...new Set(found.flat())], isWhole }
+})
+
 /** The named sessions, on each host that has them, or all when none is named. `isWhole` is false if a host is missing. */
 export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
   if (names.length === 0) {
@@ -145,7 +156,7 @@ export const sessionsNamed = Effect.fnUntraced(function* (names: ReadonlyArray<s
 })
 
 /** Whether a name, with or without its host, could mean this session. */
-const isMeantOnHost = (info: Info, name: string) =>
+export const isMeantOnHost = (info: Info, name: string) =>
   isMeantBy(info, name) || (name.startsWith(`${info.host}:`) && isMeantBy(info, name.slice(`${info.host}:`.length)))
 
 /** For each name, the archived sessions that had it, oldest first. Without names, all of them are one group. */

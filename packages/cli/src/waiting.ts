@@ -9,7 +9,7 @@ import { type HostContext, prefixed } from "./each-session.ts"
 import { reportError } from "./failure.ts"
 import { Finished } from "./finished.ts"
 import { ignoringClosedPipe, print, printJson, write } from "./output.ts"
-import { labelOf, sessionsNamed } from "./selection.ts"
+import { isMeantOnHost, labelOf, sessionsNamed } from "./selection.ts"
 
 type Request = Omit<WaitRequest, "id">
 
@@ -47,7 +47,8 @@ const awaitedBy = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
   const { infos, isWhole } = yield* sessionsNamed(names)
   if (!isWhole) return yield* new Finished({ exitCode: 4 })
   // A stack's tasks that nobody has asked to run are not going to be ready, or to exit.
-  const isIdle = (info: Info) => info.state === "stopped" && info.run === 0 && !names.includes(info.name)
+  const isNamed = (info: Info) => names.some((name) => !name.endsWith("/") && isMeantOnHost(info, name))
+  const isIdle = (info: Info) => info.state === "stopped" && info.run === 0 && !isNamed(info)
   const awaited = infos.some((info) => !isIdle(info)) ? infos.filter((info) => !isIdle(info)) : infos
   const nameOf = (info: Info) =>
     infos.some((other) => other !== info && labelOf(other) === labelOf(info)) ? qualifiedName(info) : labelOf(info)

@@ -208,6 +208,27 @@ describe.skipIf(!hasSshd)("several hosts", () => {
       .toMatchObject({ code: 3, stderr: expect.stringContaining("a:api, b:api") })
   })
 
+  it("take a process's name for its replicas, on one host or on each", async () => {
+    const { a, b, cli, on, start } = await setUp(["a", "b"])
+    const stack = { name: "s", processes: { web: { command: "sleep 600", replicas: 2 } } }
+    for (const [name, host] of Object.entries({ a, b })) {
+      writeFileSync(join(host.home, "ptyard.yaml"), JSON.stringify(stack))
+      await start(name, "up", "ptyard up -d")
+      await on(name, "wait", "up", "--exit")
+    }
+    const sessionsOf = async (...args) =>
+      JSON.parse((await onBoth(cli, ...args, "--json")).stdout)
+        .map(({ host, name, run }) => `${host}:${name} ${run}`)
+        .toSorted()
+
+    expect(await onBoth(cli, "send", "*:web", "x")).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining("name one: web-0, web-1"),
+    })
+    expect(await sessionsOf("restart", "a:web")).toEqual(["a:web-0 2", "a:web-1 2"])
+    expect(await sessionsOf("stop", "*:web")).toEqual(["a:web-0 2", "a:web-1 2", "b:web-0 1", "b:web-1 1"])
+  })
+
   it("list the hosts that answer, and name one that is silent or down", async () => {
     const { b, cli, start } = await setUp(["a", "b"])
     await start("a", "api", "echo hello; cat")

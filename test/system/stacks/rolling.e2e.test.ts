@@ -79,6 +79,28 @@ describe("under a steady load, a rolling change refuses no connection", () => {
   })
 })
 
+it("a process's name means all its replicas, unless the command takes one session", async () => {
+  const web = { command: "echo replica $PTYARD_REPLICA; exec sleep 600", replicas: 3, ready: { log: "replica" } }
+  const idle = { command: "sleep 600", replicas: 2, autostart: false }
+  const write = (replicas) => ({ name: "s", processes: { web: { ...web, replicas }, idle, "web-9": "sleep 600" } })
+  const cli = makeProject(sharedCli(), { "ptyard.yaml": write(3) })
+  await cli.ok("up", "-d")
+  cli.write("ptyard.yaml", write(2))
+  await cli.ok("up", "-d")
+  const namesFrom = async (...args) => JSON.parse(await cli.ok(...args, "--json")).map(({ name }) => name)
+
+  expect(await namesFrom("wait", "web", "--ready")).toEqual(["web-0", "web-1"])
+  expect((await cli.run(["wait", "web", "idle", "--ready", "--timeout", "0"])).code).not.toBe(0)
+  expect((await cli.ok("logs", "s/web")).match(/replica \d/g).toSorted()).toEqual(["replica 0", "replica 1"])
+  expect(await cli.run(["send", "web", "x"])).toMatchObject({
+    code: 3,
+    stderr: 'ptyard: "web" has several replicas; name one: web-0, web-1\n',
+  })
+  expect(await namesFrom("stop", "web")).toEqual(["web-0", "web-1"])
+  expect(await namesFrom("restart", "web-1")).toEqual(["web-1"])
+  expect(await cli.info("web-0")).toMatchObject({ state: "stopped", replicaOf: "web" })
+})
+
 it("`up --wait` waits for a dependency's port, and prints only a table, or else what failed", async () => {
   const db = `exec node -e 'setTimeout(() => require("net").createServer().listen(0, "127.0.0.1", () => require("fs").writeFileSync("listens", "")), 1000)'`
   const processes = { db, api: { command: "test -e listens && sleep 600", dependsOn: ["db"] } }

@@ -8,30 +8,19 @@ import { Finished } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { select } from "../selection.ts"
 
-/** What a name stands for: the session `info` alone, the replicas that it is the first of, or what runs in its stack. */
+/** What a name stands for: the session `info` alone, the replicas that it is one of, or what runs in its stack. */
 interface Target {
   readonly info: Info
   readonly means: "itself" | "replicas" | "stack"
 }
 
-/** process-compose pads a replica's number with zeros. */
-const firstReplicaEndings = ["-0", "-00", "-000"]
+/** Why `name` has selected a session. */
+const meaningOf = (name: string, info: Info): Target["means"] => {
+  if (name.endsWith("/")) return info.stack === null ? "itself" : "stack"
+  return info.replicaOf && !name.endsWith(info.name) && !name.endsWith(info.id) ? "replicas" : "itself"
+}
 
-const targetOf = Effect.fnUntraced(function* (id: string, isStack: boolean) {
-  const sessions = yield* Sessions
-  const firstReplica = Effect.firstSuccessOf(firstReplicaEndings.map((ending) => sessions.get({ id: id + ending })))
-  return yield* sessions.get({ id }).pipe(
-    Effect.map((info): Target => ({ info, means: isStack && info.stack !== null ? "stack" : "itself" })),
-    Effect.catchTag("SessionNotFound", (notFound) =>
-      firstReplica.pipe(
-        Effect.filterOrFail(({ stack }) => stack !== null),
-        Effect.mapBoth({ onSuccess: (info): Target => ({ info, means: "replicas" }), onFailure: () => notFound }),
-      ),
-    ),
-  )
-})
-
-const nameInStack = ({ info, means }: Target) => (means === "replicas" ? info.name.replace(/-0+$/, "") : info.name)
+const nameInStack = ({ info, means }: Target) => (means === "replicas" && info.replicaOf) || info.name
 
 /** The targets by stack, each once. A session outside any stack is a group of its own. */
 const byStack = (targets: ReadonlyArray<Target>) => {
@@ -73,7 +62,9 @@ export const restart = Command.make(
     const targets = yield* attempt(names, (name) =>
       Effect.flatMap(select([name]), ({ ids, isWhole }) => {
         if (!isWhole) errors.unshift(new Finished({ exitCode: 4 }))
-        return attempt(ids, (id) => Effect.map(targetOf(id, name.endsWith("/")), (target) => [target]))
+        return attempt(ids, (id) =>
+          Effect.map(sessions.get({ id }), (info): Array<Target> => [{ info, means: meaningOf(name, info) }]),
+        )
       }),
     )
     const restartGroup = Effect.fnUntraced(function* (group: ReturnType<typeof byStack>[number]) {
@@ -92,7 +83,7 @@ export const restart = Command.make(
       const left = group.filter(
         (target) => target.means !== "stack" && !running.some(({ id }) => id === target.info.id),
       )
-      return left.length === 0 ? running : [...running, ...(yield* inOrder(left.map(nameInStack)))]
+      return left.length === 0 ? running : [...running, ...(yield* inOrder([...new Set(left.map(nameInStack))]))]
     })
     const done = yield* attempt(byStack(targets), restartGroup)
     const blocked = done.flatMap((info) => (info.state === "blocked" ? [new Error(sentence(info.name, info))] : []))

@@ -9,7 +9,7 @@ import { withSessions } from "../connection.ts"
 import { onEachHost } from "../each-session.ts"
 import { usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
-import { hostsNow } from "../selection.ts"
+import { hostsNow, lookUp } from "../selection.ts"
 import { waitForAll, waitForAny, waitForOne } from "../waiting.ts"
 
 const statesIn = (list: string) =>
@@ -110,9 +110,9 @@ export const wait = Command.make(
     }
     if (all && any) return yield* usageError("give --all or --any, not both")
     const [first = ""] = names
-    const isOne = names.length === 1 && !first.endsWith("/") && !any
-    if (after !== undefined && !isOne) return yield* usageError("--after takes exactly one session")
     const request = { conditions, after, timeout: yield* awaitHosts(first, timeout) }
+    const isOne = names.length === 1 && !first.endsWith("/") && !any && (yield* lookUp(first)).length === 1
+    if (after !== undefined && !isOne) return yield* usageError("--after takes exactly one session")
     if (any) return yield* waitForAny(names, request, given.json)
     if (!isOne) return yield* waitForAll(names, request, given.json)
     yield* onEachHost(first, (id, among) => waitForOne(id, request, given.json, among), true)

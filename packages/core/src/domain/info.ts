@@ -117,6 +117,8 @@ export const Info = Schema.Struct({
   source: Schema.optionalKey(Schema.NullOr(StackSource)),
   port: Schema.optionalKey(Schema.NullOr(Schema.Int)),
   nextRunAt: Schema.optionalKey(Schema.NullOr(Schema.Finite)),
+  /** For a replica such as `web-0`: the name that stands for all the replicas, `web`. */
+  replicaOf: Schema.optionalKey(Schema.NullOr(Schema.String)),
   /** The host that runs the session, in a view over several hosts. */
   host: Schema.optionalKey(Schema.String),
 })

@@ -26,6 +26,10 @@ const [shopApi, fixApi, blogApi, looseApi] = [
   "4 default api",
 ].map((text) => session(text))
 const [shopEdit, fixEdit] = [session("5 shop edit"), session("6 fix edit")]
+const replicas = [
+  session("7 shop api-0 app", { replicaOf: "api" }),
+  session("8 shop api-1 app", { replicaOf: "api", ...ended }),
+]
 const inFolder = (text, folder) => session(text, { source: { folder } })
 const nextDoor = inFolder("7 shop api app", "/shop/a")
 
@@ -135,13 +139,12 @@ test.each([
   ["a name that is not declared may", [nextDoor], "api", from("shop", { ...app, processes: [] }, "/shop/b"), "7"],
   ["and so may one of a stack inside the caller's", [nextDoor], "api", from("shop", app), "7"],
 
-  [
-    "the caller's replicas are not passed over",
-    [blogApi, session("7 shop api-0 app")],
-    "api",
-    from("shop", app),
-    /name its replicas: api-0$/,
-  ],
+  ["a process's name means its replicas, ended ones too", [blogApi, ...replicas], "api", from("shop"), "7 8"],
+  ["also after the stack's name", replicas, "app/api", from("blog"), "7 8"],
+  ["but not those of another worktree", replicas, "api", from("fix"), /only in another worktree.* app\/api$/],
+  ["nor those of an earlier run", [{ ...replicas[0], ...ended, id: "9" }, ...replicas], "api", from("shop"), "7 8"],
+  ["an id means one replica", replicas, "7", from("shop"), "7"],
+  ["a name that ends in a number is no replica's", [session("7 shop api-0 app")], "api", from("shop"), /^no session/],
 
   ["X/NAME is a stack's process", [session("7 app api"), shopApi], "app/api", from("blog"), "1"],
   ["or else a workspace's session", [shopEdit, fixEdit], "shop/edit", from("fix"), "5"],

@@ -1,4 +1,5 @@
 // The one rule for which sessions a name means.
+import { groupBy } from "effect/Array"
 import { basename } from "node:path"
 import { didYouMean } from "../text/nearest.ts"
 import { SessionNotFound } from "./errors.ts"
@@ -26,15 +27,19 @@ export interface Caller extends Pick<Info, "workspaceFolder" | "repository"> {
 /** The name that stands for the stack that the caller's folder is in. */
 export const ownStack = "./"
 
+/** Whether a text has the form of a session's id. */
+export const isId = (wanted: string): boolean => /^pty_[\da-f]{16}$/.test(wanted)
+
 /** A session's name with its stack, or else with its workspace. */
 export const qualifiedName = ({ stack, workspace, name }: Info): string => `${stack ?? workspace}/${name}`
 
 /** Whether a stack is `name`, or has had `@…` added to that name to tell it from another checkout's. */
 const asksFor = (stack: string | null, name: string) => stack === name || stack?.startsWith(`${name}@`) === true
 
-/** Whether an id, a name, `STACK/NAME` or `WORKSPACE/NAME` could mean this session. */
+/** Whether an id, a name, `STACK/NAME` or `WORKSPACE/NAME` could mean this session, alone or with its fellow replicas. */
 export const isCalled = (info: Info, wanted: string): boolean =>
-  [info.id, info.name, qualifiedName(info), `${info.workspace}/${info.name}`].includes(wanted)
+  [info.id, info.name, qualifiedName(info), `${info.workspace}/${info.name}`].includes(wanted) ||
+  (info.replicaOf ? isCalled({ ...info, name: info.replicaOf, replicaOf: null }, wanted) : false)
 
 const isOwn = (caller: Caller | undefined) => (info: Info) => info.workspaceFolder === caller?.workspaceFolder
 
@@ -130,15 +135,6 @@ const byName = (sessions: ReadonlyArray<Info>, wanted: string, caller: Caller | 
   const byId = sessions.find(({ id }) => id === wanted)
   if (byId) return byId
   const named = sessions.filter(({ name }) => name === wanted)
-  const replicas = sessions.filter(
-    (info) =>
-      info.stack !== null &&
-      /^(.*)-\d+$/s.exec(info.name)?.[1] === wanted &&
-      isOwn(caller)(info) &&
-      !isOfNeighbour(info, caller),
-  )
-  if (replicas.length > 0 && !named.some(isOwn(caller)))
-    return `no session "${wanted}"; name its replicas: ${replicas.map(({ name }) => name).join(", ")}`
   if (named.length > 0) return byBareName(named, wanted, caller)
 
   // The name of a stack, and that of a session, may each have a slash of their own.
@@ -158,6 +154,33 @@ const byName = (sessions: ReadonlyArray<Info>, wanted: string, caller: Caller | 
   }
   const names = sessions.map((info) => (wanted.includes("/") ? qualifiedName(info) : info.name))
   return `no session "${wanted}"${didYouMean(wanted, names)}`
+}
+
+/** The replicas of each process, under a stand-in that has their common name. The stand-in is over only if they all are. */
+const replicaSets = (sessions: ReadonlyArray<Info>): Map<Info, ReadonlyArray<Info>> => {
+  const replicas = sessions.filter(({ replicaOf }) => replicaOf)
+  const sets = groupBy(replicas, ({ host, workspace, stack, replicaOf }) =>
+    JSON.stringify([host, workspace, stack, replicaOf]),
+  )
+  return new Map(
+    Object.values(sets).map((all) => {
+      const sample = all.find((info) => !isOver(info)) ?? all[0]
+      const runsOfEach = Object.values(groupBy(all, ({ name }) => name))
+      const members = runsOfEach.flatMap((runs) => preferring(runs, (info) => !isOver(info)))
+      return [{ ...sample, name: sample.replicaOf ?? sample.name }, members]
+    }),
+  )
+}
+
+/** As `byName`, where the common name of some replicas is found as that of one session would be. */
+const byProcessName = (
+  sessions: ReadonlyArray<Info>,
+  wanted: string,
+  caller: Caller | undefined,
+): ReadonlyArray<Info> | string => {
+  const sets = replicaSets(sessions)
+  const found = byName([...sessions, ...sets.keys()], wanted, caller)
+  return typeof found === "string" ? found : (sets.get(found) ?? [found])
 }
 
 const byStackName = (
@@ -180,27 +203,38 @@ const byStackName = (
 }
 
 /**
- * The session that an id or a name means.
+ * The sessions that an id or a name means.
  * - A bare name means the caller's own workspace. Only if that neither has the name nor declares it may it mean the one such
  *   session elsewhere, and never one in another worktree of the same repository. Without a caller, it must be unique.
  * - A name that the caller's stack file declares never means the process of a stack beside it.
  * - `X/NAME` is the stack X's process, or else the workspace X's session. If the caller's own stack is called X in its
  *   file, X means that stack.
+ * - The name of a process with replicas means all of them, and `X/` all the sessions of the stack X.
  */
-export const resolveName = (sessions: ReadonlyArray<Info>, wanted: string, caller?: Caller): Info | SessionNotFound => {
-  const found = byName(sessions, wanted, caller)
-  return typeof found === "string" ? new SessionNotFound({ id: wanted, message: found }) : found
-}
-
-/** As `resolveName`, and `X/` means all the sessions of the stack X. */
 export const resolveNames = (
   sessions: ReadonlyArray<Info>,
   wanted: string,
   caller?: Caller,
 ): ReadonlyArray<Info> | SessionNotFound => {
   const isStack = wanted.endsWith("/") && !sessions.some(({ name }) => name === wanted)
-  const found = isStack ? byStackName(sessions, wanted, caller) : byName(sessions, wanted, caller)
-  return typeof found === "string" ? new SessionNotFound({ id: wanted, message: found }) : [found].flat()
+  const found = (isStack ? byStackName : byProcessName)(sessions, wanted, caller)
+  return typeof found === "string" ? new SessionNotFound({ id: wanted, message: found }) : found
+}
+
+/** The session that a name was found to mean, for a call that takes only one. */
+export const onlySession = (found: ReadonlyArray<Info>, wanted: string): Info | SessionNotFound => {
+  const [first] = found
+  if (!first || (wanted.endsWith("/") && first.name !== wanted))
+    return new SessionNotFound({ id: wanted, message: `"${wanted}" is a whole stack; name one of its processes` })
+  if (found.length === 1) return first
+  const message = `"${wanted}" has several replicas; name one: ${found.map(({ name }) => name).join(", ")}`
+  return new SessionNotFound({ id: wanted, message })
+}
+
+/** As `resolveNames`, for a call that takes one session. */
+export const resolveName = (sessions: ReadonlyArray<Info>, wanted: string, caller?: Caller): Info | SessionNotFound => {
+  const found = resolveNames(sessions, wanted, caller)
+  return found instanceof SessionNotFound ? found : onlySession(found, wanted)
 }
 
 /** `bash`, then `bash-2`, and so on. */

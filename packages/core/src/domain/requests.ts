@@ -115,6 +115,7 @@ export const UpdateRequest = Schema.Struct({
       source: optional(Schema.NullOr(StackSource)),
       port: optional(Schema.NullOr(Schema.Int)),
       nextRunAt: optional(Schema.NullOr(Schema.Finite)),
+      replicaOf: optional(Schema.NullOr(Schema.String)),
       /** The grace period of what the program leaves behind when it ends by itself. It goes with `state`. */
       grace: optional(Time),
     }),

@@ -65,7 +65,7 @@ export interface SessionsApi {
   /** The sessions, oldest first; with `all`, after the archived ones. */
   readonly list: (request?: R.ListRequest) => Effect<ReadonlyArray<Info>, E.Unreachable>
   readonly get: (request: R.Target) => Effect<Info, LookupError>
-  /** The sessions that a name means to its caller: one, or all of a stack. */
+  /** The sessions that a name means to its caller: one, the replicas of a process, or all of a stack. */
   readonly find: (request: R.FindRequest) => Effect<ReadonlyArray<Info>, LookupError>
   /** The workspaces that have sessions, in the order of their oldest. */
   readonly workspaces: (request?: Readonly<Record<string, never>>) => Effect<ReadonlyArray<Workspace>, E.Unreachable>

@@ -2,8 +2,9 @@
 import * as Effect from "effect/Effect"
 import * as Semaphore from "effect/Semaphore"
 import { openTerminalLink } from "../client/terminal-link.ts"
-import { Unreachable } from "../domain/errors.ts"
+import { SessionNotFound, Unreachable } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
+import { onlySession } from "../domain/names.ts"
 import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import { makeRemote } from "../remote/client.ts"
 import { findAmong } from "../workspace/find.ts"
@@ -49,8 +50,8 @@ export const federateNeighbours = Effect.fnUntraced(function* (own: SessionsApi,
 
   const locate = Effect.fnUntraced(function* (wanted: string) {
     const ours = yield* Effect.orElseSucceed(own.get({ id: wanted }), () => undefined)
-    const [found] = ours?.id === wanted ? [ours] : yield* find({ name: wanted })
-    const id = found && !wanted.endsWith("/") ? found.id : wanted
+    const found = ours?.id === wanted ? ours : onlySession(yield* find({ name: wanted }), wanted)
+    const { id } = found instanceof SessionNotFound ? yield* found : found
     const api = ours?.id === id ? undefined : yield* members.reach(members.events.memberWith(id) ?? "")
     return { api: api ?? own, id, label: (info: Info) => info }
   })

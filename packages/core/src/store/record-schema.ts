@@ -45,6 +45,7 @@ const StoredInfo = Schema.Struct({
     Schema.Struct({ folder: Text, files: List(Text), scripts: Schema.optionalKey(List(Text)) }),
   ),
   port: Schema.optionalKey(Int),
+  replicaOf: Schema.optionalKey(Text),
   /** Version 1 has no workspaces. The name of a workspace is in `workspaces/`. */
   workspaceFolder: Schema.optionalKey(NullOr(Text)),
   repository: Schema.optionalKey(Text),

@@ -56,13 +56,14 @@ const encodeFields = Schema.encodeSync(Version2)
 export const encodeRecord = (record: SessionRecord, filing: Filing): string => {
   const { info, launch, ready, owned, tag, printed, conversation } = record
   const { attention, result } = storedStatus(info, filing.logLimit !== null)
-  const { source, port, workspaceFolder, ...plain } = info
+  const { source, port, replicaOf, workspaceFolder, ...plain } = info
   const storedInfo = {
     ...plain,
     ...(!record.isUnplaced && { workspaceFolder }),
     attention,
     ...(source && { source }),
     ...(port && { port }),
+    ...(replicaOf && { replicaOf }),
   }
   const fields = encodeFields({
     ...filing,

@@ -70,6 +70,7 @@ export const assignSessions = Effect.fnUntraced(function* (
     const port = typeof spec.port === "number" ? (keepsPort ? info.port : spec.port) : info.port && null
     const source = order.source ?? (info.source && null)
     const nextRunAt = spec.schedule ? undefined : info.nextRunAt && null
+    const replicaOf = replicaSetOf(spec) ?? (info.replicaOf && null)
     const isChanged = old && !isSameSpec(before.processes.get(name)?.spec, spec)
     const resumable = info.resumable && false
     if (isChanged || info.resumable || port !== info.port || !isDeepStrictEqual(source, info.source))
@@ -77,7 +78,7 @@ export const assignSessions = Effect.fnUntraced(function* (
         sessions.update({
           id: info.id,
           ...(isChanged && settings),
-          supervision: { port, source, nextRunAt, resumable },
+          supervision: { port, source, nextRunAt, replicaOf, resumable },
         }),
       )
     return { spec, id: info.id }

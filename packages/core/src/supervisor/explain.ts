@@ -28,6 +28,7 @@ export interface Explanation {
   readonly onlyRunning: boolean
   readonly problem: string | null
   readonly port?: number
+  readonly replicaOf: string | undefined
   readonly grace?: NonNullable<ProcessSpec["stop"]>["grace"]
   readonly nextRunAt?: number | null
   /**
@@ -196,6 +197,7 @@ export const explainAll = (stack: Stack): ReadonlyMap<string, Explanation> => {
       ready: phase.is === "running" ? phase.stage === "ready" && !phase.halt : meets(process, "ready"),
       onlyRunning,
       ...(typeof spec.port === "number" && { port: spec.port }),
+      replicaOf: replicaSetOf(spec),
       grace: spec.stop?.grace,
       problem: evidenceOf(process) ?? null,
       ...(spec.schedule && { nextRunAt: phase.is === "scheduled" ? phase.at : null }),

@@ -65,7 +65,7 @@ export interface Slot {
 const attempt = (call: Effect.Effect<unknown, unknown>) => Effect.ignoreCause(Effect.ignore(call), { log: "Error" })
 
 /** The fields of an explanation whose change is written to the session. */
-const shownKeys = ["state", "why", "problem", "ready"] as const
+const shownKeys = ["state", "why", "problem", "ready", "replicaOf"] as const
 
 interface Owner {
   readonly tell: (input: Input) => Effect.Effect<void>

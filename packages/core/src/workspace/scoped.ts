@@ -4,6 +4,7 @@ import * as Stream from "effect/Stream"
 import { SessionNotFound } from "../domain/errors.ts"
 import type { SessionEvent } from "../domain/events.ts"
 import type { Info } from "../domain/info.ts"
+import { isId, onlySession } from "../domain/names.ts"
 import type { CreateRequest, FindRequest, Target } from "../domain/requests.ts"
 import type { SessionsApi } from "../domain/sessions.ts"
 import { sessionOperations } from "../protocol/operations.ts"
@@ -13,8 +14,6 @@ import { isInWorkspace } from "./find.ts"
 
 type Method = (request: Target) => Effect.Effect<unknown, unknown> | Stream.Stream<unknown, unknown>
 
-const isId = (wanted: string) => /^pty_[\da-f]{16}$/.test(wanted)
-
 /** The same sessions, whose names are looked up with `find`. `mayPass` says which ids need no looking up. */
 const lookingUp = (
   sessions: SessionsApi,
@@ -22,13 +21,10 @@ const lookingUp = (
   mayPass: (wanted: string) => boolean,
 ): SessionsApi => {
   const findOne = (name: string) =>
-    Effect.flatMap(find({ name }), ([first]) =>
-      first && (!name.endsWith("/") || first.name === name)
-        ? Effect.succeed(first)
-        : Effect.fail(
-            new SessionNotFound({ id: name, message: `"${name}" is a whole stack; name one of its processes` }),
-          ),
-    )
+    Effect.flatMap(find({ name }), (found) => {
+      const only = onlySession(found, name)
+      return only instanceof SessionNotFound ? Effect.fail(only) : Effect.succeed(only)
+    })
   // A request whose id is no string is left for its schema to refuse.
   const isSettled = (request: Target) => typeof request?.id !== "string" || mayPass(request.id)
   const byId =
