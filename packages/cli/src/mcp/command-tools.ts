@@ -1,5 +1,6 @@
 // The tools that give a shell a command, a REPL a line, or a coding agent a prompt, and return the result.
 import { Agent, ExecResult, Sessions } from "@ptyard/core"
+import { shortened } from "@ptyard/core/internal/text"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
@@ -7,7 +8,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { loadSettings } from "../settings.ts"
 import { lastRowOf, longCall, longCallDependencies } from "./long-call.ts"
-import { firstPart, fit, head, lastPart, withToolFailure } from "./reply.ts"
+import { firstPart, fit, lastPart, withToolFailure } from "./reply.ts"
 import { between, Count, defaultWorkMs, maxMs, optionalParameter, session, ToolFailure } from "./schema.ts"
 
 const exec = Tool.make("exec", {
@@ -73,7 +74,7 @@ export const commandHandlers = commandTools.toLayer({
     return fit(output.length, (length) => ({
       ...result,
       output: lastPart(output, length),
-      cwd: head(cwd, 1000),
+      cwd: shortened(cwd, 1000),
       truncated: truncated || length < output.length,
     }))
   }, withToolFailure),

@@ -2,8 +2,8 @@
 import { Sessions } from "@ptyard/core"
 import { McpRequestContext } from "effect/ai/McpSchema"
 import { McpServer } from "effect/ai/McpServer"
+import { shortened } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
-import { head } from "./reply.ts"
 import { ToolFailure } from "./schema.ts"
 
 /**
@@ -31,7 +31,7 @@ const reportProgress = Effect.fnUntraced(function* <R>(status: Effect.Effect<str
   const { notifications } = yield* McpServer
   for (let progress = 1; ; progress++) {
     yield* Effect.sleep("1 second")
-    const message = head(yield* Effect.orElseSucceed(status, () => ""), 200)
+    const message = shortened(yield* Effect.orElseSucceed(status, () => ""), 200)
     yield* Effect.ignore(notifications["notifications/progress"]({ progressToken, progress, message }))
   }
 })

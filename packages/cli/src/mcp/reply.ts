@@ -1,5 +1,6 @@
 // Keeps each reply within what a model's context can bear.
 import type { Info } from "@ptyard/core"
+import { shortened } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import { ToolFailure } from "./schema.ts"
 
@@ -25,9 +26,6 @@ export const fit = <A>(most: number, reply: (count: number) => A): A => {
   }
   return reply(low)
 }
-
-export const head = (text: string, length: number): string =>
-  text.length > length ? `${text.slice(0, length).toWellFormed()}…` : text
 
 /** The first characters of a text. It stops short rather than inside a character, so that the rest can follow. */
 export const firstPart = (text: string, length: number): string => text.slice(0, length).replace(/[\ud800-\udbff]$/, "")
@@ -59,12 +57,12 @@ export const summary = ({
   id,
   name,
   workspace,
-  command: head([command, ...args].join(" "), 120),
+  command: shortened([command, ...args].join(" "), 120),
   status,
   exitCode,
   state,
-  attention: attention && { ...attention, evidence: head(attention.evidence, 500) },
-  activity: activity && { ...activity, message: activity.message && head(activity.message, 200) },
+  attention: attention && { ...attention, evidence: shortened(attention.evidence, 500) },
+  activity: activity && { ...activity, message: activity.message && shortened(activity.message, 200) },
 })
 
 /** A failure, and as much of the end of some text as fits under it. */
@@ -73,7 +71,7 @@ export const failureWith = (message: string, heading: string, text = ""): ToolFa
     text === ""
       ? ""
       : `\n${heading}${length < text.length ? ", without its beginning" : ""}:\n${lastPart(text, length)}`
-  return new ToolFailure({ message: fit(text.length, (length) => head(message, 1000) + ending(length)) })
+  return new ToolFailure({ message: fit(text.length, (length) => shortened(message, 1000) + ending(length)) })
 }
 
 interface Failure {

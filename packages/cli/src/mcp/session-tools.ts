@@ -1,12 +1,13 @@
 // The tools that start sessions, type into them, and look at them.
 import { ActivityState, type Condition, Info, Match, Sessions } from "@ptyard/core"
 import { maxDimension } from "@ptyard/core/internal/terminal"
+import { shortened } from "@ptyard/core/internal/text"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { lastRowOf, longCall, longCallDependencies } from "./long-call.ts"
-import { fit, head, summary, withScreen, withToolFailure } from "./reply.ts"
+import { fit, summary, withScreen, withToolFailure } from "./reply.ts"
 import { between, Count, maxMs, optionalParameter, session, Summary, ToolFailure } from "./schema.ts"
 
 /** Clients commonly give up on a call after a minute. */
@@ -167,7 +168,10 @@ export const sessionHandlers = sessionTools.toLayer(
         const groups = match.groups.slice(0, 16)
         // A group has 500 characters, unless there are so many that they would crowd the screen out.
         const each = Math.min(500, Math.floor(1500 / groups.length))
-        const found = { text: head(match.text, 1000), groups: groups.map((group) => group && head(group, each)) }
+        const found = {
+          text: shortened(match.text, 1000),
+          groups: groups.map((group) => group && shortened(group, each)),
+        }
         return withScreen(
           { met: match.kind, ...found, exitCode: match.exitCode },
           (yield* sessions.screen({ id })).text,

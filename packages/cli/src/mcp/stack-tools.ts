@@ -1,6 +1,6 @@
 // The tools that start, inspect and stop a stack of supervised processes.
 import { type Info, ProcessSupervisor, Sessions } from "@ptyard/core"
-import { shownState } from "@ptyard/core/internal/text"
+import { shortened, shownState } from "@ptyard/core/internal/text"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
@@ -10,7 +10,7 @@ import { lastLinesOf } from "../logs/merge.ts"
 import { readStack } from "../stack/file.ts"
 import { takeStackDown } from "../stack/take-down.ts"
 import { longCall, longCallDependencies } from "./long-call.ts"
-import { failureWith, fit, head, summary, withToolFailure } from "./reply.ts"
+import { failureWith, fit, summary, withToolFailure } from "./reply.ts"
 import { between, Count, defaultWorkMs, maxMs, optionalParameter, Summary, ToolFailure } from "./schema.ts"
 
 const stack = Schema.String.annotate({ description: "The stack's name" })
@@ -87,7 +87,7 @@ const listing = <A extends object>(fields: A, infos: ReadonlyArray<Info>, skip =
   const all = infos.slice(skip).map((info) => ({
     ...summary(info),
     stack: info.stack,
-    why: info.why && head(info.why, 300),
+    why: info.why && shortened(info.why, 300),
     restarts: info.restarts,
   }))
   return fit(all.length, (count) => ({ ...fields, processes: all.slice(0, count), total: infos.length }))
@@ -109,7 +109,7 @@ export const stackHandlers = stackTools.toLayer({
       failWithLastLines,
     )
     if (wait) yield* longCall(ready, statesIn(name))
-    const warnings = loaded.warnings.slice(0, 5).map((warning) => head(warning, 300))
+    const warnings = loaded.warnings.slice(0, 5).map((warning) => shortened(warning, 300))
     return listing({ stack: name, warnings }, yield* membersOf(name))
   }, withToolFailure),
 

@@ -1,4 +1,5 @@
 import type { Activity, Attention } from "../domain/info.ts"
+import { shortened } from "../text/printable.ts"
 import { formatDuration } from "../text/units.ts"
 import type { Prompt } from "./prompt.ts"
 
@@ -45,11 +46,10 @@ const maxShownCommand = 40
 export const newsOfCommand = ({ command, end, told, lastInputAt }: Prompt): Attention | undefined => {
   if (!command || !end || command.endedAt === null || told !== undefined) return undefined
   if (command.endedAt - (lastInputAt ?? command.startedAt) < longCommandMs) return undefined
-  const line = Array.from(command.command.trim().replace(/\s+/g, " ") || "a command")
-  const shown = line.length > maxShownCommand ? [...line.slice(0, maxShownCommand - 1), "…"] : line
+  const shown = shortened(command.command.trim().replace(/\s+/g, " ") || "a command", maxShownCommand)
   const time = formatDuration(Math.round((command.endedAt - command.startedAt) / 1000) * 1000)
   return {
     reason: end.exitCode === 0 ? "finished" : "problem",
-    evidence: `${shown.join("")} exited with code ${end.exitCode} after ${time}`,
+    evidence: `${shown} exited with code ${end.exitCode} after ${time}`,
   }
 }

@@ -4,4 +4,4 @@ export const printable = (text: string): string =>
 
 /** At most `length` UTF-16 units of a text, ending in `…` if it was longer. No character is cut in half. */
 export const shortened = (text: string, length: number): string =>
-  text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…` : text
+  text.length > length ? `${text.slice(0, Math.max(0, length - 1)).replace(/[\ud800-\udbff]$/, "")}…` : text

@@ -1,7 +1,7 @@
 import type { Activity, Attention } from "../../domain/info.ts"
 import { newsOfCommand } from "../../shell/activity.ts"
 import type { Prompt } from "../../shell/prompt.ts"
-import { printable } from "../../text/printable.ts"
+import { printable, shortened } from "../../text/printable.ts"
 import { unwrap } from "../../wait/screen-text.ts"
 import type { SessionView } from "../../wait/subject.ts"
 import type { Announcement } from "./activity.ts"
@@ -20,10 +20,7 @@ const describeActivity = ({ state, kind, message }: Activity) => {
   return state === "done" ? "its work is done" : "reported an error"
 }
 
-const evidenceOf = (text: string) => {
-  const characters = Array.from(printable(text.trim().slice(0, 400)))
-  return characters.length > 200 ? `${characters.slice(0, 199).join("")}…` : characters.join("")
-}
+const evidenceOf = (text: string) => printable(shortened(text.trim(), 200))
 
 /** The attention that a `handOver` with this message raises. */
 export const requestOf = (message: string | null | undefined): Attention | null =>
