@@ -7,6 +7,7 @@ import type { LookupError, SessionsApi } from "../domain/sessions.ts"
 import {
   type AnyMethod,
   fromTable,
+  Infos,
   type NamesWhere,
   type Operation,
   sessionOperations,
@@ -29,9 +30,11 @@ export const routeSessions = (locate: (wanted: string) => Effect.Effect<Location
   fromTable<OneSessionApi>(oneSessionOperations, (name, { streams, result }) => (request: Target) => {
     const callAt = ({ api, id }: Location): ReturnType<AnyMethod> => api[name]({ ...request, id } as never)
     if (streams) return Stream.unwrap(Effect.map(locate(request.id), (at) => callAt(at) as Stream.Stream<unknown>))
+    const labelled = ({ label }: Location, answer: unknown) => {
+      if (result === Infos) return (answer as ReadonlyArray<Info>).map(label)
+      return result === Info ? label(answer as Info) : answer
+    }
     return Effect.flatMap(locate(request.id), (at) =>
-      Effect.map(callAt(at) as Effect.Effect<unknown>, (answer) =>
-        result === Info ? at.label(answer as Info) : answer,
-      ),
+      Effect.map(callAt(at) as Effect.Effect<unknown>, (answer) => labelled(at, answer)),
     )
   })
