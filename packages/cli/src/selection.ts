@@ -77,6 +77,10 @@ export const isMeantBy = (info: Info, given: string): boolean => {
   )
 }
 
+/** The sessions of the stack that a name means to the caller. The name may come with its `/` or without. */
+export const findStack = (name: string) =>
+  Sessions.use((sessions) => sessions.find({ name: `${name.replace(/\/$/, "")}/` }))
+
 /** What names stand for: ids or names, each once. `isWhole` is false if a host that may have more is missing. */
 export interface Selection {
   readonly ids: ReadonlyArray<string>

@@ -2,10 +2,12 @@ import { Client as LatestClient } from "@modelcontextprotocol/client"
 import { StdioClientTransport as LatestTransport } from "@modelcontextprotocol/client/stdio"
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
+import { execFileSync } from "node:child_process"
 import { writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it, onTestFinished } from "vitest"
 import { bin, makeCli, shareDaemon } from "../../support/cli.ts"
+import { makeProject } from "../../support/project.ts"
 import { isAlive } from "../../support/system.ts"
 
 const sharedCli = shareDaemon()
@@ -157,6 +159,26 @@ it("an agent starts, inspects and stops a stack, and is shown why one fails", as
   expect(await refusal("inspect_stack", { stack: "ap" })).toContain('"ap"')
   expect(await call("restart_stack", { stack: "app" })).toMatchObject({ processes: [{ state: "ready", restarts: 1 }] })
   expect(await call("stop_stack", { stack: "app" })).toMatchObject({ processes: [{ status: "exited" }] })
+})
+
+it("a stack's name means the stack of the server's own worktree", async () => {
+  const cli = makeProject(makeCli(), { "shop/ptyard.yaml": { name: "app", processes: { api: "sleep 600" } } })
+  const git = "git -c user.name=t -c user.email=t@example.com"
+  execFileSync("sh", ["-c", `git init -qb main; git add .; ${git} commit -qm a; git worktree add -q ../fix`], {
+    cwd: cli.path("shop"),
+  })
+  expect(await cli.at("shop", "up", "--wait")).toMatchObject({ code: 0 })
+  const { call, refusal } = await connect({ ...cli, cwd: cli.path("fix") })
+  const tools = ["inspect_stack", "restart_stack", "stop_stack"]
+
+  for (const tool of tools) expect(await refusal(tool, { stack: "app" })).toContain("app is not up here")
+  await call("start_stack")
+  for (const tool of tools)
+    expect(await call(tool, { stack: "app" })).toMatchObject({ processes: [{ workspace: "fix" }] })
+  expect(await cli.list()).toMatchObject([
+    { workspace: "shop", status: "running", run: 1 },
+    { workspace: "fix", status: "exited", run: 2 },
+  ])
 })
 
 it("an agent asks another", async () => {

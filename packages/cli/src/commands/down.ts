@@ -1,4 +1,4 @@
-import { Sessions, type StackSource, type StackSpec } from "@ptyard/core"
+import type { StackSource, StackSpec } from "@ptyard/core"
 import { remarksOn } from "@ptyard/core/internal/text"
 import * as Argument from "effect/cli/Argument"
 import * as Command from "effect/cli/Command"
@@ -12,7 +12,7 @@ import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { ignoringClosedPipe, printJson, warn } from "../output.ts"
 import { fileFlag, readStack, stackFiles, stackFolder } from "../stack/file.ts"
-import { takeStackDown } from "../stack/take-down.ts"
+import { takeNamedStackDown, takeStackDown } from "../stack/take-down.ts"
 
 const warnAndContinue = ({ message }: Error) =>
   Effect.sync(() => {
@@ -60,14 +60,6 @@ const downByFile = (files: ReadonlyArray<string>, kill: boolean) =>
     }),
   })
 
-/** A stack's name means here what it does in `STACK/`. */
-const downByName = Effect.fnUntraced(function* (name: string, kill: boolean) {
-  const [member] = yield* (yield* Sessions)
-    .find({ name: `${name.replace(/\/$/, "")}/` })
-    .pipe(Effect.catchTag("SessionNotFound", ({ message }) => Effect.fail(new Finished({ exitCode: 1, message }))))
-  return yield* takeStackDown({ stack: member?.stack ?? name, kill })
-})
-
 export const down = Command.make(
   "down",
   {
@@ -83,7 +75,7 @@ export const down = Command.make(
   Effect.fnUntraced(function* ({ file, kill, json, stack }) {
     if (stack !== undefined && file.length > 0) return yield* usageError("give a stack's name or -f, not both")
     if (stack === undefined) yield* refuseHostFlag("down without a stack's name")
-    const stopped = yield* stack === undefined ? downByFile(file, kill) : downByName(stack, kill)
+    const stopped = yield* stack === undefined ? downByFile(file, kill) : takeNamedStackDown(stack, kill)
     for (const remark of stopped.flatMap(remarksOn)) warn(remark)
     if (json) yield* ignoringClosedPipe(printJson(stopped))
     const survivors = stopped.flatMap(survivorsOf).map(({ message }) => message)

@@ -7,11 +7,12 @@ import { refuseHostFlag, withSessions } from "../connection.ts"
 import { Finished, usageError } from "../finished.ts"
 import * as flags from "../flags.ts"
 import { printJson, write } from "../output.ts"
+import { findStack } from "../selection.ts"
 import { runCommand } from "../stack/run-command.ts"
 
 const variablesHere = Effect.fnUntraced(function* (name: string) {
   const sessions = yield* Sessions
-  const running = (yield* sessions.find({ name })).filter(isUp)
+  const running = (yield* findStack(name)).filter(isUp)
   const stacks = [...new Set(running.map(({ stack }) => stack))]
   if (!running[0])
     return yield* new Finished({
@@ -33,7 +34,7 @@ export const env = Command.make(
   Effect.fnUntraced(function* ({ stack, json, argv }) {
     yield* refuseHostFlag("env")
     if (json && argv.length > 0) return yield* usageError("--json goes with no command")
-    const variables = yield* variablesHere(stack === undefined ? ownStack : `${stack.replace(/\/$/, "")}/`)
+    const variables = yield* variablesHere(stack ?? ownStack)
     if (argv.length > 0) return yield* new Finished({ exitCode: yield* runCommand(argv, variables) })
     if (json) return yield* printJson(variables)
     const unfit = Object.keys(variables).find((name) => !/^[A-Za-z_]\w*$/.test(name))

@@ -7,8 +7,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { HostFlag, refuseHostFlag, WorkspaceFlag } from "../connection.ts"
 import { lastLinesOf } from "../logs/merge.ts"
+import { findStack } from "../selection.ts"
 import { readStack } from "../stack/file.ts"
-import { takeStackDown } from "../stack/take-down.ts"
+import { takeNamedStackDown } from "../stack/take-down.ts"
 import { longCall, longCallDependencies } from "./long-call.ts"
 import { failureWith, fit, summary, withToolFailure } from "./reply.ts"
 import { between, Count, defaultWorkMs, maxMs, optionalParameter, Summary, ToolFailure } from "./schema.ts"
@@ -73,6 +74,7 @@ const restart = Tool.make("restart_stack", {
 
 export const stackTools = Toolkit.make(start, inspect, restart, stop)
 
+/** The sessions of the stack that has exactly this name, or of all stacks. */
 const membersOf = (name: string | undefined) =>
   Sessions.use((sessions) =>
     Effect.map(sessions.list(), (all) =>
@@ -114,23 +116,20 @@ export const stackHandlers = stackTools.toLayer({
   }, withToolFailure),
 
   inspect_stack: Effect.fnUntraced(function* ({ stack: name, skip }) {
-    const members = yield* membersOf(name)
-    if (name !== undefined && members.length === 0) return yield* failureWith(`no stack is named "${name}"`, "")
+    const members = name === undefined ? yield* membersOf(undefined) : yield* findStack(name)
     return listing({}, members, skip)
   }, withToolFailure),
 
   restart_stack: Effect.fnUntraced(function* ({ stack: name, names, dependents, timeoutMs: timeout = defaultWorkMs }) {
-    const [member, ...others] = yield* membersOf(name)
-    if (!member) return yield* failureWith(`no stack is named "${name}"`, "")
-    if (others.some(({ workspace }) => workspace !== member.workspace))
-      return yield* failureWith(`several workspaces have a stack "${name}"`, "")
+    const [member] = yield* findStack(name)
+    if (!member?.stack) return yield* failureWith(`no stack is named "${name}"`, "")
     const request = { id: member.id, names: names?.length ? names : undefined, dependents, timeout }
     const restarting = Effect.catchTag((yield* Sessions).restartStack(request), "WaitFailed", failWithLastLines)
-    return listing({}, yield* longCall(restarting, statesIn(name)))
+    return listing({}, yield* longCall(restarting, statesIn(member.stack)))
   }, withToolFailure),
 
-  stop_stack: Effect.fnUntraced(function* (request) {
-    const stopped = yield* takeStackDown(request)
+  stop_stack: Effect.fnUntraced(function* ({ stack: name }) {
+    const stopped = yield* takeNamedStackDown(name)
     const survivors = stopped.flatMap((info) => info.survivors)
     if (survivors.length > 0) return yield* failureWith(`these could not be ended: ${survivors.join(", ")}`, "")
     return listing({}, stopped)

@@ -3,6 +3,7 @@ import { isUp } from "@ptyard/core/internal/sessions"
 import { realPathOrSelf } from "@ptyard/core/internal/system"
 import * as Effect from "effect/Effect"
 import { Finished } from "../finished.ts"
+import { findStack } from "../selection.ts"
 import { stackFiles } from "./file.ts"
 
 /**
@@ -30,3 +31,11 @@ export const takeStackDown = (request: DownRequest) =>
     Effect.tapErrorTag(["StackNotFound", "StackConflict"], () => failIfInForeground(request, [])),
     Effect.tap((stopped) => failIfInForeground(request, stopped)),
   )
+
+/** Takes down the stack that a name means to the caller. */
+export const takeNamedStackDown = Effect.fnUntraced(function* (name: string, kill = false) {
+  const [member] = yield* Effect.catchTag(findStack(name), "SessionNotFound", ({ message }) =>
+    Effect.fail(new Finished({ exitCode: 1, message })),
+  )
+  return yield* takeStackDown({ stack: member?.stack ?? name, kill })
+})
