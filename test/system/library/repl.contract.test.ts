@@ -112,6 +112,21 @@ describe("in this process", () => {
       yield* shows(node.session, "late")
     }))
 
+  it("a prompt that comes in pieces, behind output that looked like one, ends the call", () =>
+    run(function* () {
+      const repl = repls.find(({ name }) => name === "node")
+      const node = yield* open(repl)
+      // Node pauses before each escape sequence, as it may on a busy machine.
+      yield* node.eval("const write = process.stdout.write.bind(process.stdout)")
+      yield* node.eval("const pause = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30)")
+      yield* node.eval(
+        'process.stdout.write = (data, ...rest) => (data[0] === "\\x1b" && pause(), write(data, ...rest))',
+      )
+      const [text, answer] = repl.lookalike
+      expect(yield* node.eval(text, { timeout: "30 seconds" })).toBe(answer)
+      expect(yield* node.eval("1 + 1")).toBe("2")
+    }))
+
   it("a call that is interrupted at any moment leaves the next its own answer", () =>
     run(function* () {
       const repl = yield* open(python)

@@ -72,7 +72,9 @@ export const awaitPrompt = Effect.fnUntraced(function* (
       const at = prompts.kindOf(redrawn.beforeCursor())
       const isRedrawn = at !== undefined && at === (kind ?? at)
       if (stepsBack.test(shown) || (isInLine && isRedrawn)) return "erased"
-      if (isInLine || unfinishedSequence.test(shown)) continue
+      // Another prompt, and no line above it, shows that the blank was that prompt's own: `> ` also reads as `>` and a blank.
+      const isAnotherPrompt = at !== undefined && !movesUp.test(shown)
+      if ((isInLine && !isAnotherPrompt) || unfinishedSequence.test(shown)) continue
       answer.add(data)
       return shown.includes("^H") ? "echoed" : "unclear"
     }
