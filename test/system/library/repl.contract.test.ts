@@ -40,7 +40,8 @@ const repls = [
       'console.log("> a"); process.stdout.write("> "); await new Promise((r) => setTimeout(r, 300, 5))',
       "> a\n> 5",
     ],
-    endless: 'console.log("go" + "ing"); for (;;);',
+    // A Ctrl-C that falls inside `console.log` leaves Node's stdout stuck for good.
+    endless: 'fs.writeSync(1, "go" + "ing"); for (;;);',
     block: ["[\n\t1,\n].length", "1"],
     unfinished: "(1 +",
     quit: "process.exit(3)",
