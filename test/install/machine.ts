@@ -1,6 +1,6 @@
 // A stranger's machine: Node, npm, git and a shell, with no pnpm and no compiler.
 import { execFile, execFileSync } from "node:child_process"
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync } from "node:fs"
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { promisify } from "node:util"
@@ -16,7 +16,18 @@ const programs = "npm npx git sh bash env awk basename cat date dirname ps readl
 /** What `npm run` and the test runner add to the user's own environment. */
 const ours = /^(npm_(?!config_(registry|cache|userconfig|cafile|.*proxy))|PTYARD_|VITEST|NODE_(ENV|PATH)$|CI$|GIT_)/i
 
-export const makeMachine = () => {
+/** The shell integration, which both the command and the library must bring. */
+export const shellScripts = [
+  "marks.bash",
+  "marks.fish",
+  "marks.sh",
+  "marks.zsh",
+  "path.sh",
+  "start.bash",
+  "zsh/.zshenv",
+].map((name) => `shell/${name}`)
+
+export const makeMachine = async () => {
   const top = realpathSync(mkdtempSync(join(tmpdir(), "ptyard-install-")))
   const folder = (name) => {
     mkdirSync(join(top, name), { recursive: true })
@@ -47,16 +58,30 @@ export const makeMachine = () => {
       throw new Error(`${error.message}\n${error.stdout}`)
     })
 
-  /** A repository of the files here as they are now, so that changes need not be committed to be checked. */
-  const repository = async () => {
-    const to = folder("repository")
-    const author = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
-    const git = ["git", ...author, "--git-dir", to, "--work-tree", root]
-    await run(to, ["git", "init", "--bare"])
-    await run(root, [...git, "add", "--all"])
-    await run(root, [...git, "commit", "--message", "Snapshot"])
-    return to
+  // A repository of the files here as they are now, so that changes need not be committed to be checked.
+  const repository = folder("repository")
+  const author = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+  const git = ["git", ...author, "--git-dir", repository, "--work-tree", root]
+  await run(repository, ["git", "init", "--bare"])
+  await run(root, [...git, "add", "--all"])
+  await run(root, [...git, "commit", "--message", "Snapshot"])
+
+  const clone = async (name) => {
+    await run(folder(name), ["git", "clone", repository, "."])
+    return folder(name)
   }
 
-  return { env, folder, run, repository, remove: () => rmSync(top, { recursive: true, force: true }) }
+  const newProject = (name) => {
+    writeFileSync(join(folder(name), "package.json"), JSON.stringify({ private: true, type: "module" }))
+    return folder(name)
+  }
+
+  const pack = async (cwd) => {
+    const { stdout } = await run(cwd, ["npm", "pack", "--json", "--pack-destination", folder("tarballs")])
+    const [{ filename, files }] = JSON.parse(stdout)
+    return { tarball: join(folder("tarballs"), filename), files: files.map(({ path }) => path).sort() }
+  }
+
+  const remove = () => rmSync(top, { recursive: true, force: true })
+  return { env, folder, run, repository, clone, newProject, pack, remove }
 }

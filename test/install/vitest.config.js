@@ -7,6 +7,7 @@ export default defineConfig({
   test: {
     ...shared.test,
     include: ["test/install/*.check.ts"],
+    fileParallelism: false,
     reporters: ["verbose"],
     testTimeout: 600_000,
     hookTimeout: 600_000,
