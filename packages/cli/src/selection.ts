@@ -1,7 +1,7 @@
 // Which sessions a command's names stand for.
 import { Hosts, type HostStatus, type Info, type ListRequest, SessionNotFound, Sessions } from "@ptyard/core"
 import { defaultHome, isEngine, unreachableStacks } from "@ptyard/core/internal/daemon"
-import { isCalled, isId, resolveName } from "@ptyard/core/internal/sessions"
+import { isCalled, isId, nameKeyOf, resolveName } from "@ptyard/core/internal/sessions"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
@@ -175,9 +175,6 @@ const archivedNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>)
   return { groups: names.length === 0 ? [archived] : yield* Effect.forEach(names, named), all, hosts, stacks }
 })
 
-/** The name that a session has, or had, in its stack and workspace. */
-const keyOf = ({ host, workspace, stack, name }: Info) => JSON.stringify([host, workspace, stack, name])
-
 /** For each name, the session that had it before the one that has it now. */
 export const previousNamed = Effect.fnUntraced(function* (names: ReadonlyArray<string>) {
   const { groups, hosts, stacks } = yield* archivedNamed(names)
@@ -185,7 +182,7 @@ export const previousNamed = Effect.fnUntraced(function* (names: ReadonlyArray<s
   const id = names.find((_, at) => groups[at]?.length === 0)
   if (id !== undefined && !isWhole) return yield* new Finished({ exitCode: 4 })
   if (id !== undefined) return yield* new SessionNotFound({ id, message: `no earlier session was named "${id}"` })
-  const latest = new Map(groups.flat().map((info) => [keyOf(info), info]))
+  const latest = new Map(groups.flat().map((info) => [nameKeyOf(info), info]))
   return { infos: [...latest.values()], isWhole }
 })
 
@@ -201,7 +198,7 @@ export const sessionsEverNamed = Effect.fnUntraced(function* (names: ReadonlyArr
           ? isMeantOnHost(info, name)
           : name.endsWith("/")
             ? info.stack === earlier.stack
-            : keyOf(info) === keyOf(earlier) && name !== earlier.id),
+            : nameKeyOf(info) === nameKeyOf(earlier) && name !== earlier.id),
     )
   const inUse = names.filter((name, at) => !groups[at]?.[0] || groups[at].some((earlier) => isHeld(name, earlier)))
   if (names.length > 0 && inUse.length === 0) return { infos: archived, isWhole: !warnOfMissing({ hosts, stacks }) }

@@ -33,6 +33,10 @@ export const isId = (wanted: string): boolean => /^pty_[\da-f]{16}$/.test(wanted
 /** A session's name with its stack, or else with its workspace. */
 export const qualifiedName = ({ stack, workspace, name }: Info): string => `${stack ?? workspace}/${name}`
 
+/** A key that the sessions share which have had one name in one stack and workspace, on one host. */
+export const nameKeyOf = ({ host, workspace, stack, name }: Info): string =>
+  JSON.stringify([host, workspace, stack, name])
+
 /** Whether a stack is `name`, or has had `@…` added to that name to tell it from another checkout's. */
 const asksFor = (stack: string | null, name: string) => stack === name || stack?.startsWith(`${name}@`) === true
 
@@ -159,15 +163,14 @@ const byName = (sessions: ReadonlyArray<Info>, wanted: string, caller: Caller | 
 /** The replicas of each process, under a stand-in that has their common name. The stand-in is over only if they all are. */
 const replicaSets = (sessions: ReadonlyArray<Info>): Map<Info, ReadonlyArray<Info>> => {
   const replicas = sessions.filter(({ replicaOf }) => replicaOf)
-  const sets = groupBy(replicas, ({ host, workspace, stack, replicaOf }) =>
-    JSON.stringify([host, workspace, stack, replicaOf]),
-  )
+  const underCommonName = (info: Info): Info => ({ ...info, name: info.replicaOf ?? info.name })
+  const sets = groupBy(replicas, (info) => nameKeyOf(underCommonName(info)))
   return new Map(
     Object.values(sets).map((all) => {
       const sample = all.find((info) => !isOver(info)) ?? all[0]
       const runsOfEach = Object.values(groupBy(all, ({ name }) => name))
       const members = runsOfEach.flatMap((runs) => preferring(runs, (info) => !isOver(info)))
-      return [{ ...sample, name: sample.replicaOf ?? sample.name }, members]
+      return [underCommonName(sample), members]
     }),
   )
 }

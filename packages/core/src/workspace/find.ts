@@ -4,7 +4,7 @@ import { relative } from "node:path"
 import type { Env } from "../domain/basics.ts"
 import { SessionNotFound } from "../domain/errors.ts"
 import type { Info } from "../domain/info.ts"
-import { type Caller, resolveNames } from "../domain/names.ts"
+import { type Caller, nameKeyOf, resolveNames } from "../domain/names.ts"
 import type { FindRequest } from "../domain/requests.ts"
 import { isWithin, locateWorkspace, realPathOrSelf, stackFileIn } from "../process/folders.ts"
 
@@ -47,8 +47,6 @@ const readDeclared = Effect.fnUntraced(function* (folder: string, env: Env): Eff
   })
 })
 
-const keyOf = ({ host, workspace, stack, name }: Info) => JSON.stringify([host, workspace, stack, name])
-
 /** `Sessions.find` among these sessions. With `archived`, they must include the archived ones. */
 export const findAmong = Effect.fnUntraced(function* (
   listed: ReadonlyArray<Info>,
@@ -59,7 +57,7 @@ export const findAmong = Effect.fnUntraced(function* (
   if (byId) return archived && !byId.archived ? [] : [byId]
   // An archived session stands for its name only where no later session does.
   const holders = archived
-    ? [...new Map(all.map((info) => [keyOf(info), info])).values()]
+    ? [...new Map(all.map((info) => [nameKeyOf(info), info])).values()]
     : all.filter((info) => !info.archived)
 
   const caller = from && callerIn(from.folder)
@@ -71,6 +69,6 @@ export const findAmong = Effect.fnUntraced(function* (
     found = resolveNames(holders, name, { ...caller, declared: yield* readDeclared(from.folder, from.env) })
   if (found instanceof SessionNotFound) return yield* found
   if (!archived) return found
-  const keys = new Set(found.map(keyOf))
-  return all.filter((info) => info.archived && keys.has(keyOf(info)))
+  const keys = new Set(found.map(nameKeyOf))
+  return all.filter((info) => info.archived && keys.has(nameKeyOf(info)))
 })
