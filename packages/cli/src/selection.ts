@@ -88,11 +88,13 @@ export interface Selection {
 }
 
 /** The ids that a name stands for. One that is not found is passed on, so that it fails in its turn and the rest are acted on. */
-export const lookUp = (name: string) =>
-  Sessions.use((sessions) => sessions.find({ name })).pipe(
+export const lookUp = Effect.fnUntraced(function* (name: string) {
+  if (isId(name)) return [name]
+  return yield* (yield* Sessions).find({ name }).pipe(
     Effect.map((found) => found.map(({ id }) => id)),
     Effect.catchTag("SessionNotFound", () => Effect.succeed([name])),
   )
+})
 
 /**
  * Spreads names over the hosts. `STACK/` stands for all of a stack, and `*:NAME` for a session on every host. With
@@ -142,8 +144,7 @@ export const select = Effect.fnUntraced(function* (names: ReadonlyArray<string>,
   }
   const { ids, isWhole } = yield* selectOnHosts(names, wherever)
   // A host that is down must not keep the others from being acted on.
-  const onHost = (name: string) =>
-    isId(name) ? Effect.succeed([name]) : Effect.orElseSucceed(lookUp(name), () => [name])
+  const onHost = (name: string) => Effect.orElseSucceed(lookUp(name), () => [name])
   const found = yield* Effect.forEach(ids, onHost, { concurrency: 16 })
   return { ids: [...new Set(found.flat())], isWhole }
 })
