@@ -1,6 +1,6 @@
 // The tools that give a shell a command, a REPL a line, or a coding agent a prompt, and return the result.
 import { Agent, ExecResult, Sessions } from "@ptyard/core"
-import { shortened } from "@ptyard/core/internal/text"
+import { firstPart, shortened } from "@ptyard/core/internal/text"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
@@ -8,7 +8,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import { loadSettings } from "../settings.ts"
 import { lastRowOf, longCall, longCallDependencies } from "./long-call.ts"
-import { firstPart, fit, lastPart, withToolFailure } from "./reply.ts"
+import { fit, lastPart, withToolFailure } from "./reply.ts"
 import { between, Count, defaultWorkMs, maxMs, optionalParameter, session, ToolFailure } from "./schema.ts"
 
 const exec = Tool.make("exec", {

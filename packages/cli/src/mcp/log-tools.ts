@@ -1,7 +1,7 @@
 // The tools that read a session's log in pages, and search the logs.
 import { Sessions } from "@ptyard/core"
 import { linesMatching, type LineWithOffset, linesWithOffsets } from "@ptyard/core/internal/logs"
-import { shortened } from "@ptyard/core/internal/text"
+import { firstPart, shortened } from "@ptyard/core/internal/text"
 import * as Tool from "effect/ai/Tool"
 import * as Toolkit from "effect/ai/Toolkit"
 import * as Effect from "effect/Effect"
@@ -10,7 +10,7 @@ import * as Stream from "effect/Stream"
 import { searchPattern } from "../logs/pattern.ts"
 import { sessionsEverNamed } from "../selection.ts"
 import { longCall, longCallDependencies } from "./long-call.ts"
-import { firstPart, fit, lastPart, maxCharacters, withToolFailure } from "./reply.ts"
+import { fit, lastPart, maxCharacters, withToolFailure } from "./reply.ts"
 import { Count, optionalParameter, session, ToolFailure } from "./schema.ts"
 
 const read = Tool.make("read_log", {

@@ -1,8 +1,8 @@
 // What a call that may take minutes needs: progress for the client, and an end when the client has gone.
 import { Sessions } from "@ptyard/core"
+import { shortened } from "@ptyard/core/internal/text"
 import { McpRequestContext } from "effect/ai/McpSchema"
 import { McpServer } from "effect/ai/McpServer"
-import { shortened } from "@ptyard/core/internal/text"
 import * as Effect from "effect/Effect"
 import { ToolFailure } from "./schema.ts"
 

@@ -27,9 +27,6 @@ export const fit = <A>(most: number, reply: (count: number) => A): A => {
   return reply(low)
 }
 
-/** The first characters of a text. It stops short rather than inside a character, so that the rest can follow. */
-export const firstPart = (text: string, length: number): string => text.slice(0, length).replace(/[\ud800-\udbff]$/, "")
-
 /** The last characters of a text, from the start of a line if one begins among them. */
 export const lastPart = (text: string, length: number): string => {
   if (length >= text.length) return text
