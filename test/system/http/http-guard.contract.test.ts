@@ -84,8 +84,9 @@ it("keeps the token out of the server's logs and traces", async () => {
 })
 
 it("refuses a body past 1 MiB, with or without a length", async () => {
-  const { call, sh } = await mount()
-  const id = await sh("stty raw -echo; cat >/dev/null")
+  const { call, sh, shows } = await mount()
+  const id = await sh("stty raw -echo; echo set; cat >/dev/null")
+  await shows(id, "set")
   const body = (bytes) => JSON.stringify({ text: "x".repeat(bytes - '{"text":""}'.length) })
   for (const headers of [{}, { "transfer-encoding": "chunked" }]) {
     expect((await call("POST", `/pty/${id}/send`, body(2 ** 20), headers)).status).toBe(200)
