@@ -34,7 +34,12 @@ const env = { NODE_EXTRA_CA_CERTS: "", HOME: home }
 // Tests make much short-lived garbage. A larger young generation saves a fifth of their time.
 const execArgv = ["--max-semi-space-size=64"]
 
-const tier = (name, include) => ({ ...shared, test: { ...shared.test, name, include, env, execArgv, isolate: false } })
+const setupFiles = ["test/support/before-each-file.js"]
+
+const tier = (name, include) => ({
+  ...shared,
+  test: { ...shared.test, name, include, env, execArgv, setupFiles, isolate: false },
+})
 
 export default defineConfig({
   test: {
