@@ -8,8 +8,8 @@ import { version } from "../domain/version.ts"
 const thisFile = import.meta.url ?? __filename
 
 /**
- * Node's resolver follows no link while the process's last `stat` was of a socket or a pipe. Under pnpm, a package
- * finds its own dependencies only from its real folder.
+ * Node's resolver follows no link while the process's last `stat` was of a socket or a pipe. A linked package, as in a
+ * pnpm workspace, may find its own dependencies only from its real folder.
  */
 const resolveReal = (from: NodeJS.Require, specifier: string) => realpathSync.native(from.resolve(specifier))
 
