@@ -19,9 +19,10 @@ export const makeFakeHost = () => {
     sweeping: 0,
     /** How long the processes that programs leave behind take to end, if the grace allows. */
     leftoversMs: 0,
-    /** Run before each sweep and each spawn. A test makes them fail. */
+    /** Run before each sweep, spawn and take-over of a run. A test makes them fail. */
     beforeSweep: Effect.void,
     beforeSpawn: Effect.void,
+    beforeAdopt: Effect.void,
   }
 
   /** The latest program of each session, and the runs whose end no daemon has stored, by the sessions' tags. */
@@ -60,7 +61,12 @@ export const makeFakeHost = () => {
         held.set(id, { ...runStart, pid: program.pid, startedAt: yield* Clock.currentTimeMillis })
         return yield* use(program)
       }),
-      adopt: (hooks) => Effect.tap(use(latest.get(id)), () => Effect.sync(() => latest.get(id).connect(hooks))),
+      adopt: Effect.fnUntraced(function* (hooks) {
+        yield* host.beforeAdopt
+        const terminal = yield* use(latest.get(id))
+        latest.get(id).connect(hooks)
+        return terminal
+      }),
       sweep: (options) =>
         Effect.acquireUseRelease(
           Effect.andThen(Effect.interruptible(ifAlive), count(1)),

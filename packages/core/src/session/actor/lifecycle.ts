@@ -9,7 +9,7 @@ import * as Result from "effect/Result"
 import * as Scope from "effect/Scope"
 import type { Unreachable } from "../../domain/errors.ts"
 import { defaultGraceMs } from "../../domain/grace.ts"
-import { type ExitStatus, unknownExit } from "../../domain/info.ts"
+import type { ExitStatus } from "../../domain/info.ts"
 import { survivorsInTheWay } from "../../domain/program.ts"
 import type { SessionProcesses, TerminalHooks } from "../../pty/host.ts"
 import { keepingPath } from "../../shell/scripts.ts"
@@ -42,7 +42,7 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
   const sweeps: Array<Fiber.Fiber<void>> = []
   let round = 0
 
-  /** Passes a defect in work outside the actor's fiber on to the actor. */
+  /** Passes a defect in work outside the actor's turns on to the actor. */
   const reportingDefects = (work: Effect.Effect<void>) =>
     Effect.catchCause(work, (cause) =>
       Effect.sync(() => {
@@ -110,17 +110,13 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
       return view.info
     })
 
-  /** Takes over the run that an earlier daemon has begun. */
+  /** Takes over the run that an earlier daemon has begun. A run that cannot be taken over ends as after any defect. */
   const adopt = (sparing: Start["sparing"]) =>
-    Effect.suspend(() => {
+    Effect.gen(function* () {
       const scope = Scope.makeUnsafe()
       run = { scope, sparing, sweepOnExit: view.info.state !== null }
-      return Effect.matchEffect(Scope.provide(processes.adopt(hooksOf(scope)), scope), {
-        onSuccess: (terminal) => Effect.sync(() => state.adopted(terminal)),
-        onFailure: ({ message }) =>
-          Effect.map(closeRun, () => state.exited({ by: "daemon-crash", status: unknownExit, survivors: [] }, message)),
-      })
-    })
+      state.adopted(yield* Scope.provide(processes.adopt(hooksOf(scope)), scope))
+    }).pipe(Effect.orDie, reportingDefects)
 
   /** Answers the waiting requests, now that the run has ended or cannot be ended, and begins the next run if wanted. */
   const answerRequests = (error?: Unreachable) =>
@@ -217,8 +213,9 @@ export const makeLifecycle = (state: State, processes: SessionProcesses, send: (
         yield* attempt(state.terminal()?.drain ?? Effect.void)
         yield* attempt(Effect.sync(() => state.takeOutput(0)))
         yield* attempt(closeRun)
-        if (!phase) return state.restartAbandoned()
-        const known = phase._tag === "Running" ? undefined : phase
+        // A run whose terminal could not be taken over has no phase.
+        if (!phase && view.info.status !== "running") return state.restartAbandoned()
+        const known = phase?._tag === "Running" ? undefined : phase
         const by = known?.by === "stop" ? "stop" : "program"
         state.exited({ by, status: known?.status ?? killed, survivors }, defect)
       }),

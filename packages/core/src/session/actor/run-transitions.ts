@@ -1,5 +1,6 @@
 // The transitions that begin a run, take a run over from an earlier daemon, follow it, and end it.
 import * as Effect from "effect/Effect"
+import { identity } from "effect/Function"
 import { isDeepStrictEqual } from "node:util"
 import type { Info } from "../../domain/info.ts"
 import type { Launch } from "../../domain/program.ts"
@@ -148,9 +149,11 @@ export const makeRunTransitions = (core: StateCore) => {
     /** Rebuilds the output, screen and activity of an adopted run from its log. */
     resumed: Effect.gen(function* () {
       const { running } = data
-      if (!running || !options.held) return
+      if (!options.held) return
       const { offset } = options.held
-      const sawWholeRun = yield* recorder.replayLive({ offset, skipTo: running.terminal.skipTo })
+      // If the terminal could not be taken over, the log is all that there is of the run.
+      const sawWholeRun = yield* recorder.replayLive({ offset, skipTo: running?.terminal.skipTo ?? identity })
+      if (!running) return
       const { typing: noted } = handover
       if (noted?.isIncomplete !== false) recorder.shell.missedInput(noted?.offset ?? offset)
       data.run.isShellUnknown = noted?.isShellUnknown ?? !sawWholeRun

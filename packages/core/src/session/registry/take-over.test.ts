@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest"
 import { playShell } from "../../../test/fake-shell.ts"
 import { runs } from "../../../test/fuzz.ts"
 import { begin, pass, settle, underKeeper } from "../../../test/virtual.ts"
+import { CannotSpawn } from "../../domain/errors.ts"
 
 const id = "shell"
 
@@ -187,6 +188,42 @@ describe("a run goes on under the next daemon", () => {
       yield* sessions.send({ id, text: "still here" })
       expect(yield* sessions.list()).toMatchObject([{ id, name: `recovered-${program.pid}`, status: "running" }])
       expect([program.heard, program.signals]).toEqual([expect.stringContaining("still here"), []])
+    }),
+  )
+})
+
+describe("a run that the next daemon cannot take over", () => {
+  const boom = () => {
+    throw new Error("boom")
+  }
+  const refusal = new CannotSpawn({ command: "program", reason: "no-resources", message: "boom" })
+
+  // What the program prints between two daemons can be had only through its terminal.
+  test.each([
+    ["has a terminal that throws", ({ terminal }) => (terminal.resize = boom), "before between"],
+    ["has a host that throws", (_, host) => (host.beforeAdopt = Effect.sync(boom)), "before"],
+    ["has a host that fails", (_, host) => (host.beforeAdopt = Effect.fail(refusal)), "before"],
+  ])("is killed, keeps its output, and can run again, if it %s", (_, harm, printed) =>
+    underKeeper(function* ({ spawn, sessions, host, takeOver, logged }) {
+      const [{ id }, program] = yield* spawn({ name: "hurt" })
+      program.print("before")
+      yield* settle
+      harm(program, host)
+      yield* takeOver(Effect.sync(() => program.print(" between")))
+
+      expect(yield* sessions.list()).toMatchObject([
+        { status: "exited", attention: { reason: "crashed", evidence: expect.stringContaining("boom") } },
+      ])
+      expect(program.alive).toBe(false)
+      expect(logged).toEqual([expect.stringMatching(/^defect in session "hurt".*boom/s)])
+      expect((yield* sessions.screen({ id })).text).toBe(printed)
+
+      expect(yield* sessions.restart({ id })).toMatchObject({ status: "running", run: 2 })
+      host.programs.at(-1).print("after")
+      yield* settle
+      const records = yield* Stream.runCollect(sessions.logs({ id }))
+      const texts = records.map(({ _tag, data }) => (data ? Buffer.from(data).toString() : `[${_tag}]`))
+      expect(texts.join("")).toBe(`[Start]${printed}[Exit][Start]after`)
     }),
   )
 })
