@@ -11,33 +11,57 @@ const worthwhileBytes = 8 * 1024 * 1024
 /** A second collection follows after this many checks, for the garbage of screens that have gone to sleep since. */
 const secondLookChecks = 10
 
-/** V8's most thorough collection, which also shrinks the heap. The inspector is used in-process, and opens no port. */
-const collect = () => {
-  const session = new Session()
-  session.connect()
-  session.post("HeapProfiler.collectGarbage", () => setImmediate(() => session.disconnect()))
+/** The process whose memory is handed back. */
+interface Subject {
+  /** How busy the event loop has been since the last call, from 0 to 1. */
+  utilization(): number
+  rss(): number
+  collect(onDone: () => void): void
+}
+
+const thisProcess = (): Subject => {
+  let mark = performance.eventLoopUtilization()
+  return {
+    utilization: () => {
+      const { utilization } = performance.eventLoopUtilization(mark)
+      mark = performance.eventLoopUtilization()
+      return utilization
+    },
+    rss: process.memoryUsage.rss,
+    // V8's most thorough collection, which also shrinks the heap. The inspector is used in-process, and opens no port.
+    collect: (onDone) => {
+      const session = new Session()
+      session.connect()
+      session.post("HeapProfiler.collectGarbage", () =>
+        setImmediate(() => {
+          session.disconnect()
+          onDone()
+        }),
+      )
+    },
+  }
 }
 
 /**
  * Gives a check to run each second. V8 keeps what a burst of work made it take, and a daemon may then rest for days,
  * so the memory is handed back when the rest begins.
  */
-export const makeMemoryReturner = (): (() => void) => {
-  let mark = performance.eventLoopUtilization()
-  let level = process.memoryUsage.rss()
+export const makeMemoryReturner = (subject: Subject = thisProcess()): (() => void) => {
+  /** The least memory that the process has had since the last collection. Growth counts from here. */
+  let level = subject.rss()
   let rested = 0
   let collectedAgo = Infinity
   return () => {
-    const { utilization } = performance.eventLoopUtilization(mark)
-    mark = performance.eventLoopUtilization()
-    rested = utilization < restingUtilization ? rested + 1 : 0
+    const rss = subject.rss()
+    level = Math.min(level, rss)
+    rested = subject.utilization() < restingUtilization ? rested + 1 : 0
     collectedAgo++
     if (rested < restingChecks) return
-    const rss = process.memoryUsage.rss()
     const grown = rss > level + worthwhileBytes
-    level = grown ? rss : Math.min(level, rss)
     if (!grown && !(collectedAgo >= secondLookChecks && collectedAgo < Infinity)) return
     collectedAgo = grown ? 0 : Infinity
-    collect()
+    subject.collect(() => {
+      level = subject.rss()
+    })
   }
 }
