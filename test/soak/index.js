@@ -33,7 +33,7 @@ const fault = (message) => {
   faults.push(message)
   console.log(`FAULT: ${message}`)
 }
-const settles = (check, describe) => until(check, 200).catch(() => fault(describe()))
+const settles = (check, describe) => until(check, 200).catch((error) => fault(`${describe()} (${error.message})`))
 
 const daemon = (verb, ...flags) => promisify(execFile)(process.execPath, [bin, "daemon", verb, ...flags], { env })
 let keeperPid
@@ -138,11 +138,10 @@ const clear = async () => {
       Effect.catchTag("SessionNotFound", () => Effect.void),
     )
   const sweep = Effect.tap(sessions.list(), (all) => Effect.forEach(all, checkAndRemove))
-  await run(
-    sweep.pipe(
-      Effect.retry({ times: 3, schedule: Schedule.spaced(200) }),
-      Effect.repeat({ until: (all) => all.length === 0 }),
-    ),
+  const patiently = Effect.retry(sweep, { times: 3, schedule: Schedule.spaced(200) })
+  await settles(
+    async () => (await run(patiently)).length === 0,
+    () => "a session is listed, and cannot be removed",
   )
   const left = () => pidsOf("-f", `sleep ${marker}`)
   await settles(
