@@ -19,7 +19,7 @@ const marker = `900.${process.pid}`
 const home = scratchPath("home")
 const env = { ...process.env, PTYARD_HOME: home, PTYARD_DAEMON_NODE_OPTIONS: `--require "${injectedFaults}"` }
 
-/** How far above its level the daemon's memory may stay, since one random round peaks higher than another. */
+/** How far above a fresh daemon's its memory may stay: for compiled code, and garbage that is not worth a collection. */
 const memorySlackMiB = 30
 
 /** Time for the daemon to notice that it is at rest, and to collect its garbage. */
@@ -176,21 +176,16 @@ try {
   await run(Effect.retry(sessions.list(), Schedule.recurs(3)))
   await churn(20)
   const fresh = level()
-  // malloc keeps the peak of its heap, so memory's level is the one after a first round of the same work.
-  await chaos(values.seconds / 4, false)
-  await clear()
-  await sleep(restMs)
-  const worked = level()
-  await chaos(values.seconds / 4, false)
+  await chaos(values.seconds / 2, false)
   await clear()
   await churn(500)
-  const limits = { ...fresh, mib: worked.mib + memorySlackMiB }
+  const limits = { ...fresh, mib: fresh.mib + memorySlackMiB }
   await settles(
     () => Object.entries(level()).every(([key, value]) => value <= limits[key]),
     () => "the daemon did not return to its level",
   )
   await sleep(restMs)
-  console.table({ fresh, "after one round": worked, "after two, and 500 sessions": level() })
+  console.table({ fresh, "after the work, and 500 sessions": level() })
 
   const complaints = readFileSync(join(home, "daemon.log"), "utf8")
     .split("\n")

@@ -1,5 +1,6 @@
 import { Session } from "node:inspector"
 import { performance } from "node:perf_hooks"
+import { libc } from "../process/libc.ts"
 
 /** The daemon is at rest once its event loop has been this idle for this many checks in a row. */
 const restingUtilization = 0.02
@@ -35,6 +36,7 @@ const thisProcess = (): Subject => {
       session.post("HeapProfiler.collectGarbage", () =>
         setImmediate(() => {
           session.disconnect()
+          libc("trimHeap")?.()
           onDone()
         }),
       )
@@ -43,8 +45,8 @@ const thisProcess = (): Subject => {
 }
 
 /**
- * Gives a check to run each second. V8 keeps what a burst of work made it take, and a daemon may then rest for days,
- * so the memory is handed back when the rest begins.
+ * Gives a check to run each second. V8 and malloc keep what a burst of work made them take, and a daemon may then rest
+ * for days, so the memory is handed back when the rest begins.
  */
 export const makeMemoryReturner = (subject: Subject = thisProcess()): (() => void) => {
   /** The least memory that the process has had since the last collection. Growth counts from here. */

@@ -3,12 +3,24 @@
 import { requireAddon } from "../runtime/own-files.ts"
 import { type Ability, type C, openC } from "./libc-ability.ts"
 import { closeOnExec, type Passing, passing } from "./libc-descriptors.ts"
+import { trimHeap } from "./libc-heap.ts"
 import { type Memory, memory } from "./libc-memory.ts"
 import { commandLines, limits, processes, signalMasks } from "./libc-process.ts"
 import { spawning } from "./libc-spawn.ts"
 import { terminals } from "./libc-terminal.ts"
 
-const abilities = { closeOnExec, passing, memory, terminals, limits, processes, signalMasks, commandLines, spawning }
+const abilities = {
+  closeOnExec,
+  passing,
+  memory,
+  terminals,
+  limits,
+  processes,
+  signalMasks,
+  commandLines,
+  spawning,
+  trimHeap,
+}
 
 type Name = keyof typeof abilities
 type Calls<Of extends Name> = ReturnType<(typeof abilities)[Of]["load"]>
