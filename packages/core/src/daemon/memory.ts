@@ -49,16 +49,16 @@ const thisProcess = (): Subject => {
  * for days, so the memory is handed back when the rest begins.
  */
 export const makeMemoryReturner = (subject: Subject = thisProcess()): (() => void) => {
-  /** The least memory that the process has had since the last collection. Growth counts from here. */
+  /** The memory after the last collection, or the least at rest since then. Growth counts from here. */
   let level = subject.rss()
   let rested = 0
   let collectedAgo = Infinity
   return () => {
-    const rss = subject.rss()
-    level = Math.min(level, rss)
     rested = subject.utilization() < restingUtilization ? rested + 1 : 0
     collectedAgo++
     if (rested < restingChecks) return
+    const rss = subject.rss()
+    level = Math.min(level, rss)
     const grown = rss > level + worthwhileBytes
     if (!grown && !(collectedAgo >= secondLookChecks && collectedAgo < Infinity)) return
     collectedAgo = grown ? 0 : Infinity
