@@ -243,6 +243,8 @@ it("offers the folder's stack, and says why a process waits", async () => {
   await board.type("u")
   await board.shows("○ web")
   await board.shows("◐ db")
+  // A process is starting before it has a program to type into.
+  await board.shows("1 of 2 running")
   await board.type("G")
   await expect.poll(board.text).toMatch(/○ web {2}cat.*\n.*▌.*db/)
   await board.type(`kiopen\r${detach}`)
